@@ -1,0 +1,134 @@
+/** The contract between lmctl and a provider. Built-in providers and plugins follow the same one. */
+import type { ProviderEvent } from "./events.ts";
+import type { Host, Invocation } from "./host.ts";
+
+export type * from "./events.ts";
+export type * from "./host.ts";
+
+/** What a member may do: read files, also change its own, or anything. */
+export type Access = "read" | "edit" | "full";
+
+/** The default export of a provider module. */
+export interface Provider {
+  apiVersion: 1;
+  /** The `provider=` value. */
+  name: string;
+  /** The program that `host.spawn` starts. Without one, the provider runs in process. */
+  command?: string;
+
+  /** Starts a session with a first message. Yields a `session` event before its `result`. */
+  launch(turn: Turn, host: Host): AsyncIterable<ProviderEvent>;
+  /** Runs one more turn in a session. */
+  resume(turn: ResumedTurn, host: Host): AsyncIterable<ProviderEvent>;
+  /**
+   * The model that the session really used, spelled as `model=` takes it, or undefined if there is
+   * no telling. lmctl asks only when the turn's `result` named none.
+   */
+  observeModel(session: Session, host: Host): string | undefined | Promise<string | undefined>;
+
+  /** The command line that opens a session in the provider's own interface. */
+  interactive?(turn: Omit<ResumedTurn, "text">, host: Host): Invocation | Promise<Invocation>;
+  /** The conversation as the provider stored it, oldest first. */
+  transcript?(session: Session, host: Host): AsyncIterable<TranscriptEntry>;
+  /** The provider's sessions for a folder, in any order. */
+  listSessions?(dir: string, host: Host): AsyncIterable<ListedSession>;
+
+  /** Default: any model name is taken. */
+  models?: ModelSupport;
+  /** The `effort=` values that it honours, or "any" if they depend on the model. Default: none. */
+  efforts?: readonly string[] | "any";
+  /** The access levels that it can enforce. Default: only `full`. */
+  access?: readonly Access[];
+  /** Whether it honours `allow=` at `edit`. Default: no. */
+  allow?: boolean;
+  /** The access levels at which a member can call teammates. Default: all. */
+  delegation?: readonly Access[];
+  /** Whether turns report usage. Without it, budgets can't see this provider. Default: no. */
+  usage?: boolean;
+  /** The command that installs the CLI. */
+  installHint?: string;
+  /** What to do about a missing or bad login, such as "run `claude auth login`". */
+  loginHint?: string;
+  /** The CLI version that the provider was run against. */
+  testedVersion?: string;
+  /** Something to know before spending a session. Lint shows it as a warning. */
+  caution?: string;
+}
+
+/** Which `model=` values a provider takes. */
+export interface ModelSupport {
+  /** Whose models it offers, by catalog id: `anthropic`, `openai`, `google`, `deepseek`, … */
+  vendors?: readonly string[];
+  /** Its own aliases, and real models that the catalog lacks. */
+  names?: readonly string[];
+  /** Whether it can be set up for any vendor's models. */
+  anyVendor?: boolean;
+  /** Whether this user has pointed it at another endpoint, which may serve other models. */
+  customEndpoint?(env: Host["env"]): boolean;
+}
+
+/** One turn. Most CLIs forget their settings between turns, so each turn carries all of them. */
+export interface Turn {
+  /** The message. It must reach the model as text, never as a flag or a provider command. */
+  text: string;
+  /** The absolute folder to work in. `host.spawn` starts the program there. */
+  dir: string;
+  model?: string;
+  effort?: string;
+  /** Standing instructions, to add to the provider's own. */
+  systemPrompt: string;
+  access: Access;
+  /** Command prefixes that the member may run at `edit`. */
+  allow: readonly string[];
+  /** Existing folders, besides `dir`, that the member may change at `edit`. */
+  writable: readonly string[];
+  /** The server that gives the member its team tools. Approve them in advance, at every level. */
+  mcp: McpServer;
+  /** The `lmctl …` command prefixes that do the same by shell. Approve these at every level too. */
+  teamCommands: readonly string[];
+  /** What is left of the tightest budget, for a CLI that takes a cap. */
+  budgetUsd?: number;
+}
+
+/** A turn in an existing session. */
+export interface ResumedTurn extends Turn {
+  session: Session;
+}
+
+/** A provider's session. */
+export interface Session {
+  id: string;
+  dir: string;
+  /** The last `memo` that a `session` event gave. A session that lmctl didn't start has none. */
+  memo?: string;
+}
+
+/** An MCP server on stdio, for one turn. */
+export interface McpServer {
+  name: string;
+  /** An absolute path. */
+  command: string;
+  args: readonly string[];
+  /** The variables of `host.env` that the server needs. Pass them by name: one holds a secret. */
+  envNames: readonly string[];
+  tools: readonly string[];
+  /** How long a call may take, in milliseconds. */
+  timeoutMs: number;
+}
+
+/** One message of a stored conversation. */
+export interface TranscriptEntry {
+  role: "user" | "assistant";
+  text: string;
+  /** Milliseconds since 1970. */
+  at?: number;
+}
+
+/** A session in the provider's own store. */
+export interface ListedSession {
+  id: string;
+  /** Milliseconds since 1970. */
+  updatedAt?: number;
+  title?: string;
+  model?: string;
+}

@@ -1,0 +1,51 @@
+/** What a provider reports during a turn. lmctl ignores a type that it doesn't know. */
+export type ProviderEvent =
+  /**
+   * The session that the turn runs in, as soon as it is known. On a resume, another id than the
+   * expected one fails the turn, unless `moved` says that the conversation went with it. `memo` is
+   * any text to get back as `session.memo` next turn; repeat the event to change it.
+   */
+  | { type: "session"; id: string; moved?: boolean; memo?: string }
+  /** Something that the member said along the way: a whole message, not a fragment. */
+  | { type: "text"; text: string }
+  /** A tool call that started, or one that was `denied`. */
+  | { type: "tool"; name: string; detail?: string; denied?: boolean }
+  /** The provider is trying a request again. */
+  | { type: "retry"; message: string }
+  /** This turn's usage so far, never the session's. Each field replaces its earlier value. */
+  | { type: "usage"; usage: Usage; model?: string }
+  /** The turn finished. Ends the events. */
+  | { type: "result"; text: string; model?: string }
+  /** The turn failed. Ends the events. `resetAt` is when a usage limit lifts, in ms since 1970. */
+  | { type: "failure"; kind: FailureKind; message: string; resetAt?: number };
+
+/** Leave out what the provider doesn't tell: unknown is not zero. */
+export interface Usage {
+  /** All input tokens, cached ones included. */
+  inputTokens?: number;
+  /** All output tokens, reasoning included. */
+  outputTokens?: number;
+  cacheReadTokens?: number;
+  cacheWriteTokens?: number;
+  /** The provider's own figure. Without one, lmctl estimates from the tokens. */
+  costUsd?: number;
+  /** The size of the latest request's input. */
+  contextTokens?: number;
+  contextWindow?: number;
+}
+
+/** Why a turn failed: the `errorKind` of `--json` output. */
+export type FailureKind =
+  | "not_installed"
+  | "not_seeded"
+  | "auth_required"
+  | "upstream_throttled"
+  | "model_unavailable"
+  | "session_not_found"
+  | "timeout"
+  | "interrupted"
+  | "cycle"
+  | "deadlock"
+  | "budget_exceeded"
+  | "access_denied"
+  | "provider_error";

@@ -1,0 +1,79 @@
+import type { Turn } from "./contract.ts";
+import type { ProviderEvent } from "./events.ts";
+
+/** What lmctl does for a provider. It owns every process: it starts, bounds and ends them. */
+export interface Host {
+  /** The environment that the program will get. */
+  env: Readonly<Record<string, string | undefined>>;
+  /** Aborts when the turn is stopped. Only a provider that runs in process needs to watch it. */
+  signal: AbortSignal;
+
+  /** Starts the provider's `command`, never through a shell. */
+  spawn(invocation: Invocation): ProviderProcess;
+  /** Runs a whole turn on a `command` that speaks the Agent Client Protocol. */
+  acp(turn: Turn, agent: AcpAgent): AsyncIterable<ProviderEvent>;
+  /** Sends a teammate a message and gives its reply. Throws with the reason if that fails. */
+  chat(member: string, text: string): Promise<string>;
+
+  /** Writes a private file that lasts until the turn ends, and gives its absolute path. */
+  scratchFile(name: string, text: string): string;
+  /** A private folder for this provider that lasts across turns. */
+  stateDir(): string;
+  /** Reads a file of JSON lines, one at a time. A missing file has none. */
+  readJsonLines(path: string): AsyncIterable<Json>;
+  /** Reads JSON text. Text that isn't JSON has no fields. */
+  parseJson(text: string): Json;
+}
+
+/** How to start the provider's program. */
+export interface Invocation {
+  args: readonly string[];
+  /** Changes to `host.env`. Undefined removes a variable. */
+  env?: Readonly<Record<string, string | undefined>>;
+  /** Written to the program's input, which is then closed unless `keepStdinOpen` is set. */
+  stdin?: string;
+  keepStdinOpen?: boolean;
+}
+
+/** A running program. Iterating gives its output lines, until it exits. */
+export interface ProviderProcess extends AsyncIterable<Line> {
+  /** Writes more input. It needs `keepStdinOpen`. */
+  write(text: string): void;
+  /** Closes the input, gives the program a moment to exit, then ends it. Unread lines are dropped. */
+  finish(): Promise<Exit>;
+}
+
+/** One line of output, with the fields of its JSON if it is a JSON object on stdout. */
+export interface Line extends Json {
+  stream: "stdout" | "stderr";
+  text: string;
+}
+
+/** How a program ended. */
+export interface Exit {
+  code: number;
+  /** The end of its error output, without colour codes. */
+  stderr: string;
+}
+
+/**
+ * Checked reading of JSON from outside. A path is keys joined by dots (`message.usage`), or empty
+ * for the value itself. A field that is missing or of another type is undefined; nothing throws.
+ */
+export interface Json {
+  value: unknown;
+  at(path: string): Json;
+  string(path?: string): string | undefined;
+  number(path?: string): number | undefined;
+  boolean(path?: string): boolean | undefined;
+  /** The items of an array. Anything else has none. */
+  list(path?: string): Json[];
+  /** The fields of an object. Anything else has none. */
+  entries(path?: string): [string, Json][];
+}
+
+/** How to start an agent in its Agent Client Protocol mode. */
+export interface AcpAgent extends Pick<Invocation, "args" | "env"> {
+  /** Session settings to apply before the prompt, by the agent's own option ids. */
+  options?: Readonly<Record<string, string | undefined>>;
+}
