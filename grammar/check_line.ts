@@ -1,0 +1,123 @@
+/** Problems in how a member's line is written. */
+import { didYouMean, pairFor, quote } from "./diagnostic.ts";
+import { KEYS } from "./keys.ts";
+import { meantLimit } from "./member.ts";
+import type { MemberLine } from "./syntax.ts";
+import type { Diagnostic, Pair, Span } from "./teamfile.ts";
+
+const JOINED_PAIR = new RegExp(`[,;:|&"'”’](?:${[...KEYS.keys()].join("|")})=`, "i");
+const LIMIT_PAIR = /(?:^|\s)(?:access\s*=\s*["'“‘]?read|budget\s*=\s*["'“‘]?\$?\d)/i;
+
+export function* checkLine(text: string, line: MemberLine): Generator<Diagnostic> {
+  const indent = { start: line.prefix.start, end: line.prefix.end - "_MEMBER_".length };
+  if (indent.end > indent.start) {
+    yield {
+      severity: "warning",
+      code: "indented-member",
+      message: "this line is indented, but still declares a member",
+      span: line.prefix,
+      help: "remove the indentation, or put a # before it if it is only an example",
+      fix: { span: indent, text: "" },
+    };
+  }
+  if (line.unclosed) {
+    yield {
+      severity: "error",
+      code: "unclosed-quote",
+      message: "This quote is never closed",
+      span: line.unclosed,
+      help: "a value ends on the line where it starts",
+    };
+  }
+  // A line of junk would otherwise give thousands of these.
+  for (const span of line.strays.slice(0, 10)) yield strayText(text, line, span);
+  yield* checkKeys(line);
+  yield* checkSwallowed(text, line);
+}
+
+function strayText(text: string, line: MemberLine, span: Span): Diagnostic {
+  const stray = text.slice(span.start, span.end);
+  const diagnostic: Diagnostic = {
+    severity: "error",
+    code: "stray-text",
+    message: `Expected key=value, found ${quote(stray)}`,
+    span,
+    help: "write pairs as key=value with spaces between them, and start a comment with #",
+  };
+  if (/^[,;:]$/.test(stray)) return { ...diagnostic, fix: { span, text: "" } };
+  const before = line.pairs.findLast((pair) => pair.span.end <= span.start);
+  if (!before || !["alias", "role", "allow", "sessiondir"].includes(before.key)) return diagnostic;
+  if (before.quoted) {
+    return { ...diagnostic, help: `there are no escapes: to use " in a value, put ' around it` };
+  }
+  const whole = { start: before.valueSpan.start, end: span.end };
+  const value = text.slice(whole.start, whole.end);
+  // Words after an alias or a path may as well be a remark, or a pair that lacks its `=`.
+  const certain = before.key === "role" && !/["=]|\b(access|budget)\b/i.test(value);
+  return {
+    ...diagnostic,
+    help: `a value with spaces needs quotes: ${before.key}=${quote(value)}`,
+    fix: certain ? { span: whole, text: `"${value}"` } : undefined,
+  };
+}
+
+function* checkKeys(line: MemberLine): Generator<Diagnostic> {
+  const seen = new Set<string>();
+  const present = new Set(line.pairs.map((pair) => pair.key));
+  for (const pair of line.pairs) {
+    if (seen.has(pair.key)) {
+      yield {
+        severity: "error",
+        code: "repeated-key",
+        message: `Repeated key ${quote(pair.key)}`,
+        span: pair.span,
+        help: "keep one of them",
+      };
+    } else if (!KEYS.has(pair.key)) yield unknownKey(pair, present);
+    seen.add(pair.key);
+  }
+}
+
+function unknownKey(pair: Pair, present: Set<string>): Diagnostic {
+  const { label, fix } = didYouMean(pair.key, KEYS.keys(), pair.keySpan);
+  const limit = meantLimit(pair);
+  let help = label ? undefined : `the keys are ${[...KEYS.keys()].join(", ")}`;
+  if (limit && !present.has(limit)) help = `to be safe, it counts as ${limit}=${pair.value}`;
+  return {
+    severity: "warning",
+    code: "unknown-key",
+    message: `unknown key ${quote(pair.key)}`,
+    span: pair.keySpan,
+    label,
+    help,
+    fix: fix && !present.has(fix.text) ? fix : undefined,
+  };
+}
+
+/** A pair that ended up inside a value or a comment is lost, and with it any limit that it set. */
+function* checkSwallowed(text: string, line: MemberLine): Generator<Diagnostic> {
+  const code = "swallowed-pair";
+  const limited = pairFor(line, "access") !== undefined;
+  for (const { key, value, quoted, valueSpan: span } of line.pairs) {
+    const message = `value of ${quote(key)} runs into another pair`;
+    if (!quoted && (JOINED_PAIR.test(value) || /(access|budget)=/i.test(value))) {
+      const help = "put a space between pairs, or quotes around the value";
+      yield { severity: "error", code, message: `The ${message}`, span, help };
+    } else if (!limited && span.start !== line.unclosed?.start && LIMIT_PAIR.test(value)) {
+      const help = "inside quotes it sets no limit; check where the quote closes";
+      yield { severity: "warning", code, message: `the ${message}`, span, help };
+    }
+  }
+  const last = line.pairs.at(-1);
+  if (!line.comment || last?.key !== "role" || last.quoted) return;
+  const comment = text.slice(line.comment.start, line.comment.end);
+  if (/^#\S/.test(comment) && LIMIT_PAIR.test(comment)) {
+    yield {
+      severity: "error",
+      code,
+      message: "This # starts a comment, which hides the limit after it",
+      span: line.comment,
+      help: "put quotes around the role, or a space after the #",
+    };
+  }
+}

@@ -1,0 +1,58 @@
+/** From the pairs of a line to what they mean. */
+import { pairFor } from "./diagnostic.ts";
+import { ACCESS_LEVELS, KEYS } from "./keys.ts";
+import { closest } from "./suggest.ts";
+import type { Member, Pair, Span } from "./teamfile.ts";
+
+/** A template's blank, such as `{{model}}`. */
+export const PLACEHOLDER = /\{\{[^{}\r\n]*\}\}/;
+
+export function readMember(line: { span: Span; pairs: Pair[] }): Member {
+  const value = (key: string) => pairFor(line, key)?.value.trim() || undefined;
+  const provider = value("provider")?.toLowerCase() ?? "";
+  const sessionId = value("sessionid");
+  const limit = (key: string) => value(key) ?? line.pairs.find((p) => meantLimit(p) === key)?.value;
+  return {
+    alias: value("alias") ?? "",
+    provider,
+    model: value("model"),
+    effort: value("effort"),
+    sessionId: sessionId && PLACEHOLDER.test(sessionId) ? undefined : sessionId,
+    sessionDir: value("sessiondir") && pairFor(line, "sessiondir")?.value,
+    role: value("role"),
+    teamfile: provider ? undefined : value("teamfile"),
+    access: readAccess(limit("access") ?? ""),
+    allow: value("allow")?.split(",").map((command) => command.trim()).filter(Boolean) ?? [],
+    budget: readDollars(limit("budget") ?? ""),
+    worktree: readSwitch(value("worktree") ?? "") ?? false,
+    span: line.span,
+    pairs: line.pairs,
+  };
+}
+
+/**
+ * The limit that a misspelt key, as in `acess=read`, was meant to set. An unknown key is only a
+ * warning, so ignoring this one would run the member with more than its author gave it.
+ */
+export function meantLimit({ key, value }: Pair): "access" | "budget" | undefined {
+  if (KEYS.has(key)) return undefined;
+  const meant = closest(key, KEYS.keys());
+  if (meant === "access" && readAccess(value) === "read") return meant;
+  if (meant === "budget" && readDollars(value) !== undefined) return meant;
+  return undefined;
+}
+
+export function readAccess(value: string): Member["access"] {
+  return ACCESS_LEVELS.find((level) => level === value.trim().toLowerCase());
+}
+
+/** Takes no comma: `1,500` is one and a half to some people. */
+export function readDollars(value: string): number | undefined {
+  const digits = value.trim().match(/^\$?(\d{1,12}(?:\.\d*)?|\.\d+)(?:\$| ?usd)?$/i)?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
+export function readSwitch(value: string): boolean | undefined {
+  if (/^(yes|true|on|1)$/i.test(value.trim())) return true;
+  return /^(no|false|off|0)$/i.test(value.trim()) ? false : undefined;
+}

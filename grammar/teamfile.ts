@@ -1,0 +1,88 @@
+/** What a parsed teamfile is made of. Importing this doesn't load the parser. */
+
+export const MAX_TEAMFILE_BYTES = 1024 * 1024;
+export const MAX_MEMBERS = 500;
+
+/** A stretch of a teamfile's text, in UTF-16 offsets. The end is exclusive. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** A teamfile as it was read. Parsing never fails: what is wrong is in `diagnostics`. */
+export interface Teamfile {
+  text: string;
+  /** In the file's order, those with errors included. The first is the Lead. */
+  members: Member[];
+  /** The free text, with `\n` line ends. */
+  notes: string;
+  /** Every problem that can be seen without knowing the providers, in the file's order. */
+  diagnostics: Diagnostic[];
+}
+
+/** One `_MEMBER_` line. A key with an empty value counts as absent. */
+export interface Member {
+  /** Empty if missing. */
+  alias: string;
+  /** In lower case. Empty if missing, or if the line is a `teamfile=` pointer. */
+  provider: string;
+  model?: string;
+  effort?: string;
+  /** Absent until the member is seeded. */
+  sessionId?: string;
+  /** As typed: it may be relative, or begin with `~`. */
+  sessionDir?: string;
+  role?: string;
+  /** The path of the team whose Lead this alias stands for, as typed. */
+  teamfile?: string;
+  /** Only when the line gives a valid one. */
+  access?: "read" | "edit" | "full";
+  /** Command prefixes. */
+  allow: string[];
+  /** US dollars a day. */
+  budget?: number;
+  worktree: boolean;
+  /** The line, without its line end. */
+  span: Span;
+  pairs: Pair[];
+}
+
+/** One `key=value`. */
+export interface Pair {
+  /** In lower case. */
+  key: string;
+  /** Without its quotes. */
+  value: string;
+  quoted: boolean;
+  span: Span;
+  keySpan: Span;
+  /** With its quotes. For a missing value, the empty span after the `=`. */
+  valueSpan: Span;
+}
+
+/** One problem, on one line. */
+export interface Diagnostic {
+  severity: "error" | "warning";
+  /** The kind of problem, for programs. */
+  code: string;
+  message: string;
+  span: Span;
+  /** A few words to show under the span. */
+  label?: string;
+  /** What to do about it. */
+  help?: string;
+  /** Present only when the problem has exactly one answer. */
+  fix?: Edit;
+}
+
+/** Text to put in place of a span. */
+export interface Edit {
+  span: Span;
+  text: string;
+}
+
+/** The form by which aliases compare: the same for any letter case or Unicode spelling. */
+export function aliasKey(alias: string): string {
+  // The trip through upper case folds what lower case alone keeps apart, such as ß and ss.
+  return alias.normalize("NFKC").toLowerCase().toUpperCase().toLowerCase().normalize("NFKC").trim();
+}
