@@ -1,7 +1,7 @@
 /** Problems in how a member's line is written. */
 import { didYouMean, pairFor, quote } from "./diagnostic.ts";
 import { KEYS } from "./keys.ts";
-import { meantLimit } from "./member.ts";
+import { meantLimit, readAccess } from "./member.ts";
 import type { MemberLine } from "./syntax.ts";
 import type { Diagnostic, Pair, Span } from "./teamfile.ts";
 
@@ -90,8 +90,13 @@ function unknownKey(pair: Pair, present: Set<string>): Diagnostic {
     span: pair.keySpan,
     label,
     help,
-    fix: fix && !present.has(fix.text) ? fix : undefined,
+    fix: fix && !present.has(fix.text) && !widens(fix.text, pair) ? fix : undefined,
   };
+}
+
+/** A guess may narrow what a member can do, never widen it. */
+function widens(key: string, pair: Pair): boolean {
+  return key === "access" && readAccess(pair.value) === "full";
 }
 
 /** A pair that ended up inside a value or a comment is lost, and with it any limit that it set. */

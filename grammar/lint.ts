@@ -1,0 +1,152 @@
+/** The checks that need facts about providers and folders. */
+import { about, didYouMean, inFileOrder, pairFor, quote, spanFor } from "./diagnostic.ts";
+import type { Facts, ProviderFacts } from "./facts.ts";
+import { lintModel } from "./lint_model.ts";
+import { PLACEHOLDER } from "./member.ts";
+import { type Diagnostic, MAX_MEMBERS, type Member, type Teamfile } from "./teamfile.ts";
+
+/** Every problem in a teamfile, those found by parsing included, in the file's order. */
+export function lint(teamfile: Teamfile, facts: Facts): Diagnostic[] {
+  const members = teamfile.members.slice(0, MAX_MEMBERS);
+  const found = members.flatMap((member) =>
+    [...lintProvider(member, members, facts), ...lintPaths(member, facts)]
+      .map((diagnostic) => about(member, diagnostic))
+  );
+  return inFileOrder([...teamfile.diagnostics, ...found]);
+}
+
+function* lintProvider(member: Member, team: Member[], facts: Facts): Generator<Diagnostic> {
+  if (!member.provider) return;
+  const span = spanFor(member, "provider");
+  const provider = facts.providers.get(member.provider);
+  if (!provider) return yield unusableProvider(member, facts);
+
+  if (provider.caution && team.find((each) => each.provider === member.provider) === member) {
+    const message = `${member.provider}: ${provider.caution}`;
+    yield { severity: "warning", code: "provider-caution", message, span };
+  }
+  const owners = member.sessionId ? facts.providersOfSession(member.sessionId) : [];
+  if (owners.length > 0 && !owners.includes(member.provider)) {
+    yield {
+      severity: "error",
+      code: "stale-session",
+      message: `This sessionid belongs to provider "${owners[0]}", not "${member.provider}"; ` +
+        "delete it",
+      span: spanFor(member, "sessionid"),
+      help: "`lmctl seed` then starts a new session",
+    };
+  }
+  const problems = [
+    lintModel(member, facts),
+    lintEffort(member, provider),
+    lintAccess(member, provider),
+    lintAllow(member, provider),
+    lintBudget(member, provider),
+    team.length > 1 ? lintDelegation(member, provider) : undefined,
+  ];
+  yield* problems.filter((problem) => problem !== undefined);
+}
+
+function unusableProvider(member: Member, facts: Facts): Diagnostic {
+  const span = spanFor(member, "provider");
+  const typed = quote(pairFor(member, "provider")?.value ?? member.provider);
+  const cause = facts.broken.get(member.provider);
+  if (cause !== undefined) {
+    return { severity: "error", code: "broken-provider", message: cause, span };
+  }
+  const guess = didYouMean(member.provider, facts.providerNames, span);
+  return {
+    severity: "error",
+    code: "invalid-provider",
+    message: `Invalid provider ${typed}`,
+    span,
+    ...guess,
+    help: guess.label ? undefined : `the providers are ${facts.providerNames.join(", ")}`,
+  };
+}
+
+function lintEffort(member: Member, { efforts }: ProviderFacts): Diagnostic | undefined {
+  const { effort, provider } = member;
+  if (!effort || efforts === "any" || efforts.includes(effort) || PLACEHOLDER.test(effort)) return;
+  const span = spanFor(member, "effort");
+  return {
+    severity: "warning",
+    code: "unsupported-effort",
+    message: `provider "${provider}" can't honour effort ${quote(effort)}`,
+    span,
+    ...didYouMean(effort, efforts, span),
+    help: efforts.length > 0 ? `it takes ${efforts.join(", ")}` : "it has no reasoning tiers",
+  };
+}
+
+function lintAccess(member: Member, provider: ProviderFacts): Diagnostic | undefined {
+  const level = member.access ?? "edit";
+  if (level === "full" || provider.access.includes(level)) return;
+  const which = member.access ? `access=${level}` : "the default access, edit";
+  return {
+    severity: level === "read" ? "error" : "warning",
+    code: "unenforced-access",
+    message: `provider "${member.provider}" can't enforce ${which}`,
+    span: accessSpan(member),
+    help: "choose a provider that can, or accept that the member may do anything with access=full",
+  };
+}
+
+function lintAllow(member: Member, provider: ProviderFacts): Diagnostic | undefined {
+  if (member.allow.length === 0 || member.access === "full") return;
+  if (member.access !== "read" && provider.allow) return;
+  return {
+    severity: "warning",
+    code: "unsupported-allow",
+    message: member.access === "read"
+      ? "allow= has no effect at access=read"
+      : `provider "${member.provider}" can't honour allow=`,
+    span: spanFor(member, "allow"),
+  };
+}
+
+function lintBudget(member: Member, provider: ProviderFacts): Diagnostic | undefined {
+  if (member.budget === undefined || provider.usage) return;
+  return {
+    severity: "warning",
+    code: "unmetered-budget",
+    message: `provider "${member.provider}" reports no usage, so budget= can't stop this member`,
+    span: spanFor(member, "budget"),
+  };
+}
+
+function lintDelegation(member: Member, { delegation }: ProviderFacts): Diagnostic | undefined {
+  const level = member.access ?? "edit";
+  if (delegation.includes(level)) return;
+  const levels = delegation.map((each) => `access=${each}`).join(" or ");
+  return {
+    severity: "warning",
+    code: "no-delegation",
+    message: `on provider "${member.provider}", a member at access=${level} can't call teammates`,
+    span: accessSpan(member),
+    help: `it can still be called${levels && `; to call others it needs ${levels}`}`,
+  };
+}
+
+function* lintPaths(member: Member, facts: Facts): Generator<Diagnostic> {
+  const paths = [
+    { key: "sessiondir", path: member.sessionDir, wanted: "folder" },
+    { key: "teamfile", path: member.teamfile, wanted: "file" },
+  ];
+  for (const { key, path, wanted } of paths) {
+    if (!path || PLACEHOLDER.test(path)) continue;
+    const kind = facts.pathKind(path);
+    if (kind === wanted) continue;
+    yield {
+      severity: "warning",
+      code: `missing-${key}`,
+      message: `${key} ${quote(path)} ${kind ? `is not a ${wanted}` : "does not exist"}`,
+      span: spanFor(member, key),
+      help: "the member can't run until this is put right",
+    };
+  }
+}
+
+function accessSpan(member: Member) {
+  return spanFor(member, pairFor(member, "access") ? "access" : "provider");
+}
