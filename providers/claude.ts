@@ -1,0 +1,44 @@
+/** Claude Code. */
+import { headless, interactive } from "./claude/invocation.ts";
+import { listSessions, observeModel, transcript } from "./claude/store.ts";
+import { readTurn } from "./claude/turn.ts";
+import type { Provider } from "./contract.ts";
+
+const ENDPOINT_VARIABLES = [
+  "ANTHROPIC_BASE_URL",
+  "CLAUDE_CODE_USE_BEDROCK",
+  "CLAUDE_CODE_USE_VERTEX",
+  "CLAUDE_CODE_USE_FOUNDRY",
+];
+
+const claude: Provider = {
+  apiVersion: 1,
+  name: "claude",
+  command: "claude",
+
+  launch: (turn, host) => readTurn(host.spawn(headless(turn, host))),
+  resume: (turn, host) => readTurn(host.spawn(headless(turn, host, turn.session))),
+  observeModel,
+  interactive,
+  transcript,
+  listSessions,
+
+  models: {
+    vendors: ["anthropic"],
+    names: [
+      ...["default", "best", "haiku"],
+      ...["sonnet", "opus", "fable", "opusplan"].flatMap((alias) => [alias, `${alias}[1m]`]),
+      ...["claude-sonnet-5-6", "claude-opus-5-6"],
+    ],
+    customEndpoint: (env) => ENDPOINT_VARIABLES.some((name) => env[name]),
+  },
+  efforts: ["low", "medium", "high", "xhigh", "max"],
+  access: ["read", "edit", "full"],
+  allow: true,
+  usage: true,
+  installHint: "npm install -g @anthropic-ai/claude-code",
+  loginHint: "run `claude auth login`, or set ANTHROPIC_API_KEY",
+  testedVersion: "2.1.358",
+};
+
+export default claude;

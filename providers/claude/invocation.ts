@@ -1,0 +1,89 @@
+/** claude's command lines. It forgets effort and permissions between runs, so each has them all. */
+import type { Host, Invocation, ResumedTurn, Session, Turn } from "../contract.ts";
+
+/** One turn, in a new session unless one is given. */
+export function headless(turn: Turn, host: Host, session?: Session): Invocation {
+  return {
+    args: [
+      ...["-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"],
+      ...session ? resume(session) : ["--session-id", crypto.randomUUID()],
+      ...memberFlags(turn, host),
+      // The cap counts this run alone, not the session.
+      ...turn.budgetUsd ? ["--max-budget-usd", String(turn.budgetUsd)] : [],
+    ],
+    env: {
+      ...memberEnv(turn),
+      CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
+      // Otherwise a slow command moves to the background, and the turn ends without its result.
+      CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+    },
+    // A leading slash would run one of claude's own commands.
+    stdin: turn.text.startsWith("/") ? ` ${turn.text}` : turn.text,
+  };
+}
+
+export function interactive(turn: Omit<ResumedTurn, "text">, host: Host): Invocation {
+  return { args: [...resume(turn.session), ...memberFlags(turn, host)], env: memberEnv(turn) };
+}
+
+const MODES = { read: "dontAsk", edit: "acceptEdits", full: "bypassPermissions" };
+
+/**
+ * The user's and the project's allow rules apply in every mode, so a reader gets no tool that
+ * such a rule could let write: no shell, and no MCP server but the team's.
+ */
+const READER_FLAGS = ["--tools", "Read,Grep,Glob,WebFetch,WebSearch", "--strict-mcp-config"];
+
+/** What a claude that started lmctl left in the environment. They would tie this one to it. */
+const PARENT_MARKERS = [
+  "CLAUDECODE",
+  "CLAUDE_PID",
+  "CLAUDE_EFFORT",
+  "CLAUDE_CODE_ENTRYPOINT",
+  "CLAUDE_CODE_SESSION_ID",
+  "CLAUDE_CODE_SESSION_ATTENDED",
+  "CLAUDE_CODE_CHILD_SESSION",
+  "CLAUDE_CODE_CHILD_NOTES_DIR",
+  "CLAUDE_CODE_MESSAGING_SOCKET",
+  "CLAUDE_CODE_MESSAGING_TOKEN",
+];
+
+/** Long enough for a teammate called by shell, yet a command that hangs does end. */
+const SHELL_TIMEOUT_MS = 3_600_000;
+
+function resume({ id }: Session): string[] {
+  // The flag's value is optional, so an id with a leading dash would be read as another flag.
+  return id.startsWith("-") ? [`--resume=${id}`] : ["--resume", id];
+}
+
+function memberFlags(turn: Omit<Turn, "text">, host: Host): string[] {
+  const { name, command, args, tools, timeoutMs } = turn.mcp;
+  // The server inherits claude's environment. Without `alwaysLoad` its tools hide behind a search.
+  const mcpServers = { [name]: { command, args, alwaysLoad: true, timeout: timeoutMs } };
+  const prefixes = [...turn.teamCommands, ...turn.access === "edit" ? turn.allow : []];
+  // As settings, because `--allowedTools` splits a rule that has parentheses of its own.
+  const allow = [
+    "Read",
+    ...tools.map((tool) => `mcp__${name}__${tool}`),
+    ...prefixes.map((prefix) => `Bash(${prefix.replace(/[\\()]/g, "\\$&")} *)`),
+  ];
+  return [
+    ...turn.model ? ["--model", turn.model] : [],
+    ...turn.effort ? ["--effort", turn.effort] : [],
+    ...["--append-system-prompt-file", host.scratchFile("role.md", turn.systemPrompt)],
+    ...["--mcp-config", JSON.stringify({ mcpServers })],
+    ...["--settings", JSON.stringify({ permissions: { allow } })],
+    ...turn.access === "read" ? READER_FLAGS : turn.writable.flatMap((dir) => ["--add-dir", dir]),
+    ...["--permission-mode", MODES[turn.access]],
+  ];
+}
+
+function memberEnv(turn: Omit<Turn, "text">): Invocation["env"] {
+  return {
+    ...Object.fromEntries(PARENT_MARKERS.map((name) => [name, undefined])),
+    // This variable outranks `--effort`.
+    ...turn.effort ? { CLAUDE_CODE_EFFORT_LEVEL: undefined } : {},
+    BASH_DEFAULT_TIMEOUT_MS: String(SHELL_TIMEOUT_MS),
+    BASH_MAX_TIMEOUT_MS: String(Math.max(SHELL_TIMEOUT_MS, turn.mcp.timeoutMs)),
+  };
+}

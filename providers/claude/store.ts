@@ -1,0 +1,64 @@
+/** claude's own record of sessions: `projects/<folder>/<session id>.jsonl`. */
+import { basename, join } from "node:path";
+import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
+import { contentText, modifiedAt, pathsUnder, timestampOf } from "../native_store.ts";
+
+export async function observeModel(session: Session, host: Host): Promise<string | undefined> {
+  let model: string | undefined;
+  for await (const row of rowsOf(session, host)) model = modelOf(row) ?? model;
+  return model;
+}
+
+export async function* transcript(session: Session, host: Host): AsyncGenerator<TranscriptEntry> {
+  for await (const row of rowsOf(session, host)) {
+    const entry = entryOf(row);
+    if (entry) yield entry;
+  }
+}
+
+export async function* listSessions(dir: string, host: Host): AsyncGenerator<ListedSession> {
+  // The folder's name is lossy, and past 200 characters it ends in a hash, so the rows decide.
+  const name = dir.replace(/[^a-zA-Z0-9]/g, "-").slice(0, 200);
+  for (const project of pathsUnder(projectsDir(host))) {
+    if (basename(project).slice(0, 200) !== name) continue;
+    for (const path of pathsUnder(project).filter((path) => path.endsWith(".jsonl"))) {
+      let cwd, title, model;
+      for await (const row of host.readJsonLines(path)) {
+        cwd ??= row.string("cwd");
+        title ??= entryOf(row)?.text;
+        model = modelOf(row) ?? model;
+      }
+      if (cwd !== dir || title === undefined) continue;
+      yield { id: basename(path, ".jsonl"), updatedAt: modifiedAt(path), title, model };
+    }
+  }
+}
+
+function projectsDir({ env }: Host): string {
+  return join(env.CLAUDE_CONFIG_DIR || join(env.HOME ?? "", ".claude"), "projects");
+}
+
+/** A session stays under the folder where it began, wherever it is resumed. */
+async function* rowsOf({ id }: Session, host: Host): AsyncGenerator<Json> {
+  const path = pathsUnder(projectsDir(host), 1).find((path) => basename(path) === `${id}.jsonl`);
+  if (path) yield* host.readJsonLines(path);
+}
+
+function modelOf(row: Json): string | undefined {
+  const model = row.string("message.model");
+  return model === "<synthetic>" || row.boolean("isSidechain") ? undefined : model;
+}
+
+/** Rows that have a speaker's type, but that nobody in the conversation said. */
+const INJECTED = ["isSidechain", "isMeta", "isCompactSummary"];
+
+function entryOf(row: Json): TranscriptEntry | undefined {
+  const role = row.string("type");
+  if (role !== "user" && role !== "assistant") return undefined;
+  if (INJECTED.some((flag) => row.boolean(flag))) return undefined;
+  if (role === "assistant" && row.string("message.model") === "<synthetic>") return undefined;
+  const text = contentText(row.at("message.content"));
+  // Slash commands typed in the interface, and their output, are stored as tagged user rows.
+  if (!text || role === "user" && /^<(local-)?command-/.test(text)) return undefined;
+  return { role, text, at: timestampOf(row) };
+}

@@ -1,0 +1,37 @@
+/** OpenAI's Codex CLI. */
+import { interactive } from "./codex/invocation.ts";
+import { hasCustomEndpoint, listSessions, observeModel, transcript } from "./codex/store.ts";
+import { runTurn } from "./codex/turn.ts";
+import type { Provider } from "./contract.ts";
+
+const codex: Provider = {
+  apiVersion: 1,
+  name: "codex",
+  command: "codex",
+
+  launch: (turn, host) => runTurn(turn, host),
+  resume: (turn, host) => runTurn(turn, host, turn.session),
+  observeModel,
+  interactive,
+  transcript,
+  listSessions,
+
+  models: {
+    vendors: ["openai"],
+    names: [
+      ...["gpt-6.3-astra", "gpt-6.2-astra", "gpt-6.2-sol", "gpt-6.1-sol", "gpt-6.1-terra"],
+      ...["gpt-6-astra", "gpt-6-sol", "gpt-6-luna"],
+      ...["gpt-5.6-sol", "gpt-5.6-terra", "gpt-5.6-luna", "gpt-5.5"],
+    ],
+    customEndpoint: hasCustomEndpoint,
+  },
+  efforts: ["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"],
+  access: ["read", "edit", "full"],
+  allow: true,
+  usage: true,
+  installHint: "npm install -g @openai/codex",
+  loginHint: "run `codex login`",
+  testedVersion: "0.177.3",
+};
+
+export default codex;

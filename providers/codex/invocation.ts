@@ -1,0 +1,93 @@
+/** codex's command lines. It forgets model, effort and sandbox between runs, so each has them all. */
+import type { Host, Invocation, ResumedTurn, Session, Turn } from "../contract.ts";
+import { sandboxFor } from "./sandbox.ts";
+
+/** One turn, in a new session unless one is given. */
+export async function headless(turn: Turn, host: Host, session?: Session): Promise<Invocation> {
+  // codex keeps the instructions of a session's first turn, and takes them only as an argument.
+  const fits = turn.systemPrompt.length <= MAX_ARGUMENT;
+  const text = fits || session ? turn.text : `${turn.systemPrompt}\n\n${turn.text}`;
+  return {
+    args: [
+      ...["exec", "--json", "--skip-git-repo-check", "-c", "approval_policy=never"],
+      ...await memberFlags(turn, host),
+      // A command that one of the user's rules allows would run outside the sandbox.
+      ...turn.access === "read" ? ["--ignore-rules"] : [],
+      ...session ? ["resume", session.id] : [],
+      "-",
+    ],
+    env: WITHOUT_PARENT_MARKERS,
+    stdin: text.length <= MAX_MESSAGE ? text : handOver(text, host),
+  };
+}
+
+export async function interactive(
+  turn: Omit<ResumedTurn, "text">,
+  host: Host,
+): Promise<Invocation> {
+  // The shared background server would not have this turn's environment.
+  const flags = ["--no-daemon", ...await memberFlags(turn, host)];
+  return { args: ["resume", ...flags, "--", turn.session.id], env: WITHOUT_PARENT_MARKERS };
+}
+
+/** codex refuses a message of more characters. */
+const MAX_MESSAGE = 1024 * 1024;
+/** Linux takes 128 KiB in one argument, and an escaped character is at most six bytes. */
+const MAX_ARGUMENT = 20_000;
+
+/** What a codex that started lmctl left in the environment. */
+const WITHOUT_PARENT_MARKERS = { CODEX_THREAD_ID: undefined, CODEX_SESSION_ID: undefined };
+
+async function memberFlags(turn: Omit<Turn, "text">, host: Host): Promise<string[]> {
+  const { name, command, args, envNames, tools, timeoutMs } = turn.mcp;
+  const sandbox = await sandboxFor(turn, host);
+  const team = {
+    command,
+    args,
+    env_vars: envNames,
+    enabled: true,
+    required: true,
+    tool_timeout_sec: Math.ceil(timeoutMs / 1000),
+    tools: Object.fromEntries(tools.map((tool) => [tool, { approval_mode: "approve" }])),
+  };
+  const off = sandbox.barredServers.map((server) => [server, { enabled: false }]);
+  const settings: Record<string, Toml | undefined> = {
+    model_reasoning_effort: turn.effort,
+    developer_instructions: turn.systemPrompt.length <= MAX_ARGUMENT
+      ? turn.systemPrompt
+      : undefined,
+    mcp_servers: { ...Object.fromEntries(off), [name]: team },
+    // Called from code mode's script, a tool hands control back after 30 s, unfinished.
+    "features.code_mode.direct_only_tool_namespaces": [`mcp__${name}`],
+    // A login shell resets PATH, which has lmctl on it.
+    allow_login_shell: false,
+    // The snapshot is a file with the whole environment in it, this turn's token included.
+    "features.shell_snapshot": false,
+  };
+  return [
+    ...["-C", turn.dir],
+    ...turn.model ? ["-m", turn.model] : [],
+    ...sandbox.flags,
+    ...Object.entries(settings).flatMap(([key, value]) =>
+      value === undefined ? [] : ["-c", `${key}=${toml(value)}`]
+    ),
+  ];
+}
+
+function handOver(text: string, host: Host): string {
+  const path = host.scratchFile("message.txt", text);
+  return `This message is too long to send directly. Read all of it from ${path}, then act on it.`;
+}
+
+type Toml = string | number | boolean | readonly string[] | { [key: string]: Toml };
+
+/** A value on one line, as `-c` needs it. TOML libraries write only whole documents. */
+function toml(value: Toml): string {
+  // JSON's strings are TOML's, but for DEL and half a surrogate pair.
+  if (typeof value === "string") {
+    return JSON.stringify(value.toWellFormed()).replaceAll("\x7f", "\\u007f");
+  }
+  if (typeof value !== "object") return String(value);
+  if (Array.isArray(value)) return `[${value.map(toml).join(",")}]`;
+  return `{${Object.entries(value).map(([key, item]) => `${toml(key)}=${toml(item)}`).join(",")}}`;
+}

@@ -1,0 +1,120 @@
+/**
+ * Reads a session's rollout file as it grows, for what `codex exec` doesn't print: the model, the
+ * usage of this turn alone, the context size, and the calls that the sandbox stopped.
+ */
+import type { Host, Json, ProviderEvent, Session, Usage } from "../contract.ts";
+import { contentText } from "../native_store.ts";
+import { findRollout } from "./store.ts";
+
+export class RolloutWatch {
+  /** The model that the turn asked for. codex doesn't record the one that answered. */
+  model?: string;
+  readonly #id: string;
+  readonly #host: Host;
+  #path?: string;
+  #offset = 0;
+  #usage: Usage = {};
+  /** The latest tool call, until codex reports that something of it ran. */
+  #unstarted?: Json;
+
+  constructor(id: string, host: Host) {
+    this.#id = id;
+    this.#host = host;
+  }
+
+  /** Passes over the earlier turns. */
+  skipToEnd(): this {
+    this.#path = findRollout(this.#id, this.#host);
+    if (this.#path) this.#offset = Deno.statSync(this.#path).size;
+    return this;
+  }
+
+  /** The events for the rows written since the last call. */
+  *news(): Generator<ProviderEvent> {
+    const before = this.#usage;
+    for (const row of this.#newRows()) yield* this.#read(row);
+    if (this.#usage !== before) yield { type: "usage", usage: this.#usage, model: this.model };
+  }
+
+  /**
+   * Takes the session's total at the end of a turn. Where the rollout told nothing (an older codex,
+   * or a compressed file), the turn's usage is what the total has grown by.
+   */
+  *settle(total: Json, session?: Session): Generator<ProviderEvent> {
+    yield { type: "session", id: this.#id, memo: JSON.stringify(total.value) };
+    if (this.#usage.inputTokens !== undefined || session && !session.memo) return;
+    const before = this.#host.parseJson(session?.memo ?? "");
+    const usage = tokens((key) => {
+      const now = total.number(key);
+      return now && Math.max(0, now - (before.number(key) ?? 0));
+    });
+    yield { type: "usage", usage, model: this.model };
+  }
+
+  *#read(row: Json): Generator<ProviderEvent> {
+    const payload = row.at("payload");
+    switch (payload.string("type") ?? row.string("type")) {
+      case "turn_context":
+        this.model = payload.string("model");
+        break;
+      case "token_usage_record":
+        this.#usage = {
+          ...this.#usage,
+          ...tokens((key) => payload.number(`turn_token_usage.${key}`)),
+          contextTokens: payload.number("usage.input_tokens"),
+        };
+        break;
+      case "token_count": {
+        const contextWindow = payload.number("info.model_context_window");
+        if (contextWindow) this.#usage = { ...this.#usage, contextWindow };
+        break;
+      }
+      case "function_call":
+      case "custom_tool_call":
+        this.#unstarted = payload;
+        break;
+      case "item_completed":
+        this.#unstarted = undefined;
+        break;
+      case "function_call_output":
+      case "custom_tool_call_output": {
+        const refusal = this.#unstarted && REFUSAL.exec(contentText(payload.at("output")));
+        if (refusal) yield this.#denied(refusal[0]);
+      }
+    }
+  }
+
+  #denied(refusal: string): ProviderEvent {
+    if (refusal.startsWith("patch")) return { type: "tool", name: "apply_patch", denied: true };
+    // JSON arguments, or in code mode a script that holds them.
+    const call = this.#unstarted?.string("arguments") ?? this.#unstarted?.string("input") ?? "";
+    const quoted = /\bcmd"?: ?("(?:[^"\\]|\\.)*")/.exec(call)?.[1] ?? "";
+    const detail = this.#host.parseJson(quoted).string();
+    return { type: "tool", name: "shell", detail, denied: true };
+  }
+
+  /** A rollout can reach hundreds of megabytes, so only its new end is read. */
+  #newRows(): Json[] {
+    this.#path ??= findRollout(this.#id, this.#host);
+    if (!this.#path) return [];
+    using file = Deno.openSync(this.#path);
+    const bytes = new Uint8Array(Math.max(0, file.statSync().size - this.#offset));
+    file.seekSync(this.#offset, Deno.SeekMode.Start);
+    file.readSync(bytes);
+    const whole = bytes.subarray(0, bytes.lastIndexOf(NEWLINE) + 1);
+    this.#offset += whole.length;
+    return new TextDecoder().decode(whole).split("\n").map((row) => this.#host.parseJson(row));
+  }
+}
+
+const NEWLINE = 10;
+const REFUSAL = /patch rejected|read-only file system|operation not permitted|blocked by policy/i;
+
+function tokens(count: (key: string) => number | undefined): Usage {
+  return {
+    inputTokens: count("input_tokens"),
+    outputTokens: count("output_tokens"),
+    cacheReadTokens: count("cached_input_tokens"),
+    cacheWriteTokens: count("cache_write_input_tokens"),
+  };
+}

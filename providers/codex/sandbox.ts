@@ -1,0 +1,70 @@
+/** Maps `access=` and `allow=` to codex's sandbox. */
+import { dirname, join, resolve } from "node:path";
+import type { Host, Turn } from "../contract.ts";
+
+export interface Sandbox {
+  flags: string[];
+  /** The user's own MCP servers to switch off. They run outside the sandbox. */
+  barredServers: string[];
+}
+
+/**
+ * At `edit` any command may run, inside the sandbox, and codex has no way to exempt one for a
+ * single run. So `allow=` opens what its commands need, and it is open to the other commands too.
+ */
+export async function sandboxFor(turn: Omit<Turn, "text">, host: Host): Promise<Sandbox> {
+  if (turn.access === "full") return { flags: ["-s", "danger-full-access"], barredServers: [] };
+  if (turn.access === "read") {
+    return { flags: ["-s", "read-only", ...NO_ADD_ONS], barredServers: await mcpServers(host) };
+  }
+  const writesGit = turn.allow.some((prefix) => GIT.test(prefix) && !READING_GIT.test(prefix));
+  const usesNetwork = turn.allow.some((prefix) => !GIT.test(prefix) || REMOTE_GIT.test(prefix));
+  const dirs = new Set([...turn.writable, ...writesGit ? gitDirs(turn.dir) : []]);
+  const flags = [
+    ...["-s", "workspace-write"],
+    ...[...dirs].flatMap((dir) => ["--add-dir", dir]),
+    // Without it, even a test that listens on 127.0.0.1 fails.
+    ...usesNetwork ? ["-c", "sandbox_workspace_write.network_access=true"] : [],
+  ];
+  return { flags, barredServers: [] };
+}
+
+const GIT = /^git( |$)/;
+const READING_GIT = /^git (status|diff|log|show|blame|grep)( |$)/;
+const REMOTE_GIT = /^git($| (push|pull|fetch|clone|ls-remote|remote|submodule|lfs)( |$))/;
+
+/** Plugins and apps bring tools that the sandbox doesn't cover. */
+const NO_ADD_ONS = ["-c", "features.plugins=false", "-c", "features.apps=false"];
+
+/** Only codex knows which of its layers of settings apply in this folder. */
+async function mcpServers(host: Host): Promise<string[]> {
+  const listing = host.spawn({ args: ["mcp", "list", "--json", ...NO_ADD_ONS], stdin: "" });
+  let json = "";
+  for await (const line of listing) if (line.stream === "stdout") json += line.text;
+  const { code, stderr } = await listing.finish();
+  if (code !== 0) throw new Error(`Cannot list codex's MCP servers to enforce read: ${stderr}`);
+  return host.parseJson(json).list().flatMap((server) => server.string("name") ?? []);
+}
+
+/** The folders that git writes to. The sandbox keeps each read-only unless it is named exactly. */
+function gitDirs(dir: string): string[] {
+  const dotGit = join(dir, ".git");
+  try {
+    if (Deno.statSync(dotGit).isDirectory) return [dotGit];
+  } catch {
+    return dirname(dir) === dir ? [] : gitDirs(dirname(dir));
+  }
+  // A linked worktree or a submodule. Only the first has a `commondir`.
+  const own = resolve(dir, readLine(dotGit).replace(/^gitdir: /, ""));
+  const common = resolve(own, readLine(join(own, "commondir")));
+  // The member can rewrite these pointers, and must not open any folder that it likes by that.
+  return [own, common].filter((path) => readLine(join(path, "HEAD")) !== "");
+}
+
+function readLine(path: string): string {
+  try {
+    return Deno.readTextFileSync(path).trim();
+  } catch {
+    return "";
+  }
+}

@@ -1,0 +1,93 @@
+/** Reads the `stream-json` output that claude prints, and that other CLIs have copied. */
+import type { Json, ProviderEvent, Usage } from "./contract.ts";
+
+/**
+ * Turns `init`, `assistant` and `stream_event` lines into events. Retries, denials and the
+ * `result` line differ from one CLI to the next, and are left to the provider.
+ */
+export class MessageStream {
+  /** The model named by the member's latest message. */
+  model?: string;
+  /** The latest thing that the member said. */
+  text?: string;
+  /** The input size of the member's latest request. */
+  contextTokens?: number;
+  readonly #tokens: (usage: Json) => Usage;
+  /** By message id, since a message comes as several lines that each repeat its usage. */
+  readonly #requests = new Map<string | number, Usage>();
+  readonly #calls = new Map<string | undefined, { name: string; detail?: string }>();
+
+  /** `tokens` reads one message's `usage`: CLIs differ on whether input includes cached tokens. */
+  constructor(tokens: (usage: Json) => Usage) {
+    this.#tokens = tokens;
+  }
+
+  *read(line: Json): Generator<ProviderEvent> {
+    const id = line.string("session_id");
+    if (line.string("subtype") === "init" && id) yield { type: "session", id };
+    if (line.string("type") === "assistant") yield* this.#readMessage(line);
+    if (line.string("event.type") === "message_delta") yield* this.#readFinalCount(line);
+  }
+
+  /** The event for the denial of an earlier call, by its `tool_use_id`. */
+  denied(id: string | undefined): ProviderEvent {
+    return { type: "tool", name: "tool", ...this.#calls.get(id), denied: true };
+  }
+
+  *#readMessage(line: Json): Generator<ProviderEvent> {
+    const message = line.at("message");
+    // The CLI's own notices and errors, in the form of a message.
+    if (message.string("model") === "<synthetic>") return;
+    const fromSubagent = line.string("parent_tool_use_id") !== undefined;
+    for (const block of message.list("content")) {
+      const text = block.string("text");
+      if (text && !fromSubagent) yield { type: "text", text: this.text = text };
+      if (block.string("type") !== "tool_use") continue;
+      const detail = DETAIL_KEYS.map((key) => block.string(`input.${key}`)).find(Boolean);
+      const call = { name: block.string("name") ?? "tool", detail };
+      this.#calls.set(block.string("id"), call);
+      yield { type: "tool", ...call };
+    }
+    if (!fromSubagent) this.model = message.string("model") ?? this.model;
+    const usage = this.#tokens(message.at("usage"));
+    if (!usage.inputTokens) return;
+    if (!fromSubagent) this.contextTokens = usage.inputTokens;
+    this.#requests.set(message.string("id") ?? this.#requests.size, usage);
+    yield this.#usageSoFar();
+  }
+
+  /** A message's own line is printed before its output has been counted. */
+  *#readFinalCount(line: Json): Generator<ProviderEvent> {
+    const usage = this.#requests.get(line.string("api_message_id") ?? "");
+    if (!usage) return;
+    usage.outputTokens = line.number("event.usage.output_tokens") ?? usage.outputTokens;
+    yield this.#usageSoFar();
+  }
+
+  #usageSoFar(): ProviderEvent {
+    const usage = { ...sumUsage([...this.#requests.values()]), contextTokens: this.contextTokens };
+    return { type: "usage", usage, model: this.model };
+  }
+}
+
+/** Adds up tokens and cost. What none of the parts tells stays unknown. */
+export function sumUsage(parts: readonly Usage[]): Usage {
+  const total: Usage = {};
+  for (const part of parts) {
+    for (const key of SUMMED) {
+      if (part[key] !== undefined) total[key] = (total[key] ?? 0) + part[key];
+    }
+  }
+  return total;
+}
+
+/** The argument that says most about a tool call, best first. */
+const DETAIL_KEYS = ["command", "member", "file_path", "pattern", "url", "query", "description"];
+
+const SUMMED = [
+  "inputTokens",
+  "outputTokens",
+  "cacheReadTokens",
+  "cacheWriteTokens",
+  "costUsd",
+] as const;
