@@ -1,13 +1,10 @@
-import stringWidth from "npm:string-width@9.0.0";
 import type { Span } from "./teamfile.ts";
 
-/** A line of a teamfile as a terminal can show it, and where its span falls. */
+/** A line of a teamfile as a terminal can show it, split at a span. */
 export interface Frame {
-  source: string;
-  /** Terminal cells before the span. */
-  indent: number;
-  /** Terminal cells in the span: at least one. */
-  width: number;
+  before: string;
+  inside: string;
+  after: string;
 }
 
 const MOST_BEFORE = 70;
@@ -22,11 +19,7 @@ export function frameOf(text: string, span: Span, lineStart: number): Frame {
   const inside = visible(clip(text.slice(start, span.end), MOST_INSIDE));
   const end = Math.max(start, span.end);
   const [rest] = text.slice(end, end + MOST_AFTER + 1).split(/[\r\n]/, 1);
-  return {
-    source: before + inside + visible(clip(rest, MOST_AFTER)),
-    indent: stringWidth(before),
-    width: Math.max(1, stringWidth(inside)),
-  };
+  return { before, inside, after: visible(clip(rest, MOST_AFTER)) };
 }
 
 function clip(text: string, most: number): string {

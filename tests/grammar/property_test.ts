@@ -47,7 +47,8 @@ Deno.test("any text gives diagnostics that lie within one of its lines", () => {
       for (const { span } of diagnostics) {
         assert.ok(0 <= span.start && span.start <= span.end && span.end <= text.length);
         assert.doesNotMatch(text.slice(span.start, span.end), /[\r\n]/);
-        assert.doesNotMatch(frameOf(text, span, locate(span.start).lineStart).source, /\p{Cc}/u);
+        const frame = frameOf(text, span, locate(span.start).lineStart);
+        assert.doesNotMatch(Object.values(frame).join(""), /\p{Cc}/u);
       }
       const lineEnds = (text: string) => text.match(/[\r\n]/g);
       assert.deepEqual(lineEnds(applyFixes(text, diagnostics).text), lineEnds(text));

@@ -1,0 +1,35 @@
+/** Teamfiles and members, spelled as they continue the word that is being typed. */
+import { basename, resolve } from "node:path";
+import { ifExists, onDisk } from "../../team/error.ts";
+import { expandHome } from "../../team/home.ts";
+import { findTeamfile, teamfilesIn } from "../../team/teamfile/address.ts";
+import { readTeamfile } from "../../team/teamfile/file.ts";
+
+/** The teamfiles in the folder that `word` is in, and the folders that lead to others. */
+export function teamfilePaths(word: string, cwd: string): string[] {
+  const typed = word.slice(0, word.lastIndexOf("/") + 1);
+  const folder = resolve(cwd, expandHome(typed));
+  const entries = onDisk(`read ${folder}`, () => ifExists(() => [...Deno.readDirSync(folder)]));
+  const folders = (entries ?? []).filter((entry) => entry.isDirectory && entry.name[0] !== ".");
+  return [
+    ...teamfilesIn(folder).map((path) => typed + basename(path)),
+    ...folders.map(({ name }) => `${typed}${name}/`).sort(),
+  ];
+}
+
+/** `FILE:ALIAS`, and a bare `ALIAS` where the folder has one teamfile. */
+export function addresses(word: string, cwd: string): string[] {
+  const colon = word.lastIndexOf(":");
+  const membersOf = (file: string): string[] =>
+    aliasesIn(file, cwd).map((alias) => `${file}:${alias}`);
+  if (colon >= 0) return membersOf(word.slice(0, colon));
+  const paths = teamfilePaths(word, cwd).filter((path) => path.startsWith(word));
+  return [
+    ...teamfilesIn(cwd).length === 1 ? aliasesIn("", cwd) : [],
+    ...paths.flatMap((path) => path.endsWith("/") ? path : membersOf(path)),
+  ];
+}
+
+export function aliasesIn(file: string, cwd: string): string[] {
+  return readTeamfile(findTeamfile({ cwd }, file)).members.flatMap(({ alias }) => alias || []);
+}

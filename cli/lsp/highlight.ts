@@ -1,0 +1,52 @@
+import type { SemanticTokens } from "npm:vscode-languageserver-types@3.18.6";
+import { parseLines } from "../../grammar/syntax.ts";
+import type { Span } from "../../grammar/teamfile.ts";
+import type { Document } from "./document.ts";
+
+export const TOKEN_TYPES = [
+  "keyword",
+  "property",
+  "class",
+  "enumMember",
+  "number",
+  "string",
+  "comment",
+] as const;
+
+type Token = [Span, typeof TOKEN_TYPES[number]];
+
+const VALUE_TYPES = new Map<string, Token[1]>([
+  ["alias", "class"],
+  ["provider", "enumMember"],
+  ["effort", "enumMember"],
+  ["access", "enumMember"],
+  ["worktree", "enumMember"],
+  ["budget", "number"],
+]);
+
+/** Five numbers a token, each position relative to the token before, as the protocol has it. */
+export function highlight(document: Document): SemanticTokens {
+  const data: number[] = [];
+  let last = { line: 0, character: 0 };
+  for (const [span, type] of tokensOf(document.teamfile.text)) {
+    const at = document.positions.positionAt(span.start);
+    const column = at.character - (at.line === last.line ? last.character : 0);
+    data.push(at.line - last.line, column, span.end - span.start, TOKEN_TYPES.indexOf(type), 0);
+    last = at;
+  }
+  return { data };
+}
+
+function tokensOf(text: string): Token[] {
+  const { members, notes } = parseLines(text);
+  const tokens: Token[] = notes.filter(({ span }) => text[span.start] === "#")
+    .map(({ span }) => [span, "comment"]);
+  for (const { prefix, pairs, comment } of members) {
+    tokens.push([{ start: prefix.end - "_MEMBER_".length, end: prefix.end }, "keyword"]);
+    for (const { key, keySpan, valueSpan } of pairs) {
+      tokens.push([keySpan, "property"], [valueSpan, VALUE_TYPES.get(key) ?? "string"]);
+    }
+    if (comment) tokens.push([comment, "comment"]);
+  }
+  return tokens.filter(([span]) => span.end > span.start).sort(([a], [b]) => a.start - b.start);
+}

@@ -1,0 +1,58 @@
+import { LmctlError } from "../../team/error.ts";
+import { shortPath } from "../../team/home.ts";
+import { findTeamfile } from "../../team/teamfile/address.ts";
+import { hireMember } from "../../team/teamfile/hire.ts";
+import { command } from "../../team/words.ts";
+import { defineCommand, JSON_FLAG } from "../command.ts";
+import { printJson } from "../output/channel.ts";
+import { labelled } from "../output/text.ts";
+
+const TEXT_KEYS = [
+  "provider",
+  "model",
+  "effort",
+  "access",
+  "allow",
+  "budget",
+  "sessiondir",
+  "role",
+] as const;
+
+export default defineCommand({
+  usage: "FILE ALIAS --provider P",
+  about: "If the new line would have a lint error, nothing is written.",
+  examples: ['lmctl hire team.lmctl Tester --provider mock --role "Write the missing tests"'],
+  flags: {
+    provider: { value: "P", help: "The agent CLI that runs the member" },
+    model: { value: "MODEL", help: "Its model (default: the provider's own choice)" },
+    effort: { value: "EFFORT", help: "Its reasoning tier" },
+    role: { value: "TEXT", help: "One line of instructions" },
+    access: { value: "LEVEL", help: "read, edit (the default) or full" },
+    allow: { value: "COMMANDS", help: "Command prefixes that it may run, with commas between" },
+    budget: { value: "USD", help: "The most that it may spend in a day" },
+    sessiondir: { value: "DIR", help: "Where it runs, from the teamfile's folder" },
+    worktree: { help: "Give it a git worktree of its own" },
+    json: JSON_FLAG,
+  },
+  arity: [1, 2],
+  async run(args, { channel, cwd }): Promise<void> {
+    const { positionals } = args;
+    const [, file = "", only] = positionals[0].match(/^(?:(.*):)?(.*)$/s) ?? [];
+    const [name, alias] = positionals.length === 2 ? positionals : [file, only];
+    if (!alias || /\.lmctl$/i.test(alias)) {
+      throw new LmctlError("usage", "The member needs an alias");
+    }
+    if (!args.text("provider")) throw new LmctlError("usage", "The member needs a --provider");
+
+    const path = findTeamfile({ cwd }, name);
+    const warnings = await hireMember(path, {
+      alias,
+      ...Object.fromEntries(TEXT_KEYS.map((key) => [key, args.text(key)])),
+      worktree: args.has("worktree") ? "yes" : undefined,
+    });
+    for (const { message } of warnings) channel.err(labelled("warning", message));
+    if (args.has("json")) return printJson(channel, { path, alias });
+    const shown = shortPath(path, cwd);
+    channel.out(`Added ${alias} to ${shown}; ${command("seed", shown)} starts its session`);
+  },
+});

@@ -1,0 +1,60 @@
+import { resolve } from "node:path";
+import type { Diagnostic } from "../../grammar/teamfile.ts";
+import { LmctlError } from "../../team/error.ts";
+import { expandHome, shortPath } from "../../team/home.ts";
+import { findTeamfile } from "../../team/teamfile/address.ts";
+import { fixTeamfile, type Linted, lintTeamfile, unreadable } from "../../team/teamfile/lint.ts";
+import { count } from "../../team/words.ts";
+import { defineCommand, JSON_FLAG } from "../command.ts";
+import { printJson, printLines } from "../output/channel.ts";
+import { labelled, styled } from "../output/text.ts";
+import { lintJson, lintReport } from "./report.ts";
+
+export default defineCommand({
+  usage: "[FILE…]",
+  about: "It calls no provider and uses no network. Errors give exit code 1; warnings don't.",
+  examples: ["lmctl lint team.lmctl", "lmctl lint --fix *.lmctl"],
+  flags: { fix: { help: "Mend the problems that have exactly one answer" }, json: JSON_FLAG },
+  arity: [0, Infinity],
+  async run(args, { channel, cwd }): Promise<number> {
+    const json = args.has("json");
+    const { positionals } = args;
+    const names = positionals.length > 0 ? positionals : [shortPath(findTeamfile({ cwd }), cwd)];
+    if (!json) channel.out(labelled("notice", "checking teamfile and models ..."));
+
+    const results: [name: string, linted: Linted][] = [];
+    for (const name of new Set(names)) {
+      const linted = await check(resolve(cwd, expandHome(name)), args.has("fix"));
+      results.push([name, linted]);
+      if (json) continue;
+      for (const { message } of linted.fixed ?? []) {
+        channel.out(labelled("notice", `fixed in ${name}: ${message}`));
+      }
+      printLines(channel, lintReport(name, linted));
+    }
+
+    const all = results.flatMap(([, linted]) => linted.diagnostics);
+    const errors = all.filter(({ severity }) => severity === "error").length;
+    if (json) {
+      const diagnostics = results.flatMap(([name, linted]) => lintJson(name, linted));
+      printJson(channel, { ok: errors === 0, diagnostics });
+    } else {
+      const warnings = all.length - errors;
+      channel.out(labelled("notice", `${count(errors, "error")}, ${count(warnings, "warning")}`));
+      if (errors === 0) channel.out(styled("green", "ok"));
+    }
+    return errors === 0 ? 0 : 1;
+  },
+});
+
+/** A file that can't be opened is one more error, so that the other files are still checked. */
+async function check(path: string, fix: boolean): Promise<Linted & { fixed?: Diagnostic[] }> {
+  let linted: Linted;
+  try {
+    linted = await lintTeamfile(path);
+  } catch (thrown) {
+    if (!(thrown instanceof LmctlError)) throw thrown;
+    return unreadable(path, "unreadable", thrown.message);
+  }
+  return fix ? await fixTeamfile(linted) : linted;
+}

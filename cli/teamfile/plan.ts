@@ -1,0 +1,51 @@
+import { resolve } from "node:path";
+import { expandHome, shortPath } from "../../team/home.ts";
+import { type PlanOptions, planTeam } from "../../team/teamfile/plan.ts";
+import { DEFAULT_PATTERN, PATTERNS } from "../../team/teamfile/plan_patterns.ts";
+import { command } from "../../team/words.ts";
+import type { Arguments } from "../arguments.ts";
+import { defineCommand, JSON_FLAG } from "../command.ts";
+import { printJson } from "../output/channel.ts";
+import { labelled } from "../output/text.ts";
+
+export const planFlags = {
+  name: { value: "NAME", help: "The teamfile's name (default: the folder's)" },
+  pattern: {
+    value: "PATTERN",
+    help: `One of ${[...PATTERNS.keys()].join(", ")} (default: ${DEFAULT_PATTERN})`,
+  },
+  provider: {
+    value: "P[,P…]",
+    help: "Providers for the members, in turn (default: from those installed)",
+  },
+  force: { help: "Replace a teamfile of that name" },
+};
+
+export default defineCommand({
+  usage: "[DIR]",
+  about: "It prints the file's path, and creates durable-memory/index.md if that is missing.",
+  examples: ["lmctl plan", "lmctl plan ~/shop --name team --pattern pair --provider mock"],
+  flags: { ...planFlags, json: JSON_FLAG },
+  arity: [0, 1],
+  async run(args, { channel, cwd }): Promise<void> {
+    const dir = resolve(cwd, expandHome(args.positionals[0] ?? "."));
+    const plan = await planTeam(dir, planOptionsIn(args));
+    if (args.has("json")) return printJson(channel, plan);
+    channel.out(plan.path);
+    const missing = plan.members.filter((each) => !each.installed).map((each) => each.provider);
+    for (const provider of new Set(missing)) {
+      channel.err(labelled("warning", `the team uses ${provider}, which isn't installed`));
+    }
+    const next = `edit it, then run ${command("seed", shortPath(plan.path, cwd))}`;
+    if (channel.interactive) channel.err(labelled("hint", next));
+  },
+});
+
+export function planOptionsIn(args: Arguments<keyof typeof planFlags>): PlanOptions {
+  return {
+    name: args.text("name"),
+    pattern: args.text("pattern"),
+    providers: args.text("provider")?.toLowerCase().split(/[\s,]+/).filter(Boolean),
+    force: args.has("force"),
+  };
+}

@@ -1,0 +1,76 @@
+import { LmctlError } from "../../team/error.ts";
+import { realPath, shortPath } from "../../team/home.ts";
+import { findTeamfile, teamfilesIn } from "../../team/teamfile/address.ts";
+import { readTeamfile } from "../../team/teamfile/file.ts";
+import { plannedPath, type PlanOptions, planTeam } from "../../team/teamfile/plan.ts";
+import { assertProviderInstalled } from "../../team/teamfile/plan_providers.ts";
+import { command, count } from "../../team/words.ts";
+import { type Context, defineCommand } from "../command.ts";
+import { labelled } from "../output/text.ts";
+import { showChat } from "../turns/chat.ts";
+import { CAP_FLAGS, capsIn } from "../turns/limits.ts";
+import { planFlags, planOptionsIn } from "./plan.ts";
+import { showSeed } from "./seed.ts";
+
+export default defineCommand({
+  usage: '"TASK"',
+  about:
+    "It plans a team in this folder, or uses the teamfile that is here. Then it lints, seeds " +
+    "and gives the Lead the task.",
+  examples: ['lmctl quickrun "Add a --dry-run flag, with tests" --budget 5'],
+  flags: { ...planFlags, ...CAP_FLAGS, json: { help: "Print one JSON object a line" } },
+  arity: [1, 1],
+  async run(args, context): Promise<void> {
+    const { channel, cwd } = context;
+    if (context.inTurn) {
+      throw new LmctlError("invalid", "Cannot quickrun from inside a turn", {
+        hint: "use `lmctl plan`, `lmctl seed` and `lmctl chat`",
+      });
+    }
+    const [text] = args.positionals;
+    if (!text.trim()) throw new LmctlError("usage", "The task is empty");
+    const caps = capsIn(args);
+    const path = await teamfileFor(planOptionsIn(args), context);
+
+    const caller = await context.caller();
+    const { seeded } = await showSeed(caller, channel, { path });
+    const errors = seeded.flatMap(({ error }) => error ?? []);
+    if (errors.length > 0) {
+      const failed = `${count(errors.length, "member")} couldn't be seeded`;
+      throw new LmctlError(errors[0].kind, `The task wasn't sent: ${failed}`, {
+        hint: `put that right and run this again, or ${command("seed", shortPath(path, cwd))}`,
+      });
+    }
+    const address = `${path}:${readTeamfile(path).members[0]?.alias}`;
+    await showChat({ address, text, ...caps }, { channel, caller, json: args.has("json") });
+  },
+});
+
+/** The real path of the folder's teamfile, which is planned first if there is none. */
+async function teamfileFor(options: PlanOptions, { channel, cwd }: Context): Promise<string> {
+  const here = teamfilesIn(cwd);
+  const planned = plannedPath(cwd, options.name);
+  const alone = options.name === undefined && here.length === 1 ? here[0] : undefined;
+  const existing = here.includes(planned) ? planned : alone;
+  if (!existing && options.name === undefined && here.length > 1) return findTeamfile({ cwd });
+
+  if (existing && !options.force) {
+    const name = shortPath(existing, cwd);
+    const { providers = [], pattern } = options;
+    const used = readTeamfile(existing).members.map(({ provider }) => provider);
+    // `--provider mock` must never run a paid team that happens to be in the folder.
+    if (providers.length > 0 && !used.every((each) => !each || providers.includes(each))) {
+      throw new LmctlError("invalid", `${name} already has a team, on other providers`, {
+        hint:
+          "drop --provider to use it, or add --name for a new teamfile or --force to replace it",
+      });
+    }
+    channel.progress(labelled("notice", `using ${name}${pattern ? " as it is" : ""}`));
+    return realPath(existing);
+  }
+  if (!options.providers?.length) await assertProviderInstalled();
+  const name = existing ? shortPath(existing, cwd) : options.name;
+  const { path } = await planTeam(cwd, { ...options, name });
+  channel.progress(labelled("notice", `wrote ${shortPath(path, cwd)}`));
+  return realPath(path);
+}
