@@ -1,11 +1,5 @@
 /** The tokens of a teamfile. Every character belongs to one, and none reaches past its line. */
-import {
-  createToken,
-  type IToken,
-  type ITokenConfig,
-  Lexer,
-  type TokenType,
-} from "npm:chevrotain@13.2.0";
+import { createToken, type ITokenConfig, Lexer, type TokenType } from "npm:chevrotain@13.2.0";
 
 // Text pasted from chats and web pages brings no-break and zero-width spaces with it.
 const SPACE = String.raw`(?:[^\S\r\n]|[\u200B\u2060])`;
@@ -24,7 +18,10 @@ const IndentedPrefix = token("IndentedPrefix", `${SPACE}+_MEMBER_`, {
 });
 export const Note = token("Note", String.raw`[^\r\n]+`);
 export const FencedNote = token("FencedNote", String.raw`[^\r\n]+`, { categories: Note });
-const FenceStart = token("FenceStart", `${SPACE}*(?:\`{3,}(?!${REST}\`)|~{3,})${REST}`, {
+const FenceStart = createToken({
+  name: "FenceStart",
+  pattern: matchFenceStart,
+  line_breaks: false,
   push_mode: "fence",
   categories: Note,
 });
@@ -96,13 +93,22 @@ function token(name: string, source: string, config: Partial<ITokenConfig> = {})
   return createToken({ name, pattern, line_breaks: name.endsWith("End"), ...config });
 }
 
-const FENCE_END = new RegExp(String.raw`${SPACE}*(\`{3,}|~{3,})${SPACE}*(?![^\r\n])`, "y");
+const FENCE = new RegExp(`${SPACE}*(\`{3,}|~{3,})(${REST})`, "y");
+/** The run of marks that opened the fence that the lexer is in. */
+let openFence = "";
 
-/** As in Markdown, a fence ends at a run of its own character that is at least as long. */
-function matchFenceEnd(text: string, offset: number, tokens: IToken[]): RegExpExecArray | null {
-  FENCE_END.lastIndex = offset;
-  const match = FENCE_END.exec(text);
-  if (!match) return null;
-  const opening = tokens.findLast((each) => each.tokenType === FenceStart)?.image.match(/`+|~+/);
-  return opening && match[1].startsWith(opening[0]) ? match : null;
+function matchFenceStart(text: string, offset: number): RegExpExecArray | null {
+  FENCE.lastIndex = offset;
+  const match = FENCE.exec(text);
+  // With more backticks on the line, it is inline code.
+  if (!match || match[1].startsWith("`") && match[2].includes("`")) return null;
+  openFence = match[1];
+  return match;
+}
+
+/** As in Markdown, a fence ends at a run of its own mark that is at least as long. */
+function matchFenceEnd(text: string, offset: number): RegExpExecArray | null {
+  FENCE.lastIndex = offset;
+  const match = FENCE.exec(text);
+  return match?.[1].startsWith(openFence) && !match[2].trim() ? match : null;
 }

@@ -1,0 +1,156 @@
+import assert from "node:assert/strict";
+import { Sandbox } from "../support/sandbox.ts";
+
+const LEAD = "_MEMBER_ alias=Lead provider=claude";
+
+/** A teamfile, then each problem's first line and the text under its span. */
+const OUTCOMES: Record<string, [string | Uint8Array, ...[RegExp, string][]]> = {
+  "known models": [`${LEAD} model=sonnet\n_MEMBER_ alias=B provider=codex model="gpt-5.6-luna"`],
+  "free text": [`_TEAM_ x\n# ${LEAD}\n${LEAD}\n\`\`\`\n  ${LEAD}\n\`\`\``],
+  "an unknown model": [`${LEAD} model=x`, [
+    /^warning: \[Lead\] model "x" is unknown to the .*"claude".* \d+ models/,
+    "x",
+  ]],
+  "another provider's model": [
+    "_MEMBER_ alias=Lead provider=codex model=claude-opus-5",
+    [
+      /^error: Lead: model "claude-opus-5" is not offered by provider "codex".* claude/,
+      "claude-opus-5",
+    ],
+  ],
+  "a retired prefix": [`${LEAD}\n_SESSION_ alias=B`, [
+    /^error: .*rename it to _MEMBER_/,
+    "_SESSION_",
+  ]],
+  "a connection": [`${LEAD}\n_CONNECT_ a b`, [/^warning: .*deprecated/, "_CONNECT_"]],
+  "a template": [`${LEAD} sessionid={{id}}`, [/^warning: .*wasn't filled in/, "{{id}}"]],
+  "an indented member": [`  ${LEAD}`, [/^warning: \[Lead\] .*indented/, "  _MEMBER_"]],
+  "lookalikes": [
+    `${LEAD}\n_member_ alias=A\n- _MEMBER_ alias=B\nMEMBER alias=C`,
+    [/^warning: .*looks like a member/, "_member_"],
+    [/^warning: .*looks like a member/, "- _MEMBER_"],
+    [/^warning: .*looks like a member/, "MEMBER"],
+  ],
+  "an unknown key after an emoji": [`${LEAD} role=😀 modle=x`, [
+    /^warning: \[Lead\] unknown key "modle"/,
+    "modle",
+  ]],
+  "a repeated key": [`${LEAD} role=a ROLE=b`, [/^error: Lead: Repeated key "role"/, "ROLE=b"]],
+  "a missing alias": ["_MEMBER_ provider=mock", [
+    /^error: Missing alias/,
+    "_MEMBER_ provider=mock",
+  ]],
+  "a missing provider": ["_MEMBER_ alias=A provider=", [
+    /^error: A: Missing provider/,
+    "provider=",
+  ]],
+  "a duplicate alias": [`${LEAD}\n_MEMBER_ alias=LEAD provider=mock`, [
+    /^error: LEAD: Duplicate alias/,
+    "LEAD",
+  ]],
+  "a shared session": [
+    `${LEAD} sessionid=s1\n_MEMBER_ alias=B provider=claude sessionid=s1`,
+    [/^error: B: Duplicate sessionid.*"Lead"/, "s1"],
+  ],
+  "no members": ["Only notes", [/^error: .*no members/, ""]],
+  "a pointer": [`${LEAD}\n_MEMBER_ alias=B teamfile=t.lmctl`, [
+    /^warning: \[B\] teamfile= is deprecated/,
+    "teamfile=t.lmctl",
+  ]],
+  "a missing folder": [`${LEAD} sessiondir=~/gone`, [
+    /^warning: \[Lead\] .*does not exist/,
+    "~/gone",
+  ]],
+  "an effort it can't honour": [`${LEAD} effort=turbo`, [
+    /^warning: \[Lead\] .*effort "turbo"/,
+    "turbo",
+  ]],
+  "an allow with no effect": [`${LEAD} access=read allow=ls`, [/^warning: \[Lead\] allow=/, "ls"]],
+  "Latin-1": [Uint8Array.of(0x23, 0xe9, 0x0a), [/^error: The file is not UTF-8/, ""]],
+  "too many bytes": ["#".repeat(2 ** 20 + 1), [/^error: .*1 MiB/, ""]],
+  "too many members": [
+    Array.from({ length: 501 }, (_, i) => `_MEMBER_ alias=M${i} provider=mock`).join("\n"),
+    [/^error: .*the limit is 500/, "_MEMBER_ alias=M500 provider=mock"],
+  ],
+};
+for (const [name, [content, ...expected]] of Object.entries(OUTCOMES)) {
+  Deno.test(`lint gives the text, span and exit code for ${name}`, async () => {
+    await using box = new Sandbox();
+    box.write("t.lmctl", content);
+    const { code, stdout } = await box.run(["lint", "t.lmctl", "--json"]);
+    const { ok, diagnostics } = JSON.parse(stdout);
+    const lines = box.read("t.lmctl").split("\n");
+    assert.equal(diagnostics.length, expected.length, stdout);
+    expected.forEach(([heading, spanned], index) => {
+      const { file, severity, message, line, column, endLine, endColumn } = diagnostics[index];
+      assert.match(`${severity}: ${message}`, heading);
+      assert.deepEqual([file, endLine], ["t.lmctl", line]);
+      assert.equal([...lines[line - 1]].slice(column - 1, endColumn - 1).join(""), spanned);
+    });
+    const failed = expected.some(([heading]) => heading.source.startsWith("^error"));
+    assert.deepEqual([code, ok], [failed ? 1 : 0, !failed]);
+  });
+}
+
+Deno.test("lint prints a code frame and a count", async () => {
+  await using box = new Sandbox();
+  box.write("team.lmctl", "# Team\n_MEMBER_ alias=Lead provider=cladue\n");
+  assert.deepEqual(await box.run(["lint", "team.lmctl"]), {
+    code: 1,
+    stderr: "",
+    stdout: `notice: checking teamfile and models ...
+error: Lead: Invalid provider "cladue"
+ --> team.lmctl:2:30
+  |
+2 | _MEMBER_ alias=Lead provider=cladue
+  |                              ^^^^^^ did you mean "claude"?
+notice: 1 error, 0 warnings
+`,
+  });
+});
+
+Deno.test("lint underlines past wide characters, ends with ok, and stores nothing", async () => {
+  await using box = new Sandbox();
+  box.write(".lmctl", "\uFEFF_MEMBER_ alias=漢😀\tprovider=mock x=1\r\n");
+  const { code, stdout } = await box.run(["lint"]);
+  assert.ok(stdout.includes(`\n  | ${" ".repeat(15 + 4 + 4 + 14)}^\n`), stdout);
+  assert.match(stdout, /notice: 0 errors, 1 warning\nok\n$/);
+  assert.deepEqual([code, box.exists(box.lmctlHome)], [0, false]);
+});
+
+Deno.test("a file that can't be opened doesn't stop the others", async () => {
+  await using box = new Sandbox();
+  box.write("t.lmctl", `${LEAD} x=1`);
+  const { code, stdout } = await box.run(["lint", "gone.lmctl", "t.lmctl"]);
+  assert.match(stdout, /error: Cannot read .*gone\.lmctl.*unknown key.*1 error, 1 warning/s);
+  assert.equal(code, 1);
+});
+
+Deno.test("another vendor's model is only a warning on a custom endpoint", async () => {
+  await using box = new Sandbox();
+  box.write("t.lmctl", `${LEAD} model=gpt-5.5`);
+  const { code, stdout } = await box.run(["lint"], {
+    env: { ANTHROPIC_BASE_URL: "http://127.0.0.1" },
+  });
+  assert.match(stdout, /^warning: \[Lead\] model "gpt-5.5" is not offered/m);
+  assert.equal(code, 0);
+});
+
+Deno.test("a sessionid left over from another provider is an error", async () => {
+  await using box = new Sandbox();
+  box.write("t.lmctl", "_MEMBER_ alias=Lead provider=mock");
+  await box.run(["seed", "t.lmctl"]);
+  box.write("t.lmctl", box.read("t.lmctl").replace("provider=mock", "provider=claude"));
+  const { code, stdout } = await box.run(["lint"]);
+  assert.match(stdout, /^error: Lead: This sessionid belongs to provider "mock".*delete it/m);
+  assert.equal(code, 1);
+});
+
+Deno.test("--fix mends what has one answer, and keeps every other byte", async () => {
+  await using box = new Sandbox();
+  box.write("t.lmctl", "\uFEFF_SESSION_ alias=A\tprovder=cladue model=opu\r\n");
+  const { code, stdout } = await box.run(["lint", "--fix"]);
+  assert.equal(box.read("t.lmctl"), "\uFEFF_MEMBER_ alias=A\tprovider=claude model=opu\r\n");
+  assert.equal(stdout.match(/^notice: fixed in t.lmctl/gm)?.length, 3);
+  assert.equal(code, 0);
+});
