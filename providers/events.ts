@@ -35,17 +35,20 @@ export interface Usage {
 }
 
 /** Why a turn failed: the `errorKind` of `--json` output. */
-export type FailureKind =
-  | "not_installed"
-  | "not_seeded"
-  | "auth_required"
-  | "upstream_throttled"
-  | "model_unavailable"
-  | "session_not_found"
-  | "timeout"
-  | "interrupted"
-  | "cycle"
-  | "deadlock"
-  | "budget_exceeded"
-  | "access_denied"
-  | "provider_error";
+export type FailureKind = typeof FAILURE_KINDS[number];
+
+export const FAILURE_KINDS = [
+  "not_installed",
+  "not_seeded",
+  "auth_required",
+  "upstream_throttled",
+  "model_unavailable",
+  "session_not_found",
+  "timeout",
+  "interrupted",
+  "cycle",
+  "deadlock",
+  "budget_exceeded",
+  "access_denied",
+  "provider_error",
+] as const;

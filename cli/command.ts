@@ -1,0 +1,66 @@
+import type { Caller } from "../team/caller.ts";
+import type { Arguments } from "./arguments.ts";
+import type { Channel } from "./output/channel.ts";
+
+/** A line of the command table: all that is known of a command without loading it. */
+export interface Entry {
+  /** One word, or two for a command in a group: `mail read`. */
+  name: string;
+  aliases?: readonly string[];
+  /** For the overview. Without one, the command isn't listed. */
+  summary?: string;
+  /**
+   * Whether it runs in the calling process even inside a turn. The others go to the supervisor,
+   * which no sandbox binds, so they must not write where a member tells them to.
+   */
+  local?: boolean;
+  load(): Promise<{ default: Command }>;
+}
+
+export interface Flag {
+  help: string;
+  /** The name of its value in the help. Without one, it is a switch. */
+  value?: string;
+  /** Makes the value optional: the next word is taken only if it matches. */
+  optional?: RegExp;
+  short?: string;
+}
+
+export interface Command<Name extends string = string> {
+  /** Its arguments, after the name: `MEMBER "TEXT"`. */
+  usage: string;
+  /** What the summary leaves out. */
+  about?: string;
+  /** Whole command lines. */
+  examples: readonly string[];
+  flags: Readonly<Record<Name, Flag>>;
+  /** The least and the most arguments that it takes. */
+  arity: readonly [number, number];
+  /** Gives the exit code, or nothing for 0. A failure is thrown as an `LmctlError`. */
+  run(args: Arguments<Name>, context: Context): Promise<number | void> | number | void;
+}
+
+/** What a command runs in. */
+export interface Context {
+  channel: Channel;
+  /** The caller's folder, which need not be this process's. */
+  cwd: string;
+  /** Whether a member is calling from its turn. */
+  inTurn: boolean;
+  /** Whether this process outlives its caller, so that `--detach` needs no other. */
+  background: boolean;
+  /** Opens the store. From then on Ctrl-C aborts the caller's signal, and doesn't just exit. */
+  caller(): Promise<Caller>;
+}
+
+/** Lets the flags' names type the arguments. */
+export function defineCommand<Name extends string>(command: Command<Name>): Command<Name> {
+  return command;
+}
+
+export const JSON_FLAG: Flag = { help: "Print JSON" };
+
+/** `--wait`, or `--wait 10m`. */
+export function waitFlag(help: string): Flag {
+  return { help, value: "DURATION", optional: /^(\d+(\.\d+)?(ms|[smhdw]|sec|min)?)+$/i };
+}

@@ -1,0 +1,47 @@
+import type { Entry } from "./command.ts";
+import { FLOW_COMMANDS } from "./flow/commands.ts";
+import { INBOX_COMMANDS } from "./inbox/commands.ts";
+import { MAIL_COMMANDS } from "./mail/commands.ts";
+import { OBSERVE_COMMANDS } from "./observe/commands.ts";
+import { PLUGIN_COMMANDS } from "./plugin/commands.ts";
+import { SERVE_COMMANDS } from "./serve/commands.ts";
+import { EDITOR_COMMANDS, TEAMFILE_COMMANDS } from "./teamfile/commands.ts";
+import { TURN_COMMANDS } from "./turns/commands.ts";
+import { WORKTREE_COMMANDS } from "./worktree/commands.ts";
+
+/** Every command, by its heading in the overview. A command's code loads only when it is run. */
+export const SECTIONS: Readonly<Record<string, readonly Entry[]>> = {
+  "Set up a team": TEAMFILE_COMMANDS,
+  "Work": [...TURN_COMMANDS, ...FLOW_COMMANDS, ...WORKTREE_COMMANDS],
+  "Watch": OBSERVE_COMMANDS,
+  "Mail and inbox": [...MAIL_COMMANDS, ...SERVE_COMMANDS, ...INBOX_COMMANDS],
+  "Connect": [
+    {
+      name: "mcp",
+      summary: "Serve the team tools to your own agent, over MCP",
+      local: true,
+      load: () => import("./mcp/command.ts"),
+    },
+    ...PLUGIN_COMMANDS,
+    ...EDITOR_COMMANDS,
+    { name: "internal-worker", local: true, load: () => import("./remote/worker.ts") },
+  ],
+};
+
+export const COMMANDS: readonly Entry[] = Object.values(SECTIONS).flat();
+
+/** The command that a command line begins with, and the words after its name. */
+export function findCommand(argv: readonly string[]): { entry: Entry; rest: string[] } | undefined {
+  for (const entry of COMMANDS) {
+    for (const words of [entry.name, ...entry.aliases ?? []].map((name) => name.split(" "))) {
+      if (words.every((word, i) => argv[i] === word)) {
+        return { entry, rest: argv.slice(words.length) };
+      }
+    }
+  }
+}
+
+/** The listed commands whose name begins with a group's, such as `mail`. */
+export function commandsOfGroup(group: string): Entry[] {
+  return COMMANDS.filter(({ name, summary }) => summary && name.startsWith(`${group} `));
+}

@@ -1,0 +1,3 @@
+import type { Entry } from "../command.ts";
+
+export const FLOW_COMMANDS: readonly Entry[] = [];

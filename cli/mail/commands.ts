@@ -1,0 +1,27 @@
+import type { Entry } from "../command.ts";
+
+export const MAIL_COMMANDS: readonly Entry[] = [
+  { name: "mail read", summary: "Print a message's reply", load: () => import("./read.ts") },
+  { name: "mail pending", summary: "List undelivered mail", load: () => import("./pending.ts") },
+  { name: "mail sent", summary: "List the latest messages", load: () => import("./sent.ts") },
+  {
+    name: "mail history",
+    summary: "Show a message and all that happened to it",
+    load: () => import("./history.ts"),
+  },
+  {
+    name: "mail deliver",
+    summary: "Deliver a message's lane now",
+    load: () => import("./deliver.ts"),
+  },
+  {
+    name: "mail ack",
+    summary: "Mark a queued message as dealt with",
+    load: async () => ({ default: (await import("./withdraw.ts")).ack }),
+  },
+  {
+    name: "mail cancel",
+    summary: "Withdraw a queued message",
+    load: async () => ({ default: (await import("./withdraw.ts")).cancel }),
+  },
+];

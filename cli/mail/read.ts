@@ -1,0 +1,80 @@
+import { LmctlError } from "../../team/error.ts";
+import { replyTo } from "../../team/mail/compose.ts";
+import { awaitMessage, collectReply, findMessage, isOpen } from "../../team/mail/read.ts";
+import { findRelay } from "../../team/mail/relay_post.ts";
+import { eventsOfTurn } from "../../team/store/events.ts";
+import { messageName, type MessageRow } from "../../team/store/messages.ts";
+import type { Store } from "../../team/store/store.ts";
+import { turnById } from "../../team/store/turns.ts";
+import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
+import { printJson } from "../output/channel.ts";
+import { labelled } from "../output/text.ts";
+import { printReply, type Reply } from "../turns/reply.ts";
+import { messageJson } from "./message_view.ts";
+
+export default defineCommand({
+  usage: "ID",
+  about: "It fails if there is no reply, and says why. Inside a turn, ID defaults to the last " +
+    "message that the member sent.",
+  examples: ["lmctl mail read msg_12 --wait"],
+  flags: { wait: waitFlag("Wait until the message is answered or has failed"), json: JSON_FLAG },
+  arity: [0, 1],
+  async run(args, { channel, caller: open }): Promise<number | void> {
+    const waitMs = args.duration("wait");
+    const json = args.has("json");
+    const caller = await open();
+    const { store } = caller.runtime;
+    // In `mail read --wait 12`, the number is the id.
+    const idAsWait = args.positionals.length === 0 && /^\d+$/.test(args.text("wait") ?? "");
+    let message = findMessage(caller, idAsWait ? args.text("wait") : args.positionals[0]);
+    const name = messageName(message.id);
+    if (waitMs !== undefined) {
+      if (message.state === "queued" && !findRelay()?.draining) {
+        const way = `\`lmctl mail deliver ${name}\` or \`lmctl serve start\` delivers it`;
+        channel.progress(labelled("notice", `waiting: ${name} is queued, and ${way}`));
+      }
+      const limits = { waitMs: idAsWait ? Infinity : waitMs, gone: channel.gone };
+      message = await awaitMessage(caller, message, limits);
+    }
+
+    if (message.state === "delivered") {
+      return printReply(replyOf(store, message), { channel, caller, json });
+    }
+    if (message.state === "failed") {
+      collectReply(caller, message.id);
+      throw new LmctlError(
+        message.errorKind ?? "provider_error",
+        `${name} failed: ${message.errorMessage}`,
+        {
+          details: { message_id: name },
+        },
+      );
+    }
+    if (json) {
+      printJson(channel, { status: message.state, ...messageJson(store, message) });
+      return 1;
+    }
+    const state = message.state.replace("_", " ");
+    throw new LmctlError(
+      "invalid",
+      `${name} has no reply${isOpen(message) ? " yet" : ""}: it is ${state}`,
+      {
+        hint: `${
+          isOpen(message) ? "add --wait; " : ""
+        }\`lmctl mail history ${name}\` shows the message`,
+      },
+    );
+  },
+});
+
+function replyOf(store: Store, message: MessageRow): Reply {
+  const turn = turnById(store, message.turnId ?? 0);
+  const events = eventsOfTurn(store, message.turnId ?? 0);
+  return {
+    messageId: message.id,
+    replyText: replyTo(store, message) ?? "",
+    model: turn?.model,
+    usage: { ...turn, costEstimated: turn?.costEstimated === 1 },
+    denied: events.filter(({ type }) => type === "denied").map(({ text }) => text),
+  };
+}

@@ -1,0 +1,22 @@
+import { withdrawMessage } from "../../team/mail/deliver.ts";
+import { messageName } from "../../team/store/messages.ts";
+import { type Command, defineCommand, JSON_FLAG } from "../command.ts";
+import { printJson } from "../output/channel.ts";
+
+export const ack: Command = withdrawal("ack", "acked");
+export const cancel: Command = withdrawal("cancel", "cancelled");
+
+function withdrawal(verb: string, state: "acked" | "cancelled"): Command {
+  return defineCommand({
+    usage: "ID",
+    about: "It leaves its lane and is never delivered. `lmctl mail history` still shows it.",
+    examples: [`lmctl mail ${verb} msg_12`],
+    flags: { json: JSON_FLAG },
+    arity: [1, 1],
+    async run(args, { channel, caller }): Promise<void> {
+      const id = withdrawMessage(await caller(), args.positionals[0], state);
+      if (args.has("json")) printJson(channel, { id, message_id: messageName(id), state });
+      else channel.out(`${messageName(id)} is ${state}`);
+    },
+  });
+}

@@ -1,0 +1,104 @@
+import manifest from "../../deno.json" with { type: "json" };
+import type { Json } from "../../providers/contract.ts";
+import { asError } from "../../team/error.ts";
+import type { Wire } from "../../team/supervisor/wire.ts";
+import type { Context } from "../command.ts";
+import { CaptureChannel } from "../output/capture.ts";
+import { heartbeatMs } from "../remote/heartbeat.ts";
+import { route } from "../route.ts";
+import { commandFor, describeTool } from "./call.ts";
+import { type Tool, TOOLS } from "./tools.ts";
+
+/** Nothing that this server uses differs between these. */
+const PROTOCOL_VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+
+/**
+ * An MCP server with tools and nothing else. A provider starts it on every turn and waits for it,
+ * which is why it is these few messages and not the SDK, whose import would double that wait.
+ */
+export class McpServer {
+  readonly #wire: Wire;
+  readonly #context: Context;
+  readonly #calls = new Map<unknown, { gone: AbortController; done: Promise<void> }>();
+
+  constructor(wire: Wire, context: Context) {
+    this.#wire = wire;
+    this.#context = context;
+  }
+
+  /** Serves until the client hangs up and its calls have ended. */
+  async run(): Promise<void> {
+    for (let message; (message = await this.#wire.receive());) this.#answer(message);
+    await Promise.all([...this.#calls.values()].map(({ done }) => done));
+    await this.#wire.drained();
+  }
+
+  #answer(message: Json): void {
+    const method = message.string("method");
+    const id = message.string("id") ?? message.number("id");
+    const params = message.at("params");
+    if (method === "notifications/cancelled") {
+      this.#calls.get(params.at("requestId").value)?.gone.abort();
+    }
+    if (id === undefined || method === undefined) return;
+    const tool = TOOLS.find(({ name }) => name === params.string("name"));
+    if (method === "initialize") {
+      const asked = PROTOCOL_VERSIONS.find((v) => v === params.string("protocolVersion"));
+      const serverInfo = { name: "lmctl", version: manifest.version };
+      const protocolVersion = asked ?? PROTOCOL_VERSIONS[0];
+      this.#send({ id, result: { protocolVersion, capabilities: { tools: {} }, serverInfo } });
+    } else if (method === "ping") {
+      this.#send({ id, result: {} });
+    } else if (method === "tools/list") {
+      this.#send({ id, result: { tools: TOOLS.map(describeTool) } });
+    } else if (method !== "tools/call") {
+      this.#send({ id, error: { code: -32601, message: `Unknown method ${method}` } });
+    } else if (!tool) {
+      this.#send({ id, error: { code: -32602, message: `Unknown tool ${params.string("name")}` } });
+    } else {
+      const gone = new AbortController();
+      const done = this.#call(tool, params, { id, gone: gone.signal });
+      this.#calls.set(id, { gone, done: done.finally(() => this.#calls.delete(id)) });
+    }
+  }
+
+  async #call(tool: Tool, params: Json, call: { id: unknown; gone: AbortSignal }): Promise<void> {
+    const { id, gone } = call;
+    const heartbeat = this.#heartbeat(params.at("_meta.progressToken").value);
+    let sent: Promise<boolean> | undefined;
+    const respond = (texts: string[], isError: boolean): Promise<boolean> => {
+      clearInterval(heartbeat);
+      const [first = "", ...more] = texts.filter(Boolean);
+      const content = [first, ...more].map((text) => ({ type: "text", text }));
+      return sent ??= gone.aborted
+        ? Promise.resolve(false)
+        : this.#send({ id, result: { content, isError } });
+    };
+    try {
+      const { argv, input } = commandFor(tool, params.at("arguments"));
+      const channel: CaptureChannel = new CaptureChannel({
+        input,
+        gone,
+        deliver: () => respond([channel.output, channel.errors], false),
+      });
+      const code = await route(argv, { ...this.#context, channel });
+      await respond([channel.output, channel.errors], code !== 0);
+    } catch (thrown) {
+      await respond([`error: ${asError(thrown).explanation}`], true);
+    }
+  }
+
+  /** Clients time a silent call out, many after a minute. Their model doesn't see these. */
+  #heartbeat(progressToken: unknown): ReturnType<typeof setInterval> | undefined {
+    if (progressToken === undefined) return;
+    let progress = 0;
+    return setInterval(() => {
+      const params = { progressToken, progress: ++progress, message: "still working" };
+      this.#send({ method: "notifications/progress", params });
+    }, heartbeatMs() / 2);
+  }
+
+  #send(message: object): Promise<boolean> {
+    return this.#wire.send({ jsonrpc: "2.0", ...message });
+  }
+}

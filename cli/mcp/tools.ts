@@ -1,0 +1,88 @@
+/** The MCP tools. Each is a command by another route: `mail_read` is `lmctl mail read`. */
+
+export interface Tool {
+  name: string;
+  description: string;
+  /** Arguments go to the command line in this order. */
+  parameters: Readonly<Record<string, Parameter>>;
+}
+
+export interface Parameter {
+  description: string;
+  type?: "boolean" | "integer";
+  required?: boolean;
+  /** The flag that carries it. With none, it is an argument. */
+  flag?: string;
+  /** Whether it goes to the command's standard input, which the flag then names. */
+  piped?: boolean;
+}
+
+const MEMBER: Parameter = {
+  description: "An alias, or FILE:ALIAS for a member of another teamfile",
+  required: true,
+};
+const TEAM: Parameter = { description: "The inbox. Default: your own team's", flag: "team" };
+
+export const TOOLS: readonly Tool[] = [
+  {
+    name: "chat",
+    description: "Send a team member a message and get its reply. It may work for a long time. " +
+      "Calls to different members can run in parallel.",
+    parameters: {
+      member: MEMBER,
+      text: { description: "The message", required: true, flag: "prompt-file", piped: true },
+      wait: { description: "Wait for the member if it is busy", type: "boolean", flag: "wait" },
+    },
+  },
+  {
+    name: "mail_read",
+    description: "Get the reply to a message, such as one whose `chat` call was cut off or queued.",
+    parameters: {
+      id: { description: "Such as msg_12. Default: the last message that you sent" },
+      wait: { description: "Wait until there is a reply", type: "boolean", flag: "wait" },
+    },
+  },
+  {
+    name: "health",
+    description: "Show each member's state, context size and uncommitted work. It wakes nobody.",
+    parameters: {
+      file: { description: "A teamfile. Default: your own" },
+      alias: { description: "Only this member" },
+    },
+  },
+  {
+    name: "tail",
+    description: "Show a member's recent turns. It wakes nobody.",
+    parameters: {
+      member: MEMBER,
+      n: { description: "How many turns", type: "integer", flag: "turns" },
+    },
+  },
+  {
+    name: "refresh",
+    description: "Give another member a fresh session, which knows only durable-memory/. " +
+      "Have the member bring that up to date first.",
+    parameters: { member: MEMBER },
+  },
+  {
+    name: "team_send",
+    description: "Post a message to the team inbox. It wakes nobody.",
+    parameters: {
+      text: { description: "The message", required: true, flag: "file", piped: true },
+      to: { description: 'Names separated by commas, or "all"', required: true, flag: "to" },
+      team: TEAM,
+      from: { description: "The sender. Default: you", flag: "from" },
+      from_op: { description: "The flow op that it is from. Default: yours", flag: "from-op" },
+    },
+  },
+  {
+    name: "team_receive",
+    description: "Read your unread messages in the team inbox, and mark them read.",
+    parameters: {
+      team: TEAM,
+      as: { description: "The reader. Default: you", flag: "as" },
+      peek: { description: "Leave them unread", type: "boolean", flag: "peek" },
+      wait: { description: "Wait until there is one", type: "boolean", flag: "wait" },
+    },
+  },
+];

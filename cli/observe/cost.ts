@@ -1,0 +1,82 @@
+import { shortPath } from "../../team/home.ts";
+import { type CostRow, costRows } from "../../team/store/costs.ts";
+import { findTeamfile } from "../../team/teamfile/address.ts";
+import { count, dollars } from "../../team/words.ts";
+import { defineCommand, JSON_FLAG } from "../command.ts";
+import { printJson, printLines } from "../output/channel.ts";
+import { table } from "../output/layout.ts";
+import { styled, type Text } from "../output/text.ts";
+import { headings, NOT_KNOWN } from "./state.ts";
+
+export default defineCommand({
+  usage: "[FILE]",
+  about: "With no FILE, it covers every team. A cost is the provider's own figure where it gives " +
+    "one, and otherwise an estimate from list prices.",
+  examples: ["lmctl cost team.lmctl --since 7d --by day"],
+  flags: {
+    since: { value: "DURATION", help: "Only turns that began within this time (default: all)" },
+    by: { value: "member|model|day", help: "What a row is (default: member)" },
+    json: JSON_FLAG,
+  },
+  arity: [0, 1],
+  async run(args, { channel, cwd, caller: open }): Promise<void> {
+    const by = args.choice("by", ["member", "model", "day"]) ?? "member";
+    const since = Math.max(0, Date.now() - (args.duration("since") ?? Infinity));
+    const caller = await open();
+    const [team] = args.positionals.map((file) => findTeamfile(caller, file));
+    const rows = costRows(caller.runtime.store, { by, since, team });
+    const total = totalOf(rows);
+    if (args.has("json")) {
+      const json = rows.map(({ name, team, ...usage }) => ({
+        [by]: name,
+        ...team && { team },
+        ...usage,
+      }));
+      return printJson(channel, { totalUsd: rows.length > 0 ? total.costUsd : 0, rows: json });
+    }
+    if (rows.length === 0) return channel.out("No turns in this period.");
+
+    const label = ({ name, team: path }: CostRow): string =>
+      path && !team ? `${shortPath(path, cwd)}:${name}` : name ?? "unknown";
+    printLines(
+      channel,
+      table([
+        headings(by.toUpperCase(), "TURNS", "INPUT", "OUTPUT", "COST"),
+        ...rows.map((row) => [label(row), ...cells(row)]),
+        ["total", ...cells(total)].map((cell) => styled("bold", cell)),
+      ], [1, 2, 3, 4]),
+    );
+    const notes = [
+      total.estimatedTurns > 0 && "~ is estimated from list prices.",
+      total.unknownTurns > 0 &&
+      `The cost of ${count(total.unknownTurns, "turn")} is unknown, and not counted.`,
+      "On a subscription, this is what the API would have charged.",
+    ];
+    printLines(channel, [
+      "",
+      ...notes.filter((note) => note !== false).map((n) => styled("dim", n)),
+    ]);
+  },
+});
+
+function totalOf(rows: readonly CostRow[]): CostRow {
+  const sum = (field: Exclude<keyof CostRow, "name" | "team">): number | null => {
+    const known = rows.map((row) => row[field]).filter((n) => n !== null);
+    return known.length > 0 ? Number(known.reduce((a, b) => a + b).toFixed(9)) : null;
+  };
+  return {
+    ...rows[0],
+    turns: sum("turns") ?? 0,
+    inputTokens: sum("inputTokens"),
+    outputTokens: sum("outputTokens"),
+    costUsd: sum("costUsd"),
+    estimatedTurns: sum("estimatedTurns") ?? 0,
+    unknownTurns: sum("unknownTurns") ?? 0,
+  };
+}
+
+function cells({ turns, inputTokens, outputTokens, costUsd, estimatedTurns }: CostRow): Text[] {
+  const number = (n: number | null): Text => n === null ? NOT_KNOWN : n.toLocaleString("en-US");
+  const cost = costUsd === null ? NOT_KNOWN : `${estimatedTurns > 0 ? "~" : ""}${dollars(costUsd)}`;
+  return [number(turns), number(inputTokens), number(outputTokens), cost];
+}

@@ -1,0 +1,70 @@
+import manifest from "../../deno.json" with { type: "json" };
+import { shortPath } from "../../team/home.ts";
+import { checkProvider, type ProviderCheck } from "../../team/observe/providers.ts";
+import { findProgram } from "../../team/programs.ts";
+import { providerNames } from "../../team/provider/load.ts";
+import { checkStore } from "../../team/store/upkeep.ts";
+import { count } from "../../team/words.ts";
+import { defineCommand, JSON_FLAG } from "../command.ts";
+import { printJson, printLines } from "../output/channel.ts";
+import { compact, table } from "../output/layout.ts";
+import { labelled, styled, type Text } from "../output/text.ts";
+import { headings } from "./state.ts";
+
+const NEEDED_FOR = {
+  ps: "ending a provider",
+  kill: "ending a provider",
+  git: "worktrees, and commits in health",
+  lmctl: "--detach",
+};
+
+export default defineCommand({
+  usage: "",
+  about: "It asks each installed CLI for its version, and makes no model call. It fails only if " +
+    "the store is damaged.",
+  examples: ["lmctl diagnose"],
+  flags: { json: JSON_FLAG },
+  arity: [0, 0],
+  async run(args, { channel, cwd, caller: open }): Promise<number> {
+    const caller = await open();
+    const providers = await Promise.all(providerNames().map((name) => checkProvider(caller, name)));
+    const store = checkStore(caller.runtime.store);
+    const missing = Object.entries(NEEDED_FOR).filter(([program]) => !findProgram(program));
+    const sound = store.integrity === "ok";
+    if (args.has("json")) {
+      const missingPrograms = missing.map(([program]) => program);
+      printJson(channel, { version: manifest.version, providers, store, missingPrograms });
+      return sound ? 0 : 1;
+    }
+    const contents = `${count(store.turns, "turn")}, ${count(store.messages, "message")}`;
+    printLines(channel, [
+      `lmctl ${manifest.version} on Deno ${Deno.version.deno}`,
+      "",
+      ...table([headings("PROVIDER", "INSTALLED", "TESTED", ""), ...providers.map(row)]),
+      "",
+      `Store: ${shortPath(store.path, cwd)}`,
+      [
+        `  format ${store.format}, ${compact(store.bytes)}B, ${contents}, integrity `,
+        styled(sound ? "green" : "red", store.integrity),
+      ],
+    ]);
+    for (const [program, use] of missing) {
+      channel.err(labelled("warning", `\`${program}\` is not on PATH; it is needed for ${use}`));
+    }
+    return sound ? 0 : 1;
+  },
+});
+
+function row({ name, command, installed, version, testedVersion, problem }: ProviderCheck): Text[] {
+  const tested = testedVersion ?? styled("dim", command ? "not run" : "");
+  if (problem) return [name, styled("red", "broken"), tested, problem];
+  if (!installed) return [name, styled("dim", "no"), tested];
+  if (!version) return [name, "in process"];
+  const differs = testedVersion !== null && version !== testedVersion;
+  return [
+    name,
+    styled(differs ? "yellow" : "green", version),
+    tested,
+    differs ? "not the tested version" : "",
+  ];
+}

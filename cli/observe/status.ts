@@ -1,0 +1,29 @@
+import { senderOf } from "../../team/caller.ts";
+import { statusOf } from "../../team/observe/status.ts";
+import { defineCommand, JSON_FLAG } from "../command.ts";
+import { printJson, printLines } from "../output/channel.ts";
+import { statusJson } from "./status_json.ts";
+import { statusLines } from "./status_lines.ts";
+
+const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
+
+export default defineCommand({
+  usage: "",
+  about: "Inside a turn, it shows what concerns that member. Undelivered mail always shows, with " +
+    "the command that moves it.",
+  examples: ["lmctl status --since 1d"],
+  flags: {
+    since: { value: "DURATION", help: "Leave out teams unused for longer (default 7d)" },
+    json: JSON_FLAG,
+  },
+  arity: [0, 0],
+  async run(args, { channel, cwd, caller: open }): Promise<void> {
+    const since = Date.now() - (args.duration("since") ?? WEEK_MS);
+    const caller = await open();
+    const { store } = caller.runtime;
+    const viewer = senderOf(caller);
+    const status = statusOf(store, { since, viewer });
+    if (args.has("json")) printJson(channel, statusJson(store, status, viewer));
+    else printLines(channel, statusLines(status, { store, viewer, cwd, columns: channel.columns }));
+  },
+});

@@ -1,0 +1,101 @@
+import { shortPath } from "../../team/home.ts";
+import type { LaneStatus } from "../../team/observe/lanes.ts";
+import type { Status, TeamStatus } from "../../team/observe/status.ts";
+import { lastEvent } from "../../team/store/events.ts";
+import type { MemberRef } from "../../team/store/members.ts";
+import { messageName } from "../../team/store/messages.ts";
+import type { Store } from "../../team/store/store.ts";
+import type { TurnRow } from "../../team/store/turns.ts";
+import { labelOf } from "../../team/teamfile/address.ts";
+import { formatDuration, localTime } from "../../team/time.ts";
+import { count } from "../../team/words.ts";
+import { nameOf } from "../mail/message_view.ts";
+import { fit, table, wrap } from "../output/layout.ts";
+import { styled, type Text } from "../output/text.ts";
+import { relayLine } from "../serve/status.ts";
+import { ago, stateText } from "./state.ts";
+
+interface View {
+  store: Store;
+  viewer?: MemberRef;
+  cwd: string;
+  columns: number;
+}
+
+export function statusLines(status: Status, view: View): Text[] {
+  const { store, viewer, columns } = view;
+  const section = (heading: string, lines: Text[]): Text[] =>
+    lines.length > 0 ? [styled("bold", heading), ...lines.map((line) => ["  ", line]), ""] : [];
+  const waits = status.waits.map(({ senderId, memberId, since, pid }): Text => [
+    `${nameOf(store, senderId)} waits for ${nameOf(store, memberId)}`,
+    styled("dim", `  ${formatDuration(Date.now() - since)}, pid ${pid}`),
+  ]);
+  const teams = status.teams.flatMap((team) => teamLines(team, view));
+  return [
+    ...viewer ? [`You are ${labelOf(viewer)}.`, ""] : [],
+    ...section(
+      "Teams",
+      teams.length > 0 ? teams : ["None in this period. `lmctl plan` writes one."],
+    ),
+    ...section(
+      "Running",
+      table(treeRows(store, status.turns)).map((line) => fit(line, columns - 2)),
+    ),
+    ...section("Waiting", waits),
+    ...section("Lanes", status.lanes.flatMap((lane) => laneLines(lane, columns))),
+    relayLine(status.relay),
+  ];
+}
+
+function teamLines({ path, usedAt, members, problem }: TeamStatus, view: View): Text[] {
+  const states = [...Map.groupBy(members, ({ state }) => state)]
+    .map(([state, group], i): Text => [i ? ", " : "", `${group.length} `, stateText(state)]);
+  const notes = members.flatMap(({ member, state, turn }) => {
+    if (state !== "failed") return [];
+    const limited = turn?.resetAt && turn.resetAt > Date.now();
+    const why = limited ? `usage limit until ${localTime(turn.resetAt ?? 0)}` : turn?.errorKind;
+    return `${member.alias}: ${why}`;
+  });
+  return [
+    [shortPath(path, view.cwd), "  ", states, styled("dim", `  ${ago(usedAt)}`)],
+    ...[...notes, ...problem ? [problem] : []].flatMap((note) => indented(note, view.columns)),
+  ];
+}
+
+function treeRows(store: Store, turns: readonly TurnRow[]): Text[][] {
+  const rows = (turn: TurnRow, indent: string): Text[][] => [
+    [
+      `${indent}${nameOf(store, turn.memberId)}`,
+      formatDuration(Date.now() - turn.startedAt),
+      styled("dim", indent ? "" : `${turn.kind}, pid ${turn.pid}`),
+      styled("dim", lastEvent(store, turn.id)?.text ?? ""),
+    ],
+    ...turns.filter(({ parentId }) => parentId === turn.id)
+      .flatMap((child) => rows(child, indent ? `  ${indent}` : "└ ")),
+  ];
+  return turns.filter((turn) => !turns.some(({ id }) => id === turn.parentId)).flatMap((t) =>
+    rows(t, "")
+  );
+}
+
+function laneLines(
+  { sender, receiver, messages, state, reason }: LaneStatus,
+  columns: number,
+): Text[] {
+  const first = messageName((messages.find((m) => m.state === "failed") ?? messages[0]).id);
+  const steps: Partial<Record<LaneStatus["state"], string>> = {
+    stalled: `Deliver it with \`lmctl mail deliver ${first}\`.`,
+    failed:
+      `Try again with \`lmctl mail deliver ${first}\`, or drop it with \`lmctl mail cancel ${first}\`.`,
+    undeliverable: `Mend the teamfile, or drop it with \`lmctl mail cancel ${first}\`.`,
+  };
+  const size = `  ${count(messages.length, "message")}, `;
+  return [
+    [`${labelOf(sender)} → ${labelOf(receiver)}`, size, stateText(state)],
+    ...[reason, steps[state] ?? ""].flatMap((note) => indented(note, columns)),
+  ];
+}
+
+function indented(note: string, columns: number): string[] {
+  return wrap(note, columns - 4).map((line) => `  ${line}`);
+}

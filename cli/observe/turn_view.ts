@@ -1,0 +1,127 @@
+import type { PastTurn } from "../../team/observe/history.ts";
+import type { TurnEvent } from "../../team/store/events.ts";
+import type { MemberRef } from "../../team/store/members.ts";
+import { labelOf } from "../../team/teamfile/address.ts";
+import { formatDuration, isoTime, localTime } from "../../team/time.ts";
+import { count, dollars } from "../../team/words.ts";
+import { type Channel, printJson, printLines } from "../output/channel.ts";
+import { fit, wrap } from "../output/layout.ts";
+import { styled, type Text } from "../output/text.ts";
+import { usageJson } from "../turns/reply.ts";
+
+const PROMPT_LINES = 8;
+const EVENTS_SHOWN = 12;
+
+/** Prints turns. Shown a turn again, it prints only what is new in it. */
+export class TurnPrinter {
+  readonly #channel: Channel;
+  readonly #member: MemberRef;
+  readonly #json: boolean;
+  readonly #shown = new Map<string, { eventId: number; ended: boolean }>();
+
+  constructor(channel: Channel, member: MemberRef, json: boolean) {
+    this.#channel = channel;
+    this.#member = member;
+    this.#json = json;
+  }
+
+  show(turn: PastTurn): void {
+    // It has its member, but its message isn't recorded yet.
+    if (turn.state === "running" && turn.prompt === "" && turn.kind !== "terminal") return;
+    const key = turn.row ? String(turn.row.id) : `${turn.startedAt} ${turn.prompt.slice(0, 100)}`;
+    const before = this.#shown.get(key);
+    const ended = turn.row ? turn.state !== "running" : turn.reply !== null;
+    const events = turn.events.filter(({ id }) => id > (before?.eventId ?? 0));
+    if (before?.ended || (before && !ended && events.length === 0)) return;
+    const gap = this.#shown.size > 0 ? [""] : [];
+    this.#shown.set(key, { eventId: turn.events.at(-1)?.id ?? 0, ended });
+    if (this.#json) return printJson(this.#channel, turnJson(turn));
+    printLines(this.#channel, [
+      ...before ? [] : [...gap, this.#heading(turn), ...this.#prompt(turn)],
+      ...this.#events(
+        events.filter(({ type, text }) => type !== "text" || !isStartOf(turn.reply, text)),
+      ),
+      ...ended ? this.#ending(turn) : [],
+    ]);
+  }
+
+  #heading({ kind, sender, startedAt, state }: PastTurn): Text {
+    const from = sender
+      ? sender.team === this.#member.team ? sender.alias : labelOf(sender)
+      : "operator";
+    const when = startedAt === null ? "" : `${localTime(startedAt)}  `;
+    const running = state === "running" ? styled("green", "  running") : "";
+    return [
+      styled("dim", when),
+      styled("bold", `${from} → ${this.#member.alias}`),
+      styled("dim", `  ${kind}`),
+      running,
+    ];
+  }
+
+  #prompt({ prompt, kind }: PastTurn): Text[] {
+    const all = prompt === "" ? [] : prompt.trimEnd().split(/\r?\n/);
+    const lines = all.flatMap((line) => this.#wrapped(line));
+    const shown = lines.slice(0, kind === "seed" || kind === "refresh" ? 1 : PROMPT_LINES);
+    const more = lines.length > shown.length
+      ? [`… ${count(lines.length - shown.length, "more line")}`]
+      : [];
+    return [...shown, ...more].map((line) => styled("cyan", `> ${line}`));
+  }
+
+  #events(events: readonly TurnEvent[]): Text[] {
+    const earlier = events.length - EVENTS_SHOWN;
+    const lines = events.slice(-EVENTS_SHOWN).map(({ type, text }): Text => {
+      const plain = type === "tool" || type === "text";
+      return styled(plain ? "dim" : "yellow", plain ? `· ${text}` : `! ${type}: ${text}`);
+    });
+    const skipped = earlier > 0 ? [styled("dim", `· ${count(earlier, "earlier step")}`)] : [];
+    return [...skipped, ...lines.map((line) => fit(line, this.#channel.columns))];
+  }
+
+  #ending({ row, reply, error }: PastTurn): Text[] {
+    const said = reply?.trimEnd().split(/\r?\n/).flatMap((line) => this.#wrapped(line)) ?? [];
+    const why = error ? this.#wrapped(`${error.kind}: ${error.message}`) : [];
+    const facts = [
+      row?.endedAt && formatDuration(row.endedAt - row.startedAt),
+      row?.model,
+      row?.costUsd && `${row.costEstimated ? "~" : ""}${dollars(row.costUsd)}`,
+    ].filter(Boolean);
+    return [
+      ...said.map((line) => line && `  ${line}`),
+      ...why.map((line, i) => styled("red", `${i ? " " : "✗"} ${line}`)),
+      ...facts.length > 0 ? [styled("dim", `${error ? " " : "✓"} ${facts.join(" · ")}`)] : [],
+    ];
+  }
+
+  /** Prose is wrapped for a person. Indented lines are likely code, and a pipe gets all as it is. */
+  #wrapped(line: string): string[] {
+    const width = this.#channel.columns - 2;
+    return !this.#channel.interactive || line.length <= width || /^\s/.test(line)
+      ? [line]
+      : wrap(line, width);
+  }
+}
+
+export function turnJson({ row, ...turn }: PastTurn): object {
+  return {
+    id: row?.id ?? null,
+    kind: turn.kind,
+    state: turn.state,
+    from: turn.sender ? labelOf(turn.sender) : null,
+    startedAt: isoTime(turn.startedAt),
+    endedAt: isoTime(row?.endedAt),
+    prompt: turn.prompt,
+    events: turn.events.map(({ at, type, text }) => ({ at: isoTime(at), type, text })),
+    replyText: turn.reply,
+    errorKind: turn.error?.kind ?? null,
+    message: turn.error?.message ?? null,
+    model: row?.model ?? null,
+    usage: usageJson({ ...row, costEstimated: row?.costEstimated === 1 }),
+  };
+}
+
+/** A turn's last words are stored twice: cut short as an event, and whole as the reply. */
+function isStartOf(reply: string | null, text: string): boolean {
+  return reply === text || (text.endsWith("…") && reply?.startsWith(text.slice(0, -2)) === true);
+}

@@ -1,0 +1,33 @@
+import { type ErrorKind, LmctlError } from "../../team/error.ts";
+import type { Channel } from "./channel.ts";
+import { labelled } from "./text.ts";
+
+/** The kinds that are about a request and not a turn. `--json` gives them no `errorKind`. */
+const NO_TURN: readonly ErrorKind[] = ["usage", "invalid", "storage"];
+
+/** Shows a failure with its next step. Only a fault of lmctl's own gets a stack trace. */
+export function printError(channel: Channel, thrown: unknown): void {
+  if (!(thrown instanceof LmctlError)) {
+    const trace = thrown instanceof Error ? thrown.stack : undefined;
+    return channel.err(labelled("error", `lmctl hit a bug of its own: ${trace ?? thrown}`));
+  }
+  channel.err(labelled("error", thrown.message));
+  if (thrown.hint) channel.err(labelled("hint", thrown.hint));
+}
+
+/** A failure as a line of `--json` output. */
+export function errorJson(error: LmctlError): Record<string, unknown> {
+  const { kind, explanation: message, resetAt, details } = error;
+  if (kind === "busy") return { status: "busy", message, ...details };
+  return {
+    status: "error",
+    errorKind: NO_TURN.includes(kind) ? null : kind,
+    message,
+    ...resetAt === undefined ? {} : { resetAt: new Date(resetAt).toISOString() },
+    ...details,
+  };
+}
+
+export function exitCodeOf(thrown: unknown): number {
+  return thrown instanceof LmctlError && thrown.kind === "usage" ? 2 : 1;
+}

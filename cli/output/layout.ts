@@ -1,0 +1,71 @@
+import { plain, render, type Text } from "./text.ts";
+
+const NO_WIDTH = /[\p{M}\p{Cf}]/u;
+const DOUBLE_WIDTH =
+  /[\p{Emoji_Presentation}\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60\u{20000}-\u{3fffd}]/u;
+
+/** How many terminal columns a one-line text takes. */
+export function widthOf(text: Text): number {
+  const shown = render(text);
+  if (/^[ -~]*$/.test(shown)) return shown.length;
+  return [...shown].reduce(
+    (sum, c) => sum + (NO_WIDTH.test(c) ? 0 : DOUBLE_WIDTH.test(c) ? 2 : 1),
+    0,
+  );
+}
+
+/** Lines with their cells in columns. Those at the `right` indexes are aligned for numbers. */
+export function table(rows: readonly (readonly Text[])[], right: readonly number[] = []): Text[] {
+  const widths: number[] = [];
+  for (const row of rows) {
+    row.forEach((cell, i) => widths[i] = Math.max(widths[i] ?? 0, widthOf(cell)));
+  }
+  return rows.map((row) => {
+    const cells = row.slice(0, row.findLastIndex((cell) => widthOf(cell) > 0) + 1);
+    return cells.map((cell, i) => {
+      const padding = " ".repeat(widths[i] - widthOf(cell));
+      const gap = i > 0 ? "  " : "";
+      if (right.includes(i)) return [gap, padding, cell];
+      return [gap, cell, i < cells.length - 1 ? padding : ""];
+    });
+  });
+}
+
+/** A text on one line of at most `columns`, with an ellipsis if it was cut. */
+export function fit(text: Text, columns: number): Text {
+  const whole = plain(text);
+  const fits = whole.length <= columns * 8 && widthOf(whole) <= columns;
+  let left = fits ? Infinity : columns;
+  const cut = (part: Text): Text => {
+    if (typeof part !== "string") {
+      return "style" in part ? { ...part, text: cut(part.text) } : part.map(cut);
+    }
+    const line = render(part.slice(0, columns * 8).replace(/\s*[\n\t]\s*/g, " "));
+    let kept = "";
+    for (const char of line) {
+      if (left <= 0) break;
+      left -= widthOf(char);
+      kept += left > 0 ? char : "…";
+    }
+    return kept;
+  };
+  return cut(text);
+}
+
+/** Breaks a paragraph at spaces. A `quoted command` stays on one line, so that it can be pasted. */
+export function wrap(paragraph: string, columns: number): string[] {
+  const lines: string[] = [];
+  for (const word of paragraph.match(/(?:`[^`]*`|\S)+/g) ?? []) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (lines.length > 0 && widthOf(longer) <= columns) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines;
+}
+
+/** `950`, `12.3k`, `1.2M`. */
+export function compact(n: number): string {
+  if (n < 1000) return String(n);
+  const [size, unit] = n < 999_500 ? [n / 1000, "k"] : [n / 1_000_000, "M"];
+  return `${Number(size.toFixed(size < 100 ? 1 : 0))}${unit}`;
+}

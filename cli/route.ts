@@ -1,0 +1,22 @@
+import { TURN_VARIABLE } from "../team/supervisor/variable.ts";
+import type { Context } from "./command.ts";
+import { findCommand } from "./commands.ts";
+import { dispatch } from "./dispatch.ts";
+import { printError } from "./output/errors.ts";
+
+/** Runs a command line where it belongs: here, or inside a turn at that turn's supervisor. */
+export async function route(argv: readonly string[], context: Context): Promise<number> {
+  const entry = findCommand(argv)?.entry;
+  if (!context.inTurn || !entry || entry.local) return dispatch(argv, context);
+  try {
+    const [{ connectToSupervisor }, { runRemotely }] = await Promise.all([
+      import("../team/supervisor/supervisor.ts"),
+      import("./remote/client.ts"),
+    ]);
+    const wire = await connectToSupervisor(Deno.env.get(TURN_VARIABLE) ?? "");
+    return await runRemotely(wire, argv, context);
+  } catch (thrown) {
+    printError(context.channel, thrown);
+    return 1;
+  }
+}

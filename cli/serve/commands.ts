@@ -1,0 +1,15 @@
+import type { Entry } from "../command.ts";
+
+export const SERVE_COMMANDS: readonly Entry[] = [
+  {
+    name: "serve start",
+    summary: "Run the relay and the dashboard",
+    load: () => import("./start.ts"),
+  },
+  {
+    name: "serve status",
+    summary: "Say whether the relay runs",
+    load: () => import("./status.ts"),
+  },
+  { name: "serve stop", summary: "Stop the relay", load: () => import("./stop.ts") },
+];

@@ -1,0 +1,61 @@
+import type { Caller } from "../../team/caller.ts";
+import { LmctlError } from "../../team/error.ts";
+import { type RelayEvent, runRelay } from "../../team/mail/relay.ts";
+import { announceRelay, lockRelay } from "../../team/mail/relay_post.ts";
+import { messageName } from "../../team/store/messages.ts";
+import { labelOf } from "../../team/teamfile/address.ts";
+import { localTime, sleep } from "../../team/time.ts";
+import { defineCommand } from "../command.ts";
+import type { Channel } from "../output/channel.ts";
+import { labelled, styled, type Text } from "../output/text.ts";
+
+const DEFAULT_PORT = 8787;
+
+export default defineCommand({
+  usage: "",
+  about: "It runs in the foreground, one for each LMCTL_HOME. It delivers queued mail as soon as " +
+    "its receiver is free, and queues the reply back to the sender.",
+  examples: ["lmctl serve start --port 8787"],
+  flags: {
+    port: { value: "N", help: `The dashboard's port (default ${DEFAULT_PORT}; 0 picks one)` },
+  },
+  arity: [0, 0],
+  async run(args, { channel, inTurn, caller: open }): Promise<void> {
+    if (inTurn) {
+      throw new LmctlError("access_denied", "The relay is started by a person, not a turn");
+    }
+    const port = args.count("port", 0) ?? DEFAULT_PORT;
+    if (port > 65535) throw new LmctlError("usage", `--port is ${port}, but must be at most 65535`);
+    const caller = await open();
+    const { runtime, signal } = caller;
+    using _only = lockRelay();
+    announceRelay(runtime, port);
+    try {
+      await relay(caller, channel);
+    } catch (thrown) {
+      if (!signal.aborted) throw thrown;
+    }
+    await runtime.idle();
+  },
+});
+
+async function relay(caller: Caller, channel: Channel): Promise<void> {
+  if (caller.runtime.settings.mailboxQueueEnabled) {
+    channel.progress(labelled("notice", `the relay is running (pid ${Deno.pid}); Ctrl-C stops it`));
+    return runRelay(caller, (event) => channel.progress(logLine(event)));
+  }
+  const way = "mailbox_queue_enabled = true in config.toml turns it on";
+  channel.progress(labelled("notice", `the queue is off, so there is nothing to drain; ${way}`));
+  while (true) await sleep(Infinity, caller.signal);
+}
+
+function logLine(event: RelayEvent): Text {
+  const { sender, receiver, messages } = event.lane;
+  const names = messages.filter(({ state }) => state === "queued").map(({ id }) => messageName(id));
+  return [
+    styled("dim", `${localTime(Date.now())} `),
+    "error" in event ? styled("yellow", event.type) : event.type,
+    ` ${names.join(", ")}: ${labelOf(sender)} → ${labelOf(receiver)}`,
+    "error" in event ? `: ${event.error.explanation}` : "",
+  ];
+}

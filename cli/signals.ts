@@ -1,0 +1,36 @@
+import { LmctlError } from "../team/error.ts";
+
+const EXIT_CODES = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 } as const;
+/** Longer than it can take to end a call tree's processes. */
+const CLEAN_UP_MS = 20_000;
+
+let ctrlCIsShared = false;
+
+/** Turns Ctrl-C, SIGTERM and SIGHUP into an abort, so that turns end in good order. */
+export function abortOnSignals(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    Deno.addSignalListener(name, () => {
+      if (controller.signal.aborted || (name === "SIGINT" && ctrlCIsShared)) return;
+      controller.abort(new Interruption(name));
+      setTimeout(() => Deno.exit(EXIT_CODES[name]), CLEAN_UP_MS);
+    });
+  }
+  return controller.signal;
+}
+
+/** Leaves Ctrl-C to a program that has taken over the terminal. */
+export function shareCtrlC(): Disposable {
+  ctrlCIsShared = true;
+  return { [Symbol.dispose]: () => void (ctrlCIsShared = false) };
+}
+
+/** The reason for an abort by a signal. */
+export class Interruption extends LmctlError {
+  readonly exitCode: number;
+
+  constructor(signal: keyof typeof EXIT_CODES) {
+    super("interrupted", `Interrupted by ${signal === "SIGINT" ? "Ctrl-C" : signal}`);
+    this.exitCode = EXIT_CODES[signal];
+  }
+}

@@ -1,0 +1,109 @@
+import type { Caller } from "../../team/caller.ts";
+import { LmctlError } from "../../team/error.ts";
+import { shortPath } from "../../team/home.ts";
+import { planSeed, type Seeded, seedMember, type SessionOptions } from "../../team/seed.ts";
+import { findTeamfile, splitTeamWords } from "../../team/teamfile/address.ts";
+import { lintTeamfile } from "../../team/teamfile/lint.ts";
+import { formatDuration } from "../../team/time.ts";
+import type { NotableGrant } from "../../team/turn/grant_record.ts";
+import { count } from "../../team/words.ts";
+import { defineCommand, JSON_FLAG } from "../command.ts";
+import { type Channel, printJson } from "../output/channel.ts";
+import { errorJson, printError } from "../output/errors.ts";
+import { labelled, styled } from "../output/text.ts";
+import { TIME_FLAGS, timeLimitsIn } from "../turns/limits.ts";
+import { warnOf } from "../turns/progress.ts";
+import { lintReport } from "./report.ts";
+
+const STILL_LAUNCHING_MS = 5000;
+
+export default defineCommand({
+  usage: "[FILE] [ALIAS…]",
+  about: "It lints the teamfile, starts the sessions in parallel and writes their ids back. It " +
+    "also confirms each member's access as the file has it now.",
+  examples: ["lmctl seed team.lmctl"],
+  flags: { ...TIME_FLAGS, json: JSON_FLAG },
+  arity: [0, Infinity],
+  async run(args, { channel, caller: open }): Promise<number> {
+    const limits = timeLimitsIn(args);
+    const caller = await open();
+    const { file, aliases } = splitTeamWords(caller, args.positionals);
+    const path = findTeamfile(caller, file);
+    const { seeded, grants } = await showSeed(caller, channel, { path, aliases, ...limits });
+    const failed = seeded.filter(({ error }) => error).length;
+    const started = seeded.filter(({ outcome }) => outcome).length;
+    if (args.has("json")) {
+      printJson(channel, { ok: failed === 0, members: seeded.map(seededJson), grants });
+    } else if (started + failed === 0) {
+      channel.out(`Nothing to seed: ${aliases.length > 0 ? "each" : "every member"} has a session`);
+    } else {
+      channel.out(`Seeded ${count(started, "member")}${failed > 0 ? `; ${failed} failed` : ""}`);
+    }
+    return failed === 0 ? 0 : 1;
+  },
+});
+
+/** Lints and seeds a team, with progress and failures on the error output. */
+export async function showSeed(
+  caller: Caller,
+  channel: Channel,
+  options: SessionOptions & { path: string; aliases?: readonly string[] },
+): Promise<{ seeded: Seeded[]; grants: NotableGrant[] }> {
+  const { path, aliases = [] } = options;
+  await lintFirst(channel, path, shortPath(path, caller.cwd));
+  const { pending, grants } = planSeed(caller, path, aliases);
+  for (const { alias, access, grew } of grants) {
+    const what = grew.length > 0 ? grew.join(", ") : `access=${access}`;
+    channel.err(labelled("notice", `confirmed for ${alias}: ${what}`));
+  }
+
+  const began = Date.now();
+  const launching = new Set(pending.map(({ alias }) => alias));
+  const names = (): string => [...launching].join(", ");
+  if (pending.length > 0) channel.progress(labelled("notice", `launching ${names()} ...`));
+  const timer = setInterval(() => {
+    const after = formatDuration(Date.now() - began);
+    channel.progress(labelled("notice", `still launching ${names()} (${after})`));
+  }, STILL_LAUNCHING_MS);
+  const seeded = await Promise.all(pending.map(async (member) => {
+    const result = await seedMember(caller, member, {
+      ...options,
+      watch: (turn, activity) => warnOf(channel, turn, activity),
+    });
+    launching.delete(member.alias);
+    report(channel, result);
+    return result;
+  }));
+  clearInterval(timer);
+  return { seeded, grants };
+}
+
+async function lintFirst(channel: Channel, path: string, name: string): Promise<void> {
+  const linted = await lintTeamfile(path);
+  for (const line of lintReport(name, linted)) channel.err(line);
+  const errors = linted.diagnostics.filter(({ severity }) => severity === "error").length;
+  if (errors === 0) return;
+  throw new LmctlError("invalid", `Nothing was seeded: ${name} has ${count(errors, "error")}`);
+}
+
+function report(channel: Channel, { member, outcome, error }: Seeded): void {
+  const { alias, line } = member;
+  if (error) printError(channel, error);
+  if (!outcome) return;
+  const runs = [line.provider, outcome.model].filter(Boolean).join(", ");
+  channel.progress([
+    styled("green", "seeded"),
+    ` ${alias} (${runs}): `,
+    styled("dim", outcome.sessionId),
+  ]);
+  if (outcome.model === undefined && line.model === undefined) {
+    const why = `${line.provider} didn't tell which model it ran, so model= is left out`;
+    channel.err(labelled("warning", `[${alias}] ${why}`));
+  }
+}
+
+function seededJson({ member: { alias, line }, outcome, error }: Seeded): object {
+  if (error) return { alias, ...errorJson(error) };
+  const sessionId = outcome?.sessionId ?? line.sessionId;
+  return { alias, status: "ok", sessionId, model: outcome?.model ?? line.model ?? null };
+}

@@ -1,0 +1,96 @@
+import type { Caller } from "../../team/caller.ts";
+import { chat, type ChatRequest } from "../../team/chat.ts";
+import { LmctlError } from "../../team/error.ts";
+import { collectReply } from "../../team/mail/read.ts";
+import { messageName } from "../../team/store/messages.ts";
+import { addressIn } from "../arguments.ts";
+import { defineCommand, waitFlag } from "../command.ts";
+import { type Channel, printJson } from "../output/channel.ts";
+import { labelled } from "../output/text.ts";
+import { CAP_FLAGS, capsIn, TIME_FLAGS, timeLimitsIn } from "./limits.ts";
+import { Progress } from "./progress.ts";
+import { printReply } from "./reply.ts";
+
+export default defineCommand({
+  usage: 'MEMBER "TEXT"',
+  about: "MEMBER is FILE:ALIAS, FILE ALIAS, or just ALIAS where there is one teamfile.",
+  examples: [
+    'lmctl chat team.lmctl:Lead "Add retries to the payment client"',
+    "git diff | lmctl chat Reviewer --prompt-file - --wait",
+  ],
+  flags: {
+    "prompt-file": { value: "FILE", help: "Take the text from a file, or with - from stdin" },
+    "wait": waitFlag("Wait for a busy member, or for a usage limit to lift"),
+    "detach": { help: "Print the message's id and return; `lmctl mail read` gets the reply" },
+    ...TIME_FLAGS,
+    ...CAP_FLAGS,
+    "json": { help: "Print one JSON object a line" },
+  },
+  arity: [1, 3],
+  async run(args, context): Promise<void> {
+    const { channel } = context;
+    const words = [...args.positionals];
+    const file = args.text("prompt-file");
+    if (file === undefined && words.length < 2) {
+      throw new LmctlError("usage", "There is no text to send");
+    }
+    if (file !== undefined && words.length > 2) {
+      throw new LmctlError("usage", "Give the text or --prompt-file, not both");
+    }
+    const limits = { waitMs: args.duration("wait"), ...timeLimitsIn(args), ...capsIn(args) };
+    const text = file === undefined ? words.pop() ?? "" : await channel.read(file);
+    await showChat({ address: addressIn(words), text, ...limits }, {
+      channel,
+      caller: await context.caller(),
+      json: args.has("json"),
+      detach: args.has("detach"),
+    });
+  },
+});
+
+export interface ChatView {
+  channel: Channel;
+  caller: Caller;
+  json: boolean;
+  detach?: boolean;
+}
+
+/** Runs a chat, and shows its progress and its end. */
+export async function showChat(request: ChatRequest, view: ChatView): Promise<void> {
+  const { channel, caller, json, detach } = view;
+  let announced: number | undefined;
+  const announce = (id: number): void => {
+    if (announced !== undefined) return;
+    const name = messageName(announced = id);
+    if (json) printJson(channel, { status: "accepted", message_id: name });
+    else if (detach) channel.out(name);
+    else if (caller.turn) {
+      channel.progress(`lmctl: if this is cut off, run \`lmctl mail read ${name} --wait\``);
+    }
+    if (detach) channel.release();
+  };
+  const waiting = (id: number, reason: LmctlError): void => {
+    channel.progress(labelled("notice", `waiting: ${reason.message}`));
+    if (detach) announce(id);
+  };
+
+  const progress = new Progress(channel);
+  const result = await chat(caller, {
+    ...request,
+    gone: channel.gone,
+    watch: progress.watch,
+    accepted: announce,
+    waiting,
+  }).catch((thrown) => {
+    if (announced === undefined || !(thrown instanceof LmctlError)) throw thrown;
+    if (!channel.gone.aborted) collectReply(caller, announced);
+    thrown.details.message_id = messageName(announced);
+    throw thrown;
+  }).finally(() => progress[Symbol.dispose]());
+
+  if (result.status === "ok") return printReply(result, view);
+  const id = result.messageId;
+  if (json) {
+    printJson(channel, { status: "enqueued", path: "enqueued", id, message_id: messageName(id) });
+  } else channel.out(`enqueued mailbox message ${id}`);
+}

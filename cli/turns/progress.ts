@@ -1,0 +1,62 @@
+import { type Activity, callChain, type LiveTurn, type Watcher } from "../../team/caller.ts";
+import { formatDuration } from "../../team/time.ts";
+import { excerpt } from "../../team/words.ts";
+import type { Channel } from "../output/channel.ts";
+import { table } from "../output/layout.ts";
+import { labelled, styled, type Text } from "../output/text.ts";
+
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const FRAME_MS = 100;
+
+/** Shows what a call's turns are doing: a live tree on a terminal, and warnings everywhere. */
+export class Progress {
+  readonly #channel: Channel;
+  readonly #doing = new Map<LiveTurn, string>();
+  readonly #timer?: ReturnType<typeof setInterval>;
+
+  constructor(channel: Channel) {
+    this.#channel = channel;
+    if (channel.interactive) this.#timer = setInterval(() => channel.live(this.#tree()), FRAME_MS);
+  }
+
+  readonly watch: Watcher = (turn, activity) => {
+    warnOf(this.#channel, turn, activity);
+    if (activity.type === "end") this.#doing.delete(turn);
+    else if (activity.type !== "notice") this.#doing.set(turn, activity.text ?? "");
+  };
+
+  [Symbol.dispose](): void {
+    clearInterval(this.#timer);
+    this.#channel.live([]);
+  }
+
+  #tree(): Text[] {
+    const frame = SPINNER[Math.floor(Date.now() / FRAME_MS) % SPINNER.length];
+    const turns = [...this.#doing.keys()];
+    const shownParent = (turn: LiveTurn): LiveTurn | undefined =>
+      callChain({ turn: turn.parent }).findLast((above) => this.#doing.has(above));
+    const rows = (parent: LiveTurn | undefined, indent: string): Text[][] =>
+      turns.filter((turn) => shownParent(turn) === parent).flatMap((turn) => [
+        [
+          [indent, styled("cyan", frame), " ", styled("bold", turn.member.alias)],
+          styled("dim", formatDuration(Date.now() - turn.startedAt)),
+          styled("dim", this.#doing.get(turn) ?? ""),
+        ],
+        ...rows(turn, `${indent}  `),
+      ]);
+    return table(rows(undefined, ""));
+  }
+}
+
+/** Prints the activities that a caller must not miss: retries, denied tools and lmctl's notices. */
+export function warnOf(channel: Channel, turn: LiveTurn, { type, text = "" }: Activity): void {
+  const { alias } = turn.member;
+  if (type === "retry") {
+    channel.progress(labelled("notice", `${alias} is retrying: ${excerpt(text, 300)}`));
+  }
+  if (type === "notice") channel.err(labelled("warning", text));
+  if (type === "denied") {
+    const why = `access=${turn.grant.access}`;
+    channel.err(labelled("warning", `${alias} was denied (${why}): ${excerpt(text, 300)}`));
+  }
+}

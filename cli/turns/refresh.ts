@@ -1,0 +1,28 @@
+import { refreshMember } from "../../team/seed.ts";
+import { addressIn } from "../arguments.ts";
+import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
+import { printJson } from "../output/channel.ts";
+import { TIME_FLAGS, timeLimitsIn } from "./limits.ts";
+import { Progress } from "./progress.ts";
+
+export default defineCommand({
+  usage: "MEMBER",
+  about: "Nothing of the old conversation is carried over, so have the member bring " +
+    "durable-memory/ up to date first. If the new session can't be started, the old one stays.",
+  examples: ["lmctl refresh team.lmctl:Coder"],
+  flags: { wait: waitFlag("Wait for a busy member"), ...TIME_FLAGS, json: JSON_FLAG },
+  arity: [1, 2],
+  async run(args, { channel, caller }): Promise<void> {
+    const limits = { waitMs: args.duration("wait"), ...timeLimitsIn(args) };
+    using progress = new Progress(channel);
+    const { member, outcome } = await refreshMember(await caller(), addressIn(args.positionals), {
+      ...limits,
+      watch: progress.watch,
+    });
+    const { alias, line: { sessionId: previousSessionId = null } } = member;
+    const { sessionId, model = null } = outcome;
+    if (args.has("json")) {
+      printJson(channel, { status: "ok", alias, sessionId, previousSessionId, model });
+    } else channel.out(`Refreshed ${alias}: session ${sessionId}`);
+  },
+});

@@ -1,0 +1,44 @@
+/** `deno task install`: puts an `lmctl` in place that needs neither this checkout nor npx's cache. */
+import { delimiter, join, resolve } from "node:path";
+import { denoArguments } from "../cli/permissions.ts";
+import { ifExists } from "../team/error.ts";
+import { expandHome, replaceFile } from "../team/home.ts";
+import { shellWord } from "../team/words.ts";
+import { bundle } from "./bundle.ts";
+
+/** Installs under `root`, and gives the launcher's path. Processes of an older install run on. */
+export async function install(root: string): Promise<string> {
+  const [bin, lib] = [join(root, "bin"), join(root, "lib", "lmctl")];
+  for (const folder of [bin, lib]) Deno.mkdirSync(folder, { recursive: true });
+  const [deno, program, draft] = ["deno", "lmctl.js", "draft.js"].map((name) => join(lib, name));
+
+  await bundle(draft);
+  Deno.renameSync(draft, program);
+  linkOrCopy(Deno.execPath(), draft);
+  Deno.renameSync(draft, deno);
+  // Renaming a file onto another link to itself leaves both.
+  ifExists(() => Deno.removeSync(draft));
+
+  const launcher = join(bin, "lmctl");
+  const command = [deno, ...denoArguments(program)].map(shellWord).join(" ");
+  replaceFile(launcher, `#!/bin/sh\nexec ${command} "$@"\n`, 0o755);
+  return launcher;
+}
+
+function linkOrCopy(from: string, to: string): void {
+  try {
+    Deno.linkSync(from, to);
+  } catch {
+    Deno.copyFileSync(from, to);
+  }
+}
+
+if (import.meta.main) {
+  const given = Deno.env.get("DENO_INSTALL_ROOT") || expandHome("~/.deno");
+  const root = resolve(given).replace(/\/bin$/, "");
+  console.log(`Installed ${await install(root)}`);
+  const bin = join(root, "bin");
+  if (!Deno.env.get("PATH")?.split(delimiter).includes(bin)) {
+    console.log(`Add its folder to PATH:\n  export PATH=${shellWord(bin)}:"$PATH"`);
+  }
+}

@@ -1,0 +1,62 @@
+import type { Runtime } from "./runtime.ts";
+import type { TurnEvent } from "./store/events.ts";
+import { type MemberRef, membersOfSession } from "./store/members.ts";
+import type { Grant } from "./turn/grant.ts";
+
+/** Who asks for something: an operator, a member inside its turn, or the relay for a member. */
+export interface Caller {
+  runtime: Runtime;
+  /** Where relative paths start. */
+  cwd: string;
+  /** Aborts when this caller's calls are to be cancelled. */
+  signal: AbortSignal;
+  turn?: LiveTurn;
+  /** The member whose queued mail is being delivered. */
+  onBehalfOf?: MemberRef;
+}
+
+/** A turn that this process runs, as the calls that it makes see it. */
+export interface LiveTurn {
+  readonly id: number;
+  readonly member: MemberRef;
+  readonly parent?: LiveTurn;
+  readonly startedAt: number;
+  readonly ended: boolean;
+  readonly grant: Grant;
+  /** How many queued messages led to this turn. */
+  readonly hops: number;
+  readonly budgets: readonly number[];
+  readonly op?: FlowOp;
+  /** Hears of this turn and of all those below it. */
+  readonly watch: Watcher;
+}
+
+/** The step of a flow that a turn runs. */
+export interface FlowOp {
+  id: string;
+  agent: string;
+  /** The id of the flow's inbox, if it has one. */
+  inbox?: string;
+}
+
+/** Something that a turn did. */
+export type Activity = Omit<TurnEvent, "at"> | { type: "start" | "end"; text?: undefined };
+
+export type Watcher = (turn: LiveTurn, activity: Activity) => void;
+
+/** Whether a call comes from outside any turn. Only those can confirm a grant. */
+export function isOperator(caller: Caller): boolean {
+  return !caller.turn && !caller.onBehalfOf;
+}
+
+/** The member that a call comes from, if any. An operator can name one by its session id. */
+export function senderOf(caller: Caller): MemberRef | undefined {
+  if (!isOperator(caller)) return caller.onBehalfOf ?? caller.turn?.member;
+  const sessionId = Deno.env.get("LMCTL_SELF_SESSIONID");
+  return sessionId ? membersOfSession(caller.runtime.store, sessionId)[0] : undefined;
+}
+
+/** The turns that led to a call, outermost first. Some may have ended. */
+export function callChain(caller: { turn?: LiveTurn }): LiveTurn[] {
+  return caller.turn ? [...callChain({ turn: caller.turn.parent }), caller.turn] : [];
+}

@@ -1,0 +1,67 @@
+import type { FailureKind } from "../providers/contract.ts";
+
+/** A turn's failure kinds, plus those of a request that never became a turn. */
+export type ErrorKind = FailureKind | "busy" | "usage" | "invalid" | "storage";
+
+export interface ErrorOptions {
+  /** The next step. */
+  hint?: string;
+  /** When a usage limit lifts, in milliseconds since 1970. */
+  resetAt?: number;
+  /** Fields for `--json` output. */
+  details?: Record<string, unknown>;
+}
+
+/** An expected failure: it is shown as a message and a hint, never as a stack trace. */
+export class LmctlError extends Error {
+  override readonly name = "LmctlError";
+  readonly kind: ErrorKind;
+  readonly hint?: string;
+  readonly resetAt?: number;
+  readonly details: Record<string, unknown>;
+
+  constructor(kind: ErrorKind, message: string, options: ErrorOptions = {}) {
+    super(message);
+    this.kind = kind;
+    this.hint = options.hint;
+    this.resetAt = options.resetAt;
+    this.details = options.details ?? {};
+  }
+
+  /** The message and its hint, for places that have room for one text. */
+  get explanation(): string {
+    return this.hint ? `${this.message}; ${this.hint}` : this.message;
+  }
+}
+
+/** Why something was thrown, without the call details that Deno appends to a system error. */
+export function reasonOf(thrown: unknown): string {
+  const message = thrown instanceof Error ? thrown.message : String(thrown);
+  return message.replace(/ \(os error \d+\).*/s, "");
+}
+
+/** Runs file work, and turns its failure into an error that begins "Cannot `what`". */
+export function onDisk<T>(what: string, work: () => T): T {
+  try {
+    return work();
+  } catch (thrown) {
+    if (thrown instanceof LmctlError) throw thrown;
+    throw new LmctlError("storage", `Cannot ${what}: ${reasonOf(thrown)}`);
+  }
+}
+
+/** Runs file work, and gives undefined if the file isn't there. */
+export function ifExists<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (thrown) {
+    if (thrown instanceof Deno.errors.NotFound) return undefined;
+    if (thrown instanceof Deno.errors.NotADirectory) return undefined;
+    throw thrown;
+  }
+}
+
+/** Anything that was thrown, as an error that can be recorded and shown. */
+export function asError(thrown: unknown): LmctlError {
+  return thrown instanceof LmctlError ? thrown : new LmctlError("provider_error", reasonOf(thrown));
+}

@@ -1,0 +1,72 @@
+import { type Caller, isOperator } from "../caller.ts";
+import { LmctlError } from "../error.ts";
+import { memberById } from "../store/members.ts";
+import { messageName, type MessageRow, settleMessage } from "../store/messages.ts";
+import { claimMember } from "../turn/claim.ts";
+import { type Order, type Outcome, runTurn } from "../turn/run.ts";
+import type { Lane } from "./lane.ts";
+import { findMessage } from "./read.ts";
+
+export type DeliveryOptions = Pick<Order, "replyBack" | "watch" | "accepted"> & { waitMs?: number };
+
+/** Delivers a lane's queued messages, in order, as one turn. */
+export async function deliverLane(
+  caller: Caller,
+  lane: Pick<Lane, "sender" | "receiver">,
+  options: DeliveryOptions,
+): Promise<Outcome> {
+  const courier = { ...caller, onBehalfOf: lane.sender };
+  using claim = await claimMember(courier, lane.receiver, { kind: "mail", waitMs: options.waitMs });
+  return await runTurn(claim, options);
+}
+
+/** Delivers the lane that a message is in. A person may bring a parked message back this way. */
+export function deliverMessage(
+  caller: Caller,
+  name: string,
+  options: DeliveryOptions,
+): Promise<Outcome> {
+  const { store } = caller.runtime;
+  const lane = store.transaction(() => {
+    const { id, state, senderId, receiverId } = inLane(findMessage(caller, name));
+    if (state === "failed" && !isOperator(caller)) {
+      throw new LmctlError(
+        "access_denied",
+        `${messageName(id)} is parked: a person must deliver it`,
+      );
+    }
+    if (state === "failed") settleMessage(store, id, { state: "queued", attempts: 0 });
+    return { sender: memberById(store, senderId), receiver: memberById(store, receiverId) };
+  });
+  return deliverLane(caller, lane, options);
+}
+
+/** Takes a message out of its lane undelivered. It stays in the history. */
+export function withdrawMessage(
+  caller: Caller,
+  name: string,
+  state: "acked" | "cancelled",
+): number {
+  const { store } = caller.runtime;
+  return store.transaction(() => {
+    const { id } = inLane(findMessage(caller, name));
+    settleMessage(store, id, { state });
+    return id;
+  });
+}
+
+function inLane(message: MessageRow): MessageRow & { senderId: number } {
+  const { id, state, senderId } = message;
+  const name = messageName(id);
+  if (state === "in_flight") {
+    throw new LmctlError("busy", `${name} is being delivered, so its receiver is busy`, {
+      hint: `\`lmctl mail read ${name} --wait\` gets the reply, and \`lmctl stop\` ends the turn`,
+    });
+  }
+  if (message.inLane && senderId !== null && (state === "queued" || state === "failed")) {
+    return { ...message, senderId };
+  }
+  throw new LmctlError("invalid", `${name} is not waiting in a lane: it is ${state}`, {
+    hint: `\`lmctl mail history ${name}\` shows what happened`,
+  });
+}

@@ -1,0 +1,64 @@
+import { LmctlError } from "../error.ts";
+import { isAlive } from "../locks/liveness.ts";
+import type { Runtime } from "../runtime.ts";
+import { memberById, type MemberRow } from "../store/members.ts";
+import {
+  addMessage,
+  type MessageRow,
+  type NewMessage,
+  pendingMessages,
+  settleMessage,
+} from "../store/messages.ts";
+import type { Store } from "../store/store.ts";
+
+/** The undelivered messages from one member to another, oldest first. */
+export interface Lane {
+  sender: MemberRow;
+  receiver: MemberRow;
+  messages: MessageRow[];
+}
+
+/** Queues a message. One past the hop limit is stored too, but parked, where a person sees it. */
+export function addToLane(
+  { store, settings }: Runtime,
+  message: NewMessage & { senderId: number },
+): { id: number; parked?: LmctlError } {
+  return store.transaction(() => {
+    const { id } = addMessage(store, message);
+    if (message.hops <= settings.maxMailHops) return { id };
+    const error = new LmctlError(
+      "cycle",
+      `hop limit reached: ${settings.maxMailHops} queued messages led to this one (max_mail_hops)`,
+      { hint: "stop here; a person can let it through with `lmctl mail deliver`" },
+    );
+    settleMessage(store, id, { state: "failed", error });
+    return { id, parked: error };
+  });
+}
+
+/** Every lane that holds something, by its oldest message. */
+export function lanes(store: Store): Lane[] {
+  const pending = pendingMessages(store).map(asItStands);
+  const byLane = Map.groupBy(pending, ({ senderId, receiverId }) => `${senderId}>${receiverId}`);
+  return [...byLane.values()].flatMap((messages) => {
+    const [{ senderId, receiverId }] = messages;
+    if (senderId === null) return [];
+    return {
+      sender: memberById(store, senderId),
+      receiver: memberById(store, receiverId),
+      messages,
+    };
+  });
+}
+
+/** A message's true state: one that a dead process had in flight is no longer in flight. */
+export function asItStands(message: MessageRow): MessageRow {
+  if (message.state !== "in_flight" || isAlive(message.owner ?? "")) return message;
+  return {
+    ...message,
+    state: message.inLane ? "queued" : "failed",
+    notBefore: null,
+    errorKind: "interrupted",
+    errorMessage: "The lmctl process that was delivering it died",
+  };
+}

@@ -1,0 +1,73 @@
+import { type Caller, senderOf } from "../caller.ts";
+import { LmctlError } from "../error.ts";
+import { memberById } from "../store/members.ts";
+import {
+  markCollected,
+  messageById,
+  messageName,
+  type MessageRow,
+  queuedInLane,
+  sentMessages,
+  settleMessage,
+} from "../store/messages.ts";
+import { watchStore } from "../store/watch.ts";
+import { Wait } from "../turn/wait.ts";
+import { asItStands } from "./lane.ts";
+
+/** The message that `msg_12` or `12` names. No name means the caller's latest. */
+export function findMessage(caller: Caller, name?: string): MessageRow {
+  const { store } = caller.runtime;
+  const id = name?.trim().match(/^(?:msg_)?(\d{1,15})$/i)?.[1];
+  if (name !== undefined && id === undefined) {
+    throw new LmctlError("usage", `"${name}" is not a message id, such as msg_12`);
+  }
+  const sender = senderOf(caller);
+  if (id === undefined && !sender) throw new LmctlError("usage", "A message id is needed");
+  const message = id ? messageById(store, Number(id)) : sentMessages(store, 1, sender?.id)[0];
+  if (message) return asItStands(message);
+  throw new LmctlError(
+    "invalid",
+    `There is no message ${id ? messageName(Number(id)) : "of yours"}`,
+    {
+      hint: "`lmctl mail sent` lists the latest",
+    },
+  );
+}
+
+/** Whether a message may still get a reply. */
+export function isOpen({ state }: MessageRow): boolean {
+  return state === "queued" || state === "in_flight";
+}
+
+/** Waits until a message is no longer open, or the time is up, and gives it as it then stands. */
+export async function awaitMessage(
+  caller: Caller,
+  message: MessageRow,
+  options: { waitMs: number; gone: AbortSignal },
+): Promise<MessageRow> {
+  const { store } = caller.runtime;
+  const deadline = Date.now() + options.waitMs;
+  if (!isOpen(message)) return message;
+  using _wait = new Wait(caller, memberById(store, message.receiverId), { inLine: false });
+  for await (const _ of watchStore(store, caller.signal)) {
+    message = findMessage(caller, messageName(message.id));
+    if (!isOpen(message) || Date.now() >= deadline || options.gone.aborted) break;
+  }
+  return message;
+}
+
+/** Notes that a message's sender has seen its outcome, so that it isn't told a second time. */
+export function collectReply(caller: Caller, id: number): void {
+  const { store } = caller.runtime;
+  const sender = senderOf(caller);
+  if (!sender) return;
+  store.attempt(() => {
+    const message = messageById(store, id);
+    if (message?.senderId !== sender.id) return;
+    markCollected(store, id);
+    const sentBack = queuedInLane(store, message.receiverId, sender.id).find((m) =>
+      m.replyTo === id
+    );
+    if (sentBack) settleMessage(store, sentBack.id, { state: "acked" });
+  });
+}

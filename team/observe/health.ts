@@ -1,0 +1,96 @@
+import type { ErrorKind } from "../error.ts";
+import { sessionRow } from "../store/sessions.ts";
+import type { Store } from "../store/store.ts";
+import { messagesSince } from "../store/turns.ts";
+import { labelOf } from "../teamfile/address.ts";
+import { memberFolder } from "../teamfile/file.ts";
+import type { TeamMember } from "../teamfile/team.ts";
+import { isoTime } from "../time.ts";
+import { type RepositoryProgress, repositoryProgress } from "./repository.ts";
+import { type MemberState, type Scene, sceneOf, stateOf } from "./state.ts";
+
+/** One member in `health --json`. What isn't known is null. */
+export interface MemberHealth {
+  alias: string;
+  state: MemberState["state"];
+  waitingFor: string[];
+  provider: string | null;
+  model: string | null;
+  sessionId: string | null;
+  /** Answered in this session, the first briefing included. */
+  messages: number | null;
+  lastActivity: string | null;
+  contextTokens: number | null;
+  contextWindow: number | null;
+  messagesSinceCommit: number | null;
+  uncommittedFiles: number | null;
+  lastError: { errorKind: ErrorKind; message: string; resetAt: string | null } | null;
+  hints: ("spinning?" | "refresh")[];
+}
+
+const SPINNING_MESSAGES = 10;
+const NEARLY_FULL = 0.8;
+
+/** The health of some members. It takes no member's lock and starts no provider. */
+export async function healthOf(
+  store: Store,
+  members: readonly TeamMember[],
+): Promise<MemberHealth[]> {
+  const folders = members.map(({ team, line }) => memberFolder(team, line));
+  const repositories = new Map([...new Set(folders)].map((dir) => [dir, repositoryProgress(dir)]));
+  const progress = await Promise.all(folders.map((dir) => repositories.get(dir)));
+  const scene = sceneOf(store);
+  return Promise.all(
+    members.map((member, i) => memberHealth(store, member, { scene, repository: progress[i] })),
+  );
+}
+
+/** One member's health. Without `repository`, it says nothing about commits. */
+export async function memberHealth(
+  store: Store,
+  member: TeamMember,
+  { scene, repository }: { scene: Scene; repository?: RepositoryProgress },
+): Promise<MemberHealth> {
+  const { provider, sessionId = null } = member.line;
+  const { state, turn, waitingFor } = stateOf(store, scene, member);
+  const session = sessionId === null ? undefined : sessionRow(store, provider, sessionId);
+  const model = session?.model ?? member.line.model ?? null;
+  const contextTokens = session?.contextTokens ?? null;
+  const contextWindow = session?.contextWindow ??
+    (contextTokens === null || model === null ? null : await catalogWindow(model));
+  const sinceCommit = repository ? messagesSince(store, member.id, repository.committedAt) : null;
+
+  const hints: MemberHealth["hints"] = [];
+  if ((sinceCommit ?? 0) >= SPINNING_MESSAGES && repository?.uncommittedFiles) {
+    hints.push("spinning?");
+  }
+  if (contextWindow && (contextTokens ?? 0) >= contextWindow * NEARLY_FULL) hints.push("refresh");
+  return {
+    alias: member.alias,
+    state,
+    waitingFor: waitingFor.map((other) =>
+      other.team === member.team ? other.alias : labelOf(other)
+    ),
+    provider: provider || null,
+    model,
+    sessionId,
+    messages: sessionId === null ? 0 : session?.messages ?? null,
+    lastActivity: isoTime(turn?.endedAt ?? turn?.startedAt),
+    contextTokens,
+    contextWindow,
+    messagesSinceCommit: sinceCommit,
+    uncommittedFiles: repository?.uncommittedFiles ?? null,
+    lastError: turn?.errorKind
+      ? {
+        errorKind: turn.errorKind,
+        message: turn.errorMessage ?? "",
+        resetAt: isoTime(turn.resetAt),
+      }
+      : null,
+    hints,
+  };
+}
+
+async function catalogWindow(model: string): Promise<number | null> {
+  return (await import("../../providers/catalog.ts")).contextWindow(model) ?? null;
+}

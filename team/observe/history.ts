@@ -1,0 +1,84 @@
+import type { TranscriptEntry } from "../../providers/contract.ts";
+import type { Caller } from "../caller.ts";
+import type { ErrorKind } from "../error.ts";
+import { realPath } from "../home.ts";
+import { loadProvider } from "../provider/load.ts";
+import { lookAt } from "../provider/look.ts";
+import { eventsOfTurn, type TurnEvent } from "../store/events.ts";
+import { memberById, type MemberRef } from "../store/members.ts";
+import { sessionRow } from "../store/sessions.ts";
+import type { Store } from "../store/store.ts";
+import { recentTurns, type TurnKind, type TurnRow, turnTexts } from "../store/turns.ts";
+import { memberFolder } from "../teamfile/file.ts";
+import type { TeamMember } from "../teamfile/team.ts";
+import { asItEnded } from "./state.ts";
+
+/** A turn as `tail` shows it. One made in the provider's own interface has no `row`. */
+export interface PastTurn {
+  row?: TurnRow;
+  kind: TurnKind;
+  state: TurnRow["state"];
+  sender?: MemberRef;
+  startedAt: number | null;
+  prompt: string;
+  events: (TurnEvent & { id: number })[];
+  reply: string | null;
+  error?: { kind: ErrorKind; message: string };
+}
+
+/** Some providers stamp their rows in whole seconds. */
+const STAMP_SLACK_MS = 1000;
+
+/** A member's latest turns that lmctl ran, oldest first. */
+export function storedTurns(store: Store, member: MemberRef, limit: number): PastTurn[] {
+  return recentTurns(store, member.id, limit).reverse().map(asItEnded).map((row) => ({
+    row,
+    kind: row.kind,
+    state: row.state,
+    sender: row.senderId === null ? undefined : memberById(store, row.senderId),
+    startedAt: row.startedAt,
+    ...turnTexts(store, row.id),
+    events: eventsOfTurn(store, row.id),
+    error: row.errorKind ? { kind: row.errorKind, message: row.errorMessage ?? "" } : undefined,
+  }));
+}
+
+/** The latest turns that only the provider's transcript has, given the latest that lmctl ran. */
+export async function outsideTurns(
+  caller: Caller,
+  member: TeamMember,
+  { stored, limit }: { stored: readonly PastTurn[]; limit: number },
+): Promise<PastTurn[]> {
+  const { provider: name, sessionId: id } = member.line;
+  if (id === undefined) return [];
+  const loaded = await loadProvider(name);
+  if (!loaded.provider.transcript) return [];
+  const dir = realPath(memberFolder(member.team, member.line));
+  const session = { id, dir, memo: sessionRow(caller.runtime.store, name, id)?.memo ?? undefined };
+  const ran = stored.flatMap(({ row }) => row && row.kind !== "terminal" ? [row] : []);
+  const horizon = stored.length < limit ? 0 : stored[0].startedAt ?? 0;
+  const isOutside = ({ at }: TranscriptEntry): boolean =>
+    at === undefined ? ran.length === 0 : at >= horizon &&
+      !ran.some((row) => at >= row.startedAt - STAMP_SLACK_MS && at <= (row.endedAt ?? Infinity));
+
+  return lookAt(caller, { loaded, dir }, async (host) => {
+    const turns: PastTurn[] = [];
+    let open: PastTurn | undefined;
+    for await (const entry of loaded.provider.transcript?.(session, host) ?? []) {
+      if (entry.role === "assistant" && open) open.reply = entry.text;
+      if (entry.role === "assistant") continue;
+      const said = { startedAt: entry.at ?? null, prompt: entry.text, events: [], reply: null };
+      open = isOutside(entry) ? { kind: "terminal", state: "ok", ...said } : undefined;
+      if (open && turns.push(open) > limit) turns.shift();
+    }
+    return turns;
+  });
+}
+
+/** Both kinds as one history. A terminal session stands in only where its turns can't be read. */
+export function mergeTurns(stored: PastTurn[], outside: PastTurn[], limit: number): PastTurn[] {
+  const told = ({ row }: PastTurn): boolean =>
+    row?.kind === "terminal" && outside.some(({ startedAt }) => (startedAt ?? 0) >= row.startedAt);
+  return [...outside, ...stored.filter((turn) => !told(turn))]
+    .sort((a, b) => (a.startedAt ?? 0) - (b.startedAt ?? 0)).slice(-limit);
+}

@@ -1,0 +1,42 @@
+import { asError } from "../error.ts";
+import { type Lane, lanes } from "../mail/lane.ts";
+import { findRelay } from "../mail/relay_post.ts";
+import type { Store } from "../store/store.ts";
+import { rereadMember } from "../teamfile/address.ts";
+import { holderAmong } from "../turn/holder.ts";
+import type { Scene } from "./state.ts";
+
+/** A lane, with what it is waiting for. */
+export interface LaneStatus extends Lane {
+  /** `waiting` moves by itself once it can. `stalled`, `failed` and `undeliverable` need a person. */
+  state: "delivering" | "waiting" | "stalled" | "failed" | "undeliverable";
+  reason: string;
+}
+
+/** Every lane that holds something, and why. */
+export function laneStatuses(store: Store, scene: Scene): LaneStatus[] {
+  const relayed = findRelay()?.draining === true;
+  return lanes(store).map((lane) => ({ ...lane, ...judge(store, lane, { scene, relayed }) }));
+}
+
+function judge(
+  store: Store,
+  { receiver, messages }: Lane,
+  { scene, relayed }: { scene: Scene; relayed: boolean },
+): Pick<LaneStatus, "state" | "reason"> {
+  try {
+    const { line } = rereadMember(store, receiver).member;
+    if (!line.sessionId) return { state: "undeliverable", reason: `${line.alias} has no session` };
+  } catch (thrown) {
+    return { state: "undeliverable", reason: asError(thrown).message };
+  }
+  const parked = messages.find(({ state }) => state === "failed");
+  if (parked) return { state: "failed", reason: parked.errorMessage ?? "" };
+  if (messages.some(({ state }) => state === "in_flight")) {
+    return { state: "delivering", reason: "" };
+  }
+  const busy = holderAmong(scene.turns, receiver) && `${receiver.alias} is busy`;
+  const trouble = messages.find(({ errorMessage }) => errorMessage)?.errorMessage;
+  const reason = [busy || trouble, !relayed && "no relay is delivering"].filter(Boolean).join("; ");
+  return { state: relayed ? "waiting" : "stalled", reason };
+}

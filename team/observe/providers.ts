@@ -1,0 +1,64 @@
+import type { ListedSession } from "../../providers/contract.ts";
+import type { Caller } from "../caller.ts";
+import { reasonOf } from "../error.ts";
+import { findProgram } from "../programs.ts";
+import { loadProvider } from "../provider/load.ts";
+import { lookAt } from "../provider/look.ts";
+
+/** One provider in `diagnose --json`. */
+export interface ProviderCheck {
+  name: string;
+  command: string | null;
+  installed: boolean;
+  path: string | null;
+  version: string | null;
+  testedVersion: string | null;
+  installHint: string | null;
+  problem: string | null;
+}
+
+/** Finds a provider's CLI and asks its version. It never throws: a fault is the finding. */
+export async function checkProvider(caller: Caller, name: string): Promise<ProviderCheck> {
+  const unknown = { command: null, path: null, version: null, testedVersion: null };
+  let check: ProviderCheck = {
+    name,
+    installed: false,
+    ...unknown,
+    installHint: null,
+    problem: null,
+  };
+  try {
+    const loaded = await loadProvider(name);
+    const { command = null, testedVersion = null, installHint = null } = loaded.provider;
+    const path = command && findProgram(command) || null;
+    check = { ...check, command, path, testedVersion, installHint, installed: !command || !!path };
+    if (!path) return check;
+    const version = await lookAt(caller, { loaded, dir: caller.cwd }, async (host) => {
+      for await (const line of host.spawn({ args: ["--version"] })) {
+        const [version] = line.text.match(/\d+\.\d+\.\d+(-[\w.]*\w)?/) ?? [];
+        if (version && line.stream === "stdout") return version;
+      }
+      throw new Error(`\`${command} --version\` gave no version`);
+    });
+    return { ...check, version };
+  } catch (thrown) {
+    return { ...check, problem: reasonOf(thrown) };
+  }
+}
+
+/** A provider's own sessions for a folder, latest first. */
+export async function listSessions(
+  caller: Caller,
+  name: string,
+  dir: string,
+): Promise<ListedSession[]> {
+  const loaded = await loadProvider(name);
+  const { provider } = loaded;
+  if (!provider.listSessions || (provider.command && !findProgram(provider.command))) return [];
+  const sessions = await lookAt(
+    caller,
+    { loaded, dir },
+    (host) => Array.fromAsync(provider.listSessions?.(dir, host) ?? []),
+  );
+  return sessions.sort((a, b) => (b.updatedAt ?? 0) - (a.updatedAt ?? 0));
+}

@@ -1,0 +1,50 @@
+import { memberById, type MemberRef } from "../store/members.ts";
+import type { Store } from "../store/store.ts";
+import { recentTurns, type TurnRow } from "../store/turns.ts";
+import type { WaitRow } from "../store/waits.ts";
+import type { TeamMember } from "../teamfile/team.ts";
+import { isAlive } from "../locks/liveness.ts";
+import { holderAmong, liveTurns, liveWaits } from "../turn/holder.ts";
+import { diedError } from "../turn/recover.ts";
+
+/** All that is going on at one moment, in every process. */
+export interface Scene {
+  turns: TurnRow[];
+  waits: WaitRow[];
+}
+
+export interface MemberState {
+  state: "idle" | "working" | "waiting" | "terminal" | "unseeded" | "failed";
+  /** The turn that holds the member, or else its latest. */
+  turn?: TurnRow;
+  waitingFor: MemberRef[];
+}
+
+export function sceneOf(store: Store): Scene {
+  return { turns: liveTurns(store), waits: liveWaits(store) };
+}
+
+/** What a member is doing, or how it was left. */
+export function stateOf(store: Store, scene: Scene, member: TeamMember): MemberState {
+  const turn = holderAmong(scene.turns, { id: member.id, sessionId: member.line.sessionId });
+  if (turn) {
+    const awaited = [
+      ...scene.turns.filter((child) => child.parentId === turn.id && child.awaited),
+      ...scene.waits.filter((wait) => wait.waiterTurnId === turn.id),
+    ];
+    const ids = new Set(awaited.map(({ memberId }) => memberId));
+    const state = turn.kind === "terminal" ? "terminal" : ids.size > 0 ? "waiting" : "working";
+    return { state, turn, waitingFor: [...ids].map((id) => memberById(store, id)) };
+  }
+  const [last] = recentTurns(store, member.id, 1).map(asItEnded);
+  const unseeded = member.line.provider !== "" && !member.line.sessionId;
+  const state = unseeded ? "unseeded" : last?.state === "error" ? "failed" : "idle";
+  return { state, turn: last, waitingFor: [] };
+}
+
+/** A turn's true state: one whose process died was interrupted, whatever its row still says. */
+export function asItEnded(turn: TurnRow): TurnRow {
+  if (turn.state !== "running" || isAlive(turn.owner)) return turn;
+  const { kind, explanation } = diedError(turn);
+  return { ...turn, state: "error", errorKind: kind, errorMessage: explanation };
+}

@@ -1,0 +1,54 @@
+import { delimiter, resolve } from "node:path";
+
+/**
+ * This process's environment, as a child may have it. Under a scoped run permission Deno refuses
+ * to start a child that has an `LD_*` or `DYLD_*` variable.
+ */
+export function childEnv(changes: Record<string, string | undefined> = {}): Record<string, string> {
+  const env: Record<string, string> = {};
+  for (const [name, value] of Object.entries({ ...Deno.env.toObject(), ...changes })) {
+    if (value !== undefined && !/^(LD|DYLD)_/.test(name)) env[name] = value;
+  }
+  return env;
+}
+
+/** What a finished program printed. */
+export interface Finished {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+/** Runs one of the system programs that lmctl may run, to its end. Throws if it is missing. */
+export async function runProgram(
+  program: "git" | "kill" | "ps",
+  args: string[],
+  options: { cwd?: string; env?: Record<string, string | undefined> } = {},
+): Promise<Finished> {
+  const { success, stdout, stderr } = await new Deno.Command(program, {
+    args,
+    cwd: options.cwd,
+    clearEnv: true,
+    env: childEnv({ LC_ALL: "C", ...options.env }),
+    stdin: "null",
+    // Out of the terminal's process group, where a second Ctrl-C would cut the clean-up short.
+    detached: true,
+  }).output();
+  const decoder = new TextDecoder();
+  return { ok: success, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
+}
+
+/** Where a program is on `PATH`, if it is. */
+export function findProgram(name: string): string | undefined {
+  return (Deno.env.get("PATH") ?? "").split(delimiter).filter(Boolean)
+    .map((folder) => resolve(folder, name)).find(isExecutable);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    const { isFile, mode } = Deno.statSync(path);
+    return isFile && ((mode ?? 0) & 0o111) !== 0;
+  } catch {
+    return false;
+  }
+}

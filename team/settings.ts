@@ -1,0 +1,87 @@
+import { ifExists, LmctlError, onDisk, reasonOf } from "./error.ts";
+import { homePath } from "./home.ts";
+
+/** What `config.toml` can set. The variable `LMCTL_<KEY>` overrides each key. */
+export interface Settings {
+  mailboxQueueEnabled: boolean;
+  maxCallDepth: number;
+  maxMailHops: number;
+  dailyBudgetUsd?: number;
+}
+
+interface Form<T> {
+  expected: string;
+  read(text: string): T | undefined;
+}
+
+const SWITCH: Form<boolean> = {
+  expected: "true or false",
+  read: (text) =>
+    /^(true|yes|on|1)$/i.test(text) ? true : /^(false|no|off|0)$/i.test(text) ? false : undefined,
+};
+const COUNT: Form<number> = {
+  expected: "a whole number above 0",
+  read: (text) => /^[1-9]\d*$/.test(text) ? Number(text) : undefined,
+};
+const AMOUNT: Form<number> = { expected: "an amount such as 12.50", read: parseAmount };
+
+/** Reads the settings, and refuses a value or a mistyped key rather than run without it. */
+export async function readSettings(): Promise<Settings> {
+  const path = homePath("config.toml");
+  const file = await readToml(path);
+  const keys: string[] = [];
+  const get = <T>(key: string, form: Form<T>): T | undefined => {
+    keys.push(key);
+    const variable = `LMCTL_${key.toUpperCase()}`;
+    const override = Deno.env.get(variable) || undefined;
+    const typed = override ?? file.get(key);
+    if (typed === undefined) return undefined;
+    const value = form.read(String(typed).trim());
+    if (value !== undefined) return value;
+    const place = override ? variable : `${key} in ${path}`;
+    throw new LmctlError("invalid", `${place} is "${typed}", but must be ${form.expected}`);
+  };
+  const settings = {
+    mailboxQueueEnabled: get("mailbox_queue_enabled", SWITCH) ?? false,
+    maxCallDepth: get("max_call_depth", COUNT) ?? 8,
+    maxMailHops: get("max_mail_hops", COUNT) ?? 32,
+    dailyBudgetUsd: get("daily_budget_usd", AMOUNT),
+  };
+  await refuseNearMisses(path, [...file.keys()], keys);
+  return settings;
+}
+
+/** Reads `5`, `0.25` or `$5` as dollars. */
+export function parseAmount(text: string): number | undefined {
+  return /^\$?(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text.replace("$", "")) : undefined;
+}
+
+/** The file's values by key, a key under a `[table]` as `table.key`. */
+async function readToml(path: string): Promise<Map<string, unknown>> {
+  const bytes = onDisk(`read ${path}`, () => ifExists(() => Deno.readFileSync(path)));
+  if (!bytes) return new Map();
+  const { parse } = await import("npm:smol-toml@1.9.1");
+  try {
+    const table = parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+    return new Map(Object.entries(table).flatMap(([key, value]) => flatten(key, value)));
+  } catch (thrown) {
+    throw new LmctlError("invalid", `Cannot read ${path} as UTF-8 TOML: ${reasonOf(thrown)}`);
+  }
+}
+
+function flatten(key: string, value: unknown): [string, unknown][] {
+  if (typeof value !== "object" || !value || Array.isArray(value)) return [[key, value]];
+  return Object.entries(value).flatMap(([inner, item]) => flatten(`${key}.${inner}`, item));
+}
+
+/** Another program of the same name may keep keys in this file, so only near misses are errors. */
+async function refuseNearMisses(path: string, typed: string[], known: string[]): Promise<void> {
+  for (const key of typed.filter((key) => !known.includes(key))) {
+    const { closest } = await import("../grammar/suggest.ts");
+    const meant = closest(key.slice(key.lastIndexOf(".") + 1), known);
+    if (!meant) continue;
+    throw new LmctlError("invalid", `Unknown setting "${key}" in ${path}`, {
+      hint: `did you mean "${meant}"${key.includes(".") ? ", above any [table] line" : ""}?`,
+    });
+  }
+}

@@ -1,0 +1,80 @@
+import type { Store } from "./store.ts";
+
+/** A member's lasting identity, which outlives changes of alias and session. */
+export interface MemberRef {
+  id: number;
+  /** The teamfile's real path. */
+  team: string;
+  alias: string;
+}
+
+export interface MemberRow extends MemberRef {
+  sessionId: string | null;
+  /** Whether the teamfile had its line when it was last read. */
+  listed: number;
+}
+
+const COLUMNS = "id, team, alias, session_id AS sessionId, listed";
+
+/** Everyone who was ever on a team: those still listed first, then the latest. */
+export function membersOfTeam(store: Store, team: string): MemberRow[] {
+  return store.all(
+    `SELECT ${COLUMNS} FROM members WHERE team = ? ORDER BY listed DESC, id DESC`,
+    team,
+  );
+}
+
+export function memberById(store: Store, id: number): MemberRow {
+  return store.all<MemberRow>(`SELECT ${COLUMNS} FROM members WHERE id = ?`, id)[0];
+}
+
+/** The members whose line has this session id, in the team that was used last first. */
+export function membersOfSession(store: Store, sessionId: string): MemberRow[] {
+  return store.all(
+    `SELECT ${COLUMNS} FROM members LEFT JOIN teams ON path = team
+     WHERE session_id = ? AND listed ORDER BY used_at DESC`,
+    sessionId,
+  );
+}
+
+/** Adds a member that has no id yet, or updates one that has. Gives its id. */
+export function saveMember(store: Store, row: Omit<MemberRow, "id"> & { id?: number }): number {
+  const { id, team, alias, sessionId, listed } = row;
+  const added = store.insert(
+    `INSERT INTO members (id, team, alias, session_id, listed) VALUES (?, ?, ?, ?, ?)
+     ON CONFLICT DO UPDATE
+     SET alias = excluded.alias, session_id = excluded.session_id, listed = excluded.listed`,
+    ...[id, team, alias, sessionId, listed],
+  );
+  return id ?? added;
+}
+
+export function grantJson(store: Store, memberId: number): string | undefined {
+  const sql = "SELECT grant_json AS json FROM members WHERE id = ?";
+  return store.get<{ json: string | null }>(sql, memberId)?.json ?? undefined;
+}
+
+export function saveGrantJson(store: Store, memberId: number, json: string): void {
+  store.run("UPDATE members SET grant_json = ? WHERE id = ?", json, memberId);
+}
+
+export function touchTeam(store: Store, path: string): void {
+  store.run(
+    "INSERT INTO teams (path, used_at) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET used_at = ?2",
+    ...[path, Date.now()],
+  );
+}
+
+/** Notes that a team's grants are on record. Gives false if they already were. */
+export function markTeamGranted(store: Store, path: string): boolean {
+  touchTeam(store, path);
+  return store.run("UPDATE teams SET granted = 1 WHERE path = ? AND NOT granted", path) > 0;
+}
+
+/** The teams that were used since a moment, latest first. */
+export function teamsUsedSince(store: Store, since: number): { path: string; usedAt: number }[] {
+  return store.all(
+    "SELECT path, used_at AS usedAt FROM teams WHERE used_at >= ? ORDER BY used_at DESC",
+    since,
+  );
+}

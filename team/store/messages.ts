@@ -1,0 +1,145 @@
+import type { ErrorKind, LmctlError } from "../error.ts";
+import type { Store } from "./store.ts";
+
+export type MessageState = "queued" | "in_flight" | "delivered" | "failed" | "cancelled" | "acked";
+
+/** One message to a member: sent directly, or kept `inLane` until its receiver is free. */
+export interface MessageRow {
+  id: number;
+  senderId: number | null;
+  receiverId: number;
+  inLane: number;
+  state: MessageState;
+  /** The message that this one answers. */
+  replyTo: number | null;
+  hops: number;
+  /** The ids of the budgets that it runs under, as JSON. */
+  budgets: string;
+  attempts: number;
+  /** When the relay may try again. */
+  notBefore: number | null;
+  /** The process that has it in flight. */
+  owner: string | null;
+  /** Its latest delivery. */
+  turnId: number | null;
+  errorKind: ErrorKind | null;
+  errorMessage: string | null;
+  createdAt: number;
+  settledAt: number | null;
+  /** The start of its text. */
+  preview: string;
+}
+
+export interface NewMessage {
+  senderId?: number;
+  receiverId: number;
+  text: string;
+  hops: number;
+  budgets: readonly number[];
+  replyTo?: number;
+  /** The process that sends it directly. With none, it is queued in its lane. */
+  owner?: string;
+}
+
+/** How a message left flight, or its lane. `owed` means that its sender has yet to hear. */
+export interface Settlement {
+  state: MessageState;
+  attempts?: number;
+  notBefore?: number;
+  owed?: boolean;
+  error?: LmctlError;
+}
+
+const SELECT = `SELECT id, sender_id AS senderId, receiver_id AS receiverId, in_lane AS inLane,
+  state, reply_to AS replyTo, hops, budgets, attempts, not_before AS notBefore, owner,
+  turn_id AS turnId, error_kind AS errorKind, error_message AS errorMessage,
+  created_at AS createdAt, settled_at AS settledAt, substr(text, 1, 200) AS preview FROM messages`;
+const PENDING = `${SELECT} INDEXED BY messages_pending
+  WHERE in_lane AND state IN ('queued', 'in_flight', 'failed')`;
+
+export function addMessage(store: Store, message: NewMessage): MessageRow {
+  const { senderId, receiverId, text, hops, budgets, replyTo, owner } = message;
+  const id = store.insert(
+    `INSERT INTO messages (sender_id, receiver_id, in_lane, state, reply_to, hops, budgets, owner,
+       created_at, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    ...[senderId, receiverId, !owner, owner ? "in_flight" : "queued", replyTo, hops],
+    ...[JSON.stringify(budgets), owner, Date.now(), text],
+  );
+  return store.all<MessageRow>(`${SELECT} WHERE id = ?`, id)[0];
+}
+
+export function messageById(store: Store, id: number): MessageRow | undefined {
+  return store.get(`${SELECT} WHERE id = ?`, id);
+}
+
+export function messageText(store: Store, id: number): string {
+  return store.get<{ text: string }>("SELECT text FROM messages WHERE id = ?", id)?.text ?? "";
+}
+
+/** The queued, in-flight and parked messages of all lanes, oldest first. */
+export function pendingMessages(store: Store): MessageRow[] {
+  return store.all(`${PENDING} ORDER BY id`);
+}
+
+/** The queued messages of one lane, oldest first. */
+export function queuedInLane(store: Store, senderId: number, receiverId: number): MessageRow[] {
+  return store.all(
+    `${PENDING} AND receiver_id = ? AND sender_id = ? AND state = 'queued' ORDER BY id`,
+    ...[receiverId, senderId],
+  );
+}
+
+/** The latest messages, latest first: one member's, or everyone's. */
+export function sentMessages(store: Store, limit: number, senderId?: number): MessageRow[] {
+  if (senderId === undefined) return store.all(`${SELECT} ORDER BY id DESC LIMIT ?`, limit);
+  return store.all(`${SELECT} WHERE sender_id = ? ORDER BY id DESC LIMIT ?`, senderId, limit);
+}
+
+export function messagesInFlight(store: Store, turnId: number): MessageRow[] {
+  return store.all(`${SELECT} WHERE turn_id = ? AND state = 'in_flight' ORDER BY id`, turnId);
+}
+
+/** The messages whose outcome their sender hasn't seen. */
+export function messagesOwedTo(store: Store, senderId: number): MessageRow[] {
+  const sql = `${SELECT} INDEXED BY messages_owed WHERE owed AND sender_id = ? ORDER BY id`;
+  return store.all(sql, senderId);
+}
+
+export function markCollected(store: Store, id: number): void {
+  store.run("UPDATE messages SET owed = 0 WHERE id = ? AND owed", id);
+}
+
+export function markInFlight(store: Store, id: number, turn: { id: number; owner: string }): void {
+  store.run(
+    `UPDATE messages SET state = 'in_flight', turn_id = ?, owner = ?, attempts = attempts + 1
+     WHERE id = ?`,
+    ...[turn.id, turn.owner, id],
+  );
+  store.run("INSERT INTO deliveries VALUES (?, ?)", id, turn.id);
+}
+
+export function settleMessage(store: Store, id: number, settlement: Settlement): void {
+  const { state, attempts, notBefore, owed, error } = settlement;
+  store.run(
+    `UPDATE messages SET state = ?, attempts = coalesce(?, attempts), not_before = ?, owed = ?,
+       error_kind = ?, error_message = ?, settled_at = ? WHERE id = ?`,
+    ...[state, attempts, notBefore, owed ?? false, error?.kind, error?.explanation],
+    ...[state === "queued" ? null : Date.now(), id],
+  );
+}
+
+/** The turns that tried to deliver a message, oldest first. */
+export function deliveriesOf(store: Store, id: number): number[] {
+  const sql = "SELECT turn_id AS turnId FROM deliveries WHERE message_id = ? ORDER BY turn_id";
+  return store.all<{ turnId: number }>(sql, id).map((row) => row.turnId);
+}
+
+/** The budgets that a message runs under. */
+export function budgetsOf(message: MessageRow): number[] {
+  return JSON.parse(message.budgets);
+}
+
+/** A message's id as it is shown. */
+export function messageName(id: number): string {
+  return `msg_${id}`;
+}

@@ -1,0 +1,25 @@
+import { join } from "node:path";
+import { ifExists } from "../error.ts";
+import { homeFolder, replaceFile } from "../home.ts";
+import { shellWord } from "../words.ts";
+
+/**
+ * A folder with an `lmctl` in it that starts this same program, however it was started itself.
+ * The folder is named for the script, so different installs never overwrite each other's.
+ */
+export function launcherFolder(self: readonly string[]): string {
+  // An MCP server may get no more of the environment than HOME and PATH.
+  const cache = Deno.env.get("DENO_DIR");
+  const script = `#!/bin/sh\n${cache ? `export DENO_DIR=${shellWord(cache)}\n` : ""}` +
+    `exec ${self.map(shellWord).join(" ")} "$@"\n`;
+  const folder = homeFolder("bin", checksum(script));
+  const path = join(folder, "lmctl");
+  if (ifExists(() => Deno.readTextFileSync(path)) !== script) replaceFile(path, script, 0o700);
+  return folder;
+}
+
+function checksum(text: string): string {
+  let sum = 0;
+  for (let i = 0; i < text.length; i++) sum = (Math.imul(sum, 31) + text.charCodeAt(i)) >>> 0;
+  return sum.toString(36);
+}

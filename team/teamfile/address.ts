@@ -1,0 +1,140 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { closest } from "../../grammar/suggest.ts";
+import { aliasKey } from "../../grammar/teamfile.ts";
+import type { Caller } from "../caller.ts";
+import { ifExists, LmctlError, onDisk } from "../error.ts";
+import { expandHome, realPath, shortPath } from "../home.ts";
+import type { MemberRef } from "../store/members.ts";
+import type { Store } from "../store/store.ts";
+import { command } from "../words.ts";
+import { loadTeam, type Team, type TeamMember } from "./team.ts";
+
+/** A member, with the reading of its teamfile that it came from. */
+export interface Target {
+  team: Team;
+  member: TeamMember;
+}
+
+/** Where a teamfile is looked for. */
+type Place = Pick<Caller, "cwd" | "turn">;
+
+/** Finds the member that `FILE:ALIAS` or a bare `ALIAS` names. */
+export function resolveAddress(caller: Caller, address: string): Target {
+  const colon = address.lastIndexOf(":");
+  const alias = address.slice(colon + 1);
+  if (colon < 0 && /\.lmctl$/i.test(alias) && isFile(resolve(caller.cwd, alias))) {
+    const lead = loadTeam(caller.runtime.store, findTeamfile(caller, alias)).members[0];
+    throw new LmctlError("usage", `${alias} is a teamfile, but a member is needed`, {
+      hint: `name one, as in ${alias}:${lead?.alias ?? "Lead"}`,
+    });
+  }
+  const path = findTeamfile(caller, address.slice(0, Math.max(colon, 0)));
+  const team = loadTeam(caller.runtime.store, path);
+  return followPointer(caller.runtime.store, { team, member: findMember(team, alias) });
+}
+
+/** Reads `[FILE] [ALIAS…]`, where the file may be left out or joined to an alias by a colon. */
+export function resolveTeam(
+  caller: Caller,
+  words: readonly string[],
+): { team: Team; aliases: string[] } {
+  const { file, aliases } = splitTeamWords(caller, words);
+  return { team: loadTeam(caller.runtime.store, findTeamfile(caller, file)), aliases };
+}
+
+/** Tells the file from the aliases in `[FILE] [ALIAS…]`, without reading it. */
+export function splitTeamWords(
+  place: Place,
+  words: readonly string[],
+): { file: string; aliases: string[] } {
+  const [first = "", ...rest] = words;
+  const colon = first.lastIndexOf(":");
+  if (first === "" || /\.lmctl$/i.test(first) || isFile(resolve(place.cwd, expandHome(first)))) {
+    return { file: first, aliases: rest };
+  }
+  if (colon < 0 && first.includes("/")) return { file: first, aliases: rest };
+  return { file: first.slice(0, Math.max(colon, 0)), aliases: [first.slice(colon + 1), ...rest] };
+}
+
+/** The member with an alias, in any letter case. */
+export function findMember(team: Team, alias: string): TeamMember {
+  const member = team.members.find((member) => aliasKey(member.alias) === aliasKey(alias));
+  if (member) return member;
+  const aliases = team.members.map((member) => member.alias).filter(Boolean);
+  const meant = closest(alias, aliases);
+  const known = aliases.length > 0 ? `its members are ${aliases.join(", ")}` : "it has no members";
+  throw new LmctlError("invalid", `${basename(team.path)} has no member "${alias}": ${known}`, {
+    hint: meant && `did you mean "${meant}"?`,
+  });
+}
+
+/** A known member as its teamfile has it now. */
+export function rereadMember(store: Store, ref: MemberRef): Target {
+  const team = loadTeam(store, ref.team);
+  const member = team.members.find((member) => member.id === ref.id);
+  if (member) return { team, member };
+  throw new LmctlError("invalid", `${ref.alias} is no longer a member of ${ref.team}`);
+}
+
+/** The real path of a teamfile. No name means the caller's own team, or the only one here. */
+export function findTeamfile(place: Place, name = ""): string {
+  const own = place.turn?.member.team;
+  if (name === "") return own ?? onlyTeamfileIn(place.cwd);
+  for (const folder of own ? [place.cwd, dirname(own)] : [place.cwd]) {
+    const path = resolve(folder, expandHome(name));
+    if (isFile(path)) return realPath(path);
+    const alike = teamfilesIn(dirname(path)).filter((file) => aliasKey(file) === aliasKey(path));
+    if (alike.length === 1) return realPath(alike[0]);
+  }
+  const nearby = teamfilesIn(place.cwd).map((path) => basename(path));
+  throw new LmctlError("invalid", `There is no teamfile "${name}"`, {
+    hint: nearby.length > 0 ? `this folder has ${nearby.join(", ")}` : undefined,
+  });
+}
+
+/** The teamfiles in a folder, by name. */
+export function teamfilesIn(folder: string): string[] {
+  const entries = onDisk(`read ${folder}`, () => ifExists(() => [...Deno.readDirSync(folder)]));
+  return (entries ?? []).map((entry) => join(folder, entry.name))
+    .filter((path) => /\.lmctl$/i.test(path) && isFile(path)).sort();
+}
+
+/** How to address a member from `cwd`. */
+export function addressOf(member: MemberRef, cwd: string): string {
+  return `${shortPath(member.team, cwd)}:${member.alias}`;
+}
+
+/** A member's name in a message, where the whole path would be noise. */
+export function labelOf(member: MemberRef): string {
+  return `${basename(member.team)}:${member.alias}`;
+}
+
+function onlyTeamfileIn(folder: string): string {
+  const paths = teamfilesIn(folder);
+  if (paths.length === 1) return realPath(paths[0]);
+  if (paths.length === 0) {
+    throw new LmctlError("invalid", `There is no teamfile in ${folder}`, {
+      hint: `name one, or write one with ${command("plan")}`,
+    });
+  }
+  const names = paths.map((path) => basename(path));
+  throw new LmctlError("invalid", `There are several teamfiles here: ${names.join(", ")}`, {
+    hint: `name one, as in ${names[0]}`,
+  });
+}
+
+/** A `teamfile=` line stands for the Lead of that team. */
+function followPointer(store: Store, target: Target, seen: number[] = []): Target {
+  const { id, alias, line } = target.member;
+  if (line.provider || line.teamfile === undefined) return target;
+  if (seen.includes(id)) {
+    throw new LmctlError("invalid", `The teamfile= of ${alias} leads back to itself`);
+  }
+  const team = loadTeam(store, findTeamfile({ cwd: dirname(target.team.path) }, line.teamfile));
+  if (team.members.length === 0) throw new LmctlError("invalid", `${team.path} has no members`);
+  return followPointer(store, { team, member: team.members[0] }, [...seen, id]);
+}
+
+function isFile(path: string): boolean {
+  return onDisk(`read ${path}`, () => ifExists(() => Deno.statSync(path).isFile)) ?? false;
+}

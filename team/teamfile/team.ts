@@ -1,0 +1,58 @@
+import { aliasKey, type Member, type Teamfile } from "../../grammar/teamfile.ts";
+import { type MemberRef, type MemberRow, membersOfTeam, saveMember } from "../store/members.ts";
+import type { Store } from "../store/store.ts";
+import { readTeamfile } from "./file.ts";
+
+/** A teamfile as it was just read, with each line tied to its lasting identity. */
+export interface Team {
+  /** The real path. */
+  path: string;
+  file: Teamfile;
+  members: TeamMember[];
+}
+
+export interface TeamMember extends MemberRef {
+  line: Member;
+}
+
+/** Reads a team. History, lanes and grants hang on the ids, which follow a renamed session. */
+export function loadTeam(store: Store, path: string): Team {
+  const known = matchRows(store, path);
+  if (known.changes.length === 0) return known.team;
+  return store.transaction(() => {
+    for (const change of matchRows(store, path).changes) saveMember(store, change);
+    const { team, changes } = matchRows(store, path);
+    return changes.length === 0 ? team : loadTeam(store, path);
+  });
+}
+
+type Change = Parameters<typeof saveMember>[1];
+
+function matchRows(store: Store, path: string): { team: Team; changes: Change[] } {
+  const file = readTeamfile(path);
+  const free = new Set(membersOfTeam(store, path));
+  const rows = new Map<Member, MemberRow>();
+  const sameAlias = (line: Member, row: MemberRow): boolean =>
+    line.alias === row.alias || aliasKey(line.alias) === aliasKey(row.alias);
+  const sameSession = (line: Member, row: MemberRow): boolean => line.sessionId === row.sessionId;
+  const sameLine = (line: Member, row: MemberRow): boolean =>
+    (line.sessionId ?? null) === row.sessionId && line.alias === row.alias && row.listed === 1;
+
+  for (const fits of [sameLine, sameSession, sameAlias]) {
+    for (const line of file.members.filter((line) => !rows.has(line))) {
+      const row = free.values().find((row) => fits(line, row));
+      if (row && free.delete(row)) rows.set(line, row);
+    }
+  }
+
+  const changes: Change[] = [...free].filter((row) => row.listed)
+    .map((row) => ({ ...row, listed: 0 }));
+  const members: TeamMember[] = [];
+  for (const line of file.members) {
+    const row = rows.get(line);
+    const { alias, sessionId = null } = line;
+    if (row && sameLine(line, row)) members.push({ id: row.id, team: path, alias, line });
+    else changes.push({ id: row?.id, team: path, alias, sessionId, listed: 1 });
+  }
+  return { team: { path, file, members }, changes };
+}

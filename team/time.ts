@@ -1,0 +1,82 @@
+const UNIT_MS: Record<string, number> = {
+  ms: 1,
+  s: 1000,
+  m: 60_000,
+  h: 3_600_000,
+  d: 86_400_000,
+  w: 604_800_000,
+};
+const PART = /(\d+(?:\.\d+)?) ?(ms|[smhdw])(?:ec(?:ond)?s?|in(?:ute)?s?|(?:ou)?rs?|ays?|eeks?)? ?/g;
+
+/** Reads `90` (seconds), `500ms`, `10m`, `1h30m` or `7 days` as milliseconds. */
+export function parseDuration(text: string): number | undefined {
+  const typed = text.trim().toLowerCase();
+  if (/^\d+(\.\d+)?$/.test(typed)) return Number(typed) * 1000;
+  if (typed === "" || typed.replace(PART, "") !== "") return undefined;
+  return [...typed.matchAll(PART)].reduce((sum, [, n, unit]) => sum + Number(n) * UNIT_MS[unit], 0);
+}
+
+/** A duration in its two largest units: `0.4s`, `12s`, `3m05s`, `2h10m`, `4d`. */
+export function formatDuration(ms: number): string {
+  const seconds = Math.floor(Math.max(0, ms) / 1000);
+  if (seconds < 10) return `${Math.round(Math.max(0, ms) / 100) / 10}s`;
+  if (seconds < 60) return `${seconds}s`;
+  const pair = (large: string, small: number, unit: string): string =>
+    small === 0 ? large : `${large}${twoDigits(small)}${unit}`;
+  const minutes = Math.floor(seconds / 60);
+  if (minutes < 60) return pair(`${minutes}m`, seconds % 60, "s");
+  const hours = Math.floor(minutes / 60);
+  if (hours < 48) return pair(`${hours}h`, minutes % 60, "m");
+  return `${Math.floor(hours / 24)}d`;
+}
+
+/** The local date, as `2026-04-19`. */
+export function localDay(at: number): string {
+  const date = new Date(at);
+  return `${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())}`;
+}
+
+/** The local time, with the date unless it is today. */
+export function localTime(at: number): string {
+  const date = new Date(at);
+  const time = [date.getHours(), date.getMinutes(), date.getSeconds()].map(twoDigits).join(":");
+  return localDay(at) === localDay(Date.now()) ? time : `${localDay(at)} ${time}`;
+}
+
+/** A moment as `--json` output gives it. */
+export function isoTime(at: number | null | undefined): string | null {
+  return at == null ? null : new Date(at).toISOString();
+}
+
+/** Waits, or throws the signal's reason as soon as it aborts. */
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const abort = (): void => {
+      clearTimeout(timer);
+      reject(signal?.reason);
+    };
+    // A longer delay than 2^31 ms overflows, and fires at once.
+    const timer = setTimeout(() => {
+      signal?.removeEventListener("abort", abort);
+      resolve();
+    }, Math.min(ms, 2 ** 31 - 1));
+    signal?.addEventListener("abort", abort, { once: true });
+  });
+}
+
+/** Whether a promise settles within `ms`. */
+export function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(() => resolve(false), ms);
+    const settled = (): void => {
+      clearTimeout(timer);
+      resolve(true);
+    };
+    promise.then(settled, settled);
+  });
+}
+
+function twoDigits(n: number): string {
+  return String(n).padStart(2, "0");
+}

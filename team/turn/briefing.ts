@@ -1,0 +1,91 @@
+/** What lmctl tells a member about itself and its team. */
+import type { Target } from "../teamfile/address.ts";
+import { memoryFolder } from "../teamfile/file.ts";
+
+/** The parts of a briefing that can change while a session lasts. */
+interface Facts {
+  alias: string;
+  role: string;
+  roster: string;
+  /** Only the Lead has notes. */
+  notes?: string;
+}
+
+/** The standing instructions, sent with every turn. */
+export function systemPrompt(target: Target): string {
+  const { alias, role, roster, notes } = factsOf(target);
+  const lead = notes !== undefined;
+  return [
+    `You are ${alias}, ${lead ? "the Lead" : "a member"} of the lmctl team ${target.team.path}.`,
+    role && `Your role: ${role}`,
+    roster ? `Your teammates:\n${roster}` : "You have no teammates yet.",
+    "To hand a teammate work, call the `chat` tool of the `lmctl` MCP server (mcp__lmctl__chat) " +
+    "with `member` (an alias, or FILE:ALIAS for another team) and `text`. If you have no such " +
+    'tool, run `lmctl chat ALIAS "TEXT"`. Your own sub-agent and messaging tools do not reach ' +
+    "teammates. A call returns the teammate's reply; calls to different members can run in " +
+    "parallel. If a member is busy, call again with `wait` (--wait). If a call is cut off, the " +
+    "teammate still finishes: collect the reply with `mail_read` (`lmctl mail read ID --wait`), " +
+    "and don't send the work again. To answer whoever called you, just reply.",
+    `The team's lasting knowledge is in ${memoryFolder(target.team.path)}/. Read it before you ` +
+    "start work, beginning with index.md, and keep it current: your session can be replaced at " +
+    "any time, and only what is written there survives.",
+    lead && ADMINISTRATION,
+  ].filter(Boolean).join("\n\n");
+}
+
+const ADMINISTRATION = "As the Lead you also look after the team. Ping each new member once, to " +
+  "see that it answers (`refresh` gives an unseeded one its session). Watch `health`, and look at " +
+  "a member's turns with `tail`. When one drifts or its context is nearly full, have it bring " +
+  "durable-memory/ up to date, then `refresh` it. Each is an lmctl tool and an `lmctl` command.";
+
+/** The first message of a session. */
+export function firstMessage(target: Target): string {
+  const { notes } = factsOf(target);
+  return [
+    systemPrompt(target),
+    notes && `The teamfile's notes are your standing instructions:\n${notes}`,
+    "Start no work now. Reply with a short acknowledgement, and read durable-memory/ when your " +
+    "first task comes.",
+  ].filter(Boolean).join("\n\n");
+}
+
+/** What a session has been told, to store with it. */
+export function briefingRecord(target: Target): string {
+  return JSON.stringify(factsOf(target));
+}
+
+/** What changed since a member was last told, if anything. */
+export function briefingUpdate(target: Target, record: string): string | undefined {
+  const told: Facts = JSON.parse(record);
+  const now = factsOf(target);
+  const changes = [
+    now.alias !== told.alias && `You are now called ${now.alias}.`,
+    now.role !== told.role &&
+    (now.role ? `Your role is now: ${now.role}` : "You have no set role."),
+    now.roster !== told.roster &&
+    (now.roster ? `Your teammates are now:\n${now.roster}` : "You have no teammates now."),
+    now.notes === undefined && told.notes !== undefined && "You are no longer the Lead.",
+    now.notes !== undefined && told.notes === undefined && `You are the Lead. ${ADMINISTRATION}`,
+    now.notes !== undefined && now.notes !== (told.notes ?? "") &&
+    (now.notes ? `Your standing instructions are now:\n${now.notes}` : "The notes were removed."),
+  ].filter(Boolean);
+  return changes.length > 0
+    ? ["[lmctl] The teamfile has changed.", ...changes].join("\n")
+    : undefined;
+}
+
+function factsOf({ team, member }: Target): Facts {
+  const [lead] = team.members;
+  const roster = team.members.filter((mate) => mate.id !== member.id).map((mate) => {
+    const { provider, role, access } = mate.line;
+    const traits = [mate === lead && "the Lead", provider, access === "read" && "read-only"];
+    const about = traits.filter(Boolean).join(", ") || "another team's Lead";
+    return `- ${mate.alias} (${about})${role ? `: ${role}` : ""}`;
+  });
+  return {
+    alias: member.alias,
+    role: member.line.role ?? "",
+    roster: roster.join("\n"),
+    notes: member.id === lead.id ? team.file.notes.trim() : undefined,
+  };
+}

@@ -1,0 +1,46 @@
+import type { ProviderEvent } from "../../providers/contract.ts";
+import { LmctlError, reasonOf } from "../error.ts";
+import { addressOf } from "../teamfile/address.ts";
+import { formatDuration, localTime } from "../time.ts";
+import { command, excerpt } from "../words.ts";
+import type { ActiveTurn } from "./active.ts";
+
+type Failure = Omit<Extract<ProviderEvent, { type: "failure" }>, "type">;
+
+/** The error for a failure that a provider reported: what it said, and what to do next. */
+export function failureError(turn: ActiveTurn, failure: Failure): LmctlError {
+  const { claim, loaded: { provider }, session } = turn.prepared;
+  const { kind, resetAt } = failure;
+  const address = addressOf(claim.member, claim.caller.cwd);
+  const hints: Partial<Record<Failure["kind"], string>> = {
+    not_installed: provider.installHint && `install it with \`${provider.installHint}\``,
+    auth_required: provider.loginHint ?? `log in to ${provider.name}, then try again`,
+    upstream_throttled: resetAt === undefined
+      ? "try again later"
+      : `the limit resets at ${localTime(resetAt)}, in ${formatDuration(resetAt - Date.now())}; ` +
+        "--wait waits for that",
+    model_unavailable: "change its model= in the teamfile",
+    session_not_found: `run ${command("refresh", address)} to start a new one`,
+  };
+  const said = excerpt(turn.redact(failure.message).trim(), 2000);
+  const what = session
+    ? `${claim.member.alias}'s turn failed`
+    : `${claim.member.alias} didn't start`;
+  return new LmctlError(kind, `${what} (${kind}): ${provider.name}: ${said}`, {
+    hint: hints[kind] ?? `${command("tail", address)} shows how far it got; then try again`,
+    resetAt,
+  });
+}
+
+/** The error for anything that was thrown while a provider ran. */
+export function thrownError(turn: ActiveTurn, thrown: unknown): LmctlError {
+  const { signal } = turn.host;
+  const reason = signal.aborted ? signal.reason : thrown;
+  if (!(reason instanceof LmctlError)) {
+    const kind = signal.aborted ? "interrupted" : "provider_error";
+    return failureError(turn, { kind, message: reasonOf(reason) });
+  }
+  if (reason.kind !== "not_installed") return reason;
+  const message = `Cannot run ${turn.member.alias}: ${reason.message}`;
+  return new LmctlError(reason.kind, message, { hint: reason.hint });
+}

@@ -1,0 +1,73 @@
+import { type Caller, isOperator } from "../caller.ts";
+import { LmctlError } from "../error.ts";
+import { shortPath } from "../home.ts";
+import { grantJson, markTeamGranted, saveGrantJson } from "../store/members.ts";
+import type { Store } from "../store/store.ts";
+import type { Target } from "../teamfile/address.ts";
+import type { Team, TeamMember } from "../teamfile/team.ts";
+import { command } from "../words.ts";
+import { cappedBy, type Grant, grantAskedBy, widenings } from "./grant.ts";
+
+/** A grant that an operator should see: it is `full`, or it grew. */
+export interface NotableGrant {
+  alias: string;
+  access: Grant["access"];
+  grew: string[];
+}
+
+/** Records a team's grants as its file has them now. Only an operator's call may lead here. */
+export function confirmGrants(store: Store, team: Team): NotableGrant[] {
+  return store.transaction(() => {
+    markTeamGranted(store, team.path);
+    return team.members.flatMap((member) => {
+      const grant = grantAskedBy(member);
+      const before = recordedGrant(store, member.id);
+      const grew = before ? widenings(grant, before) : [];
+      recordGrant(store, member, grant);
+      const notable = grant.access === "full" || grew.length > 0;
+      return notable ? [{ alias: member.alias, access: grant.access, grew }] : [];
+    });
+  });
+}
+
+/** Records a team's grants if this is an operator's first use of it. */
+export function noteUse(caller: Caller, team: Team): void {
+  const { store } = caller.runtime;
+  if (!isOperator(caller)) return;
+  store.transaction(() => markTeamGranted(store, team.path) && confirmGrants(store, team));
+}
+
+/** The grant for a turn. `recorded` is false if it only rests on who is calling. */
+export function grantFor(caller: Caller, target: Target): { grant: Grant; recorded: boolean } {
+  const { store } = caller.runtime;
+  const { member } = target;
+  noteUse(caller, target.team);
+  const asked = grantAskedBy(member);
+  const record = recordedGrant(store, member.id);
+  if (!record) {
+    const limit = caller.onBehalfOf
+      ? recordedGrant(store, caller.onBehalfOf.id)
+      : caller.turn?.grant;
+    return { grant: isOperator(caller) ? asked : cappedBy(asked, limit), recorded: false };
+  }
+  const grew = widenings(asked, record);
+  if (grew.length > 0) {
+    const seed = command("seed", shortPath(member.team, caller.cwd));
+    throw new LmctlError(
+      "access_denied",
+      `${member.alias}'s line asks for more than was confirmed: ${grew.join(", ")}`,
+      { hint: `if that is meant, a person confirms it with ${seed}` },
+    );
+  }
+  if (JSON.stringify(asked) !== JSON.stringify(record)) recordGrant(store, member, asked);
+  return { grant: asked, recorded: true };
+}
+
+export function recordGrant(store: Store, member: TeamMember, grant: Grant): void {
+  saveGrantJson(store, member.id, JSON.stringify(grant));
+}
+
+export function recordedGrant(store: Store, memberId: number): Grant | undefined {
+  const json = grantJson(store, memberId);
+  return json === undefined ? undefined : JSON.parse(json);
+}

@@ -1,0 +1,94 @@
+import type { Provider, Session } from "../../providers/contract.ts";
+import { isOperator } from "../caller.ts";
+import { ifExists, LmctlError } from "../error.ts";
+import { shortPath } from "../home.ts";
+import { type LoadedProvider, loadProvider } from "../provider/load.ts";
+import { providersOfSession, type SessionRow, sessionRow } from "../store/sessions.ts";
+import { command } from "../words.ts";
+import type { Claim } from "./claim.ts";
+import { type Grant, grantAskedBy } from "./grant.ts";
+import { grantFor } from "./grant_record.ts";
+
+/** Which session a turn runs in. `either` starts one only if the member has none. */
+export type SessionChoice = "existing" | "new" | "either";
+
+/** A claimed member, checked and ready to run. */
+export interface Prepared {
+  claim: Claim;
+  loaded: LoadedProvider;
+  grant: Grant;
+  /** The session to resume, if the turn doesn't start one. */
+  session?: Session;
+  stored?: SessionRow;
+  /** What the caller should know before the turn starts. */
+  notices: string[];
+}
+
+/** Checks all that can be checked before anything is stored or paid for. */
+export async function prepareTurn(claim: Claim, choice: SessionChoice): Promise<Prepared> {
+  const { caller, member } = claim;
+  const { store } = caller.runtime;
+  const file = shortPath(member.team, caller.cwd);
+  refuseBrokenLine(claim, file);
+  const loaded = await loadProvider(member.line.provider);
+  const id = choice === "new" ? undefined : member.line.sessionId;
+  if (id === undefined && choice === "existing") {
+    throw new LmctlError("not_seeded", `${member.alias} has no session yet`, {
+      hint: `run ${command("seed", file)}`,
+    });
+  }
+  const stored = id === undefined ? undefined : sessionRow(store, member.line.provider, id);
+  const [other] = id === undefined || stored ? [] : providersOfSession(store, id);
+  if (other) {
+    throw new LmctlError(
+      "session_not_found",
+      `${member.alias}'s sessionid belongs to ${other}, but its provider is ${member.line.provider}`,
+      { hint: `delete its sessionid=, then run ${command("seed", file)}` },
+    );
+  }
+
+  const asked = grantAskedBy(member);
+  if (!ifExists(() => Deno.statSync(asked.dir).isDirectory)) {
+    throw new LmctlError("invalid", `${member.alias}'s sessiondir doesn't exist: ${asked.dir}`, {
+      hint: `create the folder, or change sessiondir= in ${file}`,
+    });
+  }
+  const { grant, recorded } = grantFor(caller, claim);
+  const lent = !recorded && !isOperator(caller) && caller.turn?.grant.access !== "full";
+  refuseUnenforced(member.alias, loaded.provider, { grant, lent });
+  const unconfirmed = !recorded && (grant.access === "full" || grant.access !== asked.access ||
+    grant.allow.length < asked.allow.length);
+  const notice = `${member.alias} runs at access=${grant.access}, within its caller's grant: ` +
+    `${command("seed", file)} confirms its own`;
+  const session = id === undefined ? id : { id, dir: grant.dir, memo: stored?.memo ?? undefined };
+  return { claim, loaded, grant, session, stored, notices: unconfirmed ? [notice] : [] };
+}
+
+/** Errors on other lines don't stop a member: a typo elsewhere mustn't halt a running team. */
+function refuseBrokenLine({ team, member }: Claim, file: string): void {
+  const { start, end } = member.line.span;
+  const problem = team.file.diagnostics.find(({ severity, span, code }) =>
+    severity === "error" && span.start >= start && span.start <= end && code !== "duplicate-session"
+  );
+  if (!problem) return;
+  throw new LmctlError("invalid", `${member.alias}'s line has an error: ${problem.message}`, {
+    hint: `${command("lint", file)} shows where`,
+  });
+}
+
+/** Lint has warned about an `edit` that can't be enforced. That will do, unless it is on loan. */
+function refuseUnenforced(
+  alias: string,
+  provider: Provider,
+  { grant, lent }: { grant: Grant; lent: boolean },
+): void {
+  if (grant.access === "full" || provider.access?.includes(grant.access)) return;
+  if (grant.access === "edit" && !lent) return;
+  throw new LmctlError(
+    "access_denied",
+    `${provider.name} can't hold ${alias} to access=${grant.access}`,
+    {
+      hint: "give it another provider or access level, then seed the team",
+    },
+  );
+}

@@ -1,0 +1,144 @@
+import { asError, type LmctlError } from "../error.ts";
+import { type Dispatch, dispatchMail, type Mail } from "../mail/dispatch.ts";
+import { settleDelivery } from "../mail/settle.ts";
+import { markCollected } from "../store/messages.ts";
+import { addSeenModel, updateSession } from "../store/sessions.ts";
+import { endTurn, type TurnUsage } from "../store/turns.ts";
+import { assertEditable } from "../teamfile/file.ts";
+import { ActiveTurn, type TurnTraits } from "./active.ts";
+import { briefingRecord } from "./briefing.ts";
+import type { Claim } from "./claim.ts";
+import { Drive } from "./drive.ts";
+import { thrownError } from "./failure.ts";
+import { Meter } from "./meter.ts";
+import { prepareTurn, type SessionChoice } from "./prepare.ts";
+import { type TimeLimits, Watchdog } from "./watchdog.ts";
+import { writeSession } from "./write_back.ts";
+
+/** What a turn is to do. */
+export interface Order extends Mail, TimeLimits, Omit<TurnTraits, "hops"> {
+  /** Default: `existing`. */
+  session?: SessionChoice;
+  /** Called with the message's id once it is stored and the turn is about to start. */
+  accepted?(messageId: number): void;
+  /** Whether to queue the reply back to the sender, who isn't there to take it. */
+  replyBack?: boolean;
+  /** Whether the caller will send its message again after this failure, so that it isn't failed. */
+  willRetry?(error: LmctlError): boolean;
+}
+
+/** A turn that the provider finished, in the expected session. */
+export interface Outcome {
+  turnId: number;
+  messageId: number;
+  sessionId: string;
+  replyText: string;
+  model?: string;
+  usage: TurnUsage;
+  /** The tool calls that the provider refused. */
+  denied: string[];
+}
+
+/**
+ * Runs one turn of a claimed member, and frees it. Seeds, chats, refreshes, queued mail and flow
+ * ops all come through here. A failure is recorded, then thrown.
+ */
+export async function runTurn(claim: Claim, order: Order): Promise<Outcome> {
+  const prepared = await prepareTurn(claim, order.session ?? "existing");
+  if (!prepared.session) assertEditable(claim.member.team);
+  const dispatch = dispatchMail(prepared, order);
+  const { hops, budgets, messageId } = dispatch;
+  using turn = startTurn(claim, () => new ActiveTurn(prepared, { ...order, hops, budgets }));
+  const meter = new Meter(claim, budgets);
+  const drive = new Drive(turn, meter);
+  using watchdog = new Watchdog(turn, order, () => drive.tick());
+
+  let written = claim.member.line.sessionId;
+  const write = (id: string): void => {
+    writeSession(claim, {
+      id,
+      replaces: written,
+      model: prepared.session ? undefined : meter.model,
+    });
+    written = id;
+  };
+  // A seed or refresh has nothing to keep until it succeeds. Any other session holds real work.
+  if (order.session !== "new") drive.onNewSession = (id) => warnOnFailure(turn, () => write(id));
+
+  let end: { reply: string; error?: undefined } | { reply?: undefined; error: LmctlError };
+  try {
+    order.accepted?.(messageId);
+    const reply = await drive.run(dispatch.prompt);
+    await drive.observeModel();
+    if (order.session === "new" && drive.sessionId) write(drive.sessionId);
+    end = { reply };
+  } catch (thrown) {
+    end = { error: thrownError(turn, thrown) };
+    turn.stop(end.error);
+  }
+  await turn.host.close(end.error !== undefined).catch((thrown) => warn(turn, thrown));
+
+  const { runtime, signal } = claim.caller;
+  const unrecorded = runtime.store.attempt(() => {
+    turn.saveEvents();
+    meter.save();
+    endTurn(runtime.store, turn.id, { ...end, sessionId: drive.sessionId });
+    if (drive.sessionId) saveSession(turn, { drive, meter, dispatch, ok: !end.error });
+    settleDelivery(runtime, turn.id, {
+      ...end,
+      replyBack: order.replyBack,
+      cause: watchdog.stoppedOnRequest ? "stop" : signal.aborted ? "shutdown" : undefined,
+      retried: end.error && order.willRetry?.(end.error),
+    });
+    claim.unlock();
+  });
+  if (unrecorded) warn(turn, unrecorded);
+  if (end.error) throw end.error;
+  const { sessionId = "", denied } = drive;
+  const { model, usage } = meter;
+  return { turnId: turn.id, messageId, sessionId, replyText: end.reply, model, usage, denied };
+}
+
+/** Its messages are in flight by now, so a turn that can't even start must still be ended. */
+function startTurn(claim: Claim, start: () => ActiveTurn): ActiveTurn {
+  const { runtime } = claim.caller;
+  try {
+    return start();
+  } catch (thrown) {
+    const error = asError(thrown);
+    runtime.store.attempt(() => {
+      endTurn(runtime.store, claim.turnId, { error });
+      settleDelivery(runtime, claim.turnId, { error });
+    });
+    throw error;
+  }
+}
+
+function saveSession(
+  turn: ActiveTurn,
+  { drive, meter, dispatch, ok }: { drive: Drive; meter: Meter; dispatch: Dispatch; ok: boolean },
+): void {
+  const { claim, session, stored } = turn.prepared;
+  const { store } = claim.caller.runtime;
+  const { provider } = claim.member.line;
+  const { sessionId: id = "", memo } = drive;
+  const { model, usage: { contextTokens, contextWindow } } = meter;
+  if (stored && stored.id !== id) updateSession(store, { ...stored, id });
+  updateSession(store, { id, provider, memo, model, contextTokens, contextWindow });
+  if (!ok) return;
+  updateSession(store, { id, provider, briefing: briefingRecord(claim), messages: dispatch.count });
+  if (model && !session) addSeenModel(store, provider, model);
+  for (const owed of dispatch.owed) markCollected(store, owed);
+}
+
+function warnOnFailure(turn: ActiveTurn, work: () => void): void {
+  try {
+    work();
+  } catch (thrown) {
+    warn(turn, thrown);
+  }
+}
+
+function warn(turn: ActiveTurn, thrown: unknown): void {
+  turn.note("notice", asError(thrown).explanation);
+}

@@ -1,0 +1,68 @@
+import { LmctlError } from "../error.ts";
+import { turnById } from "../store/turns.ts";
+import { formatDuration } from "../time.ts";
+import type { ActiveTurn } from "./active.ts";
+
+export interface TimeLimits {
+  /** For the whole turn. */
+  timeoutMs?: number;
+  /** For a silence. Waiting for a teammate isn't one. */
+  idleTimeoutMs?: number;
+}
+
+const TICK_MS = 100;
+const DEFAULT_IDLE_MS = 8 * 60 * 60 * 1000;
+
+/** Saves a turn's progress, and ends the turn when its time is up or someone asks to stop it. */
+export class Watchdog {
+  /** Whether the turn was ended by `lmctl stop`. */
+  stoppedOnRequest = false;
+  readonly #turn: ActiveTurn;
+  readonly #limits: TimeLimits;
+  readonly #timer: ReturnType<typeof setInterval>;
+
+  constructor(turn: ActiveTurn, limits: TimeLimits, onTick?: () => void) {
+    this.#turn = turn;
+    this.#limits = limits;
+    this.#timer = setInterval(() => {
+      this.#checkTime();
+      try {
+        turn.saveEvents();
+        this.#checkStop();
+        onTick?.();
+      } catch (thrown) {
+        // The turn goes on while the store is out of reach; its end reports that.
+        if (!(thrown instanceof LmctlError)) throw thrown;
+      }
+    }, TICK_MS);
+  }
+
+  [Symbol.dispose](): void {
+    clearInterval(this.#timer);
+  }
+
+  #checkTime(): void {
+    const turn = this.#turn;
+    const { timeoutMs = Infinity, idleTimeoutMs = DEFAULT_IDLE_MS } = this.#limits;
+    const timeOut = (what: string, flag: string): void =>
+      turn.interrupt(
+        new LmctlError("timeout", `${turn.member.alias} timed out: ${what}`, {
+          hint: `the session keeps what was done; send a message to go on, with a longer ${flag}`,
+        }),
+      );
+    if (Date.now() - turn.startedAt >= timeoutMs) {
+      timeOut(`no reply within ${formatDuration(timeoutMs)}`, "--timeout");
+    } else if (turn.calls === 0 && Date.now() - turn.heardAt >= idleTimeoutMs) {
+      timeOut(`silent for ${formatDuration(idleTimeoutMs)}`, "--idle-timeout");
+    }
+  }
+
+  #checkStop(): void {
+    const turn = this.#turn;
+    if (!turnById(turn.prepared.claim.caller.runtime.store, turn.id)?.stopRequested) return;
+    this.stoppedOnRequest = true;
+    turn.interrupt(
+      new LmctlError("interrupted", `${turn.member.alias} was interrupted by \`lmctl stop\``),
+    );
+  }
+}

@@ -1,0 +1,28 @@
+/** Small pieces of the sentences that lmctl writes. */
+
+/** `1 turn`, `2 turns`. */
+export function count(n: number, noun: string): string {
+  return `${n} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+/** Dollars, with enough digits that a small cost doesn't read as zero. */
+export function dollars(usd: number): string {
+  if (usd > 0 && usd < 0.0001) return "<$0.0001";
+  return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2).replace(/(\.\d\d\d*?)0+$/, "$1")}`;
+}
+
+/** At most `limit` characters of a text, with an ellipsis if there was more. */
+export function excerpt(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, limit - 1).toWellFormed()}…`;
+}
+
+/** A word as it must be typed in a POSIX shell. A leading `~/` still expands. */
+export function shellWord(word: string): string {
+  if (word.startsWith("~/")) return `~/${shellWord(word.slice(2))}`;
+  return /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** An lmctl command in backticks, ready to paste. */
+export function command(...words: string[]): string {
+  return `\`lmctl ${words.map(shellWord).join(" ")}\``;
+}

@@ -1,0 +1,64 @@
+export interface RunOptions {
+  env?: Record<string, string>;
+  cwd?: string;
+  /** Input to send, after which the pipe closes. */
+  stdin?: string | Uint8Array;
+  /** Leaves the input open, for `send`. */
+  keepStdin?: boolean;
+  /** Closes the reading end of the output at once. */
+  closeStdout?: boolean;
+}
+
+/** A process that a test started, with its output so far. */
+export class Running {
+  stdout = "";
+  stderr = "";
+  exited = false;
+  readonly pid: number;
+  readonly done: Promise<{ code: number; stdout: string; stderr: string }>;
+  readonly #child: Deno.ChildProcess;
+  readonly #stdin: WritableStreamDefaultWriter<Uint8Array>;
+
+  constructor(program: string, args: string[], options: RunOptions) {
+    const { cwd, env } = options;
+    const stdio = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
+    const child = this.#child = new Deno.Command(program, {
+      args,
+      cwd,
+      env,
+      clearEnv: true,
+      ...stdio,
+    }).spawn();
+    this.pid = child.pid;
+    this.#stdin = child.stdin.getWriter();
+    if (options.stdin) this.send(options.stdin);
+    if (!options.keepStdin) this.closeStdin();
+    const collect = async (name: "stdout" | "stderr") => {
+      for await (const text of child[name].pipeThrough(new TextDecoderStream())) this[name] += text;
+    };
+    this.done = Promise.all([
+      child.status.finally(() => this.exited = true),
+      options.closeStdout ? child.stdout.cancel() : collect("stdout"),
+      collect("stderr"),
+    ]).then(async ([{ code }]) => {
+      await this.closeStdin();
+      return { code, stdout: this.stdout, stderr: this.stderr };
+    });
+  }
+
+  send(input: string | Uint8Array) {
+    this.#stdin.write(typeof input === "string" ? new TextEncoder().encode(input) : input).catch(
+      () => {},
+    );
+  }
+
+  closeStdin() {
+    return this.#stdin.close().catch(() => {});
+  }
+
+  /** Sends a signal, if the process still runs, and waits for its end. */
+  end(signal: Deno.Signal = "SIGTERM") {
+    if (!this.exited) this.#child.kill(signal);
+    return this.done;
+  }
+}

@@ -1,0 +1,184 @@
+/** A place to run the real program as a process: its own HOME, LMCTL_HOME, PATH and project. */
+import assert from "node:assert/strict";
+import { dirname, join } from "node:path";
+import { denoArguments } from "../../cli/permissions.ts";
+import { findProgram } from "../../team/programs.ts";
+import { shellWord } from "../../team/words.ts";
+import { Running, type RunOptions } from "./running.ts";
+
+export const ROOT = join(import.meta.dirname!, "..", "..");
+
+/** All that tests take from this machine's PATH, which may have real agent CLIs on it. */
+const SYSTEM_PROGRAMS = ["sh", "env", "git", "ps", "kill", "sleep", "cat", "head", "dirname"];
+
+/** Temporary homes would each start with an empty module cache. */
+const DENO_DIR = JSON.parse(
+  new TextDecoder().decode(
+    new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).outputSync().stdout,
+  ),
+).denoDir;
+
+export const TEAM = `_MEMBER_ alias=Lead provider=mock
+_MEMBER_ alias=Coder provider=mock
+_MEMBER_ alias=Reviewer provider=mock access=read
+`;
+
+export class Sandbox {
+  readonly root = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "lmctl-test-" }));
+  /** The project folder, where commands run. */
+  readonly dir = join(this.root, "project");
+  readonly home = join(this.root, "home");
+  readonly lmctlHome = join(this.home, ".lmctl");
+  /** The whole PATH. */
+  readonly bin = join(this.root, "bin");
+  /** The whole environment. A test may add to it. */
+  readonly env: Record<string, string> = { HOME: this.home, PATH: this.bin, DENO_DIR };
+  readonly #started: Running[] = [];
+
+  constructor() {
+    for (const folder of [this.dir, this.home, this.bin]) Deno.mkdirSync(folder);
+    for (const name of SYSTEM_PROGRAMS) this.link(name);
+    const installed = Deno.env.get("LMCTL_BIN");
+    const source = [Deno.execPath(), ...denoArguments(join(ROOT, "cli", "main.ts"))];
+    this.program("lmctl", installed ? [installed] : source);
+  }
+
+  /** A sandbox with a seeded `team.lmctl`. */
+  static async seeded(teamfile = TEAM, env: Record<string, string> = {}): Promise<Sandbox> {
+    const box = new Sandbox();
+    Object.assign(box.env, env);
+    await box.seed("team.lmctl", teamfile);
+    return box;
+  }
+
+  /** Puts one of this machine's programs on the PATH. */
+  link(name: string, target = findProgram(name)) {
+    assert.ok(target, `the tests need ${name} on PATH`);
+    Deno.symlinkSync(target, join(this.bin, name));
+  }
+
+  /** Puts a program on the PATH that runs a command line with its arguments added. */
+  program(name: string, command: string[]) {
+    const script = `#!/bin/sh\nexec ${command.map(shellWord).join(" ")} "$@"\n`;
+    Deno.writeTextFileSync(join(this.bin, name), script, { mode: 0o755 });
+  }
+
+  path(name: string) {
+    return name.startsWith("/") ? name : join(this.dir, name);
+  }
+
+  write(name: string, content: string | Uint8Array) {
+    Deno.mkdirSync(dirname(this.path(name)), { recursive: true });
+    Deno.writeFileSync(
+      this.path(name),
+      typeof content === "string" ? new TextEncoder().encode(content) : content,
+    );
+    return this.path(name);
+  }
+
+  /** A file's text, with any BOM kept. */
+  read(name: string) {
+    return new TextDecoder("utf-8", { ignoreBOM: true }).decode(Deno.readFileSync(this.path(name)));
+  }
+
+  exists(name: string) {
+    try {
+      return Boolean(Deno.lstatSync(this.path(name)));
+    } catch {
+      return false;
+    }
+  }
+
+  /** Changes a file as a person would in an editor. */
+  edit(name: string, from: string | RegExp, to: string) {
+    const text = this.read(name);
+    assert.notEqual(text.replace(from, to), text, `${name} has no ${from}`);
+    this.write(name, text.replace(from, to));
+  }
+
+  async seed(name: string, teamfile: string) {
+    this.write(name, teamfile);
+    await this.ok(["seed", name]);
+  }
+
+  sessionOf(alias: string, file = "team.lmctl") {
+    return this.read(file).match(new RegExp(`alias=${alias} .*sessionid=(\\S+)`))?.[1];
+  }
+
+  /** Starts any program in the sandbox. What still runs at the end is stopped. */
+  spawn(program: string, args: string[], options: RunOptions = {}) {
+    const env = { ...this.env, ...options.env };
+    const running = new Running(program, args, {
+      ...options,
+      env,
+      cwd: this.path(options.cwd ?? "."),
+    });
+    this.#started.push(running);
+    return running;
+  }
+
+  /** Starts lmctl. */
+  start(args: string[], options?: RunOptions) {
+    return this.spawn(join(this.bin, "lmctl"), args, options);
+  }
+
+  /** Runs lmctl to its end. */
+  run(args: string[], options?: RunOptions) {
+    return this.start(args, options).done;
+  }
+
+  /** Runs lmctl, expects exit code 0, and gives its output without the last line end. */
+  async ok(args: string[], options?: RunOptions) {
+    const { code, stdout, stderr } = await this.run(args, options);
+    assert.equal(code, 0, `lmctl ${args.join(" ").slice(0, 200)} failed:\n${stdout}${stderr}`);
+    return stdout.replace(/\n$/, "");
+  }
+
+  /** Runs lmctl, expects that exit code and no stack trace, and gives its error output. */
+  async fails(args: string[], options: RunOptions & { code?: number } = {}) {
+    const { code, stdout, stderr } = await this.run(args, options);
+    assert.equal(
+      code,
+      options.code ?? 1,
+      `lmctl ${args.join(" ").slice(0, 200)}:\n${stdout}${stderr}`,
+    );
+    assert.doesNotMatch(stderr, /^\s+at .*:\d+/m);
+    return stderr;
+  }
+
+  /** Runs lmctl with `--json`, and gives its last line, whatever the exit code. */
+  async json(args: string[], options?: RunOptions) {
+    const { stdout, stderr } = await this.run([...args, "--json"], options);
+    assert.ok(stdout, `lmctl ${args.join(" ")} printed nothing:\n${stderr}`);
+    return JSON.parse(stdout.trimEnd().split("\n").at(-1)!);
+  }
+
+  /** Runs git in the project, and gives its output. */
+  async git(args: string[], options?: RunOptions) {
+    this.write(
+      join(this.home, ".gitconfig"),
+      "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
+    );
+    const { code, stdout, stderr } = await this.spawn(join(this.bin, "git"), args, options).done;
+    assert.equal(code, 0, stderr);
+    return stdout.trimEnd();
+  }
+
+  async [Symbol.asyncDispose]() {
+    await Promise.all(this.#started.map((running) => running.end()));
+    await until(
+      "the sandbox can be removed",
+      () => Deno.remove(this.root, { recursive: true }).then(() => true, () => false),
+    );
+  }
+}
+
+/** Waits for a condition, and gives its value. The limit only keeps a broken test from hanging. */
+export async function until<T>(what: string, condition: () => T | Promise<T>, limitMs = 120_000) {
+  for (const deadline = Date.now() + limitMs; Date.now() < deadline;) {
+    const value = await condition();
+    if (value) return value as NonNullable<T>;
+    await new Promise((resolve) => setTimeout(resolve, 25));
+  }
+  assert.fail(`gave up waiting until ${what}`);
+}
