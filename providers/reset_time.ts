@@ -3,10 +3,11 @@
  * in 2h 5m") or a local time ("resets 9pm", "try again at Dec 29th, 2026 7:09 AM").
  */
 export function resetTime(message: string, now: Date = new Date()): number | undefined {
-  const lead = /\b(?:resets?|try again|retry)(?: (?:in|after|at|on))? /i.exec(message);
-  if (!lead) return undefined;
-  const rest = message.slice(lead.index + lead[0].length);
-  return afterDelay(rest, now) ?? atLocalTime(rest, now);
+  for (const lead of message.matchAll(/\b(?:resets?|try again|retry)(?: (?:in|after|at|on))? /gi)) {
+    const rest = message.slice(lead.index + lead[0].length);
+    const time = afterDelay(rest, now) ?? atLocalTime(rest, now);
+    if (time !== undefined) return time;
+  }
 }
 
 const MINUTE = 60_000;

@@ -61,7 +61,7 @@ function memberFlags(turn: Omit<Turn, "text">, host: Host): string[] {
   // The server inherits claude's environment. Without `alwaysLoad` its tools hide behind a search.
   const mcpServers = { [name]: { command, args, alwaysLoad: true, timeout: timeoutMs } };
   const prefixes = [...turn.teamCommands, ...turn.access === "edit" ? turn.allow : []];
-  // As settings, because `--allowedTools` splits a rule that has parentheses of its own.
+  // In JSON settings, since `--allowedTools` is a list that commas and spaces can split.
   const allow = [
     "Read",
     ...tools.map((tool) => `mcp__${name}__${tool}`),

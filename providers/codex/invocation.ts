@@ -63,6 +63,8 @@ async function memberFlags(turn: Omit<Turn, "text">, host: Host): Promise<string
     allow_login_shell: false,
     // The snapshot is a file with the whole environment in it, this turn's token included.
     "features.shell_snapshot": false,
+    // With it, 0.177 lingers for two seconds after each turn that has an MCP server.
+    "features.mcp_connection_sharing": false,
   };
   return [
     ...["-C", turn.dir],
