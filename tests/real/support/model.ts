@@ -87,7 +87,7 @@ export class ScriptedModel implements AsyncDisposable {
     this.requests.push(received);
 
     const own = this.#scripts.get(cue)?.[results.length];
-    const step = { reply: results.at(-1) || "ok", ...this.defaults, ...own };
+    const step = { ...this.defaults, reply: results.at(-1) || this.defaults.reply || "ok", ...own };
     await Promise.race([step.wait?.(), this.#closing.promise]);
     if (step.status && this.#failsAgain(own ?? this.defaults)) {
       const error = step.body ?? format.error(step.status, `scripted status ${step.status}`);

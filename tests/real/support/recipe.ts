@@ -1,3 +1,5 @@
+import type { Step } from "./script.ts";
+
 /** What to fetch from npm. */
 export interface Package {
   /** Names the cache folder. For a CLI it is also the `provider=` value and the command. */
@@ -19,4 +21,28 @@ export interface Recipe extends Package {
   env(origin: string): Record<string, string>;
   /** Files to write, by their path from `HOME`. */
   files?(origin: string): Record<string, string>;
+
+  /** A call of the CLI's own tool for creating a file, given an absolute path. */
+  write?(path: string, text: string): Step;
+
+  /** Whether it can't run without `model=`. Otherwise it is seeded without, to observe one. */
+  needsModel?: boolean;
+  /**
+   * The model that lmctl should report, given the names in the request and in the answer, or
+   * undefined if there is no telling. Default: the name in the answer.
+   */
+  observed?(requested: string, served: string): string | undefined;
+  /** An id of the CLI's own form that no session has. Default: a UUID. */
+  unknownSession?: string;
+  /** How it reaches its teammates. Default: by MCP. */
+  route?: "mcp" | "shell";
+  /** Whether a 2 MB message is handed over as a file that the message names. */
+  bigPromptAsFile?: boolean;
+  /** What the CLI can't do, with what lmctl must say instead of trying. */
+  refuses?: {
+    /** In the error of the chat. */
+    bigPrompt?: RegExp;
+    /** In lint's output for a member at default access. */
+    delegation?: RegExp;
+  };
 }

@@ -10,4 +10,5 @@ export const claude: Recipe = {
     ANTHROPIC_API_KEY: "dummy",
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
   }),
+  write: (path, text) => ({ tool: "Write", input: { file_path: path, content: text } }),
 };

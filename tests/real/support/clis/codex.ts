@@ -13,6 +13,8 @@ model_provider = "loopback"
 check_for_update_on_startup = false
 analytics.enabled = false
 features.plugins = false
+# The tests run under /tmp, where a member could otherwise write anything.
+sandbox_workspace_write.exclude_slash_tmp = true
 
 [model_providers.loopback]
 name = "loopback"
@@ -21,6 +23,12 @@ env_key = "LOOPBACK_KEY"
 wire_api = "responses"
 `,
   }),
+  write: (path, text) => ({
+    tool: "apply_patch",
+    input: `*** Begin Patch\n*** Add File: ${path}\n+${text}\n*** End Patch\n`,
+  }),
+  observed: (requested) => requested,
+  bigPromptAsFile: true,
 };
 
 /** On a model that gets plain function tools. */

@@ -1,0 +1,4 @@
+import { claude } from "./support/clis/claude.ts";
+import { conformance } from "./support/conformance.ts";
+
+conformance(claude);

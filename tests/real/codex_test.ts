@@ -1,0 +1,4 @@
+import { codex } from "./support/clis/codex.ts";
+import { conformance } from "./support/conformance.ts";
+
+conformance(codex);
