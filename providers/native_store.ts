@@ -31,3 +31,14 @@ export function timestampOf(row: Json): number | undefined {
 export function contentText(content: Json): string {
   return content.string() ?? content.list().flatMap((part) => part.string("text") ?? []).join("\n");
 }
+
+/** What `pick` finds in each row, leaving out the rows where it finds nothing. */
+export async function* pickFrom<T>(
+  rows: AsyncIterable<Json>,
+  pick: (row: Json) => T | undefined,
+): AsyncGenerator<T> {
+  for await (const row of rows) {
+    const found = pick(row);
+    if (found !== undefined) yield found;
+  }
+}

@@ -1,19 +1,14 @@
 /** claude's own record of sessions: `projects/<folder>/<session id>.jsonl`. */
 import { basename, join } from "node:path";
 import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
-import { contentText, modifiedAt, pathsUnder, timestampOf } from "../native_store.ts";
+import { contentText, modifiedAt, pathsUnder, pickFrom, timestampOf } from "../native_store.ts";
 
 export async function observeModel(session: Session, host: Host): Promise<string | undefined> {
-  let model: string | undefined;
-  for await (const row of rowsOf(session, host)) model = modelOf(row) ?? model;
-  return model;
+  return (await Array.fromAsync(pickFrom(rowsOf(session, host), modelOf))).at(-1);
 }
 
-export async function* transcript(session: Session, host: Host): AsyncGenerator<TranscriptEntry> {
-  for await (const row of rowsOf(session, host)) {
-    const entry = entryOf(row);
-    if (entry) yield entry;
-  }
+export function transcript(session: Session, host: Host): AsyncIterable<TranscriptEntry> {
+  return pickFrom(rowsOf(session, host), entryOf);
 }
 
 export async function* listSessions(dir: string, host: Host): AsyncGenerator<ListedSession> {
