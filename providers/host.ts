@@ -72,7 +72,11 @@ export interface Json {
   entries(path?: string): [string, Json][];
 }
 
-/** How to start an agent in its Agent Client Protocol mode. */
+/**
+ * How to start an agent in its Agent Client Protocol mode. The turn's model and effort are set on
+ * the session, and the turn fails if the agent has no such setting: if `args` or `env` carry them,
+ * leave them out of the turn. Access is enforced only on the calls that the agent asks about.
+ */
 export interface AcpAgent extends Pick<Invocation, "args" | "env"> {
   /** Session settings to apply before the prompt, by the agent's own option ids. */
   options?: Readonly<Record<string, string | undefined>>;

@@ -1,9 +1,81 @@
-import type { AcpAgent, Host, ProviderEvent, Turn } from "../../../providers/contract.ts";
+/** One turn on an agent that speaks version 1 of the Agent Client Protocol. */
+import type {
+  AcpAgent,
+  Host,
+  Json,
+  ProviderEvent,
+  Session,
+  Turn,
+  Usage,
+} from "../../../providers/contract.ts";
+import { failure } from "../../../providers/failure.ts";
+import { Connection, TurnFailed } from "./connection.ts";
+import { Progress } from "./progress.ts";
+import { configure, openSession } from "./session.ts";
 
 export async function* runAcpTurn(
-  _host: Host,
-  _turn: Turn,
-  _agent: AcpAgent,
+  host: Host,
+  turn: Turn & { session?: Session },
+  agent: AcpAgent,
 ): AsyncIterable<ProviderEvent> {
-  yield { kind: "provider_error", type: "failure", message: "ACP agents are not supported yet" };
+  const memo = turn.session?.memo;
+  const spentUsd = turn.session ? host.parseJson(memo ?? "").number("spentUsd") : 0;
+  const progress = new Progress(turn, spentUsd);
+  const program = host.spawn({ args: agent.args, env: agent.env, keepStdinOpen: true });
+  const link = new Connection(program, progress);
+  try {
+    const session = yield* openSession(link, turn, host.env);
+    yield { type: "session", id: session.id };
+    progress.model = yield* configure(link, session, { ...turn, options: agent.options });
+
+    // A session without a memo is new, or wasn't started by lmctl.
+    const briefed = session.tookSystemPrompt || memo !== undefined;
+    const prompt = [{ type: "text", text: promptText(turn, briefed) }];
+    progress.sessionId = session.id;
+    yield { type: "session", id: session.id, memo: memo ?? JSON.stringify({ spentUsd }) };
+    const answer = yield* link.request("session/prompt", { sessionId: session.id, prompt });
+    yield* progress.endMessage();
+    const usage = tokensOf(answer.at("usage"));
+    if (usage) yield { type: "usage", usage, model: progress.model };
+    const reason = answer.string("stopReason");
+    yield reason === "end_turn"
+      ? { type: "result", text: progress.reply, model: progress.model }
+      : unfinished(reason);
+  } catch (thrown) {
+    if (!(thrown instanceof TurnFailed)) throw thrown;
+    yield* progress.endMessage();
+    yield thrown.event;
+  }
+}
+
+function promptText({ text, systemPrompt }: Turn, briefed: boolean): string {
+  if (!briefed && !text.includes(systemPrompt)) return `${systemPrompt}\n\n${text}`;
+  // A leading slash would run one of the agent's own commands.
+  return text.startsWith("/") ? ` ${text}` : text;
+}
+
+/** Agents differ on whether input includes the cache and output the thoughts. The total has all. */
+function tokensOf(usage: Json): Usage | undefined {
+  const [input, output] = [usage.number("inputTokens"), usage.number("outputTokens")];
+  if (input === undefined || output === undefined) return undefined;
+  const apart = Math.max((usage.number("totalTokens") ?? 0) - input - output, 0);
+  const thoughts = Math.min(usage.number("thoughtTokens") ?? 0, apart);
+  return {
+    inputTokens: input + apart - thoughts,
+    outputTokens: output + thoughts,
+    cacheReadTokens: usage.number("cachedReadTokens"),
+    cacheWriteTokens: usage.number("cachedWriteTokens"),
+  };
+}
+
+const STOPS: Partial<Record<string, string>> = {
+  max_tokens: "the model ran out of tokens before it finished",
+  max_turn_requests: "it reached its limit of model requests for one turn",
+  refusal: "it refused to go on",
+  cancelled: "it cancelled the turn",
+};
+
+function unfinished(reason = "none given"): ProviderEvent {
+  const message = STOPS[reason] ?? `it stopped before it finished (reason: ${reason})`;
+  return failure(message, { kind: reason === "cancelled" ? "interrupted" : "provider_error" });
 }

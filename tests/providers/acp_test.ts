@@ -1,0 +1,107 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import type { Turn } from "../../providers/contract.ts";
+import { ProviderHost } from "../../team/provider/host.ts";
+import { Sandbox } from "../support/sandbox.ts";
+import { ACP_AGENT } from "../support/stand_ins.ts";
+
+/** Runs one turn on the stand-in through the host, and gives its events. */
+async function run(box: Sandbox, text: string, { flags = [], options, ...changes } = {}) {
+  const host = new ProviderHost({ provider: { name: "stand-in" }, program: ACP_AGENT }, {
+    dir: box.dir,
+    mark: crypto.randomUUID(),
+    scratch: join(box.root, "scratch"),
+    env: box.env,
+    signal: new AbortController().signal,
+  });
+  const turn: Turn = {
+    text,
+    dir: box.dir,
+    systemPrompt: "Be brief.",
+    access: "edit",
+    allow: ["npm test"],
+    writable: [],
+    mcp: { name: "lmctl", command: "/none", args: [], envNames: [], tools: ["chat"] },
+    teamCommands: ["lmctl chat"],
+    ...changes,
+  };
+  const events = await Array.fromAsync(host.acp(turn, { args: flags, options }))
+    .finally(() => host.close(false));
+  const of = (type: string) => events.filter((event) => event.type === type);
+  return {
+    end: events.at(-1),
+    of,
+    session: { ...of("session").at(-1), dir: box.dir },
+    usage: Object.assign({}, ...of("usage").map(({ usage }) => usage)),
+  };
+}
+
+function stored(box: Sandbox, { id }) {
+  return JSON.parse(box.read(join(box.home, ".acp-agent", `${id}.json`)));
+}
+
+Deno.test("an ACP session is resumed, or loaded without its replay, and briefed once", async () => {
+  await using box = new Sandbox();
+  const first = await run(box, "one");
+  assert.deepEqual(first.end, { type: "result", text: "Be brief.\n\none", model: "acp-1" });
+  const second = await run(box, "/clear", { session: first.session });
+  assert.equal(second.end.text, "Be brief.\n\none\n /clear");
+  const third = await run(box, "!say three", { session: second.session, flags: ["--load-only"] });
+  assert.deepEqual(third.of("text"), [{ type: "text", text: "three" }]);
+  assert.deepEqual(third.usage, { costUsd: 0.25, contextTokens: 1234, contextWindow: 10_000 });
+});
+
+Deno.test("an ACP agent gets the system prompt, model, effort and a 2 MB message", async () => {
+  await using box = new Sandbox();
+  const text = `!say ok\n${'é "x" \\\n'.repeat(250_000)}`;
+  const settings = { model: "acp-2", effort: "high", flags: ["--system-prompt"] };
+  const { end, session } = await run(box, text, settings);
+  assert.deepEqual(end, { type: "result", text: "ok", model: "acp-2" });
+  const kept = stored(box, session);
+  assert.ok(kept.prompts[0] === text);
+  assert.deepEqual(kept.settings, { model: "acp-2", thought_level: "high" });
+  assert.equal(kept.systemPrompt.content[0].text, "Be brief.");
+});
+
+Deno.test("an ACP agent's permission requests are answered from the grant", async () => {
+  await using box = new Sandbox();
+  const orders = [
+    "edit a.txt",
+    `edit ${box.home}/b`,
+    "run npm test",
+    "run rm x",
+    "run lmctl chat A",
+  ];
+  const denied = async (access: string) => {
+    const { of, end } = await run(box, orders.map((order) => `!${order}`).join("\n"), { access });
+    const answers = of("text").map(({ text }) => text);
+    const denials = of("tool").filter((call) => call.denied);
+    assert.equal(answers.filter((text) => text === "denied").length, denials.length);
+    assert.equal(end.text, "allowed");
+    return denials.map(({ detail }) => detail);
+  };
+  assert.deepEqual(await denied("read"), ["a.txt", `${box.home}/b`, "npm test", "rm x"]);
+  assert.deepEqual(await denied("edit"), [`${box.home}/b`, "rm x"]);
+  assert.deepEqual(await denied("full"), []);
+});
+
+Deno.test("an ACP turn that didn't finish is a classified failure", async () => {
+  await using box = new Sandbox();
+  const cases = [
+    ["!say half\n!stop max_tokens", {}, "provider_error", /ran out of tokens/],
+    ["!stop refusal", {}, "provider_error", /refused/],
+    ["!stop cancelled", {}, "interrupted", /cancelled/],
+    ["!say half\n!exit 0", {}, "provider_error", /exited with code 0/],
+    ["!throw Too many requests", {}, "upstream_throttled", /Too many/],
+    ["hi", { flags: ["--logged-out"] }, "auth_required", /Authentication/],
+    ["hi", { session: { id: "gone" } }, "session_not_found", /gone/],
+    ["hi", { model: "acp-9" }, "model_unavailable", /acp-9/],
+    ["hi", { model: "acp-1", flags: ["--no-options"] }, "model_unavailable", /no model setting/],
+    ["hi", { options: { speed: "fast" } }, "provider_error", /no speed setting/],
+  ];
+  for (const [text, changes, kind, message] of cases) {
+    const { end } = await run(box, text, changes);
+    assert.equal(end.kind, kind, JSON.stringify(end));
+    assert.match(end.message, message);
+  }
+});
