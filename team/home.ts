@@ -45,6 +45,8 @@ export function replaceFile(path: string, text: string, mode: number): void {
   onDisk(`write ${path}`, () => {
     try {
       Deno.writeTextFileSync(draft, text, { mode });
+      // The mode of a new file is cut down by the umask.
+      Deno.chmodSync(draft, mode);
       using file = Deno.openSync(draft);
       file.syncSync();
       Deno.renameSync(draft, path);

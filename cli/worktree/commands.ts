@@ -1,3 +1,14 @@
 import type { Entry } from "../command.ts";
 
-export const WORKTREE_COMMANDS: readonly Entry[] = [];
+export const WORKTREE_COMMANDS: readonly Entry[] = [
+  {
+    name: "diff",
+    summary: "Show the work in a member's worktree",
+    load: () => import("./diff.ts"),
+  },
+  {
+    name: "merge",
+    summary: "Merge a member's worktree into your checkout",
+    load: () => import("./merge.ts"),
+  },
+];

@@ -134,6 +134,14 @@ CREATE TABLE budgets (
   created_at INTEGER NOT NULL
 ) STRICT;
 
+CREATE TABLE worktrees (
+  path TEXT PRIMARY KEY,
+  branch TEXT NOT NULL,
+  checkout TEXT NOT NULL,
+  git_dir TEXT NOT NULL,
+  common_dir TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE daily_spend (
   day TEXT NOT NULL,
   member_id INTEGER NOT NULL,

@@ -3,7 +3,7 @@ import type { ErrorKind, LmctlError } from "../error.ts";
 import type { Store } from "./store.ts";
 
 /** Why a member is held. `mail` delivers a lane, and `op` is a step of a flow. */
-export type TurnKind = "chat" | "seed" | "refresh" | "mail" | "op" | "terminal";
+export type TurnKind = "chat" | "seed" | "refresh" | "mail" | "op" | "terminal" | "merge";
 
 /** A turn, without its texts. One that is `running` is only live while its owner is. */
 export interface TurnRow {

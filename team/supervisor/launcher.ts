@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { checksum } from "../checksum.ts";
 import { ifExists } from "../error.ts";
 import { homeFolder, replaceFile } from "../home.ts";
 import { shellWord } from "../words.ts";
@@ -16,10 +17,4 @@ export function launcherFolder(self: readonly string[]): string {
   const path = join(folder, "lmctl");
   if (ifExists(() => Deno.readTextFileSync(path)) !== script) replaceFile(path, script, 0o700);
   return folder;
-}
-
-function checksum(text: string): string {
-  let sum = 0;
-  for (let i = 0; i < text.length; i++) sum = (Math.imul(sum, 31) + text.charCodeAt(i)) >>> 0;
-  return sum.toString(36);
 }

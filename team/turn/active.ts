@@ -11,6 +11,7 @@ import { markUnawaited, recordProviderProcess } from "../store/turns.ts";
 import { launcherFolder } from "../supervisor/launcher.ts";
 import { TURN_VARIABLE } from "../supervisor/variable.ts";
 import { excerpt } from "../words.ts";
+import { commitAccess } from "../worktree/access.ts";
 import { systemPrompt } from "./briefing.ts";
 import type { Grant } from "./grant.ts";
 import type { Prepared } from "./prepare.ts";
@@ -93,14 +94,15 @@ export class ActiveTurn implements LiveTurn {
       heard: () => this.heardAt = Date.now(),
     });
     this.redact = redactor(this.host.env);
+    const commits = commitAccess(store, grant);
     this.request = {
       dir: grant.dir,
       model: claim.member.line.model,
       effort: claim.member.line.effort,
       systemPrompt: traits.systemPrompt ?? systemPrompt(claim),
       access: grant.access,
-      allow: grant.allow,
-      writable: [grant.memory, ...traits.writable ?? []].filter(isFolder),
+      allow: [...grant.allow, ...commits.allow],
+      writable: [grant.memory, ...commits.writable, ...traits.writable ?? []].filter(isFolder),
       mcp: {
         name: "lmctl",
         command: join(launchers, "lmctl"),

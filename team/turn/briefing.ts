@@ -18,6 +18,8 @@ export function systemPrompt(target: Target): string {
   return [
     `You are ${alias}, ${lead ? "the Lead" : "a member"} of the lmctl team ${target.team.path}.`,
     role && `Your role: ${role}`,
+    target.member.line.worktree &&
+    "You work in a git worktree of your own: commit your work there.",
     roster ? `Your teammates:\n${roster}` : "You have no teammates yet.",
     "To hand a teammate work, call the `chat` tool of the `lmctl` MCP server (mcp__lmctl__chat) " +
     "with `member` (an alias, or FILE:ALIAS for another team) and `text`. If you have no such " +

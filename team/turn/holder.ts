@@ -40,6 +40,7 @@ export function busyError(store: Store, member: MemberRef, by?: TurnRow | WaitRo
     refresh: `a refresh by ${sender}`,
     op: `a flow op from ${sender}`,
     terminal: "a terminal",
+    merge: `a merge by ${sender}`,
     wait: `a call from ${sender} that is next in line`,
   }[kind];
   const when = `${localTime(since)} (${formatDuration(Date.now() - since)} ago)`;

@@ -4,6 +4,8 @@ import { ifExists, LmctlError } from "../error.ts";
 import { shortPath } from "../home.ts";
 import { type LoadedProvider, loadProvider } from "../provider/load.ts";
 import { providersOfSession, type SessionRow, sessionRow } from "../store/sessions.ts";
+import { worktreeAround } from "../store/worktrees.ts";
+import { addressOf } from "../teamfile/address.ts";
 import { command } from "../words.ts";
 import type { Claim } from "./claim.ts";
 import { type Grant, grantAskedBy } from "./grant.ts";
@@ -53,15 +55,28 @@ export async function prepareTurn(claim: Claim, choice: SessionChoice): Promise<
       hint: `create the folder, or change sessiondir= in ${file}`,
     });
   }
-  const { grant, recorded } = grantFor(caller, claim);
+  const { grant: granted, recorded } = grantFor(caller, claim);
+  const grant = { ...granted, dir: await folderFor(claim, granted, id === undefined) };
   const lent = !recorded && !isOperator(caller) && caller.turn?.grant.access !== "full";
   refuseUnenforced(member.alias, loaded.provider, { grant, lent });
   const unconfirmed = !recorded && (grant.access === "full" || grant.access !== asked.access ||
     grant.allow.length < asked.allow.length);
   const notice = `${member.alias} runs at access=${grant.access}, within its caller's grant: ` +
     `${command("seed", file)} confirms its own`;
+  const notices = unconfirmed ? [notice] : [];
+  if (grant.worktree && !worktreeAround(store, grant.dir)) {
+    const refresh = command("refresh", addressOf(member, caller.cwd));
+    notices.push(`${member.alias}'s session isn't in a worktree yet: ${refresh} moves it to one`);
+  }
   const session = id === undefined ? id : { id, dir: grant.dir, memo: stored?.memo ?? undefined };
-  return { claim, loaded, grant, session, stored, notices: unconfirmed ? [notice] : [] };
+  return { claim, loaded, grant, session, stored, notices };
+}
+
+/** A session is tied to its folder, so only a new one moves into a worktree. */
+async function folderFor({ caller, member }: Claim, grant: Grant, fresh: boolean): Promise<string> {
+  if (!grant.worktree || !fresh) return grant.dir;
+  const { ensureWorktree } = await import("../worktree/create.ts");
+  return (await ensureWorktree(caller, { ...member, dir: grant.dir })).dir;
 }
 
 /** Errors on other lines don't stop a member: a typo elsewhere mustn't halt a running team. */

@@ -55,7 +55,7 @@ export async function runTurn(claim: Claim, order: Order): Promise<Outcome> {
 
   let written = claim.member.line.sessionId;
   const write = (id: string): void => {
-    writeSession(claim, {
+    writeSession(prepared, {
       id,
       replaces: written,
       model: prepared.session ? undefined : meter.model,

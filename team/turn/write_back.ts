@@ -1,9 +1,11 @@
 import { aliasKey } from "../../grammar/teamfile.ts";
 import { setPairs } from "../../grammar/edit.ts";
 import { LmctlError, reasonOf } from "../error.ts";
+import { realPath } from "../home.ts";
 import { editTeamfile, memberFolder } from "../teamfile/file.ts";
 import { loadTeam } from "../teamfile/team.ts";
-import type { Claim } from "./claim.ts";
+import { recordedGrant, recordGrant } from "./grant_record.ts";
+import type { Prepared } from "./prepare.ts";
 
 export interface NewSession {
   id: string;
@@ -14,8 +16,11 @@ export interface NewSession {
 }
 
 /** Writes a session into its member's line. What a person changed meanwhile is kept. */
-export function writeSession({ caller, member }: Claim, session: NewSession): void {
+export function writeSession({ claim, grant }: Prepared, session: NewSession): void {
+  const { member, caller: { runtime: { store } } } = claim;
   const { id, replaces, model } = session;
+  const named = memberFolder(member.team, member.line);
+  const moved = grant.worktree && grant.dir !== realPath(named);
   try {
     editTeamfile(member.team, ({ text, members }) => {
       const alike = members.filter((line) =>
@@ -26,7 +31,7 @@ export function writeSession({ caller, member }: Claim, session: NewSession): vo
       if (!line) throw new Error("its line was removed or changed meanwhile");
       const pairs: Record<string, string> = { sessionid: id };
       if (line.sessionDir === member.line.sessionDir) {
-        pairs.sessiondir = memberFolder(member.team, line);
+        pairs.sessiondir = moved ? grant.dir : named;
       }
       if (model !== undefined && line.model === undefined) pairs.model = model;
       return setPairs(text, line, pairs);
@@ -37,5 +42,9 @@ export function writeSession({ caller, member }: Claim, session: NewSession): vo
     });
   }
   // From here on the member is known by this session, whatever its alias becomes.
-  caller.runtime.store.attempt(() => loadTeam(caller.runtime.store, member.team));
+  store.attempt(() => {
+    loadTeam(store, member.team);
+    const record = moved && recordedGrant(store, member.id);
+    if (record) recordGrant(store, member, { ...record, dir: grant.dir });
+  });
 }

@@ -1,0 +1,41 @@
+import { LmctlError } from "../../team/error.ts";
+import { resolveAddress } from "../../team/teamfile/address.ts";
+import { count, shellWord } from "../../team/words.ts";
+import { mergeWork } from "../../team/worktree/work.ts";
+import { addressIn } from "../arguments.ts";
+import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
+import { printJson } from "../output/channel.ts";
+
+export default defineCommand({
+  usage: "MEMBER",
+  about: "What it left uncommitted is first committed on its own branch. On a conflict, your " +
+    "checkout stays as it was. The worktree and its branch are kept.",
+  examples: ["lmctl merge team.lmctl:Coder"],
+  flags: { wait: waitFlag("Wait for the member's running turn to end"), json: JSON_FLAG },
+  arity: [1, 2],
+  async run(args, { channel, caller: open }): Promise<void> {
+    const waitMs = args.duration("wait");
+    const caller = await open();
+    const { member } = resolveAddress(caller, addressIn(args.positionals));
+    const { worktree: { branch, path }, into, commits, conflicts } = await mergeWork(
+      caller,
+      member,
+      waitMs,
+    );
+    if (conflicts.length > 0) {
+      const merge = `git -C ${shellWord(path)} merge ${shellWord(into)}`;
+      throw new LmctlError(
+        "invalid",
+        `${branch} has a conflict with ${into} in ${conflicts.join(", ")}`,
+        {
+          hint:
+            `your checkout is unchanged; run \`${merge}\`, have ${member.alias} resolve it, and merge again`,
+          details: { conflicts },
+        },
+      );
+    }
+    if (args.has("json")) printJson(channel, { status: "ok", branch, into, commits });
+    else if (commits === 0) channel.out(`${into} already has all of ${member.alias}'s work`);
+    else channel.out(`Merged ${count(commits, "commit")} from ${branch} into ${into}`);
+  },
+});

@@ -1,0 +1,94 @@
+/** A member's work in its worktree: looking at it, and bringing it home. */
+import { join } from "node:path";
+import type { Caller } from "../caller.ts";
+import { LmctlError } from "../error.ts";
+import { gitOutput } from "../git.ts";
+import { isWithin, realPath } from "../home.ts";
+import { type Worktree, worktreeAround } from "../store/worktrees.ts";
+import { addressOf } from "../teamfile/address.ts";
+import { memberFolder } from "../teamfile/file.ts";
+import type { TeamMember } from "../teamfile/team.ts";
+import { claimMember } from "../turn/claim.ts";
+import { command } from "../words.ts";
+import { lockRepositories } from "./lock.ts";
+import { commitAll, mergeInto } from "./merge.ts";
+
+export interface Work {
+  worktree: Worktree;
+  /** The last commit that it shares with the user's checkout. */
+  base: string;
+  files: string[];
+  patch: string;
+}
+
+export interface Merge {
+  worktree: Worktree;
+  /** The branch that the user's checkout is on. */
+  into: string;
+  /** How many commits the checkout lacked. */
+  commits: number;
+  conflicts: string[];
+}
+
+/** All that a member has changed, committed or not. Its worktree and index stay as they are. */
+export async function workOf(caller: Caller, member: TeamMember): Promise<Work> {
+  const worktree = worktreeOf(caller, member);
+  const { path, checkout, gitDir } = worktree;
+  const base = await gitOutput(path, ["merge-base", "HEAD", await headOf(checkout)]);
+  const env = { GIT_INDEX_FILE: join(caller.runtime.liveness.folder, crypto.randomUUID()) };
+  await Deno.copyFile(join(gitDir, "index"), env.GIT_INDEX_FILE);
+  try {
+    await gitOutput(path, ["add", "--all", "--intent-to-add"], env);
+    const diff = ["diff", "--no-color", "--no-ext-diff", "--no-textconv"];
+    const names = await gitOutput(path, [...diff, "--name-only", "-z", base], env);
+    const patch = await gitOutput(path, [...diff, base], env);
+    return { worktree, base, files: names.split("\0").filter(Boolean), patch };
+  } finally {
+    await Deno.remove(env.GIT_INDEX_FILE);
+  }
+}
+
+/** Commits what a member left uncommitted, and merges its work into the user's checkout. */
+export async function mergeWork(
+  caller: Caller,
+  member: TeamMember,
+  waitMs?: number,
+): Promise<Merge> {
+  const worktree = worktreeOf(caller, member);
+  const { path, checkout, branch } = worktree;
+  const grant = caller.turn?.grant;
+  if (
+    grant && grant.access !== "full" && !(grant.access === "edit" && isWithin(checkout, grant.dir))
+  ) {
+    throw new LmctlError("access_denied", `Merging would change ${checkout}, which you may not`);
+  }
+  // Held, so that no turn changes files while they are being committed.
+  using _claim = await claimMember(caller, member, { kind: "merge", waitMs });
+  using _lock = await lockRepositories(caller.signal);
+  await commitAll(path, `Commit the work that ${member.alias} left uncommitted`);
+  const tip = await headOf(path);
+  const commits = Number(await gitOutput(checkout, ["rev-list", "--count", `HEAD..${tip}`]));
+  const into = await gitOutput(checkout, ["rev-parse", "--abbrev-ref", "HEAD"]);
+  // The member may have moved to another branch. Its work is what it has checked out.
+  const source = tip === await gitOutput(path, ["rev-parse", branch]).catch(() => "")
+    ? branch
+    : tip;
+  const { conflicts } = commits > 0 ? await mergeInto(checkout, source) : { conflicts: [] };
+  return { worktree, into, commits, conflicts };
+}
+
+function worktreeOf(caller: Caller, member: TeamMember): Worktree {
+  const worktree = worktreeAround(
+    caller.runtime.store,
+    realPath(memberFolder(member.team, member.line)),
+  );
+  if (worktree) return worktree;
+  const refresh = command("refresh", addressOf(member, caller.cwd));
+  throw new LmctlError("invalid", `${member.alias} has no worktree`, {
+    hint: `put worktree=yes on its line and seed; if it already has a session, then run ${refresh}`,
+  });
+}
+
+function headOf(dir: string): Promise<string> {
+  return gitOutput(dir, ["rev-parse", "HEAD"]);
+}
