@@ -6,6 +6,7 @@ import { messageName } from "../../team/store/messages.ts";
 import { labelOf } from "../../team/teamfile/address.ts";
 import { localTime, sleep } from "../../team/time.ts";
 import { defineCommand } from "../command.ts";
+import { Dashboard } from "../dashboard/server.ts";
 import type { Channel } from "../output/channel.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
 
@@ -14,7 +15,8 @@ const DEFAULT_PORT = 8787;
 export default defineCommand({
   usage: "",
   about: "It runs in the foreground, one for each LMCTL_HOME. It delivers queued mail as soon as " +
-    "its receiver is free, and queues the reply back to the sender.",
+    "its receiver is free, and queues the reply back to the sender. It also serves the " +
+    "dashboard on 127.0.0.1, and prints its address with a token that is new at each start.",
   examples: ["lmctl serve start --port 8787"],
   flags: {
     port: { value: "N", help: `The dashboard's port (default ${DEFAULT_PORT}; 0 picks one)` },
@@ -29,7 +31,9 @@ export default defineCommand({
     const caller = await open();
     const { runtime, signal } = caller;
     using _only = lockRelay();
-    announceRelay(runtime, port);
+    using dashboard = new Dashboard(caller, port);
+    announceRelay(runtime, dashboard.port);
+    channel.out(`Dashboard: ${dashboard.address}`);
     try {
       await relay(caller, channel);
     } catch (thrown) {

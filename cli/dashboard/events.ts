@@ -1,0 +1,68 @@
+import { asError, LmctlError } from "../../team/error.ts";
+import type { Store } from "../../team/store/store.ts";
+import { watchStore } from "../../team/store/watch.ts";
+import { type Feed, FEEDS } from "./feeds.ts";
+import { required, type Visit } from "./visit.ts";
+
+/** A feed rests for this many times as long as it took to read, so a page can't slow the relay. */
+const REST_FACTOR = 20;
+const LONGEST_REST_MS = 10_000;
+/** Only a write is sure to find out that a page has gone. */
+const HEARTBEAT_MS = 15_000;
+
+/** Server-sent events: each feed in `show` at once, and again whenever it differs. */
+export function streamEvents(visit: Visit): Response {
+  const feeds = required(visit.query, "show").split(",").map((name) => {
+    const open = FEEDS.get(name);
+    if (open) return { name, read: open(visit), sent: "", dueAt: 0 };
+    throw new LmctlError(
+      "usage",
+      `Cannot show "${name}": choose from ${[...FEEDS.keys()].join(", ")}`,
+    );
+  });
+  const gone = new AbortController();
+  const signal = AbortSignal.any([visit.caller.signal, gone.signal]);
+  const events = changesOf(feeds, visit.caller.runtime.store, signal);
+  const body = new ReadableStream<Uint8Array>({
+    async pull(stream): Promise<void> {
+      const next = await events.next().catch(() => undefined);
+      if (gone.signal.aborted) return;
+      if (next?.value) stream.enqueue(new TextEncoder().encode(next.value));
+      else stream.close();
+    },
+    cancel: () => gone.abort(),
+  });
+  return new Response(body, { headers: { "content-type": "text/event-stream" } });
+}
+
+async function* changesOf(
+  feeds: { name: string; read: Feed; sent: string; dueAt: number }[],
+  store: Store,
+  signal: AbortSignal,
+): AsyncGenerator<string, undefined> {
+  let beatAt = Date.now() + HEARTBEAT_MS;
+  for await (const _ of watchStore(store, signal)) {
+    for (const feed of feeds.filter(({ dueAt }) => dueAt <= performance.now())) {
+      signal.throwIfAborted();
+      const began = performance.now();
+      const json = await jsonOf(feed.read);
+      const now = performance.now();
+      feed.dueAt = now + Math.min((now - began) * REST_FACTOR, LONGEST_REST_MS);
+      if (json === undefined || json === feed.sent) continue;
+      feed.sent = json;
+      yield `event: ${feed.name}\ndata: ${json}\n\n`;
+    }
+    if (Date.now() < beatAt) continue;
+    beatAt = Date.now() + HEARTBEAT_MS;
+    yield ":\n\n";
+  }
+}
+
+/** One feed's failure is its own: a teamfile may be half-edited, and whole again in a moment. */
+async function jsonOf(read: Feed): Promise<string | undefined> {
+  try {
+    return JSON.stringify(await read());
+  } catch (thrown) {
+    return JSON.stringify({ error: asError(thrown).explanation });
+  }
+}

@@ -1,0 +1,39 @@
+import type { Store } from "../../team/store/store.ts";
+import { liveTurns } from "../../team/turn/holder.ts";
+import { costView } from "./cost_view.ts";
+import { teamsView } from "./teams_view.ts";
+import { timelineView } from "./timeline_view.ts";
+import { transcriptReader } from "./transcript_view.ts";
+import { counted, required, type Visit } from "./visit.ts";
+
+/** Reads one view as it is now, or gives undefined if it can't have changed. */
+export type Feed = () => object | undefined | Promise<object | undefined>;
+
+/** What `/api/events` can show. Opening a feed checks its parameters. */
+export const FEEDS: ReadonlyMap<string, (visit: Visit) => Feed> = new Map([
+  ["teams", ({ caller }: Visit): Feed => () => teamsView(caller)],
+  ["timeline", ({ caller: { runtime: { store } }, query }) => {
+    const team = required(query, "team");
+    return onNews(store, () => timelineView(store, team));
+  }],
+  ["transcript", ({ caller, query }) => {
+    const limit = counted(query, "turns", 1000) ?? 20;
+    return transcriptReader(caller, required(query, "member"), limit);
+  }],
+  ["cost", ({ caller: { runtime: { store } }, query }) => {
+    const [team, days] = [required(query, "team"), counted(query, "days", 90) ?? 1];
+    return onNews(store, () => costView(store, team, days));
+  }],
+]);
+
+/** For a view of the store alone. It changes with a write, the death of a process, or the day. */
+function onNews(store: Store, read: () => object): Feed {
+  let seen: string | undefined;
+  return () => {
+    const now = `${store.revision()} ${liveTurns(store).length} ${new Date().getDate()}`;
+    if (now === seen) return undefined;
+    const view = read();
+    seen = now;
+    return view;
+  };
+}

@@ -1,0 +1,50 @@
+import type { CostRow } from "../../../team/store/costs.ts";
+import { formatDuration } from "../../../team/time.ts";
+import { dollars } from "../../../team/words.ts";
+import { state } from "./state.ts";
+
+export type Cost = Pick<CostRow, "turns" | "costUsd" | "estimatedTurns" | "unknownTurns">;
+
+const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
+
+/** `84K`, or `n/a`. */
+export function compact(n: number | null): string {
+  return n === null ? "n/a" : COMPACT.format(n);
+}
+
+/** `$1.20`, `~$1.20` if any of it is estimated, or `n/a` if none of it is known. */
+export function money({ turns, costUsd, estimatedTurns }: Cost): string {
+  if (costUsd === null) return turns > 0 ? "n/a" : dollars(0);
+  return `${estimatedTurns > 0 ? "~" : ""}${dollars(costUsd)}`;
+}
+
+export function totalOf(costs: readonly Cost[]): Cost {
+  const sum = (field: keyof Cost): number => costs.reduce((n, cost) => n + (cost[field] ?? 0), 0);
+  return {
+    turns: sum("turns"),
+    costUsd: costs.some(({ costUsd }) => costUsd !== null) ? sum("costUsd") : null,
+    estimatedTurns: sum("estimatedTurns"),
+    unknownTurns: sum("unknownTurns"),
+  };
+}
+
+/** How long it has been, in whole seconds at the finest. */
+export function elapsed(since: string): string {
+  return formatDuration(Math.floor((Date.now() - Date.parse(since)) / 1000) * 1000);
+}
+
+export function ago(at: string): string {
+  if (Date.now() - Date.parse(at) < 60_000) return "just now";
+  return `${elapsed(at).replace(/(?<=[a-z])\d.*/, "")} ago`;
+}
+
+export function teamOf(address: string): string {
+  return address.slice(0, address.lastIndexOf(":"));
+}
+
+/** A member's alias, with its teamfile's name if it isn't on the team that is shown. */
+export function nameOf(address: string | null): string {
+  if (address === null) return "operator";
+  const own = teamOf(address) === state.place.team;
+  return address.slice(address.lastIndexOf(own ? ":" : "/") + 1);
+}

@@ -1,0 +1,98 @@
+import type { TeamView } from "../shapes.ts";
+import { board } from "./board.ts";
+import { callsCard, lanesCard } from "./calls.ts";
+import { costTab } from "./cost.ts";
+import { type Child, el, h, type Tag } from "./dom.ts";
+import { panel } from "./panel.ts";
+import { choices, dot, empty, notice } from "./parts.ts";
+import { currentTeam, linkTo, state } from "./state.ts";
+import { summary } from "./summary.ts";
+
+const TABS: [string, string][] = [["", "Team"], ["cost", "Cost"]];
+const LINK_WORDS = { connecting: "Connecting", live: "Live", lost: "Offline", refused: "Offline" };
+const LINK_TROUBLE: Partial<Record<string, string>> = {
+  lost:
+    "The relay isn't answering, so this is how things last stood. `lmctl serve start` prints a new address.",
+  refused: "This address is no longer valid. Open the one that `lmctl serve start` last printed.",
+};
+
+/** The whole page. */
+export function frame(): Tag[] {
+  const { link, place, problems } = state;
+  const top = el(
+    "header.top",
+    el(
+      "h1.brand",
+      h(
+        "svg",
+        { attrs: { "viewBox": "0 0 24 24", "aria-hidden": "true" } },
+        h("path", { attrs: { d: "M6 7h12M10 12h5M14 17h4" } }),
+      ),
+      "lmctl",
+    ),
+    choices("tab", "Views", TABS),
+    h(`span.link.is-${link}`, { attrs: { role: "status" } }, dot(link), LINK_WORDS[link]),
+  );
+  const trouble = Object.entries(problems).filter(([name]) => name !== "transcript");
+  const main = h(
+    "main",
+    { key: `${place.tab} ${place.team}` },
+    notice("red", LINK_TROUBLE[link]),
+    trouble.map(([, problem]) => notice("red", problem)),
+    content(),
+  );
+  return [
+    top,
+    el(`div.split.link-${link}`, el("div.page", main), place.member && panel(place.member)),
+  ];
+}
+
+export function titleOf(): string {
+  const team = currentTeam();
+  const busy = team?.members.filter(({ state }) => state === "working").length;
+  return [busy && `${busy} working`, team?.name, "lmctl"].filter(Boolean).join(" · ");
+}
+
+function content(): Child {
+  const { teams } = state.views;
+  const team = currentTeam();
+  if (!teams) return null;
+  if (!team) {
+    return el(
+      "section.card",
+      empty(
+        "No teams yet",
+        "Write a teamfile with `lmctl plan`, then start its members with `lmctl seed`. It appears here by itself.",
+      ),
+    );
+  }
+  const picker = teamPicker(teams.teams, team);
+  if (state.place.tab === "cost") return [picker, costTab()];
+  if (team.problem) return [picker, notice("red", team.problem)];
+  return [picker, summary(team), board(team), el("div.pair", callsCard(teams), lanesCard(teams))];
+}
+
+function teamPicker(teams: readonly TeamView[], current: TeamView): Tag {
+  // The server's order changes with each use.
+  const links = teams.toSorted((a, b) => a.path.localeCompare(b.path)).map((team) => {
+    const states = team.members.map(({ state }) => state);
+    const shown = (["working", "waiting", "failed"] as const).find((s) => states.includes(s));
+    const twin = teams.some((other) => other !== team && other.name === team.name);
+    const attrs = {
+      "href": linkTo({ team: team.path, member: "" }),
+      "aria-current": team === current && "true",
+      "title": team.shortPath,
+    };
+    return h(
+      "a.chip",
+      { key: team.path, attrs },
+      dot(team.problem ? "failed" : shown ?? "idle"),
+      twin ? team.path.split("/").slice(-2).join("/") : team.name,
+    );
+  });
+  return el(
+    "div.heading",
+    el("div.name", el("h2", current.name), el("span.path", current.shortPath)),
+    teams.length > 1 && h("nav.chips", { attrs: { "aria-label": "Teams" } }, links),
+  );
+}

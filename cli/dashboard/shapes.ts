@@ -1,0 +1,80 @@
+/** What the server sends and the page reads. Times are ISO 8601, and a member is `FILE:ALIAS`. */
+import type { MemberHealth } from "../../team/observe/health.ts";
+import type { LaneStatus } from "../../team/observe/lanes.ts";
+import type { PeriodCost } from "../../team/store/cost_periods.ts";
+import type { CostRow } from "../../team/store/costs.ts";
+import type { TurnEvent } from "../../team/store/events.ts";
+import type { TurnKind, TurnRow } from "../../team/store/turns.ts";
+
+/** Each feed's view, by the name of its event. */
+export interface Views {
+  teams: TeamsView;
+  timeline: { turns: Span[]; more: boolean };
+  transcript: { turns: TranscriptTurn[]; more: boolean; warning: string | null };
+  cost: CostView;
+}
+
+/** `status --json`, with each member as in `health --json`. */
+export interface TeamsView {
+  teams: TeamView[];
+  turns: (Call & { id: number; parentId: number | null; kind: TurnKind })[];
+  waits: Call[];
+  lanes: LaneView[];
+  relay: { draining: boolean };
+}
+
+export interface TeamView {
+  path: string;
+  name: string;
+  /** The path as it would be typed in the relay's folder. */
+  shortPath: string;
+  problem: string | null;
+  members: MemberView[];
+}
+
+export interface MemberView extends MemberHealth {
+  address: string;
+}
+
+export interface Call {
+  member: string;
+  from: string | null;
+  since: string;
+}
+
+export interface LaneView extends Pick<LaneStatus, "state" | "reason"> {
+  from: string;
+  to: string;
+  messages: { message_id: string; state: string; createdAt: string; preview: string }[];
+}
+
+/** A turn on the timeline. */
+export interface Span extends Pick<TurnRow, "id" | "parentId" | "kind" | "state" | "errorKind"> {
+  member: string | null;
+  from: string | null;
+  /** Whether its caller waited for it. */
+  awaited: boolean;
+  startedAt: string | null;
+  endedAt: string | null;
+  preview: string;
+}
+
+/** A turn as in `tail --json`. */
+export interface TranscriptTurn extends Pick<TurnRow, "kind" | "state" | "errorKind" | "model"> {
+  id: number | null;
+  from: string | null;
+  startedAt: string | null;
+  endedAt: string | null;
+  prompt: string;
+  events: (Omit<TurnEvent, "at"> & { at: string })[];
+  replyText: string | null;
+  message: string | null;
+  usage: { costUsd: number | null; costEstimated: boolean };
+}
+
+export interface CostView {
+  unit: "hour" | "day";
+  periods: (Omit<PeriodCost, "start"> & { start: string })[];
+  members: CostRow[];
+  models: CostRow[];
+}

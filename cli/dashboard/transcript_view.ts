@@ -1,0 +1,58 @@
+import type { Caller } from "../../team/caller.ts";
+import { reasonOf } from "../../team/error.ts";
+import {
+  mergeTurns,
+  outsideTurns,
+  type PastTurn,
+  storedTurns,
+} from "../../team/observe/history.ts";
+import { resolveAddress } from "../../team/teamfile/address.ts";
+import { liveTurns } from "../../team/turn/holder.ts";
+import { turnJson } from "../observe/turn_view.ts";
+import type { Feed } from "./feeds.ts";
+
+/** The whole view is sent again at each step of a turn, so no one text may be huge. */
+const MOST_CHARS = 100_000;
+const TERMINAL_MS = 3000;
+
+/** A member's latest turns as `tail` has them, those typed in the provider's interface too. */
+export function transcriptReader(caller: Caller, address: string, limit: number): Feed {
+  const { store } = caller.runtime;
+  let outside: { turns: PastTurn[]; warning: string | null } = { turns: [], warning: null };
+  let [askedAt, answers, reading, typing] = [0, 0, false, false];
+  let seen: string | undefined;
+
+  return () => {
+    const now = `${store.revision()} ${liveTurns(store).length} ${answers}`;
+    if (now === seen && !typing) return undefined;
+    seen = undefined;
+    const { member } = resolveAddress(caller, address);
+    const stored = storedTurns(store, member, limit);
+    seen = now;
+    // A provider's transcript can be large: it is read once, and again only for a terminal's sake.
+    typing = stored.some(({ row, state }) =>
+      row?.kind === "terminal" && (state === "running" || (row.endedAt ?? 0) > askedAt)
+    );
+    if (!reading && (askedAt === 0 || typing && Date.now() - askedAt >= TERMINAL_MS)) {
+      [askedAt, reading] = [Date.now(), true];
+      caller.runtime.track(outsideTurns(caller, member, { stored, limit })).then(
+        (turns) => ({ turns, warning: null }),
+        (thrown) => ({
+          turns: [],
+          warning: `Cannot read the provider's transcript: ${reasonOf(thrown)}`,
+        }),
+      ).then((found) => [outside, answers, reading] = [found, answers + 1, false]);
+    }
+    const turns = mergeTurns(stored, outside.turns, limit).map((turn) =>
+      turnJson({ ...turn, prompt: clipped(turn.prompt), reply: turn.reply && clipped(turn.reply) })
+    );
+    return { turns, more: turns.length === limit, warning: outside.warning };
+  };
+}
+
+function clipped(text: string): string {
+  if (text.length <= MOST_CHARS) return text;
+  return `${
+    text.slice(0, MOST_CHARS).toWellFormed()
+  }\n[Cut short here. \`lmctl tail --json\` has more.]`;
+}
