@@ -1,4 +1,4 @@
-import { isAbsolute, join, relative, resolve } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { ifExists, LmctlError, onDisk } from "./error.ts";
 
 /** A path under `LMCTL_HOME`. Nothing is created. */
@@ -41,10 +41,11 @@ export function realPath(path: string): string {
 
 /** Replaces a file in one step, so that a crash or a full disk leaves the old one whole. */
 export function replaceFile(path: string, text: string, mode: number): void {
-  const draft = `${path}.${Deno.pid}.tmp`;
+  // A name that can't be guessed, since a member may have put a link in that folder.
+  const draft = join(dirname(path), `.${crypto.randomUUID()}.tmp`);
   onDisk(`write ${path}`, () => {
     try {
-      Deno.writeTextFileSync(draft, text, { mode });
+      Deno.writeTextFileSync(draft, text, { mode, createNew: true });
       // The mode of a new file is cut down by the umask.
       Deno.chmodSync(draft, mode);
       using file = Deno.openSync(draft);

@@ -16,7 +16,7 @@ export async function openTerminal(
 ): Promise<number> {
   const { store } = caller.runtime;
   using claim = await claimMember(caller, member, { kind: "terminal", waitMs: options.waitMs });
-  const prepared = await prepareTurn(claim, "existing");
+  const prepared = await prepareTurn(claim);
   const { loaded: { provider }, session } = prepared;
   if (!provider.interactive || !session) {
     throw new LmctlError("invalid", `${provider.name} has no interactive interface to open`, {

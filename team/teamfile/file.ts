@@ -46,7 +46,7 @@ export function editTeamfile(path: string, edit: (teamfile: Teamfile) => string)
 
 /** Throws now if `editTeamfile` would fail later, by writing a trial copy of the same size. */
 export function assertEditable(path: string): void {
-  const trial = `${path}.${Deno.pid}.trial`;
+  const trial = resolve(dirname(path), `.${crypto.randomUUID()}.tmp`);
   writableMode(path);
   onDisk(`write ${path}`, () => {
     try {

@@ -1,4 +1,4 @@
-import type { Provider, Session } from "../../providers/contract.ts";
+import type { Access, Provider, Session } from "../../providers/contract.ts";
 import { isOperator } from "../caller.ts";
 import { ifExists, LmctlError } from "../error.ts";
 import { shortPath } from "../home.ts";
@@ -8,11 +8,15 @@ import { worktreeAround } from "../store/worktrees.ts";
 import { addressOf } from "../teamfile/address.ts";
 import { command } from "../words.ts";
 import type { Claim } from "./claim.ts";
-import { type Grant, grantAskedBy } from "./grant.ts";
+import { type Grant, grantAskedBy, lowerAccess } from "./grant.ts";
 import { grantFor } from "./grant_record.ts";
 
-/** Which session a turn runs in. `either` starts one only if the member has none. */
-export type SessionChoice = "existing" | "new" | "either";
+export interface Wish {
+  /** Which session to run in. Default: `existing`. `either` starts one only if there is none. */
+  session?: "existing" | "new" | "either";
+  /** Holds this one turn to less than the member's grant. */
+  maxAccess?: Access;
+}
 
 /** A claimed member, checked and ready to run. */
 export interface Prepared {
@@ -27,7 +31,8 @@ export interface Prepared {
 }
 
 /** Checks all that can be checked before anything is stored or paid for. */
-export async function prepareTurn(claim: Claim, choice: SessionChoice): Promise<Prepared> {
+export async function prepareTurn(claim: Claim, wish: Wish = {}): Promise<Prepared> {
+  const { session: choice = "existing", maxAccess = "full" } = wish;
   const { caller, member } = claim;
   const { store } = caller.runtime;
   const file = shortPath(member.team, caller.cwd);
@@ -56,10 +61,12 @@ export async function prepareTurn(claim: Claim, choice: SessionChoice): Promise<
     });
   }
   const { grant: granted, recorded } = grantFor(caller, claim);
-  const grant = { ...granted, dir: await folderFor(claim, granted, id === undefined) };
-  const lent = !recorded && !isOperator(caller) && caller.turn?.grant.access !== "full";
+  const access = lowerAccess(granted.access, maxAccess);
+  const grant = { ...granted, access, dir: await folderFor(claim, granted, id === undefined) };
+  const lent = access !== granted.access ||
+    (!recorded && !isOperator(caller) && caller.turn?.grant.access !== "full");
   refuseUnenforced(member.alias, loaded.provider, { grant, lent });
-  const unconfirmed = !recorded && (grant.access === "full" || grant.access !== asked.access ||
+  const unconfirmed = !recorded && (access === "full" || granted.access !== asked.access ||
     grant.allow.length < asked.allow.length);
   const notice = `${member.alias} runs at access=${grant.access}, within its caller's grant: ` +
     `${command("seed", file)} confirms its own`;

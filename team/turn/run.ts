@@ -11,14 +11,12 @@ import type { Claim } from "./claim.ts";
 import { Drive } from "./drive.ts";
 import { thrownError } from "./failure.ts";
 import { Meter } from "./meter.ts";
-import { prepareTurn, type SessionChoice } from "./prepare.ts";
+import { prepareTurn, type Wish } from "./prepare.ts";
 import { type TimeLimits, Watchdog } from "./watchdog.ts";
 import { writeSession } from "./write_back.ts";
 
 /** What a turn is to do. */
-export interface Order extends Mail, TimeLimits, Omit<TurnTraits, "hops"> {
-  /** Default: `existing`. */
-  session?: SessionChoice;
+export interface Order extends Mail, TimeLimits, Wish, Omit<TurnTraits, "hops"> {
   /** Called with the message's id once it is stored and the turn is about to start. */
   accepted?(messageId: number): void;
   /** Whether to queue the reply back to the sender, who isn't there to take it. */
@@ -44,7 +42,7 @@ export interface Outcome {
  * ops all come through here. A failure is recorded, then thrown.
  */
 export async function runTurn(claim: Claim, order: Order): Promise<Outcome> {
-  const prepared = await prepareTurn(claim, order.session ?? "existing");
+  const prepared = await prepareTurn(claim, order);
   if (!prepared.session) assertEditable(claim.member.team);
   const dispatch = dispatchMail(prepared, order);
   const { hops, budgets, messageId } = dispatch;

@@ -71,10 +71,11 @@ for (const line of script) {
     console.error(rest || "the stand-in crashed");
     Deno.exit(3);
   }
-  if (verb === "limit" && Date.now() < Number(rest)) {
+  if (verb === "limit") {
+    const resetsAt = (rest === "soon" ? Date.now() + 100 : Number(rest)) / 1000;
     print({
       type: "rate_limit_event",
-      rate_limit_info: { status: "rejected", resetsAt: Number(rest) / 1000 },
+      rate_limit_info: { status: "rejected", resetsAt },
     });
     print({ type: "result", is_error: true, api_error_status: 429, result: "usage limit reached" });
     Deno.exit(1);
