@@ -3,6 +3,7 @@ import { delimiter, join, resolve } from "node:path";
 import { denoArguments } from "../cli/permissions.ts";
 import { ifExists } from "../team/error.ts";
 import { expandHome, replaceFile } from "../team/home.ts";
+import { writeLauncher } from "../team/plugins/launcher.ts";
 import { shellWord } from "../team/words.ts";
 import { bundle } from "./bundle.ts";
 
@@ -22,6 +23,7 @@ export async function install(root: string): Promise<string> {
   const launcher = join(bin, "lmctl");
   const command = [deno, ...denoArguments(program)].map(shellWord).join(" ");
   replaceFile(launcher, `#!/bin/sh\nexec ${command} "$@"\n`, 0o755);
+  writeLauncher(bin);
   return launcher;
 }
 

@@ -2,6 +2,7 @@ import { closest } from "../../grammar/suggest.ts";
 import type { Provider } from "../../providers/contract.ts";
 import { BUILT_IN } from "../../providers/load.ts";
 import { LmctlError } from "../error.ts";
+import { pluginNames } from "../plugins/pins.ts";
 
 /** A provider, ready to use. */
 export interface LoadedProvider {
@@ -12,7 +13,7 @@ export interface LoadedProvider {
 
 /** Every `provider=` value that this user can use. */
 export function providerNames(): string[] {
-  return [...BUILT_IN.keys()];
+  return [...new Set([...BUILT_IN.keys(), ...pluginNames()])];
 }
 
 /** Loads a provider by name. An unknown or broken one is an error that names it. */
@@ -22,6 +23,8 @@ export async function loadProvider(name: string): Promise<LoadedProvider> {
     const provider = (await load()).default;
     return { provider, program: provider.command ? [provider.command] : [] };
   }
+  // A name is only ever looked up among those that the user added. It never becomes a path.
+  if (pluginNames().includes(name)) return (await import("../plugins/load.ts")).loadPlugin(name);
   const meant = closest(name, providerNames());
   throw new LmctlError("invalid", `Invalid provider "${name}"`, {
     hint: meant ? `did you mean "${meant}"?` : `use one of ${providerNames().join(", ")}`,

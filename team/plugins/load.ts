@@ -1,0 +1,32 @@
+import { join } from "node:path";
+import { LmctlError } from "../error.ts";
+import type { LoadedProvider } from "../provider/load.ts";
+import { command } from "../words.ts";
+import { readCode } from "./code.ts";
+import { programFor } from "./launcher.ts";
+import { approvalPath, codeFolder, type Pin, readPin } from "./pins.ts";
+import { importProvider } from "./shape.ts";
+
+/** Loads an installed plugin, if its copy is still the one that the user agreed to. */
+export async function loadPlugin(name: string): Promise<LoadedProvider> {
+  const pin = readPin(name);
+  await assertUnchanged(pin);
+  const provider = await importProvider(join(codeFolder(pin), pin.entry), `"${name}"`);
+  if (provider.name !== name || provider.command !== pin.command) {
+    throw refusal(pin, "its name or command is not the one that was approved");
+  }
+  return { provider, program: programFor(provider, approvalPath(name)) };
+}
+
+/** Throws if a plugin's copy no longer has its pinned SHA-256. It runs none of it. */
+export async function assertUnchanged(pin: Pin): Promise<void> {
+  const code = await readCode(codeFolder(pin)).catch(() => undefined);
+  if (code?.sha256 === pin.sha256 && code.files.has(pin.entry)) return;
+  throw refusal(pin, "its copy has changed since it was added, so its SHA-256 doesn't match");
+}
+
+function refusal({ name, source }: Pin, reason: string): LmctlError {
+  return new LmctlError("provider_error", `Plugin "${name}" is refused: ${reason}`, {
+    hint: `review it, then run ${command("plugin", "add", source)}`,
+  });
+}
