@@ -28,9 +28,11 @@ export function programFor({ name, command }: Provider, approval: string): strin
   // Starting it directly fails in the host as any missing CLI does, with its install hint.
   if (!findProgram(command)) return [command];
   if (findProgram(LAUNCHER)) return [LAUNCHER, approval, command];
-  throw new LmctlError("not_installed", `Plugin "${name}" needs ${LAUNCHER} on PATH`, {
-    hint: `add this line to your shell's profile: ${pathLine()}`,
-  });
+  // Lint shows only the message, so the cure is in it.
+  const cure = findProgram(homePath("bin", LAUNCHER))
+    ? `add this to your profile: ${pathLine()}`
+    : "`lmctl plugin add` puts it there";
+  throw new LmctlError("not_installed", `Plugin "${name}" needs ${LAUNCHER} on PATH; ${cure}`);
 }
 
 /**
