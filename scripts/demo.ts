@@ -1,0 +1,87 @@
+/** `deno task demo`: a team of scripted members at work, in a folder that is then removed. */
+import { join } from "node:path";
+import { render, styled, type Text } from "../cli/output/text.ts";
+import { denoArguments } from "../cli/permissions.ts";
+import { childEnv } from "../team/programs.ts";
+import { shellWord } from "../team/words.ts";
+import { ROOT } from "./deno.ts";
+
+const TASK = [
+  "!ask Coder !write hello.txt Hello from Coder",
+  "!ask Reviewer !say Looks good to me",
+  "!say Done",
+].join("\n");
+
+const root = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "lmctl-demo-" }));
+const project = join(root, "project");
+const interrupted = new AbortController();
+Deno.addSignalListener("SIGINT", () => interrupted.abort());
+
+try {
+  Deno.mkdirSync(project);
+  await demo();
+} catch (thrown) {
+  if (!interrupted.signal.aborted) console.error(String(thrown));
+  Deno.exitCode = interrupted.signal.aborted ? 130 : 1;
+} finally {
+  Deno.removeSync(root, { recursive: true });
+}
+
+async function demo(): Promise<void> {
+  say(styled("bold", "lmctl demo: three members, no account, nothing spent"));
+  say("The members run on `mock`, a scripted provider with no model behind it: it acts on");
+  say("the lines of a message that begin with `!`. Every command and its output are real.");
+
+  step("1. Plan a team: one line a member, and the first is the Lead");
+  await lmctl("plan", "--name", "team", "--provider", "mock");
+  show("team.lmctl");
+
+  step("2. Check the teamfile");
+  await lmctl("lint", "team.lmctl");
+
+  step("3. Start a session for each member; the ids are written back to the teamfile");
+  await lmctl("seed", "team.lmctl");
+
+  step("4. Give the Lead a task. It hands work to Coder and Reviewer, and returns their replies");
+  await lmctl("chat", "team.lmctl:Lead", TASK);
+  show("hello.txt");
+
+  step("5. See what happened");
+  await lmctl("tail", "team.lmctl:Coder", "-n", "1");
+  await lmctl("health", "team.lmctl");
+
+  step("Now with real agents");
+  say("After `deno task install`, this does the same in your project, on the agent CLIs you have:");
+  say(["\n  ", styled("green", 'lmctl quickrun "Add a --dry-run flag, with tests"')]);
+}
+
+async function lmctl(...args: string[]): Promise<void> {
+  typed(["lmctl", ...args]);
+  // The user's own settings, store and any turn that this runs in stay out of it.
+  const env = Object.entries(childEnv()).filter(([name]) => !name.startsWith("LMCTL_"));
+  const { success } = await new Deno.Command(Deno.execPath(), {
+    args: [...denoArguments(join(ROOT, "cli", "main.ts")), ...args],
+    cwd: project,
+    clearEnv: true,
+    env: { ...Object.fromEntries(env), LMCTL_HOME: join(root, "home") },
+    signal: interrupted.signal,
+  }).spawn().status;
+  if (!success) throw new Error(`lmctl ${args[0]} failed`);
+}
+
+function show(file: string): void {
+  typed(["cat", file]);
+  say(Deno.readTextFileSync(join(project, file)).trimEnd());
+}
+
+function typed(words: string[]): void {
+  say(["\n", styled("dim", "$ "), styled("bold", words.map(shellWord).join(" "))]);
+}
+
+function step(title: string): void {
+  say(["\n", styled("bold", styled("cyan", `# ${title}`))]);
+}
+
+function say(text: Text): void {
+  console.log(render(text, Deno.stdout.isTerminal() && !Deno.noColor));
+}
