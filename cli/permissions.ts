@@ -7,8 +7,13 @@ export function permissionFlags(): string[] {
   );
 }
 
-/** The arguments with which Deno runs lmctl's entry module, whatever folder it is in. */
-export function denoArguments(entry: string): string[] {
+/** The flags that lmctl runs under, whether by `deno run` or compiled, whatever folder it is in. */
+export function runtimeFlags(): string[] {
   // -q silences a line for each listed program that isn't installed.
-  return ["run", "-q", "--no-config", "--no-prompt", ...permissionFlags(), entry];
+  return ["-q", "--no-config", "--no-prompt", ...permissionFlags()];
+}
+
+/** The arguments with which Deno runs lmctl's entry module. */
+export function denoArguments(entry: string): string[] {
+  return ["run", ...runtimeFlags(), entry];
 }

@@ -1,18 +1,55 @@
 /** `deno task bundle`: writes all of lmctl into one file. */
 import { dirname, join } from "node:path";
+import { deno, ROOT } from "./deno.ts";
+import { licenceNotices } from "./notices.ts";
 
-export const ROOT: string = dirname(import.meta.dirname ?? "");
+export const BUNDLE: string = join(ROOT, "dist", "lmctl.js");
+
+/**
+ * An ES bundle would hoist every `node:` import to the top, where even `--version` pays for it.
+ * As CommonJS they are `require` calls in the modules that need them, and this answers those.
+ * The usual three arrive with the first dynamic import, at half the cost of touching `process`.
+ */
+const PRELUDE = `export {};
+const builtIns = {};
+const require = (name) => builtIns[name] ?? process.getBuiltinModule(name);
+let importing;
+const importBuiltIns = () => importing ??= Promise.all(["node:path", "node:util", "node:sqlite"]
+  .map(async (name) => builtIns[name] = (await import(name)).default));
+`;
+
+/** How the bundler begins what was a dynamic import. */
+const DYNAMIC_IMPORT = "Promise.resolve().then(()=>";
 
 /** Bundles the program into `output`. */
 export async function bundle(output: string): Promise<void> {
-  const { success } = await new Deno.Command(Deno.execPath(), {
-    args: ["bundle", "-q", "--minify", "--output", output, "cli/main.ts"],
-    cwd: ROOT,
-  }).spawn().status;
-  if (!success) throw new Error("deno bundle failed");
+  const [code, notices] = await Promise.all([
+    deno(["bundle", "-q", "--minify", "--format=cjs", "cli/main.ts"]),
+    licenceNotices(),
+  ]);
+  const lazy = code.replaceAll(DYNAMIC_IMPORT, "importBuiltIns().then(()=>");
+  const comment = notices.replaceAll("©", "(c)").replace(/^/gm, "// ");
+  Deno.mkdirSync(dirname(output), { recursive: true });
+  Deno.writeTextFileSync(output, asAscii(`${PRELUDE}${lazy}\n${comment}\n`));
+}
+
+/**
+ * Deno hands an ASCII file to V8 as it is; one other character makes it decode all of it at every
+ * start. The bundler escapes strings, but leaves regular expressions and raw templates.
+ */
+export function asAscii(code: string): string {
+  const escaped = (unit: string): string =>
+    `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const wide = /[\x80-\uffff]/g;
+  return code
+    .replace(
+      /String\.raw`(?:\\.|[^`\\])*`/gs,
+      (raw) => raw.replace(wide, (unit) => `\${"${unit}"}`),
+    )
+    .replace(wide, escaped);
 }
 
 if (import.meta.main) {
-  await bundle(join(ROOT, "dist", "lmctl.js"));
+  await bundle(BUNDLE);
   console.log("dist/lmctl.js");
 }

@@ -1,0 +1,29 @@
+import { join } from "node:path";
+import { deno, ROOT } from "./deno.ts";
+
+/** The part of `deno info --json` that is read here. */
+interface Graph {
+  modules: { npmPackage?: string }[];
+  npmPackages: Record<string, { dependencies: string[]; localPath: string }>;
+}
+
+/** lmctl's licence and those of the packages that it imports, which must go with every copy. */
+export async function licenceNotices(): Promise<string> {
+  const graph: Graph = JSON.parse(await deno(["info", "-q", "--json", "cli/main.ts"]));
+  // `npmPackages` also has what only the tests use, so follow the program's own imports.
+  const used = new Set(graph.modules.flatMap(({ npmPackage }) => npmPackage ?? []));
+  for (const id of used) graph.npmPackages[id].dependencies.forEach((each) => used.add(each));
+
+  const byText = Map.groupBy([...used].sort(), (id) => noticesIn(graph.npmPackages[id].localPath));
+  return [[noticesIn(ROOT), ["lmctl"]] as const, ...byText]
+    .map(([text, names]) => `Licence of ${names.join(", ")}:\n\n${text}\n`)
+    .join(`\n${"-".repeat(72)}\n\n`);
+}
+
+function noticesIn(folder: string): string {
+  const names = [...Deno.readDirSync(folder)].map(({ name }) => name)
+    .filter((name) => /^(licen[cs]e|notice|copying)/i.test(name)).sort();
+  if (names.length === 0) throw new Error(`${folder} has no licence file to pass on`);
+  return names.map((name) => Deno.readTextFileSync(join(folder, name)))
+    .map((text) => text.replaceAll("\r", "").trim()).join("\n\n");
+}
