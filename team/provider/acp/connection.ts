@@ -27,6 +27,9 @@ export class TurnFailed extends Error {
   }
 }
 
+/** What an error means for one request, if that differs from what its words suggest. */
+type KindOf = (code: number, text: string) => FailureKind | undefined;
+
 const AUTH_REQUIRED = -32000;
 const METHOD_NOT_FOUND = -32601;
 export const RESOURCE_NOT_FOUND = -32002;
@@ -45,11 +48,11 @@ export class Connection {
     this.#listener = listener;
   }
 
-  /** Serves the agent until it answers. `kinds` says what error codes mean for this request. */
+  /** Serves the agent until it answers. */
   async *request(
     method: string,
     params: object,
-    kinds: Partial<Record<number, FailureKind>> = {},
+    kindOf?: KindOf,
   ): Exchange<Json> {
     const id = ++this.#lastId;
     this.#send({ id, method, params });
@@ -57,7 +60,7 @@ export class Connection {
       const message = next.value;
       if (message.string("method") !== undefined) yield* this.#serve(message);
       else if (message.number("error.code") !== undefined) {
-        throw refusal(message.at("error"), kinds);
+        throw refusal(message.at("error"), kindOf);
       } else if (message.number("id") === id && message.string("jsonrpc")) {
         return message.at("result");
       }
@@ -81,13 +84,13 @@ export class Connection {
   }
 }
 
-function refusal(error: Json, kinds: Partial<Record<number, FailureKind>>): TurnFailed {
+function refusal(error: Json, kindOf?: KindOf): TurnFailed {
   const code = error.number("code") ?? 0;
   const message = error.string("message") ?? `error ${code}`;
   // For an "Internal error", the cause is in the data.
   const details = error.string("data") ?? error.string("data.details") ??
     error.string("data.message") ?? "";
   const text = message.includes(details) ? message : `${message}: ${details}`;
-  const kind = code === AUTH_REQUIRED ? "auth_required" : kinds[code];
+  const kind = code === AUTH_REQUIRED ? "auth_required" : kindOf?.(code, text);
   return new TurnFailed(failure(text, { kind }));
 }

@@ -1,5 +1,5 @@
 import type { Json, ProviderEvent, Turn } from "../../../providers/contract.ts";
-import { JsonReader } from "../json.ts";
+import { JsonReader, parseJson } from "../json.ts";
 import type { Listener } from "./connection.ts";
 import { commandOf, isGranted, outcomeFor, pathsOf } from "./permission.ts";
 import { modelAmong } from "./session.ts";
@@ -66,8 +66,8 @@ export class Progress implements Listener {
   *#follow(update: Json): Generator<ProviderEvent> {
     const id = update.string("toolCallId");
     if (update.string("sessionUpdate") !== "tool_call" && !this.#calls.has(id)) return;
-    const known = this.#merge(update);
-    const ended = ["completed", "failed"].includes(update.string("status") ?? "");
+    const known = this.#merge(withStreamedInput(update));
+    const ended = hasEnded(update);
     if (ended) this.#calls.delete(id);
     if (known.told || !ended && !known.call.at("rawInput").value) return;
     known.told = true;
@@ -96,6 +96,18 @@ export class Progress implements Listener {
     // A total that fell is from an agent that counts anew in each process.
     yield { type: "usage", usage: { costUsd: total < before ? total : total - before } };
   }
+}
+
+/** Some agents stream a call's arguments as its text, and ask before they send `rawInput`. */
+function withStreamedInput(update: Json): Json {
+  const streamed = parseJson(update.string("content.0.content.text") ?? "");
+  if (hasEnded(update) || streamed.entries().length === 0) return update;
+  const fields = Object.fromEntries(update.entries().map(([key, { value }]) => [key, value]));
+  return new JsonReader({ rawInput: streamed.value, ...fields });
+}
+
+function hasEnded(update: Json): boolean {
+  return ["completed", "failed"].includes(update.string("status") ?? "");
 }
 
 function describe(call: Json): Extract<ProviderEvent, { type: "tool" }> {

@@ -17,6 +17,7 @@ export interface OpenSession {
 }
 
 const PROTOCOL_VERSION = 1;
+const UNKNOWN_SESSION = /(unknown|no such|invalid) session|session\b.* not found/i;
 
 export async function* openSession(
   link: Connection,
@@ -49,8 +50,10 @@ export async function* openSession(
   };
   const sessionId = turn.session?.id;
   const method = !sessionId ? "session/new" : can("resume") ? "session/resume" : "session/load";
-  const kinds = sessionId ? { [RESOURCE_NOT_FOUND]: "session_not_found" } as const : {};
-  const offer = yield* link.request(method, { ...params, sessionId }, kinds);
+  const offer = yield* link.request(method, { ...params, sessionId }, (code, text) => {
+    const unknown = code === RESOURCE_NOT_FOUND || UNKNOWN_SESSION.test(text);
+    return sessionId && unknown ? "session_not_found" : undefined;
+  });
   const id = offer.string("sessionId") ?? sessionId;
   if (!id) throw new Error("it gave no session id");
   return { id, offer, tookSystemPrompt };
@@ -69,15 +72,17 @@ export async function* configure(
     if (value === undefined) continue;
     const option = findOption(offered, name);
     const kind = name === "model" ? "model_unavailable" : "provider_error";
-    if (option?.string("currentValue") === value) continue;
+    // Set even where it seems to be in place: an agent may show its default, not the session's.
     if (option) {
       const typed = option.string("type") === "boolean"
         ? { type: "boolean", value: value === "true" }
         : { value };
       const params = { sessionId, configId: option.string("id"), ...typed };
-      const set = yield* link.request("session/set_config_option", params, {
-        [INVALID_PARAMS]: kind,
-      });
+      const set = yield* link.request(
+        "session/set_config_option",
+        params,
+        (code) => code === INVALID_PARAMS ? kind : undefined,
+      );
       offered = set.list("configOptions");
       const now = findOption(offered, name)?.at("currentValue").value;
       if (now === undefined || String(now) === value) continue;
