@@ -1,16 +1,33 @@
+/** GitHub Copilot CLI. */
 import type { Provider } from "./contract.ts";
-
-function refuse(): never {
-  throw new Error("lmctl can't run copilot yet");
-}
+import { interactive } from "./copilot/invocation.ts";
+import { listSessions, observeModel, transcript } from "./copilot/store.ts";
+import { runTurn } from "./copilot/turn.ts";
 
 const copilot: Provider = {
   apiVersion: 1,
   name: "copilot",
   command: "copilot",
-  launch: refuse,
-  resume: refuse,
-  observeModel: () => undefined,
+
+  launch: (turn, host) => runTurn(turn, host),
+  resume: (turn, host) => runTurn(turn, host, turn.session),
+  observeModel,
+  interactive,
+  transcript,
+  listSessions,
+
+  models: {
+    vendors: ["anthropic", "openai", "google"],
+    names: ["auto"],
+    customEndpoint: (env) => Boolean(env.COPILOT_PROVIDER_BASE_URL),
+  },
+  efforts: ["none", "minimal", "low", "medium", "high", "xhigh", "max"],
+  access: ["read", "edit", "full"],
+  allow: true,
+  usage: true,
+  installHint: "npm install -g @github/copilot",
+  loginHint: "run `copilot login`",
+  testedVersion: "1.0.102",
 };
 
 export default copilot;

@@ -1,16 +1,31 @@
+/** DeepSeek Harness. It has no terminal interface, so there is no `interactive`. */
 import type { Provider } from "./contract.ts";
-
-function refuse(): never {
-  throw new Error("lmctl can't run dsh yet");
-}
+import { listSessions, observeModel, transcript } from "./dsh/store.ts";
+import { runTurn } from "./dsh/turn.ts";
 
 const dsh: Provider = {
   apiVersion: 1,
   name: "dsh",
   command: "dsh",
-  launch: refuse,
-  resume: refuse,
-  observeModel: () => undefined,
+
+  launch: (turn, host) => runTurn(turn, host),
+  resume: (turn, host) => runTurn(turn, host, turn.session),
+  observeModel,
+  transcript,
+  listSessions,
+
+  models: {
+    vendors: ["deepseek"],
+    names: ["deepseek-v4-flash", "deepseek-v4-pro"],
+    anyVendor: true,
+  },
+  efforts: ["off", "low", "high", "max"],
+  access: ["read", "edit", "full"],
+  allow: true,
+  usage: true,
+  installHint: "npm install -g @deepseek-ai/dsh@0.1.0-rc.8",
+  loginHint: "set DEEPSEEK_API_KEY",
+  testedVersion: "0.1.0-rc.8",
 };
 
 export default dsh;

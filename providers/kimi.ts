@@ -1,16 +1,29 @@
+/** Moonshot's Kimi Code CLI. */
 import type { Provider } from "./contract.ts";
-
-function refuse(): never {
-  throw new Error("lmctl can't run kimi yet");
-}
+import { listSessions, observeModel, transcript } from "./kimi/store.ts";
+import { interactive, runTurn } from "./kimi/turn.ts";
 
 const kimi: Provider = {
   apiVersion: 1,
   name: "kimi",
   command: "kimi",
-  launch: refuse,
-  resume: refuse,
-  observeModel: () => undefined,
+
+  launch: (turn, host) => runTurn(turn, host),
+  resume: (turn, host) => runTurn(turn, host, turn.session),
+  observeModel,
+  interactive,
+  transcript,
+  listSessions,
+
+  // No `models`: it takes the aliases of the user's own settings.
+  efforts: "any",
+  // No `read`: in a git repository it changes files without asking.
+  access: ["edit", "full"],
+  allow: true,
+  usage: true,
+  installHint: "npm install -g @moonshot-ai/kimi-code",
+  loginHint: "run `kimi login`",
+  testedVersion: "2.1.0",
 };
 
 export default kimi;

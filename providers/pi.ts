@@ -1,16 +1,29 @@
+/** The pi coding agent. */
 import type { Provider } from "./contract.ts";
-
-function refuse(): never {
-  throw new Error("lmctl can't run pi yet");
-}
+import { interactive } from "./pi/invocation.ts";
+import { listSessions, observeModel, transcript } from "./pi/store.ts";
+import { launch, resume } from "./pi/turn.ts";
 
 const pi: Provider = {
   apiVersion: 1,
   name: "pi",
   command: "pi",
-  launch: refuse,
-  resume: refuse,
-  observeModel: () => undefined,
+
+  launch,
+  resume,
+  observeModel,
+  interactive,
+  transcript,
+  listSessions,
+
+  models: { anyVendor: true },
+  efforts: ["off", "minimal", "low", "medium", "high", "xhigh", "max"],
+  access: ["read", "edit", "full"],
+  allow: true,
+  usage: true,
+  installHint: "npm install -g @earendil-works/pi-coding-agent",
+  loginHint: "start `pi` and type /login, or set the API key of the model's vendor",
+  testedVersion: "1.10.0",
 };
 
 export default pi;

@@ -1,0 +1,59 @@
+/** copilot's command lines. Its list flags swallow the words after them, so all take `=`. */
+import { dirname } from "node:path";
+import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
+
+/** One turn. `sessionFlag` starts or resumes its session. */
+export function headless(turn: Turn, host: Host, sessionFlag: string): Invocation {
+  const { args, env } = member(turn, host);
+  return {
+    args: ["--output-format=json", "--no-auto-update", "--no-ask-user", sessionFlag, ...args],
+    env,
+    // A leading slash would run one of copilot's own commands.
+    stdin: turn.text.startsWith("/") ? ` ${turn.text}` : turn.text,
+  };
+}
+
+export function interactive(turn: Omit<ResumedTurn, "text">, host: Host): Invocation {
+  const { args, env } = member(turn, host);
+  return { args: [`--resume=${turn.session.id}`, ...args], env };
+}
+
+/** Some models are given `rg` in place of `grep`. */
+const READING_TOOLS = ["view", "grep", "rg", "glob", "web_fetch"];
+
+function member(turn: Omit<Turn, "text">, host: Host): Invocation {
+  const { name, command, args, tools, timeoutMs: timeout } = turn.mcp;
+  // The server inherits copilot's environment.
+  const mcpServers = { [name]: { type: "local", command, args, tools, timeout } };
+  // There is no flag for a system prompt, but such a file in a listed folder is added to it.
+  const role = host.scratchFile("role/lmctl.instructions.md", turn.systemPrompt);
+  const instructions = [host.env.COPILOT_CUSTOM_INSTRUCTIONS_DIRS, dirname(role)];
+  return {
+    args: [
+      ...["-C", turn.dir],
+      ...turn.model ? [`--model=${turn.model}`] : [],
+      ...turn.effort ? [`--reasoning-effort=${turn.effort}`] : [],
+      `--additional-mcp-config=${JSON.stringify({ mcpServers })}`,
+      `--allow-tool=${name}`,
+      ...turn.writable.map((dir) => `--add-dir=${dir}`),
+      ...accessFlags(turn),
+    ],
+    env: {
+      COPILOT_CUSTOM_INSTRUCTIONS_DIRS: instructions.filter(Boolean).join(","),
+      COPILOT_AGENT_SESSION_ID: undefined,
+      ...turn.access === "full" ? {} : { COPILOT_ALLOW_ALL: undefined },
+    },
+  };
+}
+
+function accessFlags(turn: Omit<Turn, "text">): string[] {
+  if (turn.access === "full") return ["--allow-all"];
+  if (turn.access === "edit") {
+    const commands = [...turn.teamCommands, ...turn.allow].map((prefix) => `shell(${prefix}:*)`);
+    return ["write", ...commands].map((rule) => `--allow-tool=${rule}`);
+  }
+  // The user's saved approvals apply on every run, so a reader gets no tool that could write.
+  const team = turn.mcp.tools.map((tool) => `${turn.mcp.name}-${tool}`);
+  const available = `--available-tools=${[...READING_TOOLS, ...team].join(",")}`;
+  return [available, "--deny-tool=write", "--deny-tool=shell"];
+}

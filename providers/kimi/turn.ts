@@ -1,0 +1,73 @@
+/** One turn over the Agent Client Protocol: `kimi -p` has no permissions, MCP flag or stdin. */
+import type { Host, Invocation, ProviderEvent, ResumedTurn, Session, Turn } from "../contract.ts";
+import { failure } from "../failure.ts";
+import { wrongFolder } from "../session_folder.ts";
+import { LogWatch } from "./log_watch.ts";
+import { ENV_MODEL, folderOf } from "./store.ts";
+
+const POLL_MS = 500;
+/** How long kimi may take to write down a turn that it has answered. */
+const LOG_DELAY_MS = 10_000;
+
+export async function* runTurn(
+  turn: Turn,
+  host: Host,
+  session?: Session,
+): AsyncGenerator<ProviderEvent> {
+  const refusal = session && wrongFolder(session, await folderOf(session.id, host));
+  if (refusal) return yield refusal;
+  const events = host.acp({ ...turn, model: aliasFor(turn.model, host) }, {
+    args: ["acp"],
+    env: { KIMI_MCP_TOOL_TIMEOUT_MS: String(turn.mcp.timeoutMs), KIMI_SESSION_ID: undefined },
+    options: { mode: turn.access === "full" ? "auto" : "default" },
+  });
+  let log: LogWatch | undefined;
+  for await (const event of withPauses(events)) {
+    if (event?.type === "session") log ??= new LogWatch(event.id, host);
+    if (log) yield* log.news();
+    if (log && event?.type === "result") return yield* confirm(event.text, log);
+    if (event) yield event;
+  }
+}
+
+/** Its interface takes no MCP server for one run, so there teammates are called by shell. */
+export function interactive(turn: Omit<ResumedTurn, "text">, host: Host): Invocation {
+  const model = aliasFor(turn.model, host);
+  return {
+    args: [
+      `--session=${turn.session.id}`,
+      ...model ? [`--model=${model}`] : [],
+      ...turn.access === "full" ? ["--auto"] : [],
+    ],
+  };
+}
+
+function aliasFor(model: string | undefined, { env }: Host): string | undefined {
+  return model && model === env.KIMI_MODEL_NAME ? ENV_MODEL : model;
+}
+
+/** kimi 2.1.0 answers `end_turn` for a failed turn too. Only its log tells them apart. */
+async function* confirm(text: string, log: LogWatch): AsyncGenerator<ProviderEvent> {
+  for (const limit = Date.now() + LOG_DELAY_MS; !log.ending && Date.now() < limit;) {
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    yield* log.news();
+  }
+  const { ending, model } = log;
+  if (ending?.string("reason") === "completed") return yield { type: "result", text, model };
+  yield failure(ending?.string("error.message") ?? "its log doesn't show that the turn finished", {
+    status: ending?.number("error.details.statusCode"),
+  });
+}
+
+/** The events, and an undefined whenever there has been none for a while. */
+async function* withPauses<T>(events: AsyncIterable<T>): AsyncGenerator<T | undefined> {
+  const iterator = events[Symbol.asyncIterator]();
+  for (let pending = iterator.next();;) {
+    const pause = Promise.withResolvers<undefined>();
+    const timer = setTimeout(() => pause.resolve(undefined), POLL_MS);
+    const next = await Promise.race([pending, pause.promise]).finally(() => clearTimeout(timer));
+    if (next?.done) return;
+    yield next?.value;
+    if (next) pending = iterator.next();
+  }
+}

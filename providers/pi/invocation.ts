@@ -1,0 +1,56 @@
+/** pi's command lines. It forgets the role and the tools between runs, so each has them all. */
+import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
+import { findSession } from "./store.ts";
+
+/** The title of the question that the extension asks before a tool that can change something. */
+export const PERMISSION_TITLE = "Allow this for the lmctl member?";
+
+/** Only in RPC mode can an extension's question be answered by a program. */
+export function headless(turn: Turn, host: Host, session: string[]): Invocation {
+  const args = ["--mode", "rpc", ...session, ...memberFlags(turn, host)];
+  return { args, env: WITHOUT_PARENT_MARKERS, keepStdinOpen: true };
+}
+
+export function interactive(turn: Omit<ResumedTurn, "text">, host: Host): Invocation {
+  const session = findSession(turn.session, host) ?? turn.session.id;
+  return { args: ["--session", session, ...memberFlags(turn, host)], env: WITHOUT_PARENT_MARKERS };
+}
+
+/** What a pi that started lmctl left in the environment. */
+const WITHOUT_PARENT_MARKERS = Object.fromEntries(
+  ["PI_SESSION_ID", "PI_SESSION_FILE", "PI_PROVIDER", "PI_MODEL", "PI_REASONING_LEVEL"]
+    .map((name) => [name, undefined]),
+);
+
+function memberFlags(turn: Omit<Turn, "text">, host: Host): string[] {
+  const tools = {
+    read: ["--tools", `read,grep,find,ls,mcp__${turn.mcp.name}__*`],
+    // By default it searches through the shell, which this level limits.
+    edit: ["--tools", "+grep,+find,+ls"],
+    full: [],
+  };
+  return [
+    ...turn.model ? ["--model", turn.model] : [],
+    ...turn.effort ? ["--thinking", turn.effort] : [],
+    ...["--append-system-prompt", host.scratchFile("role.md", turn.systemPrompt)],
+    ...["-e", host.scratchFile("lmctl.mjs", extension(turn))],
+    ...tools[turn.access],
+  ];
+}
+
+/** pi has no flag for an MCP server, and no permissions of its own. An extension adds both. */
+function extension({ mcp, access }: Omit<Turn, "text">): string {
+  const { name, command, args, timeoutMs } = mcp;
+  const server = { command, args, exposure: "direct", timeout: Math.ceil(timeoutMs / 1000) };
+  const guarded = access === "full" ? [] : ["bash", "edit", "write"];
+  return `export default (pi) => {
+  pi.registerMcpServer(${JSON.stringify(name)}, ${JSON.stringify(server)});
+  pi.on("tool_call", async ({ toolName: tool, input }, { ui }) => {
+    if (!${JSON.stringify(guarded)}.includes(tool)) return;
+    const call = tool === "bash" ? { tool, command: input.command } : { tool, path: input.path };
+    if (await ui.confirm(${JSON.stringify(PERMISSION_TITLE)}, JSON.stringify(call))) return;
+    return { block: true, reason: "Denied: this is outside the member's access= and allow=." };
+  });
+};
+`;
+}

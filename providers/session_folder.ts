@@ -1,0 +1,9 @@
+import type { Session } from "./contract.ts";
+import { type Failure, failure } from "./failure.ts";
+
+/** For a CLI whose tools run where the session began: the failure if that isn't the member's folder. */
+export function wrongFolder(session: Session, began: string | undefined): Failure | undefined {
+  if (began === undefined || began === session.dir) return undefined;
+  const message = `session "${session.id}" works in ${began}, and can't move to ${session.dir}`;
+  return failure(message, { kind: "session_not_found" });
+}

@@ -1,0 +1,4 @@
+import { pi } from "./support/clis/pi.ts";
+import { conformance } from "./support/conformance.ts";
+
+conformance(pi);
