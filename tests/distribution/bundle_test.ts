@@ -1,0 +1,90 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { denoArguments, permissionFlags } from "../../cli/permissions.ts";
+import { asAscii, bundle } from "../../scripts/bundle.ts";
+import { compileArguments } from "../../scripts/compile.ts";
+import { plugin } from "../plugins/support.ts";
+import { ROOT, Sandbox, until } from "../support/sandbox.ts";
+import { assertMainJob, deno, project } from "./support.ts";
+
+const built = Deno.makeTempFileSync({ suffix: ".js" });
+await bundle(built);
+const CODE = Deno.readTextFileSync(built);
+Deno.removeSync(built);
+
+Deno.test("the bundle runs a team and a plugin from a URL, with no checkout", async () => {
+  await using box = project();
+  const headers = { "content-type": "text/javascript" };
+  await using server = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    () => new Response(CODE, { headers }),
+  );
+  box.env.DENO_DIR = join(box.root, "cache");
+  const args = denoArguments(`http://127.0.0.1:${server.addr.port}/lmctl.js`);
+
+  box.write("own.ts", plugin("own"));
+  const added = await box.spawn(Deno.execPath(), [...args, "plugin", "add", "own.ts", "-y"]).done;
+  assert.equal(added.code, 0, added.stderr);
+  box.edit("team.lmctl", /$/, "_MEMBER_ alias=Own provider=own\n");
+  await assertMainJob(box, [Deno.execPath(), ...args]);
+});
+
+Deno.test("--version and --help load no Node built-in, and come from the code cache", async () => {
+  await using box = new Sandbox();
+  box.env.DENO_DIR = join(box.root, "cache");
+  const run = (file: string, ...args: string[]) =>
+    box.spawn(Deno.execPath(), ["run", "--no-config", "-RE", file, ...args], {
+      env: { DENO_LOG: "deno::module_loader=debug" },
+    }).done;
+  const withoutBuiltIns = CODE.replace("await import(name)", "Deno.exit(9)")
+    .replace("process.getBuiltinModule(name)", "Deno.exit(9)");
+  const file = box.write("lmctl.js", withoutBuiltIns);
+  assert.equal((await run(file, "--version")).code, 0);
+  assert.equal((await run(file, "--help")).code, 0);
+  // Deno fills the cache in the background, so a short run can end first.
+  const isHit = async () => /code cache hit .*lmctl\.js/.test((await run(file, "--help")).stderr);
+  await until("the code cache is hit", isHit);
+  assert.equal((await run(file, "lint")).code, 9);
+});
+
+Deno.test("a whole turn takes its built-ins without waking Node's process object", async () => {
+  await using box = new Sandbox();
+  assert.ok(CODE.includes("process.getBuiltinModule(name)"));
+  const file = box.write(
+    "lmctl.js",
+    CODE.replace("process.getBuiltinModule(name)", "Deno.exit(9)"),
+  );
+  box.program("lmctl", [Deno.execPath(), ...denoArguments(file)]);
+  await box.seed("team.lmctl", "_MEMBER_ alias=Lead provider=mock\n");
+  assert.equal(await box.ok(["chat", "Lead", "!say quick"]), "quick");
+});
+
+Deno.test("escaping to ASCII changes no regular expression or raw template", () => {
+  const source = "[/[“é]😀+/u.test('é😀😀'), /😀/.test('😀'), String.raw`\\d“${1}😀`, 'ü']";
+  assert.match(asAscii(source), /^[ -~]+$/);
+  assert.deepEqual(eval(asAscii(source)), eval(source));
+  assert.doesNotMatch(CODE, /[\x80-\uffff]/);
+});
+
+Deno.test("the bundle carries the licences of its packages, and of no test tool", () => {
+  assert.match(CODE, /^\/\/ Licence of .*chevrotain@.*\n\/\/ \n\/\/ +Apache License/m);
+  for (const name of ["lmctl", "@pydantic/genai-prices", "fastest-levenshtein", "smol-toml"]) {
+    assert.ok(CODE.includes(`\n// Licence of ${name}`), name);
+  }
+  assert.doesNotMatch(CODE, /Licence of .*(fast-check|playwright)/);
+});
+
+Deno.test("compiling embeds the bundle and nothing else", async () => {
+  await using box = project();
+  const args = compileArguments(box.write("dist/lmctl.js", CODE), box.path("lmctl"));
+  // Deno stands in for the runtime that it would download: it lists the files, but makes no program.
+  const env = { DENORT_BIN: Deno.execPath() };
+  const said = await deno(args.filter((arg) => arg !== "-q"), { cwd: box.dir, env });
+  const [, tree] = said.match(/Embedded Files\n(.*?)\nFiles:/s) ?? assert.fail(said);
+  assert.deepEqual(tree.match(/(?<=── )\S+/g), ["lmctl.js"]);
+});
+
+Deno.test("the manual gives the shipped permissions, word for word", () => {
+  const manual = Deno.readTextFileSync(join(ROOT, "docs", "install.md"));
+  for (const flag of permissionFlags()) assert.ok(manual.includes(`${flag} `), flag);
+});
