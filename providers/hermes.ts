@@ -1,16 +1,27 @@
+/** Nous Research's Hermes Agent. Written from its source, and not run against the real program. */
 import type { Provider } from "./contract.ts";
-
-function refuse(): never {
-  throw new Error("lmctl can't run hermes yet");
-}
+import { interactive } from "./hermes/invocation.ts";
+import { listSessions, observeModel, transcript } from "./hermes/store.ts";
+import { runTurn } from "./hermes/turn.ts";
 
 const hermes: Provider = {
   apiVersion: 1,
   name: "hermes",
   command: "hermes",
-  launch: refuse,
-  resume: refuse,
-  observeModel: () => undefined,
+
+  launch: (turn, host) => runTurn(turn, host),
+  resume: (turn, host) => runTurn(turn, host, turn.session),
+  observeModel,
+  interactive,
+  transcript,
+  listSessions,
+
+  models: { anyVendor: true },
+  efforts: ["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"],
+  // Its shell runs any command that it doesn't think dangerous, so no lower level holds.
+  access: ["full"],
+  usage: true,
+  loginHint: "run `hermes setup`",
 };
 
 export default hermes;

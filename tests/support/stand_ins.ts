@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { ROOT } from "./sandbox.ts";
 
 /** A sandbox has no registry settings, so what a stand-in imports is fetched here. */
-function standIn(file: string): string[] {
+export function standIn(file: string): string[] {
   const args = ["-q", "--config", join(ROOT, "deno.json"), join(ROOT, "tests", "support", file)];
   const fetched = new Deno.Command(Deno.execPath(), { args: ["cache", ...args] }).outputSync();
   if (!fetched.success) throw new Error(new TextDecoder().decode(fetched.stderr));
