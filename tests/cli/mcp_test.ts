@@ -1,0 +1,87 @@
+import assert from "node:assert/strict";
+import { Client } from "npm:@modelcontextprotocol/sdk@1.32.3/client/index.js";
+import { StdioClientTransport } from "npm:@modelcontextprotocol/sdk@1.32.3/client/stdio.js";
+import { Sandbox, until } from "../support/sandbox.ts";
+import { STAND_IN_TEAM, StandIn } from "../support/stand_in.ts";
+
+/** The protocol's own client, on `lmctl mcp` as a person's agent starts it. */
+async function connect(box: Sandbox) {
+  const client = new Client({ name: "test", version: "1" });
+  await client.connect(
+    new StdioClientTransport({
+      command: `${box.bin}/lmctl`,
+      args: ["mcp"],
+      cwd: box.dir,
+      env: box.env,
+    }),
+  );
+  const call = async (name: string, args: Record<string, unknown>, options = {}) => {
+    const { content, isError } = await client.callTool(
+      { name, arguments: args },
+      undefined,
+      options,
+    );
+    return { text: (content as { text: string }[]).map(({ text }) => text).join("\n"), isError };
+  };
+  return { client, call, [Symbol.asyncDispose]: () => client.close() };
+}
+
+Deno.test("lmctl mcp offers the tools, and a person's agent drives a team with them", async () => {
+  await using box = await Sandbox.seeded();
+  await using mcp = await connect(box);
+  assert.equal(mcp.client.getServerVersion()?.name, "lmctl");
+  const { tools } = await mcp.client.listTools();
+  assert.deepEqual(tools.map(({ name }) => name), [
+    "chat",
+    "mail_read",
+    "health",
+    "tail",
+    "refresh",
+    "team_send",
+    "team_receive",
+  ]);
+  assert.deepEqual(Object.keys(tools[0].inputSchema.properties!), ["member", "text", "wait"]);
+  assert.deepEqual(
+    await mcp.call("chat", { member: "Lead", text: "!ask Coder !say hi", wait: true }),
+    { text: "hi", isError: false },
+  );
+  assert.deepEqual(await mcp.call("chat", { member: "Lead", text: "--version" }), {
+    text: "--version",
+    isError: false,
+  });
+  assert.equal((await mcp.call("mail_read", { id: 5 })).text, "hi");
+  assert.match((await mcp.call("refresh", { member: "Coder" })).text, /Refreshed Coder/);
+  assert.match((await mcp.call("health", {})).text, /Reviewer +idle/);
+});
+
+Deno.test("a wrong tool call is an error that the model can mend", async () => {
+  await using box = await Sandbox.seeded();
+  await using mcp = await connect(box);
+  assert.deepEqual(await mcp.call("chat", { member: "Lead" }), {
+    text: 'error: chat needs "text"',
+    isError: true,
+  });
+  assert.match(
+    (await mcp.call("chat", { member: "Lead", message: "hi" })).text,
+    /no "message": it takes member, text, wait/,
+  );
+  assert.match((await mcp.call("tail", { member: "--watch" })).text, /no member "--watch"/);
+  await assert.rejects(mcp.call("nope", {}), /Unknown tool/);
+});
+
+Deno.test("a long call sends progress, and one that is cancelled still finishes", async () => {
+  await using box = await StandIn.seeded(STAND_IN_TEAM, { LMCTL_HEARTBEAT_SECONDS: "0.1" });
+  await using mcp = await connect(box);
+  const cancel = new AbortController();
+  let beats = 0;
+  const call = mcp.call("chat", { member: "Coder", text: "%hold work\n%say kept" }, {
+    signal: cancel.signal,
+    onprogress: () => beats++,
+  });
+  await box.cli.reached("work");
+  await until("it beats", () => beats >= 2);
+  cancel.abort();
+  await assert.rejects(call);
+  box.cli.open("work");
+  assert.equal((await mcp.call("mail_read", { id: "msg_4", wait: true })).text, "kept");
+});

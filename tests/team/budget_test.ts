@@ -1,0 +1,174 @@
+import assert from "node:assert/strict";
+import { Sandbox, TEAM, until } from "../support/sandbox.ts";
+import { byShell, STAND_IN_TEAM, StandIn } from "../support/stand_in.ts";
+
+const CAPS: [string, string[], Record<string, string>, RegExp][] = [
+  ["--budget", ["--budget", "1"], {}, /--budget of \$1\.00 is reached: \$1\.\d+ spent/],
+  ["--max-turns", ["--max-turns", "4"], {}, /--max-turns 4 is reached: 4 turns ran/],
+  [
+    "a daily cap",
+    [],
+    { LMCTL_DAILY_BUDGET_USD: "1" },
+    /daily_budget_usd of \$1\.00 is reached: \$1\.\d+ spent/,
+  ],
+];
+
+async function twoTeams(provider: string, env: Record<string, string>) {
+  const box = new Sandbox();
+  const cli = new StandIn(box);
+  Object.assign(box.env, env);
+  for (const name of ["a", "b"]) {
+    await box.seed(`${name}.lmctl`, `_MEMBER_ alias=Lead provider=${provider}\n`);
+  }
+  return Object.assign(box, { cli });
+}
+
+async function turnsAfterSeeding(box: Sandbox) {
+  const { rows } = await box.json(["cost"]);
+  return rows.reduce((sum: number, { turns }: { turns: number }) => sum + turns - 1, 0);
+}
+
+for (const [name, flags, env, says] of CAPS) {
+  Deno.test(`${name} stops direct calls to another team`, async () => {
+    await using box = await twoTeams("mock", env);
+    const { stdout } = await box.run([
+      "chat",
+      "a.lmctl:Lead",
+      "!ask b.lmctl:Lead !spend 0.4\n".repeat(20),
+      ...flags,
+    ]);
+    assert.match(stdout, says);
+    assert.equal(await turnsAfterSeeding(box), 4);
+    assert.equal((await box.json(["cost"])).totalUsd, 1.2);
+  });
+
+  Deno.test(`${name} stops two teams that keep each other going through queued mail`, async () => {
+    await using box = await twoTeams("claude", { ...env, LMCTL_MAILBOX_QUEUE_ENABLED: "true" });
+    box.cli.script(
+      "%cost 0.3",
+      byShell("chat", "a.lmctl:Lead", "again"),
+      byShell("chat", "b.lmctl:Lead", "again"),
+    );
+    await box.ok(["chat", "a.lmctl:Lead", "go", ...flags]);
+    assert.equal(await turnsAfterSeeding(box), 2);
+    box.start(["serve", "start", "--port", "0"]);
+    await until("the cap holds all mail", async () => {
+      const { lanes, turns } = await box.json(["status"]);
+      return turns.length === 0 && lanes.length > 0 &&
+        lanes.every(({ reason }: { reason: string }) => says.test(reason));
+    });
+    assert.equal(await turnsAfterSeeding(box), 4);
+  });
+}
+
+Deno.test("budget= caps one member's day, and no one else's", async () => {
+  await using box = await Sandbox.seeded(TEAM.replace("alias=Coder", "alias=Coder budget=1"));
+  assert.equal(await box.ok(["chat", "Coder", "!spend 1.5\n!say paid for"]), "paid for");
+  const { errorKind, message } = await box.json(["chat", "Coder", "hi"]);
+  assert.equal(errorKind, "budget_exceeded");
+  assert.match(message, /Coder's daily budget= of \$1\.00 is reached: \$1\.50 spent/);
+  await box.ok(["chat", "Lead", "!spend 5"]);
+});
+
+Deno.test("a running turn is stopped once it has passed its cap", async () => {
+  await using box = await Sandbox.seeded();
+  assert.equal(
+    (await box.json(["chat", "Lead", "!spend 2\n!sleep 600", "--budget", "1"])).errorKind,
+    "budget_exceeded",
+  );
+  assert.equal(
+    (await box.json(["chat", "Lead", "!spend 2\n!write a.txt x", "--budget", "1"])).errorKind,
+    "budget_exceeded",
+  );
+  assert.ok(!box.exists("a.txt"));
+  assert.equal((await box.json(["cost"])).totalUsd, 4);
+});
+
+Deno.test("a member's own --budget can't lift its caller's, and a CLI gets what is left", async () => {
+  await using box = await StandIn.seeded();
+  const lines = [
+    byShell("chat", "Mock", "!spend 0.75"),
+    byShell("chat", "Coder", "hi", "--budget", "100"),
+  ];
+  await box.ok(["chat", "Lead", lines.join("\n"), "--budget", "1"]);
+  const { args } = box.cli.calls()[1];
+  assert.equal(args[args.indexOf("--max-budget-usd") + 1], "0.25");
+});
+
+function unpriced(model: string) {
+  const usage = { input_tokens: 1_000_000, output_tokens: 0 };
+  return [{ type: "assistant", message: { model, usage } }, {
+    type: "result",
+    is_error: false,
+    result: "ok",
+    usage,
+  }]
+    .map((line) => `%print ${JSON.stringify(line)}`).join("\n");
+}
+
+Deno.test("a cost that the provider doesn't give is estimated and marked, or else unknown and never 0", async () => {
+  await using box = await StandIn.seeded();
+  const { usage } = await box.json(["chat", "Lead", unpriced("claude-haiku-4-5")]);
+  assert.deepEqual([usage.costUsd, usage.costEstimated], [1, true]);
+  assert.equal((await box.json(["chat", "Coder", unpriced("home-made")])).usage.costUsd, null);
+  const table = await box.ok(["cost", "--by", "model"]);
+  assert.match(table, /^claude-haiku-4-5 +1 +1,000,000 +0 +~\$1\.00$/m);
+  assert.match(table, /^home-made +1 +1,000,000 +0 +n\/a$/m);
+  assert.match(table, /1 turn is unknown[^]*subscription/);
+  assert.match(
+    (await box.run(["chat", "Coder", "hi", "--budget", "5"])).stderr,
+    /warning: Coder's cost is unknown/,
+  );
+});
+
+Deno.test("cost sums each turn's own usage by team, member and day", async () => {
+  await using box = await Sandbox.seeded();
+  await box.seed("other.lmctl", TEAM);
+  await box.ok([
+    "chat",
+    "team.lmctl:Lead",
+    "!spend 0.1\n!ask Coder !spend 0.2\n!ask other.lmctl:Lead !spend 4",
+  ]);
+  const { totalUsd, rows } = await box.json(["cost", "team.lmctl", "--since", "1h"]);
+  assert.equal(totalUsd, 0.3);
+  assert.deepEqual(rows.map((row: Record<string, unknown>) => [row.member, row.costUsd]), [
+    ["Coder", 0.2],
+    ["Lead", 0.1],
+    ["Reviewer", 0],
+  ]);
+  assert.match((await box.json(["cost", "--by", "day"])).rows[0].day, /^\d{4}-\d\d-\d\d$/);
+  assert.deepEqual(await box.json(["cost", "--since", "0s"]), { totalUsd: 0, rows: [] });
+});
+
+Deno.test("a usage limit shows its reset time in the error, health and status", async () => {
+  await using box = await StandIn.seeded();
+  const resetAt = new Date(Math.ceil(Date.now() / 1000 + 3600) * 1000);
+  const error = await box.json(["chat", "Lead", `%limit ${resetAt.getTime()}`, "--wait", "1m"]);
+  assert.deepEqual([error.errorKind, error.resetAt], ["upstream_throttled", resetAt.toISOString()]);
+  assert.match(await box.ok(["health"]), /limit\s+resets\s+at\s/);
+  assert.match(await box.ok(["status"]), /Lead: usage limit until /);
+});
+
+Deno.test("chat --wait sits a usage limit out, and sends the same message again", async () => {
+  await using box = await StandIn.seeded();
+  box.cli.script(`%limit soon`);
+  const chat = box.start(["chat", "Lead", "%say through", "--wait", "--json"]);
+  await until("it waits", () => /waiting: .*usage limit/.test(chat.stderr));
+  assert.equal((await box.json(["mail", "read", "4"])).status, "in_flight");
+  box.cli.script();
+  const lines = (await chat.done).stdout.trim().split("\n").map((line) => JSON.parse(line));
+  assert.deepEqual(lines.map(({ status, message_id }) => [status, message_id]), [[
+    "accepted",
+    "msg_4",
+  ], ["ok", "msg_4"]]);
+});
+
+Deno.test("the relay sits a usage limit out without using up its tries", async () => {
+  await using box = await StandIn.seeded(STAND_IN_TEAM, { LMCTL_MAILBOX_QUEUE_ENABLED: "true" });
+  await box.ok(["chat", "Lead", byShell("chat", "Mock", "!ask Lead %say through")]);
+  box.cli.script(`%limit soon`);
+  box.start(["serve", "start", "--port", "0"]);
+  await until("it was tried four times", () => box.cli.calls().length >= 5);
+  box.cli.script();
+  assert.equal(await box.ok(["mail", "read", "6", "--wait"]), "through");
+});

@@ -1,0 +1,128 @@
+import assert from "node:assert/strict";
+import { Sandbox } from "../support/sandbox.ts";
+import { StandIn } from "../support/stand_in.ts";
+
+const TEAM = `_MEMBER_ alias=Lead provider=mock
+_MEMBER_ alias=Ann provider=mock worktree=yes
+_MEMBER_ alias="Bo b." provider=mock worktree=yes
+`;
+
+async function repository() {
+  const box = new Sandbox();
+  box.write("app.txt", "original\n");
+  box.write("src/keep.txt", "keep\n");
+  box.write(".gitignore", "*.lmctl\ndurable-memory\n");
+  await box.git(["init", "-q"]);
+  await box.git(["add", "."]);
+  await box.git(["commit", "-qm", "first"]);
+  return box;
+}
+
+function folderOf(box: Sandbox, alias: string) {
+  return box.read("team.lmctl").match(new RegExp(`alias="?${alias}.*sessiondir=(\\S+)`))![1];
+}
+
+Deno.test("two members change one file at once; one merge succeeds and the other loses nothing", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", TEAM);
+  assert.equal(
+    await box.git(["branch", "--list", "lmctl/*", "--format=%(refname:short)"]),
+    "lmctl/team/Ann\nlmctl/team/Bo-b",
+  );
+  await Promise.all([
+    box.ok(["chat", "Ann", "!write app.txt from Ann\n!write new.txt added"]),
+    box.ok(["chat", "Bo b.", "!write app.txt from Bob"]),
+  ]);
+  assert.equal(box.read("app.txt"), "original\n");
+
+  const diff = await box.ok(["diff", "Ann"]);
+  assert.match(diff, /^-original\n\+from Ann$/m);
+  assert.match(diff, /^\+added$/m);
+  assert.equal(
+    await box.git(["status", "--porcelain"], { cwd: folderOf(box, "Ann") }),
+    " M app.txt\n?? new.txt",
+  );
+
+  assert.equal(await box.ok(["merge", "Ann"]), "Merged 1 commit from lmctl/team/Ann into main");
+  assert.equal(box.read("app.txt"), "from Ann\n");
+  assert.deepEqual((await box.json(["diff", "Ann"])).files, []);
+
+  box.write("src/keep.txt", "the user's own edit\n");
+  const head = await box.git(["rev-parse", "HEAD"]);
+  assert.match(await box.fails(["merge", "Bo b."]), /conflict with main in app\.txt/);
+  assert.deepEqual((await box.json(["merge", "Bo b."])).conflicts, ["app.txt"]);
+  assert.equal(await box.git(["rev-parse", "HEAD"]), head);
+  assert.equal(await box.git(["status", "--porcelain"]), " M src/keep.txt");
+  assert.equal(box.read(`${folderOf(box, "Bo")}/app.txt`), "from Bob\n");
+  assert.match(await box.ok(["diff", "Bo b."]), /^\+from Bob$/m);
+});
+
+Deno.test("a merge never overwrites the user's uncommitted change to the same file", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", TEAM);
+  await box.ok(["chat", "Ann", "!write app.txt from Ann"]);
+  box.write("app.txt", "mine\n");
+  assert.match(await box.fails(["merge", "Ann"]), /app\.txt/);
+  assert.equal(box.read("app.txt"), "mine\n");
+});
+
+Deno.test("a worktree member writes the shared durable-memory, but not the user's checkout", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", TEAM);
+  await box.ok([
+    "chat",
+    "Ann",
+    `!write ${box.path("durable-memory/a.md")} known\n!write ${box.path("app.txt")} no`,
+  ]);
+  assert.equal(box.read("durable-memory/a.md"), "known\n");
+  assert.equal(box.read("app.txt"), "original\n");
+});
+
+Deno.test("a new session keeps the worktree and its uncommitted work", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", TEAM);
+  const folder = folderOf(box, "Ann");
+  await box.ok(["chat", "Ann", "!write draft.txt unfinished"]);
+  await box.ok(["refresh", "Ann"]);
+  await box.seed("team.lmctl", TEAM);
+  assert.equal(folderOf(box, "Ann"), folder);
+  assert.equal(box.read(`${folder}/draft.txt`), "unfinished\n");
+});
+
+Deno.test("a team in a subfolder works in the same subfolder of its worktree", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", "_MEMBER_ alias=Ann provider=mock worktree=yes sessiondir=src\n");
+  await box.ok(["chat", "Ann", "!write keep.txt changed"]);
+  assert.deepEqual((await box.json(["diff", "Ann"])).files, ["src/keep.txt"]);
+});
+
+Deno.test("worktree=yes on a seeded member says how to move it, and refresh does", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", "_MEMBER_ alias=Ann provider=mock\n");
+  box.edit("team.lmctl", "provider=mock", "provider=mock worktree=yes");
+  await box.ok(["seed"]);
+  assert.match(
+    (await box.run(["chat", "Ann", "hi"])).stderr,
+    /isn't in a worktree yet: `lmctl refresh/,
+  );
+  assert.match(await box.fails(["diff", "Ann"]), /Ann has no worktree/);
+  await box.ok(["refresh", "Ann"]);
+  await box.ok(["chat", "Ann", "!write app.txt moved"]);
+  assert.equal(box.read("app.txt"), "original\n");
+});
+
+Deno.test("outside a repository, worktree=yes fails that member before a session is paid for", async () => {
+  await using box = new Sandbox();
+  const cli = new StandIn(box);
+  box.write("team.lmctl", "_MEMBER_ alias=Ann provider=claude worktree=yes\n");
+  assert.match(await box.fails(["seed"]), /Cannot make a worktree for Ann/);
+  assert.deepEqual(cli.calls(), []);
+});
+
+Deno.test("a member in mid-turn is not merged", async () => {
+  await using box = await repository();
+  const cli = new StandIn(box);
+  await box.seed("team.lmctl", "_MEMBER_ alias=Ann provider=claude worktree=yes\n");
+  await cli.occupy("Ann");
+  assert.match(await box.fails(["merge", "Ann"]), /Ann is busy/);
+});
