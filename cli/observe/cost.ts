@@ -1,11 +1,13 @@
 import { shortPath } from "../../team/home.ts";
 import { type CostRow, costRows } from "../../team/store/costs.ts";
+import { prunedUntil } from "../../team/store/members.ts";
 import { findTeamfile } from "../../team/teamfile/address.ts";
+import { localTime } from "../../team/time.ts";
 import { count, dollars } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { table } from "../output/layout.ts";
-import { styled, type Text } from "../output/text.ts";
+import { labelled, styled, type Text } from "../output/text.ts";
 import { headings, NOT_KNOWN } from "./state.ts";
 
 export default defineCommand({
@@ -26,6 +28,11 @@ export default defineCommand({
     const [team] = args.positionals.map((file) => findTeamfile(caller, file));
     const rows = costRows(caller.runtime.store, { by, since, team });
     const total = totalOf(rows);
+    const pruned = prunedUntil(caller.runtime.store, { team });
+    if (pruned > since) {
+      const gap = `turns up to ${localTime(pruned)} were pruned, and are not counted`;
+      channel.err(labelled("notice", gap));
+    }
     if (args.has("json")) {
       const json = rows.map(({ name, team, ...usage }) => ({
         [by]: name,

@@ -1,4 +1,5 @@
 import type { ErrorKind } from "../error.ts";
+import { prunedUntil } from "../store/members.ts";
 import { sessionRow } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
 import { messagesSince } from "../store/turns.ts";
@@ -58,7 +59,9 @@ export async function memberHealth(
   const contextTokens = session?.contextTokens ?? null;
   const contextWindow = session?.contextWindow ??
     (contextTokens === null || model === null ? null : await catalogWindow(model));
-  const sinceCommit = repository ? messagesSince(store, member.id, repository.committedAt) : null;
+  const sinceCommit = repository && repository.committedAt >= prunedUntil(store, member)
+    ? messagesSince(store, member.id, repository.committedAt)
+    : null;
 
   const hints: MemberHealth["hints"] = [];
   if ((sinceCommit ?? 0) >= SPINNING_MESSAGES && repository?.uncommittedFiles) {

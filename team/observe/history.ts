@@ -5,7 +5,7 @@ import { realPath } from "../home.ts";
 import { loadProvider } from "../provider/load.ts";
 import { lookAt } from "../provider/look.ts";
 import { eventsOfTurn, type TurnEvent } from "../store/events.ts";
-import { memberById, type MemberRef } from "../store/members.ts";
+import { memberById, type MemberRef, prunedUntil } from "../store/members.ts";
 import { sessionRow } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
 import { recentTurns, type TurnKind, type TurnRow, turnTexts } from "../store/turns.ts";
@@ -56,7 +56,11 @@ export async function outsideTurns(
   const dir = realPath(memberFolder(member.team, member.line));
   const session = { id, dir, memo: sessionRow(caller.runtime.store, name, id)?.memo ?? undefined };
   const ran = stored.flatMap(({ row }) => row && row.kind !== "terminal" ? [row] : []);
-  const horizon = stored.length < limit ? 0 : stored[0].startedAt ?? 0;
+  // Where turns were pruned, there is no telling which of the transcript's were lmctl's own.
+  const horizon = Math.max(
+    stored.length < limit ? 0 : stored[0].startedAt ?? 0,
+    prunedUntil(caller.runtime.store, member) + 1,
+  );
   const isOutside = ({ at }: TranscriptEntry): boolean =>
     at === undefined ? ran.length === 0 : at >= horizon &&
       !ran.some((row) => at >= row.startedAt - STAMP_SLACK_MS && at <= (row.endedAt ?? Infinity));

@@ -58,6 +58,15 @@ export function saveGrantJson(store: Store, memberId: number, json: string): voi
   store.run("UPDATE members SET grant_json = ? WHERE id = ?", json, memberId);
 }
 
+/** When the latest pruned turn ended: of one member, one team or anyone. 0 if none was pruned. */
+export function prunedUntil(store: Store, of: { id?: number; team?: string }): number {
+  return store.get<{ at: number | null }>(
+    `SELECT max(pruned_until) AS at FROM members
+     WHERE (?1 IS NULL OR id = ?1) AND (?2 IS NULL OR team = ?2)`,
+    ...[of.id, of.team],
+  )?.at ?? 0;
+}
+
 export function touchTeam(store: Store, path: string): void {
   store.run(
     "INSERT INTO teams (path, used_at) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET used_at = ?2",

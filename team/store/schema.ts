@@ -15,7 +15,8 @@ CREATE TABLE members (
   session_id TEXT,
   listed INTEGER NOT NULL,
   messages INTEGER NOT NULL DEFAULT 0,
-  grant_json TEXT
+  grant_json TEXT,
+  pruned_until INTEGER
 ) STRICT;
 CREATE INDEX members_by_team ON members (team);
 CREATE INDEX members_by_session ON members (session_id);

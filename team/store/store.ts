@@ -103,6 +103,8 @@ export class Store {
   #migrate(): void {
     // The switch to WAL doesn't wait for the busy timeout, so first openers take turns.
     using _lock = FileLock.onFolder(homeFolder("locks"));
+    // Only an empty file takes this setting. It lets `prune` give space back in short steps.
+    this.#exec("PRAGMA auto_vacuum = INCREMENTAL");
     this.#exec("PRAGMA journal_mode = WAL");
     this.transaction(() => {
       for (const step of MIGRATIONS.slice(this.version())) this.#exec(step);
