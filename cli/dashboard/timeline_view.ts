@@ -13,7 +13,7 @@ export function timelineView(store: Store, team: string): Views["timeline"] {
   const address = (id: number | null): string | null =>
     addresses.getOrInsertComputed(id, () => fullAddress(store, id));
   const turns = timelineRows(store, team, MOST_TURNS).map((row): Span => {
-    const { id, parentId, kind, state, errorKind } = asItEnded(row);
+    const { id, parentId, kind, state, errorKind } = asItEnded(store, row);
     return {
       id,
       parentId,

@@ -57,7 +57,7 @@ function stepsOf(store: Store, message: MessageRow): Step[] {
   const { id, inLane, state, createdAt, settledAt, errorMessage } = message;
   const steps: Step[] = [{ at: createdAt, event: inLane ? "queued" : "accepted", detail: null }];
   for (const row of deliveriesOf(store, id).flatMap((turnId) => turnById(store, turnId) ?? [])) {
-    const turn = asItEnded(row);
+    const turn = asItEnded(store, row);
     steps.push({ at: turn.startedAt, event: "in_flight", detail: `pid ${turn.pid}` });
     if (turn.state === "running") continue;
     const event = turn.state === "ok" ? "delivered" : "delivery_failed";

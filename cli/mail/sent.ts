@@ -14,7 +14,9 @@ export default defineCommand({
     const limit = args.count("limit") ?? 20;
     const caller = await open();
     const { store } = caller.runtime;
-    const messages = sentMessages(store, limit, senderOf(caller)?.id).reverse().map(asItStands);
+    const messages = sentMessages(store, limit, senderOf(caller)?.id).reverse().map((message) =>
+      asItStands(store, message)
+    );
     printMessages(channel, messages, { store, json: args.has("json"), empty: "No messages." });
   },
 });

@@ -4,6 +4,7 @@ import type { Runtime } from "../runtime.ts";
 import { memberById, type MemberRow } from "../store/members.ts";
 import {
   addMessage,
+  messageById,
   type MessageRow,
   type NewMessage,
   pendingMessages,
@@ -38,7 +39,8 @@ export function addToLane(
 
 /** Every lane that holds something, by its oldest message. */
 export function lanes(store: Store): Lane[] {
-  const pending = pendingMessages(store).map(asItStands);
+  const pending = pendingMessages(store).map((message) => asItStands(store, message))
+    .filter(({ state }) => state === "queued" || state === "in_flight" || state === "failed");
   const byLane = Map.groupBy(pending, ({ senderId, receiverId }) => `${senderId}>${receiverId}`);
   return [...byLane.values()].flatMap((messages) => {
     const [{ senderId, receiverId }] = messages;
@@ -52,8 +54,11 @@ export function lanes(store: Store): Lane[] {
 }
 
 /** A message's true state: one that a dead process had in flight is no longer in flight. */
-export function asItStands(message: MessageRow): MessageRow {
+export function asItStands(store: Store, message: MessageRow): MessageRow {
   if (message.state !== "in_flight" || isAlive(message.owner ?? "")) return message;
+  // Its owner may have settled it and exited since the row was read.
+  const now = messageById(store, message.id) ?? message;
+  if (now.state !== "in_flight" || now.owner !== message.owner) return asItStands(store, now);
   return {
     ...message,
     state: message.inLane ? "queued" : "failed",

@@ -24,7 +24,7 @@ export function findMessage(caller: Caller, name?: string): MessageRow {
   const sender = senderOf(caller);
   if (id === undefined && !sender) throw new LmctlError("usage", "A message id is needed");
   const message = id ? messageById(store, Number(id)) : sentMessages(store, 1, sender?.id)[0];
-  if (message) return asItStands(message);
+  if (message) return asItStands(store, message);
   throw new LmctlError(
     "invalid",
     `There is no message ${id ? messageName(Number(id)) : "of yours"}`,

@@ -31,7 +31,9 @@ const STAMP_SLACK_MS = 1000;
 
 /** A member's latest turns that lmctl ran, oldest first. */
 export function storedTurns(store: Store, member: MemberRef, limit: number): PastTurn[] {
-  return recentTurns(store, member.id, limit).reverse().map(asItEnded).map((row) => ({
+  return recentTurns(store, member.id, limit).reverse().map((row) => asItEnded(store, row)).map((
+    row,
+  ) => ({
     row,
     kind: row.kind,
     state: row.state,

@@ -1,6 +1,6 @@
 import { memberById, type MemberRef } from "../store/members.ts";
 import type { Store } from "../store/store.ts";
-import { recentTurns, type TurnRow } from "../store/turns.ts";
+import { recentTurns, turnById, type TurnRow } from "../store/turns.ts";
 import type { WaitRow } from "../store/waits.ts";
 import type { TeamMember } from "../teamfile/team.ts";
 import { isAlive } from "../locks/liveness.ts";
@@ -36,15 +36,18 @@ export function stateOf(store: Store, scene: Scene, member: TeamMember): MemberS
     const state = turn.kind === "terminal" ? "terminal" : ids.size > 0 ? "waiting" : "working";
     return { state, turn, waitingFor: [...ids].map((id) => memberById(store, id)) };
   }
-  const [last] = recentTurns(store, member.id, 1).map(asItEnded);
+  const [last] = recentTurns(store, member.id, 1).map((turn) => asItEnded(store, turn));
   const unseeded = member.line.provider !== "" && !member.line.sessionId;
   const state = unseeded ? "unseeded" : last?.state === "error" ? "failed" : "idle";
   return { state, turn: last, waitingFor: [] };
 }
 
 /** A turn's true state: one whose process died was interrupted, whatever its row still says. */
-export function asItEnded(turn: TurnRow): TurnRow {
+export function asItEnded(store: Store, turn: TurnRow): TurnRow {
   if (turn.state !== "running" || isAlive(turn.owner)) return turn;
+  // Its owner may have ended it and exited since the row was read.
+  const now = turnById(store, turn.id) ?? turn;
+  if (now.state !== "running") return now;
   const { kind, explanation } = diedError(turn);
   return { ...turn, state: "error", errorKind: kind, errorMessage: explanation };
 }

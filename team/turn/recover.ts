@@ -2,7 +2,7 @@ import { LmctlError } from "../error.ts";
 import { isAlive, removeOwnerFiles } from "../locks/liveness.ts";
 import { settleDelivery } from "../mail/settle.ts";
 import { reap, turnMark } from "../provider/reap.ts";
-import { dropTurn, endTurn, runningTurns, type TurnRow } from "../store/turns.ts";
+import { dropTurn, endTurn, runningTurns, turnById, type TurnRow } from "../store/turns.ts";
 import type { Claim } from "./claim.ts";
 
 /** What a turn whose process died is recorded and shown as. */
@@ -20,11 +20,15 @@ export async function recoverMember(claim: Claim): Promise<void> {
   const { runtime } = claim.caller;
   const { store } = runtime;
   const { provider, sessionId } = claim.member.line;
-  const stale = runningTurns(store).filter((turn) =>
+  const running = runningTurns(store);
+  const own = running.filter((turn) =>
     turn.id !== claim.turnId &&
     (turn.memberId === claim.member.id ||
       (turn.provider === provider && turn.sessionId === sessionId))
   );
+  // The dead process's other turns have lost their supervisor too, and nobody will get their reply.
+  const dead = new Set(own.map(({ owner }) => owner).filter((owner) => !isAlive(owner)));
+  const stale = running.filter((turn) => own.includes(turn) || dead.has(turn.owner));
   for (const turn of stale) {
     await reap({
       mark: turnMark(turn.owner, turn.id),
@@ -32,6 +36,8 @@ export async function recoverMember(claim: Claim): Promise<void> {
       startedAt: turn.providerStartedAt ?? undefined,
     });
     store.transaction(() => {
+      // It may have ended since it was read, or another member's claim may have recovered it.
+      if (turnById(store, turn.id)?.state !== "running") return;
       const error = diedError(turn);
       dropTurn(store, turn.id);
       endTurn(store, turn.id, { error });

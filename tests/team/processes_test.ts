@@ -126,9 +126,11 @@ Deno.test("stopping a teammate leaves its caller running, and tells it", async (
   assert.match((await chat.done).stdout, /Coder was interrupted[^]*\nwent on\n$/);
 });
 
-Deno.test("stop ends a provider whose lmctl was killed", async () => {
+Deno.test("stop ends a provider whose lmctl was killed, and the providers of its calls", async () => {
   await using box = await StandIn.seeded();
-  await (await box.cli.occupy("Lead")).end("SIGKILL");
+  const chat = box.start(["chat", "Lead", byShell("chat", "Coder", "%hold work")]);
+  await box.cli.reached("work");
+  await chat.end("SIGKILL");
   assert.equal(await box.ok(["stop", "Lead"]), "Stopped Lead");
-  assert.ok(!isRunning(box.cli.calls()[0].pid));
+  assert.deepEqual(box.cli.calls().map(({ pid }) => pid).filter(isRunning), []);
 });
