@@ -50,7 +50,10 @@ export default defineCommand({
     const printer = new TurnPrinter(channel, member, json);
     for (const turn of turns) printer.show(turn);
     if (turns.length === 0 && !json) channel.out(`${member.alias} has had no turns yet`);
-    if (args.has("watch")) await watch(caller, member, { channel, printer, first: turns[0] });
+    if (!args.has("watch")) return;
+    await watch(caller, member, { channel, printer, first: turns[0] }).catch((thrown) => {
+      if (!caller.signal.aborted) throw thrown;
+    });
   },
 });
 

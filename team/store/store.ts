@@ -41,7 +41,7 @@ export class Store {
 
   /** The rows of a query. The tables are STRICT, so `Row` only has to match the SQL. */
   all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
-    return this.#guard(() => this.#prepare(sql).all(...parameters.map(bind)) as Row[]);
+    return this.#guard(() => this.#prepare(sql).all(...parameters.map(bind)).map(unbind) as Row[]);
   }
 
   /** The first row of a query that gives at most a few. */
@@ -131,6 +131,22 @@ export class Store {
   }
 }
 
+/**
+ * Deno 2.9.6 reads a text only as far as its first NUL. So a NUL is stored as the noncharacter
+ * U+FFFF and `0`, and U+FFFF itself as U+FFFF and `1`.
+ */
 function bind(parameter: Parameter): string | number | null {
+  if (typeof parameter === "string") {
+    return parameter.replaceAll("\uffff", "\uffff1").replaceAll("\0", "\uffff0");
+  }
   return typeof parameter === "boolean" ? Number(parameter) : parameter ?? null;
+}
+
+function unbind(row: Record<string, unknown>): object {
+  for (const column in row) {
+    const value = row[column];
+    if (typeof value !== "string" || !value.includes("\uffff")) continue;
+    row[column] = value.replaceAll("\uffff0", "\0").replaceAll("\uffff1", "\uffff");
+  }
+  return row;
 }

@@ -107,7 +107,7 @@ Deno.test("on a terminal, chat shows the call tree live, in colour unless NO_COL
       env: { TERM: "xterm", SHELL: `${box.bin}/sh`, ...env },
       keepStdin: true,
     });
-    await until("the tree shows", () => /Mock.*chat Coder.*\n {2}.*Coder/.test(chat.stdout));
+    await until("the tree shows", () => /Mock.*chat Coder.*\r\n {2}.*Coder/.test(chat.stdout));
     box.cli.open(gate);
     return (await chat.done).stdout;
   };

@@ -109,7 +109,7 @@ Deno.test("text that looks like a flag or a command arrives as text", async () =
 
 Deno.test("a prompt of 8 MiB arrives unchanged, and one byte more is refused", async () => {
   await using box = await StandIn.seeded();
-  const start = "é😀\r\n\t\u0000\u001b[0m\n".repeat(1000);
+  const start = "é😀\r\n\t\u0000\uffff0\uffff\u0000\u001b[0m\n".repeat(1000);
   const text = start + "x".repeat(8 * 1024 * 1024 - new TextEncoder().encode(start).length);
   await box.ok(["chat", "Lead", "--prompt-file", box.write("big.txt", text)]);
   assert.ok(box.cli.calls()[0].prompt === text);
