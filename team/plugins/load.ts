@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { LmctlError } from "../error.ts";
+import { LmctlError, reasonOf } from "../error.ts";
 import type { LoadedProvider } from "../provider/load.ts";
 import { command } from "../words.ts";
 import { readCode } from "./code.ts";
@@ -7,10 +7,16 @@ import { programFor } from "./launcher.ts";
 import { approvalPath, codeFolder, type Pin, readPin } from "./pins.ts";
 import { importProvider } from "./shape.ts";
 
+/** By the folder of a plugin's code: what it threw outside any call, if it has. */
+const strayErrors = new Map<string, string | undefined>();
+
 /** Loads an installed plugin, if its copy is still the one that the user agreed to. */
 export async function loadPlugin(name: string): Promise<LoadedProvider> {
   const pin = readPin(name);
   await assertUnchanged(pin);
+  containStrayErrors(pin);
+  const stray = strayErrors.get(codeFolder(pin));
+  if (stray) throw new LmctlError("provider_error", `Plugin "${name}" is broken: ${stray}`);
   const provider = await importProvider(join(codeFolder(pin), pin.entry), `"${name}"`);
   if (provider.name !== name || provider.command !== pin.command) {
     throw refusal(pin, "its name or command is not the one that was approved");
@@ -23,6 +29,21 @@ export async function assertUnchanged(pin: Pin): Promise<void> {
   const code = await readCode(codeFolder(pin)).catch(() => undefined);
   if (code?.sha256 === pin.sha256 && code.files.has(pin.entry)) return;
   throw refusal(pin, "its copy has changed since it was added, so its SHA-256 doesn't match");
+}
+
+/** A throw in a plugin's timer or forgotten promise would end lmctl, and every member's turn. */
+function containStrayErrors(pin: Pin): void {
+  if (strayErrors.has(codeFolder(pin))) return;
+  strayErrors.set(codeFolder(pin), undefined);
+  const contain = (event: Event, thrown: unknown): void => {
+    if (!(thrown instanceof Error) || !thrown.stack?.includes(`/${pin.name}/${pin.sha256}/`)) {
+      return;
+    }
+    event.preventDefault();
+    strayErrors.set(codeFolder(pin), `it threw outside any call: ${reasonOf(thrown)}`);
+  };
+  addEventListener("error", (event) => contain(event, event.error));
+  addEventListener("unhandledrejection", (event) => contain(event, event.reason));
 }
 
 function refusal({ name, source }: Pin, reason: string): LmctlError {

@@ -98,6 +98,20 @@ Deno.test("a plugin that breaks later is named in its own member's error", async
   assert.match(reply, /Plugin "own" is broken: bad day\nI go on$/);
 });
 
+Deno.test("a plugin's stray error fails its next turn, and no one else's", async () => {
+  await using box = new Sandbox();
+  const resume = `async *resume(turn, host) {
+    Promise.reject(new Error("forgotten"));
+    await new Promise((done) => setTimeout(() => { done(); throw new Error("stray"); }));
+    yield { type: "result", text: "first" };
+  }`;
+  box.write("own.ts", plugin("own", resume));
+  await add(box, "own.ts");
+  await box.seed("team.lmctl", "_MEMBER_ alias=A provider=mock\n_MEMBER_ alias=B provider=own\n");
+  const reply = await box.ok(["chat", "A", "!ask B hi\n!ask B again\n!say I go on"]);
+  assert.match(reply, /^first\n.*Plugin "own" is broken: it threw outside any call.*\nI go on$/);
+});
+
 Deno.test("a member can't add, test or remove a plugin", async () => {
   await using box = new Sandbox();
   box.write("own.ts", LEAVES_A_MARK + plugin("own"));
