@@ -23,4 +23,5 @@ export const OBSERVE_COMMANDS: readonly Entry[] = [
     summary: "Check the provider CLIs and the store",
     load: () => import("./diagnose.ts"),
   },
+  { name: "prune", summary: "Remove old history", load: () => import("./prune.ts") },
 ];

@@ -1,0 +1,53 @@
+import { LmctlError } from "../../team/error.ts";
+import { prune, type Pruned } from "../../team/prune.ts";
+import { isoTime, localTime } from "../../team/time.ts";
+import { count } from "../../team/words.ts";
+import { defineCommand, JSON_FLAG } from "../command.ts";
+import { printJson } from "../output/channel.ts";
+import { compact } from "../output/layout.ts";
+
+export default defineCommand({
+  usage: "--older-than DURATION",
+  about:
+    "Queued, parked and unread mail stays, as do replies that are still owed, running turns, " +
+    "each member's latest turn, unfinished flows, worktrees and flow folders. `lmctl cost` no " +
+    "longer counts a turn that was removed.",
+  examples: ["lmctl prune --older-than 30d --dry-run"],
+  flags: {
+    "older-than": { value: "DURATION", help: "Remove what ended longer ago than this" },
+    "dry-run": { help: "Only count what would be removed" },
+    "json": JSON_FLAG,
+  },
+  arity: [0, 0],
+  async run(args, { channel, inTurn, caller }): Promise<void> {
+    if (inTurn) throw new LmctlError("access_denied", "History is pruned by a person, not a turn");
+    const age = args.duration("older-than");
+    if (age === undefined) throw new LmctlError("usage", "--older-than is missing");
+    // Elsewhere a bare number means seconds. Someone who means days must not lose everything.
+    const typed = args.text("older-than")?.trim();
+    if (age > 0 && Number(typed) > 0) {
+      throw new LmctlError("usage", `--older-than needs a unit, as in ${typed}d`);
+    }
+    const before = Math.max(0, Date.now() - age);
+    const dryRun = args.has("dry-run");
+    const pruned = await prune(await caller(), { before, dryRun });
+    if (args.has("json")) printJson(channel, { dryRun, before: isoTime(before), ...pruned });
+    else channel.out(summary(pruned, localTime(before)));
+  },
+});
+
+function summary(pruned: Pruned, before: string): string {
+  const { turns, messages, inboxMessages, flows, leftovers, freedBytes } = pruned;
+  const counts = {
+    turn: turns,
+    message: messages,
+    "inbox message": inboxMessages,
+    "flow record": flows,
+    leftover: leftovers,
+  };
+  const what = Object.entries(counts).filter(([, n]) => n > 0).map(([noun, n]) => count(n, noun));
+  if (what.length === 0) return `Nothing to remove from before ${before}`;
+  const verb = freedBytes === null ? "Would remove" : "Removed";
+  const freed = freedBytes ? `; freed ${compact(freedBytes)}B` : "";
+  return `${verb} ${what.join(", ")} from before ${before}${freed}`;
+}
