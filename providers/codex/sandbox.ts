@@ -19,7 +19,9 @@ export async function sandboxFor(turn: Omit<Turn, "text">, host: Host): Promise<
   }
   const writesGit = turn.allow.some((prefix) => GIT.test(prefix) && !READING_GIT.test(prefix));
   const usesNetwork = turn.allow.some((prefix) => !GIT.test(prefix) || REMOTE_GIT.test(prefix));
-  const dirs = new Set([...turn.writable, ...writesGit ? gitDirs(turn.dir) : []]);
+  const git = writesGit ? gitDirs(turn.dir) : [];
+  // For a worktree of its own making, lmctl has named just the parts that a commit writes.
+  const dirs = new Set([...turn.writable, ...turn.writable.includes(git[0]) ? [] : git]);
   const flags = [
     ...["-s", "workspace-write"],
     ...[...dirs].flatMap((dir) => ["--add-dir", dir]),
