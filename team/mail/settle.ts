@@ -7,6 +7,7 @@ import {
   type Settlement,
   settleMessage,
 } from "../store/messages.ts";
+import { turnById } from "../store/turns.ts";
 import { addToLane } from "./lane.ts";
 
 /** How a turn ended, as far as its messages care. */
@@ -29,9 +30,9 @@ const THROTTLED_RETRY_MS = 60_000;
 export function settleDelivery(runtime: Runtime, turnId: number, end: DeliveryEnd): void {
   const messages = messagesInFlight(runtime.store, turnId);
   // A turn has one reply, so its sender is told once. A reply gets no reply.
-  const asking = messages.findLast(({ senderId, replyTo }) =>
-    senderId !== null && replyTo === null
-  );
+  const { kind } = turnById(runtime.store, turnId) ?? {};
+  const asking = (kind === "chat" || kind === "mail") &&
+    messages.findLast(({ senderId, replyTo }) => senderId !== null && replyTo === null);
   for (const message of messages) {
     if (end.retried && !message.inLane) continue;
     const settlement = settlementOf(message, end);

@@ -10,9 +10,8 @@ import { RealTeam, said } from "./support/team.ts";
 const CHAIN = [claude, codex, copilot, pi, kimi];
 
 Deno.test("a message goes down a chain of five vendors, and its answer comes back", async () => {
-  const lines = CHAIN.map(({ name, needsModel, model }) =>
-    `alias=${name} provider=${name}${needsModel ? ` model=${model}` : ""}`
-  );
+  // Each names its model: left to choose, a CLI might pick another vendor's by its dummy key.
+  const lines = CHAIN.map(({ name, model }) => `alias=${name} provider=${name} model=${model}`);
   await using team = await RealTeam.create(CHAIN, lines);
   await team.seedAll();
   const cues = [team.model.script({ reply: "the far end answers" })];

@@ -248,6 +248,8 @@ Deno.test("a member can refresh another, but not itself or one that is busy", as
   );
   assert.equal(box.sessionOf("Lead"), lead);
   assert.notEqual(box.sessionOf("Mock"), mock);
+  await box.ok(["chat", "Lead", "owed nothing"]);
+  assert.equal(box.cli.calls().at(-1)!.prompt, "owed nothing");
   await box.cli.occupy("Coder");
   assert.match(await box.fails(["refresh", "Coder"]), /Coder is busy/);
 });
