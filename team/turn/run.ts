@@ -41,7 +41,11 @@ export interface Outcome {
  * Runs one turn of a claimed member, and frees it. Seeds, chats, refreshes, queued mail and flow
  * ops all come through here. A failure is recorded, then thrown.
  */
-export async function runTurn(claim: Claim, order: Order): Promise<Outcome> {
+export function runTurn(claim: Claim, order: Order): Promise<Outcome> {
+  return claim.caller.runtime.track(run(claim, order));
+}
+
+async function run(claim: Claim, order: Order): Promise<Outcome> {
   const prepared = await prepareTurn(claim, order);
   if (!prepared.session) assertEditable(claim.member.team);
   const dispatch = dispatchMail(prepared, order);

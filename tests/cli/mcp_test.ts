@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Client } from "npm:@modelcontextprotocol/sdk@1.32.3/client/index.js";
 import { StdioClientTransport } from "npm:@modelcontextprotocol/sdk@1.32.3/client/stdio.js";
+import { isRunning } from "../support/processes.ts";
 import { Sandbox, until } from "../support/sandbox.ts";
 import { STAND_IN_TEAM, StandIn } from "../support/stand_in.ts";
 
@@ -67,6 +68,17 @@ Deno.test("a wrong tool call is an error that the model can mend", async () => {
   );
   assert.match((await mcp.call("tail", { member: "--watch" })).text, /no member "--watch"/);
   await assert.rejects(mcp.call("nope", {}), /Unknown tool/);
+});
+
+Deno.test("SIGTERM ends the turns that lmctl mcp runs, and records them", async () => {
+  await using box = await StandIn.seeded();
+  const params = { name: "chat", arguments: { member: "Coder", text: "%hold work" } };
+  const stdin = `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params })}\n`;
+  const server = box.start(["mcp"], { stdin, keepStdin: true });
+  await box.cli.reached("work");
+  await server.end("SIGTERM");
+  assert.ok(!isRunning(box.cli.calls()[0].pid));
+  assert.match((await box.json(["mail", "read", "4"])).message, /Interrupted by SIGTERM/);
 });
 
 Deno.test("a long call sends progress, and one that is cancelled still finishes", async () => {
