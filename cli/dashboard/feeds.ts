@@ -1,6 +1,8 @@
 import type { Store } from "../../team/store/store.ts";
 import { liveTurns } from "../../team/turn/holder.ts";
 import { costView } from "./cost_view.ts";
+import { flowsView } from "./flows_view.ts";
+import { inboxView } from "./inbox_view.ts";
 import { teamsView } from "./teams_view.ts";
 import { timelineView } from "./timeline_view.ts";
 import { transcriptReader } from "./transcript_view.ts";
@@ -24,6 +26,10 @@ export const FEEDS: ReadonlyMap<string, (visit: Visit) => Feed> = new Map([
     const [team, days] = [required(query, "team"), counted(query, "days", 90) ?? 1];
     return onNews(store, () => costView(store, team, days));
   }],
+  ["inbox", ({ caller: { runtime: { store } }, query }) => {
+    return onNews(store, () => inboxView(store, query.get("inbox")));
+  }],
+  ["flows", ({ caller, query }) => () => flowsView(caller.runtime.store, query.get("flow"))],
 ]);
 
 /** For a view of the store alone. It changes with a write, the death of a process, or the day. */

@@ -1,9 +1,11 @@
 /** What the server sends and the page reads. Times are ISO 8601, and a member is `FILE:ALIAS`. */
+import type { StepView } from "../../team/flow/state.ts";
 import type { MemberHealth } from "../../team/observe/health.ts";
 import type { LaneStatus } from "../../team/observe/lanes.ts";
 import type { PeriodCost } from "../../team/store/cost_periods.ts";
 import type { CostRow } from "../../team/store/costs.ts";
 import type { TurnEvent } from "../../team/store/events.ts";
+import type { InboxMessage } from "../../team/store/inbox_messages.ts";
 import type { TurnKind, TurnRow } from "../../team/store/turns.ts";
 
 /** Each feed's view, by the name of its event. */
@@ -12,6 +14,8 @@ export interface Views {
   timeline: { turns: Span[]; more: boolean };
   transcript: { turns: TranscriptTurn[]; more: boolean; warning: string | null };
   cost: CostView;
+  inbox: InboxView;
+  flows: FlowsView;
 }
 
 /** `status --json`, with each member as in `health --json`. */
@@ -69,7 +73,7 @@ export interface TranscriptTurn extends Pick<TurnRow, "kind" | "state" | "errorK
   events: (Omit<TurnEvent, "at"> & { at: string })[];
   replyText: string | null;
   message: string | null;
-  usage: { costUsd: number | null; costEstimated: boolean };
+  usage: Price;
 }
 
 export interface CostView {
@@ -77,4 +81,29 @@ export interface CostView {
   periods: (Omit<PeriodCost, "start"> & { start: string })[];
   members: CostRow[];
   models: CostRow[];
+}
+
+/** The inboxes as in `team list --json`, and the messages of one as in `team show --json`. */
+export interface InboxView {
+  inboxes: { id: string; name: string; members: string[]; messageCount: number }[];
+  shown: string | null;
+  messages: (InboxMessage & { read_by: Record<string, string> })[];
+}
+
+export interface FlowsView {
+  runs: { id: string; task: string; startedAt: string; running: boolean }[];
+  shown: (Price & { id: string; folder: string; stages: Step[][] }) | null;
+}
+
+/** An op, the planning or the synthesis. */
+export interface Step extends Price, Pick<StepView, "id" | "state" | "durationMs" | "note"> {
+  agent: string;
+  task: string;
+  after: string[];
+  reply: string;
+}
+
+export interface Price {
+  costUsd: number | null;
+  costEstimated: boolean;
 }

@@ -6,6 +6,7 @@ import {
   type PastTurn,
   storedTurns,
 } from "../../team/observe/history.ts";
+import { recentTurns } from "../../team/store/turns.ts";
 import { resolveAddress } from "../../team/teamfile/address.ts";
 import { liveTurns } from "../../team/turn/holder.ts";
 import { turnJson } from "../observe/turn_view.ts";
@@ -13,6 +14,7 @@ import type { Feed } from "./feeds.ts";
 
 /** The whole view is sent again at each step of a turn, so no one text may be huge. */
 const MOST_CHARS = 100_000;
+const MOST_ADDED = 60;
 const TERMINAL_MS = 3000;
 
 /** A member's latest turns as `tail` has them, those typed in the provider's interface too. */
@@ -20,6 +22,7 @@ export function transcriptReader(caller: Caller, address: string, limit: number)
   const { store } = caller.runtime;
   let outside: { turns: PastTurn[]; warning: string | null } = { turns: [], warning: null };
   let [askedAt, answers, reading, typing] = [0, 0, false, false];
+  let oldest: number | undefined;
   let seen: string | undefined;
 
   return () => {
@@ -27,7 +30,11 @@ export function transcriptReader(caller: Caller, address: string, limit: number)
     if (now === seen && !typing) return undefined;
     seen = undefined;
     const { member } = resolveAddress(caller, address);
-    const stored = storedTurns(store, member, limit);
+    // New turns don't push out the oldest one shown, which someone may be reading.
+    const latest = recentTurns(store, member.id, limit + MOST_ADDED);
+    oldest ??= latest.slice(0, limit).at(-1)?.id;
+    const size = Math.max(limit, latest.filter(({ id }) => id >= (oldest ?? 0)).length);
+    const stored = storedTurns(store, member, size);
     seen = now;
     // A provider's transcript can be large: it is read once, and again only for a terminal's sake.
     typing = stored.some(({ row, state }) =>
@@ -35,7 +42,7 @@ export function transcriptReader(caller: Caller, address: string, limit: number)
     );
     if (!reading && (askedAt === 0 || typing && Date.now() - askedAt >= TERMINAL_MS)) {
       [askedAt, reading] = [Date.now(), true];
-      caller.runtime.track(outsideTurns(caller, member, { stored, limit })).then(
+      caller.runtime.track(outsideTurns(caller, member, { stored, limit: size })).then(
         (turns) => ({ turns, warning: null }),
         (thrown) => ({
           turns: [],
@@ -43,10 +50,14 @@ export function transcriptReader(caller: Caller, address: string, limit: number)
         }),
       ).then((found) => [outside, answers, reading] = [found, answers + 1, false]);
     }
-    const turns = mergeTurns(stored, outside.turns, limit).map((turn) =>
+    const turns = mergeTurns(stored, outside.turns, size).map((turn) =>
       turnJson({ ...turn, prompt: clipped(turn.prompt), reply: turn.reply && clipped(turn.reply) })
     );
-    return { turns, more: turns.length === limit, warning: outside.warning };
+    return {
+      turns,
+      more: latest.length > size || stored.length + outside.turns.length > size,
+      warning: outside.warning,
+    };
   };
 }
 

@@ -15,11 +15,8 @@ export function follow(wanted: Wanted): void {
   if (source?.url === url && !document.hidden) return;
   source?.close();
   source = undefined;
-  // One team's view must not stand for another's, but a longer transcript may replace a shorter.
-  const subject = (of: Wanted, name: string): string =>
-    JSON.stringify({ ...of[name], turns: !of[name] });
   const kept = ([name]: [string, unknown]): boolean =>
-    subject(wanted, name) === subject(wantedBefore, name);
+    subjectOf(wanted, name) === subjectOf(wantedBefore, name);
   state.views = Object.fromEntries(Object.entries(state.views).filter(kept));
   state.problems = Object.fromEntries(Object.entries(state.problems).filter(kept));
   wantedBefore = wanted;
@@ -40,6 +37,12 @@ export async function act(
   if (response.ok) return response.json();
   const isJson = response.headers.get("content-type")?.includes("json");
   throw new Error(isJson ? (await response.json()).message : await response.text());
+}
+
+/** One team's or member's view must not stand in for another's. Any other may, until it is replaced. */
+function subjectOf(wanted: Wanted, name: string): string {
+  const { team, member, days } = wanted[name] ?? {};
+  return JSON.stringify([name in wanted, team, member, days]);
 }
 
 function listen(url: string, names: readonly string[]): EventSource {

@@ -1,6 +1,7 @@
 import type { CostRow } from "../../../team/store/costs.ts";
 import { formatDuration } from "../../../team/time.ts";
 import { dollars } from "../../../team/words.ts";
+import type { Price } from "../shapes.ts";
 import { state } from "./state.ts";
 
 export type Cost = Pick<CostRow, "turns" | "costUsd" | "estimatedTurns" | "unknownTurns">;
@@ -14,8 +15,11 @@ export function compact(n: number | null): string {
 
 /** `$1.20`, `~$1.20` if any of it is estimated, or `n/a` if none of it is known. */
 export function money({ turns, costUsd, estimatedTurns }: Cost): string {
-  if (costUsd === null) return turns > 0 ? "n/a" : dollars(0);
-  return `${estimatedTurns > 0 ? "~" : ""}${dollars(costUsd)}`;
+  return price({ costUsd: turns === 0 ? 0 : costUsd, costEstimated: estimatedTurns > 0 });
+}
+
+export function price({ costUsd, costEstimated }: Price): string {
+  return costUsd === null ? "n/a" : `${costEstimated ? "~" : ""}${dollars(costUsd)}`;
 }
 
 export function totalOf(costs: readonly Cost[]): Cost {

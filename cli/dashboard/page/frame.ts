@@ -3,12 +3,17 @@ import { board } from "./board.ts";
 import { callsCard, lanesCard } from "./calls.ts";
 import { costTab } from "./cost.ts";
 import { type Child, el, h, type Tag } from "./dom.ts";
+import { flowsTab } from "./flows.ts";
+import { inboxTab } from "./inbox.ts";
 import { panel } from "./panel.ts";
 import { choices, dot, empty, notice } from "./parts.ts";
 import { currentTeam, linkTo, state } from "./state.ts";
 import { summary } from "./summary.ts";
 
-const TABS: [string, string][] = [["", "Team"], ["cost", "Cost"]];
+const TABS: [string, string][] = [["", "Team"], ["inbox", "Inbox"], ["flows", "Flows"], [
+  "cost",
+  "Cost",
+]];
 const LINK_WORDS = { connecting: "Connecting", live: "Live", lost: "Offline", refused: "Offline" };
 const LINK_TROUBLE: Partial<Record<string, string>> = {
   lost:
@@ -56,6 +61,8 @@ export function titleOf(): string {
 function content(): Child {
   const { teams } = state.views;
   const team = currentTeam();
+  if (state.place.tab === "inbox") return inboxTab();
+  if (state.place.tab === "flows") return flowsTab();
   if (!teams) return null;
   if (!team) {
     return el(

@@ -27,12 +27,7 @@ draw();
 
 function draw(): void {
   due = false;
-  const teams = state.views.teams?.teams ?? [];
-  const first = teams.find(({ problem }) => !problem) ?? teams[0];
-  if (first && !currentTeam()) {
-    history.replaceState(null, "", linkTo({ team: first.path }));
-    state.place = placeInAddress();
-  }
+  fillInPlace();
   follow(wanted());
   const logs = (): Element[] => [...document.querySelectorAll(".log")];
   const scrolledBack = logs().filter((log) =>
@@ -49,13 +44,29 @@ function draw(): void {
   sought.focus({ preventScroll: true });
 }
 
+/** What is shown by default is the latest in use. Naming it keeps it from changing under the reader. */
+function fillInPlace(): void {
+  const { place, views: { teams: { teams = [] } = {}, inbox, flows } } = state;
+  const team = currentTeam() ?? teams.find(({ problem }) => !problem) ?? teams.at(0);
+  const link = linkTo({
+    team: team?.path ?? place.team,
+    inbox: place.inbox ?? inbox?.shown ?? "",
+    flow: place.flow ?? flows?.shown?.id,
+  });
+  if (link === linkTo({})) return;
+  history.replaceState(null, "", link);
+  state.place = placeInAddress();
+}
+
 function wanted(): Wanted {
-  const { tab, team, member, days } = state.place;
+  const { tab, team, member, days, inbox, flow } = state.place;
   return {
     teams: {},
     ...team && !tab && { timeline: { team } },
     ...member && { transcript: { member, turns: String(state.turns) } },
     ...team && !tab && { cost: { team } },
     ...team && tab === "cost" && { cost: { team, ...days && { days } } },
+    ...tab === "inbox" && { inbox: { ...inbox && { inbox } } },
+    ...tab === "flows" && { flows: { ...flow && { flow } } },
   };
 }

@@ -4,7 +4,7 @@ import type { TranscriptTurn } from "../shapes.ts";
 import { doing } from "./board.ts";
 import { composer } from "./composer.ts";
 import { type Child, el, h, type Tag } from "./dom.ts";
-import { elapsed, money, nameOf, teamOf } from "./format.ts";
+import { elapsed, nameOf, price, teamOf } from "./format.ts";
 import { dot, empty, gauge, log, notice } from "./parts.ts";
 import { linkTo, memberAt, state } from "./state.ts";
 
@@ -117,12 +117,7 @@ function footer({ state, startedAt, endedAt, model, usage, kind }: TranscriptTur
   if (state === "running") {
     return el("footer.is-working", dot("working"), `running ${elapsed(startedAt)}`);
   }
-  const cost = money({
-    ...usage,
-    turns: 1,
-    estimatedTurns: Number(usage.costEstimated),
-    unknownTurns: 0,
-  });
+  const cost = price(usage);
   const facts = [
     endedAt && formatDuration(Date.parse(endedAt) - Date.parse(startedAt)),
     model,

@@ -7,6 +7,7 @@ export interface Place {
   member?: string;
   inbox?: string;
   flow?: string;
+  op?: string;
   days?: string;
   /** How many milliseconds the timeline covers. */
   span?: string;
