@@ -19,6 +19,7 @@ import main from "./page/main.ts" with { type: "text" };
 import panel from "./page/panel.ts" with { type: "text" };
 import parts from "./page/parts.ts" with { type: "text" };
 import scale from "./page/scale.ts" with { type: "text" };
+import scroll from "./page/scroll.ts" with { type: "text" };
 import shelf from "./page/shelf.ts" with { type: "text" };
 import state from "./page/state.ts" with { type: "text" };
 import summary from "./page/summary.ts" with { type: "text" };
@@ -51,6 +52,7 @@ export const FILES: ReadonlyMap<string, string> = new Map([
   ["panel.ts", panel],
   ["parts.ts", parts],
   ["scale.ts", scale],
+  ["scroll.ts", scroll],
   ["shelf.ts", shelf],
   ["state.ts", state],
   ["summary.ts", summary],

@@ -61,7 +61,10 @@ async function answer(request: Request, caller: Caller, token: string): Promise<
     const error = thrown instanceof LmctlError
       ? thrown
       : new LmctlError("storage", reasonOf(thrown));
-    return Response.json(errorJson(error), { status: statusOf(error) });
+    // The usual hint for a busy member is a flag, which a page can't give.
+    const reworded = error.kind === "busy" &&
+      { message: `${error.message}; try again when it is free` };
+    return Response.json({ ...errorJson(error), ...reworded }, { status: statusOf(error) });
   }
 }
 

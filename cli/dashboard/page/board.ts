@@ -4,7 +4,7 @@ import { count } from "../../../team/words.ts";
 import type { MemberView, TeamView } from "../shapes.ts";
 import { type Child, el, h, type Tag } from "./dom.ts";
 import { ago, elapsed, nameOf } from "./format.ts";
-import { card, choices, dot, empty, gauge } from "./parts.ts";
+import { card, choices, dot, empty, gauge, toneOf } from "./parts.ts";
 import { type Scale, scaleOf, shareOf, ticksOf, type Timed, timed } from "./scale.ts";
 import { FIRST_TURNS, go, linkTo, memberAt, state } from "./state.ts";
 
@@ -35,15 +35,16 @@ export function board(team: TeamView): Tag {
   ];
   const chart = { scale, turns, rows: [...new Set(addresses)] };
   const ticks = (labelled: boolean): Tag[] =>
-    ticksOf(scale).map(({ at, label }) =>
+    ticksOf(scale).filter(({ at }) => shareOf(scale, at) < 0.985).map(({ at, label }) =>
       h("span.tick", { key: at, vars: { x: shareOf(scale, at) } }, labelled && label)
     );
   const cut = state.views.timeline?.more && turns.length === all.length;
   return card(
     "Members",
     choices("span", "Time shown", SPANS),
-    el(
+    h(
       `div.board${chart.rows.length >= DENSE_FROM ? ".dense" : ""}`,
+      { vars: { letters: Math.max(...chart.rows.map((address) => nameOf(address).length)) } },
       el("div.axis", el("span", "Member"), el("span", "Context"), el("div.track", ticks(true))),
       el(
         "div.rows",
@@ -74,6 +75,7 @@ export function doing({ state, waitingFor, lastActivity, lastError }: MemberView
   if (state === "terminal") return "in a terminal";
   if (state === "unseeded") return "unseeded";
   if (lastError?.resetAt) return `usage limit until ${localTime(Date.parse(lastError.resetAt))}`;
+  if (lastError?.errorKind === "upstream_throttled") return "usage limit";
   if (state === "failed") return `failed: ${lastError?.errorKind.replaceAll("_", " ")}`;
   return lastActivity ? `idle · ${ago(lastActivity)}` : "idle";
 }
@@ -81,6 +83,7 @@ export function doing({ state, waitingFor, lastActivity, lastError }: MemberView
 function row(address: string, chart: Chart): Tag {
   const member = memberAt(address);
   const selected = state.place.member === address;
+  const tone = toneOf(member);
   const words = member ? doing(member) : "no longer listed";
   const attrs = {
     "href": member && linkTo({ member: address }),
@@ -89,12 +92,12 @@ function row(address: string, chart: Chart): Tag {
   };
   const own = chart.turns.filter((turn) => turn.member === address);
   return h(
-    `div.row.is-${member?.state ?? "idle"}${selected ? ".selected" : ""}`,
+    `div.row.is-${tone}${selected ? ".selected" : ""}`,
     { key: address },
     h(
       "a.who",
       { attrs },
-      dot(member?.state ?? "idle"),
+      dot(tone),
       el("b", nameOf(address)),
       el("span.doing", words),
     ),
@@ -129,7 +132,7 @@ function bar(turn: Timed, { scale, turns }: Chart, depth: number): Tag {
   };
   // The keyboard reaches the same turns through the transcript, without hundreds of tab stops.
   const attrs = { title, "aria-label": heading, "tabindex": -1 };
-  return h(`button.bar.${turn.state}`, {
+  return h(`button.bar.${turn.errorKind === "upstream_throttled" ? "throttled" : turn.state}`, {
     key: turn.id,
     vars: { x, w: right - x },
     attrs,

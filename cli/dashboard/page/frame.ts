@@ -5,8 +5,9 @@ import { costTab } from "./cost.ts";
 import { type Child, el, h, type Tag } from "./dom.ts";
 import { flowsTab } from "./flows.ts";
 import { inboxTab } from "./inbox.ts";
+import { keyHints } from "./keys.ts";
 import { panel } from "./panel.ts";
-import { choices, dot, empty, notice } from "./parts.ts";
+import { choices, dot, empty, notice, toneOf } from "./parts.ts";
 import { currentTeam, linkTo, state } from "./state.ts";
 import { summary } from "./summary.ts";
 
@@ -76,13 +77,20 @@ function content(): Child {
   const picker = teamPicker(teams.teams, team);
   if (state.place.tab === "cost") return [picker, costTab()];
   if (team.problem) return [picker, notice("red", team.problem)];
-  return [picker, summary(team), board(team), el("div.pair", callsCard(teams), lanesCard(teams))];
+  return [
+    picker,
+    summary(team),
+    board(team),
+    el("div.pair", callsCard(teams), lanesCard(teams)),
+    keyHints(),
+  ];
 }
 
 function teamPicker(teams: readonly TeamView[], current: TeamView): Tag {
   // The server's order changes with each use.
-  const links = teams.toSorted((a, b) => a.path.localeCompare(b.path)).map((team) => {
-    const states = team.members.map(({ state }) => state);
+  const listed = teams.filter((team) => !team.problem || team === current);
+  const links = listed.toSorted((a, b) => a.path.localeCompare(b.path)).map((team) => {
+    const states = team.members.map(toneOf);
     const shown = (["working", "waiting", "failed"] as const).find((s) => states.includes(s));
     const twin = teams.some((other) => other !== team && other.name === team.name);
     const attrs = {
@@ -100,6 +108,6 @@ function teamPicker(teams: readonly TeamView[], current: TeamView): Tag {
   return el(
     "div.heading",
     el("div.name", el("h2", current.name), el("span.path", current.shortPath)),
-    teams.length > 1 && h("nav.chips", { attrs: { "aria-label": "Teams" } }, links),
+    listed.length > 1 && h("nav.chips", { attrs: { "aria-label": "Teams" } }, links),
   );
 }

@@ -1,3 +1,4 @@
+import { el, type Tag } from "./dom.ts";
 import { go, state } from "./state.ts";
 
 /** The keys that work anywhere but in the message box. */
@@ -20,4 +21,9 @@ export function onKey(event: KeyboardEvent): void {
     event.preventDefault();
     document.querySelector("textarea")?.focus();
   }
+}
+
+export function keyHints(): Tag {
+  const hints = [["j", "next member"], ["k", "previous"], ["m", "write to it"], ["Esc", "close"]];
+  return el("p.hints", hints.map(([key, what]) => el("span", el("kbd", key), what)));
 }

@@ -3,10 +3,8 @@ import { settleComposer } from "./composer.ts";
 import { patch } from "./dom.ts";
 import { frame, titleOf } from "./frame.ts";
 import { onKey } from "./keys.ts";
+import { keepingScroll } from "./scroll.ts";
 import { currentTeam, FIRST_TURNS, linkTo, placeInAddress, state } from "./state.ts";
-
-/** How near its end a log counts as being read at the end, in pixels. */
-const NEAR_END = 24;
 
 let due = false;
 state.draw = () => {
@@ -29,14 +27,11 @@ function draw(): void {
   due = false;
   fillInPlace();
   follow(wanted());
-  const logs = (): Element[] => [...document.querySelectorAll(".log")];
-  const scrolledBack = logs().filter((log) =>
-    log.scrollHeight - log.scrollTop - log.clientHeight > NEAR_END
-  );
-  patch(document.body, frame());
+  keepingScroll(() => {
+    patch(document.body, frame());
+    settleComposer();
+  });
   document.title = titleOf();
-  settleComposer();
-  for (const log of logs()) if (!scrolledBack.includes(log)) log.scrollTop = log.scrollHeight;
   const sought = document.getElementById(`turn-${state.sought}`);
   if (!sought) return;
   state.sought = undefined;

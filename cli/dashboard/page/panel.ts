@@ -5,7 +5,7 @@ import { doing } from "./board.ts";
 import { composer } from "./composer.ts";
 import { type Child, el, h, type Tag } from "./dom.ts";
 import { elapsed, nameOf, price, teamOf } from "./format.ts";
-import { dot, empty, gauge, log, notice } from "./parts.ts";
+import { dot, empty, gauge, log, notice, toneOf } from "./parts.ts";
 import { linkTo, memberAt, state } from "./state.ts";
 
 const MOST_TURNS = 1000;
@@ -23,10 +23,10 @@ export function panel(address: string): Tag {
     "aside.panel",
     { key: address, attrs: { "aria-label": name } },
     el(
-      `header.is-${member?.state ?? "idle"}`,
+      `header.is-${toneOf(member)}`,
       el(
         "div.line",
-        member && dot(member.state),
+        member && dot(toneOf(member)),
         el("h2", name),
         el("span.doing", member && doing(member)),
         h("a.close", { attrs: close }, "×"),
@@ -66,8 +66,12 @@ function transcript(address: string): Tag {
 }
 
 function turnView(turn: TranscriptTurn, address: string): Tag {
-  const { id, kind, from, startedAt, prompt, replyText, errorKind } = turn;
+  const { id, kind, from, startedAt, replyText, errorKind } = turn;
   const teamfile = teamOf(address).replace(/.*\//, "");
+  const sender = from?.replace(`${teamfile}:`, "") ?? "operator";
+  // The heading already says who is asking.
+  const naming = `[lmctl] Message from ${sender}:\n`;
+  const prompt = turn.prompt.slice(turn.prompt.startsWith(naming) ? naming.length : 0);
   const briefing = kind === "seed" || kind === "refresh";
   const gist = briefing ? "A new session, with its briefing" : `${prompt.slice(0, 200)}…`;
   return h(
@@ -75,7 +79,8 @@ function turnView(turn: TranscriptTurn, address: string): Tag {
     { key: id ?? `${startedAt}`, attrs: { id: id !== null && `turn-${id}`, tabindex: -1 } },
     el(
       "div.line",
-      el("b", from?.replace(`${teamfile}:`, "") ?? "operator"),
+      el("b", sender),
+      el("span.dim", `→ ${nameOf(address)}`),
       kind !== "chat" && el("span.kind", kind),
       el("time", startedAt && localTime(Date.parse(startedAt))),
     ),

@@ -28,6 +28,13 @@ export function badge(name: string): Tag {
   return el(`span.badge.is-${name}`, name.replace("_", " "));
 }
 
+/** A member's state, for its colour. A usage limit isn't a failed task. */
+export function toneOf(member: MemberView | undefined): string {
+  const limited = member?.state === "failed" &&
+    member.lastError?.errorKind === "upstream_throttled";
+  return limited ? "throttled" : member?.state ?? "idle";
+}
+
 export function dot(name: string): Tag {
   return el(`span.dot.is-${name}`);
 }

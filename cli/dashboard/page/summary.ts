@@ -1,13 +1,14 @@
 import { count } from "../../../team/words.ts";
-import type { MemberView, TeamView } from "../shapes.ts";
+import type { TeamView } from "../shapes.ts";
 import { el, type Tag } from "./dom.ts";
 import { money, nameOf, totalOf } from "./format.ts";
+import { toneOf } from "./parts.ts";
 import { state } from "./state.ts";
 
 /** The four figures that say whether a team can be left alone. */
 export function summary({ members, path }: TeamView): Tag {
-  const those = (...states: MemberView["state"][]): string[] =>
-    members.filter(({ state }) => states.includes(state)).map(({ alias }) => alias);
+  const those = (...states: string[]): string[] =>
+    members.filter((member) => states.includes(toneOf(member))).map(({ alias }) => alias);
   const stuck = (state.views.teams?.lanes ?? []).filter(({ state, from, to }) =>
     state !== "waiting" && state !== "delivering" &&
     [from, to].some((m) => m.startsWith(`${path}:`))
@@ -18,6 +19,7 @@ export function summary({ members, path }: TeamView): Tag {
     ...members.filter(({ hints }) => hints.includes("refresh")).map((m) =>
       `${m.alias} nearly full`
     ),
+    ...those("throttled").map((alias) => `${alias} at a usage limit`),
     ...those("unseeded").map((alias) => `${alias} unseeded`),
   ];
   const today = state.views.cost && totalOf(state.views.cost.periods);
