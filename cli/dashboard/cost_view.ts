@@ -1,23 +1,66 @@
-import { periodCosts } from "../../team/store/cost_periods.ts";
-import { costRows } from "../../team/store/costs.ts";
+import { type PeriodCost, periodCosts, type Spending } from "../../team/store/cost_periods.ts";
+import { memberById } from "../../team/store/members.ts";
 import type { Store } from "../../team/store/store.ts";
+import { liveTurns } from "../../team/turn/holder.ts";
 import type { CostView } from "./shapes.ts";
 
-/** A team's cost over its last local days, today included. A single day is given by the hour. */
-export function costView(store: Store, team: string, days: number): CostView {
+/** A turn is stamped a moment before its row can be seen. */
+const SLACK_MS = 60_000;
+
+/** A team's cost over its last local days, today included. A period that is over is read once. */
+export function costReader(store: Store, team: string, days: number): () => CostView {
+  const over = new Map<number, PeriodCost[]>();
+  return () => {
+    const settled = Math.min(Date.now() - SLACK_MS, ...liveTurns(store).map((t) => t.startedAt));
+    const edges = edgesOf(days);
+    const periods = edges.slice(1).map((to, i) => {
+      const from = edges[i];
+      const costs = over.get(from) ?? periodCosts(store, team, { from, to });
+      if (to <= settled) over.set(from, costs);
+      return { from, costs };
+    });
+    const all = periods.flatMap(({ costs }) => costs);
+    const ranked = <Key>(
+      keyOf: (cost: PeriodCost) => Key,
+      nameOf: (key: Key) => string | null,
+    ): CostView["models"] =>
+      [...Map.groupBy(all, keyOf)].map(([key, costs]) => ({ name: nameOf(key), ...sumOf(costs) }))
+        .sort((a, b) => (b.costUsd ?? -1) - (a.costUsd ?? -1));
+    return {
+      unit: days === 1 ? "hour" : "day",
+      total: sumOf(all),
+      periods: periods.map(({ from, costs }) => ({
+        start: new Date(from).toISOString(),
+        ...sumOf(costs),
+      })),
+      members: ranked(({ memberId }) => memberId, (id) => memberById(store, id).alias),
+      models: ranked(({ model }) => model, (model) => model),
+    };
+  };
+}
+
+/** Local midnights, or for a single day its hours. */
+function edgesOf(days: number): number[] {
   const now = new Date();
   const moment = (day: number, hour = 0): number =>
     new Date(now.getFullYear(), now.getMonth(), now.getDate() + day, hour).getTime();
-  const edges = days === 1
-    // The hour that summer time skips would be there twice.
-    ? [...new Set(Array.from({ length: 25 }, (_, hour) => moment(0, hour)))]
-    : Array.from({ length: days + 1 }, (_, day) => moment(day + 1 - days));
-  const [since] = edges;
+  if (days > 1) return Array.from({ length: days + 1 }, (_, day) => moment(day + 1 - days));
+  // The hour that summer time skips would be there twice.
+  return [...new Set(Array.from({ length: 25 }, (_, hour) => moment(0, hour)))];
+}
+
+/** A sum is null if none of its turns told. */
+function sumOf(costs: readonly Spending[]): Spending {
+  const sum = (field: keyof Spending): number | null => {
+    const known = costs.map((cost) => cost[field]).filter((n) => n !== null);
+    return known.length > 0 ? Number(known.reduce((a, b) => a + b).toFixed(9)) : null;
+  };
   return {
-    unit: days === 1 ? "hour" : "day",
-    periods: periodCosts(store, team, edges)
-      .map((period) => ({ ...period, start: new Date(period.start).toISOString() })),
-    members: costRows(store, { by: "member", since, team }),
-    models: costRows(store, { by: "model", since, team }),
+    turns: sum("turns") ?? 0,
+    inputTokens: sum("inputTokens"),
+    outputTokens: sum("outputTokens"),
+    costUsd: sum("costUsd"),
+    estimatedTurns: sum("estimatedTurns") ?? 0,
+    unknownTurns: sum("unknownTurns") ?? 0,
   };
 }

@@ -1,6 +1,6 @@
 import type { Store } from "../../team/store/store.ts";
 import { liveTurns } from "../../team/turn/holder.ts";
-import { costView } from "./cost_view.ts";
+import { costReader } from "./cost_view.ts";
 import { flowsView } from "./flows_view.ts";
 import { inboxView } from "./inbox_view.ts";
 import { teamsView } from "./teams_view.ts";
@@ -24,7 +24,7 @@ export const FEEDS: ReadonlyMap<string, (visit: Visit) => Feed> = new Map([
   }],
   ["cost", ({ caller: { runtime: { store } }, query }) => {
     const [team, days] = [required(query, "team"), counted(query, "days", 90) ?? 1];
-    return onNews(store, () => costView(store, team, days));
+    return onNews(store, costReader(store, team, days));
   }],
   ["inbox", ({ caller: { runtime: { store } }, query }) => {
     return onNews(store, () => inboxView(store, query.get("inbox")));

@@ -2,8 +2,7 @@
 import type { StepView } from "../../team/flow/state.ts";
 import type { MemberHealth } from "../../team/observe/health.ts";
 import type { LaneStatus } from "../../team/observe/lanes.ts";
-import type { PeriodCost } from "../../team/store/cost_periods.ts";
-import type { CostRow } from "../../team/store/costs.ts";
+import type { Spending } from "../../team/store/cost_periods.ts";
 import type { TurnEvent } from "../../team/store/events.ts";
 import type { InboxMessage } from "../../team/store/inbox_messages.ts";
 import type { TurnKind, TurnRow } from "../../team/store/turns.ts";
@@ -78,9 +77,10 @@ export interface TranscriptTurn extends Pick<TurnRow, "kind" | "state" | "errorK
 
 export interface CostView {
   unit: "hour" | "day";
-  periods: (Omit<PeriodCost, "start"> & { start: string })[];
-  members: CostRow[];
-  models: CostRow[];
+  total: Spending;
+  periods: (Spending & { start: string })[];
+  members: (Spending & { name: string | null })[];
+  models: CostView["members"];
 }
 
 /** The inboxes as in `team list --json`, and the messages of one as in `team show --json`. */

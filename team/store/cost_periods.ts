@@ -1,21 +1,29 @@
 import type { CostRow } from "./costs.ts";
 import type { Store } from "./store.ts";
 
-/** What the turns that began in one period cost. */
-export interface PeriodCost
-  extends Pick<CostRow, "turns" | "costUsd" | "estimatedTurns" | "unknownTurns"> {
-  start: number;
+/** The figures of a `CostRow` that the dashboard shows. */
+export type Spending = Omit<CostRow, "name" | "team" | "cacheReadTokens" | "cacheWriteTokens">;
+
+/** What one member spent on one model. */
+export interface PeriodCost extends Spending {
+  memberId: number;
+  model: string | null;
 }
 
-/** A team's cost between each two neighbours in a rising list of moments, empty periods too. */
-export function periodCosts(store: Store, team: string, edges: readonly number[]): PeriodCost[] {
-  return edges.slice(0, -1).flatMap((start, i) =>
-    store.all<PeriodCost>(
-      `SELECT ?2 AS start, count(*) AS turns, round(sum(cost_usd), 9) AS costUsd,
-         total(cost_estimated) AS estimatedTurns, total(cost_usd IS NULL) AS unknownTurns
-       FROM turns WHERE member_id IN (SELECT id FROM members WHERE team = ?1)
-         AND started_at >= ?2 AND started_at < ?3 AND kind != 'terminal' AND prompt IS NOT NULL`,
-      ...[team, start, edges[i + 1]],
-    )
+/** A team's turns that began in a period, counted as `costRows` counts them. */
+export function periodCosts(
+  store: Store,
+  team: string,
+  period: { from: number; to: number },
+): PeriodCost[] {
+  // The `+` picks the index by time, which reads the table in the order that it was written.
+  return store.all(
+    `SELECT member_id AS memberId, model, count(*) AS turns, sum(input_tokens) AS inputTokens,
+       sum(output_tokens) AS outputTokens, sum(cost_usd) AS costUsd,
+       sum(cost_estimated) AS estimatedTurns, sum(cost_usd IS NULL) AS unknownTurns
+     FROM turns WHERE started_at >= ? AND started_at < ? AND kind != 'terminal'
+       AND prompt IS NOT NULL AND +member_id IN (SELECT id FROM members WHERE team = ?)
+     GROUP BY +member_id, model`,
+    ...[period.from, period.to, team],
   );
 }

@@ -20,6 +20,8 @@ const SPANS: [string, string][] = [["", "Latest"], ["900000", "15m"], ["3600000"
   "6h",
 ], ["86400000", "24h"]];
 const DENSE_FROM = 11;
+/** With this many calls, their arrows would hide the bars. */
+const CROWDED_FROM = 60;
 
 export function board(team: TeamView): Tag {
   if (team.members.length === 0) {
@@ -47,7 +49,7 @@ export function board(team: TeamView): Tag {
       { vars: { letters: Math.max(...chart.rows.map((address) => nameOf(address).length)) } },
       el("div.axis", el("span", "Member"), el("span", "Context"), el("div.track", ticks(true))),
       el(
-        "div.rows",
+        turns.filter(({ from }) => from).length >= CROWDED_FROM ? "div.rows.crowded" : "div.rows",
         el("div.grid", ticks(false)),
         chart.rows.map((address) => row(address, chart)),
       ),

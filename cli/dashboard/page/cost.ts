@@ -1,8 +1,7 @@
-import type { CostRow } from "../../../team/store/costs.ts";
 import { count, dollars } from "../../../team/words.ts";
 import type { CostView } from "../shapes.ts";
 import { type Child, el, h, type Tag } from "./dom.ts";
-import { compact, money, totalOf } from "./format.ts";
+import { compact, money } from "./format.ts";
 import { card, choices, empty } from "./parts.ts";
 import { state } from "./state.ts";
 
@@ -12,7 +11,7 @@ export function costTab(): Child {
   const { cost } = state.views;
   const range = choices("days", "Period", RANGES);
   if (!cost) return card("Cost", range);
-  const total = totalOf(cost.periods);
+  const { total } = cost;
   if (total.turns === 0) {
     return card(
       "Cost",
@@ -77,7 +76,7 @@ function roundUp(usd: number): number {
   return unit * ([1, 2, 3, 4, 6, 8].find((n) => n * unit >= usd) ?? 10);
 }
 
-function table(by: string, rows: readonly CostRow[]): Tag {
+function table(by: string, rows: CostView["members"]): Tag {
   const most = Math.max(...rows.map(({ costUsd }) => costUsd ?? 0)) || 1;
   const body = rows.map((row) =>
     h(

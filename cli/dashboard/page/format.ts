@@ -1,10 +1,8 @@
-import type { CostRow } from "../../../team/store/costs.ts";
+import type { Spending } from "../../../team/store/cost_periods.ts";
 import { formatDuration } from "../../../team/time.ts";
 import { dollars } from "../../../team/words.ts";
 import type { Price } from "../shapes.ts";
 import { state } from "./state.ts";
-
-export type Cost = Pick<CostRow, "turns" | "costUsd" | "estimatedTurns" | "unknownTurns">;
 
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
 
@@ -14,22 +12,12 @@ export function compact(n: number | null): string {
 }
 
 /** `$1.20`, `~$1.20` if any of it is estimated, or `n/a` if none of it is known. */
-export function money({ turns, costUsd, estimatedTurns }: Cost): string {
+export function money({ turns, costUsd, estimatedTurns }: Spending): string {
   return price({ costUsd: turns === 0 ? 0 : costUsd, costEstimated: estimatedTurns > 0 });
 }
 
 export function price({ costUsd, costEstimated }: Price): string {
   return costUsd === null ? "n/a" : `${costEstimated ? "~" : ""}${dollars(costUsd)}`;
-}
-
-export function totalOf(costs: readonly Cost[]): Cost {
-  const sum = (field: keyof Cost): number => costs.reduce((n, cost) => n + (cost[field] ?? 0), 0);
-  return {
-    turns: sum("turns"),
-    costUsd: costs.some(({ costUsd }) => costUsd !== null) ? sum("costUsd") : null,
-    estimatedTurns: sum("estimatedTurns"),
-    unknownTurns: sum("unknownTurns"),
-  };
 }
 
 /** How long it has been, in whole seconds at the finest. */

@@ -88,7 +88,10 @@ function turnView(turn: TranscriptTurn, address: string): Tag {
       ? el("details.prompt", el("summary", gist), el("div.text", prompt))
       : prompt && el("div.prompt", el("div.text", prompt)),
     steps(turn),
-    replyText && el("div.reply", el("div.text", replyText)),
+    replyText &&
+      (briefing && replyText.length > LONG_PROMPT
+        ? el("details.steps", el("summary", "Its reply"), el("div.text", replyText))
+        : el("div.reply", el("div.text", replyText))),
     errorKind && el("p.notice.red", el("b", errorKind.replaceAll("_", " ")), ` ${turn.message}`),
     footer(turn),
   );

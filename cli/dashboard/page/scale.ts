@@ -20,6 +20,8 @@ const STEPS = [
 ].sort((a, b) => a - b);
 /** A pause this long ends a stretch of work. */
 const PAUSE = 10 * MINUTE;
+/** More than this many turns are too thin to tell apart. */
+const MOST_TURNS = 100;
 
 export function timed(span: Span, now: number): Timed {
   const start = Date.parse(span.startedAt ?? "");
@@ -32,7 +34,9 @@ export function scaleOf(turns: readonly Timed[], now: number, length?: number): 
   if (length || turns.length === 0) return { from: now - (length || MINUTE), to: now };
   const latestFirst = turns.toSorted((a, b) => b.end - a.end);
   let { start: from, end: to } = latestFirst[0];
-  for (const { start, end } of latestFirst) if (end >= from - PAUSE) from = Math.min(from, start);
+  for (const { start, end } of latestFirst.slice(0, MOST_TURNS)) {
+    if (end >= from - PAUSE) from = Math.min(from, start);
+  }
   to = Math.max(to, from + 5 * SECOND);
   const margin = (to - from) / 40;
   return { from: from - margin, to: to + margin };

@@ -1,7 +1,7 @@
 import { count } from "../../../team/words.ts";
 import type { TeamView } from "../shapes.ts";
 import { el, type Tag } from "./dom.ts";
-import { money, nameOf, totalOf } from "./format.ts";
+import { money, nameOf } from "./format.ts";
 import { toneOf } from "./parts.ts";
 import { state } from "./state.ts";
 
@@ -22,7 +22,7 @@ export function summary({ members, path }: TeamView): Tag {
     ...those("throttled").map((alias) => `${alias} at a usage limit`),
     ...those("unseeded").map((alias) => `${alias} unseeded`),
   ];
-  const today = state.views.cost && totalOf(state.views.cost.periods);
+  const today = state.views.cost?.total;
   const unknown = today?.unknownTurns ? `, ${today.unknownTurns} of unknown cost` : "";
   return el(
     "div.tiles",
