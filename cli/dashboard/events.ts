@@ -4,6 +4,15 @@ import { watchStore } from "../../team/store/watch.ts";
 import { type Feed, FEEDS } from "./feeds.ts";
 import { required, type Visit } from "./visit.ts";
 
+interface OpenFeed {
+  name: string;
+  read: Feed;
+  /** The last view, as JSON. */
+  sent: string;
+  tookMs: number;
+  dueAt: number;
+}
+
 /** A feed rests for this many times as long as it took to read, so a page can't slow the relay. */
 const REST_FACTOR = 20;
 const LONGEST_REST_MS = 10_000;
@@ -14,7 +23,7 @@ const HEARTBEAT_MS = 15_000;
 export function streamEvents(visit: Visit): Response {
   const feeds = required(visit.query, "show").split(",").map((name) => {
     const open = FEEDS.get(name);
-    if (open) return { name, read: open(visit), sent: "", dueAt: 0 };
+    if (open) return { name, read: open(visit), sent: "", dueAt: 0, tookMs: 0 };
     throw new LmctlError(
       "usage",
       `Cannot show "${name}": choose from ${[...FEEDS.keys()].join(", ")}`,
@@ -36,7 +45,7 @@ export function streamEvents(visit: Visit): Response {
 }
 
 async function* changesOf(
-  feeds: { name: string; read: Feed; sent: string; dueAt: number }[],
+  feeds: OpenFeed[],
   store: Store,
   signal: AbortSignal,
 ): AsyncGenerator<string, undefined> {
@@ -47,7 +56,10 @@ async function* changesOf(
       const began = performance.now();
       const json = await jsonOf(feed.read);
       const now = performance.now();
-      feed.dueAt = now + Math.min((now - began) * REST_FACTOR, LONGEST_REST_MS);
+      // One slow read, such as the first, says little about the next.
+      feed.dueAt = now +
+        Math.min(Math.min(now - began, feed.tookMs) * REST_FACTOR, LONGEST_REST_MS);
+      feed.tookMs = now - began;
       if (json === undefined || json === feed.sent) continue;
       feed.sent = json;
       yield `event: ${feed.name}\ndata: ${json}\n\n`;

@@ -20,7 +20,7 @@ Deno.test("a team and then a delegation appear live, and Stop ends the whole cal
   await page.locator(".tree li", { hasText: "Lead" }).locator("li", { hasText: "Coder" }).waitFor();
 
   await row("Lead").locator(".bar.running").click();
-  await page.locator(".steps").getByText("Coder").waitFor();
+  await page.locator(".steps").getByText("chat Coder").waitFor();
   await board.button("Stop").click();
   assert.notEqual((await chat.done).code, 0);
   await row("Lead").getByText("failed: interrupted").waitFor();
