@@ -1,16 +1,32 @@
+/** Qwen Code. */
 import type { Provider } from "./contract.ts";
-
-function refuse(): never {
-  throw new Error("lmctl can't run qwen yet");
-}
+import { interactive } from "./qwen/invocation.ts";
+import { listSessions, observeModel, transcript } from "./qwen/store.ts";
+import { runTurn } from "./qwen/turn.ts";
 
 const qwen: Provider = {
   apiVersion: 1,
   name: "qwen",
   command: "qwen",
-  launch: refuse,
-  resume: refuse,
-  observeModel: () => undefined,
+
+  launch: (turn, host) => runTurn(turn, host),
+  resume: (turn, host) => runTurn(turn, host, turn.session),
+  observeModel,
+  interactive,
+  transcript,
+  listSessions,
+
+  models: {
+    names: ["coder-model", "qwen3-coder-plus", "qwen3-coder-next", "qwen3.5-plus", "qwen3.6-plus"],
+    anyVendor: true,
+  },
+  efforts: ["low", "medium", "high", "xhigh", "max"],
+  access: ["read", "edit", "full"],
+  allow: true,
+  usage: true,
+  installHint: "npm install -g @qwen-code/qwen-code",
+  loginHint: "run `qwen` and enter /auth",
+  testedVersion: "0.24.4",
 };
 
 export default qwen;

@@ -1,0 +1,71 @@
+/** gemini's command lines. It forgets model, role and permissions between runs. */
+import { delimiter, dirname } from "node:path";
+import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
+import { literalInput, workspaceFlags } from "../gemini_family.ts";
+import { ContextFolder } from "../context_folder.ts";
+import { permissionFlags } from "./policy.ts";
+
+/** One turn, but for the flag that names its session. */
+export function headless(turn: Turn, host: Host, folder: ContextFolder): Invocation {
+  return {
+    args: ["--output-format=stream-json", ...memberFlags(turn, host, folder)],
+    env: memberEnv(turn, host),
+    stdin: literalInput(turn.text, folder, { lines: 2000, lineLength: 2000, length: Infinity }),
+  };
+}
+
+export function interactive(turn: Omit<ResumedTurn, "text">, host: Host): Invocation {
+  const flags = memberFlags(turn, host, new ContextFolder(host, turn.session.id));
+  return { args: [`--resume=${turn.session.id}`, ...flags], env: memberEnv(turn, host) };
+}
+
+/** What a gemini that started lmctl left in the environment. With two of them, it won't open. */
+const PARENT_MARKERS = [
+  "GEMINI_CLI",
+  "GEMINI_CLI_IN_SHELL",
+  "GEMINI_CLI_NESTED_SESSION",
+  "GEMINI_CLI_NO_RELAUNCH",
+  "GEMINI_CLI_WORKTREE_HANDLED",
+];
+
+function memberFlags(turn: Omit<Turn, "text">, host: Host, folder: ContextFolder): string[] {
+  // There is no flag for a role, but the GEMINI.md of each workspace folder joins the context.
+  folder.write("GEMINI.md", withoutImports(turn.systemPrompt));
+  return [
+    "--skip-trust",
+    ...turn.model ? [`--model=${turn.model}`] : [],
+    ...workspaceFlags(turn, folder),
+    ...permissionFlags(turn, host),
+  ];
+}
+
+/** In a GEMINI.md, `@word` imports a file unless it is in code. */
+function withoutImports(text: string): string {
+  if (!/(^|\s)@/.test(text)) return text;
+  const fence = "```" + (text.match(/`+/g)?.sort().at(-1) ?? "");
+  return `${fence}\n${text}\n${fence}`;
+}
+
+function memberEnv(turn: Omit<Turn, "text">, host: Host): Invocation["env"] {
+  const inGitHubActions = host.env.GITHUB_SHA || host.env.SURFACE === "Github";
+  return {
+    ...Object.fromEntries(PARENT_MARKERS.map((name) => [name, undefined])),
+    ...inGitHubActions ? launcherThroughRedaction(turn, host) : {},
+  };
+}
+
+/**
+ * In GitHub Actions a command gets only a few standard variables and those named GEMINI_CLI_*.
+ * So lmctl's own travel under such names, and a launcher ahead on PATH turns them back.
+ */
+function launcherThroughRedaction({ mcp }: Omit<Turn, "text">, host: Host): Invocation["env"] {
+  const restore = mcp.envNames.map((name) => `${name}="$GEMINI_CLI_${name}"`).join(" ");
+  const script = `#!/bin/sh\n${restore} exec "$GEMINI_CLI_LMCTL" "$@"\n`;
+  const launcher = host.scratchFile("bin/lmctl", script);
+  Deno.chmodSync(launcher, 0o700);
+  return {
+    ...Object.fromEntries(mcp.envNames.map((name) => [`GEMINI_CLI_${name}`, host.env[name]])),
+    GEMINI_CLI_LMCTL: mcp.command,
+    PATH: [dirname(launcher), host.env.PATH].join(delimiter),
+  };
+}

@@ -1,0 +1,65 @@
+/** Holds a member to its access level with gemini's policy rules. */
+import { join } from "node:path";
+import type { Host, Turn } from "../contract.ts";
+import { listFlag } from "../gemini_family.ts";
+import { readJsonFile } from "../json_file.ts";
+import { geminiHome } from "./store.ts";
+
+export function permissionFlags(turn: Omit<Turn, "text">, host: Host): string[] {
+  const policy = host.scratchFile("policy.toml", rulesFor(turn).map(toml).join("\n"));
+  return [
+    `--approval-mode=${MODES[turn.access]}`,
+    ...listFlag("--policy", [policy, ...userPolicies(turn.dir, host)]),
+    // No server has this name, so none of the user's starts.
+    ...turn.access === "read" ? ["--allowed-mcp-server-names=lmctl-none"] : [],
+  ];
+}
+
+interface Rule {
+  toolName: string | readonly string[];
+  commandPrefix?: readonly string[];
+  decision: "allow" | "deny";
+}
+
+const MODES = { read: "default", edit: "auto_edit", full: "yolo" };
+const SHELL = "run_shell_command";
+
+/** Leaving plan mode is approved by itself, and switches to a mode that allows everything. */
+const PLAN_TOOLS = ["enter_plan_mode", "exit_plan_mode"];
+
+/** What the user's own rules and settings could otherwise let a reader change things with. */
+const WRITING_TOOLS = [
+  SHELL,
+  "write_file",
+  "replace",
+  "browser_agent",
+  "discovered_tool_*",
+  "mcp_*",
+];
+
+/** gemini has no flag for an MCP server, so a member calls its teammates by shell. */
+function rulesFor({ access, allow, teamCommands }: Omit<Turn, "text">): Rule[] {
+  const commandPrefix = [...teamCommands, ...access === "edit" ? allow : []];
+  const denied = [...PLAN_TOOLS, ...access === "read" ? WRITING_TOOLS : []];
+  // A rule with a prefix turns down redirections, even in the mode that allows everything.
+  const approve = access !== "full" && commandPrefix.length > 0;
+  return [
+    ...approve ? [{ toolName: SHELL, commandPrefix, decision: "allow" } as const] : [],
+    { toolName: denied, decision: "deny" },
+  ];
+}
+
+/** 999 is the top priority, and among equals the rule that was read first wins. */
+function toml(rule: Rule): string {
+  const fields = Object.entries(rule).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
+  return ["[[rule]]", ...fields, "priority = 999", ""].join("\n");
+}
+
+/** `--policy` takes the place of the user's own policies, unless it names them too. */
+function userPolicies(dir: string, host: Host): string[] {
+  const home = geminiHome(host);
+  const named = [home, join(dir, ".gemini")]
+    .flatMap((folder) => readJsonFile(join(folder, "settings.json"), host).list("policyPaths"))
+    .flatMap((path) => path.string() ?? []);
+  return named.length > 0 ? named : [join(home, "policies")];
+}

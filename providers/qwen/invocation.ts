@@ -1,0 +1,62 @@
+/** qwen's command lines. It forgets model, role and approval mode between runs. */
+import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
+import { literalInput, workspaceFlags } from "../gemini_family.ts";
+import { ContextFolder } from "../context_folder.ts";
+import { permissionFlags } from "./permissions.ts";
+import { settingsEnv } from "./settings.ts";
+
+/** One turn, but for the flag that names its session. */
+export function headless(turn: Turn, host: Host, folder: ContextFolder): Invocation {
+  const text = fitsArgument(turn) ? turn.text : `${turn.systemPrompt}\n\n${turn.text}`;
+  return {
+    args: ["--output-format=stream-json", ...memberFlags(turn, folder)],
+    // A schedule would keep the process, and so the turn, going for days.
+    env: { ...memberEnv(turn, host), QWEN_CODE_DISABLE_CRON: "1" },
+    stdin: literalInput(text, folder, { lines: 1000, lineLength: Infinity, length: 24_000 }),
+  };
+}
+
+export function interactive(turn: Omit<ResumedTurn, "text">, host: Host): Invocation {
+  const flags = memberFlags(turn, new ContextFolder(host, turn.session.id));
+  return { args: [`--resume=${turn.session.id}`, ...flags], env: memberEnv(turn, host) };
+}
+
+/** What a qwen that started lmctl left in the environment. They would tie this one to it. */
+const PARENT_MARKERS = [
+  "QWEN_CODE",
+  "QWEN_CODE_SESSION_ID",
+  "QWEN_CODE_AGENT_ID",
+  "QWEN_CODE_PROMPT_ID",
+  "QWEN_CODE_PROJECT_DIR",
+  "QWEN_CODE_MODEL",
+  "QWEN_CODE_MESSAGING_SOCKET",
+  "QWEN_CODE_MESSAGING_TOKEN",
+  "QWEN_CODE_NO_RELAUNCH",
+  "QWEN_CODE_RELAUNCH_ARGS",
+];
+
+/** Linux takes 128 KiB in one argument, and a character is at most three bytes. */
+function fitsArgument(turn: Omit<Turn, "text">): boolean {
+  return turn.systemPrompt.length <= 40_000;
+}
+
+function memberFlags(turn: Omit<Turn, "text">, folder: ContextFolder): string[] {
+  const { name, command, args, timeoutMs } = turn.mcp;
+  // The server inherits qwen's environment. Without `alwaysLoadTools` they hide behind a search.
+  const mcpServers = { [name]: { command, args, alwaysLoadTools: true, timeout: timeoutMs } };
+  return [
+    ...turn.model ? [`--model=${turn.model}`] : [],
+    ...fitsArgument(turn) ? [`--append-system-prompt=${turn.systemPrompt}`] : [],
+    `--mcp-config=${JSON.stringify({ mcpServers })}`,
+    ...workspaceFlags(turn, folder),
+    ...permissionFlags(turn),
+  ];
+}
+
+function memberEnv(turn: Omit<Turn, "text">, host: Host): Invocation["env"] {
+  return {
+    ...Object.fromEntries(PARENT_MARKERS.map((name) => [name, undefined])),
+    ...settingsEnv(turn, host),
+    QWEN_CODE_SUPPRESS_YOLO_WARNING: "1",
+  };
+}

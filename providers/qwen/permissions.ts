@@ -1,0 +1,41 @@
+/** Holds a member to its access level. qwen's `auto-edit` mode won't do: it edits any file. */
+import type { Turn } from "../contract.ts";
+import { listFlag } from "../gemini_family.ts";
+
+export function permissionFlags(turn: Omit<Turn, "text">): string[] {
+  if (turn.access === "full") return ["--approval-mode=yolo"];
+  const team = turn.mcp.tools.map((tool) => `mcp__${turn.mcp.name}__${tool}`);
+  const reader = turn.access === "read";
+  return [
+    "--approval-mode=default",
+    ...listFlag("--allowed-tools", [...team, ...reader ? [] : editorRules(turn)]),
+    `--exclude-tools=${[...WAYS_OUT, ...reader ? WRITING_TOOLS : []].join(",")}`,
+    ...reader ? [`--allowed-mcp-server-names=${turn.mcp.name}`] : [],
+  ];
+}
+
+/** Each leads to `auto-edit`, in which subagents always run, or to another folder. */
+const WAYS_OUT = [
+  ...["agent", "workflow", "team_create", "create_sub_session"],
+  ...["enter_plan_mode", "exit_plan_mode", "enter_worktree", "exit_worktree"],
+];
+
+const FILE_TOOLS = ["edit", "write_file", "notebook_edit"];
+
+/** The user's allow rules apply in every mode, and a skill can bring rules of its own. */
+const WRITING_TOOLS = [
+  ...FILE_TOOLS,
+  ...["run_shell_command", "monitor", "exec", "skill"],
+  ...["save_memory", "artifact", "image_gen", "send_message"],
+];
+
+function editorRules(turn: Omit<Turn, "text">): string[] {
+  // A path is a glob that starts with two slashes. A rule can't hold some characters, even escaped.
+  const globs = [turn.dir, ...turn.writable].flatMap((dir) => [dir, Deno.realPathSync(dir)])
+    .map((dir) => `/${dir.replace(/[,*()[\]{}!|\\]/g, "?")}/**`);
+  return [
+    ...[...new Set(globs)].flatMap((glob) => FILE_TOOLS.map((tool) => `${tool}(${glob})`)),
+    ...[...turn.teamCommands, ...turn.allow].map((prefix) => `run_shell_command(${prefix})`),
+    "web_fetch",
+  ];
+}

@@ -1,0 +1,42 @@
+/** Gives qwen the settings that have no flag, in a file that takes the place of no one else's. */
+import { dirname, join } from "node:path";
+import type { Host, Invocation, Turn } from "../contract.ts";
+import { pathsUnder } from "../native_store.ts";
+
+/** Long enough for a teammate called by shell, yet a command that hangs does end. */
+const SHELL_TIMEOUT_MS = 3_600_000;
+
+const SYSTEM_SETTINGS = Deno.build.os === "darwin"
+  ? "/Library/Application Support/QwenCode/settings.json"
+  : "/etc/qwen-code/settings.json";
+
+/** qwen reads one file that outranks the user's settings, and one that they outrank. */
+export function settingsEnv(turn: Omit<Turn, "text">, host: Host): Invocation["env"] {
+  const settings = host.env.QWEN_CODE_SYSTEM_SETTINGS_PATH || SYSTEM_SETTINGS;
+  const defaults = host.env.QWEN_CODE_SYSTEM_DEFAULTS_PATH ||
+    join(dirname(settings), "system-defaults.json");
+  const ours = host.scratchFile(
+    "settings.json",
+    JSON.stringify({
+      $version: 4,
+      model: { reasoningEffort: turn.effort },
+      // These end a turn with paid requests of their own, which are offered tools that write.
+      memory: {
+        enableManagedAutoMemory: false,
+        enableManagedAutoDream: false,
+        enableAutoSkill: false,
+      },
+      tools: { shell: { defaultTimeoutMs: SHELL_TIMEOUT_MS } },
+    }),
+  );
+  if (!exists(settings)) {
+    return { QWEN_CODE_SYSTEM_SETTINGS_PATH: ours, QWEN_CODE_SYSTEM_DEFAULTS_PATH: defaults };
+  }
+  if (!exists(defaults)) return { QWEN_CODE_SYSTEM_DEFAULTS_PATH: ours };
+  if (!turn.effort) return {};
+  throw new Error(`effort= can't be set without hiding ${settings} or ${defaults}`);
+}
+
+function exists(path: string): boolean {
+  return pathsUnder(dirname(path)).some((found) => found === join(path));
+}

@@ -1,0 +1,63 @@
+/** Runs one turn of qwen and follows it to the end. Its stream has the form of claude's. */
+import type { Host, Json, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
+import { exitFailure, failure } from "../failure.ts";
+import { MessageStream } from "../message_stream.ts";
+import { ContextFolder } from "../context_folder.ts";
+import { headless } from "./invocation.ts";
+import { usageSince } from "./store.ts";
+
+export async function* runTurn(
+  turn: Turn,
+  host: Host,
+  session?: Session,
+): AsyncGenerator<ProviderEvent> {
+  const id = session?.id ?? crypto.randomUUID();
+  const startedAt = Date.now();
+  using folder = new ContextFolder(host, id);
+  const invocation = headless(turn, host, folder);
+  const args = [`${session ? "--resume" : "--session-id"}=${id}`, ...invocation.args];
+  const qwen = host.spawn({ ...invocation, args });
+
+  const stream = new MessageStream(requestTokens);
+  let result: Json | undefined;
+  for await (const line of qwen) {
+    // An API error comes as something that the member said, and then again in the result.
+    if (!line.string("message.content.0.text")?.startsWith("[API Error")) yield* stream.read(line);
+    if (line.string("subtype") === "retry") yield retry(line.at("data"));
+    if (line.string("type") !== "result") continue;
+    result = line;
+    break;
+  }
+  // The store is sure to be complete only once qwen has exited.
+  const exit = await qwen.finish();
+  if (!result) return yield exitFailure("qwen", exit);
+
+  const { usage, model } = await usageSince(startedAt, { id, dir: turn.dir }, host);
+  yield { type: "usage", usage, model };
+  for (const denial of result.list("permission_denials")) {
+    yield stream.denied(denial.string("tool_use_id"));
+  }
+  if (result.boolean("is_error") === false) {
+    // It differs from the first line's if a command started an empty session.
+    yield { type: "session", id: result.string("session_id") ?? id };
+    return yield { type: "result", text: result.string("result") ?? "", model };
+  }
+  const message = result.string("error.message") ?? result.string("subtype") ?? "It failed";
+  yield failure(message, NO_LOGIN.test(message) ? { kind: "auth_required" } : {});
+}
+
+const NO_LOGIN = /No auth type is selected|Missing API key|credentials (have )?expired/i;
+
+function retry(data: Json): ProviderEvent {
+  const seconds = Math.round((data.number("delayMs") ?? 0) / 1000);
+  return { type: "retry", message: `attempt ${data.number("attempt")}, in ${seconds}s` };
+}
+
+/** Unlike claude's, its input includes the cached tokens. */
+function requestTokens(usage: Json): Usage {
+  return {
+    inputTokens: usage.number("input_tokens"),
+    outputTokens: usage.number("output_tokens"),
+    cacheReadTokens: usage.number("cache_read_input_tokens"),
+  };
+}
