@@ -1,16 +1,12 @@
+/** opencode. */
 import type { Provider } from "./contract.ts";
-
-function refuse(): never {
-  throw new Error("lmctl can't run opencode yet");
-}
+import { opencodeFamily } from "./opencode/family.ts";
 
 const opencode: Provider = {
-  apiVersion: 1,
-  name: "opencode",
-  command: "opencode",
-  launch: refuse,
-  resume: refuse,
-  observeModel: () => undefined,
+  ...opencodeFamily({ command: "opencode", tui: [] }),
+  installHint: "npm install -g opencode-ai",
+  loginHint: "run `opencode auth login`",
+  testedVersion: "1.19.5",
 };
 
 export default opencode;

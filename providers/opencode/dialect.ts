@@ -1,0 +1,16 @@
+import type { Access, Host } from "../contract.ts";
+
+/** Where a fork of opencode differs. */
+export interface Dialect {
+  command: string;
+  /** The words that open its interface. */
+  tui: readonly string[];
+  /** Config that it needs besides opencode's, for an access level to hold. */
+  config?: Record<Access, object>;
+}
+
+/** A CLI of the family, and the host that runs it. */
+export interface Cli {
+  dialect: Dialect;
+  host: Host;
+}

@@ -1,0 +1,27 @@
+/** The provider for opencode or a fork of it. */
+import type { Provider } from "../contract.ts";
+import type { Dialect } from "./dialect.ts";
+import { interactive } from "./invocation.ts";
+import { listSessions, observeModel, transcript } from "./store.ts";
+import { runTurn } from "./turn.ts";
+
+export function opencodeFamily(dialect: Dialect): Provider {
+  return {
+    apiVersion: 1,
+    name: dialect.command,
+    command: dialect.command,
+
+    launch: (turn, host) => runTurn(turn, { dialect, host }),
+    resume: (turn, host) => runTurn(turn, { dialect, host }, turn.session),
+    observeModel,
+    interactive: (turn, host) => interactive(turn, { dialect, host }),
+    transcript,
+    listSessions,
+
+    models: { anyVendor: true },
+    efforts: "any",
+    access: ["read", "edit", "full"],
+    allow: true,
+    usage: true,
+  };
+}

@@ -1,0 +1,122 @@
+/** Runs one turn of `opencode run` and follows it to the end. No line says that it is over. */
+import type { Json, Line, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
+import { classify, exitFailure, type Failure, failure } from "../failure.ts";
+import { RequestTally } from "../request_tally.ts";
+import { ContextFolder } from "../context_folder.ts";
+import { toolEvent } from "../tool_event.ts";
+import type { Cli } from "./dialect.ts";
+import { headless } from "./invocation.ts";
+import { checkedMemo, preflight } from "./preflight.ts";
+
+export async function* runTurn(
+  turn: Turn,
+  cli: Cli,
+  session?: Session,
+): AsyncGenerator<ProviderEvent> {
+  const refusal = await preflight(turn, cli.host, session);
+  if (refusal) return yield refusal;
+  using folder = new ContextFolder(cli.host, session?.id ?? crypto.randomUUID());
+  const invocation = await headless(turn, cli, folder);
+  // Without a title, a new session pays for a request to make one up.
+  const named = session ? `--session=${session.id}` : `--title=${titleOf(turn)}`;
+  const program = cli.host.spawn({ ...invocation, args: [...invocation.args, named] });
+
+  const tally = new RequestTally();
+  let id, error, logged, finish;
+  let reply: string[] = [];
+  for await (const line of program) {
+    if (!id && (id = line.string("sessionID"))) {
+      yield { type: "session", id, memo: checkedMemo(turn) };
+    }
+    logged = loggedError(line) ?? logged;
+    const retried = retryOf(line);
+    if (retried) yield { type: "retry", message: retried };
+    const part = line.at("part");
+    switch (line.string("type")) {
+      case "step_start":
+        // It goes on after some errors, such as a full context that it then compacts.
+        [reply, finish, error] = [[], undefined, undefined];
+        break;
+      case "text":
+        if (part.boolean("synthetic")) break;
+        reply.push(part.string("text") ?? "");
+        yield { type: "text", text: part.string("text") ?? "" };
+        break;
+      case "tool_use":
+        yield callEvent(part);
+        break;
+      case "step_finish":
+        finish = part.string("reason");
+        yield tally.add(stepUsage(part), { model: turn.model });
+        break;
+      case "error":
+        error ??= line.at("error");
+    }
+  }
+  const exit = await program.finish();
+  if (error) return yield failed(error, logged);
+  if (!finish) return yield exitFailure(cli.dialect.command, exit);
+  if (finish !== "stop") return yield failure(`It broke the turn off (reason: ${finish})`);
+  yield { type: "result", text: reply.join("\n\n"), model: turn.model };
+}
+
+function titleOf(turn: Turn): string {
+  return turn.systemPrompt.split("\n", 1)[0].slice(0, 100) || "lmctl";
+}
+
+function loggedError({ stream, text }: Line): string | undefined {
+  if (stream !== "stderr") return undefined;
+  return /\blevel=ERROR\b.*?\berror="((?:[^"\\]|\\.)*)"/.exec(text)?.[1].replace(
+    /\\(["\\])/g,
+    "$1",
+  );
+}
+
+/** lmplayer reports retries. opencode's log has each failed request, whether or not one follows. */
+function retryOf(line: Line): string | undefined {
+  if (line.string("type") === "retry") return line.string("retry.message");
+  const message = line.text.includes('message="stream error"') ? loggedError(line) : undefined;
+  return message && classify(message) !== "auth_required" ? message : undefined;
+}
+
+const DENIED = /^The user (rejected|has specified a rule)|tried to call unavailable tool/;
+
+/** A call is printed once it has ended. One of a tool that was taken away may become `invalid`. */
+function callEvent(part: Json): ProviderEvent {
+  const input = part.at("state.input");
+  if (part.string("tool") === "invalid") {
+    const denied = DENIED.test(input.string("error") ?? "");
+    return { type: "tool", name: input.string("tool") ?? "tool", denied };
+  }
+  const denied = DENIED.test(part.string("state.error") ?? "");
+  const call = toolEvent(part.string("tool"), input);
+  return { ...call, detail: call.detail ?? input.string("filePath"), denied };
+}
+
+/** Its input leaves out cached tokens, and its output reasoning. It costs an unpriced model at 0. */
+function stepUsage(part: Json): Usage {
+  const count = (path: string): number => part.number(`tokens.${path}`) ?? 0;
+  const inputTokens = count("input") + count("cache.read") + count("cache.write");
+  if (inputTokens === 0) return {};
+  return {
+    inputTokens,
+    outputTokens: count("output") + count("reasoning"),
+    cacheReadTokens: count("cache.read"),
+    cacheWriteTokens: count("cache.write"),
+    costUsd: part.number("cost") || undefined,
+  };
+}
+
+function failed(error: Json, logged?: string): Failure {
+  const name = error.string("name") ?? "It failed";
+  const said = error.string("data.message") ?? error.string("message") ?? name;
+  const message = name === "UnknownError" && logged || said;
+  // With no login for a vendor, its models count as unknown, and are then offered as the cure.
+  const [, missing, offered] = /Model not found: [^/]+\/(\S+)\. Did you mean: (.*)/.exec(message) ??
+    [];
+  if (offered?.split(/, |\?/).includes(missing)) {
+    return failure(`It has no login for the vendor of ${missing}`, { kind: "auth_required" });
+  }
+  if (name === "ProviderAuthError") return failure(message, { kind: "auth_required" });
+  return failure(message, { status: error.number("data.statusCode") });
+}
