@@ -1,16 +1,33 @@
+/** Google's Antigravity CLI. Written from public documents about it; it has not been run. */
+import { interactive } from "./agy/invocation.ts";
+import { listSessions, transcript } from "./agy/store.ts";
+import { runTurn } from "./agy/turn.ts";
 import type { Provider } from "./contract.ts";
-
-function refuse(): never {
-  throw new Error("lmctl can't run agy yet");
-}
 
 const agy: Provider = {
   apiVersion: 1,
   name: "agy",
   command: "agy",
-  launch: refuse,
-  resume: refuse,
+
+  launch: (turn, host) => runTurn(turn, host),
+  resume: (turn, host) => runTurn(turn, host, turn.session),
+  // A turn's first line names the model. The store's names aren't known to be ones that it takes.
   observeModel: () => undefined,
+  interactive,
+  transcript,
+  listSessions,
+
+  efforts: "any",
+  access: ["read", "edit", "full"],
+  allow: true,
+  // A denial outranks an approval, so a reader can't be denied every command but lmctl's.
+  delegation: ["edit", "full"],
+  usage: true,
+  installHint: "curl -fsSL https://antigravity.google/cli/install.sh | bash",
+  loginHint: 'run `agy` and sign in, or set GEMINI_API_KEY and its "modelProvider" to "gemini"',
+  caution: "Google's terms treat using Antigravity through third-party software as a breach that " +
+    "can cost you the account, and lmctl may count as that; use a Gemini API key, not an " +
+    "account login (https://antigravity.google/docs/faq)",
 };
 
 export default agy;
