@@ -1,0 +1,109 @@
+import { join } from "node:path";
+import type { Caller } from "../../team/caller.ts";
+import { LmctlError } from "../../team/error.ts";
+import { checkModels } from "../../team/flow/cast.ts";
+import { checkedPlan, existingInbox, runFlow } from "../../team/flow/flow.ts";
+import { exists, PLAN_FILE } from "../../team/flow/folder.ts";
+import { resumeRun, startRun } from "../../team/flow/open.ts";
+import type { Plan } from "../../team/flow/plan.ts";
+import type { FlowRun } from "../../team/flow/run.ts";
+import { flowState } from "../../team/flow/state.ts";
+import { realPath, shortPath } from "../../team/home.ts";
+import { checkInboxName } from "../../team/inbox/inbox.ts";
+import { checkText } from "../../team/mail/limit.ts";
+import { defineCommand } from "../command.ts";
+import type { Channel } from "../output/channel.ts";
+import {
+  FLOW_FLAGS,
+  type FlowArguments,
+  limitsIn,
+  pathIn,
+  SET_AT_START,
+  settingsIn,
+} from "./flags.ts";
+import { FlowProgress } from "./progress.ts";
+import { printSummary } from "./summary.ts";
+
+export default defineCommand({
+  usage: 'WHO "TASK"',
+  about: "WHO is a provider, provider/model or a teamfile. An orchestrator on that model, or the " +
+    "teamfile's Lead, writes the plan: a JSON file that you can edit and run again.",
+  examples: [
+    'lmctl flow claude/sonnet "Survey async patterns, then review the draft" --save run',
+    "lmctl flow codex --plan plan.json --team-attach docs-pass",
+    "lmctl flow --resume run",
+  ],
+  flags: FLOW_FLAGS,
+  arity: [0, 2],
+  async run(args, { channel, caller: open }): Promise<number> {
+    const caller = await open();
+    const [json, dryRun, resumed] = [args.has("json"), args.has("dry-run"), args.text("resume")];
+    const view = { channel, cwd: caller.cwd, json, dryRun };
+    const live = resumed && dryRun && flowState(caller.runtime.store, pathIn(caller, resumed));
+    if (live && live.running) return printSummary(live, view);
+
+    using held = new DisposableStack();
+    const call = { args, caller, channel, held };
+    const { run, plan } = resumed === undefined ? await start(call) : await resume(call, resumed);
+    const progress = held.use(new FlowProgress(run, view));
+    progress.started(args.has("detach"));
+    if (args.has("detach")) channel.release();
+    run.listener = progress;
+    await runFlow(run, { plan, dryRun });
+    held.dispose();
+
+    const state = flowState(run.store, run.folder);
+    return state ? printSummary(state, { ...view, troubled: run.troubled }) : 1;
+  },
+});
+
+interface Call {
+  args: FlowArguments;
+  caller: Caller;
+  channel: Channel;
+  held: DisposableStack;
+}
+
+/** Checks all that it can before the run's folder is touched. */
+async function start(call: Call): Promise<{ run: FlowRun; plan?: Plan }> {
+  const { args, caller, channel } = call;
+  const [, task] = args.positionals;
+  const [source, save] = [args.text("plan"), args.text("save")];
+  if (source === undefined && task === undefined) {
+    throw new LmctlError("usage", "A flow needs WHO and a TASK, or --plan, or --resume");
+  }
+  if (save === "") throw new LmctlError("usage", "--save needs DIR");
+  if (task !== undefined) checkText(task);
+  const settings = settingsIn(args, caller);
+  await checkModels(settings);
+  if (settings.inbox) {
+    settings.inbox.id = (await existingInbox(caller, settings))?.id;
+    if (settings.inbox.id === undefined) checkInboxName(settings.inbox.name);
+  }
+  const read = source === undefined
+    ? undefined
+    : await checkedPlan(caller, settings, { text: await channel.read(source), source });
+  const plan = read && { ...read, task: task ?? read.task };
+  const run = call.held.use(startRun(caller, {
+    task: plan?.task ?? task,
+    settings,
+    folder: save && pathIn(caller, save),
+    planFile: source && realPath(pathIn(caller, source)),
+  }));
+  return { run, plan };
+}
+
+/** The plan is read again, so that edits to it count. */
+async function resume(call: Call, folder: string): Promise<{ run: FlowRun; plan?: Plan }> {
+  const { args, caller, channel } = call;
+  const fixed = SET_AT_START.find((name) => args.has(name));
+  if (fixed || args.positionals.length > 0) {
+    const what = fixed ? `--${fixed}` : "WHO or TASK";
+    throw new LmctlError("usage", `--resume takes no ${what}: the run keeps what it started with`);
+  }
+  const run = call.held.use(resumeRun(caller, pathIn(caller, folder), limitsIn(args)));
+  const path = join(run.folder, PLAN_FILE);
+  if (!exists(path) && !flowState(run.store, run.folder)?.plan) return { run };
+  const file = { text: await channel.read(path), source: shortPath(path, caller.cwd) };
+  return { run, plan: await checkedPlan(caller, run.settings, file) };
+}

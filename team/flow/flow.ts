@@ -1,0 +1,119 @@
+/** A run from its task or plan to its synthesis. */
+import { join } from "node:path";
+import { aliasKey } from "../../grammar/teamfile.ts";
+import type { Caller } from "../caller.ts";
+import { LmctlError } from "../error.ts";
+import { lookUpInbox } from "../inbox/find.ts";
+import { addMembers, type Inbox, namesOf, newInbox } from "../inbox/inbox.ts";
+import { parseObject } from "../inbox/json_object.ts";
+import { flowJson, saveFlowJson, stepsOf } from "../store/flows.ts";
+import { inboxesWith } from "../store/inboxes.ts";
+import { castProblems, castTeam } from "./cast.ts";
+import { exists, PLAN_FILE, saveFile } from "./folder.ts";
+import { keepWork, postResult } from "./op.ts";
+import { listProblems, synthesise, writePlan } from "./orchestrator.ts";
+import { type Plan, PLANNING } from "./plan.ts";
+import { readPlan } from "./read_plan.ts";
+import type { FlowRun } from "./run.ts";
+import { runOps } from "./schedule.ts";
+import type { Settings } from "./settings.ts";
+import { settleStep } from "./step.ts";
+
+/** The plan in a file's text, if it can run under these settings. `source` names it in errors. */
+export async function checkedPlan(
+  caller: Caller,
+  settings: Settings,
+  { text, source }: { text: string; source: string },
+): Promise<Plan> {
+  const read = readPlan(parseObject(text, `Cannot run ${source}`));
+  const problems = read.problems.length > 0
+    ? read.problems
+    : await problemsOf(caller, settings, read.plan);
+  if (problems.length === 0) return read.plan;
+  throw new LmctlError("invalid", `Cannot run ${source}:\n${listProblems(problems)}`);
+}
+
+/** Runs what is left of a flow. With no plan it has one written. Failures are in the steps' rows. */
+export async function runFlow(
+  run: FlowRun,
+  options: { plan?: Plan; dryRun: boolean },
+): Promise<void> {
+  const { caller, settings, store } = run;
+  recover(run);
+  const plan = options.plan ?? await writePlan(run, {
+    inbox: await existingInbox(caller, settings),
+    problemsOf: (plan) => problemsOf(caller, settings, plan),
+  });
+  if (!plan) return;
+  const path = join(run.folder, PLAN_FILE);
+  if (!exists(path)) saveFile(run.folder, path, JSON.stringify(plan, null, 2));
+  saveFlowJson(store, run.id, { plan: JSON.stringify(plan) });
+  // A person may have written the plan that the orchestrator couldn't.
+  if (run.step(PLANNING).turns > 0) run.update(PLANNING, { state: "done", ...NO_ERROR });
+  run.listener?.planned(plan);
+  if (settings.teamfile && plan.agents.some(({ model }) => model)) {
+    run.listener?.warned('a teamfile\'s members keep their own models, so "model" is not used');
+  }
+  if (options.dryRun) return;
+
+  const staged = { run, plan, team: await castTeam(run, plan.agents) };
+  await attachInbox(run, plan);
+  for (const op of plan.ops) {
+    if (run.step(op.id).state === "done") await keepWork(staged, op, false);
+    else run.update(op.id, { state: "pending", ...NO_ERROR });
+  }
+  await runOps(staged);
+  const allDone = plan.ops.every(({ id }) => run.step(id).state === "done");
+  if (settings.synthesis && allDone) await synthesise(run, staged.team, plan);
+}
+
+const NO_ERROR = { errorKind: null, note: null };
+
+/** Takes in the turns that a killed run started and never accounted for. */
+function recover(run: FlowRun): void {
+  const before: Plan | null = JSON.parse(flowJson(run.store, run.id).plan ?? "null");
+  run.store.transaction(() => {
+    for (const { id } of stepsOf(run.store, run.id)) {
+      const op = before?.ops.find((op) => op.id === id);
+      settleStep(run, { id, done: op && ((reply) => postResult(run, op, reply)) }, true);
+    }
+  });
+}
+
+async function problemsOf(caller: Caller, settings: Settings, plan: Plan): Promise<string[]> {
+  const inbox = await existingInbox(caller, settings);
+  const aliases = inbox?.teamfile ? namesOf(inbox) : undefined;
+  const strangers = plan.agents.filter(({ id }) =>
+    aliases && !aliases.some((alias) => aliasKey(alias) === aliasKey(id))
+  );
+  return [
+    ...await castProblems(caller, settings, plan),
+    ...strangers.map(({ id }) =>
+      `agent "${id}" can't join a teamfile's inbox, whose members are ${aliases?.join(", ")}`
+    ),
+  ];
+}
+
+/** The inbox that a run has, or will attach to. */
+export async function existingInbox(
+  caller: Caller,
+  { inbox }: Settings,
+): Promise<Inbox | undefined> {
+  const word = inbox?.id ?? (inbox?.fresh ? undefined : inbox?.name);
+  return word === undefined ? undefined : await lookUpInbox(caller, word);
+}
+
+async function attachInbox(run: FlowRun, plan: Plan): Promise<void> {
+  const { store, settings } = run;
+  const wanted = settings.inbox;
+  if (!wanted) return;
+  const found = await existingInbox(run.caller, settings);
+  const inbox = store.transaction(() => {
+    // Another run may have made it just now.
+    const named = wanted.fresh ? undefined : inboxesWith(store, "name", wanted.name)[0];
+    wanted.id = (found ?? named ?? newInbox(store, wanted.name, [])).id;
+    run.saveSettings();
+    return addMembers(store, wanted.id, plan.agents.map(({ id }) => id));
+  });
+  run.listener?.attached(inbox);
+}

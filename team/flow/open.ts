@@ -1,0 +1,111 @@
+/** Starting a run and taking one up again, within what the caller may do. */
+import { join } from "node:path";
+import type { Access } from "../../providers/contract.ts";
+import type { Caller } from "../caller.ts";
+import { LmctlError } from "../error.ts";
+import { homeFolder, isWithin, realPath, shortPath } from "../home.ts";
+import { newId } from "../inbox/inbox.ts";
+import { addFlowRun, flowJson, flowRunIn } from "../store/flows.ts";
+import { localDay } from "../time.ts";
+import { lowerAccess } from "../turn/grant.ts";
+import { command } from "../words.ts";
+import {
+  exists,
+  makeFolder,
+  PLAN_FILE,
+  realFolder,
+  setAside,
+  SYNTHESIS_FILE,
+  TEAM_FILE,
+} from "./folder.ts";
+import { FlowRun, refuseIfRunning } from "./run.ts";
+import type { Limits, Settings } from "./settings.ts";
+import { flowState } from "./state.ts";
+
+export interface NewRun {
+  task: string;
+  settings: Settings;
+  /** Default: a new folder under `LMCTL_HOME`. */
+  folder?: string;
+  /** The real path of the plan that it was given. */
+  planFile?: string;
+}
+
+export function startRun(caller: Caller, request: NewRun): FlowRun {
+  const { store } = caller.runtime;
+  const { settings, planFile } = request;
+  const folder = request.folder === undefined
+    ? join(realPath(homeFolder("flows")), `${localDay(Date.now())}-${newId().slice(0, 6)}`)
+    : realFolder(request.folder);
+  if (request.folder !== undefined) refuseUnwritable(caller, folder);
+  if (settings.worktrees && accessOf(caller) !== "full") {
+    throw new LmctlError("access_denied", "--worktrees from a turn needs access=full");
+  }
+  return store.transaction(() => {
+    refuseIfRunning(caller, folder);
+    refuseIfUnfinished(caller, folder);
+    makeFolder(folder);
+    for (const path of [PLAN_FILE, TEAM_FILE, SYNTHESIS_FILE].map((name) => join(folder, name))) {
+      if (path !== planFile && path !== settings.teamfile) setAside(folder, path);
+    }
+    addFlowRun(store, folder, request.task);
+    return new FlowRun(caller, folder, { ...settings, startedBy: caller.turn?.member.id });
+  });
+}
+
+/** Limits that aren't given stay as they were. A new cap counts from zero. */
+export function resumeRun(caller: Caller, path: string, limits: Limits): FlowRun {
+  const { store } = caller.runtime;
+  const folder = realPath(path);
+  return store.transaction(() => {
+    const row = flowRunIn(store, folder);
+    if (!row) {
+      const shown = shortPath(folder, caller.cwd);
+      throw new LmctlError("invalid", `There is no flow to resume in ${shown}`, {
+        hint: `a run is known by the folder that it started in; ` +
+          `${command("flow", "WHO", "--plan", join(shown, PLAN_FILE))} starts a plan afresh`,
+      });
+    }
+    const given = Object.entries(limits).filter(([, value]) => value !== undefined);
+    const before: Settings = JSON.parse(flowJson(store, row.id).settings);
+    const settings = { ...before, ...Object.fromEntries(given) };
+    if (accessOf(caller) !== "full" && before.startedBy !== caller.turn?.member.id) {
+      throw new LmctlError("access_denied", "A member can resume only the flows that it started");
+    }
+    settings.access = accessFor(caller, limits.access ?? before.access);
+    if ((limits.maxUsd ?? limits.maxTurns) !== undefined) settings.budgetId = undefined;
+    return new FlowRun(caller, folder, settings);
+  });
+}
+
+/** The most that a run's agents may do. A member can't pass on more than it has. */
+export function accessFor(caller: Caller, asked: Access | undefined): Access {
+  const access = lowerAccess(asked ?? "edit", accessOf(caller));
+  if (asked === undefined || asked === access) return access;
+  throw new LmctlError("access_denied", `--access ${asked} is more than your own access=${access}`);
+}
+
+function accessOf(caller: Caller): Access {
+  return caller.turn?.grant.access ?? "full";
+}
+
+function refuseUnwritable(caller: Caller, folder: string): void {
+  const grant = caller.turn?.grant;
+  if (!grant || grant.access === "full") return;
+  const own = [grant.dir, grant.memory].some((dir) => dir !== undefined && isWithin(folder, dir));
+  if (own && grant.access === "edit") return;
+  throw new LmctlError("access_denied", `--save would write ${folder}, which you may not`, {
+    hint: "leave --save out, and the run gets a folder of its own",
+  });
+}
+
+/** Running the same command again after a failure would pay for the finished ops twice. */
+function refuseIfUnfinished(caller: Caller, folder: string): void {
+  const ops = flowState(caller.runtime.store, folder)?.ops ?? [];
+  const done = ops.filter(({ state }) => state === "done").length;
+  if (done === 0 || done === ops.length || !exists(join(folder, PLAN_FILE))) return;
+  const shown = shortPath(folder, caller.cwd);
+  throw new LmctlError("invalid", `${shown} holds a flow with ${done} of ${ops.length} ops done`, {
+    hint: `finish it with ${command("flow", "--resume", shown)}, or choose another folder`,
+  });
+}

@@ -1,0 +1,33 @@
+import type { Access } from "../../providers/contract.ts";
+import type { Caps } from "../turn/budget.ts";
+import type { TimeLimits } from "../turn/watchdog.ts";
+
+/** What a resume may change. */
+export interface Limits extends TimeLimits, Caps {
+  access?: Access;
+  /** With none, or 0, there is no limit. */
+  maxConcurrent?: number;
+  maxOps?: number;
+  retries?: number;
+  synthesis?: boolean;
+}
+
+/** How a run was started. It is kept in the store, since agents may be able to write its folder. */
+export interface Settings extends Limits {
+  access: Access;
+  /** Where new agents run. */
+  cwd: string;
+  /** The teamfile whose members are the agents. Without one, the run writes its own. */
+  teamfile?: string;
+  /** The orchestrator's `provider/model`. */
+  model?: string;
+  /** The models that agents get in turn. */
+  workers: string[];
+  effort?: string;
+  worktrees: boolean;
+  /** `fresh` makes a new inbox, whatever others have that name. */
+  inbox?: { name: string; fresh: boolean; id?: string };
+  budgetId?: number;
+  /** The member that started it from a turn. */
+  startedBy?: number;
+}
