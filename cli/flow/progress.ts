@@ -69,7 +69,9 @@ export class FlowProgress implements FlowListener {
     }
     if (channel.interactive) return;
     const detail = step.state === "done" ? ` in ${timeOf(step)}` : step.note && `: ${step.note}`;
-    channel.progress(`${nameOf(step.id)} (${agent ?? "orchestrator"}) ${step.state}${detail ?? ""}`);
+    channel.progress(
+      `${nameOf(step.id)} (${agent ?? "orchestrator"}) ${step.state}${detail ?? ""}`,
+    );
   }
 
   warned(text: string): void {

@@ -96,8 +96,10 @@ async function check(run: FlowRun, reply: string, planning: Planning): Promise<R
 function instructions({ settings }: FlowRun, team: Team, inbox: Inbox | undefined): string {
   const { teamfile, access, maxOps, worktrees } = settings;
   const members = team.members.filter(({ line }) => line.provider).map(({ alias, line }) =>
-    `${alias} (${[line.access === "read" && "read-only", line.role ?? line.provider]
-      .filter(Boolean).join("; ")})`
+    `${alias} (${
+      [line.access === "read" && "read-only", line.role ?? line.provider]
+        .filter(Boolean).join("; ")
+    })`
   );
   return [
     "[lmctl] Turn the task below into a plan for other agents. You may read files first, but do " +

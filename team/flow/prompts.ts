@@ -111,7 +111,9 @@ function replies(run: FlowRun, ops: readonly Op[]): string {
   const room = Math.floor(REPLIES_CHARS / ops.length);
   return paragraphs(...ops.map((op) => {
     const reply = run.reply(op.id) ?? "";
-    const cut = reply.length > room ? `, cut short; it is whole in ${replyFile(run.folder, op)}` : "";
+    const cut = reply.length > room
+      ? `, cut short; it is whole in ${replyFile(run.folder, op)}`
+      : "";
     const from = `${op.agent}, whose files are in ${join(run.folder, op.agent)}/`;
     return `[lmctl] The reply to op ${op.id} by ${from}${cut}:\n${excerpt(reply, room)}`;
   }));

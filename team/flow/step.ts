@@ -100,5 +100,9 @@ function fail(run: FlowRun, id: string, error: LmctlError): void {
   const state = error.kind === "interrupted" ? "interrupted" : "failed";
   // The hints of these kinds speak of `chat`. The summary says how a flow goes on.
   const bare = ["timeout", "budget_exceeded", "upstream_throttled"].includes(error.kind);
-  run.announce(id, { state, errorKind: error.kind, note: bare ? error.message : error.explanation });
+  run.announce(id, {
+    state,
+    errorKind: error.kind,
+    note: bare ? error.message : error.explanation,
+  });
 }
