@@ -7,7 +7,7 @@ import { ENV_MODEL, folderOf } from "./store.ts";
 
 const POLL_MS = 500;
 /** How long kimi may take to write down a turn that it has answered. */
-const LOG_DELAY_MS = 10_000;
+const LOG_DELAY_MS = 5000;
 
 export async function* runTurn(
   turn: Turn,
@@ -25,7 +25,8 @@ export async function* runTurn(
   for await (const event of withPauses(events)) {
     if (event?.type === "session") log ??= new LogWatch(event.id, host);
     if (log) yield* log.news();
-    if (log && event?.type === "result") return yield* confirm(event.text, log);
+    const unexplained = event?.type === "failure" && event.kind === "provider_error";
+    if (log && (event?.type === "result" || unexplained)) return yield* confirm(event, log);
     if (event) yield event;
   }
 }
@@ -47,16 +48,17 @@ function aliasFor(model: string | undefined, { env }: Host): string | undefined 
 }
 
 /** kimi 2.1.0 answers `end_turn` for a failed turn too. Only its log tells them apart. */
-async function* confirm(text: string, log: LogWatch): AsyncGenerator<ProviderEvent> {
+async function* confirm(said: ProviderEvent, log: LogWatch): AsyncGenerator<ProviderEvent> {
   for (const limit = Date.now() + LOG_DELAY_MS; !log.ending && Date.now() < limit;) {
     await new Promise((resolve) => setTimeout(resolve, 20));
     yield* log.news();
   }
   const { ending, model } = log;
-  if (ending?.string("reason") === "completed") return yield { type: "result", text, model };
-  yield failure(ending?.string("error.message") ?? "its log doesn't show that the turn finished", {
-    status: ending?.number("error.details.statusCode"),
-  });
+  const error = ending?.string("error.message");
+  if (error) yield failure(error, { status: ending?.number("error.details.statusCode") });
+  else if (said.type !== "result") yield said;
+  else if (ending?.string("reason") === "completed") yield { ...said, model };
+  else yield failure("its log doesn't show that the turn finished");
 }
 
 /** The events, and an undefined whenever there has been none for a while. */

@@ -89,6 +89,7 @@ Deno.test("an ACP turn that didn't finish is a classified failure", async () => 
   await using box = new Sandbox();
   const cases = [
     ["!say half\n!stop max_tokens", {}, "provider_error", /ran out of tokens/],
+    ["!stop end_turn", {}, "provider_error", /without saying or doing/],
     ["!stop refusal", {}, "provider_error", /refused/],
     ["!stop cancelled", {}, "interrupted", /cancelled/],
     ["!say half\n!exit 0", {}, "provider_error", /exited with code 0/],
@@ -104,4 +105,12 @@ Deno.test("an ACP turn that didn't finish is a classified failure", async () => 
     assert.equal(end.kind, kind, JSON.stringify(end));
     assert.match(end.message, message);
   }
+});
+
+Deno.test("an ACP reader may call a teammate through the MCP server that it is offered", async () => {
+  await using box = await Sandbox.seeded();
+  const server = { command: join(box.bin, "lmctl"), args: ["mcp"], envNames: Object.keys(box.env) };
+  const mcp = { name: "lmctl", tools: ["chat"], ...server };
+  const { end } = await run(box, "!ask Coder !say from Coder", { access: "read", mcp });
+  assert.match(end.text, /^from Coder/);
 });

@@ -11,6 +11,7 @@ export class Progress implements Listener {
   model?: string;
   /** The latest whole message. */
   reply = "";
+  calledTools = false;
   readonly #turn: Turn;
   /** What the session had cost before this turn, if that is known. */
   readonly #spentUsd?: number;
@@ -34,6 +35,7 @@ export class Progress implements Listener {
         break;
       }
       case "tool_call":
+        this.calledTools = true;
         yield* this.endMessage();
         yield* this.#follow(update);
         break;

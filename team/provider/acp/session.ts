@@ -81,7 +81,7 @@ export async function* configure(
       const set = yield* link.request(
         "session/set_config_option",
         params,
-        (code) => code === INVALID_PARAMS ? kind : undefined,
+        (code, text) => code === INVALID_PARAMS || text.includes(value) ? kind : undefined,
       );
       offered = set.list("configOptions");
       const now = findOption(offered, name)?.at("currentValue").value;

@@ -37,10 +37,7 @@ export async function* runAcpTurn(
     yield* progress.endMessage();
     const usage = tokensOf(answer.at("usage"));
     if (usage) yield { type: "usage", usage, model: progress.model };
-    const reason = answer.string("stopReason");
-    yield reason === "end_turn"
-      ? { type: "result", text: progress.reply, model: progress.model }
-      : unfinished(reason);
+    yield outcome(answer.string("stopReason"), progress);
   } catch (thrown) {
     if (!(thrown instanceof TurnFailed)) throw thrown;
     yield* progress.endMessage();
@@ -69,13 +66,17 @@ function tokensOf(usage: Json): Usage | undefined {
 }
 
 const STOPS: Partial<Record<string, string>> = {
+  // Some agents end a turn this way when their request to the model failed.
+  end_turn: "it ended the turn without saying or doing anything",
   max_tokens: "the model ran out of tokens before it finished",
   max_turn_requests: "it reached its limit of model requests for one turn",
   refusal: "it refused to go on",
   cancelled: "it cancelled the turn",
 };
 
-function unfinished(reason = "none given"): ProviderEvent {
-  const message = STOPS[reason] ?? `it stopped before it finished (reason: ${reason})`;
+function outcome(reason: string | undefined, progress: Progress): ProviderEvent {
+  const { reply: text, model, calledTools } = progress;
+  if (reason === "end_turn" && (text || calledTools)) return { type: "result", text, model };
+  const message = STOPS[reason ?? ""] ?? `it stopped before it finished (${reason ?? "no reason"})`;
   return failure(message, { kind: reason === "cancelled" ? "interrupted" : "provider_error" });
 }
