@@ -1,6 +1,7 @@
 /** copilot's command lines. Its list flags swallow the words after them, so all take `=`. */
 import { dirname } from "node:path";
 import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
+import { allowHook } from "./allow_hook.ts";
 
 /** One turn. `sessionFlag` starts or resumes its session. */
 export function headless(turn: Turn, host: Host, sessionFlag: string): Invocation {
@@ -28,6 +29,7 @@ function member(turn: Omit<Turn, "text">, host: Host): Invocation {
   // There is no flag for a system prompt, but such a file in a listed folder is added to it.
   const role = host.scratchFile("role/lmctl.instructions.md", turn.systemPrompt);
   const instructions = [host.env.COPILOT_CUSTOM_INSTRUCTIONS_DIRS, dirname(role)];
+  const hook = turn.access === "edit" && allowHook([...turn.teamCommands, ...turn.allow], host);
   return {
     args: [
       ...["-C", turn.dir],
@@ -37,8 +39,10 @@ function member(turn: Omit<Turn, "text">, host: Host): Invocation {
       `--allow-tool=${name}`,
       ...turn.writable.map((dir) => `--add-dir=${dir}`),
       ...accessFlags(turn),
+      ...hook ? hook.args : [],
     ],
     env: {
+      ...hook && hook.env,
       COPILOT_CUSTOM_INSTRUCTIONS_DIRS: instructions.filter(Boolean).join(","),
       COPILOT_AGENT_SESSION_ID: undefined,
       ...turn.access === "full" ? {} : { COPILOT_ALLOW_ALL: undefined },
@@ -49,7 +53,9 @@ function member(turn: Omit<Turn, "text">, host: Host): Invocation {
 function accessFlags(turn: Omit<Turn, "text">): string[] {
   if (turn.access === "full") return ["--allow-all"];
   if (turn.access === "edit") {
-    const commands = [...turn.teamCommands, ...turn.allow].map((prefix) => `shell(${prefix}:*)`);
+    // Unlike the hook, a rule also covers a line that mixes in commands that only read.
+    const commands = turn.allow.filter((prefix) => /^[\w ./-]+$/.test(prefix))
+      .map((prefix) => `shell(${prefix}:*)`);
     return ["write", ...commands].map((rule) => `--allow-tool=${rule}`);
   }
   // The user's saved approvals apply on every run, so a reader gets no tool that could write.

@@ -49,7 +49,7 @@ export async function* runTurn(
         break;
       }
       case "model.call_failure":
-        yield { type: "retry", message: requestError(data, host) };
+        if (isRetried(data)) yield { type: "retry", message: requestError(data, host) };
         break;
       case "session.error":
         error = failure(data.string("message") ?? "error", {
@@ -96,6 +96,11 @@ function* usageIn(log: LogTail, tally: RequestTally): Generator<ProviderEvent> {
       contextWindow: used.number("maxPromptTokens"),
     }, { model: used.string("model"), side });
   }
+}
+
+function isRetried(data: Json): boolean {
+  const status = data.number("statusCode");
+  return status === undefined || status === 429 || status >= 500;
 }
 
 function requestError(data: Json, host: Host): string {

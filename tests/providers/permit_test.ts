@@ -1,34 +1,50 @@
 import assert from "node:assert/strict";
+import { requestPattern } from "../../providers/copilot/allow_hook.ts";
 import { mayChange, mayRun } from "../../providers/permit.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const GRANT = { access: "edit", allow: ["npm test", "git add"], teamCommands: ["lmctl chat"] };
 
+const ALLOWED = [
+  "npm test",
+  "npm test -- a.ts 2>&1",
+  "git add . && npm test",
+  `lmctl chat Coder "a; b > c\nd"`,
+  "lmctl chat Coder '$(x) `y`'",
+];
+const REFUSED = [
+  "",
+  "npm tests",
+  "X=1 npm test",
+  "npm test; touch x",
+  "npm test\ntouch x",
+  "npm test | tee x",
+  "npm test & touch x",
+  "npm test > x",
+  "npm test 2>&1x",
+  "npm test $(touch x)",
+  'npm test "`touch x`"',
+  "npm test #'\ntouch x #'",
+  "npm test 'open",
+  `npm test "a\\" '"; touch x; #'`,
+  'npm test "$(touch x)"',
+];
+
 Deno.test("a command line runs only if each command in it is allowed and plain", () => {
-  const allowed = [
-    "npm test",
-    "npm test -- a.ts 2>&1",
-    "git add . && npm test",
-    `lmctl chat Coder "a; b > c \\"d\\" \\$e\nf"`,
-    "lmctl chat Coder '$(x) `y`'",
-  ];
-  const refused = [
-    "",
-    "npm tests",
-    "X=1 npm test",
-    "npm test; touch x",
-    "npm test\ntouch x",
-    "npm test | tee x",
-    "npm test & touch x",
-    "npm test > x",
-    "npm test 2>&1x",
-    "npm test $(touch x)",
-    'npm test "`touch x`"',
-    "npm test #'\ntouch x #'",
-    "npm test 'open",
-  ];
-  assert.deepEqual([...allowed, ...refused].filter((line) => mayRun(GRANT, line)), allowed);
+  assert.deepEqual([...ALLOWED, ...REFUSED].filter((line) => mayRun(GRANT, line)), ALLOWED);
+  assert.ok(mayRun(GRANT, 'lmctl chat Coder "say \\"\\$5\\""'));
   assert.ok(!mayRun({ ...GRANT, access: "read" }, "npm test"));
+});
+
+Deno.test("copilot's hook approves the same command lines", async () => {
+  await using box = new Sandbox();
+  box.link("grep");
+  const request = (command: string) =>
+    JSON.stringify({ cwd: "/project", toolName: "bash", toolInput: { command } });
+  const pattern = requestPattern([...GRANT.allow, ...GRANT.teamCommands]);
+  const stdin = [...ALLOWED, ...REFUSED].map(request).join("\n");
+  const { stdout, stderr } = await box.spawn(`${box.bin}/grep`, ["-E", pattern], { stdin }).done;
+  assert.deepEqual([stdout.trimEnd().split("\n"), stderr], [ALLOWED.map(request), ""]);
 });
 
 Deno.test("a file may change only inside the member's folders, wherever links lead", async () => {
