@@ -23,9 +23,10 @@ const dsh: Provider = {
   access: ["read", "edit", "full"],
   allow: true,
   usage: true,
-  installHint: "npm install -g @deepseek-ai/dsh@0.1.0-rc.8",
   loginHint: "set DEEPSEEK_API_KEY",
   testedVersion: "0.1.0-rc.8",
+  caution: "dsh is a developer preview, and lmctl relies on plugin interfaces of its 0.1.0-rc.8; " +
+    "another version may not work",
 };
 
 export default dsh;

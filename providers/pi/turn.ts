@@ -70,14 +70,22 @@ async function* runTurn(turn: Turn, host: Host, session: string[]): AsyncGenerat
       case "extension_ui_request":
         send({ type: "extension_ui_response", id: line.string("id"), ...yield* answer(line) });
         break;
-      case "auto_retry_start":
-        yield { type: "retry", message: line.string("errorMessage") ?? "the request failed" };
+      case "auto_retry_start": {
+        const message = line.string("errorMessage") ?? "the request failed";
+        // It goes by an error's words, and so may retry what can't get better.
+        const { kind } = failure(message);
+        if (kind === "auth_required" || kind === "model_unavailable") return yield failure(message);
+        yield { type: "retry", message };
         break;
+      }
       case "agent_settled":
         return yield outcome(last);
     }
   }
-  yield exitFailure("pi", await pi.finish());
+  const ended = exitFailure("pi", await pi.finish());
+  yield /Model ".*" not found/.test(ended.message)
+    ? { ...ended, kind: "model_unavailable" }
+    : ended;
 
   /** Nobody is there for the questions of the user's own extensions. */
   function* answer(request: Json): Generator<ProviderEvent, object> {
