@@ -182,7 +182,7 @@ function oldBudgets(
   return store.all<Row>(
     `SELECT id FROM budgets WHERE created_at < ?3
      EXCEPT SELECT value FROM messages, json_each(budgets) WHERE messages.id NOT IN ${IDS}
-     EXCEPT SELECT value FROM flow_runs, json_each(settings_json, '$.budgets')
+     EXCEPT SELECT value FROM flow_runs, json_each(settings_json, '$.budgetId')
        WHERE flow_runs.id NOT IN ${MORE_IDS}`,
     ...[JSON.stringify(messages), JSON.stringify(flows)],
     Math.min(before, Date.now() - YOUNG_BUDGET_MS),

@@ -87,6 +87,28 @@ Deno.test("inbox mail goes only once all of its recipients have read it", async 
   assert.match(await box.ok(["team", "receive", "-t", "docs", "--as", "b"]), /both\n\n\(1 message/);
 });
 
+Deno.test("an unfinished flow resumes under its budget, and a record lasts as its folder does", async () => {
+  await using box = new Sandbox();
+  const ops = ["!say one", "!turns", "!say three"].map((task, i) => ({
+    id: `o${i}`,
+    agent: "a",
+    task,
+  }));
+  box.write("plan.json", JSON.stringify({ task: "Count", agents: [{ id: "a" }], ops }));
+  const flow = ["flow", "mock", "--plan", "plan.json", "--save"];
+  await box.fails([...flow, "cut", "--max-turns", "1"]);
+  for (const folder of ["kept", "deleted"]) await box.ok([...flow, folder]);
+  Deno.removeSync(box.path("deleted"), { recursive: true });
+  backdate(box);
+  assert.partialDeepStrictEqual(await box.json(ALL), { flows: 1, turns: 5 });
+
+  await box.fails(["flow", "--resume", "cut"]);
+  await box.ok(["flow", "--resume", "kept"]);
+  assert.equal(rows(box, "messages"), 0, "no op may run: one flow is capped, and one finished");
+  await box.ok(["flow", "--resume", "cut", "--max-turns", "2"]);
+  assert.deepEqual(["cut/a/o0.md", "cut/a/o1.md"].map((name) => box.read(name)), ["one\n", "2\n"]);
+});
+
 Deno.test("today's spending still counts against a daily cap", async () => {
   await using box = await Sandbox.seeded("_MEMBER_ alias=Lead provider=mock budget=1\n");
   await box.ok(["chat", "Lead", "!spend 0.6"]);
