@@ -1,0 +1,116 @@
+/** The teams that a round works on, and the record of all that was asked for and reported. */
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { editTeamfile } from "../../team/teamfile/file.ts";
+import type { Running } from "../support/running.ts";
+import { Sandbox } from "../support/sandbox.ts";
+
+export const NOTES = "Keep these notes: they must outlast every write to this file.\n";
+export const TEAMFILES = ["a.lmctl", "b.lmctl"];
+/** Those that are never refreshed, so their session ids can name a sender. */
+export const SENDERS = ["a.lmctl:Lead", "a.lmctl:Coder", "b.lmctl:Planner"];
+export const REFRESHED = ["a.lmctl:Tester", "a.lmctl:Reviewer", "b.lmctl:Writer"];
+/** Twin's line is a copy of Coder's, so the two share one session. */
+export const MEMBERS = [...SENDERS, ...REFRESHED, "b.lmctl:Twin"];
+export const READERS = ["Lead", "Coder", "Reviewer"];
+
+/** One lmctl command that the round started. */
+export interface Command {
+  action: string;
+  args: string[];
+  /** What its message or flow is known by. */
+  tag: string;
+  process: Running;
+  killed?: boolean;
+}
+
+export class World extends Sandbox {
+  readonly commands: Command[] = [];
+  /** Members that were added during the round. */
+  readonly hired: string[] = [];
+  readonly #standIn = join(this.home, "stand_in");
+
+  /** Seeds the teams. `program` takes the place of the lmctl under test. */
+  static async open(program?: string) {
+    const world = new World();
+    if (program) world.program("lmctl", [program]);
+    world.env.LMCTL_MAILBOX_QUEUE_ENABLED = "true";
+    world.link("rm");
+    for (const name of ["sessions", "held", "calls"]) {
+      Deno.mkdirSync(join(world.#standIn, name), { recursive: true });
+    }
+    const script = Deno.readTextFileSync(join(import.meta.dirname!, "claude.sh"));
+    Deno.writeTextFileSync(join(world.bin, "claude"), script, { mode: 0o755 });
+    const lines = (providers: Record<string, string>) =>
+      Object.entries(providers).map(([alias, name]) => `_MEMBER_ alias=${alias} provider=${name}\n`)
+        .join("") + NOTES;
+    await world.seed(
+      "a.lmctl",
+      lines({ Lead: "claude", Coder: "claude", Tester: "claude", Reviewer: "mock" }),
+    );
+    const twin = `_MEMBER_ alias=Twin provider=claude sessionid=${world.session(SENDERS[1])}\n`;
+    await world.seed("b.lmctl", lines({ Planner: "mock", Writer: "claude" }) + twin);
+    await world.ok(["team", "create", "flows", "-m", "Lead"]);
+    return world;
+  }
+
+  session(address: string) {
+    const [file, alias] = address.split(":");
+    return this.sessionOf(alias, file);
+  }
+
+  /** Adds a line with no session. It takes lmctl's own lock, or it could undo a write itself. */
+  hire(address: string, provider: string) {
+    const [file, alias] = address.split(":");
+    const line = `_MEMBER_ alias=${alias} provider=${provider}\n`;
+    editTeamfile(this.path(file), ({ text }) => text + line);
+    this.hired.push(address);
+  }
+
+  /** The stand-in's log lines of one kind, each as its pid and the words after the kind. */
+  logged(kind: "start" | "overlap" | "heard" | "answered") {
+    return this.read(join(this.#standIn, "log")).split("\n").slice(0, -1)
+      .map((line) => line.split(" ")).filter((words) => words[1] === kind)
+      .map(([pid, , ...words]) => ({ pid: Number(pid), words }));
+  }
+
+  /** Each JSON line that some commands printed. A `call` is a chat that the stand-in made. */
+  reports(...actions: string[]) {
+    const folder = join(this.#standIn, "calls");
+    const calls = actions.includes("call") ? [...Deno.readDirSync(folder)] : [];
+    const outputs = [
+      ...this.commands.filter(({ action }) => actions.includes(action))
+        .map((command) => ({ ...command, text: command.process.stdout })),
+      ...calls.map(({ name }) => ({ tag: name, text: this.read(join(folder, name)) })),
+    ];
+    return outputs.flatMap(({ text, ...source }) =>
+      text.split("\n").slice(0, -1).map((line) => ({ ...source, json: JSON.parse(line) }))
+    );
+  }
+
+  query(sql: string, ...parameters) {
+    using db = new DatabaseSync(join(this.lmctlHome, "teams.db"), { timeout: 30_000 });
+    return db.prepare(sql).all(...parameters);
+  }
+
+  /** Whether no turn runs or waits, and no detached lmctl is about to start one. */
+  async calm() {
+    if ((await this.processes()).some(({ detached }) => detached)) return false;
+    const { turns, waits } = await this.json(["status"]);
+    return turns.length + waits.length === 0;
+  }
+
+  /** The live processes that have this world's HOME: all of them, or those among some pids. */
+  async processes(among?: number[]) {
+    const scope = among ? ["eww", "-p", among.join(",")] : ["axeww"];
+    const args = [...scope, "-o", "pid=", "-o", "command="];
+    const { stdout } = await new Deno.Command("ps", { args }).output();
+    return new TextDecoder().decode(stdout).split("\n")
+      .filter((row) => `${row} `.includes(` HOME=${this.home} `))
+      .map((row) => ({
+        pid: parseInt(row),
+        command: row.trim().slice(0, 120),
+        detached: row.includes(" internal-worker "),
+      }));
+  }
+}
