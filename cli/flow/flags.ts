@@ -24,6 +24,7 @@ export const FLOW_FLAGS = {
   "team-mode": { value: "NAME", optional: /^[^\s/]+$/, help: "Use a new inbox" },
   "with-synthesis": { help: "Have the orchestrator sum up, into synthesis.md" },
   "access": { value: "LEVEL", help: "The most that an agent may do: read, edit (default) or full" },
+  "yolo": { help: "The same as --access full" },
   "max-concurrent": { value: "N", help: "Run no more ops at once" },
   "max-ops": { value: "N", help: "Refuse a plan with more ops" },
   "retries": { value: "N", help: "Try a failed op so many more times (default 0)" },
@@ -31,6 +32,7 @@ export const FLOW_FLAGS = {
   ...CAP_FLAGS,
   "detach": { help: "Print the run's folder and return" },
   "json": { help: "Print one JSON event a line" },
+  "output": { value: "FORMAT", help: "text, or json for the same as --json" },
 };
 
 export type FlowArguments = Arguments<keyof typeof FLOW_FLAGS>;
@@ -51,7 +53,7 @@ export function limitsIn(args: FlowArguments): Limits {
   return {
     ...timeLimitsIn(args),
     ...capsIn(args),
-    access: args.choice("access", ACCESS_LEVELS),
+    access: args.choice("access", ACCESS_LEVELS) ?? (args.has("yolo") ? "full" : undefined),
     maxConcurrent: args.count("max-concurrent", 0),
     maxOps: args.count("max-ops", 0),
     retries: args.count("retries", 0),
@@ -76,7 +78,7 @@ export function settingsIn(args: FlowArguments, caller: Caller): Settings {
   const limits = limitsIn(args);
   return {
     ...limits,
-    access: accessFor(caller, limits.access),
+    access: accessFor(caller, { access: limits.access, cwd, teamfile }),
     cwd,
     teamfile,
     model: teamfile ? undefined : who,

@@ -37,7 +37,8 @@ export default defineCommand({
   arity: [0, 2],
   async run(args, { channel, caller: open }): Promise<number> {
     const caller = await open();
-    const [json, dryRun, resumed] = [args.has("json"), args.has("dry-run"), args.text("resume")];
+    const json = args.choice("output", ["text", "json"]) === "json" || args.has("json");
+    const [dryRun, resumed] = [args.has("dry-run"), args.text("resume")];
     const view = { channel, cwd: caller.cwd, json, dryRun };
     const live = resumed && dryRun && flowState(caller.runtime.store, pathIn(caller, resumed));
     if (live && live.running) return printSummary(live, view);

@@ -11,7 +11,7 @@ export const TEAM_FLAG: Flag = {
 
 /** `[2026-04-19T09:00:01] writer op=o1 → editor` */
 export function heading({ timestamp, from, from_op, to }: InboxMessage): Text {
-  const time = styled("dim", `[${timestamp.slice(0, 19)}]`);
+  const time = styled("dim", `[${inUtc(timestamp).slice(0, 19)}]`);
   const op = from_op ? ` op=${from_op.replace(/\s+/g, " ")}` : "";
   return [time, " ", styled("bold", from), op, " → ", to.join(", ")];
 }
@@ -25,4 +25,10 @@ export function body({ content }: InboxMessage, indent: string): Text {
 export function inboxJson(inbox: Inbox): object {
   const { id, name, createdAt, messages, teamfile } = inbox;
   return { id, name, members: namesOf(inbox), createdAt, messageCount: messages, teamfile };
+}
+
+/** A heading shows no offset, so an imported time that has one is converted. */
+function inUtc(timestamp: string): string {
+  const at = /[+-]\d\d:?\d\d$/.test(timestamp) ? Date.parse(timestamp) : NaN;
+  return Number.isNaN(at) ? timestamp : new Date(at).toISOString();
 }

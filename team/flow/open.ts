@@ -72,17 +72,26 @@ export function resumeRun(caller: Caller, path: string, limits: Limits): FlowRun
     if (accessOf(caller) !== "full" && before.startedBy !== caller.turn?.member.id) {
       throw new LmctlError("access_denied", "A member can resume only the flows that it started");
     }
-    settings.access = accessFor(caller, limits.access ?? before.access);
+    settings.access = accessFor(caller, { ...before, access: limits.access ?? before.access });
     if ((limits.maxUsd ?? limits.maxTurns) !== undefined) settings.budgetId = undefined;
     return new FlowRun(caller, folder, settings);
   });
 }
 
-/** The most that a run's agents may do. A member can't pass on more than it has. */
-export function accessFor(caller: Caller, asked: Access | undefined): Access {
-  const access = lowerAccess(asked ?? "edit", accessOf(caller));
+/** The most that a run's agents may do. A member can't pass on more than it has in their folder. */
+export function accessFor(
+  caller: Caller,
+  { access: asked, cwd, teamfile }: Pick<Settings, "cwd" | "teamfile"> & { access?: Access },
+): Access {
+  const own = teamfile || mayWrite(caller, cwd) ? accessOf(caller) : "read";
+  const access = lowerAccess(asked ?? "edit", own);
   if (asked === undefined || asked === access) return access;
-  throw new LmctlError("access_denied", `--access ${asked} is more than your own access=${access}`);
+  throw new LmctlError("access_denied", `--access ${asked} is more than your ${own} in ${cwd}`);
+}
+
+function mayWrite({ turn }: Caller, folder: string): boolean {
+  if (turn?.grant.access !== "edit") return turn?.grant.access !== "read";
+  return [turn.grant.dir, turn.grant.memory].some((dir) => dir && isWithin(folder, dir));
 }
 
 function accessOf(caller: Caller): Access {
@@ -90,10 +99,7 @@ function accessOf(caller: Caller): Access {
 }
 
 function refuseUnwritable(caller: Caller, folder: string): void {
-  const grant = caller.turn?.grant;
-  if (!grant || grant.access === "full") return;
-  const own = [grant.dir, grant.memory].some((dir) => dir !== undefined && isWithin(folder, dir));
-  if (own && grant.access === "edit") return;
+  if (mayWrite(caller, folder)) return;
   throw new LmctlError("access_denied", `--save would write ${folder}, which you may not`, {
     hint: "leave --save out, and the run gets a folder of its own",
   });

@@ -13,7 +13,7 @@ export interface ReadPlan {
 }
 
 const MOST = { agents: 400, ops: 1000 };
-const REMARKS = /^([_$/].*|comments?|notes?|title|name|description)$/;
+const REMARKS = /^([_$/].*|comments?|notes?|remarks?|title|name|description)$/;
 /** What other tools call the same things. */
 const MEANT = new Map([
   ...["depends_on", "dependsOn", "deps", "needs"].map((key) => [key, "after"] as const),

@@ -22,6 +22,7 @@ function syntaxProblem(text: string, thrown: unknown): string {
   if (text.trim() === "") return "it is empty";
   if (text.includes("\0")) return "it isn't UTF-8 text";
   const causes: [RegExp, string][] = [
+    [/^\s*```/, "remove the code fence around it"],
     [/^\s*(\/\/|\/\*|#)/m, "JSON has no comments"],
     [/,\s*[\]}]\s*[,\]}\n]/, "JSON has no comma before ] or }"],
     [/[{,]\s*['“”‘’]/, 'JSON takes only straight double quotes (")'],

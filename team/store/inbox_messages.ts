@@ -88,21 +88,6 @@ export function stampRead(
   store.run(`DELETE FROM inbox_unread WHERE ${AMONG}`, reader.id, list);
 }
 
-/** Deletes the messages from before a moment that every recipient has read. Gives how many. */
-export function pruneInboxMessages(store: Store, before: number): number {
-  const old = `SELECT seq FROM inbox_messages
-    WHERE sent_at < ? AND seq NOT IN (SELECT seq FROM inbox_unread)`;
-  return store.transaction(() => {
-    store.run(`DELETE FROM inbox_reads WHERE seq IN (${old})`, before);
-    const deleted = store.run(`DELETE FROM inbox_messages WHERE seq IN (${old})`, before);
-    store.run(
-      `UPDATE inboxes
-       SET messages = (SELECT count(*) FROM inbox_messages WHERE inbox_id = inboxes.id)`,
-    );
-    return deleted;
-  });
-}
-
 interface Row {
   seq: number;
   json: string;

@@ -22,7 +22,7 @@ const FILE = {
     from: "stranger",
     to: ["writer", "mistyped"],
     content: "Still unread",
-    timestamp: "2026-08-01T10:17:00+00:00",
+    timestamp: "2026-08-01T12:17:00+02:00",
     read_by: {},
   }],
 };
@@ -35,6 +35,7 @@ Deno.test("a lionagi file comes out as it went in, and a second import adds noth
   box.write("a.json", `\uFEFF${JSON.stringify(FILE, null, 2).replaceAll("\n", "\r\n")}`);
   assert.match(await box.ok(["team", "import", "a.json"]), /2 new messages/);
   assert.deepEqual(await box.json(["team", "show", "docs-pass"]), FILE);
+  assert.match(await box.ok(["team", "show", "docs-pass"]), /T10:17:00\] stranger/);
   assert.deepEqual(await unread(box, "writer"), ["Still unread"]);
   assert.match(await box.ok(["team", "import", "a.json"]), /0 new messages/);
   assert.deepEqual([await unread(box, "writer"), await unread(box, "editor")], [[], []]);
