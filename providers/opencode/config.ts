@@ -1,7 +1,7 @@
 /** The config of one turn. opencode has no flags for a role, permissions or MCP servers. */
-import type { Host, Json, Turn } from "../contract.ts";
+import type { Host, Turn } from "../contract.ts";
 import { withoutComments } from "../json_file.ts";
-import { ask, jsonIn } from "./ask.ts";
+import { ask } from "./ask.ts";
 import type { Cli } from "./dialect.ts";
 
 type Member = Omit<Turn, "text">;
@@ -26,7 +26,7 @@ export async function configEnv(
   const team = { type: "local", command: [command, ...args], enabled: true, timeout: timeoutMs };
   const layers = [
     dialect.config?.[turn.access] ?? {},
-    turn.access === "read" ? await readerConfig(turn, host) : { permission: rulesFor(turn) },
+    turn.access === "read" ? await readerConfig(turn, host, user) : { permission: rulesFor(turn) },
     // Otherwise a call that would ask a person ends the turn without a reply.
     { experimental: { continue_loop_on_deny: true } },
     { instructions: [roleFile], mcp: { [name]: team } },
@@ -48,35 +48,32 @@ function rulesFor(turn: Member): object {
   return { bash, external_directory: writableFolders(turn), ...teamTools(turn) };
 }
 
-/** The rules that opencode has of itself for the tools that only read. */
-const READING = {
-  read: { "*": "allow", "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow" },
-  ...each(["grep", "glob", "list", "webfetch", "websearch", "todowrite"], "allow"),
-  external_directory: { "*": "ask" },
-};
+/** What only reads: tools whose rules have patterns, and tools that take a lone action. */
+const READING_BY_PATTERN = ["read", "grep", "glob", "list", "external_directory"];
+const READING_OUTRIGHT = ["webfetch", "websearch", "todowrite"];
 
-/** Denies every tool, even one from a plugin, then puts back what the user lets it read. */
-async function readerConfig(turn: Member, host: Host): Promise<object> {
-  const { stdout, stderr } = await ask(host, ["debug", "config"]);
-  const user = host.parseJson(jsonIn(stdout));
-  if (!isObject(user.value)) throw new Error(`Cannot read its config: ${stderr}`);
-  const kept = user.entries("permission").map(([name, rule]) => readingRules(name, rule));
-  const layers = [READING, ...kept, { external_directory: writableFolders(turn) }, teamTools(turn)];
-  const permission = layers.reduce<unknown>(merge, { "*": "deny" });
-  return {
-    agent: { [READER_AGENT]: { mode: "primary", permission } },
-    mcp: each(user.entries("mcp").map(([name]) => name), { enabled: false }),
-  };
-}
-
-function readingRules(name: string, rule: Json): object {
-  // It prints `***` for a rule whose pattern has a word like "secret" in it.
-  const actions = rule.entries().map(([pattern, action]) => [
-    pattern,
-    action.string() === "***" ? "deny" : action.value,
-  ]);
-  const tools = Object.keys(READING).filter((tool) => name === tool || name === "*");
-  return each(tools, rule.string() ?? Object.fromEntries(actions));
+/** Denies every tool, even a plugin's or a server's, then puts back the user's rules for reading. */
+async function readerConfig(turn: Member, host: Host, user: object): Promise<object> {
+  const agent = (fields: object) => ({ agent: { [READER_AGENT]: { mode: "primary", ...fields } } });
+  const { stdout, stderr } = await ask(host, {
+    args: ["debug", "agent", READER_AGENT],
+    env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(merge(user, agent({}))) },
+  });
+  // A plugin may print lines of its own first.
+  const rules = host.parseJson(stdout.slice(stdout.search(/^\{$/m))).list("permission");
+  if (rules.length === 0) throw new Error(`Cannot read its permission rules: ${stderr}`);
+  const kept = rules.flatMap((rule) => {
+    const [name, pattern = "*", action] = ["permission", "pattern", "action"].map((key) =>
+      rule.string(key)
+    );
+    const covered = (tool: string): boolean => name === tool || name === "*";
+    return [
+      each(READING_BY_PATTERN.filter(covered), { [pattern]: action }),
+      each(pattern === "*" ? READING_OUTRIGHT.filter(covered) : [], action),
+    ];
+  });
+  const layers = [...kept, { external_directory: writableFolders(turn) }, teamTools(turn)];
+  return agent({ permission: layers.reduce<unknown>(merge, { "*": "deny" }) });
 }
 
 function teamTools({ mcp }: Member): object {

@@ -13,10 +13,10 @@ export function opencodeFamily(dialect: Dialect): Provider {
 
     launch: (turn, host) => runTurn(turn, { dialect, host }),
     resume: (turn, host) => runTurn(turn, { dialect, host }, turn.session),
-    observeModel,
+    observeModel: (session, host) => observeModel(session, { dialect, host }),
     interactive: (turn, host) => interactive(turn, { dialect, host }),
-    transcript,
-    listSessions,
+    transcript: (session, host) => transcript(session, { dialect, host }),
+    listSessions: (dir, host) => listSessions(dir, { dialect, host }),
 
     models: { anyVendor: true },
     efforts: "any",

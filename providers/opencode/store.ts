@@ -1,46 +1,73 @@
-/** Reads sessions through the CLI's own commands: its database also holds the user's logins. */
-import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
-import { ask, jsonIn } from "./ask.ts";
+/**
+ * Reads sessions from the CLI's database, and nothing else in it. Its `export` command is no use:
+ * it exits before a pipe has taken a long session.
+ */
+import { join, resolve } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import type { Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
+import { pathsUnder } from "../native_store.ts";
+import type { Cli } from "./dialect.ts";
 
 /** The store has the model that was asked for, never the name that the server answered with. */
-export async function observeModel(session: Session, host: Host): Promise<string | undefined> {
-  const last = (await exported(session, host))?.list("messages")
-    .findLast((message) => message.string("info.modelID"));
-  return last && `${last.string("info.providerID")}/${last.string("info.modelID")}`;
+export function observeModel(session: Session, cli: Cli): string | undefined {
+  const last = messagesSince(0, session.id, cli).findLast(({ own, info }) =>
+    own && info.string("modelID")
+  )?.info;
+  return last && `${last.string("providerID")}/${last.string("modelID")}`;
 }
 
-export async function* transcript(session: Session, host: Host): AsyncGenerator<TranscriptEntry> {
-  for (const message of (await exported(session, host))?.list("messages") ?? []) {
-    const role = message.string("info.role");
-    const text = message.list("parts")
-      .filter((part) => part.string("type") === "text" && !part.boolean("synthetic"))
-      .map((part) => part.string("text")).join("\n");
-    if (!text || message.boolean("info.summary") || role !== "user" && role !== "assistant") {
-      continue;
-    }
-    yield { role, text, at: message.number("info.time.created") };
+export async function* transcript(session: Session, cli: Cli): AsyncGenerator<TranscriptEntry> {
+  for (const { id, own, info } of messagesSince(0, session.id, cli)) {
+    const role = info.string("role");
+    if (!own || info.boolean("summary") || role !== "user" && role !== "assistant") continue;
+    const text = textOf(id, cli);
+    if (text) yield { role, text, at: info.number("time.created") };
   }
 }
 
-export async function* listSessions(dir: string, host: Host): AsyncGenerator<ListedSession> {
-  const real = Deno.realPathSync(dir);
-  const { code, stdout, stderr } = await ask(host, ["session", "list", "--format=json"]);
-  if (code !== 0) throw new Error(stderr);
-  // The list covers the whole repository or, outside one, every such folder.
-  for (const session of host.parseJson(jsonIn(stdout)).list()) {
-    const id = session.string("id");
-    if (!id || session.string("directory") !== real) continue;
-    yield { id, updatedAt: session.number("updated"), title: session.string("title") };
+export async function* listSessions(dir: string, cli: Cli): AsyncGenerator<ListedSession> {
+  const sql = `SELECT id, title, time_updated FROM session
+    WHERE directory = ? AND parent_id IS NULL`;
+  for (const row of query(cli, sql, [Deno.realPathSync(dir)])) {
+    yield { id: String(row.id), title: String(row.title), updatedAt: Number(row.time_updated) };
   }
 }
 
-/** A session's `info` and `messages`, or undefined if there is no such session. */
-export async function exported(session: Session, host: Host): Promise<Json | undefined> {
-  // Anything else could be read as a flag.
-  if (!/^ses_\w+$/.test(session.id)) return undefined;
-  const { stdout, stderr } = await ask(host, ["export", session.id]);
-  const json = host.parseJson(jsonIn(stdout));
-  if (json.string("info.id")) return json;
-  if (/not found/i.test(stderr)) return undefined;
-  throw new Error(`Cannot export the session: ${stderr}`);
+/** Where a session began, if the store has it. */
+export function folderOf(id: string, cli: Cli): string | undefined {
+  return query(cli, "SELECT directory FROM session WHERE id = ?", [id])[0]?.directory?.toString();
+}
+
+/** A session's `own` messages and its subagents', oldest first. */
+export function messagesSince(
+  since: number,
+  sessionId: string,
+  cli: Cli,
+): { id: string; own: boolean; info: Json }[] {
+  const sql = `SELECT id, session_id, data FROM message
+    WHERE session_id IN (SELECT id FROM session WHERE ? IN (id, parent_id)) AND time_created >= ?
+    ORDER BY time_created, id`;
+  return query(cli, sql, [sessionId, since]).map((row) => ({
+    id: String(row.id),
+    own: row.session_id === sessionId,
+    info: cli.host.parseJson(String(row.data)),
+  }));
+}
+
+export function textOf(messageId: string, cli: Cli): string {
+  const sql = `SELECT data ->> 'text' AS text FROM part
+    WHERE message_id = ? AND data ->> 'type' = 'text' AND data ->> 'synthetic' IS NOT 1 ORDER BY id`;
+  return query(cli, sql, [messageId]).map((row) => row.text).join("\n\n");
+}
+
+/** Each release channel has a database of its own. */
+function query({ dialect, host: { env } }: Cli, sql: string, values: (string | number)[]) {
+  const home = join(env.XDG_DATA_HOME || join(env.HOME ?? "", ".local", "share"), dialect.command);
+  const paths = env.OPENCODE_DB
+    ? [resolve(home, env.OPENCODE_DB)]
+    : [...pathsUnder(home)].filter((path) => /\/(opencode|lmplayer)[^/]*\.db$/.test(path));
+  return paths.flatMap((path) => {
+    using database = new DatabaseSync(path, { readOnly: true, timeout: 5000 });
+    return database.prepare(sql).all(...values);
+  });
 }

@@ -1,24 +1,27 @@
 /** Runs one turn of `opencode run` and follows it to the end. No line says that it is over. */
 import type { Json, Line, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
 import { classify, exitFailure, type Failure, failure } from "../failure.ts";
+import { sumUsage } from "../message_stream.ts";
 import { RequestTally } from "../request_tally.ts";
 import { ContextFolder } from "../context_folder.ts";
 import { toolEvent } from "../tool_event.ts";
 import type { Cli } from "./dialect.ts";
 import { headless } from "./invocation.ts";
 import { checkedMemo, preflight } from "./preflight.ts";
+import { messagesSince, textOf } from "./store.ts";
 
 export async function* runTurn(
   turn: Turn,
   cli: Cli,
   session?: Session,
 ): AsyncGenerator<ProviderEvent> {
-  const refusal = await preflight(turn, cli.host, session);
+  const refusal = await preflight(turn, cli, session);
   if (refusal) return yield refusal;
   using folder = new ContextFolder(cli.host, session?.id ?? crypto.randomUUID());
   const invocation = await headless(turn, cli, folder);
   // Without a title, a new session pays for a request to make one up.
   const named = session ? `--session=${session.id}` : `--title=${titleOf(turn)}`;
+  const startedAt = Date.now();
   const program = cli.host.spawn({ ...invocation, args: [...invocation.args, named] });
 
   const tally = new RequestTally();
@@ -54,6 +57,14 @@ export async function* runTurn(
     }
   }
   const exit = await program.finish();
+  // Only the store has the subagents' requests, and the end of a reply too long for the pipe.
+  const stored = id ? messagesSince(startedAt, id, cli) : [];
+  const last = stored.findLast(({ own }) => own);
+  const requests = stored.map(({ info }) => stepUsage(info));
+  if (last) yield { type: "usage", usage: sumUsage(requests) };
+  if (exit.code === 0 && finish !== "stop" && last?.info.string("finish") === "stop") {
+    [reply, finish] = [[textOf(last.id, cli)], "stop"];
+  }
   if (error) return yield failed(error, logged);
   if (!finish) return yield exitFailure(cli.dialect.command, exit);
   if (finish !== "stop") return yield failure(`It broke the turn off (reason: ${finish})`);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { opencode } from "./support/clis/opencode.ts";
 import { conformance } from "./support/conformance.ts";
-import { grants, MARKING_SERVER } from "./support/grants.ts";
+import { grants } from "./support/grants.ts";
 import { RealTeam } from "./support/team.ts";
 
 conformance(opencode);
@@ -9,12 +9,10 @@ conformance(opencode);
 grants(opencode, {
   read: (path) => ({ tool: "read", input: { filePath: path } }),
   permit(team) {
-    const command = [MARKING_SERVER.command, ...MARKING_SERVER.args];
     team.write(
       `${team.home}/.config/opencode/opencode.json`,
       JSON.stringify({
         permission: { "*": "allow", read: { "*": "allow", "*secret.txt": "deny" } },
-        mcp: { mine: { type: "local", command } },
       }),
     );
   },
@@ -23,11 +21,19 @@ grants(opencode, {
   showsRetry: true,
 });
 
-Deno.test("opencode is refused a turn that it would get wrong without a word", async () => {
+Deno.test("what opencode leaves unsaid is found out", async () => {
   await using team = await RealTeam.create([opencode], [
     `alias=Lead provider=opencode model=${opencode.model}`,
   ]);
   await team.seedAll();
+  // A subagent is bound and counted like its member. opencode exits before a pipe takes this reply.
+  const prompt = team.model.script({ shell: "touch by-subagent" });
+  const task = { tool: "task", input: { description: "x", prompt, subagent_type: "general" } };
+  const reply = Array.from({ length: 60_000 }, (_, n) => `line ${n} of the reply`).join("\n");
+  const { replyText, usage } = await team.chat("Lead", team.model.script(task, { reply }));
+  assert.ok(replyText === reply);
+  assert.equal(usage.inputTokens, 400);
+  assert.ok(!team.exists("by-subagent"));
   const paid = team.model.requests.length;
 
   team.setPair("Lead", "effort", "max");

@@ -1,5 +1,6 @@
 /** Stands in for `lmplayer`, going by its source and its documents. */
 import { dirname, join, resolve } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { parseArgs } from "node:util";
 import * as parts from "./program_parts.ts";
 
@@ -14,15 +15,19 @@ const { values: flags, positionals } = parseArgs({
   },
 });
 const config = JSON.parse(Deno.env.get("OPENCODE_CONFIG_CONTENT") ?? "{}");
-const storePath = join(parts.HOME, ".local", "share", "lmplayer", "sessions.json");
-const sessions = JSON.parse(read(storePath) ?? "{}");
+const home = join(parts.HOME, ".local", "share", "lmplayer");
+Deno.mkdirSync(home, { recursive: true });
+const store = new DatabaseSync(join(home, "opencode.db"));
+store.exec(`CREATE TABLE IF NOT EXISTS session (id, parent_id, directory, title, time_updated);
+  CREATE TABLE IF NOT EXISTS message (id, session_id, time_created, data);
+  CREATE TABLE IF NOT EXISTS part (id, message_id, data)`);
+const insert = (table, ...row) =>
+  store.prepare(`INSERT INTO ${table} VALUES (${row.map(() => "?")})`).run(...row);
 const show = (value) => console.log(JSON.stringify(value, null, 2));
 
 const commands = {
   run,
-  export: () => show(find(positionals[1])),
-  debug: () => show(config),
-  session: () => show(Object.values(sessions).map(({ info }) => info)),
+  debug: () => show({ name: positionals[2], permission: rulesOf(positionals[2]) }),
   models() {
     console.log("acme/m1");
     show({ id: "m1", variants: { high: {} } });
@@ -31,16 +36,18 @@ const commands = {
 await commands[positionals[0]]();
 Deno.exit();
 
-function find(id) {
-  if (sessions[id]) return sessions[id];
-  console.error("\x1b[91mError: \x1b[0mSession not found");
-  Deno.exit(1);
-}
-
 async function run() {
   const id = flags.session ?? `ses_${crypto.randomUUID().replaceAll("-", "")}`;
-  const info = { id, directory: flags.dir, title: flags.title, updated: Date.now() };
-  const { messages } = flags.session ? find(id) : sessions[id] = { info, messages: [] };
+  if (!flags.session) insert("session", id, null, flags.dir, flags.title, Date.now());
+  if (!store.prepare("SELECT 1 FROM session WHERE id = ?").get(id)) {
+    console.error("\x1b[91mError: \x1b[0mSession not found");
+    Deno.exit(1);
+  }
+  const save = (info, text = "") => {
+    const [messageId, created] = [`msg_${Date.now()}_${performance.now()}`, Date.now()];
+    insert("message", messageId, id, created, JSON.stringify({ ...info, time: { created } }));
+    insert("part", messageId, messageId, JSON.stringify({ type: "text", text }));
+  };
   const emit = (type, data) => print({ type, timestamp: Date.now(), sessionID: id, ...data });
   const fail = (error) => {
     emit("error", { error });
@@ -49,9 +56,18 @@ async function run() {
   const prompt = await new Response(Deno.stdin.readable).text();
   if (parts.signedOut) fail({ name: "APIError", data: { message: "Bad key", statusCode: 401 } });
   const rules = config.instructions.map(read).join("");
-  parts.recordReceived({ prompt, rules, history: messages, flags, config });
+  const history = store.prepare(
+    "SELECT part.data FROM part JOIN message ON message.id = message_id WHERE session_id = ?",
+  ).all(id);
+  parts.recordReceived({ prompt, rules, history, flags, config });
+  save({ role: "user" }, prompt);
 
   const tokens = { input: 100, output: 6, reasoning: 4, cache: { read: 50, write: 0 } };
+  const [providerID, modelID] = (flags.model ?? "acme/m1").split("/");
+  const finish = (reason, text) => {
+    emit("step_finish", { part: { reason, tokens, cost: 0.25 } });
+    save({ role: "assistant", providerID, modelID, tokens, cost: 0.25, finish: reason }, text);
+  };
   let reply = "OK";
   for (const { kind, rest } of parts.actionsIn(prompt)) {
     if (kind === "quit") fail({ name: "RunIncomplete", message: "run ended before the session" });
@@ -65,22 +81,11 @@ async function run() {
       ? { status: "completed", output: reply = await act() || reply }
       : { status: "error", error: "The user has specified a rule which prevents you from…" };
     emit("tool_use", { part: { tool, state: { ...state, input } } });
-    emit("step_finish", { part: { reason: "tool-calls", tokens, cost: 0.25 } });
+    finish("tool-calls");
   }
   emit("step_start", { part: {} });
   emit("text", { part: { text: reply } });
-  emit("step_finish", { part: { reason: "stop", tokens, cost: 0.25 } });
-
-  const [providerID, modelID] = (flags.model ?? "acme/m1").split("/");
-  const time = { created: Date.now() };
-  messages.push(
-    { info: { role: "user", time }, parts: [{ type: "text", text: prompt }] },
-    {
-      info: { role: "assistant", time, providerID, modelID },
-      parts: [{ type: "text", text: reply }],
-    },
-  );
-  write(storePath, JSON.stringify(sessions));
+  finish("stop", reply);
 }
 
 function callFor(kind, rest) {
@@ -96,14 +101,18 @@ function callFor(kind, rest) {
   }[kind];
 }
 
+function rulesOf(agent) {
+  const layers = [{ "*": "allow" }, config.permission, config.agent?.[agent]?.permission];
+  return layers.flatMap((layer) => Object.entries(layer ?? {})).flatMap(([permission, rule]) =>
+    Object.entries(typeof rule === "string" ? { "*": rule } : rule)
+      .map(([pattern, action]) => ({ permission, pattern, action }))
+  );
+}
+
 /** The last rule that matches wins, and `permission_ask` answers for a person. */
 function permitted([permission, target]) {
-  const layers = [{ "*": "allow" }, config.permission, config.agent?.[flags.agent]?.permission];
-  const rules = layers.flatMap((layer) => Object.entries(layer ?? {})).flatMap(([name, rule]) =>
-    Object.entries(typeof rule === "string" ? { "*": rule } : rule).map((pair) => [name, ...pair])
-  );
-  const [, , action] = rules.findLast(([name, pattern]) =>
-    matches(name, permission) && matches(pattern, target)
+  const { action } = rulesOf(flags.agent).findLast((rule) =>
+    matches(rule.permission, permission) && matches(rule.pattern, target)
   );
   return (action === "ask" ? config.permission_ask : action) === "allow";
 }
