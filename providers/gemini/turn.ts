@@ -66,7 +66,12 @@ export async function* runTurn(
   // It exits without waiting for a full pipe, so a long turn's last lines can be lost.
   const stored = exit.code === 0 && await record.ending();
   if (stored) return yield* stored;
-  if (exit.code === NO_LOGIN) return yield failure(exit.stderr, { kind: "auth_required" });
+  if (exit.code === NO_LOGIN) {
+    // Warnings come before the reason.
+    return yield failure(exit.stderr.replace(/^(YOLO mode|Warning:).*\n/gm, ""), {
+      kind: "auth_required",
+    });
+  }
   const unknown = /Invalid session identifier.*/.exec(exit.stderr);
   yield unknown ? failure(unknown[0], UNKNOWN_SESSION) : exitFailure("gemini", exit);
 }
