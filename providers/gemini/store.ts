@@ -65,12 +65,12 @@ async function readChat(path: string, host: Host): Promise<{ id?: string; messag
   return { id, messages: [...messages.values()] };
 }
 
-/** Tool results and the opening context are stored as the user's messages too. */
+/** Tool results and gemini's notes on the workspace are stored as the user's messages too. */
 function entriesOf(messages: Json[]): TranscriptEntry[] {
   return messages.flatMap((message) => {
     const role = ROLES[message.string("type") ?? ""];
     const text = contentText(message.at("content"));
-    const said = role && text && !text.startsWith("<session_context>");
+    const said = role && text && !/^(<session_context>|- \*\*Workspace Directories)/.test(text);
     return said ? { role, text, at: timestampOf(message) } : [];
   });
 }

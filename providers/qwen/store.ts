@@ -53,6 +53,19 @@ export async function usageSince(
   return { usage: { ...sumUsage(requests), contextWindow }, model };
 }
 
+/** The reply that a session ends with, if it came since then. */
+export async function replySince(
+  since: number,
+  session: Session,
+  host: Host,
+): Promise<string | undefined> {
+  let last: Json | undefined;
+  for await (const row of rowsOf(session, host)) if (row.string("type") !== "system") last = row;
+  if (!last || last.list("message.parts").some((part) => part.at("functionCall").value)) return;
+  const entry = entryOf(last);
+  return entry?.role === "assistant" && (entry.at ?? 0) >= since ? entry.text : undefined;
+}
+
 function isResponse(event: Json): boolean {
   // The key has a dot in it, so it can't be part of a path.
   return new Map(event.entries()).get("event.name")?.string() === "qwen-code.api_response";

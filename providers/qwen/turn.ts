@@ -4,7 +4,7 @@ import { exitFailure, failure } from "../failure.ts";
 import { MessageStream } from "../message_stream.ts";
 import { ContextFolder } from "../context_folder.ts";
 import { headless } from "./invocation.ts";
-import { usageSince } from "./store.ts";
+import { replySince, usageSince } from "./store.ts";
 
 export async function* runTurn(
   turn: Turn,
@@ -30,10 +30,14 @@ export async function* runTurn(
   }
   // The store is sure to be complete only once qwen has exited.
   const exit = await qwen.finish();
-  if (!result) return yield exitFailure("qwen", exit);
-
-  const { usage, model } = await usageSince(startedAt, { id, dir: turn.dir }, host);
+  const stored = { id, dir: turn.dir };
+  const { usage, model } = await usageSince(startedAt, stored, host);
   yield { type: "usage", usage, model };
+  if (!result) {
+    // It exits without waiting for a full pipe, so a long reply can be lost on the way.
+    const text = exit.code === 0 && await replySince(startedAt, stored, host);
+    return yield text ? { type: "result", text, model } : exitFailure("qwen", exit);
+  }
   for (const denial of result.list("permission_denials")) {
     yield stream.denied(denial.string("tool_use_id"));
   }

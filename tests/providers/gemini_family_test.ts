@@ -65,6 +65,21 @@ Deno.test("qwen's retries show, and its API error is not something the member sa
   assert.deepEqual([all[0].message, all[2].kind], ["attempt 1, in 60s", "upstream_throttled"]);
 });
 
+Deno.test("a reply that qwen stored but didn't print is kept, unless a call follows it", async () => {
+  const stores = (...parts) => () => {
+    const chats = `.qwen/projects/${host.env.HOME.replace(/[^a-z0-9]/gi, "-")}/chats`;
+    const row = { type: "assistant", timestamp: new Date().toISOString(), message: { parts } };
+    host.append(`${chats}/${ID}.jsonl`, [row, { type: "system" }]);
+  };
+  using host = new StatefulReplay(
+    { lines: [stores({ text: "let me look" }, { functionCall: {} })] },
+    { lines: [stores({ text: "hmm", thought: true }, { text: "done" })] },
+  );
+  const session = { id: ID };
+  assert.equal((await host.run(qwen, { session })).at(-1).type, "failure");
+  assert.equal((await host.run(qwen, { session })).at(-1).text, "done");
+});
+
 for (const provider of [gemini, qwen]) {
   Deno.test(`${provider.name} gets every @ escaped in a text too long to mention`, async () => {
     using host = new StatefulReplay({});
