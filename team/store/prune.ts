@@ -66,7 +66,10 @@ const REMOVALS: Record<keyof OldRows, readonly string[]> = {
 
 export function oldRows(store: Store, before: number, outside: Outside): OldRows {
   const flows = oldFlows(store, before).filter(({ folder }) => !outside.exists(folder)).map(idOf);
-  const messages = oldMessages(store, before);
+  const messages = [
+    ...oldMessages(store, before),
+    ...oldWaitingCalls(store, before, outside),
+  ];
   const teams = store.all<{ team: string }>("SELECT DISTINCT team FROM members")
     .map(({ team }) => team).filter(outside.exists);
   const turns = oldTurns(store, before, { messages, teams });
@@ -148,6 +151,19 @@ function oldMessages(store: Store, before: number): number[] {
        AND id NOT IN (SELECT reply_to FROM messages WHERE ${pending} AND reply_to IS NOT NULL)`,
     before,
   ).map(idOf);
+}
+
+/** An operator's messages whose process died before they had a turn, so that none settles them. */
+function oldWaitingCalls(store: Store, before: number, outside: Outside): number[] {
+  const waiting = (): (Row & { owner: string })[] =>
+    store.all(
+      `SELECT id, owner FROM messages
+       WHERE state = 'in_flight' AND sender_id IS NULL AND turn_id IS NULL AND created_at < ?`,
+      before,
+    );
+  // Read again, since an owner may have delivered its message and exited meanwhile.
+  const dead = waiting().map(({ owner }) => owner).filter((owner) => !outside.isAlive(owner));
+  return waiting().filter(({ owner }) => dead.includes(owner)).map(idOf);
 }
 
 /**

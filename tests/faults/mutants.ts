@@ -1,6 +1,6 @@
 /**
- * Shows that the fault test can fail, by running it on copies of lmctl that each lack one
- * safeguard: `deno task test:only tests/faults/mutants.ts`.
+ * Shows that the fault test can fail, by running it on copies of lmctl that lack some
+ * safeguards: `deno task test:only tests/faults/mutants.ts`.
  */
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
@@ -11,27 +11,41 @@ import { runRound } from "./round.ts";
 const MUTANTS = [
   {
     without: "the member's lock",
-    file: "team/turn/claim.ts",
-    change: ["!locked || ", ""],
-    fault: /two turns at once/,
+    changes: [["team/turn/claim.ts", "!locked || ", ""]],
+    expected: [/two turns at once/],
   },
   {
     without: "the ending of orphaned providers",
-    file: "team/turn/recover.ts",
-    change: ["await reap(", "void ("],
-    fault: /the stand-in saw two turns at once/,
+    changes: [["team/turn/recover.ts", "await reap(", "void ("]],
+    expected: [/the stand-in saw two turns at once/, /^noProcessLeft/],
+  },
+  {
+    without: "keeping mail, new sessions, read marks and finished ops",
+    changes: [
+      [
+        "team/mail/settle.ts",
+        'if (!inLane || cause === "stop")',
+        'return { state: "acked" }; if (0)',
+      ],
+      ["team/turn/run.ts", 'order.session === "new" &&', 'claim.kind === "seed" &&'],
+      ["cli/inbox/receive.ts", "handover.markRead()", "void 0"],
+      ["team/flow/flow.ts", 'run.step(op.id).state === "done"', "false"],
+    ],
+    expected: [/^messagesAccountedFor/, /^teamfilesWhole/, /^inboxDelivers/, /^flowsFinish/],
   },
 ];
 
-for (const { without, file, change: [from, to], fault } of MUTANTS) {
+for (const { without, changes, expected } of MUTANTS) {
   Deno.test(`the fault test fails without ${without}`, async () => {
     using cleanUp = new DisposableStack();
     const copy = Deno.makeTempDirSync({ prefix: "lmctl-mutant-" });
     cleanUp.defer(() => Deno.removeSync(copy, { recursive: true }));
     cpSync(ROOT, copy, { recursive: true, filter: (path) => path !== join(ROOT, ".git") });
-    const source = Deno.readTextFileSync(join(copy, file));
-    assert.ok(source.includes(from), `${file} no longer has "${from}"`);
-    Deno.writeTextFileSync(join(copy, file), source.replace(from, to));
+    for (const [file, from, to] of changes) {
+      const source = Deno.readTextFileSync(join(copy, file));
+      assert.ok(source.includes(from), `${file} no longer has "${from}"`);
+      Deno.writeTextFileSync(join(copy, file), source.replace(from, to));
+    }
     const env = { DENO_INSTALL_ROOT: join(copy, "installed") };
     const install = new Deno.Command(Deno.execPath(), {
       args: ["task", "install"],
@@ -42,8 +56,10 @@ for (const { without, file, change: [from, to], fault } of MUTANTS) {
 
     const program = join(env.DENO_INSTALL_ROOT, "bin", "lmctl");
     const { faults } = await runRound({ seed: 1, kills: 60, program });
-    const expected = faults.filter((text) => fault.test(text));
-    console.log(`${faults.length} faults, such as: ${expected[0]}`);
-    assert.notDeepEqual(expected, []);
+    for (const pattern of expected) {
+      const found = faults.filter((fault) => pattern.test(fault));
+      assert.notDeepEqual(found, [], `no fault matches ${pattern}`);
+      console.log(`${found.length} like: ${found[0]}`);
+    }
   });
 }

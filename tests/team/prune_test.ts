@@ -133,6 +133,8 @@ Deno.test("a running turn keeps its locks and files, and a dead wait's are remov
   await box.ok(ALL);
   assert.equal(names(box, "live").length, 1);
   assert.equal(rows(box, "waits"), 0);
+  const { messages } = await box.json(["mail", "sent"]);
+  assert.deepEqual(messages.map(({ preview }) => preview), ["%hold Coder"]);
   const held = [`claude-${box.sessionOf("Coder")}.lock`, "git.lock", "member-2.lock"];
   assert.deepEqual(names(box, "locks"), held);
   assert.match(await box.fails(["chat", "Coder", "hi"]), /busy/);
