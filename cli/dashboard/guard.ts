@@ -1,5 +1,3 @@
-import { timingSafeEqual } from "node:crypto";
-
 const POLICY = [
   "default-src 'none'",
   "script-src 'self'",
@@ -46,7 +44,12 @@ function refuse(status: number, why: string): Response {
   return new Response(`${why}\n`, { status });
 }
 
+/**
+ * It takes as long wherever they differ. The bundle would load `node:crypto` for every command, so
+ * its `timingSafeEqual` is too dear.
+ */
 function isSame(given: string, token: string): boolean {
-  const [a, b] = [given, token].map((text) => new TextEncoder().encode(text));
-  return a.length === b.length && timingSafeEqual(a, b);
+  let differs = given.length ^ token.length;
+  for (let i = 0; i < token.length; i++) differs |= given.charCodeAt(i) ^ token.charCodeAt(i);
+  return differs === 0;
 }
