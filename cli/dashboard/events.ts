@@ -14,7 +14,7 @@ interface OpenFeed {
 }
 
 /** A feed rests for this many times as long as it took to read, so a page can't slow the relay. */
-const REST_FACTOR = 20;
+const REST_FACTOR = 10;
 const LONGEST_REST_MS = 10_000;
 /** Only a write is sure to find out that a page has gone. */
 const HEARTBEAT_MS = 15_000;

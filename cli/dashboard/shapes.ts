@@ -31,6 +31,8 @@ export interface TeamView {
   name: string;
   /** The path as it would be typed in the relay's folder. */
   shortPath: string;
+  /** Whether a flow wrote it for its own agents, whose sessions start with their first ops. */
+  ofFlow: boolean;
   problem: string | null;
   members: MemberView[];
 }
@@ -92,7 +94,7 @@ export interface InboxView {
 
 export interface FlowsView {
   runs: { id: string; task: string; startedAt: string; running: boolean }[];
-  shown: (Price & { id: string; folder: string; stages: Step[][] }) | null;
+  shown: (Price & { id: string; folder: string; team: string; stages: Step[][] }) | null;
 }
 
 /** An op, the planning or the synthesis. */

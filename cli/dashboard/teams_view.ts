@@ -1,7 +1,10 @@
+import { basename, dirname } from "node:path";
 import type { Caller } from "../../team/caller.ts";
+import { TEAM_FILE } from "../../team/flow/folder.ts";
 import { shortPath } from "../../team/home.ts";
 import { memberHealth } from "../../team/observe/health.ts";
 import { statusOf } from "../../team/observe/status.ts";
+import { flowRunIn } from "../../team/store/flows.ts";
 import { teamName } from "../../team/teamfile/file.ts";
 import { statusJson } from "../observe/status_json.ts";
 import type { TeamView } from "./shapes.ts";
@@ -16,6 +19,7 @@ export async function teamsView({ runtime: { store }, cwd }: Caller): Promise<ob
     path,
     name: teamName(path),
     shortPath: shortPath(path, cwd),
+    ofFlow: basename(path) === TEAM_FILE && flowRunIn(store, dirname(path)) !== undefined,
     problem,
     members: await Promise.all(members.map(async ({ member }) => ({
       ...await memberHealth(store, member, { scene }),

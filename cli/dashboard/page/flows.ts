@@ -36,6 +36,12 @@ export function flowsTab(): Child {
       el(
         "footer.legend",
         el("span", "Pick an op to read its task and reply."),
+        state.views.teams?.teams.some(({ path }) => path === shown.team) &&
+          h(
+            "a",
+            { attrs: { href: linkTo({ tab: "", team: shown.team }) } },
+            "Timeline and transcripts",
+          ),
         el("span.extent.id", shown.folder),
       ),
     ),

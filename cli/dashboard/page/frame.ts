@@ -88,11 +88,14 @@ function content(): Child {
 
 function teamPicker(teams: readonly TeamView[], current: TeamView): Tag {
   // The server's order changes with each use.
-  const listed = teams.filter((team) => !team.problem || team === current);
+  // Each run leaves a team behind, which the Flows tab leads to.
+  const isOver = ({ ofFlow, members }: TeamView): boolean =>
+    ofFlow && !members.some(({ state }) => state === "working");
+  const listed = teams.filter((team) => team === current || !team.problem && !isOver(team));
   const links = listed.toSorted((a, b) => a.path.localeCompare(b.path)).map((team) => {
     const states = team.members.map(toneOf);
     const shown = (["working", "waiting", "failed"] as const).find((s) => states.includes(s));
-    const twin = teams.some((other) => other !== team && other.name === team.name);
+    const twin = listed.some((other) => other !== team && other.name === team.name);
     const attrs = {
       "href": linkTo({ team: team.path, member: "" }),
       "aria-current": team === current && "true",

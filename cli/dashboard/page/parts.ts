@@ -64,7 +64,12 @@ export function gauge({ alias, contextTokens, contextWindow, hints }: MemberView
 export function choices(part: keyof Place, label: string, options: [string, string][]): Tag {
   const links = options.map(([value, text]) => {
     const current = (state.place[part] ?? "") === value && "true";
-    return h("a", { attrs: { "href": linkTo({ [part]: value }), "aria-current": current } }, text);
+    return h("a", {
+      attrs: {
+        "href": linkTo({ [part]: value, ...part === "tab" && { member: "" } }),
+        "aria-current": current,
+      },
+    }, text);
   });
   return h(`nav.choices.of-${part}`, { attrs: { "aria-label": label } }, links);
 }

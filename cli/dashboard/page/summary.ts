@@ -6,7 +6,7 @@ import { toneOf } from "./parts.ts";
 import { state } from "./state.ts";
 
 /** The four figures that say whether a team can be left alone. */
-export function summary({ members, path }: TeamView): Tag {
+export function summary({ members, path, ofFlow }: TeamView): Tag {
   const those = (...states: string[]): string[] =>
     members.filter((member) => states.includes(toneOf(member))).map(({ alias }) => alias);
   const stuck = (state.views.teams?.lanes ?? []).filter(({ state, from, to }) =>
@@ -20,7 +20,7 @@ export function summary({ members, path }: TeamView): Tag {
       `${m.alias} nearly full`
     ),
     ...those("throttled").map((alias) => `${alias} at a usage limit`),
-    ...those("unseeded").map((alias) => `${alias} unseeded`),
+    ...(ofFlow ? [] : those("unseeded")).map((alias) => `${alias} unseeded`),
   ];
   const today = state.views.cost?.total;
   const unknown = today?.unknownTurns ? `, ${today.unknownTurns} of unknown cost` : "";
