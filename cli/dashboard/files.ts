@@ -24,6 +24,7 @@ import shelf from "./page/shelf.ts" with { type: "text" };
 import state from "./page/state.ts" with { type: "text" };
 import summary from "./page/summary.ts" with { type: "text" };
 import boardCss from "./styles/board.css" with { type: "text" };
+import callsCss from "./styles/calls.css" with { type: "text" };
 import chartsCss from "./styles/charts.css" with { type: "text" };
 import frameCss from "./styles/frame.css" with { type: "text" };
 import panelCss from "./styles/panel.css" with { type: "text" };
@@ -57,6 +58,7 @@ export const FILES: ReadonlyMap<string, string> = new Map([
   ["state.ts", state],
   ["summary.ts", summary],
   ["board.css", boardCss],
+  ["calls.css", callsCss],
   ["charts.css", chartsCss],
   ["frame.css", frameCss],
   ["panel.css", panelCss],
