@@ -14,8 +14,9 @@ export class MessageStream {
   contextTokens?: number;
   readonly #tokens: (usage: Json) => Usage;
   /** By message id, since a message comes as several lines that each repeat its usage. */
-  readonly #requests = new Map<string | number, Usage>();
+  readonly #requests = new Map<string, Usage>();
   readonly #calls = new Map<string | undefined, { name: string; detail?: string }>();
+  #total: Usage = {};
 
   /** `tokens` reads one message's `usage`: CLIs differ on whether input includes cached tokens. */
   constructor(tokens: (usage: Json) => Usage) {
@@ -45,28 +46,35 @@ export class MessageStream {
       if (block.string("type") !== "tool_use") continue;
       const detail = DETAIL_KEYS.map((key) => block.string(`input.${key}`)).find(Boolean);
       const call = { name: block.string("name") ?? "tool", detail };
-      this.#calls.set(block.string("id"), call);
+      remember(this.#calls, block.string("id"), call);
       yield { type: "tool", ...call };
     }
     if (!fromSubagent) this.model = message.string("model") ?? this.model;
     const usage = this.#tokens(message.at("usage"));
     if (!usage.inputTokens) return;
     if (!fromSubagent) this.contextTokens = usage.inputTokens;
-    this.#requests.set(message.string("id") ?? this.#requests.size, usage);
-    yield this.#usageSoFar();
+    yield this.#count(message.string("id"), usage);
   }
 
   /** A message's own line is printed before its output has been counted. */
   *#readFinalCount(line: Json): Generator<ProviderEvent> {
-    const usage = this.#requests.get(line.string("api_message_id") ?? "");
+    const id = line.string("api_message_id") ?? "";
+    const usage = this.#requests.get(id);
     if (!usage) return;
-    usage.outputTokens = line.number("event.usage.output_tokens") ?? usage.outputTokens;
-    yield this.#usageSoFar();
+    const outputTokens = line.number("event.usage.output_tokens") ?? usage.outputTokens;
+    yield this.#count(id, { ...usage, outputTokens });
   }
 
-  #usageSoFar(): ProviderEvent {
-    const usage = { ...sumUsage([...this.#requests.values()]), contextTokens: this.contextTokens };
-    return { type: "usage", usage, model: this.model };
+  /** Adds a request to the total, in place of what was said of it before. */
+  #count(id: string | undefined, usage: Usage): ProviderEvent {
+    const before = id === undefined ? undefined : this.#requests.get(id);
+    if (id !== undefined) remember(this.#requests, id, usage);
+    this.#total = sumUsage([this.#total, usage]);
+    for (const key of SUMMED) {
+      if (before?.[key]) this.#total[key] = (this.#total[key] ?? 0) - before[key];
+    }
+    const soFar = { ...this.#total, contextTokens: this.contextTokens };
+    return { type: "usage", usage: soFar, model: this.model };
   }
 }
 
@@ -79,6 +87,15 @@ export function sumUsage(parts: readonly Usage[]): Usage {
     }
   }
   return total;
+}
+
+/** A turn can be of any length, but a line only refers to a request or a call that is under way. */
+const REMEMBERED = 1000;
+
+function remember<Key, Value>(latest: Map<Key, Value>, key: Key, value: Value): void {
+  latest.set(key, value);
+  const [oldest] = latest.keys();
+  if (latest.size > REMEMBERED) latest.delete(oldest);
 }
 
 /** The argument that says most about a tool call, best first. */
