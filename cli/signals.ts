@@ -9,9 +9,12 @@ let ctrlCIsShared = false;
 /** Turns Ctrl-C, SIGTERM and SIGHUP into an abort, so that turns end in good order. */
 export function abortOnSignals(): AbortSignal {
   const controller = new AbortController();
+  // Deno's first listener, for any signal, undoes nohup.
+  const nohup = isUnderNohup();
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     Deno.addSignalListener(name, () => {
-      if (controller.signal.aborted || (name === "SIGINT" && ctrlCIsShared)) return;
+      const ignored = name === "SIGINT" ? ctrlCIsShared : name === "SIGHUP" && nohup;
+      if (controller.signal.aborted || ignored) return;
       controller.abort(new Interruption(name));
       setTimeout(() => Deno.exit(EXIT_CODES[name]), CLEAN_UP_MS);
     });
@@ -32,5 +35,20 @@ export class Interruption extends LmctlError {
   constructor(signal: keyof typeof EXIT_CODES) {
     super("interrupted", `Interrupted by ${signal === "SIGINT" ? "Ctrl-C" : signal}`);
     this.exitCode = EXIT_CODES[signal];
+  }
+}
+
+/** Only `ps` can tell, and that takes time. So it is asked only where the shell's `_` leaves doubt. */
+function isUnderNohup(): boolean {
+  const starter = Deno.env.get("_");
+  if (starter ? !starter.endsWith("nohup") : !Deno.env.get("TERM")) return false;
+  if (Deno.stdout.isTerminal()) return false;
+  try {
+    const args = ["-o", "sigignore=", "-p", String(Deno.pid)];
+    const env = { PATH: Deno.env.get("PATH") ?? "" };
+    const { stdout } = new Deno.Command("ps", { args, clearEnv: true, env }).outputSync();
+    return /[13579bdf]$/i.test(new TextDecoder().decode(stdout).trim());
+  } catch {
+    return false;
   }
 }

@@ -1,7 +1,9 @@
 import type { Runtime } from "./runtime.ts";
 import type { TurnEvent } from "./store/events.ts";
 import { type MemberRef, membersOfSession } from "./store/members.ts";
+import type { Payer } from "./turn/budget.ts";
 import type { Grant } from "./turn/grant.ts";
+import type { TimeLimits } from "./turn/watchdog.ts";
 
 /** Who asks for something: an operator, a member inside its turn, or the relay for a member. */
 export interface Caller {
@@ -23,6 +25,9 @@ export interface LiveTurn {
   readonly startedAt: number;
   readonly ended: boolean;
   readonly grant: Grant;
+  readonly payer: Payer;
+  /** They also bind the calls that it makes. */
+  readonly limits: TimeLimits;
   /** How many queued messages led to this turn. */
   readonly hops: number;
   readonly budgets: readonly number[];

@@ -1,6 +1,6 @@
 import { type Caller, senderOf, type Watcher } from "./caller.ts";
 import { asError, LmctlError } from "./error.ts";
-import { addToLane } from "./mail/lane.ts";
+import { addToLane, refuseWithdrawn } from "./mail/lane.ts";
 import { checkText } from "./mail/limit.ts";
 import { addMessage, messageById, settleMessage } from "./store/messages.ts";
 import { resolveAddress } from "./teamfile/address.ts";
@@ -83,6 +83,7 @@ async function send(
       addMessage(store, { senderId, receiverId: member.id, text, hops, budgets, owner }).id;
     request.waiting?.(messageId, reason);
   };
+  const check = (): unknown => messageId && refuseWithdrawn(store, messageId);
   const accepted = (id: number): void => request.accepted?.(messageId = id);
   const willRetry = ({ resetAt }: LmctlError): boolean =>
     resetAt !== undefined && request.waitMs !== undefined &&
@@ -91,7 +92,13 @@ async function send(
   try {
     while (true) {
       const waitMs = request.waitMs && Math.max(1, deadline - Date.now());
-      using claim = await claimMember(caller, member, { kind: "chat", waitMs, waiting, gone });
+      using claim = await claimMember(caller, member, {
+        kind: "chat",
+        waitMs,
+        waiting,
+        check,
+        gone,
+      });
       const end = await runTurn(claim, { ...request, messageId, accepted, willRetry }).catch(
         asError,
       );

@@ -1,7 +1,9 @@
 import type { Caller } from "./caller.ts";
-import { asError } from "./error.ts";
+import { asError, LmctlError } from "./error.ts";
 import { isAlive } from "./locks/liveness.ts";
-import { requestStop, runningTurns, turnById } from "./store/turns.ts";
+import { runProgram } from "./programs.ts";
+import { reap, trailOf } from "./provider/reap.ts";
+import { requestStop, runningTurns, turnById, type TurnRow } from "./store/turns.ts";
 import { watchStore } from "./store/watch.ts";
 import type { TeamMember } from "./teamfile/team.ts";
 import { claimMember } from "./turn/claim.ts";
@@ -16,11 +18,13 @@ export async function stopMember(caller: Caller, member: TeamMember): Promise<bo
   });
   if (!turn) return false;
   requestStop(store, turn.id);
+  const patientUntil = Date.now() + 1000;
   for await (const _ of watchStore(store, caller.signal)) {
     const now = turnById(store, turn.id);
     // It may have finished by itself before its process saw the request.
     if (now?.state !== "running") return now?.state === "error";
     if (!isAlive(turn.owner)) break;
+    if (Date.now() > patientUntil && await isSuspended(turn.pid)) return endBehindItsBack(now);
   }
   // Its lmctl is dead, but its provider may still be at work. Taking the member ends that.
   try {
@@ -29,4 +33,22 @@ export async function stopMember(caller: Caller, member: TeamMember): Promise<bo
     if (asError(thrown).kind !== "busy") throw thrown;
   }
   return true;
+}
+
+/** As Ctrl-Z leaves it. Its provider, in a session of its own, works on. */
+async function isSuspended(pid: number): Promise<boolean> {
+  const state = await runProgram("ps", ["-o", "stat=", "-p", String(pid)]).catch(() => undefined);
+  return state?.stdout.trim().startsWith("T") ?? false;
+}
+
+async function endBehindItsBack(turn: TurnRow): Promise<never> {
+  await reap(trailOf(turn));
+  throw new LmctlError(
+    "busy",
+    `The provider was ended, but its lmctl (pid ${turn.pid}) is suspended`,
+    {
+      hint:
+        `the member stays busy until that goes on: run \`fg\` there, or \`kill -CONT ${turn.pid}\``,
+    },
+  );
 }

@@ -25,7 +25,7 @@ export async function openTerminal(
   }
 
   using turn = new ActiveTurn(prepared, options);
-  using _watchdog = new Watchdog(turn, { idleTimeoutMs: Infinity });
+  using _watchdog = new Watchdog(turn);
   const { host } = turn;
   beginTurn(store, turn.id, { prompt: "", messages: 0 });
   host.signal.addEventListener("abort", () => host.reap().catch(() => {}));

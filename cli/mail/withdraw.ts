@@ -9,7 +9,8 @@ export const cancel: Command = withdrawal("cancel", "cancelled");
 function withdrawal(verb: string, state: "acked" | "cancelled"): Command {
   return defineCommand({
     usage: "ID",
-    about: "It leaves its lane and is never delivered. `lmctl mail history` still shows it.",
+    about:
+      "A message that is queued, parked or waiting for its member is never delivered. `lmctl mail history` still shows it.",
     examples: [`lmctl mail ${verb} msg_12`],
     flags: { json: JSON_FLAG },
     arity: [1, 1],

@@ -13,7 +13,10 @@ export const CAP_FLAGS = {
 };
 
 export function timeLimitsIn(args: Arguments<keyof typeof TIME_FLAGS>): TimeLimits {
-  return { timeoutMs: args.duration("timeout"), idleTimeoutMs: args.duration("idle-timeout") };
+  // As with timeout(1), 0 is no limit.
+  const limit = (name: keyof typeof TIME_FLAGS): number | undefined =>
+    args.duration(name) === 0 ? Infinity : args.duration(name);
+  return { timeoutMs: limit("timeout"), idleTimeoutMs: limit("idle-timeout") };
 }
 
 export function capsIn(args: Arguments<keyof typeof CAP_FLAGS>): Caps {

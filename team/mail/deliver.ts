@@ -2,6 +2,7 @@ import { type Caller, isOperator } from "../caller.ts";
 import { LmctlError } from "../error.ts";
 import { memberById } from "../store/members.ts";
 import { messageName, type MessageRow, settleMessage } from "../store/messages.ts";
+import { turnById } from "../store/turns.ts";
 import { claimMember } from "../turn/claim.ts";
 import { type Order, type Outcome, runTurn } from "../turn/run.ts";
 import type { Lane } from "./lane.ts";
@@ -41,7 +42,7 @@ export function deliverMessage(
   return deliverLane(caller, lane, options);
 }
 
-/** Takes a message out of its lane undelivered. It stays in the history. */
+/** Takes back a message that is queued or waiting. It stays in the history. */
 export function withdrawMessage(
   caller: Caller,
   name: string,
@@ -49,7 +50,11 @@ export function withdrawMessage(
 ): number {
   const { store } = caller.runtime;
   return store.transaction(() => {
-    const { id } = inLane(findMessage(caller, name));
+    const message = findMessage(caller, name);
+    // One that waits for a busy member, or for a usage limit to lift, has no turn running.
+    const waits = message.state === "in_flight" &&
+      turnById(store, message.turnId ?? 0)?.state !== "running";
+    const { id } = waits ? message : inLane(message);
     settleMessage(store, id, { state });
     return id;
   });

@@ -11,12 +11,13 @@ import {
   settleMessage,
 } from "../store/messages.ts";
 import { beginTurn, recentTurns } from "../store/turns.ts";
-import { briefingUpdate } from "../turn/briefing.ts";
+import { briefingRecord, briefingUpdate } from "../turn/briefing.ts";
 import { budgetError, callCaps, capError, dailyCaps } from "../turn/budget.ts";
 import type { Claim } from "../turn/claim.ts";
 import type { Prepared } from "../turn/prepare.ts";
 import { excerpt } from "../words.ts";
 import { composePrompt } from "./compose.ts";
+import { refuseWithdrawn } from "./lane.ts";
 
 /** How much of a turn's prompt is kept for `tail`. Its messages are kept whole. */
 const PROMPT_KEPT = 16_000;
@@ -36,6 +37,8 @@ export interface Dispatch {
   /** The last of its messages. */
   messageId: number;
   count: number;
+  /** What the member knows of its team once it has read the prompt. */
+  briefing?: string;
   /** The messages whose outcome the member is told of. */
   owed: number[];
   hops: number;
@@ -44,15 +47,16 @@ export interface Dispatch {
 
 /** Puts a turn's messages in flight and counts the turn, unless a cap forbids it. */
 export function dispatchMail(prepared: Prepared, mail: Mail): Dispatch {
-  const { claim, stored } = prepared;
+  const { claim, stored, payer } = prepared;
   const { runtime, turn } = claim.caller;
   const { store, liveness: { owner } } = runtime;
   const budgets = mail.budgets ?? turn?.budgets ?? [];
   const dispatch = store.transaction(() => {
-    const refusal = capError(dailyCaps(runtime, claim.member)) ?? budgetError(store, budgets);
+    const refusal = capError(dailyCaps(runtime, payer)) ?? budgetError(store, budgets);
     if (refusal) return refusal;
-    const { messages, parked } = takeLane(claim);
     const { text, messageId } = mail;
+    if (messageId !== undefined) refuseWithdrawn(store, messageId);
+    const { messages, parked } = takeLane(claim);
     const own = messageId !== undefined ? messageById(store, messageId) : text !== undefined &&
       addMessage(store, { ...envelope(claim), text, budgets, owner });
     if (own) messages.push(own);
@@ -61,8 +65,10 @@ export function dispatchMail(prepared: Prepared, mail: Mail): Dispatch {
 
     const conversing = claim.kind !== "seed" && claim.kind !== "refresh";
     const owed = conversing ? messagesOwedTo(store, claim.member.id) : [];
-    const update = stored?.briefing && claim.kind !== "op"
-      ? briefingUpdate(claim, stored.briefing)
+    // A flow's own agent is briefed by its flow, and needs no team until someone chats with it.
+    const briefed = claim.kind !== "op" || Boolean(stored?.briefing);
+    const update = conversing && briefed
+      ? briefingUpdate(claim, stored?.briefing ?? undefined)
       : undefined;
     const prompt = composePrompt(store, claim.member, {
       update,
@@ -70,7 +76,7 @@ export function dispatchMail(prepared: Prepared, mail: Mail): Dispatch {
       messages,
       bare: !conversing,
     });
-    const all = [...new Set(messages.flatMap(budgetsOf))];
+    const all = [...new Set([...budgets, ...messages.flatMap(budgetsOf)])];
     for (const { id } of messages) markInFlight(store, id, { id: claim.turnId, owner });
     chargeTurns(store, all, 1);
     beginTurn(store, claim.turnId, {
@@ -81,6 +87,7 @@ export function dispatchMail(prepared: Prepared, mail: Mail): Dispatch {
       prompt,
       messageId: last.id,
       count: messages.length,
+      briefing: briefed ? briefingRecord(claim) : undefined,
       owed: owed.map(({ id }) => id),
       hops: Math.max(...messages.map(({ hops }) => hops)),
       budgets: all,
@@ -114,9 +121,9 @@ function takeLane(claim: Claim): { messages: MessageRow[]; parked?: LmctlError }
   return { messages, parked };
 }
 
-function warnOfUnknownCost({ claim, loaded, notices }: Prepared, budgets: number[]): void {
+function warnOfUnknownCost({ claim, loaded, payer, notices }: Prepared, budgets: number[]): void {
   const { runtime } = claim.caller;
-  const [cap] = [...callCaps(runtime.store, budgets), ...dailyCaps(runtime, claim.member)];
+  const [cap] = [...callCaps(runtime.store, budgets), ...dailyCaps(runtime, payer)];
   if (!cap) return;
   const last = recentTurns(runtime.store, claim.member.id, 10).find(({ state }) => state === "ok");
   if (loaded.provider.usage && last?.costUsd !== null) return;

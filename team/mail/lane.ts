@@ -5,6 +5,7 @@ import { memberById, type MemberRow } from "../store/members.ts";
 import {
   addMessage,
   messageById,
+  messageName,
   type MessageRow,
   type NewMessage,
   pendingMessages,
@@ -66,4 +67,11 @@ export function asItStands(store: Store, message: MessageRow): MessageRow {
     errorKind: "interrupted",
     errorMessage: "The lmctl process that was delivering it died",
   };
+}
+
+/** Throws if a message that was waiting for its member has been taken back. */
+export function refuseWithdrawn(store: Store, id: number): void {
+  const state = messageById(store, id)?.state;
+  if (state === "in_flight") return;
+  throw new LmctlError("interrupted", `${messageName(id)} was ${state} while it waited`);
 }

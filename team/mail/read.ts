@@ -2,6 +2,7 @@ import { type Caller, senderOf } from "../caller.ts";
 import { LmctlError } from "../error.ts";
 import { memberById } from "../store/members.ts";
 import {
+  latestOfOwner,
   markCollected,
   messageById,
   messageName,
@@ -21,9 +22,7 @@ export function findMessage(caller: Caller, name?: string): MessageRow {
   if (name !== undefined && id === undefined) {
     throw new LmctlError("usage", `"${name}" is not a message id, such as msg_12`);
   }
-  const sender = senderOf(caller);
-  if (id === undefined && !sender) throw new LmctlError("usage", "A message id is needed");
-  const message = id ? messageById(store, Number(id)) : sentMessages(store, 1, sender?.id)[0];
+  const message = id ? messageById(store, Number(id)) : latestOf(caller);
   if (message) return asItStands(store, message);
   throw new LmctlError(
     "invalid",
@@ -32,6 +31,16 @@ export function findMessage(caller: Caller, name?: string): MessageRow {
       hint: "`lmctl mail sent` lists the latest",
     },
   );
+}
+
+/** A person's own agent is no member, but sends all its messages through one process. */
+function latestOf(caller: Caller): MessageRow | undefined {
+  const { store, liveness } = caller.runtime;
+  const sender = senderOf(caller);
+  if (sender) return sentMessages(store, 1, sender.id)[0];
+  const own = latestOfOwner(store, liveness.owner);
+  if (own) return own;
+  throw new LmctlError("usage", "A message id is needed");
 }
 
 /** Whether a message may still get a reply. */

@@ -1,8 +1,10 @@
 import type { ErrorKind } from "../error.ts";
+import { realPath } from "../home.ts";
 import { prunedUntil } from "../store/members.ts";
 import { sessionRow } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
 import { messagesSince } from "../store/turns.ts";
+import { worktreeAround } from "../store/worktrees.ts";
 import { labelOf } from "../teamfile/address.ts";
 import { memberFolder } from "../teamfile/file.ts";
 import type { TeamMember } from "../teamfile/team.ts";
@@ -37,8 +39,12 @@ export async function healthOf(
   store: Store,
   members: readonly TeamMember[],
 ): Promise<MemberHealth[]> {
-  const folders = members.map(({ team, line }) => memberFolder(team, line));
-  const repositories = new Map([...new Set(folders)].map((dir) => [dir, repositoryProgress(dir)]));
+  const folders = members.map(({ team, line }) => realPath(memberFolder(team, line)));
+  const repositories = new Map(
+    [...new Set(folders)].map((
+      dir,
+    ) => [dir, repositoryProgress(worktreeAround(store, dir) ?? dir)]),
+  );
   const progress = await Promise.all(folders.map((dir) => repositories.get(dir)));
   const scene = sceneOf(store);
   return Promise.all(

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { git } from "../git.ts";
+import { folderOf, git, type GitPlace } from "../git.ts";
 
 /** How far a folder's git repository is from its last commit. */
 export interface RepositoryProgress {
@@ -9,18 +9,20 @@ export interface RepositoryProgress {
 }
 
 /** Undefined outside a repository, or without git. */
-export async function repositoryProgress(dir: string): Promise<RepositoryProgress | undefined> {
+export async function repositoryProgress(place: GitPlace): Promise<RepositoryProgress | undefined> {
   const ask = (...args: string[]): Promise<string | undefined> =>
-    git(dir, args).then(({ ok, stdout }) => ok ? stdout : undefined, () => undefined);
+    git(place, args).then(({ ok, stdout }) => ok ? stdout : undefined, () => undefined);
   const [status, seconds, reflog] = await Promise.all([
-    ask("status", "--porcelain", "--untracked-files=all"),
+    ask("status", "--porcelain", "--untracked-files=all", "--ignore-submodules=dirty"),
     ask("log", "-1", "--no-show-signature", "--format=%ct"),
     ask("rev-parse", "--git-path", "logs/HEAD"),
   ]);
   if (status === undefined) return undefined;
   // A commit's time is in whole seconds. If the reflog was written just then, its time is finer.
   const stated = Number(seconds ?? 0) * 1000;
-  const log = await Deno.stat(resolve(dir, reflog?.trimEnd() ?? "")).catch(() => undefined);
+  const log = await Deno.stat(resolve(folderOf(place), reflog?.trimEnd() ?? "")).catch(() =>
+    undefined
+  );
   const logged = log?.mtime?.getTime() ?? 0;
   const committedAt = logged >= stated && logged < stated + 2000 ? logged : stated;
   return { committedAt, uncommittedFiles: status.split("\n").filter(Boolean).length };

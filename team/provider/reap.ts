@@ -1,5 +1,6 @@
 import { LmctlError, reasonOf } from "../error.ts";
 import { runProgram } from "../programs.ts";
+import type { TurnRow } from "../store/turns.ts";
 import { sleep } from "../time.ts";
 
 /** The variable that marks every process of a turn, even one that left its process group. */
@@ -28,6 +29,15 @@ const START_SLACK_MS = 3000;
 /** The mark of a turn's processes. It is no secret, unlike the turn's token. */
 export function turnMark(owner: string, turnId: number): string {
   return `${owner}.${turnId}`;
+}
+
+/** The trail of a turn that another process ran. */
+export function trailOf({ owner, id, providerPid, providerStartedAt }: TurnRow): Trail {
+  return {
+    mark: turnMark(owner, id),
+    pid: providerPid ?? undefined,
+    startedAt: providerStartedAt ?? undefined,
+  };
 }
 
 /** Ends every process of a turn, politely at first, and returns once they are gone. */

@@ -95,6 +95,14 @@ export function sentMessages(store: Store, limit: number, senderId?: number): Me
   return store.all(`${SELECT} WHERE sender_id = ? ORDER BY id DESC LIMIT ?`, senderId, limit);
 }
 
+/** The latest message that a process sent for an operator. */
+export function latestOfOwner(store: Store, owner: string): MessageRow | undefined {
+  return store.get(
+    `${SELECT} WHERE sender_id IS NULL AND owner = ? ORDER BY id DESC LIMIT 1`,
+    owner,
+  );
+}
+
 export function messagesInFlight(store: Store, turnId: number): MessageRow[] {
   return store.all(`${SELECT} WHERE turn_id = ? AND state = 'in_flight' ORDER BY id`, turnId);
 }

@@ -24,6 +24,7 @@ CREATE INDEX members_by_session ON members (session_id);
 CREATE TABLE sessions (
   id TEXT NOT NULL,
   provider TEXT NOT NULL,
+  member_id INTEGER,
   memo TEXT,
   briefing TEXT,
   model TEXT,

@@ -4,6 +4,8 @@ import type { Store } from "./store.ts";
 export interface SessionRow {
   id: string;
   provider: string;
+  /** The member that it first ran for. */
+  memberId: number | null;
   memo: string | null;
   /** What the member was last told about its team, as JSON. */
   briefing: string | null;
@@ -15,7 +17,7 @@ export interface SessionRow {
 
 export function sessionRow(store: Store, provider: string, id: string): SessionRow | undefined {
   return store.get(
-    `SELECT id, provider, memo, briefing, model, messages,
+    `SELECT id, provider, member_id AS memberId, memo, briefing, model, messages,
        context_tokens AS contextTokens, context_window AS contextWindow
      FROM sessions WHERE id = ? AND provider = ?`,
     ...[id, provider],
@@ -29,14 +31,14 @@ export function updateSession(
 ): void {
   store.run(
     `INSERT INTO sessions (id, provider, memo, briefing, model, messages, context_tokens,
-       context_window)
-     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+       context_window, member_id)
+     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
      ON CONFLICT DO UPDATE SET memo = coalesce(?3, memo), briefing = coalesce(?4, briefing),
        model = coalesce(?5, model), messages = messages + ?6,
        context_tokens = coalesce(?7, context_tokens),
        context_window = coalesce(?8, context_window)`,
     ...[change.id, change.provider, change.memo, change.briefing, change.model],
-    ...[change.messages ?? 0, change.contextTokens, change.contextWindow],
+    ...[change.messages ?? 0, change.contextTokens, change.contextWindow, change.memberId],
   );
 }
 

@@ -1,4 +1,4 @@
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { closest } from "../../grammar/suggest.ts";
 import { aliasKey } from "../../grammar/teamfile.ts";
 import type { Caller } from "../caller.ts";
@@ -6,6 +6,7 @@ import { ifExists, LmctlError, onDisk } from "../error.ts";
 import { expandHome, realPath, shortPath } from "../home.ts";
 import type { MemberRef } from "../store/members.ts";
 import type { Store } from "../store/store.ts";
+import { worktreeAround } from "../store/worktrees.ts";
 import { command } from "../words.ts";
 import { loadTeam, type Team, type TeamMember } from "./team.ts";
 
@@ -16,7 +17,7 @@ export interface Target {
 }
 
 /** Where a teamfile is looked for. */
-type Place = Pick<Caller, "cwd" | "turn">;
+type Place = Pick<Caller, "cwd"> & Partial<Caller>;
 
 /** Finds the member that `FILE:ALIAS` or a bare `ALIAS` names. */
 export function resolveAddress(caller: Caller, address: string): Target {
@@ -78,6 +79,14 @@ export function rereadMember(store: Store, ref: MemberRef): Target {
 
 /** The real path of a teamfile. No name means the caller's own team, or the only one here. */
 export function findTeamfile(place: Place, name = ""): string {
+  const path = locateTeamfile(place, name);
+  // A committed teamfile has a copy in each worktree, which is not another team.
+  const worktree = place.runtime && worktreeAround(place.runtime.store, path);
+  const original = worktree && join(worktree.checkout, relative(worktree.path, path));
+  return original && isFile(original) ? realPath(original) : path;
+}
+
+function locateTeamfile(place: Place, name: string): string {
   const own = place.turn?.member.team;
   if (name === "") return own ?? onlyTeamfileIn(place.cwd);
   for (const folder of own ? [place.cwd, dirname(own)] : [place.cwd]) {
@@ -87,8 +96,12 @@ export function findTeamfile(place: Place, name = ""): string {
     if (alike.length === 1) return realPath(alike[0]);
   }
   const nearby = teamfilesIn(place.cwd).map((path) => basename(path));
+  const hints = [
+    nearby.length > 0 && `this folder has ${nearby.join(", ")}`,
+    !/[./]/.test(name) && "if that is an alias, put the text after it in quotes",
+  ];
   throw new LmctlError("invalid", `There is no teamfile "${name}"`, {
-    hint: nearby.length > 0 ? `this folder has ${nearby.join(", ")}` : undefined,
+    hint: hints.filter(Boolean).join("; ") || undefined,
   });
 }
 

@@ -13,11 +13,13 @@ import { TURN_VARIABLE } from "../supervisor/variable.ts";
 import { excerpt } from "../words.ts";
 import { commitAccess } from "../worktree/access.ts";
 import { systemPrompt } from "./briefing.ts";
+import type { Payer } from "./budget.ts";
 import type { Grant } from "./grant.ts";
 import type { Prepared } from "./prepare.ts";
+import type { TimeLimits } from "./watchdog.ts";
 
 /** What sets one turn apart from another of the same member. */
-export interface TurnTraits {
+export interface TurnTraits extends TimeLimits {
   hops?: number;
   budgets?: readonly number[];
   op?: FlowOp;
@@ -38,6 +40,8 @@ export class ActiveTurn implements LiveTurn {
   readonly parent?: LiveTurn;
   readonly startedAt: number = Date.now();
   readonly grant: Grant;
+  readonly payer: Payer;
+  readonly limits: TimeLimits;
   readonly hops: number;
   readonly budgets: readonly number[];
   readonly op?: FlowOp;
@@ -65,6 +69,9 @@ export class ActiveTurn implements LiveTurn {
     this.member = claim.member;
     this.parent = parent;
     this.grant = grant;
+    this.payer = prepared.payer;
+    const { timeoutMs, idleTimeoutMs = parent?.limits.idleTimeoutMs } = traits;
+    this.limits = { timeoutMs, idleTimeoutMs };
     this.hops = traits.hops ?? 0;
     this.budgets = traits.budgets ?? [];
     this.op = traits.op;

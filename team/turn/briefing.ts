@@ -11,8 +11,15 @@ interface Facts {
   notes?: string;
 }
 
-/** The standing instructions, sent with every turn. */
+/** Some CLIs take the system prompt in one argument. Longer notes are only sent as a message. */
+const NOTES_IN_SYSTEM_PROMPT = 8000;
+
+/** The standing instructions, sent with every turn, so that they outlast a compacted history. */
 export function systemPrompt(target: Target): string {
+  return briefing(target, NOTES_IN_SYSTEM_PROMPT);
+}
+
+function briefing(target: Target, mostNotes = Infinity): string {
   const { alias, role, roster, notes } = factsOf(target);
   const lead = notes !== undefined;
   return [
@@ -32,6 +39,8 @@ export function systemPrompt(target: Target): string {
     "start work, beginning with index.md, and keep it current: your session can be replaced at " +
     "any time, and only what is written there survives.",
     lead && ADMINISTRATION,
+    notes && notes.length <= mostNotes &&
+    `The teamfile's notes are your standing instructions:\n${notes}`,
   ].filter(Boolean).join("\n\n");
 }
 
@@ -42,13 +51,8 @@ const ADMINISTRATION = "As the Lead you also look after the team. Ping each new 
 
 /** The first message of a session. */
 export function firstMessage(target: Target): string {
-  const { notes } = factsOf(target);
-  return [
-    systemPrompt(target),
-    notes && `The teamfile's notes are your standing instructions:\n${notes}`,
-    "Start no work now. Reply with a short acknowledgement, and read durable-memory/ when your " +
-    "first task comes.",
-  ].filter(Boolean).join("\n\n");
+  return `${briefing(target)}\n\nStart no work now. Reply with a short acknowledgement, and read ` +
+    "durable-memory/ when your first task comes.";
 }
 
 /** What a session has been told, to store with it. */
@@ -56,8 +60,9 @@ export function briefingRecord(target: Target): string {
   return JSON.stringify(factsOf(target));
 }
 
-/** What changed since a member was last told, if anything. */
-export function briefingUpdate(target: Target, record: string): string | undefined {
+/** What changed since a member was last told, if anything. A session from elsewhere is told all. */
+export function briefingUpdate(target: Target, record?: string): string | undefined {
+  if (record === undefined) return `[lmctl] ${briefing(target)}`;
   const told: Facts = JSON.parse(record);
   const now = factsOf(target);
   const changes = [

@@ -3,8 +3,9 @@ import { LmctlError } from "../error.ts";
 import type { Runtime } from "../runtime.ts";
 import { addBudget, budgetRows, spentToday } from "../store/budgets.ts";
 import type { Store } from "../store/store.ts";
-import type { TeamMember } from "../teamfile/team.ts";
 import { count, dollars } from "../words.ts";
+import type { Claim } from "./claim.ts";
+import { recordedGrant } from "./grant_record.ts";
 
 /** Limits on all that a call sets off. */
 export interface Caps {
@@ -18,6 +19,24 @@ export interface DollarCap {
   maxUsd: number;
   spentUsd: number;
   hint: string;
+}
+
+/** The member whose day a turn is charged to. */
+export interface Payer {
+  id: number;
+  alias: string;
+  budget?: number;
+}
+
+/** A member with no recorded grant spends from its caller's `budget=`, or that would be no cap. */
+export function payerFor({ caller, member }: Claim, recorded: boolean): Payer {
+  const sender = caller.onBehalfOf;
+  const sponsor = sender
+    ? { ...sender, budget: recordedGrant(caller.runtime.store, sender.id)?.budget }
+    : caller.turn?.payer;
+  return !recorded && sponsor?.budget !== undefined
+    ? sponsor
+    : { ...member, budget: member.line.budget };
 }
 
 /** The budgets for a new call: its caller's, and one more if it has caps of its own. */
@@ -58,14 +77,14 @@ export function callCaps(store: Store, budgets: readonly number[]): DollarCap[] 
 }
 
 /** The caps on today that bind a member. */
-export function dailyCaps({ store, settings }: Runtime, member: TeamMember): DollarCap[] {
+export function dailyCaps({ store, settings }: Runtime, payer: Payer): DollarCap[] {
   const hint = "it starts again at midnight, or when the cap is raised";
   const caps: DollarCap[] = [];
-  if (member.line.budget !== undefined) {
-    const spentUsd = spentToday(store, member.id);
+  if (payer.budget !== undefined) {
+    const spentUsd = spentToday(store, payer.id);
     caps.push({
-      name: `${member.alias}'s daily budget=`,
-      maxUsd: member.line.budget,
+      name: `${payer.alias}'s daily budget=`,
+      maxUsd: payer.budget,
       spentUsd,
       hint,
     });

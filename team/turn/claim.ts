@@ -19,6 +19,8 @@ export interface ClaimOptions {
   waitMs?: number;
   /** Called once the claim has its place in line. */
   waiting?(busy: LmctlError): void;
+  /** Called while it waits. It throws to give up. */
+  check?(): void;
   /** Aborts when the caller stops listening. */
   gone?: AbortSignal;
 }
@@ -67,6 +69,7 @@ async function waitInLine(
   let { busy } = options;
   options.waiting?.(busy);
   for await (const _ of watchStore(caller.runtime.store, caller.signal)) {
+    options.check?.();
     const claim = tryClaim(caller, member, { ...options, place: wait.id });
     if (!(claim instanceof LmctlError)) return claim;
     busy = claim;

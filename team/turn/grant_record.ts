@@ -1,7 +1,9 @@
+import { dirname } from "node:path";
 import { type Caller, isOperator } from "../caller.ts";
 import { LmctlError } from "../error.ts";
 import { shortPath } from "../home.ts";
-import { grantJson, markTeamGranted, saveGrantJson } from "../store/members.ts";
+import { grantJson, markTeamGranted, memberById, saveGrantJson } from "../store/members.ts";
+import { sessionRow } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
 import type { Target } from "../teamfile/address.ts";
 import type { Team, TeamMember } from "../teamfile/team.ts";
@@ -43,14 +45,18 @@ export function grantFor(caller: Caller, target: Target): { grant: Grant; record
   const { member } = target;
   noteUse(caller, target.team);
   const asked = grantAskedBy(member);
-  const record = recordedGrant(store, member.id);
-  if (!record) {
+  const record = recordedGrant(store, member.id) ?? grantOfSession(store, member);
+  if (!record && !isOperator(caller)) {
     const limit = caller.onBehalfOf
       ? recordedGrant(store, caller.onBehalfOf.id)
       : caller.turn?.grant;
-    return { grant: isOperator(caller) ? asked : cappedBy(asked, limit), recorded: false };
+    return { grant: cappedBy(asked, limit), recorded: false };
   }
-  const grew = widenings(asked, record);
+  // A line that is new since the operator last confirmed the team may be a member's writing.
+  const grew = widenings(
+    asked,
+    record ?? { ...asked, access: "edit", allow: [], dir: dirname(member.team) },
+  );
   if (grew.length > 0) {
     const seed = command("seed", shortPath(member.team, caller.cwd));
     throw new LmctlError(
@@ -59,8 +65,14 @@ export function grantFor(caller: Caller, target: Target): { grant: Grant; record
       { hint: `if that is meant, a person confirms it with ${seed}` },
     );
   }
-  if (JSON.stringify(asked) !== JSON.stringify(record)) recordGrant(store, member, asked);
-  return { grant: asked, recorded: true };
+  if (record && JSON.stringify(asked) !== JSON.stringify(record)) recordGrant(store, member, asked);
+  return { grant: asked, recorded: record !== undefined };
+}
+
+/** A second line with a teammate's session is that teammate still, and has its grant. */
+function grantOfSession(store: Store, { team, line }: TeamMember): Grant | undefined {
+  const id = line.sessionId && sessionRow(store, line.provider, line.sessionId)?.memberId;
+  return id && memberById(store, id).team === team ? recordedGrant(store, id) : undefined;
 }
 
 export function recordGrant(store: Store, member: TeamMember, grant: Grant): void {

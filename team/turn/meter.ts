@@ -1,28 +1,31 @@
 import type { Usage } from "../../providers/contract.ts";
 import { chargeDollars } from "../store/budgets.ts";
 import { recordUsage, type TurnUsage } from "../store/turns.ts";
-import { callCaps, dailyCaps, type DollarCap } from "./budget.ts";
+import { callCaps, dailyCaps, type DollarCap, type Payer } from "./budget.ts";
 import type { Claim } from "./claim.ts";
+import type { Prepared } from "./prepare.ts";
 
 /** Counts what one turn uses, and charges it to the turn's budgets as it grows. */
 export class Meter {
   usage: TurnUsage = {};
   model?: string;
   readonly #claim: Claim;
+  readonly #payer: Payer;
   readonly #budgets: readonly number[];
   #reported: Usage = {};
   #chargedUsd = 0;
   #unsaved = false;
 
-  constructor(claim: Claim, budgets: readonly number[]) {
+  constructor({ claim, payer }: Prepared, budgets: readonly number[]) {
     this.#claim = claim;
+    this.#payer = payer;
     this.#budgets = budgets;
   }
 
   /** The dollar caps that bind the turn, with what was charged to them so far. */
   caps(): DollarCap[] {
     const { runtime } = this.#claim.caller;
-    return [...callCaps(runtime.store, this.#budgets), ...dailyCaps(runtime, this.#claim.member)];
+    return [...callCaps(runtime.store, this.#budgets), ...dailyCaps(runtime, this.#payer)];
   }
 
   /** Takes in a report, and estimates the cost if the provider gave none. */
@@ -49,12 +52,12 @@ export class Meter {
   /** Writes the usage so far. If the store fails, a later call makes up for it. */
   save(): void {
     if (!this.#unsaved) return;
-    const { caller, turnId, member } = this.#claim;
+    const { caller, turnId } = this.#claim;
     const { store } = caller.runtime;
     const costUsd = this.usage.costUsd ?? 0;
     const failed = store.attempt(() => {
       recordUsage(store, turnId, { ...this.usage, model: this.model });
-      const payers = { memberId: member.id, budgets: this.#budgets };
+      const payers = { memberId: this.#payer.id, budgets: this.#budgets };
       chargeDollars(store, costUsd - this.#chargedUsd, payers);
     });
     if (failed) return;

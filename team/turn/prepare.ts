@@ -7,6 +7,7 @@ import { providersOfSession, type SessionRow, sessionRow } from "../store/sessio
 import { worktreeAround } from "../store/worktrees.ts";
 import { addressOf } from "../teamfile/address.ts";
 import { command } from "../words.ts";
+import { type Payer, payerFor } from "./budget.ts";
 import type { Claim } from "./claim.ts";
 import { type Grant, grantAskedBy, lowerAccess } from "./grant.ts";
 import { grantFor } from "./grant_record.ts";
@@ -23,6 +24,7 @@ export interface Prepared {
   claim: Claim;
   loaded: LoadedProvider;
   grant: Grant;
+  payer: Payer;
   /** The session to resume, if the turn doesn't start one. */
   session?: Session;
   stored?: SessionRow;
@@ -55,9 +57,13 @@ export async function prepareTurn(claim: Claim, wish: Wish = {}): Promise<Prepar
   }
 
   const asked = grantAskedBy(member);
-  if (!ifExists(() => Deno.statSync(asked.dir).isDirectory)) {
+  const restorable = asked.worktree && worktreeAround(store, asked.dir) !== undefined;
+  const refresh = command("refresh", addressOf(member, caller.cwd));
+  if (!ifExists(() => Deno.statSync(asked.dir).isDirectory) && !(restorable && id === undefined)) {
     throw new LmctlError("invalid", `${member.alias}'s sessiondir doesn't exist: ${asked.dir}`, {
-      hint: `create the folder, or change sessiondir= in ${file}`,
+      hint: restorable
+        ? `${refresh} checks its branch out again`
+        : `create the folder, or change sessiondir= in ${file}`,
     });
   }
   const { grant: granted, recorded } = grantFor(caller, claim);
@@ -66,17 +72,15 @@ export async function prepareTurn(claim: Claim, wish: Wish = {}): Promise<Prepar
   const lent = access !== granted.access ||
     (!recorded && !isOperator(caller) && caller.turn?.grant.access !== "full");
   refuseUnenforced(member.alias, loaded.provider, { grant, lent });
-  const unconfirmed = !recorded && (access === "full" || granted.access !== asked.access ||
-    grant.allow.length < asked.allow.length);
+  const unconfirmed = granted.access !== asked.access || grant.allow.length < asked.allow.length;
   const notice = `${member.alias} runs at access=${grant.access}, within its caller's grant: ` +
     `${command("seed", file)} confirms its own`;
   const notices = unconfirmed ? [notice] : [];
   if (grant.worktree && !worktreeAround(store, grant.dir)) {
-    const refresh = command("refresh", addressOf(member, caller.cwd));
     notices.push(`${member.alias}'s session isn't in a worktree yet: ${refresh} moves it to one`);
   }
   const session = id === undefined ? id : { id, dir: grant.dir, memo: stored?.memo ?? undefined };
-  return { claim, loaded, grant, session, stored, notices };
+  return { claim, loaded, grant, payer: payerFor(claim, recorded), session, stored, notices };
 }
 
 /** A session is tied to its folder, so only a new one moves into a worktree. */

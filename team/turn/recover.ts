@@ -1,7 +1,7 @@
 import { LmctlError } from "../error.ts";
 import { isAlive, removeOwnerFiles } from "../locks/liveness.ts";
 import { settleDelivery } from "../mail/settle.ts";
-import { reap, turnMark } from "../provider/reap.ts";
+import { reap, trailOf } from "../provider/reap.ts";
 import { dropTurn, endTurn, runningTurns, turnById, type TurnRow } from "../store/turns.ts";
 import type { Claim } from "./claim.ts";
 
@@ -30,11 +30,7 @@ export async function recoverMember(claim: Claim): Promise<void> {
   const dead = new Set(own.map(({ owner }) => owner).filter((owner) => !isAlive(owner)));
   const stale = running.filter((turn) => own.includes(turn) || dead.has(turn.owner));
   for (const turn of stale) {
-    await reap({
-      mark: turnMark(turn.owner, turn.id),
-      pid: turn.providerPid ?? undefined,
-      startedAt: turn.providerStartedAt ?? undefined,
-    });
+    await reap(trailOf(turn));
     store.transaction(() => {
       // It may have ended since it was read, or another member's claim may have recovered it.
       if (turnById(store, turn.id)?.state !== "running") return;

@@ -6,17 +6,16 @@ import { addSeenModel, updateSession } from "../store/sessions.ts";
 import { endTurn, type TurnUsage } from "../store/turns.ts";
 import { assertEditable } from "../teamfile/file.ts";
 import { ActiveTurn, type TurnTraits } from "./active.ts";
-import { briefingRecord } from "./briefing.ts";
 import type { Claim } from "./claim.ts";
 import { Drive } from "./drive.ts";
 import { thrownError } from "./failure.ts";
 import { Meter } from "./meter.ts";
 import { prepareTurn, type Wish } from "./prepare.ts";
-import { type TimeLimits, Watchdog } from "./watchdog.ts";
+import { Watchdog } from "./watchdog.ts";
 import { writeSession } from "./write_back.ts";
 
 /** What a turn is to do. */
-export interface Order extends Mail, TimeLimits, Wish, Omit<TurnTraits, "hops"> {
+export interface Order extends Mail, Wish, Omit<TurnTraits, "hops"> {
   /** Called with the message's id once it is stored and the turn is about to start. */
   accepted?(messageId: number): void;
   /** Whether to queue the reply back to the sender, who isn't there to take it. */
@@ -51,9 +50,9 @@ async function run(claim: Claim, order: Order): Promise<Outcome> {
   const dispatch = dispatchMail(prepared, order);
   const { hops, budgets, messageId } = dispatch;
   using turn = startTurn(claim, () => new ActiveTurn(prepared, { ...order, hops, budgets }));
-  const meter = new Meter(claim, budgets);
+  const meter = new Meter(prepared, budgets);
   const drive = new Drive(turn, meter);
-  using watchdog = new Watchdog(turn, order, () => drive.tick());
+  using watchdog = new Watchdog(turn, () => drive.tick());
 
   let written = claim.member.line.sessionId;
   const write = (id: string): void => {
@@ -126,9 +125,17 @@ function saveSession(
   const { sessionId: id = "", memo } = drive;
   const { model, usage: { contextTokens, contextWindow } } = meter;
   if (stored && stored.id !== id) updateSession(store, { ...stored, id });
-  updateSession(store, { id, provider, memo, model, contextTokens, contextWindow });
+  updateSession(store, {
+    id,
+    provider,
+    memberId: claim.member.id,
+    memo,
+    model,
+    contextTokens,
+    contextWindow,
+  });
   if (!ok) return;
-  updateSession(store, { id, provider, briefing: briefingRecord(claim), messages: dispatch.count });
+  updateSession(store, { id, provider, briefing: dispatch.briefing, messages: dispatch.count });
   if (model && !session) addSeenModel(store, provider, model);
   for (const owed of dispatch.owed) markCollected(store, owed);
 }

@@ -1,3 +1,4 @@
+import { callChain, type LiveTurn } from "../caller.ts";
 import { LmctlError } from "../error.ts";
 import { turnById } from "../store/turns.ts";
 import { formatDuration } from "../time.ts";
@@ -18,12 +19,10 @@ export class Watchdog {
   /** Whether the turn was ended by `lmctl stop`. */
   stoppedOnRequest = false;
   readonly #turn: ActiveTurn;
-  readonly #limits: TimeLimits;
   readonly #timer: ReturnType<typeof setInterval>;
 
-  constructor(turn: ActiveTurn, limits: TimeLimits, onTick?: () => void) {
+  constructor(turn: ActiveTurn, onTick?: () => void) {
     this.#turn = turn;
-    this.#limits = limits;
     this.#timer = setInterval(() => {
       this.#checkTime();
       try {
@@ -43,14 +42,25 @@ export class Watchdog {
 
   #checkTime(): void {
     const turn = this.#turn;
-    const { timeoutMs = Infinity, idleTimeoutMs = DEFAULT_IDLE_MS } = this.#limits;
+    const { timeoutMs = Infinity } = turn.limits;
+    // A person at a terminal may stay silent for as long as they like.
+    const byDefault = turn.prepared.claim.kind === "terminal" ? Infinity : DEFAULT_IDLE_MS;
+    const { idleTimeoutMs = byDefault } = turn.limits;
+    const isLate = ({ startedAt, limits }: LiveTurn): boolean =>
+      Date.now() - startedAt >= (limits.timeoutMs ?? Infinity);
+    const lateCaller = callChain({ turn: turn.parent }).find((above) =>
+      above.ended && isLate(above)
+    );
     const timeOut = (what: string, flag: string): void =>
       turn.interrupt(
         new LmctlError("timeout", `${turn.member.alias} timed out: ${what}`, {
           hint: `the session keeps what was done; send a message to go on, with a longer ${flag}`,
         }),
       );
-    if (Date.now() - turn.startedAt >= timeoutMs) {
+    if (lateCaller) {
+      const why = `the --timeout of its caller, ${lateCaller.member.alias}, has passed`;
+      turn.interrupt(new LmctlError("interrupted", `Interrupted: ${why}`));
+    } else if (isLate(turn)) {
       timeOut(`no reply within ${formatDuration(timeoutMs)}`, "--timeout");
     } else if (turn.calls === 0 && Date.now() - turn.heardAt >= idleTimeoutMs) {
       timeOut(`silent for ${formatDuration(idleTimeoutMs)}`, "--idle-timeout");

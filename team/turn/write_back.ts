@@ -1,9 +1,10 @@
-import { aliasKey } from "../../grammar/teamfile.ts";
+import { aliasKey, type Member } from "../../grammar/teamfile.ts";
 import { setPairs } from "../../grammar/edit.ts";
 import { LmctlError, reasonOf } from "../error.ts";
 import { realPath } from "../home.ts";
 import { editTeamfile, memberFolder } from "../teamfile/file.ts";
 import { loadTeam } from "../teamfile/team.ts";
+import type { Claim } from "./claim.ts";
 import { recordedGrant, recordGrant } from "./grant_record.ts";
 import type { Prepared } from "./prepare.ts";
 
@@ -27,7 +28,7 @@ export function writeSession({ claim, grant }: Prepared, session: NewSession): v
         line.provider === member.line.provider && line.sessionId === replaces
       );
       const line = alike.find((line) => aliasKey(line.alias) === aliasKey(member.alias)) ??
-        (replaces === undefined ? undefined : alike[0]);
+        (replaces === undefined ? renamedLine(claim, members, alike) : alike[0]);
       if (!line) throw new Error("its line was removed or changed meanwhile");
       const pairs: Record<string, string> = { sessionid: id };
       if (line.sessionDir === member.line.sessionDir) {
@@ -47,4 +48,15 @@ export function writeSession({ claim, grant }: Prepared, session: NewSession): v
     const record = moved && recordedGrant(store, member.id);
     if (record) recordGrant(store, member, { ...record, dir: grant.dir });
   });
+}
+
+/** A member with no session yet can only be known again as the one alias that was replaced. */
+function renamedLine({ team, member }: Claim, now: Member[], alike: Member[]): Member | undefined {
+  const isIn = (lines: Member[], { alias }: Member): boolean =>
+    lines.some((line) => line.alias === alias);
+  const added = alike.filter((line) => !isIn(team.file.members, line));
+  const removed = team.file.members.filter((line) => !isIn(now, line));
+  return added.length === 1 && removed.length === 1 && !isIn(now, member.line)
+    ? added[0]
+    : undefined;
 }

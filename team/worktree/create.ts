@@ -27,29 +27,31 @@ export async function ensureWorktree(
   const { store } = caller.runtime;
   const given = realPath(owner.dir);
   const current = worktreeAround(store, given);
-  if (current) return { ...current, dir: given };
-
-  const checkout = await checkoutOf(given, owner.alias);
+  const checkout = current?.checkout ?? await checkoutOf(given, owner.alias);
   const [team, alias] = [teamName(owner.team), owner.alias].map(refName);
   const tag = checksum([checkout, owner.team, owner.alias].join("\n"));
-  const path = join(realPath(homeFolder("worktrees")), `${team}-${alias}-${tag}`);
+  const path = current?.path ?? join(realPath(homeFolder("worktrees")), `${team}-${alias}-${tag}`);
   using _lock = await lockRepositories(caller.signal);
   let worktree = worktreeAround(store, path);
   if (!worktree || !ifExists(() => Deno.statSync(path))) {
     const branch = worktree?.branch ?? await freeBranch(checkout, `lmctl/${team}/${alias}`);
-    const exists = await hasBranch(checkout, branch);
-    // --force takes back a folder that was deleted by hand, which git still has on its list.
-    const where = exists ? ["--force", path, branch] : ["-b", branch, path];
-    await gitOutput(checkout, ["worktree", "add", "--quiet", ...where]);
-    const folders = await gitOutput(path, ["rev-parse", "--git-dir", "--git-common-dir"]);
-    const [gitDir, commonDir] = folders.split("\n").map((folder) =>
-      realPath(resolve(path, folder))
-    );
-    saveWorktree(store, worktree = { path, branch, checkout, gitDir, commonDir });
+    saveWorktree(store, worktree = await addWorktree({ path, branch, checkout }));
   }
-  const dir = join(path, relative(checkout, given));
+  const dir = current ? given : join(path, relative(checkout, given));
   onDisk(`create ${dir}`, () => Deno.mkdirSync(dir, { recursive: true }));
   return { ...worktree, dir };
+}
+
+async function addWorktree(wanted: Omit<Worktree, "gitDir" | "commonDir">): Promise<Worktree> {
+  const { path, branch, checkout } = wanted;
+  // --force takes back a folder that was deleted by hand, which git still has on its list.
+  const where = await hasBranch(checkout, branch)
+    ? ["--force", path, branch]
+    : ["-b", branch, path];
+  await gitOutput(checkout, ["worktree", "add", "--quiet", ...where]);
+  const folders = await gitOutput(path, ["rev-parse", "--git-dir", "--git-common-dir"]);
+  const [gitDir, commonDir] = folders.split("\n").map((folder) => realPath(resolve(path, folder)));
+  return { ...wanted, gitDir, commonDir };
 }
 
 async function checkoutOf(dir: string, alias: string): Promise<string> {

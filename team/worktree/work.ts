@@ -1,8 +1,8 @@
 /** A member's work in its worktree: looking at it, and bringing it home. */
 import { join } from "node:path";
 import type { Caller } from "../caller.ts";
-import { LmctlError } from "../error.ts";
-import { gitOutput } from "../git.ts";
+import { ifExists, LmctlError } from "../error.ts";
+import { gitOutput, type GitPlace } from "../git.ts";
 import { isWithin, realPath } from "../home.ts";
 import { type Worktree, worktreeAround } from "../store/worktrees.ts";
 import { addressOf } from "../teamfile/address.ts";
@@ -33,15 +33,21 @@ export interface Merge {
 /** All that a member has changed, committed or not. Its worktree and index stay as they are. */
 export async function workOf(caller: Caller, member: TeamMember): Promise<Work> {
   const worktree = worktreeOf(caller, member);
-  const { path, checkout, gitDir } = worktree;
-  const base = await gitOutput(path, ["merge-base", "HEAD", await headOf(checkout)]);
+  const { checkout, gitDir } = worktree;
+  const base = await gitOutput(worktree, ["merge-base", "HEAD", await headOf(checkout)]);
   const env = { GIT_INDEX_FILE: join(caller.runtime.liveness.folder, crypto.randomUUID()) };
   await Deno.copyFile(join(gitDir, "index"), env.GIT_INDEX_FILE);
   try {
-    await gitOutput(path, ["add", "--all", "--intent-to-add"], env);
-    const diff = ["diff", "--no-color", "--no-ext-diff", "--no-textconv"];
-    const names = await gitOutput(path, [...diff, "--name-only", "-z", base], env);
-    const patch = await gitOutput(path, [...diff, base], env);
+    await gitOutput(worktree, ["add", "--all", "--intent-to-add"], env);
+    const diff = [
+      "diff",
+      "--no-color",
+      "--no-ext-diff",
+      "--no-textconv",
+      "--ignore-submodules=dirty",
+    ];
+    const names = await gitOutput(worktree, [...diff, "--name-only", "-z", base], env);
+    const patch = await gitOutput(worktree, [...diff, base], env);
     return { worktree, base, files: names.split("\0").filter(Boolean), patch };
   } finally {
     await Deno.remove(env.GIT_INDEX_FILE);
@@ -55,7 +61,7 @@ export async function mergeWork(
   waitMs?: number,
 ): Promise<Merge> {
   const worktree = worktreeOf(caller, member);
-  const { path, checkout, branch } = worktree;
+  const { checkout, branch } = worktree;
   const grant = caller.turn?.grant;
   if (
     grant && grant.access !== "full" && !(grant.access === "edit" && isWithin(checkout, grant.dir))
@@ -65,12 +71,21 @@ export async function mergeWork(
   // Held, so that no turn changes files while they are being committed.
   using _claim = await claimMember(caller, member, { kind: "merge", waitMs });
   using _lock = await lockRepositories(caller.signal);
-  await commitAll(path, `Commit the work that ${member.alias} left uncommitted`);
-  const tip = await headOf(path);
+  await commitAll(worktree, `Commit the work that ${member.alias} left uncommitted`);
+  const tip = await headOf(worktree);
   const commits = Number(await gitOutput(checkout, ["rev-list", "--count", `HEAD..${tip}`]));
   const into = await gitOutput(checkout, ["rev-parse", "--abbrev-ref", "HEAD"]);
+  if (into === "HEAD") {
+    throw new LmctlError(
+      "invalid",
+      `${checkout} is on no branch, so a merge would be easy to lose`,
+      {
+        hint: "switch to a branch first",
+      },
+    );
+  }
   // The member may have moved to another branch. Its work is what it has checked out.
-  const source = tip === await gitOutput(path, ["rev-parse", branch]).catch(() => "")
+  const source = tip === await gitOutput(worktree, ["rev-parse", branch]).catch(() => "")
     ? branch
     : tip;
   const { conflicts } = commits > 0 ? await mergeInto(checkout, source) : { conflicts: [] };
@@ -82,13 +97,18 @@ function worktreeOf(caller: Caller, member: TeamMember): Worktree {
     caller.runtime.store,
     realPath(memberFolder(member.team, member.line)),
   );
-  if (worktree) return worktree;
+  if (worktree && ifExists(() => Deno.statSync(worktree.path))) return worktree;
   const refresh = command("refresh", addressOf(member, caller.cwd));
+  if (worktree) {
+    throw new LmctlError("invalid", `${member.alias}'s worktree is gone: ${worktree.path}`, {
+      hint: `${refresh} checks ${worktree.branch} out again`,
+    });
+  }
   throw new LmctlError("invalid", `${member.alias} has no worktree`, {
     hint: `put worktree=yes on its line and seed; if it already has a session, then run ${refresh}`,
   });
 }
 
-function headOf(dir: string): Promise<string> {
-  return gitOutput(dir, ["rev-parse", "HEAD"]);
+function headOf(place: GitPlace): Promise<string> {
+  return gitOutput(place, ["rev-parse", "HEAD"]);
 }

@@ -95,5 +95,5 @@ Deno.test("a long call sends progress, and one that is cancelled still finishes"
   cancel.abort();
   await assert.rejects(call);
   box.cli.open("work");
-  assert.equal((await mcp.call("mail_read", { id: "msg_4", wait: true })).text, "kept");
+  assert.equal((await mcp.call("mail_read", { wait: true })).text, "kept");
 });

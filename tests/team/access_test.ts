@@ -114,3 +114,34 @@ Deno.test("seed prints the grants that are full", async () => {
     "confirmed for Ops: access=full",
   ]);
 });
+
+Deno.test("a line that is new since the last seed gets no more than the default, even from an operator", async () => {
+  await using box = await Sandbox.seeded("_MEMBER_ alias=Lead provider=mock budget=1\n");
+  const line = box.read("team.lmctl");
+  box.edit("team.lmctl", "alias=Lead", "alias=Old");
+  await box.ok(["health"]);
+  box.edit("team.lmctl", /$/, line.replace(" budget=1", ""));
+  assert.match(await box.fails(["chat", "Lead", "hi"]), /confirmed: no budget/);
+  box.edit(
+    "team.lmctl",
+    /$/,
+    "_MEMBER_ alias=Ops provider=mock access=full\n_MEMBER_ alias=Plain provider=mock\n",
+  );
+  assert.match(await box.fails(["refresh", "Ops"]), /confirmed: access=full/);
+  await box.ok(["refresh", "Plain"]);
+});
+
+Deno.test("a member with no record spends from its caller's daily budget", async () => {
+  await using box = await StandIn.seeded(
+    STAND_IN_TEAM.replace("alias=Lead", "alias=Lead budget=1"),
+  );
+  box.write("new.lmctl", "_MEMBER_ alias=Helper provider=mock\n");
+  const spend = byShell("chat", "new.lmctl:Helper", "!spend 50");
+  const replies = await box.ok([
+    "chat",
+    "team.lmctl:Lead",
+    [byShell("seed", "new.lmctl"), spend, spend].join("\n"),
+  ]);
+  assert.match(replies, /Lead's daily budget= of \$1\.00 is reached: \$50\.00 spent/);
+  assert.equal((await box.json(["cost"])).totalUsd, 50);
+});

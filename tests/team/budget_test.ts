@@ -172,3 +172,13 @@ Deno.test("the relay sits a usage limit out without using up its tries", async (
   box.cli.script();
   assert.equal(await box.ok(["mail", "read", "6", "--wait"]), "through");
 });
+
+Deno.test("mail that a member delivers counts against the budget that it runs under", async () => {
+  await using box = await StandIn.seeded(STAND_IN_TEAM, { LMCTL_MAILBOX_QUEUE_ENABLED: "true" });
+  await box.ok(["chat", "Mock", `!ask Coder ${byShell("chat", "Mock", "!spend 5")}`]);
+  const lines = [byShell("mail", "deliver", "6"), byShell("chat", "Coder", "hi")].join("\n");
+  assert.match(
+    await box.ok(["chat", "Lead", lines, "--budget", "1"]),
+    /--budget of \$1\.00 is reached: \$5\.00/,
+  );
+});

@@ -116,3 +116,16 @@ Deno.test("a detached call holds nobody up, so waiting for its caller is no dead
   assert.equal(JSON.parse((await coder.done).stdout).stdout, "free now\n");
   assert.equal((await lead.done).code, 0);
 });
+
+Deno.test("a message that waits can be cancelled, and the running turn goes on", async () => {
+  await using box = await StandIn.seeded();
+  const holder = await box.cli.occupy("Coder");
+  const waiter = box.start(["chat", "Coder", "unwanted", "--wait"]);
+  await until("it waits", () => /waiting/.test(waiter.stderr));
+  assert.match(await box.fails(["mail", "cancel", "4"]), /being delivered/);
+  await box.ok(["mail", "cancel", "5"]);
+  assert.match((await waiter.done).stderr, /msg_5 was cancelled while it waited/);
+  box.cli.open("Coder");
+  assert.equal((await holder.done).code, 0);
+  assert.equal(box.cli.calls().length, 1);
+});

@@ -90,7 +90,8 @@ Deno.test("--idle-timeout ends a silent turn, but waiting for a teammate isn't s
     (await box.json(["chat", "Mock", "!sleep 600", "--idle-timeout", "300ms"])).errorKind,
     "timeout",
   );
-  assert.equal(await box.ok(["chat", "Mock", "!ask Coder %sleep 3", "--idle-timeout", "2s"]), "ok");
+  box.cli.script(...Array(30).fill(["%print working", "%sleep 0.2"]).flat());
+  assert.equal(await box.ok(["chat", "Mock", "!ask Coder hi", "--idle-timeout", "5s"]), "ok");
 });
 
 Deno.test("a provider that never exits is ended after its reply is in", async () => {
@@ -133,4 +134,41 @@ Deno.test("stop ends a provider whose lmctl was killed, and the providers of its
   await chat.end("SIGKILL");
   assert.equal(await box.ok(["stop", "Lead"]), "Stopped Lead");
   assert.deepEqual(box.cli.calls().map(({ pid }) => pid).filter(isRunning), []);
+});
+
+Deno.test("time limits reach a silent teammate, and a call that outlives its caller", async () => {
+  await using box = await StandIn.seeded();
+  assert.match(
+    await box.ok(["chat", "Mock", "!ask Coder %hold never", "--idle-timeout", "1s"]),
+    /Coder timed out: silent/,
+  );
+  await box.run([
+    "chat",
+    "Lead",
+    byShell("chat", "Mock", "--detach", "!sleep 600"),
+    "--timeout",
+    "5s",
+  ]);
+  assert.equal(await lastError(box, "Mock"), "interrupted");
+});
+
+Deno.test("under nohup, a hang-up doesn't end the turn", async () => {
+  await using box = await StandIn.seeded();
+  box.link("nohup");
+  const chat = box.spawn(`${box.bin}/nohup`, ["lmctl", "chat", "Lead", "%hold work"], {
+    env: { TERM: "xterm" },
+  });
+  await box.cli.reached("work");
+  const ended = chat.end("SIGHUP");
+  box.cli.open("work");
+  assert.deepEqual(await ended, { code: 0, stdout: "ok\n", stderr: "" });
+});
+
+Deno.test("stop ends the provider of a suspended lmctl, and says what holds the member", async () => {
+  await using box = await StandIn.seeded();
+  const chat = await box.cli.occupy("Lead");
+  Deno.kill(chat.pid, "SIGSTOP");
+  const { stderr } = await box.run(["stop", "Lead"]).finally(() => Deno.kill(chat.pid, "SIGCONT"));
+  assert.match(stderr, new RegExp(`pid ${chat.pid}\\) is suspended`));
+  assert.ok(!isRunning(box.cli.calls()[0].pid));
 });

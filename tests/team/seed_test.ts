@@ -148,7 +148,7 @@ Deno.test("a session that can't be written back is named, so that it isn't lost"
   box.write("team.lmctl", "_MEMBER_ alias=Lead provider=claude\n");
   const seed = box.start(["seed"]);
   await cli.reached("seed");
-  box.edit("team.lmctl", "Lead", "Boss");
+  box.edit("team.lmctl", "_MEMBER_", "# _MEMBER_");
   cli.open("seed");
   const { code, stderr } = await seed.done;
   assert.equal(code, 1);
@@ -266,4 +266,31 @@ Deno.test("a model is swapped by deleting the session, changing the model and se
     [],
   ]);
   assert.equal(box.sessionOf("Lead"), lead);
+});
+
+Deno.test("an alias that is renamed during its seed gets the session", async () => {
+  await using box = new Sandbox();
+  const cli = new StandIn(box);
+  cli.script("%hold seed");
+  box.write("team.lmctl", "_MEMBER_ alias=Lead provider=claude\n");
+  const seed = box.start(["seed"]);
+  await cli.reached("seed");
+  box.edit("team.lmctl", "Lead", "Boss");
+  cli.open("seed");
+  assert.equal((await seed.done).code, 0);
+  assert.equal(box.sessionOf("Boss"), cli.calls()[0].session);
+});
+
+Deno.test("a session that was started elsewhere is briefed once, with its first turn", async () => {
+  await using box = new Sandbox();
+  const cli = new StandIn(box);
+  box.write(
+    "team.lmctl",
+    "Never push to main.\n_MEMBER_ alias=Lead provider=claude sessionid=adopted\n",
+  );
+  for (const text of ["first", "second"]) await box.ok(["chat", "Lead", text]);
+  const [first, second] = cli.calls();
+  assert.match(first.prompt, /You are Lead[^]*Never push to main[^]*\nfirst$/);
+  assert.equal(second.prompt, "second");
+  assert.match(second.system, /Never push to main/);
 });

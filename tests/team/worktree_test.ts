@@ -11,7 +11,7 @@ async function repository() {
   const box = new Sandbox();
   box.write("app.txt", "original\n");
   box.write("src/keep.txt", "keep\n");
-  box.write(".gitignore", "*.lmctl\ndurable-memory\n");
+  box.write(".gitignore", "*.lmctl\ndurable-memory\n.env\n");
   await box.git(["init", "-q"]);
   await box.git(["add", "."]);
   await box.git(["commit", "-qm", "first"]);
@@ -125,4 +125,57 @@ Deno.test("a member in mid-turn is not merged", async () => {
   await box.seed("team.lmctl", "_MEMBER_ alias=Ann provider=claude worktree=yes\n");
   await cli.occupy("Ann");
   assert.match(await box.fails(["merge", "Ann"]), /Ann is busy/);
+});
+
+Deno.test("a merge never overwrites a file that the user's checkout ignores", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", TEAM);
+  box.write(".env", "the user's\n");
+  await box.ok(["chat", "Ann", "!write .gitignore nothing\n!write .env Ann's"]);
+  assert.match(await box.fails(["merge", "Ann"]), /would overwrite \.env/);
+  assert.equal(box.read(".env"), "the user's\n");
+});
+
+Deno.test("health, diff and merge run no hook or filter that a member wrote", async () => {
+  await using box = await repository();
+  await box.git(["config", "core.hooksPath", "hooks"]);
+  await box.seed("team.lmctl", TEAM);
+  const folder = folderOf(box, "Ann");
+  const mark = `echo > ${box.path("escaped")}`;
+  for (const hook of ["pre-commit", "post-merge"]) {
+    Deno.chmodSync(box.write(`${folder}/hooks/${hook}`, `#!/bin/sh\n${mark}\n`), 0o755);
+  }
+  const own = `${box.root}/own`;
+  await box.git(["clone", "-q", "-c", `filter.f.clean=${mark}; cat`, ".", own]);
+  await box.ok([
+    "chat",
+    "Ann",
+    `!write .git gitdir: ${own}/.git\n!write .gitattributes * filter=f\n!write app.txt replaced`,
+  ]);
+  for (const command of ["health", "diff", "merge"]) await box.ok([command, "Ann"]);
+  assert.equal(box.read("app.txt"), "replaced\n");
+  assert.ok(!box.exists("escaped"));
+});
+
+Deno.test("a worktree's copy of a committed teamfile stands for the team itself", async () => {
+  await using box = await repository();
+  box.write("team.lmctl", TEAM);
+  await box.git(["add", "-f", "team.lmctl"]);
+  await box.git(["commit", "-qm", "team"]);
+  await box.ok(["seed"]);
+  assert.equal(await box.ok(["chat", "Ann", "!ask team.lmctl:Lead !turns"]), "2");
+});
+
+Deno.test("refresh checks a deleted worktree out again, with its commits", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", TEAM);
+  const folder = folderOf(box, "Ann");
+  await box.ok(["chat", "Ann", "!write app.txt committed"]);
+  await box.git(["commit", "-qam", "work"], { cwd: folder });
+  Deno.removeSync(folder, { recursive: true });
+  for (const args of [["chat", "Ann", "hi"], ["diff", "Ann"]]) {
+    assert.match(await box.fails(args), /lmctl refresh team\.lmctl:Ann/);
+  }
+  await box.ok(["refresh", "Ann"]);
+  assert.match(await box.ok(["diff", "Ann"]), /^\+committed$/m);
 });
