@@ -1,5 +1,11 @@
 import manifest from "../deno.json" with { type: "json" };
 
+/**
+ * Reading a provider's output makes only short-lived garbage, for which V8 would grow to 64 MB.
+ * Unlike most V8 flags, this one leaves Deno's code cache valid.
+ */
+const SMALL_NURSERY = "--v8-flags=--max-semi-space-size=1";
+
 /** The permission set in deno.json as flags, for every way of starting lmctl without that file. */
 export function permissionFlags(): string[] {
   return Object.entries(manifest.permissions.default).map(([name, scope]) =>
@@ -10,7 +16,7 @@ export function permissionFlags(): string[] {
 /** The flags that lmctl runs under, whether by `deno run` or compiled, whatever folder it is in. */
 export function runtimeFlags(): string[] {
   // -q silences a line for each listed program that isn't installed.
-  return ["-q", "--no-config", "--no-prompt", ...permissionFlags()];
+  return ["-q", "--no-config", "--no-prompt", ...permissionFlags(), SMALL_NURSERY];
 }
 
 /** The arguments with which Deno runs lmctl's entry module. */

@@ -87,6 +87,7 @@ async function start(call: Call): Promise<{ run: FlowRun; plan?: Plan }> {
   const plan = read && { ...read, task: task ?? read.task };
   const run = call.held.use(startRun(caller, {
     task: plan?.task ?? task,
+    plan,
     settings,
     folder: save && pathIn(caller, save),
     planFile: source && realPath(pathIn(caller, source)),

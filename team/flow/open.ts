@@ -14,16 +14,19 @@ import {
   makeFolder,
   PLAN_FILE,
   realFolder,
+  saveFile,
   setAside,
   SYNTHESIS_FILE,
   TEAM_FILE,
 } from "./folder.ts";
 import { FlowRun, refuseIfRunning } from "./run.ts";
+import type { Plan } from "./plan.ts";
 import type { Limits, Settings } from "./settings.ts";
 import { flowState } from "./state.ts";
 
 export interface NewRun {
   task: string;
+  plan?: Plan;
   settings: Settings;
   /** Default: a new folder under `LMCTL_HOME`. */
   folder?: string;
@@ -47,6 +50,11 @@ export function startRun(caller: Caller, request: NewRun): FlowRun {
     makeFolder(folder);
     for (const path of [PLAN_FILE, TEAM_FILE, SYNTHESIS_FILE].map((name) => join(folder, name))) {
       if (path !== planFile && path !== settings.teamfile) setAside(folder, path);
+    }
+    // A run that was killed before it had its plan would be resumed by asking for another.
+    const path = join(folder, PLAN_FILE);
+    if (request.plan && !exists(path)) {
+      saveFile(folder, path, JSON.stringify(request.plan, null, 2));
     }
     addFlowRun(store, folder, request.task);
     return new FlowRun(caller, folder, { ...settings, startedBy: caller.turn?.member.id });

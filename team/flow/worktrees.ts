@@ -2,7 +2,7 @@
 import { LmctlError } from "../error.ts";
 import { gitOutput } from "../git.ts";
 import { realPath } from "../home.ts";
-import { worktreeAround } from "../store/worktrees.ts";
+import { type Worktree, worktreeAround } from "../store/worktrees.ts";
 import { memberFolder } from "../teamfile/file.ts";
 import type { TeamMember } from "../teamfile/team.ts";
 import { excerpt, shellWord } from "../words.ts";
@@ -13,17 +13,19 @@ import type { FlowRun } from "./run.ts";
 
 /** Merges the work of the ops that one comes after into its agent's worktree. */
 export async function gatherWork(run: FlowRun, member: TeamMember, op: Op): Promise<void> {
-  const dir = worktreeOf(run, member);
+  const worktree = worktreeOf(run, member);
   if (op.after.length === 0) return;
   using _lock = await lockRepositories(run.caller.signal);
-  await commitAll(dir, `Commit what ${op.agent} left unfinished before ${op.id}`);
+  await commitAll(worktree, `Commit what ${op.agent} left unfinished before ${op.id}`);
   for (const id of op.after) {
     const commit = run.step(id).gitCommit;
     if (commit === null) throw new LmctlError("invalid", `The work of ${id} isn't committed`);
-    const { conflicts } = await mergeInto(dir, commit);
+    const { conflicts } = await mergeInto(worktree, commit);
     if (conflicts.length === 0) continue;
     throw new LmctlError("invalid", `The work of ${id} conflicts in ${conflicts.join(", ")}`, {
-      hint: `run \`git -C ${shellWord(dir)} merge ${commit}\`, resolve and commit, then resume`,
+      hint: `run \`git -C ${
+        shellWord(worktree.path)
+      } merge ${commit}\`, resolve and commit, then resume`,
     });
   }
 }
@@ -31,16 +33,16 @@ export async function gatherWork(run: FlowRun, member: TeamMember, op: Op): Prom
 /** Commits what a finished op left, unless that was done. */
 export async function commitOp(run: FlowRun, member: TeamMember, op: Op): Promise<void> {
   if (run.step(op.id).gitCommit !== null) return;
-  const dir = worktreeOf(run, member);
+  const worktree = worktreeOf(run, member);
   const subject = excerpt(op.task.trim().split(/\p{Cc}/u, 1)[0], 60);
-  await commitAll(dir, `${op.id}: ${subject}`);
-  run.update(op.id, { gitCommit: await gitOutput(dir, ["rev-parse", "HEAD"]) });
+  await commitAll(worktree, `${op.id}: ${subject}`);
+  run.update(op.id, { gitCommit: await gitOutput(worktree, ["rev-parse", "HEAD"]) });
 }
 
 /** Only ever one that lmctl made: the user's own checkout must not get these commits. */
-function worktreeOf(run: FlowRun, member: TeamMember): string {
+function worktreeOf(run: FlowRun, member: TeamMember): Worktree {
   const worktree = worktreeAround(run.store, realPath(memberFolder(member.team, member.line)));
-  if (worktree) return worktree.path;
+  if (worktree) return worktree;
   throw new LmctlError("invalid", `${member.alias} has no worktree yet`, {
     hint: "seed the team, then resume",
   });

@@ -107,6 +107,15 @@ export function messagesInFlight(store: Store, turnId: number): MessageRow[] {
   return store.all(`${SELECT} WHERE turn_id = ? AND state = 'in_flight' ORDER BY id`, turnId);
 }
 
+/** The direct messages of a member that have no outcome yet. */
+export function callsInFlight(store: Store, senderId: number): MessageRow[] {
+  return store.all(
+    `${SELECT} INDEXED BY messages_in_flight
+     WHERE state = 'in_flight' AND sender_id = ? AND NOT in_lane`,
+    senderId,
+  );
+}
+
 /** The messages whose outcome their sender hasn't seen. */
 export function messagesOwedTo(store: Store, senderId: number): MessageRow[] {
   const sql = `${SELECT} INDEXED BY messages_owed WHERE owed AND sender_id = ? ORDER BY id`;

@@ -107,6 +107,7 @@ CREATE TABLE messages (
 CREATE INDEX messages_by_sender ON messages (sender_id);
 CREATE INDEX messages_by_turn ON messages (turn_id);
 CREATE INDEX messages_owed ON messages (sender_id) WHERE owed;
+CREATE INDEX messages_in_flight ON messages (sender_id) WHERE state = 'in_flight';
 CREATE INDEX messages_pending ON messages (receiver_id, sender_id)
   WHERE in_lane AND state IN ('queued', 'in_flight', 'failed');
 

@@ -58,7 +58,7 @@ export class Drive {
         { id, dir: request.dir, memo },
         host,
       );
-      if (typeof model === "string" && model) await this.#meter.report({}, model);
+      if (typeof model === "string" && model) this.#meter.report({}, model);
     };
     await settlesWithin(observe(), OBSERVE_MS);
   }
@@ -66,6 +66,9 @@ export class Drive {
   /** Saves usage, and stops a turn that has been over a cap for longer than its grace. */
   tick(): void {
     this.#meter.save();
+    // For the next tick to save, and so that the catalog loads while the provider is at work.
+    // The turn's end estimates again, and reports a failure.
+    this.#meter.estimate().catch(() => {});
     const over = this.#overCap;
     if (over && Date.now() - over.since >= OVER_CAP_GRACE_MS) this.#turn.stop(over.error);
   }
@@ -89,7 +92,7 @@ export class Drive {
         turn.heardAt = Date.now();
         const event = checkEvent(next.value);
         if (event?.type === "failure") throw failureError(turn, event);
-        if (event?.type === "result") return await this.#finish(event.text, event.model);
+        if (event?.type === "result") return this.#finish(event.text, event.model);
         if (event) await this.#take(event);
       }
     } finally {
@@ -99,10 +102,10 @@ export class Drive {
     throw new Error("it ended without finishing the turn");
   }
 
-  async #finish(reply: string, model: string | undefined): Promise<string> {
+  #finish(reply: string, model: string | undefined): string {
     if (this.sessionId === undefined) throw new Error("it gave no session id");
     this.#overCap = undefined;
-    if (model) await this.#meter.report({}, model);
+    if (model) this.#meter.report({}, model);
     return reply;
   }
 
@@ -119,8 +122,10 @@ export class Drive {
       if (this.#overCap) throw this.#overCap.error;
     }
     if (event.type === "usage") {
-      await this.#meter.report(event.usage, event.model);
-      if (!this.#capped || this.#overCap || !this.#meter.usage.costUsd) return;
+      this.#meter.report(event.usage, event.model);
+      if (!this.#capped || this.#overCap) return;
+      await this.#meter.estimate();
+      if (!this.#meter.usage.costUsd) return;
       this.#meter.save();
       const error = capError(this.#meter.caps());
       if (error) this.#overCap = { error, since: Date.now() };

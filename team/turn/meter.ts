@@ -7,12 +7,12 @@ import type { Prepared } from "./prepare.ts";
 
 /** Counts what one turn uses, and charges it to the turn's budgets as it grows. */
 export class Meter {
-  usage: TurnUsage = {};
   model?: string;
   readonly #claim: Claim;
   readonly #payer: Payer;
   readonly #budgets: readonly number[];
   #reported: Usage = {};
+  #estimatedUsd?: number;
   #chargedUsd = 0;
   #unsaved = false;
 
@@ -28,20 +28,27 @@ export class Meter {
     return [...callCaps(runtime.store, this.#budgets), ...dailyCaps(runtime, this.#payer)];
   }
 
-  /** Takes in a report, and estimates the cost if the provider gave none. */
-  async report(usage: Usage, model?: string): Promise<void> {
+  /** What was reported, with the latest estimate if the provider gave no cost. */
+  get usage(): TurnUsage {
+    const costUsd = this.#estimatedUsd;
+    if (this.#reported.costUsd !== undefined || costUsd === undefined) return this.#reported;
+    return { ...this.#reported, costUsd, costEstimated: true };
+  }
+
+  report(usage: Usage, model?: string): void {
     this.model = model ?? this.model;
-    this.usage = this.#reported = { ...this.#reported, ...usage };
+    this.#reported = { ...this.#reported, ...usage };
     this.#unsaved = true;
-    const priced = this.model ?? this.#claim.member.line.model;
-    const { costUsd, inputTokens, outputTokens } = this.#reported;
-    if (costUsd !== undefined || !priced || (inputTokens ?? outputTokens) === undefined) return;
+  }
+
+  /** Prices what was reported, unless the provider did. The first call loads the slow catalog. */
+  async estimate(): Promise<void> {
+    if (this.#reported.costUsd !== undefined) return;
     const { estimateCost } = await import("../../providers/catalog.ts");
-    const estimate = estimateCost(priced, this.#reported);
-    if (estimate !== undefined) {
-      this.usage = { ...this.usage, costUsd: estimate, costEstimated: true };
-    }
-    this.#unsaved = true;
+    const priced = this.model ?? this.#claim.member.line.model;
+    const estimate = priced === undefined ? undefined : estimateCost(priced, this.#reported);
+    if (estimate !== this.#estimatedUsd) this.#unsaved = true;
+    this.#estimatedUsd = estimate;
   }
 
   /** Whether there is anything for `save` to write. */

@@ -2,6 +2,7 @@ import { LmctlError } from "../error.ts";
 import { isAlive, removeOwnerFiles } from "../locks/liveness.ts";
 import { settleDelivery } from "../mail/settle.ts";
 import { reap, trailOf } from "../provider/reap.ts";
+import { callsInFlight, messageById, settleMessage } from "../store/messages.ts";
 import { dropTurn, endTurn, runningTurns, turnById, type TurnRow } from "../store/turns.ts";
 import type { Claim } from "./claim.ts";
 
@@ -27,7 +28,10 @@ export async function recoverMember(claim: Claim): Promise<void> {
       (turn.provider === provider && turn.sessionId === sessionId))
   );
   // The dead process's other turns have lost their supervisor too, and nobody will get their reply.
-  const dead = new Set(own.map(({ owner }) => owner).filter((owner) => !isAlive(owner)));
+  // So have the member's own calls, which it must hear of.
+  const calls = callsInFlight(store, claim.member.id);
+  const owners = [...own, ...calls].map(({ owner }) => owner ?? "");
+  const dead = new Set(owners.filter((owner) => !isAlive(owner)));
   const stale = running.filter((turn) => own.includes(turn) || dead.has(turn.owner));
   for (const turn of stale) {
     await reap(trailOf(turn));
@@ -37,8 +41,20 @@ export async function recoverMember(claim: Claim): Promise<void> {
       const error = diedError(turn);
       dropTurn(store, turn.id);
       endTurn(store, turn.id, { error });
-      settleDelivery(runtime, turn.id, { error, replyBack: turn.kind === "mail" });
+      settleDelivery(runtime, turn.id, {
+        error,
+        replyBack: turn.kind === "mail",
+        cause: turn.stopRequested ? "stop" : undefined,
+      });
     });
     if (!isAlive(turn.owner)) removeOwnerFiles(turn.owner);
+  }
+  // A call that was still waiting for its turn has none to end.
+  for (const { id } of calls.filter(({ owner }) => dead.has(owner ?? ""))) {
+    store.transaction(() => {
+      if (messageById(store, id)?.state !== "in_flight") return;
+      const error = new LmctlError("interrupted", "lmctl died before it was delivered");
+      settleMessage(store, id, { state: "failed", error, owed: true });
+    });
   }
 }

@@ -78,6 +78,7 @@ async function run(claim: Claim, order: Order): Promise<Outcome> {
     turn.stop(end.error);
   }
   await turn.host.close(end.error !== undefined).catch((thrown) => warn(turn, thrown));
+  await meter.estimate().catch((thrown) => warn(turn, thrown));
 
   const { runtime, signal } = claim.caller;
   const unrecorded = runtime.store.attempt(() => {
