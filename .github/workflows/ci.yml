@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        task: [check, test, "test:real"]
+        task: [check, test, "test:browser", "test:real"]
     steps:
       - uses: actions/checkout@v4
       - uses: denoland/setup-deno@v2

@@ -1,12 +1,11 @@
 import { asError, type LmctlError } from "../error.ts";
-import { type Dispatch, dispatchMail, type Mail } from "../mail/dispatch.ts";
-import { settleDelivery } from "../mail/settle.ts";
-import { markCollected } from "../store/messages.ts";
-import { addSeenModel, updateSession } from "../store/sessions.ts";
+import { dispatchMail, type Mail } from "../mail/dispatch.ts";
+import { type DeliveryEnd, settleDelivery } from "../mail/settle.ts";
 import { endTurn, type TurnUsage } from "../store/turns.ts";
 import { assertEditable } from "../teamfile/file.ts";
 import { ActiveTurn, type TurnTraits } from "./active.ts";
 import type { Claim } from "./claim.ts";
+import { concludeTurn } from "./conclude.ts";
 import { Drive } from "./drive.ts";
 import { thrownError } from "./failure.ts";
 import { Meter } from "./meter.ts";
@@ -80,20 +79,17 @@ async function run(claim: Claim, order: Order): Promise<Outcome> {
   await turn.host.close(end.error !== undefined).catch((thrown) => warn(turn, thrown));
   await meter.estimate().catch((thrown) => warn(turn, thrown));
 
-  const { runtime, signal } = claim.caller;
-  const unrecorded = runtime.store.attempt(() => {
-    turn.saveEvents();
-    meter.save();
-    endTurn(runtime.store, turn.id, { ...end, sessionId: drive.sessionId });
-    if (drive.sessionId) saveSession(turn, { drive, meter, dispatch, ok: !end.error });
-    settleDelivery(runtime, turn.id, {
-      ...end,
-      replyBack: order.replyBack,
-      cause: watchdog.stoppedOnRequest ? "stop" : signal.aborted ? "shutdown" : undefined,
-      retried: end.error && order.willRetry?.(end.error),
-    });
-    claim.unlock();
-  });
+  const delivery: DeliveryEnd = {
+    ...end,
+    replyBack: order.replyBack,
+    cause: watchdog.stoppedOnRequest
+      ? "stop"
+      : claim.caller.signal.aborted
+      ? "shutdown"
+      : undefined,
+    retried: end.error && order.willRetry?.(end.error),
+  };
+  const unrecorded = concludeTurn(turn, { dispatch, drive, meter, end: delivery });
   if (unrecorded) warn(turn, unrecorded);
   if (end.error) throw end.error;
   const { sessionId = "", denied } = drive;
@@ -114,31 +110,6 @@ function startTurn(claim: Claim, start: () => ActiveTurn): ActiveTurn {
     });
     throw error;
   }
-}
-
-function saveSession(
-  turn: ActiveTurn,
-  { drive, meter, dispatch, ok }: { drive: Drive; meter: Meter; dispatch: Dispatch; ok: boolean },
-): void {
-  const { claim, session, stored } = turn.prepared;
-  const { store } = claim.caller.runtime;
-  const { provider } = claim.member.line;
-  const { sessionId: id = "", memo } = drive;
-  const { model, usage: { contextTokens, contextWindow } } = meter;
-  if (stored && stored.id !== id) updateSession(store, { ...stored, id });
-  updateSession(store, {
-    id,
-    provider,
-    memberId: claim.member.id,
-    memo,
-    model,
-    contextTokens,
-    contextWindow,
-  });
-  if (!ok) return;
-  updateSession(store, { id, provider, briefing: dispatch.briefing, messages: dispatch.count });
-  if (model && !session) addSeenModel(store, provider, model);
-  for (const owed of dispatch.owed) markCollected(store, owed);
 }
 
 function warnOnFailure(turn: ActiveTurn, work: () => void): void {

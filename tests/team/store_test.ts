@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { Sandbox, TEAM } from "../support/sandbox.ts";
-import { StandIn } from "../support/stand_in.ts";
+import { byShell, StandIn } from "../support/stand_in.ts";
 
 /** Runs lmctl where no file can grow past a size, which is how a full disk looks to it. */
 function withRoom(box: Sandbox, blocks: number, args: string[]) {
@@ -110,4 +110,23 @@ Deno.test("config.toml reads the same as people save it, and a mistake in it is 
     (await chat("mailbox_queue_enabled = yes")).stderr,
     /Cannot read .*config\.toml[^]*mailbox_queue_enabled = yes/,
   );
+});
+
+Deno.test("a turn whose end the store refused is recorded once the store takes it", async () => {
+  await using box = await StandIn.seeded();
+  const chat = box.start([
+    "chat",
+    "Lead",
+    `%hold first\n${byShell("chat", "Mock", "!say kept")}\n%hold later`,
+  ]);
+  await box.cli.reached("first");
+  using db = new DatabaseSync(`${box.lmctlHome}/teams.db`, { timeout: 30_000 });
+  db.exec(
+    "CREATE TRIGGER refuse BEFORE UPDATE OF reply ON turns BEGIN SELECT RAISE(FAIL, 'no room'); END",
+  );
+  box.cli.open("first");
+  await box.cli.reached("later");
+  assert.match(chat.stderr, /teams\.db: no room/);
+  db.exec("DROP TRIGGER refuse");
+  assert.equal(await box.ok(["mail", "read", "5", "--wait"]), "kept");
 });
