@@ -1,4 +1,5 @@
-import { type PeriodCost, periodCosts, type Spending } from "../../team/store/cost_periods.ts";
+import { sumCosts } from "../../team/observe/spending.ts";
+import { type PeriodCost, periodCosts } from "../../team/store/cost_periods.ts";
 import { memberById } from "../../team/store/members.ts";
 import type { Store } from "../../team/store/store.ts";
 import { liveTurns } from "../../team/turn/holder.ts";
@@ -24,14 +25,17 @@ export function costReader(store: Store, team: string, days: number): () => Cost
       keyOf: (cost: PeriodCost) => Key,
       nameOf: (key: Key) => string | null,
     ): CostView["models"] =>
-      [...Map.groupBy(all, keyOf)].map(([key, costs]) => ({ name: nameOf(key), ...sumOf(costs) }))
+      [...Map.groupBy(all, keyOf)].map(([key, costs]) => ({
+        name: nameOf(key),
+        ...sumCosts(costs),
+      }))
         .sort((a, b) => (b.costUsd ?? -1) - (a.costUsd ?? -1));
     return {
       unit: days === 1 ? "hour" : "day",
-      total: sumOf(all),
+      total: sumCosts(all),
       periods: periods.map(({ from, costs }) => ({
         start: new Date(from).toISOString(),
-        ...sumOf(costs),
+        ...sumCosts(costs),
       })),
       members: ranked(({ memberId }) => memberId, (id) => memberById(store, id).alias),
       models: ranked(({ model }) => model, (model) => model),
@@ -47,20 +51,4 @@ function edgesOf(days: number): number[] {
   if (days > 1) return Array.from({ length: days + 1 }, (_, day) => moment(day + 1 - days));
   // The hour that summer time skips would be there twice.
   return [...new Set(Array.from({ length: 25 }, (_, hour) => moment(0, hour)))];
-}
-
-/** A sum is null if none of its turns told. */
-function sumOf(costs: readonly Spending[]): Spending {
-  const sum = (field: keyof Spending): number | null => {
-    const known = costs.map((cost) => cost[field]).filter((n) => n !== null);
-    return known.length > 0 ? Number(known.reduce((a, b) => a + b).toFixed(9)) : null;
-  };
-  return {
-    turns: sum("turns") ?? 0,
-    inputTokens: sum("inputTokens"),
-    outputTokens: sum("outputTokens"),
-    costUsd: sum("costUsd"),
-    estimatedTurns: sum("estimatedTurns") ?? 0,
-    unknownTurns: sum("unknownTurns") ?? 0,
-  };
 }

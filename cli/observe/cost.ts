@@ -1,4 +1,6 @@
 import { shortPath } from "../../team/home.ts";
+import { sumCosts } from "../../team/observe/spending.ts";
+import type { Spending } from "../../team/store/cost_periods.ts";
 import { type CostRow, costRows } from "../../team/store/costs.ts";
 import { prunedUntil } from "../../team/store/members.ts";
 import { findTeamfile } from "../../team/teamfile/address.ts";
@@ -27,7 +29,7 @@ export default defineCommand({
     const caller = await open();
     const [team] = args.positionals.map((file) => findTeamfile(caller, file));
     const rows = costRows(caller.runtime.store, { by, since, team });
-    const total = totalOf(rows);
+    const total = sumCosts(rows);
     const pruned = prunedUntil(caller.runtime.store, { team });
     if (pruned > since) {
       const gap = `turns up to ${localTime(pruned)} were pruned, and are not counted`;
@@ -66,23 +68,7 @@ export default defineCommand({
   },
 });
 
-function totalOf(rows: readonly CostRow[]): CostRow {
-  const sum = (field: Exclude<keyof CostRow, "name" | "team">): number | null => {
-    const known = rows.map((row) => row[field]).filter((n) => n !== null);
-    return known.length > 0 ? Number(known.reduce((a, b) => a + b).toFixed(9)) : null;
-  };
-  return {
-    ...rows[0],
-    turns: sum("turns") ?? 0,
-    inputTokens: sum("inputTokens"),
-    outputTokens: sum("outputTokens"),
-    costUsd: sum("costUsd"),
-    estimatedTurns: sum("estimatedTurns") ?? 0,
-    unknownTurns: sum("unknownTurns") ?? 0,
-  };
-}
-
-function cells({ turns, inputTokens, outputTokens, costUsd, estimatedTurns }: CostRow): Text[] {
+function cells({ turns, inputTokens, outputTokens, costUsd, estimatedTurns }: Spending): Text[] {
   const number = (n: number | null): Text => n === null ? NOT_KNOWN : n.toLocaleString("en-US");
   const cost = costUsd === null ? NOT_KNOWN : `${estimatedTurns > 0 ? "~" : ""}${dollars(costUsd)}`;
   return [number(turns), number(inputTokens), number(outputTokens), cost];

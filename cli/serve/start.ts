@@ -1,5 +1,5 @@
 import type { Caller } from "../../team/caller.ts";
-import { LmctlError } from "../../team/error.ts";
+import { LmctlError, reasonOf } from "../../team/error.ts";
 import { type RelayEvent, runRelay } from "../../team/mail/relay.ts";
 import { announceRelay, lockRelay } from "../../team/mail/relay_post.ts";
 import { messageName } from "../../team/store/messages.ts";
@@ -26,12 +26,14 @@ export default defineCommand({
     if (inTurn) {
       throw new LmctlError("access_denied", "The relay is started by a person, not a turn");
     }
-    const port = args.count("port", 0) ?? DEFAULT_PORT;
-    if (port > 65535) throw new LmctlError("usage", `--port is ${port}, but must be at most 65535`);
+    const port = args.count("port", 0);
+    if (port !== undefined && port > 65535) {
+      throw new LmctlError("usage", `--port is ${port}, but must be at most 65535`);
+    }
     const caller = await open();
     const { runtime, signal } = caller;
     using _only = lockRelay();
-    using dashboard = new Dashboard(caller, port);
+    using dashboard = port === undefined ? onAnyPort(caller, channel) : new Dashboard(caller, port);
     announceRelay(runtime, dashboard.port);
     channel.out(`Dashboard: ${dashboard.address}`);
     try {
@@ -42,6 +44,16 @@ export default defineCommand({
     await runtime.idle();
   },
 });
+
+/** Mail must not stand still because another program, or another home's relay, has the port. */
+function onAnyPort(caller: Caller, channel: Channel): Dashboard {
+  try {
+    return new Dashboard(caller, DEFAULT_PORT);
+  } catch (thrown) {
+    channel.progress(labelled("notice", `${reasonOf(thrown)}; taking a free one`));
+    return new Dashboard(caller, 0);
+  }
+}
 
 async function relay(caller: Caller, channel: Channel): Promise<void> {
   if (caller.runtime.settings.mailboxQueueEnabled) {

@@ -116,3 +116,13 @@ Deno.test("the timeline has a team's calls to another, and cost only its own tur
     turns[3].id,
   ]);
 });
+
+Deno.test("the relays of two homes both start, though only one can have the default port", async () => {
+  await using one = new Sandbox();
+  await using two = new Sandbox();
+  const ports = await Promise.all([one, two].map((box) => {
+    box.start(["serve", "start"]);
+    return until("it runs", async () => (await box.json(["serve", "status"])).port);
+  }));
+  assert.notEqual(ports[0], ports[1]);
+});
