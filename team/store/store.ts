@@ -1,4 +1,4 @@
-import { DatabaseSync, type StatementSync } from "node:sqlite";
+import { DatabaseSync, type StatementResultingChanges, type StatementSync } from "node:sqlite";
 import { ifExists, LmctlError, reasonOf } from "../error.ts";
 import { homeFolder, homePath } from "../home.ts";
 import { FileLock } from "../locks/file_lock.ts";
@@ -13,6 +13,8 @@ export class Store {
   readonly #db: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
   #inTransaction = false;
+  /** Rows that this connection changed, of which SQLite's `data_version` says nothing. */
+  #changes = 0;
 
   /** Opens the store, creating or migrating it if need be. */
   constructor() {
@@ -51,13 +53,12 @@ export class Store {
 
   /** Runs a change, and gives the number of rows that it touched. */
   run(sql: string, ...parameters: Parameter[]): number {
-    return Number(this.#guard(() => this.#prepare(sql).run(...parameters.map(bind))).changes);
+    return Number(this.#change(sql, parameters).changes);
   }
 
   /** Runs an INSERT, and gives the new row's id. */
   insert(sql: string, ...parameters: Parameter[]): number {
-    const result = this.#guard(() => this.#prepare(sql).run(...parameters.map(bind)));
-    return Number(result.lastInsertRowid);
+    return Number(this.#change(sql, parameters).lastInsertRowid);
   }
 
   /** Runs work, with no `await` in it, as the only writer. A nested call joins the outer one. */
@@ -90,10 +91,8 @@ export class Store {
 
   /** A value that differs after any process has changed the store. */
   revision(): string {
-    const row = this.get<{ revision: string }>(
-      "SELECT data_version || '.' || total_changes() AS revision FROM pragma_data_version",
-    );
-    return row?.revision ?? "";
+    const others = this.get<{ data_version: number }>("PRAGMA data_version")?.data_version;
+    return `${others}.${this.#changes}`;
   }
 
   [Symbol.dispose](): void {
@@ -110,6 +109,12 @@ export class Store {
       for (const step of MIGRATIONS.slice(this.version())) this.#exec(step);
       this.#exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
     });
+  }
+
+  #change(sql: string, parameters: Parameter[]): StatementResultingChanges {
+    const result = this.#guard(() => this.#prepare(sql).run(...parameters.map(bind)));
+    this.#changes += Number(result.changes);
+    return result;
   }
 
   #exec(sql: string): void {
