@@ -1,5 +1,7 @@
 /** `deno task bundle`: writes all of lmctl into one file. */
+import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { deno, ROOT } from "./deno.ts";
 import { licenceNotices } from "./notices.ts";
 
@@ -20,17 +22,24 @@ const importBuiltIns = () => importing ??= Promise.all(["node:path", "node:util"
 
 /** How the bundler begins what was a dynamic import. */
 const DYNAMIC_IMPORT = "Promise.resolve().then(()=>";
+/** An import of the catalog, which is bundled apart. */
+const CATALOG_IMPORT = /import\("[^"]*\/catalog\.ts"\)/g;
 
 /** Bundles the program into `output`. */
 export async function bundle(output: string): Promise<void> {
-  const [code, notices] = await Promise.all([
-    deno(["bundle", "-q", "--minify", "--format=cjs", "cli/main.ts"]),
+  const command = ["bundle", "-q", "--minify", "--format=cjs"];
+  const [code, catalog, notices] = await Promise.all([
+    deno([...command, "--external=*/providers/catalog.ts", "cli/main.ts"]),
+    deno([...command, "providers/catalog.ts"]),
     licenceNotices(),
   ]);
-  const lazy = code.replaceAll(DYNAMIC_IMPORT, "importBuiltIns().then(()=>");
+  const lazy = code.replaceAll(DYNAMIC_IMPORT, "importBuiltIns().then(()=>")
+    .replace(CATALOG_IMPORT, "importCatalog()");
+  const build = `const LMCTL_BUILD = "${createHash("sha256").update(code).digest("hex")}";\n`;
   const comment = notices.replaceAll("©", "(c)").replace(/^/gm, "// ");
   Deno.mkdirSync(dirname(output), { recursive: true });
-  Deno.writeTextFileSync(output, asAscii(`${PRELUDE}${lazy}\n${comment}\n`));
+  const parts = [PRELUDE, build, catalogImporter(catalog), lazy, `\n${comment}\n`];
+  Deno.writeTextFileSync(output, asAscii(parts.join("")));
 }
 
 /**
@@ -47,6 +56,22 @@ export function asAscii(code: string): string {
       (raw) => raw.replace(wide, (unit) => `\${"${unit}"}`),
     )
     .replace(wide, escaped);
+}
+
+/**
+ * Deno copies the whole file several times at every start, and the price catalog would be half of
+ * it. Few commands need that, so it goes in compressed.
+ */
+function catalogImporter(code: string): string {
+  return `let catalog;
+const importCatalog = () => catalog ??= (async () => {
+  const packed = new Blob([Uint8Array.fromBase64("${gzipSync(code).toString("base64")}")]);
+  const code = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).text();
+  const module = {};
+  new Function("module", code)(module);
+  return module.exports;
+})();
+`;
 }
 
 if (import.meta.main) {

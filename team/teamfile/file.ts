@@ -1,13 +1,13 @@
 import { basename, dirname, resolve } from "node:path";
 import { decodeTeamfile } from "../../grammar/decode.ts";
-import { parseTeamfile } from "../../grammar/parse.ts";
 import { MAX_TEAMFILE_BYTES, type Member, type Teamfile } from "../../grammar/teamfile.ts";
 import { ifExists, LmctlError, onDisk } from "../error.ts";
 import { expandHome, realPath, replaceFile } from "../home.ts";
 import { FileLock } from "../locks/file_lock.ts";
+import { parseOnce } from "./parse_cache.ts";
 
-/** The last text parsed: a turn reads its teamfile several times, and it rarely changes. */
-let lastParsed: Teamfile | undefined;
+/** One for all reads: a new one each time soon has V8 collecting garbage. */
+const readBuffer = new Uint8Array(MAX_TEAMFILE_BYTES + 1);
 
 /** Reads and parses a teamfile. Its problems are in `diagnostics`; an unreadable file throws. */
 export function readTeamfile(path: string): Teamfile {
@@ -15,22 +15,20 @@ export function readTeamfile(path: string): Teamfile {
   if (typeof text !== "string") {
     throw new LmctlError("invalid", `Cannot read ${path}: ${text.problem}`);
   }
-  if (lastParsed?.text !== text) lastParsed = parseTeamfile(text);
-  return lastParsed;
+  return parseOnce(text);
 }
 
 /** A teamfile's bytes. Reading stops just past the size limit. */
 export function readTeamfileBytes(path: string): Uint8Array {
   return onDisk(`read ${path}`, () => {
     using file = Deno.openSync(path);
-    const bytes = new Uint8Array(MAX_TEAMFILE_BYTES + 1);
     let size = 0;
-    while (size < bytes.length) {
-      const read = file.readSync(bytes.subarray(size));
+    while (size < readBuffer.length) {
+      const read = file.readSync(readBuffer.subarray(size));
       if (read === null) break;
       size += read;
     }
-    return bytes.subarray(0, size);
+    return readBuffer.slice(0, size);
   });
 }
 
