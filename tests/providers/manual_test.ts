@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { BUILT_IN } from "../../providers/load.ts";
+
+const providers = await Promise.all(
+  [...BUILT_IN].filter(([name]) => name !== "mock").map(async ([, load]) => (await load()).default),
+);
+const yesOrNo = (has) => has ? "yes" : "no";
+
+Deno.test("the manual's table says of each provider what it declares", () => {
+  const page = Deno.readTextFileSync(new URL("../../docs/providers.md", import.meta.url));
+  const [heading, , ...rows] = page.match(/(^\|.*\n)+/m)[0].trim().split("\n")
+    .map((row) => row.split("|").slice(1, -1).map((cell) => cell.trim().replaceAll("`", "")));
+  const declared = providers.map((provider) => ({
+    "Provider": provider.name,
+    "effort=": provider.efforts === "any" ? "by model" : provider.efforts?.join(", ") ?? "no",
+    "access=": provider.access.join(", "),
+    "allow=": yesOrNo(provider.allow),
+    "terminal": yesOrNo(provider.interactive),
+    "tail, ls": yesOrNo(provider.transcript && provider.listSessions),
+    "Run against": provider.testedVersion ?? "not run",
+  }));
+  const columns = Object.keys(declared[0]);
+  assert.deepEqual(
+    rows.map((row) => Object.fromEntries(columns.map((key) => [key, row[heading.indexOf(key)]]))),
+    declared,
+  );
+});
+
+Deno.test("a provider's tested version is the one that the real-CLI tests install", async () => {
+  const pins = {};
+  const folder = new URL("../real/support/clis/", import.meta.url);
+  for (const { name } of Deno.readDirSync(folder)) {
+    const recipes = Object.values(await import(new URL(name, folder).href));
+    for (const recipe of recipes) pins[recipe.name] = recipe.version;
+  }
+  const tested = providers.filter(({ testedVersion }) => testedVersion);
+  assert.deepEqual(Object.fromEntries(tested.map((p) => [p.name, p.testedVersion])), pins);
+});
