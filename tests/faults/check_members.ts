@@ -93,8 +93,10 @@ export async function* noStrayFailure(world: World) {
     if (crashed) yield `lmctl ${args.join(" ")} ended with ${code}: ${stderr}`;
   }
   for (const { tag, json } of world.reports("call", ...Object.keys(ACTIONS))) {
-    for (const { errorKind, message, note } of json.members ?? [json]) {
-      if (errorKind && !EXPECTED.includes(errorKind)) yield `${tag}: ${message ?? note}`;
+    for (const { status, errorKind, message, note } of json.members ?? [json]) {
+      // A refused request has a message but no kind, and a flow's summary has neither.
+      const failed = errorKind || (status === "error" && message);
+      if (failed && !EXPECTED.includes(errorKind)) yield `${tag}: ${message ?? note}`;
     }
   }
 }
