@@ -6,6 +6,9 @@ import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { inboxJson, TEAM_FLAG } from "./view.ts";
 
+/** A mistyped name such as `b` is likely to be the start of some id. */
+const SHORTEST_PREFIX = 4;
+
 export default defineCommand({
   usage: "TEAM",
   about: "Of a teamfile, it removes only the thread.",
@@ -22,6 +25,11 @@ export default defineCommand({
       });
     }
     const inbox = await findInbox(caller, word);
+    if (word.length < SHORTEST_PREFIX && ![inbox.id, inbox.name].includes(word)) {
+      throw new LmctlError("invalid", `No team is named "${word}", so none was deleted`, {
+        hint: `for '${inbox.name}', give its id: ${inbox.id}`,
+      });
+    }
     removeInbox(caller.runtime.store, inbox.id);
     if (args.has("json")) return printJson(channel, inboxJson(inbox));
     const thread = count(inbox.messages, "message");

@@ -19,15 +19,15 @@ export default defineCommand({
     const { channel } = context;
     const files: TeamFile[] = [];
     for (const name of args.positionals) files.push(readTeamFile(await read(name, context), name));
-    const { store } = (await context.caller()).runtime;
-    const imported = store.transaction(() => files.map((file) => importInbox(store, file)));
-    if (args.has("json")) {
-      const teams = imported.map(({ inbox, added }) => ({ ...inboxJson(inbox), added }));
-      return printJson(channel, { teams });
-    }
-    for (const { inbox, added } of imported) {
+    const caller = await context.caller();
+    const teams: object[] = [];
+    for (const file of files) {
+      const { inbox, added } = await importInbox(caller, file);
+      teams.push({ ...inboxJson(inbox), added });
+      if (args.has("json")) continue;
       channel.out(`Imported team '${inbox.name}' (${inbox.id}): ${count(added, "new message")}`);
     }
+    if (args.has("json")) printJson(channel, { teams });
   },
 });
 

@@ -20,8 +20,8 @@ export interface Inbox extends InboxRow {
 /** The sender of a message from a shell. */
 export const SHELL_SENDER = "_cli";
 export const EVERYONE = "*";
+export const MOST_MEMBERS = 1000;
 
-const MOST_MEMBERS = 1000;
 const NAME = /^[^\p{Cc}]{1,200}$/u;
 
 /** An inbox as it is now. It may have been deleted since it was found. */

@@ -1,4 +1,5 @@
 /** lionagi's file format for a team, in and out. Fields that mean nothing here are kept. */
+import type { Caller } from "../caller.ts";
 import { LmctlError } from "../error.ts";
 import {
   addInboxMessage,
@@ -9,8 +10,17 @@ import {
   threadOf,
 } from "../store/inbox_messages.ts";
 import { addInbox, addReader, inboxesWith } from "../store/inboxes.ts";
+import { inSpells } from "../store/spells.ts";
 import type { Store } from "../store/store.ts";
-import { EVERYONE, type Inbox, inboxById, meansEveryone, namesOf, splitNames } from "./inbox.ts";
+import {
+  EVERYONE,
+  type Inbox,
+  inboxById,
+  meansEveryone,
+  MOST_MEMBERS,
+  namesOf,
+  splitNames,
+} from "./inbox.ts";
 import { isObject, type JsonObject, parseObject } from "./json_object.ts";
 import { recipientsOf } from "./send.ts";
 
@@ -23,6 +33,8 @@ export interface TeamFile {
   extra: JsonObject;
   messages: Omit<Filed, "seq">[];
 }
+
+const MESSAGES_A_STEP = 50;
 
 export function exportInbox(store: Store, inbox: Inbox): object {
   return {
@@ -50,6 +62,9 @@ export function readTeamFile(text: string, source: string): TeamFile {
     members: [...new Set(need("members", members, NAMES))],
     createdAt: need("created_at", created_at ?? "", TEXT),
   };
+  if (team.members.length > MOST_MEMBERS) {
+    throw new LmctlError("invalid", `${cannot}: a team has at most ${MOST_MEMBERS} members`);
+  }
   const ids = new Set<string>();
   const read = need("messages", messages, OBJECTS).map((fields, i) => {
     const at = `${cannot}: message ${i + 1}`;
@@ -61,21 +76,33 @@ export function readTeamFile(text: string, source: string): TeamFile {
   return { ...team, extra, messages: read };
 }
 
-/** Adds what the store lacks of a file, all or nothing. Gives how many messages that was. */
-export function importInbox(store: Store, file: TeamFile): { inbox: Inbox; added: number } {
-  const { id, name, createdAt } = file;
-  return store.transaction(() => {
-    if (inboxesWith(store, "id", id).length === 0) {
-      const extraJson = JSON.stringify(file.extra);
-      addInbox(store, { id, name, createdAt, extraJson, teamfile: null });
-    }
-    const before = inboxById(store, id);
-    const known = new Set(namesOf(before));
-    const newcomers = before.teamfile ? [] : file.members.filter((name) => !known.has(name));
-    for (const name of newcomers) addReader(store, id, { name });
+/**
+ * Adds what the store lacks of a file, and gives how many messages that was. Others can write
+ * meanwhile. If it is cut off, the thread has the file's first messages, and a rerun adds the rest.
+ */
+export async function importInbox(
+  caller: Caller,
+  file: TeamFile,
+): Promise<{ inbox: Inbox; added: number }> {
+  const { store } = caller.runtime;
+  const added = await inSpells(caller, importSteps(store, file));
+  return { inbox: inboxById(store, file.id), added };
+}
 
+/** Each step reads the inbox again, as it may have changed since the last. */
+function* importSteps(store: Store, file: TeamFile): Generator<number> {
+  const { id, name, createdAt, members, messages } = file;
+  if (inboxesWith(store, "id", id).length === 0) {
+    addInbox(store, { id, name, createdAt, extraJson: JSON.stringify(file.extra), teamfile: null });
+  }
+  for (const name of members) {
     const inbox = inboxById(store, id);
-    for (const { message, readBy } of file.messages) {
+    if (!inbox.teamfile && !namesOf(inbox).includes(name)) addReader(store, id, { name });
+    yield 0;
+  }
+  for (let start = 0; start < messages.length; start += MESSAGES_A_STEP) {
+    const inbox = inboxById(store, id);
+    for (const { message, readBy } of messages.slice(start, start + MESSAGES_A_STEP)) {
       const seq = inboxMessageById(store, id, message.id)?.seq ??
         addInboxMessage(store, id, { message, readers: recipientsOf(inbox, message) });
       for (const [name, at] of Object.entries(readBy)) {
@@ -83,9 +110,8 @@ export function importInbox(store: Store, file: TeamFile): { inbox: Inbox; added
         stampRead(store, reader, { seqs: [seq], at });
       }
     }
-    const after = inboxById(store, id);
-    return { inbox: after, added: after.messages - before.messages };
-  });
+    yield inboxById(store, id).messages - inbox.messages;
+  }
 }
 
 /** In older files `to` may be a string, and `read_by` is a list that doesn't tell when. */

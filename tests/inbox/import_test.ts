@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Sandbox } from "../support/sandbox.ts";
+import { Sandbox, until } from "../support/sandbox.ts";
 
 const FILE = {
   id: "3f9c01ab77de",
@@ -72,6 +72,7 @@ Deno.test("one bad file names its fault, and nothing is imported", async () => {
       [JSON.stringify(FILE).slice(0, 99), /isn't valid JSON/],
       [{ ...FILE, members: 3 }, /"members" must be a list of names/],
       [{ ...FILE, messages: [{ ...first, content: undefined }] }, /message 1: "content" is miss/],
+      [{ ...FILE, members: Array.from(Array(1001).keys(), String) }, /at most 1000 members/],
       [{ ...FILE, messages: [first, first] }, /message 2 repeats an earlier id/],
     ]
   ) {
@@ -87,4 +88,27 @@ Deno.test("two teams of one name are told apart by id", async () => {
   await box.ok(["team", "import", box.write("a.json", JSON.stringify(FILE))]);
   assert.match(await box.fails(["team", "show", "docs-pass"]), /fits 2 teams.*3f9c01ab77de/);
   assert.match(await box.ok(["team", "show", FILE.id]), /Edits finished/);
+});
+
+Deno.test("a send gets in during a long import, and a rerun after a kill adds the rest", async () => {
+  await using box = new Sandbox();
+  const messages = Array.from({ length: 60_000 }, (_, i) => ({ ...FILE.messages[1], id: `m${i}` }));
+  box.write("a.json", JSON.stringify({ ...FILE, messages }));
+  const size = async () => (await box.json(["team", "list"])).teams[0]?.messageCount ?? 0;
+  const first = box.start(["team", "import", "a.json"]);
+  await until("some are in", async () => await size() > 0);
+  await box.ok(["team", "send", "meanwhile", "-t", FILE.id, "--to", "all"]);
+  await first.end("SIGKILL");
+  const missing = messages.length + 1 - await size();
+  assert.ok(missing > 0, "the send had to wait for the whole import");
+  const reruns = await Promise.all([1, 2].map(() => box.json(["team", "import", "a.json"])));
+  assert.equal(reruns[0].teams[0].added + reruns[1].teams[0].added, missing);
+  assert.equal(await size(), messages.length + 1);
+});
+
+Deno.test("a short word that only begins an id deletes nothing", async () => {
+  await using box = new Sandbox();
+  await box.ok(["team", "import", box.write("a.json", JSON.stringify(FILE))]);
+  assert.match(await box.fails(["team", "delete", "3f"]), /none was deleted/);
+  assert.match(await box.ok(["team", "delete", "3f9c"]), /its 2 messages/);
 });
