@@ -8,11 +8,9 @@ import { count } from "../../team/words.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { fit, table } from "../output/layout.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
-import { warnOf } from "../turns/progress.ts";
+import { animate, warnOf } from "../turns/progress.ts";
 import { type FlowView, markOf, nameOf, type Shown, stepJson, timeOf, treeOf } from "./steps.ts";
 
-const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
-const FRAME_MS = 100;
 /** With more ops than fit on a small terminal, the tree shows only those that are under way. */
 const MOST_ROWS = 22;
 
@@ -21,14 +19,13 @@ export class FlowProgress implements FlowListener {
   readonly #run: FlowRun;
   readonly #view: FlowView;
   readonly #doing = new Map<string, string>();
-  readonly #timer?: ReturnType<typeof setInterval>;
+  readonly #animation?: Disposable;
   #plan?: Plan;
 
   constructor(run: FlowRun, view: FlowView) {
     this.#run = run;
     this.#view = view;
-    if (!view.channel.interactive || view.json) return;
-    this.#timer = setInterval(() => view.channel.live(this.#tree()), FRAME_MS);
+    if (!view.json) this.#animation = animate(view.channel, (frame) => this.#tree(frame));
   }
 
   started(detached: boolean): void {
@@ -88,14 +85,12 @@ export class FlowProgress implements FlowListener {
   }
 
   [Symbol.dispose](): void {
-    clearInterval(this.#timer);
-    this.#view.channel.live([]);
+    this.#animation?.[Symbol.dispose]();
   }
 
-  #tree(): Text[] {
+  #tree(frame: string): Text[] {
     const state = flowState(this.#run.store, this.#run.folder);
     if (!state) return [];
-    const frame = SPINNER[Math.floor(Date.now() / FRAME_MS) % SPINNER.length];
     const row = (step: Shown, branch = ""): Text[] => {
       const running = step.state === "running";
       const mark = markOf(step.state, running ? frame : undefined);

@@ -8,15 +8,28 @@ import { labelled, styled, type Text } from "../output/text.ts";
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
 
+/** Redraws live lines on a terminal until it is disposed of. `draw` gets the spinner's frame. */
+export function animate(channel: Channel, draw: (frame: string) => Text[]): Disposable {
+  const redraw = (): void =>
+    channel.live(draw(SPINNER[Math.floor(Date.now() / FRAME_MS) % SPINNER.length]));
+  const timer = channel.interactive ? setInterval(redraw, FRAME_MS) : undefined;
+  return {
+    [Symbol.dispose](): void {
+      clearInterval(timer);
+      channel.live([]);
+    },
+  };
+}
+
 /** Shows what a call's turns are doing: a live tree on a terminal, and warnings everywhere. */
 export class Progress {
   readonly #channel: Channel;
   readonly #doing = new Map<LiveTurn, string>();
-  readonly #timer?: ReturnType<typeof setInterval>;
+  readonly #animation: Disposable;
 
   constructor(channel: Channel) {
     this.#channel = channel;
-    if (channel.interactive) this.#timer = setInterval(() => channel.live(this.#tree()), FRAME_MS);
+    this.#animation = animate(channel, (frame) => this.#tree(frame));
   }
 
   readonly watch: Watcher = (turn, activity) => {
@@ -26,12 +39,10 @@ export class Progress {
   };
 
   [Symbol.dispose](): void {
-    clearInterval(this.#timer);
-    this.#channel.live([]);
+    this.#animation[Symbol.dispose]();
   }
 
-  #tree(): Text[] {
-    const frame = SPINNER[Math.floor(Date.now() / FRAME_MS) % SPINNER.length];
+  #tree(frame: string): Text[] {
     const turns = [...this.#doing.keys()];
     const shownParent = (turn: LiveTurn): LiveTurn | undefined =>
       callChain({ turn: turn.parent }).findLast((above) => this.#doing.has(above));
