@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import type { Caller } from "../../team/caller.ts";
 import { LmctlError } from "../../team/error.ts";
 import { checkModels } from "../../team/flow/cast.ts";
@@ -7,12 +7,14 @@ import { exists, PLAN_FILE } from "../../team/flow/folder.ts";
 import { resumeRun, startRun } from "../../team/flow/open.ts";
 import type { Plan } from "../../team/flow/plan.ts";
 import type { FlowRun } from "../../team/flow/run.ts";
+import type { Settings } from "../../team/flow/settings.ts";
 import { flowState } from "../../team/flow/state.ts";
 import { realPath, shortPath } from "../../team/home.ts";
 import { checkInboxName } from "../../team/inbox/inbox.ts";
 import { checkText } from "../../team/mail/limit.ts";
 import { defineCommand } from "../command.ts";
 import type { Channel } from "../output/channel.ts";
+import { labelled } from "../output/text.ts";
 import {
   FLOW_FLAGS,
   type FlowArguments,
@@ -38,7 +40,10 @@ export default defineCommand({
   async run(args, { channel, caller: open }): Promise<number> {
     const caller = await open();
     const json = args.choice("output", ["text", "json"]) === "json" || args.has("json");
-    const [dryRun, resumed] = [args.has("dry-run"), args.text("resume")];
+    const [dryRun, resumed] = [
+      args.has("dry-run"),
+      args.text("resume")?.replace(/(^|\/)plan\.json$/, "$1."),
+    ];
     const view = { channel, cwd: caller.cwd, json, dryRun };
     const live = resumed && dryRun && flowState(caller.runtime.store, pathIn(caller, resumed));
     if (live && live.running) return printSummary(live, view);
@@ -67,7 +72,7 @@ interface Call {
 
 /** Checks all that it can before the run's folder is touched. */
 async function start(call: Call): Promise<{ run: FlowRun; plan?: Plan }> {
-  const { args, caller, channel } = call;
+  const { args, caller } = call;
   const [, task] = args.positionals;
   const [source, save] = [args.text("plan"), args.text("save")];
   if (source === undefined && task === undefined) {
@@ -81,9 +86,7 @@ async function start(call: Call): Promise<{ run: FlowRun; plan?: Plan }> {
     settings.inbox.id = (await existingInbox(caller, settings))?.id;
     if (settings.inbox.id === undefined) checkInboxName(settings.inbox.name);
   }
-  const read = source === undefined
-    ? undefined
-    : await checkedPlan(caller, settings, { text: await channel.read(source), source });
+  const read = source === undefined ? undefined : await planIn(call, settings, source);
   const plan = read && { ...read, task: task ?? read.task };
   const run = call.held.use(startRun(caller, {
     task: plan?.task ?? task,
@@ -97,7 +100,7 @@ async function start(call: Call): Promise<{ run: FlowRun; plan?: Plan }> {
 
 /** The plan is read again, so that edits to it count. */
 async function resume(call: Call, folder: string): Promise<{ run: FlowRun; plan?: Plan }> {
-  const { args, caller, channel } = call;
+  const { args, caller } = call;
   const fixed = SET_AT_START.find((name) => args.has(name));
   if (fixed || args.positionals.length > 0) {
     const what = fixed ? `--${fixed}` : "WHO or TASK";
@@ -106,6 +109,13 @@ async function resume(call: Call, folder: string): Promise<{ run: FlowRun; plan?
   const run = call.held.use(resumeRun(caller, pathIn(caller, folder), limitsIn(args)));
   const path = join(run.folder, PLAN_FILE);
   if (!exists(path) && !flowState(run.store, run.folder)?.plan) return { run };
-  const file = { text: await channel.read(path), source: shortPath(path, caller.cwd) };
-  return { run, plan: await checkedPlan(caller, run.settings, file) };
+  return { run, plan: await planIn(call, run.settings, path) };
+}
+
+async function planIn({ caller, channel }: Call, settings: Settings, path: string): Promise<Plan> {
+  return await checkedPlan(caller, settings, {
+    text: await channel.read(path),
+    source: isAbsolute(path) ? shortPath(path, caller.cwd) : path,
+    warn: (text) => channel.err(labelled("warning", text)),
+  });
 }

@@ -13,7 +13,7 @@ import { exists, PLAN_FILE, saveFile } from "./folder.ts";
 import { keepWork, postResult } from "./op.ts";
 import { listProblems, synthesise, writePlan } from "./orchestrator.ts";
 import { type Plan, PLANNING } from "./plan.ts";
-import { readPlan } from "./read_plan.ts";
+import { readPlan, warnOfIgnored } from "./read_plan.ts";
 import type { FlowRun } from "./run.ts";
 import { runOps } from "./schedule.ts";
 import type { Settings } from "./settings.ts";
@@ -23,12 +23,13 @@ import { settleStep } from "./step.ts";
 export async function checkedPlan(
   caller: Caller,
   settings: Settings,
-  { text, source }: { text: string; source: string },
+  { text, source, warn }: { text: string; source: string; warn(text: string): void },
 ): Promise<Plan> {
   const read = readPlan(parseObject(text, `Cannot run ${source}`));
   const problems = read.problems.length > 0
     ? read.problems
     : await problemsOf(caller, settings, read.plan);
+  warnOfIgnored(read, warn);
   if (problems.length === 0) return read.plan;
   throw new LmctlError("invalid", `Cannot run ${source}:\n${listProblems(problems)}`);
 }

@@ -8,7 +8,7 @@ import { exists, saveFile, SYNTHESIS_FILE } from "./folder.ts";
 import { type Plan, PLANNING, SYNTHESIS } from "./plan.ts";
 import { planInReply } from "./plan_in_reply.ts";
 import { briefed, paragraphs, synthesisMessage } from "./prompts.ts";
-import { type ReadPlan, readPlan } from "./read_plan.ts";
+import { type ReadPlan, readPlan, warnOfIgnored } from "./read_plan.ts";
 import type { FlowRun } from "./run.ts";
 import { runStep } from "./step.ts";
 
@@ -45,6 +45,7 @@ export async function writePlan(run: FlowRun, planning: Planning): Promise<Plan 
     if (reply === undefined) return undefined;
     read = await check(run, reply, planning);
   }
+  warnOfIgnored(read, (text) => run.listener?.warned(text));
   return read.plan;
 }
 
@@ -86,10 +87,11 @@ function ask(
 async function check(run: FlowRun, reply: string, planning: Planning): Promise<ReadPlan> {
   const json = planInReply(reply);
   if (typeof json === "string") {
-    return { plan: { task: run.task, agents: [], ops: [] }, problems: [json] };
+    return { plan: { task: run.task, agents: [], ops: [] }, problems: [json], ignored: [] };
   }
-  const { plan, problems } = readPlan({ ...json, task: run.task });
-  return { plan, problems: problems.length > 0 ? problems : await planning.problemsOf(plan) };
+  const read = readPlan({ ...json, task: run.task });
+  if (read.problems.length > 0) return read;
+  return { ...read, problems: await planning.problemsOf(read.plan) };
 }
 
 /** The shape is given in words. A model that quoted an example back would have it run. */

@@ -1,4 +1,4 @@
-/** From JSON to a plan. A key that isn't understood is refused: a lost `after` would go unseen. */
+/** From JSON to a plan. An unknown key is left out, unless it seems meant as a real one. */
 import { ACCESS_LEVELS } from "../../grammar/keys.ts";
 import { closest } from "../../grammar/suggest.ts";
 import { isObject, type JsonObject } from "../inbox/json_object.ts";
@@ -10,27 +10,41 @@ import type { Agent, Op, Plan } from "./plan.ts";
 export interface ReadPlan {
   plan: Plan;
   problems: string[];
+  /** The unknown keys that were left out. */
+  ignored: string[];
 }
 
 const MOST = { agents: 400, ops: 1000 };
 const REMARKS = /^([_$/].*|comments?|notes?|remarks?|title|name|description)$/;
-/** What other tools call the same things. */
-const MEANT = new Map([
-  ...["depends_on", "dependsOn", "deps", "needs"].map((key) => [key, "after"] as const),
-  ...["instruction", "prompt"].map((key) => [key, "task"] as const),
-  ["agent_id", "agent"],
-  ["operations", "ops"],
-]);
+/** What other tools call the same things. A lost `after` or `access` would go unseen. */
+const SYNONYMS: Record<string, RegExp> = {
+  after: /^(depend|deps?$|needs$|requires$|prereq|wait|blocked|before$|upstream$|parents?$)|after/i,
+  access: /^(permission|read.?only|sandbox)|access/i,
+  model: /^(provider|llm$|model)/i,
+  task: /^(instructions?|prompt)$/i,
+  agent: /^(agent.?id|assignee)$/i,
+  ops: /^(operations|steps)$/i,
+};
+/** The keys that change what runs, and where each belongs. */
+const PLACES = new Map([["after", "an op"], ["access", "an agent"], ["model", "an agent"]]);
+
+type Findings = Omit<ReadPlan, "plan">;
 
 export function readPlan(json: JsonObject): ReadPlan {
-  const problems: string[] = [];
-  const top = new Fields(json, "the plan", problems);
+  const found: Findings = { problems: [], ignored: [] };
+  const top = new Fields(json, "the plan", found);
   const task = top.text("task") ?? "";
   const agents = top.objects("agents", "agent").map(readAgent);
   const ops = top.objects("ops", "op").map(readOp);
-  top.refuseTheRest();
+  top.checkTheRest();
   const plan = { task, agents, ops };
-  return { plan, problems: problems.length > 0 ? problems : graphProblems(plan) };
+  const problems = found.problems.length > 0 ? found.problems : graphProblems(plan);
+  return { plan, problems, ignored: [...new Set(found.ignored)] };
+}
+
+export function warnOfIgnored({ ignored }: ReadPlan, warn: (text: string) => void): void {
+  const keys = excerpt(ignored.map((key) => `"${key}"`).join(", "), 300);
+  if (keys) warn(`these keys of the plan have no effect: ${keys}`);
 }
 
 function readAgent(fields: Fields): Agent {
@@ -39,14 +53,14 @@ function readAgent(fields: Fields): Agent {
   const typed = fields.text("access");
   const access = ACCESS_LEVELS.find((level) => level === typed?.trim().toLowerCase());
   if (typed && !access) fields.complain(`"access" must be one of ${ACCESS_LEVELS.join(", ")}`);
-  fields.refuseTheRest();
+  fields.checkTheRest();
   return { id, role, model, access };
 }
 
 function readOp(fields: Fields): Op {
   const [id, agent] = [fields.id("id"), fields.id("agent")];
   const op = { id, agent, task: fields.text("task", true) ?? "", after: fields.ids("after") };
-  fields.refuseTheRest();
+  fields.checkTheRest();
   return op;
 }
 
@@ -54,13 +68,13 @@ function readOp(fields: Fields): Op {
 class Fields {
   readonly #json: JsonObject;
   readonly #name: string;
-  readonly #problems: string[];
+  readonly #found: Findings;
   readonly #known: string[] = [];
 
-  constructor(json: JsonObject, name: string, problems: string[]) {
+  constructor(json: JsonObject, name: string, found: Findings) {
     this.#json = json;
     this.#name = name;
-    this.#problems = problems;
+    this.#found = found;
   }
 
   text(key: string, required = false): string | undefined {
@@ -87,23 +101,26 @@ class Fields {
     } else {
       return list.map((json, i) => {
         const name = typeof json.id === "string" ? `"${excerpt(json.id, 70)}"` : i + 1;
-        return new Fields(json, `${noun} ${name}`, this.#problems);
+        return new Fields(json, `${noun} ${name}`, this.#found);
       });
     }
     return [];
   }
 
-  refuseTheRest(): void {
+  checkTheRest(): void {
     for (const key of Object.keys(this.#json)) {
       if (this.#known.includes(key) || REMARKS.test(key)) continue;
-      const meant = MEANT.get(key) ?? closest(key, this.#known);
-      const advice = meant ? `did you mean "${meant}"?` : `the keys are ${this.#known.join(", ")}`;
-      this.complain(`unknown key "${excerpt(key, 70)}"; ${advice}`);
+      const meant = this.#known.find((known) => SYNONYMS[known]?.test(key)) ??
+        closest(key, this.#known);
+      const place = PLACES.get(key);
+      if (place) this.complain(`"${key}" belongs in ${place}`);
+      else if (meant) this.complain(`unknown key "${excerpt(key, 70)}"; did you mean "${meant}"?`);
+      else this.#found.ignored.push(key);
     }
   }
 
   complain(problem: string): void {
-    this.#problems.push(`${this.#name}: ${problem}`);
+    this.#found.problems.push(`${this.#name}: ${problem}`);
   }
 
   #take(key: string, required = false): unknown {

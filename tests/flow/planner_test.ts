@@ -42,7 +42,7 @@ Deno.test("--dry-run saves and draws a plan, which runs as it was edited", async
   assert.match(await box.ok(args), /o1 +Coder +!say \{built\}.*Nothing ran/s);
   assert.deepEqual([box.exists("run/Coder"), await box.ok(["team", "ls"])], [false, "No teams."]);
   box.edit("run/plan.json", '"!say {built}"', '"!say edited"');
-  await box.ok(["flow", "--resume", "run"]);
+  await box.ok(["flow", "--resume", "run/plan.json"]);
   assert.equal(box.read("run/Coder/o1.md"), "edited\n");
   await box.ok(["flow", "mock", "--plan", "run/plan.json", "--save", "run"]);
 });
@@ -57,4 +57,18 @@ Deno.test("a bad WHO or plan is refused before anything is written", async () =>
   assert.match(await refusal("--plan", "two.json"), /no model is given for a/);
   assert.match(await refusal("mock", "--plan", "two.json", "--max-ops", "1"), /--max-ops is 1/);
   assert.ok(!box.exists("run"));
+});
+
+Deno.test("a harmless unknown key is named, and costs no second try", async () => {
+  await using box = new Sandbox();
+  const plan = { ...planOf(["o1", "a", "x"]), rationale: "why", comment: "mine" };
+  plan.ops[0].priority = 1;
+  box.write("plan.json", JSON.stringify(plan));
+  for (const args of [[saying(JSON.stringify(plan))], ["--plan", "plan.json"]]) {
+    const { code, stderr } = await box.run(["flow", "mock", ...args]);
+    assert.equal(code, 0, stderr);
+    assert.deepEqual(stderr.match(/^warning: .*/gm), [
+      'warning: these keys of the plan have no effect: "priority", "rationale"',
+    ]);
+  }
 });

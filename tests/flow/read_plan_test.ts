@@ -20,6 +20,12 @@ Deno.test("each fault of a plan is named", () => {
       [of({ ...op, agent: "b" }), /unknown agent "b"/],
       [of({ ...op, after: ["o9"] }), /unknown op "o9"/],
       [of({ ...op, depends_on: [] }), /unknown key "depends_on"; did you mean "after"/],
+      ...["afer", "After", "dependencies", "waitFor", "blocked_by", "run_after"].map((key) => [
+        of({ ...op, [key]: ["o0"] }),
+        /did you mean "after"/,
+      ]),
+      [{ ...of(op), agents: [{ id: "a", readOnly: true }] }, /did you mean "access"/],
+      [of({ ...op, access: "read" }), /"access" belongs in an agent/],
       [of(op, { ...op, id: "O1" }), /two ops/],
       [of({ ...op, task: " " }), /"task" is missing/],
       [of(), /no ops/],
@@ -48,7 +54,11 @@ Deno.test("any JSON gives problems, or a plan that can run inside its folder", (
       for (const { id } of [...plan.agents, ...plan.ops]) {
         assert.equal(dirname(join("/r", id)), "/r");
       }
-      assert.deepEqual(readPlan(JSON.parse(JSON.stringify(plan))), { plan, problems: [] });
+      assert.deepEqual(readPlan(JSON.parse(JSON.stringify(plan))), {
+        plan,
+        problems: [],
+        ignored: [],
+      });
     }),
     SEEDED,
   );
