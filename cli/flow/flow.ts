@@ -86,7 +86,7 @@ async function start(call: Call): Promise<{ run: FlowRun; plan?: Plan }> {
     settings.inbox.id = (await existingInbox(caller, settings))?.id;
     if (settings.inbox.id === undefined) checkInboxName(settings.inbox.name);
   }
-  const read = source === undefined ? undefined : await planIn(call, settings, source);
+  const read = source === undefined ? undefined : await planIn(call, settings, { path: source });
   const plan = read && { ...read, task: task ?? read.task };
   const run = call.held.use(startRun(caller, {
     task: plan?.task ?? task,
@@ -108,13 +108,22 @@ async function resume(call: Call, folder: string): Promise<{ run: FlowRun; plan?
   }
   const run = call.held.use(resumeRun(caller, pathIn(caller, folder), limitsIn(args)));
   const path = join(run.folder, PLAN_FILE);
-  if (!exists(path) && !flowState(run.store, run.folder)?.plan) return { run };
-  return { run, plan: await planIn(call, run.settings, path) };
+  if (exists(path)) return { run, plan: await planIn(call, run.settings, { path }) };
+  // An agent may have removed the file. The store has the plan as it last started.
+  const kept = flowState(run.store, run.folder)?.plan;
+  return {
+    run,
+    plan: kept && await planIn(call, run.settings, { path, text: JSON.stringify(kept) }),
+  };
 }
 
-async function planIn({ caller, channel }: Call, settings: Settings, path: string): Promise<Plan> {
+async function planIn(
+  { caller, channel }: Call,
+  settings: Settings,
+  { path, text }: { path: string; text?: string },
+): Promise<Plan> {
   return await checkedPlan(caller, settings, {
-    text: await channel.read(path),
+    text: text ?? await channel.read(path),
     source: isAbsolute(path) ? shortPath(path, caller.cwd) : path,
     warn: (text) => channel.err(labelled("warning", text)),
   });

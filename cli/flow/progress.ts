@@ -35,10 +35,10 @@ export class FlowProgress implements FlowListener {
     else channel.out(detached ? folder : `Flow in ${shortPath(folder, cwd)}`);
   }
 
-  attached({ id, name, messages }: Inbox): void {
+  attached({ id, name, messages }: Inbox, fresh: boolean): void {
     const { channel, json } = this.#view;
     if (json) printJson(channel, { event: "team", id, name, priorMessages: messages });
-    else if (this.#run.settings.inbox?.fresh) channel.out(`Team '${name}' created (${id})`);
+    else if (fresh) channel.out(`Team '${name}' created (${id})`);
     else channel.out(`Team '${name}' attached (${id}, ${messages} prior msgs)`);
   }
 

@@ -116,5 +116,5 @@ async function attachInbox(run: FlowRun, plan: Plan): Promise<void> {
     run.saveSettings();
     return addMembers(store, wanted.id, plan.agents.map(({ id }) => id));
   });
-  run.listener?.attached(inbox);
+  run.listener?.attached(inbox, wanted.fresh && !found);
 }

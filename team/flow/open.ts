@@ -75,7 +75,11 @@ export function resumeRun(caller: Caller, path: string, limits: Limits): FlowRun
       });
     }
     const given = Object.entries(limits).filter(([, value]) => value !== undefined);
-    const before: Settings = JSON.parse(flowJson(store, row.id).settings);
+    const before: Settings = JSON.parse(
+      flowJson(store, row.id).settings,
+      // A time limit that was lifted is Infinity, which JSON wrote as null.
+      (_key, value) => value ?? Infinity,
+    );
     const settings = { ...before, ...Object.fromEntries(given) };
     if (accessOf(caller) !== "full" && before.startedBy !== caller.turn?.member.id) {
       throw new LmctlError("access_denied", "A member can resume only the flows that it started");

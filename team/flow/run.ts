@@ -21,7 +21,7 @@ import { newStep, type StepView, viewOf } from "./state.ts";
 
 /** Hears what a run does. */
 export interface FlowListener {
-  attached(inbox: Inbox): void;
+  attached(inbox: Inbox, fresh: boolean): void;
   planned(plan: Plan): void;
   /** A step's state has changed. */
   stepped(step: StepView): void;

@@ -64,3 +64,23 @@ Deno.test("--detach prints the folder, and the flow goes on", async () => {
   await until("it is done", () => box.exists("run/a/o1.md"));
   await until("it has ended", () => [...Deno.readDirSync(`${box.lmctlHome}/live`)].length === 0);
 });
+
+Deno.test("a resume brings a removed folder back, and attaches to the run's own inbox", async () => {
+  await using box = new Sandbox();
+  const plan = planOf(["o1", "a", "!turns"], ["o2", "b", "x", "o1"]);
+  await box.fails([...flowArgs(box, plan), "--team-mode", "--max-turns", "1"]);
+  Deno.removeSync(box.path("run"), { recursive: true });
+  const out = await box.ok(["flow", "--resume", "run", "--max-turns", "1"]);
+  assert.match(out, /^Team 'flow' attached \(\w{12}, 1 prior msgs\)$/m);
+  assert.deepEqual([box.read("run/a/o1.md"), JSON.parse(box.read("run/plan.json"))], ["1\n", plan]);
+});
+
+Deno.test("--timeout 0 still means no limit after a resume", async () => {
+  await using box = new Sandbox();
+  const args = flowArgs(box, planOf(["o1", "a", "!fail upstream_throttled"]));
+  await box.ok([...args, "--timeout", "0", "--dry-run"]);
+  const flow = box.start(["flow", "--resume", "run"]);
+  await until("the op was throttled", () => /waiting: trying|failed/.test(flow.stderr));
+  assert.match(flow.stderr, /waiting: trying/);
+  await flow.end("SIGINT");
+});
