@@ -1,8 +1,12 @@
 /** A call by MCP from a Lead whose turn is running. This process is the Lead's MCP client. */
 import assert from "node:assert/strict";
 import { Wire } from "../team/supervisor/wire.ts";
+import { sleep } from "../team/time.ts";
 import { medians, type Row } from "./support/measure.ts";
 import { Rig } from "./support/rig.ts";
+
+/** No model calls a tool sooner. Until then the Lead's own turn is still starting up. */
+const THINKING_MS = 300;
 
 export default async function (): Promise<Row[]> {
   await using rig = await Rig.withTeam();
@@ -45,6 +49,7 @@ async function callsInNewTree(rig: Rig): Promise<Record<"bridge" | "first" | "ne
     assert.equal(await ask("initialize", {}, "serverInfo.name"), "lmctl");
     assert.equal(await ask("tools/list", {}, "tools.0.name"), "chat");
     const bridge = performance.now() - start;
+    await sleep(THINKING_MS);
     return { bridge, first: await call("Coder"), next: await call("Reviewer") };
   } finally {
     wire.close();

@@ -6,6 +6,11 @@ import { printError } from "./output/errors.ts";
 
 /** Runs a command line where it belongs: here, or inside a turn at that turn's supervisor. */
 export async function route(argv: readonly string[], context: Context): Promise<number> {
+  // A provider waits for this on every turn, so it is spared the reading of arguments.
+  if (context.inTurn && argv.join(" ") === "mcp") {
+    await (await import("./mcp/server.ts")).serveStdio(context);
+    return 0;
+  }
   const entry = findCommand(argv)?.entry;
   if (!context.inTurn || !entry || entry.local) return dispatch(argv, context);
   try {

@@ -10,14 +10,21 @@ export const BUNDLE: string = join(ROOT, "dist", "lmctl.js");
 /**
  * An ES bundle would hoist every `node:` import to the top, where even `--version` pays for it.
  * As CommonJS they are `require` calls in the modules that need them, and this answers those.
- * The usual three arrive with the first dynamic import, at half the cost of touching `process`.
+ * A dynamic import waits for the built-ins that its modules asked for. One that is used before it
+ * has arrived comes from `process`, at twice the cost.
  */
 const PRELUDE = `export {};
 const builtIns = {};
-const require = (name) => builtIns[name] ?? process.getBuiltinModule(name);
-let importing;
-const importBuiltIns = () => importing ??= Promise.all(["node:path", "node:util", "node:sqlite"]
-  .map(async (name) => builtIns[name] = (await import(name)).default));
+const arriving = {};
+const require = (name) => {
+  arriving[name] ??= (async () => builtIns[name] = (await import(name)).default)();
+  return new Proxy({}, { get: (_, key) => (builtIns[name] ?? process.getBuiltinModule(name))[key] });
+};
+const withBuiltIns = async (load) => {
+  const module = await Promise.resolve().then(load);
+  await Promise.all(Object.values(arriving));
+  return module;
+};
 `;
 
 /** How the bundler begins what was a dynamic import. */
@@ -33,7 +40,7 @@ export async function bundle(output: string): Promise<void> {
     deno([...command, "providers/catalog.ts"]),
     licenceNotices(),
   ]);
-  const lazy = code.replaceAll(DYNAMIC_IMPORT, "importBuiltIns().then(()=>")
+  const lazy = code.replaceAll(DYNAMIC_IMPORT, "withBuiltIns(()=>")
     .replace(CATALOG_IMPORT, "importCatalog()");
   const build = `const LMCTL_BUILD = "${createHash("sha256").update(code).digest("hex")}";\n`;
   const comment = notices.replaceAll("©", "(c)").replace(/^/gm, "// ");

@@ -1,6 +1,5 @@
-import { Wire } from "../../team/supervisor/wire.ts";
 import { defineCommand } from "../command.ts";
-import { McpServer } from "./server.ts";
+import { serveStdio } from "./server.ts";
 
 export default defineCommand({
   usage: "",
@@ -10,8 +9,7 @@ export default defineCommand({
   flags: {},
   arity: [0, 0],
   async run(_, context): Promise<void> {
-    const wire = new Wire(Deno.stdin.readable, Deno.stdout.writable);
-    const serving = new McpServer(wire, context).run();
+    const serving = serveStdio(context);
     if (context.inTurn) return serving;
     const { signal } = await context.caller();
     const signalled = new Promise<void>((resolve) =>

@@ -1,7 +1,7 @@
 import manifest from "../../deno.json" with { type: "json" };
 import type { Json } from "../../providers/contract.ts";
 import { asError } from "../../team/error.ts";
-import type { Wire } from "../../team/supervisor/wire.ts";
+import { Wire } from "../../team/supervisor/wire.ts";
 import type { Context } from "../command.ts";
 import { CaptureChannel } from "../output/capture.ts";
 import { heartbeatMs } from "../remote/heartbeat.ts";
@@ -12,11 +12,16 @@ import { type Tool, TOOLS } from "./tools.ts";
 /** Nothing that this server uses differs between these. */
 const PROTOCOL_VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
+/** Serves on this process's own input and output. */
+export function serveStdio(context: Context): Promise<void> {
+  return new McpServer(new Wire(Deno.stdin.readable, Deno.stdout.writable), context).run();
+}
+
 /**
  * An MCP server with tools and nothing else. A provider starts it on every turn and waits for it,
  * which is why it is these few messages and not the SDK, whose import would double that wait.
  */
-export class McpServer {
+class McpServer {
   readonly #wire: Wire;
   readonly #context: Context;
   readonly #calls = new Map<unknown, { gone: AbortController; done: Promise<void> }>();
