@@ -29,24 +29,25 @@ const withBuiltIns = async (load) => {
 
 /** How the bundler begins what was a dynamic import. */
 const DYNAMIC_IMPORT = "Promise.resolve().then(()=>";
-/** An import of the catalog, which is bundled apart. */
+/** These two import no other code of lmctl's, and are bundled apart. See `deferred`. */
 const CATALOG_IMPORT = /import\("[^"]*\/catalog\.ts"\)/g;
+const SYNTAX_IMPORT = /require\("[^"]*\/syntax\.ts"\)/g;
 
 /** Bundles the program into `output`. */
 export async function bundle(output: string): Promise<void> {
   const command = ["bundle", "-q", "--minify", "--format=cjs"];
-  const [code, catalog, notices] = await Promise.all([
-    deno([...command, "--external=*/providers/catalog.ts", "cli/main.ts"]),
+  const [main, catalog, syntax, notices] = await Promise.all([
+    deno([...command, "--external=*/catalog.ts", "--external=*/syntax.ts", "cli/main.ts"]),
     deno([...command, "providers/catalog.ts"]),
+    deno([...command, "grammar/syntax.ts"]),
     licenceNotices(),
   ]);
-  const lazy = code.replaceAll(DYNAMIC_IMPORT, "withBuiltIns(()=>")
-    .replace(CATALOG_IMPORT, "importCatalog()");
+  const code = deferred(catalog, syntax) + main.replaceAll(DYNAMIC_IMPORT, "withBuiltIns(()=>")
+    .replace(CATALOG_IMPORT, "importCatalog()").replace(SYNTAX_IMPORT, "lazySyntax");
   const build = `const LMCTL_BUILD = "${createHash("sha256").update(code).digest("hex")}";\n`;
   const comment = notices.replaceAll("©", "(c)").replace(/^/gm, "// ");
   Deno.mkdirSync(dirname(output), { recursive: true });
-  const parts = [PRELUDE, build, catalogImporter(catalog), lazy, `\n${comment}\n`];
-  Deno.writeTextFileSync(output, asAscii(parts.join("")));
+  Deno.writeTextFileSync(output, asAscii(`${PRELUDE}${build}${code}\n${comment}\n`));
 }
 
 /**
@@ -66,18 +67,21 @@ export function asAscii(code: string): string {
 }
 
 /**
- * Deno copies the whole file several times at every start, and the price catalog would be half of
- * it. Few commands need that, so it goes in compressed.
+ * What most commands can do without. Deno copies the whole file several times at every start, and
+ * the price catalog would be half of it, so that goes in compressed. The parser, which a turn needs
+ * only if its teamfile has changed, runs none of its code until it is first called.
  */
-function catalogImporter(code: string): string {
-  return `let catalog;
+function deferred(catalog: string, syntax: string): string {
+  return `const exportsOf = (run, module = {}) => (run(module), module.exports);
+let catalog, syntax;
 const importCatalog = () => catalog ??= (async () => {
-  const packed = new Blob([Uint8Array.fromBase64("${gzipSync(code).toString("base64")}")]);
-  const code = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).text();
-  const module = {};
-  new Function("module", code)(module);
-  return module.exports;
+  const packed = new Blob([Uint8Array.fromBase64("${gzipSync(catalog).toString("base64")}")]);
+  const unpacked = new Response(packed.stream().pipeThrough(new DecompressionStream("gzip")));
+  return exportsOf(new Function("module", await unpacked.text()));
 })();
+const loadSyntax = (module) => {${syntax}
+};
+const lazySyntax = new Proxy({}, { get: (_, key) => (syntax ??= exportsOf(loadSyntax))[key] });
 `;
 }
 
