@@ -1,6 +1,7 @@
 /** A scripted provider with no model behind it: it acts on the lines that begin with `!`. */
 import { dirname, join, resolve } from "node:path";
 import type { Host, Provider, ProviderEvent, Turn } from "./contract.ts";
+import { mayChange } from "./adapter/permit.ts";
 import { FAILURE_KINDS } from "./events.ts";
 
 const MODEL = "mock-1";
@@ -53,7 +54,7 @@ async function* play(
     }
     if (verb === "write") {
       const path = resolve(turn.dir, subject);
-      const denied = !mayWrite(turn, path);
+      const denied = !mayChange(turn, path);
       yield { type: "tool", name: "write", detail: subject, denied };
       if (!denied) {
         Deno.mkdirSync(dirname(path), { recursive: true });
@@ -78,21 +79,6 @@ function sessionFile(host: Host, id: string): string {
 function amount(line: string, text: string): number {
   if (/^\d*\.?\d+$/.test(text)) return Number(text);
   throw new Error(`"${line}" needs a number`);
-}
-
-function mayWrite(turn: Turn, path: string): boolean {
-  if (turn.access !== "edit") return turn.access === "full";
-  const real = withLinksResolved(path);
-  return [turn.dir, ...turn.writable].some((folder) => real.startsWith(join(folder, "/")));
-}
-
-function withLinksResolved(path: string): string {
-  try {
-    Deno.lstatSync(path);
-  } catch {
-    return join(withLinksResolved(dirname(path)), path.slice(dirname(path).length));
-  }
-  return Deno.realPathSync(path);
 }
 
 function sleep(seconds: number, signal: AbortSignal): Promise<void> {

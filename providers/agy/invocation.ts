@@ -1,6 +1,7 @@
 /** agy's command lines. Values are joined to their flags: it reads a lone `-x` as another flag. */
 import type { Host, Invocation, ResumedTurn, Session, Turn } from "../contract.ts";
-import { ContextFolder } from "../context_folder.ts";
+import { allowedPrefixes } from "../adapter/permit.ts";
+import { ContextFolder } from "../adapter/context_folder.ts";
 
 /** One turn, in a new session unless one is given. */
 export function headless(turn: Turn, folder: ContextFolder, session?: Session): Invocation {
@@ -48,7 +49,7 @@ function accessFlags(turn: Omit<Turn, "text">, folder: ContextFolder): string[] 
   const allow = [
     // Rules are matched against paths with their links resolved.
     ...[turn.dir, ...turn.writable].map((dir) => `write_file(${Deno.realPathSync(dir)})`),
-    ...[...turn.teamCommands, ...turn.allow].map((prefix) => `command(${prefix})`),
+    ...allowedPrefixes(turn).map((prefix) => `command(${prefix})`),
     ...tools.map((tool) => `mcp(${name}/${tool})`),
   ];
   // A member that could change that folder could have any program started as a server.

@@ -1,8 +1,9 @@
 /** Runs one turn of agy and follows it to the end. */
 import type { Host, Json, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
-import { exitFailure, failure } from "../failure.ts";
+import { toolEvent } from "../adapter/tool_event.ts";
+import { exitFailure, failure } from "../adapter/failure.ts";
 import { sumUsage } from "../message_stream.ts";
-import { ContextFolder } from "../context_folder.ts";
+import { ContextFolder } from "../adapter/context_folder.ts";
 import { headless } from "./invocation.ts";
 
 export async function* runTurn(
@@ -53,9 +54,7 @@ class Steps {
     }
     const name = step.string("tool_name");
     if (name) {
-      const input = step.at("tool_info.parameters");
-      const detail = TELLING.map((key) => input.string(key)).find(Boolean);
-      const call = { type: "tool", name, detail } as const;
+      const call = toolEvent(name, step.at("tool_info.parameters"), TELLING);
       if (!this.#calls.has(index)) yield call;
       this.#calls.add(index);
       const refused = /\bdenied by\b|^Permission denied for /.test(

@@ -1,5 +1,12 @@
 /** claude's command lines. It forgets effort and permissions between runs, so each has them all. */
 import type { Host, Invocation, ResumedTurn, Session, Turn } from "../contract.ts";
+import {
+  mcpToolNames,
+  SHELL_TIMEOUT_MS,
+  unset,
+  withoutSlashCommand,
+} from "../adapter/invocation.ts";
+import { allowedPrefixes } from "../adapter/permit.ts";
 
 /** One turn, in a new session unless one is given. */
 export function headless(turn: Turn, host: Host, session?: Session): Invocation {
@@ -17,8 +24,7 @@ export function headless(turn: Turn, host: Host, session?: Session): Invocation 
       // Otherwise a slow command moves to the background, and the turn ends without its result.
       CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
     },
-    // A leading slash would run one of claude's own commands.
-    stdin: turn.text.startsWith("/") ? ` ${turn.text}` : turn.text,
+    stdin: withoutSlashCommand(turn.text),
   };
 }
 
@@ -48,24 +54,20 @@ const PARENT_MARKERS = [
   "CLAUDE_CODE_MESSAGING_TOKEN",
 ];
 
-/** Long enough for a teammate called by shell, yet a command that hangs does end. */
-const SHELL_TIMEOUT_MS = 3_600_000;
-
 function resume({ id }: Session): string[] {
   // The flag's value is optional, so an id with a leading dash would be read as another flag.
   return id.startsWith("-") ? [`--resume=${id}`] : ["--resume", id];
 }
 
 function memberFlags(turn: Omit<Turn, "text">, host: Host): string[] {
-  const { name, command, args, tools, timeoutMs } = turn.mcp;
+  const { name, command, args, timeoutMs } = turn.mcp;
   // The server inherits claude's environment. Without `alwaysLoad` its tools hide behind a search.
   const mcpServers = { [name]: { command, args, alwaysLoad: true, timeout: timeoutMs } };
-  const prefixes = [...turn.teamCommands, ...turn.access === "edit" ? turn.allow : []];
   // In JSON settings, since `--allowedTools` is a list that commas and spaces can split.
   const allow = [
     "Read",
-    ...tools.map((tool) => `mcp__${name}__${tool}`),
-    ...prefixes.map((prefix) => `Bash(${prefix.replace(/[\\()]/g, "\\$&")} *)`),
+    ...mcpToolNames(turn.mcp),
+    ...allowedPrefixes(turn).map((prefix) => `Bash(${prefix.replace(/[\\()]/g, "\\$&")} *)`),
   ];
   return [
     ...turn.model ? ["--model", turn.model] : [],
@@ -80,7 +82,7 @@ function memberFlags(turn: Omit<Turn, "text">, host: Host): string[] {
 
 function memberEnv(turn: Omit<Turn, "text">): Invocation["env"] {
   return {
-    ...Object.fromEntries(PARENT_MARKERS.map((name) => [name, undefined])),
+    ...unset(PARENT_MARKERS),
     // This variable outranks `--effort`.
     ...turn.effort ? { CLAUDE_CODE_EFFORT_LEVEL: undefined } : {},
     BASH_DEFAULT_TIMEOUT_MS: String(SHELL_TIMEOUT_MS),

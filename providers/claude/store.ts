@@ -1,10 +1,17 @@
 /** claude's own record of sessions: `projects/<folder>/<session id>.jsonl`. */
 import { basename, join } from "node:path";
 import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
-import { contentText, modifiedAt, pathsUnder, pickFrom, timestampOf } from "../native_store.ts";
+import {
+  contentText,
+  lastFrom,
+  modifiedAt,
+  pathsUnder,
+  pickFrom,
+  timestampOf,
+} from "../adapter/native_store.ts";
 
-export async function observeModel(session: Session, host: Host): Promise<string | undefined> {
-  return (await Array.fromAsync(pickFrom(rowsOf(session, host), modelOf))).at(-1);
+export function observeModel(session: Session, host: Host): Promise<string | undefined> {
+  return lastFrom(rowsOf(session, host), modelOf);
 }
 
 export function transcript(session: Session, host: Host): AsyncIterable<TranscriptEntry> {

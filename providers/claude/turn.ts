@@ -1,6 +1,7 @@
 /** Follows a running claude to the end of its turn. */
 import type { FailureKind, Json, ProviderEvent, ProviderProcess, Usage } from "../contract.ts";
-import { type Clues, exitFailure, failure } from "../failure.ts";
+import { withCachedInput } from "../adapter/request_tally.ts";
+import { type Clues, exitFailure, failure } from "../adapter/failure.ts";
 import { MessageStream, sumUsage } from "../message_stream.ts";
 
 export async function* readTurn(claude: ProviderProcess): AsyncGenerator<ProviderEvent> {
@@ -94,7 +95,7 @@ function spelledAsRequested(served?: string, requested?: string): string | undef
 function turnUsage(result: Json, stream: MessageStream, requested?: string): Usage {
   const byModel = result.entries("model_usage_since_last_result");
   const parts = byModel.map(([, used]) => ({
-    ...withCache({
+    ...withCachedInput({
       inputTokens: used.number("inputTokens"),
       outputTokens: used.number("outputTokens"),
       cacheReadTokens: used.number("cacheReadInputTokens"),
@@ -111,17 +112,10 @@ function turnUsage(result: Json, stream: MessageStream, requested?: string): Usa
 }
 
 function requestTokens(usage: Json): Usage {
-  return withCache({
+  return withCachedInput({
     inputTokens: usage.number("input_tokens"),
     outputTokens: usage.number("output_tokens"),
     cacheReadTokens: usage.number("cache_read_input_tokens"),
     cacheWriteTokens: usage.number("cache_creation_input_tokens"),
   });
-}
-
-/** Anthropic counts cached input apart from the rest. */
-function withCache(usage: Usage): Usage {
-  const { inputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 } = usage;
-  if (inputTokens === undefined) return usage;
-  return { ...usage, inputTokens: inputTokens + cacheReadTokens + cacheWriteTokens };
 }

@@ -3,7 +3,8 @@
  * usage of this turn alone, the context size, and the calls that the sandbox stopped.
  */
 import type { Host, Json, ProviderEvent, Session, Usage } from "../contract.ts";
-import { contentText } from "../native_store.ts";
+import { LogTail } from "../adapter/log_tail.ts";
+import { contentText } from "../adapter/native_store.ts";
 import { findRollout } from "./store.ts";
 
 export class RolloutWatch {
@@ -11,28 +12,28 @@ export class RolloutWatch {
   model?: string;
   readonly #id: string;
   readonly #host: Host;
-  #path?: string;
-  #offset = 0;
+  readonly #tail: LogTail;
   #usage: Usage = {};
   /** The latest tool call, until codex reports that something of it ran. */
   #unstarted?: Json;
 
-  constructor(id: string, host: Host) {
+  /** Passes over the earlier turns of a session that is `resumed`. */
+  constructor(id: string, host: Host, resumed = false) {
     this.#id = id;
     this.#host = host;
-  }
-
-  /** Passes over the earlier turns. */
-  skipToEnd(): this {
-    this.#path = findRollout(this.#id, this.#host);
-    if (this.#path) this.#offset = Deno.statSync(this.#path).size;
-    return this;
+    let path = resumed ? findRollout(id, host) : undefined;
+    const earlier = path ? [path] : [];
+    const paths = (): string[] => {
+      path ??= findRollout(id, host);
+      return path ? [path] : [];
+    };
+    this.#tail = new LogTail(paths, host, earlier);
   }
 
   /** The events for the rows written since the last call. */
   *news(): Generator<ProviderEvent> {
     const before = this.#usage;
-    for (const row of this.#newRows()) yield* this.#read(row);
+    for (const { row } of this.#tail.news()) yield* this.#read(row);
     if (this.#usage !== before) yield { type: "usage", usage: this.#usage, model: this.model };
   }
 
@@ -92,22 +93,8 @@ export class RolloutWatch {
     const detail = this.#host.parseJson(quoted).string();
     return { type: "tool", name: "shell", detail, denied: true };
   }
-
-  /** A rollout can reach hundreds of megabytes, so only its new end is read. */
-  #newRows(): Json[] {
-    this.#path ??= findRollout(this.#id, this.#host);
-    if (!this.#path) return [];
-    using file = Deno.openSync(this.#path);
-    const bytes = new Uint8Array(Math.max(0, file.statSync().size - this.#offset));
-    file.seekSync(this.#offset, Deno.SeekMode.Start);
-    file.readSync(bytes);
-    const whole = bytes.subarray(0, bytes.lastIndexOf(NEWLINE) + 1);
-    this.#offset += whole.length;
-    return new TextDecoder().decode(whole).split("\n").map((row) => this.#host.parseJson(row));
-  }
 }
 
-const NEWLINE = 10;
 const REFUSAL = /patch rejected|read-only file system|operation not permitted|blocked by policy/i;
 
 function tokens(count: (key: string) => number | undefined): Usage {

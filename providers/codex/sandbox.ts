@@ -1,6 +1,7 @@
 /** Maps `access=` and `allow=` to codex's sandbox. */
 import { dirname, join, resolve } from "node:path";
 import type { Host, Turn } from "../contract.ts";
+import { ask } from "../adapter/ask.ts";
 
 export interface Sandbox {
   flags: string[];
@@ -40,12 +41,11 @@ const NO_ADD_ONS = ["-c", "features.plugins=false", "-c", "features.apps=false"]
 
 /** Only codex knows which of its layers of settings apply in this folder. */
 async function mcpServers(host: Host): Promise<string[]> {
-  const listing = host.spawn({ args: ["mcp", "list", "--json", ...NO_ADD_ONS], stdin: "" });
-  let json = "";
-  for await (const line of listing) if (line.stream === "stdout") json += line.text;
-  const { code, stderr } = await listing.finish();
+  const { code, stdout, stderr } = await ask(host, {
+    args: ["mcp", "list", "--json", ...NO_ADD_ONS],
+  });
   if (code !== 0) throw new Error(`Cannot list codex's MCP servers to enforce read: ${stderr}`);
-  return host.parseJson(json).list().flatMap((server) => server.string("name") ?? []);
+  return host.parseJson(stdout).list().flatMap((server) => server.string("name") ?? []);
 }
 
 /** The folders that git writes to. The sandbox keeps each read-only unless it is named exactly. */

@@ -1,14 +1,21 @@
 /** codex's own files: its settings, and `sessions/YYYY/MM/DD/rollout-<time>-<session id>.jsonl`. */
 import { join } from "node:path";
 import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
-import { contentText, modifiedAt, pathsUnder, pickFrom, timestampOf } from "../native_store.ts";
+import {
+  contentText,
+  lastFrom,
+  modifiedAt,
+  pathsUnder,
+  pickFrom,
+  timestampOf,
+} from "../adapter/native_store.ts";
 
 export function findRollout(id: string, host: Host): string | undefined {
   return rollouts(host).find((path) => path.endsWith(`-${id.toLowerCase()}.jsonl`));
 }
 
-export async function observeModel(session: Session, host: Host): Promise<string | undefined> {
-  return (await Array.fromAsync(pickFrom(rowsOf(session, host), modelOf))).at(-1);
+export function observeModel(session: Session, host: Host): Promise<string | undefined> {
+  return lastFrom(rowsOf(session, host), modelOf);
 }
 
 export function transcript(session: Session, host: Host): AsyncIterable<TranscriptEntry> {

@@ -1,6 +1,6 @@
 /** Runs one turn of `codex exec` and follows it to the end. */
 import type { Host, Json, ProviderEvent, Session, Turn } from "../contract.ts";
-import { classify, exitFailure, failure } from "../failure.ts";
+import { classify, exitFailure, failure } from "../adapter/failure.ts";
 import { headless } from "./invocation.ts";
 import { RolloutWatch } from "./rollout_watch.ts";
 
@@ -15,7 +15,7 @@ export async function* runTurn(
       kind: "session_not_found",
     });
   }
-  let rollout = session && new RolloutWatch(session.id, host).skipToEnd();
+  let rollout = session && new RolloutWatch(session.id, host, true);
   const codex = host.spawn(await headless(turn, host, session));
   let reply = "";
   let ending: ProviderEvent | undefined;

@@ -1,6 +1,8 @@
 /** copilot's command lines. Its list flags swallow the words after them, so all take `=`. */
 import { dirname } from "node:path";
 import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
+import { withoutSlashCommand } from "../adapter/invocation.ts";
+import { allowedPrefixes } from "../adapter/permit.ts";
 import { allowHook } from "./allow_hook.ts";
 
 /** One turn. `sessionFlag` starts or resumes its session. */
@@ -9,8 +11,7 @@ export function headless(turn: Turn, host: Host, sessionFlag: string): Invocatio
   return {
     args: ["--output-format=json", "--no-auto-update", "--no-ask-user", sessionFlag, ...args],
     env,
-    // A leading slash would run one of copilot's own commands.
-    stdin: turn.text.startsWith("/") ? ` ${turn.text}` : turn.text,
+    stdin: withoutSlashCommand(turn.text),
   };
 }
 
@@ -29,7 +30,7 @@ function member(turn: Omit<Turn, "text">, host: Host): Invocation {
   // There is no flag for a system prompt, but such a file in a listed folder is added to it.
   const role = host.scratchFile("role/lmctl.instructions.md", turn.systemPrompt);
   const instructions = [host.env.COPILOT_CUSTOM_INSTRUCTIONS_DIRS, dirname(role)];
-  const hook = turn.access === "edit" && allowHook([...turn.teamCommands, ...turn.allow], host);
+  const hook = turn.access === "edit" && allowHook(allowedPrefixes(turn), host);
   return {
     args: [
       ...["-C", turn.dir],

@@ -1,14 +1,20 @@
 /** copilot's own record of sessions: `session-state/<session id>/events.jsonl`. */
 import { basename, join } from "node:path";
 import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
-import { modifiedAt, pathsUnder, pickFrom, timestampOf } from "../native_store.ts";
+import {
+  lastFrom,
+  modifiedAt,
+  pathsUnder,
+  pickFrom,
+  timestampOf,
+} from "../adapter/native_store.ts";
 
 export function logPath(id: string, host: Host): string {
   return join(sessionsDir(host), id, "events.jsonl");
 }
 
-export async function observeModel({ id }: Session, host: Host): Promise<string | undefined> {
-  return (await Array.fromAsync(pickFrom(host.readJsonLines(logPath(id, host)), modelOf))).at(-1);
+export function observeModel({ id }: Session, host: Host): Promise<string | undefined> {
+  return lastFrom(host.readJsonLines(logPath(id, host)), modelOf);
 }
 
 export function transcript({ id }: Session, host: Host): AsyncIterable<TranscriptEntry> {

@@ -1,5 +1,6 @@
 /** dsh takes its settings as a patch over a profile's plugins, for one run. */
 import type { Host, Invocation, Session, Turn } from "../contract.ts";
+import { mcpToolNames, SHELL_TIMEOUT_MS } from "../adapter/invocation.ts";
 import { DRIVER } from "./driver.ts";
 import { OWN_PROVIDER } from "./store.ts";
 
@@ -11,11 +12,10 @@ const READER_TOOLS = [
   ...["read", "read_image", "glob", "grep", "web_search", "skill", "todo_write"],
   ...["bash", "job_list", "job_output", "job_kill"],
 ];
-const SHELL_TIMEOUT_MS = 3_600_000;
 
 export function headless(turn: Turn, host: Host, session?: Session): Invocation {
   const permissions = PRESETS[turn.access];
-  const team = turn.mcp.tools.map((tool) => `mcp__${turn.mcp.name}__${tool}`);
+  const team = mcpToolNames(turn.mcp);
   const request = {
     text: turn.text,
     systemPrompt: turn.systemPrompt,

@@ -1,13 +1,13 @@
 /** dsh's own record of sessions: `sessions/<folder>/<session id>/session.jsonl.zstd`. */
 import { basename, dirname, join } from "node:path";
 import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
-import { modifiedAt, pathsUnder, pickFrom } from "../native_store.ts";
+import { lastFrom, modifiedAt, pathsUnder, pickFrom } from "../adapter/native_store.ts";
 
 /** The provider that a model name without one goes to. */
 export const OWN_PROVIDER = "deepseek-official";
 
-export async function observeModel(session: Session, host: Host): Promise<string | undefined> {
-  return (await Array.fromAsync(pickFrom(rowsOf(session, host), modelOf))).at(-1);
+export function observeModel(session: Session, host: Host): Promise<string | undefined> {
+  return lastFrom(rowsOf(session, host), modelOf);
 }
 
 export function transcript(session: Session, host: Host): AsyncIterable<TranscriptEntry> {

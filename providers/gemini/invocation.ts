@@ -1,8 +1,9 @@
 /** gemini's command lines. It forgets model, role and permissions between runs. */
 import { delimiter, dirname } from "node:path";
 import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
-import { literalInput, workspaceFlags } from "../gemini_family.ts";
-import { ContextFolder } from "../context_folder.ts";
+import { unset } from "../adapter/invocation.ts";
+import { literalInput, workspaceFlags } from "../adapter/gemini_family.ts";
+import { ContextFolder } from "../adapter/context_folder.ts";
 import { permissionFlags } from "./policy.ts";
 
 /** One turn, but for the flag that names its session. */
@@ -49,7 +50,7 @@ function withoutImports(text: string): string {
 function memberEnv(turn: Omit<Turn, "text">, host: Host): Invocation["env"] {
   const inGitHubActions = host.env.GITHUB_SHA || host.env.SURFACE === "Github";
   return {
-    ...Object.fromEntries(PARENT_MARKERS.map((name) => [name, undefined])),
+    ...unset(PARENT_MARKERS),
     ...inGitHubActions ? launcherThroughRedaction(turn, host) : {},
   };
 }

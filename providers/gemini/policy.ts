@@ -1,8 +1,9 @@
 /** Holds a member to its access level with gemini's policy rules. */
 import { join } from "node:path";
 import type { Host, Turn } from "../contract.ts";
-import { listFlag } from "../gemini_family.ts";
-import { readJsonFile } from "../json_file.ts";
+import { allowedPrefixes } from "../adapter/permit.ts";
+import { listFlag } from "../adapter/gemini_family.ts";
+import { readJsonFile } from "../adapter/json_file.ts";
 import { geminiHome } from "./store.ts";
 
 export function permissionFlags(turn: Omit<Turn, "text">, host: Host): string[] {
@@ -38,8 +39,9 @@ const WRITING_TOOLS = [
 ];
 
 /** gemini has no flag for an MCP server, so a member calls its teammates by shell. */
-function rulesFor({ access, allow, teamCommands }: Omit<Turn, "text">): Rule[] {
-  const commandPrefix = [...teamCommands, ...access === "edit" ? allow : []];
+function rulesFor(turn: Omit<Turn, "text">): Rule[] {
+  const { access } = turn;
+  const commandPrefix = allowedPrefixes(turn);
   const denied = [...PLAN_TOOLS, ...access === "read" ? WRITING_TOOLS : []];
   // A rule with a prefix turns down redirections, even in the mode that allows everything.
   const approve = access !== "full" && commandPrefix.length > 0;

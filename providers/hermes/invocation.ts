@@ -1,6 +1,7 @@
 /** hermes's command lines. It takes no MCP server for one run, so teammates are called by shell. */
 import { delimiter } from "node:path";
 import type { Invocation, ResumedTurn, Session, Turn } from "../contract.ts";
+import { SHELL_TIMEOUT_MS, unset } from "../adapter/invocation.ts";
 
 /** One turn, in a new session unless one is given. */
 export function headless(turn: Turn, session?: Session): Invocation {
@@ -14,9 +15,6 @@ export function headless(turn: Turn, session?: Session): Invocation {
 export function interactive(turn: Omit<ResumedTurn, "text">): Invocation {
   return { args: ["chat", ...memberFlags(turn, turn.session)], env: memberEnv(turn) };
 }
-
-/** Long enough for a teammate called by shell, yet a command that hangs does end. */
-const SHELL_TIMEOUT_S = 3600;
 
 /** What a hermes that started lmctl left in the environment. */
 const PARENT_MARKERS = [
@@ -42,11 +40,11 @@ function memberEnv(turn: Omit<Turn, "text">): Invocation["env"] {
   const longest = String(Math.ceil(turn.mcp.timeoutMs / 1000));
   const folders = [turn.dir, ...turn.writable].join(delimiter);
   return {
-    ...Object.fromEntries(PARENT_MARKERS.map((name) => [name, undefined])),
+    ...unset(PARENT_MARKERS),
     HERMES_EPHEMERAL_SYSTEM_PROMPT: turn.systemPrompt,
     // This confines its file tools, though not its shell.
     ...turn.access === "full" ? {} : { HERMES_WRITE_SAFE_ROOT: folders },
-    TERMINAL_TIMEOUT: String(SHELL_TIMEOUT_S),
+    TERMINAL_TIMEOUT: String(SHELL_TIMEOUT_MS / 1000),
     TERMINAL_MAX_FOREGROUND_TIMEOUT: longest,
     HERMES_CONCURRENT_TOOL_TIMEOUT_S: longest,
   };

@@ -2,7 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
-import { pathsUnder } from "../native_store.ts";
+import { pathsUnder } from "../adapter/native_store.ts";
 
 /** The model in the output is the one asked for, which a fallback may have replaced. */
 export function observeModel({ id }: Session, host: Host): string | undefined {
@@ -33,13 +33,8 @@ export async function* listSessions(dir: string, host: Host): AsyncGenerator<Lis
 function query(host: Host, sql: string, value: string): Json[] {
   const path = fileIn(profileFolder(host), "state.db");
   if (!path) return [];
-  const database = new DatabaseSync(path, { readOnly: true });
-  try {
-    database.exec("PRAGMA busy_timeout = 5000");
-    return host.parseJson(JSON.stringify(database.prepare(sql).all(value))).list();
-  } finally {
-    database.close();
-  }
+  using database = new DatabaseSync(path, { readOnly: true, timeout: 5000 });
+  return host.parseJson(JSON.stringify(database.prepare(sql).all(value))).list();
 }
 
 function profileFolder({ env }: Host): string {

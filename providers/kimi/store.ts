@@ -1,7 +1,13 @@
 /** kimi's own record of sessions: an index, and `agents/<agent>/wire.jsonl` in each one's folder. */
 import { basename, join } from "node:path";
 import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
-import { contentText, modifiedAt, pathsUnder, pickFrom } from "../native_store.ts";
+import {
+  contentText,
+  lastFrom,
+  modifiedAt,
+  pathsUnder,
+  pickFrom,
+} from "../adapter/native_store.ts";
 
 /** kimi's alias for the model that `KIMI_MODEL_NAME` sets up. */
 export const ENV_MODEL = "__kimi_env_model__";
@@ -23,8 +29,8 @@ export async function folderOf(id: string, host: Host): Promise<string | undefin
   return rows.findLast((row) => row.string("sessionId") === id)?.string("workDir");
 }
 
-export async function observeModel({ id }: Session, host: Host): Promise<string | undefined> {
-  return (await Array.fromAsync(pickFrom(rowsOf(id, host), modelOf))).at(-1);
+export function observeModel({ id }: Session, host: Host): Promise<string | undefined> {
+  return lastFrom(rowsOf(id, host), modelOf);
 }
 
 export function transcript({ id }: Session, host: Host): AsyncIterable<TranscriptEntry> {

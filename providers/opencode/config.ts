@@ -1,7 +1,7 @@
 /** The config of one turn. opencode has no flags for a role, permissions or MCP servers. */
 import type { Host, Turn } from "../contract.ts";
-import { withoutComments } from "../json_file.ts";
-import { ask } from "./ask.ts";
+import { withoutComments } from "../adapter/json_file.ts";
+import { ask } from "../adapter/ask.ts";
 import type { Cli } from "./dialect.ts";
 
 type Member = Omit<Turn, "text">;

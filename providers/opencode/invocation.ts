@@ -1,6 +1,7 @@
 /** The command lines of opencode and its forks. */
 import type { Invocation, ResumedTurn, Turn } from "../contract.ts";
-import { ContextFolder } from "../context_folder.ts";
+import { SHELL_TIMEOUT_MS } from "../adapter/invocation.ts";
+import { ContextFolder } from "../adapter/context_folder.ts";
 import { configEnv, READER_AGENT } from "./config.ts";
 import type { Cli } from "./dialect.ts";
 
@@ -29,9 +30,6 @@ export async function interactive(turn: Omit<ResumedTurn, "text">, cli: Cli): Pr
 }
 
 const ACCESS_FLAGS = { read: [`--agent=${READER_AGENT}`], edit: [], full: ["--auto"] };
-
-/** Long enough for a teammate called by shell, yet a command that hangs does end. */
-const SHELL_TIMEOUT_MS = 3_600_000;
 
 function memberFlags(turn: Omit<Turn, "text">): string[] {
   return [...turn.model ? [`--model=${turn.model}`] : [], ...ACCESS_FLAGS[turn.access]];

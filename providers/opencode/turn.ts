@@ -1,10 +1,10 @@
 /** Runs one turn of `opencode run` and follows it to the end. No line says that it is over. */
 import type { Json, Line, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
-import { classify, exitFailure, type Failure, failure } from "../failure.ts";
+import { classify, exitFailure, type Failure, failure } from "../adapter/failure.ts";
 import { sumUsage } from "../message_stream.ts";
-import { RequestTally } from "../request_tally.ts";
-import { ContextFolder } from "../context_folder.ts";
-import { toolEvent } from "../tool_event.ts";
+import { RequestTally } from "../adapter/request_tally.ts";
+import { ContextFolder } from "../adapter/context_folder.ts";
+import { toolEvent } from "../adapter/tool_event.ts";
 import type { Cli } from "./dialect.ts";
 import { headless } from "./invocation.ts";
 import { checkedMemo, preflight } from "./preflight.ts";
@@ -100,8 +100,7 @@ function callEvent(part: Json): ProviderEvent {
     return { type: "tool", name: input.string("tool") ?? "tool", denied };
   }
   const denied = DENIED.test(part.string("state.error") ?? "");
-  const call = toolEvent(part.string("tool"), input);
-  return { ...call, detail: call.detail ?? input.string("filePath"), denied };
+  return { ...toolEvent(part.string("tool"), input), denied };
 }
 
 /** Its input leaves out cached tokens, and its output reasoning. It costs an unpriced model at 0. */

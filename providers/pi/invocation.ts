@@ -1,5 +1,6 @@
 /** pi's command lines. It forgets the role and the tools between runs, so each has them all. */
 import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
+import { unset } from "../adapter/invocation.ts";
 import { findSession } from "./store.ts";
 
 /** The title of the question that the extension asks before a tool that can change something. */
@@ -17,10 +18,13 @@ export function interactive(turn: Omit<ResumedTurn, "text">, host: Host): Invoca
 }
 
 /** What a pi that started lmctl left in the environment. */
-const WITHOUT_PARENT_MARKERS = Object.fromEntries(
-  ["PI_SESSION_ID", "PI_SESSION_FILE", "PI_PROVIDER", "PI_MODEL", "PI_REASONING_LEVEL"]
-    .map((name) => [name, undefined]),
-);
+const WITHOUT_PARENT_MARKERS = unset([
+  "PI_SESSION_ID",
+  "PI_SESSION_FILE",
+  "PI_PROVIDER",
+  "PI_MODEL",
+  "PI_REASONING_LEVEL",
+]);
 
 function memberFlags(turn: Omit<Turn, "text">, host: Host): string[] {
   const tools = {

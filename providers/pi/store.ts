@@ -1,7 +1,14 @@
 /** pi's own record of sessions: `sessions/<folder>/<time>_<session id>.jsonl`. */
 import { dirname, join } from "node:path";
 import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
-import { contentText, modifiedAt, pathsUnder, pickFrom, timestampOf } from "../native_store.ts";
+import {
+  contentText,
+  lastFrom,
+  modifiedAt,
+  pathsUnder,
+  pickFrom,
+  timestampOf,
+} from "../adapter/native_store.ts";
 
 /** A session's file. The memo names it, since the user's settings can put it anywhere. */
 export function findSession({ id, memo }: Session, host: Host): string | undefined {
@@ -9,8 +16,8 @@ export function findSession({ id, memo }: Session, host: Host): string | undefin
     .find((path) => path.endsWith(`_${id}.jsonl`));
 }
 
-export async function observeModel(session: Session, host: Host): Promise<string | undefined> {
-  return (await Array.fromAsync(pickFrom(rowsOf(session, host), modelOf))).at(-1);
+export function observeModel(session: Session, host: Host): Promise<string | undefined> {
+  return lastFrom(rowsOf(session, host), modelOf);
 }
 
 export function transcript(session: Session, host: Host): AsyncIterable<TranscriptEntry> {

@@ -1,11 +1,12 @@
 /** Drives pi through one turn, over its RPC protocol. */
 import type { Host, Json, ProviderEvent, ResumedTurn, Turn, Usage } from "../contract.ts";
-import { exitFailure, failure } from "../failure.ts";
-import { contentText } from "../native_store.ts";
-import { mayChange, mayRun } from "../permit.ts";
-import { RequestTally, withCachedInput } from "../request_tally.ts";
-import { wrongFolder } from "../session_folder.ts";
-import { toolEvent } from "../tool_event.ts";
+import { withoutSlashCommand } from "../adapter/invocation.ts";
+import { exitFailure, failure } from "../adapter/failure.ts";
+import { contentText } from "../adapter/native_store.ts";
+import { mayChange, mayRun } from "../adapter/permit.ts";
+import { RequestTally, withCachedInput } from "../adapter/request_tally.ts";
+import { wrongFolder } from "../adapter/session_folder.ts";
+import { toolEvent } from "../adapter/tool_event.ts";
 import { headless, PERMISSION_TITLE } from "./invocation.ts";
 import { findSession, modelOf } from "./store.ts";
 
@@ -43,8 +44,7 @@ async function* runTurn(turn: Turn, host: Host, session: string[]): AsyncGenerat
           id: line.string("data.sessionId") ?? "",
           memo: line.string("data.sessionFile"),
         };
-        // A leading slash would run a command, a skill or a template.
-        send({ type: "prompt", message: turn.text.startsWith("/") ? ` ${turn.text}` : turn.text });
+        send({ type: "prompt", message: withoutSlashCommand(turn.text) });
         break;
       case "prompt":
         if (line.string("data.disposition") !== "handled") break;

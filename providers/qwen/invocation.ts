@@ -1,7 +1,8 @@
 /** qwen's command lines. It forgets model, role and approval mode between runs. */
 import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
-import { literalInput, workspaceFlags } from "../gemini_family.ts";
-import { ContextFolder } from "../context_folder.ts";
+import { unset } from "../adapter/invocation.ts";
+import { literalInput, workspaceFlags } from "../adapter/gemini_family.ts";
+import { ContextFolder } from "../adapter/context_folder.ts";
 import { permissionFlags } from "./permissions.ts";
 import { settingsEnv } from "./settings.ts";
 
@@ -55,7 +56,7 @@ function memberFlags(turn: Omit<Turn, "text">, folder: ContextFolder): string[] 
 
 function memberEnv(turn: Omit<Turn, "text">, host: Host): Invocation["env"] {
   return {
-    ...Object.fromEntries(PARENT_MARKERS.map((name) => [name, undefined])),
+    ...unset(PARENT_MARKERS),
     ...settingsEnv(turn, host),
     QWEN_CODE_SUPPRESS_YOLO_WARNING: "1",
   };

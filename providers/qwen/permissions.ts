@@ -1,10 +1,12 @@
 /** Holds a member to its access level. qwen's `auto-edit` mode won't do: it edits any file. */
 import type { Turn } from "../contract.ts";
-import { listFlag } from "../gemini_family.ts";
+import { mcpToolNames } from "../adapter/invocation.ts";
+import { allowedPrefixes } from "../adapter/permit.ts";
+import { listFlag } from "../adapter/gemini_family.ts";
 
 export function permissionFlags(turn: Omit<Turn, "text">): string[] {
   if (turn.access === "full") return ["--approval-mode=yolo"];
-  const team = turn.mcp.tools.map((tool) => `mcp__${turn.mcp.name}__${tool}`);
+  const team = mcpToolNames(turn.mcp);
   const reader = turn.access === "read";
   return [
     "--approval-mode=default",
@@ -35,7 +37,7 @@ function editorRules(turn: Omit<Turn, "text">): string[] {
     .map((dir) => `/${dir.replace(/[,*()[\]{}!|\\]/g, "?")}/**`);
   return [
     ...[...new Set(globs)].flatMap((glob) => FILE_TOOLS.map((tool) => `${tool}(${glob})`)),
-    ...[...turn.teamCommands, ...turn.allow].map((prefix) => `run_shell_command(${prefix})`),
+    ...allowedPrefixes(turn).map((prefix) => `run_shell_command(${prefix})`),
     "web_fetch",
   ];
 }

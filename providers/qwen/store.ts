@@ -2,17 +2,14 @@
 import { basename, join } from "node:path";
 import type { Host, Json, ListedSession, Session, TranscriptEntry, Usage } from "../contract.ts";
 import { sumUsage } from "../message_stream.ts";
-import { modifiedAt, pathsUnder, timestampOf } from "../native_store.ts";
+import { modifiedAt, pathsUnder, pickFrom, timestampOf } from "../adapter/native_store.ts";
 
 export async function observeModel(session: Session, host: Host): Promise<string | undefined> {
   return (await usageSince(0, session, host)).model;
 }
 
-export async function* transcript(session: Session, host: Host): AsyncGenerator<TranscriptEntry> {
-  for await (const row of rowsOf(session, host)) {
-    const entry = entryOf(row);
-    if (entry) yield entry;
-  }
+export function transcript(session: Session, host: Host): AsyncIterable<TranscriptEntry> {
+  return pickFrom(rowsOf(session, host), entryOf);
 }
 
 export async function* listSessions(dir: string, host: Host): AsyncGenerator<ListedSession> {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { classify, exitFailure, failure } from "../../providers/failure.ts";
-import { resetTime } from "../../providers/reset_time.ts";
+import { classify, exitFailure, failure } from "../../providers/adapter/failure.ts";
+import { resetTime } from "../../providers/adapter/reset_time.ts";
 
 const KINDS = {
   auth_required: [

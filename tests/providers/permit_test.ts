@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { requestPattern } from "../../providers/copilot/allow_hook.ts";
-import { mayChange, mayRun } from "../../providers/permit.ts";
+import { mayChange, mayRun } from "../../providers/adapter/permit.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const GRANT = { access: "edit", allow: ["npm test", "git add"], teamCommands: ["lmctl chat"] };

@@ -5,7 +5,7 @@ import type {
   ProviderEvent,
   ProviderProcess,
 } from "../../../providers/contract.ts";
-import { exitFailure, type Failure, failure } from "../../../providers/failure.ts";
+import { exitFailure, type Failure, failure } from "../../../providers/adapter/failure.ts";
 
 /** Steps that yield events on their way to a value. */
 export type Exchange<T> = AsyncGenerator<ProviderEvent, T>;

@@ -1,6 +1,6 @@
 /** Answers an agent's permission requests from the member's grant. */
 import type { Json, McpServer, Turn } from "../../../providers/contract.ts";
-import { mayChange, mayRun } from "../../../providers/permit.ts";
+import { mayChange, mayRun } from "../../../providers/adapter/permit.ts";
 import { shellWord } from "../../words.ts";
 
 /** Whether the grant covers a tool call. One that doesn't say what it touches isn't covered. */

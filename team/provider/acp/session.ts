@@ -1,6 +1,6 @@
 /** Opens an agent's session and sets it up for a turn. */
 import type { AcpAgent, Host, Json, Session, Turn } from "../../../providers/contract.ts";
-import { failure } from "../../../providers/failure.ts";
+import { failure } from "../../../providers/adapter/failure.ts";
 import {
   type Connection,
   type Exchange,

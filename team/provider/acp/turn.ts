@@ -8,7 +8,8 @@ import type {
   Turn,
   Usage,
 } from "../../../providers/contract.ts";
-import { failure } from "../../../providers/failure.ts";
+import { withoutSlashCommand } from "../../../providers/adapter/invocation.ts";
+import { failure } from "../../../providers/adapter/failure.ts";
 import { Connection, TurnFailed } from "./connection.ts";
 import { Progress } from "./progress.ts";
 import { configure, openSession } from "./session.ts";
@@ -47,8 +48,7 @@ export async function* runAcpTurn(
 
 function promptText({ text, systemPrompt }: Turn, briefed: boolean): string {
   if (!briefed && !text.includes(systemPrompt)) return `${systemPrompt}\n\n${text}`;
-  // A leading slash would run one of the agent's own commands.
-  return text.startsWith("/") ? ` ${text}` : text;
+  return withoutSlashCommand(text);
 }
 
 /** Agents differ on whether input includes the cache and output the thoughts. The total has all. */

@@ -1,5 +1,5 @@
 /** Sorts what CLIs and APIs say about an error into lmctl's kinds of failure. */
-import type { Exit, FailureKind, ProviderEvent } from "./contract.ts";
+import type { Exit, FailureKind, ProviderEvent } from "../contract.ts";
 import { resetTime } from "./reset_time.ts";
 
 export type Failure = Extract<ProviderEvent, { type: "failure" }>;

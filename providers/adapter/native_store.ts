@@ -1,6 +1,6 @@
 /** For finding things in the folders where CLIs keep their sessions. */
 import { join } from "node:path";
-import type { Json } from "./contract.ts";
+import type { Json } from "../contract.ts";
 
 /** The paths of everything `depth` folders below `dir`, last name first. A missing folder has none. */
 export function* pathsUnder(dir: string, depth = 0): Generator<string> {
@@ -41,4 +41,14 @@ export async function* pickFrom<T>(
     const found = pick(row);
     if (found !== undefined) yield found;
   }
+}
+
+/** What `pick` finds in the last row where it finds anything. */
+export async function lastFrom<T>(
+  rows: AsyncIterable<Json>,
+  pick: (row: Json) => T | undefined,
+): Promise<T | undefined> {
+  let last: T | undefined;
+  for await (const row of rows) last = pick(row) ?? last;
+  return last;
 }

@@ -1,13 +1,18 @@
 /** Decides a tool call from the member's grant, for agents that ask before they act. */
 import { dirname, isAbsolute } from "node:path";
-import type { Turn } from "./contract.ts";
+import type { Turn } from "../contract.ts";
 
 type Grant = Pick<Turn, "access" | "allow" | "dir" | "writable" | "teamCommands">;
+
+/** The starts of the commands that the member may run below `full`. */
+export function allowedPrefixes({ access, allow, teamCommands }: Grant): string[] {
+  return [...teamCommands, ...access === "edit" ? allow : []];
+}
 
 /** Whether the member may run a shell command line. Each command in it must be allowed. */
 export function mayRun(grant: Grant, line: string): boolean {
   if (grant.access === "full") return true;
-  const prefixes = [...grant.teamCommands, ...grant.access === "edit" ? grant.allow : []];
+  const prefixes = allowedPrefixes(grant);
   return plainCommands(line)?.every((command) =>
     prefixes.some((prefix) => command === prefix || command.startsWith(`${prefix} `))
   ) ?? false;

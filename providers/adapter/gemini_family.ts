@@ -1,6 +1,7 @@
 /** The input and the folder flags of Gemini CLI, which Qwen Code has kept since it forked. */
 import { relative } from "node:path";
-import type { Turn } from "./contract.ts";
+import type { Turn } from "../contract.ts";
+import { withoutSlashCommand } from "./invocation.ts";
 import type { ContextFolder } from "./context_folder.ts";
 
 /** How much of a mentioned file a CLI passes on uncut. */
@@ -16,7 +17,7 @@ export interface MentionLimits {
  * content of a mentioned file alone, so a message with an `@` travels as one.
  */
 export function literalInput(text: string, folder: ContextFolder, limits: MentionLimits): string {
-  let input = text.startsWith("/") ? ` ${text}` : text;
+  let input = withoutSlashCommand(text);
   if (text.includes("@") && fits(text, limits)) {
     const mention = folder.write("message.txt", text).replace(/[\s,;!?()[\]{}"'`]/g, "\\$&");
     input = `The whole of this message to you is the content of @${mention} (shown below).`;

@@ -1,18 +1,21 @@
-import type { Host, Json } from "./contract.ts";
+import type { Host, Json } from "../contract.ts";
 
 const NEWLINE = 10;
 
-/** Follows files of JSON lines that a running CLI appends to, past what they hold at first. */
+/** Follows files of JSON lines that a running CLI appends to, reading only their new ends. */
 export class LogTail {
   readonly #paths: () => Iterable<string>;
   readonly #host: Host;
   readonly #offsets = new Map<string, number>();
 
-  /** `paths` may name files that don't exist yet, and more of them later. */
-  constructor(paths: () => Iterable<string>, host: Host) {
+  /**
+   * `paths` may name files that don't exist yet, and more of them later. What the `earlier` ones
+   * hold now is passed over.
+   */
+  constructor(paths: () => Iterable<string>, host: Host, earlier: Iterable<string> = paths()) {
     this.#paths = paths;
     this.#host = host;
-    for (const path of paths()) this.#offsets.set(path, sizeOf(path));
+    for (const path of earlier) this.#offsets.set(path, sizeOf(path));
   }
 
   /** The whole rows written since the last call. */

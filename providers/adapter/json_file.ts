@@ -1,4 +1,4 @@
-import type { Host, Json } from "./contract.ts";
+import type { Host, Json } from "../contract.ts";
 
 /** Reads one of a CLI's own JSON files. A missing file has no fields. */
 export function readJsonFile(path: string, host: Host): Json {

@@ -1,4 +1,4 @@
-import type { Session } from "./contract.ts";
+import type { Session } from "../contract.ts";
 import { type Failure, failure } from "./failure.ts";
 
 /** For a CLI whose tools run where the session began: the failure if that isn't the member's folder. */

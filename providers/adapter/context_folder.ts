@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Host } from "./contract.ts";
+import type { Host } from "../contract.ts";
 
 /**
  * A private folder for files that a CLI names to the model. Its path is the same in each of a

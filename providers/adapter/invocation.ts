@@ -1,0 +1,20 @@
+/** What the command lines of most CLIs have alike. */
+import type { McpServer } from "../contract.ts";
+
+/** Long enough for a teammate called by shell, yet a command that hangs does end. */
+export const SHELL_TIMEOUT_MS = 3_600_000;
+
+/** A message that won't run one of the CLI's own commands, as a leading slash would. */
+export function withoutSlashCommand(text: string): string {
+  return text.startsWith("/") ? ` ${text}` : text;
+}
+
+/** The changes that take these variables out of a program's environment. */
+export function unset(names: readonly string[]): Record<string, undefined> {
+  return Object.fromEntries(names.map((name) => [name, undefined]));
+}
+
+/** A server's tools, as claude and the CLIs that follow it name them. */
+export function mcpToolNames({ name, tools }: McpServer): string[] {
+  return tools.map((tool) => `mcp__${name}__${tool}`);
+}
