@@ -45,8 +45,12 @@ export async function* runTurn(
     if (type !== "result") continue;
     if (line.number("tokens.total")) yield usageOf(line.at("tokens"));
     const [text = "", error] = [line.string("text"), line.string("error")];
+    // The two outputs are read side by side, so an earlier line of stderr may not be in yet.
+    const { stderr } = await hermes.finish();
+    const empty = EMPTY_SESSION.exec(stderr);
+    if (empty) return yield failure(empty[0], { kind: "session_not_found" });
     if (line.number("exit_code") === 0) return yield { type: "result", text };
-    if (error === NO_START) return yield noStart(`${notices}\n${(await hermes.finish()).stderr}`);
+    if (error === NO_START) return yield noStart(`${notices}\n${stderr}`);
     return yield error ? failure(error) : unfinished(text);
   }
   const exit = await hermes.finish();
@@ -54,7 +58,7 @@ export async function* runTurn(
   yield NO_LOGIN.test(ended.message) ? { ...ended, kind: "auth_required" } : ended;
 }
 
-const EMPTY_SESSION = /^Session \S+ found but has no messages/;
+const EMPTY_SESSION = /^Session \S+ found but has no messages.*/m;
 const DENIED = /^\{.*"error": "(BLOCKED|Write denied)/;
 const NO_LOGIN = /no inference provider|no API key|credentials|hermes (auth|login|setup)/i;
 

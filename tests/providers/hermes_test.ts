@@ -1,8 +1,10 @@
 /** hermes end to end, on a stand-in that follows its source. */
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
+import hermes from "../../providers/hermes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { standIn } from "../support/stand_ins.ts";
+import { Replay } from "./support/replay.ts";
 
 const HERMES = standIn("hermes_stand_in.ts");
 
@@ -77,4 +79,13 @@ Deno.test("hermes's failures are classified, and leave the session id alone", as
   change(box, "DELETE FROM sessions");
   assert.equal(await kind("hello"), "session_not_found");
   assert.equal(box.sessionOf("Lead"), id);
+});
+
+Deno.test("a hermes that lost its history fails, even if its result is read first", async () => {
+  using host = new Replay({
+    lines: [{ type: "result", exit_code: 0, text: "done" }],
+    stderr: "Session s1 found but has no messages. Starting fresh.",
+  });
+  const events = await host.run(hermes, { session: { id: "s1" } });
+  assert.equal(events.at(-1).kind, "session_not_found");
 });
