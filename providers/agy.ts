@@ -17,6 +17,7 @@ const agy: Provider = {
   transcript,
   listSessions,
 
+  models: { vendors: ["google", "anthropic"], names: ["gpt-oss-120b"] },
   efforts: "any",
   access: ["read", "edit", "full"],
   allow: true,

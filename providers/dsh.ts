@@ -25,7 +25,7 @@ const dsh: Provider = {
   usage: true,
   loginHint: "set DEEPSEEK_API_KEY",
   testedVersion: "0.1.0-rc.8",
-  caution: "dsh is a developer preview, and lmctl relies on plugin interfaces of its 0.1.0-rc.8; " +
+  caution: "it is a developer preview, and lmctl relies on plugin interfaces of its 0.1.0-rc.8; " +
     "another version may not work",
 };
 

@@ -18,6 +18,13 @@ const OUTCOMES: Record<string, [string | Uint8Array, ...[RegExp, string][]]> = {
       "claude-opus-5",
     ],
   ],
+  "a model that its vendor only resells": [
+    "_MEMBER_ alias=Lead provider=gemini model=claude-opus-5",
+    [
+      /^error: Lead: model "claude-opus-5" is not offered by provider "gemini".* claude\b.* agy\b/,
+      "claude-opus-5",
+    ],
+  ],
   "a retired prefix": [`${LEAD}\n_SESSION_ alias=B`, [
     /^error: .*rename it to _MEMBER_/,
     "_SESSION_",
