@@ -1,11 +1,12 @@
+import { join } from "node:path";
 import manifest from "../../deno.json" with { type: "json" };
-import { LmctlError } from "../../team/error.ts";
+import { ifExists, LmctlError } from "../../team/error.ts";
 import { checkConformance, type Finding } from "../../team/plugins/conformance.ts";
 import { fetchPlugin, GIT_URL } from "../../team/plugins/fetch.ts";
 import { tryPlugin } from "../../team/plugins/install.ts";
 import { ensureLauncher, programFor } from "../../team/plugins/launcher.ts";
 import { childEnv } from "../../team/programs.ts";
-import { type LoadedProvider, loadProvider } from "../../team/provider/load.ts";
+import { type LoadedProvider, loadProvider, providerNames } from "../../team/provider/load.ts";
 import { command } from "../../team/words.ts";
 import { type Context, defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
@@ -31,6 +32,7 @@ export default defineCommand({
     const [given] = args.positionals;
     const options = { model: args.text("model"), json: args.has("json") };
     if (!/[./]/.test(given)) {
+      refuseFileByName(given, context.cwd);
       return report(await loadProvider(given.toLowerCase()), options, context);
     }
     if (GIT_URL.test(given)) {
@@ -47,6 +49,16 @@ export default defineCommand({
     return await report(loaded, options, context);
   },
 });
+
+/** A name never runs a file, but `plugin new NAME` has just written one. */
+function refuseFileByName(name: string, cwd: string): void {
+  if (providerNames().includes(name.toLowerCase())) return;
+  const file = [`${name}.ts`, name].find((file) => ifExists(() => Deno.statSync(join(cwd, file))));
+  if (!file) return;
+  throw new LmctlError("invalid", `"${name}" is not an installed plugin`, {
+    hint: `to test the code here, run ${command("plugin", "test", `./${file}`)}`,
+  });
+}
 
 async function report(
   loaded: LoadedProvider,

@@ -60,16 +60,28 @@ export async function importProvider(path: string, label: string): Promise<Provi
     assertProvider(provider);
     return provider;
   } catch (thrown) {
-    const [reason] = reasonOf(thrown).split("\n");
-    throw new LmctlError("provider_error", `Plugin ${label} is broken: ${reason}`);
+    throw new LmctlError("provider_error", `Plugin ${label} is broken: ${explain(thrown)}`);
   }
+}
+
+/** Deno's first line, with the place of a syntax error or the cure for a common mistake. */
+function explain(thrown: unknown): string {
+  const [reason, ...rest] = reasonOf(thrown).split("\n");
+  if (reason.startsWith('Import "lmctl"')) return `${reason}; use \`import type\``;
+  if (reason.startsWith('Module not found "file:')) {
+    return `${reason.replace(/\.$/, "")}; for a plugin of several files, give its folder`;
+  }
+  const place = /\bat file:.*\/(.+:\d+:\d+)/.exec(rest.join("\n"))?.[1];
+  return place ? `${reason} at ${place}` : reason;
 }
 
 function assertProvider(provider: unknown): asserts provider is Provider {
   if (!isObject(provider)) throw new Error("its default export must be an object");
   const version = field(provider, "apiVersion");
   if (typeof version === "number" && version > API_VERSION) {
-    throw new Error(`it has apiVersion ${version}, but this lmctl knows ${API_VERSION}: update it`);
+    throw new Error(
+      `it has apiVersion ${version}, but this lmctl knows ${API_VERSION}: update lmctl`,
+    );
   }
   const given = Object.entries(OPTIONAL).filter(([path]) => field(provider, path) !== undefined);
   const problems = [...Object.entries(REQUIRED), ...given]

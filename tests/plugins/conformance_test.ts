@@ -64,3 +64,9 @@ Deno.test("testing a path installs nothing", async () => {
   assert.equal((await box.json(["plugin", "test", "own.ts"])).ok, true);
   assert.deepEqual(await box.json(["plugin", "list"]), { plugins: [] });
 });
+
+Deno.test("a name that is only a file here isn't run, and its path is offered", async () => {
+  await using box = new Sandbox();
+  box.write("own.ts", plugin("own"));
+  assert.match(await box.fails(["plugin", "test", "own"]), /run `lmctl plugin test \.\/own\.ts`/);
+});

@@ -76,7 +76,9 @@ Deno.test("add refuses what is no plugin, says why, and keeps the installed one"
     [plugin("../own"), /`name` must be lower-case/],
     ["export const provider = {};", /default export must be an object/],
     ['throw new Error("no luck");', /bad\.ts is broken: no luck/],
-    ["export default {", /bad\.ts is broken/],
+    ["\nexport default { a b };", /bad\.ts is broken: SyntaxError.* at bad\.ts:2:\d+/],
+    ['import { Provider } from "lmctl";', /use `import type`/],
+    ['import "./part.ts";', /not found "part\.ts"; .*give its folder/],
   ];
   for (const [source, reason] of cases) {
     box.write("bad.ts", source);
