@@ -3,7 +3,7 @@ import type { Provider } from "./contract.ts";
 import { opencodeFamily } from "./opencode/family.ts";
 
 const opencode: Provider = {
-  ...opencodeFamily({ command: "opencode", tui: [] }),
+  ...opencodeFamily({ command: "opencode", tui: [], makeDatabase: ["db", "path"] }),
   installHint: "npm install -g opencode-ai",
   loginHint: "run `opencode auth login`",
   testedVersion: "1.19.5",

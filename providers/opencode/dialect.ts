@@ -5,6 +5,8 @@ export interface Dialect {
   command: string;
   /** The words that open its interface. */
   tui: readonly string[];
+  /** The words that make its database and do nothing else, where they are known. */
+  makeDatabase?: readonly string[];
   /** Config that it needs besides opencode's, for an access level to hold. */
   config?: Record<Access, object>;
 }

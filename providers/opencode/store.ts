@@ -2,7 +2,7 @@
  * Reads sessions from the CLI's database, and nothing else in it. Its `export` command is no use:
  * it exits before a pipe has taken a long session.
  */
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import type { Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 import { pathsUnder } from "../adapter/native_store.ts";
@@ -60,13 +60,17 @@ export function textOf(messageId: string, cli: Cli): string {
   return query(cli, sql, [messageId]).map((row) => row.text).join("\n\n");
 }
 
-/** Each release channel has a database of its own. */
-function query({ dialect, host: { env } }: Cli, sql: string, values: (string | number)[]) {
+/** The databases that exist. Each release channel has its own. */
+export function databases({ dialect, host: { env } }: Cli): string[] {
   const home = join(env.XDG_DATA_HOME || join(env.HOME ?? "", ".local", "share"), dialect.command);
-  const paths = env.OPENCODE_DB
-    ? [resolve(home, env.OPENCODE_DB)]
+  const chosen = env.OPENCODE_DB && resolve(home, env.OPENCODE_DB);
+  return chosen
+    ? [...pathsUnder(dirname(chosen))].filter((path) => path === chosen)
     : [...pathsUnder(home)].filter((path) => /\/(opencode|lmplayer)[^/]*\.db$/.test(path));
-  return paths.flatMap((path) => {
+}
+
+function query(cli: Cli, sql: string, values: (string | number)[]) {
+  return databases(cli).flatMap((path) => {
     using database = new DatabaseSync(path, { readOnly: true, timeout: 5000 });
     return database.prepare(sql).all(...values);
   });

@@ -6,6 +6,7 @@ import { RequestTally } from "../adapter/request_tally.ts";
 import { ContextFolder } from "../adapter/context_folder.ts";
 import { toolEvent } from "../adapter/tool_event.ts";
 import type { Cli } from "./dialect.ts";
+import { ensureDatabase } from "./first_run.ts";
 import { headless } from "./invocation.ts";
 import { checkedMemo, preflight } from "./preflight.ts";
 import { messagesSince, textOf } from "./store.ts";
@@ -15,6 +16,7 @@ export async function* runTurn(
   cli: Cli,
   session?: Session,
 ): AsyncGenerator<ProviderEvent> {
+  if (!session) await ensureDatabase(cli);
   const refusal = await preflight(turn, cli, session);
   if (refusal) return yield refusal;
   using folder = new ContextFolder(cli.host, session?.id ?? crypto.randomUUID());
