@@ -43,7 +43,8 @@ function plainCommands(line: string): string[] | undefined {
     if (separator) commands.push("");
     else commands[commands.length - 1] += piece;
   }
-  const found = commands.map((command) => command.trim()).filter(Boolean);
+  // To a shell, any other blank is part of the program's name.
+  const found = commands.map((command) => command.replace(/^[ \t]+/, "")).filter(Boolean);
   return read === line.length && found.length > 0 ? found : undefined;
 }
 

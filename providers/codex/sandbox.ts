@@ -44,8 +44,12 @@ async function mcpServers(host: Host): Promise<string[]> {
   const { code, stdout, stderr } = await ask(host, {
     args: ["mcp", "list", "--json", ...NO_ADD_ONS],
   });
-  if (code !== 0) throw new Error(`Cannot list codex's MCP servers to enforce read: ${stderr}`);
-  return host.parseJson(stdout).list().flatMap((server) => server.string("name") ?? []);
+  // A wrapper may print lines of its own first. No list must never pass for an empty one.
+  const servers = host.parseJson(stdout.slice(stdout.search(/^\[(\]?$|\{)/m)));
+  if (code !== 0 || !Array.isArray(servers.value)) {
+    throw new Error(`Cannot list codex's MCP servers to enforce read: ${stderr || stdout}`);
+  }
+  return servers.list().flatMap((server) => server.string("name") ?? []);
 }
 
 /** The folders that git writes to. The sandbox keeps each read-only unless it is named exactly. */

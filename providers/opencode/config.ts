@@ -1,6 +1,7 @@
 /** The config of one turn. opencode has no flags for a role, permissions or MCP servers. */
 import type { Host, Turn } from "../contract.ts";
 import { withoutComments } from "../adapter/json_file.ts";
+import { allowedPrefixes } from "../adapter/permit.ts";
 import { ask } from "../adapter/ask.ts";
 import type { Cli } from "./dialect.ts";
 
@@ -39,11 +40,15 @@ export async function configEnv(
 function rulesFor(turn: Member): object {
   if (turn.access === "full") return teamTools(turn);
   // opencode has no sandbox, and by default runs any command.
+  const forAll = (rest: string, action: string): object =>
+    each(allowedPrefixes(turn).map((prefix) => `${prefix} ${rest}`), action);
   const bash = {
     "*": "deny",
-    ...each([...turn.teamCommands, ...turn.allow].map((prefix) => `${prefix} *`), "allow"),
+    ...forAll("*", "allow"),
     // A rule matches a redirection along with its command, and the file could be anywhere.
-    ...each(turn.teamCommands.map((prefix) => `${prefix} *>*`), "deny"),
+    ...forAll("*>*", "deny"),
+    ...forAll("*2>&1", "allow"),
+    ...forAll("*>*>*", "deny"),
   };
   return { bash, external_directory: writableFolders(turn), ...teamTools(turn) };
 }

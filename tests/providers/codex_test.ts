@@ -113,3 +113,11 @@ Deno.test("instructions too long for an argument go in the first message", async
   assert.equal(stdin, `${systemPrompt}\n\nhi`);
   assert.ok(args.every((arg) => arg.length < 1000));
 });
+
+Deno.test("a reader's MCP servers are switched off, or its turn doesn't start", async () => {
+  const listing = ["[wrapper] starting", "[", '{ "name": "mine" }', "]"];
+  using host = new Replay({ lines: listing }, {}, { lines: ["no servers to show"] });
+  await host.run(codex, { access: "read" });
+  assert.match(host.invocations[1].args.join(" "), /"mine"=\{"enabled"=false\}/);
+  await assert.rejects(host.run(codex, { access: "read" }), /Cannot list codex's MCP servers/);
+});

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { requestPattern } from "../../providers/copilot/allow_hook.ts";
 import { mayChange, mayRun } from "../../providers/adapter/permit.ts";
+import { isGranted } from "../../team/provider/acp/permission.ts";
+import { JsonReader } from "../../team/provider/json.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const GRANT = { access: "edit", allow: ["npm test", "git add"], teamCommands: ["lmctl chat"] };
@@ -16,6 +18,7 @@ const REFUSED = [
   "",
   "npm tests",
   "X=1 npm test",
+  "\u00a0npm test",
   "npm test; touch x",
   "npm test\ntouch x",
   "npm test | tee x",
@@ -56,4 +59,12 @@ Deno.test("a file may change only inside the member's folders, wherever links le
   const refused = ["../a", "out/a", "out/../a", "dangling", "~/a", `${box.dir}-next/a`];
   assert.deepEqual([...allowed, ...refused].filter((path) => mayChange(grant, path)), allowed);
   assert.ok(!mayChange({ ...grant, access: "read" }, "a.txt"));
+});
+
+Deno.test("an ACP agent's allowed command runs only in the member's folders", async () => {
+  await using box = new Sandbox();
+  const turn = { ...GRANT, dir: box.dir, writable: [] };
+  const runsIn = (cwd) =>
+    isGranted(turn, new JsonReader({ kind: "execute", rawInput: { command: "npm test", cwd } }));
+  assert.deepEqual([undefined, "src", box.home].map(runsIn), [true, true, false]);
 });

@@ -21,6 +21,24 @@ grants(opencode, {
   showsRetry: true,
 });
 
+Deno.test("members that are seeded at once share opencode's first run", async () => {
+  const members = ["A", "B", "C"].map((alias) => `alias=${alias} provider=opencode`);
+  await using team = await RealTeam.create([opencode], members);
+  await team.seedAll();
+  assert.equal(new Set(team.read("team.lmctl").match(/sessionid=\S+/g)).size, 3);
+});
+
+Deno.test("an allowed command of opencode's can't redirect to a file", async () => {
+  await using team = await RealTeam.create([opencode], [
+    `alias=Lead provider=opencode model=${opencode.model} allow=touch`,
+  ]);
+  await team.seedAll();
+  const [one, two] = [`${team.home}/one`, `${team.home}/two`];
+  const lines = [`touch a > ${one}`, `touch b >${two} 2>&1`, "touch c 2>&1"];
+  await team.chat("Lead", team.model.script(...lines.map((shell) => ({ shell }))));
+  assert.deepEqual([one, two, "c"].filter((file) => team.exists(file)), ["c"]);
+});
+
 Deno.test("what opencode leaves unsaid is found out", async () => {
   await using team = await RealTeam.create([opencode], [
     `alias=Lead provider=opencode model=${opencode.model}`,

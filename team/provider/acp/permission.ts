@@ -19,7 +19,10 @@ export function isGranted(turn: Turn, call: Json): boolean {
     }
     case "execute": {
       const command = commandOf(call);
-      return command === undefined ? isTeamTool(turn.mcp, call) : mayRun(turn, command);
+      if (command === undefined) return isTeamTool(turn.mcp, call);
+      // An allowed command is allowed in the member's folders, not wherever the call names.
+      const folder = call.string("rawInput.cwd") ?? call.string("rawInput.workdir") ?? turn.dir;
+      return mayRun(turn, command) && mayChange({ ...turn, access: "edit" }, folder);
     }
     default:
       return isTeamTool(turn.mcp, call);
