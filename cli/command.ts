@@ -36,6 +36,8 @@ export interface Command<Name extends string = string> {
   flags: Readonly<Record<Name, Flag>>;
   /** The least and the most arguments that it takes. */
   arity: readonly [number, number];
+  /** Puts other ways of saying the same into this command's own words, before they are read. */
+  translate?(argv: readonly string[]): readonly string[];
   /** Gives the exit code, or nothing for 0. A failure is thrown as an `LmctlError`. */
   run(args: Arguments<Name>, context: Context): Promise<number | void> | number | void;
 }

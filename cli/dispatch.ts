@@ -20,13 +20,14 @@ export async function dispatch(argv: readonly string[], context: Context): Promi
 }
 
 async function run(
-  { entry, rest }: { entry: Entry; rest: string[] },
+  { entry, rest: typed }: { entry: Entry; rest: string[] },
   context: Context,
 ): Promise<number> {
   const [{ default: command }, { Arguments }] = await Promise.all([
     entry.load(),
     import("./arguments.ts"),
   ]);
+  const rest = command.translate?.(typed) ?? typed;
   const args = new Arguments<string>(rest, { ...command.flags, help: HELP });
   if (args.has("help")) {
     printLines(context.channel, commandHelp(entry, command));
@@ -91,7 +92,8 @@ async function unknownCommand(argv: readonly string[], group: Entry[]): Promise<
   const names = COMMANDS.filter(({ summary }) => summary).flatMap((
     e,
   ) => [e.name, ...e.aliases ?? []]);
-  const meant = closest(first, [...names.map((name) => name.split(" ")[0]), "--help", "--version"]);
+  const meant = names.find((name) => name.startsWith(`${first} `)) ??
+    closest(first, [...names.map((name) => name.split(" ")[0]), "--help", "--version"]);
   return new LmctlError(
     "usage",
     `Unknown ${first.startsWith("-") ? "flag" : "command"} "${first}"`,

@@ -4,6 +4,7 @@ import { denoArguments } from "../cli/permissions.ts";
 import { ifExists } from "../team/error.ts";
 import { expandHome, replaceFile } from "../team/home.ts";
 import { writeLauncher } from "../team/plugins/launcher.ts";
+import { launcherScript } from "../team/supervisor/launcher.ts";
 import { shellWord } from "../team/words.ts";
 import { bundle } from "./bundle.ts";
 
@@ -21,8 +22,7 @@ export async function install(root: string): Promise<string> {
   ifExists(() => Deno.removeSync(draft));
 
   const launcher = join(bin, "lmctl");
-  const command = [deno, ...denoArguments(program)].map(shellWord).join(" ");
-  replaceFile(launcher, `#!/bin/sh\nexec ${command} "$@"\n`, 0o755);
+  replaceFile(launcher, launcherScript([deno, ...denoArguments(program)]), 0o755);
   writeLauncher(bin);
   return launcher;
 }

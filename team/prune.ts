@@ -14,9 +14,9 @@ import {
   removeRows,
   storeBytes,
 } from "./store/prune.ts";
+import { inSpells } from "./store/spells.ts";
 import type { Store } from "./store/store.ts";
 import { runningTurns } from "./store/turns.ts";
-import { sleep } from "./time.ts";
 
 /** How much was removed, or would be. Only a real run knows `freedBytes`. */
 export interface Pruned {
@@ -31,9 +31,6 @@ export interface Pruned {
 
 const ROWS_A_STEP = 50;
 const PAGES_A_STEP = 250;
-/** Others write between two spells of work. SQLite keeps no queue, so they need a real pause. */
-const SPELL_MS = 40;
-const PAUSE_MS = 25;
 /** A process makes its folder before it locks it, and a probe in between would fail its lock. */
 const YOUNG_FOLDER_MS = 60_000;
 
@@ -63,21 +60,6 @@ export async function prune(
   await inSpells(caller, pageSteps(store));
   foldLog(store);
   return { ...counts, freedBytes: Math.max(0, bytes - storeBytes(store)) };
-}
-
-/** Takes steps in short transactions, and adds up what they yield. */
-async function inSpells({ runtime, signal }: Caller, steps: Iterator<number>): Promise<number> {
-  let total = 0;
-  const spell = (): boolean => {
-    const until = Date.now() + SPELL_MS;
-    for (let step = steps.next(); !step.done; step = steps.next()) {
-      total += step.value;
-      if (Date.now() >= until) return true;
-    }
-    return false;
-  };
-  while (runtime.store.transaction(spell)) await sleep(PAUSE_MS, signal);
-  return total;
 }
 
 function* rowSteps(store: Store, kind: keyof OldRows, ids: number[]): Generator<number> {

@@ -1,3 +1,4 @@
+import { closest } from "../../grammar/suggest.ts";
 import type { Caller } from "../../team/caller.ts";
 import { chat, type ChatRequest } from "../../team/chat.ts";
 import { LmctlError } from "../../team/error.ts";
@@ -27,6 +28,9 @@ export default defineCommand({
     "json": { help: "Print one JSON object a line" },
   },
   arity: [1, 3],
+  translate(argv): readonly string[] {
+    return withDashedText(argv, ["help", ...Object.keys(this.flags)]);
+  },
   async run(args, context): Promise<void> {
     const { channel } = context;
     const words = [...args.positionals];
@@ -47,6 +51,16 @@ export default defineCommand({
     });
   },
 });
+
+/** In `chat Lead --version` the last word can only be the text, unless it is nearly a flag. */
+function withDashedText(argv: readonly string[], flags: readonly string[]): readonly string[] {
+  const member = argv.slice(0, -1);
+  const name = argv.at(-1)?.match(/^--([\w-]+)/)?.[1];
+  const lacksText = member.length === (/\.lmctl$/i.test(member[0] ?? "") ? 2 : 1) &&
+    !member.some((word) => word.startsWith("-"));
+  const isText = lacksText && name !== undefined && !flags.includes(name) && !closest(name, flags);
+  return isText ? [...member, "--", ...argv.slice(-1)] : argv;
+}
 
 export interface ChatView {
   channel: Channel;
@@ -84,8 +98,10 @@ export async function showChat(request: ChatRequest, view: ChatView): Promise<vo
   }).catch((thrown) => {
     if (announced === undefined || !(thrown instanceof LmctlError)) throw thrown;
     if (!channel.gone.aborted) collectReply(caller, announced);
-    thrown.details.message_id = messageName(announced);
-    throw thrown;
+    // A copy, since all the calls that one signal or stop ends are thrown the same error.
+    const { kind, message, hint, resetAt } = thrown;
+    const details = { ...thrown.details, message_id: messageName(announced) };
+    throw new LmctlError(kind, message, { hint, resetAt, details });
   }).finally(() => progress[Symbol.dispose]());
 
   if (result.status === "ok") return printReply(result, view);

@@ -11,10 +11,17 @@ import { shellWord } from "../words.ts";
 export function launcherFolder(self: readonly string[]): string {
   // An MCP server may get no more of the environment than HOME and PATH.
   const cache = Deno.env.get("DENO_DIR");
-  const script = `#!/bin/sh\n${cache ? `export DENO_DIR=${shellWord(cache)}\n` : ""}` +
-    `exec ${self.map(shellWord).join(" ")} "$@"\n`;
+  const script = launcherScript(self, cache ? [`export DENO_DIR=${shellWord(cache)}`] : []);
   const folder = homeFolder("bin", checksum(script));
   const path = join(folder, "lmctl");
   if (ifExists(() => Deno.readTextFileSync(path)) !== script) replaceFile(path, script, 0o700);
   return folder;
+}
+
+/** A script that runs a command line with its own arguments added. */
+export function launcherScript(command: readonly string[], first: readonly string[] = []): string {
+  // Deno reopens a closed output on /dev/null, where mail would count as shown.
+  const keepClosed = "{ true 9>&1; } 2>/dev/null || exec >/dev/full";
+  const exec = `exec ${command.map(shellWord).join(" ")} "$@"`;
+  return ["#!/bin/sh", ...first, keepClosed, exec, ""].join("\n");
 }

@@ -25,6 +25,8 @@ Deno.test("wrong usage exits 2, with a did you mean", async () => {
     [["mail", "raed"], /did you mean "mail read"/],
     [["mail"], /use one of read, pending/],
     [["chat", "Lead", "hi", "--jsno"], /did you mean --json/],
+    [["chat", "Lead", "--wiat"], /did you mean --wait/],
+    [["o"], /did you mean "o flow"/],
     [["chat", "Lead"], /no text to send/],
     [["chat", "Lead", "fix", "the", "bug"], /quote any that has spaces/],
     [["chat", "Lead", "hi", "--timeout", "soon"], /--timeout is "soon", but must be a duration/],
@@ -115,4 +117,20 @@ Deno.test("on a terminal, chat shows the call tree live, in colour unless NO_COL
   assert.ok((await live("first", {})).includes("\x1b[36m"));
   const plain = await live("second", { NO_COLOR: "1" });
   assert.ok(!plain.includes("\x1b[36m") && plain.endsWith("\x1b[Jok\r\n"));
+});
+
+Deno.test({
+  name: "mail that is received into a closed output stays unread",
+  // Only the launcher script can see that the output is closed.
+  ignore: !Deno.env.get("LMCTL_BIN") || Deno.statSync(Deno.env.get("LMCTL_BIN")!).size > 100_000,
+  async fn() {
+    await using box = new Sandbox();
+    await box.ok(["team", "create", "t", "-m", "a,b"]);
+    await box.ok(["team", "send", "hello", "-t", "t", "--to", "b"]);
+    assert.equal(
+      (await box.spawn(`${box.bin}/sh`, ["-c", "lmctl team receive -t t --as b >&-"]).done).code,
+      1,
+    );
+    assert.match(await box.ok(["team", "receive", "-t", "t", "--as", "b"]), /hello/);
+  },
 });

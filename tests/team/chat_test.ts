@@ -96,7 +96,7 @@ Deno.test("each kind of failure is reported by its name, with a next step", asyn
 Deno.test("text that looks like a flag or a command arrives as text", async () => {
   await using box = await StandIn.seeded();
   for (
-    const args of [["--", "--version"], ["- [ ] fix"], ["---"], ["/clear"], ["@file"], [
+    const args of [["--", "--json"], ["--version"], ["- [ ] fix"], ["---"], ["/clear"], ["@file"], [
       "$(touch x) `y` 'z",
     ]]
   ) {
