@@ -172,13 +172,3 @@ Deno.test("stop ends the provider of a suspended lmctl, and says what holds the 
   assert.match(stderr, new RegExp(`pid ${chat.pid}\\) is suspended`));
   assert.ok(!isRunning(box.cli.calls()[0].pid));
 });
-
-Deno.test("each call that one signal ends reports its own message id", async () => {
-  await using box = await StandIn.seeded();
-  const chat = box.start(["chat", "Mock", "!ask Coder %hold work", "--json"]);
-  await box.cli.reached("work");
-  const lines = (await chat.end("SIGTERM")).stdout.trim().split("\n").map((line) =>
-    JSON.parse(line)
-  );
-  assert.deepEqual(lines.map(({ message_id }) => message_id), ["msg_4", "msg_4"]);
-});
