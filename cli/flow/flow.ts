@@ -23,6 +23,7 @@ import {
   SET_AT_START,
   settingsIn,
 } from "./flags.ts";
+import { fromLionagi } from "./lionagi.ts";
 import { FlowProgress } from "./progress.ts";
 import { printSummary } from "./summary.ts";
 
@@ -36,6 +37,7 @@ export default defineCommand({
     "lmctl flow --resume run",
   ],
   flags: FLOW_FLAGS,
+  translate: fromLionagi,
   arity: [0, 2],
   async run(args, { channel, caller: open }): Promise<number> {
     const caller = await open();
