@@ -45,6 +45,11 @@ export class Arguments<Name extends string> {
       if (!flag.value && value !== undefined) {
         throw new LmctlError("usage", `${token.rawName} takes no value`);
       }
+      if (this.#values.has(token.name) && this.#values.get(token.name) !== value) {
+        throw new LmctlError("usage", `${token.rawName} is given twice`, {
+          hint: "give it once; a list takes commas",
+        });
+      }
       this.#values.set(token.name, value);
     }
   }

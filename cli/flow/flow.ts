@@ -32,7 +32,7 @@ export default defineCommand({
   about: "WHO is a provider, provider/model or a teamfile. An orchestrator on that model, or the " +
     "teamfile's Lead, writes the plan: a JSON file that you can edit and run again.",
   examples: [
-    'lmctl flow claude/sonnet "Survey async patterns, then review the draft" --save run',
+    'lmctl flow claude/sonnet "Survey async patterns, then review it" --save run',
     "lmctl flow codex --plan plan.json --team-attach docs-pass",
     "lmctl flow --resume run",
   ],

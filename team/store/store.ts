@@ -102,6 +102,8 @@ export class Store {
   #migrate(): void {
     // The switch to WAL doesn't wait for the busy timeout, so first openers take turns.
     using _lock = FileLock.onFolder(homeFolder("locks"));
+    // The folder may be another program's, and open to others. The log files copy this mode.
+    this.#guard(() => Deno.chmodSync(this.path, 0o600));
     // Only an empty file takes this setting. It lets `prune` give space back in short steps.
     this.#exec("PRAGMA auto_vacuum = INCREMENTAL");
     this.#exec("PRAGMA journal_mode = WAL");

@@ -26,6 +26,7 @@ Deno.test("wrong usage exits 2, with a did you mean", async () => {
     [["mail"], /use one of read, pending/],
     [["chat", "Lead", "hi", "--jsno"], /did you mean --json/],
     [["chat", "Lead", "--wiat"], /did you mean --wait/],
+    [["team", "send", "hi", "--to", "a", "--to", "b"], /--to is given twice/],
     [["o"], /did you mean "o flow"/],
     [["chat", "Lead"], /no text to send/],
     [["chat", "Lead", "fix", "the", "bug"], /quote any that has spaces/],

@@ -214,6 +214,7 @@ Deno.test("no secret reaches argv, an error message or the disk", async () => {
     assert.ok(!secrets.some((secret) => text.includes(secret)));
   }
   assert.equal(Deno.statSync(box.lmctlHome).mode! & 0o777, 0o700);
+  assert.equal(Deno.statSync(`${box.lmctlHome}/teams.db`).mode! & 0o777, 0o600);
 });
 
 Deno.test("a member whose folder is missing or whose line is broken doesn't run, but its teammates do", async () => {
