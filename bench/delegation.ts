@@ -41,7 +41,11 @@ async function callsInNewTree(rig: Rig): Promise<Record<"bridge" | "first" | "ne
   };
   const call = async (member: string): Promise<number> => {
     const began = performance.now();
-    const params = { name: "chat", arguments: { member, text: "hello" } };
+    const params = {
+      name: "chat",
+      arguments: { member, text: "hello" },
+      _meta: { progressToken: member },
+    };
     assert.match(await ask("tools/call", params, "content.0.text") ?? "", /^re: hello$/m);
     return performance.now() - began;
   };
