@@ -37,7 +37,7 @@ try {
     const { default: measure } = await MEASURES[name]();
     rows.push(...await measure());
   }
-  const heading = ["Measure", "lmctl", "Baseline", "", "Ratio", "Target", ""];
+  const heading = ["Measure", "Figure", "Baseline", "", "Ratio", "Target", ""];
   for (const line of table([heading, ...rows.map(cells)], [1, 2, 4])) console.log(render(line));
   console.log(`\n${hardware()}`);
   console.log(`Load average ${loadBefore.toFixed(2)} before, ${loadavg()[0].toFixed(2)} after`);
