@@ -1,10 +1,11 @@
 import manifest from "../deno.json" with { type: "json" };
 
 /**
- * Reading a provider's output makes only short-lived garbage, for which V8 would grow to 64 MB.
- * Unlike most V8 flags, this one leaves Deno's code cache valid.
+ * Reading a provider's output makes only garbage, for which V8 would grow its young heap to 64 MB
+ * and, under a limit of 2 GiB or more, its old one to four times what is in use. Unlike most V8
+ * flags, these leave Deno's code cache valid.
  */
-const SMALL_NURSERY = "--v8-flags=--max-semi-space-size=1";
+const SMALL_HEAP = "--v8-flags=--max-semi-space-size=1,--max-old-space-size=2000";
 
 /** The permission set in deno.json as flags, for every way of starting lmctl without that file. */
 export function permissionFlags(): string[] {
@@ -16,7 +17,7 @@ export function permissionFlags(): string[] {
 /** The flags that lmctl runs under, whether by `deno run` or compiled, whatever folder it is in. */
 export function runtimeFlags(): string[] {
   // -q silences a line for each listed program that isn't installed.
-  return ["-q", "--no-config", "--no-prompt", ...permissionFlags(), SMALL_NURSERY];
+  return ["-q", "--no-config", "--no-prompt", ...permissionFlags(), SMALL_HEAP];
 }
 
 /** The arguments with which Deno runs lmctl's entry module. */

@@ -1,15 +1,15 @@
 import { plain, render, type Text } from "./text.ts";
 
-const NO_WIDTH = /[\p{M}\p{Cf}]/u;
-const DOUBLE_WIDTH =
-  /[\p{Emoji_Presentation}\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60\u{20000}-\u{3fffd}]/u;
-
 /** How many terminal columns a one-line text takes. */
 export function widthOf(text: Text): number {
   const shown = render(text);
   if (/^[ -~]*$/.test(shown)) return shown.length;
+  // Made here, since Unicode classes would cost every command a millisecond to start.
+  const noWidth = /[\p{M}\p{Cf}]/u;
+  const doubleWidth =
+    /[\p{Emoji_Presentation}\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60\u{20000}-\u{3fffd}]/u;
   return [...shown].reduce(
-    (sum, c) => sum + (NO_WIDTH.test(c) ? 0 : DOUBLE_WIDTH.test(c) ? 2 : 1),
+    (sum, c) => sum + (noWidth.test(c) ? 0 : doubleWidth.test(c) ? 2 : 1),
     0,
   );
 }
