@@ -4,12 +4,16 @@ import { render, type Text } from "./text.ts";
 
 type Stream = typeof Deno.stdout | typeof Deno.stderr;
 
+const JOINED_CHARS = 65_536;
+
 /** This process's own input and outputs. Writes keep their order, and never block a running turn. */
 export class StdioChannel implements Channel {
   readonly interactive: boolean = Deno.stderr.isTerminal() && Deno.env.get("TERM") !== "dumb";
   readonly #gone = new AbortController();
   readonly gone: AbortSignal = this.#gone.signal;
   #writes = Promise.resolve();
+  /** The last write in line, until it starts. Each write is a trip to another thread. */
+  #waiting?: { stream: Stream; text: string };
   #live: string[] = [];
 
   get columns(): number {
@@ -62,8 +66,14 @@ export class StdioChannel implements Channel {
 
   #write(stream: Stream, text: string): void {
     if (text === "") return;
+    if (this.#waiting?.stream === stream && this.#waiting.text.length < JOINED_CHARS) {
+      this.#waiting.text += text;
+      return;
+    }
+    const write = this.#waiting = { stream, text };
     this.#writes = this.#writes.then(async () => {
-      let bytes = new TextEncoder().encode(text);
+      if (this.#waiting === write) this.#waiting = undefined;
+      let bytes = new TextEncoder().encode(write.text);
       while (bytes.length > 0) bytes = bytes.subarray(await stream.write(bytes));
     }).catch((thrown) => {
       if (stream === Deno.stdout) this.#gone.abort(thrown);

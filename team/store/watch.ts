@@ -1,8 +1,8 @@
 import { sleep } from "../time.ts";
 import type { Store } from "./store.ts";
 
-/** Each look costs about 0.2 ms of CPU, most of it for waking up. */
-const POLL_MS = 40;
+/** Each look costs up to half a millisecond of CPU, most of it for waking up. */
+const POLL_MS = 60;
 /** A process that dies changes no row, so watchers also look again at this interval. */
 const RECHECK_MS = 500;
 
