@@ -52,14 +52,9 @@ export class Runtime {
     return call;
   }
 
-  /** Whether any tracked call is under way. */
-  get working(): boolean {
-    return this.#calls.size > 0;
-  }
-
   /** Resolves once every tracked call has ended, with those that they set off. */
   async idle(): Promise<void> {
-    while (this.working) await Promise.allSettled(this.#calls);
+    while (this.#calls.size > 0) await Promise.allSettled(this.#calls);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

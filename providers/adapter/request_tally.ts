@@ -1,5 +1,5 @@
 import type { ProviderEvent, Usage } from "../contract.ts";
-import { sumUsage } from "../message_stream.ts";
+import { sumUsage } from "./message_stream.ts";
 
 /** A turn's usage, for a CLI that reports each model request by itself. */
 export class RequestTally {

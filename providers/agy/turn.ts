@@ -2,7 +2,7 @@
 import type { Host, Json, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
 import { toolEvent } from "../adapter/tool_event.ts";
 import { exitFailure, failure } from "../adapter/failure.ts";
-import { sumUsage } from "../message_stream.ts";
+import { sumUsage } from "../adapter/message_stream.ts";
 import { ContextFolder } from "../adapter/context_folder.ts";
 import { headless } from "./invocation.ts";
 

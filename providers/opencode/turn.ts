@@ -1,7 +1,7 @@
 /** Runs one turn of `opencode run` and follows it to the end. No line says that it is over. */
 import type { Json, Line, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
 import { classify, exitFailure, type Failure, failure } from "../adapter/failure.ts";
-import { sumUsage } from "../message_stream.ts";
+import { sumUsage } from "../adapter/message_stream.ts";
 import { RequestTally } from "../adapter/request_tally.ts";
 import { ContextFolder } from "../adapter/context_folder.ts";
 import { toolEvent } from "../adapter/tool_event.ts";

@@ -1,7 +1,7 @@
 /** qwen's own record of sessions: `projects/<folder>/chats/<session id>.jsonl`. */
 import { basename, join } from "node:path";
 import type { Host, Json, ListedSession, Session, TranscriptEntry, Usage } from "../contract.ts";
-import { sumUsage } from "../message_stream.ts";
+import { sumUsage } from "../adapter/message_stream.ts";
 import { modifiedAt, pathsUnder, pickFrom, timestampOf } from "../adapter/native_store.ts";
 
 export async function observeModel(session: Session, host: Host): Promise<string | undefined> {

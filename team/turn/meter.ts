@@ -51,11 +51,6 @@ export class Meter {
     this.#estimatedUsd = estimate;
   }
 
-  /** Whether there is anything for `save` to write. */
-  get unsaved(): boolean {
-    return this.#unsaved;
-  }
-
   /** Writes the usage so far. If the store fails, a later call makes up for it. */
   save(): void {
     if (!this.#unsaved) return;

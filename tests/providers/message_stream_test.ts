@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { MessageStream } from "../../providers/message_stream.ts";
+import { MessageStream } from "../../providers/adapter/message_stream.ts";
 import { JsonReader } from "../../team/provider/json.ts";
 
 Deno.test("a turn of thousands of requests counts each once, and still names a late denial", () => {

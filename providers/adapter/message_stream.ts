@@ -1,5 +1,6 @@
 /** Reads the `stream-json` output that claude prints, and that other CLIs have copied. */
-import type { Json, ProviderEvent, Usage } from "./contract.ts";
+import type { Json, ProviderEvent, Usage } from "../contract.ts";
+import { type ToolEvent, toolEvent } from "./tool_event.ts";
 
 /**
  * Turns `init`, `assistant` and `stream_event` lines into events. Retries, denials and the
@@ -15,7 +16,7 @@ export class MessageStream {
   readonly #tokens: (usage: Json) => Usage;
   /** By message id, since a message comes as several lines that each repeat its usage. */
   readonly #requests = new Map<string, Usage>();
-  readonly #calls = new Map<string | undefined, { name: string; detail?: string }>();
+  readonly #calls = new Map<string | undefined, ToolEvent>();
   #total: Usage = {};
 
   /** `tokens` reads one message's `usage`: CLIs differ on whether input includes cached tokens. */
@@ -44,10 +45,9 @@ export class MessageStream {
       const text = block.string("text");
       if (text && !fromSubagent) yield { type: "text", text: this.text = text };
       if (block.string("type") !== "tool_use") continue;
-      const detail = DETAIL_KEYS.map((key) => block.string(`input.${key}`)).find(Boolean);
-      const call = { name: block.string("name") ?? "tool", detail };
+      const call = toolEvent(block.string("name"), block.at("input"));
       remember(this.#calls, block.string("id"), call);
-      yield { type: "tool", ...call };
+      yield call;
     }
     if (!fromSubagent) this.model = message.string("model") ?? this.model;
     const usage = this.#tokens(message.at("usage"));
@@ -97,9 +97,6 @@ function remember<Key, Value>(latest: Map<Key, Value>, key: Key, value: Value): 
   const [oldest] = latest.keys();
   if (latest.size > REMEMBERED) latest.delete(oldest);
 }
-
-/** The argument that says most about a tool call, best first. */
-const DETAIL_KEYS = ["command", "member", "file_path", "pattern", "url", "query", "description"];
 
 const SUMMED = [
   "inputTokens",
