@@ -6,10 +6,12 @@ import { examplesIn } from "../plugins/support.ts";
 import { isRunning } from "../support/processes.ts";
 import { ROOT, Sandbox } from "../support/sandbox.ts";
 import { StandIn } from "../support/stand_in.ts";
-import { assertDelegated, project, TASK } from "./support.ts";
+import { assertDelegated, cacheWithoutLockfile, project, TASK } from "./support.ts";
 
 const MOD = join(ROOT, "mod.ts");
 const RUN = ["run", "-q", "--no-config", ...permissionFlags()];
+
+await cacheWithoutLockfile(MOD);
 
 /** Writes a script that prints the value of an expression, and gives its command line. */
 function script(box: Sandbox, expression: string) {
