@@ -7,19 +7,22 @@ export interface Frame {
   after: string;
 }
 
-const MOST_BEFORE = 70;
-const MOST_INSIDE = 100;
-const MOST_AFTER = 50;
+/** With its gutter, this fits 80 columns. A line that wraps is parted from the marks under it. */
+const WIDTH = 72;
+const MOST_BEFORE = 30;
+const MOST_INSIDE = 40;
 
 /** The line that starts at `lineStart` and holds `span`, cut short around the span if it is long. */
 export function frameOf(text: string, span: Span, lineStart: number): Frame {
   const start = Math.max(span.start, lineStart);
-  const from = Math.max(lineStart, start - MOST_BEFORE);
-  const before = (from > lineStart ? "…" : "") + visible(text.slice(from, start));
-  const inside = visible(clip(text.slice(start, span.end), MOST_INSIDE));
   const end = Math.max(start, span.end);
-  const [rest] = text.slice(end, end + MOST_AFTER + 1).split(/[\r\n]/, 1);
-  return { before, inside, after: visible(clip(rest, MOST_AFTER)) };
+  const [rest] = text.slice(end, end + WIDTH + 1).split(/[\r\n]/, 1);
+  const fits = end - lineStart + rest.length <= WIDTH;
+  const from = fits ? lineStart : Math.max(lineStart, start - MOST_BEFORE);
+  const before = (from > lineStart ? "…" : "") + text.slice(from, start);
+  const inside = clip(text.slice(start, end), fits ? WIDTH : MOST_INSIDE);
+  const after = clip(rest, WIDTH - before.length - inside.length);
+  return { before: visible(before), inside: visible(inside), after: visible(after) };
 }
 
 function clip(text: string, most: number): string {
