@@ -46,6 +46,9 @@ function strayText(text: string, line: MemberLine, span: Span): Diagnostic {
   };
   if (/^[,;:]$/.test(stray)) return { ...diagnostic, fix: { span, text: "" } };
   const before = line.pairs.findLast((pair) => pair.span.end <= span.start);
+  if (before && !before.quoted && before.key !== "role" && before.value.includes("#")) {
+    return { ...diagnostic, help: "to start a comment, put a space before the #" };
+  }
   if (!before || !["alias", "role", "allow", "sessiondir"].includes(before.key)) return diagnostic;
   if (before.quoted) {
     return { ...diagnostic, help: `there are no escapes: to use " in a value, put ' around it` };
@@ -79,8 +82,11 @@ function* checkKeys(line: MemberLine): Generator<Diagnostic> {
 }
 
 function unknownKey(pair: Pair, present: Set<string>): Diagnostic {
-  const { label, fix } = didYouMean(pair.key, KEYS.keys(), pair.keySpan);
   const limit = meantLimit(pair);
+  // Its value shows that `mode=read` is no misspelt `model`.
+  const { label, fix } = !limit && /^read([-_ ]?only)?$/i.test(pair.value)
+    ? { label: 'did you mean "access"?', fix: undefined }
+    : didYouMean(pair.key, KEYS.keys(), pair.keySpan);
   let help = label ? undefined : `the keys are ${[...KEYS.keys()].join(", ")}`;
   if (limit && !present.has(limit)) help = `to be safe, it counts as ${limit}=${pair.value}`;
   return {

@@ -79,6 +79,15 @@ function checkValue({ key, value, valueSpan: span }: Pair): Diagnostic | undefin
     const safeFix = fix?.text === "read" ? fix : undefined;
     return { ...invalid("use read, edit or full"), label, fix: safeFix };
   }
+  if (key === "allow" && /[;，、]|(?:^|,)\s*["'“‘[]/.test(value)) {
+    return {
+      severity: "warning",
+      code: "unsupported-allow",
+      message: "allow= isn't a plain list with commas, so it may match no command",
+      span,
+      help: 'write it as in allow="npm test,git commit"',
+    };
+  }
   if (key === "budget" && readDollars(value) === undefined) {
     return invalid("give US dollars a day, with no comma, as in budget=5 or budget=2.50");
   }

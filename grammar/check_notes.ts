@@ -8,26 +8,33 @@ import type { Diagnostic, Span } from "./teamfile.ts";
 /** Prefixes from older teamfiles. Their lines are neither members nor notes. */
 export const OLD_PREFIX = /^_(SESSION|CONNECT)_/;
 
-const LOOKALIKE = /^([\s>*+\-•\d.)`\\_]*(?:member|session)[s\\_*`:]*)\s+(?:alias|provider)\s*=/i;
-const STARTS_WITH_PAIR = new RegExp(String.raw`^\s*(?:${[...KEYS.keys()].join("|")})\s*=`, "i");
+const PAIR = String.raw`(?:${[...KEYS.keys()].join("|")})\s*=`;
+const STARTS_WITH_PAIR = new RegExp(String.raw`^\s*${PAIR}`, "i");
+/** Bullets, quotes and emphasis, but no letter and no comment's mark. */
+const MARKS = String.raw`[^a-z#/\u00C0-\u1FFF\u3040-\uD7FF]*`;
+const MISTYPED_PREFIX = new RegExp(
+  String.raw`^(?:${MARKS}(?:member|session)[s\\_*\`:]*|_(?!TEAM_)[a-z]+_)(?=\s+${PAIR})`,
+  "i",
+);
+/** Two lines that became one: appended to a file with no final newline, or split by U+2028. */
+const JOINED_PREFIX = new RegExp(
+  String.raw`(?<=[^ \t\u00A0#/(\`"'“‘])_MEMBER_(?=\s+${PAIR})`,
+);
 
 export function* checkNotes(text: string, lines: Lines): Generator<Diagnostic> {
   const memberEnds = new Set(lines.members.map((line) => line.span.end));
+  let afterMember = false;
   for (const { span, fenced } of lines.notes) {
     const note = text.slice(span.start, span.end);
     const old = note.match(OLD_PREFIX)?.[0];
-    const lookalike = fenced ? undefined : note.match(LOOKALIKE)?.[1];
-    const previousEnd = span.start - (text.endsWith("\r\n", span.start) ? 2 : 1);
+    const lookalike = !fenced && (note.match(MISTYPED_PREFIX) ?? note.match(JOINED_PREFIX));
+    afterMember ||= memberEnds.has(span.start - (text.endsWith("\r\n", span.start) ? 2 : 1));
+    const wrapped: boolean = afterMember && STARTS_WITH_PAIR.test(note);
+    // A word processor puts a blank line between the pieces of a line.
+    afterMember &&= wrapped || note.trim() === "";
     if (old) yield oldPrefix(old, { start: span.start, end: span.start + old.length });
-    else if (lookalike) {
-      yield {
-        severity: "warning",
-        code: "looks-like-member",
-        message: "this line looks like a member, but is read as a note",
-        span: { start: span.start, end: span.start + lookalike.length },
-        help: "a member's line begins with exactly _MEMBER_",
-      };
-    } else if (memberEnds.has(previousEnd) && STARTS_WITH_PAIR.test(note)) {
+    else if (lookalike) yield looksLikeMember(span, lookalike);
+    else if (wrapped) {
       yield {
         severity: "warning",
         code: "wrapped-member",
@@ -36,6 +43,10 @@ export function* checkNotes(text: string, lines: Lines): Generator<Diagnostic> {
         help: "put all of a member's pairs on one line",
       };
     }
+  }
+  for (const { comment } of lines.members) {
+    const joined = comment && text.slice(comment.start, comment.end).match(JOINED_PREFIX);
+    if (joined) yield looksLikeMember(comment, joined);
   }
 }
 
@@ -48,6 +59,17 @@ export function* checkPlaceholders(text: string): Generator<Diagnostic> {
       span: { start, end: start + blank.length },
     };
   }
+}
+
+function looksLikeMember(within: Span, { 0: prefix, index = 0 }: RegExpMatchArray): Diagnostic {
+  const start = within.start + index;
+  return {
+    severity: "warning",
+    code: "looks-like-member",
+    message: "this line looks like a member, but is read as a note",
+    span: { start, end: start + prefix.length },
+    help: "a member has a line of its own, which begins with exactly _MEMBER_",
+  };
 }
 
 function oldPrefix(prefix: string, span: Span): Diagnostic {

@@ -19,7 +19,10 @@ export function didYouMean(
   const found = nearest(word, candidates).slice(0, 3);
   if (found.length === 0) return {};
   const label = `did you mean ${found.map(quote).join(" or ")}?`;
-  return found.length === 1 ? { label, fix: { span, text: found[0] } } : { label };
+  // To drop the # of `access=read# why` would turn a comment into pairs.
+  return found.length === 1 && !word.includes("#")
+    ? { label, fix: { span, text: found[0] } }
+    : { label };
 }
 
 /** A user's text as a message shows it. */

@@ -1,16 +1,17 @@
 /** The tokens of a teamfile. Every character belongs to one, and none reaches past its line. */
 import { createToken, type ITokenConfig, Lexer, type TokenType } from "npm:chevrotain@13.2.0";
 
-// Text pasted from chats and web pages brings no-break and zero-width spaces with it.
-const SPACE = String.raw`(?:[^\S\r\n]|[\u200B\u2060])`;
-const BLANK = String.raw`\s\u200B\u2060`;
+// Text pasted from chats and web pages brings zero-width spaces and direction marks with it.
+const INVISIBLE = String.raw`\u200B\u200E\u200F\u202A-\u202C\u2060\u2066-\u2069`;
+const SPACE = String.raw`(?:[^\S\r\n]|[${INVISIBLE}])`;
+const BLANK = String.raw`\s${INVISIBLE}`;
 const REST = String.raw`[^\r\n]*`;
 const NEXT_KEY = String.raw`[A-Za-z][\w-]*${SPACE}*=`;
 const VALUE_END = `(?=[${BLANK}#]|$|${NEXT_KEY})`;
 
 export const LineEnd = token("LineEnd", String.raw`\r\n?|\n`);
 /** Not only at offset 0: files that were joined have one at each seam. */
-const Bom = token("Bom", String.raw`[\uFEFF\u200B\u2060]+`, { group: Lexer.SKIPPED });
+const Bom = token("Bom", String.raw`[\uFEFF${INVISIBLE}]+`, { group: Lexer.SKIPPED });
 export const Prefix = token("Prefix", "_MEMBER_", { push_mode: "pairs" });
 const IndentedPrefix = token("IndentedPrefix", `${SPACE}+_MEMBER_`, {
   push_mode: "pairs",

@@ -22,7 +22,7 @@ export function readMember(line: { span: Span; pairs: Pair[] }): Member {
     role: value("role"),
     teamfile: provider ? undefined : value("teamfile"),
     access: readAccess(limit("access") ?? ""),
-    allow: value("allow")?.split(",").map((command) => command.trim()).filter(Boolean) ?? [],
+    allow: readCommands(value("allow") ?? ""),
     budget: readDollars(limit("budget") ?? ""),
     worktree: readSwitch(value("worktree") ?? "") ?? false,
     span: line.span,
@@ -40,6 +40,11 @@ export function meantLimit({ key, value }: Pair): "access" | "budget" | undefine
   if (meant === "access" && readAccess(value) === "read") return meant;
   if (meant === "budget" && readDollars(value) !== undefined) return meant;
   return undefined;
+}
+
+/** With a no-break space in it, a prefix would match no command. */
+function readCommands(value: string): string[] {
+  return value.split(",").map((command) => command.replace(/\s+/g, " ").trim()).filter(Boolean);
 }
 
 export function readAccess(value: string): Member["access"] {

@@ -50,3 +50,10 @@ Deno.test("no fix widens access or repeats a key", () => {
     assert.equal(fix(text), text);
   }
 });
+
+Deno.test("no fix drops a comment's mark, or takes an access level for a model", () => {
+  for (const pairs of ["access=read# why", "worktree=yes# why", "mode=read"]) {
+    const text = `_MEMBER_ alias=A provider=x ${pairs}`;
+    assert.equal(fix(text), text);
+  }
+});

@@ -56,6 +56,10 @@ const AS_TYPED = {
   "tabs": CLEAN.replace(/ (?=\w+=)/g, "\t"),
   "no-break spaces": CLEAN.replace(/ (?=\w+=)/g, "\u00A0"),
   "zero-width spaces": CLEAN.replace(/ (?=\w+=)/g, "\u200B "),
+  "direction marks": CLEAN.replace("_MEMBER_", "\u200E_MEMBER_").replace(
+    "opus",
+    "\u202Aopus\u202C",
+  ),
   "capitals": CLEAN.replace("alias", "ALIAS").replace("provider=claude", "Provider=Claude"),
   "spaces around =": CLEAN.replaceAll("=", " = "),
   "single quotes": CLEAN.replaceAll('"', "'"),
@@ -177,4 +181,36 @@ Deno.test("closest finds slips and swaps, and nothing far off", () => {
   assert.equal(closest("--jsno", ["--fix", "--json"]), "--json");
   assert.equal(closest("--all", ["--fix"]), undefined);
   assert.equal(closest("x", ["a", "pi"]), undefined);
+});
+
+Deno.test("a member that is read as a note gets a warning, and a mention of one doesn't", () => {
+  const pairs = " role=x alias=B provider=x";
+  for (const prefix of ["- [ ] _MEMBER_", "– _MEMBER_", '"_MEMBER_', "| MEMBER", "_MEMEBR_"]) {
+    assert.deepEqual(problems(`${LEAD}\n${prefix}${pairs}`), [
+      `warning looks-like-member ${prefix}`,
+    ]);
+  }
+  for (const before of ["\nBe kind.", "\n# Team\u2028", "\nNotes\v", " # boss"]) {
+    assert.deepEqual(problems(`${LEAD}${before}_MEMBER_${pairs}`), [
+      "warning looks-like-member _MEMBER_",
+    ]);
+  }
+  for (const before of ["# ", "#", "// ", "Write `", "As in ", "  # "]) {
+    assert.deepEqual(problems(`${LEAD}\n${before}_MEMBER_${pairs}`), [], before);
+  }
+  assert.deepEqual(problems(`${LEAD}\n_TEAM_${pairs}\n每个 member role=x`), []);
+});
+
+Deno.test("each piece of a wrapped member gets a warning, past blank lines", () => {
+  assert.deepEqual(problems(`${LEAD}\r\n\r\nmodel=x\r\n access=read\r\nNotes\r\nrole=y`), [
+    "warning wrapped-member model=x",
+    "warning wrapped-member  access=read",
+  ]);
+});
+
+Deno.test("allow reads any space as a space, and warns of a list in another form", () => {
+  assert.deepEqual(lead('allow="npm\u00A0test,git  commit"').allow, ["npm test", "git commit"]);
+  for (const list of ['"npm test; ls"', '"npm test，ls"', "[ls,pwd]", `"'npm test','ls'"`]) {
+    assert.deepEqual(problems(`${LEAD} allow=${list}`), [`warning unsupported-allow ${list}`]);
+  }
 });
