@@ -62,7 +62,9 @@ async function readToml(path: string): Promise<Map<string, unknown>> {
   if (!bytes) return new Map();
   const { parse } = await import("npm:smol-toml@1.9.1");
   try {
-    const table = parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    // Pasted text brings no-break spaces, which TOML refuses in a message that can't show them.
+    const table = parse(text.replaceAll("\u00A0", " "));
     return new Map(Object.entries(table).flatMap(([key, value]) => flatten(key, value)));
   } catch (thrown) {
     throw new LmctlError("invalid", `Cannot read ${path} as UTF-8 TOML: ${reasonOf(thrown)}`);
@@ -78,10 +80,23 @@ function flatten(key: string, value: unknown): [string, unknown][] {
 async function refuseNearMisses(path: string, typed: string[], known: string[]): Promise<void> {
   for (const key of typed.filter((key) => !known.includes(key))) {
     const { closest } = await import("../grammar/suggest.ts");
-    const meant = closest(key.slice(key.lastIndexOf(".") + 1), known);
+    const meant = closest(key.slice(key.lastIndexOf(".") + 1), known) ??
+      known.find((setting) => seemsMeantAs(key, setting));
     if (!meant) continue;
     throw new LmctlError("invalid", `Unknown setting "${key}" in ${path}`, {
       hint: `did you mean "${meant}"${key.includes(".") ? ", above any [table] line" : ""}?`,
     });
   }
+}
+
+/** Whether a key has only words of a setting, as `daily_budget` or `LMCTL_MAX_CALL_DEPTH` has. */
+function seemsMeantAs(key: string, setting: string): boolean {
+  const words = key.replace(/^lmctl./i, "").split(/[-_. ]|(?<=[a-z])(?=[A-Z])/)
+    .map((word) => word.toLowerCase());
+  const own = setting.split("_");
+  // A cap that is ignored costs money, so there one word is enough.
+  if (words.includes("budget") && own.includes("budget")) {
+    return words.every((word) => own.includes(word) || /^(max|limits?|cap|per|day)$/.test(word));
+  }
+  return words.length > 1 && words.every((word) => own.includes(word));
 }
