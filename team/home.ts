@@ -45,14 +45,19 @@ export function replaceFile(path: string, text: string, mode: number): void {
   const draft = join(dirname(path), `.${crypto.randomUUID()}.tmp`);
   onDisk(`write ${path}`, () => {
     try {
-      Deno.writeTextFileSync(draft, text, { mode, createNew: true });
-      // The mode of a new file is cut down by the umask.
-      Deno.chmodSync(draft, mode);
-      using file = Deno.openSync(draft);
-      file.syncSync();
+      writeDraft(draft, text, mode);
       Deno.renameSync(draft, path);
     } finally {
       ifExists(() => Deno.removeSync(draft));
     }
   });
+}
+
+/** Writes a new file through to the disk, ready to be renamed over another. */
+export function writeDraft(draft: string, text: string, mode: number): void {
+  Deno.writeTextFileSync(draft, text, { mode, createNew: true });
+  // The mode of a new file is cut down by the umask.
+  Deno.chmodSync(draft, mode);
+  using file = Deno.openSync(draft);
+  file.syncSync();
 }

@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { expandHome, shortPath } from "../../team/home.ts";
 import { type PlanOptions, planTeam } from "../../team/teamfile/plan.ts";
 import { DEFAULT_PATTERN, PATTERNS } from "../../team/teamfile/plan_patterns.ts";
@@ -28,8 +28,13 @@ export default defineCommand({
   flags: { ...planFlags, json: JSON_FLAG },
   arity: [0, 1],
   async run(args, { channel, cwd }): Promise<void> {
-    const dir = resolve(cwd, expandHome(args.positionals[0] ?? "."));
-    const plan = await planTeam(dir, planOptionsIn(args));
+    const [typed = "."] = args.positionals;
+    const place = resolve(cwd, expandHome(typed));
+    const options = planOptionsIn(args);
+    // Every other command takes the teamfile itself, and nobody wants a folder of that name.
+    const plan = /[^/]\.lmctl$/i.test(typed) && options.name === undefined
+      ? await planTeam(dirname(place), { ...options, name: basename(place) })
+      : await planTeam(place, options);
     if (args.has("json")) return printJson(channel, plan);
     channel.out(plan.path);
     const missing = plan.members.filter((each) => !each.installed).map((each) => each.provider);

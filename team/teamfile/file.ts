@@ -1,10 +1,12 @@
 import { basename, dirname, resolve } from "node:path";
 import { decodeTeamfile } from "../../grammar/decode.ts";
 import { MAX_TEAMFILE_BYTES, type Member, type Teamfile } from "../../grammar/teamfile.ts";
-import { ifExists, LmctlError, onDisk } from "../error.ts";
-import { expandHome, realPath, replaceFile } from "../home.ts";
-import { FileLock } from "../locks/file_lock.ts";
+import { LmctlError, onDisk } from "../error.ts";
+import { expandHome, realPath } from "../home.ts";
+import { Draft } from "./draft.ts";
 import { parseOnce } from "./parse_cache.ts";
+
+const MOST_EDIT_TRIES = 10;
 
 /** One for all reads: a new one each time soon has V8 collecting garbage. */
 const readBuffer = new Uint8Array(MAX_TEAMFILE_BYTES + 1);
@@ -32,27 +34,37 @@ export function readTeamfileBytes(path: string): Uint8Array {
   });
 }
 
-/** Changes a teamfile: under a lock, from a fresh read, through a link, keeping its mode. */
+/**
+ * Changes a teamfile: under a lock, from a fresh read, through a link, keeping its mode and owner.
+ * An editor takes no lock, so if one saves meanwhile, `edit` runs again on what it saved.
+ */
 export function editTeamfile(path: string, edit: (teamfile: Teamfile) => string): void {
   const target = realPath(path);
-  // The file is replaced, so a lock on it wouldn't last. Its folder's does, and leaves no litter.
-  using _lock = FileLock.onFolder(dirname(target));
-  const teamfile = readTeamfile(target);
-  const text = edit(teamfile);
-  if (text !== teamfile.text) replaceFile(target, text, writableMode(target));
+  using draft = new Draft(target);
+  for (let tries = 0; tries < MOST_EDIT_TRIES; tries++) {
+    const teamfile = readTeamfile(target);
+    const text = edit(teamfile);
+    if (text === teamfile.text) return;
+    assertFits(target, new TextEncoder().encode(text).length);
+    draft.write(text);
+    if (decodeTeamfile(readTeamfileBytes(target)) === teamfile.text) return draft.commit();
+  }
+  throw new LmctlError("storage", `Cannot write ${target}: another program keeps changing it`);
 }
 
-/** Throws now if `editTeamfile` would fail later, by writing a trial copy of the same size. */
-export function assertEditable(path: string): void {
-  const trial = resolve(dirname(path), `.${crypto.randomUUID()}.tmp`);
-  writableMode(path);
-  onDisk(`write ${path}`, () => {
-    try {
-      Deno.writeFileSync(trial, readTeamfileBytes(path), { mode: 0o600 });
-    } finally {
-      ifExists(() => Deno.removeSync(trial));
-    }
-  });
+/** Replaces a teamfile, whatever it holds, keeping its mode and owner. */
+export function replaceTeamfile(path: string, text: string): void {
+  using draft = new Draft(realPath(path));
+  draft.write(text);
+  draft.commit();
+}
+
+/** Throws now if `editTeamfile` would fail later, when it adds up to `growth` bytes. */
+export function assertEditable(path: string, growth = 0): void {
+  using draft = new Draft(path);
+  const size = readTeamfileBytes(path).length + growth;
+  assertFits(path, size);
+  draft.rehearse(size);
 }
 
 /** The absolute folder where a member runs. It may not exist. */
@@ -70,12 +82,10 @@ export function teamName(teamfilePath: string): string {
   return basename(teamfilePath).replace(/\.lmctl$/i, "") || basename(dirname(teamfilePath));
 }
 
-function writableMode(path: string): number {
-  return onDisk(`write ${path}`, () => {
-    using file = Deno.openSync(path, { write: true });
-    const mode = (file.statSync().mode ?? 0o644) & 0o7777;
-    // Root can open anything, but read-only is still the owner's wish.
-    if ((mode & 0o222) === 0) throw new Error("the file is read-only");
-    return mode;
+/** A teamfile past the limit could no longer be read. */
+function assertFits(path: string, size: number): void {
+  if (size <= MAX_TEAMFILE_BYTES) return;
+  throw new LmctlError("invalid", `Cannot write ${path}: it would pass the limit of 1 MiB`, {
+    hint: "move some of its notes to durable-memory/",
   });
 }

@@ -1,6 +1,6 @@
 import { appendMember } from "../../grammar/edit.ts";
 import { parseTeamfile } from "../../grammar/parse.ts";
-import { type Diagnostic, MAX_TEAMFILE_BYTES } from "../../grammar/teamfile.ts";
+import type { Diagnostic } from "../../grammar/teamfile.ts";
 import { LmctlError, reasonOf } from "../error.ts";
 import { editTeamfile, readTeamfile } from "./file.ts";
 import { lintText } from "./lint.ts";
@@ -22,12 +22,10 @@ export async function hireMember(path: string, pairs: Pairs): Promise<Diagnostic
 
 function withMember(text: string, pairs: Pairs): string {
   try {
-    const edited = appendMember(text, pairs);
-    if (new TextEncoder().encode(edited).length <= MAX_TEAMFILE_BYTES) return edited;
+    return appendMember(text, pairs);
   } catch (thrown) {
     throw new LmctlError("invalid", reasonOf(thrown));
   }
-  throw new LmctlError("invalid", "Cannot add a member: the teamfile would pass its 1 MiB limit");
 }
 
 /** Throws the first error on the line that was added to `before`, or gives its warnings. */

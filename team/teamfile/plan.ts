@@ -3,10 +3,10 @@ import { formatMember } from "../../grammar/edit.ts";
 import { closest } from "../../grammar/suggest.ts";
 import type { Provider } from "../../providers/contract.ts";
 import { LmctlError } from "../error.ts";
-import { realPath, replaceFile } from "../home.ts";
+import { realPath } from "../home.ts";
 import { loadProvider } from "../provider/load.ts";
 import { alreadyExists, createFile } from "./create.ts";
-import { memoryFolder } from "./file.ts";
+import { memoryFolder, replaceTeamfile } from "./file.ts";
 import { testCommand } from "./plan_allow.ts";
 import { DEFAULT_PATTERN, type Pattern, PATTERNS, type Seat } from "./plan_patterns.ts";
 import { chooseProviders, cliProviders, isInstalled } from "./plan_providers.ts";
@@ -48,7 +48,7 @@ export async function planTeam(dir: string, options: PlanOptions = {}): Promise<
     if (!options.force) {
       throw alreadyExists(path, "use --name for another, or --force to replace it");
     }
-    replaceFile(realPath(path), text, 0o644);
+    replaceTeamfile(path, text);
   }
   createFile(join(memoryFolder(realPath(path)), "index.md"), MEMORY_INDEX);
   const members = seats.map(({ alias }, index) => ({

@@ -58,3 +58,21 @@ Deno.test("a mistyped pattern or provider writes nothing", async () => {
   assert.match((await box.run(["plan", "--provider", "cladue"])).stderr, /mean "claude"/);
   assert.deepEqual([...Deno.readDirSync(box.dir)], []);
 });
+
+Deno.test("plan takes a teamfile's name for the file, and --force keeps its mode", async () => {
+  await using box = new Sandbox();
+  const path = box.path("sub/team.lmctl");
+  assert.equal(await box.ok(["plan", "sub/team.lmctl", "--provider=mock"]), path);
+  Deno.chmodSync(path, 0o600);
+  await box.ok(["plan", "sub/team.lmctl", "--provider=mock", "--pattern=solo", "--force"]);
+  assert.deepEqual(roster(box.read(path)), ["Lead:mock"]);
+  assert.equal(Deno.statSync(path).mode! & 0o777, 0o600);
+});
+
+Deno.test("a plan that can't be written leaves no half of a teamfile", async () => {
+  await using box = new Sandbox();
+  const script = "trap '' XFSZ; ulimit -f 0; lmctl plan --provider mock";
+  const { stderr } = await box.spawn(`${box.bin}/sh`, ["-c", script]).done;
+  assert.ok(stderr.includes(`Cannot write ${box.path("project.lmctl")}`), stderr);
+  assert.deepEqual([...Deno.readDirSync(box.dir)], []);
+});
