@@ -1,5 +1,6 @@
 import { type Caller, isOperator, senderOf, type Watcher } from "./caller.ts";
 import { asError, LmctlError, onDisk } from "./error.ts";
+import { recentTurns } from "./store/turns.ts";
 import { findMember, resolveAddress } from "./teamfile/address.ts";
 import { assertEditable, memoryFolder } from "./teamfile/file.ts";
 import { loadTeam, type TeamMember } from "./teamfile/team.ts";
@@ -8,6 +9,10 @@ import { type Claim, claimMember } from "./turn/claim.ts";
 import { confirmGrants, type NotableGrant } from "./turn/grant_record.ts";
 import { type Outcome, runTurn } from "./turn/run.ts";
 import type { TimeLimits } from "./turn/watchdog.ts";
+
+/** Room for a line's `sessionid`, `model` and `sessiondir`, besides the teamfile's own folder. */
+const PAIRS_BYTES = 300;
+const TURNS_SEARCHED = 20;
 
 export interface SessionOptions extends TimeLimits {
   budgets?: readonly number[];
@@ -36,7 +41,7 @@ export function planSeed(caller: Caller, path: string, aliases: readonly string[
     ? aliases.map((alias) => findMember(team, alias))
     : team.members;
   const pending = [...new Set(chosen)].filter(({ line }) => line.provider && !line.sessionId);
-  if (pending.length > 0) assertEditable(path);
+  if (pending.length > 0) assertEditable(path, pending.length * (path.length + PAIRS_BYTES));
   if (!isOperator(caller)) return { pending, grants: [] };
   const memory = memoryFolder(path);
   // A sandbox can only be given a folder that exists.
@@ -44,6 +49,13 @@ export function planSeed(caller: Caller, path: string, aliases: readonly string[
     onDisk(`create ${memory}`, () => Deno.mkdirSync(memory, { recursive: true }));
   }
   return { pending, grants: confirmGrants(store, team) };
+}
+
+/** The session that an unseeded member last worked in. Saving a stale copy of the file drops ids. */
+export function earlierSession(caller: Caller, { id, line }: TeamMember): string | undefined {
+  const turn = recentTurns(caller.runtime.store, id, TURNS_SEARCHED)
+    .find(({ state, sessionId }) => state === "ok" && sessionId);
+  return turn?.provider === line.provider ? turn.sessionId ?? undefined : undefined;
 }
 
 /** Starts a member's first session. It never throws, so one failure costs the others nothing. */

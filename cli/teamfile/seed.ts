@@ -1,7 +1,13 @@
 import type { Caller } from "../../team/caller.ts";
 import { LmctlError } from "../../team/error.ts";
 import { shortPath } from "../../team/home.ts";
-import { planSeed, type Seeded, seedMember, type SessionOptions } from "../../team/seed.ts";
+import {
+  earlierSession,
+  planSeed,
+  type Seeded,
+  seedMember,
+  type SessionOptions,
+} from "../../team/seed.ts";
 import { findTeamfile, splitTeamWords } from "../../team/teamfile/address.ts";
 import { lintTeamfile } from "../../team/teamfile/lint.ts";
 import { formatDuration } from "../../team/time.ts";
@@ -55,6 +61,12 @@ export async function showSeed(
   for (const { alias, access, grew } of grants) {
     const what = grew.length > 0 ? grew.join(", ") : `access=${access}`;
     channel.err(labelled("notice", `confirmed for ${alias}: ${what}`));
+  }
+  for (const member of pending) {
+    const id = earlierSession(caller, member);
+    if (!id) continue;
+    const way = `to go back to it, put sessionid=${id} on its line`;
+    channel.err(labelled("notice", `${member.alias} had a session before; ${way}`));
   }
 
   const began = Date.now();

@@ -294,3 +294,14 @@ Deno.test("a session that was started elsewhere is briefed once, with its first 
   assert.equal(second.prompt, "second");
   assert.match(second.system, /Never push to main/);
 });
+
+Deno.test("seed names the session that a stale save dropped, and it can be put back", async () => {
+  await using box = await Sandbox.seeded();
+  const id = box.sessionOf("Lead");
+  await box.ok(["chat", "Lead", "work"]);
+  box.write("team.lmctl", TEAM);
+  const { stderr } = await box.run(["seed"]);
+  assert.match(stderr, new RegExp(`^notice: Lead had a session before.* sessionid=${id} `, "m"));
+  box.edit("team.lmctl", /sessionid=\S+/, `sessionid=${id}`);
+  assert.equal(await box.ok(["chat", "Lead", "!turns"]), "3");
+});
