@@ -1,34 +1,72 @@
 import type { Caller } from "./caller.ts";
 import { asError, LmctlError } from "./error.ts";
 import { isAlive } from "./locks/liveness.ts";
+import { awaitsTurn } from "./mail/lane.ts";
 import { runProgram } from "./programs.ts";
 import { reap, trailOf } from "./provider/reap.ts";
+import { memberById } from "./store/members.ts";
+import { callsInFlight, settleMessage } from "./store/messages.ts";
+import type { Store } from "./store/store.ts";
 import { requestStop, runningTurns, turnById, type TurnRow } from "./store/turns.ts";
 import { watchStore } from "./store/watch.ts";
 import type { TeamMember } from "./teamfile/team.ts";
 import { claimMember } from "./turn/claim.ts";
 import { holderAmong } from "./turn/holder.ts";
 
-/** Ends a member's running turn and all that it called. Gives false if there was none. */
+/**
+ * Ends a member's running turn and all that it called, in that turn or an earlier one. Gives false
+ * if there was nothing to end.
+ */
 export async function stopMember(caller: Caller, member: TeamMember): Promise<boolean> {
   const { store } = caller.runtime;
-  const turn = holderAmong(runningTurns(store), {
-    id: member.id,
-    sessionId: member.line.sessionId,
+  const { turns, withdrawn } = store.transaction(() => {
+    const turns = topTurnsOf(store, member);
+    for (const { id } of turns) requestStop(store, id);
+    return { turns, withdrawn: withdrawWaitingCalls(store, member) };
   });
-  if (!turn) return false;
-  requestStop(store, turn.id);
+  let stopped = withdrawn;
+  for (const turn of turns) stopped = await awaitEnd(caller, turn, member) || stopped;
+  return stopped;
+}
+
+/** The running turns that are a member's, or that it set off. Those below them end with them. */
+function topTurnsOf(store: Store, member: TeamMember): TurnRow[] {
+  const running = runningTurns(store);
+  const own = holderAmong(running, { id: member.id, sessionId: member.line.sessionId });
+  const above = ({ parentId }: TurnRow): TurnRow[] => {
+    const parent = parentId === null ? undefined : turnById(store, parentId);
+    return parent ? [parent, ...above(parent)] : [];
+  };
+  const all = running.filter((turn) =>
+    turn === own || above(turn).some(({ memberId }) => memberId === member.id)
+  );
+  return all.filter((turn) => !above(turn).some(({ id }) => all.some((other) => other.id === id)));
+}
+
+/** A call that waits for a busy member, or for a usage limit to lift, has no turn to end. */
+function withdrawWaitingCalls(store: Store, member: TeamMember): boolean {
+  const waiting = callsInFlight(store, member.id).filter((call) =>
+    isAlive(call.owner ?? "") && awaitsTurn(store, call)
+  );
+  const error = new LmctlError("interrupted", `Its sender, ${member.alias}, was stopped`);
+  for (const { id } of waiting) settleMessage(store, id, { state: "cancelled", error, owed: true });
+  return waiting.length > 0;
+}
+
+/** Gives false if the turn finished by itself before its process saw the request. */
+async function awaitEnd(caller: Caller, turn: TurnRow, member: TeamMember): Promise<boolean> {
+  const { store } = caller.runtime;
   const patientUntil = Date.now() + 1000;
   for await (const _ of watchStore(store, caller.signal)) {
     const now = turnById(store, turn.id);
-    // It may have finished by itself before its process saw the request.
     if (now?.state !== "running") return now?.state === "error";
     if (!isAlive(turn.owner)) break;
     if (Date.now() > patientUntil && await isSuspended(turn.pid)) return endBehindItsBack(now);
   }
   // Its lmctl is dead, but its provider may still be at work. Taking the member ends that.
+  const holder = memberById(store, turn.memberId);
   try {
-    using _claim = await claimMember(caller, member, { kind: "chat" });
+    using _claim = await claimMember(caller, holder.listed ? holder : member, { kind: "chat" });
   } catch (thrown) {
     if (asError(thrown).kind !== "busy") throw thrown;
   }

@@ -6,7 +6,8 @@ import { printJson } from "../output/channel.ts";
 
 export default defineCommand({
   usage: "MEMBER",
-  about: "The calls that it made end with it. Its session keeps what was done so far.",
+  about: "The calls that it made end with it, and so do those that an earlier turn left running " +
+    "or waiting. Its session keeps what was done so far.",
   examples: ["lmctl stop team.lmctl:Coder"],
   flags: { json: JSON_FLAG },
   arity: [1, 2],

@@ -12,6 +12,7 @@ import {
   settleMessage,
 } from "../store/messages.ts";
 import type { Store } from "../store/store.ts";
+import { turnById } from "../store/turns.ts";
 
 /** The undelivered messages from one member to another, oldest first. */
 export interface Lane {
@@ -67,6 +68,11 @@ export function asItStands(store: Store, message: MessageRow): MessageRow {
     errorKind: "interrupted",
     errorMessage: "The lmctl process that was delivering it died",
   };
+}
+
+/** Whether a message waits for a busy member, or for a usage limit to lift. */
+export function awaitsTurn(store: Store, { state, turnId }: MessageRow): boolean {
+  return state === "in_flight" && turnById(store, turnId ?? 0)?.state !== "running";
 }
 
 /** Throws if a message that was waiting for its member has been taken back. */

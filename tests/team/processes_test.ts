@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { isRunning } from "../support/processes.ts";
 import { type Sandbox, until } from "../support/sandbox.ts";
-import { byShell, StandIn } from "../support/stand_in.ts";
+import { byShell, STAND_IN_TEAM, StandIn } from "../support/stand_in.ts";
 
 /** Waits until the stand-in and its child both append to the file, and gives their pids. */
 function tickers(box: Sandbox) {
@@ -171,4 +171,37 @@ Deno.test("stop ends the provider of a suspended lmctl, and says what holds the 
   const { stderr } = await box.run(["stop", "Lead"]).finally(() => Deno.kill(chat.pid, "SIGCONT"));
   assert.match(stderr, new RegExp(`pid ${chat.pid}\\) is suspended`));
   assert.ok(!isRunning(box.cli.calls()[0].pid));
+});
+
+Deno.test("stop ends the calls that a member's ended turn left running or waiting, and no others", async () => {
+  await using box = await StandIn.seeded(`${STAND_IN_TEAM}_MEMBER_ alias=Busy provider=claude\n`);
+  const bystander = await box.cli.occupy("Busy");
+  const calls = [
+    byShell("chat", "Coder", "--detach", byShell("chat", "Mock", "--detach", "!sleep 600")),
+    byShell("chat", "Busy", "--detach", "--wait", "never sent"),
+  ];
+  const chat = box.start(["chat", "Lead", calls.join("\n")]);
+  await until("only Busy and Mock work", async () => {
+    const states = (await box.json(["health"])).members.map(({ state }) => state);
+    return states.join() === "idle,idle,working,working";
+  });
+  assert.equal(await box.ok(["stop", "Lead"]), "Stopped Lead");
+  assert.equal(await lastError(box, "Mock"), "interrupted");
+  assert.equal((await chat.done).code, 0);
+  assert.equal(await box.ok(["stop", "Lead"]), "Lead has no running turn");
+  box.cli.open("Busy");
+  assert.equal((await bystander.done).code, 0);
+  await box.ok(["chat", "Lead", "any news?"]);
+  assert.match(box.cli.calls().at(-1)!.prompt, /to Busy failed: Its sender, Lead, was stopped/);
+  assert.ok(!box.cli.calls().some(({ prompt }) => prompt.endsWith("\nnever sent")));
+});
+
+Deno.test("stop ends a call that outlived both its caller's turn and its lmctl", async () => {
+  await using box = await StandIn.seeded();
+  const chat = box.start(["chat", "Lead", byShell("chat", "Coder", "--detach", "%hold work")]);
+  await box.cli.reached("work");
+  await until("Lead has replied", () => chat.stdout);
+  await chat.end("SIGKILL");
+  assert.equal(await box.ok(["stop", "Lead"]), "Stopped Lead");
+  assert.deepEqual(box.cli.calls().map(({ pid }) => pid).filter(isRunning), []);
 });
