@@ -2,24 +2,25 @@ import { deliverMessage } from "../../team/mail/deliver.ts";
 import { findRelay } from "../../team/mail/relay_post.ts";
 import { senderOf } from "../../team/caller.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
+import { CAP_FLAGS, capsIn } from "../turns/limits.ts";
 import { Progress } from "../turns/progress.ts";
 import { printReply } from "../turns/reply.ts";
 
 export default defineCommand({
   usage: "ID",
   about: "All that is queued in the lane goes as one turn, and the reply is printed. The sender " +
-    "gets it too. A message that was parked as failed is tried again.",
+    "gets it too. A message that was parked as failed is tried again. If its cap ran out, give a new one.",
   examples: ["lmctl mail deliver msg_12"],
-  flags: { wait: waitFlag("Wait for a busy receiver"), json: JSON_FLAG },
+  flags: { wait: waitFlag("Wait for a busy receiver"), ...CAP_FLAGS, json: JSON_FLAG },
   arity: [1, 1],
   async run(args, { channel, caller: open }): Promise<void> {
-    const waitMs = args.duration("wait");
+    const limits = { waitMs: args.duration("wait"), ...capsIn(args) };
     const caller = await open();
     // With no relay, a reply in a lane would only stall again: the sender's next turn brings it.
     const replyBack = findRelay()?.draining && !senderOf(caller);
     const progress = new Progress(channel);
     const outcome = await deliverMessage(caller, args.positionals[0], {
-      waitMs,
+      ...limits,
       replyBack,
       watch: progress.watch,
     })

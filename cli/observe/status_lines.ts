@@ -82,11 +82,13 @@ function laneLines(
   { sender, receiver, messages, state, reason }: LaneStatus,
   columns: number,
 ): Text[] {
-  const first = messageName((messages.find((m) => m.state === "failed") ?? messages[0]).id);
+  const { id, errorKind } = messages.find((m) => m.state === "failed") ?? messages[0];
+  const first = messageName(id);
+  const again = errorKind === "budget_exceeded" ? `${first} --max-turns 1` : first;
   const steps: Partial<Record<LaneStatus["state"], string>> = {
     stalled: `Deliver it with \`lmctl mail deliver ${first}\`.`,
     failed:
-      `Try again with \`lmctl mail deliver ${first}\`, or drop it with \`lmctl mail cancel ${first}\`.`,
+      `Try again with \`lmctl mail deliver ${again}\`, or drop it with \`lmctl mail cancel ${first}\`.`,
     undeliverable: `Mend the teamfile, or drop it with \`lmctl mail cancel ${first}\`.`,
   };
   const size = `  ${count(messages.length, "message")}, `;

@@ -1,11 +1,17 @@
 import { type Caller, isOperator } from "../caller.ts";
 import { LmctlError } from "../error.ts";
 import { memberById } from "../store/members.ts";
-import { messageName, type MessageRow, settleMessage } from "../store/messages.ts";
-import { turnById } from "../store/turns.ts";
+import {
+  budgetsOf,
+  messageName,
+  type MessageRow,
+  setBudgets,
+  settleMessage,
+} from "../store/messages.ts";
+import { budgetError, budgetsFor, type Caps } from "../turn/budget.ts";
 import { claimMember } from "../turn/claim.ts";
 import { type Order, type Outcome, runTurn } from "../turn/run.ts";
-import type { Lane } from "./lane.ts";
+import { awaitsTurn, type Lane } from "./lane.ts";
 import { findMessage } from "./read.ts";
 
 export type DeliveryOptions = Pick<Order, "replyBack" | "watch" | "accepted"> & { waitMs?: number };
@@ -25,11 +31,12 @@ export async function deliverLane(
 export function deliverMessage(
   caller: Caller,
   name: string,
-  options: DeliveryOptions,
+  options: DeliveryOptions & Caps,
 ): Promise<Outcome> {
   const { store } = caller.runtime;
   const lane = store.transaction(() => {
-    const { id, state, senderId, receiverId } = inLane(findMessage(caller, name));
+    const message = inLane(findMessage(caller, name));
+    const { id, state, senderId, receiverId } = message;
     if (state === "failed" && !isOperator(caller)) {
       throw new LmctlError(
         "access_denied",
@@ -37,6 +44,7 @@ export function deliverMessage(
       );
     }
     if (state === "failed") settleMessage(store, id, { state: "queued", attempts: 0 });
+    if ((options.maxUsd ?? options.maxTurns) !== undefined) addCaps(caller, message, options);
     return { sender: memberById(store, senderId), receiver: memberById(store, receiverId) };
   });
   return deliverLane(caller, lane, options);
@@ -51,13 +59,17 @@ export function withdrawMessage(
   const { store } = caller.runtime;
   return store.transaction(() => {
     const message = findMessage(caller, name);
-    // One that waits for a busy member, or for a usage limit to lift, has no turn running.
-    const waits = message.state === "in_flight" &&
-      turnById(store, message.turnId ?? 0)?.state !== "running";
-    const { id } = waits ? message : inLane(message);
+    const { id } = awaitsTurn(store, message) ? message : inLane(message);
     settleMessage(store, id, { state });
     return id;
   });
+}
+
+/** New caps cover the message and all that follows from it. A person's replace any that ran out. */
+function addCaps(caller: Caller, message: MessageRow, caps: Caps): void {
+  const { store } = caller.runtime;
+  const kept = budgetsOf(message).filter((id) => !isOperator(caller) || !budgetError(store, [id]));
+  setBudgets(store, message.id, [...kept, ...budgetsFor(caller, caps)]);
 }
 
 function inLane(message: MessageRow): MessageRow & { senderId: number } {

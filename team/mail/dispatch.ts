@@ -113,7 +113,9 @@ function takeLane(claim: Claim): { messages: MessageRow[]; parked?: LmctlError }
   let parked: LmctlError | undefined;
   if (!claim.sender || (claim.kind !== "chat" && claim.kind !== "mail")) return { messages };
   for (const message of queuedInLane(store, claim.sender.id, claim.member.id)) {
-    const error = budgetError(store, budgetsOf(message));
+    const spent = budgetError(store, budgetsOf(message));
+    const hint = "a person can deliver it under a new --budget or --max-turns";
+    const error = spent && new LmctlError(spent.kind, spent.message, { hint });
     if (error) settleMessage(store, message.id, { state: "failed", error, owed: true });
     else messages.push(message);
     parked ??= error;

@@ -1,5 +1,7 @@
 import type { LmctlError } from "../error.ts";
 import type { Runtime } from "../runtime.ts";
+import { chargeTurns } from "../store/budgets.ts";
+import { eventsOfTurn } from "../store/events.ts";
 import {
   budgetsOf,
   type MessageRow,
@@ -7,7 +9,8 @@ import {
   type Settlement,
   settleMessage,
 } from "../store/messages.ts";
-import { turnById } from "../store/turns.ts";
+import type { Store } from "../store/store.ts";
+import { turnById, type TurnRow } from "../store/turns.ts";
 import { addToLane } from "./lane.ts";
 
 /** How a turn ended, as far as its messages care. */
@@ -29,9 +32,9 @@ const THROTTLED_RETRY_MS = 60_000;
 /** Takes a turn's messages out of flight. Call it in the transaction that ends the turn. */
 export function settleDelivery(runtime: Runtime, turnId: number, end: DeliveryEnd): void {
   const messages = messagesInFlight(runtime.store, turnId);
+  const turn = turnById(runtime.store, turnId);
   // A turn has one reply, so its sender is told once. A reply gets no reply.
-  const { kind } = turnById(runtime.store, turnId) ?? {};
-  const asking = (kind === "chat" || kind === "mail") &&
+  const asking = (turn?.kind === "chat" || turn?.kind === "mail") &&
     messages.findLast(({ senderId, replyTo }) => senderId !== null && replyTo === null);
   for (const message of messages) {
     if (end.retried && !message.inLane) continue;
@@ -40,6 +43,15 @@ export function settleDelivery(runtime: Runtime, turnId: number, end: DeliveryEn
     const sentBack = isNews && end.replyBack && sendBack(runtime, messages, { message, end });
     settleMessage(runtime.store, message.id, { ...settlement, owed: isNews && !sentBack });
   }
+  if (turn && wasTurnedAway(runtime.store, turn)) {
+    chargeTurns(runtime.store, messages.flatMap(budgetsOf), -1);
+  }
+}
+
+/** A try that only met a usage limit is no turn, or waiting for the limit would use up a cap. */
+function wasTurnedAway(store: Store, { id, errorKind, outputTokens, costUsd }: TurnRow): boolean {
+  return errorKind === "upstream_throttled" && !outputTokens && !costUsd &&
+    !eventsOfTurn(store, id).some(({ type }) => type === "tool");
 }
 
 function settlementOf({ inLane, attempts }: MessageRow, end: DeliveryEnd): Settlement {

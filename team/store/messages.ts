@@ -156,6 +156,10 @@ export function budgetsOf(message: MessageRow): number[] {
   return JSON.parse(message.budgets);
 }
 
+export function setBudgets(store: Store, id: number, budgets: readonly number[]): void {
+  store.run("UPDATE messages SET budgets = ? WHERE id = ?", JSON.stringify(budgets), id);
+}
+
 /** A message's id as it is shown. */
 export function messageName(id: number): string {
   return `msg_${id}`;

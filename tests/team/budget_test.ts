@@ -149,10 +149,10 @@ Deno.test("a usage limit shows its reset time in the error, health and status", 
   assert.match(await box.ok(["status"]), /Lead: usage limit until /);
 });
 
-Deno.test("chat --wait sits a usage limit out, and sends the same message again", async () => {
+Deno.test("chat --wait sits a usage limit out, and sends the same message again as the same turn", async () => {
   await using box = await StandIn.seeded();
   box.cli.script(`%limit soon`);
-  const chat = box.start(["chat", "Lead", "%say through", "--wait", "--json"]);
+  const chat = box.start(["chat", "Lead", "%say through", "--wait", "--max-turns", "1", "--json"]);
   await until("it waits", () => /waiting: .*usage limit/.test(chat.stderr));
   assert.equal((await box.json(["mail", "read", "4"])).status, "in_flight");
   box.cli.script();
@@ -181,4 +181,24 @@ Deno.test("mail that a member delivers counts against the budget that it runs un
     await box.ok(["chat", "Lead", lines, "--budget", "1"]),
     /--budget of \$1\.00 is reached: \$5\.00/,
   );
+});
+
+Deno.test("a turn that worked before it met a usage limit counts against --max-turns", async () => {
+  await using box = await StandIn.seeded();
+  const step = { type: "assistant", message: { content: [{ type: "tool_use", name: "Read" }] } };
+  const text = `%print ${JSON.stringify(step)}\n%limit soon`;
+  assert.match(
+    await box.fails(["chat", "Lead", text, "--wait", "--max-turns", "1"]),
+    /--max-turns 1 is reached/,
+  );
+});
+
+Deno.test("mail whose cap ran out is delivered under a new one, which covers what it sets off", async () => {
+  await using box = await Sandbox.seeded(TEAM, { LMCTL_MAILBOX_QUEUE_ENABLED: "true" });
+  const text = "!ask Coder !ask Lead !ask Reviewer hi\n!spend 1";
+  await box.ok(["chat", "Lead", text, "--budget", "1"]);
+  assert.match(await box.fails(["mail", "deliver", "6"]), /--budget of \$1\.00 [^]*a new --budget/);
+  const [, advice] = (await box.ok(["status"])).match(/`lmctl (mail deliver .*?)`/)!;
+  assert.match(await box.ok(advice.split(" ")), /^error: --max-turns 1 is reached/);
+  assert.equal(await box.ok(["mail", "pending"]), "No pending mail.");
 });
