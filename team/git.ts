@@ -8,6 +8,14 @@ export type GitPlace = string | Worktree;
 /** Members can write hooks and monitors, and git would run them outside any sandbox. */
 const NO_FOREIGN_CODE = ["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"];
 
+/** Lists each uncommitted file on a line, new ones too whatever `status.showUntrackedFiles` says. */
+export const STATUS: readonly string[] = [
+  "status",
+  "--porcelain",
+  "--untracked-files=all",
+  "--ignore-submodules=dirty",
+];
+
 /** Runs git. Looking takes no lock, so it can't fail a member's own `git commit`. */
 export function git(
   place: GitPlace,

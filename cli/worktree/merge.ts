@@ -1,4 +1,5 @@
 import { LmctlError } from "../../team/error.ts";
+import { isWithin, realPath, shortPath } from "../../team/home.ts";
 import { resolveAddress } from "../../team/teamfile/address.ts";
 import { count, shellWord } from "../../team/words.ts";
 import { mergeWork } from "../../team/worktree/work.ts";
@@ -17,7 +18,7 @@ export default defineCommand({
     const waitMs = args.duration("wait");
     const caller = await open();
     const { member } = resolveAddress(caller, addressIn(args.positionals));
-    const { worktree: { branch, path }, into, commits, conflicts } = await mergeWork(
+    const { worktree: { branch, path, checkout }, into, commits, conflicts } = await mergeWork(
       caller,
       member,
       waitMs,
@@ -34,8 +35,11 @@ export default defineCommand({
         },
       );
     }
-    if (args.has("json")) printJson(channel, { status: "ok", branch, into, commits });
-    else if (commits === 0) channel.out(`${into} already has all of ${member.alias}'s work`);
-    else channel.out(`Merged ${count(commits, "commit")} from ${branch} into ${into}`);
+    if (args.has("json")) return printJson(channel, { status: "ok", branch, into, commits });
+    // A copy of the project has the same teamfile, but the worktree belongs to the original.
+    const here = isWithin(realPath(caller.cwd), checkout);
+    const target = here ? into : `${into} in ${shortPath(checkout, caller.cwd)}`;
+    if (commits === 0) channel.out(`${target} already has all of ${member.alias}'s work`);
+    else channel.out(`Merged ${count(commits, "commit")} from ${branch} into ${target}`);
   },
 });

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { folderOf, git, type GitPlace } from "../git.ts";
+import { folderOf, git, type GitPlace, STATUS } from "../git.ts";
 
 /** How far a folder's git repository is from its last commit. */
 export interface RepositoryProgress {
@@ -13,7 +13,7 @@ export async function repositoryProgress(place: GitPlace): Promise<RepositoryPro
   const ask = (...args: string[]): Promise<string | undefined> =>
     git(place, args).then(({ ok, stdout }) => ok ? stdout : undefined, () => undefined);
   const [status, seconds, reflog] = await Promise.all([
-    ask("status", "--porcelain", "--untracked-files=all", "--ignore-submodules=dirty"),
+    ask(...STATUS),
     ask("log", "-1", "--no-show-signature", "--format=%ct"),
     ask("rev-parse", "--git-path", "logs/HEAD"),
   ]);

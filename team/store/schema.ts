@@ -142,7 +142,8 @@ CREATE TABLE worktrees (
   branch TEXT NOT NULL,
   checkout TEXT NOT NULL,
   git_dir TEXT NOT NULL,
-  common_dir TEXT NOT NULL
+  common_dir TEXT NOT NULL,
+  member_id INTEGER
 ) STRICT;
 
 CREATE TABLE daily_spend (

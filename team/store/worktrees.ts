@@ -8,19 +8,26 @@ export interface Worktree {
   checkout: string;
   gitDir: string;
   commonDir: string;
+  /** The member that last started a session in it. */
+  memberId: number | null;
 }
 
+const SELECT = `SELECT path, branch, checkout, git_dir AS gitDir, common_dir AS commonDir,
+  member_id AS memberId FROM worktrees`;
+
 export function saveWorktree(store: Store, worktree: Worktree): void {
-  const { path, branch, checkout, gitDir, commonDir } = worktree;
-  const sql = "INSERT OR REPLACE INTO worktrees VALUES (?, ?, ?, ?, ?)";
-  store.run(sql, path, branch, checkout, gitDir, commonDir);
+  const { path, branch, checkout, gitDir, commonDir, memberId } = worktree;
+  const sql = "INSERT OR REPLACE INTO worktrees VALUES (?, ?, ?, ?, ?, ?)";
+  store.run(sql, path, branch, checkout, gitDir, commonDir, memberId);
 }
 
 /** The worktree that a real path lies in. */
 export function worktreeAround(store: Store, dir: string): Worktree | undefined {
-  return store.get(
-    `SELECT path, branch, checkout, git_dir AS gitDir, common_dir AS commonDir FROM worktrees
-     WHERE instr(? || '/', path || '/') = 1`,
-    dir,
-  );
+  return store.get(`${SELECT} WHERE instr(? || '/', path || '/') = 1`, dir);
+}
+
+/** The worktrees of everyone who was ever on a team, the one that was used last first. */
+export function worktreesOfTeam(store: Store, team: string): (Worktree & { memberId: number })[] {
+  const members = "SELECT id FROM members WHERE team = ?";
+  return store.all(`${SELECT} WHERE member_id IN (${members}) ORDER BY rowid DESC`, team);
 }

@@ -4,12 +4,21 @@ import { checksum } from "../checksum.ts";
 import { ifExists, LmctlError, onDisk } from "../error.ts";
 import { git, gitOutput } from "../git.ts";
 import { homeFolder, realPath } from "../home.ts";
-import { saveWorktree, type Worktree, worktreeAround } from "../store/worktrees.ts";
+import type { Store } from "../store/store.ts";
+import {
+  saveWorktree,
+  type Worktree,
+  worktreeAround,
+  worktreesOfTeam,
+} from "../store/worktrees.ts";
 import { teamName } from "../teamfile/file.ts";
+import { loadTeam } from "../teamfile/team.ts";
 import { lockRepositories } from "./lock.ts";
 
 /** Whose worktree it is, and the folder of the user's checkout that it stands in for. */
 export interface WorktreeOwner {
+  /** A flow's agent has none yet. */
+  id?: number;
   /** The teamfile's real path. */
   team: string;
   alias: string;
@@ -17,8 +26,8 @@ export interface WorktreeOwner {
 }
 
 /**
- * The worktree on the branch `lmctl/<team>/<alias>`, made from the checkout's HEAD if there is
- * none yet, and the folder in it that matches `dir`. lmctl never deletes either.
+ * A member's own worktree, and the folder in it that matches `dir`. If it has none yet, the branch
+ * `lmctl/<team>/<alias>` is made from the checkout's HEAD. lmctl never deletes either.
  */
 export async function ensureWorktree(
   caller: Caller,
@@ -26,20 +35,43 @@ export async function ensureWorktree(
 ): Promise<Worktree & { dir: string }> {
   const { store } = caller.runtime;
   const given = realPath(owner.dir);
-  const current = worktreeAround(store, given);
-  const checkout = current?.checkout ?? await checkoutOf(given, owner.alias);
-  const [team, alias] = [teamName(owner.team), owner.alias].map(refName);
-  const tag = checksum([checkout, owner.team, owner.alias].join("\n"));
-  const path = current?.path ?? join(realPath(homeFolder("worktrees")), `${team}-${alias}-${tag}`);
+  const named = worktreeAround(store, given);
+  const checkout = named?.checkout ?? await checkoutOf(given, owner.alias);
   using _lock = await lockRepositories(caller.signal);
+  const path = pathFor(store, owner, { checkout, named });
   let worktree = worktreeAround(store, path);
   if (!worktree || !ifExists(() => Deno.statSync(path))) {
-    const branch = worktree?.branch ?? await freeBranch(checkout, `lmctl/${team}/${alias}`);
-    saveWorktree(store, worktree = await addWorktree({ path, branch, checkout }));
+    const branch = worktree?.branch ?? await freeBranch(checkout, `lmctl/${nameOf(owner, "/")}`);
+    worktree = await addWorktree({ path, branch, checkout, memberId: null });
   }
-  const dir = current ? given : join(path, relative(checkout, given));
+  saveWorktree(store, { ...worktree, memberId: owner.id ?? worktree.memberId });
+  const dir = join(path, relative(named?.path ?? checkout, given));
   onDisk(`create ${dir}`, () => Deno.mkdirSync(dir, { recursive: true }));
   return { ...worktree, dir };
+}
+
+/**
+ * The worktree that the line names, or that the member had under any alias, or else a new one.
+ * A copied line, or an alias that is used again, would lead to a teammate's.
+ */
+function pathFor(
+  store: Store,
+  owner: WorktreeOwner,
+  { checkout, named }: { checkout: string; named?: Worktree },
+): string {
+  const known = owner.id === undefined ? [] : worktreesOfTeam(store, owner.team);
+  const lines = known.length > 0 ? loadTeam(store, owner.team).members : [];
+  const isRival = (id: number): boolean =>
+    id !== owner.id && lines.some((mate) => mate.id === id && mate.line.worktree);
+  const taken = known.filter(({ memberId }) => isRival(memberId)).map(({ path }) => path);
+  if (named && !taken.includes(named.path)) return named.path;
+  const own = known.find((other) => other.memberId === owner.id && other.checkout === checkout);
+  if (own) return own.path;
+  for (let n = 1;; n++) {
+    const tag = checksum([checkout, owner.team, owner.alias, n].join("\n"));
+    const path = join(realPath(homeFolder("worktrees")), `${nameOf(owner, "-")}-${tag}`);
+    if (!taken.includes(path)) return path;
+  }
 }
 
 async function addWorktree(wanted: Omit<Worktree, "gitDir" | "commonDir">): Promise<Worktree> {
@@ -72,6 +104,10 @@ async function freeBranch(checkout: string, name: string): Promise<string> {
 
 async function hasBranch(checkout: string, branch: string): Promise<boolean> {
   return (await git(checkout, ["show-ref", "--verify", "--quiet", `refs/heads/${branch}`])).ok;
+}
+
+function nameOf({ team, alias }: WorktreeOwner, separator: string): string {
+  return [teamName(team), alias].map(refName).join(separator);
 }
 
 function refName(name: string): string {

@@ -1,12 +1,11 @@
 import { join } from "node:path";
 import { LmctlError } from "../error.ts";
-import { folderOf, git, gitOutput, type GitPlace } from "../git.ts";
+import { folderOf, git, gitOutput, type GitPlace, STATUS } from "../git.ts";
 
 /** Commits all that is uncommitted in a worktree. Gives false if there was nothing. */
 export async function commitAll(place: GitPlace, message: string): Promise<boolean> {
-  if (await gitOutput(place, ["status", "--porcelain", "--ignore-submodules=dirty"]) === "") {
-    return false;
-  }
+  // A conflict that was resolved by keeping this side changes no file, but still needs its commit.
+  if (await gitOutput(place, STATUS) === "" && !await isMerging(place)) return false;
   if (await gitOutput(place, ["ls-files", "--unmerged"]) !== "") {
     throw new LmctlError("invalid", `${folderOf(place)} has conflicts that aren't resolved yet`, {
       hint: "resolve and commit them there first",
@@ -33,7 +32,9 @@ export async function mergeInto(place: GitPlace, source: string): Promise<{ conf
   if (foreseen.length > 0) return { conflicts: foreseen };
   await refuseToOverwrite(place, source);
   try {
-    const merge = ["merge", "--quiet", "--ff", "--no-edit", "--no-autostash", source];
+    // Spelled out, since the user's git settings can change each.
+    const plain = ["--ff", "--commit", "--no-squash", "--no-edit", "--no-autostash"];
+    const merge = ["merge", "--quiet", ...plain, source];
     await gitOutput(place, merge, await identity(place));
     return { conflicts: [] };
   } catch (thrown) {

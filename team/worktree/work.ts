@@ -36,8 +36,12 @@ export async function workOf(caller: Caller, member: TeamMember): Promise<Work> 
   const { checkout, gitDir } = worktree;
   const base = await gitOutput(worktree, ["merge-base", "HEAD", await headOf(checkout)]);
   const env = { GIT_INDEX_FILE: join(caller.runtime.liveness.folder, crypto.randomUUID()) };
-  await Deno.copyFile(join(gitDir, "index"), env.GIT_INDEX_FILE);
+  const index = join(gitDir, "index");
+  const written = (await Deno.stat(index)).mtime ?? 0;
+  await Deno.copyFile(index, env.GIT_INDEX_FILE);
   try {
+    // git reads a file again if it changed in the same second as the index, so that time must stay.
+    await Deno.utime(env.GIT_INDEX_FILE, written, written);
     await gitOutput(worktree, ["add", "--all", "--intent-to-add"], env);
     const diff = [
       "diff",
@@ -71,6 +75,7 @@ export async function mergeWork(
   // Held, so that no turn changes files while they are being committed.
   using _claim = await claimMember(caller, member, { kind: "merge", waitMs });
   using _lock = await lockRepositories(caller.signal);
+  await refuseInnerRepository(worktree);
   await commitAll(worktree, `Commit the work that ${member.alias} left uncommitted`);
   const tip = await headOf(worktree);
   const commits = Number(await gitOutput(checkout, ["rev-list", "--count", `HEAD..${tip}`]));
@@ -92,21 +97,48 @@ export async function mergeWork(
   return { worktree, into, commits, conflicts };
 }
 
+/** git would commit a mere pointer to it, and the merge would bring an empty folder. */
+async function refuseInnerRepository(worktree: Worktree): Promise<void> {
+  const added = await gitOutput(worktree, ["ls-files", "--others", "--exclude-standard", "-z"]);
+  const inner = added.split("\0").find((name) => name.endsWith("/"));
+  if (inner === undefined) return;
+  throw new LmctlError(
+    "invalid",
+    `${join(worktree.path, inner)} is a git repository of its own, so its files wouldn't be merged`,
+    { hint: "move its .git away to merge them, or have git ignore the folder" },
+  );
+}
+
 function worktreeOf(caller: Caller, member: TeamMember): Worktree {
   const worktree = worktreeAround(
     caller.runtime.store,
     realPath(memberFolder(member.team, member.line)),
   );
-  if (worktree && ifExists(() => Deno.statSync(worktree.path))) return worktree;
   const refresh = command("refresh", addressOf(member, caller.cwd));
-  if (worktree) {
-    throw new LmctlError("invalid", `${member.alias}'s worktree is gone: ${worktree.path}`, {
-      hint: `${refresh} checks ${worktree.branch} out again`,
+  if (!worktree) {
+    throw new LmctlError("invalid", `${member.alias} has no worktree`, {
+      hint:
+        `put worktree=yes on its line and seed; if it already has a session, then run ${refresh}`,
     });
   }
-  throw new LmctlError("invalid", `${member.alias} has no worktree`, {
-    hint: `put worktree=yes on its line and seed; if it already has a session, then run ${refresh}`,
-  });
+  const { path, branch, checkout, gitDir } = worktree;
+  if (isGone(path)) {
+    throw new LmctlError("invalid", `${member.alias}'s worktree is gone: ${path}`, {
+      hint: `${refresh} checks ${branch} out again`,
+    });
+  }
+  if (isGone(checkout) || isGone(gitDir)) {
+    throw new LmctlError("invalid", `${member.alias}'s repository is no longer at ${checkout}`, {
+      hint:
+        `its files are in ${path}; if the repository moved, run \`git worktree repair\` there, ` +
+        `and merge ${branch} with git`,
+    });
+  }
+  return worktree;
+}
+
+function isGone(path: string): boolean {
+  return !ifExists(() => Deno.statSync(path));
 }
 
 function headOf(place: GitPlace): Promise<string> {
