@@ -1,13 +1,18 @@
+import { dirname } from "node:path";
+import { formatMember } from "../../grammar/edit.ts";
+import type { Caller } from "../../team/caller.ts";
+import { LmctlError } from "../../team/error.ts";
 import { healthOf, type MemberHealth } from "../../team/observe/health.ts";
-import { addressOf, findMember, resolveTeam } from "../../team/teamfile/address.ts";
+import { type StrandedWork, strandedWork } from "../../team/observe/stranded.ts";
+import { addressOf, findMember, resolveAddress, resolveTeam } from "../../team/teamfile/address.ts";
 import type { TeamMember } from "../../team/teamfile/team.ts";
 import { shortPath } from "../../team/home.ts";
 import { command, count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
-import { compact, fit, table, wrap } from "../output/layout.ts";
+import { compact, wrap } from "../output/layout.ts";
 import { styled, type Text } from "../output/text.ts";
-import { ago, headings, NOT_KNOWN, stateText } from "./state.ts";
+import { ago, headings, NOT_KNOWN, stateText, tableWithin } from "./state.ts";
 
 export default defineCommand({
   usage: "[FILE] [ALIAS]",
@@ -19,11 +24,16 @@ export default defineCommand({
   async run(args, { channel, cwd, caller: open }): Promise<void> {
     const caller = await open();
     const { team, aliases } = resolveTeam(caller, args.positionals);
-    const members = aliases.length > 0
-      ? aliases.map((alias) => findMember(team, alias))
-      : team.members;
-    const healths = await healthOf(caller.runtime.store, members);
-    if (args.has("json")) return printJson(channel, { team: team.path, members: healths });
+    const { store } = caller.runtime;
+    const whole = aliases.length === 0;
+    const lines = whole ? team.members : aliases.map((alias) => findMember(team, alias));
+    const members = lines.map((member) => standingFor(caller, member));
+    const healths = (await healthOf(store, members))
+      .map((health, i) => ({ ...health, alias: lines[i].alias }));
+    const stranded = whole ? await strandedWork(store, team) : [];
+    if (args.has("json")) {
+      return printJson(channel, { team: team.path, members: healths, stranded });
+    }
 
     const inGit = healths.some(({ uncommittedFiles }) => uncommittedFiles !== null);
     const head = headings(
@@ -35,8 +45,14 @@ export default defineCommand({
       "ACTIVE",
       inGit ? "GIT" : "",
     );
-    printLines(channel, table([head, ...healths.map(row)], [3]));
-    const notes = healths.flatMap((health, i) => notesOn(health, members[i], cwd));
+    printLines(
+      channel,
+      tableWithin([head, ...healths.map(row)], channel.columns, { shrink: [2, 0], right: [3] }),
+    );
+    const notes = [
+      ...healths.flatMap((health, i) => notesOn(health, members[i], cwd)),
+      ...stranded.map((work) => strandedNote(work, team.path)),
+    ];
     if (notes.length > 0) channel.out("");
     for (const note of notes) {
       printLines(channel, wrap(note, channel.columns - 2).map((line, i) => i ? `  ${line}` : line));
@@ -44,17 +60,30 @@ export default defineCommand({
   },
 });
 
+/** A `teamfile=` line is as busy as the Lead that it stands for. */
+function standingFor(caller: Caller, member: TeamMember): TeamMember {
+  if (member.line.provider) return member;
+  try {
+    return resolveAddress(caller, `${member.team}:${member.alias}`).member;
+  } catch (thrown) {
+    if (thrown instanceof LmctlError) return member;
+    throw thrown;
+  }
+}
+
 function row(health: MemberHealth): Text[] {
   const { provider, model, lastActivity, messagesSinceCommit, uncommittedFiles, hints } = health;
-  const commit = uncommittedFiles === null ? "" : `${messagesSinceCommit}/${uncommittedFiles}`;
+  const commit = uncommittedFiles === null
+    ? ""
+    : `${messagesSinceCommit ?? "?"}/${uncommittedFiles}`;
   // "claude claude-opus-5" would say it twice.
   const runs = model?.startsWith(`${provider}-`)
     ? model
     : [provider, model].filter(Boolean).join(" ");
   return [
-    fit(styled("bold", health.alias), 20),
+    styled("bold", health.alias),
     stateText(health.state),
-    fit(runs || "another team's Lead", 24),
+    runs || NOT_KNOWN,
     health.messages === null ? NOT_KNOWN : String(health.messages),
     contextOf(health),
     lastActivity ? ago(Date.parse(lastActivity)) : styled("dim", "never"),
@@ -84,4 +113,10 @@ function notesOn(health: MemberHealth, member: TeamMember, cwd: string): string[
       command("refresh", address)
     }`,
   ].filter(Boolean).map((note) => `${alias}: ${note}`);
+}
+
+function strandedNote({ alias, path, branch }: StrandedWork, team: string): string {
+  const line = formatMember({ worktree: "yes", sessiondir: shortPath(path, dirname(team)) });
+  return `${alias} left unmerged work on ${branch}: to take it up, seed a member with ` +
+    `\`${line.replace("_MEMBER_ ", "")}\``;
 }

@@ -1,4 +1,5 @@
 import { formatDuration } from "../../team/time.ts";
+import { fit, table, widthOf } from "../output/layout.ts";
 import { type Style, styled, type Text } from "../output/text.ts";
 
 const COLOURS: Record<string, Style> = {
@@ -30,4 +31,21 @@ export function ago(at: number): string {
 /** A table's heading row. */
 export function headings(...names: string[]): Text[] {
   return names.map((name) => styled("dim", name));
+}
+
+const NARROWEST = 12;
+
+/** A table whose `shrink` columns are cut short, the widest first, until it fits a width. */
+export function tableWithin(
+  rows: readonly (readonly Text[])[],
+  columns: number,
+  { shrink, right }: { shrink: readonly number[]; right: readonly number[] },
+): Text[] {
+  for (let most = columns;; most--) {
+    const cut = rows.map((row) =>
+      row.map((cell, i) => shrink.includes(i) ? fit(cell, most) : cell)
+    );
+    const lines = table(cut, right);
+    if (most <= NARROWEST || lines.every((line) => widthOf(line) <= columns)) return lines;
+  }
 }

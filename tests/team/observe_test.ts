@@ -189,3 +189,15 @@ Deno.test("diagnose shows the installed CLIs against the tested versions, and th
   assert.match(text, /^codex +no /m);
   assert.match(text, /Store: ~\/\.lmctl\/teams\.db\n.*3 turns, 3 messages, integrity ok/);
 });
+
+Deno.test("a teamfile= line has the health of the Lead that it stands for", async () => {
+  await using box = await StandIn.seeded();
+  box.write(
+    "top/top.lmctl",
+    "_MEMBER_ alias=Dev teamfile=../team.lmctl\n_MEMBER_ alias=Lost teamfile=no.lmctl\n",
+  );
+  await box.cli.occupy("Lead");
+  const [dev, lost] = (await box.json(["health", "top/top.lmctl"])).members;
+  assert.partialDeepStrictEqual(dev, { alias: "Dev", state: "working", provider: "claude" });
+  assert.partialDeepStrictEqual(lost, { alias: "Lost", provider: null });
+});

@@ -38,6 +38,7 @@ Deno.test("after a prune, the commands tell the truth and ids aren't used again"
 
   const [, coder] = (await box.json(["health"])).members;
   assert.partialDeepStrictEqual(coder, { state: "failed", messages: 2, messagesSinceCommit: null });
+  assert.match(await box.ok(["health"]), /^Coder .* \?\/1$/m);
   assert.match((await box.run(["cost"])).stderr, /were pruned, and are not counted/);
   for (const args of [["status"], ["tail", "Coder"], ["mail", "sent"], ["diagnose"]]) {
     await box.ok(args);

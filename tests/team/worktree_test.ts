@@ -179,3 +179,104 @@ Deno.test("refresh checks a deleted worktree out again, with its commits", async
   await box.ok(["refresh", "Ann"]);
   assert.match(await box.ok(["diff", "Ann"]), /^\+committed$/m);
 });
+
+Deno.test("a worktree follows its member through a rename, and is never a teammate's too", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", TEAM);
+  const folder = folderOf(box, "Ann");
+  await box.ok(["chat", "Ann", "!write draft.txt unfinished"]);
+  box.edit("team.lmctl", "alias=Ann", "alias=Bea");
+  await box.ok(["chat", "Bea", "hi"]);
+  box.edit("team.lmctl", /(alias=Bea.*worktree=yes).*/, "$1");
+  box.edit("team.lmctl", /$/, "_MEMBER_ alias=Ann provider=mock worktree=yes\n");
+  box.edit(
+    "team.lmctl",
+    /$/,
+    `_MEMBER_ alias=Copy provider=mock worktree=yes sessiondir=${folder}\n`,
+  );
+  await box.ok(["seed"]);
+  assert.equal(folderOf(box, "Bea"), folder);
+  assert.equal(new Set(["Bea", "Ann", "Copy"].map((alias) => folderOf(box, alias))).size, 3);
+  await box.ok(["chat", "Copy", "!write copy.txt mine"]);
+  assert.deepEqual((await box.json(["diff", "Bea"])).files, ["draft.txt"]);
+  assert.deepEqual((await box.json(["diff", "Copy"])).files, ["copy.txt"]);
+});
+
+Deno.test("health names unmerged work that no line leads to, and a member can take it up", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", TEAM);
+  const path = folderOf(box, "Ann");
+  await box.ok(["chat", "Ann", "!write draft.txt unfinished"]);
+  await box.seed("team.lmctl", "_MEMBER_ alias=Bea provider=mock worktree=yes\n");
+  const stranded = async () => (await box.json(["health"])).stranded;
+  assert.deepEqual(await stranded(), [{ alias: "Ann", path, branch: "lmctl/team/Ann" }]);
+  await box.git(["add", "."], { cwd: path });
+  await box.git(["commit", "-qm", "work"], { cwd: path });
+  const [, pairs] = (await box.ok(["health", box.path("team.lmctl")], { cwd: box.home })).match(
+    /Ann left unmerged work[^`]*`(.*)`/,
+  )!;
+  await box.seed("team.lmctl", `_MEMBER_ alias=Bea provider=mock ${pairs}\n`);
+  assert.deepEqual(await stranded(), []);
+  await box.ok(["merge", "Bea"]);
+  assert.equal(box.read("draft.txt"), "unfinished\n");
+});
+
+Deno.test("merge brings new files and commits them, whatever the user's git settings", async () => {
+  await using box = await repository();
+  await box.git(["config", "status.showUntrackedFiles", "no"]);
+  await box.git(["config", "branch.main.mergeOptions", "--squash"]);
+  await box.seed("team.lmctl", TEAM);
+  await box.ok(["chat", "Ann", "!write new.txt added"]);
+  await box.ok(["merge", "Ann"]);
+  assert.equal(await box.git(["show", "HEAD:new.txt"]), "added");
+});
+
+Deno.test("a conflict merges once it is resolved, even by keeping the member's side", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", TEAM);
+  await box.ok(["chat", "Ann", "!write app.txt from Ann"]);
+  box.write("app.txt", "mine\n");
+  await box.git(["commit", "-qam", "mine"]);
+  const [, advice] = (await box.fails(["merge", "Ann"])).match(/`(git .*)`/)!;
+  await box.spawn(`${box.bin}/sh`, ["-c", advice]).done;
+  assert.match(await box.fails(["merge", "Ann"]), /conflicts that aren't resolved yet/);
+  await box.ok(["chat", "Ann", "!write app.txt from Ann"]);
+  await box.git(["add", "."], { cwd: folderOf(box, "Ann") });
+  await box.ok(["merge", "Ann"]);
+  assert.equal(box.read("app.txt"), "from Ann\n");
+});
+
+Deno.test("a repository inside a worktree is not merged as an empty folder", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", TEAM);
+  const inner = `${folderOf(box, "Ann")}/site`;
+  await box.git(["clone", "-q", ".", inner]);
+  assert.match(await box.fails(["merge", "Ann"]), /site\/ is a git repository of its own/);
+  Deno.removeSync(`${inner}/.git`, { recursive: true });
+  await box.ok(["merge", "Ann"]);
+  assert.equal(box.read("site/app.txt"), "original\n");
+});
+
+Deno.test("diff sees a change of the same size that was made in the same second as git's index", async () => {
+  await using box = await repository();
+  await box.git(["config", "core.trustctime", "false"]);
+  await box.seed("team.lmctl", TEAM);
+  const cwd = folderOf(box, "Ann");
+  const backdate = (path: string) => Deno.utimeSync(path, 1e9, 1e9);
+  backdate(`${cwd}/app.txt`);
+  await box.git(["add", "."], { cwd });
+  backdate(box.write(`${cwd}/app.txt`, "replaced\n"));
+  backdate(await box.git(["rev-parse", "--git-path", "index"], { cwd }));
+  assert.deepEqual((await box.json(["diff", "Ann"])).files, ["app.txt"]);
+});
+
+Deno.test("merge says so if the project is a copy, or has moved", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", TEAM);
+  await box.ok(["chat", "Ann", "!write new.txt added"]);
+  const cwd = `${box.root}/copy`;
+  box.write(`${cwd}/team.lmctl`, box.read("team.lmctl"));
+  assert.ok((await box.ok(["merge", "Ann"], { cwd })).endsWith(`into main in ${box.dir}`));
+  Deno.renameSync(box.dir, `${box.root}/moved`);
+  assert.match(await box.fails(["merge", "Ann"], { cwd }), /no longer at [^]*git worktree repair/);
+});

@@ -1,0 +1,36 @@
+import { git, STATUS } from "../git.ts";
+import { realPath } from "../home.ts";
+import { memberById } from "../store/members.ts";
+import type { Store } from "../store/store.ts";
+import { type Worktree, worktreeAround, worktreesOfTeam } from "../store/worktrees.ts";
+import { memberFolder } from "../teamfile/file.ts";
+import type { Team } from "../teamfile/team.ts";
+
+/** A worktree with unmerged work that no line of its team leads to, so `diff` can't show it. */
+export interface StrandedWork {
+  alias: string;
+  path: string;
+  branch: string;
+}
+
+export async function strandedWork(store: Store, team: Team): Promise<StrandedWork[]> {
+  const used = team.members.map(({ line }) =>
+    worktreeAround(store, realPath(memberFolder(team.path, line)))?.path
+  );
+  const stranded: StrandedWork[] = [];
+  for (const worktree of worktreesOfTeam(store, team.path)) {
+    const { path, branch, memberId } = worktree;
+    // Its folder or its repository may be gone.
+    if (used.includes(path) || !await holdsWork(worktree).catch(() => false)) continue;
+    stranded.push({ alias: memberById(store, memberId).alias, path, branch });
+  }
+  return stranded;
+}
+
+async function holdsWork(worktree: Worktree): Promise<boolean> {
+  const answers = await Promise.all([
+    git(worktree, STATUS),
+    git(worktree.checkout, ["rev-list", "-1", `HEAD..${worktree.branch}`, "--"]),
+  ]);
+  return answers.some(({ stdout }) => stdout !== "");
+}
