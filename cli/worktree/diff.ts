@@ -4,6 +4,7 @@ import { addressIn } from "../arguments.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
+import { warnOfLeftBehind } from "./left_behind.ts";
 
 export default defineCommand({
   usage: "MEMBER",
@@ -15,12 +16,18 @@ export default defineCommand({
   async run(args, { channel, caller: open }): Promise<void> {
     const caller = await open();
     const { member } = resolveAddress(caller, addressIn(args.positionals));
-    const { worktree: { path, branch }, base, files, patch } = await workOf(caller, member);
+    const work = await workOf(caller, member);
+    const { worktree: { path }, branch, base, files, patch, innerRepositories } = work;
+    warnOfLeftBehind(channel, member.alias, work);
+    for (const inner of innerRepositories) {
+      channel.err(labelled("warning", `this leaves out ${inner}, a git repository of its own`));
+    }
     if (args.has("json")) {
       printJson(channel, { alias: member.alias, path, branch, base, files, patch });
-    } else if (patch === "") {
+    } else if (patch !== "") channel.out(patch.split(/(?<=\n)/).map(coloured));
+    else if (work.leftBehind === 0 && innerRepositories.length === 0) {
       channel.err(labelled("notice", `${member.alias} has no unmerged work`));
-    } else channel.out(patch.split(/(?<=\n)/).map(coloured));
+    }
   },
 });
 

@@ -6,6 +6,7 @@ import { mergeWork } from "../../team/worktree/work.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
 import { printJson } from "../output/channel.ts";
+import { warnOfLeftBehind } from "./left_behind.ts";
 
 export default defineCommand({
   usage: "MEMBER",
@@ -18,11 +19,9 @@ export default defineCommand({
     const waitMs = args.duration("wait");
     const caller = await open();
     const { member } = resolveAddress(caller, addressIn(args.positionals));
-    const { worktree: { branch, path, checkout }, into, commits, conflicts } = await mergeWork(
-      caller,
-      member,
-      waitMs,
-    );
+    const merged = await mergeWork(caller, member, waitMs);
+    const { worktree: { path, checkout }, branch, into, commits, conflicts } = merged;
+    warnOfLeftBehind(channel, member.alias, merged);
     if (conflicts.length > 0) {
       const merge = `git -C ${shellWord(path)} merge ${shellWord(into)}`;
       throw new LmctlError(
@@ -39,7 +38,8 @@ export default defineCommand({
     // A copy of the project has the same teamfile, but the worktree belongs to the original.
     const here = isWithin(realPath(caller.cwd), checkout);
     const target = here ? into : `${into} in ${shortPath(checkout, caller.cwd)}`;
-    if (commits === 0) channel.out(`${target} already has all of ${member.alias}'s work`);
+    const work = merged.leftBehind > 0 ? branch : `${member.alias}'s work`;
+    if (commits === 0) channel.out(`${target} already has all of ${work}`);
     else channel.out(`Merged ${count(commits, "commit")} from ${branch} into ${target}`);
   },
 });

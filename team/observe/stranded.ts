@@ -1,4 +1,4 @@
-import { git, STATUS } from "../git.ts";
+import { git, gitOutput, STATUS } from "../git.ts";
 import { realPath } from "../home.ts";
 import { memberById } from "../store/members.ts";
 import type { Store } from "../store/store.ts";
@@ -28,9 +28,12 @@ export async function strandedWork(store: Store, team: Team): Promise<StrandedWo
 }
 
 async function holdsWork(worktree: Worktree): Promise<boolean> {
+  const merged = await gitOutput(worktree.checkout, ["rev-parse", "HEAD"]);
   const answers = await Promise.all([
     git(worktree, STATUS),
-    git(worktree.checkout, ["rev-list", "-1", `HEAD..${worktree.branch}`, "--"]),
+    ...["HEAD", worktree.branch].map((tip) =>
+      git(worktree, ["rev-list", "-1", `${merged}..${tip}`])
+    ),
   ]);
   return answers.some(({ stdout }) => stdout !== "");
 }

@@ -3,26 +3,34 @@ import { join } from "node:path";
 import type { Caller } from "../caller.ts";
 import { ifExists, LmctlError } from "../error.ts";
 import { gitOutput, type GitPlace } from "../git.ts";
-import { isWithin, realPath } from "../home.ts";
+import { isWithin, realPath, shortPath } from "../home.ts";
 import { type Worktree, worktreeAround } from "../store/worktrees.ts";
 import { addressOf } from "../teamfile/address.ts";
 import { memberFolder } from "../teamfile/file.ts";
 import type { TeamMember } from "../teamfile/team.ts";
 import { claimMember } from "../turn/claim.ts";
-import { command } from "../words.ts";
+import { command, shellWord } from "../words.ts";
 import { lockRepositories } from "./lock.ts";
 import { commitAll, mergeInto } from "./merge.ts";
+import { commitsLeftBehind, innerRepositories } from "./omissions.ts";
 
-export interface Work {
+/** Where a member stands in git. Its work is what it has checked out. */
+export interface Position {
   worktree: Worktree;
+  /** The worktree's own, unless the member moved to another. On none, it is the commit. */
+  branch: string;
   /** The last commit that it shares with the user's checkout. */
   base: string;
+  leftBehind: number;
+  innerRepositories: string[];
+}
+
+export interface Work extends Position {
   files: string[];
   patch: string;
 }
 
-export interface Merge {
-  worktree: Worktree;
+export interface Merge extends Position {
   /** The branch that the user's checkout is on. */
   into: string;
   /** How many commits the checkout lacked. */
@@ -33,16 +41,17 @@ export interface Merge {
 /** All that a member has changed, committed or not. Its worktree and index stay as they are. */
 export async function workOf(caller: Caller, member: TeamMember): Promise<Work> {
   const worktree = worktreeOf(caller, member);
-  const { checkout, gitDir } = worktree;
-  const base = await gitOutput(worktree, ["merge-base", "HEAD", await headOf(checkout)]);
+  const position = await positionOf(worktree);
+  const { base } = position;
   const env = { GIT_INDEX_FILE: join(caller.runtime.liveness.folder, crypto.randomUUID()) };
-  const index = join(gitDir, "index");
+  const index = join(worktree.gitDir, "index");
   const written = (await Deno.stat(index)).mtime ?? 0;
   await Deno.copyFile(index, env.GIT_INDEX_FILE);
   try {
     // git reads a file again if it changed in the same second as the index, so that time must stay.
     await Deno.utime(env.GIT_INDEX_FILE, written, written);
-    await gitOutput(worktree, ["add", "--all", "--intent-to-add"], env);
+    const skipped = position.innerRepositories.map((path) => `:(exclude,literal)${path}`);
+    await gitOutput(worktree, ["add", "--all", "--intent-to-add", "--", ".", ...skipped], env);
     const diff = [
       "diff",
       "--no-color",
@@ -52,7 +61,7 @@ export async function workOf(caller: Caller, member: TeamMember): Promise<Work> 
     ];
     const names = await gitOutput(worktree, [...diff, "--name-only", "-z", base], env);
     const patch = await gitOutput(worktree, [...diff, base], env);
-    return { worktree, base, files: names.split("\0").filter(Boolean), patch };
+    return { ...position, files: names.split("\0").filter(Boolean), patch };
   } finally {
     await Deno.remove(env.GIT_INDEX_FILE);
   }
@@ -65,7 +74,7 @@ export async function mergeWork(
   waitMs?: number,
 ): Promise<Merge> {
   const worktree = worktreeOf(caller, member);
-  const { checkout, branch } = worktree;
+  const { checkout } = worktree;
   const grant = caller.turn?.grant;
   if (
     grant && grant.access !== "full" && !(grant.access === "edit" && isWithin(checkout, grant.dir))
@@ -75,37 +84,43 @@ export async function mergeWork(
   // Held, so that no turn changes files while they are being committed.
   using _claim = await claimMember(caller, member, { kind: "merge", waitMs });
   using _lock = await lockRepositories(caller.signal);
-  await refuseInnerRepository(worktree);
+  const into = await branchOf(checkout);
+  if (into === undefined) {
+    const why = `${checkout} is on no branch, so a merge would be easy to lose`;
+    throw new LmctlError("invalid", why, { hint: "switch to a branch first" });
+  }
+  const position = await positionOf(worktree);
+  refuseInnerRepository(position);
   await commitAll(worktree, `Commit the work that ${member.alias} left uncommitted`);
   const tip = await headOf(worktree);
+  const branch = await branchOf(worktree) ?? tip;
   const commits = Number(await gitOutput(checkout, ["rev-list", "--count", `HEAD..${tip}`]));
-  const into = await gitOutput(checkout, ["rev-parse", "--abbrev-ref", "HEAD"]);
-  if (into === "HEAD") {
-    throw new LmctlError(
-      "invalid",
-      `${checkout} is on no branch, so a merge would be easy to lose`,
-      {
-        hint: "switch to a branch first",
-      },
-    );
-  }
-  // The member may have moved to another branch. Its work is what it has checked out.
-  const source = tip === await gitOutput(worktree, ["rev-parse", branch]).catch(() => "")
-    ? branch
-    : tip;
+  // The name makes a better commit message, but one that a member chose could read as an option.
+  const source = branch === worktree.branch ? branch : tip;
   const { conflicts } = commits > 0 ? await mergeInto(checkout, source) : { conflicts: [] };
-  return { worktree, into, commits, conflicts };
+  return { ...position, branch, into, commits, conflicts };
 }
 
-/** git would commit a mere pointer to it, and the merge would bring an empty folder. */
-async function refuseInnerRepository(worktree: Worktree): Promise<void> {
-  const added = await gitOutput(worktree, ["ls-files", "--others", "--exclude-standard", "-z"]);
-  const inner = added.split("\0").find((name) => name.endsWith("/"));
+async function positionOf(worktree: Worktree): Promise<Position> {
+  const merged = await headOf(worktree.checkout);
+  const base = await gitOutput(worktree, ["merge-base", "HEAD", merged]);
+  return {
+    worktree,
+    branch: await branchOf(worktree) ?? await headOf(worktree),
+    base,
+    leftBehind: await commitsLeftBehind(worktree, merged),
+    innerRepositories: await innerRepositories(worktree, base),
+  };
+}
+
+function refuseInnerRepository({ worktree, innerRepositories: [inner] }: Position): void {
   if (inner === undefined) return;
+  const forget = `git -C ${shellWord(worktree.path)} update-index --force-remove -- ` +
+    shellWord(inner.slice(0, -1));
   throw new LmctlError(
     "invalid",
     `${join(worktree.path, inner)} is a git repository of its own, so its files wouldn't be merged`,
-    { hint: "move its .git away to merge them, or have git ignore the folder" },
+    { hint: `move its .git away, or have git ignore the folder; then run \`${forget}\`` },
   );
 }
 
@@ -116,9 +131,14 @@ function worktreeOf(caller: Caller, member: TeamMember): Worktree {
   );
   const refresh = command("refresh", addressOf(member, caller.cwd));
   if (!worktree) {
+    const seed = command("seed", shortPath(member.team, caller.cwd));
+    const steps = [
+      !member.line.worktree && "put worktree=yes on its line",
+      (!member.line.worktree || !member.line.sessionId) && `run ${seed}`,
+      member.line.sessionId && `run ${refresh}`,
+    ];
     throw new LmctlError("invalid", `${member.alias} has no worktree`, {
-      hint:
-        `put worktree=yes on its line and seed; if it already has a session, then run ${refresh}`,
+      hint: steps.filter(Boolean).join(", then "),
     });
   }
   const { path, branch, checkout, gitDir } = worktree;
@@ -143,4 +163,9 @@ function isGone(path: string): boolean {
 
 function headOf(place: GitPlace): Promise<string> {
   return gitOutput(place, ["rev-parse", "HEAD"]);
+}
+
+async function branchOf(place: GitPlace): Promise<string | undefined> {
+  const name = await gitOutput(place, ["rev-parse", "--abbrev-ref", "HEAD"]);
+  return name === "HEAD" ? undefined : name;
 }

@@ -246,15 +246,75 @@ Deno.test("a conflict merges once it is resolved, even by keeping the member's s
   assert.equal(box.read("app.txt"), "from Ann\n");
 });
 
-Deno.test("a repository inside a worktree is not merged as an empty folder", async () => {
+for (const state of ["new", "cloned", "committed"]) {
+  Deno.test(`a ${state} repository inside a worktree is not merged as an empty folder`, async () => {
+    await using box = await repository();
+    await box.seed("team.lmctl", TEAM);
+    const cwd = folderOf(box, "Ann");
+    const inner = `${cwd}/my site`;
+    await box.git(state === "new" ? ["init", "-q", inner] : ["clone", "-q", ".", inner]);
+    box.write(`${inner}/page.txt`, "page\n");
+    if (state === "committed") {
+      await box.git(["add", "."], { cwd });
+      await box.git(["commit", "-qm", "site"], { cwd });
+    }
+    const { code, stderr } = await box.run(["diff", "Ann"]);
+    assert.deepEqual([code, stderr], [
+      0,
+      "warning: this leaves out my site/, a git repository of its own\n",
+    ]);
+    const refusal = await box.fails(["merge", "Ann"]);
+    assert.match(refusal, /site\/ is a git repository of its own/);
+    Deno.removeSync(`${inner}/.git`, { recursive: true });
+    await box.spawn(`${box.bin}/sh`, ["-c", refusal.match(/`(git .*)`/)![1]]).done;
+    await box.ok(["merge", "Ann"]);
+    assert.equal(box.read("my site/page.txt"), "page\n");
+  });
+}
+
+Deno.test("a submodule that a member added is merged", async () => {
   await using box = await repository();
   await box.seed("team.lmctl", TEAM);
-  const inner = `${folderOf(box, "Ann")}/site`;
-  await box.git(["clone", "-q", ".", inner]);
-  assert.match(await box.fails(["merge", "Ann"]), /site\/ is a git repository of its own/);
-  Deno.removeSync(`${inner}/.git`, { recursive: true });
+  const cwd = folderOf(box, "Ann");
+  await box.git(["clone", "-q", ".", `${cwd}/lib`]);
+  box.write(`${cwd}/.gitmodules`, '[submodule "lib"]\npath = lib\nurl = ../lib\n');
+  await box.git(["add", "."], { cwd });
   await box.ok(["merge", "Ann"]);
-  assert.equal(box.read("site/app.txt"), "original\n");
+  assert.match(await box.git(["ls-tree", "HEAD", "lib"]), /^160000 /);
+});
+
+Deno.test("diff and merge name the branch that a member moved to, and the commits it left", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", TEAM);
+  const cwd = folderOf(box, "Ann");
+  await box.ok(["chat", "Ann", "!write app.txt left"]);
+  await box.git(["commit", "-qam", "left"], { cwd });
+  await box.git(["switch", "-qc", "feature", "main"], { cwd });
+  const warning = "warning: this leaves out 1 commit on lmctl/team/Ann: Ann has moved to feature\n";
+  const said = async (command: string) => {
+    const { stdout, stderr } = await box.run([command, "Ann"]);
+    return [stdout, stderr];
+  };
+  assert.deepEqual(await said("diff"), ["", warning]);
+  assert.deepEqual(await said("merge"), ["main already has all of feature\n", warning]);
+  await box.ok(["chat", "Ann", "!write new.txt added"]);
+  assert.deepEqual(await said("merge"), ["Merged 1 commit from feature into main\n", warning]);
+
+  await box.git(["switch", "-q", "--detach"], { cwd });
+  await box.git(["branch", "-qD", "lmctl/team/Ann"]);
+  await box.ok(["chat", "Ann", "!write loose.txt on no branch"]);
+  const { branch, commits } = await box.json(["merge", "Ann"]);
+  assert.deepEqual([branch, commits], [await box.git(["rev-parse", "HEAD"]), 1]);
+  assert.equal(box.read("loose.txt"), "on no branch\n");
+});
+
+Deno.test("merge commits nothing while the user's checkout is on no branch", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", TEAM);
+  await box.ok(["chat", "Ann", "!write new.txt added"]);
+  await box.git(["switch", "-q", "--detach"]);
+  assert.match(await box.fails(["merge", "Ann"]), /is on no branch/);
+  assert.equal(await box.git(["rev-list", "--count", "--all"]), "1");
 });
 
 Deno.test("diff sees a change of the same size that was made in the same second as git's index", async () => {
