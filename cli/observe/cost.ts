@@ -1,15 +1,17 @@
+import { LmctlError } from "../../team/error.ts";
 import { shortPath } from "../../team/home.ts";
 import { sumCosts } from "../../team/observe/spending.ts";
 import type { Spending } from "../../team/store/cost_periods.ts";
 import { type CostRow, costRows } from "../../team/store/costs.ts";
 import { prunedUntil } from "../../team/store/members.ts";
-import { findTeamfile } from "../../team/teamfile/address.ts";
+import { findTeamfile, splitTeamWords } from "../../team/teamfile/address.ts";
 import { localTime } from "../../team/time.ts";
 import { count, dollars } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { table } from "../output/layout.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
+import { ageIn } from "./age.ts";
 import { headings, NOT_KNOWN } from "./state.ts";
 
 export default defineCommand({
@@ -25,8 +27,14 @@ export default defineCommand({
   arity: [0, 1],
   async run(args, { channel, cwd, caller: open }): Promise<void> {
     const by = args.choice("by", ["member", "model", "day"]) ?? "member";
-    const since = Math.max(0, Date.now() - (args.duration("since") ?? Infinity));
+    const since = Math.max(0, Date.now() - (ageIn(args, "since") ?? Infinity));
     const caller = await open();
+    const [alias] = splitTeamWords(caller, args.positionals).aliases;
+    if (alias !== undefined) {
+      throw new LmctlError("usage", `"${args.positionals[0]}" is not a teamfile`, {
+        hint: "`lmctl cost` has a row for each member",
+      });
+    }
     const [team] = args.positionals.map((file) => findTeamfile(caller, file));
     const rows = costRows(caller.runtime.store, { by, since, team });
     const total = sumCosts(rows);

@@ -5,6 +5,7 @@ import { count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { compact } from "../output/layout.ts";
+import { ageIn } from "./age.ts";
 
 export default defineCommand({
   usage: "--older-than DURATION",
@@ -21,13 +22,8 @@ export default defineCommand({
   arity: [0, 0],
   async run(args, { channel, inTurn, caller }): Promise<void> {
     if (inTurn) throw new LmctlError("access_denied", "History is pruned by a person, not a turn");
-    const age = args.duration("older-than");
+    const age = ageIn(args, "older-than");
     if (age === undefined) throw new LmctlError("usage", "--older-than is missing");
-    // Elsewhere a bare number means seconds. Someone who means days must not lose everything.
-    const typed = args.text("older-than")?.trim();
-    if (age > 0 && Number(typed) > 0) {
-      throw new LmctlError("usage", `--older-than needs a unit, as in ${typed}d`);
-    }
     const before = Math.max(0, Date.now() - age);
     const dryRun = args.has("dry-run");
     const pruned = await prune(await caller(), { before, dryRun });

@@ -2,6 +2,7 @@ import { senderOf } from "../../team/caller.ts";
 import { statusOf } from "../../team/observe/status.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
+import { ageIn } from "./age.ts";
 import { statusJson } from "./status_json.ts";
 import { statusLines } from "./status_lines.ts";
 
@@ -18,7 +19,7 @@ export default defineCommand({
   },
   arity: [0, 0],
   async run(args, { channel, cwd, caller: open }): Promise<void> {
-    const since = Date.now() - (args.duration("since") ?? WEEK_MS);
+    const since = Date.now() - (ageIn(args, "since") ?? WEEK_MS);
     const caller = await open();
     const { store } = caller.runtime;
     const viewer = senderOf(caller);

@@ -138,6 +138,10 @@ Deno.test("cost sums each turn's own usage by team, member and day", async () =>
   ]);
   assert.match((await box.json(["cost", "--by", "day"])).rows[0].day, /^\d{4}-\d\d-\d\d$/);
   assert.deepEqual(await box.json(["cost", "--since", "0s"]), { totalUsd: 0, rows: [] });
+  for (const command of ["cost", "status"]) {
+    assert.match(await box.fails([command, "--since", "7"], { code: 2 }), /needs a unit, as in 7d/);
+  }
+  assert.match(await box.fails(["cost", "Coder"], { code: 2 }), /a row for each member/);
 });
 
 Deno.test("a usage limit shows its reset time in the error, health and status", async () => {
