@@ -1,32 +1,28 @@
 /** What the completion scripts call: the words so far in, the candidates for the last one out. */
-import { ACCESS_LEVELS } from "../../grammar/keys.ts";
 import { LmctlError } from "../../team/error.ts";
-import { providerNames } from "../../team/provider/load.ts";
-import { PATTERNS } from "../../team/teamfile/plan_patterns.ts";
-import { type Command, defineCommand } from "../command.ts";
+import { type Command, defineCommand, type Flag } from "../command.ts";
 import { COMMANDS, findCommand } from "../commands.ts";
-import { addresses, aliasesIn, teamfilePaths } from "./teams.ts";
-
-const FLAG_VALUES = new Map<string, () => Iterable<string>>([
-  ["provider", providerNames],
-  ["pattern", () => PATTERNS.keys()],
-  ["access", () => ACCESS_LEVELS],
-]);
+import { insertion, splitLine } from "./bash.ts";
+import { argumentValues, flagValues } from "./values.ts";
 
 export default defineCommand({
   usage: "-- WORD…",
   examples: [],
-  flags: {},
+  flags: { bash: { value: "END", help: "WORD is a whole line, of which bash will replace END" } },
   arity: [1, Infinity],
-  async run({ positionals }, { channel, cwd }): Promise<void> {
-    const word = positionals[positionals.length - 1];
-    const all = await candidates(positionals.slice(0, -1), word, cwd).catch((thrown) => {
+  async run(args, { channel, cwd }): Promise<void> {
+    const [line, end] = [args.positionals[0], args.text("bash")];
+    const words = end === undefined ? args.positionals : splitLine(line.trimStart()).words.slice(1);
+    const word = words.at(-1) ?? "";
+    const all = await candidates(words.slice(0, -1), word, cwd).catch((thrown) => {
       if (thrown instanceof LmctlError) return [];
       throw thrown;
     });
     for (const candidate of new Set(all)) {
       const fits = candidate.toLowerCase().startsWith(word.toLowerCase());
-      if (fits && !/\p{Cc}/u.test(candidate)) channel.out(candidate);
+      if (!fits || /\p{Cc}/u.test(candidate)) continue;
+      if (end === undefined) channel.out(candidate);
+      else channel.out(insertion(candidate, line.slice(0, line.length - end.length)));
     }
   },
 });
@@ -35,41 +31,43 @@ async function candidates(before: string[], word: string, cwd: string): Promise<
   const found = findCommand(before);
   if (!found) return commandWords(before);
   const { default: command } = await found.entry.load();
-  const takesValue = (typed = ""): boolean => {
-    const flag = Object.entries(command.flags)
-      .find(([name, { short }]) => typed === `--${name}` || typed === `-${short}`)?.[1];
-    return flag?.value !== undefined && !flag.optional;
+  const flagAt = (typed = ""): [string, Flag] | undefined =>
+    Object.entries(command.flags).find(([name, { short, value }]) =>
+      value && (typed === `--${name}` || typed === `-${short}`)
+    );
+  const taker = (typed: string | undefined, value: string): [string, Flag] | undefined => {
+    const flag = flagAt(typed);
+    return flag?.[1].optional?.test(value) === false ? undefined : flag;
   };
-  const last = found.rest.at(-1) ?? "";
-  if (takesValue(last)) return FLAG_VALUES.get(last.slice(2))?.() ?? [];
-  if (word.startsWith("-")) return [...Object.keys(command.flags), "help"].map((f) => `--${f}`);
-
-  const given = found.rest.filter((each, i) =>
-    !each.startsWith("-") && !takesValue(found.rest[i - 1])
-  );
-  const slot = slotAt(command, given.length);
-  const afterFile = /\.lmctl$/i.test(given[0] ?? "");
-  if (slot === "MEMBER") return addresses(word, cwd);
-  if (slot === "FILE" || slot === "FROM") return teamfilePaths(word, cwd);
-  if (afterFile && (slot === "ALIAS" || given.length === 1 && slotAt(command, 0) === "MEMBER")) {
-    return aliasesIn(given[0], cwd);
+  const typing = { word, cwd };
+  if (word.startsWith("-")) {
+    const [name] = word.split("=");
+    const joined = name !== word && flagAt(name);
+    if (!joined) return [...Object.keys(command.flags), "help"].map((flag) => `--${flag}`);
+    return flagValues(...joined, { word: word.slice(name.length + 1), cwd })
+      .map((value) => `${name}=${value}`);
   }
-  return slot.includes("|") ? slot.split("|") : [];
+  const { rest, entry } = found;
+  const last = taker(rest.at(-1), word);
+  if (last) return flagValues(...last, typing);
+  const given = rest.filter((each, i) => !each.startsWith("-") && !taker(rest[i - 1], each));
+  const [first, slot] = [0, given.length].map((index) => slotAt(command, index));
+  return argumentValues({ command: entry.name, first, slot, given }, typing);
 }
 
 /** The next word of each command whose name begins with `before`. */
 function commandWords(before: string[]): string[] {
-  if (before[0] === "help") return [...commandWords(before.slice(1)), "teamfile"];
   const names = COMMANDS.filter(({ summary }) => summary)
     .flatMap(({ name, aliases = [] }) => [name, ...aliases]);
-  return [...names, "help", "--help", "--version"].map((name) => name.split(" "))
+  const topics = [...names, "teamfile"].map((name) => `help ${name}`);
+  return [...names, ...topics, "--help", "--version"].map((name) => name.split(" "))
     .filter((words) => before.every((word, i) => words[i] === word))
     .flatMap((words) => words[before.length] ?? []);
 }
 
 /** The name that a command's usage line gives its argument at `index`. */
 function slotAt({ usage }: Command, index: number): string {
-  const slots = usage.replace(/[[\]"]/g, "").split(" ");
+  const slots = usage.replace(/(^| )-.*|[[\]"]/g, "").split(" ");
   const last = slots[slots.length - 1];
   return (slots[index] ?? (last.endsWith("…") ? last : "")).replace("…", "");
 }

@@ -10,14 +10,17 @@ export function teamfilePaths(word: string, cwd: string): string[] {
   const typed = word.slice(0, word.lastIndexOf("/") + 1);
   const folder = resolve(cwd, expandHome(typed));
   const entries = onDisk(`read ${folder}`, () => ifExists(() => [...Deno.readDirSync(folder)]));
-  const folders = (entries ?? []).filter((entry) => entry.isDirectory && entry.name[0] !== ".");
+  const dotted = word[typed.length] === ".";
+  const folders = (entries ?? []).filter(({ name, isDirectory, isSymlink }) =>
+    (dotted || name[0] !== ".") && (isDirectory || isSymlink && isFolder(resolve(folder, name)))
+  );
   return [
     ...teamfilesIn(folder).map((path) => typed + basename(path)),
     ...folders.map(({ name }) => `${typed}${name}/`).sort(),
   ];
 }
 
-/** `FILE:ALIAS`, and a bare `ALIAS` where the folder has one teamfile. */
+/** `FILE:ALIAS`, or a bare `ALIAS`. */
 export function addresses(word: string, cwd: string): string[] {
   const colon = word.lastIndexOf(":");
   const membersOf = (file: string): string[] =>
@@ -25,11 +28,25 @@ export function addresses(word: string, cwd: string): string[] {
   if (colon >= 0) return membersOf(word.slice(0, colon));
   const paths = teamfilePaths(word, cwd).filter((path) => path.startsWith(word));
   return [
-    ...teamfilesIn(cwd).length === 1 ? aliasesIn("", cwd) : [],
+    ...bareAliases(cwd),
     ...paths.flatMap((path) => path.endsWith("/") ? path : membersOf(path)),
   ];
 }
 
+/** An alias stands alone only where the folder has one teamfile. */
+export function bareAliases(cwd: string): string[] {
+  return teamfilesIn(cwd).length === 1 ? aliasesIn("", cwd) : [];
+}
+
 export function aliasesIn(file: string, cwd: string): string[] {
   return readTeamfile(findTeamfile({ cwd }, file)).members.flatMap(({ alias }) => alias || []);
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return Deno.statSync(path).isDirectory;
+  } catch {
+    // A link that leads nowhere must not hide its neighbours.
+    return false;
+  }
 }

@@ -1,0 +1,67 @@
+/** What an argument or a flag can be. With no candidate, the shell offers its own file names. */
+import { ACCESS_LEVELS } from "../../grammar/keys.ts";
+import { pluginNames } from "../../team/plugins/pins.ts";
+import { providerNames } from "../../team/provider/load.ts";
+import { allInboxes } from "../../team/store/inboxes.ts";
+import { Store } from "../../team/store/store.ts";
+import { PATTERNS } from "../../team/teamfile/plan_patterns.ts";
+import type { Flag } from "../command.ts";
+import { addresses, aliasesIn, bareAliases, teamfilePaths } from "./teams.ts";
+
+/** The word that is being typed, and where. */
+interface Typing {
+  word: string;
+  cwd: string;
+}
+
+/** An argument's place in a command. Slots have the names that the usage line gives them. */
+interface Position {
+  command: string;
+  first: string;
+  slot: string;
+  /** The arguments before it. */
+  given: readonly string[];
+}
+
+export function flagValues(name: string, { value = "" }: Flag, typing: Typing): readonly string[] {
+  if (name === "provider") {
+    const listed = typing.word.slice(0, typing.word.lastIndexOf(",") + 1);
+    return providerNames().map((provider) => listed + provider);
+  }
+  if (name === "pattern") return [...PATTERNS.keys()];
+  if (name === "access") return ACCESS_LEVELS;
+  if (name === "output") return ["text", "json"];
+  return value === "TEAM" ? inboxes(typing) : choicesIn(value);
+}
+
+export function argumentValues(position: Position, typing: Typing): readonly string[] {
+  const { command, first, slot, given } = position;
+  const { word, cwd } = typing;
+  if (command === "plugin remove") return given.length === 0 ? pluginNames() : [];
+  // One reads JSON files, and the other names a member that isn't there yet.
+  if (command === "team import" || command === "hire" && slot === "ALIAS") return [];
+  if (slot === "NAME|PATH") return word === "" ? [] : providerNames();
+  if (slot === "MEMBER") return addresses(word, cwd);
+  if (slot === "WHO") return [...providerNames(), ...teamfilePaths(word, cwd)];
+  if (slot === "TEAM") return inboxes(typing);
+  if (slot === "FILE" || slot === "FROM") {
+    const mayBeAlias = word !== "" && (command === "seed" || command === "health");
+    if (mayBeAlias && word.includes(":")) return addresses(word, cwd);
+    return [...teamfilePaths(word, cwd), ...mayBeAlias ? bareAliases(cwd) : []];
+  }
+  const afterFile = /\.lmctl$/i.test(given[0] ?? "");
+  if (slot === "ALIAS") return afterFile ? aliasesIn(given[0], cwd) : bareAliases(cwd);
+  if (afterFile && given.length === 1 && first === "MEMBER") return aliasesIn(given[0], cwd);
+  return choicesIn(slot);
+}
+
+/** `member|model|day` lists values, where `PATH|GIT_URL` only names kinds of them. */
+function choicesIn(name: string): string[] {
+  return /^[a-z]+(\|[a-z]+)+$/.test(name) ? name.split("|") : [];
+}
+
+function inboxes({ word, cwd }: Typing): string[] {
+  using store = Store.ifPresent();
+  const named = (store ? allInboxes(store) : []).filter(({ teamfile }) => teamfile === null);
+  return [...named.map(({ name }) => name), ...teamfilePaths(word, cwd)];
+}
