@@ -1,9 +1,10 @@
 /** Problems in how a member's line is written. */
 import { didYouMean, pairFor, quote } from "./diagnostic.ts";
 import { KEYS } from "./keys.ts";
-import { meantLimit, readAccess } from "./member.ts";
+import { meantLimit } from "./member.ts";
 import type { MemberLine } from "./syntax.ts";
 import type { Diagnostic, Pair, Span } from "./teamfile.ts";
+import { readAccess } from "./values.ts";
 
 const JOINED_PAIR = new RegExp(`[,;:|&"'”’](?:${[...KEYS.keys()].join("|")})=`, "i");
 const LIMIT_PAIR = /(?:^|\s)(?:access\s*=\s*["'“‘]?read|budget\s*=\s*["'“‘]?\$?\d)/i;

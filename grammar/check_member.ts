@@ -1,8 +1,8 @@
 /** Problems in what members' lines say, as far as they show without knowing the providers. */
 import { about, didYouMean, pairFor, quote, spanFor } from "./diagnostic.ts";
 import { ACCESS_LEVELS } from "./keys.ts";
-import { readAccess, readDollars, readSwitch } from "./member.ts";
 import { aliasKey, type Diagnostic, MAX_MEMBERS, type Member, type Pair } from "./teamfile.ts";
+import { readAccess, readDollars, readSwitch } from "./values.ts";
 
 export function* checkMember(member: Member): Generator<Diagnostic> {
   if (!member.alias) {

@@ -1,8 +1,9 @@
 /** From the pairs of a line to what they mean. */
 import { pairFor } from "./diagnostic.ts";
-import { ACCESS_LEVELS, KEYS } from "./keys.ts";
+import { KEYS } from "./keys.ts";
 import { closest } from "./suggest.ts";
 import type { Member, Pair, Span } from "./teamfile.ts";
+import { readAccess, readDollars, readSwitch } from "./values.ts";
 
 /** A template's blank, such as `{{model}}`. */
 export const PLACEHOLDER = /\{\{[^{}\r\n]*\}\}/;
@@ -45,19 +46,4 @@ export function meantLimit({ key, value }: Pair): "access" | "budget" | undefine
 /** With a no-break space in it, a prefix would match no command. */
 function readCommands(value: string): string[] {
   return value.split(",").map((command) => command.replace(/\s+/g, " ").trim()).filter(Boolean);
-}
-
-export function readAccess(value: string): Member["access"] {
-  return ACCESS_LEVELS.find((level) => level === value.trim().toLowerCase());
-}
-
-/** Takes no comma: `1,500` is one and a half to some people. */
-export function readDollars(value: string): number | undefined {
-  const digits = value.trim().match(/^\$?(\d{1,12}(?:\.\d*)?|\.\d+)(?:\$| ?usd)?$/i)?.[1];
-  return digits === undefined ? undefined : Number(digits);
-}
-
-export function readSwitch(value: string): boolean | undefined {
-  if (/^(yes|true|on|1)$/i.test(value.trim())) return true;
-  return /^(no|false|off|0)$/i.test(value.trim()) ? false : undefined;
 }

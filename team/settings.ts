@@ -1,5 +1,9 @@
-import { ifExists, LmctlError, onDisk, reasonOf } from "./error.ts";
+import { readDollars, readSwitch } from "../grammar/values.ts";
+import { ifExists, LmctlError, onDisk } from "./error.ts";
 import { homePath } from "./home.ts";
+import { excerpt } from "./words.ts";
+
+export { readDollars as parseAmount };
 
 /** What `config.toml` can set. The variable `LMCTL_<KEY>` overrides each key. */
 export interface Settings {
@@ -14,16 +18,12 @@ interface Form<T> {
   read(text: string): T | undefined;
 }
 
-const SWITCH: Form<boolean> = {
-  expected: "true or false",
-  read: (text) =>
-    /^(true|yes|on|1)$/i.test(text) ? true : /^(false|no|off|0)$/i.test(text) ? false : undefined,
-};
+const SWITCH: Form<boolean> = { expected: "true or false", read: readSwitch };
 const COUNT: Form<number> = {
   expected: "a whole number above 0",
   read: (text) => /^[1-9]\d*$/.test(text) ? Number(text) : undefined,
 };
-const AMOUNT: Form<number> = { expected: "an amount such as 12.50", read: parseAmount };
+const AMOUNT: Form<number> = { expected: "an amount such as 12.50", read: readDollars };
 
 /** Reads the settings, and refuses a value or a mistyped key rather than run without it. */
 export async function readSettings(): Promise<Settings> {
@@ -36,10 +36,12 @@ export async function readSettings(): Promise<Settings> {
     const override = Deno.env.get(variable) || undefined;
     const typed = override ?? file.get(key);
     if (typed === undefined) return undefined;
-    const value = form.read(String(typed).trim());
+    const text = typeof typed === "object" ? JSON.stringify(typed) : String(typed);
+    const value = form.read(text.trim());
     if (value !== undefined) return value;
     const place = override ? variable : `${key} in ${path}`;
-    throw new LmctlError("invalid", `${place} is "${typed}", but must be ${form.expected}`);
+    const shown = typeof typed === "object" ? text : `"${text}"`;
+    throw new LmctlError("invalid", `${place} is ${shown}, but must be ${form.expected}`);
   };
   const settings = {
     mailboxQueueEnabled: get("mailbox_queue_enabled", SWITCH) ?? false,
@@ -47,33 +49,44 @@ export async function readSettings(): Promise<Settings> {
     maxMailHops: get("max_mail_hops", COUNT) ?? 32,
     dailyBudgetUsd: get("daily_budget_usd", AMOUNT),
   };
-  await refuseNearMisses(path, [...file.keys()], keys);
+  const plain = [...file].filter(([, value]) => typeof value !== "object").map(([key]) => key);
+  await refuseNearMisses(path, plain, keys);
   return settings;
-}
-
-/** Reads `5`, `0.25` or `$5` as dollars. */
-export function parseAmount(text: string): number | undefined {
-  return /^\$?(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text.replace("$", "")) : undefined;
 }
 
 /** The file's values by key, a key under a `[table]` as `table.key`. */
 async function readToml(path: string): Promise<Map<string, unknown>> {
   const bytes = onDisk(`read ${path}`, () => ifExists(() => Deno.readFileSync(path)));
   if (!bytes) return new Map();
-  const { parse } = await import("npm:smol-toml@1.9.1");
+  const text = decode(bytes, path);
+  const { parse, TomlError } = await import("npm:smol-toml@1.9.1");
   try {
-    const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-    // Pasted text brings no-break spaces, which TOML refuses in a message that can't show them.
-    const table = parse(text.replaceAll("\u00A0", " "));
-    return new Map(Object.entries(table).flatMap(([key, value]) => flatten(key, value)));
+    return new Map(Object.entries(parse(text)).flatMap(([key, value]) => flatten(key, value)));
   } catch (thrown) {
-    throw new LmctlError("invalid", `Cannot read ${path} as UTF-8 TOML: ${reasonOf(thrown)}`);
+    if (!(thrown instanceof TomlError)) throw thrown;
+    // The rest of its message quotes the lines nearby, where another program may keep a secret.
+    const [reason] = thrown.message.replace("Invalid TOML document: ", "").split("\n");
+    const line = excerpt(text.split("\n")[thrown.line - 1].trim(), 70);
+    throw new LmctlError("invalid", `Cannot read ${path}:${thrown.line}: ${reason}: ${line}`, {
+      hint: "it is TOML, as in `daily_budget_usd = 2.50` or `mailbox_queue_enabled = true`",
+    });
   }
 }
 
+function decode(bytes: Uint8Array, path: string): string {
+  try {
+    // Pasted text brings no-break spaces, which TOML refuses in a message that can't show them.
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replaceAll("\u00A0", " ");
+  } catch {
+    throw new LmctlError("invalid", `Cannot read ${path}: it isn't UTF-8 text`);
+  }
+}
+
+/** A table is kept beside its keys, so that one with a setting's name is seen. */
 function flatten(key: string, value: unknown): [string, unknown][] {
   if (typeof value !== "object" || !value || Array.isArray(value)) return [[key, value]];
-  return Object.entries(value).flatMap(([inner, item]) => flatten(`${key}.${inner}`, item));
+  const inner = Object.entries(value).flatMap(([name, item]) => flatten(`${key}.${name}`, item));
+  return [...inner, [key, value]];
 }
 
 /** Another program of the same name may keep keys in this file, so only near misses are errors. */

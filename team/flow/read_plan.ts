@@ -1,6 +1,7 @@
 /** From JSON to a plan. An unknown key is left out, unless it seems meant as a real one. */
 import { ACCESS_LEVELS } from "../../grammar/keys.ts";
 import { closest } from "../../grammar/suggest.ts";
+import { readAccess } from "../../grammar/values.ts";
 import { isObject, type JsonObject } from "../inbox/json_object.ts";
 import { excerpt } from "../words.ts";
 import { graphProblems } from "./check_plan.ts";
@@ -51,7 +52,7 @@ function readAgent(fields: Fields): Agent {
   const id = fields.id("id");
   const [role, model] = [fields.text("role"), fields.text("model")?.trim()];
   const typed = fields.text("access");
-  const access = ACCESS_LEVELS.find((level) => level === typed?.trim().toLowerCase());
+  const access = readAccess(typed ?? "");
   if (typed && !access) fields.complain(`"access" must be one of ${ACCESS_LEVELS.join(", ")}`);
   fields.checkTheRest();
   return { id, role, model, access };

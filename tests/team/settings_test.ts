@@ -24,3 +24,30 @@ Deno.test("settings are read past no-break spaces and another program's keys", a
   box.write(`${box.lmctlHome}/config.toml`, config);
   assert.match(await box.fails(["chat", "Lead", "hi"]), /daily_budget_usd of \$0\.00 is reached/);
 });
+
+Deno.test("a cap that is written as a table, a list or a date is refused", async () => {
+  await using box = await Sandbox.seeded();
+  for (const value of ["{ amount = 5 }", "[5]", "2026-01-01"]) {
+    box.write(`${box.lmctlHome}/config.toml`, `daily_budget_usd = ${value}`);
+    assert.match(await box.fails(["chat", "Lead", "hi"]), /daily_budget_usd in .* be an amount/);
+  }
+});
+
+Deno.test("a syntax error shows its own line and no other, and an encoding is named", async () => {
+  await using box = await Sandbox.seeded();
+  const path = `${box.lmctlHome}/config.toml`;
+  box.write(path, 'api_key = "secret"\r\ndaily_budget_usd = $5\r\ntoken = "secret"');
+  assert.equal(
+    await box.fails(["chat", "Lead", "hi"]),
+    `error: Cannot read ${path}:2: invalid value: daily_budget_usd = $5\n` +
+      "hint: it is TOML, as in `daily_budget_usd = 2.50` or `mailbox_queue_enabled = true`\n",
+  );
+  box.write(path, Uint8Array.of(0x23, 0xe9));
+  assert.match(await box.fails(["chat", "Lead", "hi"]), /config\.toml: it isn't UTF-8 text/);
+});
+
+Deno.test("a setting takes dollars in every form that a teamfile does", async () => {
+  await using box = await Sandbox.seeded();
+  const env = { LMCTL_DAILY_BUDGET_USD: "0 USD" };
+  assert.match(await box.fails(["chat", "Lead", "hi"], { env }), /of \$0\.00 is reached/);
+});
