@@ -54,15 +54,21 @@ function unusableProvider(member: Member, facts: Facts): Diagnostic {
   if (cause !== undefined) {
     return { severity: "error", code: "broken-provider", message: cause, span };
   }
-  const guess = didYouMean(member.provider, facts.providerNames, span);
-  return {
+  const invalid: Diagnostic = {
     severity: "error",
     code: "invalid-provider",
     message: `Invalid provider ${typed}`,
     span,
-    ...guess,
-    help: guess.label ? undefined : `the providers are ${facts.providerNames.join(", ")}`,
   };
+  // `lmctl flow` takes the two as one word.
+  const [, name, model] = member.provider.match(/^([^/]+)\/(.+)$/) ?? [];
+  if (facts.providerNames.includes(name)) {
+    const help = `the model is given apart: provider ${quote(name)}, model ${quote(model)}`;
+    return { ...invalid, help };
+  }
+  const guess = didYouMean(member.provider, facts.providerNames, span);
+  const help = guess.label ? undefined : `the providers are ${facts.providerNames.join(", ")}`;
+  return { ...invalid, ...guess, help };
 }
 
 function lintEffort(member: Member, { efforts }: ProviderFacts): Diagnostic | undefined {

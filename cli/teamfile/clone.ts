@@ -20,6 +20,10 @@ export default defineCommand({
       const where = `${sessionDir}, inside the old folder; change its sessiondir= to move it`;
       channel.err(labelled("warning", `[${alias}] still runs in ${where}`));
     }
+    if (!/\.lmctl$/i.test(path)) {
+      const why = "so commands find it only by name; for a folder, end TO with /";
+      channel.err(labelled("warning", `the copy's name doesn't end in .lmctl, ${why}`));
+    }
     if (args.has("json")) printJson(channel, { path });
     else channel.out(path);
   },

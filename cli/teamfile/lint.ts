@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Diagnostic } from "../../grammar/teamfile.ts";
 import { LmctlError } from "../../team/error.ts";
 import { expandHome, shortPath } from "../../team/home.ts";
-import { findTeamfile } from "../../team/teamfile/address.ts";
+import { findTeamfile, meantTeamfile } from "../../team/teamfile/address.ts";
 import { fixTeamfile, type Linted, lintTeamfile, unreadable } from "../../team/teamfile/lint.ts";
 import { count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
@@ -24,7 +24,7 @@ export default defineCommand({
 
     const results: [name: string, linted: Linted][] = [];
     for (const name of new Set(names)) {
-      const linted = await check(resolve(cwd, expandHome(name)), args.has("fix"));
+      const linted = await check(cwd, name, args.has("fix"));
       results.push([name, linted]);
       if (json) continue;
       for (const { message } of linted.fixed ?? []) {
@@ -48,13 +48,19 @@ export default defineCommand({
 });
 
 /** A file that can't be opened is one more error, so that the other files are still checked. */
-async function check(path: string, fix: boolean): Promise<Linted & { fixed?: Diagnostic[] }> {
+async function check(
+  cwd: string,
+  name: string,
+  fix: boolean,
+): Promise<Linted & { fixed?: Diagnostic[] }> {
+  const path = resolve(cwd, expandHome(name));
   let linted: Linted;
   try {
     linted = await lintTeamfile(path);
   } catch (thrown) {
     if (!(thrown instanceof LmctlError)) throw thrown;
-    return unreadable(path, "unreadable", thrown.message);
+    const { text, diagnostics: [problem] } = unreadable(path, "unreadable", thrown.message);
+    return { path, text, diagnostics: [{ ...problem, help: meantTeamfile(cwd, name) }] };
   }
   return fix ? await fixTeamfile(linted) : linted;
 }

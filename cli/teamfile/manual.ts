@@ -1,4 +1,9 @@
 import { KEYS } from "../../grammar/keys.ts";
+import { wrap } from "../output/layout.ts";
+
+const keyLines = [...KEYS].flatMap(([key, meaning]) =>
+  wrap(meaning, 66).map((line, index) => `  ${(index === 0 ? key : "").padEnd(12)}${line}`)
+);
 
 /** The text of `lmctl help teamfile`. */
 export const TEAMFILE_MANUAL: string = `A teamfile is UTF-8 text that says who is on a team.
@@ -6,20 +11,22 @@ export const TEAMFILE_MANUAL: string = `A teamfile is UTF-8 text that says who i
   # Payments team. Nothing ships without a review.
   _MEMBER_ alias=Lead     provider=claude
   _MEMBER_ alias=Coder    provider=codex allow="npm test,git commit"
-  _MEMBER_ alias=Reviewer provider=claude access=read role="Find what the tests miss"
+  _MEMBER_ alias=Reviewer provider=claude access=read role="Find the bugs"
 
-A line that begins with _MEMBER_ declares a member, and the first one is the Lead. All other text
-is notes, which the Lead gets as its standing instructions. Put quotes around a value with spaces;
-there are no escapes. A # after the pairs starts a comment.
+A line that begins with _MEMBER_ declares a member, and the first one is the
+Lead. All other text is notes, which the Lead gets as its standing instructions.
+Put quotes around a value with spaces; there are no escapes. A # after the pairs
+starts a comment.
 
 Keys:
-${[...KEYS].map(([key, meaning]) => `  ${key.padEnd(12)}${meaning}`).join("\n")}
+${keyLines.join("\n")}
 
 The loop:
-  lmctl plan                         write a teamfile to start from, then edit it
+  lmctl plan                         write a teamfile, then edit it
   lmctl lint team.lmctl              check it, at no cost
-  lmctl seed team.lmctl              start a session for each member that has none
+  lmctl seed team.lmctl              start a session for each new member
   lmctl chat team.lmctl:Lead "TASK"  hand over a task
 
-To change the team, edit the file. Delete a line, and the member is gone. Rename an alias, and its
-session follows. After changing provider= or model=, delete sessionid= and seed again.`;
+To change the team, edit the file. Delete a line, and the member is gone. Rename
+an alias, and its session follows. After changing provider= or model=, delete
+sessionid= and seed again.`;

@@ -1,4 +1,5 @@
 import { basename, dirname, resolve } from "node:path";
+import { LmctlError } from "../../team/error.ts";
 import { expandHome, shortPath } from "../../team/home.ts";
 import { type PlanOptions, planTeam } from "../../team/teamfile/plan.ts";
 import { DEFAULT_PATTERN, PATTERNS } from "../../team/teamfile/plan_patterns.ts";
@@ -47,10 +48,13 @@ export default defineCommand({
 });
 
 export function planOptionsIn(args: Arguments<keyof typeof planFlags>): PlanOptions {
+  const providers = args.text("provider")?.toLowerCase().split(/[\s,]+/).filter(Boolean);
+  // An unset variable in a script must not turn a trial on mock into a paid team.
+  if (providers?.length === 0) throw new LmctlError("usage", "--provider names no provider");
   return {
     name: args.text("name"),
     pattern: args.text("pattern"),
-    providers: args.text("provider")?.toLowerCase().split(/[\s,]+/).filter(Boolean),
+    providers,
     force: args.has("force"),
   };
 }

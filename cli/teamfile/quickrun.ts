@@ -56,10 +56,11 @@ async function teamfileFor(options: PlanOptions, { channel, cwd }: Context): Pro
 
   if (existing && !options.force) {
     const name = shortPath(existing, cwd);
-    const { providers = [], pattern } = options;
-    const used = readTeamfile(existing).members.map(({ provider }) => provider);
-    // `--provider mock` must never run a paid team that happens to be in the folder.
-    if (providers.length > 0 && !used.every((each) => !each || providers.includes(each))) {
+    const { providers, pattern } = options;
+    // `--provider mock` must never run a paid team that is in the folder, or that one points to.
+    const others = providers && readTeamfile(existing).members
+      .some(({ provider, teamfile }) => provider ? !providers.includes(provider) : teamfile);
+    if (others) {
       throw new LmctlError("invalid", `${name} already has a team, on other providers`, {
         hint:
           "drop --provider to use it, or add --name for a new teamfile or --force to replace it",
@@ -68,7 +69,7 @@ async function teamfileFor(options: PlanOptions, { channel, cwd }: Context): Pro
     channel.progress(labelled("notice", `using ${name}${pattern ? " as it is" : ""}`));
     return realPath(existing);
   }
-  if (!options.providers?.length) await assertProviderInstalled();
+  if (!options.providers) await assertProviderInstalled();
   const name = existing ? shortPath(existing, cwd) : options.name;
   const { path } = await planTeam(cwd, { ...options, name });
   channel.progress(labelled("notice", `wrote ${shortPath(path, cwd)}`));

@@ -8,6 +8,7 @@ import { labelled, styled, type Text } from "../output/text.ts";
 
 /** Enough for two problems on each line of the largest team. */
 const MOST_SHOWN = 1000;
+const COLUMNS = 80;
 
 /** A teamfile's diagnostics, each with the line that it is about. `name` is the file's, as shown. */
 export function lintReport(name: string, { text, diagnostics }: Linted): Text[] {
@@ -52,14 +53,18 @@ function explain(diagnostic: Diagnostic, at: Position & { name: string; text: st
   if (span.end === 0) return [heading, [gutter("--> "), at.name], ...advice];
 
   const { before, inside, after } = frameOf(at.text, span, at.lineStart);
-  const marks = "^".repeat(Math.max(1, widthOf(inside))) + (label ? ` ${label}` : "");
+  const indent = " ".repeat(widthOf(before));
+  const carets = "^".repeat(Math.max(1, widthOf(inside)));
+  const beside = [carets, label ?? []].flat().join(" ");
+  const fits = !label || widthOf(`${margin} | ${indent}${beside}`) <= COLUMNS;
   const colour = severity === "error" ? "red" : "yellow";
   return [
     heading,
     [gutter("--> "), `${at.name}:${at.line}:${at.column}`],
     gutter(" |"),
     [styled("blue", `${at.line} | `), before, inside, after],
-    [gutter(" | "), " ".repeat(widthOf(before)), styled(colour, marks)],
+    [gutter(" | "), indent, styled(colour, fits ? beside : carets)],
+    ...fits ? [] : [[gutter(" = "), styled(colour, label)]],
     ...advice,
   ];
 }

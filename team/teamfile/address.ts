@@ -97,12 +97,23 @@ function locateTeamfile(place: Place, name: string): string {
   }
   const nearby = teamfilesIn(place.cwd).map((path) => basename(path));
   const hints = [
-    nearby.length > 0 && `this folder has ${nearby.join(", ")}`,
+    meantTeamfile(place.cwd, name) ?? (nearby.length > 0 && `this folder has ${nearby.join(", ")}`),
     !/[./]/.test(name) && "if that is an alias, put the text after it in quotes",
   ];
   throw new LmctlError("invalid", `There is no teamfile "${name}"`, {
     hint: hints.filter(Boolean).join("; ") || undefined,
   });
+}
+
+/** A "did you mean" for a name that is no file: a teamfile's folder, or a slip in its name. */
+export function meantTeamfile(cwd: string, name: string): string | undefined {
+  const path = resolve(cwd, expandHome(name));
+  const stem = (file: string): string => basename(file).replace(/\.lmctl(:.*)?$/i, "");
+  const [inside, beside] = [path, dirname(path)].map(listedIfAllowed);
+  const near = closest(stem(path), beside.map(stem));
+  const meant = inside.length === 1 ? inside[0] : beside.find((file) => stem(file) === near);
+  if (meant === undefined || meant === path) return undefined;
+  return `did you mean "${shortPath(meant, cwd)}"?`;
 }
 
 /** The teamfiles in a folder, by name. */
@@ -120,6 +131,15 @@ export function addressOf(member: MemberRef, cwd: string): string {
 /** A member's name in a message, where the whole path would be noise. */
 export function labelOf(member: MemberRef): string {
   return `${basename(member.team)}:${member.alias}`;
+}
+
+/** For a hint, which a forbidden folder is no reason to fail over. */
+function listedIfAllowed(folder: string): string[] {
+  try {
+    return teamfilesIn(folder);
+  } catch {
+    return [];
+  }
 }
 
 function onlyTeamfileIn(folder: string): string {

@@ -39,3 +39,11 @@ Deno.test("a line with the retired prefix loses its session too", async () => {
   await box.ok(["clone", "t.lmctl", "copy.lmctl"]);
   assert.equal(box.read("copy.lmctl"), "_MEMBER_ alias=A provider=mock\n");
 });
+
+Deno.test("clone warns of a name that may have been meant as a folder", async () => {
+  await using box = new Sandbox();
+  box.write("t.lmctl", "_MEMBER_ alias=A provider=mock\n");
+  const { code, stdout, stderr } = await box.run(["clone", "t.lmctl", "shop"]);
+  assert.deepEqual([code, stdout], [0, `${box.dir}/shop\n`]);
+  assert.match(stderr, /^warning: .* doesn't end in \.lmctl.* end TO with \/\n$/);
+});

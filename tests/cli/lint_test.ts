@@ -161,3 +161,27 @@ Deno.test("--fix mends what has one answer, and keeps every other byte", async (
   assert.equal(stdout.match(/^notice: fixed in t.lmctl/gm)?.length, 3);
   assert.equal(code, 0);
 });
+
+Deno.test("a teamfile's folder, or a slip in its name, gets the right name", async () => {
+  await using box = new Sandbox();
+  box.write("sub/shop.lmctl", LEAD);
+  for (const typed of ["sub", "sub/shop", "sub/shpo.lmctl", "sub/shop.lmctl:Lead"]) {
+    const { code, stdout } = await box.run(["lint", typed]);
+    assert.match(stdout, /^ {2}= help: did you mean "sub\/shop\.lmctl"\?$/m);
+    assert.equal(code, 1);
+  }
+  assert.match(await box.fails(["seed", "./sub"]), /^hint: did you mean "sub\/shop\.lmctl"\?$/m);
+  assert.doesNotMatch((await box.run(["lint", "sub/bank.lmctl"])).stdout, /did you mean/);
+});
+
+Deno.test("a label that would pass 80 columns gets a line of its own", async () => {
+  await using box = new Sandbox();
+  box.write("t.lmctl", `${LEAD} role="Plan the work well" efort=high`);
+  assert.match(await box.ok(["lint"]), /^ {2}\| {63}\^{5}\n {2}= did you mean "effort"\?$/m);
+});
+
+Deno.test("provider/model is told apart into its two keys", async () => {
+  await using box = new Sandbox();
+  box.write("t.lmctl", `${LEAD}/sonnet`);
+  assert.match((await box.run(["lint"])).stdout, /help: .* provider "claude", model "sonnet"$/m);
+});

@@ -76,3 +76,12 @@ Deno.test("a plan that can't be written leaves no half of a teamfile", async () 
   assert.ok(stderr.includes(`Cannot write ${box.path("project.lmctl")}`), stderr);
   assert.deepEqual([...Deno.readDirSync(box.dir)], []);
 });
+
+Deno.test("the manual that a plan points to fits 80 columns, and its example passes lint", async () => {
+  await using box = new Sandbox();
+  const lines = (await box.ok(["help", "teamfile"])).split("\n");
+  assert.deepEqual(lines.filter((line) => line.length > 80), []);
+  const example = lines.filter((line) => line.startsWith("  _MEMBER_")).map((line) => line.trim());
+  box.write("t.lmctl", example.join("\n"));
+  assert.match(await box.ok(["lint"]), /0 errors, 0 warnings/);
+});

@@ -38,3 +38,18 @@ Deno.test("quickrun is refused inside a turn", async () => {
   assert.match(stderr, /inside a turn.*plan.*seed.*chat/s);
   assert.equal(code, 1);
 });
+
+Deno.test("--provider mock never runs a team that the folder's points to", async () => {
+  await using box = new Sandbox();
+  box.write("paid/t.lmctl", "_MEMBER_ alias=Lead provider=claude");
+  box.write("t.lmctl", "_MEMBER_ alias=Lead teamfile=paid/t.lmctl");
+  assert.match(await box.fails(["quickrun", "task", "--provider=mock"]), /on other providers/);
+});
+
+Deno.test("an empty --provider is refused, and doesn't mean the installed CLIs", async () => {
+  await using box = new Sandbox();
+  for (const args of [["quickrun", "task"], ["plan"]]) {
+    assert.match(await box.fails([...args, "--provider", ""], { code: 2 }), /names no provider/);
+  }
+  assert.deepEqual([...Deno.readDirSync(box.dir)], []);
+});
