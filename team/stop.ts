@@ -7,7 +7,7 @@ import { reap, trailOf } from "./provider/reap.ts";
 import { memberById } from "./store/members.ts";
 import { callsInFlight, settleMessage } from "./store/messages.ts";
 import type { Store } from "./store/store.ts";
-import { requestStop, runningTurns, turnById, type TurnRow } from "./store/turns.ts";
+import { requestStop, runningTurns, turnById, type TurnRow, turnThatSent } from "./store/turns.ts";
 import { watchStore } from "./store/watch.ts";
 import type { TeamMember } from "./teamfile/team.ts";
 import { claimMember } from "./turn/claim.ts";
@@ -33,24 +33,33 @@ export async function stopMember(caller: Caller, member: TeamMember): Promise<bo
 function topTurnsOf(store: Store, member: TeamMember): TurnRow[] {
   const running = runningTurns(store);
   const own = holderAmong(running, { id: member.id, sessionId: member.line.sessionId });
-  const above = ({ parentId }: TurnRow): TurnRow[] => {
-    const parent = parentId === null ? undefined : turnById(store, parentId);
-    return parent ? [parent, ...above(parent)] : [];
-  };
-  const all = running.filter((turn) =>
-    turn === own || above(turn).some(({ memberId }) => memberId === member.id)
-  );
-  return all.filter((turn) => !above(turn).some(({ id }) => all.some((other) => other.id === id)));
+  const all = running.filter((turn) => turn === own || wasSetOffBy(store, turn, member));
+  const ids = new Set(all.map(({ id }) => id));
+  return all.filter((turn) => !turnsAbove(store, turn).some(({ id }) => ids.has(id)));
 }
 
 /** A call that waits for a busy member, or for a usage limit to lift, has no turn to end. */
 function withdrawWaitingCalls(store: Store, member: TeamMember): boolean {
-  const waiting = callsInFlight(store, member.id).filter((call) =>
-    isAlive(call.owner ?? "") && awaitsTurn(store, call)
+  const waiting = callsInFlight(store).filter((call) => {
+    if (!isAlive(call.owner ?? "") || !awaitsTurn(store, call)) return false;
+    const sender = turnThatSent(store, call);
+    return call.senderId === member.id || (sender && wasSetOffBy(store, sender, member));
+  });
+  const error = new LmctlError(
+    "interrupted",
+    `It was still waiting when ${member.alias} was stopped`,
   );
-  const error = new LmctlError("interrupted", `Its sender, ${member.alias}, was stopped`);
   for (const { id } of waiting) settleMessage(store, id, { state: "cancelled", error, owed: true });
   return waiting.length > 0;
+}
+
+function wasSetOffBy(store: Store, turn: TurnRow, member: TeamMember): boolean {
+  return turnsAbove(store, turn).some(({ memberId }) => memberId === member.id);
+}
+
+function turnsAbove(store: Store, { parentId }: TurnRow): TurnRow[] {
+  const parent = parentId === null ? undefined : turnById(store, parentId);
+  return parent ? [parent, ...turnsAbove(store, parent)] : [];
 }
 
 /** Gives false if the turn finished by itself before its process saw the request. */

@@ -107,11 +107,11 @@ export function messagesInFlight(store: Store, turnId: number): MessageRow[] {
   return store.all(`${SELECT} WHERE turn_id = ? AND state = 'in_flight' ORDER BY id`, turnId);
 }
 
-/** The direct messages of a member that have no outcome yet. */
-export function callsInFlight(store: Store, senderId: number): MessageRow[] {
+/** The direct messages that have no outcome yet: one member's, or everyone's. */
+export function callsInFlight(store: Store, senderId?: number): MessageRow[] {
   return store.all(
     `${SELECT} INDEXED BY messages_in_flight
-     WHERE state = 'in_flight' AND sender_id = ? AND NOT in_lane`,
+     WHERE state = 'in_flight' AND (?1 IS NULL OR sender_id = ?1) AND NOT in_lane`,
     senderId,
   );
 }

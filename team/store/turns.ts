@@ -1,5 +1,6 @@
 import type { Usage } from "../../providers/contract.ts";
 import type { ErrorKind, LmctlError } from "../error.ts";
+import type { MessageRow } from "./messages.ts";
 import type { Store } from "./store.ts";
 
 /** Why a member is held. `mail` delivers a lane, and `op` is a step of a flow. */
@@ -70,6 +71,15 @@ export function dropTurn(store: Store, id: number): void {
 
 export function turnById(store: Store, id: number): TurnRow | undefined {
   return store.get(`SELECT ${TURN_COLUMNS} FROM turns WHERE id = ?`, id);
+}
+
+/** The turn that a direct message was sent from, if it was sent from one. */
+export function turnThatSent(store: Store, message: MessageRow): TurnRow | undefined {
+  return store.get(
+    `SELECT ${TURN_COLUMNS} FROM turns WHERE member_id = ? AND owner = ? AND started_at <= ?
+     ORDER BY started_at DESC LIMIT 1`,
+    ...[message.senderId, message.owner, message.createdAt],
+  );
 }
 
 /** The start of what a turn was sent, and its whole reply. */

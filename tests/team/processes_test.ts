@@ -176,9 +176,12 @@ Deno.test("stop ends the provider of a suspended lmctl, and says what holds the 
 Deno.test("stop ends the calls that a member's ended turn left running or waiting, and no others", async () => {
   await using box = await StandIn.seeded(`${STAND_IN_TEAM}_MEMBER_ alias=Busy provider=claude\n`);
   const bystander = await box.cli.occupy("Busy");
+  const patient = box.start(["chat", "Busy", "--wait", "%say my turn"]);
+  const sleeps = byShell("chat", "Mock", "--detach", "!sleep 600");
+  const waits = byShell("chat", "Busy", "--detach", "--wait", "never sent");
   const calls = [
-    byShell("chat", "Coder", "--detach", byShell("chat", "Mock", "--detach", "!sleep 600")),
-    byShell("chat", "Busy", "--detach", "--wait", "never sent"),
+    byShell("chat", "Coder", "--detach", [sleeps, waits].join("\n")),
+    waits,
   ];
   const chat = box.start(["chat", "Lead", calls.join("\n")]);
   await until("only Busy and Mock work", async () => {
@@ -191,8 +194,11 @@ Deno.test("stop ends the calls that a member's ended turn left running or waitin
   assert.equal(await box.ok(["stop", "Lead"]), "Lead has no running turn");
   box.cli.open("Busy");
   assert.equal((await bystander.done).code, 0);
-  await box.ok(["chat", "Lead", "any news?"]);
-  assert.match(box.cli.calls().at(-1)!.prompt, /to Busy failed: Its sender, Lead, was stopped/);
+  assert.equal((await patient.done).stdout, "my turn\n");
+  for (const sender of ["Lead", "Coder"]) {
+    await box.ok(["chat", sender, "any news?"]);
+    assert.match(box.cli.calls().at(-1)!.prompt, /to Busy failed: .* when Lead was stopped/);
+  }
   assert.ok(!box.cli.calls().some(({ prompt }) => prompt.endsWith("\nnever sent")));
 });
 
