@@ -2,7 +2,7 @@ import { LmctlError } from "../../team/error.ts";
 import { shortPath } from "../../team/home.ts";
 import { sumCosts } from "../../team/observe/spending.ts";
 import type { Spending } from "../../team/store/cost_periods.ts";
-import { type CostRow, costRows } from "../../team/store/costs.ts";
+import { costRows } from "../../team/store/costs.ts";
 import { prunedUntil } from "../../team/store/members.ts";
 import { findTeamfile, splitTeamWords } from "../../team/teamfile/address.ts";
 import { localTime } from "../../team/time.ts";
@@ -53,16 +53,18 @@ export default defineCommand({
     }
     if (rows.length === 0) return channel.out("No turns in this period.");
 
-    const label = ({ name, team: path }: CostRow): string =>
-      path && !team ? `${shortPath(path, cwd)}:${name}` : name ?? "unknown";
-    printLines(
-      channel,
-      table([
-        headings(by.toUpperCase(), "TURNS", "INPUT", "OUTPUT", "COST"),
-        ...rows.map((row) => [label(row), ...cells(row)]),
-        ["total", ...cells(total)].map((cell) => styled("bold", cell)),
-      ], [1, 2, 3, 4]),
-    );
+    // A team's path is a heading, since in the first column it would push the figures off the screen.
+    const paths = rows.map((row) => team ? null : row.team);
+    const [head, ...lines] = table([
+      headings(by.toUpperCase(), "TURNS", "INPUT", "OUTPUT", "COST"),
+      ...rows.map((row, i) => [[paths[i] ? "  " : "", row.name ?? "unknown"], ...cells(row)]),
+      ["total", ...cells(total)].map((cell) => styled("bold", cell)),
+    ], [1, 2, 3, 4]);
+    const grouped = lines.flatMap((line, i) => {
+      const path = paths[i];
+      return path && path !== paths[i - 1] ? [shortPath(path, cwd), line] : [line];
+    });
+    printLines(channel, [head, ...grouped]);
     const notes = [
       total.estimatedTurns > 0 && "~ is estimated from list prices.",
       total.unknownTurns > 0 &&

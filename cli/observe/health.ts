@@ -104,7 +104,7 @@ function notesOn(health: MemberHealth, member: TeamMember, cwd: string): string[
   return [
     state === "waiting" && `waiting for ${health.waitingFor.join(", ")}`,
     state === "unseeded" && `no session yet: run ${command("seed", shortPath(member.team, cwd))}`,
-    lastError && `last turn failed (${lastError.errorKind}): ${lastError.message}`,
+    lastError && failureNote(lastError),
     hints.includes("spinning?") &&
     `spinning? ${count(health.messagesSinceCommit ?? 0, "message")} since the last commit, and ` +
       `${count(health.uncommittedFiles ?? 0, "uncommitted file")}: see ${command("tail", address)}`,
@@ -113,6 +113,13 @@ function notesOn(health: MemberHealth, member: TeamMember, cwd: string): string[
       command("refresh", address)
     }`,
   ].filter(Boolean).map((note) => `${alias}: ${note}`);
+}
+
+/** A provider's failure already begins by naming the turn and the kind. */
+function failureNote({ errorKind, message }: NonNullable<MemberHealth["lastError"]>): string {
+  const lead = `turn failed (${errorKind}): `;
+  const at = message.indexOf(lead);
+  return `last ${lead}${at < 0 ? message : message.slice(at + lead.length)}`;
 }
 
 function strandedNote({ alias, path, branch }: StrandedWork, team: string): string {

@@ -10,7 +10,7 @@ import { labelOf } from "../../team/teamfile/address.ts";
 import { formatDuration, localTime } from "../../team/time.ts";
 import { count } from "../../team/words.ts";
 import { nameOf } from "../mail/message_view.ts";
-import { fit, table, wrap } from "../output/layout.ts";
+import { fit, table, widthOf, wrap } from "../output/layout.ts";
 import { styled, type Text } from "../output/text.ts";
 import { relayLine } from "../serve/status.ts";
 import { ago, stateText } from "./state.ts";
@@ -56,8 +56,9 @@ function teamLines({ path, usedAt, members, problem }: TeamStatus, view: View): 
     const why = limited ? `usage limit until ${localTime(turn.resetAt ?? 0)}` : turn?.errorKind;
     return `${member.alias}: ${why}`;
   });
+  const summary = [states, states.length > 0 ? "  " : "", styled("dim", ago(usedAt))];
   return [
-    [shortPath(path, view.cwd), "  ", states, styled("dim", `  ${ago(usedAt)}`)],
+    ...titled(shortPath(path, view.cwd), summary, view.columns),
     ...[...notes, ...problem ? [problem] : []].flatMap((note) => indented(note, view.columns)),
   ];
 }
@@ -91,11 +92,17 @@ function laneLines(
       `Try again with \`lmctl mail deliver ${again}\`, or drop it with \`lmctl mail cancel ${first}\`.`,
     undeliverable: `Mend the teamfile, or drop it with \`lmctl mail cancel ${first}\`.`,
   };
-  const size = `  ${count(messages.length, "message")}, `;
+  const size = `${count(messages.length, "message")}, `;
   return [
-    [`${labelOf(sender)} → ${labelOf(receiver)}`, size, stateText(state)],
+    ...titled(`${labelOf(sender)} → ${labelOf(receiver)}`, [size, stateText(state)], columns),
     ...[reason, steps[state] ?? ""].flatMap((note) => indented(note, columns)),
   ];
+}
+
+/** A title and its summary, on one line if they fit. */
+function titled(title: string, summary: Text, columns: number): Text[] {
+  const line = [title, "  ", summary];
+  return widthOf(line) <= columns - 2 ? [line] : [title, ["  ", summary]];
 }
 
 function indented(note: string, columns: number): string[] {

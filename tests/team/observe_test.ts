@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { Sandbox, until } from "../support/sandbox.ts";
+import { DatabaseSync } from "node:sqlite";
+import { Sandbox, TEAM, until } from "../support/sandbox.ts";
 import { byMcp, byShell, STAND_IN_TEAM, StandIn } from "../support/stand_in.ts";
 
 function assertFits(text: string) {
@@ -37,7 +38,7 @@ Deno.test("health gives every state, exits 0, wakes nobody and fits 80 columns",
   assert.match(text, /^Reviewer +idle +mock-1 +1 +n\/a /m);
   assert.match(
     text,
-    /Lead: waiting for Coder\nMock: last turn failed \(auth_required\)[^]*New: no session yet/,
+    /Lead: waiting for Coder\nMock: last turn failed \(auth_required\): mock: [^]*New: no session yet/,
   );
   assertFits(text);
   assert.equal(box.cli.calls().length, 2);
@@ -200,4 +201,32 @@ Deno.test("a teamfile= line has the health of the Lead that it stands for", asyn
   const [dev, lost] = (await box.json(["health", "top/top.lmctl"])).members;
   assert.partialDeepStrictEqual(dev, { alias: "Dev", state: "working", provider: "claude" });
   assert.partialDeepStrictEqual(lost, { alias: "Lost", provider: null });
+});
+
+Deno.test("status and cost fit 80 columns with long names and paths", async () => {
+  await using box = new Sandbox();
+  box.env.LMCTL_MAILBOX_QUEUE_ENABLED = "true";
+  const file = "services/payments-gateway/teams/backend/payments-backend.lmctl";
+  await box.seed(file, TEAM.replace("Coder", "SeniorBackendEngineer"));
+  await box.seed("z.lmctl", "_MEMBER_ alias=Solo provider=mock\n");
+  await box.ok(["chat", `${file}:Lead`, "!spend 2\n!ask SeniorBackendEngineer !ask Lead hi"]);
+  const [status, cost] = [await box.ok(["status"]), await box.ok(["cost"])];
+  assertFits(status);
+  assertFits(cost);
+  assert.match(status, /backend\.lmctl\n {4}3 idle [^]*:Lead\n {4}1 message, stalled/);
+  assert.match(
+    cost,
+    /backend\.lmctl\n {2}Lead +2 .*\$2\.00\n.*\n.*\nz\.lmctl\n {2}Solo +1 .*\ntotal/,
+  );
+});
+
+Deno.test("diagnose fails if the store is damaged", async () => {
+  await using box = await Sandbox.seeded();
+  const db = new DatabaseSync(`${box.lmctlHome}/teams.db`);
+  db.exec("CREATE TABLE t (n CHECK (n > 0)); PRAGMA ignore_check_constraints = 1");
+  db.exec("INSERT INTO t VALUES (0)");
+  db.close();
+  const { code, stdout } = await box.run(["diagnose"]);
+  assert.equal(code, 1);
+  assert.match(stdout, /integrity CHECK constraint failed/);
 });
