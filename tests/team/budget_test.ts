@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { DatabaseSync } from "node:sqlite";
 import { Sandbox, TEAM, until } from "../support/sandbox.ts";
 import { byShell, STAND_IN_TEAM, StandIn } from "../support/stand_in.ts";
 
@@ -205,4 +206,19 @@ Deno.test("mail whose cap ran out is delivered under a new one, which covers wha
   const [, advice] = (await box.ok(["status"])).match(/`lmctl (mail deliver .*?)`/)!;
   assert.match(await box.ok(advice.split(" ")), /^error: --max-turns 1 is reached/);
   assert.equal(await box.ok(["mail", "pending"]), "No pending mail.");
+});
+
+Deno.test("a usage limit with no reset time fails a chat, and keeps mail queued for a minute", async () => {
+  await using box = await Sandbox.seeded(TEAM, { LMCTL_MAILBOX_QUEUE_ENABLED: "true" });
+  await box.ok(["chat", "Lead", "!ask Coder !ask Lead !fail upstream_throttled"]);
+  const before = Date.now();
+  assert.equal((await box.json(["mail", "deliver", "6"])).errorKind, "upstream_throttled");
+  const db = new DatabaseSync(`${box.lmctlHome}/teams.db`);
+  const row = db.prepare("SELECT state, attempts, not_before FROM messages WHERE id = 6").get()!;
+  db.close();
+  assert.deepEqual([row.state, row.attempts], ["queued", 0]);
+  const failedAt = Number(row.not_before) - 60_000;
+  assert.ok(before <= failedAt && failedAt <= Date.now());
+  const { errorKind } = await box.json(["chat", "Coder", "!fail upstream_throttled", "--wait"]);
+  assert.equal(errorKind, "upstream_throttled");
 });

@@ -192,6 +192,7 @@ Deno.test("another agent's markers are dropped, and other variables pass through
     env: { CLAUDECODE: "1", MY_SETTING: "kept", LD_LIBRARY_PATH: "/opt/cuda" },
   });
   const { env } = box.cli.calls()[0];
+  assert.equal(env.LD_LIBRARY_PATH, undefined);
   assert.deepEqual([env.CLAUDECODE, env.MY_SETTING, env.LMCTL_SELF_SESSIONID], [
     undefined,
     "kept",

@@ -207,6 +207,8 @@ Deno.test("a terminal keeps chats busy and mail waiting, and its release lets th
   box.cli.open("terminal");
   assert.equal((await terminal.done).code, 0);
   assert.equal(await box.ok(["mail", "read", message_id, "--wait"]), "after you");
+  const { rows } = await box.json(["cost"]);
+  assert.equal(rows.find(({ member }) => member === "Coder").turns, 2, "the seed and the mail");
   assert.match(
     await box.fails(["terminal", "Mock", "--wait"]),
     /mock has no interactive interface/,

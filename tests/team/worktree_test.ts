@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Sandbox } from "../support/sandbox.ts";
-import { StandIn } from "../support/stand_in.ts";
+import { byShell, StandIn } from "../support/stand_in.ts";
 
 const TEAM = `_MEMBER_ alias=Lead provider=mock
 _MEMBER_ alias=Ann provider=mock worktree=yes
@@ -339,4 +339,28 @@ Deno.test("merge says so if the project is a copy, or has moved", async () => {
   assert.ok((await box.ok(["merge", "Ann"], { cwd })).endsWith(`into main in ${box.dir}`));
   Deno.renameSync(box.dir, `${box.root}/moved`);
   assert.match(await box.fails(["merge", "Ann"], { cwd }), /no longer at [^]*git worktree repair/);
+});
+
+Deno.test("a branch name that is taken gets a number, and keeps its commit", async () => {
+  await using box = await repository();
+  await box.git(["branch", "lmctl/team/Ann"]);
+  await box.seed("team.lmctl", TEAM);
+  await box.ok(["chat", "Ann", "!write new.txt added"]);
+  assert.equal((await box.json(["merge", "Ann"])).branch, "lmctl/team/Ann-2");
+  assert.equal(await box.git(["log", "--format=%s", "lmctl/team/Ann"]), "first");
+});
+
+Deno.test("a member merges only into a checkout that it may change", async () => {
+  await using box = await repository();
+  new StandIn(box);
+  const callers = "_MEMBER_ alias=Reader provider=claude access=read\n" +
+    "_MEMBER_ alias=Apart provider=claude worktree=yes\n_MEMBER_ alias=Editor provider=claude\n";
+  await box.seed("team.lmctl", TEAM + callers);
+  await box.ok(["chat", "Ann", "!write new.txt added"]);
+  for (const alias of ["Reader", "Apart"]) {
+    assert.match(await box.ok(["chat", alias, byShell("merge", "Ann")]), /which you may not/);
+  }
+  assert.ok(!box.exists("new.txt"));
+  await box.ok(["chat", "Editor", byShell("merge", "Ann")]);
+  assert.equal(box.read("new.txt"), "added\n");
 });
