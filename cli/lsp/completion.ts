@@ -16,10 +16,12 @@ export async function completions(document: Document, offset: number): Promise<C
     label,
     textEdit: { range: rangeOf(document, span), newText },
   });
+  // What is inserted must not run into the text after the cursor.
+  const atEnd = !text[offset]?.trim();
   const member = memberAt(document, offset);
   if (!member) {
     const start = offset - document.positions.positionAt(offset).character;
-    if (!"_MEMBER_".startsWith(text.slice(start, offset).toUpperCase())) return [];
+    if (!atEnd || !"_MEMBER_".startsWith(text.slice(start, offset).toUpperCase())) return [];
     return [{
       ...item("_MEMBER_", { start, end: offset }, "_MEMBER_ alias="),
       kind: KINDS.keyword,
@@ -39,6 +41,7 @@ export async function completions(document: Document, offset: number): Promise<C
   const word = before.match(/\s([a-z]*)$/i)?.[1];
   if (word === undefined || parseLines(before).members[0]?.comment) return [];
   const renamed = member.pairs.find((pair) => touches(pair.keySpan, offset) && word);
+  if (!renamed && !atEnd) return [];
   const span = renamed?.keySpan ?? { start: offset - word.length, end: offset };
   const taken = ["teamfile", ...member.pairs.filter((p) => p !== renamed).map((p) => p.key)];
   return [...KEYS].filter(([key]) => !taken.includes(key)).map(([key, meaning]) => ({

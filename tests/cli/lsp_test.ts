@@ -64,6 +64,15 @@ Deno.test("keys, providers, models and efforts are completed, and nothing in a c
   assert.deepEqual(none, []);
 });
 
+Deno.test("no completion runs into the text after the cursor", async () => {
+  const [, prose, key, [renamed]] = await session(
+    "a note\n_MEMBER_ alias=A provider=mock",
+    ...[[0, 0], [1, 17], [1, 20]].map(([line, column]) => at("completion", line, column)),
+  );
+  assert.deepEqual([prose, key], [[], []]);
+  assert.deepEqual(renamed.textEdit, { range: range(1, 17, 25), newText: "provider" });
+});
+
 Deno.test("hover gives a model's price and context window", async () => {
   const [, hover] = await session("_MEMBER_ alias=😀 model=claude-opus-5", at("hover", 0, 26));
   assert.match(hover.contents.value, /\$5\.00 in, \$25\.00 out.*1,000,000 tokens/s);
