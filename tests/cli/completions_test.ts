@@ -69,7 +69,9 @@ Deno.test("Tab in bash gives lmctl the word that was meant, however it was quote
     ...Object.keys(expected).map((keys) => `lmctl ${keys}`),
     "exit\n",
   ].join("\n");
-  const terminal = ["-qec", "bash --norc", "/dev/null"];
+  const terminal = Deno.build.os === "darwin"
+    ? ["-q", "/dev/null", "bash", "--norc"]
+    : ["-qec", "bash --norc", "/dev/null"];
   await box.spawn(`${box.bin}/script`, terminal, { stdin, keepStdin: true }).done;
   assert.deepEqual(
     box.read("got").trimEnd().split("\n"),
