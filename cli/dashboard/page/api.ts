@@ -20,7 +20,8 @@ export function follow(wanted: Wanted): void {
   state.views = Object.fromEntries(Object.entries(state.views).filter(kept));
   state.problems = Object.fromEntries(Object.entries(state.problems).filter(kept));
   wantedBefore = wanted;
-  if (!document.hidden) source = listen(url, show);
+  if (document.hidden) state.stoodAt ??= Date.now();
+  else source = listen(url, show);
 }
 
 /** Asks for something to be done to a member. A refusal is thrown, with its reason. */
@@ -51,6 +52,7 @@ function listen(url: string, names: readonly string[]): EventSource {
     events.addEventListener(name, ({ data }) => {
       const view = JSON.parse(data);
       state.link = "live";
+      state.stoodAt = undefined;
       state.problems[name] = view.error;
       if (!view.error) state.views = { ...state.views, [name]: view };
       state.draw();
@@ -59,6 +61,7 @@ function listen(url: string, names: readonly string[]): EventSource {
   events.onerror = () => {
     // A browser retries a lost connection by itself, and gives up on one that was refused.
     state.link = events.readyState === EventSource.CLOSED ? "refused" : "lost";
+    state.stoodAt ??= Date.now();
     state.draw();
   };
   return events;

@@ -6,7 +6,7 @@ import { type Child, el, h, type Tag } from "./dom.ts";
 import { ago, elapsed, nameOf } from "./format.ts";
 import { card, choices, dot, empty, gauge, toneOf } from "./parts.ts";
 import { type Scale, scaleOf, shareOf, ticksOf, type Timed, timed } from "./scale.ts";
-import { FIRST_TURNS, go, linkTo, memberAt, state } from "./state.ts";
+import { FIRST_TURNS, go, linkTo, memberAt, present, state } from "./state.ts";
 
 interface Chart {
   scale: Scale;
@@ -27,7 +27,7 @@ export function board(team: TeamView): Tag {
   if (team.members.length === 0) {
     return card("Members", null, empty("This team has no members", "Add one with `lmctl hire`."));
   }
-  const now = Date.now();
+  const now = present();
   const all = (state.views.timeline?.turns ?? []).map((span) => timed(span, now));
   const scale = scaleOf(all, now, Number(state.place.span));
   const turns = all.filter(({ end }) => end >= scale.from);

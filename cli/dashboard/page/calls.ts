@@ -2,9 +2,9 @@
 import { count } from "../../../team/words.ts";
 import type { Call, LaneView, TeamsView } from "../shapes.ts";
 import { type Child, el, h, type Tag } from "./dom.ts";
-import { ago, elapsed, nameOf, teamOf } from "./format.ts";
+import { ago, elapsed, isOurs, nameOf } from "./format.ts";
 import { badge, card, dot, empty, prose } from "./parts.ts";
-import { linkTo, memberAt, state } from "./state.ts";
+import { linkTo, memberAt } from "./state.ts";
 
 type Running = TeamsView["turns"][number];
 
@@ -90,8 +90,4 @@ function lane({ from, to, state, reason, messages }: LaneView): Tag {
 
 function link(member: string): Child {
   return h("a", { key: member, attrs: { href: linkTo({ member }) } }, nameOf(member));
-}
-
-function isOurs(address: string | null): boolean {
-  return address !== null && teamOf(address) === state.place.team;
 }

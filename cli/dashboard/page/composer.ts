@@ -26,14 +26,15 @@ export function composer(address: string): Tag {
   const name = nameOf(address);
   const input = ({ target }: Event): void => {
     if (target instanceof HTMLTextAreaElement) draft.text = target.value;
+    state.draw();
   };
   const keydown = (event: KeyboardEvent): void => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
     send(address);
   };
-  const confirm = (confirming: boolean) => (): void => {
-    draft.confirming = confirming;
+  const toggle = (): void => {
+    draft.confirming = !draft.confirming && !draft.pending.has("refresh");
     state.draw();
   };
   const button = (action: Action, labels: [string, string], click: () => void): Tag => {
@@ -44,6 +45,7 @@ export function composer(address: string): Tag {
   };
   const refresh = (): void => {
     draft.confirming = false;
+    document.querySelector<HTMLElement>("button.refresh")?.focus();
     attempt("refresh", address);
   };
   const question: Child = draft.confirming &&
@@ -61,13 +63,11 @@ export function composer(address: string): Tag {
     }),
     el(
       "div.buttons",
-      draft.confirming
-        ? [
-          button("refresh", ["Start a new session", ""], refresh),
-          h("button.cancel", { on: { click: confirm(false) } }, "Cancel"),
-        ]
-        : button("refresh", ["Refresh", "Refreshing…"], confirm(!draft.pending.has("refresh"))),
-      turns.some(({ state }) => state === "running") &&
+      // Cancel takes Refresh's place and its focus, so that pressing twice ends no session.
+      button("refresh", [draft.confirming ? "Cancel" : "Refresh", "Refreshing…"], toggle),
+      draft.confirming && h("button.confirm", { on: { click: refresh } }, "Start a new session"),
+      !draft.confirming &&
+        turns.some(({ state }) => state === "running") &&
         button("stop", ["Stop", "Stopping…"], () => attempt("stop", address)),
       button("chat", ["Send", "Sending…"], () => send(address)),
     ),

@@ -1,7 +1,7 @@
 import { count, dollars } from "../../../team/words.ts";
 import type { CostView } from "../shapes.ts";
 import { type Child, el, h, type Tag } from "./dom.ts";
-import { compact, money } from "./format.ts";
+import { compact, money, shortDay, turnsOf } from "./format.ts";
 import { card, choices, empty } from "./parts.ts";
 import { state } from "./state.ts";
 
@@ -42,11 +42,8 @@ function chart({ periods, unit }: CostView): Tag {
   const every = Math.ceil(periods.length / 8);
   const columns = periods.map((period, i) => {
     const date = new Date(period.start);
-    const when = unit === "hour"
-      ? date.toTimeString().slice(0, 5)
-      : date.toLocaleDateString("en-US", { month: "short", day: "numeric" });
-    const unknown = period.unknownTurns > 0 ? `, ${period.unknownTurns} of unknown cost` : "";
-    const title = `${when}: ${money(period)} for ${count(period.turns, "turn")}${unknown}`;
+    const when = unit === "hour" ? date.toTimeString().slice(0, 5) : shortDay(date);
+    const title = `${when}: ${money(period)} for ${turnsOf(period)}`;
     const kind = period.costUsd === null
       ? "unknown"
       : period.estimatedTurns

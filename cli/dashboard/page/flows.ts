@@ -3,7 +3,7 @@ import type { Step } from "../shapes.ts";
 import { type Child, el, h, type Tag } from "./dom.ts";
 import { ago, price } from "./format.ts";
 import { BOX, layOut } from "./graph.ts";
-import { badge, card, dot, empty, notice } from "./parts.ts";
+import { badge, card, dot, empty, notice, verbatim } from "./parts.ts";
 import { shelf } from "./shelf.ts";
 import { linkTo, state } from "./state.ts";
 
@@ -90,9 +90,9 @@ function details(step: Step): Tag {
         ops.length > 0 && el("span.dim", `after ${ops.join(", ")}`),
         el("time", factsOf(step)),
       ),
-      el("div.prompt", el("div.text", task)),
+      el("div.prompt", verbatim(task)),
       notice(step.state === "failed" ? "red" : "amber", note),
-      reply && el("div.reply", el("div.text", reply)),
+      reply && el("div.reply", verbatim(reply)),
     ),
   );
 }

@@ -1,8 +1,8 @@
 import type { Spending } from "../../../team/store/cost_periods.ts";
 import { formatDuration } from "../../../team/time.ts";
-import { dollars } from "../../../team/words.ts";
+import { count, dollars } from "../../../team/words.ts";
 import type { Price } from "../shapes.ts";
-import { state } from "./state.ts";
+import { present, state } from "./state.ts";
 
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
 
@@ -16,27 +16,41 @@ export function money({ turns, costUsd, estimatedTurns }: Spending): string {
   return price({ costUsd: turns === 0 ? 0 : costUsd, costEstimated: estimatedTurns > 0 });
 }
 
+/** `3 turns`, or `3 turns, 1 of unknown cost`. */
+export function turnsOf({ turns, unknownTurns }: Spending): string {
+  return count(turns, "turn") + (unknownTurns > 0 ? `, ${unknownTurns} of unknown cost` : "");
+}
+
 export function price({ costUsd, costEstimated }: Price): string {
   return costUsd === null ? "n/a" : `${costEstimated ? "~" : ""}${dollars(costUsd)}`;
 }
 
 /** How long it has been, in whole seconds at the finest. */
 export function elapsed(since: string): string {
-  return formatDuration(Math.floor((Date.now() - Date.parse(since)) / 1000) * 1000);
+  return formatDuration(Math.floor((present() - Date.parse(since)) / 1000) * 1000);
 }
 
 export function ago(at: string): string {
-  if (Date.now() - Date.parse(at) < 60_000) return "just now";
+  if (present() - Date.parse(at) < 60_000) return "just now";
   return `${elapsed(at).replace(/(?<=[a-z])\d.*/, "")} ago`;
+}
+
+/** `Apr 19`. */
+export function shortDay(date: Date): string {
+  return date.toLocaleDateString("en-US", { month: "short", day: "numeric" });
 }
 
 export function teamOf(address: string): string {
   return address.slice(0, address.lastIndexOf(":"));
 }
 
+/** Whether a member is on the team that is shown. */
+export function isOurs(address: string | null): boolean {
+  return address !== null && teamOf(address) === state.place.team;
+}
+
 /** A member's alias, with its teamfile's name if it isn't on the team that is shown. */
 export function nameOf(address: string | null): string {
   if (address === null) return "operator";
-  const own = teamOf(address) === state.place.team;
-  return address.slice(address.lastIndexOf(own ? ":" : "/") + 1);
+  return address.slice(address.lastIndexOf(isOurs(address) ? ":" : "/") + 1);
 }

@@ -1,3 +1,4 @@
+import { localTime } from "../../../team/time.ts";
 import type { TeamView } from "../shapes.ts";
 import { board } from "./board.ts";
 import { callsCard, lanesCard } from "./calls.ts";
@@ -8,17 +9,18 @@ import { inboxTab } from "./inbox.ts";
 import { keyHints } from "./keys.ts";
 import { panel } from "./panel.ts";
 import { choices, dot, empty, notice, toneOf } from "./parts.ts";
-import { currentTeam, linkTo, state } from "./state.ts";
+import { currentTeam, linkTo, present, state } from "./state.ts";
 import { summary } from "./summary.ts";
 
-const TABS: [string, string][] = [["", "Team"], ["inbox", "Inbox"], ["flows", "Flows"], [
-  "cost",
-  "Cost",
-]];
+const TABS: [string, string][] = [
+  ["", "Team"],
+  ["inbox", "Inbox"],
+  ["flows", "Flows"],
+  ["cost", "Cost"],
+];
 const LINK_WORDS = { connecting: "Connecting", live: "Live", lost: "Offline", refused: "Offline" };
 const LINK_TROUBLE: Partial<Record<string, string>> = {
-  lost:
-    "The relay isn't answering, so this is how things last stood. `lmctl serve start` prints a new address.",
+  lost: "The relay isn't answering. If it has stopped, `lmctl serve start` prints a new address.",
   refused: "This address is no longer valid. Open the one that `lmctl serve start` last printed.",
 };
 
@@ -43,19 +45,22 @@ export function frame(): Tag[] {
   const main = h(
     "main",
     { key: `${place.tab} ${place.team}` },
-    notice("red", LINK_TROUBLE[link]),
     trouble.map(([, problem]) => notice("red", problem)),
     content(),
   );
+  const offline = LINK_TROUBLE[link];
+  const stood = state.views.teams ? ` This is how things stood at ${localTime(present())}.` : "";
   return [
     top,
+    el("div.banner", notice("red", offline && offline + stood)),
     el(`div.split.link-${link}`, el("div.page", main), place.member && panel(place.member)),
   ];
 }
 
 export function titleOf(): string {
   const team = currentTeam();
-  const busy = team?.members.filter(({ state }) => state === "working").length;
+  const busy = state.stoodAt === undefined &&
+    team?.members.filter(({ state }) => state === "working").length;
   return [busy && `${busy} working`, team?.name, "lmctl"].filter(Boolean).join(" · ");
 }
 
@@ -87,11 +92,11 @@ function content(): Child {
 }
 
 function teamPicker(teams: readonly TeamView[], current: TeamView): Tag {
-  // The server's order changes with each use.
   // Each run leaves a team behind, which the Flows tab leads to.
   const isOver = ({ ofFlow, members }: TeamView): boolean =>
     ofFlow && !members.some(({ state }) => state === "working");
   const listed = teams.filter((team) => team === current || !team.problem && !isOver(team));
+  // The server's order changes with each use.
   const links = listed.toSorted((a, b) => a.path.localeCompare(b.path)).map((team) => {
     const states = team.members.map(toneOf);
     const shown = (["working", "waiting", "failed"] as const).find((s) => states.includes(s));

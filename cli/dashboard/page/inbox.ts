@@ -2,7 +2,7 @@ import { localTime } from "../../../team/time.ts";
 import { count } from "../../../team/words.ts";
 import type { InboxView } from "../shapes.ts";
 import { type Child, el, h, type Tag } from "./dom.ts";
-import { card, empty, log } from "./parts.ts";
+import { card, empty, log, verbatim } from "./parts.ts";
 import { shelf } from "./shelf.ts";
 import { state } from "./state.ts";
 
@@ -63,7 +63,7 @@ function letter(message: InboxView["messages"][number], members: readonly string
       from_op && el("span.kind", from_op),
       el("time", Number.isNaN(at) ? timestamp : localTime(at)),
     ),
-    el("div.text", content),
+    verbatim(content),
     el("footer", receipts.filter(Boolean).join(" · ")),
   );
 }

@@ -5,7 +5,7 @@ import { go, state } from "./state.ts";
 export function onKey(event: KeyboardEvent): void {
   const { key, target, ctrlKey, metaKey, altKey, isComposing } = event;
   if (ctrlKey || metaKey || altKey || isComposing) return;
-  const rows = [...document.querySelectorAll<HTMLAnchorElement>("a.who")];
+  const rows = [...document.querySelectorAll<HTMLAnchorElement>("a.who[href]")];
   const at = rows.findIndex((row) => row.hasAttribute("aria-current"));
   if (key === "Escape" && state.place.member) {
     rows[at]?.focus();

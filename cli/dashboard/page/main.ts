@@ -19,7 +19,8 @@ addEventListener("hashchange", () => {
   draw();
 });
 addEventListener("keydown", onKey);
-document.addEventListener("visibilitychange", () => follow(wanted()));
+document.addEventListener("visibilitychange", draw);
+addEventListener("resize", state.draw);
 setInterval(state.draw, 1000);
 draw();
 

@@ -5,7 +5,7 @@ import { doing } from "./board.ts";
 import { composer } from "./composer.ts";
 import { type Child, el, h, type Tag } from "./dom.ts";
 import { elapsed, nameOf, price, teamOf } from "./format.ts";
-import { dot, empty, gauge, log, notice, toneOf } from "./parts.ts";
+import { dot, empty, gauge, log, notice, prose, toneOf, verbatim } from "./parts.ts";
 import { linkTo, memberAt, state } from "./state.ts";
 
 const MOST_TURNS = 1000;
@@ -66,7 +66,7 @@ function transcript(address: string): Tag {
 }
 
 function turnView(turn: TranscriptTurn, address: string): Tag {
-  const { id, kind, from, startedAt, replyText, errorKind } = turn;
+  const { id, kind, from, startedAt, replyText } = turn;
   const teamfile = teamOf(address).replace(/.*\//, "");
   const sender = from?.replace(`${teamfile}:`, "") ?? "operator";
   // The heading already says who is asking.
@@ -85,15 +85,25 @@ function turnView(turn: TranscriptTurn, address: string): Tag {
       el("time", startedAt && localTime(Date.parse(startedAt))),
     ),
     briefing || prompt.length > LONG_PROMPT
-      ? el("details.prompt", el("summary", gist), el("div.text", prompt))
-      : prompt && el("div.prompt", el("div.text", prompt)),
+      ? el("details.prompt", el("summary", gist), verbatim(prompt))
+      : prompt && el("div.prompt", verbatim(prompt)),
     steps(turn),
     replyText &&
       (briefing && replyText.length > LONG_PROMPT
-        ? el("details.steps", el("summary", "Its reply"), el("div.text", replyText))
-        : el("div.reply", el("div.text", replyText))),
-    errorKind && el("p.notice.red", el("b", errorKind.replaceAll("_", " ")), ` ${turn.message}`),
+        ? el("details.steps", el("summary", "Its reply"), verbatim(replyText))
+        : el("div.reply", verbatim(replyText))),
+    failure(turn),
     footer(turn),
+  );
+}
+
+function failure({ errorKind, message }: TranscriptTurn): Child {
+  if (!errorKind) return null;
+  const limited = errorKind === "upstream_throttled";
+  return el(
+    limited ? "p.notice.amber" : "p.notice.red",
+    el("b", limited ? "usage limit" : errorKind.replaceAll("_", " ")),
+    message && prose(message),
   );
 }
 

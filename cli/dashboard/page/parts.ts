@@ -4,6 +4,9 @@ import { type Child, el, h, type Tag } from "./dom.ts";
 import { compact } from "./format.ts";
 import { linkTo, type Place, state } from "./state.ts";
 
+/** A fenced block, which may be cut short, or the rows of a table. */
+const ALIGNED = /^( *```[^`\n]*\n[^]*?(?:^ *```+\r?$\n?|(?![^]))|(?:\|.*\|\r?$\n?){2,})/m;
+
 export function card(title: string, aside: Child, ...body: Child[]): Tag {
   const head = el("header", el("h2", title), aside);
   return h("section.card", { key: title, attrs: { "aria-label": title } }, head, body);
@@ -16,7 +19,12 @@ export function empty(title: string, help: string): Tag {
 
 /** One of lmctl's own sentences, where backticks mark a command. */
 export function prose(text: string): Child {
-  return text.split("`").map((part, i) => i % 2 ? el("code", part) : part);
+  return text.split(/`([^`]+)`/).map((part, i) => i % 2 ? el("code", part) : part);
+}
+
+/** An agent's or a person's text, to the letter. Code and tables get a font that keeps columns. */
+export function verbatim(text: string): Tag {
+  return el("div.text", text.split(ALIGNED).map((part, i) => i % 2 ? el("pre", part) : part));
 }
 
 export function notice(tone: "red" | "amber", text: string | null | undefined): Child {

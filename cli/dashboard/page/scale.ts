@@ -1,5 +1,6 @@
 import { localTime } from "../../../team/time.ts";
 import type { Span } from "../shapes.ts";
+import { shortDay } from "./format.ts";
 
 /** A turn with its times as numbers. One whose process died has no known length. */
 export interface Timed extends Span {
@@ -54,8 +55,10 @@ export function ticksOf({ from, to }: Scale): { at: number; label: string }[] {
   const ticks = [];
   for (let at = Math.ceil((from - zone) / step) * step + zone; at < to; at += step) {
     const time = localTime(at).slice(-8, step < MINUTE ? undefined : -3);
-    const day = new Date(at).toLocaleDateString("en-US", { month: "short", day: "numeric" });
-    ticks.push({ at, label: time === "00:00" || step >= 24 * HOUR ? day : time });
+    ticks.push({
+      at,
+      label: time === "00:00" || step >= 24 * HOUR ? shortDay(new Date(at)) : time,
+    });
   }
   return ticks;
 }

@@ -19,6 +19,8 @@ export interface State {
   views: Partial<Views>;
   problems: Partial<Record<string, string>>;
   link: "connecting" | "live" | "lost" | "refused";
+  /** When the page stopped hearing from the relay, while it doesn't. */
+  stoodAt?: number;
   /** How many turns of the transcript are asked for. */
   turns: number;
   /** A turn to scroll to, as soon as the transcript has it. */
@@ -36,6 +38,11 @@ export const state: State = {
   turns: FIRST_TURNS,
   draw() {},
 };
+
+/** The moment that the page shows. With no news, nothing says that a turn has gone on. */
+export function present(): number {
+  return state.stoodAt ?? Date.now();
+}
 
 export function placeInAddress(): Place {
   return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));

@@ -1,17 +1,15 @@
-import { count } from "../../../team/words.ts";
 import type { TeamView } from "../shapes.ts";
 import { el, type Tag } from "./dom.ts";
-import { money, nameOf } from "./format.ts";
+import { isOurs, money, nameOf, turnsOf } from "./format.ts";
 import { toneOf } from "./parts.ts";
 import { state } from "./state.ts";
 
 /** The four figures that say whether a team can be left alone. */
-export function summary({ members, path, ofFlow }: TeamView): Tag {
+export function summary({ members, ofFlow }: TeamView): Tag {
   const those = (...states: string[]): string[] =>
     members.filter((member) => states.includes(toneOf(member))).map(({ alias }) => alias);
   const stuck = (state.views.teams?.lanes ?? []).filter(({ state, from, to }) =>
-    state !== "waiting" && state !== "delivering" &&
-    [from, to].some((m) => m.startsWith(`${path}:`))
+    state !== "waiting" && state !== "delivering" && [from, to].some(isOurs)
   );
   const troubles = [
     ...those("failed").map((alias) => `${alias} failed`),
@@ -23,21 +21,16 @@ export function summary({ members, path, ofFlow }: TeamView): Tag {
     ...(ofFlow ? [] : those("unseeded")).map((alias) => `${alias} unseeded`),
   ];
   const today = state.views.cost?.total;
-  const unknown = today?.unknownTurns ? `, ${today.unknownTurns} of unknown cost` : "";
   return el(
     "div.tiles",
     tally("Working", "working", those("working", "terminal")),
     tally("Waiting", "waiting", those("waiting")),
     tally("Needs you", "failed", troubles),
-    tile(
-      "Spent today",
-      today ? money(today) : "…",
-      today ? count(today.turns, "turn") + unknown : "",
-    ),
+    tile("Spent today", today ? money(today) : "…", today ? turnsOf(today) : ""),
   );
 }
 
-export function tile(label: string, figure: string, detail: string): Tag {
+function tile(label: string, figure: string, detail: string): Tag {
   return el("div.tile", el("span.label", label), el("strong", figure), el("span.detail", detail));
 }
 
