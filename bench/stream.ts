@@ -17,8 +17,10 @@ export default async function (): Promise<Row[]> {
   }
   const peak = (text: string): Promise<number> =>
     rig.watch.peak([rig.watch.launcher, "chat", "Lead", text], /^re: /);
-  const { trivial } = await medians(3, async () => ({ trivial: await peak("hello") }));
-  const value = await peak(`%print ${file}`);
+  const { trivial, value } = await medians(3, async () => ({
+    trivial: await peak("hello"),
+    value: await peak(`%print ${file}`),
+  }));
   assert.match(await rig.ok(["tail", "Lead", "-n", "1", "--json"]), RegExp(`step ${requests}\\b`));
   const goal = { baseline: trivial, against: "trivial turn", unit: "MiB", target: 2 };
   return [{ name: "memory, 500 MB streamed", value, ...goal }];
