@@ -36,8 +36,10 @@ const SYNTAX_IMPORT = /require\("[^"]*\/syntax\.ts"\)/g;
 /** Bundles the program into `output`. */
 export async function bundle(output: string): Promise<void> {
   const command = ["bundle", "-q", "--minify", "--format=cjs"];
-  const [main, catalog, syntax, notices] = await Promise.all([
-    deno([...command, "--external=*/catalog.ts", "--external=*/syntax.ts", "cli/main.ts"]),
+  const apart = ["--external=*/catalog.ts", "--external=*/syntax.ts"];
+  // Deno fetches its bundler at first use, and two that do so at once delete each other's copy.
+  const main = await deno([...command, ...apart, "cli/main.ts"]);
+  const [catalog, syntax, notices] = await Promise.all([
     deno([...command, "providers/catalog.ts"]),
     deno([...command, "grammar/syntax.ts"]),
     licenceNotices(),
