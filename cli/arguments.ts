@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 import { closest } from "../grammar/suggest.ts";
+import { readDollars } from "../grammar/values.ts";
 import { LmctlError } from "../team/error.ts";
-import { parseAmount } from "../team/settings.ts";
 import { parseDuration } from "../team/time.ts";
 import type { Flag } from "./command.ts";
 
@@ -76,7 +76,7 @@ export class Arguments<Name extends string> {
   }
 
   dollars(name: Name): number | undefined {
-    return this.#read(name, "an amount such as 2.50", parseAmount);
+    return this.#read(name, "an amount such as 2.50", readDollars);
   }
 
   choice<Choice extends string>(name: Name, choices: readonly Choice[]): Choice | undefined {

@@ -3,8 +3,6 @@ import { ifExists, LmctlError, onDisk } from "./error.ts";
 import { homePath } from "./home.ts";
 import { excerpt } from "./words.ts";
 
-export { readDollars as parseAmount };
-
 /** What `config.toml` can set. The variable `LMCTL_<KEY>` overrides each key. */
 export interface Settings {
   mailboxQueueEnabled: boolean;
