@@ -1,4 +1,4 @@
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import type { ProviderEvent, Session, Turn } from "../../providers/contract.ts";
 import type { Caller } from "../caller.ts";
 import { runProgram } from "../programs.ts";
@@ -7,7 +7,7 @@ import { ProviderHost } from "../provider/host.ts";
 import type { LoadedProvider } from "../provider/load.ts";
 import { MARK_VARIABLE } from "../provider/reap.ts";
 import { launcherFolder } from "../supervisor/launcher.ts";
-import { TURN_VARIABLE } from "../supervisor/variable.ts";
+import { routeRequest, routeVariables } from "../supervisor/routes.ts";
 
 /** A provider under test, and where it works. */
 export interface Subject {
@@ -52,10 +52,7 @@ export class Probe {
       dir,
       mark,
       scratch: join(liveness.folder, mark),
-      env: {
-        PATH: [launchers, Deno.env.get("PATH")].filter(Boolean).join(delimiter),
-        [TURN_VARIABLE]: door.address,
-      },
+      env: routeVariables(launchers, door.address),
       signal: AbortSignal.any([signal, this.#stop.signal, AbortSignal.timeout(LIMIT_MS)]),
       spawned: (pid) => this.#pids.push(pid),
       heard: this.#begin,
@@ -69,15 +66,7 @@ export class Probe {
           "full",
       allow: [],
       writable: [],
-      mcp: {
-        name: "lmctl",
-        command: join(launchers, "lmctl"),
-        args: ["mcp"],
-        envNames: [TURN_VARIABLE],
-        tools: frontend.tools,
-        timeoutMs: LIMIT_MS,
-      },
-      teamCommands: frontend.teamCommands,
+      ...routeRequest(launchers, frontend, LIMIT_MS),
     };
   }
 

@@ -1,4 +1,4 @@
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import type { Turn } from "../../providers/contract.ts";
 import type { Caller, FlowOp, LiveTurn, Watcher } from "../caller.ts";
 import { ifExists, LmctlError } from "../error.ts";
@@ -9,7 +9,7 @@ import { addEvents, EVENTS_KEPT, type TurnEvent } from "../store/events.ts";
 import type { MemberRef } from "../store/members.ts";
 import { markUnawaited, recordProviderProcess } from "../store/turns.ts";
 import { launcherFolder } from "../supervisor/launcher.ts";
-import { TURN_VARIABLE } from "../supervisor/variable.ts";
+import { routeRequest, routeVariables } from "../supervisor/routes.ts";
 import { excerpt } from "../words.ts";
 import { commitAccess } from "../worktree/access.ts";
 import { systemPrompt } from "./briefing.ts";
@@ -91,8 +91,7 @@ export class ActiveTurn implements LiveTurn {
       mark: turnMark(liveness.owner, this.id),
       scratch: join(liveness.folder, String(this.id)),
       env: {
-        PATH: [launchers, Deno.env.get("PATH")].filter(Boolean).join(delimiter),
-        [TURN_VARIABLE]: door.address,
+        ...routeVariables(launchers, door.address),
         LMCTL_SELF_SESSIONID: session?.id,
       },
       signal: AbortSignal.any([claim.caller.signal, this.#stop.signal]),
@@ -110,15 +109,7 @@ export class ActiveTurn implements LiveTurn {
       access: grant.access,
       allow: [...grant.allow, ...commits.allow],
       writable: [grant.memory, ...commits.writable, ...traits.writable ?? []].filter(isFolder),
-      mcp: {
-        name: "lmctl",
-        command: join(launchers, "lmctl"),
-        args: ["mcp"],
-        envNames: [TURN_VARIABLE],
-        tools: frontend.tools,
-        timeoutMs: CALL_TIMEOUT_MS,
-      },
-      teamCommands: frontend.teamCommands,
+      ...routeRequest(launchers, frontend, CALL_TIMEOUT_MS),
     };
 
     const unawait = (): unknown => store.attempt(() => markUnawaited(store, this.id));
