@@ -51,7 +51,10 @@ async function demo(): Promise<void> {
   await lmctl("health", "team.lmctl");
 
   step("Now with real agents");
-  say("After `deno task install`, this does the same in your project, on the agent CLIs you have:");
+  say(
+    `After \`npx -y deno@${Deno.version.deno} task install\`, this does the same in your project,`,
+  );
+  say("on the agent CLIs you have:");
   say(["\n  ", styled("green", 'lmctl quickrun "Add a --dry-run flag, with tests"')]);
 }
 
