@@ -29,7 +29,7 @@ export default defineCommand({
         `${branch} has a conflict with ${into} in ${conflicts.join(", ")}`,
         {
           hint:
-            `your checkout is unchanged; run \`${merge}\`, have ${member.alias} resolve it, and merge again`,
+            `your checkout is unchanged; run \`${merge}\`, have ${member.alias} resolve and commit it, and merge again`,
           details: { conflicts },
         },
       );
