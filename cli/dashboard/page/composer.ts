@@ -3,6 +3,7 @@ import { act } from "./api.ts";
 import { type Child, el, h, type Tag } from "./dom.ts";
 import { nameOf } from "./format.ts";
 import { notice } from "./parts.ts";
+import { settleScroll } from "./scroll.ts";
 import { state } from "./state.ts";
 
 type Action = Parameters<typeof act>[0];
@@ -26,7 +27,7 @@ export function composer(address: string): Tag {
   const name = nameOf(address);
   const input = ({ target }: Event): void => {
     if (target instanceof HTMLTextAreaElement) draft.text = target.value;
-    state.draw();
+    settleScroll();
   };
   const keydown = (event: KeyboardEvent): void => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;

@@ -3,7 +3,7 @@ import { settleComposer } from "./composer.ts";
 import { patch } from "./dom.ts";
 import { frame, titleOf } from "./frame.ts";
 import { onKey } from "./keys.ts";
-import { keepingScroll } from "./scroll.ts";
+import { keepingScroll, settleScroll } from "./scroll.ts";
 import { currentTeam, FIRST_TURNS, linkTo, placeInAddress, state } from "./state.ts";
 
 let due = false;
@@ -20,7 +20,7 @@ addEventListener("hashchange", () => {
 });
 addEventListener("keydown", onKey);
 document.addEventListener("visibilitychange", draw);
-addEventListener("resize", state.draw);
+addEventListener("resize", settleScroll);
 setInterval(state.draw, 1000);
 draw();
 

@@ -30,6 +30,11 @@ export function keepingScroll(change: () => void): void {
   }
 }
 
+/** Takes the logs back to their ends after a change of size, with no need to draw the page. */
+export function settleScroll(): void {
+  keepingScroll(() => {});
+}
+
 /** A smaller window or a taller message box moves a log's end, though nobody scrolled. */
 function follows(log: Element): boolean {
   if (log.scrollHeight - log.scrollTop - log.clientHeight <= NEAR_END) return true;
