@@ -4,8 +4,8 @@
  * a background process that is already running and whose memory isn't counted.
  */
 import { join } from "node:path";
-import { installClis } from "../tests/real/support/install.ts";
 import { shellWord } from "../team/words.ts";
+import { installClis } from "../tests/real/support/install.ts";
 import { medians, type Row } from "./support/measure.ts";
 import { Rig } from "./support/rig.ts";
 

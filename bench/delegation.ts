@@ -1,6 +1,6 @@
 /** A call by MCP from a Lead whose turn is running. This process is the Lead's MCP client. */
 import assert from "node:assert/strict";
-import { Wire } from "../team/supervisor/wire.ts";
+import { JsonConnection } from "../team/supervisor/json_connection.ts";
 import { sleep } from "../team/time.ts";
 import { medians, type Row } from "./support/measure.ts";
 import { Rig } from "./support/rig.ts";
@@ -33,7 +33,7 @@ async function callsInNewTree(rig: Rig): Promise<Record<"bridge" | "first" | "ne
     stdin: "piped",
     stdout: "piped",
   }).spawn();
-  const wire = new Wire(server.stdout, server.stdin);
+  const wire = new JsonConnection(server.stdout, server.stdin);
   let id = 0;
   const ask = async (method: string, params: object, at: string): Promise<string | undefined> => {
     wire.send({ jsonrpc: "2.0", id: ++id, method, params });

@@ -1,4 +1,4 @@
-import type { Caller } from "../team/caller.ts";
+import type { Caller } from "../team/runtime/mod.ts";
 import type { Arguments } from "./arguments.ts";
 import type { Channel } from "./output/channel.ts";
 

@@ -24,7 +24,7 @@ export const SECTIONS: Readonly<Record<string, readonly Entry[]>> = {
     },
     ...PLUGIN_COMMANDS,
     ...EDITOR_COMMANDS,
-    { name: "internal-worker", local: true, load: () => import("./remote/worker.ts") },
+    { name: "internal-worker", local: true, load: () => import("./delegation/worker.ts") },
   ],
 };
 

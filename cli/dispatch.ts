@@ -41,7 +41,7 @@ async function run(
       throw new LmctlError("usage", "Too many arguments: quote any that has spaces");
     }
     if (args.has("detach") && !context.background) {
-      const { runDetached } = await import("./remote/detach.ts");
+      const { runDetached } = await import("./delegation/detach.ts");
       return await runDetached([...entry.name.split(" "), ...rest], context);
     }
     return await command.run(args, context) ?? 0;

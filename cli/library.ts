@@ -1,13 +1,13 @@
 /** Runs commands for mod.ts, so that a script gets the very checks and routing that a shell gets. */
-import type { Caller } from "../team/caller.ts";
-import { LmctlError } from "../team/error.ts";
-import { parseJson } from "../team/provider/json.ts";
-import { TURN_VARIABLE } from "../team/supervisor/variable.ts";
 import type { Json } from "../providers/contract.ts";
-import { closeRuntime, openRuntime } from "./frontend.ts";
+import { LmctlError } from "../team/error.ts";
+import { parseJson } from "../team/json.ts";
+import type { Caller } from "../team/runtime/mod.ts";
+import { TURN_VARIABLE } from "../team/turn_variable.ts";
 import { CaptureChannel } from "./output/capture.ts";
 import { errorJson } from "./output/errors.ts";
 import { route } from "./route.ts";
+import { closeRuntime, openRuntime } from "./runtime.ts";
 
 export interface Call {
   command: string;

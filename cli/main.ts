@@ -1,10 +1,10 @@
 import { LmctlError, onDisk, reasonOf } from "../team/error.ts";
-import type { Caller } from "../team/caller.ts";
-import { TURN_VARIABLE } from "../team/supervisor/variable.ts";
+import type { Caller } from "../team/runtime/mod.ts";
+import { TURN_VARIABLE } from "../team/turn_variable.ts";
 import type { Context } from "./command.ts";
-import { route } from "./route.ts";
 import { printError } from "./output/errors.ts";
 import { StdioChannel } from "./output/stdio.ts";
+import { route } from "./route.ts";
 import { abortOnSignals, Interruption } from "./signals.ts";
 
 main().then(Deno.exit);
@@ -25,7 +25,7 @@ async function main(): Promise<number> {
 
   const caller = await opened?.catch(() => undefined);
   if (caller) {
-    await (await import("./frontend.ts")).closeRuntime(caller.runtime, channel);
+    await (await import("./runtime.ts")).closeRuntime(caller.runtime, channel);
     const { reason } = caller.signal;
     // A command that is meant to run until it is signalled gives 0, and keeps it but for Ctrl-C.
     if (reason instanceof Interruption && (code !== 0 || reason.exitCode === 130)) {
@@ -42,7 +42,7 @@ async function main(): Promise<number> {
 }
 
 async function openCaller(cwd: string): Promise<Caller> {
-  const { openRuntime } = await import("./frontend.ts");
+  const { openRuntime } = await import("./runtime.ts");
   const runtime = await openRuntime(Deno.build.standalone ? undefined : Deno.mainModule);
   return { runtime, cwd, signal: abortOnSignals() };
 }

@@ -1,4 +1,4 @@
-import { TURN_VARIABLE } from "../team/supervisor/variable.ts";
+import { TURN_VARIABLE } from "../team/turn_variable.ts";
 import type { Context } from "./command.ts";
 import { findCommand } from "./commands.ts";
 import { dispatch } from "./dispatch.ts";
@@ -15,8 +15,8 @@ export async function route(argv: readonly string[], context: Context): Promise<
   if (!context.inTurn || !entry || entry.local) return dispatch(argv, context);
   try {
     const [{ connectToSupervisor }, { runRemotely }] = await Promise.all([
-      import("../team/supervisor/supervisor.ts"),
-      import("./remote/client.ts"),
+      import("../team/supervisor/mod.ts"),
+      import("./delegation/client.ts"),
     ]);
     const wire = await connectToSupervisor(Deno.env.get(TURN_VARIABLE) ?? "");
     return await runRemotely(wire, argv, context);

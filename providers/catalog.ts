@@ -8,7 +8,7 @@ import {
   type ModelPrice,
   type PriceCalculation,
 } from "npm:@pydantic/genai-prices@0.1.13";
-import type { Usage } from "./events.ts";
+import type { Usage } from "./contract.ts";
 
 /** What the catalog says of one model. Prices are in US dollars for a million tokens. */
 export interface ModelDetails {

@@ -1,7 +1,7 @@
 /** A scripted provider with no model behind it: it acts on the lines that begin with `!`. */
 import { dirname, join, resolve } from "node:path";
-import type { Host, Provider, ProviderEvent, Turn } from "./contract.ts";
 import { mayChange } from "./adapter/permit.ts";
+import type { Host, Provider, ProviderEvent, Turn } from "./contract.ts";
 import { FAILURE_KINDS } from "./events.ts";
 
 const MODEL = "mock-1";

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { render, styled, type Text } from "../cli/output/text.ts";
 import { denoArguments } from "../cli/permissions.ts";
-import { childEnv } from "../team/programs.ts";
+import { childEnv } from "../team/platform/programs.ts";
 import { shellWord } from "../team/words.ts";
 import { ROOT } from "./deno.ts";
 

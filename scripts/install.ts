@@ -2,9 +2,10 @@
 import { delimiter, join, resolve } from "node:path";
 import { denoArguments } from "../cli/permissions.ts";
 import { ifExists } from "../team/error.ts";
-import { expandHome, replaceFile } from "../team/home.ts";
+import { launcherScript } from "../team/platform/launcher_script.ts";
+import { expandHome } from "../team/platform/paths.ts";
+import { replaceFile } from "../team/platform/replace_file.ts";
 import { writeLauncher } from "../team/plugins/launcher.ts";
-import { launcherScript } from "../team/supervisor/launcher.ts";
 import { shellWord } from "../team/words.ts";
 import { bundle } from "./bundle.ts";
 

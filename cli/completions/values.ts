@@ -1,10 +1,9 @@
 /** What an argument or a flag can be. With no candidate, the shell offers its own file names. */
 import { ACCESS_LEVELS } from "../../grammar/keys.ts";
-import { pluginNames } from "../../team/plugins/pins.ts";
-import { providerNames } from "../../team/provider/load.ts";
-import { allInboxes } from "../../team/store/inboxes.ts";
-import { Store } from "../../team/store/store.ts";
-import { PATTERNS } from "../../team/teamfile/plan_patterns.ts";
+import { providerNames } from "../../team/process/mod.ts";
+import { pluginNames } from "../../team/settings/mod.ts";
+import { allInboxes, Store } from "../../team/store/mod.ts";
+import { PATTERNS } from "../../team/teamfile/mod.ts";
 import type { Flag } from "../command.ts";
 import { addresses, aliasesIn, bareAliases, teamfilePaths } from "./teams.ts";
 

@@ -1,14 +1,13 @@
 /** What a person can do from the page. The work belongs to the relay, not to the request. */
-import { chat } from "../../team/chat.ts";
-import { checkSize } from "../../team/mail/limit.ts";
-import { refreshMember } from "../../team/seed.ts";
-import { stopMember } from "../../team/stop.ts";
-import { messageById, messageName } from "../../team/store/messages.ts";
-import { resolveAddress } from "../../team/teamfile/address.ts";
-import { required, type Visit } from "./visit.ts";
+import { chat } from "../../team/mail/mod.ts";
+import { refreshMember, stopMember } from "../../team/member/mod.ts";
+import { checkSize } from "../../team/messages/mod.ts";
+import { messageById, messageName } from "../../team/store/mod.ts";
+import { resolveAddress } from "../../team/teamfile/mod.ts";
+import { type PageRequest, required } from "./request.ts";
 
 /** Answers once the turn starts: a browser keeps only six connections to a server. */
-export async function postChat({ caller, query, request }: Visit): Promise<Response> {
+export async function postChat({ caller, query, request }: PageRequest): Promise<Response> {
   const address = required(query, "member");
   const text = await messageIn(request);
   const started = Promise.withResolvers<{ status: "accepted"; messageId: number }>();
@@ -19,13 +18,13 @@ export async function postChat({ caller, query, request }: Visit): Promise<Respo
   return Response.json({ status, message_id: messageName(messageId), turnId }, { status: 202 });
 }
 
-export async function postStop({ caller, query }: Visit): Promise<Response> {
+export async function postStop({ caller, query }: PageRequest): Promise<Response> {
   const { member } = resolveAddress(caller, required(query, "member"));
   const stopped = await caller.runtime.track(stopMember(caller, member));
   return Response.json({ alias: member.alias, stopped });
 }
 
-export async function postRefresh({ caller, query }: Visit): Promise<Response> {
+export async function postRefresh({ caller, query }: PageRequest): Promise<Response> {
   const refreshed = refreshMember(caller, required(query, "member"));
   const { member, outcome: { sessionId, model = null } } = await caller.runtime.track(refreshed);
   const { alias, line: { sessionId: previousSessionId = null } } = member;

@@ -1,8 +1,6 @@
-import { sumCosts } from "../../team/observe/spending.ts";
-import { type PeriodCost, periodCosts } from "../../team/store/cost_periods.ts";
-import { memberById } from "../../team/store/members.ts";
-import type { Store } from "../../team/store/store.ts";
-import { liveTurns } from "../../team/turn/holder.ts";
+import { liveTurns } from "../../team/claim/mod.ts";
+import { sumCosts } from "../../team/observe/mod.ts";
+import { memberById, type PeriodCost, periodCosts, type Store } from "../../team/store/mod.ts";
 import type { CostView } from "./shapes.ts";
 
 /** A turn is stamped a moment before its row can be seen. */

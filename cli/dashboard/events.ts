@@ -1,8 +1,7 @@
 import { asError, LmctlError } from "../../team/error.ts";
-import type { Store } from "../../team/store/store.ts";
-import { watchStore } from "../../team/store/watch.ts";
+import { type Store, watchStore } from "../../team/store/mod.ts";
 import { type Feed, FEEDS } from "./feeds.ts";
-import { required, type Visit } from "./visit.ts";
+import { type PageRequest, required } from "./request.ts";
 
 interface OpenFeed {
   name: string;
@@ -20,7 +19,7 @@ const LONGEST_REST_MS = 10_000;
 const HEARTBEAT_MS = 15_000;
 
 /** Server-sent events: each feed in `show` at once, and again whenever it differs. */
-export function streamEvents(visit: Visit): Response {
+export function streamEvents(visit: PageRequest): Response {
   const feeds = required(visit.query, "show").split(",").map((name) => {
     const open = FEEDS.get(name);
     if (open) return { name, read: open(visit), sent: "", dueAt: 0, tookMs: 0 };

@@ -1,19 +1,19 @@
-import type { Store } from "../../team/store/store.ts";
-import { liveTurns } from "../../team/turn/holder.ts";
+import { liveTurns } from "../../team/claim/mod.ts";
+import type { Store } from "../../team/store/mod.ts";
 import { costReader } from "./cost_view.ts";
 import { flowsView } from "./flows_view.ts";
 import { inboxView } from "./inbox_view.ts";
+import { counted, type PageRequest, required } from "./request.ts";
 import { teamsView } from "./teams_view.ts";
 import { timelineView } from "./timeline_view.ts";
 import { transcriptReader } from "./transcript_view.ts";
-import { counted, required, type Visit } from "./visit.ts";
 
 /** Reads one view as it is now, or gives undefined if it can't have changed. */
 export type Feed = () => object | undefined | Promise<object | undefined>;
 
 /** What `/api/events` can show. Opening a feed checks its parameters. */
-export const FEEDS: ReadonlyMap<string, (visit: Visit) => Feed> = new Map([
-  ["teams", ({ caller }: Visit): Feed => () => teamsView(caller)],
+export const FEEDS: ReadonlyMap<string, (visit: PageRequest) => Feed> = new Map([
+  ["teams", ({ caller }: PageRequest): Feed => () => teamsView(caller)],
   ["timeline", ({ caller: { runtime: { store } }, query }) => {
     const team = required(query, "team");
     return onNews(store, () => timelineView(store, team));

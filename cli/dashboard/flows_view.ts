@@ -1,11 +1,16 @@
 import { join } from "node:path";
-import { TEAM_FILE } from "../../team/flow/folder.ts";
-import { PLANNING, stagesOf, SYNTHESIS } from "../../team/flow/plan.ts";
-import type { Settings } from "../../team/flow/settings.ts";
-import { type FlowState, flowState, type StepView } from "../../team/flow/state.ts";
-import { isAlive } from "../../team/locks/liveness.ts";
-import { flowJson, recentFlowRuns, stepReply } from "../../team/store/flows.ts";
-import type { Store } from "../../team/store/store.ts";
+import {
+  type FlowSettings,
+  type FlowState,
+  flowState,
+  PLANNING,
+  stagesOf,
+  type StepView,
+  SYNTHESIS,
+  TEAM_FILE,
+} from "../../team/flow/mod.ts";
+import { isAlive } from "../../team/locks/mod.ts";
+import { flowJson, recentFlowRuns, stepReply, type Store } from "../../team/store/mod.ts";
 import { excerpt } from "../../team/words.ts";
 import type { FlowsView, Step } from "./shapes.ts";
 
@@ -34,7 +39,7 @@ export function flowsView(store: Store, id: string | null): FlowsView {
     return { id, agent, task, after, state, durationMs, costUsd, costEstimated, note, reply };
   };
   const { folder, costUsd, costEstimated } = flow;
-  const settings: Partial<Settings> = JSON.parse(flowJson(store, row.id).settings);
+  const settings: Partial<FlowSettings> = JSON.parse(flowJson(store, row.id).settings);
   const team = settings.teamfile ?? join(folder, TEAM_FILE);
   const stages = stagesIn(flow).map((stage) => stage.map(step));
   return { runs, shown: { id: String(row.id), folder, team, costUsd, costEstimated, stages } };

@@ -1,6 +1,5 @@
-import { listInboxes } from "../../team/inbox/find.ts";
-import { threadOf } from "../../team/store/inbox_messages.ts";
-import type { Store } from "../../team/store/store.ts";
+import { listInboxes } from "../../team/inbox/mod.ts";
+import { type Store, threadOf } from "../../team/store/mod.ts";
 import { excerpt } from "../../team/words.ts";
 import { inboxJson } from "../inbox/view.ts";
 

@@ -1,13 +1,13 @@
-import type { Caller } from "../../team/caller.ts";
 import { LmctlError, reasonOf } from "../../team/error.ts";
+import type { Caller } from "../../team/runtime/mod.ts";
 import { errorJson } from "../output/errors.ts";
 import { postChat, postRefresh, postStop } from "./actions.ts";
 import { assetAt } from "./assets.ts";
 import { streamEvents } from "./events.ts";
 import { GUARD_HEADERS, refusalOf } from "./guard.ts";
-import type { Visit } from "./visit.ts";
+import type { PageRequest } from "./request.ts";
 
-type Route = (visit: Visit) => Response | Promise<Response>;
+type Route = (visit: PageRequest) => Response | Promise<Response>;
 
 const ROUTES = new Map<string, Route>([
   ["GET /api/events", streamEvents],

@@ -1,11 +1,7 @@
 /** What the server sends and the page reads. Times are ISO 8601, and a member is `FILE:ALIAS`. */
-import type { StepView } from "../../team/flow/state.ts";
-import type { MemberHealth } from "../../team/observe/health.ts";
-import type { LaneStatus } from "../../team/observe/lanes.ts";
-import type { Spending } from "../../team/store/cost_periods.ts";
-import type { TurnEvent } from "../../team/store/events.ts";
-import type { InboxMessage } from "../../team/store/inbox_messages.ts";
-import type { TurnKind, TurnRow } from "../../team/store/turns.ts";
+import type { StepView } from "../../team/flow/mod.ts";
+import type { LaneStatus, MemberHealth } from "../../team/observe/mod.ts";
+import type { InboxMessage, Spending, TurnEvent, TurnKind, TurnRow } from "../../team/store/mod.ts";
 
 /** Each feed's view, by the name of its event. */
 export interface Views {

@@ -1,11 +1,10 @@
 import { basename, dirname } from "node:path";
-import type { Caller } from "../../team/caller.ts";
-import { TEAM_FILE } from "../../team/flow/folder.ts";
-import { shortPath } from "../../team/home.ts";
-import { memberHealth } from "../../team/observe/health.ts";
-import { statusOf } from "../../team/observe/status.ts";
-import { flowRunIn } from "../../team/store/flows.ts";
-import { teamName } from "../../team/teamfile/file.ts";
+import { TEAM_FILE } from "../../team/flow/mod.ts";
+import { memberHealth, statusOf } from "../../team/observe/mod.ts";
+import { shortPath } from "../../team/platform/mod.ts";
+import type { Caller } from "../../team/runtime/mod.ts";
+import { flowRunIn } from "../../team/store/mod.ts";
+import { teamName } from "../../team/teamfile/mod.ts";
 import { statusJson } from "../observe/status_json.ts";
 import type { TeamView } from "./shapes.ts";
 

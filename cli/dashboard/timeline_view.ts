@@ -1,6 +1,5 @@
-import { asItEnded } from "../../team/observe/state.ts";
-import type { Store } from "../../team/store/store.ts";
-import { timelineRows } from "../../team/store/timeline.ts";
+import { currentTurn } from "../../team/observe/mod.ts";
+import { type Store, timelineRows } from "../../team/store/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { fullAddress } from "../mail/message_view.ts";
 import type { Span, Views } from "./shapes.ts";
@@ -13,7 +12,7 @@ export function timelineView(store: Store, team: string): Views["timeline"] {
   const address = (id: number | null): string | null =>
     addresses.getOrInsertComputed(id, () => fullAddress(store, id));
   const turns = timelineRows(store, team, MOST_TURNS).map((row): Span => {
-    const { id, parentId, kind, state, errorKind } = asItEnded(store, row);
+    const { id, parentId, kind, state, errorKind } = currentTurn(store, row);
     return {
       id,
       parentId,

@@ -1,14 +1,9 @@
-import type { Caller } from "../../team/caller.ts";
+import { liveTurns } from "../../team/claim/mod.ts";
 import { reasonOf } from "../../team/error.ts";
-import {
-  mergeTurns,
-  outsideTurns,
-  type PastTurn,
-  storedTurns,
-} from "../../team/observe/history.ts";
-import { recentTurns } from "../../team/store/turns.ts";
-import { resolveAddress } from "../../team/teamfile/address.ts";
-import { liveTurns } from "../../team/turn/holder.ts";
+import { mergeTurns, outsideTurns, type PastTurn, storedTurns } from "../../team/observe/mod.ts";
+import type { Caller } from "../../team/runtime/mod.ts";
+import { recentTurns } from "../../team/store/mod.ts";
+import { resolveAddress } from "../../team/teamfile/mod.ts";
 import { turnJson } from "../observe/turn_view.ts";
 import type { Feed } from "./feeds.ts";
 

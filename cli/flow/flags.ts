@@ -1,13 +1,12 @@
 import { resolve } from "node:path";
 import { ACCESS_LEVELS } from "../../grammar/keys.ts";
-import type { Caller } from "../../team/caller.ts";
 import { ifExists, LmctlError, onDisk } from "../../team/error.ts";
-import { accessFor } from "../../team/flow/open.ts";
-import type { Limits, Settings } from "../../team/flow/settings.ts";
-import { expandHome, realPath } from "../../team/home.ts";
-import { splitNames } from "../../team/inbox/inbox.ts";
-import { providerNames } from "../../team/provider/load.ts";
-import { findTeamfile } from "../../team/teamfile/address.ts";
+import { accessFor, type FlowLimits, type FlowSettings } from "../../team/flow/mod.ts";
+import { splitNames } from "../../team/inbox/mod.ts";
+import { expandHome, realPath } from "../../team/platform/mod.ts";
+import { providerNames } from "../../team/process/mod.ts";
+import type { Caller } from "../../team/runtime/mod.ts";
+import { findTeamfile } from "../../team/teamfile/mod.ts";
 import type { Arguments } from "../arguments.ts";
 import { CAP_FLAGS, capsIn, TIME_FLAGS, timeLimitsIn } from "../turns/limits.ts";
 
@@ -49,7 +48,7 @@ export const SET_AT_START = [
   "team-mode",
 ] as const;
 
-export function limitsIn(args: FlowArguments): Limits {
+export function limitsIn(args: FlowArguments): FlowLimits {
   return {
     ...timeLimitsIn(args),
     ...capsIn(args),
@@ -61,7 +60,7 @@ export function limitsIn(args: FlowArguments): Limits {
   };
 }
 
-export function settingsIn(args: FlowArguments, caller: Caller): Settings {
+export function settingsIn(args: FlowArguments, caller: Caller): FlowSettings {
   const [who] = args.positionals;
   const teamfile = who && isTeamfile(caller, who) ? findTeamfile(caller, who) : undefined;
   const needless = (["workers", "effort", "cwd"] as const).find((name) => args.has(name));

@@ -1,17 +1,23 @@
 import { isAbsolute, join } from "node:path";
-import type { Caller } from "../../team/caller.ts";
 import { LmctlError } from "../../team/error.ts";
-import { checkModels } from "../../team/flow/cast.ts";
-import { checkedPlan, existingInbox, runFlow } from "../../team/flow/flow.ts";
-import { exists, PLAN_FILE } from "../../team/flow/folder.ts";
-import { resumeRun, startRun } from "../../team/flow/open.ts";
-import type { Plan } from "../../team/flow/plan.ts";
-import type { FlowRun } from "../../team/flow/run.ts";
-import type { Settings } from "../../team/flow/settings.ts";
-import { flowState } from "../../team/flow/state.ts";
-import { realPath, shortPath } from "../../team/home.ts";
-import { checkInboxName } from "../../team/inbox/inbox.ts";
-import { checkText } from "../../team/mail/limit.ts";
+import {
+  checkedPlan,
+  checkModels,
+  existingInbox,
+  exists,
+  type FlowRun,
+  type FlowSettings,
+  flowState,
+  type Plan,
+  PLAN_FILE,
+  resumeRun,
+  runFlow,
+  startRun,
+} from "../../team/flow/mod.ts";
+import { checkInboxName } from "../../team/inbox/mod.ts";
+import { checkText } from "../../team/messages/mod.ts";
+import { realPath, shortPath } from "../../team/platform/mod.ts";
+import type { Caller } from "../../team/runtime/mod.ts";
 import { defineCommand } from "../command.ts";
 import type { Channel } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";
@@ -121,7 +127,7 @@ async function resume(call: Call, folder: string): Promise<{ run: FlowRun; plan?
 
 async function planIn(
   { caller, channel }: Call,
-  settings: Settings,
+  settings: FlowSettings,
   { path, text }: { path: string; text?: string },
 ): Promise<Plan> {
   return await checkedPlan(caller, settings, {

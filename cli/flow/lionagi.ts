@@ -1,6 +1,6 @@
 /** `li o flow`'s flags, in this command's own words. */
 import { LmctlError } from "../../team/error.ts";
-import { providerNames } from "../../team/provider/load.ts";
+import { providerNames } from "../../team/process/mod.ts";
 
 const SAME = new Map([
   ["--background", "--detach"],

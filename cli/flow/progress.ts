@@ -1,9 +1,13 @@
-import type { Watcher } from "../../team/caller.ts";
-import type { Plan } from "../../team/flow/plan.ts";
-import type { FlowListener, FlowRun } from "../../team/flow/run.ts";
-import { flowState, type StepView } from "../../team/flow/state.ts";
-import { shortPath } from "../../team/home.ts";
-import type { Inbox } from "../../team/inbox/inbox.ts";
+import {
+  type FlowListener,
+  type FlowRun,
+  flowState,
+  type Plan,
+  type StepView,
+} from "../../team/flow/mod.ts";
+import type { Inbox } from "../../team/inbox/mod.ts";
+import { shortPath } from "../../team/platform/mod.ts";
+import type { Watcher } from "../../team/runtime/mod.ts";
 import { count } from "../../team/words.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { fit, table } from "../output/layout.ts";

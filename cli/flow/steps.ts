@@ -1,7 +1,13 @@
 /** How a run's steps look, in the live tree, in plain lines and in the summary. */
-import { type Op, PLANNING, stagesOf, SYNTHESIS } from "../../team/flow/plan.ts";
-import type { FlowState, StepView } from "../../team/flow/state.ts";
-import type { StepState } from "../../team/store/flows.ts";
+import {
+  type FlowState,
+  type Op,
+  PLANNING,
+  stagesOf,
+  type StepView,
+  SYNTHESIS,
+} from "../../team/flow/mod.ts";
+import type { StepState } from "../../team/store/mod.ts";
 import { formatDuration, isoTime } from "../../team/time.ts";
 import { dollars } from "../../team/words.ts";
 import type { Channel } from "../output/channel.ts";

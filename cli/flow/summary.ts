@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { PLAN_FILE, SYNTHESIS_FILE } from "../../team/flow/folder.ts";
-import type { FlowState } from "../../team/flow/state.ts";
-import { shortPath } from "../../team/home.ts";
+import { type FlowState, PLAN_FILE, SYNTHESIS_FILE } from "../../team/flow/mod.ts";
+import { shortPath } from "../../team/platform/mod.ts";
 import { command, count } from "../../team/words.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { table } from "../output/layout.ts";

@@ -1,6 +1,6 @@
 import { LmctlError } from "../../team/error.ts";
-import { findInbox } from "../../team/inbox/find.ts";
-import { removeInbox } from "../../team/store/inboxes.ts";
+import { findInbox } from "../../team/inbox/mod.ts";
+import { removeInbox } from "../../team/store/mod.ts";
 import { count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";

@@ -1,6 +1,5 @@
-import { shortPath } from "../../team/home.ts";
-import { listInboxes } from "../../team/inbox/find.ts";
-import { namesOf } from "../../team/inbox/inbox.ts";
+import { listInboxes, namesOf } from "../../team/inbox/mod.ts";
+import { shortPath } from "../../team/platform/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { table } from "../output/layout.ts";

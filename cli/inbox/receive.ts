@@ -1,9 +1,13 @@
-import { findInbox, ownName } from "../../team/inbox/find.ts";
-import { inboxById, memberNamed } from "../../team/inbox/inbox.ts";
-import { messageJson } from "../../team/inbox/lionagi.ts";
-import { Handover, waitingFor } from "../../team/inbox/receive.ts";
-import { type Filed, threadOf } from "../../team/store/inbox_messages.ts";
-import { watchStore } from "../../team/store/watch.ts";
+import {
+  findInbox,
+  Handover,
+  inboxById,
+  memberNamed,
+  messageJson,
+  ownName,
+  waitingFor,
+} from "../../team/inbox/mod.ts";
+import { type StoredInboxMessage, threadOf, watchStore } from "../../team/store/mod.ts";
 import { count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
 import { printJson } from "../output/channel.ts";
@@ -30,7 +34,7 @@ export default defineCommand({
     const inbox = await findInbox(caller, args.text("team"));
     const name = args.text("as") ?? ownName(caller);
     const reader = name === undefined ? undefined : memberNamed(inbox, name);
-    const look = (): Filed[] =>
+    const look = (): StoredInboxMessage[] =>
       reader ? waitingFor(runtime.store, reader) : threadOf(runtime.store, inbox.id);
 
     for await (const _ of watchStore(runtime.store, caller.signal)) {
@@ -52,7 +56,7 @@ export default defineCommand({
   },
 });
 
-function listing(messages: readonly Filed[]): Text {
+function listing(messages: readonly StoredInboxMessage[]): Text {
   const each = messages.map(({ message }) => [heading(message), "\n", body(message, "  "), "\n\n"]);
   return [each, `(${count(messages.length, "message")})`];
 }

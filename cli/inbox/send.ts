@@ -1,8 +1,13 @@
 import { LmctlError } from "../../team/error.ts";
-import { findInbox, ownName } from "../../team/inbox/find.ts";
-import { EVERYONE, SHELL_SENDER, splitNames } from "../../team/inbox/inbox.ts";
-import { postMessage } from "../../team/inbox/send.ts";
-import { checkText } from "../../team/mail/limit.ts";
+import {
+  EVERYONE,
+  findInbox,
+  ownName,
+  postMessage,
+  SHELL_SENDER,
+  splitNames,
+} from "../../team/inbox/mod.ts";
+import { checkText } from "../../team/messages/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { TEAM_FLAG } from "./view.ts";

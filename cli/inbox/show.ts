@@ -1,7 +1,5 @@
-import { findInbox } from "../../team/inbox/find.ts";
-import { namesOf } from "../../team/inbox/inbox.ts";
-import { exportInbox } from "../../team/inbox/lionagi.ts";
-import { threadOf } from "../../team/store/inbox_messages.ts";
+import { exportInbox, findInbox, namesOf } from "../../team/inbox/mod.ts";
+import { threadOf } from "../../team/store/mod.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { styled } from "../output/text.ts";

@@ -1,5 +1,5 @@
-import { type Inbox, namesOf } from "../../team/inbox/inbox.ts";
-import type { InboxMessage } from "../../team/store/inbox_messages.ts";
+import { type Inbox, namesOf } from "../../team/inbox/mod.ts";
+import type { InboxMessage } from "../../team/store/mod.ts";
 import type { Flag } from "../command.ts";
 import { styled, type Text } from "../output/text.ts";
 

@@ -3,8 +3,8 @@ import { ACCESS_LEVELS, KEYS } from "../../grammar/keys.ts";
 import { knownModels } from "../../grammar/lint_model.ts";
 import { parseLines } from "../../grammar/syntax.ts";
 import type { Member, Pair, Span } from "../../grammar/teamfile.ts";
-import { providerNames } from "../../team/provider/load.ts";
-import { gatherFacts } from "../../team/teamfile/facts.ts";
+import { providerNames } from "../../team/process/mod.ts";
+import { gatherFacts } from "../../team/teamfile/mod.ts";
 import { type Document, memberAt, rangeOf, touches } from "./document.ts";
 
 const KINDS = { property: 10, value: 12, keyword: 14 } as const;

@@ -5,7 +5,7 @@ import { decodeTeamfile } from "../../grammar/decode.ts";
 import { parseTeamfile } from "../../grammar/parse.ts";
 import type { Diagnostic, Member, Span, Teamfile } from "../../grammar/teamfile.ts";
 import { reasonOf } from "../../team/error.ts";
-import { lintText, unreadable } from "../../team/teamfile/lint.ts";
+import { lintText, unreadable } from "../../team/teamfile/mod.ts";
 
 /** A teamfile as the editor has it, saved or not. */
 export interface Document {

@@ -1,6 +1,6 @@
 import type { Json } from "../../providers/contract.ts";
 import { reasonOf } from "../../team/error.ts";
-import { parseJson } from "../../team/provider/json.ts";
+import { parseJson } from "../../team/json.ts";
 import { completions } from "./completion.ts";
 import { diagnosticsOf, quickFixes } from "./diagnostics.ts";
 import { type Document, readDocument } from "./document.ts";

@@ -1,6 +1,5 @@
-import { deliverMessage } from "../../team/mail/deliver.ts";
-import { findRelay } from "../../team/mail/relay_post.ts";
-import { senderOf } from "../../team/caller.ts";
+import { deliverMessage, findRelay } from "../../team/mail/mod.ts";
+import { senderOf } from "../../team/runtime/mod.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
 import { CAP_FLAGS, capsIn } from "../turns/limits.ts";
 import { Progress } from "../turns/progress.ts";

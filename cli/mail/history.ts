@@ -1,14 +1,14 @@
-import { replyTo } from "../../team/mail/compose.ts";
-import { findMessage } from "../../team/mail/read.ts";
-import { asItEnded } from "../../team/observe/state.ts";
+import { findMessage } from "../../team/mail/mod.ts";
+import { replyTo } from "../../team/messages/mod.ts";
+import { currentTurn } from "../../team/observe/mod.ts";
 import {
   deliveriesOf,
   messageName,
   type MessageRow,
   messageText,
-} from "../../team/store/messages.ts";
-import type { Store } from "../../team/store/store.ts";
-import { turnById } from "../../team/store/turns.ts";
+  type Store,
+  turnById,
+} from "../../team/store/mod.ts";
 import { isoTime, localTime } from "../../team/time.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { stateText } from "../observe/state.ts";
@@ -57,7 +57,7 @@ function stepsOf(store: Store, message: MessageRow): Step[] {
   const { id, inLane, state, createdAt, settledAt, errorMessage } = message;
   const steps: Step[] = [{ at: createdAt, event: inLane ? "queued" : "accepted", detail: null }];
   for (const row of deliveriesOf(store, id).flatMap((turnId) => turnById(store, turnId) ?? [])) {
-    const turn = asItEnded(store, row);
+    const turn = currentTurn(store, row);
     steps.push({ at: turn.startedAt, event: "in_flight", detail: `pid ${turn.pid}` });
     if (turn.state === "running") continue;
     const event = turn.state === "ok" ? "delivered" : "delivery_failed";

@@ -1,7 +1,5 @@
-import { memberById } from "../../team/store/members.ts";
-import { messageName, type MessageRow } from "../../team/store/messages.ts";
-import type { Store } from "../../team/store/store.ts";
-import { labelOf } from "../../team/teamfile/address.ts";
+import { memberById, messageName, type MessageRow, type Store } from "../../team/store/mod.ts";
+import { labelOf } from "../../team/teamfile/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { ago, headings, stateText } from "../observe/state.ts";
 import { type Channel, printJson, printLines } from "../output/channel.ts";

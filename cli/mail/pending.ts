@@ -1,4 +1,4 @@
-import { lanes } from "../../team/mail/lane.ts";
+import { lanes } from "../../team/messages/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printMessages } from "./message_view.ts";
 

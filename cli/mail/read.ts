@@ -1,11 +1,13 @@
 import { LmctlError } from "../../team/error.ts";
-import { replyTo } from "../../team/mail/compose.ts";
-import { awaitMessage, collectReply, findMessage, isOpen } from "../../team/mail/read.ts";
-import { findRelay } from "../../team/mail/relay_post.ts";
-import { eventsOfTurn } from "../../team/store/events.ts";
-import { messageName, type MessageRow } from "../../team/store/messages.ts";
-import type { Store } from "../../team/store/store.ts";
-import { turnById } from "../../team/store/turns.ts";
+import { awaitMessage, collectReply, findMessage, findRelay, isOpen } from "../../team/mail/mod.ts";
+import { replyTo } from "../../team/messages/mod.ts";
+import {
+  eventsOfTurn,
+  messageName,
+  type MessageRow,
+  type Store,
+  turnById,
+} from "../../team/store/mod.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";

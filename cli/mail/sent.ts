@@ -1,6 +1,6 @@
-import { senderOf } from "../../team/caller.ts";
-import { asItStands } from "../../team/mail/lane.ts";
-import { sentMessages } from "../../team/store/messages.ts";
+import { currentMessage } from "../../team/messages/mod.ts";
+import { senderOf } from "../../team/runtime/mod.ts";
+import { sentMessages } from "../../team/store/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printMessages } from "./message_view.ts";
 
@@ -15,7 +15,7 @@ export default defineCommand({
     const caller = await open();
     const { store } = caller.runtime;
     const messages = sentMessages(store, limit, senderOf(caller)?.id).reverse().map((message) =>
-      asItStands(store, message)
+      currentMessage(store, message)
     );
     printMessages(channel, messages, { store, json: args.has("json"), empty: "No messages." });
   },

@@ -1,5 +1,5 @@
-import { withdrawMessage } from "../../team/mail/deliver.ts";
-import { messageName } from "../../team/store/messages.ts";
+import { withdrawMessage } from "../../team/mail/mod.ts";
+import { messageName } from "../../team/store/mod.ts";
 import { type Command, defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 

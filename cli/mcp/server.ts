@@ -1,10 +1,10 @@
 import manifest from "../../deno.json" with { type: "json" };
 import type { Json } from "../../providers/contract.ts";
 import { asError } from "../../team/error.ts";
-import { Wire } from "../../team/supervisor/wire.ts";
+import { JsonConnection } from "../../team/supervisor/mod.ts";
 import type { Context } from "../command.ts";
+import { heartbeatMs } from "../delegation/heartbeat.ts";
 import { CaptureChannel } from "../output/capture.ts";
-import { heartbeatMs } from "../remote/heartbeat.ts";
 import { route } from "../route.ts";
 import { commandFor, describeTool } from "./call.ts";
 import { type Tool, TOOLS } from "./tools.ts";
@@ -14,7 +14,8 @@ const PROTOCOL_VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05
 
 /** Serves on this process's own input and output. */
 export function serveStdio(context: Context): Promise<void> {
-  return new McpServer(new Wire(Deno.stdin.readable, Deno.stdout.writable), context).run();
+  return new McpServer(new JsonConnection(Deno.stdin.readable, Deno.stdout.writable), context)
+    .run();
 }
 
 /**
@@ -22,11 +23,11 @@ export function serveStdio(context: Context): Promise<void> {
  * which is why it is these few messages and not the SDK, whose import would double that wait.
  */
 class McpServer {
-  readonly #wire: Wire;
+  readonly #wire: JsonConnection;
   readonly #context: Context;
   readonly #calls = new Map<unknown, { gone: AbortController; done: Promise<void> }>();
 
-  constructor(wire: Wire, context: Context) {
+  constructor(wire: JsonConnection, context: Context) {
     this.#wire = wire;
     this.#context = context;
   }

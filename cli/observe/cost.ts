@@ -1,10 +1,8 @@
 import { LmctlError } from "../../team/error.ts";
-import { shortPath } from "../../team/home.ts";
-import { sumCosts } from "../../team/observe/spending.ts";
-import type { Spending } from "../../team/store/cost_periods.ts";
-import { costRows } from "../../team/store/costs.ts";
-import { prunedUntil } from "../../team/store/members.ts";
-import { findTeamfile, splitTeamWords } from "../../team/teamfile/address.ts";
+import { sumCosts } from "../../team/observe/mod.ts";
+import { shortPath } from "../../team/platform/mod.ts";
+import { costRows, prunedUntil, type Spending } from "../../team/store/mod.ts";
+import { findTeamfile, splitTeamWords } from "../../team/teamfile/mod.ts";
 import { localTime } from "../../team/time.ts";
 import { count, dollars } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";

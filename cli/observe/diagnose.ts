@@ -1,9 +1,8 @@
 import manifest from "../../deno.json" with { type: "json" };
-import { shortPath } from "../../team/home.ts";
-import { checkProvider, type ProviderCheck } from "../../team/observe/providers.ts";
-import { findProgram } from "../../team/programs.ts";
-import { providerNames } from "../../team/provider/load.ts";
-import { checkStore } from "../../team/store/upkeep.ts";
+import { checkProvider, type ProviderCheck } from "../../team/observe/mod.ts";
+import { findProgram, shortPath } from "../../team/platform/mod.ts";
+import { providerNames } from "../../team/process/mod.ts";
+import { checkStore } from "../../team/store/mod.ts";
 import { count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";

@@ -1,12 +1,21 @@
 import { dirname } from "node:path";
 import { formatMember } from "../../grammar/edit.ts";
-import type { Caller } from "../../team/caller.ts";
 import { LmctlError } from "../../team/error.ts";
-import { healthOf, type MemberHealth } from "../../team/observe/health.ts";
-import { type StrandedWork, strandedWork } from "../../team/observe/stranded.ts";
-import { addressOf, findMember, resolveAddress, resolveTeam } from "../../team/teamfile/address.ts";
-import type { TeamMember } from "../../team/teamfile/team.ts";
-import { shortPath } from "../../team/home.ts";
+import {
+  healthOf,
+  type MemberHealth,
+  type StrandedWork,
+  strandedWork,
+} from "../../team/observe/mod.ts";
+import { shortPath } from "../../team/platform/mod.ts";
+import type { Caller } from "../../team/runtime/mod.ts";
+import {
+  addressOf,
+  findMember,
+  resolveAddress,
+  resolveTeam,
+  type TeamMember,
+} from "../../team/teamfile/mod.ts";
 import { command, count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";

@@ -1,5 +1,5 @@
-import { senderOf } from "../../team/caller.ts";
-import { statusOf } from "../../team/observe/status.ts";
+import { statusOf } from "../../team/observe/mod.ts";
+import { senderOf } from "../../team/runtime/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { ageIn } from "./age.ts";

@@ -1,6 +1,5 @@
-import type { Status } from "../../team/observe/status.ts";
-import type { MemberRef } from "../../team/store/members.ts";
-import type { Store } from "../../team/store/store.ts";
+import type { Status } from "../../team/observe/mod.ts";
+import type { MemberRef, Store } from "../../team/store/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { fullAddress, messageJson } from "../mail/message_view.ts";
 import { relayJson } from "../serve/status.ts";

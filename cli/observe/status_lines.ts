@@ -1,12 +1,13 @@
-import { shortPath } from "../../team/home.ts";
-import type { LaneStatus } from "../../team/observe/lanes.ts";
-import type { Status, TeamStatus } from "../../team/observe/status.ts";
-import { lastEvent } from "../../team/store/events.ts";
-import type { MemberRef } from "../../team/store/members.ts";
-import { messageName } from "../../team/store/messages.ts";
-import type { Store } from "../../team/store/store.ts";
-import type { TurnRow } from "../../team/store/turns.ts";
-import { labelOf } from "../../team/teamfile/address.ts";
+import type { LaneStatus, Status, TeamStatus } from "../../team/observe/mod.ts";
+import { shortPath } from "../../team/platform/mod.ts";
+import {
+  lastEvent,
+  type MemberRef,
+  messageName,
+  type Store,
+  type TurnRow,
+} from "../../team/store/mod.ts";
+import { labelOf } from "../../team/teamfile/mod.ts";
 import { formatDuration, localTime } from "../../team/time.ts";
 import { count } from "../../team/words.ts";
 import { nameOf } from "../mail/message_view.ts";

@@ -1,14 +1,8 @@
-import type { Caller } from "../../team/caller.ts";
 import { reasonOf } from "../../team/error.ts";
-import {
-  mergeTurns,
-  outsideTurns,
-  type PastTurn,
-  storedTurns,
-} from "../../team/observe/history.ts";
-import { watchStore } from "../../team/store/watch.ts";
-import { rereadMember, resolveAddress } from "../../team/teamfile/address.ts";
-import type { TeamMember } from "../../team/teamfile/team.ts";
+import { mergeTurns, outsideTurns, type PastTurn, storedTurns } from "../../team/observe/mod.ts";
+import type { Caller } from "../../team/runtime/mod.ts";
+import { watchStore } from "../../team/store/mod.ts";
+import { rereadMember, resolveAddress, type TeamMember } from "../../team/teamfile/mod.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand } from "../command.ts";
 import { type Channel, printJson } from "../output/channel.ts";

@@ -1,7 +1,6 @@
-import type { PastTurn } from "../../team/observe/history.ts";
-import type { TurnEvent } from "../../team/store/events.ts";
-import type { MemberRef } from "../../team/store/members.ts";
-import { labelOf } from "../../team/teamfile/address.ts";
+import type { PastTurn } from "../../team/observe/mod.ts";
+import type { MemberRef, TurnEvent } from "../../team/store/mod.ts";
+import { labelOf } from "../../team/teamfile/mod.ts";
 import { formatDuration, isoTime, localTime } from "../../team/time.ts";
 import { count, dollars } from "../../team/words.ts";
 import { type Channel, printJson, printLines } from "../output/channel.ts";

@@ -1,8 +1,13 @@
-import { type Candidate, fetchPlugin } from "../../team/plugins/fetch.ts";
-import { installPlugin, tryPlugin } from "../../team/plugins/install.ts";
-import { ensureLauncher, LAUNCHER } from "../../team/plugins/launcher.ts";
-import { pluginNames } from "../../team/plugins/pins.ts";
-import { findProgram } from "../../team/programs.ts";
+import { findProgram } from "../../team/platform/mod.ts";
+import {
+  type Candidate,
+  ensureLauncher,
+  fetchPlugin,
+  installPlugin,
+  LAUNCHER,
+  tryPlugin,
+} from "../../team/plugins/mod.ts";
+import { pluginNames } from "../../team/settings/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { type Channel, printJson } from "../output/channel.ts";
 import { table } from "../output/layout.ts";

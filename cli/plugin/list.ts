@@ -1,6 +1,6 @@
 import { asError } from "../../team/error.ts";
-import { assertUnchanged } from "../../team/plugins/load.ts";
-import { type Pin, pluginNames, readPin } from "../../team/plugins/pins.ts";
+import { assertUnchanged } from "../../team/plugins/mod.ts";
+import { type Pin, pluginNames, readPin } from "../../team/settings/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { table } from "../output/layout.ts";

@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { ifExists, LmctlError, onDisk } from "../../team/error.ts";
-import { refuseBuiltInName } from "../../team/plugins/install.ts";
-import { NAME_RULE, PLUGIN_NAME } from "../../team/plugins/pins.ts";
-import { skeleton } from "../../team/plugins/skeleton.ts";
+import { refuseBuiltInName, skeleton } from "../../team/plugins/mod.ts";
+import { NAME_RULE, PLUGIN_NAME } from "../../team/settings/mod.ts";
 import { command } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";

@@ -1,12 +1,16 @@
 import { join } from "node:path";
 import manifest from "../../deno.json" with { type: "json" };
+import { checkConformance, type Finding } from "../../team/conformance/mod.ts";
 import { ifExists, LmctlError } from "../../team/error.ts";
-import { checkConformance, type Finding } from "../../team/plugins/conformance.ts";
-import { fetchPlugin, GIT_URL } from "../../team/plugins/fetch.ts";
-import { tryPlugin } from "../../team/plugins/install.ts";
-import { ensureLauncher, programFor } from "../../team/plugins/launcher.ts";
-import { childEnv } from "../../team/programs.ts";
-import { type LoadedProvider, loadProvider, providerNames } from "../../team/provider/load.ts";
+import { childEnv } from "../../team/platform/mod.ts";
+import {
+  ensureLauncher,
+  fetchPlugin,
+  GIT_URL,
+  programFor,
+  tryPlugin,
+} from "../../team/plugins/mod.ts";
+import { type LoadedProvider, loadProvider, providerNames } from "../../team/process/mod.ts";
 import { command } from "../../team/words.ts";
 import { type Context, defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";

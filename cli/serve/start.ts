@@ -1,9 +1,8 @@
-import type { Caller } from "../../team/caller.ts";
 import { LmctlError, reasonOf } from "../../team/error.ts";
-import { type RelayEvent, runRelay } from "../../team/mail/relay.ts";
-import { announceRelay, lockRelay } from "../../team/mail/relay_post.ts";
-import { messageName } from "../../team/store/messages.ts";
-import { labelOf } from "../../team/teamfile/address.ts";
+import { announceRelay, lockRelay, type RelayEvent, runRelay } from "../../team/mail/mod.ts";
+import type { Caller } from "../../team/runtime/mod.ts";
+import { messageName } from "../../team/store/mod.ts";
+import { labelOf } from "../../team/teamfile/mod.ts";
 import { localTime, sleep } from "../../team/time.ts";
 import { defineCommand } from "../command.ts";
 import { Dashboard } from "../dashboard/server.ts";

@@ -1,4 +1,4 @@
-import { findRelay, type RelayInfo } from "../../team/mail/relay_post.ts";
+import { findRelay, type RelayInfo } from "../../team/mail/mod.ts";
 import { isoTime, localTime } from "../../team/time.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";

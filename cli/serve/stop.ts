@@ -1,4 +1,4 @@
-import { findRelay, stopRelay } from "../../team/mail/relay_post.ts";
+import { findRelay, stopRelay } from "../../team/mail/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 

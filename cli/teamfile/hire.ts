@@ -1,7 +1,6 @@
 import { LmctlError } from "../../team/error.ts";
-import { shortPath } from "../../team/home.ts";
-import { findTeamfile } from "../../team/teamfile/address.ts";
-import { hireMember } from "../../team/teamfile/hire.ts";
+import { shortPath } from "../../team/platform/mod.ts";
+import { findTeamfile, hireMember } from "../../team/teamfile/mod.ts";
 import { command } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";

@@ -1,9 +1,15 @@
 import { resolve } from "node:path";
 import type { Diagnostic } from "../../grammar/teamfile.ts";
 import { LmctlError } from "../../team/error.ts";
-import { expandHome, shortPath } from "../../team/home.ts";
-import { findTeamfile, meantTeamfile } from "../../team/teamfile/address.ts";
-import { fixTeamfile, type Linted, lintTeamfile, unreadable } from "../../team/teamfile/lint.ts";
+import { expandHome, shortPath } from "../../team/platform/mod.ts";
+import {
+  findTeamfile,
+  fixTeamfile,
+  type Linted,
+  lintTeamfile,
+  meantTeamfile,
+  unreadable,
+} from "../../team/teamfile/mod.ts";
 import { count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";

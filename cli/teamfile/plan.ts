@@ -1,8 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
 import { LmctlError } from "../../team/error.ts";
-import { expandHome, shortPath } from "../../team/home.ts";
-import { type PlanOptions, planTeam } from "../../team/teamfile/plan.ts";
-import { DEFAULT_PATTERN, PATTERNS } from "../../team/teamfile/plan_patterns.ts";
+import { expandHome, shortPath } from "../../team/platform/mod.ts";
+import { DEFAULT_PATTERN, PATTERNS, type PlanOptions, planTeam } from "../../team/teamfile/mod.ts";
 import { command } from "../../team/words.ts";
 import type { Arguments } from "../arguments.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";

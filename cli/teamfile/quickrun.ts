@@ -1,9 +1,14 @@
 import { LmctlError } from "../../team/error.ts";
-import { realPath, shortPath } from "../../team/home.ts";
-import { findTeamfile, teamfilesIn } from "../../team/teamfile/address.ts";
-import { readTeamfile } from "../../team/teamfile/file.ts";
-import { plannedPath, type PlanOptions, planTeam } from "../../team/teamfile/plan.ts";
-import { assertProviderInstalled } from "../../team/teamfile/plan_providers.ts";
+import { realPath, shortPath } from "../../team/platform/mod.ts";
+import {
+  assertProviderInstalled,
+  findTeamfile,
+  plannedPath,
+  type PlanOptions,
+  planTeam,
+  readTeamfile,
+  teamfilesIn,
+} from "../../team/teamfile/mod.ts";
 import { command, count } from "../../team/words.ts";
 import { type Context, defineCommand } from "../command.ts";
 import { labelled } from "../output/text.ts";

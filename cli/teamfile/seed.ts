@@ -1,17 +1,16 @@
-import type { Caller } from "../../team/caller.ts";
+import type { NotableGrant } from "../../team/access/mod.ts";
 import { LmctlError } from "../../team/error.ts";
-import { shortPath } from "../../team/home.ts";
 import {
   earlierSession,
   planSeed,
   type Seeded,
   seedMember,
   type SessionOptions,
-} from "../../team/seed.ts";
-import { findTeamfile, splitTeamWords } from "../../team/teamfile/address.ts";
-import { lintTeamfile } from "../../team/teamfile/lint.ts";
+} from "../../team/member/mod.ts";
+import { shortPath } from "../../team/platform/mod.ts";
+import type { Caller } from "../../team/runtime/mod.ts";
+import { findTeamfile, lintTeamfile, splitTeamWords } from "../../team/teamfile/mod.ts";
 import { formatDuration } from "../../team/time.ts";
-import type { NotableGrant } from "../../team/turn/grant_record.ts";
 import { count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { type Channel, printJson } from "../output/channel.ts";

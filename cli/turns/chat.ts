@@ -1,9 +1,8 @@
 import { closest } from "../../grammar/suggest.ts";
-import type { Caller } from "../../team/caller.ts";
-import { chat, type ChatRequest } from "../../team/chat.ts";
 import { LmctlError } from "../../team/error.ts";
-import { collectReply } from "../../team/mail/read.ts";
-import { messageName } from "../../team/store/messages.ts";
+import { chat, type ChatRequest, collectReply } from "../../team/mail/mod.ts";
+import type { Caller } from "../../team/runtime/mod.ts";
+import { messageName } from "../../team/store/mod.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, waitFlag } from "../command.ts";
 import { type Channel, printJson } from "../output/channel.ts";

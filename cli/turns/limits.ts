@@ -1,5 +1,5 @@
-import type { Caps } from "../../team/turn/budget.ts";
-import type { TimeLimits } from "../../team/turn/watchdog.ts";
+import type { Caps } from "../../team/budget/mod.ts";
+import type { TimeLimits } from "../../team/runtime/mod.ts";
 import type { Arguments } from "../arguments.ts";
 
 export const TIME_FLAGS = {

@@ -1,4 +1,9 @@
-import { type Activity, callChain, type LiveTurn, type Watcher } from "../../team/caller.ts";
+import {
+  type Activity,
+  callChain,
+  type RunningTurn,
+  type Watcher,
+} from "../../team/runtime/mod.ts";
 import { formatDuration } from "../../team/time.ts";
 import { excerpt } from "../../team/words.ts";
 import type { Channel } from "../output/channel.ts";
@@ -24,7 +29,7 @@ export function animate(channel: Channel, draw: (frame: string) => Text[]): Disp
 /** Shows what a call's turns are doing: a live tree on a terminal, and warnings everywhere. */
 export class Progress {
   readonly #channel: Channel;
-  readonly #doing = new Map<LiveTurn, string>();
+  readonly #doing = new Map<RunningTurn, string>();
   readonly #animation: Disposable;
 
   constructor(channel: Channel) {
@@ -44,9 +49,9 @@ export class Progress {
 
   #tree(frame: string): Text[] {
     const turns = [...this.#doing.keys()];
-    const shownParent = (turn: LiveTurn): LiveTurn | undefined =>
+    const shownParent = (turn: RunningTurn): RunningTurn | undefined =>
       callChain({ turn: turn.parent }).findLast((above) => this.#doing.has(above));
-    const rows = (parent: LiveTurn | undefined, indent: string): Text[][] =>
+    const rows = (parent: RunningTurn | undefined, indent: string): Text[][] =>
       turns.filter((turn) => shownParent(turn) === parent).flatMap((turn) => [
         [
           [indent, styled("cyan", frame), " ", styled("bold", turn.member.alias)],
@@ -60,7 +65,7 @@ export class Progress {
 }
 
 /** Prints the activities that a caller must not miss: retries, denied tools and lmctl's notices. */
-export function warnOf(channel: Channel, turn: LiveTurn, { type, text = "" }: Activity): void {
+export function warnOf(channel: Channel, turn: RunningTurn, { type, text = "" }: Activity): void {
   const { alias } = turn.member;
   if (type === "retry") {
     channel.progress(labelled("notice", `${alias} is retrying: ${excerpt(text, 300)}`));

@@ -1,7 +1,6 @@
-import type { Caller } from "../../team/caller.ts";
-import { collectReply } from "../../team/mail/read.ts";
-import { messageName } from "../../team/store/messages.ts";
-import type { TurnUsage } from "../../team/store/turns.ts";
+import { collectReply } from "../../team/mail/mod.ts";
+import type { Caller } from "../../team/runtime/mod.ts";
+import { messageName, type TurnUsage } from "../../team/store/mod.ts";
 import { type Channel, printJson } from "../output/channel.ts";
 
 /** What `chat`, `mail read` and `mail deliver` print of a finished turn. */

@@ -1,6 +1,6 @@
 import { LmctlError } from "../../team/error.ts";
-import { resolveAddress } from "../../team/teamfile/address.ts";
-import { openTerminal } from "../../team/terminal.ts";
+import { openTerminal } from "../../team/member/mod.ts";
+import { resolveAddress } from "../../team/teamfile/mod.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, waitFlag } from "../command.ts";
 import { shareCtrlC } from "../signals.ts";

@@ -1,5 +1,5 @@
-import { resolveAddress } from "../../team/teamfile/address.ts";
-import { workOf } from "../../team/worktree/work.ts";
+import { workOf } from "../../team/member/mod.ts";
+import { resolveAddress } from "../../team/teamfile/mod.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";

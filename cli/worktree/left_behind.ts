@@ -1,5 +1,5 @@
+import type { Position } from "../../team/member/mod.ts";
 import { count } from "../../team/words.ts";
-import type { Position } from "../../team/worktree/work.ts";
 import type { Channel } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";
 

@@ -1,8 +1,8 @@
 import { LmctlError } from "../../team/error.ts";
-import { isWithin, realPath, shortPath } from "../../team/home.ts";
-import { resolveAddress } from "../../team/teamfile/address.ts";
+import { mergeWork } from "../../team/member/mod.ts";
+import { isWithin, realPath, shortPath } from "../../team/platform/mod.ts";
+import { resolveAddress } from "../../team/teamfile/mod.ts";
 import { count, shellWord } from "../../team/words.ts";
-import { mergeWork } from "../../team/worktree/work.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
 import { printJson } from "../output/channel.ts";

@@ -1,8 +1,8 @@
 /** The input and the folder flags of Gemini CLI, which Qwen Code has kept since it forked. */
 import { relative } from "node:path";
 import type { Turn } from "../contract.ts";
-import { withoutSlashCommand } from "./invocation.ts";
 import type { ContextFolder } from "./context_folder.ts";
+import { withoutSlashCommand } from "./invocation.ts";
 
 /** How much of a mentioned file a CLI passes on uncut. */
 export interface MentionLimits {

@@ -1,7 +1,7 @@
 /** agy's command lines. Values are joined to their flags: it reads a lone `-x` as another flag. */
-import type { Host, Invocation, ResumedTurn, Session, Turn } from "../contract.ts";
-import { allowedPrefixes } from "../adapter/permit.ts";
 import { ContextFolder } from "../adapter/context_folder.ts";
+import { allowedPrefixes } from "../adapter/permit.ts";
+import type { Host, Invocation, ResumedTurn, Session, Turn } from "../contract.ts";
 
 /** One turn, in a new session unless one is given. */
 export function headless(turn: Turn, folder: ContextFolder, session?: Session): Invocation {

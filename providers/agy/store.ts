@@ -1,7 +1,7 @@
 /** What agy keeps of its sessions in readable form. Its database is undocumented. */
 import { basename, join } from "node:path";
-import type { Host, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 import { readJsonFile } from "../adapter/json_file.ts";
+import type { Host, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 
 export async function* transcript({ id }: Session, host: Host): AsyncGenerator<TranscriptEntry> {
   const logs = join(agyHome(host), "brain", basename(id), ".system_generated", "logs");

@@ -1,9 +1,9 @@
 /** Runs one turn of agy and follows it to the end. */
-import type { Host, Json, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
-import { toolEvent } from "../adapter/tool_event.ts";
+import { ContextFolder } from "../adapter/context_folder.ts";
 import { exitFailure, failure } from "../adapter/failure.ts";
 import { sumUsage } from "../adapter/message_stream.ts";
-import { ContextFolder } from "../adapter/context_folder.ts";
+import { toolEvent } from "../adapter/tool_event.ts";
+import type { Host, Json, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
 import { headless } from "./invocation.ts";
 
 export async function* runTurn(

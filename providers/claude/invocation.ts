@@ -1,5 +1,4 @@
 /** claude's command lines. It forgets effort and permissions between runs, so each has them all. */
-import type { Host, Invocation, ResumedTurn, Session, Turn } from "../contract.ts";
 import {
   mcpToolNames,
   SHELL_TIMEOUT_MS,
@@ -7,6 +6,7 @@ import {
   withoutSlashCommand,
 } from "../adapter/invocation.ts";
 import { allowedPrefixes } from "../adapter/permit.ts";
+import type { Host, Invocation, ResumedTurn, Session, Turn } from "../contract.ts";
 
 /** One turn, in a new session unless one is given. */
 export function headless(turn: Turn, host: Host, session?: Session): Invocation {

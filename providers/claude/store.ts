@@ -1,6 +1,5 @@
 /** claude's own record of sessions: `projects/<folder>/<session id>.jsonl`. */
 import { basename, join } from "node:path";
-import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 import {
   contentText,
   lastFrom,
@@ -9,6 +8,7 @@ import {
   pickFrom,
   timestampOf,
 } from "../adapter/native_store.ts";
+import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 
 export function observeModel(session: Session, host: Host): Promise<string | undefined> {
   return lastFrom(rowsOf(session, host), modelOf);

@@ -1,8 +1,8 @@
 /** Follows a running claude to the end of its turn. */
-import type { FailureKind, Json, ProviderEvent, ProviderProcess, Usage } from "../contract.ts";
-import { withCachedInput } from "../adapter/request_tally.ts";
 import { type Clues, exitFailure, failure } from "../adapter/failure.ts";
 import { MessageStream, sumUsage } from "../adapter/message_stream.ts";
+import { withCachedInput } from "../adapter/request_tally.ts";
+import type { FailureKind, Json, ProviderEvent, ProviderProcess, Usage } from "../contract.ts";
 
 export async function* readTurn(claude: ProviderProcess): AsyncGenerator<ProviderEvent> {
   const stream = new MessageStream(requestTokens);

@@ -2,9 +2,9 @@
  * Reads a session's rollout file as it grows, for what `codex exec` doesn't print: the model, the
  * usage of this turn alone, the context size, and the calls that the sandbox stopped.
  */
-import type { Host, Json, ProviderEvent, Session, Usage } from "../contract.ts";
 import { LogTail } from "../adapter/log_tail.ts";
 import { contentText } from "../adapter/native_store.ts";
+import type { Host, Json, ProviderEvent, Session, Usage } from "../contract.ts";
 import { findRollout } from "./store.ts";
 
 export class RolloutWatch {

@@ -1,7 +1,7 @@
 /** Maps `access=` and `allow=` to codex's sandbox. */
 import { dirname, join, resolve } from "node:path";
-import type { Host, Turn } from "../contract.ts";
 import { ask } from "../adapter/ask.ts";
+import type { Host, Turn } from "../contract.ts";
 
 export interface Sandbox {
   flags: string[];

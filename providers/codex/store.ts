@@ -1,6 +1,5 @@
 /** codex's own files: its settings, and `sessions/YYYY/MM/DD/rollout-<time>-<session id>.jsonl`. */
 import { join } from "node:path";
-import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 import {
   contentText,
   lastFrom,
@@ -9,6 +8,7 @@ import {
   pickFrom,
   timestampOf,
 } from "../adapter/native_store.ts";
+import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 
 export function findRollout(id: string, host: Host): string | undefined {
   return rollouts(host).find((path) => path.endsWith(`-${id.toLowerCase()}.jsonl`));

@@ -1,6 +1,6 @@
 /** Runs one turn of `codex exec` and follows it to the end. */
-import type { Host, Json, ProviderEvent, Session, Turn } from "../contract.ts";
 import { classify, exitFailure, failure } from "../adapter/failure.ts";
+import type { Host, Json, ProviderEvent, Session, Turn } from "../contract.ts";
 import { headless } from "./invocation.ts";
 import { RolloutWatch } from "./rollout_watch.ts";
 

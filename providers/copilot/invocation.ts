@@ -1,8 +1,8 @@
 /** copilot's command lines. Its list flags swallow the words after them, so all take `=`. */
 import { dirname } from "node:path";
-import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
 import { withoutSlashCommand } from "../adapter/invocation.ts";
 import { allowedPrefixes } from "../adapter/permit.ts";
+import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
 import { allowHook } from "./allow_hook.ts";
 
 /** One turn. `sessionFlag` starts or resumes its session. */

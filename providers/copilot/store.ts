@@ -1,6 +1,5 @@
 /** copilot's own record of sessions: `session-state/<session id>/events.jsonl`. */
 import { basename, join } from "node:path";
-import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 import {
   lastFrom,
   modifiedAt,
@@ -8,6 +7,7 @@ import {
   pickFrom,
   timestampOf,
 } from "../adapter/native_store.ts";
+import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 
 export function logPath(id: string, host: Host): string {
   return join(sessionsDir(host), id, "events.jsonl");

@@ -1,9 +1,9 @@
 /** Follows a running copilot to the end of its turn. */
-import type { FailureKind, Host, Json, ProviderEvent, Session, Turn } from "../contract.ts";
 import { exitFailure, type Failure, failure } from "../adapter/failure.ts";
 import { LogTail } from "../adapter/log_tail.ts";
 import { RequestTally } from "../adapter/request_tally.ts";
 import { type ToolEvent, toolEvent } from "../adapter/tool_event.ts";
+import type { FailureKind, Host, Json, ProviderEvent, Session, Turn } from "../contract.ts";
 import { headless } from "./invocation.ts";
 import { fromSubagent, logPath } from "./store.ts";
 

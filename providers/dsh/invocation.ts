@@ -1,6 +1,6 @@
 /** dsh takes its settings as a patch over a profile's plugins, for one run. */
-import type { Host, Invocation, Session, Turn } from "../contract.ts";
 import { mcpToolNames, SHELL_TIMEOUT_MS } from "../adapter/invocation.ts";
+import type { Host, Invocation, Session, Turn } from "../contract.ts";
 import { DRIVER } from "./driver.ts";
 import { OWN_PROVIDER } from "./store.ts";
 

@@ -1,7 +1,7 @@
 /** dsh's own record of sessions: `sessions/<folder>/<session id>/session.jsonl.zstd`. */
 import { basename, dirname, join } from "node:path";
-import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 import { lastFrom, modifiedAt, pathsUnder, pickFrom } from "../adapter/native_store.ts";
+import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 
 /** The provider that a model name without one goes to. */
 export const OWN_PROVIDER = "deepseek-official";

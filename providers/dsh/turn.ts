@@ -1,10 +1,10 @@
 /** Follows dsh, running lmctl's driver, to the end of its turn. */
-import type { FailureKind, Host, Json, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
 import { exitFailure, failure } from "../adapter/failure.ts";
 import { mayChange, mayRun } from "../adapter/permit.ts";
 import { RequestTally, withCachedInput } from "../adapter/request_tally.ts";
 import { wrongFolder } from "../adapter/session_folder.ts";
 import { toolEvent } from "../adapter/tool_event.ts";
+import type { FailureKind, Host, Json, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
 import { headless, REFUSAL } from "./invocation.ts";
 import { modelOf, textOf } from "./store.ts";
 

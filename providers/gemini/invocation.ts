@@ -1,9 +1,9 @@
 /** gemini's command lines. It forgets model, role and permissions between runs. */
 import { delimiter, dirname } from "node:path";
-import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
-import { unset } from "../adapter/invocation.ts";
-import { literalInput, workspaceFlags } from "../adapter/gemini_family.ts";
 import { ContextFolder } from "../adapter/context_folder.ts";
+import { literalInput, workspaceFlags } from "../adapter/gemini_family.ts";
+import { unset } from "../adapter/invocation.ts";
+import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
 import { permissionFlags } from "./policy.ts";
 
 /** One turn, but for the flag that names its session. */

@@ -1,9 +1,9 @@
 /** Holds a member to its access level with gemini's policy rules. */
 import { join } from "node:path";
-import type { Host, Turn } from "../contract.ts";
-import { allowedPrefixes } from "../adapter/permit.ts";
 import { listFlag } from "../adapter/gemini_family.ts";
 import { readJsonFile } from "../adapter/json_file.ts";
+import { allowedPrefixes } from "../adapter/permit.ts";
+import type { Host, Turn } from "../contract.ts";
 import { geminiHome } from "./store.ts";
 
 export function permissionFlags(turn: Omit<Turn, "text">, host: Host): string[] {

@@ -1,8 +1,8 @@
 /** gemini's own record of sessions: `tmp/<project>/chats/session-<time>-<start of id>.jsonl`. */
 import { join } from "node:path";
-import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 import { readJsonFile } from "../adapter/json_file.ts";
 import { contentText, modifiedAt, pathsUnder, timestampOf } from "../adapter/native_store.ts";
+import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 
 export function geminiHome({ env }: Host): string {
   return join(env.GEMINI_CLI_HOME || env.HOME || "", ".gemini");

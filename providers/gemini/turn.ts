@@ -1,8 +1,8 @@
 /** Runs one turn of gemini and follows it to the end. */
-import type { Host, Json, ProviderEvent, Session, Turn } from "../contract.ts";
-import { exitFailure, failure } from "../adapter/failure.ts";
 import { ContextFolder } from "../adapter/context_folder.ts";
+import { exitFailure, failure } from "../adapter/failure.ts";
 import { type ToolEvent, toolEvent } from "../adapter/tool_event.ts";
+import type { Host, Json, ProviderEvent, Session, Turn } from "../contract.ts";
 import { headless } from "./invocation.ts";
 import { TurnRecord } from "./turn_record.ts";
 

@@ -1,7 +1,7 @@
 /** What gemini has stored of the running turn. It prints usage only at the end, if at all. */
-import type { Host, Json, ProviderEvent, Session, Usage } from "../contract.ts";
 import { sumUsage } from "../adapter/message_stream.ts";
 import { contentText, timestampOf } from "../adapter/native_store.ts";
+import type { Host, Json, ProviderEvent, Session, Usage } from "../contract.ts";
 import { lastModel, messagesOf } from "./store.ts";
 
 type UsageEvent = Extract<ProviderEvent, { type: "usage" }>;

@@ -1,7 +1,7 @@
 /** hermes's command lines. It takes no MCP server for one run, so teammates are called by shell. */
 import { delimiter } from "node:path";
-import type { Invocation, ResumedTurn, Session, Turn } from "../contract.ts";
 import { SHELL_TIMEOUT_MS, unset } from "../adapter/invocation.ts";
+import type { Invocation, ResumedTurn, Session, Turn } from "../contract.ts";
 
 /** One turn, in a new session unless one is given. */
 export function headless(turn: Turn, session?: Session): Invocation {

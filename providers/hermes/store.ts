@@ -1,8 +1,8 @@
 /** hermes's own record of sessions: the SQLite database `state.db` of the profile in use. */
 import { basename, dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 import { pathsUnder } from "../adapter/native_store.ts";
+import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 
 /** The model in the output is the one asked for, which a fallback may have replaced. */
 export function observeModel({ id }: Session, host: Host): string | undefined {

@@ -1,8 +1,8 @@
 /** Follows a running hermes to the end of its turn. */
-import type { Host, Json, ProviderEvent, Session, Turn } from "../contract.ts";
 import { exitFailure, failure } from "../adapter/failure.ts";
 import { withCachedInput } from "../adapter/request_tally.ts";
 import { type ToolEvent, toolEvent } from "../adapter/tool_event.ts";
+import type { Host, Json, ProviderEvent, Session, Turn } from "../contract.ts";
 import { headless } from "./invocation.ts";
 
 /** All that its result says when it can't start. The cause is printed as plain text. */

@@ -1,6 +1,6 @@
-import type { Host, Json, ProviderEvent } from "../contract.ts";
 import { LogTail } from "../adapter/log_tail.ts";
 import { RequestTally, withCachedInput } from "../adapter/request_tally.ts";
+import type { Host, Json, ProviderEvent } from "../contract.ts";
 import { isMainLog, logsOf, modelOf } from "./store.ts";
 
 /** Reads from a session's logs what kimi's protocol leaves out: tokens, retries and the outcome. */

@@ -1,6 +1,5 @@
 /** kimi's own record of sessions: an index, and `agents/<agent>/wire.jsonl` in each one's folder. */
 import { basename, join } from "node:path";
-import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 import {
   contentText,
   lastFrom,
@@ -8,6 +7,7 @@ import {
   pathsUnder,
   pickFrom,
 } from "../adapter/native_store.ts";
+import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 
 /** kimi's alias for the model that `KIMI_MODEL_NAME` sets up. */
 export const ENV_MODEL = "__kimi_env_model__";

@@ -1,7 +1,7 @@
 /** One turn over the Agent Client Protocol: `kimi -p` has no permissions, MCP flag or stdin. */
-import type { Host, Invocation, ProviderEvent, ResumedTurn, Session, Turn } from "../contract.ts";
 import { failure } from "../adapter/failure.ts";
 import { wrongFolder } from "../adapter/session_folder.ts";
+import type { Host, Invocation, ProviderEvent, ResumedTurn, Session, Turn } from "../contract.ts";
 import { LogWatch } from "./log_watch.ts";
 import { ENV_MODEL, folderOf } from "./store.ts";
 

@@ -1,8 +1,8 @@
 /** The config of one turn. opencode has no flags for a role, permissions or MCP servers. */
-import type { Host, Turn } from "../contract.ts";
+import { ask } from "../adapter/ask.ts";
 import { withoutComments } from "../adapter/json_file.ts";
 import { allowedPrefixes } from "../adapter/permit.ts";
-import { ask } from "../adapter/ask.ts";
+import type { Host, Turn } from "../contract.ts";
 import type { Cli } from "./dialect.ts";
 
 type Member = Omit<Turn, "text">;

@@ -1,7 +1,7 @@
 /** The command lines of opencode and its forks. */
-import type { Invocation, ResumedTurn, Turn } from "../contract.ts";
-import { SHELL_TIMEOUT_MS } from "../adapter/invocation.ts";
 import { ContextFolder } from "../adapter/context_folder.ts";
+import { SHELL_TIMEOUT_MS } from "../adapter/invocation.ts";
+import type { Invocation, ResumedTurn, Turn } from "../contract.ts";
 import { configEnv, READER_AGENT } from "./config.ts";
 import type { Cli } from "./dialect.ts";
 

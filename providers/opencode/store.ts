@@ -4,8 +4,8 @@
  */
 import { dirname, join, resolve } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import type { Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 import { pathsUnder } from "../adapter/native_store.ts";
+import type { Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 import type { Cli } from "./dialect.ts";
 
 /** The store has the model that was asked for, never the name that the server answered with. */

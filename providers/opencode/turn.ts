@@ -1,10 +1,10 @@
 /** Runs one turn of `opencode run` and follows it to the end. No line says that it is over. */
-import type { Json, Line, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
+import { ContextFolder } from "../adapter/context_folder.ts";
 import { classify, exitFailure, type Failure, failure } from "../adapter/failure.ts";
 import { sumUsage } from "../adapter/message_stream.ts";
 import { RequestTally } from "../adapter/request_tally.ts";
-import { ContextFolder } from "../adapter/context_folder.ts";
 import { toolEvent } from "../adapter/tool_event.ts";
+import type { Json, Line, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
 import type { Cli } from "./dialect.ts";
 import { ensureDatabase } from "./first_run.ts";
 import { headless } from "./invocation.ts";

@@ -1,6 +1,6 @@
 /** pi's command lines. It forgets the role and the tools between runs, so each has them all. */
-import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
 import { unset } from "../adapter/invocation.ts";
+import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
 import { findSession } from "./store.ts";
 
 /** The title of the question that the extension asks before a tool that can change something. */

@@ -1,6 +1,5 @@
 /** pi's own record of sessions: `sessions/<folder>/<time>_<session id>.jsonl`. */
 import { dirname, join } from "node:path";
-import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 import {
   contentText,
   lastFrom,
@@ -9,6 +8,7 @@ import {
   pickFrom,
   timestampOf,
 } from "../adapter/native_store.ts";
+import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
 
 /** A session's file. The memo names it, since the user's settings can put it anywhere. */
 export function findSession({ id, memo }: Session, host: Host): string | undefined {

@@ -1,12 +1,12 @@
 /** Drives pi through one turn, over its RPC protocol. */
-import type { Host, Json, ProviderEvent, ResumedTurn, Turn, Usage } from "../contract.ts";
-import { withoutSlashCommand } from "../adapter/invocation.ts";
 import { exitFailure, failure } from "../adapter/failure.ts";
+import { withoutSlashCommand } from "../adapter/invocation.ts";
 import { contentText } from "../adapter/native_store.ts";
 import { mayChange, mayRun } from "../adapter/permit.ts";
 import { RequestTally, withCachedInput } from "../adapter/request_tally.ts";
 import { wrongFolder } from "../adapter/session_folder.ts";
 import { toolEvent } from "../adapter/tool_event.ts";
+import type { Host, Json, ProviderEvent, ResumedTurn, Turn, Usage } from "../contract.ts";
 import { headless, PERMISSION_TITLE } from "./invocation.ts";
 import { findSession, modelOf } from "./store.ts";
 

@@ -1,8 +1,8 @@
 /** qwen's command lines. It forgets model, role and approval mode between runs. */
-import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
-import { unset } from "../adapter/invocation.ts";
-import { literalInput, workspaceFlags } from "../adapter/gemini_family.ts";
 import { ContextFolder } from "../adapter/context_folder.ts";
+import { literalInput, workspaceFlags } from "../adapter/gemini_family.ts";
+import { unset } from "../adapter/invocation.ts";
+import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
 import { permissionFlags } from "./permissions.ts";
 import { settingsEnv } from "./settings.ts";
 

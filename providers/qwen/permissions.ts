@@ -1,8 +1,8 @@
 /** Holds a member to its access level. qwen's `auto-edit` mode won't do: it edits any file. */
-import type { Turn } from "../contract.ts";
+import { listFlag } from "../adapter/gemini_family.ts";
 import { mcpToolNames } from "../adapter/invocation.ts";
 import { allowedPrefixes } from "../adapter/permit.ts";
-import { listFlag } from "../adapter/gemini_family.ts";
+import type { Turn } from "../contract.ts";
 
 export function permissionFlags(turn: Omit<Turn, "text">): string[] {
   if (turn.access === "full") return ["--approval-mode=yolo"];

@@ -1,8 +1,8 @@
 /** Gives qwen the settings that have no flag, in a file that takes the place of no one else's. */
 import { dirname, join } from "node:path";
-import type { Host, Invocation, Turn } from "../contract.ts";
 import { SHELL_TIMEOUT_MS } from "../adapter/invocation.ts";
 import { pathsUnder } from "../adapter/native_store.ts";
+import type { Host, Invocation, Turn } from "../contract.ts";
 
 const SYSTEM_SETTINGS = Deno.build.os === "darwin"
   ? "/Library/Application Support/QwenCode/settings.json"

@@ -1,8 +1,8 @@
 /** qwen's own record of sessions: `projects/<folder>/chats/<session id>.jsonl`. */
 import { basename, join } from "node:path";
-import type { Host, Json, ListedSession, Session, TranscriptEntry, Usage } from "../contract.ts";
 import { sumUsage } from "../adapter/message_stream.ts";
 import { modifiedAt, pathsUnder, pickFrom, timestampOf } from "../adapter/native_store.ts";
+import type { Host, Json, ListedSession, Session, TranscriptEntry, Usage } from "../contract.ts";
 
 export async function observeModel(session: Session, host: Host): Promise<string | undefined> {
   return (await usageSince(0, session, host)).model;

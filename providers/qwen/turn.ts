@@ -1,8 +1,8 @@
 /** Runs one turn of qwen and follows it to the end. Its stream has the form of claude's. */
-import type { Host, Json, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
+import { ContextFolder } from "../adapter/context_folder.ts";
 import { exitFailure, failure } from "../adapter/failure.ts";
 import { MessageStream } from "../adapter/message_stream.ts";
-import { ContextFolder } from "../adapter/context_folder.ts";
+import type { Host, Json, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
 import { headless } from "./invocation.ts";
 import { replySince, usageSince } from "./store.ts";
 

@@ -1,14 +1,12 @@
 /** A run from its task or plan to its synthesis. */
 import { join } from "node:path";
 import { aliasKey } from "../../grammar/teamfile.ts";
-import type { Caller } from "../caller.ts";
 import { LmctlError } from "../error.ts";
-import { lookUpInbox } from "../inbox/find.ts";
-import { addMembers, type Inbox, namesOf, newInbox } from "../inbox/inbox.ts";
-import { parseObject } from "../inbox/json_object.ts";
-import { flowJson, saveFlowJson, stepsOf } from "../store/flows.ts";
-import { inboxesWith } from "../store/inboxes.ts";
-import { castProblems, castTeam } from "./cast.ts";
+import { addMembers, type Inbox, lookUpInbox, namesOf, newInbox } from "../inbox/mod.ts";
+import { parseObject } from "../json.ts";
+import type { Caller } from "../runtime/mod.ts";
+import { flowJson, inboxesWith, saveFlowJson, stepsOf } from "../store/mod.ts";
+import { agentProblems, teamForAgents } from "./agents.ts";
 import { exists, PLAN_FILE, saveFile } from "./folder.ts";
 import { keepWork, postResult } from "./op.ts";
 import { listProblems, synthesise, writePlan } from "./orchestrator.ts";
@@ -16,13 +14,13 @@ import { type Plan, PLANNING } from "./plan.ts";
 import { readPlan, warnOfIgnored } from "./read_plan.ts";
 import type { FlowRun } from "./run.ts";
 import { runOps } from "./schedule.ts";
-import type { Settings } from "./settings.ts";
+import type { FlowSettings } from "./settings.ts";
 import { settleStep } from "./step.ts";
 
 /** The plan in a file's text, if it can run under these settings. `source` names it in errors. */
 export async function checkedPlan(
   caller: Caller,
-  settings: Settings,
+  settings: FlowSettings,
   { text, source, warn }: { text: string; source: string; warn(text: string): void },
 ): Promise<Plan> {
   const read = readPlan(parseObject(text, `Cannot run ${source}`));
@@ -57,15 +55,15 @@ export async function runFlow(
   }
   if (options.dryRun) return;
 
-  const staged = { run, plan, team: await castTeam(run, plan.agents) };
+  const planRun = { run, plan, team: await teamForAgents(run, plan.agents) };
   await attachInbox(run, plan);
   for (const op of plan.ops) {
-    if (run.step(op.id).state === "done") await keepWork(staged, op, false);
+    if (run.step(op.id).state === "done") await keepWork(planRun, op, false);
     else run.update(op.id, { state: "pending", ...NO_ERROR });
   }
-  await runOps(staged);
+  await runOps(planRun);
   const allDone = plan.ops.every(({ id }) => run.step(id).state === "done");
-  if (settings.synthesis && allDone) await synthesise(run, staged.team, plan);
+  if (settings.synthesis && allDone) await synthesise(run, planRun.team, plan);
 }
 
 const NO_ERROR = { errorKind: null, note: null };
@@ -81,14 +79,14 @@ function recover(run: FlowRun): void {
   });
 }
 
-async function problemsOf(caller: Caller, settings: Settings, plan: Plan): Promise<string[]> {
+async function problemsOf(caller: Caller, settings: FlowSettings, plan: Plan): Promise<string[]> {
   const inbox = await existingInbox(caller, settings);
   const aliases = inbox?.teamfile ? namesOf(inbox) : undefined;
   const strangers = plan.agents.filter(({ id }) =>
     aliases && !aliases.some((alias) => aliasKey(alias) === aliasKey(id))
   );
   return [
-    ...await castProblems(caller, settings, plan),
+    ...await agentProblems(caller, settings, plan),
     ...strangers.map(({ id }) =>
       `agent "${id}" can't join a teamfile's inbox, whose members are ${aliases?.join(", ")}`
     ),
@@ -98,7 +96,7 @@ async function problemsOf(caller: Caller, settings: Settings, plan: Plan): Promi
 /** The inbox that a run has, or will attach to. */
 export async function existingInbox(
   caller: Caller,
-  { inbox }: Settings,
+  { inbox }: FlowSettings,
 ): Promise<Inbox | undefined> {
   const word = inbox?.id ?? (inbox?.fresh ? undefined : inbox?.name);
   return word === undefined ? undefined : await lookUpInbox(caller, word);

@@ -1,7 +1,7 @@
 /** A run's folder. Agents may be able to write there, so no link in it is followed. */
 import { basename, dirname, join, relative } from "node:path";
 import { ifExists, LmctlError, onDisk } from "../error.ts";
-import { realPath } from "../home.ts";
+import { realPath } from "../platform/mod.ts";
 import type { Op } from "./plan.ts";
 
 export const PLAN_FILE = "plan.json";

@@ -1,11 +1,15 @@
 import { join } from "node:path";
 import { asError } from "../error.ts";
-import { EVERYONE, inboxById, memberNamed } from "../inbox/inbox.ts";
-import { Handover, waitingFor } from "../inbox/receive.ts";
-import { postMessage } from "../inbox/send.ts";
-import type { Filed } from "../store/inbox_messages.ts";
-import { findMember } from "../teamfile/address.ts";
-import type { Team } from "../teamfile/team.ts";
+import {
+  EVERYONE,
+  Handover,
+  inboxById,
+  memberNamed,
+  postMessage,
+  waitingFor,
+} from "../inbox/mod.ts";
+import type { StoredInboxMessage } from "../store/mod.ts";
+import { findMember, type Team } from "../teamfile/mod.ts";
 import { exists, makeFolder, replyFile, saveFile } from "./folder.ts";
 import type { Op, Plan } from "./plan.ts";
 import { briefed, opMessage, workerPrompt } from "./prompts.ts";
@@ -15,7 +19,7 @@ import { runStep } from "./step.ts";
 import { commitOp, gatherWork } from "./worktrees.ts";
 
 /** A plan, and the team that runs it. */
-export interface Staged {
+export interface PlanRun {
   run: FlowRun;
   plan: Plan;
   team: Team;
@@ -23,8 +27,8 @@ export interface Staged {
 
 const MAIL_CHARS = 100_000;
 
-export async function runOp(staged: Staged, op: Op): Promise<void> {
-  const { run, plan, team } = staged;
+export async function runOp(planRun: PlanRun, op: Op): Promise<void> {
+  const { run, plan, team } = planRun;
   const { settings } = run;
   let handover: Handover | undefined;
   const reply = await runStep(run, {
@@ -35,7 +39,7 @@ export async function runOp(staged: Staged, op: Op): Promise<void> {
       if (settings.worktrees) await gatherWork(run, claim.member, op);
       const inbox = settings.inbox?.id;
       const reader = inbox && memberNamed(inboxById(run.store, inbox), op.agent);
-      const isNews = ({ message }: Filed): boolean =>
+      const isNews = ({ message }: StoredInboxMessage): boolean =>
         !op.after.some((id) => id === message.from_op && run.reply(id) === message.content);
       handover = reader
         ? held.use(new Handover(run.caller.runtime, reader, (all) => fitting(all, isNews)))
@@ -54,7 +58,7 @@ export async function runOp(staged: Staged, op: Op): Promise<void> {
     },
     done: (reply) => postResult(run, op, reply),
   });
-  if (reply !== undefined) await keepWork(staged, op, true);
+  if (reply !== undefined) await keepWork(planRun, op, true);
 }
 
 /** An op's reply goes to the whole inbox. Losing the inbox is no reason to lose the op. */
@@ -69,7 +73,7 @@ export function postResult(run: FlowRun, op: Op, content: string): void {
 }
 
 /** Saves a finished op's reply and commits its work. On a resume, it makes up for what is missing. */
-export async function keepWork({ run, team }: Staged, op: Op, fresh: boolean): Promise<void> {
+export async function keepWork({ run, team }: PlanRun, op: Op, fresh: boolean): Promise<void> {
   try {
     const path = replyFile(run.folder, op);
     if (fresh || !exists(path)) saveFile(run.folder, path, run.reply(op.id) ?? "");
@@ -87,7 +91,10 @@ function readIfDone(run: FlowRun, op: Op, handover: Handover | undefined): void 
 }
 
 /** The latest messages that fit in one op's message. The rest stay unread. */
-function fitting(unread: readonly Filed[], takesRoom: (filed: Filed) => boolean): Filed[] {
+function fitting(
+  unread: readonly StoredInboxMessage[],
+  takesRoom: (filed: StoredInboxMessage) => boolean,
+): StoredInboxMessage[] {
   let room = MAIL_CHARS;
   return unread.toReversed().filter((filed) => {
     const size = takesRoom(filed) ? filed.message.content.length + 100 : 0;

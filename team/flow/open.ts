@@ -1,13 +1,13 @@
 /** Starting a run and taking one up again, within what the caller may do. */
 import { join } from "node:path";
 import type { Access } from "../../providers/contract.ts";
-import type { Caller } from "../caller.ts";
 import { LmctlError } from "../error.ts";
-import { homeFolder, isWithin, realPath, shortPath } from "../home.ts";
-import { newId } from "../inbox/inbox.ts";
-import { addFlowRun, flowJson, flowRunIn } from "../store/flows.ts";
+import { newId } from "../inbox/mod.ts";
+import { homeFolder, isWithin, realPath, shortPath } from "../platform/mod.ts";
+import { lowerAccess } from "../policy/mod.ts";
+import type { Caller } from "../runtime/mod.ts";
+import { addFlowRun, flowJson, flowRunIn } from "../store/mod.ts";
 import { localDay } from "../time.ts";
-import { lowerAccess } from "../turn/grant.ts";
 import { command } from "../words.ts";
 import {
   exists,
@@ -19,15 +19,15 @@ import {
   SYNTHESIS_FILE,
   TEAM_FILE,
 } from "./folder.ts";
-import { FlowRun, refuseIfRunning } from "./run.ts";
 import type { Plan } from "./plan.ts";
-import type { Limits, Settings } from "./settings.ts";
+import { FlowRun, refuseIfRunning } from "./run.ts";
+import type { FlowLimits, FlowSettings } from "./settings.ts";
 import { flowState } from "./state.ts";
 
 export interface NewRun {
   task: string;
   plan?: Plan;
-  settings: Settings;
+  settings: FlowSettings;
   /** Default: a new folder under `LMCTL_HOME`. */
   folder?: string;
   /** The real path of the plan that it was given. */
@@ -62,7 +62,7 @@ export function startRun(caller: Caller, request: NewRun): FlowRun {
 }
 
 /** Limits that aren't given stay as they were. A new cap counts from zero. */
-export function resumeRun(caller: Caller, path: string, limits: Limits): FlowRun {
+export function resumeRun(caller: Caller, path: string, limits: FlowLimits): FlowRun {
   const { store } = caller.runtime;
   const folder = realPath(path);
   return store.transaction(() => {
@@ -75,7 +75,7 @@ export function resumeRun(caller: Caller, path: string, limits: Limits): FlowRun
       });
     }
     const given = Object.entries(limits).filter(([, value]) => value !== undefined);
-    const before: Settings = JSON.parse(
+    const before: FlowSettings = JSON.parse(
       flowJson(store, row.id).settings,
       // A time limit that was lifted is Infinity, which JSON wrote as null.
       (_key, value) => value ?? Infinity,
@@ -93,7 +93,7 @@ export function resumeRun(caller: Caller, path: string, limits: Limits): FlowRun
 /** The most that a run's agents may do. A member can't pass on more than it has in their folder. */
 export function accessFor(
   caller: Caller,
-  { access: asked, cwd, teamfile }: Pick<Settings, "cwd" | "teamfile"> & { access?: Access },
+  { access: asked, cwd, teamfile }: Pick<FlowSettings, "cwd" | "teamfile"> & { access?: Access },
 ): Access {
   const own = teamfile || mayWrite(caller, cwd) ? accessOf(caller) : "read";
   const access = lowerAccess(asked ?? "edit", own);

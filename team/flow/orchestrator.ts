@@ -1,9 +1,9 @@
 /** The orchestrator's two jobs: writing the plan, and summing up. */
 import { join } from "node:path";
-import { type Inbox, namesOf } from "../inbox/inbox.ts";
-import { loadProvider } from "../provider/load.ts";
-import type { Team } from "../teamfile/team.ts";
-import { castTeam } from "./cast.ts";
+import { type Inbox, namesOf } from "../inbox/mod.ts";
+import { loadProvider } from "../process/mod.ts";
+import type { Team } from "../teamfile/mod.ts";
+import { teamForAgents } from "./agents.ts";
 import { exists, saveFile, SYNTHESIS_FILE } from "./folder.ts";
 import { type Plan, PLANNING, SYNTHESIS } from "./plan.ts";
 import { planInReply } from "./plan_in_reply.ts";
@@ -25,7 +25,7 @@ const ROLE = "You orchestrate an lmctl flow: you plan work for other agents, and
 
 /** Has the orchestrator write a plan. Gives nothing if it failed, and its step says why. */
 export async function writePlan(run: FlowRun, planning: Planning): Promise<Plan | undefined> {
-  const team = await castTeam(run, []);
+  const team = await teamForAgents(run, []);
   // The plan may have arrived just before a crash.
   const earlier = run.step(PLANNING).state === "done" && run.reply(PLANNING);
   let read = earlier ? await check(run, earlier, planning) : undefined;

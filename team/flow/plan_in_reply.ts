@@ -1,5 +1,5 @@
 import { reasonOf } from "../error.ts";
-import { isObject, type JsonObject } from "../inbox/json_object.ts";
+import { isObject, type JsonObject } from "../json.ts";
 
 /** How many characters may be scanned. Many unclosed braces would take quadratic time. */
 const MOST_WORK = 20_000_000;

@@ -3,11 +3,9 @@
  * matters to one op is in its message too. The lines of a task, reply or message stay as they are.
  */
 import { join } from "node:path";
-import type { Filed } from "../store/inbox_messages.ts";
-import { sessionRow } from "../store/sessions.ts";
-import { briefingUpdate, systemPrompt } from "../turn/briefing.ts";
-import type { Claim } from "../turn/claim.ts";
-import type { Order } from "../turn/run.ts";
+import type { Claim } from "../claim/mod.ts";
+import { sessionRow, type StoredInboxMessage } from "../store/mod.ts";
+import { briefingUpdate, systemPrompt, type TurnRequest } from "../turn/mod.ts";
 import { excerpt } from "../words.ts";
 import { PLAN_FILE, replyFile } from "./folder.ts";
 import type { Op, Plan } from "./plan.ts";
@@ -27,7 +25,7 @@ export function briefed(
   run: FlowRun,
   claim: Claim,
   said: { system: string; text: string },
-): Pick<Order, "systemPrompt" | "text"> {
+): Pick<TurnRequest, "systemPrompt" | "text"> {
   if (!run.settings.teamfile) return { systemPrompt: said.system, text: said.text };
   const { team, member: { id, line } } = claim;
   const told = line.sessionId && sessionRow(run.store, line.provider, line.sessionId)?.briefing;
@@ -53,7 +51,7 @@ export function workerPrompt(run: FlowRun, plan: Plan, op: Op): string {
 export function opMessage(
   run: FlowRun,
   plan: Plan,
-  { op, mail, unread }: { op: Op; mail: readonly Filed[]; unread: number },
+  { op, mail, unread }: { op: Op; mail: readonly StoredInboxMessage[]; unread: number },
 ): string {
   return paragraphs(
     `[lmctl] ${whoAndWhere(run, plan, op)}`,

@@ -2,7 +2,7 @@
 import { ACCESS_LEVELS } from "../../grammar/keys.ts";
 import { closest } from "../../grammar/suggest.ts";
 import { readAccess } from "../../grammar/values.ts";
-import { isObject, type JsonObject } from "../inbox/json_object.ts";
+import { isObject, type JsonObject } from "../json.ts";
 import { excerpt } from "../words.ts";
 import { graphProblems } from "./check_plan.ts";
 import type { Agent, Op, Plan } from "./plan.ts";

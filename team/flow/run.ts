@@ -1,10 +1,11 @@
-import type { Caller, Watcher } from "../caller.ts";
 import { LmctlError } from "../error.ts";
-import { shortPath } from "../home.ts";
-import type { Inbox } from "../inbox/inbox.ts";
-import { isAlive } from "../locks/liveness.ts";
-import { addBudget, budgetRows } from "../store/budgets.ts";
+import type { Inbox } from "../inbox/mod.ts";
+import { isAlive } from "../locks/mod.ts";
+import { shortPath } from "../platform/mod.ts";
+import type { Caller, Watcher } from "../runtime/mod.ts";
 import {
+  addBudget,
+  budgetRows,
   flowRunIn,
   saveFlowJson,
   saveStep,
@@ -12,11 +13,11 @@ import {
   stepReply,
   type StepRow,
   stepRow,
-} from "../store/flows.ts";
-import type { Store } from "../store/store.ts";
+  type Store,
+} from "../store/mod.ts";
 import { command } from "../words.ts";
 import type { Plan } from "./plan.ts";
-import type { Settings } from "./settings.ts";
+import type { FlowSettings } from "./settings.ts";
 import { newStep, type StepView, viewOf } from "./state.ts";
 
 /** Hears what a run does. */
@@ -37,13 +38,13 @@ export class FlowRun {
   readonly id: number;
   readonly folder: string;
   readonly task: string;
-  readonly settings: Settings;
+  readonly settings: FlowSettings;
   listener?: FlowListener;
   /** Whether some finished work couldn't be saved. */
   troubled = false;
 
   /** Takes a run that is in the store. Call it in a transaction. */
-  constructor(caller: Caller, folder: string, settings: Settings) {
+  constructor(caller: Caller, folder: string, settings: FlowSettings) {
     const { store, liveness } = caller.runtime;
     refuseIfRunning(caller, folder);
     const row = flowRunIn(store, folder);

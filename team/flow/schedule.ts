@@ -1,16 +1,16 @@
-import { runOp, type Staged } from "./op.ts";
+import { type PlanRun, runOp } from "./op.ts";
 import { type Op, stagesOf } from "./plan.ts";
 
 /** Starts each op as soon as its own `after` ops are done, its agent is free and there is room. */
-export async function runOps(staged: Staged): Promise<void> {
-  const { run, plan } = staged;
+export async function runOps(planRun: PlanRun): Promise<void> {
+  const { run, plan } = planRun;
   const done = new Set(plan.ops.map(({ id }) => id).filter((id) => run.step(id).state === "done"));
   const lost = new Set<string>();
   // In stages, so that one pass carries a failure to all that depend on it.
   const waiting = new Set(stagesOf(plan.ops).flat().filter(({ id }) => !done.has(id)));
   const running = new Map<string, Promise<void>>();
   const start = async (op: Op): Promise<void> => {
-    await runOp(staged, op);
+    await runOp(planRun, op);
     (run.step(op.id).state === "done" ? done : lost).add(op.id);
     running.delete(op.agent);
   };

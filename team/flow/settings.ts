@@ -1,9 +1,9 @@
 import type { Access } from "../../providers/contract.ts";
-import type { Caps } from "../turn/budget.ts";
-import type { TimeLimits } from "../turn/watchdog.ts";
+import type { Caps } from "../budget/mod.ts";
+import type { TimeLimits } from "../runtime/mod.ts";
 
 /** What a resume may change. */
-export interface Limits extends TimeLimits, Caps {
+export interface FlowLimits extends TimeLimits, Caps {
   access?: Access;
   /** With none, or 0, there is no limit. */
   maxConcurrent?: number;
@@ -13,7 +13,7 @@ export interface Limits extends TimeLimits, Caps {
 }
 
 /** How a run was started. It is kept in the store, since agents may be able to write its folder. */
-export interface Settings extends Limits {
+export interface FlowSettings extends FlowLimits {
   access: Access;
   /** Where new agents run. */
   cwd: string;

@@ -1,7 +1,7 @@
 /** How a run stands, for anyone to ask at any time. It changes nothing. */
 import type { ErrorKind } from "../error.ts";
-import { realPath } from "../home.ts";
-import { isAlive } from "../locks/liveness.ts";
+import { isAlive } from "../locks/mod.ts";
+import { realPath } from "../platform/mod.ts";
 import {
   costWithCalls,
   flowJson,
@@ -9,9 +9,9 @@ import {
   type StepRow,
   stepsOf,
   type StepState,
-} from "../store/flows.ts";
-import type { Store } from "../store/store.ts";
-import { turnById } from "../store/turns.ts";
+  type Store,
+  turnById,
+} from "../store/mod.ts";
 import { type Op, type Plan, PLANNING, SYNTHESIS } from "./plan.ts";
 
 export interface FlowState {

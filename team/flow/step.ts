@@ -1,11 +1,11 @@
 /** Runs one step of a flow to its end: through a busy member, usage limits and retries. */
+import { type Claim, claimMember } from "../claim/mod.ts";
 import { asError, type ErrorKind, type LmctlError } from "../error.ts";
-import { collectReply } from "../mail/read.ts";
-import { turnTexts } from "../store/turns.ts";
-import type { TeamMember } from "../teamfile/team.ts";
+import { collectReply } from "../mail/mod.ts";
+import { turnTexts } from "../store/mod.ts";
+import type { TeamMember } from "../teamfile/mod.ts";
 import { localTime, sleep } from "../time.ts";
-import { type Claim, claimMember } from "../turn/claim.ts";
-import { type Order, runTurn } from "../turn/run.ts";
+import { runTurn, type TurnRequest } from "../turn/mod.ts";
 import type { FlowRun } from "./run.ts";
 import { withTurn } from "./state.ts";
 
@@ -13,7 +13,7 @@ export interface Step {
   id: string;
   member: TeamMember;
   /** Called for each try, once the member is held. What it puts in `held` lasts for that try. */
-  order(claim: Claim, held: DisposableStack): Promise<Order>;
+  order(claim: Claim, held: DisposableStack): Promise<TurnRequest>;
   /** Runs in the transaction that records the step as done. */
   done?(reply: string): void;
 }

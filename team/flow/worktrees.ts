@@ -1,13 +1,10 @@
 /** Passes work from op to op by git. An op's work is a commit, as its agent may go on to others. */
 import { LmctlError } from "../error.ts";
-import { gitOutput } from "../git.ts";
-import { realPath } from "../home.ts";
-import { type Worktree, worktreeAround } from "../store/worktrees.ts";
-import { memberFolder } from "../teamfile/file.ts";
-import type { TeamMember } from "../teamfile/team.ts";
+import { commitAll, gitOutput, lockRepositories, mergeInto } from "../git/mod.ts";
+import { realPath } from "../platform/mod.ts";
+import { type Worktree, worktreeAround } from "../store/mod.ts";
+import { memberFolder, type TeamMember } from "../teamfile/mod.ts";
 import { excerpt, shellWord } from "../words.ts";
-import { lockRepositories } from "../worktree/lock.ts";
-import { commitAll, mergeInto } from "../worktree/merge.ts";
 import type { Op } from "./plan.ts";
 import type { FlowRun } from "./run.ts";
 

@@ -1,11 +1,10 @@
 import { resolve } from "node:path";
 import { closest } from "../../grammar/suggest.ts";
 import { aliasKey } from "../../grammar/teamfile.ts";
-import { type Caller, senderOf } from "../caller.ts";
 import { LmctlError } from "../error.ts";
-import { expandHome } from "../home.ts";
-import { allInboxes, inboxesWith, type InboxRow } from "../store/inboxes.ts";
-import type { Store } from "../store/store.ts";
+import { expandHome } from "../platform/mod.ts";
+import { type Caller, senderOf } from "../runtime/mod.ts";
+import { allInboxes, inboxesWith, type InboxRow, type Store } from "../store/mod.ts";
 import { type Inbox, withMembers } from "./inbox.ts";
 
 const MOST_LISTED = 30;

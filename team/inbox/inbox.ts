@@ -1,6 +1,6 @@
 /** An inbox and its members. */
-import { aliasKey } from "../../grammar/teamfile.ts";
 import { closest } from "../../grammar/suggest.ts";
+import { aliasKey } from "../../grammar/teamfile.ts";
 import { LmctlError } from "../error.ts";
 import {
   addInbox,
@@ -9,8 +9,8 @@ import {
   type InboxRow,
   type ReaderRow,
   readersOf,
-} from "../store/inboxes.ts";
-import type { Store } from "../store/store.ts";
+  type Store,
+} from "../store/mod.ts";
 import { command } from "../words.ts";
 
 export interface Inbox extends InboxRow {

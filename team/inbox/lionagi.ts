@@ -1,17 +1,20 @@
 /** lionagi's file format for a team, in and out. Fields that mean nothing here are kept. */
-import type { Caller } from "../caller.ts";
 import { LmctlError } from "../error.ts";
+import { isObject, type JsonObject, parseObject } from "../json.ts";
+import type { Caller } from "../runtime/mod.ts";
 import {
+  addInbox,
   addInboxMessage,
-  type Filed,
+  addReader,
+  inBatches,
+  inboxesWith,
   type InboxMessage,
   inboxMessageById,
   stampRead,
+  type Store,
+  type StoredInboxMessage,
   threadOf,
-} from "../store/inbox_messages.ts";
-import { addInbox, addReader, inboxesWith } from "../store/inboxes.ts";
-import { inSpells } from "../store/spells.ts";
-import type { Store } from "../store/store.ts";
+} from "../store/mod.ts";
 import {
   EVERYONE,
   type Inbox,
@@ -21,7 +24,6 @@ import {
   namesOf,
   splitNames,
 } from "./inbox.ts";
-import { isObject, type JsonObject, parseObject } from "./json_object.ts";
 import { recipientsOf } from "./send.ts";
 
 /** A file that was read and checked. */
@@ -31,7 +33,7 @@ export interface TeamFile {
   members: string[];
   createdAt: string;
   extra: JsonObject;
-  messages: Omit<Filed, "seq">[];
+  messages: Omit<StoredInboxMessage, "seq">[];
 }
 
 const MESSAGES_A_STEP = 50;
@@ -47,7 +49,7 @@ export function exportInbox(store: Store, inbox: Inbox): object {
   };
 }
 
-export function messageJson({ message, readBy }: Omit<Filed, "seq">): object {
+export function messageJson({ message, readBy }: Omit<StoredInboxMessage, "seq">): object {
   return { ...message, read_by: readBy };
 }
 
@@ -85,7 +87,10 @@ export async function importInbox(
   file: TeamFile,
 ): Promise<{ inbox: Inbox; added: number }> {
   const { store } = caller.runtime;
-  const added = await inSpells(caller, importSteps(store, file));
+  const added = await inBatches(
+    { store: caller.runtime.store, signal: caller.signal },
+    importSteps(store, file),
+  );
   return { inbox: inboxById(store, file.id), added };
 }
 
@@ -115,7 +120,10 @@ function* importSteps(store: Store, file: TeamFile): Generator<number> {
 }
 
 /** In older files `to` may be a string, and `read_by` is a list that doesn't tell when. */
-function readMessage({ read_by, ...fields }: JsonObject, at: string): Omit<Filed, "seq"> {
+function readMessage(
+  { read_by, ...fields }: JsonObject,
+  at: string,
+): Omit<StoredInboxMessage, "seq"> {
   const need = needing(at);
   const to = typeof fields.to === "string"
     ? splitNames(fields.to).map((name) => meansEveryone(name) ? EVERYONE : name)

@@ -1,8 +1,13 @@
-import { isAlive } from "../locks/liveness.ts";
-import type { Runtime } from "../runtime.ts";
-import { type Filed, setUnreadOwner, stampRead, unreadOf } from "../store/inbox_messages.ts";
-import type { ReaderRow } from "../store/inboxes.ts";
-import type { Store } from "../store/store.ts";
+import { isAlive } from "../locks/mod.ts";
+import type { Runtime } from "../runtime/mod.ts";
+import {
+  type ReaderRow,
+  setUnreadOwner,
+  stampRead,
+  type Store,
+  type StoredInboxMessage,
+  unreadOf,
+} from "../store/mod.ts";
 import { timestamp } from "./inbox.ts";
 
 /**
@@ -10,13 +15,17 @@ import { timestamp } from "./inbox.ts";
  * unread until `markRead`: disposing of this, or the death of the process, gives them back.
  */
 export class Handover {
-  readonly messages: readonly Filed[];
+  readonly messages: readonly StoredInboxMessage[];
   readonly #store: Store;
   readonly #reader: ReaderRow;
   #held: number[];
 
   /** Takes a reader's unread messages, or those of them that `choose` gives. */
-  constructor(runtime: Runtime, reader: ReaderRow, choose = (all: Filed[]): Filed[] => all) {
+  constructor(
+    runtime: Runtime,
+    reader: ReaderRow,
+    choose = (all: StoredInboxMessage[]): StoredInboxMessage[] => all,
+  ) {
     const store = this.#store = runtime.store;
     this.#reader = reader;
     this.messages = store.transaction(() => {
@@ -45,7 +54,7 @@ export class Handover {
 }
 
 /** A reader's unread messages that no live process is handing over, oldest first. */
-export function waitingFor(store: Store, reader: ReaderRow): Filed[] {
+export function waitingFor(store: Store, reader: ReaderRow): StoredInboxMessage[] {
   const unread = unreadOf(store, reader.id);
   const owners = new Set(unread.map(({ owner }) => owner));
   const live = [...owners].filter((owner) => owner !== null && isAlive(owner));

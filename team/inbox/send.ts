@@ -1,7 +1,5 @@
 import { LmctlError } from "../error.ts";
-import { addInboxMessage, type InboxMessage } from "../store/inbox_messages.ts";
-import type { ReaderRow } from "../store/inboxes.ts";
-import type { Store } from "../store/store.ts";
+import { addInboxMessage, type InboxMessage, type ReaderRow, type Store } from "../store/mod.ts";
 import {
   EVERYONE,
   type Inbox,

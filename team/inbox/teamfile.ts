@@ -1,9 +1,8 @@
 import { basename } from "node:path";
-import type { Caller } from "../caller.ts";
 import { LmctlError } from "../error.ts";
-import { addInbox, addReader, inboxesWith, readersOf, updateReader } from "../store/inboxes.ts";
-import { findTeamfile } from "../teamfile/address.ts";
-import { loadTeam } from "../teamfile/team.ts";
+import type { Caller } from "../runtime/mod.ts";
+import { addInbox, addReader, inboxesWith, readersOf, updateReader } from "../store/mod.ts";
+import { findTeamfile, loadTeam } from "../teamfile/mod.ts";
 import { type Inbox, inboxById, newId, timestamp } from "./inbox.ts";
 
 /** A teamfile's inbox, whose members are its aliases as they are now. Mail follows a rename. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { ifExists, LmctlError } from "../error.ts";
-import { homeFolder, homePath } from "../home.ts";
+import { homeFolder, homePath } from "../platform/mod.ts";
 import { FileLock } from "./file_lock.ts";
 
 /**

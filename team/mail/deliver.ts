@@ -1,20 +1,22 @@
-import { type Caller, isOperator } from "../caller.ts";
+import { budgetError, budgetsFor, type Caps } from "../budget/mod.ts";
+import { claimMember } from "../claim/mod.ts";
 import { LmctlError } from "../error.ts";
-import { memberById } from "../store/members.ts";
+import { awaitsTurn, type Lane } from "../messages/mod.ts";
+import { type Caller, isOperator } from "../runtime/mod.ts";
 import {
   budgetsOf,
+  memberById,
   messageName,
   type MessageRow,
   setBudgets,
   settleMessage,
-} from "../store/messages.ts";
-import { budgetError, budgetsFor, type Caps } from "../turn/budget.ts";
-import { claimMember } from "../turn/claim.ts";
-import { type Order, type Outcome, runTurn } from "../turn/run.ts";
-import { awaitsTurn, type Lane } from "./lane.ts";
+} from "../store/mod.ts";
+import { type Outcome, runTurn, type TurnRequest } from "../turn/mod.ts";
 import { findMessage } from "./read.ts";
 
-export type DeliveryOptions = Pick<Order, "replyBack" | "watch" | "accepted"> & { waitMs?: number };
+export type DeliveryOptions = Pick<TurnRequest, "replyBack" | "watch" | "accepted"> & {
+  waitMs?: number;
+};
 
 /** Delivers a lane's queued messages, in order, as one turn. */
 export async function deliverLane(

@@ -1,19 +1,19 @@
-import { type Caller, senderOf } from "../caller.ts";
+import { Wait } from "../claim/mod.ts";
 import { LmctlError } from "../error.ts";
-import { memberById } from "../store/members.ts";
+import { currentMessage } from "../messages/mod.ts";
+import { type Caller, senderOf } from "../runtime/mod.ts";
 import {
   latestOfOwner,
   markCollected,
+  memberById,
   messageById,
   messageName,
   type MessageRow,
   queuedInLane,
   sentMessages,
   settleMessage,
-} from "../store/messages.ts";
-import { watchStore } from "../store/watch.ts";
-import { Wait } from "../turn/wait.ts";
-import { asItStands } from "./lane.ts";
+  watchStore,
+} from "../store/mod.ts";
 
 /** The message that `msg_12` or `12` names. No name means the caller's latest. */
 export function findMessage(caller: Caller, name?: string): MessageRow {
@@ -23,7 +23,7 @@ export function findMessage(caller: Caller, name?: string): MessageRow {
     throw new LmctlError("usage", `"${name}" is not a message id, such as msg_12`);
   }
   const message = id ? messageById(store, Number(id)) : latestOf(caller);
-  if (message) return asItStands(store, message);
+  if (message) return currentMessage(store, message);
   throw new LmctlError(
     "invalid",
     `There is no message ${id ? messageName(Number(id)) : "of yours"}`,

@@ -1,10 +1,9 @@
-import type { Caller } from "../caller.ts";
+import { holderAmong, liveTurns } from "../claim/mod.ts";
 import { asError, type LmctlError } from "../error.ts";
-import { queuedInLane, settleMessage } from "../store/messages.ts";
-import { watchStore } from "../store/watch.ts";
-import { holderAmong, liveTurns } from "../turn/holder.ts";
+import { type Lane, lanes } from "../messages/mod.ts";
+import type { Caller } from "../runtime/mod.ts";
+import { queuedInLane, settleMessage, watchStore } from "../store/mod.ts";
 import { deliverLane } from "./deliver.ts";
-import { type Lane, lanes } from "./lane.ts";
 
 /** What the relay did with a lane. A `held` lane stays queued, since no turn could start. */
 export type RelayEvent =

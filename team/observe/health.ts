@@ -1,13 +1,13 @@
 import type { ErrorKind } from "../error.ts";
-import { realPath } from "../home.ts";
-import { prunedUntil } from "../store/members.ts";
-import { sessionRow } from "../store/sessions.ts";
-import type { Store } from "../store/store.ts";
-import { messagesSince } from "../store/turns.ts";
-import { worktreeAround } from "../store/worktrees.ts";
-import { labelOf } from "../teamfile/address.ts";
-import { memberFolder } from "../teamfile/file.ts";
-import type { TeamMember } from "../teamfile/team.ts";
+import { realPath } from "../platform/mod.ts";
+import {
+  messagesSince,
+  prunedUntil,
+  sessionRow,
+  type Store,
+  worktreeAround,
+} from "../store/mod.ts";
+import { labelOf, memberFolder, type TeamMember } from "../teamfile/mod.ts";
 import { isoTime } from "../time.ts";
 import { type RepositoryProgress, repositoryProgress } from "./repository.ts";
 import { type MemberState, type Scene, sceneOf, stateOf } from "./state.ts";

@@ -1,17 +1,24 @@
 import type { TranscriptEntry } from "../../providers/contract.ts";
-import type { Caller } from "../caller.ts";
 import type { ErrorKind } from "../error.ts";
-import { realPath } from "../home.ts";
-import { loadProvider } from "../provider/load.ts";
-import { lookAt } from "../provider/look.ts";
-import { eventsOfTurn, type TurnEvent } from "../store/events.ts";
-import { memberById, type MemberRef, prunedUntil } from "../store/members.ts";
-import { sessionRow } from "../store/sessions.ts";
-import type { Store } from "../store/store.ts";
-import { recentTurns, type TurnKind, type TurnRow, turnTexts } from "../store/turns.ts";
-import { memberFolder } from "../teamfile/file.ts";
-import type { TeamMember } from "../teamfile/team.ts";
-import { asItEnded } from "./state.ts";
+import { realPath } from "../platform/mod.ts";
+import { loadProvider } from "../process/mod.ts";
+import type { Caller } from "../runtime/mod.ts";
+import {
+  eventsOfTurn,
+  memberById,
+  type MemberRef,
+  prunedUntil,
+  recentTurns,
+  sessionRow,
+  type Store,
+  type TurnEvent,
+  type TurnKind,
+  type TurnRow,
+  turnTexts,
+} from "../store/mod.ts";
+import { memberFolder, type TeamMember } from "../teamfile/mod.ts";
+import { queryProvider } from "./query_provider.ts";
+import { currentTurn } from "./state.ts";
 
 /** A turn as `tail` shows it. One made in the provider's own interface has no `row`. */
 export interface PastTurn {
@@ -31,7 +38,7 @@ const STAMP_SLACK_MS = 1000;
 
 /** A member's latest turns that lmctl ran, oldest first. */
 export function storedTurns(store: Store, member: MemberRef, limit: number): PastTurn[] {
-  return recentTurns(store, member.id, limit).reverse().map((row) => asItEnded(store, row)).map((
+  return recentTurns(store, member.id, limit).reverse().map((row) => currentTurn(store, row)).map((
     row,
   ) => ({
     row,
@@ -67,7 +74,7 @@ export async function outsideTurns(
     at === undefined ? ran.length === 0 : at >= horizon &&
       !ran.some((row) => at >= row.startedAt - STAMP_SLACK_MS && at <= (row.endedAt ?? Infinity));
 
-  return lookAt(caller, { loaded, dir }, async (host) => {
+  return queryProvider(caller, { loaded, dir }, async (host) => {
     const turns: PastTurn[] = [];
     let open: PastTurn | undefined;
     for await (const entry of loaded.provider.transcript?.(session, host) ?? []) {

@@ -1,9 +1,9 @@
+import { holderAmong } from "../claim/mod.ts";
 import { asError } from "../error.ts";
-import { type Lane, lanes } from "../mail/lane.ts";
-import { findRelay } from "../mail/relay_post.ts";
-import type { Store } from "../store/store.ts";
-import { rereadMember } from "../teamfile/address.ts";
-import { holderAmong } from "../turn/holder.ts";
+import { findRelay } from "../mail/mod.ts";
+import { type Lane, lanes } from "../messages/mod.ts";
+import type { Store } from "../store/mod.ts";
+import { rereadMember } from "../teamfile/mod.ts";
 import type { Scene } from "./state.ts";
 
 /** A lane, with what it is waiting for. */

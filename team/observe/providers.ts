@@ -1,9 +1,9 @@
 import type { ListedSession } from "../../providers/contract.ts";
-import type { Caller } from "../caller.ts";
 import { reasonOf } from "../error.ts";
-import { findProgram } from "../programs.ts";
-import { loadProvider } from "../provider/load.ts";
-import { lookAt } from "../provider/look.ts";
+import { findProgram } from "../platform/mod.ts";
+import { loadProvider } from "../process/mod.ts";
+import type { Caller } from "../runtime/mod.ts";
+import { queryProvider } from "./query_provider.ts";
 
 /** One provider in `diagnose --json`. */
 export interface ProviderCheck {
@@ -33,7 +33,7 @@ export async function checkProvider(caller: Caller, name: string): Promise<Provi
     const path = command && findProgram(command) || null;
     check = { ...check, command, path, testedVersion, installHint, installed: !command || !!path };
     if (!path) return check;
-    const version = await lookAt(caller, { loaded, dir: caller.cwd }, async (host) => {
+    const version = await queryProvider(caller, { loaded, dir: caller.cwd }, async (host) => {
       for await (const line of host.spawn({ args: ["--version"] })) {
         const [version] = line.text.match(/\d+\.\d+\.\d+(-[\w.]*\w)?/) ?? [];
         if (version && line.stream === "stdout") return version;
@@ -55,7 +55,7 @@ export async function listSessions(
   const loaded = await loadProvider(name);
   const { provider } = loaded;
   if (!provider.listSessions || (provider.command && !findProgram(provider.command))) return [];
-  const sessions = await lookAt(
+  const sessions = await queryProvider(
     caller,
     { loaded, dir },
     (host) => Array.fromAsync(provider.listSessions?.(dir, host) ?? []),

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { folderOf, git, type GitPlace, STATUS } from "../git.ts";
+import { folderOf, git, type GitPlace, STATUS } from "../git/mod.ts";
 
 /** How far a folder's git repository is from its last commit. */
 export interface RepositoryProgress {

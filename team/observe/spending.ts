@@ -1,4 +1,4 @@
-import type { Spending } from "../store/cost_periods.ts";
+import type { Spending } from "../store/mod.ts";
 
 /** Adds groups of turns up. A sum is null if none of its turns told. */
 export function sumCosts(rows: readonly Spending[]): Spending {

@@ -1,11 +1,15 @@
-import { memberById, type MemberRef } from "../store/members.ts";
-import type { Store } from "../store/store.ts";
-import { recentTurns, turnById, type TurnRow } from "../store/turns.ts";
-import type { WaitRow } from "../store/waits.ts";
-import type { TeamMember } from "../teamfile/team.ts";
-import { isAlive } from "../locks/liveness.ts";
-import { holderAmong, liveTurns, liveWaits } from "../turn/holder.ts";
-import { diedError } from "../turn/recover.ts";
+import { diedError, holderAmong, liveTurns, liveWaits } from "../claim/mod.ts";
+import { isAlive } from "../locks/mod.ts";
+import {
+  memberById,
+  type MemberRef,
+  recentTurns,
+  type Store,
+  turnById,
+  type TurnRow,
+  type WaitRow,
+} from "../store/mod.ts";
+import type { TeamMember } from "../teamfile/mod.ts";
 
 /** All that is going on at one moment, in every process. */
 export interface Scene {
@@ -36,14 +40,14 @@ export function stateOf(store: Store, scene: Scene, member: TeamMember): MemberS
     const state = turn.kind === "terminal" ? "terminal" : ids.size > 0 ? "waiting" : "working";
     return { state, turn, waitingFor: [...ids].map((id) => memberById(store, id)) };
   }
-  const [last] = recentTurns(store, member.id, 1).map((turn) => asItEnded(store, turn));
+  const [last] = recentTurns(store, member.id, 1).map((turn) => currentTurn(store, turn));
   const unseeded = member.line.provider !== "" && !member.line.sessionId;
   const state = unseeded ? "unseeded" : last?.state === "error" ? "failed" : "idle";
   return { state, turn: last, waitingFor: [] };
 }
 
 /** A turn's true state: one whose process died was interrupted, whatever its row still says. */
-export function asItEnded(store: Store, turn: TurnRow): TurnRow {
+export function currentTurn(store: Store, turn: TurnRow): TurnRow {
   if (turn.state !== "running" || isAlive(turn.owner)) return turn;
   // Its owner may have ended it and exited since the row was read.
   const now = turnById(store, turn.id) ?? turn;

@@ -1,8 +1,7 @@
 import { asError } from "../error.ts";
-import { findRelay, type RelayInfo } from "../mail/relay_post.ts";
-import { type MemberRef, teamsUsedSince } from "../store/members.ts";
-import type { Store } from "../store/store.ts";
-import { loadTeam, type TeamMember } from "../teamfile/team.ts";
+import { findRelay, type RelayInfo } from "../mail/mod.ts";
+import { type MemberRef, type Store, teamsUsedSince } from "../store/mod.ts";
+import { loadTeam, type TeamMember } from "../teamfile/mod.ts";
 import { type LaneStatus, laneStatuses } from "./lanes.ts";
 import { type MemberState, type Scene, sceneOf, stateOf } from "./state.ts";
 

@@ -1,10 +1,13 @@
-import { git, gitOutput, STATUS } from "../git.ts";
-import { realPath } from "../home.ts";
-import { memberById } from "../store/members.ts";
-import type { Store } from "../store/store.ts";
-import { type Worktree, worktreeAround, worktreesOfTeam } from "../store/worktrees.ts";
-import { memberFolder } from "../teamfile/file.ts";
-import type { Team } from "../teamfile/team.ts";
+import { git, gitOutput, STATUS } from "../git/mod.ts";
+import { realPath } from "../platform/mod.ts";
+import {
+  memberById,
+  type Store,
+  type Worktree,
+  worktreeAround,
+  worktreesOfTeam,
+} from "../store/mod.ts";
+import { memberFolder, type Team } from "../teamfile/mod.ts";
 
 /** A worktree with unmerged work that no line of its team leads to, so `diff` can't show it. */
 export interface StrandedWork {

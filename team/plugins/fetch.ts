@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { ifExists, LmctlError, onDisk, reasonOf } from "../error.ts";
-import { git } from "../git.ts";
-import { expandHome } from "../home.ts";
+import { git } from "../git/mod.ts";
+import { expandHome } from "../platform/mod.ts";
 import { type Code, entryOf, readCode } from "./code.ts";
 
 /** A plugin that has been read but not run. */

@@ -3,11 +3,11 @@ import { closest } from "../../grammar/suggest.ts";
 import type { Provider } from "../../providers/contract.ts";
 import { BUILT_IN } from "../../providers/load.ts";
 import { ifExists, LmctlError, onDisk } from "../error.ts";
-import { homeFolder, homePath, replaceFile } from "../home.ts";
-import { FileLock } from "../locks/file_lock.ts";
+import { FileLock } from "../locks/mod.ts";
+import { homeFolder, homePath, replaceFile } from "../platform/mod.ts";
+import { approvalPath, codeFolder, type Pin, pinPath, pluginNames } from "../settings/mod.ts";
 import { writeCode } from "./code.ts";
 import type { Candidate } from "./fetch.ts";
-import { approvalPath, codeFolder, type Pin, pinPath, pluginNames } from "./pins.ts";
 import { importProvider } from "./shape.ts";
 
 /** A plugin that runs from a temporary copy: exactly the bytes that were shown, and no others. */

@@ -5,8 +5,7 @@
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import type { Provider } from "../../providers/contract.ts";
 import { LmctlError } from "../error.ts";
-import { homeFolder, homePath, isWithin, replaceFile } from "../home.ts";
-import { findProgram } from "../programs.ts";
+import { findProgram, homeFolder, homePath, isWithin, replaceFile } from "../platform/mod.ts";
 import { shellWord } from "../words.ts";
 
 export const LAUNCHER = "lmctl-plugin-exec";

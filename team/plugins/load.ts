@@ -1,17 +1,19 @@
 import { join } from "node:path";
+import type { Provider } from "../../providers/contract.ts";
 import { LmctlError, reasonOf } from "../error.ts";
-import type { LoadedProvider } from "../provider/load.ts";
+import { approvalPath, codeFolder, type Pin, readPin } from "../settings/mod.ts";
 import { command } from "../words.ts";
 import { readCode } from "./code.ts";
 import { programFor } from "./launcher.ts";
-import { approvalPath, codeFolder, type Pin, readPin } from "./pins.ts";
 import { importProvider } from "./shape.ts";
 
 /** By the folder of a plugin's code: what it threw outside any call, if it has. */
 const strayErrors = new Map<string, string | undefined>();
 
 /** Loads an installed plugin, if its copy is still the one that the user agreed to. */
-export async function loadPlugin(name: string): Promise<LoadedProvider> {
+export async function loadPlugin(
+  name: string,
+): Promise<{ provider: Provider; program: readonly string[] }> {
   const pin = readPin(name);
   await assertUnchanged(pin);
   containStrayErrors(pin);

@@ -1,7 +1,7 @@
-import type { Provider } from "../../providers/contract.ts";
 import { ACCESS_LEVELS } from "../../grammar/keys.ts";
+import type { Provider } from "../../providers/contract.ts";
 import { LmctlError, reasonOf } from "../error.ts";
-import { NAME_RULE, PLUGIN_NAME } from "./pins.ts";
+import { NAME_RULE, PLUGIN_NAME } from "../settings/mod.ts";
 import { settlesWithin } from "../time.ts";
 
 type Rule = [expected: string, holds: (value: unknown) => boolean];

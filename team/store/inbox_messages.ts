@@ -13,7 +13,7 @@ export interface InboxMessage {
 }
 
 /** A message with its place in the store. */
-export interface Filed {
+export interface StoredInboxMessage {
   seq: number;
   message: InboxMessage;
   /** When each reader read it. An old import doesn't tell when, and has "". */
@@ -42,20 +42,27 @@ export function addInboxMessage(
   return seq;
 }
 
-export function inboxMessageById(store: Store, inboxId: string, id: string): Filed | undefined {
+export function inboxMessageById(
+  store: Store,
+  inboxId: string,
+  id: string,
+): StoredInboxMessage | undefined {
   const sql = `SELECT ${FILED} FROM inbox_messages AS m WHERE inbox_id = ? AND id = ?`;
   return store.all<Row>(sql, inboxId, id).map(filed)[0];
 }
 
 /** A thread, or its last `limit` messages, oldest first. */
-export function threadOf(store: Store, inboxId: string, limit = -1): Filed[] {
+export function threadOf(store: Store, inboxId: string, limit = -1): StoredInboxMessage[] {
   const sql =
     `SELECT ${FILED} FROM inbox_messages AS m WHERE inbox_id = ? ORDER BY seq DESC LIMIT ?`;
   return store.all<Row>(sql, inboxId, limit).map(filed).reverse();
 }
 
 /** A reader's unread messages, oldest first, each with the process that is handing it over. */
-export function unreadOf(store: Store, readerId: number): (Filed & { owner: string | null })[] {
+export function unreadOf(
+  store: Store,
+  readerId: number,
+): (StoredInboxMessage & { owner: string | null })[] {
   return store.all<Row & { owner: string | null }>(
     `SELECT ${FILED}, owner FROM inbox_unread JOIN inbox_messages AS m USING (seq)
      WHERE reader_id = ? ORDER BY seq`,
@@ -94,6 +101,6 @@ interface Row {
   reads: string;
 }
 
-function filed({ seq, json, reads }: Row): Filed {
+function filed({ seq, json, reads }: Row): StoredInboxMessage {
   return { seq, message: JSON.parse(json), readBy: JSON.parse(reads) };
 }

@@ -1,7 +1,7 @@
 import { DatabaseSync, type StatementResultingChanges, type StatementSync } from "node:sqlite";
 import { ifExists, LmctlError, reasonOf } from "../error.ts";
-import { homeFolder, homePath } from "../home.ts";
-import { FileLock } from "../locks/file_lock.ts";
+import { FileLock } from "../locks/mod.ts";
+import { homeFolder, homePath } from "../platform/mod.ts";
 import { MIGRATIONS } from "./schema.ts";
 
 /** A value for a `?` in a statement. Undefined is stored as NULL, and a boolean as 0 or 1. */

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { checksum } from "../checksum.ts";
 import { ifExists } from "../error.ts";
-import { homeFolder, replaceFile } from "../home.ts";
+import { homeFolder, launcherScript, replaceFile } from "../platform/mod.ts";
 import { shellWord } from "../words.ts";
 
 /**
@@ -16,12 +16,4 @@ export function launcherFolder(self: readonly string[]): string {
   const path = join(folder, "lmctl");
   if (ifExists(() => Deno.readTextFileSync(path)) !== script) replaceFile(path, script, 0o700);
   return folder;
-}
-
-/** A script that runs a command line with its own arguments added. */
-export function launcherScript(command: readonly string[], first: readonly string[] = []): string {
-  // Deno reopens a closed output on /dev/null, where mail would count as shown.
-  const keepClosed = "{ true 9>&1; } 2>/dev/null || exec >/dev/full";
-  const exec = `exec ${command.map(shellWord).join(" ")} "$@"`;
-  return ["#!/bin/sh", ...first, keepClosed, exec, ""].join("\n");
 }

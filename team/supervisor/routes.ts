@@ -1,8 +1,8 @@
 /** What a provider is given so that its agent can reach the supervisor, by shell and by MCP. */
 import { delimiter, join } from "node:path";
 import type { Turn } from "../../providers/contract.ts";
-import type { Frontend } from "../runtime.ts";
-import { TURN_VARIABLE } from "./variable.ts";
+import type { MemberCommands } from "../runtime/mod.ts";
+import { TURN_VARIABLE } from "../turn_variable.ts";
 
 /** The variables that put this lmctl first on `PATH`, and tell it which turn it calls for. */
 export function routeVariables(launchers: string, address: string): Record<string, string> {
@@ -15,7 +15,7 @@ export function routeVariables(launchers: string, address: string): Record<strin
 /** The part of a turn's request that names the team's tools and commands. */
 export function routeRequest(
   launchers: string,
-  { tools, teamCommands }: Frontend,
+  { tools, teamCommands }: MemberCommands,
   timeoutMs: number,
 ): Pick<Turn, "mcp" | "teamCommands"> {
   const command = join(launchers, "lmctl");

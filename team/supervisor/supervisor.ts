@@ -1,31 +1,31 @@
 import { LmctlError } from "../error.ts";
-import { TURN_VARIABLE } from "./variable.ts";
-import { Wire } from "./wire.ts";
+import { TURN_VARIABLE } from "../turn_variable.ts";
+import { JsonConnection } from "./json_connection.ts";
 
 const HOSTNAME = "127.0.0.1";
 const GREETING_CHARS = 1024;
 
 /** One turn's way in. Disposing of it ends the token and its connections. */
-export interface Door extends Disposable {
+export interface TurnToken extends Disposable {
   /** The value for `LMCTL_TURN`. */
   address: string;
 }
 
 /** Listens on loopback for the calls that members make, and knows each turn by its token. */
 export class Supervisor {
-  readonly #doors = new Map<string, (wire: Wire) => Promise<void>>();
-  readonly #wires = new Map<Wire, string | undefined>();
+  readonly #servers = new Map<string, (wire: JsonConnection) => Promise<void>>();
+  readonly #wires = new Map<JsonConnection, string | undefined>();
   #listener?: Deno.TcpListener;
 
   /** Gives a turn a token. `serve` gets each connection that shows it. */
-  open(serve: (wire: Wire) => Promise<void>): Door {
+  open(serve: (wire: JsonConnection) => Promise<void>): TurnToken {
     const token = crypto.randomUUID();
     const { port } = this.#listen().addr;
-    this.#doors.set(token, serve);
+    this.#servers.set(token, serve);
     return {
       address: `${HOSTNAME}:${port}/${token}`,
       [Symbol.dispose]: () => {
-        this.#doors.delete(token);
+        this.#servers.delete(token);
         for (const [wire, shown] of this.#wires) if (shown === token) wire.close();
       },
     };
@@ -45,14 +45,14 @@ export class Supervisor {
     return listener;
   }
 
-  async #answer(wire: Wire): Promise<void> {
+  async #answer(wire: JsonConnection): Promise<void> {
     const { limit } = wire;
     this.#wires.set(wire, undefined);
     wire.limit = GREETING_CHARS;
     const token = (await wire.receive())?.string("token") ?? "";
     wire.limit = limit;
     this.#wires.set(wire, token);
-    const serve = this.#doors.get(token);
+    const serve = this.#servers.get(token);
     await wire.send({ admitted: serve !== undefined });
     await serve?.(wire).catch(() => {});
     wire.close();
@@ -61,7 +61,7 @@ export class Supervisor {
 }
 
 /** Connects to the supervisor that an `LMCTL_TURN` value names. */
-export async function connectToSupervisor(address: string): Promise<Wire> {
+export async function connectToSupervisor(address: string): Promise<JsonConnection> {
   const [, port, token] = address.match(/^127\.0\.0\.1:(\d+)\/(.+)$/) ?? [];
   const connection = port &&
     await Deno.connect({ hostname: HOSTNAME, port: Number(port) }).catch(() => undefined);
@@ -77,7 +77,7 @@ export async function connectToSupervisor(address: string): Promise<Wire> {
   });
 }
 
-function wireOver(connection: Deno.TcpConn): Wire {
+function wireOver(connection: Deno.TcpConn): JsonConnection {
   connection.setNoDelay(true);
-  return new Wire(connection.readable, connection.writable);
+  return new JsonConnection(connection.readable, connection.writable);
 }

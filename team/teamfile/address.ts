@@ -1,17 +1,15 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { closest } from "../../grammar/suggest.ts";
 import { aliasKey } from "../../grammar/teamfile.ts";
-import type { Caller } from "../caller.ts";
 import { ifExists, LmctlError, onDisk } from "../error.ts";
-import { expandHome, realPath, shortPath } from "../home.ts";
-import type { MemberRef } from "../store/members.ts";
-import type { Store } from "../store/store.ts";
-import { worktreeAround } from "../store/worktrees.ts";
+import { expandHome, realPath, shortPath } from "../platform/mod.ts";
+import type { Caller } from "../runtime/mod.ts";
+import { type MemberRef, type Store, worktreeAround } from "../store/mod.ts";
 import { command } from "../words.ts";
 import { loadTeam, type Team, type TeamMember } from "./team.ts";
 
 /** A member, with the reading of its teamfile that it came from. */
-export interface Target {
+export interface AddressedMember {
   team: Team;
   member: TeamMember;
 }
@@ -20,7 +18,7 @@ export interface Target {
 type Place = Pick<Caller, "cwd"> & Partial<Caller>;
 
 /** Finds the member that `FILE:ALIAS` or a bare `ALIAS` names. */
-export function resolveAddress(caller: Caller, address: string): Target {
+export function resolveAddress(caller: Caller, address: string): AddressedMember {
   const colon = address.lastIndexOf(":");
   const alias = address.slice(colon + 1);
   if (colon < 0 && /\.lmctl$/i.test(alias) && isFile(resolve(caller.cwd, alias))) {
@@ -70,7 +68,7 @@ export function findMember(team: Team, alias: string): TeamMember {
 }
 
 /** A known member as its teamfile has it now. */
-export function rereadMember(store: Store, ref: MemberRef): Target {
+export function rereadMember(store: Store, ref: MemberRef): AddressedMember {
   const team = loadTeam(store, ref.team);
   const member = team.members.find((member) => member.id === ref.id);
   if (member) return { team, member };
@@ -157,7 +155,11 @@ function onlyTeamfileIn(folder: string): string {
 }
 
 /** A `teamfile=` line stands for the Lead of that team. */
-function followPointer(store: Store, target: Target, seen: number[] = []): Target {
+function followPointer(
+  store: Store,
+  target: AddressedMember,
+  seen: number[] = [],
+): AddressedMember {
   const { id, alias, line } = target.member;
   if (line.provider || line.teamfile === undefined) return target;
   if (seen.includes(id)) {

@@ -3,7 +3,7 @@ import { applyFixes, removePairs } from "../../grammar/edit.ts";
 import { parseTeamfile } from "../../grammar/parse.ts";
 import type { Member, Teamfile } from "../../grammar/teamfile.ts";
 import { ifExists, onDisk } from "../error.ts";
-import { expandHome, homePath, isWithin, realPath } from "../home.ts";
+import { expandHome, homePath, isWithin, realPath } from "../platform/mod.ts";
 import { alreadyExists, createFile } from "./create.ts";
 import { memberFolder, readTeamfile } from "./file.ts";
 

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { onDisk } from "../error.ts";
-import { writeDraft } from "../home.ts";
-import { FileLock } from "../locks/file_lock.ts";
+import { FileLock } from "../locks/mod.ts";
+import { writeDraft } from "../platform/mod.ts";
 
 const DRAFT_NAME = /^\.lmctl-[0-9a-f-]{36}\.tmp$/;
 

@@ -5,10 +5,9 @@ import { ACCESS_LEVELS } from "../../grammar/keys.ts";
 import { needsCatalog } from "../../grammar/lint_model.ts";
 import type { Member } from "../../grammar/teamfile.ts";
 import { reasonOf } from "../error.ts";
-import { expandHome } from "../home.ts";
-import { loadProvider, providerNames } from "../provider/load.ts";
-import { providersOfSession, seenModels } from "../store/sessions.ts";
-import { Store } from "../store/store.ts";
+import { expandHome } from "../platform/mod.ts";
+import { loadProvider, providerNames } from "../process/mod.ts";
+import { providersOfSession, seenModels, Store } from "../store/mod.ts";
 
 /** The facts about `members`, whose teamfile is, or will be, at `path`. */
 export async function gatherFacts(path: string, members: readonly Member[]): Promise<Facts> {

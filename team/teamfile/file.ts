@@ -2,7 +2,7 @@ import { basename, dirname, resolve } from "node:path";
 import { decodeTeamfile } from "../../grammar/decode.ts";
 import { MAX_TEAMFILE_BYTES, type Member, type Teamfile } from "../../grammar/teamfile.ts";
 import { LmctlError, onDisk } from "../error.ts";
-import { expandHome, realPath } from "../home.ts";
+import { expandHome, realPath } from "../platform/mod.ts";
 import { Draft } from "./draft.ts";
 import { parseOnce } from "./parse_cache.ts";
 

@@ -4,7 +4,7 @@ import { lint } from "../../grammar/lint.ts";
 import { parseTeamfile } from "../../grammar/parse.ts";
 import type { Diagnostic } from "../../grammar/teamfile.ts";
 import { LmctlError } from "../error.ts";
-import { realPath } from "../home.ts";
+import { realPath } from "../platform/mod.ts";
 import { gatherFacts } from "./facts.ts";
 import { editTeamfile, readTeamfileBytes } from "./file.ts";
 

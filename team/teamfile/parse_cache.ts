@@ -6,7 +6,7 @@
 import { parseTeamfile } from "../../grammar/parse.ts";
 import type { Teamfile } from "../../grammar/teamfile.ts";
 import { checksum } from "../checksum.ts";
-import { homeFolder, homePath, replaceFile } from "../home.ts";
+import { homeFolder, homePath, replaceFile } from "../platform/mod.ts";
 
 /** A hash of the bundle. Source files have none, as any of them may have been edited. */
 declare const LMCTL_BUILD: string | undefined;

@@ -1,8 +1,8 @@
 /** Which provider `plan` gives each member. */
 import type { Provider } from "../../providers/contract.ts";
 import { LmctlError } from "../error.ts";
-import { findProgram } from "../programs.ts";
-import { loadProvider, providerNames } from "../provider/load.ts";
+import { findProgram } from "../platform/mod.ts";
+import { loadProvider, providerNames } from "../process/mod.ts";
 import type { Seat } from "./plan_patterns.ts";
 
 /** The providers that run a CLI, the best supported first. */

@@ -1,6 +1,11 @@
 import { aliasKey, type Member, type Teamfile } from "../../grammar/teamfile.ts";
-import { type MemberRef, type MemberRow, membersOfTeam, saveMember } from "../store/members.ts";
-import type { Store } from "../store/store.ts";
+import {
+  type MemberRef,
+  type MemberRow,
+  membersOfTeam,
+  saveMember,
+  type Store,
+} from "../store/mod.ts";
 import { readTeamfile } from "./file.ts";
 
 /** A teamfile as it was just read, with each line tied to its lasting identity. */

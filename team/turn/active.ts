@@ -1,22 +1,22 @@
 import { join } from "node:path";
 import type { Turn } from "../../providers/contract.ts";
-import type { Caller, FlowOp, LiveTurn, Watcher } from "../caller.ts";
 import { ifExists, LmctlError } from "../error.ts";
-import { ProviderHost } from "../provider/host.ts";
-import { turnMark } from "../provider/reap.ts";
-import { redactor } from "../provider/redact.ts";
-import { addEvents, EVENTS_KEPT, type TurnEvent } from "../store/events.ts";
-import type { MemberRef } from "../store/members.ts";
-import { markUnawaited, recordProviderProcess } from "../store/turns.ts";
-import { launcherFolder } from "../supervisor/launcher.ts";
-import { routeRequest, routeVariables } from "../supervisor/routes.ts";
+import type { Grant } from "../policy/mod.ts";
+import { ProviderHost, redactor, turnMark } from "../process/mod.ts";
+import type { Caller, FlowOp, Payer, RunningTurn, TimeLimits, Watcher } from "../runtime/mod.ts";
+import {
+  addEvents,
+  EVENTS_KEPT,
+  markUnawaited,
+  type MemberRef,
+  recordProviderProcess,
+  type TurnEvent,
+} from "../store/mod.ts";
+import { launcherFolder, routeRequest, routeVariables } from "../supervisor/mod.ts";
 import { excerpt } from "../words.ts";
-import { commitAccess } from "../worktree/access.ts";
+import { commitAccess } from "../worktree/mod.ts";
 import { systemPrompt } from "./briefing.ts";
-import type { Payer } from "./budget.ts";
-import type { Grant } from "./grant.ts";
 import type { Prepared } from "./prepare.ts";
-import type { TimeLimits } from "./watchdog.ts";
 
 /** What sets one turn apart from another of the same member. */
 export interface TurnTraits extends TimeLimits {
@@ -34,10 +34,10 @@ const EVENT_CHARS = 2000;
 const CALL_TIMEOUT_MS = 24 * 60 * 60 * 1000;
 
 /** A turn while it runs: its token, its host, its events and the means to stop it. */
-export class ActiveTurn implements LiveTurn {
+export class ActiveTurn implements RunningTurn {
   readonly id: number;
   readonly member: MemberRef;
-  readonly parent?: LiveTurn;
+  readonly parent?: RunningTurn;
   readonly startedAt: number = Date.now();
   readonly grant: Grant;
   readonly payer: Payer;
@@ -64,7 +64,7 @@ export class ActiveTurn implements LiveTurn {
   constructor(prepared: Prepared, traits: TurnTraits) {
     const { claim, loaded, grant, session } = prepared;
     const { runtime, turn: parent } = claim.caller;
-    const { store, frontend, liveness } = runtime;
+    const { store, commands, liveness } = runtime;
     this.id = claim.turnId;
     this.member = claim.member;
     this.parent = parent;
@@ -83,19 +83,19 @@ export class ActiveTurn implements LiveTurn {
 
     const signal = AbortSignal.any([claim.caller.signal, this.#cancelCalls.signal]);
     const self: Caller = { runtime, cwd: grant.dir, signal, turn: this };
-    const launchers = loaded.program.length > 0 ? launcherFolder(frontend.self()) : "";
-    const door = runtime.supervisor.open((wire) => this.#call(frontend.serve(wire, self)));
-    this.#held.use(door);
+    const launchers = loaded.program.length > 0 ? launcherFolder(commands.self()) : "";
+    const token = runtime.supervisor.open((wire) => this.#call(commands.serve(wire, self)));
+    this.#held.use(token);
     this.host = new ProviderHost(loaded, {
       dir: grant.dir,
       mark: turnMark(liveness.owner, this.id),
       scratch: join(liveness.folder, String(this.id)),
       env: {
-        ...routeVariables(launchers, door.address),
+        ...routeVariables(launchers, token.address),
         LMCTL_SELF_SESSIONID: session?.id,
       },
       signal: AbortSignal.any([claim.caller.signal, this.#stop.signal]),
-      chat: (member, text) => this.#call(frontend.chat(self, member, text)),
+      chat: (member, text) => this.#call(commands.chat(self, member, text)),
       spawned: (pid) => store.attempt(() => recordProviderProcess(store, this.id, pid)),
       heard: () => this.heardAt = Date.now(),
     });
@@ -109,7 +109,7 @@ export class ActiveTurn implements LiveTurn {
       access: grant.access,
       allow: [...grant.allow, ...commits.allow],
       writable: [grant.memory, ...commits.writable, ...traits.writable ?? []].filter(isFolder),
-      ...routeRequest(launchers, frontend, CALL_TIMEOUT_MS),
+      ...routeRequest(launchers, commands, CALL_TIMEOUT_MS),
     };
 
     const unawait = (): unknown => store.attempt(() => markUnawaited(store, this.id));

@@ -1,6 +1,5 @@
 /** What lmctl tells a member about itself and its team. */
-import type { Target } from "../teamfile/address.ts";
-import { memoryFolder } from "../teamfile/file.ts";
+import { type AddressedMember, memoryFolder } from "../teamfile/mod.ts";
 
 /** The parts of a briefing that can change while a session lasts. */
 interface Facts {
@@ -15,11 +14,11 @@ interface Facts {
 const NOTES_IN_SYSTEM_PROMPT = 8000;
 
 /** The standing instructions, sent with every turn, so that they outlast a compacted history. */
-export function systemPrompt(target: Target): string {
+export function systemPrompt(target: AddressedMember): string {
   return briefing(target, NOTES_IN_SYSTEM_PROMPT);
 }
 
-function briefing(target: Target, mostNotes = Infinity): string {
+function briefing(target: AddressedMember, mostNotes = Infinity): string {
   const { alias, role, roster, notes } = factsOf(target);
   const lead = notes !== undefined;
   return [
@@ -50,18 +49,18 @@ const ADMINISTRATION = "As the Lead you also look after the team. Ping each new 
   "durable-memory/ up to date, then `refresh` it. Each is an lmctl tool and an `lmctl` command.";
 
 /** The first message of a session. */
-export function firstMessage(target: Target): string {
+export function firstMessage(target: AddressedMember): string {
   return `${briefing(target)}\n\nStart no work now. Reply with a short acknowledgement, and read ` +
     "durable-memory/ when your first task comes.";
 }
 
 /** What a session has been told, to store with it. */
-export function briefingRecord(target: Target): string {
+export function briefingRecord(target: AddressedMember): string {
   return JSON.stringify(factsOf(target));
 }
 
 /** What changed since a member was last told, if anything. A session from elsewhere is told all. */
-export function briefingUpdate(target: Target, record?: string): string | undefined {
+export function briefingUpdate(target: AddressedMember, record?: string): string | undefined {
   if (record === undefined) return `[lmctl] ${briefing(target)}`;
   const told: Facts = JSON.parse(record);
   const now = factsOf(target);
@@ -81,7 +80,7 @@ export function briefingUpdate(target: Target, record?: string): string | undefi
     : undefined;
 }
 
-function factsOf({ team, member }: Target): Facts {
+function factsOf({ team, member }: AddressedMember): Facts {
   const [lead] = team.members;
   const roster = team.members.filter((mate) => mate.id !== member.id).map((mate) => {
     const { provider, role, access } = mate.line;

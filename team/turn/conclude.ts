@@ -1,12 +1,10 @@
+import type { Meter } from "../budget/mod.ts";
 import type { LmctlError } from "../error.ts";
-import type { Dispatch } from "../mail/dispatch.ts";
-import { type DeliveryEnd, settleDelivery } from "../mail/settle.ts";
-import { markCollected } from "../store/messages.ts";
-import { addSeenModel, updateSession } from "../store/sessions.ts";
-import { endTurn, turnById } from "../store/turns.ts";
+import { type DeliveryEnd, settleDelivery } from "../messages/mod.ts";
+import { addSeenModel, endTurn, markCollected, turnById, updateSession } from "../store/mod.ts";
 import type { ActiveTurn } from "./active.ts";
+import type { Dispatch } from "./begin.ts";
 import type { Drive } from "./drive.ts";
-import type { Meter } from "./meter.ts";
 
 /** What a turn left to be recorded. */
 export interface Remains {

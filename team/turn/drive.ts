@@ -1,11 +1,10 @@
 import type { ProviderEvent } from "../../providers/contract.ts";
+import { capError, type Meter } from "../budget/mod.ts";
 import { LmctlError } from "../error.ts";
-import { checkEvent } from "../provider/events.ts";
+import { checkEvent } from "../process/mod.ts";
 import { settlesWithin } from "../time.ts";
 import type { ActiveTurn } from "./active.ts";
-import { capError } from "./budget.ts";
 import { failureError } from "./failure.ts";
-import type { Meter } from "./meter.ts";
 
 type SessionEvent = Extract<ProviderEvent, { type: "session" }>;
 

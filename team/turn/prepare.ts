@@ -1,16 +1,16 @@
 import type { Access, Provider, Session } from "../../providers/contract.ts";
-import { isOperator } from "../caller.ts";
+import { grantAskedBy, grantFor } from "../access/mod.ts";
+import { payerFor } from "../budget/mod.ts";
+import type { Claim } from "../claim/mod.ts";
 import { ifExists, LmctlError } from "../error.ts";
-import { shortPath } from "../home.ts";
-import { type LoadedProvider, loadProvider } from "../provider/load.ts";
-import { providersOfSession, type SessionRow, sessionRow } from "../store/sessions.ts";
-import { worktreeAround } from "../store/worktrees.ts";
-import { addressOf } from "../teamfile/address.ts";
+import { shortPath } from "../platform/mod.ts";
+import { type Grant, lowerAccess } from "../policy/mod.ts";
+import { type LoadedProvider, loadProvider } from "../process/mod.ts";
+import { isOperator, type Payer } from "../runtime/mod.ts";
+import { providersOfSession, type SessionRow, sessionRow, worktreeAround } from "../store/mod.ts";
+import { addressOf } from "../teamfile/mod.ts";
 import { command } from "../words.ts";
-import { type Payer, payerFor } from "./budget.ts";
-import type { Claim } from "./claim.ts";
-import { type Grant, grantAskedBy, lowerAccess } from "./grant.ts";
-import { grantFor } from "./grant_record.ts";
+import { ensureWorktree } from "../worktree/mod.ts";
 
 export interface Wish {
   /** Which session to run in. Default: `existing`. `either` starts one only if there is none. */
@@ -86,7 +86,6 @@ export async function prepareTurn(claim: Claim, wish: Wish = {}): Promise<Prepar
 /** A session is tied to its folder, so only a new one moves into a worktree. */
 async function folderFor({ caller, member }: Claim, grant: Grant, fresh: boolean): Promise<string> {
   if (!grant.worktree || !fresh) return grant.dir;
-  const { ensureWorktree } = await import("../worktree/create.ts");
   return (await ensureWorktree(caller, { ...member, dir: grant.dir })).dir;
 }
 

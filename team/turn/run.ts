@@ -1,20 +1,20 @@
+import { Meter } from "../budget/mod.ts";
+import type { Claim } from "../claim/mod.ts";
 import { asError, type LmctlError } from "../error.ts";
-import { dispatchMail, type Mail } from "../mail/dispatch.ts";
-import { type DeliveryEnd, settleDelivery } from "../mail/settle.ts";
-import { endTurn, type TurnUsage } from "../store/turns.ts";
-import { assertEditable } from "../teamfile/file.ts";
+import { type DeliveryEnd, settleDelivery } from "../messages/mod.ts";
+import { endTurn, type TurnUsage } from "../store/mod.ts";
+import { assertEditable } from "../teamfile/mod.ts";
 import { ActiveTurn, type TurnTraits } from "./active.ts";
-import type { Claim } from "./claim.ts";
+import { dispatchMail, type Mail } from "./begin.ts";
 import { concludeTurn } from "./conclude.ts";
 import { Drive } from "./drive.ts";
 import { thrownError } from "./failure.ts";
-import { Meter } from "./meter.ts";
 import { prepareTurn, type Wish } from "./prepare.ts";
 import { Watchdog } from "./watchdog.ts";
-import { writeSession } from "./write_back.ts";
+import { writeSession } from "./write_session.ts";
 
 /** What a turn is to do. */
-export interface Order extends Mail, Wish, Omit<TurnTraits, "hops"> {
+export interface TurnRequest extends Mail, Wish, Omit<TurnTraits, "hops"> {
   /** Called with the message's id once it is stored and the turn is about to start. */
   accepted?(messageId: number): void;
   /** Whether to queue the reply back to the sender, who isn't there to take it. */
@@ -39,11 +39,11 @@ export interface Outcome {
  * Runs one turn of a claimed member, and frees it. Seeds, chats, refreshes, queued mail and flow
  * ops all come through here. A failure is recorded, then thrown.
  */
-export function runTurn(claim: Claim, order: Order): Promise<Outcome> {
+export function runTurn(claim: Claim, order: TurnRequest): Promise<Outcome> {
   return claim.caller.runtime.track(run(claim, order));
 }
 
-async function run(claim: Claim, order: Order): Promise<Outcome> {
+async function run(claim: Claim, order: TurnRequest): Promise<Outcome> {
   const prepared = await prepareTurn(claim, order);
   if (!prepared.session) assertEditable(claim.member.team);
   const dispatch = dispatchMail(prepared, order);

@@ -1,15 +1,8 @@
-import { callChain, type LiveTurn } from "../caller.ts";
 import { LmctlError } from "../error.ts";
-import { turnById } from "../store/turns.ts";
+import { callChain, type RunningTurn } from "../runtime/mod.ts";
+import { turnById } from "../store/mod.ts";
 import { formatDuration } from "../time.ts";
 import type { ActiveTurn } from "./active.ts";
-
-export interface TimeLimits {
-  /** For the whole turn. */
-  timeoutMs?: number;
-  /** For a silence. Waiting for a teammate isn't one. */
-  idleTimeoutMs?: number;
-}
 
 const TICK_MS = 100;
 const DEFAULT_IDLE_MS = 8 * 60 * 60 * 1000;
@@ -46,7 +39,7 @@ export class Watchdog {
     // A person at a terminal may stay silent for as long as they like.
     const byDefault = turn.prepared.claim.kind === "terminal" ? Infinity : DEFAULT_IDLE_MS;
     const { idleTimeoutMs = byDefault } = turn.limits;
-    const isLate = ({ startedAt, limits }: LiveTurn): boolean =>
+    const isLate = ({ startedAt, limits }: RunningTurn): boolean =>
       Date.now() - startedAt >= (limits.timeoutMs ?? Infinity);
     const lateCaller = callChain({ turn: turn.parent }).find((above) =>
       above.ended && isLate(above)

@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import type { Store } from "../store/store.ts";
-import { worktreeAround } from "../store/worktrees.ts";
-import type { Grant } from "../turn/grant.ts";
+import type { Grant } from "../policy/mod.ts";
+import { type Store, worktreeAround } from "../store/mod.ts";
 
 /** What a member needs, beyond its grant, to commit in its worktree. */
 export function commitAccess(store: Store, grant: Grant): { writable: string[]; allow: string[] } {

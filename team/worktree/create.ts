@@ -1,19 +1,17 @@
 import { join, relative, resolve } from "node:path";
-import type { Caller } from "../caller.ts";
 import { checksum } from "../checksum.ts";
 import { ifExists, LmctlError, onDisk } from "../error.ts";
-import { git, gitOutput } from "../git.ts";
-import { homeFolder, realPath } from "../home.ts";
-import type { Store } from "../store/store.ts";
+import { git, gitOutput, lockRepositories } from "../git/mod.ts";
+import { homeFolder, realPath } from "../platform/mod.ts";
+import type { Caller } from "../runtime/mod.ts";
 import {
   saveWorktree,
+  type Store,
   type Worktree,
   worktreeAround,
   worktreesOfTeam,
-} from "../store/worktrees.ts";
-import { teamName } from "../teamfile/file.ts";
-import { loadTeam } from "../teamfile/team.ts";
-import { lockRepositories } from "./lock.ts";
+} from "../store/mod.ts";
+import { loadTeam, teamName } from "../teamfile/mod.ts";
 
 /** Whose worktree it is, and the folder of the user's checkout that it stands in for. */
 export interface WorktreeOwner {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
-import { findProgram } from "../../team/programs.ts";
+import { findProgram } from "../../team/platform/programs.ts";
 import { serve } from "../dashboard/served.ts";
 import type { Sandbox } from "../support/sandbox.ts";
 

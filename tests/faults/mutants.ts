@@ -11,19 +11,19 @@ import { runRound } from "./round.ts";
 const MUTANTS = [
   {
     without: "the member's lock",
-    changes: [["team/turn/claim.ts", "!locked || ", ""]],
+    changes: [["team/claim/claim.ts", "!locked || ", ""]],
     expected: [/two turns at once/],
   },
   {
     without: "the ending of orphaned providers",
-    changes: [["team/turn/recover.ts", "await reap(", "void ("]],
+    changes: [["team/claim/crash_recovery.ts", "await endProcesses(", "void ("]],
     expected: [/the stand-in saw two turns at once/, /^noProcessLeft/],
   },
   {
     without: "keeping mail, new sessions, read marks and finished ops",
     changes: [
       [
-        "team/mail/settle.ts",
+        "team/messages/settle.ts",
         'if (!inLane || cause === "stop")',
         'return { state: "acked" }; if (0)',
       ],

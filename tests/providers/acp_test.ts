@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import type { Turn } from "../../providers/contract.ts";
-import { ProviderHost } from "../../team/provider/host.ts";
+import { ProviderHost } from "../../team/process/host.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { ACP_AGENT } from "../support/stand_ins.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { MessageStream } from "../../providers/adapter/message_stream.ts";
-import { JsonReader } from "../../team/provider/json.ts";
+import { JsonReader } from "../../team/json.ts";
 
 Deno.test("a turn of thousands of requests counts each once, and still names a late denial", () => {
   const stream = new MessageStream((usage) => ({

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { requestPattern } from "../../providers/copilot/allow_hook.ts";
 import { mayChange, mayRun } from "../../providers/adapter/permit.ts";
-import { isGranted } from "../../team/provider/acp/permission.ts";
-import { JsonReader } from "../../team/provider/json.ts";
+import { requestPattern } from "../../providers/copilot/allow_hook.ts";
+import { JsonReader } from "../../team/json.ts";
+import { isGranted } from "../../team/process/acp/permission.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const GRANT = { access: "edit", allow: ["npm test", "git add"], teamCommands: ["lmctl chat"] };

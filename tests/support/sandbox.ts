@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { denoArguments } from "../../cli/permissions.ts";
-import { findProgram } from "../../team/programs.ts";
+import { findProgram } from "../../team/platform/programs.ts";
 import { shellWord } from "../../team/words.ts";
 import { Running, type RunOptions } from "./running.ts";
 

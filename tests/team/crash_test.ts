@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { byShell, STAND_IN_TEAM, StandIn } from "../support/stand_in.ts";
 import { until } from "../support/sandbox.ts";
+import { byShell, STAND_IN_TEAM, StandIn } from "../support/stand_in.ts";
 
 Deno.test("stop isn't undone by delivering again what a killed lmctl was delivering", async () => {
   await using box = await StandIn.seeded(STAND_IN_TEAM, { LMCTL_MAILBOX_QUEUE_ENABLED: "true" });

@@ -1,4 +1,4 @@
-import type { Spending } from "../../../team/store/cost_periods.ts";
+import type { Spending } from "../../../team/store/mod.ts";
 import { formatDuration } from "../../../team/time.ts";
 import { count, dollars } from "../../../team/words.ts";
 import type { Price } from "../shapes.ts";

@@ -1,6 +1,6 @@
 /** Runs a provider on recorded output, for endings that are slow or hard to get from a real CLI. */
 import { dirname, join } from "node:path";
-import { OutputLine, parseJson, readJsonLines } from "../../../team/provider/json.ts";
+import { OutputLine, parseJson, readJsonLines } from "../../../team/json.ts";
 
 /** One run of the program. A line is text, a JSON value, or a function to run at that point. */
 export interface Recording {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { BUILT_IN } from "../../../providers/load.ts";
-import { parseJson, readJsonLines } from "../../../team/provider/json.ts";
+import { parseJson, readJsonLines } from "../../../team/json.ts";
 import type { Recipe } from "./recipe.ts";
 import { delegate } from "./script.ts";
 import { RealTeam } from "./team.ts";

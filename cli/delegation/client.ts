@@ -1,0 +1,51 @@
+import type { Json } from "../../providers/contract.ts";
+import { asError, LmctlError } from "../../team/error.ts";
+import type { JsonConnection } from "../../team/supervisor/mod.ts";
+import type { Context } from "../command.ts";
+import { isStyle, type Text } from "../output/text.ts";
+
+/**
+ * Has another lmctl process run a command, and acts as its terminal. Files are read on this side,
+ * so a member gets nothing that its sandbox would refuse it.
+ */
+export async function runRemotely(
+  wire: JsonConnection,
+  argv: readonly string[],
+  { channel, cwd }: Context,
+): Promise<number> {
+  const hangUp = (): void => wire.close();
+  channel.gone.addEventListener("abort", hangUp);
+  wire.send({ argv, cwd, interactive: channel.interactive, columns: channel.columns });
+  try {
+    for (let message = await wire.receive(); message; message = await wire.receive()) {
+      const type = message.string("type");
+      const body = message.at("body");
+      if (type === "exit") return body.number() ?? 1;
+      if (type === "out" || type === "err" || type === "progress") channel[type](textOf(body));
+      if (type === "live") channel.live(body.list().map(textOf));
+      if (type === "flush") wire.send({ arrived: await channel.flush() });
+      if (type === "read") wire.send(await channel.read(body.string() ?? "").then(text, problem));
+    }
+    if (channel.gone.aborted) return 0;
+    throw new LmctlError("interrupted", "The lmctl process that ran this command has gone", {
+      hint: "`lmctl mail sent` shows what became of a message",
+    });
+  } finally {
+    channel.gone.removeEventListener("abort", hangUp);
+    hangUp();
+  }
+}
+
+function text(text: string): object {
+  return { text };
+}
+
+function problem(thrown: unknown): object {
+  return { problem: asError(thrown).explanation };
+}
+
+function textOf(json: Json): Text {
+  const style = json.string("style");
+  if (style !== undefined && isStyle(style)) return { style, text: textOf(json.at("text")) };
+  return json.string() ?? json.list().map(textOf);
+}

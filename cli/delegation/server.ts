@@ -1,0 +1,116 @@
+import type { Json } from "../../providers/contract.ts";
+import { LmctlError } from "../../team/error.ts";
+import type { Caller } from "../../team/runtime/mod.ts";
+import type { JsonConnection } from "../../team/supervisor/mod.ts";
+import { formatDuration } from "../../team/time.ts";
+import type { Context } from "../command.ts";
+import { findCommand } from "../commands.ts";
+import { dispatch } from "../dispatch.ts";
+import type { Channel } from "../output/channel.ts";
+import { labelled, type Text } from "../output/text.ts";
+import { heartbeatMs } from "./heartbeat.ts";
+
+/** Runs the command that another lmctl process asks for, as `caller`. */
+export async function serveCommand(wire: JsonConnection, caller: Caller): Promise<void> {
+  const request = await wire.receive();
+  if (!request) return;
+  const argv = request.list("argv").map((word) => word.string() ?? "");
+  const channel = new WireChannel(wire, request);
+  if (findCommand(argv)?.entry.local) {
+    channel.err(labelled("error", "That command doesn't run in the supervisor"));
+    return channel.exit(2);
+  }
+  // Some CLIs kill a shell command that stays silent. The model reads these, so they are rare.
+  const since = Date.now();
+  const heartbeat = setInterval(
+    () => channel.progress(`lmctl: still working after ${formatDuration(Date.now() - since)}`),
+    heartbeatMs(),
+  );
+  const cwd = request.string("cwd") ?? caller.cwd;
+  const code = await dispatch(argv, memberContext({ ...caller, cwd }, channel));
+  clearInterval(heartbeat);
+  await channel.exit(code);
+}
+
+/** The context of a command that a long-lived lmctl process runs for someone else. */
+export function memberContext(caller: Caller, channel: Channel): Context {
+  const inTurn = caller.turn !== undefined;
+  return {
+    channel,
+    cwd: caller.cwd,
+    inTurn,
+    background: true,
+    caller: () => Promise.resolve(caller),
+  };
+}
+
+/** The far end of `runRemotely`. */
+class WireChannel implements Channel {
+  readonly interactive: boolean;
+  readonly columns: number;
+  readonly #gone = new AbortController();
+  readonly gone = this.#gone.signal;
+  readonly #wire: JsonConnection;
+  readonly #questions: ((answer?: Json) => void)[] = [];
+
+  constructor(wire: JsonConnection, request: Json) {
+    this.#wire = wire;
+    this.interactive = request.boolean("interactive") ?? false;
+    this.columns = request.number("columns") ?? 80;
+    this.#listen();
+  }
+
+  out(line: Text): void {
+    this.#send("out", line);
+  }
+
+  err(line: Text): void {
+    this.#send("err", line);
+  }
+
+  progress(line: Text): void {
+    this.#send("progress", line);
+  }
+
+  live(lines: readonly Text[]): void {
+    if (this.interactive) this.#send("live", lines);
+  }
+
+  async flush(): Promise<boolean> {
+    return (await this.#ask("flush"))?.boolean("arrived") ?? false;
+  }
+
+  async read(path: string): Promise<string> {
+    const answer = await this.#ask("read", path);
+    const text = answer?.string("text");
+    if (text !== undefined) return text;
+    throw new LmctlError("invalid", answer?.string("problem") ?? `Cannot read ${path}`);
+  }
+
+  release(): void {
+    this.live([]);
+    this.exit(0);
+  }
+
+  exit(code: number): Promise<void> {
+    this.#send("exit", code);
+    this.#gone.abort();
+    return this.#wire.drained();
+  }
+
+  #send(type: string, body?: unknown): void {
+    if (!this.gone.aborted) this.#wire.send({ type, body });
+  }
+
+  #ask(type: string, body?: unknown): Promise<Json | undefined> {
+    if (this.gone.aborted) return Promise.resolve(undefined);
+    this.#send(type, body);
+    return new Promise((answered) => this.#questions.push(answered));
+  }
+
+  async #listen(): Promise<void> {
+    for (let answer; (answer = await this.#wire.receive());) this.#questions.shift()?.(answer);
+    this.#gone.abort();
+    for (const answered of this.#questions.splice(0)) answered();
+  }
+}

@@ -1,0 +1,19 @@
+import { asError } from "../../team/error.ts";
+import { JsonConnection } from "../../team/supervisor/mod.ts";
+import { defineCommand } from "../command.ts";
+import { serveCommand } from "./server.ts";
+
+/** The process that `--detach` starts. It takes one command from its parent, and outlives it. */
+export default defineCommand({
+  usage: "",
+  examples: [],
+  flags: {},
+  arity: [0, 0],
+  async run(_, context): Promise<void> {
+    const wire = new JsonConnection(Deno.stdin.readable, Deno.stdout.writable);
+    const caller = await context.caller().catch(asError);
+    if (caller instanceof Error) return void await wire.send({ problem: caller.explanation });
+    wire.send({ ready: true });
+    await serveCommand(wire, caller);
+  },
+});

@@ -1,0 +1,2 @@
+/** The checks of `lmctl plugin test`. */
+export { checkConformance, type Finding } from "./checks.ts";

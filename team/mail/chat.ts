@@ -1,0 +1,114 @@
+import { noteUse } from "../access/mod.ts";
+import { budgetError, budgetsFor, type Caps } from "../budget/mod.ts";
+import { claimMember, isUpTheChain } from "../claim/mod.ts";
+import { asError, LmctlError } from "../error.ts";
+import { addToLane, checkText, refuseWithdrawn } from "../messages/mod.ts";
+import { type Caller, senderOf, type TimeLimits, type Watcher } from "../runtime/mod.ts";
+import { addMessage, messageById, settleMessage } from "../store/mod.ts";
+import { resolveAddress, type TeamMember } from "../teamfile/mod.ts";
+import { sleep } from "../time.ts";
+import { type Outcome, runTurn } from "../turn/mod.ts";
+
+export interface ChatRequest extends TimeLimits, Caps {
+  /** `FILE:ALIAS`, or a bare alias. */
+  address: string;
+  text: string;
+  /** How long to wait for a busy member, or for a usage limit to lift. */
+  waitMs?: number;
+  /** Budgets that the call shares with others, in place of the caller's and its own caps. */
+  budgets?: readonly number[];
+  /** Aborts when the caller stops listening. The message goes on. */
+  gone?: AbortSignal;
+  /** Called when the message is stored but has to wait, with the reason. */
+  waiting?(messageId: number, reason: LmctlError): void;
+  /** Called when its turn is about to start. */
+  accepted?(messageId: number): void;
+  watch?: Watcher;
+}
+
+export type ChatResult =
+  | { status: "ok" } & Outcome
+  | { status: "enqueued"; messageId: number };
+
+/** A usage limit is tried again no sooner than this, whatever reset time the provider gave. */
+const LEAST_THROTTLE_MS = 1000;
+
+/** Gets one message to one member: now, after a wait, or by way of its lane. */
+export async function chat(caller: Caller, request: ChatRequest): Promise<ChatResult> {
+  checkText(request.text);
+  const { team, member } = resolveAddress(caller, request.address);
+  const budgets = request.budgets ?? budgetsFor(caller, request);
+  const sender = senderOf(caller);
+  const mayQueue = caller.runtime.settings.mailboxQueueEnabled && sender !== undefined &&
+    sender.id !== member.id;
+  if (!(mayQueue && isUpTheChain(caller, member))) {
+    try {
+      return { status: "ok", ...await send(caller, member, { ...request, budgets }) };
+    } catch (thrown) {
+      if (!mayQueue || request.waitMs || asError(thrown).kind !== "busy") throw thrown;
+    }
+  }
+
+  const refusal = budgetError(caller.runtime.store, budgets);
+  if (refusal) throw refusal;
+  noteUse(caller, team);
+  const { id, parked } = addToLane(caller.runtime, {
+    senderId: sender.id,
+    receiverId: member.id,
+    text: request.text,
+    hops: (caller.turn?.hops ?? 0) + 1,
+    budgets,
+  });
+  if (parked) throw parked;
+  return { status: "enqueued", messageId: id };
+}
+
+async function send(
+  caller: Caller,
+  member: TeamMember,
+  request: ChatRequest & { budgets: readonly number[] },
+): Promise<Outcome> {
+  const { store, liveness: { owner } } = caller.runtime;
+  const { text, budgets, gone } = request;
+  const deadline = Date.now() + (request.waitMs ?? 0);
+  const senderId = senderOf(caller)?.id;
+  const hops = caller.turn?.hops ?? 0;
+  let messageId: number | undefined;
+  const waiting = (reason: LmctlError): void => {
+    messageId ??=
+      addMessage(store, { senderId, receiverId: member.id, text, hops, budgets, owner }).id;
+    request.waiting?.(messageId, reason);
+  };
+  const check = (): unknown => messageId && refuseWithdrawn(store, messageId);
+  const accepted = (id: number): void => request.accepted?.(messageId = id);
+  const willRetry = ({ resetAt }: LmctlError): boolean =>
+    resetAt !== undefined && request.waitMs !== undefined &&
+    Math.max(resetAt, Date.now()) < deadline;
+
+  try {
+    while (true) {
+      const waitMs = request.waitMs && Math.max(1, deadline - Date.now());
+      using claim = await claimMember(caller, member, {
+        kind: "chat",
+        waitMs,
+        waiting,
+        check,
+        gone,
+      });
+      const end = await runTurn(claim, { ...request, messageId, accepted, willRetry }).catch(
+        asError,
+      );
+      if (!(end instanceof LmctlError)) return end;
+      if (!willRetry(end)) throw end;
+      waiting(end);
+      await sleep(Math.max((end.resetAt ?? 0) - Date.now(), LEAST_THROTTLE_MS), caller.signal);
+    }
+  } catch (thrown) {
+    store.attempt(() => {
+      if (messageId === undefined || messageById(store, messageId)?.state !== "in_flight") return;
+      const owed = senderId !== undefined;
+      settleMessage(store, messageId, { state: "failed", error: asError(thrown), owed });
+    });
+    throw thrown;
+  }
+}

@@ -1,0 +1,2 @@
+/** Looks after the store: `prune`. */
+export { prune, type Pruned } from "./prune.ts";

@@ -1,0 +1,12 @@
+/** What can be done to one member: seed, refresh, stop, open in a terminal, diff and merge. */
+export {
+  earlierSession,
+  planSeed,
+  refreshMember,
+  type Seeded,
+  seedMember,
+  type SessionOptions,
+} from "./seed.ts";
+export { stopMember } from "./stop.ts";
+export { openTerminal } from "./terminal.ts";
+export { mergeWork, type Position, workOf } from "./worktree_work.ts";

@@ -1,0 +1,107 @@
+import { claimMember, holderAmong } from "../claim/mod.ts";
+import { asError, LmctlError } from "../error.ts";
+import { isAlive } from "../locks/mod.ts";
+import { awaitsTurn } from "../messages/mod.ts";
+import { runProgram } from "../platform/mod.ts";
+import { endProcesses, processMarkOf } from "../process/mod.ts";
+import type { Caller } from "../runtime/mod.ts";
+import {
+  callsInFlight,
+  memberById,
+  requestStop,
+  runningTurns,
+  settleMessage,
+  type Store,
+  turnById,
+  type TurnRow,
+  turnThatSent,
+  watchStore,
+} from "../store/mod.ts";
+import type { TeamMember } from "../teamfile/mod.ts";
+
+/**
+ * Ends a member's running turn and all that it called, in that turn or an earlier one. Gives false
+ * if there was nothing to end.
+ */
+export async function stopMember(caller: Caller, member: TeamMember): Promise<boolean> {
+  const { store } = caller.runtime;
+  const { turns, withdrawn } = store.transaction(() => {
+    const turns = topTurnsOf(store, member);
+    for (const { id } of turns) requestStop(store, id);
+    return { turns, withdrawn: withdrawWaitingCalls(store, member) };
+  });
+  let stopped = withdrawn;
+  for (const turn of turns) stopped = await awaitEnd(caller, turn, member) || stopped;
+  return stopped;
+}
+
+/** The running turns that are a member's, or that it set off. Those below them end with them. */
+function topTurnsOf(store: Store, member: TeamMember): TurnRow[] {
+  const running = runningTurns(store);
+  const own = holderAmong(running, { id: member.id, sessionId: member.line.sessionId });
+  const all = running.filter((turn) => turn === own || wasSetOffBy(store, turn, member));
+  const ids = new Set(all.map(({ id }) => id));
+  return all.filter((turn) => !turnsAbove(store, turn).some(({ id }) => ids.has(id)));
+}
+
+/** A call that waits for a busy member, or for a usage limit to lift, has no turn to end. */
+function withdrawWaitingCalls(store: Store, member: TeamMember): boolean {
+  const waiting = callsInFlight(store).filter((call) => {
+    if (!isAlive(call.owner ?? "") || !awaitsTurn(store, call)) return false;
+    const sender = turnThatSent(store, call);
+    return call.senderId === member.id || (sender && wasSetOffBy(store, sender, member));
+  });
+  const error = new LmctlError(
+    "interrupted",
+    `It was still waiting when ${member.alias} was stopped`,
+  );
+  for (const { id } of waiting) settleMessage(store, id, { state: "cancelled", error, owed: true });
+  return waiting.length > 0;
+}
+
+function wasSetOffBy(store: Store, turn: TurnRow, member: TeamMember): boolean {
+  return turnsAbove(store, turn).some(({ memberId }) => memberId === member.id);
+}
+
+function turnsAbove(store: Store, { parentId }: TurnRow): TurnRow[] {
+  const parent = parentId === null ? undefined : turnById(store, parentId);
+  return parent ? [parent, ...turnsAbove(store, parent)] : [];
+}
+
+/** Gives false if the turn finished by itself before its process saw the request. */
+async function awaitEnd(caller: Caller, turn: TurnRow, member: TeamMember): Promise<boolean> {
+  const { store } = caller.runtime;
+  const patientUntil = Date.now() + 1000;
+  for await (const _ of watchStore(store, caller.signal)) {
+    const now = turnById(store, turn.id);
+    if (now?.state !== "running") return now?.state === "error";
+    if (!isAlive(turn.owner)) break;
+    if (Date.now() > patientUntil && await isSuspended(turn.pid)) return endBehindItsBack(now);
+  }
+  // Its lmctl is dead, but its provider may still be at work. Taking the member ends that.
+  const holder = memberById(store, turn.memberId);
+  try {
+    using _claim = await claimMember(caller, holder.listed ? holder : member, { kind: "chat" });
+  } catch (thrown) {
+    if (asError(thrown).kind !== "busy") throw thrown;
+  }
+  return true;
+}
+
+/** As Ctrl-Z leaves it. Its provider, in a session of its own, works on. */
+async function isSuspended(pid: number): Promise<boolean> {
+  const state = await runProgram("ps", ["-o", "stat=", "-p", String(pid)]).catch(() => undefined);
+  return state?.stdout.trim().startsWith("T") ?? false;
+}
+
+async function endBehindItsBack(turn: TurnRow): Promise<never> {
+  await endProcesses(processMarkOf(turn));
+  throw new LmctlError(
+    "busy",
+    `The provider was ended, but its lmctl (pid ${turn.pid}) is suspended`,
+    {
+      hint:
+        `the member stays busy until that goes on: run \`fg\` there, or \`kill -CONT ${turn.pid}\``,
+    },
+  );
+}

@@ -1,0 +1,12 @@
+/** Messages and lanes in the store: queuing them, composing a prompt, and settling them. */
+export { composePrompt, replyTo } from "./compose_prompt.ts";
+export {
+  addToLane,
+  awaitsTurn,
+  currentMessage,
+  type Lane,
+  lanes,
+  refuseWithdrawn,
+} from "./lanes.ts";
+export { type DeliveryEnd, settleDelivery } from "./settle.ts";
+export { checkSize, checkText } from "./size_limit.ts";

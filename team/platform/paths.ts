@@ -1,0 +1,40 @@
+import { isAbsolute, join, relative, resolve } from "node:path";
+import { ifExists, LmctlError, onDisk } from "../error.ts";
+
+/** A path under `LMCTL_HOME`. Nothing is created. */
+export function homePath(...parts: string[]): string {
+  return resolve(expandHome(Deno.env.get("LMCTL_HOME") || "~/.lmctl"), ...parts);
+}
+
+/** A folder under `LMCTL_HOME`, created for this user alone if it is missing. */
+export function homeFolder(...parts: string[]): string {
+  const path = homePath(...parts);
+  onDisk(`create ${path}`, () => Deno.mkdirSync(path, { recursive: true, mode: 0o700 }));
+  return path;
+}
+
+/** Replaces a leading `~` with the user's home folder. */
+export function expandHome(path: string): string {
+  if (path !== "~" && !path.startsWith("~/")) return path;
+  const home = Deno.env.get("HOME");
+  if (!home) throw new LmctlError("invalid", `Cannot expand ${path}: HOME is not set`);
+  return join(home, path.slice(1));
+}
+
+/** A path as a person would type it in `cwd`: relative below it, else with `~` where it fits. */
+export function shortPath(path: string, cwd: string): string {
+  if (isWithin(path, cwd)) return relative(cwd, path) || ".";
+  const home = Deno.env.get("HOME");
+  return home && home !== "/" && isWithin(path, home) ? join("~", relative(home, path)) : path;
+}
+
+/** Whether `path` is `folder` or lies below it. */
+export function isWithin(path: string, folder: string): boolean {
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith("../") && !isAbsolute(way);
+}
+
+/** The path with its links resolved, or as it is if it doesn't exist. */
+export function realPath(path: string): string {
+  return onDisk(`read ${path}`, () => ifExists(() => Deno.realPathSync(path))) ?? path;
+}

@@ -1,0 +1,58 @@
+import type { Access } from "../../providers/contract.ts";
+import { isWithin } from "../platform/mod.ts";
+
+/** What a member may do and spend. Folders are real paths, so a swapped link shows as a change. */
+export interface Grant {
+  access: Access;
+  allow: readonly string[];
+  provider: string;
+  dir: string;
+  /** The team's `durable-memory/`, if the member may change it. */
+  memory?: string;
+  worktree: boolean;
+  /** Dollars a day. */
+  budget?: number;
+}
+
+const RANK: Record<Access, number> = { read: 0, edit: 1, full: 2 };
+
+/** The lower of two access levels. */
+export function lowerAccess(a: Access, b: Access): Access {
+  return RANK[a] <= RANK[b] ? a : b;
+}
+
+/** The ways in which a grant goes beyond another, in the teamfile's words. */
+export function widenings(grant: Grant, limit: Grant): string[] {
+  const commands = grant.allow.filter((command) => !allows(limit, command));
+  const budget = grant.budget ?? Infinity;
+  return [
+    RANK[grant.access] > RANK[limit.access] && `access=${grant.access} (was ${limit.access})`,
+    commands.length > 0 && `allow="${commands.join(",")}"`,
+    grant.provider !== limit.provider && `provider=${grant.provider} (was ${limit.provider})`,
+    !isWithin(grant.dir, limit.dir) && `sessiondir=${grant.dir} (was ${limit.dir})`,
+    grant.memory !== limit.memory && `durable-memory at ${grant.memory}`,
+    grant.worktree && !limit.worktree && "worktree=yes",
+    budget > (limit.budget ?? Infinity) &&
+    `${grant.budget === undefined ? "no budget" : `budget=${budget}`} (was ${limit.budget})`,
+  ].filter((widening) => widening !== false);
+}
+
+/** As much of a grant as a caller with `limit` can pass on. With no limit known, that is reading. */
+export function cappedBy(grant: Grant, limit: Grant | undefined): Grant {
+  if (limit?.access === "full") return grant;
+  const mayWrite = (path?: string): boolean =>
+    limit?.access === "edit" && path !== undefined &&
+    [limit.dir, limit.memory].some((folder) => folder !== undefined && isWithin(path, folder));
+  return {
+    ...grant,
+    access: lowerAccess(grant.access, mayWrite(grant.dir) ? "edit" : "read"),
+    allow: grant.allow.filter((command) => limit !== undefined && allows(limit, command)),
+    memory: mayWrite(grant.memory) ? grant.memory : undefined,
+    worktree: grant.worktree && limit?.worktree === true,
+  };
+}
+
+function allows(grant: Grant, command: string): boolean {
+  return grant.access === "full" ||
+    grant.allow.some((prefix) => `${command} `.startsWith(`${prefix} `));
+}

@@ -1,0 +1,108 @@
+/** Opens an agent's session and sets it up for a turn. */
+import { failure } from "../../../providers/adapter/failure.ts";
+import type { AcpAgent, Host, Json, Session, Turn } from "../../../providers/contract.ts";
+import {
+  type Connection,
+  type Exchange,
+  INVALID_PARAMS,
+  RESOURCE_NOT_FOUND,
+  TurnFailed,
+} from "./connection.ts";
+
+export interface OpenSession {
+  id: string;
+  /** The agent's answer, with the settings that it offers. */
+  offer: Json;
+  tookSystemPrompt: boolean;
+}
+
+const PROTOCOL_VERSION = 1;
+const UNKNOWN_SESSION = /(unknown|no such|invalid) session|session\b.* not found/i;
+
+export async function* openSession(
+  link: Connection,
+  turn: Turn & { session?: Session },
+  env: Host["env"],
+): Exchange<OpenSession> {
+  const hello = yield* link.request("initialize", {
+    protocolVersion: PROTOCOL_VERSION,
+    clientCapabilities: {},
+  });
+  const version = hello.number("protocolVersion");
+  if (version !== PROTOCOL_VERSION) {
+    throw new Error(`it speaks version ${version} of the Agent Client Protocol, and lmctl only 1`);
+  }
+  const can = (what: string): boolean =>
+    Boolean(hello.at(`agentCapabilities.sessionCapabilities.${what}`).value);
+  if (!can("resume") && !hello.boolean("agentCapabilities.loadSession")) {
+    throw new Error("it can neither resume nor load a session, so it would forget every turn");
+  }
+
+  const { name, command, args, envNames } = turn.mcp;
+  const variables = envNames.map((name) => ({ name, value: env[name] ?? "" }));
+  const tookSystemPrompt = can("systemPrompt") && turn.systemPrompt !== "";
+  const content = [{ type: "text", text: turn.systemPrompt }];
+  const params = {
+    cwd: turn.dir,
+    mcpServers: [{ name, command, args, env: variables }],
+    additionalDirectories: can("additionalDirectories") ? turn.writable : undefined,
+    systemPrompt: tookSystemPrompt ? { mode: "append", content } : undefined,
+  };
+  const sessionId = turn.session?.id;
+  const method = !sessionId ? "session/new" : can("resume") ? "session/resume" : "session/load";
+  const offer = yield* link.request(method, { ...params, sessionId }, (code, text) => {
+    const unknown = code === RESOURCE_NOT_FOUND || UNKNOWN_SESSION.test(text);
+    return sessionId && unknown ? "session_not_found" : undefined;
+  });
+  const id = offer.string("sessionId") ?? sessionId;
+  if (!id) throw new Error("it gave no session id");
+  return { id, offer, tookSystemPrompt };
+}
+
+/** Applies the model, the effort and the provider's options. Gives the model that is then in use. */
+export async function* configure(
+  link: Connection,
+  { id: sessionId, offer }: OpenSession,
+  wanted: Pick<Turn, "model" | "effort"> & Pick<AcpAgent, "options">,
+): Exchange<string | undefined> {
+  let offered = offer.list("configOptions");
+  // The model comes first, since the other settings may depend on it.
+  const settings = { model: wanted.model, thought_level: wanted.effort, ...wanted.options };
+  for (const [name, value] of Object.entries(settings)) {
+    if (value === undefined) continue;
+    const option = findOption(offered, name);
+    const kind = name === "model" ? "model_unavailable" : "provider_error";
+    // Set even where it seems to be in place: an agent may show its default, not the session's.
+    if (option) {
+      const typed = option.string("type") === "boolean"
+        ? { type: "boolean", value: value === "true" }
+        : { value };
+      const params = { sessionId, configId: option.string("id"), ...typed };
+      const set = yield* link.request(
+        "session/set_config_option",
+        params,
+        (code, text) => code === INVALID_PARAMS || text.includes(value) ? kind : undefined,
+      );
+      offered = set.list("configOptions");
+      const now = findOption(offered, name)?.at("currentValue").value;
+      if (now === undefined || String(now) === value) continue;
+      throw new TurnFailed(failure(`it kept ${name} at "${now}", not "${value}"`, { kind }));
+    } else if (name === "mode" && offer.at("modes").value) {
+      yield* link.request("session/set_mode", { sessionId, modeId: value });
+    } else {
+      const what = name === "thought_level" ? "effort" : name;
+      throw new TurnFailed(failure(`it has no ${what} setting to take "${value}"`, { kind }));
+    }
+  }
+  return modelAmong(offered);
+}
+
+/** The model that a list of session settings has selected. */
+export function modelAmong(options: Json[]): string | undefined {
+  return findOption(options, "model")?.string("currentValue");
+}
+
+function findOption(options: Json[], name: string): Json | undefined {
+  return options.find((option) => option.string("id") === name) ??
+    options.find((option) => option.string("category") === name);
+}

@@ -1,0 +1,65 @@
+import { Liveness } from "../locks/mod.ts";
+import { readSettings, type Settings } from "../settings/mod.ts";
+import { Store } from "../store/mod.ts";
+import { type JsonConnection, Supervisor } from "../supervisor/mod.ts";
+import type { Caller, RunningTurn } from "./caller.ts";
+
+/** The commands that members use. The runtime offers them, but doesn't know them. */
+export interface MemberCommands {
+  /** The command line that starts this same lmctl. */
+  self(): readonly string[];
+  /** The names of the MCP tools. */
+  tools: readonly string[];
+  /** The shell commands that do the same, as prefixes. */
+  teamCommands: readonly string[];
+  /** Answers a member's connection to the supervisor. */
+  serve(wire: JsonConnection, caller: Caller): Promise<void>;
+  /** Sends a message for a provider that runs in process. */
+  chat(caller: Caller, member: string, text: string): Promise<string>;
+}
+
+/** What one lmctl process holds while it works on teams. */
+export class Runtime {
+  readonly store: Store = new Store();
+  readonly settings: Settings;
+  readonly commands: MemberCommands;
+  readonly supervisor: Supervisor = new Supervisor();
+  /** The turns that run in this process. */
+  readonly turns: Set<RunningTurn> = new Set();
+  readonly #calls = new Set<Promise<unknown>>();
+  #liveness?: Liveness;
+
+  private constructor(commands: MemberCommands, settings: Settings) {
+    this.commands = commands;
+    this.settings = settings;
+  }
+
+  static async open(commands: MemberCommands): Promise<Runtime> {
+    return new Runtime(commands, await readSettings());
+  }
+
+  /** Made on first use: a command that only looks leaves no file behind. */
+  get liveness(): Liveness {
+    return this.#liveness ??= new Liveness();
+  }
+
+  /** Keeps the runtime open until a call has ended, even if its caller goes away. */
+  track<T>(call: Promise<T>): Promise<T> {
+    const forget = (): boolean => this.#calls.delete(call);
+    this.#calls.add(call);
+    call.then(forget, forget);
+    return call;
+  }
+
+  /** Resolves once every tracked call has ended, with those that they set off. */
+  async idle(): Promise<void> {
+    while (this.#calls.size > 0) await Promise.allSettled(this.#calls);
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.idle();
+    this.supervisor[Symbol.dispose]();
+    this.#liveness?.[Symbol.dispose]();
+    this.store[Symbol.dispose]();
+  }
+}

@@ -1,0 +1,30 @@
+/** Finds, reads, checks and writes teamfiles. */
+export {
+  type AddressedMember,
+  addressOf,
+  findMember,
+  findTeamfile,
+  labelOf,
+  meantTeamfile,
+  rereadMember,
+  resolveAddress,
+  resolveTeam,
+  splitTeamWords,
+  teamfilesIn,
+} from "./address.ts";
+export { cloneTeamfile } from "./clone.ts";
+export { gatherFacts } from "./facts.ts";
+export {
+  assertEditable,
+  editTeamfile,
+  memberFolder,
+  memoryFolder,
+  readTeamfile,
+  teamName,
+} from "./file.ts";
+export { hireMember } from "./hire.ts";
+export { fixTeamfile, type Linted, lintTeamfile, lintText, unreadable } from "./lint.ts";
+export { plannedPath, type PlanOptions, planTeam } from "./plan.ts";
+export { DEFAULT_PATTERN, PATTERNS } from "./plan_patterns.ts";
+export { assertProviderInstalled } from "./plan_providers.ts";
+export { loadTeam, type Team, type TeamMember } from "./team.ts";

@@ -1,0 +1,133 @@
+import { budgetError, callCaps, capError, dailyCaps } from "../budget/mod.ts";
+import type { Claim } from "../claim/mod.ts";
+import { LmctlError } from "../error.ts";
+import { composePrompt, refuseWithdrawn } from "../messages/mod.ts";
+import {
+  addMessage,
+  beginTurn,
+  budgetsOf,
+  chargeTurns,
+  markInFlight,
+  messageById,
+  type MessageRow,
+  messagesOwedTo,
+  queuedInLane,
+  recentTurns,
+  settleMessage,
+} from "../store/mod.ts";
+import { excerpt } from "../words.ts";
+import { briefingRecord, briefingUpdate } from "./briefing.ts";
+import type { Prepared } from "./prepare.ts";
+
+/** How much of a turn's prompt is kept for `tail`. Its messages are kept whole. */
+const PROMPT_KEPT = 16_000;
+
+/** The new message of a turn. With neither, the turn only delivers its sender's lane. */
+export interface Mail {
+  text?: string;
+  /** A message that was stored while it waited. */
+  messageId?: number;
+  /** Default: the caller's. */
+  budgets?: readonly number[];
+}
+
+/** All that one turn carries. */
+export interface Dispatch {
+  prompt: string;
+  /** The last of its messages. */
+  messageId: number;
+  count: number;
+  /** What the member knows of its team once it has read the prompt. */
+  briefing?: string;
+  /** The messages whose outcome the member is told of. */
+  owed: number[];
+  hops: number;
+  budgets: number[];
+}
+
+/** Puts a turn's messages in flight and counts the turn, unless a cap forbids it. */
+export function dispatchMail(prepared: Prepared, mail: Mail): Dispatch {
+  const { claim, stored, payer } = prepared;
+  const { runtime, turn } = claim.caller;
+  const { store, liveness: { owner } } = runtime;
+  const budgets = mail.budgets ?? turn?.budgets ?? [];
+  const dispatch = store.transaction(() => {
+    const refusal = capError(dailyCaps(runtime, payer)) ?? budgetError(store, budgets);
+    if (refusal) return refusal;
+    const { text, messageId } = mail;
+    if (messageId !== undefined) refuseWithdrawn(store, messageId);
+    const { messages, parked } = takeLane(claim);
+    const own = messageId !== undefined ? messageById(store, messageId) : text !== undefined &&
+      addMessage(store, { ...envelope(claim), text, budgets, owner });
+    if (own) messages.push(own);
+    const last = messages.at(-1);
+    if (!last) return parked ?? new LmctlError("invalid", "The lane has nothing left to deliver");
+
+    const conversing = claim.kind !== "seed" && claim.kind !== "refresh";
+    const owed = conversing ? messagesOwedTo(store, claim.member.id) : [];
+    // A flow's own agent is briefed by its flow, and needs no team until someone chats with it.
+    const briefed = claim.kind !== "op" || Boolean(stored?.briefing);
+    const update = conversing && briefed
+      ? briefingUpdate(claim, stored?.briefing ?? undefined)
+      : undefined;
+    const prompt = composePrompt(store, claim.member, {
+      update,
+      owed,
+      messages,
+      bare: !conversing,
+    });
+    const all = [...new Set([...budgets, ...messages.flatMap(budgetsOf)])];
+    for (const { id } of messages) markInFlight(store, id, { id: claim.turnId, owner });
+    chargeTurns(store, all, 1);
+    beginTurn(store, claim.turnId, {
+      prompt: excerpt(prompt, PROMPT_KEPT),
+      messages: conversing ? messages.length : 0,
+    });
+    return {
+      prompt,
+      messageId: last.id,
+      count: messages.length,
+      briefing: briefed ? briefingRecord(claim) : undefined,
+      owed: owed.map(({ id }) => id),
+      hops: Math.max(...messages.map(({ hops }) => hops)),
+      budgets: all,
+    };
+  });
+  if (dispatch instanceof LmctlError) throw dispatch;
+  warnOfUnknownCost(prepared, dispatch.budgets);
+  return dispatch;
+}
+
+function envelope(claim: Claim): { senderId?: number; receiverId: number; hops: number } {
+  return {
+    senderId: claim.sender?.id,
+    receiverId: claim.member.id,
+    hops: claim.caller.turn?.hops ?? 0,
+  };
+}
+
+/** The sender's queued messages. Those whose budget ran out while they waited are parked. */
+function takeLane(claim: Claim): { messages: MessageRow[]; parked?: LmctlError } {
+  const { store } = claim.caller.runtime;
+  const messages: MessageRow[] = [];
+  let parked: LmctlError | undefined;
+  if (!claim.sender || (claim.kind !== "chat" && claim.kind !== "mail")) return { messages };
+  for (const message of queuedInLane(store, claim.sender.id, claim.member.id)) {
+    const spent = budgetError(store, budgetsOf(message));
+    const hint = "a person can deliver it under a new --budget or --max-turns";
+    const error = spent && new LmctlError(spent.kind, spent.message, { hint });
+    if (error) settleMessage(store, message.id, { state: "failed", error, owed: true });
+    else messages.push(message);
+    parked ??= error;
+  }
+  return { messages, parked };
+}
+
+function warnOfUnknownCost({ claim, loaded, payer, notices }: Prepared, budgets: number[]): void {
+  const { runtime } = claim.caller;
+  const [cap] = [...callCaps(runtime.store, budgets), ...dailyCaps(runtime, payer)];
+  if (!cap) return;
+  const last = recentTurns(runtime.store, claim.member.id, 10).find(({ state }) => state === "ok");
+  if (loaded.provider.usage && last?.costUsd !== null) return;
+  notices.push(`${claim.member.alias}'s cost is unknown, so ${cap.name} can't count it`);
+}

@@ -1,0 +1,61 @@
+import { setPairs } from "../../grammar/edit.ts";
+import { aliasKey, type Member } from "../../grammar/teamfile.ts";
+import { recordedGrant, recordGrant } from "../access/mod.ts";
+import type { Claim } from "../claim/mod.ts";
+import { LmctlError, reasonOf } from "../error.ts";
+import { realPath } from "../platform/mod.ts";
+import { editTeamfile, loadTeam, memberFolder } from "../teamfile/mod.ts";
+import type { Prepared } from "./prepare.ts";
+
+export interface NewSession {
+  id: string;
+  /** The id that the line should still have. */
+  replaces?: string;
+  /** The model that ran, to write if the line names none. */
+  model?: string;
+}
+
+/** Writes a session into its member's line. What a person changed meanwhile is kept. */
+export function writeSession({ claim, grant }: Prepared, session: NewSession): void {
+  const { member, caller: { runtime: { store } } } = claim;
+  const { id, replaces, model } = session;
+  const named = memberFolder(member.team, member.line);
+  const moved = grant.worktree && grant.dir !== realPath(named);
+  try {
+    editTeamfile(member.team, ({ text, members }) => {
+      const alike = members.filter((line) =>
+        line.provider === member.line.provider && line.sessionId === replaces
+      );
+      const line = alike.find((line) => aliasKey(line.alias) === aliasKey(member.alias)) ??
+        (replaces === undefined ? renamedLine(claim, members, alike) : alike[0]);
+      if (!line) throw new Error("its line was removed or changed meanwhile");
+      const pairs: Record<string, string> = { sessionid: id };
+      if (line.sessionDir === member.line.sessionDir) {
+        pairs.sessiondir = moved ? grant.dir : named;
+      }
+      if (model !== undefined && line.model === undefined) pairs.model = model;
+      return setPairs(text, line, pairs);
+    });
+  } catch (thrown) {
+    throw new LmctlError("storage", `Cannot save ${member.alias}'s session: ${reasonOf(thrown)}`, {
+      hint: `to keep it, put sessionid=${id} on its line in ${member.team}`,
+    });
+  }
+  // From here on the member is known by this session, whatever its alias becomes.
+  store.attempt(() => {
+    loadTeam(store, member.team);
+    const record = moved && recordedGrant(store, member.id);
+    if (record) recordGrant(store, member, { ...record, dir: grant.dir });
+  });
+}
+
+/** A member with no session yet can only be known again as the one alias that was replaced. */
+function renamedLine({ team, member }: Claim, now: Member[], alike: Member[]): Member | undefined {
+  const isIn = (lines: Member[], { alias }: Member): boolean =>
+    lines.some((line) => line.alias === alias);
+  const added = alike.filter((line) => !isIn(team.file.members, line));
+  const removed = team.file.members.filter((line) => !isIn(now, line));
+  return added.length === 1 && removed.length === 1 && !isIn(now, member.line)
+    ? added[0]
+    : undefined;
+}

@@ -1,0 +1,3 @@
+/** Makes members' git worktrees. */
+export { commitAccess } from "./access.ts";
+export { ensureWorktree } from "./create.ts";
