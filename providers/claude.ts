@@ -1,5 +1,5 @@
 /** Claude Code. */
-import { headless, interactive } from "./claude/invocation.ts";
+import { headlessInvocation, interactive } from "./claude/invocation.ts";
 import { listSessions, observeModel, transcript } from "./claude/store.ts";
 import { readTurn } from "./claude/turn.ts";
 import type { Provider } from "./contract.ts";
@@ -16,8 +16,8 @@ const claude: Provider = {
   name: "claude",
   command: "claude",
 
-  launch: (turn, host) => readTurn(host.spawn(headless(turn, host))),
-  resume: (turn, host) => readTurn(host.spawn(headless(turn, host, turn.session))),
+  launch: (turn, host) => readTurn(host.spawn(headlessInvocation(turn, host))),
+  resume: (turn, host) => readTurn(host.spawn(headlessInvocation(turn, host, turn.session))),
   observeModel,
   interactive,
   transcript,

@@ -1,7 +1,7 @@
 /** OpenAI's Codex CLI. */
 import { interactive } from "./codex/invocation.ts";
 import { hasCustomEndpoint, listSessions, observeModel, transcript } from "./codex/store.ts";
-import { runTurn } from "./codex/turn.ts";
+import { execTurn } from "./codex/turn.ts";
 import type { Provider } from "./contract.ts";
 
 const codex: Provider = {
@@ -9,8 +9,8 @@ const codex: Provider = {
   name: "codex",
   command: "codex",
 
-  launch: (turn, host) => runTurn(turn, host),
-  resume: (turn, host) => runTurn(turn, host, turn.session),
+  launch: (turn, host) => execTurn(turn, host),
+  resume: (turn, host) => execTurn(turn, host, turn.session),
   observeModel,
   interactive,
   transcript,

@@ -1,12 +1,11 @@
 /** The contract between lmctl and a provider. Built-in providers and plugins follow the same one. */
 import type { ProviderEvent } from "./events.ts";
 import type { Host, Invocation } from "./host.ts";
+import type { Access, ResumedTurn, Session, Turn } from "./turn.ts";
 
 export type * from "./events.ts";
 export type * from "./host.ts";
-
-/** What a member may do: read files, also change its own, or anything. */
-export type Access = "read" | "edit" | "full";
+export type * from "./turn.ts";
 
 /** The default export of a provider module. */
 export interface Provider {
@@ -65,55 +64,6 @@ export interface ModelSupport {
   anyVendor?: boolean;
   /** Whether this user has pointed it at another endpoint, which may serve other models. */
   customEndpoint?(env: Host["env"]): boolean;
-}
-
-/** One turn. Most CLIs forget their settings between turns, so each turn carries all of them. */
-export interface Turn {
-  /** The message. It must reach the model as text, never as a flag or a provider command. */
-  text: string;
-  /** The absolute folder to work in. `host.spawn` starts the program there. */
-  dir: string;
-  model?: string;
-  effort?: string;
-  /** Standing instructions, to add to the provider's own. */
-  systemPrompt: string;
-  access: Access;
-  /** Command prefixes that the member may run at `edit`. */
-  allow: readonly string[];
-  /** Existing folders, besides `dir`, that the member may change at `edit`. */
-  writable: readonly string[];
-  /** The server that gives the member its team tools. Approve them in advance, at every level. */
-  mcp: McpServer;
-  /** The `lmctl …` command prefixes that do the same by shell. Approve these at every level too. */
-  teamCommands: readonly string[];
-  /** What is left of the tightest budget, for a CLI that takes a cap. */
-  budgetUsd?: number;
-}
-
-/** A turn in an existing session. */
-export interface ResumedTurn extends Turn {
-  session: Session;
-}
-
-/** A provider's session. */
-export interface Session {
-  id: string;
-  dir: string;
-  /** The last `memo` that a `session` event gave. A session that lmctl didn't start has none. */
-  memo?: string;
-}
-
-/** An MCP server on stdio, for one turn. */
-export interface McpServer {
-  name: string;
-  /** An absolute path. */
-  command: string;
-  args: readonly string[];
-  /** The variables of `host.env` that the server needs. Pass them by name: one holds a secret. */
-  envNames: readonly string[];
-  tools: readonly string[];
-  /** How long a call may take, in milliseconds. */
-  timeoutMs: number;
 }
 
 /** One message of a stored conversation. */

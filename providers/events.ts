@@ -19,6 +19,16 @@ export type ProviderEvent =
   /** The turn failed. Ends the events. `resetAt` is when a usage limit lifts, in ms since 1970. */
   | { type: "failure"; kind: FailureKind; message: string; resetAt?: number };
 
+export type Failure = Extract<ProviderEvent, { type: "failure" }>;
+
+/** What a provider knows about an error besides its text. Each outranks what the text suggests. */
+export interface FailureClues {
+  kind?: FailureKind;
+  /** The HTTP status. */
+  status?: number;
+  resetAt?: number;
+}
+
 /** Leave out what the provider doesn't tell: unknown is not zero. */
 export interface Usage {
   /** All input tokens, cached ones included. */

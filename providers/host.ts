@@ -1,5 +1,5 @@
-import type { Turn } from "./contract.ts";
-import type { ProviderEvent } from "./events.ts";
+import type { Failure, FailureClues, ProviderEvent } from "./events.ts";
+import type { Grant, Turn } from "./turn.ts";
 
 /** What lmctl does for a provider. It owns every process: it starts, bounds and ends them. */
 export interface Host {
@@ -14,6 +14,17 @@ export interface Host {
   acp(turn: Turn, agent: AcpAgent): AsyncIterable<ProviderEvent>;
   /** Sends a teammate a message and gives its reply. Throws with the reason if that fails. */
   chat(member: string, text: string): Promise<string>;
+
+  /** The failure event for an error message. It works out the kind, and when a usage limit lifts. */
+  failure(message: string, clues?: FailureClues): Failure;
+  /** The failure event for a program that exited before it finished its turn. */
+  exitFailure(exit: Exit): Failure;
+  /** The message, with a space before a leading slash, so that the CLI won't run it as a command. */
+  withoutSlashCommand(text: string): string;
+  /** Whether the member may run a shell command line. Each command in it must be allowed. */
+  mayRun(grant: Grant, line: string): boolean;
+  /** Whether the member may change a file, wherever links lead it. */
+  mayChange(grant: Grant, path: string): boolean;
 
   /** Writes a private file that lasts until the turn ends, and gives its absolute path. */
   scratchFile(name: string, text: string): string;

@@ -15,18 +15,18 @@ const mock: Provider = {
   access: ["read", "edit", "full"],
   allow: true,
   usage: true,
-  launch: (turn, host) => play(turn, host, { id: `mock-${crypto.randomUUID()}`, turns: 1 }),
+  launch: (turn, host) => runScript(turn, host, { id: `mock-${crypto.randomUUID()}`, turns: 1 }),
   async *resume(turn, host) {
     const { id } = turn.session;
     const earlier = await Deno.stat(sessionFile(host, id)).catch(() => undefined);
-    if (earlier) yield* play(turn, host, { id, turns: earlier.size + 1 });
+    if (earlier) yield* runScript(turn, host, { id, turns: earlier.size + 1 });
     else yield { type: "failure", kind: "session_not_found", message: `no session "${id}"` };
   },
   observeModel: () => MODEL,
 };
 export default mock;
 
-async function* play(
+async function* runScript(
   turn: Turn,
   host: Host,
   session: { id: string; turns: number },

@@ -1,19 +1,11 @@
 /** Sorts what CLIs and APIs say about an error into lmctl's kinds of failure. */
-import type { Exit, FailureKind, ProviderEvent } from "../contract.ts";
+import type { Exit, Failure, FailureClues, FailureKind } from "../contract.ts";
 import { resetTime } from "./reset_time.ts";
 
-export type Failure = Extract<ProviderEvent, { type: "failure" }>;
-
-/** What a provider knows about an error besides its text. Each outranks what the text suggests. */
-export interface Clues {
-  kind?: FailureKind;
-  /** The HTTP status. */
-  status?: number;
-  resetAt?: number;
-}
+export type { Failure };
 
 /** The failure event for an error message, with the reset time if it is a usage limit. */
-export function failure(message: string, clues: Clues = {}): Failure {
+export function failure(message: string, clues: FailureClues = {}): Failure {
   const kind = clues.kind ?? classify(message, clues.status);
   const resetAt = kind === "upstream_throttled" ? clues.resetAt ?? resetTime(message) : undefined;
   return { type: "failure", kind, message, ...resetAt === undefined ? {} : { resetAt } };

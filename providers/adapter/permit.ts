@@ -1,8 +1,6 @@
 /** Decides a tool call from the member's grant, for agents that ask before they act. */
 import { dirname, isAbsolute } from "node:path";
-import type { Turn } from "../contract.ts";
-
-type Grant = Pick<Turn, "access" | "allow" | "dir" | "writable" | "teamCommands">;
+import type { Grant } from "../contract.ts";
 
 /** The starts of the commands that the member may run below `full`. */
 export function allowedPrefixes({ access, allow, teamCommands }: Grant): string[] {

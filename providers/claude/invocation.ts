@@ -9,7 +9,7 @@ import { allowedPrefixes } from "../adapter/permit.ts";
 import type { Host, Invocation, ResumedTurn, Session, Turn } from "../contract.ts";
 
 /** One turn, in a new session unless one is given. */
-export function headless(turn: Turn, host: Host, session?: Session): Invocation {
+export function headlessInvocation(turn: Turn, host: Host, session?: Session): Invocation {
   return {
     args: [
       ...["-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"],

@@ -1,12 +1,19 @@
 /** Follows a running claude to the end of its turn. */
-import { type Clues, exitFailure, failure } from "../adapter/failure.ts";
+import { exitFailure, failure } from "../adapter/failure.ts";
 import { MessageStream, sumUsage } from "../adapter/message_stream.ts";
 import { withCachedInput } from "../adapter/request_tally.ts";
-import type { FailureKind, Json, ProviderEvent, ProviderProcess, Usage } from "../contract.ts";
+import type {
+  FailureClues,
+  FailureKind,
+  Json,
+  ProviderEvent,
+  ProviderProcess,
+  Usage,
+} from "../contract.ts";
 
 export async function* readTurn(claude: ProviderProcess): AsyncGenerator<ProviderEvent> {
   const stream = new MessageStream(requestTokens);
-  const clues: Clues = {};
+  const clues: FailureClues = {};
   let requested: string | undefined;
   let refusals = 0;
   for await (const line of claude) {
@@ -76,7 +83,7 @@ function reply(result: Json, stream: MessageStream): string | undefined {
   return capped && result.string("stop_reason") === "end_turn" ? stream.text : undefined;
 }
 
-function failed(result: Json, clues: Clues): ProviderEvent {
+function failed(result: Json, clues: FailureClues): ProviderEvent {
   const subtype = result.string("subtype") ?? "error";
   const errors = result.list("errors").map((error) => error.string()).join("\n");
   return failure(result.string("result") || errors || subtype, {

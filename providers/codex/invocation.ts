@@ -3,7 +3,11 @@ import type { Host, Invocation, ResumedTurn, Session, Turn } from "../contract.t
 import { sandboxFor } from "./sandbox.ts";
 
 /** One turn, in a new session unless one is given. */
-export async function headless(turn: Turn, host: Host, session?: Session): Promise<Invocation> {
+export async function headlessInvocation(
+  turn: Turn,
+  host: Host,
+  session?: Session,
+): Promise<Invocation> {
   // codex keeps the instructions of a session's first turn, and takes them only as an argument.
   const fits = turn.systemPrompt.length <= MAX_ARGUMENT;
   const text = fits || session ? turn.text : `${turn.systemPrompt}\n\n${turn.text}`;

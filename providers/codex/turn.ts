@@ -1,10 +1,10 @@
 /** Runs one turn of `codex exec` and follows it to the end. */
 import { classify, exitFailure, failure } from "../adapter/failure.ts";
 import type { Host, Json, ProviderEvent, Session, Turn } from "../contract.ts";
-import { headless } from "./invocation.ts";
+import { headlessInvocation } from "./invocation.ts";
 import { RolloutWatch } from "./rollout_watch.ts";
 
-export async function* runTurn(
+export async function* execTurn(
   turn: Turn,
   host: Host,
   session?: Session,
@@ -16,7 +16,7 @@ export async function* runTurn(
     });
   }
   let rollout = session && new RolloutWatch(session.id, host, true);
-  const codex = host.spawn(await headless(turn, host, session));
+  const codex = host.spawn(await headlessInvocation(turn, host, session));
   let reply = "";
   let ending: ProviderEvent | undefined;
   let total: Json | undefined;

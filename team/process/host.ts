@@ -1,6 +1,11 @@
 import { dirname, join } from "node:path";
+import { exitFailure, failure } from "../../providers/adapter/failure.ts";
+import { withoutSlashCommand } from "../../providers/adapter/invocation.ts";
+import { mayChange, mayRun } from "../../providers/adapter/permit.ts";
 import type {
   AcpAgent,
+  Exit,
+  Failure,
   Host,
   Invocation,
   ProviderEvent,
@@ -36,11 +41,15 @@ export class ProviderHost implements Host {
   readonly signal: AbortSignal;
   readonly parseJson = parseJson;
   readonly readJsonLines = readJsonLines;
+  readonly failure = failure;
+  readonly withoutSlashCommand = withoutSlashCommand;
+  readonly mayRun = mayRun;
+  readonly mayChange = mayChange;
   readonly #loaded: LoadedProvider;
   readonly #options: HostOptions;
   readonly #programs: RunningProgram[] = [];
   readonly #running = new Set<Deno.ChildProcess>();
-  #trail?: ProcessMark;
+  #processMark?: ProcessMark;
   #closed = false;
 
   constructor(loaded: LoadedProvider, options: HostOptions) {
@@ -68,6 +77,8 @@ export class ProviderHost implements Host {
   readonly chat = (member: string, text: string): Promise<string> =>
     this.#options.chat?.(member, text) ?? Promise.reject(new Error("There is no team to call"));
 
+  readonly exitFailure = (exit: Exit): Failure => exitFailure(this.#loaded.provider.name, exit);
+
   readonly scratchFile = (name: string, text: string): string => {
     const path = join(this.#options.scratch, name);
     onDisk(`write ${path}`, () => {
@@ -86,9 +97,9 @@ export class ProviderHost implements Host {
 
   /** Ends every process that was started here, and all that those started. */
   async endProcesses(): Promise<void> {
-    if (!this.#trail) return;
+    if (!this.#processMark) return;
     try {
-      await endProcesses(this.#trail);
+      await endProcesses(this.#processMark);
     } finally {
       for (const child of this.#running) child.kill("SIGKILL");
     }
@@ -129,7 +140,7 @@ export class ProviderHost implements Host {
     }
     this.#running.add(child);
     child.status.finally(() => this.#running.delete(child));
-    this.#trail = { mark: this.#options.mark, pid: child.pid, startedAt: Date.now() };
+    this.#processMark = { mark: this.#options.mark, pid: child.pid, startedAt: Date.now() };
     this.#options.spawned?.(child.pid);
     return child;
   }

@@ -1,0 +1,54 @@
+/** What a member may do: read files, also change its own, or anything. */
+export type Access = "read" | "edit" | "full";
+
+/** One turn. Most CLIs forget their settings between turns, so each turn carries all of them. */
+export interface Turn {
+  /** The message. It must reach the model as text, never as a flag or a provider command. */
+  text: string;
+  /** The absolute folder to work in. `host.spawn` starts the program there. */
+  dir: string;
+  model?: string;
+  effort?: string;
+  /** Standing instructions, to add to the provider's own. */
+  systemPrompt: string;
+  access: Access;
+  /** Command prefixes that the member may run at `edit`. */
+  allow: readonly string[];
+  /** Existing folders, besides `dir`, that the member may change at `edit`. */
+  writable: readonly string[];
+  /** The server that gives the member its team tools. Approve them in advance, at every level. */
+  mcp: McpServer;
+  /** The `lmctl …` command prefixes that do the same by shell. Approve these at every level too. */
+  teamCommands: readonly string[];
+  /** What is left of the tightest budget, for a CLI that takes a cap. */
+  budgetUsd?: number;
+}
+
+/** The part of a turn that says what the member may do. */
+export type Grant = Pick<Turn, "access" | "allow" | "dir" | "writable" | "teamCommands">;
+
+/** A turn in an existing session. */
+export interface ResumedTurn extends Turn {
+  session: Session;
+}
+
+/** A provider's session. */
+export interface Session {
+  id: string;
+  dir: string;
+  /** The last `memo` that a `session` event gave. A session that lmctl didn't start has none. */
+  memo?: string;
+}
+
+/** An MCP server on stdio, for one turn. */
+export interface McpServer {
+  name: string;
+  /** An absolute path. */
+  command: string;
+  args: readonly string[];
+  /** The variables of `host.env` that the server needs. Pass them by name: one holds a secret. */
+  envNames: readonly string[];
+  tools: readonly string[];
+  /** How long a call may take, in milliseconds. */
+  timeoutMs: number;
+}
