@@ -2,54 +2,44 @@
 import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { deno, ROOT } from "./deno.ts";
-import { licenceNotices } from "./notices.ts";
+import { replaceFile } from "../team/platform/replace_file.ts";
+import { type Build, build } from "./build.ts";
+import { ROOT } from "./deno.ts";
 
 export const BUNDLE: string = join(ROOT, "dist", "lmctl.js");
 
-/**
- * An ES bundle would hoist every `node:` import to the top, where even `--version` pays for it.
- * As CommonJS they are `require` calls in the modules that need them, and this answers those.
- * A dynamic import waits for the built-ins that its modules asked for. One that is used before it
- * has arrived comes from `process`, at twice the cost.
- */
-const PRELUDE = `export {};
-const builtIns = {};
-const arriving = {};
-const require = (name) => {
-  arriving[name] ??= (async () => builtIns[name] = (await import(name)).default)();
-  return new Proxy({}, { get: (_, key) => (builtIns[name] ?? process.getBuiltinModule(name))[key] });
-};
-const withBuiltIns = async (load) => {
-  const module = await Promise.resolve().then(load);
-  await Promise.all(Object.values(arriving));
-  return module;
-};
-`;
-
-/** How the bundler begins what was a dynamic import. */
-const DYNAMIC_IMPORT = "Promise.resolve().then(()=>";
-/** These two import no other code of lmctl's, and are bundled apart. See `deferred`. */
-const CATALOG_IMPORT = /import\("[^"]*\/catalog\.ts"\)/g;
-const SYNTAX_IMPORT = /require\("[^"]*\/syntax\.ts"\)/g;
-
-/** Bundles the program into `output`. */
-export async function bundle(output: string): Promise<void> {
-  const command = ["bundle", "-q", "--minify", "--format=cjs"];
-  const apart = ["--external=*/catalog.ts", "--external=*/syntax.ts"];
-  // Deno fetches its bundler at first use, and two that do so at once delete each other's copy.
-  const main = await deno([...command, ...apart, "cli/main.ts"]);
-  const [catalog, syntax, notices] = await Promise.all([
-    deno([...command, "providers/catalog.ts"]),
-    deno([...command, "grammar/syntax.ts"]),
-    licenceNotices(),
-  ]);
-  const code = deferred(catalog, syntax) + main.replaceAll(DYNAMIC_IMPORT, "withBuiltIns(()=>")
-    .replace(CATALOG_IMPORT, "importCatalog()").replace(SYNTAX_IMPORT, "lazySyntax");
-  const build = `const LMCTL_BUILD = "${createHash("sha256").update(code).digest("hex")}";\n`;
-  const comment = notices.replaceAll("©", "(c)").replace(/^/gm, "// ");
+/** Writes one file that runs alone, with its parts compressed. Gives the licence notices. */
+export async function bundle(output: string): Promise<string> {
+  const built = await build();
+  const code = link(built, {
+    store: (part) => gzipSync(part).toString("base64"),
+    read: `(packed) =>
+  process.getBuiltinModule("node:zlib").gunzipSync(Uint8Array.fromBase64(packed)).toString()`,
+  });
+  const comment = built.notices.replaceAll("©", "(c)").replace(/^/gm, "// ");
   Deno.mkdirSync(dirname(output), { recursive: true });
-  Deno.writeTextFileSync(output, asAscii(`${PRELUDE}${build}${code}\n${comment}\n`));
+  Deno.writeTextFileSync(output, asAscii(`${code}\n${comment}\n`));
+  return built.notices;
+}
+
+/**
+ * Writes the program with its parts and licences in files beside it, where they cost a start
+ * nothing. A part is named for its content and never removed, as an older install may still run.
+ */
+export async function bundleWithFiles(output: string): Promise<void> {
+  const built = await build();
+  const folder = dirname(output);
+  Deno.mkdirSync(join(folder, "parts"), { recursive: true });
+  const code = link(built, {
+    store(part): string {
+      const path = `parts/${sha256(part).slice(0, 16)}.js`;
+      replaceFile(join(folder, path), part, 0o644);
+      return path;
+    },
+    read: "(path) => Deno.readTextFileSync(new URL(path, import.meta.url))",
+  });
+  Deno.writeTextFileSync(join(folder, "LICENSES.txt"), built.notices);
+  Deno.writeTextFileSync(output, asAscii(code));
 }
 
 /**
@@ -68,23 +58,51 @@ export function asAscii(code: string): string {
     .replace(wide, escaped);
 }
 
+interface PartStorage {
+  /** Stores a part's code, and gives the text that the program keeps in its place. */
+  store(part: string): string;
+  /** The source of a function that turns that text back into the code. */
+  read: string;
+}
+
 /**
- * What most commands can do without. Deno copies the whole file several times at every start, and
- * the price catalog would be half of it, so that goes in compressed. The parser, which a turn needs
- * only if its teamfile has changed, runs none of its code until it is first called.
+ * The program, after the `require` that loads its parts and Node's built-ins.
+ *
+ * An ES bundle would hoist every `node:` import to the top, where even `--version` pays for it. As
+ * CommonJS, each is a `require` call in the module that needs it. A dynamic import waits for the
+ * built-ins that its modules asked for. One that is used before it has arrived comes from
+ * `process`, at twice the cost.
  */
-function deferred(catalog: string, syntax: string): string {
-  return `const exportsOf = (run, module = {}) => (run(module), module.exports);
-let catalog, syntax;
-const importCatalog = () => catalog ??= (async () => {
-  const packed = new Blob([Uint8Array.fromBase64("${gzipSync(catalog).toString("base64")}")]);
-  const unpacked = new Response(packed.stream().pipeThrough(new DecompressionStream("gzip")));
-  return exportsOf(new Function("module", await unpacked.text()));
-})();
-const loadSyntax = (module) => {${syntax}
+function link({ main, parts }: Build, { store, read }: PartStorage): string {
+  const stored = Object.fromEntries([...parts].map(([name, part]) => [name, store(part)]));
+  const code = `const parts = ${JSON.stringify(stored)};
+const builtIns = {}, arriving = {}, loaded = {};
+const lazy = (load) => new Proxy({}, { get: (_, key) => load()[key] });
+const require = (name) => {
+  if (name.endsWith(".ts")) return lazy(() => loadPart(name.split("/").pop()));
+  arriving[name] ??= (async () => builtIns[name] = (await import(name)).default)();
+  return lazy(() => builtIns[name] ?? process.getBuiltinModule(name));
 };
-const lazySyntax = new Proxy({}, { get: (_, key) => (syntax ??= exportsOf(loadSyntax))[key] });
-`;
+const withBuiltIns = async (load) => {
+  const module = await Promise.resolve().then(load);
+  await Promise.all(Object.values(arriving));
+  return module;
+};
+const importPart = async (name) => loadPart(name);
+const readPart = ${read};
+const loadPart = (name) => {
+  if (loaded[name]) return loaded[name];
+  const module = { exports: {} };
+  const run = new Function("module", "exports", "require", '"use strict";' + readPart(parts[name]));
+  run(module, module.exports, (builtIn) => process.getBuiltinModule(builtIn));
+  return loaded[name] = module.exports;
+};
+${main}`;
+  return `export {};\nconst LMCTL_BUILD = "${sha256(code)}";\n${code}`;
+}
+
+function sha256(text: string): string {
+  return createHash("sha256").update(text).digest("hex");
 }
 
 if (import.meta.main) {

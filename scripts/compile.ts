@@ -5,7 +5,6 @@ import { runtimeFlags } from "../cli/permissions.ts";
 import { reasonOf } from "../team/error.ts";
 import { BUNDLE, bundle } from "./bundle.ts";
 import { deno } from "./deno.ts";
-import { licenceNotices } from "./notices.ts";
 
 /** The arguments with which Deno compiles a bundle. */
 export function compileArguments(input: string, output: string, target?: string): string[] {
@@ -16,8 +15,8 @@ export function compileArguments(input: string, output: string, target?: string)
 async function compile(): Promise<string> {
   const { target } = parseArgs({ args: Deno.args, options: { target: { type: "string" } } }).values;
   const output = join("dist", target ? `lmctl-${target}` : "lmctl");
-  await bundle(BUNDLE);
-  Deno.writeTextFileSync(join(dirname(BUNDLE), "LICENSES.txt"), await licenceNotices());
+  const notices = await bundle(BUNDLE);
+  Deno.writeTextFileSync(join(dirname(BUNDLE), "LICENSES.txt"), notices);
   await deno(compileArguments(BUNDLE, output, target));
   return output;
 }

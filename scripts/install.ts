@@ -7,7 +7,7 @@ import { expandHome } from "../team/platform/paths.ts";
 import { replaceFile } from "../team/platform/replace_file.ts";
 import { writeLauncher } from "../team/plugins/launcher.ts";
 import { shellWord } from "../team/words.ts";
-import { bundle } from "./bundle.ts";
+import { bundleWithFiles } from "./bundle.ts";
 
 /** Installs under `root`, and gives the launcher's path. Processes of an older install run on. */
 export async function install(root: string): Promise<string> {
@@ -15,7 +15,7 @@ export async function install(root: string): Promise<string> {
   for (const folder of [bin, lib]) Deno.mkdirSync(folder, { recursive: true });
   const [deno, program, draft] = ["deno", "lmctl.js", "draft.js"].map((name) => join(lib, name));
 
-  await bundle(draft);
+  await bundleWithFiles(draft);
   Deno.renameSync(draft, program);
   linkOrCopy(Deno.execPath(), draft);
   Deno.renameSync(draft, deno);

@@ -1,15 +1,9 @@
 import { join } from "node:path";
-import { deno, ROOT } from "./deno.ts";
-
-/** The part of `deno info --json` that is read here. */
-interface Graph {
-  modules: { npmPackage?: string }[];
-  npmPackages: Record<string, { dependencies: string[]; localPath: string }>;
-}
+import { ROOT } from "./deno.ts";
+import type { Graph } from "./graph.ts";
 
 /** lmctl's licence and those of the packages that it imports, which must go with every copy. */
-export async function licenceNotices(): Promise<string> {
-  const graph: Graph = JSON.parse(await deno(["info", "-q", "--json", "cli/main.ts"]));
+export function licenceNotices(graph: Graph): string {
   // `npmPackages` also has what only the tests use, so follow the program's own imports.
   const used = new Set(graph.modules.flatMap(({ npmPackage }) => npmPackage ?? []));
   for (const id of used) graph.npmPackages[id].dependencies.forEach((each) => used.add(each));

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { denoArguments, permissionFlags } from "../../cli/permissions.ts";
+import { patchImports } from "../../scripts/build.ts";
 import { asAscii, bundle } from "../../scripts/bundle.ts";
 import { compileArguments } from "../../scripts/compile.ts";
 import { plugin } from "../plugins/support.ts";
@@ -57,6 +58,17 @@ Deno.test("a whole turn takes its built-ins without waking Node's process object
   box.program("lmctl", [Deno.execPath(), ...denoArguments(file)]);
   await box.seed("team.lmctl", "_MEMBER_ alias=Lead provider=mock\n");
   assert.equal(await box.ok(["chat", "Lead", "!say quick"]), "quick");
+});
+
+Deno.test("the build fails if the bundler writes an import in a form that isn't patched", () => {
+  const [own, library] = ["Promise.resolve().then(()=>(a(),b))", 'import("npm:x@1")'];
+  assert.equal(
+    patchImports(`${own};${library}`, 1),
+    'withBuiltIns(()=>(a(),b));importPart("npm:x@1")',
+  );
+  assert.throws(() => patchImports(`${own};Promise.resolve().then(() => c)`, 2), /only 1 of 2/);
+  assert.throws(() => patchImports(`${own};import('npm:x@1')`, 1), /import\('npm:x@1'/);
+  assert.throws(() => patchImports(`${own};import("./syntax.ts")`, 1), /syntax\.ts/);
 });
 
 Deno.test("escaping to ASCII changes no regular expression or raw template", () => {

@@ -1,0 +1,83 @@
+/**
+ * Deno copies the whole program several times at every start. So whatever is big is built as a
+ * separate part, which is read only when it is needed: each npm package, and a few source files.
+ */
+import { basename } from "node:path";
+import { deno } from "./deno.ts";
+import { type Graph, readGraph } from "./graph.ts";
+import { licenceNotices } from "./notices.ts";
+
+/** Minified CommonJS, and the licences that must go with it. */
+export interface Build {
+  main: string;
+  /** By npm specifier, or by the name of a source file. */
+  parts: Map<string, string>;
+  notices: string;
+}
+
+/** These stay in the program: the bundler keeps only the few functions of them that are used. */
+const SMALL_PACKAGES = /^npm:(valibot|fastest-levenshtein)@/;
+
+/**
+ * These are loaded when one of their exports is first used, even if they are imported statically.
+ * A part has its own copy of all that it imports, so it must share no state or class with the rest.
+ */
+const SOURCE_PARTS = ["grammar/syntax.ts", "cli/dashboard/files.ts"];
+
+export async function build(): Promise<Build> {
+  const graph = await readGraph();
+  const packages = new Set(importsOf(graph).filter((name) => name.startsWith("npm:")));
+  const externals = [
+    ...[...packages].filter((name) => !SMALL_PACKAGES.test(name)),
+    ...SOURCE_PARTS.map((path) => patternFor(path, graph)),
+  ];
+  // This goes first: Deno fetches its bundler at first use, and two at once spoil each other's copy.
+  const bundled = await minify("cli/main.ts", externals);
+  const main = patchImports(bundled, countDynamicImports(graph));
+  const entries = [
+    ...[...packages].filter((name) => main.includes(`("${name}")`)),
+    ...SOURCE_PARTS,
+  ];
+  const parts = await Promise.all(entries.map(async (entry) => {
+    return [packages.has(entry) ? entry : basename(entry), await minify(entry)] as const;
+  }));
+  return { main, parts: new Map(parts), notices: licenceNotices(graph) };
+}
+
+/**
+ * Sends dynamic imports and packages through the loader in bundle.ts. This depends on how the bundler writes
+ * them, so it throws unless it finds `expected` dynamic imports of bundled modules, and leaves no other.
+ */
+export function patchImports(code: string, expected: number): string {
+  const pieces = code.split("Promise.resolve().then(()=>");
+  const patched = pieces.join("withBuiltIns(()=>").replaceAll('import("npm:', 'importPart("npm:')
+    .replaceAll('require("npm:', 'loadPart("npm:');
+  const missed = patched.match(/\b(import\(\W*\.\.?\/|(import|require)\(\W*npm:)[^)]*\)/)?.[0];
+  if (pieces.length > expected && !missed) return patched;
+  const found = missed
+    ? `${missed} is left`
+    : `only ${pieces.length - 1} of ${expected} were found`;
+  throw new Error(`Cannot patch the bundle's imports: ${found}. See scripts/build.ts`);
+}
+
+function minify(entry: string, externals: string[] = []): Promise<string> {
+  const flags = externals.map((pattern) => `--external=${pattern}`);
+  return deno(["bundle", "-q", "--minify", "--format=cjs", ...flags, entry]);
+}
+
+function importsOf({ modules }: Graph): string[] {
+  return modules.flatMap(({ dependencies = [] }) => dependencies.map(({ specifier }) => specifier));
+}
+
+/** A lower bound, since the graph lists a module's import of another only once. */
+function countDynamicImports({ modules }: Graph): number {
+  return modules.flatMap(({ dependencies = [] }) => dependencies)
+    .filter(({ specifier, isDynamic }) => isDynamic && specifier.startsWith(".")).length;
+}
+
+/** The bundler matches imports as they are written, so a part is known by its file's name alone. */
+function patternFor(path: string, { modules }: Graph): string {
+  const named = modules.filter(({ specifier }) => basename(specifier) === basename(path));
+  if (named.length === 1) return `*/${basename(path)}`;
+  throw new Error(`Cannot build ${path} as a part: ${named.length} modules have its name`);
+}
