@@ -1,7 +1,7 @@
 /** Google's Antigravity CLI. Written from public documents about it; it has not been run. */
 import { interactive } from "./agy/invocation.ts";
 import { listSessions, transcript } from "./agy/store.ts";
-import { runTurn } from "./agy/turn.ts";
+import { runAgy } from "./agy/turn.ts";
 import type { Provider } from "./contract.ts";
 
 const agy: Provider = {
@@ -9,8 +9,8 @@ const agy: Provider = {
   name: "agy",
   command: "agy",
 
-  launch: (turn, host) => runTurn(turn, host),
-  resume: (turn, host) => runTurn(turn, host, turn.session),
+  launch: (turn, host) => runAgy(turn, host),
+  resume: (turn, host) => runAgy(turn, host, turn.session),
   // A turn's first line names the model. The store's names aren't known to be ones that it takes.
   observeModel: () => undefined,
   interactive,

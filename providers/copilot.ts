@@ -2,15 +2,15 @@
 import type { Provider } from "./contract.ts";
 import { interactive } from "./copilot/invocation.ts";
 import { listSessions, observeModel, transcript } from "./copilot/store.ts";
-import { runTurn } from "./copilot/turn.ts";
+import { runCopilot } from "./copilot/turn.ts";
 
 const copilot: Provider = {
   apiVersion: 1,
   name: "copilot",
   command: "copilot",
 
-  launch: (turn, host) => runTurn(turn, host),
-  resume: (turn, host) => runTurn(turn, host, turn.session),
+  launch: (turn, host) => runCopilot(turn, host),
+  resume: (turn, host) => runCopilot(turn, host, turn.session),
   observeModel,
   interactive,
   transcript,

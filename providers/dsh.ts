@@ -1,15 +1,15 @@
 /** DeepSeek Harness. It has no terminal interface, so there is no `interactive`. */
 import type { Provider } from "./contract.ts";
 import { listSessions, observeModel, transcript } from "./dsh/store.ts";
-import { runTurn } from "./dsh/turn.ts";
+import { runDsh } from "./dsh/turn.ts";
 
 const dsh: Provider = {
   apiVersion: 1,
   name: "dsh",
   command: "dsh",
 
-  launch: (turn, host) => runTurn(turn, host),
-  resume: (turn, host) => runTurn(turn, host, turn.session),
+  launch: (turn, host) => runDsh(turn, host),
+  resume: (turn, host) => runDsh(turn, host, turn.session),
   observeModel,
   transcript,
   listSessions,

@@ -2,15 +2,15 @@
 import type { Provider } from "./contract.ts";
 import { interactive } from "./gemini/invocation.ts";
 import { listSessions, observeModel, transcript } from "./gemini/store.ts";
-import { runTurn } from "./gemini/turn.ts";
+import { runGemini } from "./gemini/turn.ts";
 
 const gemini: Provider = {
   apiVersion: 1,
   name: "gemini",
   command: "gemini",
 
-  launch: (turn, host) => runTurn(turn, host),
-  resume: (turn, host) => runTurn(turn, host, turn.session),
+  launch: (turn, host) => runGemini(turn, host),
+  resume: (turn, host) => runGemini(turn, host, turn.session),
   observeModel,
   interactive,
   transcript,

@@ -2,15 +2,15 @@
 import type { Provider } from "./contract.ts";
 import { interactive } from "./hermes/invocation.ts";
 import { listSessions, observeModel, transcript } from "./hermes/store.ts";
-import { runTurn } from "./hermes/turn.ts";
+import { runHermes } from "./hermes/turn.ts";
 
 const hermes: Provider = {
   apiVersion: 1,
   name: "hermes",
   command: "hermes",
 
-  launch: (turn, host) => runTurn(turn, host),
-  resume: (turn, host) => runTurn(turn, host, turn.session),
+  launch: (turn, host) => runHermes(turn, host),
+  resume: (turn, host) => runHermes(turn, host, turn.session),
   observeModel,
   interactive,
   transcript,

@@ -1,15 +1,15 @@
 /** Moonshot's Kimi Code CLI. */
 import type { Provider } from "./contract.ts";
 import { listSessions, observeModel, transcript } from "./kimi/store.ts";
-import { interactive, runTurn } from "./kimi/turn.ts";
+import { interactive, runKimi } from "./kimi/turn.ts";
 
 const kimi: Provider = {
   apiVersion: 1,
   name: "kimi",
   command: "kimi",
 
-  launch: (turn, host) => runTurn(turn, host),
-  resume: (turn, host) => runTurn(turn, host, turn.session),
+  launch: (turn, host) => runKimi(turn, host),
+  resume: (turn, host) => runKimi(turn, host, turn.session),
   observeModel,
   interactive,
   transcript,

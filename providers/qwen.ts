@@ -2,15 +2,15 @@
 import type { Provider } from "./contract.ts";
 import { interactive } from "./qwen/invocation.ts";
 import { listSessions, observeModel, transcript } from "./qwen/store.ts";
-import { runTurn } from "./qwen/turn.ts";
+import { runQwen } from "./qwen/turn.ts";
 
 const qwen: Provider = {
   apiVersion: 1,
   name: "qwen",
   command: "qwen",
 
-  launch: (turn, host) => runTurn(turn, host),
-  resume: (turn, host) => runTurn(turn, host, turn.session),
+  launch: (turn, host) => runQwen(turn, host),
+  resume: (turn, host) => runQwen(turn, host, turn.session),
   observeModel,
   interactive,
   transcript,

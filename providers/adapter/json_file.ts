@@ -1,9 +1,10 @@
+import { parse, type ParseError } from "npm:jsonc-parser@3.3.1";
 import type { Host, Json } from "../contract.ts";
 
 /** Reads one of a CLI's own JSON files. A missing file has no fields. */
 export function readJsonFile(path: string, host: Host): Json {
   try {
-    return host.parseJson(withoutComments(Deno.readTextFileSync(path)));
+    return parseSettings(Deno.readTextFileSync(path), host);
   } catch (error) {
     if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) {
       return host.parseJson("");
@@ -12,9 +13,9 @@ export function readJsonFile(path: string, host: Host): Json {
   }
 }
 
-/** Settings as CLIs take them, made plain JSON: no byte order mark, comments or trailing commas. */
-export function withoutComments(text: string): string {
-  return text.trim()
-    .replace(/("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[^]*?\*\//g, "$1")
-    .replace(/("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])/g, "$1");
+/** Reads JSON as CLIs take it, with comments and trailing commas. Broken text has no fields. */
+export function parseSettings(text: string, host: Host): Json {
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text.trim(), errors, { allowTrailingComma: true });
+  return host.parseJson(errors.length > 0 ? "" : JSON.stringify(value));
 }

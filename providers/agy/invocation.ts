@@ -4,7 +4,7 @@ import { allowedPrefixes } from "../adapter/permit.ts";
 import type { Host, Invocation, ResumedTurn, Session, Turn } from "../contract.ts";
 
 /** One turn, in a new session unless one is given. */
-export function headless(turn: Turn, folder: ContextFolder, session?: Session): Invocation {
+export function turnInvocation(turn: Turn, folder: ContextFolder, session?: Session): Invocation {
   return {
     args: [
       ...["--input-format=stream-json", "--output-format=stream-json"],

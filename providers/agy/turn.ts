@@ -4,15 +4,15 @@ import { exitFailure, failure } from "../adapter/failure.ts";
 import { sumUsage } from "../adapter/message_stream.ts";
 import { toolEvent } from "../adapter/tool_event.ts";
 import type { Host, Json, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
-import { headless } from "./invocation.ts";
+import { turnInvocation } from "./invocation.ts";
 
-export async function* runTurn(
+export async function* runAgy(
   turn: Turn,
   host: Host,
   session?: Session,
 ): AsyncGenerator<ProviderEvent> {
   using folder = new ContextFolder(host, session?.id ?? crypto.randomUUID());
-  const agy = host.spawn(headless(turn, folder, session));
+  const agy = host.spawn(turnInvocation(turn, folder, session));
   const steps = new Steps();
   let model: string | undefined;
   for await (const line of agy) {

@@ -6,7 +6,7 @@ import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
 import { allowHook } from "./allow_hook.ts";
 
 /** One turn. `sessionFlag` starts or resumes its session. */
-export function headless(turn: Turn, host: Host, sessionFlag: string): Invocation {
+export function turnInvocation(turn: Turn, host: Host, sessionFlag: string): Invocation {
   const { args, env } = member(turn, host);
   return {
     args: ["--output-format=json", "--no-auto-update", "--no-ask-user", sessionFlag, ...args],

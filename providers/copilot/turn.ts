@@ -4,10 +4,10 @@ import { LogTail } from "../adapter/log_tail.ts";
 import { RequestTally } from "../adapter/request_tally.ts";
 import { type ToolEvent, toolEvent } from "../adapter/tool_event.ts";
 import type { FailureKind, Host, Json, ProviderEvent, Session, Turn } from "../contract.ts";
-import { headless } from "./invocation.ts";
+import { turnInvocation } from "./invocation.ts";
 import { fromSubagent, logPath } from "./store.ts";
 
-export async function* runTurn(
+export async function* runCopilot(
   turn: Turn,
   host: Host,
   session?: Session,
@@ -18,7 +18,9 @@ export async function* runTurn(
   const tally = new RequestTally();
   const calls = new Map<string | undefined, ToolEvent>();
   // `--session-id` would also resume, but start an empty session for an unknown id.
-  const copilot = host.spawn(headless(turn, host, `--${session ? "resume" : "session-id"}=${id}`));
+  const copilot = host.spawn(
+    turnInvocation(turn, host, `--${session ? "resume" : "session-id"}=${id}`),
+  );
   let text = "", model: string | undefined, error: Failure | undefined;
   for await (const line of copilot) {
     const [type, data] = [line.string("type"), line.at("data")];

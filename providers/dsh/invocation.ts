@@ -13,7 +13,7 @@ const READER_TOOLS = [
   ...["bash", "job_list", "job_output", "job_kill"],
 ];
 
-export function headless(turn: Turn, host: Host, session?: Session): Invocation {
+export function turnInvocation(turn: Turn, host: Host, session?: Session): Invocation {
   const permissions = PRESETS[turn.access];
   const team = mcpToolNames(turn.mcp);
   const request = {
@@ -30,7 +30,7 @@ export function headless(turn: Turn, host: Host, session?: Session): Invocation 
     // The profile insists on a task, which the driver ignores.
     args: [
       "--profile",
-      "headless",
+      "turnInvocation",
       "--patch",
       host.scratchFile("lmctl.yml", patch(turn, host)),
       ".",
@@ -55,7 +55,7 @@ function patch({ mcp, access }: Turn, host: Host): string {
   const shell = { timeoutMs: SHELL_TIMEOUT_MS, maxTimeoutMs: toolCallTimeoutMs };
   // A workflow is a script that the model writes, and that runs outside the sandbox.
   const off = [
-    "headless-runner",
+    "turnInvocation-runner",
     "session-title-llm",
     ...access === "full" ? [] : ["tool-workflow"],
   ];

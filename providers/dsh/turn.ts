@@ -5,7 +5,7 @@ import { RequestTally, withCachedInput } from "../adapter/request_tally.ts";
 import { wrongFolder } from "../adapter/session_folder.ts";
 import { toolEvent } from "../adapter/tool_event.ts";
 import type { FailureKind, Host, Json, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
-import { headless, REFUSAL } from "./invocation.ts";
+import { REFUSAL, turnInvocation } from "./invocation.ts";
 import { modelOf, textOf } from "./store.ts";
 
 interface Call {
@@ -13,12 +13,12 @@ interface Call {
   input: Json;
 }
 
-export async function* runTurn(
+export async function* runDsh(
   turn: Turn,
   host: Host,
   session?: Session,
 ): AsyncGenerator<ProviderEvent> {
-  const dsh = host.spawn(headless(turn, host, session));
+  const dsh = host.spawn(turnInvocation(turn, host, session));
   const tally = new RequestTally();
   const calls = new Map<string | undefined, Call>();
   let text = "", model: string | undefined, ending: Json | undefined;

@@ -7,7 +7,7 @@ import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
 import { permissionFlags } from "./policy.ts";
 
 /** One turn, but for the flag that names its session. */
-export function headless(turn: Turn, host: Host, folder: ContextFolder): Invocation {
+export function turnInvocation(turn: Turn, host: Host, folder: ContextFolder): Invocation {
   return {
     args: ["--output-format=stream-json", ...memberFlags(turn, host, folder)],
     env: memberEnv(turn, host),
@@ -51,7 +51,7 @@ function memberEnv(turn: Omit<Turn, "text">, host: Host): Invocation["env"] {
   const inGitHubActions = host.env.GITHUB_SHA || host.env.SURFACE === "Github";
   return {
     ...unset(PARENT_MARKERS),
-    ...inGitHubActions ? launcherThroughRedaction(turn, host) : {},
+    ...inGitHubActions ? gitHubActionsEnv(turn, host) : {},
   };
 }
 
@@ -59,7 +59,7 @@ function memberEnv(turn: Omit<Turn, "text">, host: Host): Invocation["env"] {
  * In GitHub Actions a command gets only a few standard variables and those named GEMINI_CLI_*.
  * So lmctl's own travel under such names, and a launcher ahead on PATH turns them back.
  */
-function launcherThroughRedaction({ mcp }: Omit<Turn, "text">, host: Host): Invocation["env"] {
+function gitHubActionsEnv({ mcp }: Omit<Turn, "text">, host: Host): Invocation["env"] {
   const restore = mcp.envNames.map((name) => `${name}="$GEMINI_CLI_${name}"`).join(" ");
   const script = `#!/bin/sh\n${restore} exec "$GEMINI_CLI_LMCTL" "$@"\n`;
   const launcher = host.scratchFile("bin/lmctl", script);

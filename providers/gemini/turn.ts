@@ -3,10 +3,10 @@ import { ContextFolder } from "../adapter/context_folder.ts";
 import { exitFailure, failure } from "../adapter/failure.ts";
 import { type ToolEvent, toolEvent } from "../adapter/tool_event.ts";
 import type { Host, Json, ProviderEvent, Session, Turn } from "../contract.ts";
-import { headless } from "./invocation.ts";
+import { turnInvocation } from "./invocation.ts";
 import { TurnRecord } from "./turn_record.ts";
 
-export async function* runTurn(
+export async function* runGemini(
   turn: Turn,
   host: Host,
   session?: Session,
@@ -17,7 +17,7 @@ export async function* runTurn(
   }
   const id = session?.id ?? crypto.randomUUID();
   using folder = new ContextFolder(host, id);
-  const invocation = headless(turn, host, folder);
+  const invocation = turnInvocation(turn, host, folder);
   const record = new TurnRecord({ id, dir: turn.dir }, host);
   const args = [`${session ? "--resume" : "--session-id"}=${id}`, ...invocation.args];
   const gemini = host.spawn({ ...invocation, args });

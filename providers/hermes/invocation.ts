@@ -4,7 +4,7 @@ import { SHELL_TIMEOUT_MS, unset } from "../adapter/invocation.ts";
 import type { Invocation, ResumedTurn, Session, Turn } from "../contract.ts";
 
 /** One turn, in a new session unless one is given. */
-export function headless(turn: Turn, session?: Session): Invocation {
+export function turnInvocation(turn: Turn, session?: Session): Invocation {
   return {
     args: ["chat", "--query-file", "-", "--format", "stream-json", ...memberFlags(turn, session)],
     env: memberEnv(turn),

@@ -3,18 +3,18 @@ import { exitFailure, failure } from "../adapter/failure.ts";
 import { withCachedInput } from "../adapter/request_tally.ts";
 import { type ToolEvent, toolEvent } from "../adapter/tool_event.ts";
 import type { Host, Json, ProviderEvent, Session, Turn } from "../contract.ts";
-import { headless } from "./invocation.ts";
+import { turnInvocation } from "./invocation.ts";
 
 /** All that its result says when it can't start. The cause is printed as plain text. */
 const NO_START = "credentials or agent init failed";
 const NOTICES_KEPT = 2000;
 
-export async function* runTurn(
+export async function* runHermes(
   turn: Turn,
   host: Host,
   session?: Session,
 ): AsyncGenerator<ProviderEvent> {
-  const hermes = host.spawn(headless(turn, session));
+  const hermes = host.spawn(turnInvocation(turn, session));
   const calls = new Map<string | undefined, ToolEvent>();
   let said = "", notices = "";
   for await (const line of hermes) {

@@ -2,14 +2,14 @@
 import { failure } from "../adapter/failure.ts";
 import { wrongFolder } from "../adapter/session_folder.ts";
 import type { Host, Invocation, ProviderEvent, ResumedTurn, Session, Turn } from "../contract.ts";
-import { LogWatch } from "./log_watch.ts";
+import { TurnLog } from "./turn_log.ts";
 import { ENV_MODEL, folderOf } from "./store.ts";
 
 const POLL_MS = 500;
 /** How long kimi may take to write down a turn that it has answered. */
 const LOG_DELAY_MS = 5000;
 
-export async function* runTurn(
+export async function* runKimi(
   turn: Turn,
   host: Host,
   session?: Session,
@@ -21,12 +21,12 @@ export async function* runTurn(
     env: { KIMI_MCP_TOOL_TIMEOUT_MS: String(turn.mcp.timeoutMs), KIMI_SESSION_ID: undefined },
     options: { mode: turn.access === "full" ? "auto" : "default" },
   });
-  let log: LogWatch | undefined;
-  for await (const event of withPauses(events)) {
-    if (event?.type === "session") log ??= new LogWatch(event.id, host);
-    if (log) yield* log.news();
+  let log: TurnLog | undefined;
+  for await (const event of withIdleTicks(events)) {
+    if (event?.type === "session") log ??= new TurnLog(event.id, host);
+    if (log) yield* log.newEvents();
     const unexplained = event?.type === "failure" && event.kind === "provider_error";
-    if (log && (event?.type === "result" || unexplained)) return yield* confirm(event, log);
+    if (log && (event?.type === "result" || unexplained)) return yield* checkAgainstLog(event, log);
     if (event) yield event;
   }
 }
@@ -48,10 +48,10 @@ function aliasFor(model: string | undefined, { env }: Host): string | undefined 
 }
 
 /** kimi 2.1.0 answers `end_turn` for a failed turn too. Only its log tells them apart. */
-async function* confirm(said: ProviderEvent, log: LogWatch): AsyncGenerator<ProviderEvent> {
+async function* checkAgainstLog(said: ProviderEvent, log: TurnLog): AsyncGenerator<ProviderEvent> {
   for (const limit = Date.now() + LOG_DELAY_MS; !log.ending && Date.now() < limit;) {
     await new Promise((resolve) => setTimeout(resolve, 20));
-    yield* log.news();
+    yield* log.newEvents();
   }
   const { ending, model } = log;
   const error = ending?.string("error.message");
@@ -62,7 +62,7 @@ async function* confirm(said: ProviderEvent, log: LogWatch): AsyncGenerator<Prov
 }
 
 /** The events, and an undefined whenever there has been none for a while. */
-async function* withPauses<T>(events: AsyncIterable<T>): AsyncGenerator<T | undefined> {
+async function* withIdleTicks<T>(events: AsyncIterable<T>): AsyncGenerator<T | undefined> {
   const iterator = events[Symbol.asyncIterator]();
   for (let pending = iterator.next();;) {
     const pause = Promise.withResolvers<undefined>();

@@ -1,6 +1,6 @@
 /** The config of one turn. opencode has no flags for a role, permissions or MCP servers. */
 import { ask } from "../adapter/ask.ts";
-import { withoutComments } from "../adapter/json_file.ts";
+import { parseSettings } from "../adapter/json_file.ts";
 import { allowedPrefixes } from "../adapter/permit.ts";
 import type { Host, Turn } from "../contract.ts";
 import type { Cli } from "./dialect.ts";
@@ -20,7 +20,7 @@ export async function configEnv(
   roleFile: string,
 ): Promise<Record<string, string>> {
   const own = host.env[USER_CONFIG] ?? (host.env.OPENCODE_CONFIG_CONTENT?.trim() || "{}");
-  const user = host.parseJson(withoutComments(own)).value;
+  const user = parseSettings(own, host).value;
   if (!isObject(user)) throw new Error("OPENCODE_CONFIG_CONTENT is not a JSON object");
   const { name, command, args, timeoutMs } = turn.mcp;
   // The server inherits opencode's environment.

@@ -3,7 +3,7 @@ import type { Provider } from "../contract.ts";
 import type { Dialect } from "./dialect.ts";
 import { interactive } from "./invocation.ts";
 import { listSessions, observeModel, transcript } from "./store.ts";
-import { runTurn } from "./turn.ts";
+import { runOpencode } from "./turn.ts";
 
 export function opencodeFamily(dialect: Dialect): Provider {
   return {
@@ -11,8 +11,8 @@ export function opencodeFamily(dialect: Dialect): Provider {
     name: dialect.command,
     command: dialect.command,
 
-    launch: (turn, host) => runTurn(turn, { dialect, host }),
-    resume: (turn, host) => runTurn(turn, { dialect, host }, turn.session),
+    launch: (turn, host) => runOpencode(turn, { dialect, host }),
+    resume: (turn, host) => runOpencode(turn, { dialect, host }, turn.session),
     observeModel: (session, host) => observeModel(session, { dialect, host }),
     interactive: (turn, host) => interactive(turn, { dialect, host }),
     transcript: (session, host) => transcript(session, { dialect, host }),

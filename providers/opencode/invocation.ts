@@ -6,7 +6,11 @@ import { configEnv, READER_AGENT } from "./config.ts";
 import type { Cli } from "./dialect.ts";
 
 /** One turn, but for the flag that names its session. */
-export async function headless(turn: Turn, cli: Cli, folder: ContextFolder): Promise<Invocation> {
+export async function turnInvocation(
+  turn: Turn,
+  cli: Cli,
+  folder: ContextFolder,
+): Promise<Invocation> {
   return {
     args: [
       // It trusts $PWD over the real folder, unless it is told.

@@ -7,7 +7,7 @@ import type { Cli } from "./dialect.ts";
 import { folderOf } from "./store.ts";
 
 /** The effort that has been checked. Kept with the session, as the check starts the CLI again. */
-export function checkedMemo({ model, effort }: Turn): string {
+export function checkedEffortMemo({ model, effort }: Turn): string {
   return `${model} ${effort}`;
 }
 
@@ -19,7 +19,7 @@ export async function preflight(
   // A session from another folder runs its turn there, prints nothing and never exits.
   const misplaced = session &&
     wrongFolder({ ...session, dir: Deno.realPathSync(turn.dir) }, folderOf(session.id, cli));
-  if (misplaced || session?.memo === checkedMemo(turn)) return misplaced;
+  if (misplaced || session?.memo === checkedEffortMemo(turn)) return misplaced;
   return await checkEffort(turn, cli.host);
 }
 

@@ -7,11 +7,11 @@ import { toolEvent } from "../adapter/tool_event.ts";
 import type { Json, Line, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
 import type { Cli } from "./dialect.ts";
 import { ensureDatabase } from "./first_run.ts";
-import { headless } from "./invocation.ts";
-import { checkedMemo, preflight } from "./preflight.ts";
+import { turnInvocation } from "./invocation.ts";
+import { checkedEffortMemo, preflight } from "./preflight.ts";
 import { messagesSince, textOf } from "./store.ts";
 
-export async function* runTurn(
+export async function* runOpencode(
   turn: Turn,
   cli: Cli,
   session?: Session,
@@ -20,7 +20,7 @@ export async function* runTurn(
   const refusal = await preflight(turn, cli, session);
   if (refusal) return yield refusal;
   using folder = new ContextFolder(cli.host, session?.id ?? crypto.randomUUID());
-  const invocation = await headless(turn, cli, folder);
+  const invocation = await turnInvocation(turn, cli, folder);
   // Without a title, a new session pays for a request to make one up.
   const named = session ? `--session=${session.id}` : `--title=${titleOf(turn)}`;
   const startedAt = Date.now();
@@ -31,7 +31,7 @@ export async function* runTurn(
   let reply: string[] = [];
   for await (const line of program) {
     if (!id && (id = line.string("sessionID"))) {
-      yield { type: "session", id, memo: checkedMemo(turn) };
+      yield { type: "session", id, memo: checkedEffortMemo(turn) };
     }
     logged = loggedError(line) ?? logged;
     const retried = retryOf(line);

@@ -7,7 +7,7 @@ import { findSession } from "./store.ts";
 export const PERMISSION_TITLE = "Allow this for the lmctl member?";
 
 /** Only in RPC mode can an extension's question be answered by a program. */
-export function headless(turn: Turn, host: Host, session: string[]): Invocation {
+export function turnInvocation(turn: Turn, host: Host, session: string[]): Invocation {
   const args = ["--mode", "rpc", ...session, ...memberFlags(turn, host)];
   return { args, env: WITHOUT_PARENT_MARKERS, keepStdinOpen: true };
 }

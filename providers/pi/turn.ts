@@ -7,11 +7,11 @@ import { RequestTally, withCachedInput } from "../adapter/request_tally.ts";
 import { wrongFolder } from "../adapter/session_folder.ts";
 import { toolEvent } from "../adapter/tool_event.ts";
 import type { Host, Json, ProviderEvent, ResumedTurn, Turn, Usage } from "../contract.ts";
-import { headless, PERMISSION_TITLE } from "./invocation.ts";
+import { PERMISSION_TITLE, turnInvocation } from "./invocation.ts";
 import { findSession, modelOf } from "./store.ts";
 
 export function launch(turn: Turn, host: Host): AsyncGenerator<ProviderEvent> {
-  return runTurn(turn, host, []);
+  return runPi(turn, host, []);
 }
 
 /** By file, since pi matches an id by its prefix and offers to fork one from another folder. */
@@ -23,11 +23,11 @@ export async function* resume(turn: ResumedTurn, host: Host): AsyncGenerator<Pro
     if (refusal) return yield refusal;
     break;
   }
-  yield* runTurn(turn, host, ["--session", path]);
+  yield* runPi(turn, host, ["--session", path]);
 }
 
-async function* runTurn(turn: Turn, host: Host, session: string[]): AsyncGenerator<ProviderEvent> {
-  const pi = host.spawn(headless(turn, host, session));
+async function* runPi(turn: Turn, host: Host, session: string[]): AsyncGenerator<ProviderEvent> {
+  const pi = host.spawn(turnInvocation(turn, host, session));
   const send = (command: object): void => pi.write(`${JSON.stringify(command)}\n`);
   const tally = new RequestTally();
   let contextWindow: number | undefined, last: Json | undefined;

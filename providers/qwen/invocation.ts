@@ -7,7 +7,7 @@ import { permissionFlags } from "./permissions.ts";
 import { settingsEnv } from "./settings.ts";
 
 /** One turn, but for the flag that names its session. */
-export function headless(turn: Turn, host: Host, folder: ContextFolder): Invocation {
+export function turnInvocation(turn: Turn, host: Host, folder: ContextFolder): Invocation {
   const text = fitsArgument(turn) ? turn.text : `${turn.systemPrompt}\n\n${turn.text}`;
   return {
     args: ["--output-format=stream-json", ...memberFlags(turn, folder)],

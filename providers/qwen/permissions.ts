@@ -11,13 +11,13 @@ export function permissionFlags(turn: Omit<Turn, "text">): string[] {
   return [
     "--approval-mode=default",
     ...listFlag("--allowed-tools", [...team, ...reader ? [] : editorRules(turn)]),
-    `--exclude-tools=${[...WAYS_OUT, ...reader ? WRITING_TOOLS : []].join(",")}`,
+    `--exclude-tools=${[...ESCAPING_TOOLS, ...reader ? WRITING_TOOLS : []].join(",")}`,
     ...reader ? [`--allowed-mcp-server-names=${turn.mcp.name}`] : [],
   ];
 }
 
 /** Each leads to `auto-edit`, in which subagents always run, or to another folder. */
-const WAYS_OUT = [
+const ESCAPING_TOOLS = [
   ...["agent", "workflow", "team_create", "create_sub_session"],
   ...["enter_plan_mode", "exit_plan_mode", "enter_worktree", "exit_worktree"],
 ];

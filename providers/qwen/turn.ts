@@ -3,10 +3,10 @@ import { ContextFolder } from "../adapter/context_folder.ts";
 import { exitFailure, failure } from "../adapter/failure.ts";
 import { MessageStream } from "../adapter/message_stream.ts";
 import type { Host, Json, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
-import { headless } from "./invocation.ts";
+import { turnInvocation } from "./invocation.ts";
 import { replySince, usageSince } from "./store.ts";
 
-export async function* runTurn(
+export async function* runQwen(
   turn: Turn,
   host: Host,
   session?: Session,
@@ -14,7 +14,7 @@ export async function* runTurn(
   const id = session?.id ?? crypto.randomUUID();
   const startedAt = Date.now();
   using folder = new ContextFolder(host, id);
-  const invocation = headless(turn, host, folder);
+  const invocation = turnInvocation(turn, host, folder);
   const args = [`${session ? "--resume" : "--session-id"}=${id}`, ...invocation.args];
   const qwen = host.spawn({ ...invocation, args });
 

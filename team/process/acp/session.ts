@@ -20,11 +20,11 @@ const PROTOCOL_VERSION = 1;
 const UNKNOWN_SESSION = /(unknown|no such|invalid) session|session\b.* not found/i;
 
 export async function* openSession(
-  link: Connection,
+  connection: Connection,
   turn: Turn & { session?: Session },
   env: Host["env"],
 ): Exchange<OpenSession> {
-  const hello = yield* link.request("initialize", {
+  const hello = yield* connection.request("initialize", {
     protocolVersion: PROTOCOL_VERSION,
     clientCapabilities: {},
   });
@@ -50,7 +50,7 @@ export async function* openSession(
   };
   const sessionId = turn.session?.id;
   const method = !sessionId ? "session/new" : can("resume") ? "session/resume" : "session/load";
-  const offer = yield* link.request(method, { ...params, sessionId }, (code, text) => {
+  const offer = yield* connection.request(method, { ...params, sessionId }, (code, text) => {
     const unknown = code === RESOURCE_NOT_FOUND || UNKNOWN_SESSION.test(text);
     return sessionId && unknown ? "session_not_found" : undefined;
   });
@@ -61,7 +61,7 @@ export async function* openSession(
 
 /** Applies the model, the effort and the provider's options. Gives the model that is then in use. */
 export async function* configure(
-  link: Connection,
+  connection: Connection,
   { id: sessionId, offer }: OpenSession,
   wanted: Pick<Turn, "model" | "effort"> & Pick<AcpAgent, "options">,
 ): Exchange<string | undefined> {
@@ -78,7 +78,7 @@ export async function* configure(
         ? { type: "boolean", value: value === "true" }
         : { value };
       const params = { sessionId, configId: option.string("id"), ...typed };
-      const set = yield* link.request(
+      const set = yield* connection.request(
         "session/set_config_option",
         params,
         (code, text) => code === INVALID_PARAMS || text.includes(value) ? kind : undefined,
@@ -88,7 +88,7 @@ export async function* configure(
       if (now === undefined || String(now) === value) continue;
       throw new TurnFailed(failure(`it kept ${name} at "${now}", not "${value}"`, { kind }));
     } else if (name === "mode" && offer.at("modes").value) {
-      yield* link.request("session/set_mode", { sessionId, modeId: value });
+      yield* connection.request("session/set_mode", { sessionId, modeId: value });
     } else {
       const what = name === "thought_level" ? "effort" : name;
       throw new TurnFailed(failure(`it has no ${what} setting to take "${value}"`, { kind }));

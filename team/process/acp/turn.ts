@@ -11,7 +11,7 @@ import type {
   Usage,
 } from "../../../providers/contract.ts";
 import { Connection, TurnFailed } from "./connection.ts";
-import { Progress } from "./progress.ts";
+import { PromptReader } from "./prompt_reader.ts";
 import { configure, openSession } from "./session.ts";
 
 export async function* runAcpTurn(
@@ -21,27 +21,27 @@ export async function* runAcpTurn(
 ): AsyncIterable<ProviderEvent> {
   const memo = turn.session?.memo;
   const spentUsd = turn.session ? host.parseJson(memo ?? "").number("spentUsd") : 0;
-  const progress = new Progress(turn, spentUsd);
+  const reader = new PromptReader(turn, spentUsd);
   const program = host.spawn({ args: agent.args, env: agent.env, keepStdinOpen: true });
-  const link = new Connection(program, progress);
+  const connection = new Connection(program, reader);
   try {
-    const session = yield* openSession(link, turn, host.env);
+    const session = yield* openSession(connection, turn, host.env);
     yield { type: "session", id: session.id };
-    progress.model = yield* configure(link, session, { ...turn, options: agent.options });
+    reader.model = yield* configure(connection, session, { ...turn, options: agent.options });
 
     // A session without a memo is new, or wasn't started by lmctl.
     const briefed = session.tookSystemPrompt || memo !== undefined;
     const prompt = [{ type: "text", text: promptText(turn, briefed) }];
-    progress.sessionId = session.id;
+    reader.sessionId = session.id;
     yield { type: "session", id: session.id, memo: memo ?? JSON.stringify({ spentUsd }) };
-    const answer = yield* link.request("session/prompt", { sessionId: session.id, prompt });
-    yield* progress.endMessage();
+    const answer = yield* connection.request("session/prompt", { sessionId: session.id, prompt });
+    yield* reader.endMessage();
     const usage = tokensOf(answer.at("usage"));
-    if (usage) yield { type: "usage", usage, model: progress.model };
-    yield outcome(answer.string("stopReason"), progress);
+    if (usage) yield { type: "usage", usage, model: reader.model };
+    yield outcome(answer.string("stopReason"), reader);
   } catch (thrown) {
     if (!(thrown instanceof TurnFailed)) throw thrown;
-    yield* progress.endMessage();
+    yield* reader.endMessage();
     yield thrown.event;
   }
 }
@@ -74,8 +74,8 @@ const STOPS: Partial<Record<string, string>> = {
   cancelled: "it cancelled the turn",
 };
 
-function outcome(reason: string | undefined, progress: Progress): ProviderEvent {
-  const { reply: text, model, calledTools } = progress;
+function outcome(reason: string | undefined, reader: PromptReader): ProviderEvent {
+  const { reply: text, model, calledTools } = reader;
   if (reason === "end_turn" && (text || calledTools)) return { type: "result", text, model };
   const message = STOPS[reason ?? ""] ?? `it stopped before it finished (${reason ?? "no reason"})`;
   return failure(message, { kind: reason === "cancelled" ? "interrupted" : "provider_error" });

@@ -5,7 +5,7 @@ import { commandOf, isGranted, outcomeFor, pathsOf } from "./permission.ts";
 import { modelAmong } from "./session.ts";
 
 /** Turns what an agent sends during a prompt into events. */
-export class Progress implements Listener {
+export class PromptReader implements Listener {
   /** Set once the prompt is sent. What comes before is a replay of the history. */
   sessionId?: string;
   model?: string;
@@ -16,7 +16,7 @@ export class Progress implements Listener {
   /** What the session had cost before this turn, if that is known. */
   readonly #spentUsd?: number;
   /** The calls that are under way. An update carries only the fields that changed. */
-  readonly #calls = new Map<string | undefined, { call: Json; told: boolean }>();
+  readonly #calls = new Map<string | undefined, { call: Json; reported: boolean }>();
   #message = { id: "", text: "" };
 
   constructor(turn: Turn, spentUsd: number | undefined) {
@@ -37,16 +37,16 @@ export class Progress implements Listener {
       case "tool_call":
         this.calledTools = true;
         yield* this.endMessage();
-        yield* this.#follow(update);
+        yield* this.#readCall(update);
         break;
       case "tool_call_update":
-        yield* this.#follow(update);
+        yield* this.#readCall(update);
         break;
       case "config_option_update":
         this.model = modelAmong(update.list("configOptions")) ?? this.model;
         break;
       case "usage_update":
-        yield* this.#meter(update, this.sessionId);
+        yield* this.#readUsage(update, this.sessionId);
     }
   }
 
@@ -64,21 +64,21 @@ export class Progress implements Listener {
     if (text.trim()) yield { type: "text", text: this.reply = text };
   }
 
-  /** A call may be announced before its arguments are known, so it is told once they are. */
-  *#follow(update: Json): Generator<ProviderEvent> {
+  /** A call may be announced before its arguments are known, so it is reported once they are. */
+  *#readCall(update: Json): Generator<ProviderEvent> {
     const id = update.string("toolCallId");
     if (update.string("sessionUpdate") !== "tool_call" && !this.#calls.has(id)) return;
     const known = this.#merge(withStreamedInput(update));
     const ended = hasEnded(update);
     if (ended) this.#calls.delete(id);
-    if (known.told || !ended && !known.call.at("rawInput").value) return;
-    known.told = true;
+    if (known.reported || !ended && !known.call.at("rawInput").value) return;
+    known.reported = true;
     yield describe(known.call);
   }
 
-  #merge(update: Json): { call: Json; told: boolean } {
+  #merge(update: Json): { call: Json; reported: boolean } {
     const id = update.string("toolCallId");
-    const known = this.#calls.get(id) ?? { call: update, told: false };
+    const known = this.#calls.get(id) ?? { call: update, reported: false };
     const fields = [...known.call.entries(), ...update.entries()]
       .flatMap(([key, { value }]) => value === null ? [] : [[key, value]]);
     known.call = new JsonReader(Object.fromEntries(fields));
@@ -87,7 +87,7 @@ export class Progress implements Listener {
   }
 
   /** The cost is the whole session's, so the memo carries it to the next turn. */
-  *#meter(update: Json, id: string): Generator<ProviderEvent> {
+  *#readUsage(update: Json, id: string): Generator<ProviderEvent> {
     const usage = { contextTokens: update.number("used"), contextWindow: update.number("size") };
     yield { type: "usage", usage };
     const total = update.number("cost.amount");

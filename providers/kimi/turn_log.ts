@@ -4,7 +4,7 @@ import type { Host, Json, ProviderEvent } from "../contract.ts";
 import { isMainLog, logsOf, modelOf } from "./store.ts";
 
 /** Reads from a session's logs what kimi's protocol leaves out: tokens, retries and the outcome. */
-export class LogWatch {
+export class TurnLog {
   model?: string;
   /** The row that says how the turn ended. */
   ending?: Json;
@@ -15,7 +15,7 @@ export class LogWatch {
     this.#tail = new LogTail(() => logsOf(id, host), host);
   }
 
-  *news(): Generator<ProviderEvent> {
+  *newEvents(): Generator<ProviderEvent> {
     for (const { path, row } of this.#tail.news()) {
       const [type, main] = [row.string("type"), isMainLog(path)];
       if (type === "usage.record") yield this.#count(row, main);
