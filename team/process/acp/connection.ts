@@ -1,23 +1,21 @@
+import {
+  type AnyMessage,
+  client,
+  type JsonRpcId,
+  RequestError,
+} from "npm:@agentclientprotocol/sdk@2.12.1";
 import { exitFailure, type Failure, failure } from "../../../providers/adapter/failure.ts";
-import type {
-  FailureKind,
-  Json,
-  Line,
-  ProviderEvent,
-  ProviderProcess,
-} from "../../../providers/contract.ts";
-
-/** Steps that yield events on their way to a value. */
-export type Exchange<T> = AsyncGenerator<ProviderEvent, T>;
+import type { FailureKind, Json, ProviderProcess } from "../../../providers/contract.ts";
+import { isObject, JsonReader } from "../../json.ts";
 
 /** What the client does with the agent's own messages. */
 export interface Listener {
-  update(params: Json): Iterable<ProviderEvent>;
+  update(params: Json): void;
   /** Gives the `outcome` of a permission request. */
-  permit(params: Json): Generator<ProviderEvent, object>;
+  permit(params: Json): object;
 }
 
-/** Ends a turn from any depth of the exchange. */
+/** Ends a turn with a failure, from any step of it. */
 export class TurnFailed extends Error {
   readonly event: Failure;
 
@@ -30,67 +28,59 @@ export class TurnFailed extends Error {
 /** What an error means for one request, if that differs from what its words suggest. */
 type KindOf = (code: number, text: string) => FailureKind | undefined;
 
+/** Sends the agent a request and gives its answer. Throws `TurnFailed` if there is none. */
+export type Request = (method: string, params: object, kindOf?: KindOf) => Promise<Json>;
+
 const AUTH_REQUIRED = -32000;
-const METHOD_NOT_FOUND = -32601;
 export const RESOURCE_NOT_FOUND = -32002;
 export const INVALID_PARAMS = -32602;
 
-/** JSON-RPC with an agent, one request at a time. */
-export class Connection {
-  readonly #agent: ProviderProcess;
-  readonly #lines: AsyncIterator<Line>;
-  readonly #listener: Listener;
-  #lastId = 0;
-
-  constructor(agent: ProviderProcess, listener: Listener) {
-    this.#agent = agent;
-    this.#lines = agent[Symbol.asyncIterator]();
-    this.#listener = listener;
-  }
-
-  /** Serves the agent until it answers. */
-  async *request(
-    method: string,
-    params: object,
-    kindOf?: KindOf,
-  ): Exchange<Json> {
-    const id = ++this.#lastId;
-    this.#send({ id, method, params });
-    for (let next = await this.#lines.next(); !next.done; next = await this.#lines.next()) {
-      const message = next.value;
-      if (message.string("method") !== undefined) yield* this.#serve(message);
-      else if (message.number("error.code") !== undefined) {
-        throw refusal(message.at("error"), kindOf);
-      } else if (message.number("id") === id && message.string("jsonrpc")) {
-        return message.at("result");
+/** Speaks the protocol with a running agent, one request at a time. */
+export function connect(program: ProviderProcess, listener: Listener): Request {
+  let awaited: JsonRpcId | undefined;
+  const write = (message: AnyMessage): void => {
+    if ("method" in message && "id" in message) awaited = message.id;
+    program.write(`${JSON.stringify(message)}\n`);
+  };
+  // The SDK prints an error on our terminal for an update of a kind that it doesn't know, and for
+  // an answer that it didn't expect, so it is given neither.
+  async function* read(): AsyncGenerator<AnyMessage> {
+    for await (const line of program) {
+      const message = line.value;
+      if (line.string("method") === "session/update") listener.update(line.at("params"));
+      else if (!isMessage(message)) continue;
+      else if ("method" in message) yield message;
+      else if (awaited !== undefined && (message.id === awaited || "error" in message)) {
+        const id = awaited;
+        awaited = undefined;
+        yield { ...message, id };
       }
     }
-    throw new TurnFailed(exitFailure("the agent", await this.#agent.finish()));
   }
-
-  *#serve(message: Json): Generator<ProviderEvent> {
-    const [id, method] = [message.at("id").value, message.string("method")];
-    if (id === undefined) {
-      if (method === "session/update") yield* this.#listener.update(message.at("params"));
-    } else if (method === "session/request_permission") {
-      this.#send({ id, result: { outcome: yield* this.#listener.permit(message.at("params")) } });
-    } else {
-      this.#send({ id, error: { code: METHOD_NOT_FOUND, message: "Method not found" } });
+  const { agent } = client({ name: "lmctl" })
+    .onRequest("session/request_permission", (params) => new JsonReader(params), ({ params }) => ({
+      outcome: listener.permit(params),
+    }))
+    .connect({ readable: ReadableStream.from(read()), writable: new WritableStream({ write }) });
+  return async (method, params, kindOf) => {
+    try {
+      return new JsonReader(await agent.request(method, params));
+    } catch (thrown) {
+      if (thrown instanceof RequestError) throw new TurnFailed(refusal(thrown, kindOf));
+      throw new TurnFailed(exitFailure("the agent", await program.finish()));
     }
-  }
-
-  #send(message: object): void {
-    this.#agent.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
-  }
+  };
 }
 
-function refusal(error: Json, kindOf?: KindOf): TurnFailed {
-  const code = error.number("code") ?? 0;
-  const message = error.string("message") ?? `error ${code}`;
+/** An agent may print other JSON too. The SDK checks the rest of a message's shape. */
+function isMessage(value: unknown): value is AnyMessage {
+  return isObject(value) && value.jsonrpc === "2.0";
+}
+
+function refusal({ code, message, data }: RequestError, kindOf?: KindOf): Failure {
   // For an "Internal error", the cause is in the data.
-  const details = error.string("data") ?? error.string("data.details") ??
-    error.string("data.message") ?? "";
+  const cause = new JsonReader(data);
+  const details = cause.string() ?? cause.string("details") ?? cause.string("message") ?? "";
   const text = message.includes(details) ? message : `${message}: ${details}`;
-  const kind = code === AUTH_REQUIRED ? "auth_required" : kindOf?.(code, text);
-  return new TurnFailed(failure(text, { kind }));
+  return failure(text, { kind: code === AUTH_REQUIRED ? "auth_required" : kindOf?.(code, text) });
 }

@@ -1,31 +1,30 @@
 import type { Json, ProviderEvent, Turn } from "../../../providers/contract.ts";
 import { JsonReader, parseJson } from "../../json.ts";
-import type { Listener } from "./connection.ts";
 import { commandOf, isGranted, outcomeFor, pathsOf } from "./permission.ts";
 import { modelAmong } from "./session.ts";
 
 /** Turns what an agent sends during a prompt into events. */
-export class PromptReader implements Listener {
-  /** Set once the prompt is sent. What comes before is a replay of the history. */
-  sessionId?: string;
+export class PromptReader {
   model?: string;
   /** The latest whole message. */
   reply = "";
   calledTools = false;
   readonly #turn: Turn;
+  readonly #sessionId: string;
   /** What the session had cost before this turn, if that is known. */
   readonly #spentUsd?: number;
   /** The calls that are under way. An update carries only the fields that changed. */
   readonly #calls = new Map<string | undefined, { call: Json; reported: boolean }>();
   #message = { id: "", text: "" };
 
-  constructor(turn: Turn, spentUsd: number | undefined) {
+  constructor(turn: Turn, sessionId: string, spentUsd: number | undefined) {
+    this.#sessionId = sessionId;
     this.#turn = turn;
     this.#spentUsd = spentUsd;
   }
 
   *update(params: Json): Generator<ProviderEvent> {
-    if (!this.sessionId || params.string("sessionId") !== this.sessionId) return;
+    if (params.string("sessionId") !== this.#sessionId) return;
     const update = params.at("update");
     switch (update.string("sessionUpdate")) {
       case "agent_message_chunk": {
@@ -46,16 +45,17 @@ export class PromptReader implements Listener {
         this.model = modelAmong(update.list("configOptions")) ?? this.model;
         break;
       case "usage_update":
-        yield* this.#readUsage(update, this.sessionId);
+        yield* this.#readUsage(update, this.#sessionId);
     }
   }
 
-  *permit(params: Json): Generator<ProviderEvent, object> {
+  /** The answer to a permission request, and the event to report if it is a denial. */
+  permit(params: Json): { outcome: object; denial?: ProviderEvent } {
     const { call } = this.#merge(params.at("toolCall"));
     const granted = isGranted(this.#turn, call);
     const outcome = outcomeFor(granted, params.list("options"));
-    if (!granted || !outcome.optionId) yield { ...describe(call), denied: true };
-    return outcome;
+    if (granted && outcome.optionId) return { outcome };
+    return { outcome, denial: { ...describe(call), denied: true } };
   }
 
   *endMessage(): Generator<ProviderEvent> {

@@ -1,13 +1,7 @@
 /** Opens an agent's session and sets it up for a turn. */
 import { failure } from "../../../providers/adapter/failure.ts";
 import type { AcpAgent, Host, Json, Session, Turn } from "../../../providers/contract.ts";
-import {
-  type Connection,
-  type Exchange,
-  INVALID_PARAMS,
-  RESOURCE_NOT_FOUND,
-  TurnFailed,
-} from "./connection.ts";
+import { INVALID_PARAMS, type Request, RESOURCE_NOT_FOUND, TurnFailed } from "./connection.ts";
 
 export interface OpenSession {
   id: string;
@@ -19,12 +13,12 @@ export interface OpenSession {
 const PROTOCOL_VERSION = 1;
 const UNKNOWN_SESSION = /(unknown|no such|invalid) session|session\b.* not found/i;
 
-export async function* openSession(
-  connection: Connection,
-  turn: Turn & { session?: Session },
+export async function openSession(
+  request: Request,
+  turn: Omit<Turn, "text"> & { session?: Session },
   env: Host["env"],
-): Exchange<OpenSession> {
-  const hello = yield* connection.request("initialize", {
+): Promise<OpenSession> {
+  const hello = await request("initialize", {
     protocolVersion: PROTOCOL_VERSION,
     clientCapabilities: {},
   });
@@ -50,7 +44,7 @@ export async function* openSession(
   };
   const sessionId = turn.session?.id;
   const method = !sessionId ? "session/new" : can("resume") ? "session/resume" : "session/load";
-  const offer = yield* connection.request(method, { ...params, sessionId }, (code, text) => {
+  const offer = await request(method, { ...params, sessionId }, (code, text) => {
     const unknown = code === RESOURCE_NOT_FOUND || UNKNOWN_SESSION.test(text);
     return sessionId && unknown ? "session_not_found" : undefined;
   });
@@ -60,11 +54,11 @@ export async function* openSession(
 }
 
 /** Applies the model, the effort and the provider's options. Gives the model that is then in use. */
-export async function* configure(
-  connection: Connection,
+export async function configure(
+  request: Request,
   { id: sessionId, offer }: OpenSession,
   wanted: Pick<Turn, "model" | "effort"> & Pick<AcpAgent, "options">,
-): Exchange<string | undefined> {
+): Promise<string | undefined> {
   let offered = offer.list("configOptions");
   // The model comes first, since the other settings may depend on it.
   const settings = { model: wanted.model, thought_level: wanted.effort, ...wanted.options };
@@ -78,7 +72,7 @@ export async function* configure(
         ? { type: "boolean", value: value === "true" }
         : { value };
       const params = { sessionId, configId: option.string("id"), ...typed };
-      const set = yield* connection.request(
+      const set = await request(
         "session/set_config_option",
         params,
         (code, text) => code === INVALID_PARAMS || text.includes(value) ? kind : undefined,
@@ -88,7 +82,7 @@ export async function* configure(
       if (now === undefined || String(now) === value) continue;
       throw new TurnFailed(failure(`it kept ${name} at "${now}", not "${value}"`, { kind }));
     } else if (name === "mode" && offer.at("modes").value) {
-      yield* connection.request("session/set_mode", { sessionId, modeId: value });
+      await request("session/set_mode", { sessionId, modeId: value });
     } else {
       const what = name === "thought_level" ? "effort" : name;
       throw new TurnFailed(failure(`it has no ${what} setting to take "${value}"`, { kind }));

@@ -6,11 +6,12 @@ import type {
   Host,
   Json,
   ProviderEvent,
+  ProviderProcess,
   Session,
   Turn,
   Usage,
 } from "../../../providers/contract.ts";
-import { Connection, TurnFailed } from "./connection.ts";
+import { connect, type Request, TurnFailed } from "./connection.ts";
 import { PromptReader } from "./prompt_reader.ts";
 import { configure, openSession } from "./session.ts";
 
@@ -21,29 +22,63 @@ export async function* runAcpTurn(
 ): AsyncIterable<ProviderEvent> {
   const memo = turn.session?.memo;
   const spentUsd = turn.session ? host.parseJson(memo ?? "").number("spentUsd") : 0;
-  const reader = new PromptReader(turn, spentUsd);
-  const program = host.spawn({ args: agent.args, env: agent.env, keepStdinOpen: true });
-  const connection = new Connection(program, reader);
+  const client = new AcpClient(host.spawn({ ...agent, keepStdinOpen: true }));
   try {
-    const session = yield* openSession(connection, turn, host.env);
+    const session = await openSession(client.request, turn, host.env);
     yield { type: "session", id: session.id };
-    reader.model = yield* configure(connection, session, { ...turn, options: agent.options });
+    const reader = new PromptReader(turn, session.id, spentUsd);
+    reader.model = await configure(client.request, session, { ...turn, options: agent.options });
 
     // A session without a memo is new, or wasn't started by lmctl.
     const briefed = session.tookSystemPrompt || memo !== undefined;
     const prompt = [{ type: "text", text: promptText(turn, briefed) }];
-    reader.sessionId = session.id;
     yield { type: "session", id: session.id, memo: memo ?? JSON.stringify({ spentUsd }) };
-    const answer = yield* connection.request("session/prompt", { sessionId: session.id, prompt });
-    yield* reader.endMessage();
-    const usage = tokensOf(answer.at("usage"));
-    if (usage) yield { type: "usage", usage, model: reader.model };
-    yield outcome(answer.string("stopReason"), reader);
+    yield* client.prompt({ sessionId: session.id, prompt }, reader);
   } catch (thrown) {
     if (!(thrown instanceof TurnFailed)) throw thrown;
-    yield* reader.endMessage();
     yield thrown.event;
   }
+}
+
+/** A running agent, which takes any number of prompts, one at a time. */
+class AcpClient {
+  readonly request: Request;
+  /** Unset between prompts, when an agent may replay the history of a session that it loads. */
+  #running?: { reader: PromptReader; emit(events: Iterable<ProviderEvent>): void };
+
+  constructor(program: ProviderProcess) {
+    this.request = connect(program, {
+      update: (params) => this.#running?.emit(this.#running.reader.update(params)),
+      permit: (params) => {
+        const { outcome, denial } = this.#running?.reader.permit(params) ?? {};
+        if (denial) this.#running?.emit([denial]);
+        return outcome ?? { outcome: "cancelled" };
+      },
+    });
+  }
+
+  prompt(params: object, reader: PromptReader): AsyncIterable<ProviderEvent> {
+    return new ReadableStream({
+      start: async (queue) => {
+        const emit = (events: Iterable<ProviderEvent>): void => {
+          for (const event of events) queue.enqueue(event);
+        };
+        this.#running = { reader, emit };
+        const answer = await this.request("session/prompt", params).catch((failed) => failed);
+        this.#running = undefined;
+        emit(reader.endMessage());
+        emit(answer instanceof TurnFailed ? [answer.event] : ending(answer, reader));
+        queue.close();
+      },
+      cancel: () => this.#running = undefined,
+    });
+  }
+}
+
+function* ending(answer: Json, reader: PromptReader): Generator<ProviderEvent> {
+  const usage = tokensOf(answer.at("usage"));
+  if (usage) yield { type: "usage", usage, model: reader.model };
+  yield outcome(answer.string("stopReason"), reader);
 }
 
 function promptText({ text, systemPrompt }: Turn, briefed: boolean): string {

@@ -122,16 +122,17 @@ const update = (update: object) => ({
 });
 const kimi: Streams = {
   turn: [
-    { id: 1, result: { protocolVersion: 1, agentCapabilities: { loadSession: true } } },
-    { id: 2, result: { sessionId: SESSION, modes: {} } },
-    { id: 3, result: {} },
+    { id: 0, result: { protocolVersion: 1, agentCapabilities: { loadSession: true } } },
+    { id: 1, result: { sessionId: SESSION, modes: {} } },
+    { id: 2, result: {} },
     update({ sessionUpdate: "tool_call", toolCallId: "c1", kind: "execute", rawInput: input }),
     update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text: "done" } }),
-    { id: 4, result: { stopReason: "end_turn", usage: { inputTokens: 9, outputTokens: 2 } } },
+    { id: 3, result: { stopReason: "end_turn", usage: { inputTokens: 9, outputTokens: 2 } } },
   ].map((message) => ({ jsonrpc: "2.0", ...message })),
   others: [
     update({ sessionUpdate: "usage_update", used: 9, size: 99, cost: { amount: 1 } }),
     {
+      jsonrpc: "2.0",
       id: 9,
       method: "session/request_permission",
       params: {
@@ -139,8 +140,8 @@ const kimi: Streams = {
         options: [{ optionId: "yes", kind: "allow_once" }],
       },
     },
-    { jsonrpc: "2.0", id: 4, result: { stopReason: "refusal" } },
-    { jsonrpc: "2.0", id: 4, error: { code: -32603, message: "x", data: { details: "y" } } },
+    { jsonrpc: "2.0", id: 3, result: { stopReason: "refusal" } },
+    { jsonrpc: "2.0", id: 3, error: { code: -32603, message: "x", data: { details: "y" } } },
   ],
   success: { "result.stopReason": "end_turn" },
 };
