@@ -3,7 +3,15 @@ import { closest } from "../grammar/suggest.ts";
 import { readDollars } from "../grammar/values.ts";
 import { LmctlError } from "../team/error.ts";
 import { parseDuration } from "../team/time.ts";
-import type { Flag } from "./command.ts";
+
+export interface Flag {
+  help: string;
+  /** The name of its value in the help. Without one, it is a switch. */
+  value?: string;
+  /** Makes the value optional: the next word is taken only if it matches. */
+  optional?: RegExp;
+  short?: string;
+}
 
 /** Anything else that begins with a dash, such as `- [ ] fix` or `---`, is text. */
 const FLAG_SHAPE = /^(--[a-z][a-z0-9_-]*(=|$)|-[a-z][\w,.-]*$|--$)/i;

@@ -1,5 +1,5 @@
 import type { Caller } from "../team/runtime/mod.ts";
-import type { Arguments } from "./arguments.ts";
+import type { Arguments, Flag } from "./arguments.ts";
 import type { Channel } from "./output/channel.ts";
 
 /** A line of the command table: all that is known of a command without loading it. */
@@ -15,15 +15,6 @@ export interface Entry {
    */
   local?: boolean;
   load(): Promise<{ default: Command }>;
-}
-
-export interface Flag {
-  help: string;
-  /** The name of its value in the help. Without one, it is a switch. */
-  value?: string;
-  /** Makes the value optional: the next word is taken only if it matches. */
-  optional?: RegExp;
-  short?: string;
 }
 
 export interface Command<Name extends string = string> {

@@ -1,6 +1,7 @@
 /** What the completion scripts call: the words so far in, the candidates for the last one out. */
 import { LmctlError } from "../../team/error.ts";
-import { type Command, defineCommand, type Flag } from "../command.ts";
+import type { Flag } from "../arguments.ts";
+import { type Command, defineCommand } from "../command.ts";
 import { COMMANDS, findCommand } from "../commands.ts";
 import { insertion, splitLine } from "./bash.ts";
 import { argumentValues, flagValues } from "./values.ts";

@@ -1,10 +1,10 @@
 /** What an argument or a flag can be. With no candidate, the shell offers its own file names. */
 import { ACCESS_LEVELS } from "../../grammar/keys.ts";
+import { inboxNames } from "../../team/inbox/mod.ts";
 import { providerNames } from "../../team/process/mod.ts";
 import { pluginNames } from "../../team/settings/mod.ts";
-import { allInboxes, Store } from "../../team/store/mod.ts";
 import { PATTERNS } from "../../team/teamfile/mod.ts";
-import type { Flag } from "../command.ts";
+import type { Flag } from "../arguments.ts";
 import { addresses, aliasesIn, bareAliases, teamfilePaths } from "./teams.ts";
 
 /** The word that is being typed, and where. */
@@ -60,7 +60,5 @@ function choicesIn(name: string): string[] {
 }
 
 function inboxes({ word, cwd }: Typing): string[] {
-  using store = Store.ifPresent();
-  const named = (store ? allInboxes(store) : []).filter(({ teamfile }) => teamfile === null);
-  return [...named.map(({ name }) => name), ...teamfilePaths(word, cwd)];
+  return [...inboxNames(), ...teamfilePaths(word, cwd)];
 }

@@ -1,8 +1,7 @@
 /** What a person can do from the page. The work belongs to the relay, not to the request. */
-import { chat } from "../../team/mail/mod.ts";
+import { chat, readMessage } from "../../team/mail/mod.ts";
 import { refreshMember, stopMember } from "../../team/member/mod.ts";
 import { checkSize } from "../../team/messages/mod.ts";
-import { messageById, messageName } from "../../team/store/mod.ts";
 import { resolveAddress } from "../../team/teamfile/mod.ts";
 import { type PageRequest, required } from "./request.ts";
 
@@ -14,8 +13,8 @@ export async function postChat({ caller, query, request }: PageRequest): Promise
   const accepted = (messageId: number): void => started.resolve({ status: "accepted", messageId });
   const ended = caller.runtime.track(chat(caller, { address, text, accepted }));
   const { status, messageId } = await Promise.race([started.promise, ended]);
-  const turnId = messageById(caller.runtime.store, messageId)?.turnId ?? null;
-  return Response.json({ status, message_id: messageName(messageId), turnId }, { status: 202 });
+  const { name, turnId } = readMessage(caller, String(messageId));
+  return Response.json({ status, message_id: name, turnId }, { status: 202 });
 }
 
 export async function postStop({ caller, query }: PageRequest): Promise<Response> {

@@ -1,7 +1,8 @@
 import { asError, LmctlError } from "../../team/error.ts";
-import { type Store, watchStore } from "../../team/store/mod.ts";
-import { type Feed, FEEDS } from "./feeds.ts";
-import { type PageRequest, required } from "./request.ts";
+import { watchChanges } from "../../team/observe/mod.ts";
+import type { Caller } from "../../team/runtime/mod.ts";
+import { FEEDS } from "./feeds.ts";
+import { type Feed, type PageRequest, required } from "./request.ts";
 
 interface OpenFeed {
   name: string;
@@ -19,18 +20,18 @@ const LONGEST_REST_MS = 10_000;
 const HEARTBEAT_MS = 15_000;
 
 /** Server-sent events: each feed in `show` at once, and again whenever it differs. */
-export function streamEvents(visit: PageRequest): Response {
-  const feeds = required(visit.query, "show").split(",").map((name) => {
+export function streamEvents(page: PageRequest): Response {
+  const feeds = required(page.query, "show").split(",").map((name) => {
     const open = FEEDS.get(name);
-    if (open) return { name, read: open(visit), sent: "", dueAt: 0, tookMs: 0 };
+    if (open) return { name, read: open(page), sent: "", dueAt: 0, tookMs: 0 };
     throw new LmctlError(
       "usage",
       `Cannot show "${name}": choose from ${[...FEEDS.keys()].join(", ")}`,
     );
   });
   const gone = new AbortController();
-  const signal = AbortSignal.any([visit.caller.signal, gone.signal]);
-  const events = changesOf(feeds, visit.caller.runtime.store, signal);
+  const signal = AbortSignal.any([page.caller.signal, gone.signal]);
+  const events = changesOf(feeds, { ...page.caller, signal });
   const body = new ReadableStream<Uint8Array>({
     async pull(stream): Promise<void> {
       const next = await events.next().catch(() => undefined);
@@ -43,15 +44,11 @@ export function streamEvents(visit: PageRequest): Response {
   return new Response(body, { headers: { "content-type": "text/event-stream" } });
 }
 
-async function* changesOf(
-  feeds: OpenFeed[],
-  store: Store,
-  signal: AbortSignal,
-): AsyncGenerator<string, undefined> {
+async function* changesOf(feeds: OpenFeed[], caller: Caller): AsyncGenerator<string, undefined> {
   let beatAt = Date.now() + HEARTBEAT_MS;
-  for await (const _ of watchStore(store, signal)) {
+  for await (const _ of watchChanges(caller)) {
     for (const feed of feeds.filter(({ dueAt }) => dueAt <= performance.now())) {
-      signal.throwIfAborted();
+      caller.signal.throwIfAborted();
       const began = performance.now();
       const json = await jsonOf(feed.read);
       const now = performance.now();

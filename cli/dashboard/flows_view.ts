@@ -1,16 +1,15 @@
-import { join } from "node:path";
 import {
-  type FlowSettings,
   type FlowState,
-  flowState,
+  listRuns,
   PLANNING,
+  replyOfStep,
+  runStateIn,
   stagesOf,
   type StepView,
   SYNTHESIS,
-  TEAM_FILE,
+  teamOfRun,
 } from "../../team/flow/mod.ts";
-import { isAlive } from "../../team/locks/mod.ts";
-import { flowJson, recentFlowRuns, stepReply, type Store } from "../../team/store/mod.ts";
+import type { Caller } from "../../team/runtime/mod.ts";
 import { excerpt } from "../../team/words.ts";
 import type { FlowsView, Step } from "./shapes.ts";
 
@@ -20,29 +19,28 @@ const MOST_CHARS = 4000;
 type Placed = StepView & Pick<Step, "agent" | "task" | "after">;
 
 /** The latest runs, and one's graph: by default the latest. */
-export function flowsView(store: Store, id: string | null): FlowsView {
-  const rows = recentFlowRuns(store, MOST_RUNS);
-  const runs = rows.map(({ id, task, startedAt, owner }) => ({
+export function flowsView(caller: Caller, id: string | null): FlowsView {
+  const latest = listRuns(caller, MOST_RUNS);
+  const runs = latest.map(({ id, task, startedAt, running }) => ({
     id: String(id),
     task: excerpt(task, 200),
     startedAt: new Date(startedAt).toISOString(),
-    running: owner !== null && isAlive(owner),
+    running,
   }));
-  const row = rows.find((row) => String(row.id) === id) ?? rows.at(0);
-  const flow = row && flowState(store, row.folder);
+  const run = latest.find((run) => String(run.id) === id) ?? latest.at(0);
+  const flow = run && runStateIn(caller, run.folder);
   if (!flow) return { runs, shown: null };
 
   const step = (placed: Placed): Step => {
     const { id, agent, after, state, durationMs, costUsd, costEstimated, note } = placed;
-    const [task, reply] = [placed.task, stepReply(store, [row.id, id]) ?? ""]
+    const [task, reply] = [placed.task, replyOfStep(caller, run, id)]
       .map((text) => excerpt(text, MOST_CHARS));
     return { id, agent, task, after, state, durationMs, costUsd, costEstimated, note, reply };
   };
   const { folder, costUsd, costEstimated } = flow;
-  const settings: Partial<FlowSettings> = JSON.parse(flowJson(store, row.id).settings);
-  const team = settings.teamfile ?? join(folder, TEAM_FILE);
+  const team = teamOfRun(caller, run);
   const stages = stagesIn(flow).map((stage) => stage.map(step));
-  return { runs, shown: { id: String(row.id), folder, team, costUsd, costEstimated, stages } };
+  return { runs, shown: { id: String(run.id), folder, team, costUsd, costEstimated, stages } };
 }
 
 /** The ops in stages, between the orchestrator's own steps. */

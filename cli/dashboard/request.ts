@@ -8,6 +8,9 @@ export interface PageRequest {
   request: Request;
 }
 
+/** Reads one view as it is now, or gives undefined if it can't have changed. */
+export type Feed = () => object | undefined | Promise<object | undefined>;
+
 /** A parameter that a route can't do without. */
 export function required(query: URLSearchParams, name: string): string {
   const value = query.get(name);

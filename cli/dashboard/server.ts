@@ -7,7 +7,7 @@ import { streamEvents } from "./events.ts";
 import { GUARD_HEADERS, refusalOf } from "./guard.ts";
 import type { PageRequest } from "./request.ts";
 
-type Route = (visit: PageRequest) => Response | Promise<Response>;
+type Route = (page: PageRequest) => Response | Promise<Response>;
 
 const ROUTES = new Map<string, Route>([
   ["GET /api/events", streamEvents],

@@ -1,7 +1,13 @@
 /** What the server sends and the page reads. Times are ISO 8601, and a member is `FILE:ALIAS`. */
 import type { StepView } from "../../team/flow/mod.ts";
-import type { LaneStatus, MemberHealth } from "../../team/observe/mod.ts";
-import type { InboxMessage, Spending, TurnEvent, TurnKind, TurnRow } from "../../team/store/mod.ts";
+import type { ThreadEntry } from "../../team/inbox/mod.ts";
+import type {
+  CostChart,
+  LaneStatus,
+  MemberHealth,
+  PastTurn,
+  TimelineTurn,
+} from "../../team/observe/mod.ts";
 
 /** Each feed's view, by the name of its event. */
 export interface Views {
@@ -16,7 +22,7 @@ export interface Views {
 /** `status --json`, with each member as in `health --json`. */
 export interface TeamsView {
   teams: TeamView[];
-  turns: (Call & { id: number; parentId: number | null; kind: TurnKind })[];
+  turns: (Call & { id: number; parentId: number | null; kind: Span["kind"] })[];
   waits: Call[];
   lanes: LaneView[];
   relay: { draining: boolean };
@@ -49,43 +55,30 @@ export interface LaneView extends Pick<LaneStatus, "state" | "reason"> {
   messages: { message_id: string; state: string; createdAt: string; preview: string }[];
 }
 
-/** A turn on the timeline. */
-export interface Span extends Pick<TurnRow, "id" | "parentId" | "kind" | "state" | "errorKind"> {
-  member: string | null;
-  from: string | null;
-  /** Whether its caller waited for it. */
-  awaited: boolean;
-  startedAt: string | null;
-  endedAt: string | null;
-  preview: string;
-}
+export type Span = TimelineTurn;
 
 /** A turn as in `tail --json`. */
-export interface TranscriptTurn extends Pick<TurnRow, "kind" | "state" | "errorKind" | "model"> {
+export interface TranscriptTurn extends Pick<Span, "kind" | "state" | "errorKind"> {
+  model: string | null;
   id: number | null;
   from: string | null;
   startedAt: string | null;
   endedAt: string | null;
   prompt: string;
-  events: (Omit<TurnEvent, "at"> & { at: string })[];
+  events: (Pick<PastTurn["events"][number], "type" | "text"> & { at: string })[];
   replyText: string | null;
   message: string | null;
   usage: Price;
 }
 
-export interface CostView {
-  unit: "hour" | "day";
-  total: Spending;
-  periods: (Spending & { start: string })[];
-  members: (Spending & { name: string | null })[];
-  models: CostView["members"];
-}
+export type CostView = CostChart;
+export type Spending = CostChart["total"];
 
 /** The inboxes as in `team list --json`, and the messages of one as in `team show --json`. */
 export interface InboxView {
   inboxes: { id: string; name: string; members: string[]; messageCount: number }[];
   shown: string | null;
-  messages: (InboxMessage & { read_by: Record<string, string> })[];
+  messages: (ThreadEntry["message"] & { read_by: Record<string, string> })[];
 }
 
 export interface FlowsView {

@@ -1,11 +1,16 @@
-import { liveTurns } from "../../team/claim/mod.ts";
 import { reasonOf } from "../../team/error.ts";
-import { mergeTurns, outsideTurns, type PastTurn, storedTurns } from "../../team/observe/mod.ts";
+import {
+  changeStamp,
+  mergeTurns,
+  outsideTurns,
+  type PastTurn,
+  recentTurnIds,
+  storedTurns,
+} from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
-import { recentTurns } from "../../team/store/mod.ts";
 import { resolveAddress } from "../../team/teamfile/mod.ts";
 import { turnJson } from "../observe/turn_view.ts";
-import type { Feed } from "./feeds.ts";
+import type { Feed } from "./request.ts";
 
 /** The whole view is sent again at each step of a turn, so no one text may be huge. */
 const MOST_CHARS = 100_000;
@@ -14,26 +19,25 @@ const TERMINAL_MS = 3000;
 
 /** A member's latest turns as `tail` has them, those typed in the provider's interface too. */
 export function transcriptReader(caller: Caller, address: string, limit: number): Feed {
-  const { store } = caller.runtime;
   let outside: { turns: PastTurn[]; warning: string | null } = { turns: [], warning: null };
   let [askedAt, answers, reading, typing] = [0, 0, false, false];
   let oldest: number | undefined;
   let seen: string | undefined;
 
   return () => {
-    const now = `${store.revision()} ${liveTurns(store).length} ${answers}`;
+    const now = `${changeStamp(caller)} ${answers}`;
     if (now === seen && !typing) return undefined;
     seen = undefined;
     const { member } = resolveAddress(caller, address);
     // New turns don't push out the oldest one shown, which someone may be reading.
-    const latest = recentTurns(store, member.id, limit + MOST_ADDED);
-    oldest ??= latest.slice(0, limit).at(-1)?.id;
-    const size = Math.max(limit, latest.filter(({ id }) => id >= (oldest ?? 0)).length);
-    const stored = storedTurns(store, member, size);
+    const latest = recentTurnIds(caller, member, limit + MOST_ADDED);
+    oldest ??= latest.slice(0, limit).at(-1);
+    const size = Math.max(limit, latest.filter((id) => id >= (oldest ?? 0)).length);
+    const stored = storedTurns(caller, member, size);
     seen = now;
     // A provider's transcript can be large: it is read once, and again only for a terminal's sake.
-    typing = stored.some(({ row, state }) =>
-      row?.kind === "terminal" && (state === "running" || (row.endedAt ?? 0) > askedAt)
+    typing = stored.some(({ run, kind, state }) =>
+      kind === "terminal" && (state === "running" || (run?.endedAt ?? 0) > askedAt)
     );
     if (!reading && (askedAt === 0 || typing && Date.now() - askedAt >= TERMINAL_MS)) {
       [askedAt, reading] = [Date.now(), true];

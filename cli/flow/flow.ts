@@ -7,11 +7,11 @@ import {
   exists,
   type FlowRun,
   type FlowSettings,
-  flowState,
   type Plan,
   PLAN_FILE,
   resumeRun,
   runFlow,
+  runStateIn,
   startRun,
 } from "../../team/flow/mod.ts";
 import { checkInboxName } from "../../team/inbox/mod.ts";
@@ -53,7 +53,7 @@ export default defineCommand({
       args.text("resume")?.replace(/(^|\/)plan\.json$/, "$1."),
     ];
     const view = { channel, cwd: caller.cwd, json, dryRun };
-    const live = resumed && dryRun && flowState(caller.runtime.store, pathIn(caller, resumed));
+    const live = resumed && dryRun && runStateIn(caller, pathIn(caller, resumed));
     if (live && live.running) return printSummary(live, view);
 
     using held = new DisposableStack();
@@ -66,7 +66,7 @@ export default defineCommand({
     await runFlow(run, { plan, dryRun });
     held.dispose();
 
-    const state = flowState(run.store, run.folder);
+    const state = runStateIn(caller, run.folder);
     return state ? printSummary(state, { ...view, troubled: run.troubled }) : 1;
   },
 });
@@ -118,7 +118,7 @@ async function resume(call: Call, folder: string): Promise<{ run: FlowRun; plan?
   const path = join(run.folder, PLAN_FILE);
   if (exists(path)) return { run, plan: await planIn(call, run.settings, { path }) };
   // An agent may have removed the file. The store has the plan as it last started.
-  const kept = flowState(run.store, run.folder)?.plan;
+  const kept = runStateIn(caller, run.folder)?.plan;
   return {
     run,
     plan: kept && await planIn(call, run.settings, { path, text: JSON.stringify(kept) }),

@@ -1,8 +1,8 @@
 import {
   type FlowListener,
   type FlowRun,
-  flowState,
   type Plan,
+  runStateIn,
   type StepView,
 } from "../../team/flow/mod.ts";
 import type { Inbox } from "../../team/inbox/mod.ts";
@@ -93,7 +93,7 @@ export class FlowProgress implements FlowListener {
   }
 
   #tree(frame: string): Text[] {
-    const state = flowState(this.#run.store, this.#run.folder);
+    const state = runStateIn(this.#run.caller, this.#run.folder);
     if (!state) return [];
     const row = (step: Shown, branch = ""): Text[] => {
       const running = step.state === "running";

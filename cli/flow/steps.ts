@@ -7,7 +7,6 @@ import {
   type StepView,
   SYNTHESIS,
 } from "../../team/flow/mod.ts";
-import type { StepState } from "../../team/store/mod.ts";
 import { formatDuration, isoTime } from "../../team/time.ts";
 import { dollars } from "../../team/words.ts";
 import type { Channel } from "../output/channel.ts";
@@ -23,7 +22,7 @@ export interface FlowView {
 /** A step with what it is part of. The orchestrator's have no `agent` or `after`. */
 export type Shown = StepView & Partial<Op>;
 
-const LOOKS: Record<StepState, [mark: string, style: Style]> = {
+const LOOKS: Record<StepView["state"], [mark: string, style: Style]> = {
   pending: ["·", "dim"],
   running: ["▸", "cyan"],
   waiting: ["…", "yellow"],
@@ -33,7 +32,7 @@ const LOOKS: Record<StepState, [mark: string, style: Style]> = {
   interrupted: ["!", "yellow"],
 };
 
-export function markOf(state: StepState, mark = LOOKS[state][0]): Text {
+export function markOf(state: StepView["state"], mark = LOOKS[state][0]): Text {
   return styled(LOOKS[state][1], mark);
 }
 

@@ -1,5 +1,5 @@
 import { LmctlError } from "../../team/error.ts";
-import { createInbox, namesOf, splitNames } from "../../team/inbox/mod.ts";
+import { createInbox, inboxFile, namesOf, splitNames } from "../../team/inbox/mod.ts";
 import { shortPath } from "../../team/platform/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
@@ -14,16 +14,16 @@ export default defineCommand({
     json: JSON_FLAG,
   },
   arity: [1, 1],
-  async run(args, { channel, cwd, caller }): Promise<void> {
+  async run(args, { channel, cwd, caller: open }): Promise<void> {
     const members = splitNames(args.text("members") ?? "");
     if (members.length === 0) throw new LmctlError("usage", "--members needs at least one name");
-    const { store } = (await caller()).runtime;
-    const inbox = createInbox(store, args.positionals[0], members);
+    const caller = await open();
+    const inbox = createInbox(caller, args.positionals[0], members);
     if (args.has("json")) return printJson(channel, inboxJson(inbox));
     printLines(channel, [
       `Created team '${inbox.name}' (${inbox.id})`,
       `  Members: ${namesOf(inbox).join(", ")}`,
-      `  File: ${shortPath(store.path, cwd)}`,
+      `  File: ${shortPath(inboxFile(caller), cwd)}`,
     ]);
   },
 });

@@ -12,7 +12,7 @@ export default defineCommand({
   flags: { json: JSON_FLAG },
   arity: [0, 0],
   async run(args, { channel, cwd, caller }): Promise<void> {
-    const inboxes = listInboxes((await caller()).runtime.store);
+    const inboxes = listInboxes(await caller());
     if (args.has("json")) return printJson(channel, { teams: inboxes.map(inboxJson) });
     if (inboxes.length === 0) return channel.out("No teams.");
     const rows = inboxes.map((inbox) => [

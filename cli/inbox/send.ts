@@ -2,8 +2,7 @@ import { LmctlError } from "../../team/error.ts";
 import {
   EVERYONE,
   findInbox,
-  ownName,
-  postMessage,
+  sendToInbox,
   SHELL_SENDER,
   splitNames,
 } from "../../team/inbox/mod.ts";
@@ -40,11 +39,11 @@ export default defineCommand({
 
     const caller = await open();
     const inbox = await findInbox(caller, args.text("team"));
-    const message = postMessage(caller.runtime.store, inbox.id, {
-      from: args.text("from") ?? ownName(caller) ?? SHELL_SENDER,
+    const message = sendToInbox(caller, inbox, {
+      from: args.text("from"),
       to: splitNames(args.text("to") ?? ""),
       content,
-      fromOp: args.text("from-op") ?? caller.turn?.op?.id,
+      fromOp: args.text("from-op"),
     });
     const { id, from, to } = message;
     if (args.has("json")) return printJson(channel, { status: "ok", team: inbox.id, id, from, to });

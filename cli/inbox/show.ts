@@ -1,5 +1,4 @@
-import { exportInbox, findInbox, namesOf } from "../../team/inbox/mod.ts";
-import { threadOf } from "../../team/store/mod.ts";
+import { exportInbox, findInbox, namesOf, readThread } from "../../team/inbox/mod.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { styled } from "../output/text.ts";
@@ -13,11 +12,10 @@ export default defineCommand({
   arity: [0, 1],
   async run(args, { channel, caller: open }): Promise<void> {
     const caller = await open();
-    const { store } = caller.runtime;
     const inbox = await findInbox(caller, args.positionals[0] ?? args.text("team"));
-    if (args.has("json")) return printJson(channel, exportInbox(store, inbox));
+    if (args.has("json")) return printJson(channel, exportInbox(caller, inbox));
 
-    const thread = threadOf(store, inbox.id).map(({ message, readBy }, i) => {
+    const thread = readThread(caller, inbox).map(({ message, readBy }, i) => {
       const readers = Object.keys(readBy).join(", ");
       const read = readers && styled("dim", `  (read by: ${readers})`);
       return [i > 0 ? "\n\n  " : "\n  ", heading(message), read, "\n", body(message, "    ")];

@@ -1,6 +1,5 @@
-import { type Inbox, namesOf } from "../../team/inbox/mod.ts";
-import type { InboxMessage } from "../../team/store/mod.ts";
-import type { Flag } from "../command.ts";
+import { type Inbox, namesOf, type ThreadEntry } from "../../team/inbox/mod.ts";
+import type { Flag } from "../arguments.ts";
 import { styled, type Text } from "../output/text.ts";
 
 export const TEAM_FLAG: Flag = {
@@ -10,14 +9,14 @@ export const TEAM_FLAG: Flag = {
 };
 
 /** `[2026-04-19T09:00:01] writer op=o1 → editor` */
-export function heading({ timestamp, from, from_op, to }: InboxMessage): Text {
+export function heading({ timestamp, from, from_op, to }: ThreadEntry["message"]): Text {
   const time = styled("dim", `[${inUtc(timestamp).slice(0, 19)}]`);
   const op = from_op ? ` op=${from_op.replace(/\s+/g, " ")}` : "";
   return [time, " ", styled("bold", from), op, " → ", to.join(", ")];
 }
 
 /** Every line is indented, so that none can pass for the heading of another message. */
-export function body({ content }: InboxMessage, indent: string): Text {
+export function body({ content }: ThreadEntry["message"], indent: string): Text {
   return content.replace(/\r?\n$/, "").split(/\r?\n/).map((line) => indent + line).join("\n");
 }
 

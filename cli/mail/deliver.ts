@@ -1,4 +1,4 @@
-import { deliverMessage, findRelay } from "../../team/mail/mod.ts";
+import { deliverMessage, findRelay, readMessage } from "../../team/mail/mod.ts";
 import { senderOf } from "../../team/runtime/mod.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
 import { CAP_FLAGS, capsIn } from "../turns/limits.ts";
@@ -24,6 +24,7 @@ export default defineCommand({
       watch: progress.watch,
     })
       .finally(() => progress[Symbol.dispose]());
-    await printReply(outcome, { channel, caller, json: args.has("json") });
+    const { name } = readMessage(caller, String(outcome.messageId));
+    await printReply({ ...outcome, name }, { channel, caller, json: args.has("json") });
   },
 });

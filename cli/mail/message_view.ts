@@ -1,34 +1,33 @@
-import { memberById, messageName, type MessageRow, type Store } from "../../team/store/mod.ts";
+import type { MemberName, MessageSummary } from "../../team/mail/mod.ts";
 import { labelOf } from "../../team/teamfile/mod.ts";
 import { isoTime } from "../../team/time.ts";
-import { ago, headings, stateText } from "../observe/state.ts";
+import { ago, headings, stateText } from "../output/cells.ts";
 import { type Channel, printJson, printLines } from "../output/channel.ts";
 import { fit, table } from "../output/layout.ts";
 
 /** A sender or receiver, for a person. */
-export function nameOf(store: Store, memberId: number | null): string {
-  return memberId === null ? "operator" : labelOf(memberById(store, memberId));
+export function nameOf(member?: MemberName): string {
+  return member ? labelOf(member) : "operator";
 }
 
 /** A sender or receiver, for a program: an address that works from any folder. */
-export function fullAddress(store: Store, memberId: number | null): string | null {
-  const member = memberId === null ? undefined : memberById(store, memberId);
+export function fullAddress(member?: MemberName): string | null {
   return member ? `${member.team}:${member.alias}` : null;
 }
 
-export function messageJson(store: Store, message: MessageRow): object {
+export function messageJson(message: MessageSummary): object {
   return {
     id: message.id,
-    message_id: messageName(message.id),
-    from: fullAddress(store, message.senderId),
-    to: fullAddress(store, message.receiverId),
+    message_id: message.name,
+    from: fullAddress(message.sender),
+    to: fullAddress(message.receiver),
     state: message.state,
-    replyTo: message.replyTo === null ? null : messageName(message.replyTo),
+    replyTo: message.replyTo,
     attempts: message.attempts,
     hops: message.hops,
     createdAt: isoTime(message.createdAt),
     errorKind: message.errorKind,
-    error: message.errorMessage,
+    error: message.error,
     preview: message.preview,
   };
 }
@@ -36,19 +35,18 @@ export function messageJson(store: Store, message: MessageRow): object {
 /** Prints a list of messages, or `empty` if there are none. */
 export function printMessages(
   channel: Channel,
-  messages: readonly MessageRow[],
-  { store, json, empty }: { store: Store; json: boolean; empty: string },
+  messages: readonly MessageSummary[],
+  { json, empty }: { json: boolean; empty: string },
 ): void {
-  if (json) return printJson(channel, { messages: messages.map((m) => messageJson(store, m)) });
+  if (json) return printJson(channel, { messages: messages.map(messageJson) });
   if (messages.length === 0) return channel.out(empty);
-  const ends = messages.flatMap(({ senderId, receiverId }) => [senderId ?? receiverId, receiverId]);
-  const oneTeam = new Set(ends.map((id) => memberById(store, id).team)).size === 1;
-  const name = (id: number | null): string =>
-    oneTeam && id !== null ? memberById(store, id).alias : nameOf(store, id);
-  const rows = messages.map(({ id, state, senderId, receiverId, createdAt, preview }) => [
-    messageName(id),
+  const ends = messages.flatMap(({ sender, receiver }) => [sender ?? receiver, receiver]);
+  const oneTeam = new Set(ends.map(({ team }) => team)).size === 1;
+  const shown = (member?: MemberName): string => oneTeam && member ? member.alias : nameOf(member);
+  const rows = messages.map(({ name, state, sender, receiver, createdAt, preview }) => [
+    name,
     stateText(state),
-    `${name(senderId)} → ${name(receiverId)}`,
+    `${shown(sender)} → ${shown(receiver)}`,
     ago(createdAt),
     fit(preview, 200),
   ]);

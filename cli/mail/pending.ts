@@ -1,4 +1,4 @@
-import { lanes } from "../../team/messages/mod.ts";
+import { pendingMail } from "../../team/mail/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printMessages } from "./message_view.ts";
 
@@ -10,8 +10,7 @@ export default defineCommand({
   flags: { json: JSON_FLAG },
   arity: [0, 0],
   async run(args, { channel, caller }): Promise<void> {
-    const { store } = (await caller()).runtime;
-    const messages = lanes(store).flatMap(({ messages }) => messages).sort((a, b) => a.id - b.id);
-    printMessages(channel, messages, { store, json: args.has("json"), empty: "No pending mail." });
+    const messages = pendingMail(await caller());
+    printMessages(channel, messages, { json: args.has("json"), empty: "No pending mail." });
   },
 });

@@ -1,17 +1,17 @@
 import { LmctlError } from "../../team/error.ts";
-import { awaitMessage, collectReply, findMessage, findRelay, isOpen } from "../../team/mail/mod.ts";
-import { replyTo } from "../../team/messages/mod.ts";
 import {
-  eventsOfTurn,
-  messageName,
-  type MessageRow,
-  type Store,
-  turnById,
-} from "../../team/store/mod.ts";
+  awaitMessage,
+  collectReply,
+  findRelay,
+  isOpen,
+  type MessageSummary,
+  readMessage,
+  storedReply,
+} from "../../team/mail/mod.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";
-import { printReply, type Reply } from "../turns/reply.ts";
+import { printReply } from "../turns/reply.ts";
 import { messageJson } from "./message_view.ts";
 
 export default defineCommand({
@@ -25,11 +25,13 @@ export default defineCommand({
     const waitMs = args.duration("wait");
     const json = args.has("json");
     const caller = await open();
-    const { store } = caller.runtime;
     // In `mail read --wait 12`, the number is the id.
     const idAsWait = args.positionals.length === 0 && /^\d+$/.test(args.text("wait") ?? "");
-    let message = findMessage(caller, idAsWait ? args.text("wait") : args.positionals[0]);
-    const name = messageName(message.id);
+    let message: MessageSummary = readMessage(
+      caller,
+      idAsWait ? args.text("wait") : args.positionals[0],
+    );
+    const { name } = message;
     if (waitMs !== undefined) {
       if (message.state === "queued" && !findRelay()?.draining) {
         const way = `\`lmctl mail deliver ${name}\` or \`lmctl serve start\` delivers it`;
@@ -40,20 +42,20 @@ export default defineCommand({
     }
 
     if (message.state === "delivered") {
-      return printReply(replyOf(store, message), { channel, caller, json });
+      return printReply(storedReply(caller, name), { channel, caller, json });
     }
     if (message.state === "failed") {
       collectReply(caller, message.id);
       throw new LmctlError(
         message.errorKind ?? "provider_error",
-        `${name} failed: ${message.errorMessage}`,
+        `${name} failed: ${message.error}`,
         {
           details: { message_id: name },
         },
       );
     }
     if (json) {
-      printJson(channel, { status: message.state, ...messageJson(store, message) });
+      printJson(channel, { status: message.state, ...messageJson(message) });
       return 1;
     }
     const state = message.state.replace("_", " ");
@@ -68,15 +70,3 @@ export default defineCommand({
     );
   },
 });
-
-function replyOf(store: Store, message: MessageRow): Reply {
-  const turn = turnById(store, message.turnId ?? 0);
-  const events = eventsOfTurn(store, message.turnId ?? 0);
-  return {
-    messageId: message.id,
-    replyText: replyTo(store, message) ?? "",
-    model: turn?.model,
-    usage: { ...turn, costEstimated: turn?.costEstimated === 1 },
-    denied: events.filter(({ type }) => type === "denied").map(({ text }) => text),
-  };
-}

@@ -1,6 +1,4 @@
-import { currentMessage } from "../../team/messages/mod.ts";
-import { senderOf } from "../../team/runtime/mod.ts";
-import { sentMessages } from "../../team/store/mod.ts";
+import { sentMail } from "../../team/mail/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printMessages } from "./message_view.ts";
 
@@ -12,11 +10,7 @@ export default defineCommand({
   arity: [0, 0],
   async run(args, { channel, caller: open }): Promise<void> {
     const limit = args.count("limit") ?? 20;
-    const caller = await open();
-    const { store } = caller.runtime;
-    const messages = sentMessages(store, limit, senderOf(caller)?.id).reverse().map((message) =>
-      currentMessage(store, message)
-    );
-    printMessages(channel, messages, { store, json: args.has("json"), empty: "No messages." });
+    const messages = sentMail(await open(), limit);
+    printMessages(channel, messages, { json: args.has("json"), empty: "No messages." });
   },
 });

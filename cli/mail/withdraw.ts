@@ -1,5 +1,4 @@
-import { withdrawMessage } from "../../team/mail/mod.ts";
-import { messageName } from "../../team/store/mod.ts";
+import { readMessage, withdrawMessage } from "../../team/mail/mod.ts";
 import { type Command, defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 
@@ -14,10 +13,12 @@ function withdrawal(verb: string, state: "acked" | "cancelled"): Command {
     examples: [`lmctl mail ${verb} msg_12`],
     flags: { json: JSON_FLAG },
     arity: [1, 1],
-    async run(args, { channel, caller }): Promise<void> {
-      const id = withdrawMessage(await caller(), args.positionals[0], state);
-      if (args.has("json")) printJson(channel, { id, message_id: messageName(id), state });
-      else channel.out(`${messageName(id)} is ${state}`);
+    async run(args, { channel, caller: open }): Promise<void> {
+      const caller = await open();
+      const id = withdrawMessage(caller, args.positionals[0], state);
+      const { name } = readMessage(caller, String(id));
+      if (args.has("json")) printJson(channel, { id, message_id: name, state });
+      else channel.out(`${name} is ${state}`);
     },
   });
 }

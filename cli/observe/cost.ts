@@ -1,16 +1,15 @@
 import { LmctlError } from "../../team/error.ts";
-import { sumCosts } from "../../team/observe/mod.ts";
+import { type CostReport, costReport } from "../../team/observe/mod.ts";
 import { shortPath } from "../../team/platform/mod.ts";
-import { costRows, prunedUntil, type Spending } from "../../team/store/mod.ts";
 import { findTeamfile, splitTeamWords } from "../../team/teamfile/mod.ts";
 import { localTime } from "../../team/time.ts";
 import { count, dollars } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
+import { headings, NOT_KNOWN } from "../output/cells.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { table } from "../output/layout.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
 import { ageIn } from "./age.ts";
-import { headings, NOT_KNOWN } from "./state.ts";
 
 export default defineCommand({
   usage: "[FILE]",
@@ -34,9 +33,7 @@ export default defineCommand({
       });
     }
     const [team] = args.positionals.map((file) => findTeamfile(caller, file));
-    const rows = costRows(caller.runtime.store, { by, since, team });
-    const total = sumCosts(rows);
-    const pruned = prunedUntil(caller.runtime.store, { team });
+    const { rows, total, prunedUntil: pruned } = costReport(caller, { by, since, team });
     if (pruned > since) {
       const gap = `turns up to ${localTime(pruned)} were pruned, and are not counted`;
       channel.err(labelled("notice", gap));
@@ -76,7 +73,9 @@ export default defineCommand({
   },
 });
 
-function cells({ turns, inputTokens, outputTokens, costUsd, estimatedTurns }: Spending): Text[] {
+function cells(
+  { turns, inputTokens, outputTokens, costUsd, estimatedTurns }: CostReport["total"],
+): Text[] {
   const number = (n: number | null): Text => n === null ? NOT_KNOWN : n.toLocaleString("en-US");
   const cost = costUsd === null ? NOT_KNOWN : `${estimatedTurns > 0 ? "~" : ""}${dollars(costUsd)}`;
   return [number(turns), number(inputTokens), number(outputTokens), cost];

@@ -1,14 +1,13 @@
 import manifest from "../../deno.json" with { type: "json" };
-import { checkProvider, type ProviderCheck } from "../../team/observe/mod.ts";
+import { checkProvider, checkStorage, type ProviderCheck } from "../../team/observe/mod.ts";
 import { findProgram, shortPath } from "../../team/platform/mod.ts";
 import { providerNames } from "../../team/process/mod.ts";
-import { checkStore } from "../../team/store/mod.ts";
 import { count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
+import { headings } from "../output/cells.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { compact, table } from "../output/layout.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
-import { headings } from "./state.ts";
 
 const NEEDED_FOR = {
   ps: "ending a provider",
@@ -27,7 +26,7 @@ export default defineCommand({
   async run(args, { channel, cwd, caller: open }): Promise<number> {
     const caller = await open();
     const providers = await Promise.all(providerNames().map((name) => checkProvider(caller, name)));
-    const store = checkStore(caller.runtime.store);
+    const store = checkStorage(caller);
     const missing = Object.entries(NEEDED_FOR).filter(([program]) => !findProgram(program));
     const sound = store.integrity === "ok";
     if (args.has("json")) {

@@ -3,9 +3,9 @@ import { formatMember } from "../../grammar/edit.ts";
 import { LmctlError } from "../../team/error.ts";
 import {
   healthOf,
+  type LeftoverWork,
+  leftoverWork,
   type MemberHealth,
-  type StrandedWork,
-  strandedWork,
 } from "../../team/observe/mod.ts";
 import { shortPath } from "../../team/platform/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
@@ -18,10 +18,10 @@ import {
 } from "../../team/teamfile/mod.ts";
 import { command, count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
+import { ago, headings, NOT_KNOWN, stateText, tableWithin } from "../output/cells.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { compact, wrap } from "../output/layout.ts";
 import { styled, type Text } from "../output/text.ts";
-import { ago, headings, NOT_KNOWN, stateText, tableWithin } from "./state.ts";
 
 export default defineCommand({
   usage: "[FILE] [ALIAS]",
@@ -33,15 +33,14 @@ export default defineCommand({
   async run(args, { channel, cwd, caller: open }): Promise<void> {
     const caller = await open();
     const { team, aliases } = resolveTeam(caller, args.positionals);
-    const { store } = caller.runtime;
     const whole = aliases.length === 0;
     const lines = whole ? team.members : aliases.map((alias) => findMember(team, alias));
     const members = lines.map((member) => standingFor(caller, member));
-    const healths = (await healthOf(store, members))
+    const healths = (await healthOf(caller, members))
       .map((health, i) => ({ ...health, alias: lines[i].alias }));
-    const stranded = whole ? await strandedWork(store, team) : [];
+    const leftover = whole ? await leftoverWork(caller, team) : [];
     if (args.has("json")) {
-      return printJson(channel, { team: team.path, members: healths, stranded });
+      return printJson(channel, { team: team.path, members: healths, stranded: leftover });
     }
 
     const inGit = healths.some(({ uncommittedFiles }) => uncommittedFiles !== null);
@@ -60,7 +59,7 @@ export default defineCommand({
     );
     const notes = [
       ...healths.flatMap((health, i) => notesOn(health, members[i], cwd)),
-      ...stranded.map((work) => strandedNote(work, team.path)),
+      ...leftover.map((work) => leftoverNote(work, team.path)),
     ];
     if (notes.length > 0) channel.out("");
     for (const note of notes) {
@@ -131,7 +130,7 @@ function failureNote({ errorKind, message }: NonNullable<MemberHealth["lastError
   return `last ${lead}${at < 0 ? message : message.slice(at + lead.length)}`;
 }
 
-function strandedNote({ alias, path, branch }: StrandedWork, team: string): string {
+function leftoverNote({ alias, path, branch }: LeftoverWork, team: string): string {
   const line = formatMember({ worktree: "yes", sessiondir: shortPath(path, dirname(team)) });
   return `${alias} left unmerged work on ${branch}: to take it up, seed a member with ` +
     `\`${line.replace("_MEMBER_ ", "")}\``;

@@ -6,9 +6,9 @@ import { providerNames } from "../../team/process/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { excerpt } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
+import { ago } from "../output/cells.ts";
 import { printJson } from "../output/channel.ts";
 import { labelled, styled } from "../output/text.ts";
-import { ago } from "./state.ts";
 
 export default defineCommand({
   usage: "",

@@ -21,10 +21,8 @@ export default defineCommand({
   async run(args, { channel, cwd, caller: open }): Promise<void> {
     const since = Date.now() - (ageIn(args, "since") ?? WEEK_MS);
     const caller = await open();
-    const { store } = caller.runtime;
-    const viewer = senderOf(caller);
-    const status = statusOf(store, { since, viewer });
-    if (args.has("json")) printJson(channel, statusJson(store, status, viewer));
-    else printLines(channel, statusLines(status, { store, viewer, cwd, columns: channel.columns }));
+    const status = statusOf(caller, { since, viewer: senderOf(caller) });
+    if (args.has("json")) printJson(channel, statusJson(status));
+    else printLines(channel, statusLines(status, { cwd, columns: channel.columns }));
   },
 });

@@ -1,45 +1,37 @@
 import type { Status } from "../../team/observe/mod.ts";
-import type { MemberRef, Store } from "../../team/store/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { fullAddress, messageJson } from "../mail/message_view.ts";
-import { relayJson } from "../serve/status.ts";
+import { relayJson } from "./relay_view.ts";
 
-export function statusJson(store: Store, status: Status, viewer?: MemberRef): object {
-  const address = (id: number | null): string | null => fullAddress(store, id);
+export function statusJson(status: Status): object {
   return {
-    self: address(viewer?.id ?? null),
+    self: fullAddress(status.viewer),
     teams: status.teams.map(({ path, usedAt, members, problem = null }) => ({
       path,
       usedAt: isoTime(usedAt),
       problem,
-      members: members.map(({ member, state, turn }) => ({
-        alias: member.alias,
-        state,
-        errorKind: turn?.errorKind ?? null,
-        resetAt: isoTime(turn?.resetAt),
-      })),
+      members: members.map(({ member: { alias }, state, errorKind, resetAt }) => (
+        { alias, state, errorKind, resetAt: isoTime(resetAt) }
+      )),
     })),
-    turns: status.turns.map(({ id, parentId, memberId, senderId, kind, startedAt, pid }) => ({
+    turns: status.turns.map(({ id, parentId, member, sender, kind, since, pid }) => ({
       id,
       parentId,
-      member: address(memberId),
-      from: address(senderId),
+      member: fullAddress(member),
+      from: fullAddress(sender),
       kind,
-      since: isoTime(startedAt),
-      pid,
-    })),
-    waits: status.waits.map(({ memberId, senderId, since, pid }) => ({
-      member: address(memberId),
-      from: address(senderId),
       since: isoTime(since),
       pid,
     })),
+    waits: status.waits.map(({ member, sender, since, pid }) => (
+      { member: fullAddress(member), from: fullAddress(sender), since: isoTime(since), pid }
+    )),
     lanes: status.lanes.map(({ sender, receiver, state, reason, messages }) => ({
-      from: address(sender.id),
-      to: address(receiver.id),
+      from: fullAddress(sender),
+      to: fullAddress(receiver),
       state,
       reason,
-      messages: messages.map((message) => messageJson(store, message)),
+      messages: messages.map(messageJson),
     })),
     relay: relayJson(status.relay),
   };

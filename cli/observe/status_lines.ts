@@ -1,34 +1,25 @@
-import type { LaneStatus, Status, TeamStatus } from "../../team/observe/mod.ts";
+import type { LaneStatus, Status, TeamStatus, TurnStatus } from "../../team/observe/mod.ts";
 import { shortPath } from "../../team/platform/mod.ts";
-import {
-  lastEvent,
-  type MemberRef,
-  messageName,
-  type Store,
-  type TurnRow,
-} from "../../team/store/mod.ts";
 import { labelOf } from "../../team/teamfile/mod.ts";
 import { formatDuration, localTime } from "../../team/time.ts";
 import { count } from "../../team/words.ts";
 import { nameOf } from "../mail/message_view.ts";
+import { ago, stateText } from "../output/cells.ts";
 import { fit, table, widthOf, wrap } from "../output/layout.ts";
 import { styled, type Text } from "../output/text.ts";
-import { relayLine } from "../serve/status.ts";
-import { ago, stateText } from "./state.ts";
+import { relayLine } from "./relay_view.ts";
 
 interface View {
-  store: Store;
-  viewer?: MemberRef;
   cwd: string;
   columns: number;
 }
 
 export function statusLines(status: Status, view: View): Text[] {
-  const { store, viewer, columns } = view;
+  const [{ viewer }, { columns }] = [status, view];
   const section = (heading: string, lines: Text[]): Text[] =>
     lines.length > 0 ? [styled("bold", heading), ...lines.map((line) => ["  ", line]), ""] : [];
-  const waits = status.waits.map(({ senderId, memberId, since, pid }): Text => [
-    `${nameOf(store, senderId)} waits for ${nameOf(store, memberId)}`,
+  const waits = status.waits.map(({ sender, member, since, pid }): Text => [
+    `${nameOf(sender)} waits for ${nameOf(member)}`,
     styled("dim", `  ${formatDuration(Date.now() - since)}, pid ${pid}`),
   ]);
   const teams = status.teams.flatMap((team) => teamLines(team, view));
@@ -40,7 +31,7 @@ export function statusLines(status: Status, view: View): Text[] {
     ),
     ...section(
       "Running",
-      table(treeRows(store, status.turns)).map((line) => fit(line, columns - 2)),
+      table(treeRows(status.turns)).map((line) => fit(line, columns - 2)),
     ),
     ...section("Waiting", waits),
     ...section("Lanes", status.lanes.flatMap((lane) => laneLines(lane, columns))),
@@ -51,10 +42,10 @@ export function statusLines(status: Status, view: View): Text[] {
 function teamLines({ path, usedAt, members, problem }: TeamStatus, view: View): Text[] {
   const states = [...Map.groupBy(members, ({ state }) => state)]
     .map(([state, group], i): Text => [i ? ", " : "", `${group.length} `, stateText(state)]);
-  const notes = members.flatMap(({ member, state, turn }) => {
+  const notes = members.flatMap(({ member, state, errorKind, resetAt }) => {
     if (state !== "failed") return [];
-    const limited = turn?.resetAt && turn.resetAt > Date.now();
-    const why = limited ? `usage limit until ${localTime(turn.resetAt ?? 0)}` : turn?.errorKind;
+    const limited = resetAt && resetAt > Date.now();
+    const why = limited ? `usage limit until ${localTime(resetAt)}` : errorKind;
     return `${member.alias}: ${why}`;
   });
   const summary = [states, states.length > 0 ? "  " : "", styled("dim", ago(usedAt))];
@@ -64,13 +55,13 @@ function teamLines({ path, usedAt, members, problem }: TeamStatus, view: View): 
   ];
 }
 
-function treeRows(store: Store, turns: readonly TurnRow[]): Text[][] {
-  const rows = (turn: TurnRow, indent: string): Text[][] => [
+function treeRows(turns: readonly TurnStatus[]): Text[][] {
+  const rows = (turn: TurnStatus, indent: string): Text[][] => [
     [
-      `${indent}${nameOf(store, turn.memberId)}`,
-      formatDuration(Date.now() - turn.startedAt),
+      `${indent}${nameOf(turn.member)}`,
+      formatDuration(Date.now() - turn.since),
       styled("dim", indent ? "" : `${turn.kind}, pid ${turn.pid}`),
-      styled("dim", lastEvent(store, turn.id)?.text ?? ""),
+      styled("dim", turn.doing),
     ],
     ...turns.filter(({ parentId }) => parentId === turn.id)
       .flatMap((child) => rows(child, indent ? `  ${indent}` : "└ ")),
@@ -84,8 +75,7 @@ function laneLines(
   { sender, receiver, messages, state, reason }: LaneStatus,
   columns: number,
 ): Text[] {
-  const { id, errorKind } = messages.find((m) => m.state === "failed") ?? messages[0];
-  const first = messageName(id);
+  const { name: first, errorKind } = messages.find((m) => m.state === "failed") ?? messages[0];
   const again = errorKind === "budget_exceeded" ? `${first} --max-turns 1` : first;
   const steps: Partial<Record<LaneStatus["state"], string>> = {
     stalled: `Deliver it with \`lmctl mail deliver ${first}\`.`,

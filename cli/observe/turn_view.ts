@@ -1,5 +1,5 @@
+import type { MemberName } from "../../team/mail/mod.ts";
 import type { PastTurn } from "../../team/observe/mod.ts";
-import type { MemberRef, TurnEvent } from "../../team/store/mod.ts";
 import { labelOf } from "../../team/teamfile/mod.ts";
 import { formatDuration, isoTime, localTime } from "../../team/time.ts";
 import { count, dollars } from "../../team/words.ts";
@@ -14,11 +14,11 @@ const EVENTS_SHOWN = 12;
 /** Prints turns. Shown a turn again, it prints only what is new in it. */
 export class TurnPrinter {
   readonly #channel: Channel;
-  readonly #member: MemberRef;
+  readonly #member: MemberName;
   readonly #json: boolean;
   readonly #shown = new Map<string, { eventId: number; ended: boolean }>();
 
-  constructor(channel: Channel, member: MemberRef, json: boolean) {
+  constructor(channel: Channel, member: MemberName, json: boolean) {
     this.#channel = channel;
     this.#member = member;
     this.#json = json;
@@ -27,9 +27,9 @@ export class TurnPrinter {
   show(turn: PastTurn): void {
     // It has its member, but its message isn't recorded yet.
     if (turn.state === "running" && turn.prompt === "" && turn.kind !== "terminal") return;
-    const key = turn.row ? String(turn.row.id) : `${turn.startedAt} ${turn.prompt.slice(0, 100)}`;
+    const key = turn.run ? String(turn.run.id) : `${turn.startedAt} ${turn.prompt.slice(0, 100)}`;
     const before = this.#shown.get(key);
-    const ended = turn.row ? turn.state !== "running" : turn.reply !== null;
+    const ended = turn.run ? turn.state !== "running" : turn.reply !== null;
     const events = turn.events.filter(({ id }) => id > (before?.eventId ?? 0));
     if (before?.ended || (before && !ended && events.length === 0)) return;
     const gap = this.#shown.size > 0 ? [""] : [];
@@ -68,7 +68,7 @@ export class TurnPrinter {
     return [...shown, ...more].map((line) => styled("cyan", `> ${line}`));
   }
 
-  #events(events: readonly TurnEvent[]): Text[] {
+  #events(events: PastTurn["events"]): Text[] {
     const earlier = events.length - EVENTS_SHOWN;
     const lines = events.slice(-EVENTS_SHOWN).map(({ type, text }): Text => {
       const plain = type === "tool" || type === "text";
@@ -78,13 +78,13 @@ export class TurnPrinter {
     return [...skipped, ...lines.map((line) => fit(line, this.#channel.columns))];
   }
 
-  #ending({ row, reply, error }: PastTurn): Text[] {
+  #ending({ run, reply, error }: PastTurn): Text[] {
     const said = reply?.trimEnd().split(/\r?\n/).flatMap((line) => this.#wrapped(line)) ?? [];
     const why = error ? this.#wrapped(`${error.kind}: ${error.message}`) : [];
     const facts = [
-      row?.endedAt && formatDuration(row.endedAt - row.startedAt),
-      row?.model,
-      row?.costUsd && `${row.costEstimated ? "~" : ""}${dollars(row.costUsd)}`,
+      run?.endedAt && formatDuration(run.endedAt - run.startedAt),
+      run?.model,
+      run?.usage.costUsd && `${run.usage.costEstimated ? "~" : ""}${dollars(run.usage.costUsd)}`,
     ].filter(Boolean);
     return [
       ...said.map((line) => line && `  ${line}`),
@@ -102,21 +102,21 @@ export class TurnPrinter {
   }
 }
 
-export function turnJson({ row, ...turn }: PastTurn): object {
+export function turnJson({ run, ...turn }: PastTurn): object {
   return {
-    id: row?.id ?? null,
+    id: run?.id ?? null,
     kind: turn.kind,
     state: turn.state,
     from: turn.sender ? labelOf(turn.sender) : null,
     startedAt: isoTime(turn.startedAt),
-    endedAt: isoTime(row?.endedAt),
+    endedAt: isoTime(run?.endedAt),
     prompt: turn.prompt,
     events: turn.events.map(({ at, type, text }) => ({ at: isoTime(at), type, text })),
     replyText: turn.reply,
     errorKind: turn.error?.kind ?? null,
     message: turn.error?.message ?? null,
-    model: row?.model ?? null,
-    usage: usageJson({ ...row, costEstimated: row?.costEstimated === 1 }),
+    model: run?.model ?? null,
+    usage: usageJson(run?.usage ?? {}),
   };
 }
 

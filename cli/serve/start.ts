@@ -1,7 +1,12 @@
 import { LmctlError, reasonOf } from "../../team/error.ts";
-import { announceRelay, lockRelay, type RelayEvent, runRelay } from "../../team/mail/mod.ts";
+import {
+  announceRelay,
+  lockRelay,
+  queuedNames,
+  type RelayEvent,
+  runRelay,
+} from "../../team/mail/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
-import { messageName } from "../../team/store/mod.ts";
 import { labelOf } from "../../team/teamfile/mod.ts";
 import { localTime, sleep } from "../../team/time.ts";
 import { defineCommand } from "../command.ts";
@@ -65,8 +70,8 @@ async function relay(caller: Caller, channel: Channel): Promise<void> {
 }
 
 function logLine(event: RelayEvent): Text {
-  const { sender, receiver, messages } = event.lane;
-  const names = messages.filter(({ state }) => state === "queued").map(({ id }) => messageName(id));
+  const { sender, receiver } = event.lane;
+  const names = queuedNames(event.lane);
   return [
     styled("dim", `${localTime(Date.now())} `),
     "error" in event ? styled("yellow", event.type) : event.type,

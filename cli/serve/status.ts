@@ -1,6 +1,6 @@
-import { findRelay, type RelayInfo } from "../../team/mail/mod.ts";
-import { isoTime, localTime } from "../../team/time.ts";
+import { findRelay } from "../../team/mail/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
+import { relayJson, relayLine } from "../observe/relay_view.ts";
 import { printJson } from "../output/channel.ts";
 
 export default defineCommand({
@@ -13,15 +13,3 @@ export default defineCommand({
     else channel.out(relayLine(findRelay()));
   },
 });
-
-export function relayLine(relay: RelayInfo | undefined): string {
-  if (!relay) return "The relay is not running.";
-  const { pid, port, since, draining } = relay;
-  const idle = draining ? "" : " Its queue is off.";
-  return `The relay is running: pid ${pid}, port ${port}, since ${localTime(since)}.${idle}`;
-}
-
-export function relayJson(relay: RelayInfo | undefined): object {
-  const { pid = null, port = null, draining = false } = relay ?? {};
-  return { running: relay !== undefined, pid, port, draining, since: isoTime(relay?.since) };
-}

@@ -1,10 +1,10 @@
-import type { NotableGrant } from "../../team/access/mod.ts";
 import { LmctlError } from "../../team/error.ts";
 import {
   earlierSession,
   planSeed,
   type Seeded,
   seedMember,
+  type SeedPlan,
   type SessionOptions,
 } from "../../team/member/mod.ts";
 import { shortPath } from "../../team/platform/mod.ts";
@@ -53,7 +53,7 @@ export async function showSeed(
   caller: Caller,
   channel: Channel,
   options: SessionOptions & { path: string; aliases?: readonly string[] },
-): Promise<{ seeded: Seeded[]; grants: NotableGrant[] }> {
+): Promise<{ seeded: Seeded[]; grants: SeedPlan["grants"] }> {
   const { path, aliases = [] } = options;
   await lintFirst(channel, path, shortPath(path, caller.cwd));
   const { pending, grants } = planSeed(caller, path, aliases);

@@ -1,8 +1,7 @@
 import { closest } from "../../grammar/suggest.ts";
 import { LmctlError } from "../../team/error.ts";
-import { chat, type ChatRequest, collectReply } from "../../team/mail/mod.ts";
+import { chatForReply, type ReplyRequest } from "../../team/mail/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
-import { messageName } from "../../team/store/mod.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, waitFlag } from "../command.ts";
 import { type Channel, printJson } from "../output/channel.ts";
@@ -69,12 +68,12 @@ export interface ChatView {
 }
 
 /** Runs a chat, and shows its progress and its end. */
-export async function showChat(request: ChatRequest, view: ChatView): Promise<void> {
+export async function showChat(request: ReplyRequest, view: ChatView): Promise<void> {
   const { channel, caller, json, detach } = view;
-  let announced: number | undefined;
-  const announce = (id: number): void => {
-    if (announced !== undefined) return;
-    const name = messageName(announced = id);
+  let announced = false;
+  const announce = (name: string): void => {
+    if (announced) return;
+    announced = true;
     if (json) printJson(channel, { status: "accepted", message_id: name });
     else if (detach) channel.out(name);
     else if (caller.turn) {
@@ -82,30 +81,21 @@ export async function showChat(request: ChatRequest, view: ChatView): Promise<vo
     }
     if (detach) channel.release();
   };
-  const waiting = (id: number, reason: LmctlError): void => {
-    channel.progress(labelled("notice", `waiting: ${reason.message}`));
-    if (detach) announce(id);
-  };
 
   const progress = new Progress(channel);
-  const result = await chat(caller, {
+  const result = await chatForReply(caller, {
     ...request,
     gone: channel.gone,
     watch: progress.watch,
     accepted: announce,
-    waiting,
-  }).catch((thrown) => {
-    if (announced === undefined || !(thrown instanceof LmctlError)) throw thrown;
-    if (!channel.gone.aborted) collectReply(caller, announced);
-    // A copy, since all the calls that one signal or stop ends are thrown the same error.
-    const { kind, message, hint, resetAt } = thrown;
-    const details = { ...thrown.details, message_id: messageName(announced) };
-    throw new LmctlError(kind, message, { hint, resetAt, details });
+    waiting(name, reason): void {
+      channel.progress(labelled("notice", `waiting: ${reason.message}`));
+      if (detach) announce(name);
+    },
   }).finally(() => progress[Symbol.dispose]());
 
   if (result.status === "ok") return printReply(result, view);
-  const id = result.messageId;
-  if (json) {
-    printJson(channel, { status: "enqueued", path: "enqueued", id, message_id: messageName(id) });
-  } else channel.out(`enqueued mailbox message ${id}`);
+  const { messageId: id, name } = result;
+  if (json) printJson(channel, { status: "enqueued", path: "enqueued", id, message_id: name });
+  else channel.out(`enqueued mailbox message ${id}`);
 }

@@ -1,4 +1,3 @@
-import type { Caps } from "../../team/budget/mod.ts";
 import type { TimeLimits } from "../../team/runtime/mod.ts";
 import type { Arguments } from "../arguments.ts";
 
@@ -19,6 +18,8 @@ export function timeLimitsIn(args: Arguments<keyof typeof TIME_FLAGS>): TimeLimi
   return { timeoutMs: limit("timeout"), idleTimeoutMs: limit("idle-timeout") };
 }
 
-export function capsIn(args: Arguments<keyof typeof CAP_FLAGS>): Caps {
+export function capsIn(
+  args: Arguments<keyof typeof CAP_FLAGS>,
+): { maxUsd?: number; maxTurns?: number } {
   return { maxUsd: args.dollars("budget"), maxTurns: args.count("max-turns") };
 }

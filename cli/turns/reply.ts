@@ -1,28 +1,17 @@
-import { collectReply } from "../../team/mail/mod.ts";
+import { collectReply, type TurnReply } from "../../team/mail/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
-import { messageName, type TurnUsage } from "../../team/store/mod.ts";
 import { type Channel, printJson } from "../output/channel.ts";
-
-/** What `chat`, `mail read` and `mail deliver` print of a finished turn. */
-export interface Reply {
-  messageId: number;
-  replyText: string;
-  model?: string | null;
-  usage: { [Field in keyof TurnUsage]?: TurnUsage[Field] | null };
-  denied: readonly string[];
-}
 
 /** Prints a reply. Its sender stops being owed it only once it has really arrived. */
 export async function printReply(
-  reply: Reply,
+  reply: TurnReply,
   { channel, caller, json }: { channel: Channel; caller: Caller; json: boolean },
 ): Promise<void> {
-  const { messageId, replyText, model = null, usage, denied } = reply;
+  const { messageId, name, replyText, model = null, usage, denied } = reply;
   if (json) {
-    const message_id = messageName(messageId);
     printJson(channel, {
       status: "ok",
-      message_id,
+      message_id: name,
       replyText,
       model,
       usage: usageJson(usage),
@@ -35,7 +24,7 @@ export async function printReply(
 }
 
 /** Usage with every field, and null for what isn't known. */
-export function usageJson(usage: Reply["usage"]): object {
+export function usageJson(usage: TurnReply["usage"]): object {
   return {
     inputTokens: usage.inputTokens ?? null,
     outputTokens: usage.outputTokens ?? null,

@@ -4,7 +4,7 @@ import { aliasKey } from "../../grammar/teamfile.ts";
 import { LmctlError } from "../error.ts";
 import { expandHome } from "../platform/mod.ts";
 import { type Caller, senderOf } from "../runtime/mod.ts";
-import { allInboxes, inboxesWith, type InboxRow, type Store } from "../store/mod.ts";
+import { allInboxes, inboxesWith, type InboxRow, Store } from "../store/mod.ts";
 import { type Inbox, withMembers } from "./inbox.ts";
 
 const MOST_LISTED = 30;
@@ -43,8 +43,15 @@ export function ownName(caller: Caller): string | undefined {
 }
 
 /** Every inbox, the one that was written to last first. */
-export function listInboxes(store: Store): Inbox[] {
+export function listInboxes({ runtime: { store } }: Caller): Inbox[] {
   return allInboxes(store).map((row) => withMembers(store, row));
+}
+
+/** The names of the inboxes that belong to no teamfile. It makes no store where there is none. */
+export function inboxNames(): string[] {
+  using store = Store.ifPresent();
+  const named = (store ? allInboxes(store) : []).filter(({ teamfile }) => teamfile === null);
+  return named.map(({ name }) => name);
 }
 
 async function ofLooseMatch(caller: Caller, word: string): Promise<Inbox | undefined> {

@@ -2,19 +2,28 @@
 import { closest } from "../../grammar/suggest.ts";
 import { aliasKey } from "../../grammar/teamfile.ts";
 import { LmctlError } from "../error.ts";
+import type { Caller } from "../runtime/mod.ts";
 import {
   addInbox,
   addReader,
   inboxesWith,
+  type InboxMessage,
   type InboxRow,
   type ReaderRow,
   readersOf,
   type Store,
+  threadOf,
 } from "../store/mod.ts";
 import { command } from "../words.ts";
 
 export interface Inbox extends InboxRow {
   members: ReaderRow[];
+}
+
+/** A message in a thread, and when each reader read it. */
+export interface ThreadEntry {
+  message: InboxMessage;
+  readBy: Record<string, string>;
 }
 
 /** The sender of a message from a shell. */
@@ -35,12 +44,21 @@ export function withMembers(store: Store, row: InboxRow): Inbox {
   return { ...row, members: readersOf(store, row.id).filter((reader) => reader.listed) };
 }
 
+/** An inbox's messages, or the last `limit` of them, oldest first. It marks nothing as read. */
+export function readThread(caller: Caller, inbox: Inbox, limit?: number): ThreadEntry[] {
+  return threadOf(caller.runtime.store, inbox.id, limit);
+}
+
 export function namesOf({ members }: Inbox): string[] {
   return members.map(({ name }) => name);
 }
 
 /** Makes an inbox under a name that is free. */
-export function createInbox(store: Store, name: string, members: readonly string[]): Inbox {
+export function createInbox(
+  { runtime: { store } }: Caller,
+  name: string,
+  members: readonly string[],
+): Inbox {
   return store.transaction(() => {
     const [taken] = [...inboxesWith(store, "name", name), ...inboxesWith(store, "id", name)];
     if (!taken) return newInbox(store, name, members);
@@ -48,6 +66,11 @@ export function createInbox(store: Store, name: string, members: readonly string
       hint: `choose another name, or remove it with ${command("team", "delete", taken.id)}`,
     });
   });
+}
+
+/** The file that holds every inbox. */
+export function inboxFile(caller: Caller): string {
+  return caller.runtime.store.path;
 }
 
 /** Makes an inbox, whether or not another has its name. */

@@ -12,7 +12,6 @@ import {
   inboxMessageById,
   stampRead,
   type Store,
-  type StoredInboxMessage,
   threadOf,
 } from "../store/mod.ts";
 import {
@@ -23,6 +22,7 @@ import {
   MOST_MEMBERS,
   namesOf,
   splitNames,
+  type ThreadEntry,
 } from "./inbox.ts";
 import { recipientsOf } from "./send.ts";
 
@@ -33,12 +33,12 @@ export interface TeamFile {
   members: string[];
   createdAt: string;
   extra: JsonObject;
-  messages: Omit<StoredInboxMessage, "seq">[];
+  messages: ThreadEntry[];
 }
 
 const MESSAGES_A_STEP = 50;
 
-export function exportInbox(store: Store, inbox: Inbox): object {
+export function exportInbox({ runtime: { store } }: Caller, inbox: Inbox): object {
   return {
     id: inbox.id,
     name: inbox.name,
@@ -49,7 +49,7 @@ export function exportInbox(store: Store, inbox: Inbox): object {
   };
 }
 
-export function messageJson({ message, readBy }: Omit<StoredInboxMessage, "seq">): object {
+export function messageJson({ message, readBy }: ThreadEntry): object {
   return { ...message, read_by: readBy };
 }
 
@@ -123,7 +123,7 @@ function* importSteps(store: Store, file: TeamFile): Generator<number> {
 function readMessage(
   { read_by, ...fields }: JsonObject,
   at: string,
-): Omit<StoredInboxMessage, "seq"> {
+): ThreadEntry {
   const need = needing(at);
   const to = typeof fields.to === "string"
     ? splitNames(fields.to).map((name) => meansEveryone(name) ? EVERYONE : name)

@@ -1,5 +1,6 @@
 /** The shared inbox of `lmctl team`. */
-export { findInbox, listInboxes, lookUpInbox, ownName } from "./find.ts";
+export { deleteInbox } from "./delete.ts";
+export { findInbox, inboxNames, listInboxes, lookUpInbox, ownName } from "./find.ts";
 export {
   addMembers,
   checkInboxName,
@@ -7,13 +8,16 @@ export {
   EVERYONE,
   type Inbox,
   inboxById,
+  inboxFile,
   memberNamed,
   namesOf,
   newId,
   newInbox,
+  readThread,
   SHELL_SENDER,
   splitNames,
+  type ThreadEntry,
 } from "./inbox.ts";
 export { exportInbox, importInbox, messageJson, readTeamFile, type TeamFile } from "./lionagi.ts";
-export { Handover, waitingFor } from "./receive.ts";
-export { postMessage } from "./send.ts";
+export { Handover, receiveFromInbox, waitingFor } from "./receive.ts";
+export { postMessage, sendToInbox } from "./send.ts";

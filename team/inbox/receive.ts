@@ -1,5 +1,5 @@
 import { isAlive } from "../locks/mod.ts";
-import type { Runtime } from "../runtime/mod.ts";
+import type { Caller, Runtime } from "../runtime/mod.ts";
 import {
   type ReaderRow,
   setUnreadOwner,
@@ -7,8 +7,55 @@ import {
   type Store,
   type StoredInboxMessage,
   unreadOf,
+  watchStore,
 } from "../store/mod.ts";
-import { timestamp } from "./inbox.ts";
+import {
+  type Inbox,
+  inboxById,
+  memberNamed,
+  readThread,
+  type ThreadEntry,
+  timestamp,
+} from "./inbox.ts";
+
+export interface ReceiveOptions {
+  /** Without one, every message is shown and none is marked. */
+  reader?: string;
+  /** Leaves the messages unread. */
+  peek?: boolean;
+  /** How long to wait until there is a message. */
+  waitMs?: number;
+  /** Aborts when the caller stops listening. */
+  gone: AbortSignal;
+  show(messages: readonly ThreadEntry[]): void;
+  /** Tells whether what was shown has reached the reader. */
+  arrived(): Promise<boolean>;
+}
+
+/** Shows a reader its unread messages, and marks them read once they have arrived. */
+export async function receiveFromInbox(
+  caller: Caller,
+  inbox: Inbox,
+  options: ReceiveOptions,
+): Promise<void> {
+  const { runtime } = caller;
+  const deadline = Date.now() + (options.waitMs ?? 0);
+  const reader = options.reader === undefined ? undefined : memberNamed(inbox, options.reader);
+  for await (const _ of watchStore(runtime.store, caller.signal)) {
+    if (options.gone.aborted || caller.turn?.ended) return;
+    // Throws if the team was deleted during the wait.
+    inboxById(runtime.store, inbox.id);
+    const seen = reader ? waitingFor(runtime.store, reader) : readThread(caller, inbox);
+    using held = reader && seen.length > 0 && !options.peek
+      ? new Handover(runtime, reader)
+      : undefined;
+    const messages = held?.messages ?? seen;
+    if (messages.length === 0 && Date.now() < deadline) continue;
+    options.show(messages);
+    if (held && await options.arrived()) held.markRead();
+    return;
+  }
+}
 
 /**
  * Unread messages on their way to their reader. No one else gets them meanwhile, but they stay

@@ -1,5 +1,7 @@
 import { LmctlError } from "../error.ts";
+import type { Caller } from "../runtime/mod.ts";
 import { addInboxMessage, type InboxMessage, type ReaderRow, type Store } from "../store/mod.ts";
+import { ownName } from "./find.ts";
 import {
   EVERYONE,
   type Inbox,
@@ -17,6 +19,17 @@ export interface Post {
   to: readonly string[];
   content: string;
   fromOp?: string;
+}
+
+/** Posts a message. Unless it says otherwise, it is from the caller and the caller's flow op. */
+export function sendToInbox(
+  caller: Caller,
+  inbox: Inbox,
+  post: Omit<Post, "from"> & { from?: string },
+): InboxMessage {
+  const from = post.from ?? ownName(caller) ?? SHELL_SENDER;
+  const fromOp = post.fromOp ?? caller.turn?.op?.id;
+  return postMessage(caller.runtime.store, inbox.id, { ...post, from, fromOp });
 }
 
 /** Adds a message to a thread. If a name is unknown, it throws and adds nothing. */

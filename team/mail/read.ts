@@ -14,6 +14,7 @@ import {
   settleMessage,
   watchStore,
 } from "../store/mod.ts";
+import { type MessageSummary, summarize } from "./list.ts";
 
 /** The message that `msg_12` or `12` names. No name means the caller's latest. */
 export function findMessage(caller: Caller, name?: string): MessageRow {
@@ -43,23 +44,32 @@ function latestOf(caller: Caller): MessageRow | undefined {
   throw new LmctlError("usage", "A message id is needed");
 }
 
+/** How a message stands now, and which turn delivers it. No name means the caller's latest. */
+export function readMessage(
+  caller: Caller,
+  name?: string,
+): MessageSummary & { turnId: number | null } {
+  const message = findMessage(caller, name);
+  return { ...summarize(caller.runtime.store, message), turnId: message.turnId };
+}
+
 /** Whether a message may still get a reply. */
-export function isOpen({ state }: MessageRow): boolean {
+export function isOpen({ state }: Pick<MessageSummary, "state">): boolean {
   return state === "queued" || state === "in_flight";
 }
 
 /** Waits until a message is no longer open, or the time is up, and gives it as it then stands. */
 export async function awaitMessage(
   caller: Caller,
-  message: MessageRow,
+  message: MessageSummary,
   options: { waitMs: number; gone: AbortSignal },
-): Promise<MessageRow> {
+): Promise<MessageSummary> {
   const { store } = caller.runtime;
   const deadline = Date.now() + options.waitMs;
   if (!isOpen(message)) return message;
-  using _wait = new Wait(caller, memberById(store, message.receiverId), { inLine: false });
+  using _wait = new Wait(caller, memberById(store, message.receiver.id), { inLine: false });
   for await (const _ of watchStore(store, caller.signal)) {
-    message = findMessage(caller, messageName(message.id));
+    message = readMessage(caller, message.name);
     if (!isOpen(message) || Date.now() >= deadline || options.gone.aborted) break;
   }
   return message;

@@ -5,6 +5,7 @@ export {
   refreshMember,
   type Seeded,
   seedMember,
+  type SeedPlan,
   type SessionOptions,
 } from "./seed.ts";
 export { stopMember } from "./stop.ts";

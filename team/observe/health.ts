@@ -1,5 +1,6 @@
 import type { ErrorKind } from "../error.ts";
 import { realPath } from "../platform/mod.ts";
+import type { Caller } from "../runtime/mod.ts";
 import {
   messagesSince,
   prunedUntil,
@@ -10,7 +11,7 @@ import {
 import { labelOf, memberFolder, type TeamMember } from "../teamfile/mod.ts";
 import { isoTime } from "../time.ts";
 import { type RepositoryProgress, repositoryProgress } from "./repository.ts";
-import { type MemberState, type Scene, sceneOf, stateOf } from "./state.ts";
+import { type MemberState, type Running, runningNow, stateOf } from "./state.ts";
 
 /** One member in `health --json`. What isn't known is null. */
 export interface MemberHealth {
@@ -36,7 +37,7 @@ const NEARLY_FULL = 0.8;
 
 /** The health of some members. It takes no member's lock and starts no provider. */
 export async function healthOf(
-  store: Store,
+  { runtime: { store } }: Caller,
   members: readonly TeamMember[],
 ): Promise<MemberHealth[]> {
   const folders = members.map(({ team, line }) => realPath(memberFolder(team, line)));
@@ -46,20 +47,32 @@ export async function healthOf(
     ) => [dir, repositoryProgress(worktreeAround(store, dir) ?? dir)]),
   );
   const progress = await Promise.all(folders.map((dir) => repositories.get(dir)));
-  const scene = sceneOf(store);
+  const running = runningNow(store);
   return Promise.all(
-    members.map((member, i) => memberHealth(store, member, { scene, repository: progress[i] })),
+    members.map((member, i) => memberHealth(store, member, { running, repository: progress[i] })),
   );
 }
 
-/** One member's health. Without `repository`, it says nothing about commits. */
-export async function memberHealth(
+/** The health of the members of several teams. It runs no git, so it says nothing about commits. */
+export function quickHealthOf(
+  { runtime: { store } }: Caller,
+  teams: readonly TeamMember[][],
+): Promise<MemberHealth[][]> {
+  const running = runningNow(store);
+  return Promise.all(
+    teams.map((members) =>
+      Promise.all(members.map((member) => memberHealth(store, member, { running })))
+    ),
+  );
+}
+
+async function memberHealth(
   store: Store,
   member: TeamMember,
-  { scene, repository }: { scene: Scene; repository?: RepositoryProgress },
+  { running, repository }: { running: Running; repository?: RepositoryProgress },
 ): Promise<MemberHealth> {
   const { provider, sessionId = null } = member.line;
-  const { state, turn, waitingFor } = stateOf(store, scene, member);
+  const { state, turn, waitingFor } = stateOf(store, running, member);
   const session = sessionId === null ? undefined : sessionRow(store, provider, sessionId);
   const model = session?.model ?? member.line.model ?? null;
   const contextTokens = session?.contextTokens ?? null;

@@ -1,16 +1,15 @@
 import type { TranscriptEntry } from "../../providers/contract.ts";
 import type { ErrorKind } from "../error.ts";
+import type { MemberName, TurnReply } from "../mail/mod.ts";
 import { realPath } from "../platform/mod.ts";
 import { loadProvider } from "../process/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import {
   eventsOfTurn,
   memberById,
-  type MemberRef,
   prunedUntil,
   recentTurns,
   sessionRow,
-  type Store,
   type TurnEvent,
   type TurnKind,
   type TurnRow,
@@ -20,12 +19,12 @@ import { memberFolder, type TeamMember } from "../teamfile/mod.ts";
 import { queryProvider } from "./query_provider.ts";
 import { currentTurn } from "./state.ts";
 
-/** A turn as `tail` shows it. One made in the provider's own interface has no `row`. */
+/** A turn as `tail` shows it. One made in the provider's own interface has no `run`. */
 export interface PastTurn {
-  row?: TurnRow;
+  run?: TurnRun;
   kind: TurnKind;
   state: TurnRow["state"];
-  sender?: MemberRef;
+  sender?: MemberName;
   startedAt: number | null;
   prompt: string;
   events: (TurnEvent & { id: number })[];
@@ -33,15 +32,26 @@ export interface PastTurn {
   error?: { kind: ErrorKind; message: string };
 }
 
+/** What lmctl knows of a turn because it ran it. */
+interface TurnRun extends Pick<TurnReply, "model" | "usage"> {
+  id: number;
+  startedAt: number;
+  endedAt: number | null;
+}
+
 /** Some providers stamp their rows in whole seconds. */
 const STAMP_SLACK_MS = 1000;
 
 /** A member's latest turns that lmctl ran, oldest first. */
-export function storedTurns(store: Store, member: MemberRef, limit: number): PastTurn[] {
+export function storedTurns(
+  { runtime: { store } }: Caller,
+  member: MemberName,
+  limit: number,
+): PastTurn[] {
   return recentTurns(store, member.id, limit).reverse().map((row) => currentTurn(store, row)).map((
     row,
   ) => ({
-    row,
+    run: runOf(row),
     kind: row.kind,
     state: row.state,
     sender: row.senderId === null ? undefined : memberById(store, row.senderId),
@@ -50,6 +60,11 @@ export function storedTurns(store: Store, member: MemberRef, limit: number): Pas
     events: eventsOfTurn(store, row.id),
     error: row.errorKind ? { kind: row.errorKind, message: row.errorMessage ?? "" } : undefined,
   }));
+}
+
+/** The ids of a member's latest turns, latest first. */
+export function recentTurnIds(caller: Caller, member: MemberName, limit: number): number[] {
+  return recentTurns(caller.runtime.store, member.id, limit).map(({ id }) => id);
 }
 
 /** The latest turns that only the provider's transcript has, given the latest that lmctl ran. */
@@ -64,7 +79,7 @@ export async function outsideTurns(
   if (!loaded.provider.transcript) return [];
   const dir = realPath(memberFolder(member.team, member.line));
   const session = { id, dir, memo: sessionRow(caller.runtime.store, name, id)?.memo ?? undefined };
-  const ran = stored.flatMap(({ row }) => row && row.kind !== "terminal" ? [row] : []);
+  const ran = stored.flatMap(({ run, kind }) => run && kind !== "terminal" ? [run] : []);
   // Where turns were pruned, there is no telling which of the transcript's were lmctl's own.
   const horizon = Math.max(
     stored.length < limit ? 0 : stored[0].startedAt ?? 0,
@@ -72,7 +87,7 @@ export async function outsideTurns(
   );
   const isOutside = ({ at }: TranscriptEntry): boolean =>
     at === undefined ? ran.length === 0 : at >= horizon &&
-      !ran.some((row) => at >= row.startedAt - STAMP_SLACK_MS && at <= (row.endedAt ?? Infinity));
+      !ran.some((run) => at >= run.startedAt - STAMP_SLACK_MS && at <= (run.endedAt ?? Infinity));
 
   return queryProvider(caller, { loaded, dir }, async (host) => {
     const turns: PastTurn[] = [];
@@ -90,8 +105,17 @@ export async function outsideTurns(
 
 /** Both kinds as one history. A terminal session stands in only where its turns can't be read. */
 export function mergeTurns(stored: PastTurn[], outside: PastTurn[], limit: number): PastTurn[] {
-  const told = ({ row }: PastTurn): boolean =>
-    row?.kind === "terminal" && outside.some(({ startedAt }) => (startedAt ?? 0) >= row.startedAt);
-  return [...outside, ...stored.filter((turn) => !told(turn))]
+  const isInTranscript = ({ run, kind }: PastTurn): boolean =>
+    run !== undefined && kind === "terminal" &&
+    outside.some(({ startedAt }) => (startedAt ?? 0) >= run.startedAt);
+  return [...outside, ...stored.filter((turn) => !isInTranscript(turn))]
     .sort((a, b) => (a.startedAt ?? 0) - (b.startedAt ?? 0)).slice(-limit);
+}
+
+function runOf(row: TurnRow): TurnRun {
+  const { id, startedAt, endedAt, model, costUsd, costEstimated } = row;
+  const { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens } = row;
+  const tokens = { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens };
+  const usage = { ...tokens, costUsd, costEstimated: costEstimated === 1 };
+  return { id, startedAt, endedAt, model, usage };
 }

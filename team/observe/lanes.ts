@@ -1,28 +1,36 @@
 import { holderAmong } from "../claim/mod.ts";
 import { asError } from "../error.ts";
-import { findRelay } from "../mail/mod.ts";
+import { findRelay, type MemberName, type MessageSummary, summarize } from "../mail/mod.ts";
 import { type Lane, lanes } from "../messages/mod.ts";
 import type { Store } from "../store/mod.ts";
 import { rereadMember } from "../teamfile/mod.ts";
-import type { Scene } from "./state.ts";
+import type { Running } from "./state.ts";
 
 /** A lane, with what it is waiting for. */
-export interface LaneStatus extends Lane {
+export interface LaneStatus {
+  sender: MemberName;
+  receiver: MemberName;
+  messages: MessageSummary[];
   /** `waiting` moves by itself once it can. `stalled`, `failed` and `undeliverable` need a person. */
   state: "delivering" | "waiting" | "stalled" | "failed" | "undeliverable";
   reason: string;
 }
 
 /** Every lane that holds something, and why. */
-export function laneStatuses(store: Store, scene: Scene): LaneStatus[] {
+export function laneStatuses(store: Store, running: Running): LaneStatus[] {
   const relayed = findRelay()?.draining === true;
-  return lanes(store).map((lane) => ({ ...lane, ...judge(store, lane, { scene, relayed }) }));
+  return lanes(store).map((lane) => ({
+    sender: lane.sender,
+    receiver: lane.receiver,
+    messages: lane.messages.map((message) => summarize(store, message)),
+    ...laneState(store, lane, { running, relayed }),
+  }));
 }
 
-function judge(
+function laneState(
   store: Store,
   { receiver, messages }: Lane,
-  { scene, relayed }: { scene: Scene; relayed: boolean },
+  { running, relayed }: { running: Running; relayed: boolean },
 ): Pick<LaneStatus, "state" | "reason"> {
   try {
     const { line } = rereadMember(store, receiver).member;
@@ -35,7 +43,7 @@ function judge(
   if (messages.some(({ state }) => state === "in_flight")) {
     return { state: "delivering", reason: "" };
   }
-  const busy = holderAmong(scene.turns, receiver) && `${receiver.alias} is busy`;
+  const busy = holderAmong(running.turns, receiver) && `${receiver.alias} is busy`;
   const trouble = messages.find(({ errorMessage }) => errorMessage)?.errorMessage;
   const reason = [busy || trouble, !relayed && "no relay is delivering"].filter(Boolean).join("; ");
   return { state: relayed ? "waiting" : "stalled", reason };

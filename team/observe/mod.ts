@@ -1,9 +1,13 @@
 /** Looks at members, turns, mail and spending without changing anything. */
-export { healthOf, type MemberHealth, memberHealth } from "./health.ts";
-export { mergeTurns, outsideTurns, type PastTurn, storedTurns } from "./history.ts";
+export { type CostChart, costChartReader } from "./cost_chart.ts";
+export { followTurns } from "./follow_turns.ts";
+export { healthOf, type MemberHealth, quickHealthOf } from "./health.ts";
+export { mergeTurns, outsideTurns, type PastTurn, recentTurnIds, storedTurns } from "./history.ts";
+export { checkProvider, checkStorage, listSessions, type ProviderCheck } from "./installation.ts";
 export type { LaneStatus } from "./lanes.ts";
-export { checkProvider, listSessions, type ProviderCheck } from "./providers.ts";
-export { sumCosts } from "./spending.ts";
-export { currentTurn } from "./state.ts";
-export { type Status, statusOf, type TeamStatus } from "./status.ts";
-export { type StrandedWork, strandedWork } from "./stranded.ts";
+export { type LeftoverWork, leftoverWork } from "./leftover_work.ts";
+export { messageHistory } from "./message_history.ts";
+export { type CostReport, costReport } from "./spending.ts";
+export { changeStamp, watchChanges } from "./state.ts";
+export { type Status, statusOf, type TeamStatus, type TurnStatus } from "./status.ts";
+export { timelineOf, type TimelineTurn } from "./timeline.ts";

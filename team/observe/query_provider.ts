@@ -3,21 +3,21 @@ import type { Host } from "../../providers/contract.ts";
 import { type LoadedProvider, ProviderHost } from "../process/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 
-const LOOK_MS = 30_000;
+const QUERY_MS = 30_000;
 
 /** Lends a provider a host outside any turn, to read its own store or ask its version. */
 export async function queryProvider<T>(
   caller: Caller,
   place: { loaded: LoadedProvider; dir: string },
-  look: (host: Host) => Promise<T>,
+  query: (host: Host) => Promise<T>,
 ): Promise<T> {
   const mark = crypto.randomUUID();
-  const signal = AbortSignal.any([caller.signal, AbortSignal.timeout(LOOK_MS)]);
+  const signal = AbortSignal.any([caller.signal, AbortSignal.timeout(QUERY_MS)]);
   const scratch = join(caller.runtime.liveness.folder, mark);
   const host = new ProviderHost(place.loaded, { dir: place.dir, mark, scratch, signal });
   const overdue = new Promise<never>((_, reject) => signal.onabort = () => reject(signal.reason));
   try {
-    return await Promise.race([look(host), overdue]);
+    return await Promise.race([query(host), overdue]);
   } finally {
     signal.onabort = null;
     await host.close(signal.aborted);

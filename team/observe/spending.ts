@@ -1,4 +1,21 @@
-import type { Spending } from "../store/mod.ts";
+import type { Caller } from "../runtime/mod.ts";
+import { type CostGrouping, costRows, prunedUntil, type Spending } from "../store/mod.ts";
+
+export interface CostReport {
+  rows: (Spending & { name: string | null; team: string | null })[];
+  total: Spending;
+  /** Turns up to this moment were pruned, and are not counted. */
+  prunedUntil: number;
+}
+
+/** What one team or all have spent, by member, model or day. */
+export function costReport(
+  { runtime: { store } }: Caller,
+  query: { by: CostGrouping; since: number; team?: string },
+): CostReport {
+  const rows = costRows(store, query);
+  return { rows, total: sumCosts(rows), prunedUntil: prunedUntil(store, { team: query.team }) };
+}
 
 /** Adds groups of turns up. A sum is null if none of its turns told. */
 export function sumCosts(rows: readonly Spending[]): Spending {

@@ -1,5 +1,6 @@
 import { diedError, holderAmong, liveTurns, liveWaits } from "../claim/mod.ts";
 import { isAlive } from "../locks/mod.ts";
+import type { Caller } from "../runtime/mod.ts";
 import {
   memberById,
   type MemberRef,
@@ -8,11 +9,12 @@ import {
   turnById,
   type TurnRow,
   type WaitRow,
+  watchStore,
 } from "../store/mod.ts";
 import type { TeamMember } from "../teamfile/mod.ts";
 
-/** All that is going on at one moment, in every process. */
-export interface Scene {
+/** The turns that run and the calls that wait at one moment, in every lmctl process. */
+export interface Running {
   turns: TurnRow[];
   waits: WaitRow[];
 }
@@ -24,17 +26,17 @@ export interface MemberState {
   waitingFor: MemberRef[];
 }
 
-export function sceneOf(store: Store): Scene {
+export function runningNow(store: Store): Running {
   return { turns: liveTurns(store), waits: liveWaits(store) };
 }
 
 /** What a member is doing, or how it was left. */
-export function stateOf(store: Store, scene: Scene, member: TeamMember): MemberState {
-  const turn = holderAmong(scene.turns, { id: member.id, sessionId: member.line.sessionId });
+export function stateOf(store: Store, running: Running, member: TeamMember): MemberState {
+  const turn = holderAmong(running.turns, { id: member.id, sessionId: member.line.sessionId });
   if (turn) {
     const awaited = [
-      ...scene.turns.filter((child) => child.parentId === turn.id && child.awaited),
-      ...scene.waits.filter((wait) => wait.waiterTurnId === turn.id),
+      ...running.turns.filter((child) => child.parentId === turn.id && child.awaited),
+      ...running.waits.filter((wait) => wait.waiterTurnId === turn.id),
     ];
     const ids = new Set(awaited.map(({ memberId }) => memberId));
     const state = turn.kind === "terminal" ? "terminal" : ids.size > 0 ? "waiting" : "working";
@@ -54,4 +56,14 @@ export function currentTurn(store: Store, turn: TurnRow): TurnRow {
   if (now.state !== "running") return now;
   const { kind, explanation } = diedError(turn);
   return { ...turn, state: "error", errorKind: kind, errorMessage: explanation };
+}
+
+/** A text that changes whenever the store is written to, or a process dies during a turn. */
+export function changeStamp({ runtime: { store } }: Caller): string {
+  return `${store.revision()} ${liveTurns(store).length}`;
+}
+
+/** Yields at once, and then whenever something may have changed, until the caller's signal. */
+export function watchChanges({ runtime, signal }: Caller): AsyncGenerator<void> {
+  return watchStore(runtime.store, signal);
 }

@@ -1,7 +1,6 @@
-import type { Spending } from "../../../team/store/mod.ts";
 import { formatDuration } from "../../../team/time.ts";
 import { count, dollars } from "../../../team/words.ts";
-import type { Price } from "../shapes.ts";
+import type { Price, Spending } from "../shapes.ts";
 import { present, state } from "./state.ts";
 
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });

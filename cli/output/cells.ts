@@ -1,6 +1,6 @@
 import { formatDuration } from "../../team/time.ts";
-import { fit, table, widthOf } from "../output/layout.ts";
-import { type Style, styled, type Text } from "../output/text.ts";
+import { fit, table, widthOf } from "./layout.ts";
+import { type Style, styled, type Text } from "./text.ts";
 
 const COLOURS: Record<string, Style> = {
   working: "green",

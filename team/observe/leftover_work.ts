@@ -1,33 +1,31 @@
 import { git, gitOutput, STATUS } from "../git/mod.ts";
 import { realPath } from "../platform/mod.ts";
-import {
-  memberById,
-  type Store,
-  type Worktree,
-  worktreeAround,
-  worktreesOfTeam,
-} from "../store/mod.ts";
+import type { Caller } from "../runtime/mod.ts";
+import { memberById, type Worktree, worktreeAround, worktreesOfTeam } from "../store/mod.ts";
 import { memberFolder, type Team } from "../teamfile/mod.ts";
 
 /** A worktree with unmerged work that no line of its team leads to, so `diff` can't show it. */
-export interface StrandedWork {
+export interface LeftoverWork {
   alias: string;
   path: string;
   branch: string;
 }
 
-export async function strandedWork(store: Store, team: Team): Promise<StrandedWork[]> {
+export async function leftoverWork(
+  { runtime: { store } }: Caller,
+  team: Team,
+): Promise<LeftoverWork[]> {
   const used = team.members.map(({ line }) =>
     worktreeAround(store, realPath(memberFolder(team.path, line)))?.path
   );
-  const stranded: StrandedWork[] = [];
+  const found: LeftoverWork[] = [];
   for (const worktree of worktreesOfTeam(store, team.path)) {
     const { path, branch, memberId } = worktree;
     // Its folder or its repository may be gone.
     if (used.includes(path) || !await holdsWork(worktree).catch(() => false)) continue;
-    stranded.push({ alias: memberById(store, memberId).alias, path, branch });
+    found.push({ alias: memberById(store, memberId).alias, path, branch });
   }
-  return stranded;
+  return found;
 }
 
 async function holdsWork(worktree: Worktree): Promise<boolean> {

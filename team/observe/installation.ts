@@ -3,6 +3,7 @@ import { reasonOf } from "../error.ts";
 import { findProgram } from "../platform/mod.ts";
 import { loadProvider } from "../process/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
+import { checkStore, type StoreCheck } from "../store/mod.ts";
 import { queryProvider } from "./query_provider.ts";
 
 /** One provider in `diagnose --json`. */
@@ -44,6 +45,11 @@ export async function checkProvider(caller: Caller, name: string): Promise<Provi
   } catch (thrown) {
     return { ...check, problem: reasonOf(thrown) };
   }
+}
+
+/** The store's place, format, size and integrity. */
+export function checkStorage(caller: Caller): StoreCheck {
+  return checkStore(caller.runtime.store);
 }
 
 /** A provider's own sessions for a folder, latest first. */

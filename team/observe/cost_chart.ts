@@ -1,13 +1,25 @@
-import { liveTurns } from "../../team/claim/mod.ts";
-import { sumCosts } from "../../team/observe/mod.ts";
-import { memberById, type PeriodCost, periodCosts, type Store } from "../../team/store/mod.ts";
-import type { CostView } from "./shapes.ts";
+import { liveTurns } from "../claim/mod.ts";
+import type { Caller } from "../runtime/mod.ts";
+import { memberById, type PeriodCost, periodCosts, type Spending } from "../store/mod.ts";
+import { sumCosts } from "./spending.ts";
+
+export interface CostChart {
+  unit: "hour" | "day";
+  total: Spending;
+  periods: (Spending & { start: string })[];
+  members: (Spending & { name: string | null })[];
+  models: CostChart["members"];
+}
 
 /** A turn is stamped a moment before its row can be seen. */
 const SLACK_MS = 60_000;
 
 /** A team's cost over its last local days, today included. A period that is over is read once. */
-export function costReader(store: Store, team: string, days: number): () => CostView {
+export function costChartReader(
+  { runtime: { store } }: Caller,
+  team: string,
+  days: number,
+): () => CostChart {
   const over = new Map<number, PeriodCost[]>();
   return () => {
     const settled = Math.min(Date.now() - SLACK_MS, ...liveTurns(store).map((t) => t.startedAt));
@@ -22,7 +34,7 @@ export function costReader(store: Store, team: string, days: number): () => Cost
     const ranked = <Key>(
       keyOf: (cost: PeriodCost) => Key,
       nameOf: (key: Key) => string | null,
-    ): CostView["models"] =>
+    ): CostChart["models"] =>
       [...Map.groupBy(all, keyOf)].map(([key, costs]) => ({
         name: nameOf(key),
         ...sumCosts(costs),

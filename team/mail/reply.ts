@@ -1,0 +1,66 @@
+import { LmctlError } from "../error.ts";
+import { replyTo } from "../messages/mod.ts";
+import type { Caller } from "../runtime/mod.ts";
+import { eventsOfTurn, messageName, turnById, type TurnUsage } from "../store/mod.ts";
+import { chat, type ChatRequest, type ChatResult } from "./chat.ts";
+import { collectReply, findMessage } from "./read.ts";
+
+/** What a finished turn answered. */
+export interface TurnReply {
+  messageId: number;
+  /** The message's name, such as `msg_12`. */
+  name: string;
+  replyText: string;
+  model?: string | null;
+  usage: { [Field in keyof TurnUsage]?: TurnUsage[Field] | null };
+  denied: readonly string[];
+}
+
+export interface ReplyRequest extends Omit<ChatRequest, "accepted" | "waiting"> {
+  /** Called with the message's name when its turn is about to start. */
+  accepted?(name: string): void;
+  /** Called when the message is stored but has to wait, with the reason. */
+  waiting?(name: string, reason: LmctlError): void;
+}
+
+/**
+ * Runs a chat for a caller that takes the answer itself. A failure counts as seen at once. A reply
+ * counts as seen only when the caller has received it and calls `collectReply`.
+ */
+export async function chatForReply(
+  caller: Caller,
+  request: ReplyRequest,
+): Promise<ChatResult & { name: string }> {
+  let started: number | undefined;
+  try {
+    const result = await chat(caller, {
+      ...request,
+      accepted: (id) => request.accepted?.(messageName(started = id)),
+      waiting: (id, reason) => request.waiting?.(messageName(id), reason),
+    });
+    return { ...result, name: messageName(result.messageId) };
+  } catch (thrown) {
+    if (started === undefined || !(thrown instanceof LmctlError)) throw thrown;
+    if (!request.gone?.aborted) collectReply(caller, started);
+    // A copy, since all the calls that one signal or stop ends are thrown the same error.
+    const { kind, message, hint, resetAt } = thrown;
+    const details = { ...thrown.details, message_id: messageName(started) };
+    throw new LmctlError(kind, message, { hint, resetAt, details });
+  }
+}
+
+/** The stored reply to a message that was delivered. */
+export function storedReply(caller: Caller, name: string): TurnReply {
+  const { store } = caller.runtime;
+  const message = findMessage(caller, name);
+  const turn = turnById(store, message.turnId ?? 0);
+  const events = eventsOfTurn(store, message.turnId ?? 0);
+  return {
+    messageId: message.id,
+    name: messageName(message.id),
+    replyText: replyTo(store, message) ?? "",
+    model: turn?.model,
+    usage: { ...turn, costEstimated: turn?.costEstimated === 1 },
+    denied: events.filter(({ type }) => type === "denied").map(({ text }) => text),
+  };
+}
