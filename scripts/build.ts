@@ -22,7 +22,7 @@ const SMALL_PACKAGES = /^npm:(valibot|fastest-levenshtein)@/;
  * These are loaded when one of their exports is first used, even if they are imported statically.
  * A part has its own copy of all that it imports, so it must share no state or class with the rest.
  */
-const SOURCE_PARTS = ["grammar/syntax.ts", "cli/dashboard/files.ts"];
+const SOURCE_PARTS = ["grammar/syntax.ts", "cli/output/unicode.ts", "cli/dashboard/files.ts"];
 
 export async function build(): Promise<Build> {
   const graph = await readGraph();
@@ -34,25 +34,25 @@ export async function build(): Promise<Build> {
   // This goes first: Deno fetches its bundler at first use, and two at once spoil each other's copy.
   const bundled = await minify("cli/main.ts", externals);
   const main = patchImports(bundled, countDynamicImports(graph));
-  const entries = [
-    ...[...packages].filter((name) => main.includes(`("${name}")`)),
-    ...SOURCE_PARTS,
-  ];
-  const parts = await Promise.all(entries.map(async (entry) => {
-    return [packages.has(entry) ? entry : basename(entry), await minify(entry)] as const;
-  }));
+  const used = [...packages].filter((name) => main.includes(`("${name}")`));
+  const parts = await Promise.all([
+    ...used.map(async (name) => [name, await minifyPackage(name)] as const),
+    ...SOURCE_PARTS.map(async (path) => [basename(path), await minify(path)] as const),
+  ]);
   return { main, parts: new Map(parts), notices: licenceNotices(graph) };
 }
 
 /**
- * Sends dynamic imports and packages through the loader in bundle.ts. This depends on how the bundler writes
- * them, so it throws unless it finds `expected` dynamic imports of bundled modules, and leaves no other.
+ * Sends dynamic imports and parts through the loader in bundle.ts, as Deno would otherwise try to
+ * fetch the parts. This depends on how the bundler writes imports, so it throws if it finds
+ * fewer than `expected` dynamic imports of bundled modules, or if an import of a part is left.
  */
 export function patchImports(code: string, expected: number): string {
   const pieces = code.split("Promise.resolve().then(()=>");
   const patched = pieces.join("withBuiltIns(()=>").replaceAll('import("npm:', 'importPart("npm:')
-    .replaceAll('require("npm:', 'loadPart("npm:');
-  const missed = patched.match(/\b(import\(\W*\.\.?\/|(import|require)\(\W*npm:)[^)]*\)/)?.[0];
+    .replaceAll('require("npm:', 'loadPart("npm:')
+    .replace(/\brequire\("\.[^"]*\/([^"]+\.ts)"\)/g, 'lazyPart("$1")');
+  const missed = patched.match(/\b(import|require)\(\W*(\.\.?\/|npm:)[^)]*\)/)?.[0];
   if (pieces.length > expected && !missed) return patched;
   const found = missed
     ? `${missed} is left`
@@ -63,6 +63,17 @@ export function patchImports(code: string, expected: number): string {
 function minify(entry: string, externals: string[] = []): Promise<string> {
   const flags = externals.map((pattern) => `--external=${pattern}`);
   return deno(["bundle", "-q", "--minify", "--format=cjs", ...flags, entry]);
+}
+
+/** Given a package itself, Deno would bundle its command if it has one, and not its exports. */
+async function minifyPackage(name: string): Promise<string> {
+  const entry = Deno.makeTempFileSync({ suffix: ".mjs" });
+  try {
+    Deno.writeTextFileSync(entry, `export * as all from "${name}";`);
+    return `${await minify(entry)}\nmodule.exports = { ...module.exports.all, __esModule: true };`;
+  } finally {
+    Deno.removeSync(entry);
+  }
 }
 
 function importsOf({ modules }: Graph): string[] {

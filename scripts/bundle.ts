@@ -66,7 +66,7 @@ interface PartStorage {
 }
 
 /**
- * The program, after the `require` that loads its parts and Node's built-ins.
+ * The program, after the functions that load its parts and Node's built-ins.
  *
  * An ES bundle would hoist every `node:` import to the top, where even `--version` pays for it. As
  * CommonJS, each is a `require` call in the module that needs it. A dynamic import waits for the
@@ -79,7 +79,6 @@ function link({ main, parts }: Build, { store, read }: PartStorage): string {
 const builtIns = {}, arriving = {}, loaded = {};
 const lazy = (load) => new Proxy({}, { get: (_, key) => load()[key] });
 const require = (name) => {
-  if (name.endsWith(".ts")) return lazy(() => loadPart(name.split("/").pop()));
   arriving[name] ??= (async () => builtIns[name] = (await import(name)).default)();
   return lazy(() => builtIns[name] ?? process.getBuiltinModule(name));
 };
@@ -88,6 +87,7 @@ const withBuiltIns = async (load) => {
   await Promise.all(Object.values(arriving));
   return module;
 };
+const lazyPart = (name) => lazy(() => loadPart(name));
 const importPart = async (name) => loadPart(name);
 const readPart = ${read};
 const loadPart = (name) => {

@@ -1,17 +1,13 @@
 import { plain, render, type Text } from "./text.ts";
+import { graphemes, stringWidth } from "./unicode.ts";
+
+/** ASCII and the symbols that lmctl itself prints, its spinner included. Each takes one column. */
+const NARROW = /^[ -~·‘’“”…→─│└├▸✓✗\u2800-\u28ff]*$/;
 
 /** How many terminal columns a one-line text takes. */
 export function widthOf(text: Text): number {
   const shown = render(text);
-  if (/^[ -~]*$/.test(shown)) return shown.length;
-  // Made here, since Unicode classes would cost every command a millisecond to start.
-  const noWidth = /[\p{M}\p{Cf}]/u;
-  const doubleWidth =
-    /[\p{Emoji_Presentation}\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60\u{20000}-\u{3fffd}]/u;
-  return [...shown].reduce(
-    (sum, c) => sum + (noWidth.test(c) ? 0 : doubleWidth.test(c) ? 2 : 1),
-    0,
-  );
+  return NARROW.test(shown) ? shown.length : stringWidth(shown);
 }
 
 /** Lines with their cells in columns. Those at the `right` indexes are aligned for numbers. */
@@ -42,7 +38,7 @@ export function fit(text: Text, columns: number): Text {
     }
     const line = render(part.slice(0, columns * 8).replace(/\s*[\n\t]\s*/g, " "));
     let kept = "";
-    for (const char of line) {
+    for (const char of NARROW.test(line) ? line : graphemes(line)) {
       if (left <= 0) break;
       left -= widthOf(char);
       kept += left > 0 ? char : "…";

@@ -71,6 +71,22 @@ Deno.test("the build fails if the bundler writes an import in a form that isn't 
   assert.throws(() => patchImports(`${own};import("./syntax.ts")`, 1), /syntax\.ts/);
 });
 
+Deno.test("each package in the bundle exports what it does when imported", async () => {
+  await using box = new Sandbox();
+  const parts = Object.keys(JSON.parse(CODE.match(/^const parts = (.*);$/m)![1]));
+  const packages = parts.filter((name) => name.startsWith("npm:"));
+  assert.ok(packages.some((name) => name.includes("genai-prices")));
+  const loader = CODE.slice(0, CODE.indexOf("\n};\n", CODE.indexOf("const loadPart")) + 4);
+  const { loadPart } = await import(box.write("loader.js", `${loader}export { loadPart };`));
+  for (const name of packages) {
+    // Deno adds names of its own to a CommonJS package.
+    const exported = Object.keys(await import(name)).filter((key) =>
+      !/^(default|module\.exports)$/.test(key)
+    );
+    assert.deepEqual(exported.filter((key) => !(key in loadPart(name))), [], name);
+  }
+});
+
 Deno.test("escaping to ASCII changes no regular expression or raw template", () => {
   const source = "[/[“é]😀+/u.test('é😀😀'), /😀/.test('😀'), String.raw`\\d“${1}😀`, 'ü']";
   assert.match(asAscii(source), /^[ -~]+$/);
