@@ -1,4 +1,4 @@
-import type { CompletionItem } from "npm:vscode-languageserver-types@3.18.6";
+import { type CompletionItem, CompletionItemKind } from "npm:vscode-languageserver@11.0.2/node";
 import { ACCESS_LEVELS, KEYS } from "../../grammar/keys.ts";
 import { knownModels } from "../../grammar/lint_model.ts";
 import { parseLines } from "../../grammar/syntax.ts";
@@ -6,8 +6,6 @@ import type { Member, Pair, Span } from "../../grammar/teamfile.ts";
 import { providerNames } from "../../team/process/mod.ts";
 import { gatherFacts } from "../../team/teamfile/mod.ts";
 import { type Document, memberAt, rangeOf, touches } from "./document.ts";
-
-const KINDS = { property: 10, value: 12, keyword: 14 } as const;
 
 /** What could be typed at a cursor: a key, a key's value, or the start of a member's line. */
 export async function completions(document: Document, offset: number): Promise<CompletionItem[]> {
@@ -24,7 +22,7 @@ export async function completions(document: Document, offset: number): Promise<C
     if (!atEnd || !"_MEMBER_".startsWith(text.slice(start, offset).toUpperCase())) return [];
     return [{
       ...item("_MEMBER_", { start, end: offset }, "_MEMBER_ alias="),
-      kind: KINDS.keyword,
+      kind: CompletionItemKind.Keyword,
     }];
   }
 
@@ -33,7 +31,7 @@ export async function completions(document: Document, offset: number): Promise<C
     const span = insideQuotes(pair);
     const values = await valuesFor(pair.key, member, document.path);
     return touches(span, offset)
-      ? values.map((v) => ({ ...item(v, span), kind: KINDS.value }))
+      ? values.map((v) => ({ ...item(v, span), kind: CompletionItemKind.Value }))
       : [];
   }
 
@@ -46,7 +44,7 @@ export async function completions(document: Document, offset: number): Promise<C
   const taken = ["teamfile", ...member.pairs.filter((p) => p !== renamed).map((p) => p.key)];
   return [...KEYS].filter(([key]) => !taken.includes(key)).map(([key, meaning]) => ({
     ...item(key, span, renamed ? key : `${key}=`),
-    kind: KINDS.property,
+    kind: CompletionItemKind.Property,
     documentation: meaning,
   }));
 }

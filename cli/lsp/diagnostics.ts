@@ -1,16 +1,15 @@
-import type * as lsp from "npm:vscode-languageserver-types@3.18.6";
-import type { Diagnostic, Span } from "../../grammar/teamfile.ts";
+import * as lsp from "npm:vscode-languageserver@11.0.2/node";
+import type { Diagnostic } from "../../grammar/teamfile.ts";
 import { type Document, rangeOf } from "./document.ts";
 
-const SEVERITIES = { error: 1, warning: 2 } as const;
+const SEVERITIES = { error: lsp.DiagnosticSeverity.Error, warning: lsp.DiagnosticSeverity.Warning };
 
 export function diagnosticsOf(document: Document): lsp.Diagnostic[] {
   return document.diagnostics.map((diagnostic) => convert(document, diagnostic));
 }
 
 /** The fixes for the problems on the lines of a selection. */
-export function quickFixes(document: Document, selection: Span): lsp.CodeAction[] {
-  const { start, end } = rangeOf(document, selection);
+export function quickFixes(document: Document, { start, end }: lsp.Range): lsp.CodeAction[] {
   return document.diagnostics.flatMap((diagnostic) => {
     if (!diagnostic.fix) return [];
     const { span, text } = diagnostic.fix;

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { TextDocument } from "npm:vscode-languageserver-textdocument@1.0.16";
-import type { Range } from "npm:vscode-languageserver-types@3.18.6";
+import type { Range } from "npm:vscode-languageserver@11.0.2/node";
 import { decodeTeamfile } from "../../grammar/decode.ts";
 import { parseTeamfile } from "../../grammar/parse.ts";
 import type { Diagnostic, Member, Span, Teamfile } from "../../grammar/teamfile.ts";

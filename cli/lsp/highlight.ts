@@ -1,4 +1,4 @@
-import type { SemanticTokens } from "npm:vscode-languageserver-types@3.18.6";
+import { type SemanticTokens, SemanticTokensBuilder } from "npm:vscode-languageserver@11.0.2/node";
 import { parseLines } from "../../grammar/syntax.ts";
 import type { Span } from "../../grammar/teamfile.ts";
 import type { Document } from "./document.ts";
@@ -24,17 +24,13 @@ const VALUE_TYPES = new Map<string, Token[1]>([
   ["budget", "number"],
 ]);
 
-/** Five numbers a token, each position relative to the token before, as the protocol has it. */
 export function highlight(document: Document): SemanticTokens {
-  const data: number[] = [];
-  let last = { line: 0, character: 0 };
+  const builder = new SemanticTokensBuilder();
   for (const [span, type] of tokensOf(document.teamfile.text)) {
-    const at = document.positions.positionAt(span.start);
-    const column = at.character - (at.line === last.line ? last.character : 0);
-    data.push(at.line - last.line, column, span.end - span.start, TOKEN_TYPES.indexOf(type), 0);
-    last = at;
+    const { line, character } = document.positions.positionAt(span.start);
+    builder.push(line, character, span.end - span.start, TOKEN_TYPES.indexOf(type), 0);
   }
-  return { data };
+  return { data: builder.build().data };
 }
 
 function tokensOf(text: string): Token[] {

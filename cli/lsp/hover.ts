@@ -1,4 +1,4 @@
-import type { Hover } from "npm:vscode-languageserver-types@3.18.6";
+import type { Hover } from "npm:vscode-languageserver@11.0.2/node";
 import { KEYS } from "../../grammar/keys.ts";
 import { dollars } from "../../team/words.ts";
 import { type Document, memberAt, rangeOf, touches } from "./document.ts";

@@ -1,98 +1,93 @@
-import type { Json } from "../../providers/contract.ts";
+import * as lsp from "npm:vscode-languageserver@11.0.2/node";
 import { reasonOf } from "../../team/error.ts";
-import { parseJson } from "../../team/json.ts";
 import { completions } from "./completion.ts";
 import { diagnosticsOf, quickFixes } from "./diagnostics.ts";
 import { type Document, readDocument } from "./document.ts";
 import { highlight, TOKEN_TYPES } from "./highlight.ts";
 import { hover } from "./hover.ts";
 
-type Send = (message: object) => void;
-type Query = (document: Document, params: Json) => unknown;
-
-const FULL_TEXT = 1;
-const CAPABILITIES = {
-  textDocumentSync: { openClose: true, change: FULL_TEXT, save: true },
+const CAPABILITIES: lsp.ServerCapabilities = {
+  textDocumentSync: { openClose: true, change: lsp.TextDocumentSyncKind.Full, save: true },
   completionProvider: { triggerCharacters: ["="] },
   hoverProvider: true,
-  codeActionProvider: { codeActionKinds: ["quickfix"] },
-  semanticTokensProvider: { legend: { tokenTypes: TOKEN_TYPES, tokenModifiers: [] }, full: true },
+  codeActionProvider: { codeActionKinds: [lsp.CodeActionKind.QuickFix] },
+  semanticTokensProvider: {
+    legend: { tokenTypes: [...TOKEN_TYPES], tokenModifiers: [] },
+    full: true,
+  },
 };
 
-/** JSON-RPC's error codes. */
-const ERRORS = { parse: -32700, noMethod: -32601, internal: -32603 };
+/** Answers an editor's requests about its open teamfiles. */
+export function serve(editor: lsp.ProtocolConnection): void {
+  const documents = trackDocuments(editor);
+  const about = <T>(
+    { uri }: lsp.TextDocumentIdentifier,
+    answer: (open: Document) => T,
+  ): T | null => {
+    const document = documents.get(uri);
+    return document ? answer(document) : null;
+  };
+  editor.onRequest(lsp.InitializeRequest.type, () => ({
+    capabilities: CAPABILITIES,
+    serverInfo: { name: "lmctl" },
+  }));
+  editor.onRequest(
+    lsp.CompletionRequest.type,
+    ({ textDocument, position }) =>
+      about(textDocument, (open) => completions(open, open.positions.offsetAt(position))),
+  );
+  editor.onRequest(
+    lsp.HoverRequest.type,
+    ({ textDocument, position }) =>
+      about(textDocument, (open) => hover(open, open.positions.offsetAt(position))),
+  );
+  editor.onRequest(
+    lsp.CodeActionRequest.type,
+    ({ textDocument, range }) => about(textDocument, (open) => quickFixes(open, range)),
+  );
+  editor.onRequest(
+    lsp.SemanticTokensRequest.type,
+    ({ textDocument }) => about(textDocument, highlight),
+  );
+}
 
-const QUERIES = new Map<string, Query>([
-  [
-    "textDocument/completion",
-    (doc, params) => completions(doc, offset(doc, params.at("position"))),
-  ],
-  ["textDocument/hover", (doc, params) => hover(doc, offset(doc, params.at("position")))],
-  ["textDocument/semanticTokens/full", highlight],
-  ["textDocument/codeAction", (doc, params) =>
-    quickFixes(doc, {
-      start: offset(doc, params.at("range.start")),
-      end: offset(doc, params.at("range.end")),
-    })],
-]);
-
-/** Answers an editor, one message at a time, until it leaves. Says whether it shut down first. */
-export async function serve(messages: AsyncIterable<string>, send: Send): Promise<boolean> {
+/** Keeps the editor's open documents by URI, and lints each one as it changes. */
+function trackDocuments(editor: lsp.ProtocolConnection): ReadonlyMap<string, Document> {
   const documents = new Map<string, Document>();
-  let shutDown = false;
-  for await (const body of messages) {
-    const message = parseJson(body);
-    const method = message.string("method");
-    const id = message.number("id") ?? message.string("id");
-    if (method === "exit") break;
-    shutDown ||= method === "shutdown";
+  const publish = (uri: string, diagnostics: lsp.Diagnostic[]): Promise<void> =>
+    editor.sendNotification(lsp.PublishDiagnosticsNotification.type, { uri, diagnostics });
+  const lint = async (uri: string, text: string | undefined): Promise<void> => {
+    if (text === undefined) return;
     try {
-      if (method === undefined) {
-        send({ id: null, error: { code: ERRORS.parse, message: "Expected a JSON-RPC message" } });
-      } else if (id !== undefined) send({ id, ...await answer(documents, message) });
-      else await track(documents, message, send);
+      const document = await readDocument(uri, text);
+      documents.set(uri, document);
+      await publish(uri, diagnosticsOf(document));
     } catch (thrown) {
-      const message = reasonOf(thrown);
-      if (id !== undefined) send({ id, error: { code: ERRORS.internal, message } });
-      else send({ method: "window/logMessage", params: { type: 1, message } });
+      const entry: lsp.LogMessageParams = {
+        type: lsp.MessageType.Error,
+        message: reasonOf(thrown),
+      };
+      await editor.sendNotification(lsp.LogMessageNotification.type, entry);
     }
-  }
-  return shutDown;
-}
-
-async function answer(documents: Map<string, Document>, request: Json): Promise<object> {
-  const method = request.string("method") ?? "";
-  if (method === "shutdown") return { result: null };
-  if (method === "initialize") {
-    return { result: { capabilities: CAPABILITIES, serverInfo: { name: "lmctl" } } };
-  }
-  const query = QUERIES.get(method);
-  if (!query) return { error: { code: ERRORS.noMethod, message: `Unknown method ${method}` } };
-  const document = documents.get(request.string("params.textDocument.uri") ?? "");
-  return { result: document ? await query(document, request.at("params")) : null };
-}
-
-/** Follows the editor's documents, and lints each one as it changes. */
-async function track(documents: Map<string, Document>, notice: Json, send: Send): Promise<void> {
-  const method = notice.string("method");
-  const uri = notice.string("params.textDocument.uri") ?? "";
-  const publish = (diagnostics: object[]): void =>
-    send({ method: "textDocument/publishDiagnostics", params: { uri, diagnostics } });
-  let text: string | undefined;
-  if (method === "textDocument/didOpen") text = notice.string("params.textDocument.text");
-  if (method === "textDocument/didChange") {
-    text = notice.list("params.contentChanges").at(-1)?.string("text");
-  }
-  // Folders and sessions change outside the editor, so a save looks again.
-  if (method === "textDocument/didSave") text = documents.get(uri)?.positions.getText();
-  if (method === "textDocument/didClose" && documents.delete(uri)) publish([]);
-  if (text === undefined) return;
-  const document = await readDocument(uri, text);
-  documents.set(uri, document);
-  publish(diagnosticsOf(document));
-}
-
-function offset(document: Document, position: Json): number {
-  const [line, character] = [position.number("line") ?? 0, position.number("character") ?? 0];
-  return document.positions.offsetAt({ line, character });
+  };
+  editor.onNotification(
+    lsp.DidOpenTextDocumentNotification.type,
+    ({ textDocument: { uri, text } }) => lint(uri, text),
+  );
+  editor.onNotification(
+    lsp.DidChangeTextDocumentNotification.type,
+    ({ textDocument: { uri }, contentChanges }) => lint(uri, contentChanges.at(-1)?.text),
+  );
+  // Folders and sessions change outside the editor, so each save lints again.
+  editor.onNotification(
+    lsp.DidSaveTextDocumentNotification.type,
+    ({ textDocument: { uri } }) => lint(uri, documents.get(uri)?.positions.getText()),
+  );
+  editor.onNotification(
+    lsp.DidCloseTextDocumentNotification.type,
+    async ({ textDocument: { uri } }) => {
+      if (documents.delete(uri)) await publish(uri, []);
+    },
+  );
+  return documents;
 }

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { frame, readMessages } from "../../cli/lsp/framing.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const textDocument = { uri: "untitled:team" };
@@ -11,6 +10,15 @@ const at = (method: string, line: number, character: number) => ({
   method: `textDocument/${method}`,
   params: { textDocument, position: { line, character }, range: range(line, character, character) },
 });
+
+const framed = (body: string) => `Content-Length: ${new Blob([body]).size}\r\n\r\n${body}`;
+const frame = (message: object) => framed(JSON.stringify({ jsonrpc: "2.0", ...message }));
+
+function messagesIn(stdout: string) {
+  const bodies = stdout.split(/Content-Length: \d+\r\n\r\n/).slice(1);
+  assert.equal(bodies.map(framed).join(""), stdout);
+  return bodies.map((body) => JSON.parse(body));
+}
 
 /** Opens `text`, sends `messages` (all but `did…` as requests), and gives what came back. */
 async function session(text: string, ...messages: { method: string; params?: object }[]) {
@@ -25,8 +33,7 @@ async function session(text: string, ...messages: { method: string; params?: obj
     { method: "exit" },
   ];
   const { code, stdout } = await box.run(["lsp"], { stdin: script.map(frame).join("") });
-  const bodies = readMessages(new Blob([stdout]).stream());
-  const replies = await Array.fromAsync(bodies, (body) => JSON.parse(body));
+  const replies = messagesIn(stdout);
   assert.equal(code, 0);
   return replies.slice(1, -1).map((reply) => reply.result ?? reply.error ?? reply.params);
 }
@@ -92,8 +99,12 @@ Deno.test("an unknown request gets an error, and the server goes on", async () =
   assert.equal(error.code, -32601);
 });
 
-Deno.test("a message is read whole however its bytes are split", async () => {
-  const bytes = new TextEncoder().encode('Content-Length: 4\r\n\r\n"é"Content-Length: 1\r\n\r\n1');
-  const chunks = ReadableStream.from(Array.from(bytes, (byte) => Uint8Array.of(byte)));
-  assert.deepEqual(await Array.fromAsync(readMessages(chunks)), ['"é"', "1"]);
+Deno.test("all that came before the input's end is answered, past a broken message", async () => {
+  await using box = new Sandbox();
+  const lsp = (stdin: string) => box.run(["lsp"], { stdin });
+  const ended = await lsp(framed("{é") + frame({ id: "é", method: "shutdown" }));
+  const [broken, shutdown] = messagesIn(ended.stdout);
+  assert.deepEqual([broken.error.code, shutdown.id, ended.code], [-32700, "é", 0]);
+  assert.equal((await lsp("Content-Length: 9\r\n\r\n{")).code, 1);
+  assert.match((await lsp("hello\r\n\r\n")).stderr, /Content-Length.*for an editor/s);
 });
