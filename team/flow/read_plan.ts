@@ -1,11 +1,12 @@
 /** From JSON to a plan. An unknown key is left out, unless it seems meant as a real one. */
+import * as v from "npm:valibot@1.6.0";
 import { ACCESS_LEVELS } from "../../grammar/keys.ts";
 import { closest } from "../../grammar/suggest.ts";
 import { readAccess } from "../../grammar/values.ts";
 import { isObject, type JsonObject } from "../json.ts";
 import { excerpt } from "../words.ts";
 import { graphProblems } from "./check_plan.ts";
-import type { Agent, Op, Plan } from "./plan.ts";
+import type { Plan } from "./plan.ts";
 
 /** A plan can be used only if there are no problems. */
 export interface ReadPlan {
@@ -15,9 +16,34 @@ export interface ReadPlan {
   ignored: string[];
 }
 
-const MOST = { agents: 400, ops: 1000 };
+const TEXT = v.string("must be a string");
+const ID = v.pipe(
+  v.union([v.string(), v.number()], "must hold ids, as strings"),
+  v.transform((id) => String(id).trim().normalize()),
+);
+const IDS = v.pipe(
+  v.unknown(),
+  v.transform((oneOrMany) => [oneOrMany].flat()),
+  v.array(ID),
+  v.transform((ids) => [...new Set(ids)]),
+);
+const LEVEL = v.picklist(ACCESS_LEVELS, `must be one of ${ACCESS_LEVELS.join(", ")}`);
+const MISSING = "is missing";
+
+const PLAN = v.object(
+  { task: v.optional(TEXT, ""), agents: listOf("agents", 400), ops: listOf("ops", 1000) },
+  MISSING,
+);
+const AGENT = v.object({
+  id: ID,
+  role: v.optional(TEXT),
+  model: v.optional(v.pipe(TEXT, v.trim())),
+  access: v.optional(v.pipe(TEXT, v.transform(readAccess), LEVEL)),
+}, MISSING);
+const OP = v.object({ id: ID, agent: ID, task: TEXT, after: v.optional(IDS, []) }, MISSING);
+
 const REMARKS = /^([_$/].*|comments?|notes?|remarks?|title|name|description)$/;
-/** What other tools call the same things. A lost `after` or `access` would go unseen. */
+/** What other tools call the same things. Ignoring one would silently change what runs. */
 const SYNONYMS: Record<string, RegExp> = {
   after: /^(depend|deps?$|needs$|requires$|prereq|wait|blocked|before$|upstream$|parents?$)|after/i,
   access: /^(permission|read.?only|sandbox)|access/i,
@@ -29,18 +55,36 @@ const SYNONYMS: Record<string, RegExp> = {
 /** The keys that change what runs, and where each belongs. */
 const PLACES = new Map([["after", "an op"], ["access", "an agent"], ["model", "an agent"]]);
 
-type Findings = Omit<ReadPlan, "plan">;
+type Shape<T> = v.GenericSchema<unknown, T> & { entries: v.ObjectEntries };
 
 export function readPlan(json: JsonObject): ReadPlan {
-  const found: Findings = { problems: [], ignored: [] };
-  const top = new Fields(json, "the plan", found);
-  const task = top.text("task") ?? "";
-  const agents = top.objects("agents", "agent").map(readAgent);
-  const ops = top.objects("ops", "op").map(readOp);
-  top.checkTheRest();
-  const plan = { task, agents, ops };
-  const problems = found.problems.length > 0 ? found.problems : graphProblems(plan);
-  return { plan, problems, ignored: [...new Set(found.ignored)] };
+  const problems: string[] = [];
+  const ignored = new Set<string>();
+  const read = <T>(schema: Shape<T>, object: JsonObject, name: string): T[] => {
+    const result = v.safeParse(schema, withoutBlanks(object));
+    const found = result.issues?.map(describe) ?? [];
+    const known = Object.keys(schema.entries);
+    for (const key of Object.keys(object)) {
+      if (known.includes(key) || REMARKS.test(key)) continue;
+      const mistake = mistakeIn(key, known);
+      if (mistake) found.push(mistake);
+      else ignored.add(key);
+    }
+    for (const problem of found) problems.push(`${name}: ${problem}`);
+    return result.success ? [result.output] : [];
+  };
+  const readList = <T>(noun: "agent" | "op", schema: Shape<T>): T[] =>
+    v.parse(v.fallback(PLAN.entries[`${noun}s`], []), json[`${noun}s`]).flatMap((item, i) => {
+      const name = typeof item.id === "string" ? `"${excerpt(item.id, 70)}"` : i + 1;
+      return read(schema, item, `${noun} ${name}`);
+    });
+  const task = read(PLAN, json, "the plan").at(0)?.task ?? "";
+  const plan = { task, agents: readList("agent", AGENT), ops: readList("op", OP) };
+  return {
+    plan,
+    problems: problems.length > 0 ? problems : graphProblems(plan),
+    ignored: [...ignored],
+  };
 }
 
 export function warnOfIgnored({ ignored }: ReadPlan, warn: (text: string) => void): void {
@@ -48,94 +92,27 @@ export function warnOfIgnored({ ignored }: ReadPlan, warn: (text: string) => voi
   if (keys) warn(`these keys of the plan have no effect: ${keys}`);
 }
 
-function readAgent(fields: Fields): Agent {
-  const id = fields.id("id");
-  const [role, model] = [fields.text("role"), fields.text("model")?.trim()];
-  const typed = fields.text("access");
-  const access = readAccess(typed ?? "");
-  if (typed && !access) fields.complain(`"access" must be one of ${ACCESS_LEVELS.join(", ")}`);
-  fields.checkTheRest();
-  return { id, role, model, access };
+function listOf(key: string, most: number): v.GenericSchema<JsonObject[]> {
+  const isList = (value: unknown): boolean => Array.isArray(value) && value.every(isObject);
+  return v.pipe(
+    v.custom<JsonObject[]>(isList, "must be a list of objects"),
+    v.maxLength(most, ({ received }) => `${received} ${key} are over the limit of ${most}`),
+  );
 }
 
-function readOp(fields: Fields): Op {
-  const [id, agent] = [fields.id("id"), fields.id("agent")];
-  const op = { id, agent, task: fields.text("task", true) ?? "", after: fields.ids("after") };
-  fields.checkTheRest();
-  return op;
+/** `null` and blank text count as absent. */
+function withoutBlanks(object: JsonObject): JsonObject {
+  const isGiven = (value: unknown): boolean => typeof value !== "string" || value.trim() !== "";
+  return Object.fromEntries(Object.entries(object).filter(([, value]) => isGiven(value ?? "")));
 }
 
-/** The keys of one object. `null` and `""` count as absent. */
-class Fields {
-  readonly #json: JsonObject;
-  readonly #name: string;
-  readonly #found: Findings;
-  readonly #known: string[] = [];
+function describe({ type, path, message }: v.BaseIssue<unknown>): string {
+  return type === "max_length" ? message : `"${path?.[0].key}" ${message}`;
+}
 
-  constructor(json: JsonObject, name: string, found: Findings) {
-    this.#json = json;
-    this.#name = name;
-    this.#found = found;
-  }
-
-  text(key: string, required = false): string | undefined {
-    const value = this.#take(key, required);
-    if (value === undefined || typeof value === "string") return value;
-    this.complain(`"${key}" must be a string`);
-  }
-
-  id(key: string): string {
-    const value = this.#take(key, true);
-    return value === undefined ? "" : this.#asId(key, value);
-  }
-
-  ids(key: string): string[] {
-    return [...new Set([this.#take(key) ?? []].flat().map((value) => this.#asId(key, value)))];
-  }
-
-  objects(key: keyof typeof MOST, noun: string): Fields[] {
-    const list = this.#take(key, true) ?? [];
-    if (!Array.isArray(list) || !list.every(isObject)) {
-      this.complain(`"${key}" must be a list of objects`);
-    } else if (list.length > MOST[key]) {
-      this.complain(`${list.length} ${key} are over the limit of ${MOST[key]}`);
-    } else {
-      return list.map((json, i) => {
-        const name = typeof json.id === "string" ? `"${excerpt(json.id, 70)}"` : i + 1;
-        return new Fields(json, `${noun} ${name}`, this.#found);
-      });
-    }
-    return [];
-  }
-
-  checkTheRest(): void {
-    for (const key of Object.keys(this.#json)) {
-      if (this.#known.includes(key) || REMARKS.test(key)) continue;
-      const meant = this.#known.find((known) => SYNONYMS[known]?.test(key)) ??
-        closest(key, this.#known);
-      const place = PLACES.get(key);
-      if (place) this.complain(`"${key}" belongs in ${place}`);
-      else if (meant) this.complain(`unknown key "${excerpt(key, 70)}"; did you mean "${meant}"?`);
-      else this.#found.ignored.push(key);
-    }
-  }
-
-  complain(problem: string): void {
-    this.#found.problems.push(`${this.#name}: ${problem}`);
-  }
-
-  #take(key: string, required = false): unknown {
-    this.#known.push(key);
-    const value = this.#json[key] ?? "";
-    if (typeof value !== "string" || value.trim() !== "") return value;
-    if (required) this.complain(`"${key}" is missing`);
-  }
-
-  #asId(key: string, value: unknown): string {
-    if (typeof value === "string" || typeof value === "number") {
-      return String(value).trim().normalize();
-    }
-    this.complain(`"${key}" must hold ids, as strings`);
-    return "";
-  }
+/** What is wrong with an unknown key, if it seems meant as a real one. */
+function mistakeIn(key: string, known: string[]): string | undefined {
+  if (PLACES.has(key)) return `"${key}" belongs in ${PLACES.get(key)}`;
+  const meant = known.find((name) => SYNONYMS[name]?.test(key)) ?? closest(key, known);
+  return meant && `unknown key "${excerpt(key, 70)}"; did you mean "${meant}"?`;
 }

@@ -1,55 +1,57 @@
+import * as v from "npm:valibot@1.6.0";
 import { ACCESS_LEVELS } from "../../grammar/keys.ts";
 import type { Provider } from "../../providers/contract.ts";
 import { LmctlError, reasonOf } from "../error.ts";
+import { isObject } from "../json.ts";
 import { NAME_RULE, PLUGIN_NAME } from "../settings/mod.ts";
 import { settlesWithin } from "../time.ts";
-
-type Rule = [expected: string, holds: (value: unknown) => boolean];
 
 const API_VERSION = 1;
 const LOAD_MS = 30_000;
 
-const FUNCTION: Rule = ["a function", (value) => typeof value === "function"];
-const TEXT: Rule = ["text", (value) => typeof value === "string"];
-const SWITCH: Rule = ["true or false", (value) => typeof value === "boolean"];
-const TEXTS: Rule = ["a list of texts", (value) => Array.isArray(value) && value.every(TEXT[1])];
-const LEVELS: Rule = [
+// Each message completes the sentence "`key` must be …".
+const FUNCTION = v.function("a function");
+const TEXT = v.string("text");
+const SWITCH = v.boolean("true or false");
+const TEXTS = v.message(v.array(v.string()), "a list of texts");
+const LEVELS = v.message(
+  v.array(v.picklist(ACCESS_LEVELS)),
   `a list of ${ACCESS_LEVELS.join(", ")}`,
-  (value) => Array.isArray(value) && value.every((level) => ACCESS_LEVELS.includes(level)),
-];
+);
 
-const REQUIRED: Record<string, Rule> = {
-  apiVersion: [String(API_VERSION), (value) => value === API_VERSION],
-  name: [NAME_RULE, (value) => typeof value === "string" && PLUGIN_NAME.test(value)],
+const REQUIRED = {
+  apiVersion: v.literal(API_VERSION, String(API_VERSION)),
+  name: v.message(v.pipe(v.string(), v.regex(PLUGIN_NAME)), NAME_RULE),
   launch: FUNCTION,
   resume: FUNCTION,
   observeModel: FUNCTION,
 };
 
-const OPTIONAL: Record<string, Rule> = {
+const OPTIONAL = v.partial(v.object({
   // A relative path would run whatever a member's folder has under that name.
-  "command": [
+  command: v.message(
+    v.pipe(v.string(), v.regex(/^(\w[\w.+@-]*|\/\P{Cc}+)$/u)),
     "a program's name or absolute path, with no arguments",
-    (value) => typeof value === "string" && /^(\w[\w.+@-]*|\/\P{Cc}+)$/u.test(value),
-  ],
-  "interactive": FUNCTION,
-  "transcript": FUNCTION,
-  "listSessions": FUNCTION,
-  "models": ["an object", (value) => isObject(value) && !Array.isArray(value)],
-  "models.vendors": TEXTS,
-  "models.names": TEXTS,
-  "models.anyVendor": SWITCH,
-  "models.customEndpoint": FUNCTION,
-  "efforts": ['a list of texts, or "any"', (value) => value === "any" || TEXTS[1](value)],
-  "access": LEVELS,
-  "allow": SWITCH,
-  "delegation": LEVELS,
-  "usage": SWITCH,
-  "installHint": TEXT,
-  "loginHint": TEXT,
-  "testedVersion": TEXT,
-  "caution": TEXT,
-};
+  ),
+  interactive: FUNCTION,
+  transcript: FUNCTION,
+  listSessions: FUNCTION,
+  models: v.pipe(
+    v.custom(isObject, "an object"),
+    v.partial(
+      v.object({ vendors: TEXTS, names: TEXTS, anyVendor: SWITCH, customEndpoint: FUNCTION }),
+    ),
+  ),
+  efforts: v.message(v.union([v.literal("any"), v.array(v.string())]), 'a list of texts, or "any"'),
+  access: LEVELS,
+  allow: SWITCH,
+  delegation: LEVELS,
+  usage: SWITCH,
+  installHint: TEXT,
+  loginHint: TEXT,
+  testedVersion: TEXT,
+  caution: TEXT,
+}));
 
 /** Runs a plugin's module and checks its default export. `label` names it in an error. */
 export async function importProvider(path: string, label: string): Promise<Provider> {
@@ -77,24 +79,21 @@ function explain(thrown: unknown): string {
 
 function assertProvider(provider: unknown): asserts provider is Provider {
   if (!isObject(provider)) throw new Error("its default export must be an object");
-  const version = field(provider, "apiVersion");
+  const version = provider.apiVersion;
   if (typeof version === "number" && version > API_VERSION) {
     throw new Error(
       `it has apiVersion ${version}, but this lmctl knows ${API_VERSION}: update lmctl`,
     );
   }
-  const given = Object.entries(OPTIONAL).filter(([path]) => field(provider, path) !== undefined);
-  const problems = [...Object.entries(REQUIRED), ...given]
-    .filter(([path, [, holds]]) => !holds(field(provider, path)))
-    .map(([path, [expected]]) => `\`${path}\` must be ${expected}`);
-  if (problems.length > 0) throw new Error(problems.join("; "));
-}
-
-function field(provider: unknown, path: string): unknown {
-  return path.split(".")
-    .reduce((value, key) => isObject(value) ? Reflect.get(value, key) : undefined, provider);
-}
-
-function isObject(value: unknown): value is object {
-  return typeof value === "object" && value !== null;
+  // A missing key is checked as `undefined`, so that its message says what it must be.
+  const issues = [
+    ...Object.entries(REQUIRED).flatMap(([key, schema]) =>
+      v.safeParse(v.object({ [key]: schema }), { [key]: provider[key] }).issues ?? []
+    ),
+    ...v.safeParse(OPTIONAL, provider).issues ?? [],
+  ];
+  const problems = issues.map((issue) =>
+    `\`${v.getDotPath(issue)?.replace(/\.\d+$/, "")}\` must be ${issue.message}`
+  );
+  if (problems.length > 0) throw new Error([...new Set(problems)].join("; "));
 }

@@ -49,11 +49,8 @@ async function* run(
     // A line of JSON has fields too: line.string("message.text"), line.number("usage.tokens").
     if (line.stream === "stdout") lines.push(line.text);
   }
-  const { code, stderr } = await program.finish();
-  if (code !== 0) {
-    yield { type: "failure", kind: "provider_error", message: \`exit code \${code}: \${stderr}\` };
-    return;
-  }
+  const exit = await program.finish();
+  if (exit.code !== 0) return yield host.exitFailure(exit);
 
   const reply = lines.join("\\n");
   await Deno.writeTextFile(historyFile(host, session.id), \`\${conversation}Assistant: \${reply}\\n\`);

@@ -1,0 +1,12 @@
+/** The keys of `config.toml`. */
+export const KEYS = [
+  "mailbox_queue_enabled",
+  "max_call_depth",
+  "max_mail_hops",
+  "daily_budget_usd",
+] as const;
+
+/** The value of a key's environment variable, unless it is unset or empty. */
+export function overrideOf(key: string): string | undefined {
+  return Deno.env.get(`LMCTL_${key.toUpperCase()}`) || undefined;
+}
