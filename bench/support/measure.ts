@@ -1,3 +1,5 @@
+import { letOthersRun } from "./side_by_side.ts";
+
 /** One line of the table: a figure, and what it is held against. */
 export interface Row {
   name: string;
@@ -26,7 +28,10 @@ export async function medians<Name extends string>(
   round: () => Promise<Record<Name, number>>,
 ): Promise<Record<Name, number>> {
   const samples: Record<Name, number>[] = [];
-  for (let i = 0; i < WARM_UP_ROUNDS + rounds; i++) samples.push(await round());
+  for (let i = 0; i < WARM_UP_ROUNDS + rounds; i++) {
+    await letOthersRun();
+    samples.push(await round());
+  }
   const [figures] = samples.splice(0, WARM_UP_ROUNDS);
   for (const name in figures) {
     figures[name] = samples.map((sample) => sample[name]).sort((a, b) => a - b)[rounds >> 1];
