@@ -30,7 +30,7 @@ export function turnInvocation(turn: Turn, host: Host, session?: Session): Invoc
     // The profile insists on a task, which the driver ignores.
     args: [
       "--profile",
-      "turnInvocation",
+      "headless",
       "--patch",
       host.scratchFile("lmctl.yml", patch(turn, host)),
       ".",
@@ -55,7 +55,7 @@ function patch({ mcp, access }: Turn, host: Host): string {
   const shell = { timeoutMs: SHELL_TIMEOUT_MS, maxTimeoutMs: toolCallTimeoutMs };
   // A workflow is a script that the model writes, and that runs outside the sandbox.
   const off = [
-    "turnInvocation-runner",
+    "headless-runner",
     "session-title-llm",
     ...access === "full" ? [] : ["tool-workflow"],
   ];
