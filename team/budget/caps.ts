@@ -1,8 +1,8 @@
 import { recordedGrant } from "../access/mod.ts";
-import type { Claim } from "../claim/mod.ts";
 import { LmctlError } from "../error.ts";
 import type { Caller, Payer, Runtime } from "../runtime/mod.ts";
 import { addBudget, budgetRows, spentToday, type Store } from "../store/mod.ts";
+import type { TeamMember } from "../teamfile/mod.ts";
 import { count, dollars } from "../words.ts";
 
 /** Limits on all that a call sets off. */
@@ -20,7 +20,7 @@ export interface DollarCap {
 }
 
 /** A member with no recorded grant spends from its caller's `budget=`, or that would be no cap. */
-export function payerFor({ caller, member }: Claim, recorded: boolean): Payer {
+export function payerFor(caller: Caller, member: TeamMember, recorded: boolean): Payer {
   const sender = caller.onBehalfOf;
   const sponsor = sender
     ? { ...sender, budget: recordedGrant(caller.runtime.store, sender.id)?.budget }

@@ -25,7 +25,7 @@ export interface ClaimOptions {
   /** Called once the claim has its place in line. */
   waiting?(busy: LmctlError): void;
   /** Called while it waits. It throws to give up. */
-  check?(): void;
+  whileWaiting?(): void;
   /** Aborts when the caller stops listening. */
   gone?: AbortSignal;
 }
@@ -55,7 +55,7 @@ export async function claimMember(
     claim = await waitInLine(caller, member, { ...options, busy: claim });
   }
   try {
-    await recoverMember(claim);
+    await recoverMember(caller.runtime, claim);
     return claim;
   } catch (thrown) {
     claim[Symbol.dispose]();
@@ -74,7 +74,7 @@ async function waitInLine(
   let { busy } = options;
   options.waiting?.(busy);
   for await (const _ of watchStore(caller.runtime.store, caller.signal)) {
-    options.check?.();
+    options.whileWaiting?.();
     const claim = tryClaim(caller, member, { ...options, place: wait.id });
     if (!(claim instanceof LmctlError)) return claim;
     busy = claim;

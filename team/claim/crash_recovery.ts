@@ -1,7 +1,8 @@
 import { LmctlError } from "../error.ts";
 import { isAlive, removeOwnerFiles } from "../locks/mod.ts";
 import { settleDelivery } from "../messages/mod.ts";
-import { endProcesses, processMarkOf } from "../process/mod.ts";
+import { endProcesses, processesOfTurn } from "../process/mod.ts";
+import { Runtime } from "../runtime/mod.ts";
 import {
   callsInFlight,
   dropTurn,
@@ -12,7 +13,7 @@ import {
   turnById,
   type TurnRow,
 } from "../store/mod.ts";
-import type { Claim } from "./claim.ts";
+import type { TeamMember } from "../teamfile/mod.ts";
 
 /** What a turn whose process died is recorded and shown as. */
 export function diedError(turn: Pick<TurnRow, "pid">): LmctlError {
@@ -25,8 +26,10 @@ export function diedError(turn: Pick<TurnRow, "pid">): LmctlError {
  * Ends the turns that still stand as running for a member that was just claimed. Their holder is
  * dead, or the locks wouldn't have been free, but their provider may not be.
  */
-export async function recoverMember(claim: Claim): Promise<void> {
-  const { runtime } = claim.caller;
+export async function recoverMember(
+  runtime: Runtime,
+  claim: { member: TeamMember; turnId: number },
+): Promise<void> {
   const { store } = runtime;
   const { provider, sessionId } = claim.member.line;
   const running = runningTurns(store);
@@ -42,7 +45,7 @@ export async function recoverMember(claim: Claim): Promise<void> {
   const dead = new Set(owners.filter((owner) => !isAlive(owner)));
   const stale = running.filter((turn) => own.includes(turn) || dead.has(turn.owner));
   for (const turn of stale) {
-    await endProcesses(processMarkOf(turn));
+    await endProcesses(processesOfTurn(turn));
     store.transaction(() => {
       // It may have ended since it was read, or another member's claim may have recovered it.
       if (turnById(store, turn.id)?.state !== "running") return;
@@ -52,7 +55,7 @@ export async function recoverMember(claim: Claim): Promise<void> {
       settleDelivery(runtime, turn.id, {
         error,
         replyBack: turn.kind === "mail",
-        cause: turn.stopRequested ? "stop" : undefined,
+        cutOffBy: turn.stopRequested ? "stop" : undefined,
       });
     });
     if (!isAlive(turn.owner)) removeOwnerFiles(turn.owner);

@@ -1,9 +1,7 @@
-import { join } from "node:path";
 import type { ProviderEvent, Session, Turn } from "../../providers/contract.ts";
-import { runProgram } from "../platform/mod.ts";
+import { listProcesses } from "../platform/mod.ts";
 import { checkEvent, type LoadedProvider, MARK_VARIABLE, ProviderHost } from "../process/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
-import { launcherFolder, routeRequest, routeVariables } from "../supervisor/mod.ts";
+import { type Caller, SessionProcess } from "../runtime/mod.ts";
 
 /** A provider under test, and where it works. */
 export interface Subject {
@@ -31,25 +29,19 @@ export class TestTurn {
   readonly begun: Promise<void>;
   readonly #subject: Subject;
   readonly #request: Omit<Turn, "text">;
-  readonly #token: Disposable;
+  readonly #process: SessionProcess;
   readonly #stop = new AbortController();
   readonly #begin: () => void;
   readonly #pids: number[] = [];
 
   constructor(subject: Subject) {
     const { caller: { runtime, signal }, loaded, dir, model } = this.#subject = subject;
-    const { commands, liveness, supervisor } = runtime;
     ({ promise: this.begun, resolve: this.#begin } = Promise.withResolvers<void>());
-    const launchers = launcherFolder(commands.self());
-    const mark = crypto.randomUUID();
-    // With no turn to belong to, the agent's `lmctl` would act as the operator.
-    const token = this.#token = supervisor.open(() => Promise.resolve());
-    this.host = new ProviderHost(loaded, {
-      dir,
-      mark,
-      scratch: join(liveness.folder, mark),
-      env: routeVariables(launchers, token.address),
+    this.#process = new SessionProcess(runtime, { loaded, dir, mark: crypto.randomUUID() });
+    this.host = this.#process.host;
+    this.#process.lendTo({
       signal: AbortSignal.any([signal, this.#stop.signal, AbortSignal.timeout(LIMIT_MS)]),
+      serve: () => Promise.resolve(),
       spawned: (pid) => this.#pids.push(pid),
       heard: this.#begin,
     });
@@ -62,7 +54,7 @@ export class TestTurn {
           "full",
       allow: [],
       writable: [],
-      ...routeRequest(launchers, commands, LIMIT_MS),
+      ...this.#process.routes,
     };
   }
 
@@ -104,15 +96,12 @@ export class TestTurn {
   async cancel(): Promise<number[]> {
     this.#stop.abort(new Error("the turn was cancelled"));
     await this.host.close(true);
-    const mark = `${MARK_VARIABLE}=${this.host.env[MARK_VARIABLE]}`;
-    const { stdout } = await runProgram("ps", ["axeww", "-o", "pid=", "-o", "command="]);
-    return stdout.split("\n")
-      .filter((row) => row.includes(mark) || this.#pids.includes(parseInt(row)))
-      .map((row) => parseInt(row));
+    const mark = this.host.env[MARK_VARIABLE];
+    return (await listProcesses(`${MARK_VARIABLE}=${mark}`))
+      .filter(({ pid, marked }) => marked || this.#pids.includes(pid)).map(({ pid }) => pid);
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
-    this.#token[Symbol.dispose]();
-    await this.host.close(this.host.signal.aborted);
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#process.close();
   }
 }

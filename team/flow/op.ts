@@ -34,7 +34,7 @@ export async function runOp(planRun: PlanRun, op: Op): Promise<void> {
   const reply = await runStep(run, {
     id: op.id,
     member: findMember(team, op.agent),
-    async order(claim, held) {
+    async request(claim, held) {
       const writable = [makeFolder(join(run.folder, op.agent))];
       if (settings.worktrees) await gatherWork(run, claim.member, op);
       const inbox = settings.inbox?.id;

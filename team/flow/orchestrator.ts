@@ -76,7 +76,7 @@ function ask(
   return runStep(run, {
     id,
     member: team.members[0],
-    async order(claim) {
+    async request(claim) {
       const { provider } = await loadProvider(claim.member.line.provider);
       const maxAccess = provider.access?.includes("read") ? "read" : run.settings.access;
       return { ...briefed(run, claim, { system: ROLE, text }), maxAccess };

@@ -1,13 +1,13 @@
 import { noteUse } from "../access/mod.ts";
 import { budgetError, budgetsFor, type Caps } from "../budget/mod.ts";
-import { claimMember, isUpTheChain } from "../claim/mod.ts";
+import { isUpTheChain } from "../claim/mod.ts";
 import { asError, LmctlError } from "../error.ts";
 import { addToLane, checkText, refuseWithdrawn } from "../messages/mod.ts";
 import { type Caller, senderOf, type TimeLimits, type Watcher } from "../runtime/mod.ts";
 import { addMessage, messageById, settleMessage } from "../store/mod.ts";
 import { resolveAddress, type TeamMember } from "../teamfile/mod.ts";
-import { sleep } from "../time.ts";
-import { type Outcome, runTurn } from "../turn/mod.ts";
+import type { TurnResult } from "../turn/mod.ts";
+import { runWork } from "../work/mod.ts";
 
 export interface ChatRequest extends TimeLimits, Caps {
   /** `FILE:ALIAS`, or a bare alias. */
@@ -27,11 +27,8 @@ export interface ChatRequest extends TimeLimits, Caps {
 }
 
 export type ChatResult =
-  | { status: "ok" } & Outcome
+  | { status: "ok" } & TurnResult
   | { status: "enqueued"; messageId: number };
-
-/** A usage limit is tried again no sooner than this, whatever reset time the provider gave. */
-const LEAST_THROTTLE_MS = 1000;
 
 /** Gets one message to one member: now, after a wait, or by way of its lane. */
 export async function chat(caller: Caller, request: ChatRequest): Promise<ChatResult> {
@@ -67,10 +64,9 @@ async function send(
   caller: Caller,
   member: TeamMember,
   request: ChatRequest & { budgets: readonly number[] },
-): Promise<Outcome> {
+): Promise<TurnResult> {
   const { store, liveness: { owner } } = caller.runtime;
-  const { text, budgets, gone } = request;
-  const deadline = Date.now() + (request.waitMs ?? 0);
+  const { text, budgets, gone, waitMs = 0 } = request;
   const senderId = senderOf(caller)?.id;
   const hops = caller.turn?.hops ?? 0;
   let messageId: number | undefined;
@@ -79,30 +75,19 @@ async function send(
       addMessage(store, { senderId, receiverId: member.id, text, hops, budgets, owner }).id;
     request.waiting?.(messageId, reason);
   };
-  const check = (): unknown => messageId && refuseWithdrawn(store, messageId);
   const accepted = (id: number): void => request.accepted?.(messageId = id);
-  const willRetry = ({ resetAt }: LmctlError): boolean =>
-    resetAt !== undefined && request.waitMs !== undefined &&
-    Math.max(resetAt, Date.now()) < deadline;
 
   try {
-    while (true) {
-      const waitMs = request.waitMs && Math.max(1, deadline - Date.now());
-      using claim = await claimMember(caller, member, {
-        kind: "chat",
-        waitMs,
-        waiting,
-        check,
-        gone,
-      });
-      const end = await runTurn(claim, { ...request, messageId, accepted, willRetry }).catch(
-        asError,
-      );
-      if (!(end instanceof LmctlError)) return end;
-      if (!willRetry(end)) throw end;
-      waiting(end);
-      await sleep(Math.max((end.resetAt ?? 0) - Date.now(), LEAST_THROTTLE_MS), caller.signal);
-    }
+    return await runWork(caller, member, {
+      kind: "chat",
+      waitMs,
+      gone,
+      waiting,
+      pausing: waiting,
+      whileWaiting: () => messageId && refuseWithdrawn(store, messageId),
+      retry: { waitUntil: Date.now() + waitMs },
+      request: () => ({ ...request, messageId, accepted }),
+    });
   } catch (thrown) {
     store.attempt(() => {
       if (messageId === undefined || messageById(store, messageId)?.state !== "in_flight") return;

@@ -1,5 +1,4 @@
 import { budgetError, budgetsFor, type Caps } from "../budget/mod.ts";
-import { claimMember } from "../claim/mod.ts";
 import { LmctlError } from "../error.ts";
 import { awaitsTurn, type Lane } from "../messages/mod.ts";
 import { type Caller, isOperator } from "../runtime/mod.ts";
@@ -11,7 +10,8 @@ import {
   setBudgets,
   settleMessage,
 } from "../store/mod.ts";
-import { type Outcome, runTurn, type TurnRequest } from "../turn/mod.ts";
+import type { TurnRequest, TurnResult } from "../turn/mod.ts";
+import { runWork, type WorkRequest } from "../work/mod.ts";
 import { findMessage } from "./read.ts";
 
 export type DeliveryOptions = Pick<TurnRequest, "replyBack" | "watch" | "accepted"> & {
@@ -23,10 +23,9 @@ export async function deliverLane(
   caller: Caller,
   lane: Pick<Lane, "sender" | "receiver">,
   options: DeliveryOptions,
-): Promise<Outcome> {
-  const courier = { ...caller, onBehalfOf: lane.sender };
-  using claim = await claimMember(courier, lane.receiver, { kind: "mail", waitMs: options.waitMs });
-  return await runTurn(claim, options);
+): Promise<TurnResult> {
+  const work: WorkRequest = { kind: "mail", waitMs: options.waitMs, request: () => options };
+  return await runWork({ ...caller, onBehalfOf: lane.sender }, lane.receiver, work);
 }
 
 /** Delivers the lane that a message is in. A person may bring a parked message back this way. */
@@ -34,7 +33,7 @@ export function deliverMessage(
   caller: Caller,
   name: string,
   options: DeliveryOptions & Caps,
-): Promise<Outcome> {
+): Promise<TurnResult> {
   const { store } = caller.runtime;
   const lane = store.transaction(() => {
     const message = inLane(findMessage(caller, name));

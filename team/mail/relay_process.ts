@@ -1,7 +1,7 @@
 /** Which process is the relay of this `LMCTL_HOME`. */
 import { ifExists, LmctlError, onDisk } from "../error.ts";
 import { FileLock, isAlive } from "../locks/mod.ts";
-import { homePath, replaceFile, runProgram } from "../platform/mod.ts";
+import { homePath, replaceFile, signalProcesses } from "../platform/mod.ts";
 import type { Runtime } from "../runtime/mod.ts";
 import { sleep } from "../time.ts";
 
@@ -48,9 +48,6 @@ export function announceRelay({ liveness, settings }: Runtime, port: number): vo
 
 /** Asks the relay to stop, and waits until it has. What it was delivering is queued again. */
 export async function stopRelay(relay: RelayInfo, signal: AbortSignal): Promise<void> {
-  const asked = await runProgram("kill", ["-TERM", String(relay.pid)]).catch(() => undefined);
-  if (!asked?.ok && isAlive(relay.owner)) {
-    throw new LmctlError("invalid", `Cannot signal the relay (pid ${relay.pid}) with \`kill\``);
-  }
+  await signalProcesses([relay.pid], "TERM");
   while (isAlive(relay.owner)) await sleep(20, signal);
 }

@@ -17,7 +17,7 @@ import {
   resolveAddress,
   type TeamMember,
 } from "../teamfile/mod.ts";
-import { firstMessage, type Outcome, runTurn } from "../turn/mod.ts";
+import { firstMessage, runTurn, type TurnResult } from "../turn/mod.ts";
 
 /** Room for a line's `sessionid`, `model` and `sessiondir`, besides the teamfile's own folder. */
 const PAIRS_BYTES = 300;
@@ -32,7 +32,7 @@ export interface SessionOptions extends TimeLimits {
 /** How seeding one member went. With neither field, another seed got there first. */
 export interface Seeded {
   member: TeamMember;
-  outcome?: Outcome;
+  outcome?: TurnResult;
   error?: LmctlError;
 }
 
@@ -87,7 +87,7 @@ export async function refreshMember(
   caller: Caller,
   address: string,
   options: SessionOptions = {},
-): Promise<{ member: TeamMember; outcome: Outcome }> {
+): Promise<{ member: TeamMember; outcome: TurnResult }> {
   const { member } = resolveAddress(caller, address);
   if (senderOf(caller)?.id === member.id) {
     throw new LmctlError("access_denied", `${member.alias} can't refresh itself`, {
@@ -98,6 +98,6 @@ export async function refreshMember(
   return { member: claim.member, outcome: await startSession(claim, options) };
 }
 
-function startSession(claim: Claim, options: SessionOptions): Promise<Outcome> {
+function startSession(claim: Claim, options: SessionOptions): Promise<TurnResult> {
   return runTurn(claim, { ...options, session: "new", text: firstMessage(claim) });
 }

@@ -2,8 +2,8 @@ import { claimMember, holderAmong } from "../claim/mod.ts";
 import { asError, LmctlError } from "../error.ts";
 import { isAlive } from "../locks/mod.ts";
 import { awaitsTurn } from "../messages/mod.ts";
-import { runProgram } from "../platform/mod.ts";
-import { endProcesses, processMarkOf } from "../process/mod.ts";
+import { isSuspended } from "../platform/mod.ts";
+import { endProcesses, processesOfTurn } from "../process/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import {
   callsInFlight,
@@ -76,7 +76,7 @@ async function awaitEnd(caller: Caller, turn: TurnRow, member: TeamMember): Prom
     const now = turnById(store, turn.id);
     if (now?.state !== "running") return now?.state === "error";
     if (!isAlive(turn.owner)) break;
-    if (Date.now() > patientUntil && await isSuspended(turn.pid)) return endBehindItsBack(now);
+    if (Date.now() > patientUntil && await isSuspended(turn.pid)) return endProviderOnly(now);
   }
   // Its lmctl is dead, but its provider may still be at work. Taking the member ends that.
   const holder = memberById(store, turn.memberId);
@@ -88,14 +88,9 @@ async function awaitEnd(caller: Caller, turn: TurnRow, member: TeamMember): Prom
   return true;
 }
 
-/** As Ctrl-Z leaves it. Its provider, in a session of its own, works on. */
-async function isSuspended(pid: number): Promise<boolean> {
-  const state = await runProgram("ps", ["-o", "stat=", "-p", String(pid)]).catch(() => undefined);
-  return state?.stdout.trim().startsWith("T") ?? false;
-}
-
-async function endBehindItsBack(turn: TurnRow): Promise<never> {
-  await endProcesses(processMarkOf(turn));
+/** A suspended lmctl can't end its provider, which has its own session and works on. */
+async function endProviderOnly(turn: TurnRow): Promise<never> {
+  await endProcesses(processesOfTurn(turn));
   throw new LmctlError(
     "busy",
     `The provider was ended, but its lmctl (pid ${turn.pid}) is suspended`,

@@ -1,4 +1,4 @@
-import type { LmctlError } from "../error.ts";
+import { settlementOf, type TurnEnd } from "../policy/mod.ts";
 import type { Runtime } from "../runtime/mod.ts";
 import {
   budgetsOf,
@@ -6,7 +6,6 @@ import {
   eventsOfTurn,
   type MessageRow,
   messagesInFlight,
-  type Settlement,
   settleMessage,
   type Store,
   turnById,
@@ -14,32 +13,24 @@ import {
 } from "../store/mod.ts";
 import { addToLane } from "./lanes.ts";
 
-/** How a turn ended, as far as its messages care. */
-export interface DeliveryEnd {
-  reply?: string;
-  error?: LmctlError;
+/** How a turn ended, and what its sender does next. */
+export interface DeliveryEnd extends TurnEnd {
   /** Whether the sender is to get the outcome as queued mail. */
   replyBack?: boolean;
-  /** What cut the turn off, if it was neither the provider nor a crash. */
-  cause?: "stop" | "shutdown";
   /** Whether the sender is about to send its direct message again. */
   retried?: boolean;
 }
-
-const MAX_ATTEMPTS = 3;
-const RETRY_MS = 1500;
-const THROTTLED_RETRY_MS = 60_000;
 
 /** Takes a turn's messages out of flight. Call it in the transaction that ends the turn. */
 export function settleDelivery(runtime: Runtime, turnId: number, end: DeliveryEnd): void {
   const messages = messagesInFlight(runtime.store, turnId);
   const turn = turnById(runtime.store, turnId);
-  // A turn has one reply, so its sender is told once. A reply gets no reply.
+  // A turn has one reply, so only its last question is answered. A reply is never answered.
   const asking = (turn?.kind === "chat" || turn?.kind === "mail") &&
     messages.findLast(({ senderId, replyTo }) => senderId !== null && replyTo === null);
   for (const message of messages) {
     if (end.retried && !message.inLane) continue;
-    const settlement = settlementOf(message, end);
+    const settlement = settlementOf(message, end, Date.now());
     const isNews = message === asking && settlement.state !== "queued";
     const sentBack = isNews && end.replyBack && sendBack(runtime, messages, { message, end });
     settleMessage(runtime.store, message.id, { ...settlement, owed: isNews && !sentBack });
@@ -53,23 +44,6 @@ export function settleDelivery(runtime: Runtime, turnId: number, end: DeliveryEn
 function wasTurnedAway(store: Store, { id, errorKind, outputTokens, costUsd }: TurnRow): boolean {
   return errorKind === "upstream_throttled" && !outputTokens && !costUsd &&
     !eventsOfTurn(store, id).some(({ type }) => type === "tool");
-}
-
-function settlementOf({ inLane, attempts }: MessageRow, end: DeliveryEnd): Settlement {
-  const { error, cause } = end;
-  if (!error) return { state: "delivered" };
-  // Delivering a stopped message again would undo the stop.
-  if (!inLane || cause === "stop") return { state: "failed", error };
-  if (cause === "shutdown") return { state: "queued", error, attempts: attempts - 1 };
-  if (error.kind === "upstream_throttled") {
-    const notBefore = Math.max(
-      error.resetAt ?? Date.now() + THROTTLED_RETRY_MS,
-      Date.now() + RETRY_MS,
-    );
-    return { state: "queued", error, attempts: attempts - 1, notBefore };
-  }
-  if (attempts >= MAX_ATTEMPTS) return { state: "failed", error };
-  return { state: "queued", error, notBefore: Date.now() + RETRY_MS * attempts };
 }
 
 /** Queues the outcome in the opposite lane. Gives false if the hop limit parked it. */

@@ -1,4 +1,4 @@
-import { isAbsolute, join, relative, resolve } from "node:path";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { ifExists, LmctlError, onDisk } from "../error.ts";
 
 /** A path under `LMCTL_HOME`. Nothing is created. */
@@ -31,7 +31,7 @@ export function shortPath(path: string, cwd: string): string {
 /** Whether `path` is `folder` or lies below it. */
 export function isWithin(path: string, folder: string): boolean {
   const way = relative(folder, path);
-  return way !== ".." && !way.startsWith("../") && !isAbsolute(way);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
 
 /** The path with its links resolved, or as it is if it doesn't exist. */

@@ -15,7 +15,7 @@ import type {
 import { ifExists, LmctlError, onDisk, reasonOf } from "../error.ts";
 import { parseJson, readJsonLines } from "../json.ts";
 import { childEnv, homeFolder } from "../platform/mod.ts";
-import { endProcesses, MARK_VARIABLE, type ProcessMark } from "./end_processes.ts";
+import { endProcesses, MARK_VARIABLE, type ProcessIdentity } from "./end_processes.ts";
 import type { LoadedProvider } from "./load_provider.ts";
 import { RunningProgram } from "./running_program.ts";
 
@@ -49,7 +49,7 @@ export class ProviderHost implements Host {
   readonly #options: HostOptions;
   readonly #programs: RunningProgram[] = [];
   readonly #running = new Set<Deno.ChildProcess>();
-  #processMark?: ProcessMark;
+  #identity?: ProcessIdentity;
   #closed = false;
 
   constructor(loaded: LoadedProvider, options: HostOptions) {
@@ -97,9 +97,9 @@ export class ProviderHost implements Host {
 
   /** Ends every process that was started here, and all that those started. */
   async endProcesses(): Promise<void> {
-    if (!this.#processMark) return;
+    if (!this.#identity) return;
     try {
-      await endProcesses(this.#processMark);
+      await endProcesses(this.#identity);
     } finally {
       for (const child of this.#running) child.kill("SIGKILL");
     }
@@ -140,7 +140,7 @@ export class ProviderHost implements Host {
     }
     this.#running.add(child);
     child.status.finally(() => this.#running.delete(child));
-    this.#processMark = { mark: this.#options.mark, pid: child.pid, startedAt: Date.now() };
+    this.#identity = { mark: this.#options.mark, pid: child.pid, startedAt: Date.now() };
     this.#options.spawned?.(child.pid);
     return child;
   }

@@ -1,14 +1,5 @@
 /** What one lmctl process holds, and who is calling. */
-export {
-  type Activity,
-  callChain,
-  type Caller,
-  type FlowOp,
-  isOperator,
-  type Payer,
-  type RunningTurn,
-  senderOf,
-  type TimeLimits,
-  type Watcher,
-} from "./caller.ts";
-export { type MemberCommands, Runtime } from "./runtime.ts";
+export { callChain, isOperator, senderOf } from "./caller.ts";
+export type { Activity, FlowOp, Payer, RunningTurn, TimeLimits, Watcher } from "./running_turn.ts";
+export { type Caller, type MemberCommands, Runtime } from "./runtime.ts";
+export { SessionProcess } from "./session_process.ts";

@@ -1,8 +1,20 @@
 import { Liveness } from "../locks/mod.ts";
 import { readSettings, type Settings } from "../settings/mod.ts";
-import { Store } from "../store/mod.ts";
+import { type MemberRef, Store } from "../store/mod.ts";
 import { type JsonConnection, Supervisor } from "../supervisor/mod.ts";
-import type { Caller, RunningTurn } from "./caller.ts";
+import type { RunningTurn } from "./running_turn.ts";
+
+/** Who asks for something: an operator, a member inside its turn, or the relay for a member. */
+export interface Caller {
+  runtime: Runtime;
+  /** Where relative paths start. */
+  cwd: string;
+  /** Aborts when this caller's calls are to be cancelled. */
+  signal: AbortSignal;
+  turn?: RunningTurn;
+  /** The member whose queued mail is being delivered. */
+  onBehalfOf?: MemberRef;
+}
 
 /** The commands that members use. The runtime offers them, but doesn't know them. */
 export interface MemberCommands {

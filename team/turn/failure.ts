@@ -3,13 +3,18 @@ import { LmctlError, reasonOf } from "../error.ts";
 import { addressOf } from "../teamfile/mod.ts";
 import { formatDuration, localTime } from "../time.ts";
 import { command, excerpt } from "../words.ts";
-import type { ActiveTurn } from "./active.ts";
+import type { ActiveTurn } from "./active_turn.ts";
+import type { PreparedTurn } from "./prepare.ts";
 
 type Failure = Omit<Extract<ProviderEvent, { type: "failure" }>, "type">;
 
 /** The error for a failure that a provider reported: what it said, and what to do next. */
-export function failureError(turn: ActiveTurn, failure: Failure): LmctlError {
-  const { claim, loaded: { provider }, session } = turn.prepared;
+export function failureError(
+  turn: ActiveTurn,
+  prepared: PreparedTurn,
+  failure: Failure,
+): LmctlError {
+  const { claim, loaded: { provider }, session } = prepared;
   const { kind, resetAt } = failure;
   const address = addressOf(claim.member, claim.caller.cwd);
   const hints: Partial<Record<Failure["kind"], string>> = {
@@ -33,12 +38,12 @@ export function failureError(turn: ActiveTurn, failure: Failure): LmctlError {
 }
 
 /** The error for anything that was thrown while a provider ran. */
-export function thrownError(turn: ActiveTurn, thrown: unknown): LmctlError {
-  const { signal } = turn.host;
+export function thrownError(turn: ActiveTurn, prepared: PreparedTurn, thrown: unknown): LmctlError {
+  const { signal } = turn;
   const reason = signal.aborted ? signal.reason : thrown;
   if (!(reason instanceof LmctlError)) {
     const kind = signal.aborted ? "interrupted" : "provider_error";
-    return failureError(turn, { kind, message: reasonOf(reason) });
+    return failureError(turn, prepared, { kind, message: reasonOf(reason) });
   }
   if (reason.kind !== "not_installed") return reason;
   const message = `Cannot run ${turn.member.alias}: ${reason.message}`;

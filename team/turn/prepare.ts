@@ -1,4 +1,4 @@
-import type { Access, Provider, Session } from "../../providers/contract.ts";
+import type { Provider, Session, Turn } from "../../providers/contract.ts";
 import { grantAskedBy, grantFor } from "../access/mod.ts";
 import { payerFor } from "../budget/mod.ts";
 import type { Claim } from "../claim/mod.ts";
@@ -8,19 +8,14 @@ import { type Grant, lowerAccess } from "../policy/mod.ts";
 import { type LoadedProvider, loadProvider } from "../process/mod.ts";
 import { isOperator, type Payer } from "../runtime/mod.ts";
 import { providersOfSession, type SessionRow, sessionRow, worktreeAround } from "../store/mod.ts";
-import { addressOf } from "../teamfile/mod.ts";
+import { addressOf, assertEditable } from "../teamfile/mod.ts";
 import { command } from "../words.ts";
-import { ensureWorktree } from "../worktree/mod.ts";
-
-export interface Wish {
-  /** Which session to run in. Default: `existing`. `either` starts one only if there is none. */
-  session?: "existing" | "new" | "either";
-  /** Holds this one turn to less than the member's grant. */
-  maxAccess?: Access;
-}
+import { commitAccess, ensureWorktree } from "../worktree/mod.ts";
+import { systemPrompt } from "./briefing.ts";
+import type { TurnRequest } from "./request.ts";
 
 /** A claimed member, checked and ready to run. */
-export interface Prepared {
+export interface PreparedTurn {
   claim: Claim;
   loaded: LoadedProvider;
   grant: Grant;
@@ -33,33 +28,19 @@ export interface Prepared {
 }
 
 /** Checks all that can be checked before anything is stored or paid for. */
-export async function prepareTurn(claim: Claim, wish: Wish = {}): Promise<Prepared> {
-  const { session: choice = "existing", maxAccess = "full" } = wish;
+export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<PreparedTurn> {
+  const { session: choice = "existing", maxAccess = "full" } = request;
   const { caller, member } = claim;
   const { store } = caller.runtime;
   const file = shortPath(member.team, caller.cwd);
   refuseBrokenLine(claim, file);
   const loaded = await loadProvider(member.line.provider);
-  const id = choice === "new" ? undefined : member.line.sessionId;
-  if (id === undefined && choice === "existing") {
-    throw new LmctlError("not_seeded", `${member.alias} has no session yet`, {
-      hint: `run ${command("seed", file)}`,
-    });
-  }
-  const stored = id === undefined ? undefined : sessionRow(store, member.line.provider, id);
-  const [other] = id === undefined || stored ? [] : providersOfSession(store, id);
-  if (other) {
-    throw new LmctlError(
-      "session_not_found",
-      `${member.alias}'s sessionid belongs to ${other}, but its provider is ${member.line.provider}`,
-      { hint: `delete its sessionid=, then run ${command("seed", file)}` },
-    );
-  }
+  const { id, stored } = chooseSession(claim, choice);
 
   const asked = grantAskedBy(member);
   const restorable = asked.worktree && worktreeAround(store, asked.dir) !== undefined;
   const refresh = command("refresh", addressOf(member, caller.cwd));
-  if (!ifExists(() => Deno.statSync(asked.dir).isDirectory) && !(restorable && id === undefined)) {
+  if (!isFolder(asked.dir) && !(restorable && id === undefined)) {
     throw new LmctlError("invalid", `${member.alias}'s sessiondir doesn't exist: ${asked.dir}`, {
       hint: restorable
         ? `${refresh} checks its branch out again`
@@ -79,8 +60,66 @@ export async function prepareTurn(claim: Claim, wish: Wish = {}): Promise<Prepar
   if (grant.worktree && !worktreeAround(store, grant.dir)) {
     notices.push(`${member.alias}'s session isn't in a worktree yet: ${refresh} moves it to one`);
   }
+  if (claim.kind === "terminal" && !loaded.provider.interactive) {
+    const why = `${loaded.provider.name} has no interactive interface to open`;
+    throw new LmctlError("invalid", why, { hint: "use `lmctl chat` and `lmctl tail --watch`" });
+  }
+  if (id === undefined) assertEditable(member.team);
   const session = id === undefined ? id : { id, dir: grant.dir, memo: stored?.memo ?? undefined };
-  return { claim, loaded, grant, payer: payerFor(claim, recorded), session, stored, notices };
+  return {
+    claim,
+    loaded,
+    grant,
+    payer: payerFor(caller, member, recorded),
+    session,
+    stored,
+    notices,
+  };
+}
+
+/** What a provider is asked for in a turn, but for the text and the routes to the supervisor. */
+export function providerSettings(
+  { claim, grant }: PreparedTurn,
+  request: TurnRequest,
+): Omit<Turn, "text" | "mcp" | "teamCommands"> {
+  const commits = commitAccess(claim.caller.runtime.store, grant);
+  return {
+    dir: grant.dir,
+    model: claim.member.line.model,
+    effort: claim.member.line.effort,
+    systemPrompt: request.systemPrompt ?? systemPrompt(claim),
+    access: grant.access,
+    allow: [...grant.allow, ...commits.allow],
+    writable: [grant.memory, ...commits.writable, ...request.writable ?? []].filter(isFolder),
+  };
+}
+
+/** The session to resume, with what the store knows of it. With no `id`, the turn starts one. */
+function chooseSession(
+  { caller, member }: Claim,
+  choice: TurnRequest["session"],
+): { id?: string; stored?: SessionRow } {
+  const { store } = caller.runtime;
+  const { provider, sessionId: id } = member.line;
+  const seed = command("seed", shortPath(member.team, caller.cwd));
+  if (choice === "new" || (choice === "either" && id === undefined)) return {};
+  if (id === undefined) {
+    throw new LmctlError("not_seeded", `${member.alias} has no session yet`, {
+      hint: `run ${seed}`,
+    });
+  }
+  const stored = sessionRow(store, provider, id);
+  const [other] = stored ? [] : providersOfSession(store, id);
+  if (!other) return { id, stored };
+  throw new LmctlError(
+    "session_not_found",
+    `${member.alias}'s sessionid belongs to ${other}, but its provider is ${provider}`,
+    { hint: `delete its sessionid=, then run ${seed}` },
+  );
+}
+
+function isFolder(path: string | undefined): path is string {
+  return path !== undefined && ifExists(() => Deno.statSync(path).isDirectory) === true;
 }
 
 /** A session is tied to its folder, so only a new one moves into a worktree. */
@@ -101,7 +140,10 @@ function refuseBrokenLine({ team, member }: Claim, file: string): void {
   });
 }
 
-/** Lint has warned about an `edit` that can't be enforced. That will do, unless it is on loan. */
+/**
+ * A provider that can't enforce `edit` may still run at it, since lint has warned of that. But not
+ * if the access is `lent` by a caller, who would then pass on more than it has.
+ */
 function refuseUnenforced(
   alias: string,
   provider: Provider,

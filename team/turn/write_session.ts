@@ -5,9 +5,12 @@ import type { Claim } from "../claim/mod.ts";
 import { LmctlError, reasonOf } from "../error.ts";
 import { realPath } from "../platform/mod.ts";
 import { editTeamfile, loadTeam, memberFolder } from "../teamfile/mod.ts";
-import type { Prepared } from "./prepare.ts";
+import type { PreparedTurn } from "./prepare.ts";
 
-export interface NewSession {
+/** Saves a session's id, and for a new session the model that it ran. */
+export type SessionWriter = (id: string, model?: string) => void;
+
+interface NewSession {
   id: string;
   /** The id that the line should still have. */
   replaces?: string;
@@ -15,8 +18,16 @@ export interface NewSession {
   model?: string;
 }
 
+export function sessionWriter(prepared: PreparedTurn): SessionWriter {
+  let replaces = prepared.claim.member.line.sessionId;
+  return (id, model) => {
+    writeSession(prepared, { id, replaces, model: prepared.session ? undefined : model });
+    replaces = id;
+  };
+}
+
 /** Writes a session into its member's line. What a person changed meanwhile is kept. */
-export function writeSession({ claim, grant }: Prepared, session: NewSession): void {
+function writeSession({ claim, grant }: PreparedTurn, session: NewSession): void {
   const { member, caller: { runtime: { store } } } = claim;
   const { id, replaces, model } = session;
   const named = memberFolder(member.team, member.line);

@@ -23,11 +23,15 @@ const MUTANTS = [
     without: "keeping mail, new sessions, read marks and finished ops",
     changes: [
       [
-        "team/messages/settle.ts",
-        'if (!inLane || cause === "stop")',
+        "team/policy/settlement.ts",
+        'if (!inLane || cutOffBy === "stop")',
         'return { state: "acked" }; if (0)',
       ],
-      ["team/turn/run.ts", 'order.session === "new" &&', 'claim.kind === "seed" &&'],
+      [
+        "team/turn/provider_turn.ts",
+        'if (this.#request.session === "new")',
+        'if (this.turn.claim.kind === "seed")',
+      ],
       ["cli/inbox/receive.ts", "handover.markRead()", "void 0"],
       ["team/flow/flow.ts", 'run.step(op.id).state === "done"', "false"],
     ],

@@ -17,22 +17,14 @@ import {
 } from "../store/mod.ts";
 import { excerpt } from "../words.ts";
 import { briefingRecord, briefingUpdate } from "./briefing.ts";
-import type { Prepared } from "./prepare.ts";
+import type { PreparedTurn } from "./prepare.ts";
+import type { TurnRequest } from "./request.ts";
 
 /** How much of a turn's prompt is kept for `tail`. Its messages are kept whole. */
 const PROMPT_KEPT = 16_000;
 
-/** The new message of a turn. With neither, the turn only delivers its sender's lane. */
-export interface Mail {
-  text?: string;
-  /** A message that was stored while it waited. */
-  messageId?: number;
-  /** Default: the caller's. */
-  budgets?: readonly number[];
-}
-
 /** All that one turn carries. */
-export interface Dispatch {
+export interface Delivery {
   prompt: string;
   /** The last of its messages. */
   messageId: number;
@@ -46,15 +38,19 @@ export interface Dispatch {
 }
 
 /** Puts a turn's messages in flight and counts the turn, unless a cap forbids it. */
-export function dispatchMail(prepared: Prepared, mail: Mail): Dispatch {
+export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Delivery {
   const { claim, stored, payer } = prepared;
   const { runtime, turn } = claim.caller;
   const { store, liveness: { owner } } = runtime;
-  const budgets = mail.budgets ?? turn?.budgets ?? [];
-  const dispatch = store.transaction(() => {
+  const budgets = request.budgets ?? turn?.budgets ?? [];
+  if (claim.kind === "terminal") {
+    beginTurn(store, claim.turnId, { prompt: "", messages: 0 });
+    return { prompt: "", messageId: 0, count: 0, owed: [], hops: 0, budgets: [] };
+  }
+  const delivery = store.transaction(() => {
     const refusal = capError(dailyCaps(runtime, payer)) ?? budgetError(store, budgets);
     if (refusal) return refusal;
-    const { text, messageId } = mail;
+    const { text, messageId } = request;
     if (messageId !== undefined) refuseWithdrawn(store, messageId);
     const { messages, parked } = takeLane(claim);
     const own = messageId !== undefined ? messageById(store, messageId) : text !== undefined &&
@@ -93,9 +89,9 @@ export function dispatchMail(prepared: Prepared, mail: Mail): Dispatch {
       budgets: all,
     };
   });
-  if (dispatch instanceof LmctlError) throw dispatch;
-  warnOfUnknownCost(prepared, dispatch.budgets);
-  return dispatch;
+  if (delivery instanceof LmctlError) throw delivery;
+  warnOfUnknownCost(prepared, delivery.budgets);
+  return delivery;
 }
 
 function envelope(claim: Claim): { senderId?: number; receiverId: number; hops: number } {
@@ -123,7 +119,10 @@ function takeLane(claim: Claim): { messages: MessageRow[]; parked?: LmctlError }
   return { messages, parked };
 }
 
-function warnOfUnknownCost({ claim, loaded, payer, notices }: Prepared, budgets: number[]): void {
+function warnOfUnknownCost(
+  { claim, loaded, payer, notices }: PreparedTurn,
+  budgets: number[],
+): void {
   const { runtime } = claim.caller;
   const [cap] = [...callCaps(runtime.store, budgets), ...dailyCaps(runtime, payer)];
   if (!cap) return;

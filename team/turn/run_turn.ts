@@ -1,0 +1,59 @@
+import type { Claim } from "../claim/mod.ts";
+import type { TurnEnd } from "../policy/mod.ts";
+import { ActiveTurn } from "./active_turn.ts";
+import { thrownError } from "./failure.ts";
+import { prepareTurn } from "./prepare.ts";
+import { ProviderTurn } from "./provider_turn.ts";
+import { recordEnd } from "./record_end.ts";
+import type { TurnRequest, TurnResult } from "./request.ts";
+import { startDelivery } from "./start_delivery.ts";
+import { startWatchdog } from "./watchdog.ts";
+
+/** The middle of a turn, in which the provider works. It gives any reply, or throws. */
+export type ProviderStep = (turn: ProviderTurn) => Promise<string | undefined>;
+
+/**
+ * Runs one turn of a claimed member, and frees it. Every turn comes through here, and `terminal`
+ * differs only in its `step`. A failure is recorded, then thrown.
+ */
+export function runTurn(
+  claim: Claim,
+  request: TurnRequest,
+  step: ProviderStep = (turn) => turn.send(),
+): Promise<TurnResult> {
+  return claim.caller.runtime.track(runSteps(claim, request, step));
+}
+
+async function runSteps(
+  claim: Claim,
+  request: TurnRequest,
+  step: ProviderStep,
+): Promise<TurnResult> {
+  // 1. Check the line, the session and the grant. Nothing is stored or paid for yet.
+  const prepared = await prepareTurn(claim, request);
+
+  // 2. Check the caps, and put the messages in flight. From here on the end must be recorded.
+  const delivery = startDelivery(prepared, request);
+  using turn = new ActiveTurn(claim, { ...request, ...prepared, ...delivery });
+  const provider = new ProviderTurn(turn, { prepared, request, prompt: delivery.prompt });
+  using _watchdog = startWatchdog(turn, () => provider.tick());
+  for (const notice of prepared.notices) turn.note("notice", notice);
+
+  // 3. Borrow a process, and let the provider work until it replies, fails or is stopped.
+  let end: TurnEnd;
+  try {
+    provider.borrowProcess();
+    request.accepted?.(delivery.messageId);
+    end = { reply: await step(provider) };
+  } catch (thrown) {
+    end = { error: thrownError(turn, prepared, thrown), cutOffBy: turn.cutOffBy };
+    turn.stop(end.error);
+  }
+  await provider.returnProcess();
+
+  // 4. In one transaction, record the outcome, settle the messages and free the member.
+  const retried = end.error && request.willRetry?.(end.error);
+  recordEnd(provider, delivery, { ...end, retried, replyBack: request.replyBack });
+  if (end.error) throw end.error;
+  return { ...provider.result(), messageId: delivery.messageId, replyText: end.reply ?? "" };
+}
