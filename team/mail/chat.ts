@@ -86,7 +86,7 @@ async function send(
       pausing: waiting,
       whileWaiting: () => messageId && refuseWithdrawn(store, messageId),
       retry: { waitUntil: Date.now() + waitMs },
-      request: () => ({ ...request, messageId, accepted }),
+      request: () => ({ ...request, messageId, accepted, willRetry: () => true }),
     });
   } catch (thrown) {
     store.attempt(() => {

@@ -51,5 +51,9 @@ async function tryOnce(
 ): Promise<TurnResult> {
   using claim = await claimMember(caller, member, work);
   using held = new DisposableStack();
-  return await runTurn(claim, { ...await work.request(claim, held), willRetry: work.willRetry });
+  const request = await work.request(claim, held);
+  // Only a caller that sends the same message again wants it to stay in flight.
+  const willRetry = (error: LmctlError): boolean =>
+    Boolean(work.willRetry?.(error) && request.willRetry?.(error));
+  return await runTurn(claim, { ...request, willRetry });
 }
