@@ -26,6 +26,11 @@ export function readMember(line: { span: Span; pairs: Pair[] }): Member {
     allow: readCommands(value("allow") ?? ""),
     budget: readDollars(limit("budget") ?? ""),
     worktree: readSwitch(value("worktree") ?? "") ?? false,
+    check: value("check"),
+    reviewer: value("reviewer"),
+    protect: readCommands(value("protect") ?? ""),
+    setup: value("setup"),
+    copy: readCommands(value("copy") ?? ""),
     span: line.span,
     pairs: line.pairs,
   };

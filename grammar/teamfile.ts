@@ -42,6 +42,19 @@ export interface Member {
   /** US dollars a day. */
   budget?: number;
   worktree: boolean;
+  /** The shell command that the member's work must pass. */
+  check?: string;
+  checkTimeoutMs?: number;
+  /** Who must approve the work, as typed: another member's alias, or `FILE:ALIAS`. */
+  reviewer?: string;
+  /** Globs of the paths that the work may not change. */
+  protect: string[];
+  /** The most tries in all. */
+  rounds?: number;
+  /** The shell command that prepares each new worktree. */
+  setup?: string;
+  /** Globs of the ignored files that each new worktree gets. */
+  copy: string[];
   /** The line, without its line end. */
   span: Span;
   pairs: Pair[];
