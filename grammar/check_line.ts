@@ -1,21 +1,25 @@
-/** Problems in how a member's line is written. */
+/** Problems in how a line of pairs is written. */
 import { didYouMean, pairFor, quote } from "./diagnostic.ts";
-import { KEYS } from "./keys.ts";
-import { meantLimit } from "./member.ts";
-import type { MemberLine } from "./syntax.ts";
+import { GUARD_KEYS, KEY_RULES, KEYS } from "./keys.ts";
+import { meantGuard, meantLimit } from "./member.ts";
+import type { PairLine } from "./syntax.ts";
 import type { Diagnostic, Pair, Span } from "./teamfile.ts";
 import { readAccess } from "./values.ts";
 
 const JOINED_PAIR = new RegExp(`[,;:|&"'”’](?:${[...KEYS.keys()].join("|")})=`, "i");
+const JOINED_LIMIT = new RegExp(`(?:access|budget|${GUARD_KEYS.join("|")})=`, "i");
+const GUARD_PAIR = new RegExp(String.raw`\s(?:${GUARD_KEYS.join("|")})=\S`, "i");
 const LIMIT_PAIR = /(?:^|\s)(?:access\s*=\s*["'“‘]?read|budget\s*=\s*["'“‘]?\$?\d)/i;
 
-export function* checkLine(text: string, line: MemberLine): Generator<Diagnostic> {
-  const indent = { start: line.prefix.start, end: line.prefix.end - "_MEMBER_".length };
+export function* checkLine(text: string, line: PairLine): Generator<Diagnostic> {
+  const indent = { start: line.prefix.start, end: line.prefix.end - line.keyword.length };
   if (indent.end > indent.start) {
     yield {
       severity: "warning",
       code: "indented-member",
-      message: "this line is indented, but still declares a member",
+      message: `this line is indented, but still ${
+        line.keyword === "_MEMBER_" ? "declares a member" : "gives defaults"
+      }`,
       span: line.prefix,
       help: "remove the indentation, or put a # before it if it is only an example",
       fix: { span: indent, text: "" },
@@ -36,7 +40,7 @@ export function* checkLine(text: string, line: MemberLine): Generator<Diagnostic
   yield* checkSwallowed(text, line);
 }
 
-function strayText(text: string, line: MemberLine, span: Span): Diagnostic {
+function strayText(text: string, line: PairLine, span: Span): Diagnostic {
   const stray = text.slice(span.start, span.end);
   const diagnostic: Diagnostic = {
     severity: "error",
@@ -50,7 +54,7 @@ function strayText(text: string, line: MemberLine, span: Span): Diagnostic {
   if (before && !before.quoted && before.key !== "role" && before.value.includes("#")) {
     return { ...diagnostic, help: "to start a comment, put a space before the #" };
   }
-  if (!before || !["alias", "role", "allow", "sessiondir"].includes(before.key)) return diagnostic;
+  if (!before || !KEY_RULES.get(before.key)?.spaced) return diagnostic;
   if (before.quoted) {
     return { ...diagnostic, help: `there are no escapes: to use " in a value, put ' around it` };
   }
@@ -65,7 +69,7 @@ function strayText(text: string, line: MemberLine, span: Span): Diagnostic {
   };
 }
 
-function* checkKeys(line: MemberLine): Generator<Diagnostic> {
+function* checkKeys(line: PairLine): Generator<Diagnostic> {
   const seen = new Set<string>();
   const present = new Set(line.pairs.map((pair) => pair.key));
   for (const pair of line.pairs) {
@@ -89,6 +93,18 @@ function unknownKey(pair: Pair, present: Set<string>): Diagnostic {
     ? { label: 'did you mean "access"?', fix: undefined }
     : didYouMean(pair.key, KEYS.keys(), pair.keySpan);
   let help = label ? undefined : `the keys are ${[...KEYS.keys()].join(", ")}`;
+  const guard = pair.value.trim() ? meantGuard(pair.key) : undefined;
+  if (guard && !present.has(guard)) {
+    // Unlike a limit, it can't be applied on a guess, since a check is a command that gets run.
+    return {
+      severity: "error",
+      code: "misspelt-key",
+      message: `Unknown key ${quote(pair.key)}, so work would go without its ${guard}=`,
+      span: pair.keySpan,
+      label: `did you mean ${quote(guard)}?`,
+      fix: { span: pair.keySpan, text: guard },
+    };
+  }
   if (limit && !present.has(limit)) help = `to be safe, it counts as ${limit}=${pair.value}`;
   return {
     severity: "warning",
@@ -107,15 +123,17 @@ function widens(key: string, pair: Pair): boolean {
 }
 
 /** A pair that ended up inside a value or a comment is lost, and with it any limit that it set. */
-function* checkSwallowed(text: string, line: MemberLine): Generator<Diagnostic> {
+function* checkSwallowed(text: string, line: PairLine): Generator<Diagnostic> {
   const code = "swallowed-pair";
   const limited = pairFor(line, "access") !== undefined;
+  const hidesLimit = (key: string, value: string): boolean =>
+    !limited && LIMIT_PAIR.test(value) || key === "role" && GUARD_PAIR.test(value);
   for (const { key, value, quoted, valueSpan: span } of line.pairs) {
     const message = `value of ${quote(key)} runs into another pair`;
-    if (!quoted && (JOINED_PAIR.test(value) || /(access|budget)=/i.test(value))) {
+    if (!quoted && (JOINED_PAIR.test(value) || JOINED_LIMIT.test(value))) {
       const help = "put a space between pairs, or quotes around the value";
       yield { severity: "error", code, message: `The ${message}`, span, help };
-    } else if (!limited && span.start !== line.unclosed?.start && LIMIT_PAIR.test(value)) {
+    } else if (span.start !== line.unclosed?.start && hidesLimit(key, value)) {
       const help = "inside quotes it sets no limit; check where the quote closes";
       yield { severity: "warning", code, message: `the ${message}`, span, help };
     }
@@ -123,7 +141,7 @@ function* checkSwallowed(text: string, line: MemberLine): Generator<Diagnostic> 
   const last = line.pairs.at(-1);
   if (!line.comment || last?.key !== "role" || last.quoted) return;
   const comment = text.slice(line.comment.start, line.comment.end);
-  if (/^#\S/.test(comment) && LIMIT_PAIR.test(comment)) {
+  if (/^#\S/.test(comment) && (LIMIT_PAIR.test(comment) || GUARD_PAIR.test(comment))) {
     yield {
       severity: "error",
       code,

@@ -1,8 +1,14 @@
 /** Problems in what members' lines say, as far as they show without knowing the providers. */
 import { about, didYouMean, pairFor, quote, spanFor } from "./diagnostic.ts";
-import { ACCESS_LEVELS } from "./keys.ts";
-import { aliasKey, type Diagnostic, MAX_MEMBERS, type Member, type Pair } from "./teamfile.ts";
-import { readAccess, readDollars, readSwitch } from "./values.ts";
+import { KEY_RULES } from "./keys.ts";
+import {
+  aliasKey,
+  type Diagnostic,
+  type Line,
+  MAX_MEMBERS,
+  type Member,
+  type Pair,
+} from "./teamfile.ts";
 
 export function* checkMember(member: Member): Generator<Diagnostic> {
   if (!member.alias) {
@@ -27,7 +33,11 @@ export function* checkMember(member: Member): Generator<Diagnostic> {
       help: "any member can call another team's member as FILE:ALIAS, with no declaration",
     };
   }
-  for (const pair of member.pairs) {
+  yield* checkValues(member);
+}
+
+export function* checkValues(line: Line): Generator<Diagnostic> {
+  for (const pair of line.pairs) {
     const problem = pair.value.trim() && checkValue(pair);
     if (problem) yield problem;
   }
@@ -64,20 +74,11 @@ export function* checkRoster(members: Member[]): Generator<Diagnostic> {
 }
 
 function checkValue({ key, value, valueSpan: span }: Pair): Diagnostic | undefined {
-  const invalid = (help: string, code = `invalid-${key}`) =>
+  const invalid = (help: string, code = `invalid-${key.replaceAll("_", "-")}`) =>
     error(code, `Invalid ${key} ${quote(value)}`, { span, help });
-  if (key === "alias" && /[:,\p{Cc}]/u.test(value)) {
-    return invalid(`an alias can't hold ":", "," or a control character`);
-  }
   if (["model", "effort", "sessionid"].includes(key) && /^\s*-|\p{Cc}/u.test(value)) {
     // These go on a provider's command line, where a leading dash makes a flag.
     return invalid(`it can't begin with "-" or hold a control character`, "invalid-value");
-  }
-  if (key === "access" && !readAccess(value)) {
-    const { label, fix } = didYouMean(value.replace(/[-_ ]?only$/i, ""), ACCESS_LEVELS, span);
-    // A guess may narrow what a member can do, never widen it.
-    const safeFix = fix?.text === "read" ? fix : undefined;
-    return { ...invalid("use read, edit or full"), label, fix: safeFix };
   }
   if (key === "allow" && /[;，、]|(?:^|,)\s*["'“‘[]/.test(value)) {
     return {
@@ -88,13 +89,13 @@ function checkValue({ key, value, valueSpan: span }: Pair): Diagnostic | undefin
       help: 'write it as in allow="npm test,git commit"',
     };
   }
-  if (key === "budget" && readDollars(value) === undefined) {
-    return invalid("give US dollars a day, with no comma, as in budget=5 or budget=2.50");
-  }
-  if (key === "worktree" && readSwitch(value) === undefined) {
-    return { ...invalid("use yes or no"), ...didYouMean(value, ["yes", "no"], span) };
-  }
-  return undefined;
+  const { problem, choices = [] } = KEY_RULES.get(key) ?? {};
+  const help = problem?.(value);
+  if (help === undefined) return undefined;
+  const { label, fix } = didYouMean(value.replace(/[-_ ]?only$/i, ""), choices, span);
+  // A guess may narrow what a member can do, never widen it.
+  const safeFix = key !== "access" || fix?.text === "read" ? fix : undefined;
+  return { ...invalid(help), label, fix: safeFix };
 }
 
 /** Each member whose key an earlier one has, with that earlier one. */

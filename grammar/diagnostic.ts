@@ -1,6 +1,6 @@
 /** The wording that all diagnostics share. */
 import { nearest } from "./suggest.ts";
-import type { Diagnostic, Member, Pair, Span } from "./teamfile.ts";
+import type { Diagnostic, Line, Member, Pair, Span } from "./teamfile.ts";
 
 /** Puts the name of the member before the message. */
 export function about(member: Member, diagnostic: Diagnostic): Diagnostic {
@@ -30,14 +30,14 @@ export function quote(text: string): string {
   return `"${shorten(text)}"`;
 }
 
-/** The pair that gives a member's `key`. */
-export function pairFor(member: Pick<Member, "pairs">, key: string): Pair | undefined {
-  return member.pairs.find((pair) => pair.key === key);
+/** The pair for `key` on a line itself. */
+export function pairFor(line: Line, key: string): Pair | undefined {
+  return line.pairs.find((pair) => pair.key === key);
 }
 
-/** Where to point at a member's `key`: its value, or the line if it has none. */
+/** Where to point at a member's `key`: its own or inherited value, or else its line. */
 export function spanFor(member: Member, key: string): Span {
-  const pair = pairFor(member, key);
+  const pair = pairFor(member, key) ?? member.inherited.find((each) => each.key === key);
   if (!pair) return member.span;
   return pair.value ? pair.valueSpan : pair.span;
 }

@@ -1,7 +1,7 @@
 /** Edits to a teamfile's text. Each changes only the characters that it must. */
 import { pairFor, quote } from "./diagnostic.ts";
 import { parseLines } from "./syntax.ts";
-import type { Diagnostic, Edit, Member, Span } from "./teamfile.ts";
+import type { Diagnostic, Edit, Line, Member, Span } from "./teamfile.ts";
 
 /**
  * Changes a member's pairs, and adds those that it lacks after its last one. `member` must have
@@ -34,11 +34,11 @@ export function setPairs(text: string, member: Member, pairs: Record<string, str
   return edited;
 }
 
-/** Removes a member's pairs, each with the space before it. `member` must come from `text`. */
-export function removePairs(text: string, member: Member, keys: readonly string[]): string {
-  const edits = member.pairs.filter((pair) => keys.includes(pair.key)).map(({ span }) => {
-    const kept = text.slice(member.span.start, span.start).trimEnd().length;
-    const start = touchesNext(text, span) ? span.start : member.span.start + kept;
+/** Removes a line's pairs, each with the space before it. `line` must come from `text`. */
+export function removePairs(text: string, line: Line, keys: readonly string[]): string {
+  const edits = line.pairs.filter((pair) => keys.includes(pair.key)).map(({ span }) => {
+    const kept = text.slice(line.span.start, span.start).trimEnd().length;
+    const start = touchesNext(text, span) ? span.start : line.span.start + kept;
     return { span: { start, end: span.end }, text: "" };
   });
   return applyEdits(text, edits);
@@ -46,9 +46,12 @@ export function removePairs(text: string, member: Member, keys: readonly string[
 
 /** One `_MEMBER_` line, with no line end. Throws if a value can't be written. */
 export function formatMember(pairs: Record<string, string | undefined>): string {
-  const written = Object.entries(pairs)
-    .flatMap(([key, value]) => value === undefined ? [] : `${key}=${formatValue(key, value)}`);
-  return ["_MEMBER_", ...written].join(" ");
+  return formatLine("_MEMBER_", pairs);
+}
+
+/** One `_DEFAULTS_` line, with no line end. Throws if a value can't be written. */
+export function formatDefaults(pairs: Record<string, string | undefined>): string {
+  return formatLine("_DEFAULTS_", pairs);
 }
 
 /** Adds a member as the last line, with the line end that the file uses. */
@@ -67,6 +70,12 @@ export function applyFixes(
   const applied = new Set<Edit | undefined>(edits);
   const fixed = diagnostics.filter((diagnostic) => applied.has(diagnostic.fix));
   return { text: applyEdits(text, edits), fixed };
+}
+
+function formatLine(keyword: string, pairs: Record<string, string | undefined>): string {
+  const written = Object.entries(pairs)
+    .flatMap(([key, value]) => value === undefined ? [] : `${key}=${formatValue(key, value)}`);
+  return [keyword, ...written].join(" ");
 }
 
 function formatValue(key: string, value: string, quoted = false): string {

@@ -5,6 +5,7 @@ import { createToken, type ITokenConfig, Lexer, type TokenType } from "npm:chevr
 const INVISIBLE = String.raw`\u200B\u200E\u200F\u202A-\u202C\u2060\u2066-\u2069`;
 const SPACE = String.raw`(?:[^\S\r\n]|[${INVISIBLE}])`;
 const BLANK = String.raw`\s${INVISIBLE}`;
+const PREFIX = "_(?:MEMBER|DEFAULTS)_";
 const REST = String.raw`[^\r\n]*`;
 const NEXT_KEY = String.raw`[A-Za-z][\w-]*${SPACE}*=`;
 const VALUE_END = `(?=[${BLANK}#]|$|${NEXT_KEY})`;
@@ -12,8 +13,8 @@ const VALUE_END = `(?=[${BLANK}#]|$|${NEXT_KEY})`;
 export const LineEnd = token("LineEnd", String.raw`\r\n?|\n`);
 /** Not only at offset 0: files that were joined have one at each seam. */
 const Bom = token("Bom", String.raw`[\uFEFF${INVISIBLE}]+`, { group: Lexer.SKIPPED });
-export const Prefix = token("Prefix", "_MEMBER_", { push_mode: "pairs" });
-const IndentedPrefix = token("IndentedPrefix", `${SPACE}+_MEMBER_`, {
+export const Prefix = token("Prefix", PREFIX, { push_mode: "pairs" });
+const IndentedPrefix = token("IndentedPrefix", `${SPACE}+${PREFIX}`, {
   push_mode: "pairs",
   categories: Prefix,
 });

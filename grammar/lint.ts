@@ -2,17 +2,26 @@
 import { about, didYouMean, inFileOrder, pairFor, quote, spanFor } from "./diagnostic.ts";
 import type { Facts, ProviderFacts } from "./facts.ts";
 import { lintModel } from "./lint_model.ts";
-import { PLACEHOLDER } from "./member.ts";
 import { type Diagnostic, MAX_MEMBERS, type Member, type Teamfile } from "./teamfile.ts";
+import { PLACEHOLDER } from "./values.ts";
 
 /** Every problem in a teamfile, those found by parsing included, in the file's order. */
 export function lint(teamfile: Teamfile, facts: Facts): Diagnostic[] {
   const members = teamfile.members.slice(0, MAX_MEMBERS);
   const found = members.flatMap((member) =>
-    [...lintProvider(member, members, facts), ...lintPaths(member, facts)]
-      .map((diagnostic) => about(member, diagnostic))
+    lintMember(member, members, facts).map((problem) => ({ member, problem }))
   );
-  return inFileOrder([...teamfile.diagnostics, ...found]);
+  // A problem with a default is reported once, however many members inherit it.
+  const alike = Map.groupBy(found, ({ problem }) => `${problem.span.start} ${problem.message}`);
+  const distinct = [...alike.values()].map(([{ member, problem }, ...others]) =>
+    others.length === 0 ? about(member, problem) : problem
+  );
+  return inFileOrder([...teamfile.diagnostics, ...distinct]);
+}
+
+/** One member's problems with its provider and paths, inherited values included. */
+export function lintMember(member: Member, team: Member[], facts: Facts): Diagnostic[] {
+  return [...lintProvider(member, team, facts), ...lintPaths(member, facts)];
 }
 
 function* lintProvider(member: Member, team: Member[], facts: Facts): Generator<Diagnostic> {
@@ -154,5 +163,5 @@ function* lintPaths(member: Member, facts: Facts): Generator<Diagnostic> {
 }
 
 function accessSpan(member: Member) {
-  return spanFor(member, pairFor(member, "access") ? "access" : "provider");
+  return spanFor(member, member.access || pairFor(member, "access") ? "access" : "provider");
 }

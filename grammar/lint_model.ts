@@ -1,8 +1,8 @@
 /** The check of `model=` against what the member's provider offers. */
-import { didYouMean, quote, spanFor } from "./diagnostic.ts";
+import { didYouMean, pairFor, quote, spanFor } from "./diagnostic.ts";
 import type { Catalog, Facts, ModelFacts } from "./facts.ts";
-import { PLACEHOLDER } from "./member.ts";
 import type { Diagnostic, Member } from "./teamfile.ts";
+import { PLACEHOLDER } from "./values.ts";
 
 /** Whether only the catalog can tell if a member's model is right. */
 export function needsCatalog({ model }: Member, models: ModelFacts | undefined): boolean {
@@ -41,7 +41,9 @@ export function lintModel(member: Member, facts: Facts): Diagnostic | undefined 
   }
 
   const excuse = excuseFor(models);
-  const ways = `change provider= to one of those, or choose a model that ${provider} offers`;
+  const ways = !pairFor(member, "model") && pairFor(member, "provider")
+    ? `the model comes from _DEFAULTS_, so give this member its own, or model="" for none`
+    : `change provider= to one of those, or choose a model that ${provider} offers`;
   return {
     severity: excuse ? "warning" : "error",
     code: "model-not-offered",

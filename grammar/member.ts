@@ -1,39 +1,44 @@
 /** From the pairs of a line to what they mean. */
 import { pairFor } from "./diagnostic.ts";
-import { KEYS } from "./keys.ts";
+import { GUARD_KEYS, KEY_RULES, KEYS } from "./keys.ts";
 import { closest } from "./suggest.ts";
-import type { Member, Pair, Span } from "./teamfile.ts";
-import { readAccess, readDollars, readSwitch } from "./values.ts";
+import { aliasKey, type Line, type Member, type Pair } from "./teamfile.ts";
+import { readAccess, readDollars } from "./values.ts";
 
-/** A template's blank, such as `{{model}}`. */
-export const PLACEHOLDER = /\{\{[^{}\r\n]*\}\}/;
+/** Ordinary words that are spelt much like a key, and that people use as labels of their own. */
+const OTHER_WORDS = /^(?:project|product)s?$/;
 
-export function readMember(line: { span: Span; pairs: Pair[] }): Member {
-  const value = (key: string) => pairFor(line, key)?.value.trim() || undefined;
-  const provider = value("provider")?.toLowerCase() ?? "";
-  const sessionId = value("sessionid");
-  const limit = (key: string) => value(key) ?? line.pairs.find((p) => meantLimit(p) === key)?.value;
-  return {
-    alias: value("alias") ?? "",
-    provider,
-    model: value("model"),
-    effort: value("effort"),
-    sessionId: sessionId && PLACEHOLDER.test(sessionId) ? undefined : sessionId,
-    sessionDir: value("sessiondir") && pairFor(line, "sessiondir")?.value,
-    role: value("role"),
-    teamfile: provider ? undefined : value("teamfile"),
-    access: readAccess(limit("access") ?? ""),
-    allow: readCommands(value("allow") ?? ""),
-    budget: readDollars(limit("budget") ?? ""),
-    worktree: readSwitch(value("worktree") ?? "") ?? false,
-    check: value("check"),
-    reviewer: value("reviewer"),
-    protect: readCommands(value("protect") ?? ""),
-    setup: value("setup"),
-    copy: readCommands(value("copy") ?? ""),
+/** The member that a line declares. `defaults` comes from `defaultPairs`. */
+export function readMember(line: Line, defaults: ReadonlyMap<string, Pair> = new Map()): Member {
+  const own = pairsByKey(line);
+  const given = (key: string): string => own.get(key)?.value.trim() ?? "";
+  // A pointer stands for another team's Lead, which has its own team's defaults.
+  const isPointer = given("teamfile") !== "" && given("provider") === "";
+  const inherited = [...isPointer ? [] : defaults].filter(([key, { value }]) =>
+    !own.has(key) && !(key === "reviewer" && aliasKey(value) === aliasKey(given("alias")))
+  );
+  const member: Member = {
+    alias: "",
+    provider: "",
+    allow: [],
+    worktree: false,
+    protect: [],
+    copy: [],
     span: line.span,
     pairs: line.pairs,
+    inherited: inherited.map(([, pair]) => pair),
   };
+  for (const [key, { value }] of [...own, ...inherited]) {
+    if (value.trim()) Object.assign(member, KEY_RULES.get(key)?.read(value.trim(), value));
+  }
+  if (!isPointer) delete member.teamfile;
+  return member;
+}
+
+/** The pairs of a `_DEFAULTS_` line that members can inherit, by the key that each sets. */
+export function defaultPairs(line: Line | undefined): Map<string, Pair> {
+  const pairs = [...line ? pairsByKey(line) : []];
+  return new Map(pairs.filter(([key, { value }]) => value.trim() && !KEY_RULES.get(key)?.ownOnly));
 }
 
 /**
@@ -48,7 +53,25 @@ export function meantLimit({ key, value }: Pair): "access" | "budget" | undefine
   return undefined;
 }
 
-/** With a no-break space in it, a prefix would match no command. */
-function readCommands(value: string): string[] {
-  return value.split(",").map((command) => command.replace(/\s+/g, " ").trim()).filter(Boolean);
+/** Which of `check`, `reviewer` and `protect` a key is, or was probably meant to be. */
+export function meantGuard(key: string): string | undefined {
+  if (OTHER_WORDS.test(key)) return undefined;
+  const meant = closest(key, KEYS.keys()) ??
+    key.match(/^(check|protect)(?:ed|s)?[-_.]?(?:cmd|command|with|paths?|files?|globs?)$/)?.[1] ??
+    (/^review(?:ed)?[-_.]?by$/.test(key) ? "reviewer" : undefined);
+  return GUARD_KEYS.find((guard) => guard === meant);
+}
+
+/** The pair that decides each known key. The first wins, and a misspelt limit fills a gap. */
+function pairsByKey(line: Line): Map<string, Pair> {
+  const found = new Map<string, Pair>();
+  for (const key of KEYS.keys()) {
+    const pair = pairFor(line, key);
+    if (pair) found.set(key, pair);
+  }
+  for (const pair of line.pairs) {
+    const limit = meantLimit(pair);
+    if (limit && !found.get(limit)?.value.trim()) found.set(limit, pair);
+  }
+  return found;
 }

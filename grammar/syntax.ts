@@ -4,19 +4,20 @@
  */
 import { EmbeddedActionsParser, type IToken, type Lexer } from "npm:chevrotain@13.2.0";
 import * as tokens from "./lexer.ts";
-import type { Pair, Span } from "./teamfile.ts";
+import type { Line, Pair, Span } from "./teamfile.ts";
 
 export interface Lines {
-  members: MemberLine[];
+  members: PairLine[];
+  defaults: PairLine[];
   /** Blank lines too. */
   notes: NoteLine[];
 }
 
-export interface MemberLine {
-  span: Span;
-  /** `_MEMBER_`, with any indentation. */
+/** A line that holds pairs, with all else that is on it. */
+export interface PairLine extends Line {
+  keyword: "_MEMBER_" | "_DEFAULTS_";
+  /** The keyword, with any indentation. */
   prefix: Span;
-  pairs: Pair[];
   /** Each run of text that is not a pair. */
   strays: Span[];
   /** The value whose quote is never closed. */
@@ -32,7 +33,7 @@ export interface NoteLine {
 
 let shared: LineParser | undefined;
 
-/** Splits a teamfile into member lines and notes. */
+/** Splits a teamfile into member lines, defaults and notes. */
 export function parseLines(text: string): Lines {
   shared ??= new LineParser(false);
   return shared.parse(text);
@@ -41,7 +42,7 @@ export function parseLines(text: string): Lines {
 export class LineParser extends EmbeddedActionsParser {
   #lexer: Lexer;
   #text = "";
-  #lines: Lines = { members: [], notes: [] };
+  #lines: Lines = { members: [], defaults: [], notes: [] };
 
   /** Checking the grammar takes time, so only the tests ask for that. */
   constructor(validate: boolean) {
@@ -54,7 +55,7 @@ export class LineParser extends EmbeddedActionsParser {
     const lexed = this.#lexer.tokenize(text);
     this.input = lexed.tokens;
     this.#text = text;
-    this.#lines = { members: [], notes: [] };
+    this.#lines = { members: [], defaults: [], notes: [] };
     this.file();
     const [gap] = [...lexed.errors, ...this.errors];
     if (gap) throw new Error(`The teamfile grammar has a gap: ${gap.message}`);
@@ -64,7 +65,7 @@ export class LineParser extends EmbeddedActionsParser {
   private file = this.RULE("file", () => {
     this.MANY(() =>
       this.OR([
-        { ALT: () => this.SUBRULE(this.member) },
+        { ALT: () => this.SUBRULE(this.pairLine) },
         { ALT: () => this.SUBRULE(this.note) },
         { ALT: () => this.SUBRULE(this.blank) },
       ])
@@ -84,9 +85,10 @@ export class LineParser extends EmbeddedActionsParser {
     );
   });
 
-  private member = this.RULE("member", () => {
+  private pairLine = this.RULE("pairLine", () => {
     const prefix = spanOf(this.CONSUME(tokens.Prefix));
-    const line: MemberLine = { span: { ...prefix }, prefix, pairs: [], strays: [] };
+    const keyword = this.#text.endsWith("_DEFAULTS_", prefix.end) ? "_DEFAULTS_" : "_MEMBER_";
+    const line: PairLine = { keyword, span: { ...prefix }, prefix, pairs: [], strays: [] };
     this.MANY(() =>
       this.OR([
         { ALT: () => this.SUBRULE(this.pair, { ARGS: [line] }) },
@@ -97,11 +99,11 @@ export class LineParser extends EmbeddedActionsParser {
     const lineEnd = this.OPTION2(() => this.CONSUME(tokens.LineEnd));
     this.ACTION(() => {
       line.span.end = lineEnd?.startOffset ?? this.#text.length;
-      this.#lines.members.push(line);
+      this.#lines[keyword === "_MEMBER_" ? "members" : "defaults"].push(line);
     });
   });
 
-  private pair = this.RULE("pair", (line: MemberLine) => {
+  private pair = this.RULE("pair", (line: PairLine) => {
     const key = this.CONSUME(tokens.Key);
     const last = this.SUBRULE(this.assignment);
     this.ACTION(() => {

@@ -14,14 +14,23 @@ export interface Teamfile {
   text: string;
   /** In the file's order, those with errors included. The first is the Lead. */
   members: Member[];
+  /** The `_DEFAULTS_` lines. Only the first applies, and another is an error. */
+  defaults: Line[];
   /** The free text, with `\n` line ends. */
   notes: string;
   /** Every problem that can be seen without knowing the providers, in the file's order. */
   diagnostics: Diagnostic[];
 }
 
-/** One `_MEMBER_` line. A key with an empty value counts as absent. */
-export interface Member {
+/** A `_MEMBER_` or `_DEFAULTS_` line, as it is written. */
+export interface Line {
+  /** The line, without its line end. */
+  span: Span;
+  pairs: Pair[];
+}
+
+/** One `_MEMBER_` line, with the defaults applied. An empty value opts out of a default. */
+export interface Member extends Line {
   /** Empty if missing. */
   alias: string;
   /** In lower case. Empty if missing, or if the line is a `teamfile=` pointer. */
@@ -55,9 +64,8 @@ export interface Member {
   setup?: string;
   /** Globs of the ignored files that each new worktree gets. */
   copy: string[];
-  /** The line, without its line end. */
-  span: Span;
-  pairs: Pair[];
+  /** The pairs of the `_DEFAULTS_` line that apply to it. `pairs` has only its own. */
+  inherited: Pair[];
 }
 
 /** One `key=value`. */
@@ -86,6 +94,8 @@ export interface Diagnostic {
   help?: string;
   /** Present only when the problem has exactly one answer. */
   fix?: Edit;
+  /** Whom an error stops, if `span` doesn't show it: all members, or the one on this line. */
+  stops?: "everyone" | Span;
 }
 
 /** Text to put in place of a span. */

@@ -1,6 +1,12 @@
 /** Values as people type them, in a teamfile, a setting, a flag or a plan. */
-import { ACCESS_LEVELS } from "./keys.ts";
+import { parseDuration } from "./duration.ts";
 import type { Member } from "./teamfile.ts";
+
+export const ACCESS_LEVELS = ["read", "edit", "full"] as const;
+export const MAX_ROUNDS = 100;
+
+/** A template's blank, such as `{{model}}`. */
+export const PLACEHOLDER = /\{\{[^{}\r\n]*\}\}/;
 
 export function readAccess(value: string): Member["access"] {
   return ACCESS_LEVELS.find((level) => level === value.trim().toLowerCase());
@@ -15,4 +21,22 @@ export function readDollars(value: string): number | undefined {
 export function readSwitch(value: string): boolean | undefined {
   if (/^(yes|true|on|1)$/i.test(value.trim())) return true;
   return /^(no|false|off|0)$/i.test(value.trim()) ? false : undefined;
+}
+
+/** With a no-break space in it, a prefix would match no command. */
+export function readCommands(value: string): string[] {
+  return value.split(",").map((command) => command.replace(/\s+/g, " ").trim()).filter(Boolean);
+}
+
+export function readRounds(value: string): number | undefined {
+  const rounds = /^\d+$/.test(value.trim()) ? Number(value) : 0;
+  return rounds >= 1 && rounds <= MAX_ROUNDS ? rounds : undefined;
+}
+
+/** A duration above zero, in whole milliseconds. */
+export function readTimeout(value: string): number | undefined {
+  // No real duration is this long, and a run of digits is slow to refuse.
+  if (value.length > 40) return undefined;
+  const ms = Math.round(parseDuration(value.replace(/\s+/g, " ")) ?? 0);
+  return ms > 0 && Number.isSafeInteger(ms) ? ms : undefined;
 }

@@ -1,5 +1,6 @@
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { applyFixes, removePairs } from "../../grammar/edit.ts";
+import { applyFixes, removePairs, setPairs } from "../../grammar/edit.ts";
+import { readMember } from "../../grammar/member.ts";
 import { parseTeamfile } from "../../grammar/parse.ts";
 import type { Member, Teamfile } from "../../grammar/teamfile.ts";
 import { ifExists, onDisk } from "../error.ts";
@@ -18,28 +19,50 @@ export interface Clone {
  * folder.
  */
 export function cloneTeamfile(from: string, to: string): Clone {
-  const { text, members } = withoutRetiredPrefixes(readTeamfile(from));
-  const folderOf = (member: Member): string => realPath(memberFolder(from, member));
-  // A worktree belongs to the member that it was made for.
-  const isTied = (member: Member): boolean =>
-    folderOf(member) === dirname(from) ||
-    isWithin(folderOf(member), realPath(homePath("worktrees")));
-  // From the last member back, so that each edit leaves the earlier spans right.
-  const copy = members.reduceRight(
-    (edited, member) =>
-      removePairs(edited, member, isTied(member) ? ["sessionid", "sessiondir"] : ["sessionid"]),
-    text,
-  );
+  const original = withoutRetiredPrefixes(readTeamfile(from));
+  const copy = withoutSessions(from, withoutTiedDefault(from, original));
 
   const isFolder = onDisk(`read ${to}`, () => ifExists(() => Deno.statSync(to).isDirectory));
   const path = isFolder || to.endsWith("/") ? join(to, basename(from)) : to;
   if (!createFile(path, copy)) throw alreadyExists(path, "choose another name, or delete it first");
   const moved = realPath(dirname(path)) !== dirname(from);
-  const stayed = members.filter((member) =>
-    moved && !isTied(member) && isAbsolute(expandHome(member.sessionDir ?? "")) &&
-    isWithin(folderOf(member), dirname(from))
+  const stayed = parseTeamfile(copy).members.filter((member) =>
+    moved && isAbsolute(expandHome(member.sessionDir ?? "")) &&
+    isWithin(folderOf(from, member), dirname(from))
   );
   return { path, stayed };
+}
+
+function withoutSessions(from: string, { text, members, defaults }: Teamfile): string {
+  const usual = defaults.length > 0 ? folderOf(from, readMember(defaults[0])) : dirname(from);
+  // From the last member back, so that each edit leaves the earlier spans right.
+  return members.reduceRight((edited, member) => {
+    const folder = folderOf(from, member);
+    if (folder === usual || isInWorktree(folder)) {
+      return removePairs(edited, member, ["sessionid", "sessiondir"]);
+    }
+    const unseeded = removePairs(edited, member, ["sessionid"]);
+    if (folder !== dirname(from) || member.sessionDir === undefined) return unseeded;
+    // With no pair at all, this member would move to the default folder.
+    const reread = parseTeamfile(unseeded).members[members.indexOf(member)];
+    return setPairs(unseeded, reread, { sessiondir: "." });
+  }, text);
+}
+
+function withoutTiedDefault(from: string, teamfile: Teamfile): Teamfile {
+  const [line] = teamfile.defaults;
+  const folder = line && folderOf(from, readMember(line));
+  if (!folder || folder !== dirname(from) && !isInWorktree(folder)) return teamfile;
+  return parseTeamfile(removePairs(teamfile.text, line, ["sessiondir"]));
+}
+
+function folderOf(from: string, member: Member): string {
+  return realPath(memberFolder(from, member));
+}
+
+/** A worktree belongs to the member that it was made for. */
+function isInWorktree(folder: string): boolean {
+  return isWithin(folder, realPath(homePath("worktrees")));
 }
 
 /** Once renamed, a `_SESSION_` line in the copy would share its session with the original. */

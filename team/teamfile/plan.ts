@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { formatMember } from "../../grammar/edit.ts";
+import { formatDefaults, formatMember } from "../../grammar/edit.ts";
 import { closest } from "../../grammar/suggest.ts";
 import type { Provider } from "../../providers/contract.ts";
 import { LmctlError } from "../error.ts";
@@ -7,7 +7,7 @@ import { realPath } from "../platform/mod.ts";
 import { loadProvider } from "../process/mod.ts";
 import { alreadyExists, createFile } from "./create.ts";
 import { memoryFolder, replaceTeamfile } from "./file.ts";
-import { testCommand } from "./plan_allow.ts";
+import { checkCommand, setupCommand, testCommand } from "./plan_commands.ts";
 import { DEFAULT_PATTERN, type Pattern, PATTERNS, type Seat } from "./plan_patterns.ts";
 import { chooseProviders, cliProviders, isInstalled } from "./plan_providers.ts";
 
@@ -41,7 +41,10 @@ export async function planTeam(dir: string, options: PlanOptions = {}): Promise<
   const path = plannedPath(dir, options.name);
   const { notes, seats } = patternNamed(options.pattern ?? DEFAULT_PATTERN);
   const providers = await providersFor(seats, options.providers);
-  const lines = seats.map((seat, index) => memberLine(seat, providers[index], dir));
+  const lines = [
+    ...seats.some(({ kind }) => kind === "coder") ? defaultsLines(dir) : [],
+    ...seats.map((seat, index) => memberLine(seat, providers[index], dir)),
+  ];
   const text = `${HEADER}\n\n${lines.join("\n")}\n\n${notes}\n`;
 
   if (!createFile(path, text)) {
@@ -88,6 +91,12 @@ async function providersFor(
   const all = await cliProviders();
   const installed = all.filter(isInstalled);
   return chooseProviders(seats, installed.length > 0 ? installed : all);
+}
+
+/** As defaults, the commands also cover a Lead that edits, and any member hired later. */
+function defaultsLines(dir: string): string[] {
+  const pairs = { check: checkCommand(dir), setup: setupCommand(dir) };
+  return pairs.check || pairs.setup ? [formatDefaults(pairs)] : [];
 }
 
 /** Asks only for what the provider can honour, so that the line passes lint. */

@@ -16,6 +16,7 @@ Deno.test("each pattern passes lint as written", async () => {
 Deno.test("plan fits the team to the project and the installed CLIs", async () => {
   await using box = new Sandbox();
   box.write("package.json", '{"scripts": {"test": "vitest"}}');
+  box.write("package-lock.json", "{}");
   box.program("claude", ["false"]);
   box.program("codex", ["false"]);
   const stdout = `${box.dir}/project.lmctl\n`;
@@ -24,6 +25,7 @@ Deno.test("plan fits the team to the project and the installed CLIs", async () =
   const [, coder, reviewer] = parseTeamfile(text).members;
   assert.deepEqual(roster(text), ["Lead:claude", "Coder:codex", "Reviewer:claude"]);
   assert.deepEqual(coder.allow, ["npm test", "git add", "git commit"]);
+  assert.deepEqual([coder.check, coder.setup], ["npm test", "npm ci"]);
   assert.equal(reviewer.access, "read");
   assert.match(text, /lmctl lint.*lmctl seed.*lmctl help teamfile/s);
   assert.match(box.read("durable-memory/index.md"), /^# /);

@@ -10,7 +10,11 @@ const CLEAN = `Be kind.\nBe quick.\n${LEAD} model=opus role="Plan the work"\n`;
 
 function meaning(text: string) {
   const { members, notes, diagnostics } = parseTeamfile(text);
-  return { members: members.map(({ span: _, pairs: __, ...rest }) => rest), notes, diagnostics };
+  return {
+    members: members.map(({ span: _, pairs: __, inherited: ___, ...rest }) => rest),
+    notes,
+    diagnostics,
+  };
 }
 
 function problems(text: string) {
@@ -26,7 +30,9 @@ Deno.test("the grammar passes Chevrotain's own validation", () => {
 
 Deno.test("every key is read", () => {
   const text = `${LEAD} model=m effort=high sessionid=s1 sessiondir="C:\\work\\" role="a # b" ` +
-    `access=READ allow="npm test, git commit," budget=$2.50 worktree=yes`;
+    `access=READ allow="npm test, git commit," budget=$2.50 worktree=yes ` +
+    `check="CI=1 npm test" check_timeout=1h30m reviewer=qa.lmctl:Lead rounds=5 setup='npm ci' ` +
+    `protect="./tests/**, *.{lock,snap}" copy=.env`;
   assert.deepEqual(meaning(text), {
     notes: "",
     diagnostics: [],
@@ -38,11 +44,17 @@ Deno.test("every key is read", () => {
       sessionId: "s1",
       sessionDir: "C:\\work\\",
       role: "a # b",
-      teamfile: undefined,
       access: "read",
       allow: ["npm test", "git commit"],
       budget: 2.5,
       worktree: true,
+      check: "CI=1 npm test",
+      checkTimeoutMs: 5_400_000,
+      reviewer: "qa.lmctl:Lead",
+      rounds: 5,
+      setup: "npm ci",
+      protect: ["tests/**", "*.lock", "*.snap"],
+      copy: [".env"],
     }],
   });
 });

@@ -1,6 +1,13 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { applyFixes, formatMember, removePairs, setPairs } from "../../grammar/edit.ts";
+import { blockingError } from "../../grammar/blocking_error.ts";
+import {
+  applyFixes,
+  formatDefaults,
+  formatMember,
+  removePairs,
+  setPairs,
+} from "../../grammar/edit.ts";
 import { frameOf } from "../../grammar/frame.ts";
 import { parseTeamfile } from "../../grammar/parse.ts";
 import { locator } from "../../grammar/position.ts";
@@ -11,6 +18,7 @@ const PIECES = [
   ..."=#\"'“”„‘’ \t\u00A0\uFEFF\u200B\u2028\r\n\0,:\\é漢😀",
   ...["\n_MEMBER_ ", "\n  _MEMBER_", "\n_SESSION_", "\n```", "\r\n", "{{", "}}", "\uD83D"],
   ...[" alias=", " role=", " sessionid=", " acess=", "access", "read", "x"],
+  ...["\n_DEFAULTS_ ", "\n_DEFAULT_", " check=", " chek=", " reviewer=", " protect=", "{", "}"],
 ];
 const junk = fc.array(fc.constantFrom(...PIECES), { maxLength: 40, size: "max" })
   .map((pieces) => pieces.join(""));
@@ -33,7 +41,12 @@ const memberLine = fc.tuple(
 const typedFile = fc.tuple(
   fc.constantFrom("", "\uFEFF"),
   memberLine,
-  fc.array(fc.oneof(memberLine, fc.constantFrom("", "Notes 漢😀", "# sessionid=x"))),
+  fc.array(
+    fc.oneof(
+      memberLine,
+      fc.constantFrom("", "_DEFAULTS_ sessiondir=d model=m", "Notes 漢😀", "# sessionid=x"),
+    ),
+  ),
   fc.constantFrom("\n", "\r\n"),
 ).map(([bom, first, rest, lineEnd]) => bom + [first, ...rest].join(lineEnd));
 
@@ -100,4 +113,52 @@ Deno.test("removing a pair keeps the other pairs and lines", () => {
     }),
     RUNS,
   );
+});
+
+Deno.test("a default means what the same pair would on each line that lacks it", () => {
+  const pairs = fc.record({
+    provider: fc.constantFrom("", "mock", "Codex"),
+    model: value,
+    sessiondir: value,
+    check: value,
+    access: fc.constantFrom("", "read", "full", "nonsense"),
+    rounds: fc.constantFrom("", "2", "0"),
+    protect: fc.constantFrom("", "a/**,b", "/etc"),
+    reviewer: fc.constantFrom("", "Other", "Nobody"),
+    worktree: fc.constantFrom("", "yes", "no"),
+  }, { requiredKeys: [] });
+  const meaning = (...lines: string[]) => {
+    const file = parseTeamfile([...lines, "_MEMBER_ alias=Other provider=mock"].join("\n"));
+    const { span: _, pairs: __, inherited: ___, ...fields } = file.members[0];
+    return { ...fields, stopped: blockingError(file, file.members[0]) !== undefined };
+  };
+  fc.assert(
+    fc.property(pairs, pairs, fc.boolean(), (defaults, own, below) => {
+      const lines = [formatDefaults(defaults), formatMember({ alias: "A", ...own })];
+      assert.deepEqual(
+        meaning(...below ? lines.reverse() : lines),
+        meaning(formatMember({ alias: "A", ...defaults, ...own })),
+      );
+    }),
+    RUNS,
+  );
+});
+
+Deno.test("after any one slip in a guard's key or in _DEFAULTS_, no work runs unguarded", () => {
+  const slips = (word: string) =>
+    [...word].flatMap((letter, at) => {
+      const [before, after] = [word.slice(0, at), word.slice(at + 1)];
+      const swapped = after.slice(0, 1) + letter + after.slice(1);
+      return [after, `x${after}`, `x${letter}${after}`, swapped].map((rest) => before + rest);
+    });
+  const lines = ["check", "reviewer", "protect"].flatMap((key) => [
+    ...slips(key).map((typed) => `_DEFAULTS_ ${typed}=B`),
+    ...slips("_DEFAULTS_").map((typed) => `${typed} ${key}=B`),
+  ]);
+  const unguarded = lines.filter((line) => {
+    const file = parseTeamfile(`${line}\n_MEMBER_ alias=A provider=p\n_MEMBER_ alias=B provider=p`);
+    const [member] = file.members;
+    return !(member.check ?? member.reviewer ?? member.protect[0] ?? blockingError(file, member));
+  });
+  assert.deepEqual(unguarded, []);
 });

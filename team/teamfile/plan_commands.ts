@@ -1,13 +1,14 @@
 import { join } from "node:path";
 
-/** A test command, and what shows that a project uses it: each file, with text that it holds. */
+/** A command, and what shows that a project uses it: each file, with text that it holds. */
 type Sign = [command: string, files: Record<string, RegExp>];
 
 const ANY = /^/;
+const DEPENDENCIES = /"(?:devD|d)ependencies"\s*:\s*\{\s*"/;
 /** `npm init` writes a test script that only fails. */
 const TEST_SCRIPT = /"test"\s*:\s*"(?!echo \\"Error: no test)/;
 
-const SIGNS: readonly Sign[] = [
+const TEST_SIGNS: readonly Sign[] = [
   ["deno task test", { "deno.json": /"test"\s*:\s*(?:"|\{[^{}]*"command")/ }],
   ["deno task test", { "deno.jsonc": /"test"\s*:\s*(?:"|\{[^{}]*"command")/ }],
   ["pnpm test", { "package.json": TEST_SCRIPT, "pnpm-lock.yaml": ANY }],
@@ -30,9 +31,39 @@ const SIGNS: readonly Sign[] = [
   ["bundle exec rspec", { "Gemfile": /rspec/ }],
 ];
 
+/** Only for tools that keep dependencies in the project's folder, which a new worktree lacks. */
+const SETUP_SIGNS: readonly Sign[] = [
+  ["pnpm install --frozen-lockfile", { "pnpm-lock.yaml": ANY }],
+  ["yarn install --immutable", { "yarn.lock": /^__metadata:/m }],
+  ["yarn install --frozen-lockfile", { "yarn.lock": ANY }],
+  ["bun install --frozen-lockfile", { "bun.lock": ANY }],
+  ["npm ci", { "package-lock.json": ANY }],
+  ["deno install", { "package.json": DEPENDENCIES, "deno.lock": ANY }],
+  ["npm install --no-package-lock", { "package.json": DEPENDENCIES }],
+  ["uv sync", { "uv.lock": ANY }],
+  ["poetry install", { "poetry.lock": ANY }],
+  ["mix deps.get", { "mix.exs": ANY }],
+  ["bundle install", { "Gemfile": ANY }],
+];
+
 /** The command that runs the tests of the project in `dir`, if its files show one. */
 export function testCommand(dir: string): string | undefined {
-  return SIGNS.find(([, files]) =>
+  return firstShown(TEST_SIGNS, dir);
+}
+
+/** The test command as a check. Alone, `go test` tests only the top folder's package. */
+export function checkCommand(dir: string): string | undefined {
+  const command = testCommand(dir);
+  return command === "go test" ? "go test ./..." : command;
+}
+
+/** The command that installs the dependencies of the project in `dir`, if it needs one. */
+export function setupCommand(dir: string): string | undefined {
+  return firstShown(SETUP_SIGNS, dir);
+}
+
+function firstShown(signs: readonly Sign[], dir: string): string | undefined {
+  return signs.find(([, files]) =>
     Object.entries(files).every(([name, text]) => holds(join(dir, name), text))
   )?.[0];
 }
