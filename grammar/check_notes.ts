@@ -20,7 +20,7 @@ const MISTYPED_PREFIX = new RegExp(
 );
 /** A line's first word with the marks around it, if a pair follows. */
 const WORD_BEFORE_PAIR = new RegExp(
-  String.raw`^${MARKS}([a-z]+)[\\_*\`:\]-]*(?=\s+[\w.-]+\s*=)`,
+  String.raw`^${MARKS}([a-z][a-z_]{0,20})[\\_*\`:\]-]*(?=\s+[\w.-]+\s*=)`,
   "i",
 );
 /** Two lines that became one: appended to a file with no final newline, or split by U+2028. */
@@ -92,7 +92,9 @@ function wrappedLine(span: Span, stops: Diagnostic["stops"]): Diagnostic {
 
 function checkLookalike(note: string, within: Span): Diagnostic | undefined {
   const first = note.match(WORD_BEFORE_PAIR);
-  const misspelt = first && closest(first[1], ["default", "defaults"]) ? first : undefined;
+  const misspelt = first && closest(first[1].replaceAll("_", ""), ["default", "defaults"])
+    ? first
+    : undefined;
   const match = misspelt ?? note.match(MISTYPED_PREFIX) ?? note.match(JOINED_PREFIX);
   if (!match) return undefined;
   const start = within.start + (match.index ?? 0);
