@@ -9,6 +9,7 @@ import {
   readCommands,
   readDollars,
   readRounds,
+  readShellCommand,
   readSwitch,
   readTimeout,
 } from "./values.ts";
@@ -79,7 +80,7 @@ const RULES: Record<string, KeyRule> = {
   },
   check: {
     meaning: "A shell command that lmctl runs after the member changes files. Exit 0 passes.",
-    read: (check) => ({ check }),
+    read: (value) => ({ check: readShellCommand(value) }),
     problem: commandProblem,
     spaced: true,
     guardsWork: true,
@@ -116,7 +117,7 @@ const RULES: Record<string, KeyRule> = {
   },
   setup: {
     meaning: "A shell command that lmctl runs once in each new worktree.",
-    read: (setup) => ({ setup }),
+    read: (value) => ({ setup: readShellCommand(value) }),
     problem: commandProblem,
     spaced: true,
   },

@@ -28,6 +28,11 @@ export function readCommands(value: string): string[] {
   return value.split(",").map((command) => command.replace(/\s+/g, " ").trim()).filter(Boolean);
 }
 
+/** A command pasted from a web page has no-break spaces, at which a shell doesn't split words. */
+export function readShellCommand(value: string): string {
+  return value.replace(/\p{Zs}/gu, " ").trim();
+}
+
 export function readRounds(value: string): number | undefined {
   const rounds = /^\d+$/.test(value.trim()) ? Number(value) : 0;
   return rounds >= 1 && rounds <= MAX_ROUNDS ? rounds : undefined;

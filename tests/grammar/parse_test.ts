@@ -31,7 +31,7 @@ Deno.test("the grammar passes Chevrotain's own validation", () => {
 Deno.test("every key is read", () => {
   const text = `${LEAD} model=m effort=high sessionid=s1 sessiondir="C:\\work\\" role="a # b" ` +
     `access=READ allow="npm test, git commit," budget=$2.50 worktree=yes ` +
-    `check="CI=1 npm test" check_timeout=1h30m reviewer=qa.lmctl:Lead rounds=5 setup='npm ci' ` +
+    `check="CI=1 npm test" check_timeout=1h30m reviewer=qa.lmctl:Lead rounds=5 setup='npm\u00A0ci' ` +
     `protect="./tests/**, *.{lock,snap}" copy=.env`;
   assert.deepEqual(meaning(text), {
     notes: "",
