@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { TextDocument } from "npm:vscode-languageserver-textdocument@1.0.16";
 import type { Range } from "npm:vscode-languageserver@11.0.2/node";
 import { decodeTeamfile } from "../../grammar/decode.ts";
+import { readMember } from "../../grammar/member.ts";
 import { parseTeamfile } from "../../grammar/parse.ts";
 import type { Diagnostic, Member, Span, Teamfile } from "../../grammar/teamfile.ts";
 import { reasonOf } from "../../team/error.ts";
@@ -34,8 +35,11 @@ export function rangeOf({ positions }: Document, span: Span): Range {
   return { start: positions.positionAt(span.start), end: positions.positionAt(span.end) };
 }
 
-export function memberAt(document: Document, offset: number): Member | undefined {
-  return document.teamfile.members.find((member) => touches(member.span, offset));
+/** The member whose line the cursor is on. A `_DEFAULTS_` line is read as one with no alias. */
+export function memberAt({ teamfile }: Document, offset: number): Member | undefined {
+  const defaults = teamfile.defaults.find((line) => touches(line.span, offset));
+  if (defaults) return readMember(defaults);
+  return teamfile.members.find((member) => touches(member.span, offset));
 }
 
 /** Whether a cursor is in a span, or at either edge of it. */

@@ -22,6 +22,9 @@ const VALUE_TYPES = new Map<string, Token[1]>([
   ["access", "enumMember"],
   ["worktree", "enumMember"],
   ["budget", "number"],
+  ["rounds", "number"],
+  ["check_timeout", "number"],
+  ["reviewer", "class"],
 ]);
 
 export function highlight(document: Document): SemanticTokens {
@@ -34,11 +37,11 @@ export function highlight(document: Document): SemanticTokens {
 }
 
 function tokensOf(text: string): Token[] {
-  const { members, notes } = parseLines(text);
+  const { members, defaults, notes } = parseLines(text);
   const tokens: Token[] = notes.filter(({ span }) => text[span.start] === "#")
     .map(({ span }) => [span, "comment"]);
-  for (const { prefix, pairs, comment } of members) {
-    tokens.push([{ start: prefix.end - "_MEMBER_".length, end: prefix.end }, "keyword"]);
+  for (const { keyword, prefix, pairs, comment } of [...members, ...defaults]) {
+    tokens.push([{ start: prefix.end - keyword.length, end: prefix.end }, "keyword"]);
     for (const { key, keySpan, valueSpan } of pairs) {
       tokens.push([keySpan, "property"], [valueSpan, VALUE_TYPES.get(key) ?? "string"]);
     }

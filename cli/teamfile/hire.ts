@@ -1,6 +1,7 @@
+import { pairFor } from "../../grammar/diagnostic.ts";
 import { LmctlError } from "../../team/error.ts";
 import { shortPath } from "../../team/platform/mod.ts";
-import { findTeamfile, hireMember } from "../../team/teamfile/mod.ts";
+import { findTeamfile, hireMember, readTeamfile } from "../../team/teamfile/mod.ts";
 import { command } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
@@ -13,13 +14,21 @@ const TEXT_KEYS = [
   "access",
   "allow",
   "budget",
+  "check",
+  "check-timeout",
+  "reviewer",
+  "protect",
+  "rounds",
+  "setup",
+  "copy",
   "sessiondir",
   "role",
 ] as const;
 
 export default defineCommand({
-  usage: "FILE ALIAS --provider P",
-  about: "If the new line would have a lint error, nothing is written.",
+  usage: "FILE ALIAS [--provider P]",
+  about: "A flag that is left out takes its value from the file's _DEFAULTS_ line. " +
+    "If the member would have a lint error, nothing is written.",
   examples: ['lmctl hire team.lmctl Tester --provider mock --role "Write the missing tests"'],
   flags: {
     provider: { value: "P", help: "The agent CLI that runs the member" },
@@ -29,6 +38,13 @@ export default defineCommand({
     access: { value: "LEVEL", help: "read, edit (the default) or full" },
     allow: { value: "COMMANDS", help: "Command prefixes that it may run, with commas between" },
     budget: { value: "USD", help: "The most that it may spend in a day" },
+    check: { value: "CMD", help: "A shell command that its work must pass" },
+    "check-timeout": { value: "DURATION", help: "How long the check may run (default: 30m)" },
+    reviewer: { value: "MEMBER", help: "Who must approve its work" },
+    protect: { value: "GLOBS", help: "Paths that it may not change, with commas between" },
+    rounds: { value: "N", help: "The most tries at the check and review (default: 3)" },
+    setup: { value: "CMD", help: "A shell command to run once in each new worktree" },
+    copy: { value: "GLOBS", help: "Ignored files to copy into each new worktree" },
     sessiondir: { value: "DIR", help: "Where it runs, from the teamfile's folder" },
     worktree: { help: "Give it a git worktree of its own" },
     json: JSON_FLAG,
@@ -41,12 +57,14 @@ export default defineCommand({
     if (!alias || /\.lmctl$/i.test(alias)) {
       throw new LmctlError("usage", "The member needs an alias");
     }
-    if (!args.text("provider")) throw new LmctlError("usage", "The member needs a --provider");
 
     const path = findTeamfile({ cwd }, name);
+    const isGiven = args.text("provider") ||
+      readTeamfile(path).defaults.some((line) => pairFor(line, "provider")?.value);
+    if (!isGiven) throw new LmctlError("usage", "The member needs a --provider");
     const warnings = await hireMember(path, {
       alias,
-      ...Object.fromEntries(TEXT_KEYS.map((key) => [key, args.text(key)])),
+      ...Object.fromEntries(TEXT_KEYS.map((key) => [key.replace("-", "_"), args.text(key)])),
       worktree: args.has("worktree") ? "yes" : undefined,
     });
     for (const { message } of warnings) channel.err(labelled("warning", message));

@@ -2,19 +2,24 @@ import { KEYS } from "../../grammar/keys.ts";
 import { wrap } from "../output/layout.ts";
 
 const keyLines = [...KEYS].flatMap(([key, meaning]) =>
-  wrap(meaning, 66).map((line, index) => `  ${(index === 0 ? key : "").padEnd(12)}${line}`)
+  wrap(meaning, 63).map((line, index) => `  ${(index === 0 ? key : "").padEnd(15)}${line}`)
 );
 
 /** The text of `lmctl help teamfile`. */
 export const TEAMFILE_MANUAL: string = `A teamfile is UTF-8 text that says who is on a team.
 
   # Payments team. Nothing ships without a review.
+  _DEFAULTS_ check="npm test" setup="npm ci" reviewer=Reviewer
   _MEMBER_ alias=Lead     provider=claude
   _MEMBER_ alias=Coder    provider=codex allow="npm test,git commit"
   _MEMBER_ alias=Reviewer provider=claude access=read role="Find the bugs"
 
 A line that begins with _MEMBER_ declares a member, and the first one is the
-Lead. All other text is notes, which the Lead gets as its standing instructions.
+Lead. A _DEFAULTS_ line gives a value to every member whose own line has none,
+and an empty value, as in check="", opts out. It takes any key but alias,
+sessionid and teamfile. All other text is notes, which the Lead gets as its
+standing instructions.
+
 Put quotes around a value with spaces; there are no escapes. A # after the pairs
 starts a comment.
 

@@ -1,3 +1,4 @@
+import { blockingError } from "../../grammar/blocking_error.ts";
 import type { Provider, Session, Turn } from "../../providers/contract.ts";
 import { grantAskedBy, grantFor } from "../access/mod.ts";
 import { payerFor } from "../budget/mod.ts";
@@ -130,10 +131,7 @@ async function folderFor({ caller, member }: Claim, grant: Grant, fresh: boolean
 
 /** Errors on other lines don't stop a member: a typo elsewhere mustn't halt a running team. */
 function refuseBrokenLine({ team, member }: Claim, file: string): void {
-  const { start, end } = member.line.span;
-  const problem = team.file.diagnostics.find(({ severity, span, code }) =>
-    severity === "error" && span.start >= start && span.start <= end && code !== "duplicate-session"
-  );
+  const problem = blockingError(team.file, member.line);
   if (!problem) return;
   throw new LmctlError("invalid", `${member.alias}'s line has an error: ${problem.message}`, {
     hint: `${command("lint", file)} shows where`,

@@ -33,3 +33,10 @@ Deno.test("lint reports a bad default once, and hire refuses a member that inher
   assert.match(stderr, /Invalid rounds "0"/);
   assert.equal(box.read("t.lmctl"), text);
 });
+
+Deno.test("hire takes a default provider, writes the keys for checks, and can opt out", async () => {
+  await using box = new Sandbox();
+  box.write("t.lmctl", "_DEFAULTS_ provider=mock check=true\n_MEMBER_ alias=A\n");
+  await box.ok(["hire", "t.lmctl", "B", "--check", "", "--check-timeout=5m", "--reviewer=A"]);
+  assert.match(box.read("t.lmctl"), /alias=B check="" check_timeout=5m reviewer=A\n$/);
+});

@@ -54,6 +54,23 @@ Deno.test("a diagnostic and its fix are placed right after non-ASCII text", asyn
   assert.deepEqual(changed.diagnostics, []);
 });
 
+Deno.test("a _DEFAULTS_ line has completion, hover and colour", async () => {
+  const lines = ["_DEFAULTS_ reviewer= check=x ", '_MEMBER_ alias="Q A" provider=mock', "_D"];
+  const [, reviewers, keys, starts, hover, { data }] = await session(
+    lines.join("\n"),
+    at("completion", 0, 20),
+    at("completion", 0, lines[0].length),
+    at("completion", 2, 2),
+    at("hover", 0, 22),
+    at("semanticTokens/full", 0, 0),
+  );
+  const texts = (list: { textEdit: { newText: string } }[]) => list.map((i) => i.textEdit.newText);
+  assert.deepEqual([texts(reviewers), texts(starts)], [['"Q A"'], ["_DEFAULTS_ "]]);
+  assert.ok(texts(keys).includes("check_timeout=") && !texts(keys).includes("alias="));
+  assert.match(hover.contents.value, /shell command/);
+  assert.deepEqual(data.slice(0, 4), [0, 0, "_DEFAULTS_".length, 0]);
+});
+
 Deno.test("keys, providers, models and efforts are completed, and nothing in a comment", async () => {
   const ends = ["ro", "provider=", "provider=claude model=cl", "provider=claude effort=", "# mo"];
   const lines = ends.map((end) => `_MEMBER_ alias=é ${end}`);

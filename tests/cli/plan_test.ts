@@ -83,7 +83,9 @@ Deno.test("the manual that a plan points to fits 80 columns, and its example pas
   await using box = new Sandbox();
   const lines = (await box.ok(["help", "teamfile"])).split("\n");
   assert.deepEqual(lines.filter((line) => line.length > 80), []);
-  const example = lines.filter((line) => line.startsWith("  _MEMBER_")).map((line) => line.trim());
+  const example = lines.filter((line) => /^ {2}_(MEMBER|DEFAULTS)_/.test(line)).map((line) =>
+    line.trim()
+  );
   box.write("t.lmctl", example.join("\n"));
   assert.match(await box.ok(["lint"]), /0 errors, 0 warnings/);
 });
