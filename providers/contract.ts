@@ -1,10 +1,12 @@
 /** The contract between lmctl and a provider. Built-in providers and plugins follow the same one. */
 import type { ProviderEvent } from "./events.ts";
 import type { Host, Invocation } from "./host.ts";
+import type { LiveSupport } from "./live.ts";
 import type { Access, ResumedTurn, Session, Turn } from "./turn.ts";
 
 export type * from "./events.ts";
 export type * from "./host.ts";
+export type * from "./live.ts";
 export type * from "./turn.ts";
 
 /** The default export of a provider module. */
@@ -25,6 +27,8 @@ export interface Provider {
    */
   observeModel(session: Session, host: Host): string | undefined | Promise<string | undefined>;
 
+  /** Holds a session open for many turns, which can be steered and interrupted. */
+  live?: LiveSupport;
   /** The command line that opens a session in the provider's own interface. */
   interactive?(turn: Omit<ResumedTurn, "text">, host: Host): Invocation | Promise<Invocation>;
   /** The conversation as the provider stored it, oldest first. */
@@ -44,6 +48,10 @@ export interface Provider {
   delegation?: readonly Access[];
   /** Whether turns report usage. Without it, budgets can't see this provider. Default: no. */
   usage?: boolean;
+  /** Whether it takes `turn.images` as images. Default: no. */
+  images?: boolean;
+  /** Whether it has structured output for `turn.schema`. Its result's text is then the JSON. */
+  schema?: boolean;
   /** The command that installs the CLI. */
   installHint?: string;
   /** What to do about a missing or bad login, such as "run `claude auth login`". */

@@ -8,8 +8,18 @@ export type ProviderEvent =
   | { type: "session"; id: string; moved?: boolean; memo?: string }
   /** Something that the member said along the way: a whole message, not a fragment. */
   | { type: "text"; text: string }
+  /** A fragment of what the member is saying. The whole still comes as `text` or `result`. */
+  | { type: "delta"; text: string }
   /** A tool call that started, or one that was `denied`. */
   | { type: "tool"; name: string; detail?: string; denied?: boolean }
+  /** How a shell command ended. */
+  | { type: "tool_result"; exitCode?: number; output: string }
+  /** The model was given this steering text. */
+  | { type: "steered"; id: string }
+  /** A call beyond the grant waits for `answer`, while other events go on. `command` is exact. */
+  | { type: "approval"; id: string; tool: string; command?: string; path?: string; detail?: string }
+  /** The call no longer waits for an answer. */
+  | { type: "approval_withdrawn"; id: string }
   /** The provider is trying a request again. */
   | { type: "retry"; message: string }
   /** This turn's usage so far, never the session's. Each field replaces its earlier value. */

@@ -52,6 +52,8 @@ export interface ProviderProcess extends AsyncIterable<Line> {
   write(text: string): void;
   /** Closes the input, gives the program a moment to exit, then ends it. Unread lines are dropped. */
   finish(): Promise<Exit>;
+  /** Ends the program and its children now, with any other program of this host. */
+  stop(): Promise<void>;
 }
 
 /** One line of output, with the fields of its JSON if it is a JSON object on stdout. */

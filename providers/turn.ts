@@ -22,6 +22,12 @@ export interface Turn {
   teamCommands: readonly string[];
   /** What is left of the tightest budget, for a CLI that takes a cap. */
   budgetUsd?: number;
+  /** Attached images, by absolute path, for a provider that declares `images`. */
+  images?: readonly { path: string; mediaType: string }[];
+  /** Folders with attached files, which the member must be able to read at every access level. */
+  readable?: readonly string[];
+  /** The JSON Schema that the reply must meet, for a provider that declares `schema`. */
+  schema?: object;
 }
 
 /** The part of a turn that says what the member may do. */

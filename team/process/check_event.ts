@@ -15,21 +15,36 @@ const TOKEN_FIELDS = [
 export function checkEvent(yielded: unknown): ProviderEvent | undefined {
   const event = new JsonReader(yielded);
   const type = event.string("type");
+  const id = event.string("id");
   const text = event.string("text");
   const model = event.string("model") || undefined;
   const message = event.string("message") || "no reason was given";
   switch (type) {
-    case "session": {
-      const id = event.string("id");
+    case "session":
       return id
         ? { type, id, moved: event.boolean("moved"), memo: event.string("memo") }
         : undefined;
-    }
     case "text":
+    case "delta":
       return text ? { type, text } : undefined;
     case "tool": {
       const name = event.string("name") ?? "tool";
       return { type, name, detail: event.string("detail"), denied: event.boolean("denied") };
+    }
+    case "tool_result": {
+      const code = event.number("exitCode");
+      const exitCode = Number.isSafeInteger(code) ? code : undefined;
+      return { type, exitCode, output: event.string("output") ?? "" };
+    }
+    case "steered":
+    case "approval_withdrawn":
+      return id ? { type, id } : undefined;
+    case "approval": {
+      const [tool = "tool", command, path, detail] = ["tool", "command", "path", "detail"]
+        .map((field) => event.string(field));
+      if (id) return { type, id, tool, command, path, detail };
+      // Nobody could answer it, so the turn would wait for ever.
+      return { type: "failure", kind: "provider_error", message: "its approval has no id" };
     }
     case "retry":
       return { type, message };

@@ -65,6 +65,11 @@ export class RunningProgram implements ProviderProcess {
     return this.#exit;
   }
 
+  async stop(): Promise<void> {
+    this.stopListening();
+    await this.#owner.endProcesses();
+  }
+
   /** Ends the iteration, and drops all further output. */
   stopListening(): void {
     this.#listening = false;
