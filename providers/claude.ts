@@ -1,7 +1,8 @@
 /** Claude Code. */
-import { headlessInvocation, interactive } from "./claude/invocation.ts";
+import { interactive } from "./claude/invocation.ts";
+import { open } from "./claude/live.ts";
 import { listSessions, observeModel, transcript } from "./claude/store.ts";
-import { readTurn } from "./claude/turn.ts";
+import { singleTurn } from "./claude/turn.ts";
 import type { Provider } from "./contract.ts";
 
 const ENDPOINT_VARIABLES = [
@@ -16,8 +17,9 @@ const claude: Provider = {
   name: "claude",
   command: "claude",
 
-  launch: (turn, host) => readTurn(host.spawn(headlessInvocation(turn, host))),
-  resume: (turn, host) => readTurn(host.spawn(headlessInvocation(turn, host, turn.session))),
+  launch: (turn, host) => singleTurn(turn, host),
+  resume: (turn, host) => singleTurn(turn, host, turn.session),
+  live: { steer: true, approvals: true, open },
   observeModel,
   interactive,
   transcript,
@@ -36,6 +38,8 @@ const claude: Provider = {
   access: ["read", "edit", "full"],
   allow: true,
   usage: true,
+  images: true,
+  schema: true,
   installHint: "npm install -g @anthropic-ai/claude-code",
   loginHint: "run `claude auth login`, or set ANTHROPIC_API_KEY",
   testedVersion: "2.1.358",

@@ -1,5 +1,6 @@
 /** OpenAI's Codex CLI. */
 import { interactive } from "./codex/invocation.ts";
+import { open } from "./codex/live.ts";
 import { hasCustomEndpoint, listSessions, observeModel, transcript } from "./codex/store.ts";
 import { execTurn } from "./codex/turn.ts";
 import type { Provider } from "./contract.ts";
@@ -11,6 +12,7 @@ const codex: Provider = {
 
   launch: (turn, host) => execTurn(turn, host),
   resume: (turn, host) => execTurn(turn, host, turn.session),
+  live: { steer: true, approvals: true, open },
   observeModel,
   interactive,
   transcript,
@@ -29,6 +31,8 @@ const codex: Provider = {
   access: ["read", "edit", "full"],
   allow: true,
   usage: true,
+  images: true,
+  schema: true,
   installHint: "npm install -g @openai/codex",
   loginHint: "run `codex login`",
   testedVersion: "0.177.3",

@@ -4,6 +4,13 @@ import { resetTime } from "./reset_time.ts";
 
 export type { Failure };
 
+/** How a turn ends that was asked to stop. */
+export const INTERRUPTED: Failure = {
+  type: "failure",
+  kind: "interrupted",
+  message: "the turn was interrupted",
+};
+
 /** The failure event for an error message, with the reset time if it is a usage limit. */
 export function failure(message: string, clues: FailureClues = {}): Failure {
   const kind = clues.kind ?? classify(message, clues.status);

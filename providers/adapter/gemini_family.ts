@@ -2,7 +2,7 @@
 import { relative } from "node:path";
 import type { Turn } from "../contract.ts";
 import type { ContextFolder } from "./context_folder.ts";
-import { withoutSlashCommand } from "./invocation.ts";
+import { listFlag, withoutSlashCommand } from "./invocation.ts";
 
 /** How much of a mentioned file a CLI passes on uncut. */
 export interface MentionLimits {
@@ -35,12 +35,7 @@ export function workspaceFlags(turn: Omit<Turn, "text">, folder: ContextFolder):
   return listFlag("--include-directories", [folder.path, ...outside]);
 }
 
-/** A flag for each value. The CLIs split values at commas, and would pass over the halves. */
-export function listFlag(flag: string, values: readonly string[]): string[] {
-  const split = values.find((value) => value.includes(","));
-  if (split) throw new Error(`its ${flag} can't take "${split}", which has a comma in it`);
-  return values.map((value) => `${flag}=${value}`);
-}
+export { listFlag };
 
 /** They cut longer input short, with only a warning. */
 const MAX_INPUT = 8 * 1024 * 1024;

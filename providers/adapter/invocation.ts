@@ -18,3 +18,10 @@ export function unset(names: readonly string[]): Record<string, undefined> {
 export function mcpToolNames({ name, tools }: McpServer): string[] {
   return tools.map((tool) => `mcp__${name}__${tool}`);
 }
+
+/** A flag for each value. Some CLIs split values at commas, and would pass over the halves. */
+export function listFlag(flag: string, values: readonly string[]): string[] {
+  const split = values.find((value) => value.includes(","));
+  if (split) throw new Error(`its ${flag} can't take "${split}", which has a comma in it`);
+  return values.map((value) => `${flag}=${value}`);
+}

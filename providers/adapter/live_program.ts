@@ -1,4 +1,4 @@
-import type { Line, ProviderProcess } from "../contract.ts";
+import type { Failure, Line, LiveSession, ProviderProcess } from "../contract.ts";
 
 /**
  * A program that speaks JSON lines for many turns. Its output is read between turns too, to notice
@@ -33,6 +33,11 @@ export class LiveProgram {
     return this.#readAs(++this.#reader);
   }
 
+  /** Skips to the first line that is wanted. It gives undefined if the program exits first. */
+  async find(isWanted: (line: Line) => boolean): Promise<Line | undefined> {
+    for await (const line of this.read()) if (isWanted(line)) return line;
+  }
+
   /** Watches the output until the next `read`. Call it when a turn has ended. */
   async watch(): Promise<void> {
     for await (const line of this.read()) if (this.#isWork(line)) return await this.stop();
@@ -53,4 +58,23 @@ export class LiveProgram {
       yield value;
     }
   }
+}
+
+/** The session of a program that couldn't open it. Its one turn reports why. */
+export function failedSession(failure: Failure): LiveSession {
+  const session = {
+    usable: true,
+    async *turn(): AsyncGenerator<Failure> {
+      session.usable = false;
+      yield failure;
+    },
+    interrupt() {},
+    steer() {},
+  };
+  return session;
+}
+
+/** Whether a shell command line may leave something running after it returns. */
+export function mayLeaveProcess(command: string): boolean {
+  return /(?<![&<>|])&(?![&>])|\b(nohup|setsid|disown)\b/.test(command);
 }

@@ -31,6 +31,11 @@ export class MessageStream {
     if (line.string("event.type") === "message_delta") yield* this.#readFinalCount(line);
   }
 
+  /** An earlier call, by its `tool_use_id`. */
+  call(id: string): ToolEvent | undefined {
+    return this.#calls.get(id);
+  }
+
   /** The event for the denial of an earlier call, by its `tool_use_id`. */
   denied(id: string | undefined): ProviderEvent {
     return { type: "tool", name: "tool", ...this.#calls.get(id), denied: true };

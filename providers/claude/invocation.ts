@@ -1,38 +1,43 @@
 /** claude's command lines. It forgets effort and permissions between runs, so each has them all. */
-import {
-  mcpToolNames,
-  SHELL_TIMEOUT_MS,
-  unset,
-  withoutSlashCommand,
-} from "../adapter/invocation.ts";
+import { mcpToolNames, SHELL_TIMEOUT_MS, unset } from "../adapter/invocation.ts";
 import { allowedPrefixes } from "../adapter/permit.ts";
-import type { Host, Invocation, ResumedTurn, Session, Turn } from "../contract.ts";
+import type { Host, Invocation, LiveSettings, ResumedTurn, Session, Turn } from "../contract.ts";
+import { messageText, schemaArgument, userLine } from "./message.ts";
+
+export const CLAUDE_CLI = { command: "claude", package: "@anthropic-ai/claude-code" };
 
 /** One turn, in a new session unless one is given. */
 export function headlessInvocation(turn: Turn, host: Host, session?: Session): Invocation {
-  return {
-    args: [
-      ...["-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"],
-      ...session ? resume(session) : ["--session-id", crypto.randomUUID()],
-      ...memberFlags(turn, host),
-      // The cap counts this run alone, not the session.
-      ...turn.budgetUsd ? ["--max-budget-usd", String(turn.budgetUsd)] : [],
-    ],
-    env: {
-      ...memberEnv(turn),
-      CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
-      // Otherwise a slow command moves to the background, and the turn ends without its result.
-      CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
-    },
-    stdin: withoutSlashCommand(turn.text),
-  };
+  const { args, env } = printMode({ ...turn, session, askPerson: false }, host);
+  // The cap counts this run alone, not the session.
+  const cap = turn.budgetUsd ? ["--max-budget-usd", String(turn.budgetUsd)] : [];
+  if (!turn.images?.length) return { args: [...args, ...cap], env, stdin: messageText(turn) };
+  const stdin = `${JSON.stringify(userLine(turn, crypto.randomUUID()))}\n`;
+  return { args: [...args, ...cap, ...JSON_INPUT], env, stdin };
+}
+
+/** A claude that takes many turns. Its cap can't change between them, so it has none. */
+export function liveInvocation(settings: LiveSettings, host: Host): Invocation {
+  const { args, env } = printMode(settings, host);
+  return { args: [...args, ...JSON_INPUT], env, keepStdinOpen: true };
 }
 
 export function interactive(turn: Omit<ResumedTurn, "text">, host: Host): Invocation {
-  return { args: [...resume(turn.session), ...memberFlags(turn, host)], env: memberEnv(turn) };
+  const mode = ["--permission-mode", MODES[turn.access]];
+  return {
+    args: [...resume(turn.session), ...memberFlags(turn, host), ...mode],
+    env: memberEnv(turn),
+  };
 }
 
 const MODES = { read: "dontAsk", edit: "acceptEdits", full: "bypassPermissions" };
+const JSON_INPUT = ["--input-format", "stream-json"];
+
+/** With somebody to ask, claude also offers tools that need its own interface. */
+const ASKING_FLAGS = [
+  ...["--permission-prompt-tool", "stdio"],
+  ...["--disallowedTools", "AskUserQuestion,EnterPlanMode,ExitPlanMode"],
+];
 
 /**
  * The user's and the project's allow rules apply in every mode, so a reader gets no tool that
@@ -54,6 +59,27 @@ const PARENT_MARKERS = [
   "CLAUDE_CODE_MESSAGING_TOKEN",
 ];
 
+function printMode(settings: LiveSettings, host: Host): Invocation {
+  const { session, access, askPerson } = settings;
+  const schema = schemaArgument(settings.schema);
+  return {
+    args: [
+      ...["-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"],
+      ...session ? resume(session) : ["--session-id", crypto.randomUUID()],
+      ...memberFlags(settings, host),
+      ...askPerson ? ASKING_FLAGS : [],
+      ...["--permission-mode", askPerson && access === "read" ? "default" : MODES[access]],
+      ...schema ? ["--json-schema", schema] : [],
+    ],
+    env: {
+      ...memberEnv(settings),
+      CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
+      // Otherwise a slow command moves to the background, and the turn ends without its result.
+      CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+    },
+  };
+}
+
 function resume({ id }: Session): string[] {
   // The flag's value is optional, so an id with a leading dash would be read as another flag.
   return id.startsWith("-") ? [`--resume=${id}`] : ["--resume", id];
@@ -65,6 +91,7 @@ function memberFlags(turn: Omit<Turn, "text">, host: Host): string[] {
   const mcpServers = { [name]: { command, args, alwaysLoad: true, timeout: timeoutMs } };
   // In JSON settings, since `--allowedTools` is a list that commas and spaces can split.
   const allow = [
+    // In any folder, so attached files need no rule of their own.
     "Read",
     ...mcpToolNames(turn.mcp),
     ...allowedPrefixes(turn).map((prefix) => `Bash(${prefix.replace(/[\\()]/g, "\\$&")} *)`),
@@ -76,7 +103,6 @@ function memberFlags(turn: Omit<Turn, "text">, host: Host): string[] {
     ...["--mcp-config", JSON.stringify({ mcpServers })],
     ...["--settings", JSON.stringify({ permissions: { allow } })],
     ...turn.access === "read" ? READER_FLAGS : turn.writable.flatMap((dir) => ["--add-dir", dir]),
-    ...["--permission-mode", MODES[turn.access]],
   ];
 }
 

@@ -1,128 +1,118 @@
 /** Follows a running claude to the end of its turn. */
 import { exitFailure, failure } from "../adapter/failure.ts";
+import { LiveCheck } from "../adapter/live_check.ts";
 import { MessageStream, sumUsage } from "../adapter/message_stream.ts";
-import { withCachedInput } from "../adapter/request_tally.ts";
-import type {
-  FailureClues,
-  FailureKind,
-  Json,
-  ProviderEvent,
-  ProviderProcess,
-  Usage,
-} from "../contract.ts";
+import { contentText } from "../adapter/native_store.ts";
+import type { FailureClues, Host, Json, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
+import { CLAUDE_CLI, headlessInvocation } from "./invocation.ts";
+import { errorKind, outcomeOf, requestTokens, resultUsage } from "./result.ts";
 
-export async function* readTurn(claude: ProviderProcess): AsyncGenerator<ProviderEvent> {
-  const stream = new MessageStream(requestTokens);
-  const clues: FailureClues = {};
-  let requested: string | undefined;
-  let refusals = 0;
+/** Runs a claude for one turn, in a new session unless one is given. */
+export async function* singleTurn(
+  turn: Turn,
+  host: Host,
+  session?: Session,
+): AsyncGenerator<ProviderEvent> {
+  const claude = host.spawn(headlessInvocation(turn, host, session));
+  const reader = new TurnReader();
   for await (const line of claude) {
-    yield* stream.read(line);
-    const type = line.string("type");
-    switch (type === "system" ? line.string("subtype") : type) {
-      case "init":
-        requested = line.string("model");
-        break;
-      case "permission_denied":
-        yield stream.denied(line.string("tool_use_id"));
-        break;
-      case "user":
-        // A tool that this access level takes away fails without a `permission_denied`.
-        for (const block of line.list("message.content")) {
-          const removed = REMOVED_TOOL.test(block.string("content") ?? "");
-          if (removed) yield stream.denied(block.string("tool_use_id"));
-        }
-        break;
-      case "assistant":
-        clues.kind = KINDS[line.string("error") ?? ""];
-        refusals = 0;
-        break;
-      case "rate_limit_event": {
-        const seconds = line.number("rate_limit_info.resetsAt");
-        const rejected = line.string("rate_limit_info.status") === "rejected";
-        clues.resetAt = rejected && seconds ? seconds * 1000 : undefined;
-        break;
-      }
-      case "api_retry": {
-        const [error = "error", status] = [line.string("error"), line.number("error_status")];
-        const reason = status ? `${error} (HTTP ${status})` : error;
-        // The first retry may renew an expired token. The rest would take three minutes to fail.
-        if (KINDS[error] === "auth_required" && ++refusals > 1) {
-          return yield failure(`The API refused the login: ${reason}`, { kind: "auth_required" });
-        }
-        yield { type: "retry", message: `${reason}, attempt ${line.number("attempt")}` };
-        break;
-      }
-      case "result": {
-        const model = spelledAsRequested(stream.model, requested);
-        yield { type: "usage", usage: turnUsage(line, stream, requested), model: stream.model };
-        const text = reply(line, stream);
-        return yield text === undefined ? failed(line, clues) : { type: "result", text, model };
-      }
-    }
+    if (line.string("claude_code_version")) new LiveCheck(host, CLAUDE_CLI).noteRealCli();
+    yield* reader.read(line);
+    if (reader.outcome) return yield reader.outcome;
   }
   yield exitFailure("claude", await claude.finish());
 }
 
+/** Turns the lines of one turn into events. Steering can give a turn several `result` lines. */
+export class TurnReader {
+  /** The `result` or `failure` event so far. A later result replaces it, but not a failure. */
+  outcome?: ProviderEvent;
+  /** Whether the turn has failed though claude goes on trying. */
+  gaveUp = false;
+  /** The calls that the person denied, by `tool_use_id`. claude doesn't report those. */
+  readonly deniedByPerson = new Set<string | undefined>();
+  readonly #stream = new MessageStream(requestTokens);
+  readonly #clues: FailureClues = {};
+  #requestedModel?: string;
+  #refusals = 0;
+  #usage: Usage = {};
+
+  *read(line: Json): Generator<ProviderEvent> {
+    yield* this.#stream.read(line);
+    const type = line.string("type");
+    switch (type === "system" ? line.string("subtype") : type) {
+      case "init":
+        this.#requestedModel = line.string("model");
+        break;
+      case "stream_event": {
+        const text = line.string("event.delta.text");
+        if (text && !line.string("parent_tool_use_id")) yield { type: "delta", text };
+        break;
+      }
+      case "permission_denied":
+        return yield this.#stream.denied(line.string("tool_use_id"));
+      case "user":
+        for (const block of line.list("message.content")) yield* this.#readToolResult(block, line);
+        break;
+      case "assistant":
+        this.#clues.kind = errorKind(line.string("error"));
+        this.#refusals = 0;
+        break;
+      case "rate_limit_event": {
+        const seconds = line.number("rate_limit_info.resetsAt");
+        const rejected = line.string("rate_limit_info.status") === "rejected";
+        this.#clues.resetAt = rejected && seconds ? seconds * 1000 : undefined;
+        break;
+      }
+      case "api_retry":
+        return yield* this.#readRetry(line);
+      case "result":
+        return yield this.#readResult(line);
+    }
+  }
+
+  *#readToolResult(block: Json, line: Json): Generator<ProviderEvent> {
+    const id = block.string("tool_use_id");
+    const output = contentText(block.at("content"));
+    // A tool that this access level takes away fails without a `permission_denied`.
+    if (this.deniedByPerson.has(id) || REMOVED_TOOL.test(output)) {
+      return yield this.#stream.denied(id);
+    }
+    if (id === undefined || this.#stream.call(id)?.name !== "Bash") return;
+    if (block.boolean("is_error")) {
+      const [heading, code] = /^Exit code (\d+)\n?/.exec(output) ?? [];
+      if (!heading) return;
+      yield { type: "tool_result", exitCode: Number(code), output: output.slice(heading.length) };
+    } else {
+      // claude hides a code that it thinks harmless, such as grep's 1.
+      const hidden = line.string("tool_use_result.returnCodeInterpretation");
+      yield { type: "tool_result", exitCode: hidden ? undefined : 0, output };
+    }
+  }
+
+  *#readRetry(line: Json): Generator<ProviderEvent> {
+    const [error = "error", status] = [line.string("error"), line.number("error_status")];
+    const reason = status ? `${error} (HTTP ${status})` : error;
+    // The first retry may renew an expired token. The rest would take three minutes to fail.
+    if (errorKind(error) === "auth_required" && ++this.#refusals > 1) {
+      this.outcome = failure(`The API refused the login: ${reason}`, { kind: "auth_required" });
+      this.gaveUp = true;
+    } else yield { type: "retry", message: `${reason}, attempt ${line.number("attempt")}` };
+  }
+
+  #readResult(result: Json): ProviderEvent {
+    const { model: served, text: lastText, contextTokens } = this.#stream;
+    const requested = this.#requestedModel;
+    // The server's name for a model lacks a `[1m]` suffix or a cloud's prefix, which `--model` needs.
+    const model = served && requested?.includes(served) ? requested : served;
+    if (this.outcome?.type !== "failure") {
+      this.outcome = outcomeOf(result, { model, lastText, clues: this.#clues });
+    }
+    this.#usage = sumUsage([this.#usage, resultUsage(result)]);
+    const main = result.entries("modelUsage").find(([name]) => name === requested)?.[1];
+    const usage = { ...this.#usage, contextTokens, contextWindow: main?.number("contextWindow") };
+    return { type: "usage", usage, model: served };
+  }
+}
+
 const REMOVED_TOOL = /^<tool_use_error>Error: No such tool available.* is disabled/;
-
-/** By the `error` of a message or a retry, or the `subtype` of a result. */
-const KINDS: Partial<Record<string, FailureKind>> = {
-  authentication_failed: "auth_required",
-  rate_limit: "upstream_throttled",
-  billing_error: "upstream_throttled",
-  model_not_found: "model_unavailable",
-  error_max_budget_usd: "budget_exceeded",
-};
-
-/** `subtype` says "success" even after an API error. */
-function reply(result: Json, stream: MessageStream): string | undefined {
-  if (result.boolean("is_error") === false) return result.string("result") ?? "";
-  // When the request that crosses the cap is the last, the reply is whole and has been paid for.
-  const capped = result.string("subtype") === "error_max_budget_usd";
-  return capped && result.string("stop_reason") === "end_turn" ? stream.text : undefined;
-}
-
-function failed(result: Json, clues: FailureClues): ProviderEvent {
-  const subtype = result.string("subtype") ?? "error";
-  const errors = result.list("errors").map((error) => error.string()).join("\n");
-  return failure(result.string("result") || errors || subtype, {
-    kind: KINDS[subtype] ?? clues.kind,
-    status: result.number("api_error_status"),
-    resetAt: clues.resetAt,
-  });
-}
-
-/** The server's name for a model lacks a `[1m]` suffix or a cloud's prefix, which `--model` needs. */
-function spelledAsRequested(served?: string, requested?: string): string | undefined {
-  return served && requested?.includes(served) ? requested : served;
-}
-
-/** `total_cost_usd` and `modelUsage` cover the whole session, and `usage` leaves out subagents. */
-function turnUsage(result: Json, stream: MessageStream, requested?: string): Usage {
-  const byModel = result.entries("model_usage_since_last_result");
-  const parts = byModel.map(([, used]) => ({
-    ...withCachedInput({
-      inputTokens: used.number("inputTokens"),
-      outputTokens: used.number("outputTokens"),
-      cacheReadTokens: used.number("cacheReadInputTokens"),
-      cacheWriteTokens: used.number("cacheCreationInputTokens"),
-    }),
-    costUsd: used.number("costUSD"),
-  }));
-  const main = result.entries("modelUsage").find(([model]) => model === requested)?.[1];
-  return {
-    ...sumUsage(parts.length > 0 ? parts : [requestTokens(result.at("usage"))]),
-    contextTokens: stream.contextTokens,
-    contextWindow: main?.number("contextWindow"),
-  };
-}
-
-function requestTokens(usage: Json): Usage {
-  return withCachedInput({
-    inputTokens: usage.number("input_tokens"),
-    outputTokens: usage.number("output_tokens"),
-    cacheReadTokens: usage.number("cache_read_input_tokens"),
-    cacheWriteTokens: usage.number("cache_creation_input_tokens"),
-  });
-}

@@ -1,6 +1,10 @@
 /** codex's command lines. It forgets model, effort and sandbox between runs, so each has them all. */
+import { listFlag } from "../adapter/invocation.ts";
 import type { Host, Invocation, ResumedTurn, Session, Turn } from "../contract.ts";
-import { sandboxFor } from "./sandbox.ts";
+import { messageText, strictSchema } from "./message.ts";
+import { type Sandbox, sandboxFor } from "./sandbox.ts";
+
+export const CODEX_CLI = { command: "codex", package: "@openai/codex" };
 
 /** One turn, in a new session unless one is given. */
 export async function headlessInvocation(
@@ -11,18 +15,27 @@ export async function headlessInvocation(
   // codex keeps the instructions of a session's first turn, and takes them only as an argument.
   const fits = turn.systemPrompt.length <= MAX_ARGUMENT;
   const text = fits || session ? turn.text : `${turn.systemPrompt}\n\n${turn.text}`;
+  const schema = strictSchema(turn.schema, host);
   return {
     args: [
       ...["exec", "--json", "--skip-git-repo-check", "-c", "approval_policy=never"],
       ...await memberFlags(turn, host),
       // A command that one of the user's rules allows would run outside the sandbox.
       ...turn.access === "read" ? ["--ignore-rules"] : [],
+      ...schema ? ["--output-schema", host.scratchFile("schema.json", JSON.stringify(schema))] : [],
       ...session ? ["resume", session.id] : [],
+      ...listFlag("--image", turn.images?.map(({ path }) => path) ?? []),
       "-",
     ],
     env: WITHOUT_PARENT_MARKERS,
-    stdin: text.length <= MAX_MESSAGE ? text : handOver(text, host),
+    stdin: messageText({ ...turn, text }, host),
   };
+}
+
+/** A server that takes many turns. The folder, the model and the sandbox are set on its thread. */
+export function serverInvocation(turn: Omit<Turn, "text">, sandbox: Sandbox): Invocation {
+  const args = ["app-server", ...settingFlags(turn, sandbox)];
+  return { args, env: WITHOUT_PARENT_MARKERS, keepStdinOpen: true };
 }
 
 export async function interactive(
@@ -34,8 +47,6 @@ export async function interactive(
   return { args: ["resume", ...flags, "--", turn.session.id], env: WITHOUT_PARENT_MARKERS };
 }
 
-/** codex refuses a message of more characters. */
-const MAX_MESSAGE = 1024 * 1024;
 /** Linux takes 128 KiB in one argument, and an escaped character is at most six bytes. */
 const MAX_ARGUMENT = 20_000;
 
@@ -43,8 +54,18 @@ const MAX_ARGUMENT = 20_000;
 const WITHOUT_PARENT_MARKERS = { CODEX_THREAD_ID: undefined, CODEX_SESSION_ID: undefined };
 
 async function memberFlags(turn: Omit<Turn, "text">, host: Host): Promise<string[]> {
-  const { name, command, args, envNames, tools, timeoutMs } = turn.mcp;
   const sandbox = await sandboxFor(turn, host);
+  return [
+    ...["-C", turn.dir],
+    ...turn.model ? ["-m", turn.model] : [],
+    ...["-s", sandbox.mode],
+    ...sandbox.dirs.flatMap((dir) => ["--add-dir", dir]),
+    ...settingFlags(turn, sandbox),
+  ];
+}
+
+function settingFlags(turn: Omit<Turn, "text">, sandbox: Sandbox): string[] {
+  const { name, command, args, envNames, tools, timeoutMs } = turn.mcp;
   const team = {
     command,
     args,
@@ -71,18 +92,11 @@ async function memberFlags(turn: Omit<Turn, "text">, host: Host): Promise<string
     "features.mcp_connection_sharing": false,
   };
   return [
-    ...["-C", turn.dir],
-    ...turn.model ? ["-m", turn.model] : [],
     ...sandbox.flags,
     ...Object.entries(settings).flatMap(([key, value]) =>
       value === undefined ? [] : ["-c", `${key}=${toml(value)}`]
     ),
   ];
-}
-
-function handOver(text: string, host: Host): string {
-  const path = host.scratchFile("message.txt", text);
-  return `This message is too long to send directly. Read all of it from ${path}, then act on it.`;
 }
 
 type Toml = string | number | boolean | readonly string[] | { [key: string]: Toml };

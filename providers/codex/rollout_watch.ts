@@ -6,6 +6,7 @@ import { LogTail } from "../adapter/log_tail.ts";
 import { contentText } from "../adapter/native_store.ts";
 import type { Host, Json, ProviderEvent, Session, Usage } from "../contract.ts";
 import { findRollout } from "./store.ts";
+import { growth, tokens } from "./usage.ts";
 
 export class RolloutWatch {
   /** The model that the turn asked for. codex doesn't record the one that answered. */
@@ -37,6 +38,11 @@ export class RolloutWatch {
     if (this.#usage !== before) yield { type: "usage", usage: this.#usage, model: this.model };
   }
 
+  /** The calls that the sandbox has stopped since the last call. */
+  denials(): Iterable<ProviderEvent> {
+    return this.news().filter((event) => event.type === "tool");
+  }
+
   /**
    * Takes the session's total at the end of a turn. Where the rollout told nothing (an older codex,
    * or a compressed file), the turn's usage is what the total has grown by.
@@ -44,11 +50,7 @@ export class RolloutWatch {
   *settle(total: Json, session?: Session): Generator<ProviderEvent> {
     yield { type: "session", id: this.#id, memo: JSON.stringify(total.value) };
     if (this.#usage.inputTokens !== undefined || session && !session.memo) return;
-    const before = this.#host.parseJson(session?.memo ?? "");
-    const usage = tokens((key) => {
-      const now = total.number(key);
-      return now && Math.max(0, now - (before.number(key) ?? 0));
-    });
+    const usage = growth(tokens(total), tokens(this.#host.parseJson(session?.memo ?? "")));
     yield { type: "usage", usage, model: this.model };
   }
 
@@ -61,7 +63,7 @@ export class RolloutWatch {
       case "token_usage_record":
         this.#usage = {
           ...this.#usage,
-          ...tokens((key) => payload.number(`turn_token_usage.${key}`)),
+          ...tokens(payload.at("turn_token_usage")),
           contextTokens: payload.number("usage.input_tokens"),
         };
         break;
@@ -95,13 +97,6 @@ export class RolloutWatch {
   }
 }
 
-const REFUSAL = /patch rejected|read-only file system|operation not permitted|blocked by policy/i;
-
-function tokens(count: (key: string) => number | undefined): Usage {
-  return {
-    inputTokens: count("input_tokens"),
-    outputTokens: count("output_tokens"),
-    cacheReadTokens: count("cached_input_tokens"),
-    cacheWriteTokens: count("cache_write_input_tokens"),
-  };
-}
+/** A patch that the person rejected is reported with the answer. */
+const REFUSAL =
+  /patch rejected(?! by user$)|read-only file system|operation not permitted|blocked by policy/i;

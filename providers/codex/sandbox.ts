@@ -4,6 +4,10 @@ import { ask } from "../adapter/ask.ts";
 import type { Host, Turn } from "../contract.ts";
 
 export interface Sandbox {
+  mode: "read-only" | "workspace-write" | "danger-full-access";
+  /** The folders that can be changed, besides the member's own. Any folder can be read. */
+  dirs: string[];
+  /** `-c` flags. */
   flags: string[];
   /** The user's own MCP servers to switch off. They run outside the sandbox. */
   barredServers: string[];
@@ -14,22 +18,25 @@ export interface Sandbox {
  * single run. So `allow=` opens what its commands need, and it is open to the other commands too.
  */
 export async function sandboxFor(turn: Omit<Turn, "text">, host: Host): Promise<Sandbox> {
-  if (turn.access === "full") return { flags: ["-s", "danger-full-access"], barredServers: [] };
+  if (turn.access === "full") {
+    return { mode: "danger-full-access", dirs: [], flags: [], barredServers: [] };
+  }
   if (turn.access === "read") {
-    return { flags: ["-s", "read-only", ...NO_ADD_ONS], barredServers: await mcpServers(host) };
+    return {
+      mode: "read-only",
+      dirs: [],
+      flags: NO_ADD_ONS,
+      barredServers: await mcpServers(host),
+    };
   }
   const writesGit = turn.allow.some((prefix) => GIT.test(prefix) && !READING_GIT.test(prefix));
   const usesNetwork = turn.allow.some((prefix) => !GIT.test(prefix) || REMOTE_GIT.test(prefix));
   const git = writesGit ? gitDirs(turn.dir) : [];
   // For a worktree of its own making, lmctl has named just the parts that a commit writes.
   const dirs = new Set([...turn.writable, ...turn.writable.includes(git[0]) ? [] : git]);
-  const flags = [
-    ...["-s", "workspace-write"],
-    ...[...dirs].flatMap((dir) => ["--add-dir", dir]),
-    // Without it, even a test that listens on 127.0.0.1 fails.
-    ...usesNetwork ? ["-c", "sandbox_workspace_write.network_access=true"] : [],
-  ];
-  return { flags, barredServers: [] };
+  // Without it, even a test that listens on 127.0.0.1 fails.
+  const flags = usesNetwork ? ["-c", "sandbox_workspace_write.network_access=true"] : [];
+  return { mode: "workspace-write", dirs: [...dirs], flags, barredServers: [] };
 }
 
 const GIT = /^git( |$)/;

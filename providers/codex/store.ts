@@ -1,5 +1,5 @@
 /** codex's own files: its settings, and `sessions/YYYY/MM/DD/rollout-<time>-<session id>.jsonl`. */
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import {
   contentText,
   lastFrom,
@@ -44,6 +44,15 @@ export function hasCustomEndpoint(env: Host["env"]): boolean {
   } catch {
     return false;
   }
+}
+
+/** Whether any layer of codex's settings for a folder has rules for commands. */
+export function hasRules(dir: string, { env }: Host): boolean {
+  const layers = ["/etc/codex", codexHome(env)];
+  for (let folder = dir, last = ""; folder !== last; last = folder, folder = dirname(folder)) {
+    layers.push(join(folder, ".codex"));
+  }
+  return layers.some((layer) => !pathsUnder(join(layer, "rules")).next().done);
 }
 
 function codexHome(env: Host["env"]): string {

@@ -1,7 +1,10 @@
 /** Runs one turn of `codex exec` and follows it to the end. */
-import { classify, exitFailure, failure } from "../adapter/failure.ts";
+import { exitFailure } from "../adapter/failure.ts";
+import { LiveCheck } from "../adapter/live_check.ts";
 import type { Host, Json, ProviderEvent, Session, Turn } from "../contract.ts";
-import { headlessInvocation } from "./invocation.ts";
+import { badSessionId, retryOrFailure, turnFailure } from "./failures.ts";
+import { CODEX_CLI, headlessInvocation } from "./invocation.ts";
+import { itemCompleted, itemStarted } from "./items.ts";
 import { RolloutWatch } from "./rollout_watch.ts";
 
 export async function* execTurn(
@@ -9,12 +12,8 @@ export async function* execTurn(
   host: Host,
   session?: Session,
 ): AsyncGenerator<ProviderEvent> {
-  // codex takes anything else for a session's name, and starts a new session if none has it.
-  if (session && !UUID.test(session.id)) {
-    return yield failure(`"${session.id}" is not a codex session id`, {
-      kind: "session_not_found",
-    });
-  }
+  const refusal = session && badSessionId(session);
+  if (refusal) return yield refusal;
   let rollout = session && new RolloutWatch(session.id, host, true);
   const codex = host.spawn(await headlessInvocation(turn, host, session));
   let reply = "";
@@ -28,57 +27,35 @@ export async function* execTurn(
       yield { type: "session", id };
     }
     if (rollout) yield* rollout.news();
-    const event = progress(line);
+    const event = progress(line, host);
     if (event?.type === "text") reply = event.text;
-    // codex has renewed its token by the time that it reports a 401, so more tries are futile.
-    if (event?.type === "retry" && classify(event.message) === "auth_required") {
-      return yield failure(event.message.replace(/^Reconnecting.*?\((.*)\)$/s, "$1"));
-    }
+    if (event?.type === "failure") return yield event;
     if (event) yield event;
     if (type === "turn.completed") {
       ending = { type: "result", text: reply };
       total = line.at("usage");
     }
-    if (type === "turn.failed") ending = turnFailure(line.string("error.message") ?? "It failed");
+    if (type === "turn.failed") ending = turnFailure(line.string("error.message"));
     if (ending) break;
   }
   // The rollout is sure to be complete only once codex has exited.
   const exit = await codex.finish();
   if (rollout) yield* rollout.news();
   if (rollout && total) yield* rollout.settle(total, session);
+  if (rollout?.model) new LiveCheck(host, CODEX_CLI).noteRealCli();
   if (ending?.type === "result") ending.model = rollout?.model;
   yield ending ?? exitFailure("codex", exit);
 }
 
-const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
-
-function progress(line: Json): ProviderEvent | undefined {
-  const item = line.at("item");
+function progress(line: Json, host: Host): ProviderEvent | undefined {
   const message = line.string("message") ?? "";
-  switch (`${line.string("type")} ${item.string("type") ?? ""}`.trim()) {
+  switch (line.string("type")) {
     // Any other error is a warning, or comes again in `turn.failed`.
     case "error":
-      return message.startsWith("Reconnecting") ? { type: "retry", message } : undefined;
-    case "item.completed agent_message":
-      return { type: "text", text: item.string("text") ?? "" };
-    case "item.started command_execution": {
-      const detail = item.string("command")?.replace(/^\S+ -l?c (['"]?)(.*)\1$/s, "$2");
-      return { type: "tool", name: "shell", detail };
-    }
-    case "item.started mcp_tool_call": {
-      const name = `mcp__${item.string("server")}__${item.string("tool")}`;
-      return { type: "tool", name, detail: item.string("arguments.member") };
-    }
-    case "item.completed file_change": {
-      const detail = item.list("changes").map((change) => change.string("path")).join(", ");
-      return { type: "tool", name: "apply_patch", detail };
-    }
-    case "item.completed web_search":
-      return { type: "tool", name: "web_search", detail: item.string("query") };
+      return message.startsWith("Reconnecting") ? retryOrFailure(message) : undefined;
+    case "item.started":
+      return itemStarted(line.at("item"), host);
+    case "item.completed":
+      return itemCompleted(line.at("item"));
   }
-}
-
-function turnFailure(message: string): ProviderEvent {
-  const keyIsUnset = message.startsWith("Missing environment variable");
-  return failure(message, keyIsUnset ? { kind: "auth_required" } : {});
 }

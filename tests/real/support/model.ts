@@ -11,6 +11,8 @@ export interface Received extends Conversation {
   api: WireFormat["name"];
   /** The JSON as it was sent. */
   body: unknown;
+  /** The base64 data of the images in it, oldest first. */
+  images: string[];
   /** The cue of the script that answered it. */
   cue?: string;
   /** Whether it offered no tools, as a CLI's request for a title or a summary doesn't. */
@@ -83,7 +85,14 @@ export class ScriptedModel implements AsyncDisposable {
     const conversation = format.read(body, url);
     const side = conversation.tools.length === 0;
     const { cue, results } = this.#currentTurn(side ? [] : conversation.messages);
-    const received: Received = { ...conversation, api: format.name, body, cue, side };
+    const received: Received = {
+      ...conversation,
+      api: format.name,
+      body,
+      images: imagesIn(body),
+      cue,
+      side,
+    };
     this.requests.push(received);
 
     const own = this.#scripts.get(cue)?.[results.length];
@@ -114,6 +123,14 @@ export class ScriptedModel implements AsyncDisposable {
     this.#failures.set(step, count);
     return count <= (step.times ?? Infinity);
   }
+}
+
+/** The APIs put an image in a `data:` URL, or in a `data` field beside its media type. */
+function imagesIn(value): string[] {
+  if (typeof value === "string") return value.match(/^data:image\/\w+;base64,(.*)/)?.slice(1) ?? [];
+  if (typeof value !== "object" || value === null) return [];
+  const isImage = /^image\//.test(value.media_type ?? value.mimeType ?? "");
+  return isImage ? [value.data] : Object.values(value).flatMap(imagesIn);
 }
 
 function answer(format: WireFormat, request: Received, step: Step): Response {

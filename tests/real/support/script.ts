@@ -4,7 +4,7 @@ import type { Tokens, Tool, ToolCall } from "./wire/format.ts";
 /** The answer to one request. Give one of `reply`, `shell`, `mcp`, `tool` and `status`. */
 export interface Step {
   reply?: string;
-  /** A command for the CLI's own shell tool. */
+  /** A command for the CLI's own shell tool. `input` adds to that tool's arguments. */
   shell?: string;
   /** A tool of the `lmctl` MCP server, called with `input`. */
   mcp?: string;
@@ -30,12 +30,19 @@ export function delegate(member: string, text: string): Step {
   return { mcp: "chat", input: { member, text } };
 }
 
+/** A step whose request is held: `arrived` settles when it comes, and `release` lets it be answered. */
+export function held(step: Step = {}) {
+  const [arrival, release] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  const wait = () => (arrival.resolve(), release.promise);
+  return { step: { ...step, wait }, arrived: arrival.promise, release: release.resolve };
+}
+
 const SHELL_TOOL = /^(bash|shell|shell_command|run_shell_command|exec_command)$/i;
 
 /** The call that a step makes, if any. Throws if the CLI offers no tool for it. */
 export function toolCall(step: Step, tools: Tool[]): ToolCall | undefined {
   const { input = {} } = step;
-  if (step.shell !== undefined) return shellCall(step.shell, tools);
+  if (step.shell !== undefined) return shellCall(step.shell, tools, input);
   if (step.mcp !== undefined) {
     // mcp__lmctl__chat, mcp_lmctl_chat, lmctl_chat, lmctl-chat, or chat in a namespace.
     const pattern = new RegExp(`lmctl[-_]+${step.mcp}$`);
@@ -49,14 +56,14 @@ export function toolCall(step: Step, tools: Tool[]): ToolCall | undefined {
     { name: step.tool, namespace: offered?.namespace, input };
 }
 
-function shellCall(command: string, tools: Tool[]): ToolCall {
+function shellCall(command: string, tools: Tool[], more): ToolCall {
   const tool = tools.find(({ name }) => SHELL_TOOL.test(name));
   if (!tool) {
-    const call = fromCode("exec_command", { cmd: command }, tools);
+    const call = fromCode("exec_command", { cmd: command, ...more }, tools);
     if (!call) throw new Error("no shell tool is offered");
     return call;
   }
-  const input = { [tool.required.includes("cmd") ? "cmd" : "command"]: command };
+  const input = { [tool.required.includes("cmd") ? "cmd" : "command"]: command, ...more };
   if (tool.required.includes("description")) input.description = "Run a command";
   return { name: tool.name, namespace: tool.namespace, input };
 }

@@ -1,0 +1,34 @@
+/** What claude is sent: a message, its images and its schema. */
+import { Buffer } from "node:buffer";
+import { withoutSlashCommand } from "../adapter/invocation.ts";
+import { withSchemaRequest } from "../adapter/schema.ts";
+import type { Turn } from "../contract.ts";
+
+type Message = Pick<Turn, "text" | "images" | "schema">;
+
+/** The text of a message. It asks for a schema that `--json-schema` can't take. */
+export function messageText({ text, schema }: Message): string {
+  return withoutSlashCommand(schemaArgument(schema) ? text : withSchemaRequest(text, schema));
+}
+
+/** A message as a line of `--input-format stream-json`. */
+export function userLine(message: Message, uuid: string): object {
+  const text = messageText(message);
+  const images = (message.images ?? []).map(({ path, mediaType }) => {
+    const data = Buffer.from(Deno.readFileSync(path)).toString("base64");
+    return { type: "image", source: { type: "base64", media_type: mediaType, data } };
+  });
+  const content = images.length > 0 ? [...images, { type: "text", text }] : text;
+  return { type: "user", uuid, message: { role: "user", content } };
+}
+
+/** The value of `--json-schema`. It becomes the input of a tool, so it must describe an object. */
+export function schemaArgument(schema: object | undefined): string | undefined {
+  if (!schema || !("type" in schema) || schema.type !== "object") return undefined;
+  // claude 2.1.358 refuses to start if `$schema` names a draft other than 7.
+  const json = JSON.stringify({ ...schema, $schema: undefined });
+  return json.length <= MAX_ARGUMENT ? json : undefined;
+}
+
+/** Linux takes 128 KiB in one argument, and a character is at most three bytes. */
+const MAX_ARGUMENT = 40_000;

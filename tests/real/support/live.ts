@@ -1,0 +1,89 @@
+/** Drives a provider's live session on the real host, without the rest of lmctl. */
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { checkEvent, ProviderHost } from "../../../team/process/mod.ts";
+import type { Sandbox } from "../../support/sandbox.ts";
+
+const TEAM_SERVER = join(import.meta.dirname!, "team_server.cjs");
+
+export class LiveDriver implements AsyncDisposable {
+  session;
+  /** The session as lmctl would store it, for the next `open` or `resume`. */
+  stored;
+  pid?: number;
+  readonly host: ProviderHost;
+  readonly settings;
+  readonly provider;
+
+  /** `changes` are to the settings of a member at `edit`. */
+  constructor(box: Sandbox, provider, changes = {}) {
+    const folder = box.env.PATH.split(":").find((dir) =>
+      box.exists(join(dir, provider.command ?? ""))
+    );
+    const program = provider.command ? [join(folder, provider.command)] : [];
+    // The host adds to this process's environment, none of which the program may get.
+    const cleared = Object.keys(Deno.env.toObject()).map((name) => [name, undefined]);
+    this.provider = provider;
+    this.host = new ProviderHost({ provider, program }, {
+      dir: box.dir,
+      mark: crypto.randomUUID(),
+      scratch: join(box.root, crypto.randomUUID()),
+      env: { ...Object.fromEntries(cleared), ...box.env },
+      signal: new AbortController().signal,
+      spawned: (pid) => this.pid = pid,
+    });
+    Object.assign(this.host, { stateDir: () => box.home });
+    const server = { name: "lmctl", command: "node", args: [TEAM_SERVER] };
+    this.settings = {
+      dir: box.dir,
+      systemPrompt: "the standing role",
+      access: "edit",
+      allow: [],
+      writable: [],
+      mcp: { ...server, envNames: [], tools: ["chat"], timeoutMs: 60_000 },
+      teamCommands: ["lmctl chat"],
+      askPerson: false,
+      ...changes,
+    };
+  }
+
+  async open(): Promise<this> {
+    this.session = await this.provider.live.open(this.settings, this.host);
+    return this;
+  }
+
+  /** Runs a live turn. `on` has a function for each type of event to act on. */
+  turn(message, on = {}) {
+    assert.ok(this.session, "the provider didn't go live");
+    return this.#collect(this.session.turn(message.text ? message : { text: message }), on);
+  }
+
+  /** Runs a turn by `launch` or `resume`. */
+  oneShot(message) {
+    const run = this.settings.session ? this.provider.resume : this.provider.launch;
+    return this.#collect(run({ ...this.settings, ...message }, this.host), {});
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.host.close(false);
+  }
+
+  async #collect(yielded, on) {
+    const events = [];
+    // A turn that hangs must fail its test.
+    const timer = setTimeout(() => this.host.endProcesses(), 60_000);
+    using _ = { [Symbol.dispose]: () => clearTimeout(timer) };
+    for await (const event of yielded) {
+      const checked = checkEvent(event);
+      if (!checked) continue;
+      events.push(checked);
+      if (checked.type === "session") {
+        this.stored = { id: checked.id, dir: this.settings.dir, memo: checked.memo };
+      }
+      await on[checked.type]?.(checked);
+    }
+    const of = (type: string) => events.filter((event) => event.type === type);
+    const usage = Object.assign({}, ...of("usage").map(({ usage }) => usage));
+    return { end: events.at(-1), of, usage, denied: of("tool").filter(({ denied }) => denied) };
+  }
+}
