@@ -4,10 +4,14 @@ import { homeFolder } from "../platform/mod.ts";
 import { sleep } from "../time.ts";
 
 /** Waits to be the only one that adds a worktree or merges. git fails where it could wait. */
-export async function lockRepositories(signal: AbortSignal): Promise<FileLock> {
-  while (true) {
-    const lock = FileLock.try(join(homeFolder("locks"), "git.lock"));
+export function lockRepositories(signal?: AbortSignal): Promise<FileLock> {
+  return waitForLock(join(homeFolder("locks"), "git.lock"), signal);
+}
+
+export async function waitForLock(path: string, signal?: AbortSignal): Promise<FileLock> {
+  for (let pause = 2;; pause = Math.min(pause + 1, 50)) {
+    const lock = FileLock.try(path);
     if (lock) return lock;
-    await sleep(20, signal);
+    await sleep(pause, signal);
   }
 }

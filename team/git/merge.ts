@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { LmctlError } from "../error.ts";
+import { identity } from "./commit.ts";
 import { folderOf, git, gitOutput, type GitPlace, STATUS } from "./run_git.ts";
 
 /** Commits all that is uncommitted in a worktree. Gives false if there was nothing. */
@@ -12,7 +13,9 @@ export async function commitAll(place: GitPlace, message: string): Promise<boole
     });
   }
   await gitOutput(place, ["add", "--all"]);
-  await gitOutput(place, ["commit", "--quiet", "--message", message], await identity(place));
+  await gitOutput(place, ["commit", "--quiet", "--message", message], {
+    env: await identity(place),
+  });
   return true;
 }
 
@@ -35,7 +38,7 @@ export async function mergeInto(place: GitPlace, source: string): Promise<{ conf
     // Spelled out, since the user's git settings can change each.
     const plain = ["--ff", "--commit", "--no-squash", "--no-edit", "--no-autostash"];
     const merge = ["merge", "--quiet", ...plain, source];
-    await gitOutput(place, merge, await identity(place));
+    await gitOutput(place, merge, { env: await identity(place) });
     return { conflicts: [] };
   } catch (thrown) {
     if (!await isMerging(place)) throw thrown;
@@ -76,18 +79,6 @@ async function refuseToOverwrite(place: GitPlace, source: string): Promise<void>
 
 async function isMerging(place: GitPlace): Promise<boolean> {
   return (await git(place, ["rev-parse", "--quiet", "--verify", "MERGE_HEAD"])).ok;
-}
-
-/** Work must be committable on a machine where nobody has told git a name. */
-async function identity(place: GitPlace): Promise<Record<string, string>> {
-  if ((await git(place, ["var", "GIT_COMMITTER_IDENT"])).ok) return {};
-  const [name, email] = ["lmctl", "lmctl@localhost"];
-  return {
-    GIT_AUTHOR_NAME: name,
-    GIT_AUTHOR_EMAIL: email,
-    GIT_COMMITTER_NAME: name,
-    GIT_COMMITTER_EMAIL: email,
-  };
 }
 
 function names(output: string): string[] {

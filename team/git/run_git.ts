@@ -1,9 +1,19 @@
+import { Buffer } from "node:buffer";
 import { LmctlError, reasonOf } from "../error.ts";
-import { type Finished, runProgram } from "../platform/mod.ts";
+import { childEnv, type Finished } from "../platform/mod.ts";
 import type { Worktree } from "../store/mod.ts";
 
 /** A folder of the user's, or a member's worktree. */
 export type GitPlace = string | Worktree;
+
+export interface GitOptions {
+  env?: Record<string, string | undefined>;
+  input?: string;
+  /** `latin1` keeps every byte of the input and output, for file names that aren't UTF-8. */
+  encoding?: "utf8" | "latin1";
+  /** Lets git ask the person something, such as a key's passphrase. */
+  terminal?: boolean;
+}
 
 /** Members can write hooks and monitors, and git would run them outside any sandbox. */
 const NO_FOREIGN_CODE = ["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"];
@@ -17,38 +27,78 @@ export const STATUS: readonly string[] = [
 ];
 
 /** Runs git. Looking takes no lock, so it can't fail a member's own `git commit`. */
-export function git(
+export async function git(
   place: GitPlace,
   args: readonly string[],
-  env: Record<string, string> = {},
+  { env, input, encoding = "utf8", terminal }: GitOptions = {},
 ): Promise<Finished> {
-  // A worktree's own pointers could lead to a config of its member's, and a hook that started
-  // lmctl leaves these variables pointing at its repository.
+  // A worktree's own pointers could lead to a config that its member wrote.
   const worktree = typeof place === "string" ? undefined : place;
-  return runProgram("git", ["--no-optional-locks", ...NO_FOREIGN_CODE, ...args], {
+  const child = new Deno.Command("git", {
+    args: ["--no-optional-locks", ...NO_FOREIGN_CODE, "-c", "submodule.recurse=false", ...args],
     cwd: folderOf(place),
-    env: {
+    clearEnv: true,
+    env: childEnv({
+      LC_ALL: "C",
       GIT_DIR: worktree?.gitDir,
       GIT_COMMON_DIR: worktree?.commonDir,
       GIT_WORK_TREE: worktree?.path,
       GIT_INDEX_FILE: undefined,
       GIT_TERMINAL_PROMPT: "0",
       ...env,
-    },
-  });
+    }),
+    stdin: input === undefined ? "null" : "piped",
+    stdout: "piped",
+    stderr: "piped",
+    // Out of the terminal's process group, where a second Ctrl-C would cut the clean-up short.
+    detached: !terminal,
+  }).spawn();
+  const [{ success, stdout, stderr }] = await Promise.all([
+    child.output(),
+    // A git that exits without reading tells why by its own output.
+    input !== undefined &&
+    ReadableStream.from([Buffer.from(input, encoding)]).pipeTo(child.stdin).catch(() => {}),
+  ]);
+  return {
+    ok: success,
+    stdout: Buffer.from(stdout).toString(encoding),
+    stderr: Buffer.from(stderr).toString(),
+  };
 }
 
 /** Runs git for its output, without the last line end. A failure is an error in git's own words. */
 export async function gitOutput(
   place: GitPlace,
   args: readonly string[],
-  env?: Record<string, string>,
+  options?: GitOptions,
 ): Promise<string> {
-  const { ok, stdout, stderr } = await git(place, args, env)
+  const finished = await git(place, args, options)
     .catch((thrown) => ({ ok: false, stdout: "", stderr: reasonOf(thrown) }));
-  if (ok) return stdout.replace(/\n$/, "");
-  const said = (stderr || stdout).trim();
-  throw new LmctlError("invalid", `git ${args[0]} failed in ${folderOf(place)}: ${said}`);
+  if (finished.ok) return finished.stdout.replace(/\n$/, "");
+  throw gitFailure(place, args[0], finished);
+}
+
+/** Runs git with `-z` among its arguments, for the fields that it prints. */
+export async function gitFields(
+  place: GitPlace,
+  args: readonly string[],
+  options?: GitOptions,
+): Promise<string[]> {
+  return (await gitOutput(place, args, options)).split("\0").filter(Boolean);
+}
+
+/** The error for a git command that failed. A full disk is a fault of storage, not of the work. */
+export function gitFailure(place: GitPlace, command: string, finished: Finished): LmctlError {
+  const said = (finished.stderr || finished.stdout).trim();
+  const message = `git ${command} failed in ${folderOf(place)}: ${said}`;
+  return /No space left on device|Out of diskspace|quota exceeded/i.test(said)
+    ? new LmctlError("storage", message, { hint: "the disk is full: make room, and try again" })
+    : new LmctlError("invalid", message);
+}
+
+/** Fields as the input of a git command that was given `-z`. */
+export function nulSeparated(fields: readonly string[]): string {
+  return fields.map((field) => `${field}\0`).join("");
 }
 
 export function folderOf(place: GitPlace): string {

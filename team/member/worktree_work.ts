@@ -54,7 +54,7 @@ export async function workOf(caller: Caller, member: TeamMember): Promise<Work> 
     // git reads a file again if it changed in the same second as the index, so that time must stay.
     await Deno.utime(env.GIT_INDEX_FILE, written, written);
     const skipped = position.innerRepositories.map((path) => `:(exclude,literal)${path}`);
-    await gitOutput(worktree, ["add", "--all", "--intent-to-add", "--", ".", ...skipped], env);
+    await gitOutput(worktree, ["add", "--all", "--intent-to-add", "--", ".", ...skipped], { env });
     const diff = [
       "diff",
       "--no-color",
@@ -62,8 +62,8 @@ export async function workOf(caller: Caller, member: TeamMember): Promise<Work> 
       "--no-textconv",
       "--ignore-submodules=dirty",
     ];
-    const names = await gitOutput(worktree, [...diff, "--name-only", "-z", base], env);
-    const patch = await gitOutput(worktree, [...diff, base], env);
+    const names = await gitOutput(worktree, [...diff, "--name-only", "-z", base], { env });
+    const patch = await gitOutput(worktree, [...diff, base], { env });
     return { ...position, files: names.split("\0").filter(Boolean), patch };
   } finally {
     await Deno.remove(env.GIT_INDEX_FILE);

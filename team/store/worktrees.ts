@@ -31,3 +31,7 @@ export function worktreesOfTeam(store: Store, team: string): (Worktree & { membe
   const members = "SELECT id FROM members WHERE team = ?";
   return store.all(`${SELECT} WHERE member_id IN (${members}) ORDER BY rowid DESC`, team);
 }
+
+export function forgetWorktree(store: Store, path: string): void {
+  store.run("DELETE FROM worktrees WHERE path = ?", path);
+}

@@ -1,7 +1,7 @@
-import { join, relative, resolve } from "node:path";
+import { join, relative } from "node:path";
 import { checksum } from "../checksum.ts";
 import { ifExists, LmctlError, onDisk } from "../error.ts";
-import { git, gitOutput, lockRepositories } from "../git/mod.ts";
+import { git, lockRepositories } from "../git/mod.ts";
 import { homeFolder, realPath } from "../platform/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import {
@@ -12,6 +12,8 @@ import {
   worktreesOfTeam,
 } from "../store/mod.ts";
 import { loadTeam, teamName } from "../teamfile/mod.ts";
+import { addWorktree } from "./add.ts";
+import { type SetUp, setUpWorktree } from "./set_up.ts";
 
 /** Whose worktree it is, and the folder of the user's checkout that it stands in for. */
 export interface WorktreeOwner {
@@ -23,28 +25,44 @@ export interface WorktreeOwner {
   dir: string;
 }
 
+export interface WorktreeOptions extends Omit<SetUp, "dir"> {
+  /** The commit that a new worktree starts from. Default: the checkout's HEAD. */
+  start?: string;
+  /** A name for a new worktree's branch, which may be any text. It also tells worktrees apart. */
+  branch?: string;
+}
+
 /**
- * A member's own worktree, and the folder in it that matches `dir`. If it has none yet, the branch
- * `lmctl/<team>/<alias>` is made from the checkout's HEAD. lmctl never deletes either.
+ * A member's own worktree, set up, and the folder in it that matches `dir`. If it has none yet, it
+ * is made on the branch `lmctl/<team>/<alias>`, or on one with a name like it.
  */
 export async function ensureWorktree(
   caller: Caller,
   owner: WorktreeOwner,
+  options: WorktreeOptions = {},
 ): Promise<Worktree & { dir: string }> {
   const { store } = caller.runtime;
   const given = realPath(owner.dir);
   const named = worktreeAround(store, given);
   const checkout = named?.checkout ?? await checkoutOf(given, owner.alias);
-  using _lock = await lockRepositories(caller.signal);
-  const path = pathFor(store, owner, { checkout, named });
-  let worktree = worktreeAround(store, path);
-  if (!worktree || !ifExists(() => Deno.statSync(path))) {
-    const branch = worktree?.branch ?? await freeBranch(checkout, `lmctl/${nameOf(owner, "/")}`);
-    worktree = await addWorktree({ path, branch, checkout, memberId: null });
+  let worktree: Worktree | undefined;
+  {
+    using _lock = await lockRepositories(caller.signal);
+    const path = options.branch === undefined
+      ? pathFor(store, owner, { checkout, named })
+      : newPath(options.branch.split("/").slice(-2), [checkout, owner.team, options.branch]);
+    worktree = worktreeAround(store, path);
+    if (!worktree || !ifExists(() => Deno.statSync(path))) {
+      const parts = options.branch?.split("/") ?? ["lmctl", teamName(owner.team), owner.alias];
+      const name = parts.map(refName).join("/");
+      const { start } = options;
+      worktree = await addWorktree({ path, checkout, branch: worktree?.branch, name, start });
+    }
+    saveWorktree(store, { ...worktree, memberId: owner.id ?? worktree.memberId });
   }
-  saveWorktree(store, { ...worktree, memberId: owner.id ?? worktree.memberId });
-  const dir = join(path, relative(named?.path ?? checkout, given));
+  const dir = join(worktree.path, relative(named?.path ?? checkout, given));
   onDisk(`create ${dir}`, () => Deno.mkdirSync(dir, { recursive: true }));
+  await setUpWorktree(caller, worktree, { ...options, dir });
   return { ...worktree, dir };
 }
 
@@ -66,22 +84,16 @@ function pathFor(
   const own = known.find((other) => other.memberId === owner.id && other.checkout === checkout);
   if (own) return own.path;
   for (let n = 1;; n++) {
-    const tag = checksum([checkout, owner.team, owner.alias, n].join("\n"));
-    const path = join(realPath(homeFolder("worktrees")), `${nameOf(owner, "-")}-${tag}`);
+    const { team, alias } = owner;
+    const path = newPath([teamName(team), alias], [checkout, team, alias, String(n)]);
     if (!taken.includes(path)) return path;
   }
 }
 
-async function addWorktree(wanted: Omit<Worktree, "gitDir" | "commonDir">): Promise<Worktree> {
-  const { path, branch, checkout } = wanted;
-  // --force takes back a folder that was deleted by hand, which git still has on its list.
-  const where = await hasBranch(checkout, branch)
-    ? ["--force", path, branch]
-    : ["-b", branch, path];
-  await gitOutput(checkout, ["worktree", "add", "--quiet", ...where]);
-  const folders = await gitOutput(path, ["rev-parse", "--git-dir", "--git-common-dir"]);
-  const [gitDir, commonDir] = folders.split("\n").map((folder) => realPath(resolve(path, folder)));
-  return { ...wanted, gitDir, commonDir };
+/** A folder with a name that people can read, and a tag that is the same for the same `keys`. */
+function newPath(words: string[], keys: string[]): string {
+  const name = [...words.map(refName), checksum(keys.join("\n"))].join("-");
+  return join(realPath(homeFolder("worktrees")), name);
 }
 
 async function checkoutOf(dir: string, alias: string): Promise<string> {
@@ -92,23 +104,8 @@ async function checkoutOf(dir: string, alias: string): Promise<string> {
   });
 }
 
-/** A branch of that name belongs to another team or to an earlier member, and may hold its work. */
-async function freeBranch(checkout: string, name: string): Promise<string> {
-  for (let n = 1;; n++) {
-    const branch = n === 1 ? name : `${name}-${n}`;
-    if (!await hasBranch(checkout, branch)) return branch;
-  }
-}
-
-async function hasBranch(checkout: string, branch: string): Promise<boolean> {
-  return (await git(checkout, ["show-ref", "--verify", "--quiet", `refs/heads/${branch}`])).ok;
-}
-
-function nameOf({ team, alias }: WorktreeOwner, separator: string): string {
-  return [teamName(team), alias].map(refName).join(separator);
-}
-
-function refName(name: string): string {
+/** Any text as one part of a branch's name. */
+export function refName(name: string): string {
   return [...name.replace(/[^\p{L}\p{N}_-]+/gu, "-").replace(/^-|-$/g, "")].slice(0, 28).join("") ||
     "_";
 }

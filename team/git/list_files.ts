@@ -1,0 +1,44 @@
+import { Buffer } from "node:buffer";
+import { gitFields, type GitOptions, type GitPlace } from "./run_git.ts";
+
+export const LINK_MODE = "120000";
+export const SUBMODULE_MODE = "160000";
+
+/** A file that git tracks, or that is new and not ignored. */
+export interface ListedFile {
+  /** From the top of the repository. That of a new inner repository ends with a slash. */
+  path: string;
+  /** The path's own bytes, to give back to git as `latin1`. */
+  bytes: string;
+  /** `assumed` and `skipped` are files that git was told not to look at. */
+  state: "clean" | "changed" | "new" | "assumed" | "skipped";
+  /** Its mode and object id in the index, with a space between. */
+  entry?: string;
+}
+
+/** Lists a work tree's files. Unlike `git status`, it never starts git inside a submodule. */
+export async function listFiles(place: GitPlace, env?: GitOptions["env"]): Promise<ListedFile[]> {
+  const args = ["ls-files", "-z", "-v", "--stage", "--modified", "--others", "--exclude-standard"];
+  const files = new Map<string, ListedFile>();
+  for (const line of await gitFields(place, args, { env, encoding: "latin1" })) {
+    const tag = line[0];
+    const bytes = line.slice(tag === "?" ? 2 : line.indexOf("\t") + 1);
+    const path = /[\x80-\xff]/.test(bytes) ? Buffer.from(bytes, "latin1").toString() : bytes;
+    const entry = tag === "?" ? undefined : line.slice(2, line.indexOf("\t") - 2);
+    // A changed file is listed twice, and the second line says so.
+    files.set(bytes, { path, bytes, state: stateOf(tag), entry });
+  }
+  return [...files.values()];
+}
+
+/** The folders that hold a path, outermost first and without a last slash. */
+export function foldersAbove(path: string): string[] {
+  return [...path.matchAll(/\/(?!$)/g)].map(({ index }) => path.slice(0, index));
+}
+
+function stateOf(tag: string): ListedFile["state"] {
+  if (tag === "?") return "new";
+  if (tag === "H") return "clean";
+  if (tag === "S" || tag === "s") return "skipped";
+  return tag === tag.toLowerCase() ? "assumed" : "changed";
+}

@@ -1,0 +1,51 @@
+import { join, resolve } from "node:path";
+import { ifExists, onDisk } from "../error.ts";
+import {
+  branchTip,
+  gitOutput,
+  removeWorktreeState,
+  updateWorktreeState,
+  usableBranchName,
+  worktreeState,
+} from "../git/mod.ts";
+import { realPath } from "../platform/mod.ts";
+import type { Worktree } from "../store/mod.ts";
+
+export interface NewWorktree {
+  path: string;
+  checkout: string;
+  /** The branch that it had, if it existed before. */
+  branch?: string;
+  /** What a new branch should be called. */
+  name: string;
+  start?: string;
+}
+
+/** Has git check a worktree out. The caller holds the lock on repositories. */
+export async function addWorktree(wanted: NewWorktree): Promise<Worktree> {
+  const { path, checkout, start } = wanted;
+  const state = worktreeState(wanted);
+  // No member has worked in a worktree whose making was cut short.
+  if (state.unfinished) {
+    onDisk(`remove ${path}`, () => ifExists(() => Deno.removeSync(path, { recursive: true })));
+  }
+  const earlier = wanted.branch ?? state.branch;
+  const exists = earlier !== undefined && await branchTip(checkout, earlier) !== undefined;
+  // A branch of that name belongs to another team or to an earlier member, and may hold its work.
+  const branch = exists ? earlier : await usableBranchName(checkout, wanted.name, { unused: true });
+  removeWorktreeState(wanted);
+  updateWorktreeState(wanted, { unfinished: "checkout", branch, checkout, base: start });
+  // Twice --force takes back a folder that git still has on its list, even one left locked.
+  const where = exists ? [path, branch] : ["--no-track", "-b", branch, path, start ?? "HEAD"];
+  await gitOutput(checkout, ["worktree", "add", "--quiet", "--force", "--force", ...where]);
+  const gitDir = pathIn(join(path, ".git"), path);
+  const commonDir = pathIn(join(gitDir, "commondir"), gitDir);
+  updateWorktreeState(wanted, { unfinished: "setup" });
+  return { path, branch, checkout, gitDir, commonDir, memberId: null };
+}
+
+/** The folder that one of git's pointer files names. */
+export function pathIn(file: string, from: string): string {
+  const text = onDisk(`read ${file}`, () => Deno.readTextFileSync(file));
+  return realPath(resolve(from, text.replace(/^gitdir: |\n$/g, "")));
+}

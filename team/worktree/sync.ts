@@ -1,0 +1,87 @@
+/**
+ * Brings a commit into a worktree. The result is worked out first and noted in the worktree's
+ * state, and only then do files change, so a sync that was cut short can be finished.
+ */
+import { join } from "node:path";
+import {
+  ancestry,
+  gitOutput,
+  mergeCommits,
+  mergedTree,
+  openMerge,
+  type PendingSync,
+  scratchCommit,
+  snapshotWorktree,
+  updateWorktreeState,
+  worktreeState,
+} from "../git/mod.ts";
+import { replaceFile } from "../platform/mod.ts";
+import type { Worktree } from "../store/mod.ts";
+import { commitWork, resetIndex } from "./commit_work.ts";
+import { unresolvedConflicts } from "./conflicts.ts";
+import { writeFiles } from "./write_files.ts";
+
+/**
+ * Merges a commit into a worktree that nobody is working in. Uncommitted work stays uncommitted.
+ * Files that conflict get markers, and until they are resolved no further commit is brought in.
+ * So the worktree is sure to hold the commit only if there are no conflicts.
+ */
+export async function syncWorktree(
+  worktree: Worktree,
+  commit: string,
+): Promise<{ conflicts: string[] }> {
+  await finishSync(worktree);
+  const earlier = await openConflicts(worktree);
+  if (earlier.length > 0) return { conflicts: earlier };
+  if (openMerge(worktree)) await commitWork(worktree, "Resolve the conflicts of a merge");
+  const commits = await ancestry(worktree, "HEAD", commit);
+  const { ours, theirs, base } = commits;
+  if (base === theirs) return { conflicts: [] };
+  const { tree: from } = await snapshotWorktree(worktree);
+  const work = await scratchCommit(worktree, from, [ours]);
+  const { tree: to, conflicts } = await mergedTree(worktree, work, theirs);
+  const { commit: merged } = await mergeCommits(worktree, commits, `Merge ${theirs.slice(0, 12)}`);
+  const head = merged ?? ours;
+  const sync = { commit: theirs, from, to, oldHead: ours, head, open: !merged, conflicts };
+  updateWorktreeState(worktree, { pendingSync: sync });
+  await applySync(worktree, sync);
+  return { conflicts };
+}
+
+/** Finishes a sync that was cut short, and keeps what was edited since. */
+export async function finishSync(worktree: Worktree): Promise<void> {
+  const { pendingSync: sync } = worktreeState(worktree);
+  if (!sync) return;
+  const { tree: from } = await snapshotWorktree(worktree);
+  const base = await scratchCommit(worktree, sync.from, []);
+  const { tree: to, conflicts } = await mergedTree(
+    worktree,
+    await scratchCommit(worktree, from, [base]),
+    await scratchCommit(worktree, sync.to, [base]),
+  );
+  // Commits that the member made since are kept, and the merge stays open on top of them.
+  const now = await gitOutput(worktree, ["rev-parse", "HEAD"]);
+  const moved = now === sync.oldHead || now === sync.head ? {} : { head: now, open: true };
+  const all = [...new Set([...sync.conflicts, ...conflicts])];
+  await applySync(worktree, { ...sync, ...moved, from, to, conflicts: all });
+}
+
+async function applySync(worktree: Worktree, sync: PendingSync): Promise<void> {
+  const { commit, from, to, head, open, conflicts } = sync;
+  await writeFiles(worktree, from, to);
+  await resetIndex(worktree, head);
+  if (open) replaceFile(join(worktree.gitDir, "MERGE_HEAD"), `${commit}\n`, 0o644);
+  updateWorktreeState(worktree, {
+    pendingSync: undefined,
+    base: commit,
+    conflicts,
+    untoldTree: conflicts.length > 0 ? to : undefined,
+  });
+}
+
+/** A conflict without markers stays open until the member was told, or someone changed a file. */
+async function openConflicts(worktree: Worktree): Promise<string[]> {
+  const { conflicts = [], untoldTree } = worktreeState(worktree);
+  if (untoldTree && untoldTree === (await snapshotWorktree(worktree)).tree) return conflicts;
+  return unresolvedConflicts(worktree);
+}
