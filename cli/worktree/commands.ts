@@ -7,6 +7,11 @@ export const WORKTREE_COMMANDS: readonly Entry[] = [
     load: () => import("./diff.ts"),
   },
   {
+    name: "sync",
+    summary: "Bring your branch into a member's worktree",
+    load: () => import("./sync.ts"),
+  },
+  {
     name: "merge",
     summary: "Merge a member's worktree into your checkout",
     load: () => import("./merge.ts"),

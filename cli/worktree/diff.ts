@@ -1,10 +1,11 @@
+import type { InnerWork } from "../../team/git/mod.ts";
 import { workOf } from "../../team/member/mod.ts";
 import { resolveAddress } from "../../team/teamfile/mod.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
-import { warnOfLeftBehind } from "./left_behind.ts";
+import { noteLeftOut, warnOfLeftBehind } from "./left_behind.ts";
 
 export default defineCommand({
   usage: "MEMBER",
@@ -17,19 +18,34 @@ export default defineCommand({
     const caller = await open();
     const { member } = resolveAddress(caller, addressIn(args.positionals));
     const work = await workOf(caller, member);
-    const { worktree: { path }, branch, base, files, patch, innerRepositories } = work;
+    const { worktree: { path }, branch, base, files, patch, leftOut, inner } = work;
     warnOfLeftBehind(channel, member.alias, work);
-    for (const inner of innerRepositories) {
-      channel.err(labelled("warning", `this leaves out ${inner}, a git repository of its own`));
-    }
+    noteLeftOut(channel, leftOut);
+    for (const work of inner) channel.err(labelled("warning", innerWarning(work)));
     if (args.has("json")) {
-      printJson(channel, { alias: member.alias, path, branch, base, files, patch });
+      const unmergeable = inner.map(({ path }) => path);
+      printJson(channel, {
+        alias: member.alias,
+        path,
+        branch,
+        base,
+        files,
+        patch,
+        leftOut,
+        unmergeable,
+      });
     } else if (patch !== "") channel.out(patch.split(/(?<=\n)/).map(coloured));
-    else if (work.leftBehind === 0 && innerRepositories.length === 0) {
+    else if (work.leftBehind === 0 && inner.length === 0) {
       channel.err(labelled("notice", `${member.alias} has no unmerged work`));
     }
   },
 });
+
+function innerWarning({ path, kind }: InnerWork): string {
+  if (kind === "repository") return `this leaves out ${path}/, a git repository of its own`;
+  const what = kind === "files" ? "uncommitted changes" : "commits that only this worktree has";
+  return `the submodule ${path} has ${what}, which merge refuses`;
+}
 
 function coloured(line: string): Text {
   if (/^(diff|index|---|\+\+\+) /.test(line)) return styled("bold", line);

@@ -1,5 +1,6 @@
-import type { Position } from "../../team/member/mod.ts";
+import { someOf } from "../../team/git/mod.ts";
 import { count } from "../../team/words.ts";
+import type { Position } from "../../team/worktree/mod.ts";
 import type { Channel } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";
 
@@ -8,4 +9,10 @@ export function warnOfLeftBehind(channel: Channel, alias: string, position: Posi
   if (leftBehind === 0) return;
   const commits = `${count(leftBehind, "commit")} on ${worktree.branch}`;
   channel.err(labelled("warning", `this leaves out ${commits}: ${alias} has moved to ${branch}`));
+}
+
+export function noteLeftOut(channel: Channel, leftOut: readonly string[]): void {
+  if (leftOut.length === 0) return;
+  const what = "what set-up made, and links to folders that git ignores";
+  channel.err(labelled("notice", `this leaves out ${what}: ${someOf(leftOut)}`));
 }

@@ -1,12 +1,12 @@
 import { LmctlError } from "../../team/error.ts";
 import { mergeWork } from "../../team/member/mod.ts";
 import { isWithin, realPath, shortPath } from "../../team/platform/mod.ts";
-import { resolveAddress } from "../../team/teamfile/mod.ts";
-import { count, shellWord } from "../../team/words.ts";
+import { addressOf, resolveAddress } from "../../team/teamfile/mod.ts";
+import { command, count } from "../../team/words.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
 import { printJson } from "../output/channel.ts";
-import { warnOfLeftBehind } from "./left_behind.ts";
+import { noteLeftOut, warnOfLeftBehind } from "./left_behind.ts";
 
 export default defineCommand({
   usage: "MEMBER",
@@ -19,27 +19,31 @@ export default defineCommand({
     const waitMs = args.duration("wait");
     const caller = await open();
     const { member } = resolveAddress(caller, addressIn(args.positionals));
-    const merged = await mergeWork(caller, member, waitMs);
-    const { worktree: { path, checkout }, branch, into, commits, conflicts } = merged;
+    const merged = await mergeWork(caller, member, { waitMs });
+    const { worktree: { checkout }, branch, into, commits, conflicts, newFiles, leftOut } = merged;
     warnOfLeftBehind(channel, member.alias, merged);
     if (conflicts.length > 0) {
-      const merge = `git -C ${shellWord(path)} merge ${shellWord(into)}`;
+      const sync = command("sync", addressOf(member, caller.cwd));
       throw new LmctlError(
         "invalid",
         `${branch} has a conflict with ${into} in ${conflicts.join(", ")}`,
         {
           hint:
-            `your checkout is unchanged; run \`${merge}\`, have ${member.alias} resolve and commit it, and merge again`,
+            `your checkout is unchanged; run ${sync}, have ${member.alias} resolve the conflict, and merge again`,
           details: { conflicts },
         },
       );
     }
-    if (args.has("json")) return printJson(channel, { status: "ok", branch, into, commits });
+    noteLeftOut(channel, leftOut);
+    if (args.has("json")) {
+      return printJson(channel, { status: "ok", branch, into, commits, newFiles, leftOut });
+    }
     // A copy of the project has the same teamfile, but the worktree belongs to the original.
     const here = isWithin(realPath(caller.cwd), checkout);
     const target = here ? into : `${into} in ${shortPath(checkout, caller.cwd)}`;
     const work = merged.leftBehind > 0 ? branch : `${member.alias}'s work`;
     if (commits === 0) channel.out(`${target} already has all of ${work}`);
     else channel.out(`Merged ${count(commits, "commit")} from ${branch} into ${target}`);
+    for (const file of newFiles) channel.err(`  new file: ${file}`);
   },
 });

@@ -1,29 +1,23 @@
 /** Passes work from op to op by git. An op's work is a commit, as its agent may go on to others. */
 import { LmctlError } from "../error.ts";
-import { commitAll, gitOutput, lockRepositories, mergeInto } from "../git/mod.ts";
 import { realPath } from "../platform/mod.ts";
 import { type Worktree, worktreeAround } from "../store/mod.ts";
 import { memberFolder, type TeamMember } from "../teamfile/mod.ts";
-import { excerpt, shellWord } from "../words.ts";
+import { excerpt } from "../words.ts";
+import { commitWork, syncWorktree, wholeSnapshot } from "../worktree/mod.ts";
 import type { Op } from "./plan.ts";
 import type { FlowRun } from "./run.ts";
 
-/** Merges the work of the ops that one comes after into its agent's worktree. */
+/**
+ * Merges the work of the ops that one comes after into its agent's worktree. Where they conflict,
+ * the files get both sides, and the agent is told so as its turn starts.
+ */
 export async function gatherWork(run: FlowRun, member: TeamMember, op: Op): Promise<void> {
   const worktree = worktreeOf(run, member);
-  if (op.after.length === 0) return;
-  using _lock = await lockRepositories(run.caller.signal);
-  await commitAll(worktree, `Commit what ${op.agent} left unfinished before ${op.id}`);
   for (const id of op.after) {
     const commit = run.step(id).gitCommit;
     if (commit === null) throw new LmctlError("invalid", `The work of ${id} isn't committed`);
-    const { conflicts } = await mergeInto(worktree, commit);
-    if (conflicts.length === 0) continue;
-    throw new LmctlError("invalid", `The work of ${id} conflicts in ${conflicts.join(", ")}`, {
-      hint: `run \`git -C ${
-        shellWord(worktree.path)
-      } merge ${commit}\`, resolve and commit, then resume`,
-    });
+    await syncWorktree(worktree, commit);
   }
 }
 
@@ -32,8 +26,8 @@ export async function commitOp(run: FlowRun, member: TeamMember, op: Op): Promis
   if (run.step(op.id).gitCommit !== null) return;
   const worktree = worktreeOf(run, member);
   const subject = excerpt(op.task.trim().split(/\p{Cc}/u, 1)[0], 60);
-  await commitAll(worktree, `${op.id}: ${subject}`);
-  run.update(op.id, { gitCommit: await gitOutput(worktree, ["rev-parse", "HEAD"]) });
+  const snapshot = await wholeSnapshot(worktree, "HEAD");
+  run.update(op.id, { gitCommit: await commitWork(worktree, `${op.id}: ${subject}`, snapshot) });
 }
 
 /** Only ever one that lmctl made: the user's own checkout must not get these commits. */

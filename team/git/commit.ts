@@ -1,4 +1,6 @@
-import { git, gitOutput, type GitPlace } from "./run_git.ts";
+import { LmctlError } from "../error.ts";
+import { git, gitFailure, gitOutput, type GitPlace } from "./run_git.ts";
+import { lendTerminal } from "./terminal.ts";
 
 export interface NewCommit {
   tree: string;
@@ -16,12 +18,23 @@ const OWN_IDENTITY = {
 /** Makes a commit in the user's name, signed if their settings say so. No branch moves. */
 export async function commitTree(place: GitPlace, commit: NewCommit): Promise<string> {
   const [env, sign] = await Promise.all([identity(place), signsCommits(place)]);
-  return gitOutput(place, [...commitArguments(commit), sign ? "--gpg-sign" : "--no-gpg-sign"], {
-    env,
-    // git refuses a message with a NUL in it.
-    input: `${commit.message.replaceAll("\0", "").trimEnd()}\n`,
-    terminal: sign,
+  const args = [...commitArguments(commit), sign ? "--gpg-sign" : "--no-gpg-sign"];
+  // git refuses a message with a NUL in it.
+  const input = `${commit.message.replaceAll("\0", "").trimEnd()}\n`;
+  if (!sign) return gitOutput(place, args, { env, input });
+  const signed = await lendTerminal(() => git(place, args, { env, input, terminal: true }));
+  if (signed.ok) return signed.stdout.trim();
+  const { kind, message, hint } = gitFailure(place, args[0], signed);
+  throw new LmctlError(kind, `Cannot sign a commit, which commit.gpgSign asks for: ${message}`, {
+    hint: hint ?? "with no terminal to ask for a passphrase, unlock the key in your gpg-agent " +
+        "or ssh-agent first; or turn commit.gpgSign off",
   });
+}
+
+/** Fails if commits are to be signed and can't be. Call it before anything is paid for. */
+export async function checkSigning(place: GitPlace): Promise<void> {
+  if (!await signsCommits(place)) return;
+  await commitTree(place, { tree: "HEAD^{tree}", parents: [], message: "Try signing" });
 }
 
 /** Makes a commit that is only an input to a merge, and never gets onto a branch. */
@@ -34,12 +47,12 @@ export function scratchCommit(
   return gitOutput(place, args, { env: OWN_IDENTITY });
 }
 
-export async function signsCommits(place: GitPlace): Promise<boolean> {
+async function signsCommits(place: GitPlace): Promise<boolean> {
   return (await git(place, ["config", "--bool", "commit.gpgSign"])).stdout.trim() === "true";
 }
 
 /** Work must be committable on a machine where nobody has told git a name. */
-export async function identity(place: GitPlace): Promise<Record<string, string>> {
+async function identity(place: GitPlace): Promise<Record<string, string>> {
   return (await git(place, ["var", "GIT_COMMITTER_IDENT"])).ok ? {} : OWN_IDENTITY;
 }
 

@@ -3,11 +3,10 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { ifExists } from "../error.ts";
 import { isWithin, realPath } from "../platform/mod.ts";
-import type { Worktree } from "../store/mod.ts";
+import { type Worktree, worktreeState } from "../store/mod.ts";
 import { foldersAbove, LINK_MODE, type ListedFile } from "./list_files.ts";
-import { folderOf, git, gitFields, type GitPlace, nulSeparated } from "./run_git.ts";
+import { git, gitFields, nulSeparated } from "./run_git.ts";
 import { scratchFolder } from "./scratch.ts";
-import { worktreeState } from "./worktree_state.ts";
 
 /** A file to leave out, and the entry that the tree has in its place, if any. */
 export interface LeftOutFile {
@@ -16,22 +15,25 @@ export interface LeftOutFile {
 }
 
 /** Finds what set-up made or changed, and the links that stand in for an ignored folder. */
-export async function leftOutFiles(place: GitPlace, files: ListedFile[]): Promise<LeftOutFile[]> {
-  const state = typeof place === "string" ? {} : worktreeState(place);
+export async function leftOutFiles(
+  worktree: Worktree,
+  files: ListedFile[],
+): Promise<LeftOutFile[]> {
+  const state = worktreeState(worktree);
   const made = new Set(state.setupMade);
   const changed = new Map(state.setupChanged?.map((change) => [change.path, change]));
-  const found = await ignoredLinks(place, files);
+  const found = await ignoredLinks(worktree, files);
   for (const file of made.size + changed.size > 0 ? files : []) {
     const change = changed.get(file.path);
     if (made.has(file.path)) found.push({ file });
-    else if (change && change.after === fingerprint(join(folderOf(place), file.path))) {
+    else if (change && change.after === fingerprint(join(worktree.path, file.path))) {
       found.push({ file, replacement: change.before });
     }
   }
   // A member's `git add -A` may have put them in the index, but so may the project's own commits.
   const added = found.filter(({ file, replacement }) => file.entry && file.entry !== replacement);
-  if (added.length === 0 || typeof place === "string") return found;
-  const project = await projectEntries(place, state.base);
+  if (added.length === 0) return found;
+  const project = await projectEntries(worktree, state.base);
   return found.filter(({ file, replacement }) =>
     !file.entry ||
     !project.get(file.path)?.some((entry) => replacement === undefined || entry === file.entry)
@@ -47,13 +49,12 @@ export function fingerprint(path: string): string {
 }
 
 /** To git a link is a file, so the rule `node_modules/` doesn't cover a link of that name. */
-async function ignoredLinks(place: GitPlace, files: ListedFile[]): Promise<LeftOutFile[]> {
-  if (typeof place === "string") return [];
+async function ignoredLinks(worktree: Worktree, files: ListedFile[]): Promise<LeftOutFile[]> {
   const links = files.filter(({ path, state, entry }) => {
     if (state !== "new" && !entry?.startsWith(LINK_MODE)) return false;
-    const link = join(place.path, path);
+    const link = join(worktree.path, path);
     if (!ifExists(() => Deno.lstatSync(link).isSymlink) || !isFolder(link)) return false;
-    return state === "new" || !isWithin(realPath(link), place.path);
+    return state === "new" || !isWithin(realPath(link), worktree.path);
   });
   if (links.length === 0) return [];
   // git won't look through a link, so it is asked about real folders under the same rules.
@@ -62,11 +63,11 @@ async function ignoredLinks(place: GitPlace, files: ListedFile[]): Promise<LeftO
     Deno.mkdirSync(join(scratch.path, path), { recursive: true });
     for (const folder of ["", ...foldersAbove(path)]) {
       const rules = join(folder, ".gitignore");
-      ifExists(() => Deno.copyFileSync(join(place.path, rules), join(scratch.path, rules)));
+      ifExists(() => Deno.copyFileSync(join(worktree.path, rules), join(scratch.path, rules)));
     }
   }
   const { stdout } = await git(
-    { ...place, path: scratch.path },
+    { ...worktree, path: scratch.path },
     ["check-ignore", "--no-index", "-z", "--stdin"],
     { input: nulSeparated(links.map(({ path }) => `./${path}`)) },
   );

@@ -14,6 +14,8 @@ export interface ListedFile {
   state: "clean" | "changed" | "new" | "assumed" | "skipped";
   /** Its mode and object id in the index, with a space between. */
   entry?: string;
+  /** Whether git counts it as a conflict that isn't resolved. */
+  unmerged: boolean;
 }
 
 /** Lists a work tree's files. Unlike `git status`, it never starts git inside a submodule. */
@@ -25,8 +27,9 @@ export async function listFiles(place: GitPlace, env?: GitOptions["env"]): Promi
     const bytes = line.slice(tag === "?" ? 2 : line.indexOf("\t") + 1);
     const path = /[\x80-\xff]/.test(bytes) ? Buffer.from(bytes, "latin1").toString() : bytes;
     const entry = tag === "?" ? undefined : line.slice(2, line.indexOf("\t") - 2);
+    const unmerged = entry !== undefined && line[entry.length + 3] !== "0";
     // A changed file is listed twice, and the second line says so.
-    files.set(bytes, { path, bytes, state: stateOf(tag), entry });
+    files.set(bytes, { path, bytes, state: stateOf(tag), entry, unmerged });
   }
   return [...files.values()];
 }

@@ -1,9 +1,11 @@
 /** Merges that touch no file and move no branch. */
 import { join } from "node:path";
-import { ifExists, LmctlError } from "../error.ts";
+import { ifExists } from "../error.ts";
 import type { Worktree } from "../store/mod.ts";
 import { commitTree } from "./commit.ts";
 import { git, gitFailure, gitOutput, type GitPlace } from "./run_git.ts";
+import { scratchFolder } from "./scratch.ts";
+import { snapshot } from "./snapshot.ts";
 
 export interface MergedTree {
   /** Files that conflict are in it with their markers. */
@@ -36,9 +38,7 @@ export async function mergedTree(
     return { tree, conflicts: merged.ok || conflicts.length > 0 ? conflicts : ["."] };
   }
   if (!merged.stderr.startsWith("usage:")) throw gitFailure(place, args[0], merged);
-  throw new LmctlError("not_installed", "Cannot merge: this git is older than 2.38", {
-    hint: "install a newer git",
-  });
+  return mergedTreeOnOldGit(place, ours, theirs);
 }
 
 /** The commit that has both: one of the two if it holds the other, else a new merge commit. */
@@ -58,4 +58,35 @@ export async function mergeCommits(
 export function openMerge({ gitDir }: Worktree): string | undefined {
   return ifExists(() => Deno.readTextFileSync(join(gitDir, "MERGE_HEAD")))?.match(/^[0-9a-f]+/)
     ?.[0];
+}
+
+/** Whether `commit` is `of`, or lies in its history. */
+export async function isAncestor(place: GitPlace, commit: string, of: string): Promise<boolean> {
+  const args = ["merge-base", "--is-ancestor", commit, of];
+  const asked = await git(place, args);
+  if (!asked.ok && /^(fatal|error):/m.test(asked.stderr)) throw gitFailure(place, args[0], asked);
+  return asked.ok;
+}
+
+/** Before 2.38, git can merge only in a work tree, so it gets one that is thrown away. */
+async function mergedTreeOnOldGit(
+  place: GitPlace,
+  ours: string,
+  theirs: string,
+): Promise<MergedTree> {
+  using index = scratchFolder();
+  using files = scratchFolder();
+  const gitDir = await gitOutput(place, ["rev-parse", "--absolute-git-dir"]);
+  const commonDir = typeof place === "string" ? undefined : place.commonDir;
+  const repository = { GIT_DIR: gitDir, GIT_COMMON_DIR: commonDir, GIT_WORK_TREE: files.path };
+  const env = { ...repository, GIT_INDEX_FILE: join(index.path, "index") };
+  const bases = (await gitOutput(place, ["merge-base", "--all", ours, theirs])).split("\n");
+  await gitOutput(files.path, ["read-tree", "--reset", "-u", "--no-sparse-checkout", ours], {
+    env,
+  });
+  const args = ["merge-recursive", ...bases, "--", ours, theirs];
+  const merged = await git(files.path, args, { env });
+  const { tree, unmerged } = await snapshot(files.path, { index: env.GIT_INDEX_FILE, env });
+  if (!merged.ok && unmerged.length === 0) throw gitFailure(place, args[0], merged);
+  return { tree, conflicts: unmerged };
 }

@@ -1,14 +1,15 @@
-/** Runs git: commits, merges, and what a merge would leave out. */
+/** Runs git: snapshots, diffs, commits, merges and branches. */
 export { branchTip, moveBranch, refuseCheckedOut, usableBranchName } from "./branches.ts";
-export { type Changes, changesBetween, entriesBetween, patchBetween } from "./changes.ts";
-export { commitTree, scratchCommit } from "./commit.ts";
+export { changesBetween, entriesBetween, patchBetween } from "./changes.ts";
+export { checkSigning, commitTree, scratchCommit } from "./commit.ts";
+export { fastForward } from "./fast_forward.ts";
 export { matchesGlobs } from "./globs.ts";
+export { gitDirIn, type InnerWork, innerWork, refuseInnerWork } from "./inner_work.ts";
 export { fingerprint } from "./left_out.ts";
-export { foldersAbove, listFiles, SUBMODULE_MODE } from "./list_files.ts";
+export { foldersAbove, type ListedFile, listFiles, SUBMODULE_MODE } from "./list_files.ts";
 export { lockRepositories, waitForLock } from "./lock.ts";
-export { commitAll, mergeInto } from "./merge.ts";
 export { ancestry, mergeCommits, mergedTree, openMerge } from "./merge_commits.ts";
-export { commitsLeftBehind, innerRepositories } from "./omissions.ts";
+export { someOf } from "./names.ts";
 export {
   folderOf,
   git,
@@ -19,11 +20,4 @@ export {
   STATUS,
 } from "./run_git.ts";
 export { scratchFolder } from "./scratch.ts";
-export { snapshotTree, snapshotWorktree } from "./snapshot.ts";
-export {
-  type PendingSync,
-  removeWorktreeState,
-  updateWorktreeState,
-  type WorktreeState,
-  worktreeState,
-} from "./worktree_state.ts";
+export { type Snapshot, snapshotWorktree } from "./snapshot.ts";

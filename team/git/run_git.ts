@@ -43,7 +43,6 @@ export async function git(
       GIT_DIR: worktree?.gitDir,
       GIT_COMMON_DIR: worktree?.commonDir,
       GIT_WORK_TREE: worktree?.path,
-      GIT_INDEX_FILE: undefined,
       GIT_TERMINAL_PROMPT: "0",
       ...env,
     }),

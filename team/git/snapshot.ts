@@ -3,9 +3,16 @@ import { join, resolve } from "node:path";
 import { ifExists, onDisk } from "../error.ts";
 import { realPath } from "../platform/mod.ts";
 import type { Worktree } from "../store/mod.ts";
-import { leftOutFiles } from "./left_out.ts";
+import { type LeftOutFile, leftOutFiles } from "./left_out.ts";
 import { foldersAbove, type ListedFile, listFiles, SUBMODULE_MODE } from "./list_files.ts";
-import { folderOf, git, gitOutput, type GitPlace, nulSeparated } from "./run_git.ts";
+import {
+  folderOf,
+  git,
+  type GitOptions,
+  gitOutput,
+  type GitPlace,
+  nulSeparated,
+} from "./run_git.ts";
 import { scratchFolder } from "./scratch.ts";
 
 export interface Snapshot {
@@ -14,6 +21,14 @@ export interface Snapshot {
   leftOut: string[];
   /** The folders that are repositories of their own, submodules too. Their files aren't in it. */
   repositories: string[];
+  /** The files that git counts as conflicts that aren't resolved. */
+  unmerged: string[];
+}
+
+interface SnapshotOptions {
+  index: string;
+  env?: GitOptions["env"];
+  leaveOut?: (files: ListedFile[]) => Promise<LeftOutFile[]>;
 }
 
 /**
@@ -27,20 +42,22 @@ export async function snapshotTree(place: GitPlace): Promise<string | undefined>
   if (!found?.ok) return undefined;
   const [top, prefix, index] = found.stdout.split("\n");
   if (prefix !== "" && (await git(place, ["check-ignore", "--quiet", "."])).ok) return undefined;
-  return (await snapshot(top, resolve(realPath(place), index))).tree;
+  return (await snapshot(top, { index: resolve(realPath(place), index) })).tree;
 }
 
 /** A worktree's tree, with the names of what isn't in it. */
 export function snapshotWorktree(worktree: Worktree): Promise<Snapshot> {
-  return snapshot(worktree, join(worktree.gitDir, "index"));
+  const index = join(worktree.gitDir, "index");
+  return snapshot(worktree, { index, leaveOut: (files) => leftOutFiles(worktree, files) });
 }
 
-async function snapshot(place: GitPlace, index: string): Promise<Snapshot> {
+/** Takes a snapshot of any work tree, with a copy of its index. */
+export async function snapshot(place: GitPlace, options: SnapshotOptions): Promise<Snapshot> {
   using scratch = scratchFolder();
-  const env = { GIT_INDEX_FILE: join(scratch.path, "index") };
-  copyIndex(index, env.GIT_INDEX_FILE);
+  const env = { ...options.env, GIT_INDEX_FILE: join(scratch.path, "index") };
+  copyIndex(options.index, env.GIT_INDEX_FILE);
   const files = await listFiles(place, env);
-  const leftOut = await leftOutFiles(place, files);
+  const leftOut = await options.leaveOut?.(files) ?? [];
   const skipped = new Set(leftOut.map(({ file }) => file));
   const kept = files.filter((file) => !skipped.has(file));
   const toRead = filesToRead(folderOf(place), kept);
@@ -65,6 +82,7 @@ async function snapshot(place: GitPlace, index: string): Promise<Snapshot> {
     repositories: kept
       .filter(({ path, entry }) => path.endsWith("/") || entry?.startsWith(SUBMODULE_MODE))
       .map(({ path }) => path.replace(/\/$/, "")),
+    unmerged: kept.filter(({ unmerged }) => unmerged).map(({ path }) => path),
   };
 }
 

@@ -10,4 +10,4 @@ export {
 } from "./seed.ts";
 export { stopMember } from "./stop.ts";
 export { openTerminal } from "./terminal.ts";
-export { mergeWork, type Position, workOf } from "./worktree_work.ts";
+export { mergeWork, syncWork, workOf } from "./worktree_work.ts";

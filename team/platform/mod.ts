@@ -2,5 +2,5 @@
 export { launcherScript } from "./launcher_script.ts";
 export { expandHome, homeFolder, homePath, isWithin, realPath, shortPath } from "./paths.ts";
 export { isSuspended, type ListedProcess, listProcesses, signalProcesses } from "./processes.ts";
-export { childEnv, findProgram, type Finished, runProgram } from "./programs.ts";
+export { childEnv, findProgram, type Finished } from "./programs.ts";
 export { replaceFile, writeDraft } from "./replace_file.ts";

@@ -1,12 +1,34 @@
 import { delimiter, resolve } from "node:path";
 
+/** git sets these for a hook. They would tie a child's git to the repository that ran the hook. */
+const REPOSITORY_VARIABLES = [
+  "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+  "GIT_AUTHOR_DATE",
+  "GIT_COMMON_DIR",
+  "GIT_CONFIG_PARAMETERS",
+  "GIT_DIR",
+  "GIT_GRAFT_FILE",
+  "GIT_IMPLICIT_WORK_TREE",
+  "GIT_INDEX_FILE",
+  "GIT_INTERNAL_SUPER_PREFIX",
+  "GIT_NAMESPACE",
+  "GIT_OBJECT_DIRECTORY",
+  "GIT_PREFIX",
+  "GIT_QUARANTINE_PATH",
+  "GIT_REFLOG_ACTION",
+  "GIT_SHALLOW_FILE",
+  "GIT_WORK_TREE",
+];
+
 /**
  * This process's environment, as a child may have it. Under a scoped run permission Deno refuses
  * to start a child that has an `LD_*` or `DYLD_*` variable.
  */
 export function childEnv(changes: Record<string, string | undefined> = {}): Record<string, string> {
   const env: Record<string, string> = {};
-  for (const [name, value] of Object.entries({ ...Deno.env.toObject(), ...changes })) {
+  const inherited = Deno.env.toObject();
+  for (const name of REPOSITORY_VARIABLES) delete inherited[name];
+  for (const [name, value] of Object.entries({ ...inherited, ...changes })) {
     if (value !== undefined && !/^(LD|DYLD)_/.test(name)) env[name] = value;
   }
   return env;

@@ -4,4 +4,4 @@ export { endProcesses, MARK_VARIABLE, processesOfTurn, turnMark } from "./end_pr
 export { ProviderHost } from "./host.ts";
 export { type LoadedProvider, loadProvider, providerNames } from "./load_provider.ts";
 export { redactor } from "./redact.ts";
-export { runShellCommand } from "./shell_command.ts";
+export { runShellCommand, type ShellOptions } from "./shell_command.ts";

@@ -17,4 +17,6 @@ export * from "./timeline.ts";
 export * from "./turns.ts";
 export * from "./waits.ts";
 export * from "./watch.ts";
+export * from "./worktree_on_disk.ts";
+export * from "./worktree_state.ts";
 export * from "./worktrees.ts";

@@ -1,4 +1,5 @@
 import type { Store } from "./store.ts";
+import { worktreeOnDisk } from "./worktree_on_disk.ts";
 
 /** A git worktree that lmctl made. Its folders are kept here, where its member can't change them. */
 export interface Worktree {
@@ -21,9 +22,10 @@ export function saveWorktree(store: Store, worktree: Worktree): void {
   store.run(sql, path, branch, checkout, gitDir, commonDir, memberId);
 }
 
-/** The worktree that a real path lies in. */
+/** The worktree that a real path lies in, even one that was made before the store was lost. */
 export function worktreeAround(store: Store, dir: string): Worktree | undefined {
-  return store.get(`${SELECT} WHERE instr(? || '/', path || '/') = 1`, dir);
+  return store.get(`${SELECT} WHERE instr(? || '/', path || '/') = 1`, dir) ??
+    worktreeOnDisk(dir);
 }
 
 /** The worktrees of everyone who was ever on a team, the one that was used last first. */

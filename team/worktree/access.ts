@@ -7,7 +7,8 @@ export function commitAccess(store: Store, grant: Grant): { writable: string[]; 
   const worktree = grant.worktree && grant.access === "edit" && worktreeAround(store, grant.dir);
   if (!worktree) return { writable: [], allow: [] };
   // Not the repository's hooks and config, nor the user's own branches.
-  const shared = ["objects", "refs/heads/lmctl", "logs/refs/heads/lmctl"];
+  const branches = `refs/heads/${worktree.branch.match(/^lmctl(-\d+)?(?=\/)/)?.[0] ?? "lmctl"}`;
+  const shared = ["objects", branches, `logs/${branches}`];
   return {
     writable: [
       worktree.path,

@@ -1,15 +1,13 @@
-import { join, resolve } from "node:path";
 import { ifExists, onDisk } from "../error.ts";
+import { branchTip, gitOutput, usableBranchName } from "../git/mod.ts";
 import {
-  branchTip,
-  gitOutput,
+  gitFoldersOf,
   removeWorktreeState,
   updateWorktreeState,
-  usableBranchName,
+  type Worktree,
   worktreeState,
-} from "../git/mod.ts";
-import { realPath } from "../platform/mod.ts";
-import type { Worktree } from "../store/mod.ts";
+} from "../store/mod.ts";
+import { fillSubmodules } from "./submodules.ts";
 
 export interface NewWorktree {
   path: string;
@@ -26,7 +24,7 @@ export async function addWorktree(wanted: NewWorktree): Promise<Worktree> {
   const { path, checkout, start } = wanted;
   const state = worktreeState(wanted);
   // No member has worked in a worktree whose making was cut short.
-  if (state.unfinished) {
+  if (state.unfinished === "checkout") {
     onDisk(`remove ${path}`, () => ifExists(() => Deno.removeSync(path, { recursive: true })));
   }
   const earlier = wanted.branch ?? state.branch;
@@ -38,14 +36,8 @@ export async function addWorktree(wanted: NewWorktree): Promise<Worktree> {
   // Twice --force takes back a folder that git still has on its list, even one left locked.
   const where = exists ? [path, branch] : ["--no-track", "-b", branch, path, start ?? "HEAD"];
   await gitOutput(checkout, ["worktree", "add", "--quiet", "--force", "--force", ...where]);
-  const gitDir = pathIn(join(path, ".git"), path);
-  const commonDir = pathIn(join(gitDir, "commondir"), gitDir);
-  updateWorktreeState(wanted, { unfinished: "setup" });
+  const { gitDir, commonDir } = gitFoldersOf(path);
+  await fillSubmodules(path, checkout);
+  updateWorktreeState(wanted, { unfinished: "setup", gitDir, commonDir });
   return { path, branch, checkout, gitDir, commonDir, memberId: null };
-}
-
-/** The folder that one of git's pointer files names. */
-export function pathIn(file: string, from: string): string {
-  const text = onDisk(`read ${file}`, () => Deno.readTextFileSync(file));
-  return realPath(resolve(from, text.replace(/^gitdir: |\n$/g, "")));
 }

@@ -1,11 +1,42 @@
 import { join } from "node:path";
-import { ifExists, onDisk } from "../error.ts";
-import { commitTree, gitOutput, openMerge, snapshotWorktree } from "../git/mod.ts";
-import type { Worktree } from "../store/mod.ts";
+import { ifExists, LmctlError, onDisk } from "../error.ts";
+import {
+  commitTree,
+  gitOutput,
+  innerWork,
+  openMerge,
+  refuseInnerWork,
+  type Snapshot,
+  snapshotWorktree,
+} from "../git/mod.ts";
+import { type Worktree, worktreeState } from "../store/mod.ts";
+import { unresolvedConflicts } from "./conflicts.ts";
 
-/** Commits all of a member's work on what it has checked out, and gives the commit. */
-export async function commitWork(worktree: Worktree, message: string): Promise<string> {
-  const { tree } = await snapshotWorktree(worktree);
+/**
+ * The tree of all of a member's work. It is an error if some work can't be in a tree, because it is
+ * inside another repository, or if conflicts are open. `base` is a commit that the project has.
+ */
+export async function treeToLand(worktree: Worktree, base?: string): Promise<string> {
+  return (await wholeSnapshot(worktree, base ?? worktreeState(worktree).base ?? "HEAD")).tree;
+}
+
+export async function wholeSnapshot(worktree: Worktree, base: string): Promise<Snapshot> {
+  const snapshot = await snapshotWorktree(worktree);
+  refuseInnerWork(worktree, await innerWork(worktree, snapshot, base));
+  refuseConflicts(worktree, await unresolvedConflicts(worktree), "remove the conflict markers");
+  refuseUnmerged(worktree, snapshot);
+  return snapshot;
+}
+
+/** Commits a member's work on what it has checked out, unless it is all there. Gives the commit. */
+export async function commitWork(
+  worktree: Worktree,
+  message: string,
+  taken?: Snapshot,
+): Promise<string> {
+  const snapshot = taken ?? await snapshotWorktree(worktree);
+  const { tree } = snapshot;
+  refuseUnmerged(worktree, snapshot);
   const [head, headTree] = (await gitOutput(worktree, ["rev-parse", "HEAD", "HEAD^{tree}"]))
     .split("\n");
   const merging = openMerge(worktree);
@@ -26,4 +57,15 @@ export async function resetIndex(worktree: Worktree, commit: string): Promise<vo
     onDisk(`remove ${file}.lock`, () => ifExists(() => Deno.removeSync(`${file}.lock`)));
   }
   await gitOutput(worktree, ["reset", "--quiet", "--mixed", commit, "--"]);
+}
+
+/** These come from a merge that someone ran with git, where a file is resolved once it is added. */
+function refuseUnmerged(worktree: Worktree, { unmerged }: Snapshot): void {
+  refuseConflicts(worktree, unmerged, "resolve them and `git add` them there");
+}
+
+function refuseConflicts({ path }: Worktree, conflicts: string[], cure: string): void {
+  if (conflicts.length === 0) return;
+  const message = `${path} has conflicts that aren't resolved yet, in ${conflicts.join(", ")}`;
+  throw new LmctlError("invalid", message, { hint: `${cure} first`, details: { conflicts } });
 }

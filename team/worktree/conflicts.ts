@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { ifExists } from "../error.ts";
-import { updateWorktreeState, worktreeState } from "../git/mod.ts";
-import type { Worktree } from "../store/mod.ts";
+import { updateWorktreeState, type Worktree, worktreeState } from "../store/mod.ts";
 
 const MARKER = /^(<{7,}|>{7,}) /m;
 

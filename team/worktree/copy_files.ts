@@ -6,11 +6,11 @@ import type { Worktree } from "../store/mod.ts";
 
 const INCLUDE_FILE = ".worktreeinclude";
 
-/** Copies the files that `copy` and the repository's list name into a worktree. Gives their count. */
+/** Copies the files that `copy` and the repository's list name into a worktree. */
 export async function copyFiles(
   worktree: Worktree,
   { dir, copy = [] }: { dir: string; copy?: readonly string[] },
-): Promise<number> {
+): Promise<void> {
   const { checkout, path: top } = worktree;
   const paths = new Set([
     ...await namedByGlobs(checkout, copy, relative(top, dir)),
@@ -28,7 +28,10 @@ export async function copyFiles(
       Deno.renameSync(join(scratch.path, "copy"), to);
     });
   }
-  return paths.size;
+}
+
+export function hasIncludeFile(checkout: string): boolean {
+  return ifExists(() => Deno.statSync(join(checkout, INCLUDE_FILE))) !== undefined;
 }
 
 /** A link that leaves the checkout would lead elsewhere from the worktree, so it is made absolute. */

@@ -1,6 +1,6 @@
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { checksum } from "../checksum.ts";
-import { ifExists, LmctlError, onDisk } from "../error.ts";
+import { LmctlError, onDisk } from "../error.ts";
 import { git, lockRepositories } from "../git/mod.ts";
 import { homeFolder, realPath } from "../platform/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
@@ -10,9 +10,11 @@ import {
   type Worktree,
   worktreeAround,
   worktreesOfTeam,
+  worktreeState,
 } from "../store/mod.ts";
 import { loadTeam, teamName } from "../teamfile/mod.ts";
 import { addWorktree } from "./add.ts";
+import { followMovedRepository, isGone, registerAgain } from "./repair.ts";
 import { type SetUp, setUpWorktree } from "./set_up.ts";
 
 /** Whose worktree it is, and the folder of the user's checkout that it stands in for. */
@@ -43,8 +45,9 @@ export async function ensureWorktree(
 ): Promise<Worktree & { dir: string }> {
   const { store } = caller.runtime;
   const given = realPath(owner.dir);
-  const named = worktreeAround(store, given);
-  const checkout = named?.checkout ?? await checkoutOf(given, owner.alias);
+  const around = worktreeAround(store, given);
+  const named = around && await followMovedRepository(store, around, dirname(owner.team));
+  const checkout = named?.checkout ?? await topOf(given, owner.alias);
   let worktree: Worktree | undefined;
   {
     using _lock = await lockRepositories(caller.signal);
@@ -52,12 +55,12 @@ export async function ensureWorktree(
       ? pathFor(store, owner, { checkout, named })
       : newPath(options.branch.split("/").slice(-2), [checkout, owner.team, options.branch]);
     worktree = worktreeAround(store, path);
-    if (!worktree || !ifExists(() => Deno.statSync(path))) {
+    if (!worktree || isGone(path) || worktreeState(worktree).unfinished === "checkout") {
       const parts = options.branch?.split("/") ?? ["lmctl", teamName(owner.team), owner.alias];
       const name = parts.map(refName).join("/");
       const { start } = options;
       worktree = await addWorktree({ path, checkout, branch: worktree?.branch, name, start });
-    }
+    } else if (isGone(worktree.gitDir)) worktree = await registerAgain(worktree);
     saveWorktree(store, { ...worktree, memberId: owner.id ?? worktree.memberId });
   }
   const dir = join(worktree.path, relative(named?.path ?? checkout, given));
@@ -96,7 +99,12 @@ function newPath(words: string[], keys: string[]): string {
   return join(realPath(homeFolder("worktrees")), name);
 }
 
-async function checkoutOf(dir: string, alias: string): Promise<string> {
+/** The top of the user's checkout that a folder is in, or whose worktree it is in. */
+export async function checkoutOf(store: Store, dir: string): Promise<string> {
+  return worktreeAround(store, realPath(dir))?.checkout ?? await topOf(dir, "a task");
+}
+
+async function topOf(dir: string, alias: string): Promise<string> {
   const found = await git(dir, ["rev-parse", "--show-toplevel", "HEAD"]).catch(() => undefined);
   if (found?.ok) return realPath(found.stdout.split("\n")[0]);
   throw new LmctlError("invalid", `Cannot make a worktree for ${alias} from ${dir}`, {

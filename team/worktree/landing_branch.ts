@@ -2,6 +2,7 @@ import { LmctlError } from "../error.ts";
 import {
   ancestry,
   branchTip,
+  checkSigning,
   git,
   mergeCommits,
   moveBranch,
@@ -24,6 +25,7 @@ export async function openLandingBranch(checkout: string, branch: string): Promi
     throw new LmctlError("usage", `${JSON.stringify(branch)} can't be the name of a branch`);
   }
   await refuseCheckedOut(checkout, branch);
+  await checkSigning(checkout);
   const tip = await branchTip(checkout, branch);
   const commits = await ancestry(checkout, tip ?? "HEAD", "HEAD");
   const { commit, conflicts } = await mergeCommits(checkout, commits, `Bring ${branch} up to date`);

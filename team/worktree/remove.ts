@@ -1,7 +1,14 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { ifExists, onDisk } from "../error.ts";
-import { git, lockRepositories, removeWorktreeState } from "../git/mod.ts";
-import { forgetWorktree, Store, type Worktree } from "../store/mod.ts";
+import { git, lockRepositories } from "../git/mod.ts";
+import {
+  forgetWorktree,
+  isRecordOf,
+  removeWorktreeState,
+  Store,
+  type Worktree,
+} from "../store/mod.ts";
+import { isGone } from "./repair.ts";
 
 /** Removes a worktree with its branch and all its files. It can be repeated after a crash. */
 export async function removeWorktree(store: Store, worktree: Worktree): Promise<void> {
@@ -12,8 +19,7 @@ export async function removeWorktree(store: Store, worktree: Worktree): Promise<
   await Deno.remove(path, { recursive: true }).catch(() => remove(path));
   using _lock = await lockRepositories();
   // After a crash here, git may have given that folder's name to another worktree.
-  const listed = ifExists(() => Deno.readTextFileSync(join(gitDir, "gitdir")));
-  if (listed === undefined || resolve(gitDir, listed.trim()) === join(path, ".git")) remove(gitDir);
+  if (isGone(join(gitDir, "gitdir")) || isRecordOf(gitDir, path)) remove(gitDir);
   // git keeps a branch that the user has checked out somewhere, and that is right.
   await git(checkout, ["branch", "--quiet", "-D", "--", branch]);
   remove(`${path}.lock`);

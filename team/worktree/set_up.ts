@@ -4,17 +4,21 @@ import { checksum } from "../checksum.ts";
 import { LmctlError } from "../error.ts";
 import {
   fingerprint,
+  type ListedFile,
   listFiles,
-  updateWorktreeState,
+  SUBMODULE_MODE,
   waitForLock,
+} from "../git/mod.ts";
+import { endProcesses, runShellCommand, type ShellOptions } from "../process/mod.ts";
+import type { Caller } from "../runtime/mod.ts";
+import {
+  updateWorktreeState,
+  type Worktree,
   type WorktreeState,
   worktreeState,
-} from "../git/mod.ts";
-import { endProcesses, runShellCommand } from "../process/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
-import type { Worktree } from "../store/mod.ts";
+} from "../store/mod.ts";
 import { formatDuration } from "../time.ts";
-import { copyFiles } from "./copy_files.ts";
+import { copyFiles, hasIncludeFile } from "./copy_files.ts";
 
 export interface SetUp {
   /** The folder in the worktree where the member works. */
@@ -33,26 +37,33 @@ export async function setUpWorktree(
 ): Promise<void> {
   if (!worktreeState(worktree).unfinished) return;
   using _lock = await waitForLock(`${worktree.path}.lock`, caller.signal);
-  const { unfinished, setupMark } = worktreeState(worktree);
+  const { unfinished, setupMark, setupMade } = worktreeState(worktree);
   if (!unfinished) return;
   if (setupMark !== undefined) await endProcesses({ mark: setupMark });
-  const copied = await copyFiles(worktree, setUp);
-  if (setUp.setup) await runSetup(caller, worktree, { ...setUp, setup: setUp.setup });
-  const made = setUp.setup || copied > 0 ? await madeBySetUp(worktree) : {};
-  updateWorktreeState(worktree, { ...made, unfinished: undefined, setupMark: undefined });
+  const { setup, copy = [] } = setUp;
+  if (setup || copy.length > 0 || hasIncludeFile(worktree.checkout)) {
+    // A member whose session is older than the worktree may have worked here since a failed try.
+    const failedBefore = setupMark === undefined && setupMade !== undefined;
+    const before = failedBefore ? await listFiles(worktree) : [];
+    const mark = `${caller.runtime.liveness.owner}.setup-${checksum(worktree.path)}`;
+    updateWorktreeState(worktree, { setupMark: mark });
+    try {
+      await copyFiles(worktree, setUp);
+      if (setup) await runSetup(setup, { dir: setUp.dir, mark, signal: caller.signal });
+    } finally {
+      updateWorktreeState(worktree, {
+        ...await madeBySetUp(worktree, before),
+        setupMark: undefined,
+      });
+    }
+  }
+  updateWorktreeState(worktree, { unfinished: undefined });
 }
 
-async function runSetup(
-  { runtime, signal }: Caller,
-  worktree: Worktree,
-  { setup, dir }: { setup: string; dir: string },
-): Promise<void> {
-  const mark = `${runtime.liveness.owner}.setup-${checksum(worktree.path)}`;
-  updateWorktreeState(worktree, { setupMark: mark });
+async function runSetup(setup: string, options: ShellOptions): Promise<void> {
+  const { dir } = options;
   const { exitCode, output, timedOut } = await runShellCommand(setup, {
-    dir,
-    mark,
-    signal,
+    ...options,
     timeoutMs: SETUP_TIMEOUT_MS,
   });
   if (exitCode === 0) return;
@@ -66,15 +77,17 @@ async function runSetup(
   });
 }
 
-/** No member has worked here yet, so all that differs from the commit is set-up's. */
-async function madeBySetUp(worktree: Worktree): Promise<WorktreeState> {
-  const files = await listFiles(worktree);
-  const made = files.filter(({ state }) => state === "new").map(({ path }) => path);
+/** What differs from the commit, but for the member's own work among the files from `before`. */
+async function madeBySetUp(worktree: Worktree, before: ListedFile[]): Promise<WorktreeState> {
+  const { setupMade = [], setupChanged = [] } = worktreeState(worktree);
+  const members = new Set(before.filter(({ state }) => state !== "clean").map(({ path }) => path))
+    .difference(new Set([...setupMade, ...setupChanged.map(({ path }) => path)]));
+  const files = (await listFiles(worktree)).filter(({ path }) => !members.has(path));
   return {
     // They are named one by one, so that what the member puts beside them is its work.
-    setupMade: made,
+    setupMade: files.filter(({ state }) => state === "new").map(({ path }) => path),
     setupChanged: files.flatMap(({ path, state, entry }) =>
-      state === "changed" && entry
+      state === "changed" && entry && !entry.startsWith(SUBMODULE_MODE)
         ? [{ path, before: entry, after: fingerprint(join(worktree.path, path)) }]
         : []
     ),

@@ -5,26 +5,31 @@
 import { join } from "node:path";
 import {
   ancestry,
+  entriesBetween,
   gitOutput,
+  innerWork,
   mergeCommits,
   mergedTree,
   openMerge,
-  type PendingSync,
+  refuseInnerWork,
   scratchCommit,
+  type Snapshot,
   snapshotWorktree,
-  updateWorktreeState,
-  worktreeState,
 } from "../git/mod.ts";
-import { replaceFile } from "../platform/mod.ts";
-import type { Worktree } from "../store/mod.ts";
+import { isWithin, replaceFile } from "../platform/mod.ts";
+import {
+  type PendingSync,
+  updateWorktreeState,
+  type Worktree,
+  worktreeState,
+} from "../store/mod.ts";
 import { commitWork, resetIndex } from "./commit_work.ts";
 import { unresolvedConflicts } from "./conflicts.ts";
 import { writeFiles } from "./write_files.ts";
 
 /**
- * Merges a commit into a worktree that nobody is working in. Uncommitted work stays uncommitted.
- * Files that conflict get markers, and until they are resolved no further commit is brought in.
- * So the worktree is sure to hold the commit only if there are no conflicts.
+ * Merges a commit into a worktree that nobody is working in. Uncommitted work stays uncommitted,
+ * and files that conflict get markers. It gives all open conflicts, earlier ones included.
  */
 export async function syncWorktree(
   worktree: Worktree,
@@ -32,17 +37,27 @@ export async function syncWorktree(
 ): Promise<{ conflicts: string[] }> {
   await finishSync(worktree);
   const earlier = await openConflicts(worktree);
-  if (earlier.length > 0) return { conflicts: earlier };
-  if (openMerge(worktree)) await commitWork(worktree, "Resolve the conflicts of a merge");
+  if (openMerge(worktree) === commit) return { conflicts: earlier };
+  if (openMerge(worktree)) await commitWork(worktree, "Merge work that conflicted");
   const commits = await ancestry(worktree, "HEAD", commit);
   const { ours, theirs, base } = commits;
-  if (base === theirs) return { conflicts: [] };
-  const { tree: from } = await snapshotWorktree(worktree);
-  const work = await scratchCommit(worktree, from, [ours]);
-  const { tree: to, conflicts } = await mergedTree(worktree, work, theirs);
+  if (base === theirs) return { conflicts: earlier };
+  const snapshot = await snapshotWorktree(worktree);
+  const from = snapshot.tree;
+  const result = await mergedTree(worktree, await scratchCommit(worktree, from, [ours]), theirs);
+  await refuseToReplaceRepositories(worktree, snapshot, result.tree);
   const { commit: merged } = await mergeCommits(worktree, commits, `Merge ${theirs.slice(0, 12)}`);
+  const conflicts = [...new Set([...earlier, ...result.conflicts])];
   const head = merged ?? ours;
-  const sync = { commit: theirs, from, to, oldHead: ours, head, open: !merged, conflicts };
+  const sync = {
+    commit: theirs,
+    from,
+    to: result.tree,
+    oldHead: ours,
+    head,
+    open: !merged,
+    conflicts,
+  };
   updateWorktreeState(worktree, { pendingSync: sync });
   await applySync(worktree, sync);
   return { conflicts };
@@ -84,4 +99,18 @@ async function openConflicts(worktree: Worktree): Promise<string[]> {
   const { conflicts = [], untoldTree } = worktreeState(worktree);
   if (untoldTree && untoldTree === (await snapshotWorktree(worktree)).tree) return conflicts;
   return unresolvedConflicts(worktree);
+}
+
+/** A submodule that moves is filled anew, which must not cost the work in it. */
+async function refuseToReplaceRepositories(
+  worktree: Worktree,
+  snapshot: Snapshot,
+  to: string,
+): Promise<void> {
+  if (snapshot.repositories.length === 0) return;
+  const changed = (await entriesBetween(worktree, snapshot.tree, to)).map(({ path }) => path);
+  const repositories = snapshot.repositories.filter((folder) =>
+    changed.some((path) => isWithin(path, folder) || isWithin(folder, path))
+  );
+  refuseInnerWork(worktree, await innerWork(worktree, { ...snapshot, repositories }, "HEAD"));
 }

@@ -6,10 +6,12 @@ import {
   gitOutput,
   nulSeparated,
   scratchFolder,
+  snapshotWorktree,
   SUBMODULE_MODE,
 } from "../git/mod.ts";
 import { realPath } from "../platform/mod.ts";
 import type { Worktree } from "../store/mod.ts";
+import { fillSubmodule } from "./submodules.ts";
 
 /**
  * Changes a worktree's files from one tree to another. Each is written elsewhere and then moved
@@ -17,6 +19,7 @@ import type { Worktree } from "../store/mod.ts";
  */
 export async function writeFiles(worktree: Worktree, from: string, to: string): Promise<void> {
   const entries = await entriesBetween(worktree, from, to);
+  if (entries.length === 0) return;
   const files = entries.filter(({ status, mode }) => status !== "D" && mode !== SUBMODULE_MODE);
   using scratch = scratchFolder();
   const drafts = join(scratch.path, "files");
@@ -28,8 +31,10 @@ export async function writeFiles(worktree: Worktree, from: string, to: string): 
     await gitOutput(worktree, write, { env, input });
   }
   onDisk(`update the files in ${worktree.path}`, () => {
-    for (const { path, status, oldMode } of entries) {
-      if (status === "D" && oldMode !== SUBMODULE_MODE) removeFile(worktree.path, path);
+    for (const { path, status, mode, oldMode } of entries) {
+      if (status === "D" || [mode, oldMode].includes(SUBMODULE_MODE)) {
+        removeFile(worktree.path, path);
+      }
     }
     for (const { path, mode, status } of entries) {
       if (status === "D") continue;
@@ -42,6 +47,15 @@ export async function writeFiles(worktree: Worktree, from: string, to: string): 
       Deno.renameSync(join(drafts, path), target);
     }
   });
+  const submodules = entries.filter(({ mode }) => mode === SUBMODULE_MODE);
+  for (const { path, id } of submodules) {
+    await fillSubmodule(join(worktree.path, path), join(worktree.checkout, path), id);
+  }
+}
+
+/** Puts a worktree's files back to a snapshot. Ignored files and those of set-up stay. */
+export async function restoreTree(worktree: Worktree, tree: string): Promise<void> {
+  await writeFiles(worktree, (await snapshotWorktree(worktree)).tree, tree);
 }
 
 /** Makes the folders above a path. A link there could lead out of the worktree, so it goes. */
@@ -54,11 +68,11 @@ function makeFolders(top: string, path: string): void {
   }
 }
 
-/** Removes a file, and the folders that it leaves empty. */
+/** Removes a file or a submodule, and the folders that it leaves empty. */
 function removeFile(top: string, path: string): void {
   const folder = dirname(join(top, path));
   if (realPath(folder) !== folder) return;
-  ifExists(() => Deno.removeSync(join(top, path)));
+  ifExists(() => Deno.removeSync(join(top, path), { recursive: true }));
   for (const above of foldersAbove(path).reverse()) {
     if (ifExists(() => [...Deno.readDirSync(join(top, above))].length) !== 0) return;
     Deno.removeSync(join(top, above));

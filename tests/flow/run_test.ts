@@ -148,7 +148,10 @@ Deno.test("with --worktrees an op starts from the work before it, and a conflict
     ["o4", "d", "!write a.txt other"],
     ["o5", "e", "x", "o1", "o4"],
   );
-  assert.match(await box.fails([...flowArgs(box, plan), "--worktrees"]), /o5.*conflicts in a\.txt/);
+  assert.match(
+    await box.fails([...flowArgs(box, plan), "--worktrees"]),
+    /o5.*conflicts that aren't resolved yet, in a\.txt/,
+  );
   assert.ok(!box.exists("a.txt"));
   await box.ok(["merge", "run/flow.lmctl:c"]);
   assert.deepEqual(["a.txt", "b.txt", "c.txt"].map((f) => box.read(f)), [

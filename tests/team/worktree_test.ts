@@ -237,8 +237,8 @@ Deno.test("a conflict merges once it is resolved, even by keeping the member's s
   await box.ok(["chat", "Ann", "!write app.txt from Ann"]);
   box.write("app.txt", "mine\n");
   await box.git(["commit", "-qam", "mine"]);
-  const [, advice] = (await box.fails(["merge", "Ann"])).match(/`(git .*)`/)!;
-  await box.spawn(`${box.bin}/sh`, ["-c", advice]).done;
+  assert.match(await box.fails(["merge", "Ann"]), /`lmctl sync team\.lmctl:Ann`/);
+  await box.spawn(`${box.bin}/git`, ["merge", "main"], { cwd: folderOf(box, "Ann") }).done;
   assert.match(await box.fails(["merge", "Ann"]), /conflicts that aren't resolved yet/);
   await box.ok(["chat", "Ann", "!write app.txt from Ann"]);
   await box.git(["add", "."], { cwd: folderOf(box, "Ann") });

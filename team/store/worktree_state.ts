@@ -11,6 +11,8 @@ export interface WorktreeState {
   branch?: string;
   /** The user's checkout. */
   checkout?: string;
+  gitDir?: string;
+  commonDir?: string;
   /** The commit that it started from, or that was last brought into it. */
   base?: string;
   /** The mark of the processes of its set-up, while that runs. */
