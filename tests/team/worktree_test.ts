@@ -298,7 +298,10 @@ Deno.test("diff and merge name the branch that a member moved to, and the commit
   assert.deepEqual(await said("diff"), ["", warning]);
   assert.deepEqual(await said("merge"), ["main already has all of feature\n", warning]);
   await box.ok(["chat", "Ann", "!write new.txt added"]);
-  assert.deepEqual(await said("merge"), ["Merged 1 commit from feature into main\n", warning]);
+  assert.deepEqual(await said("merge"), [
+    "Merged 1 commit from feature into main\n",
+    `${warning}  new file: new.txt\n`,
+  ]);
 
   await box.git(["switch", "-q", "--detach"], { cwd });
   await box.git(["branch", "-qD", "lmctl/team/Ann"]);
