@@ -106,3 +106,14 @@ Deno.test("the store gives what was said, and only this folder's sessions", asyn
   assert.equal(await claude.observeModel({ id: "s1" }, host), "m");
   assert.equal(await claude.observeModel({ id: "gone" }, host), undefined);
 });
+
+Deno.test("a schema with a keyword that claude would refuse is asked for in the message", async () => {
+  using host = new Replay({}, {});
+  for (const list of [{ items: { type: "string" } }, { prefixItems: [] }]) {
+    await host.run(claude, { schema: { type: "object", properties: { list } } });
+  }
+  const ways = host.invocations.map((
+    { args, stdin },
+  ) => [args.includes("--json-schema"), stdin.includes('"list"')]);
+  assert.deepEqual(ways, [[true, false], [false, true]]);
+});

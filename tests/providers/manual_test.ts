@@ -4,12 +4,15 @@ import { BUILT_IN } from "../../providers/load.ts";
 const providers = await Promise.all(
   [...BUILT_IN].filter(([name]) => name !== "mock").map(async ([, load]) => (await load()).default),
 );
+const PAGE = Deno.readTextFileSync(new URL("../../docs/providers.md", import.meta.url));
+const TABLES = PAGE.match(/(^\|.*\n)+/gm).map((table) =>
+  table.trim().split("\n")
+    .map((row) => row.split("|").slice(1, -1).map((cell) => cell.trim().replaceAll("`", "")))
+);
 const yesOrNo = (has) => has ? "yes" : "no";
 
 Deno.test("the manual's table says of each provider what it declares", () => {
-  const page = Deno.readTextFileSync(new URL("../../docs/providers.md", import.meta.url));
-  const [heading, , ...rows] = page.match(/(^\|.*\n)+/m)[0].trim().split("\n")
-    .map((row) => row.split("|").slice(1, -1).map((cell) => cell.trim().replaceAll("`", "")));
+  const [heading, , ...rows] = TABLES[0];
   const declared = providers.map((provider) => ({
     "Provider": provider.name,
     "effort=": provider.efforts === "any" ? "by model" : provider.efforts?.join(", ") ?? "no",
@@ -23,6 +26,20 @@ Deno.test("the manual's table says of each provider what it declares", () => {
   assert.deepEqual(
     rows.map((row) => Object.fromEntries(columns.map((key) => [key, row[heading.indexOf(key)]]))),
     declared,
+  );
+});
+
+Deno.test("the manual's table of live sessions says what each provider declares", () => {
+  assert.deepEqual(
+    TABLES[1].slice(2),
+    providers.map(({ name, live, images, schema }) => [
+      name,
+      yesOrNo(live),
+      live?.steer ? "at the next step" : "after the turn",
+      yesOrNo(live?.approvals),
+      yesOrNo(images),
+      schema ? "native" : "in the message",
+    ]),
   );
 });
 
