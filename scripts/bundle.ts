@@ -1,7 +1,7 @@
 /** `deno task bundle`: writes all of lmctl into one file. */
 import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, constants } from "node:zlib";
 import { replaceFile } from "../team/platform/replace_file.ts";
 import { type Build, build } from "./build.ts";
 import { ROOT } from "./deno.ts";
@@ -11,10 +11,12 @@ export const BUNDLE: string = join(ROOT, "dist", "lmctl.js");
 /** Writes one file that runs alone, with its parts compressed. Gives the licence notices. */
 export async function bundle(output: string): Promise<string> {
   const built = await build();
+  // The best quality would take seconds.
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 6 };
   const code = link(built, {
-    store: (part) => gzipSync(part).toString("base64"),
+    store: (part) => brotliCompressSync(part, { params }).toString("base64"),
     read: `(packed) =>
-  process.getBuiltinModule("node:zlib").gunzipSync(Uint8Array.fromBase64(packed)).toString()`,
+  process.getBuiltinModule("node:zlib").brotliDecompressSync(Uint8Array.fromBase64(packed)).toString()`,
   });
   const comment = built.notices.replaceAll("©", "(c)").replace(/^/gm, "// ");
   Deno.mkdirSync(dirname(output), { recursive: true });

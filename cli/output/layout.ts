@@ -1,8 +1,11 @@
 import { plain, render, type Text } from "./text.ts";
 import { graphemes, stringWidth } from "./unicode.ts";
 
-/** ASCII and the symbols that lmctl itself prints, its spinner included. Each takes one column. */
-const NARROW = /^[ -~·‘’“”…→─│└├▸✓✗\u2800-\u28ff]*$/;
+/**
+ * Characters of one column, which spare most texts the loading of string-width: ASCII, Latin and
+ * Cyrillic letters, common punctuation, and lmctl's own symbols and spinner.
+ */
+const NARROW = /^[ -~¡-¬®-ɏЀ-џ‐-‧€→─│└├▸✓✗\u2800-\u28ff]*$/;
 
 /** How many terminal columns a one-line text takes. */
 export function widthOf(text: Text): number {
