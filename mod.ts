@@ -4,13 +4,26 @@
  *
  * @module
  */
-import { type Call, runForJson } from "./cli/library.ts";
 import { parseTeamfile as parse } from "./grammar/parse.ts";
 import { locator } from "./grammar/position.ts";
-import type { Access, FailureKind, Json } from "./providers/contract.ts";
-import { FAILURE_KINDS } from "./providers/events.ts";
+import type { Teamfile } from "./grammar/teamfile.ts";
+import type { Access } from "./providers/contract.ts";
+import { callOperation, type Failure, type Program, type Reply } from "./team/operations/mod.ts";
 
 export type * from "./providers/contract.ts";
+export type { Failure, Reply };
+
+const ENTRY = new URL("./cli/main.ts", import.meta.url);
+
+/**
+ * The members of a team that a script starts still run `lmctl …` commands, and the script's
+ * supervisor has to answer them. So it puts the program beside this file on their PATH, and loads
+ * that same program's code for command lines when a member first makes such a call.
+ */
+const PROGRAM: Program = {
+  entry: ENTRY.href,
+  loadCommands: () => import(new URL("./delegation/server.ts", ENTRY).href),
+};
 
 /** What a `_MEMBER_` line says. A key that the line doesn't give is undefined. */
 export interface Member {
@@ -35,26 +48,6 @@ export interface Diagnostic {
   column: number;
   endLine: number;
   endColumn: number;
-}
-
-/** A request or a turn that failed. The message says what to do next. */
-export interface Failure {
-  status: "error" | "busy";
-  /** Undefined if no turn failed: the member is busy, or the request was wrong. */
-  errorKind?: FailureKind;
-  message: string;
-}
-
-/** A turn that the provider finished. What the provider doesn't tell is undefined. */
-export interface Reply {
-  status: "ok";
-  /** For `lmctl mail read`. */
-  messageId: string;
-  replyText: string;
-  model?: string;
-  usage: { inputTokens?: number; outputTokens?: number; costUsd?: number; costEstimated: boolean };
-  /** The tool calls that the provider refused. */
-  denied: string[];
 }
 
 /** Ways to end a turn early. */
@@ -106,10 +99,7 @@ export function parseTeamfile(
       };
     }),
     notes,
-    diagnostics: diagnostics.map(({ severity, code, message, span }) => {
-      const [{ line, column }, end] = [locate(span.start), locate(span.end)];
-      return { severity, code, message, line, column, endLine: end.line, endColumn: end.column };
-    }),
+    diagnostics: withPositions(text, diagnostics),
   };
 }
 
@@ -127,17 +117,10 @@ export function parseTeamfile(
  * ```
  */
 export async function lint(path: string): Promise<{ ok: boolean; diagnostics: Diagnostic[] }> {
-  const result = await run({ command: "lint", subject: path });
-  const diagnostics = result.list("diagnostics").map((each): Diagnostic => ({
-    severity: each.string("severity") === "warning" ? "warning" : "error",
-    code: each.string("code") ?? "",
-    message: each.string("message") ?? "",
-    line: each.number("line") ?? 1,
-    column: each.number("column") ?? 1,
-    endLine: each.number("endLine") ?? 1,
-    endColumn: each.number("endColumn") ?? 1,
-  }));
-  return { ok: result.boolean("ok") ?? false, diagnostics };
+  const { lintNamed } = await import("./team/teamfile/mod.ts");
+  const { text, diagnostics } = await lintNamed(Deno.cwd(), path);
+  const ok = diagnostics.every(({ severity }) => severity !== "error");
+  return { ok, diagnostics: withPositions(text, diagnostics) };
 }
 
 /**
@@ -152,19 +135,11 @@ export async function lint(path: string): Promise<{ ok: boolean; diagnostics: Di
  * assert.deepEqual(await seed("solo.lmctl"), { status: "ok", seeded: ["Lead"] });
  * ```
  */
-export async function seed(
+export function seed(
   path: string,
   { signal, timeoutMs }: TurnOptions = {},
 ): Promise<{ status: "ok"; seeded: string[] } | Failure> {
-  const flags = { timeout: duration(timeoutMs) };
-  const result = await run({ command: "seed", subject: path, flags, signal });
-  const members = result.list("members");
-  if (result.boolean("ok")) {
-    return { status: "ok", seeded: members.flatMap((each) => each.string("alias") ?? []) };
-  }
-  const failures = members.filter((each) => each.string("status") !== "ok").map(failureOf);
-  if (failures.length === 0) return failureOf(result);
-  return { ...failures[0], message: failures.map(({ message }) => message).join("\n") };
+  return callOperation("seed", { path, timeoutMs }, { program: PROGRAM, signal });
 }
 
 /**
@@ -182,42 +157,19 @@ export async function seed(
  * assert.equal(result.status === "ok" && result.replyText, "hello");
  * ```
  */
-export async function chat(
+export function chat(
   member: string,
   text: string,
   { signal, timeoutMs, waitMs, budgetUsd }: ChatOptions = {},
 ): Promise<Reply | { status: "enqueued"; messageId: string } | Failure> {
-  const limits = { timeout: duration(timeoutMs), wait: duration(waitMs), budget: budgetUsd };
-  const flags = { "prompt-file": "-", ...limits };
-  const result = await run({ command: "chat", subject: member, flags, input: text, signal });
-  const status = result.string("status");
-  const messageId = result.string("message_id") ?? "";
-  if (status === "enqueued") return { status, messageId };
-  if (status !== "ok") return failureOf(result);
-  const usage = {
-    inputTokens: result.number("usage.inputTokens"),
-    outputTokens: result.number("usage.outputTokens"),
-    costUsd: result.number("usage.costUsd"),
-    costEstimated: result.boolean("usage.costEstimated") ?? false,
-  };
-  const denied = result.list("denied").flatMap((each) => each.string() ?? []);
-  const replyText = result.string("replyText") ?? "";
-  return { status, messageId, replyText, model: result.string("model"), usage, denied };
+  const request = { member, text, timeoutMs, waitMs, budgetUsd };
+  return callOperation("chat", request, { program: PROGRAM, signal });
 }
 
-function run(call: Call): Promise<Json> {
-  return runForJson(call, new URL("./cli/main.ts", import.meta.url).href);
-}
-
-function failureOf(result: Json): Failure {
-  return {
-    status: result.string("status") === "busy" ? "busy" : "error",
-    errorKind: FAILURE_KINDS.find((kind) => kind === result.string("errorKind")),
-    message: result.string("message") ?? "",
-  };
-}
-
-/** `Infinity` has no spelling as a duration. */
-function duration(ms: number | undefined): string | undefined {
-  return ms === undefined ? ms : `${Math.min(Math.ceil(ms), Number.MAX_SAFE_INTEGER)}ms`;
+function withPositions(text: string, diagnostics: Teamfile["diagnostics"]): Diagnostic[] {
+  const locate = locator(text);
+  return diagnostics.map(({ severity, code, message, span }) => {
+    const [{ line, column }, end] = [locate(span.start), locate(span.end)];
+    return { severity, code, message, line, column, endLine: end.line, endColumn: end.column };
+  });
 }

@@ -42,6 +42,10 @@ export interface Context {
   inTurn: boolean;
   /** Whether this process outlives its caller, so that `--detach` needs no other. */
   background: boolean;
+  /** Every command. A command gets the table from here, because the table imports the command. */
+  commands: readonly Entry[];
+  /** Runs another command line where it belongs, and gives its exit code. */
+  route(argv: readonly string[], context: Context): Promise<number>;
   /** Opens the store. From then on Ctrl-C aborts the caller's signal, and doesn't just exit. */
   caller(): Promise<Caller>;
 }
@@ -56,4 +60,23 @@ export const JSON_FLAG: Flag = { help: "Print JSON" };
 /** `--wait`, or `--wait 10m`. */
 export function waitFlag(help: string): Flag {
   return { help, value: "DURATION", optional: /^(\d+(\.\d+)?(ms|[smhdw]|sec|min)?)+$/i };
+}
+
+/** The command that a command line begins with, and the words after its name. */
+export function findCommand(
+  commands: readonly Entry[],
+  argv: readonly string[],
+): { entry: Entry; rest: string[] } | undefined {
+  for (const entry of commands) {
+    for (const words of [entry.name, ...entry.aliases ?? []].map((name) => name.split(" "))) {
+      if (words.every((word, i) => argv[i] === word)) {
+        return { entry, rest: argv.slice(words.length) };
+      }
+    }
+  }
+}
+
+/** The listed commands whose name begins with a group's, such as `mail`. */
+export function commandsOfGroup(commands: readonly Entry[], group: string): Entry[] {
+  return commands.filter(({ name, summary }) => summary && name.startsWith(`${group} `));
 }

@@ -29,19 +29,3 @@ export const SECTIONS: Readonly<Record<string, readonly Entry[]>> = {
 };
 
 export const COMMANDS: readonly Entry[] = Object.values(SECTIONS).flat();
-
-/** The command that a command line begins with, and the words after its name. */
-export function findCommand(argv: readonly string[]): { entry: Entry; rest: string[] } | undefined {
-  for (const entry of COMMANDS) {
-    for (const words of [entry.name, ...entry.aliases ?? []].map((name) => name.split(" "))) {
-      if (words.every((word, i) => argv[i] === word)) {
-        return { entry, rest: argv.slice(words.length) };
-      }
-    }
-  }
-}
-
-/** The listed commands whose name begins with a group's, such as `mail`. */
-export function commandsOfGroup(group: string): Entry[] {
-  return COMMANDS.filter(({ name, summary }) => summary && name.startsWith(`${group} `));
-}

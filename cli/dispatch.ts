@@ -1,7 +1,7 @@
 import manifest from "../deno.json" with { type: "json" };
 import { LmctlError } from "../team/error.ts";
-import type { Context, Entry } from "./command.ts";
-import { COMMANDS, commandsOfGroup, findCommand } from "./commands.ts";
+import { commandsOfGroup, type Context, type Entry, findCommand } from "./command.ts";
+import { COMMANDS } from "./commands.ts";
 import { commandHelp, groupHelp, overview, usageLine } from "./help.ts";
 import { printJson, printLines } from "./output/channel.ts";
 import { errorJson, exitCodeOf, printError } from "./output/errors.ts";
@@ -10,7 +10,7 @@ const HELP = { help: "Show this help", short: "h" };
 
 /** Runs a command line, shows its failure if it fails, and gives the exit code. */
 export async function dispatch(argv: readonly string[], context: Context): Promise<number> {
-  const found = findCommand(argv);
+  const found = findCommand(COMMANDS, argv);
   try {
     return found ? await run(found, context) : await explain(argv, context);
   } catch (thrown) {
@@ -61,7 +61,7 @@ async function run(
 async function explain(argv: readonly string[], context: Context): Promise<number> {
   const { channel } = context;
   const [first = "--help", second] = argv;
-  const group = commandsOfGroup(first);
+  const group = commandsOfGroup(COMMANDS, first);
   if (["--version", "-V", "-v", "version"].includes(first)) {
     channel.out(`lmctl ${manifest.version}`);
   } else if (first === "help" && second === "teamfile") {

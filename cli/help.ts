@@ -1,5 +1,5 @@
-import type { Command, Entry } from "./command.ts";
-import { commandsOfGroup, SECTIONS } from "./commands.ts";
+import { type Command, commandsOfGroup, type Entry } from "./command.ts";
+import { COMMANDS, SECTIONS } from "./commands.ts";
 import { table, wrap } from "./output/layout.ts";
 import { styled, type Text } from "./output/text.ts";
 
@@ -26,7 +26,7 @@ export function overview(): Text[] {
 
 /** `lmctl mail --help`. */
 export function groupHelp(group: string): Text[] {
-  const entries = commandsOfGroup(group);
+  const entries = commandsOfGroup(COMMANDS, group);
   const rows = entries.map(({ name, summary = "" }) => [styled("cyan", `  ${name}`), summary]);
   return [
     [styled("bold", "Usage:"), ` lmctl ${group} COMMAND [ARGUMENTS] [--help]`],

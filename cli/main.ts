@@ -1,9 +1,12 @@
 import { LmctlError, onDisk, reasonOf } from "../team/error.ts";
-import type { Caller } from "../team/runtime/mod.ts";
+import type { Caller, Runtime } from "../team/runtime/mod.ts";
 import { TURN_VARIABLE } from "../team/turn_variable.ts";
 import type { Context } from "./command.ts";
+import { COMMANDS } from "./commands.ts";
+import type { Channel } from "./output/channel.ts";
 import { printError } from "./output/errors.ts";
 import { StdioChannel } from "./output/stdio.ts";
+import { labelled } from "./output/text.ts";
 import { route } from "./route.ts";
 import { abortOnSignals, Interruption } from "./signals.ts";
 
@@ -19,13 +22,15 @@ async function main(): Promise<number> {
     },
     inTurn: Boolean(Deno.env.get(TURN_VARIABLE)),
     background: false,
+    commands: COMMANDS,
+    route,
     caller: () => opened ??= openCaller(context.cwd),
   };
   let code = await route(Deno.args, context);
 
   const caller = await opened?.catch(() => undefined);
   if (caller) {
-    await (await import("./runtime.ts")).closeRuntime(caller.runtime, channel);
+    await closeRuntime(caller.runtime, channel);
     const { reason } = caller.signal;
     // A command that is meant to run until it is signalled gives 0, and keeps it but for Ctrl-C.
     if (reason instanceof Interruption && (code !== 0 || reason.exitCode === 130)) {
@@ -42,7 +47,20 @@ async function main(): Promise<number> {
 }
 
 async function openCaller(cwd: string): Promise<Caller> {
-  const { openRuntime } = await import("./runtime.ts");
-  const runtime = await openRuntime(Deno.build.standalone ? undefined : Deno.mainModule);
+  const { openRuntime } = await import("../team/operations/mod.ts");
+  const runtime = await openRuntime({
+    entry: Deno.build.standalone ? undefined : Deno.mainModule,
+    loadCommands: () => import("./delegation/server.ts"),
+  });
   return { runtime, cwd, signal: abortOnSignals() };
+}
+
+/** Waits for the calls that outlived their callers, saying why, then closes the runtime. */
+async function closeRuntime(runtime: Runtime, channel: Channel): Promise<void> {
+  if (runtime.turns.size > 0) {
+    const names = [...runtime.turns].map(({ member }) => member.alias).join(", ");
+    const why = `waiting for ${names} to finish a call that this command set off`;
+    channel.progress(labelled("notice", `${why} (Ctrl-C ends it)`));
+  }
+  await runtime[Symbol.asyncDispose]();
 }

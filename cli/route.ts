@@ -1,6 +1,6 @@
 import { TURN_VARIABLE } from "../team/turn_variable.ts";
-import type { Context } from "./command.ts";
-import { findCommand } from "./commands.ts";
+import { type Context, findCommand } from "./command.ts";
+import { COMMANDS } from "./commands.ts";
 import { dispatch } from "./dispatch.ts";
 import { printError } from "./output/errors.ts";
 
@@ -11,15 +11,15 @@ export async function route(argv: readonly string[], context: Context): Promise<
     await (await import("./mcp/server.ts")).serveStdio(context);
     return 0;
   }
-  const entry = findCommand(argv)?.entry;
+  const entry = findCommand(COMMANDS, argv)?.entry;
   if (!context.inTurn || !entry || entry.local) return dispatch(argv, context);
   try {
     const [{ connectToSupervisor }, { runRemotely }] = await Promise.all([
       import("../team/supervisor/mod.ts"),
       import("./delegation/client.ts"),
     ]);
-    const wire = await connectToSupervisor(Deno.env.get(TURN_VARIABLE) ?? "");
-    return await runRemotely(wire, argv, context);
+    const connection = await connectToSupervisor(Deno.env.get(TURN_VARIABLE) ?? "");
+    return await runRemotely(connection, argv, context);
   } catch (thrown) {
     printError(context.channel, thrown);
     return 1;

@@ -1,21 +1,20 @@
 /** What the completion scripts call: the words so far in, the candidates for the last one out. */
 import { LmctlError } from "../../team/error.ts";
 import type { Flag } from "../arguments.ts";
-import { type Command, defineCommand } from "../command.ts";
-import { COMMANDS, findCommand } from "../commands.ts";
+import { type Command, defineCommand, type Entry, findCommand } from "../command.ts";
 import { insertion, splitLine } from "./bash.ts";
-import { argumentValues, flagValues } from "./values.ts";
+import { argumentValues, flagValues, type Typing } from "./values.ts";
 
 export default defineCommand({
   usage: "-- WORD…",
   examples: [],
   flags: { bash: { value: "END", help: "WORD is a whole line, of which bash will replace END" } },
   arity: [1, Infinity],
-  async run(args, { channel, cwd }): Promise<void> {
+  async run(args, { channel, cwd, commands }): Promise<void> {
     const [line, end] = [args.positionals[0], args.text("bash")];
     const words = end === undefined ? args.positionals : splitLine(line.trimStart()).words.slice(1);
     const word = words.at(-1) ?? "";
-    const all = await candidates(words.slice(0, -1), word, cwd).catch((thrown) => {
+    const all = await candidates(commands, words.slice(0, -1), { word, cwd }).catch((thrown) => {
       if (thrown instanceof LmctlError) return [];
       throw thrown;
     });
@@ -28,9 +27,13 @@ export default defineCommand({
   },
 });
 
-async function candidates(before: string[], word: string, cwd: string): Promise<Iterable<string>> {
-  const found = findCommand(before);
-  if (!found) return commandWords(before);
+async function candidates(
+  commands: readonly Entry[],
+  before: string[],
+  typing: Typing,
+): Promise<Iterable<string>> {
+  const found = findCommand(commands, before);
+  if (!found) return commandWords(commands, before);
   const { default: command } = await found.entry.load();
   const flagAt = (typed = ""): [string, Flag] | undefined =>
     Object.entries(command.flags).find(([name, { short, value }]) =>
@@ -40,7 +43,7 @@ async function candidates(before: string[], word: string, cwd: string): Promise<
     const flag = flagAt(typed);
     return flag?.[1].optional?.test(value) === false ? undefined : flag;
   };
-  const typing = { word, cwd };
+  const { word, cwd } = typing;
   if (word.startsWith("-")) {
     const [name] = word.split("=");
     const joined = name !== word && flagAt(name);
@@ -57,8 +60,8 @@ async function candidates(before: string[], word: string, cwd: string): Promise<
 }
 
 /** The next word of each command whose name begins with `before`. */
-function commandWords(before: string[]): string[] {
-  const names = COMMANDS.filter(({ summary }) => summary)
+function commandWords(commands: readonly Entry[], before: string[]): string[] {
+  const names = commands.filter(({ summary }) => summary)
     .flatMap(({ name, aliases = [] }) => [name, ...aliases]);
   const topics = [...names, "teamfile"].map((name) => `help ${name}`);
   return [...names, ...topics, "--help", "--version"].map((name) => name.split(" "))

@@ -8,7 +8,7 @@ import type { Flag } from "../arguments.ts";
 import { addresses, aliasesIn, bareAliases, teamfilePaths } from "./teams.ts";
 
 /** The word that is being typed, and where. */
-interface Typing {
+export interface Typing {
   word: string;
   cwd: string;
 }

@@ -9,22 +9,24 @@ import { isStyle, type Text } from "../output/text.ts";
  * so a member gets nothing that its sandbox would refuse it.
  */
 export async function runRemotely(
-  wire: JsonConnection,
+  connection: JsonConnection,
   argv: readonly string[],
   { channel, cwd }: Context,
 ): Promise<number> {
-  const hangUp = (): void => wire.close();
+  const hangUp = (): void => connection.close();
   channel.gone.addEventListener("abort", hangUp);
-  wire.send({ argv, cwd, interactive: channel.interactive, columns: channel.columns });
+  connection.send({ argv, cwd, interactive: channel.interactive, columns: channel.columns });
   try {
-    for (let message = await wire.receive(); message; message = await wire.receive()) {
+    for (let message = await connection.receive(); message; message = await connection.receive()) {
       const type = message.string("type");
       const body = message.at("body");
       if (type === "exit") return body.number() ?? 1;
       if (type === "out" || type === "err" || type === "progress") channel[type](textOf(body));
       if (type === "live") channel.live(body.list().map(textOf));
-      if (type === "flush") wire.send({ arrived: await channel.flush() });
-      if (type === "read") wire.send(await channel.read(body.string() ?? "").then(text, problem));
+      if (type === "flush") connection.send({ arrived: await channel.flush() });
+      if (type === "read") {
+        connection.send(await channel.read(body.string() ?? "").then(text, problem));
+      }
     }
     if (channel.gone.aborted) return 0;
     throw new LmctlError("interrupted", "The lmctl process that ran this command has gone", {

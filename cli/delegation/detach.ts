@@ -22,12 +22,12 @@ export async function runDetached(argv: readonly string[], context: Context): Pr
     stderr: "null",
     detached: true,
   }).spawn();
-  const wire = new JsonConnection(worker.stdout, worker.stdin);
+  const connection = new JsonConnection(worker.stdout, worker.stdin);
   // Another program has the same name. It must not be sent the user's message.
-  const greeting = await wire.receive();
+  const greeting = await connection.receive();
   if (!greeting?.boolean("ready")) {
     const problem = greeting?.string("problem") ?? `${path} is not this lmctl; ${hint}`;
     throw new LmctlError("not_installed", `Cannot detach: ${problem}`);
   }
-  return runRemotely(wire, argv, context);
+  return runRemotely(connection, argv, context);
 }

@@ -1,22 +1,27 @@
+/** Runs command lines for other processes. The root mod.ts loads this file by its path. */
 import type { Json } from "../../providers/contract.ts";
 import { LmctlError } from "../../team/error.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
 import type { JsonConnection } from "../../team/supervisor/mod.ts";
 import { formatDuration } from "../../team/time.ts";
-import type { Context } from "../command.ts";
-import { findCommand } from "../commands.ts";
+import { type Context, findCommand } from "../command.ts";
+import { COMMANDS } from "../commands.ts";
 import { dispatch } from "../dispatch.ts";
+import { CaptureChannel } from "../output/capture.ts";
 import type { Channel } from "../output/channel.ts";
 import { labelled, type Text } from "../output/text.ts";
+import { route } from "../route.ts";
 import { heartbeatMs } from "./heartbeat.ts";
 
 /** Runs the command that another lmctl process asks for, as `caller`. */
-export async function serveCommand(wire: JsonConnection, caller: Caller): Promise<void> {
-  const request = await wire.receive();
-  if (!request) return;
+export async function serveCommand(
+  connection: JsonConnection,
+  request: Json,
+  caller: Caller,
+): Promise<void> {
   const argv = request.list("argv").map((word) => word.string() ?? "");
-  const channel = new WireChannel(wire, request);
-  if (findCommand(argv)?.entry.local) {
+  const channel = new RemoteChannel(connection, request);
+  if (findCommand(COMMANDS, argv)?.entry.local) {
     channel.err(labelled("error", "That command doesn't run in the supervisor"));
     return channel.exit(2);
   }
@@ -26,35 +31,44 @@ export async function serveCommand(wire: JsonConnection, caller: Caller): Promis
     () => channel.progress(`lmctl: still working after ${formatDuration(Date.now() - since)}`),
     heartbeatMs(),
   );
-  const cwd = request.string("cwd") ?? caller.cwd;
-  const code = await dispatch(argv, memberContext({ ...caller, cwd }, channel));
+  const code = await dispatch(argv, memberContext(caller, channel));
   clearInterval(heartbeat);
   await channel.exit(code);
 }
 
+/** Runs `lmctl chat` for a provider that runs in process, and gives what it printed. */
+export async function chatCommand(caller: Caller, member: string, text: string): Promise<string> {
+  const channel = new CaptureChannel({ input: text, gone: caller.signal });
+  const argv = ["chat", "--prompt-file", "-", "--", member];
+  if (await dispatch(argv, memberContext(caller, channel)) === 0) return channel.output;
+  throw new Error(channel.errors);
+}
+
 /** The context of a command that a long-lived lmctl process runs for someone else. */
-export function memberContext(caller: Caller, channel: Channel): Context {
+function memberContext(caller: Caller, channel: Channel): Context {
   const inTurn = caller.turn !== undefined;
   return {
     channel,
     cwd: caller.cwd,
     inTurn,
     background: true,
+    commands: COMMANDS,
+    route,
     caller: () => Promise.resolve(caller),
   };
 }
 
-/** The far end of `runRemotely`. */
-class WireChannel implements Channel {
+/** A channel whose terminal is another process, which is in `runRemotely`. */
+class RemoteChannel implements Channel {
   readonly interactive: boolean;
   readonly columns: number;
   readonly #gone = new AbortController();
   readonly gone = this.#gone.signal;
-  readonly #wire: JsonConnection;
+  readonly #connection: JsonConnection;
   readonly #questions: ((answer?: Json) => void)[] = [];
 
-  constructor(wire: JsonConnection, request: Json) {
-    this.#wire = wire;
+  constructor(connection: JsonConnection, request: Json) {
+    this.#connection = connection;
     this.interactive = request.boolean("interactive") ?? false;
     this.columns = request.number("columns") ?? 80;
     this.#listen();
@@ -95,11 +109,11 @@ class WireChannel implements Channel {
   exit(code: number): Promise<void> {
     this.#send("exit", code);
     this.#gone.abort();
-    return this.#wire.drained();
+    return this.#connection.drained();
   }
 
   #send(type: string, body?: unknown): void {
-    if (!this.gone.aborted) this.#wire.send({ type, body });
+    if (!this.gone.aborted) this.#connection.send({ type, body });
   }
 
   #ask(type: string, body?: unknown): Promise<Json | undefined> {
@@ -109,7 +123,9 @@ class WireChannel implements Channel {
   }
 
   async #listen(): Promise<void> {
-    for (let answer; (answer = await this.#wire.receive());) this.#questions.shift()?.(answer);
+    for (let answer; (answer = await this.#connection.receive());) {
+      this.#questions.shift()?.(answer);
+    }
     this.#gone.abort();
     for (const answered of this.#questions.splice(0)) answered();
   }

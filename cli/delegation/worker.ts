@@ -1,7 +1,6 @@
 import { asError } from "../../team/error.ts";
 import { JsonConnection } from "../../team/supervisor/mod.ts";
 import { defineCommand } from "../command.ts";
-import { serveCommand } from "./server.ts";
 
 /** The process that `--detach` starts. It takes one command from its parent, and outlives it. */
 export default defineCommand({
@@ -10,10 +9,10 @@ export default defineCommand({
   flags: {},
   arity: [0, 0],
   async run(_, context): Promise<void> {
-    const wire = new JsonConnection(Deno.stdin.readable, Deno.stdout.writable);
+    const connection = new JsonConnection(Deno.stdin.readable, Deno.stdout.writable);
     const caller = await context.caller().catch(asError);
-    if (caller instanceof Error) return void await wire.send({ problem: caller.explanation });
-    wire.send({ ready: true });
-    await serveCommand(wire, caller);
+    if (caller instanceof Error) return void await connection.send({ problem: caller.explanation });
+    connection.send({ ready: true });
+    await caller.runtime.commands.serve(connection, caller);
   },
 });

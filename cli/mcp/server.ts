@@ -5,7 +5,6 @@ import { JsonConnection } from "../../team/supervisor/mod.ts";
 import type { Context } from "../command.ts";
 import { heartbeatMs } from "../delegation/heartbeat.ts";
 import { CaptureChannel } from "../output/capture.ts";
-import { route } from "../route.ts";
 import { commandFor, describeTool } from "./call.ts";
 import { type Tool, TOOLS } from "./tools.ts";
 
@@ -23,20 +22,20 @@ export function serveStdio(context: Context): Promise<void> {
  * which is why it is these few messages and not the SDK, whose import would double that wait.
  */
 class McpServer {
-  readonly #wire: JsonConnection;
+  readonly #connection: JsonConnection;
   readonly #context: Context;
   readonly #calls = new Map<unknown, { gone: AbortController; done: Promise<void> }>();
 
-  constructor(wire: JsonConnection, context: Context) {
-    this.#wire = wire;
+  constructor(connection: JsonConnection, context: Context) {
+    this.#connection = connection;
     this.#context = context;
   }
 
   /** Serves until the client hangs up and its calls have ended. */
   async run(): Promise<void> {
-    for (let message; (message = await this.#wire.receive());) this.#answer(message);
+    for (let message; (message = await this.#connection.receive());) this.#answer(message);
     await Promise.all([...this.#calls.values()].map(({ done }) => done));
-    await this.#wire.drained();
+    await this.#connection.drained();
   }
 
   #answer(message: Json): void {
@@ -87,7 +86,7 @@ class McpServer {
         gone,
         deliver: () => respond([channel.output, channel.errors], false),
       });
-      const code = await route(argv, { ...this.#context, channel });
+      const code = await this.#context.route(argv, { ...this.#context, channel });
       await respond([channel.output, channel.errors], code !== 0);
     } catch (thrown) {
       await respond([`error: ${asError(thrown).explanation}`], true);
@@ -105,6 +104,6 @@ class McpServer {
   }
 
   #send(message: object): Promise<boolean> {
-    return this.#wire.send({ jsonrpc: "2.0", ...message });
+    return this.#connection.send({ jsonrpc: "2.0", ...message });
   }
 }

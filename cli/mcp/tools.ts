@@ -1,7 +1,8 @@
 /** The MCP tools. Each is a command by another route: `mail_read` is `lmctl mail read`. */
+import type { ToolName } from "../../team/supervisor/mod.ts";
 
 export interface Tool {
-  name: string;
+  name: ToolName;
   description: string;
   /** Arguments go to the command line in this order. */
   parameters: Readonly<Record<string, Parameter>>;

@@ -1,15 +1,5 @@
-import { resolve } from "node:path";
-import type { Diagnostic } from "../../grammar/teamfile.ts";
-import { LmctlError } from "../../team/error.ts";
-import { expandHome, shortPath } from "../../team/platform/mod.ts";
-import {
-  findTeamfile,
-  fixTeamfile,
-  type Linted,
-  lintTeamfile,
-  meantTeamfile,
-  unreadable,
-} from "../../team/teamfile/mod.ts";
+import { shortPath } from "../../team/platform/mod.ts";
+import { findTeamfile, type Linted, lintNamed } from "../../team/teamfile/mod.ts";
 import { count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
@@ -30,7 +20,7 @@ export default defineCommand({
 
     const results: [name: string, linted: Linted][] = [];
     for (const name of new Set(names)) {
-      const linted = await check(cwd, name, args.has("fix"));
+      const linted = await lintNamed(cwd, name, { fix: args.has("fix") });
       results.push([name, linted]);
       if (json) continue;
       for (const { message } of linted.fixed ?? []) {
@@ -52,21 +42,3 @@ export default defineCommand({
     return errors === 0 ? 0 : 1;
   },
 });
-
-/** A file that can't be opened is one more error, so that the other files are still checked. */
-async function check(
-  cwd: string,
-  name: string,
-  fix: boolean,
-): Promise<Linted & { fixed?: Diagnostic[] }> {
-  const path = resolve(cwd, expandHome(name));
-  let linted: Linted;
-  try {
-    linted = await lintTeamfile(path);
-  } catch (thrown) {
-    if (!(thrown instanceof LmctlError)) throw thrown;
-    const { text, diagnostics: [problem] } = unreadable(path, "unreadable", thrown.message);
-    return { path, text, diagnostics: [{ ...problem, help: meantTeamfile(cwd, name) }] };
-  }
-  return fix ? await fixTeamfile(linted) : linted;
-}

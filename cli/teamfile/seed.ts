@@ -1,15 +1,14 @@
-import { LmctlError } from "../../team/error.ts";
 import {
   earlierSession,
-  planSeed,
   type Seeded,
-  seedMember,
+  type SeededTeam,
   type SeedPlan,
-  type SessionOptions,
+  type SeedRequest,
+  seedTeam,
 } from "../../team/member/mod.ts";
 import { shortPath } from "../../team/platform/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
-import { findTeamfile, lintTeamfile, splitTeamWords } from "../../team/teamfile/mod.ts";
+import { findTeamfile, splitTeamWords } from "../../team/teamfile/mod.ts";
 import { formatDuration } from "../../team/time.ts";
 import { count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
@@ -52,11 +51,35 @@ export default defineCommand({
 export async function showSeed(
   caller: Caller,
   channel: Channel,
-  options: SessionOptions & { path: string; aliases?: readonly string[] },
-): Promise<{ seeded: Seeded[]; grants: SeedPlan["grants"] }> {
-  const { path, aliases = [] } = options;
-  await lintFirst(channel, path, shortPath(path, caller.cwd));
-  const { pending, grants } = planSeed(caller, path, aliases);
+  request: SeedRequest,
+): Promise<SeededTeam> {
+  const launching = new Set<string>();
+  const names = (): string => [...launching].join(", ");
+  let timer: ReturnType<typeof setInterval> | undefined;
+  return await seedTeam(caller, {
+    ...request,
+    watch: (turn, activity) => warnOf(channel, turn, activity),
+    linted(linted): void {
+      for (const line of lintReport(shortPath(request.path, caller.cwd), linted)) channel.err(line);
+    },
+    planned(plan): void {
+      reportPlan(caller, channel, plan);
+      for (const { alias } of plan.pending) launching.add(alias);
+      if (launching.size > 0) channel.progress(labelled("notice", `launching ${names()} ...`));
+      const began = Date.now();
+      timer = setInterval(() => {
+        const after = formatDuration(Date.now() - began);
+        channel.progress(labelled("notice", `still launching ${names()} (${after})`));
+      }, STILL_LAUNCHING_MS);
+    },
+    seeded(result): void {
+      launching.delete(result.member.alias);
+      report(channel, result);
+    },
+  }).finally(() => clearInterval(timer));
+}
+
+function reportPlan(caller: Caller, channel: Channel, { pending, grants }: SeedPlan): void {
   for (const { alias, access, grew } of grants) {
     const what = grew.length > 0 ? grew.join(", ") : `access=${access}`;
     channel.err(labelled("notice", `confirmed for ${alias}: ${what}`));
@@ -67,34 +90,6 @@ export async function showSeed(
     const way = `to go back to it, put sessionid=${id} on its line`;
     channel.err(labelled("notice", `${member.alias} had a session before; ${way}`));
   }
-
-  const began = Date.now();
-  const launching = new Set(pending.map(({ alias }) => alias));
-  const names = (): string => [...launching].join(", ");
-  if (pending.length > 0) channel.progress(labelled("notice", `launching ${names()} ...`));
-  const timer = setInterval(() => {
-    const after = formatDuration(Date.now() - began);
-    channel.progress(labelled("notice", `still launching ${names()} (${after})`));
-  }, STILL_LAUNCHING_MS);
-  const seeded = await Promise.all(pending.map(async (member) => {
-    const result = await seedMember(caller, member, {
-      ...options,
-      watch: (turn, activity) => warnOf(channel, turn, activity),
-    });
-    launching.delete(member.alias);
-    report(channel, result);
-    return result;
-  }));
-  clearInterval(timer);
-  return { seeded, grants };
-}
-
-async function lintFirst(channel: Channel, path: string, name: string): Promise<void> {
-  const linted = await lintTeamfile(path);
-  for (const line of lintReport(name, linted)) channel.err(line);
-  const errors = linted.diagnostics.filter(({ severity }) => severity === "error").length;
-  if (errors === 0) return;
-  throw new LmctlError("invalid", `Nothing was seeded: ${name} has ${count(errors, "error")}`);
 }
 
 function report(channel: Channel, { member, outcome, error }: Seeded): void {

@@ -108,7 +108,7 @@ function olderIn(name: string, before: number): string[] {
   });
 }
 
-/** What can't be looked at may well be there. */
+/** A path that can't be checked counts as present, so that its records are kept. */
 function exists(path: string): boolean {
   try {
     return ifExists(() => Deno.statSync(path)) !== undefined;

@@ -1,13 +1,6 @@
 /** What can be done to one member: seed, refresh, stop, open in a terminal, diff and merge. */
-export {
-  earlierSession,
-  planSeed,
-  refreshMember,
-  type Seeded,
-  seedMember,
-  type SeedPlan,
-  type SessionOptions,
-} from "./seed.ts";
+export { earlierSession, refreshMember, type Seeded, type SeedPlan } from "./seed.ts";
+export { type SeededTeam, type SeedRequest, seedTeam } from "./seed_team.ts";
 export { stopMember } from "./stop.ts";
 export { openTerminal } from "./terminal.ts";
 export { mergeWork, type Position, workOf } from "./worktree_work.ts";

@@ -20,12 +20,8 @@ export interface Caller {
 export interface MemberCommands {
   /** The command line that starts this same lmctl. */
   self(): readonly string[];
-  /** The names of the MCP tools. */
-  tools: readonly string[];
-  /** The shell commands that do the same, as prefixes. */
-  teamCommands: readonly string[];
   /** Answers a member's connection to the supervisor. */
-  serve(wire: JsonConnection, caller: Caller): Promise<void>;
+  serve(connection: JsonConnection, caller: Caller): Promise<void>;
   /** Sends a message for a provider that runs in process. */
   chat(caller: Caller, member: string, text: string): Promise<string>;
 }

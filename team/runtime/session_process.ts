@@ -41,7 +41,7 @@ export class SessionProcess {
     const launchers = loaded.program.length > 0 ? launcherFolder(commands.self()) : "";
     const token = supervisor.open(async (connection) => await this.#borrower?.serve(connection));
     this.#token = token;
-    this.routes = routeRequest(launchers, commands, CALL_TIMEOUT_MS);
+    this.routes = routeRequest(launchers, CALL_TIMEOUT_MS);
     this.host = new ProviderHost(loaded, {
       dir,
       mark,

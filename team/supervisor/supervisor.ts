@@ -5,7 +5,7 @@ import { JsonConnection } from "./json_connection.ts";
 const HOSTNAME = "127.0.0.1";
 const GREETING_CHARS = 1024;
 
-/** One turn's way in. Disposing of it ends the token and its connections. */
+/** What lets one turn's member call the supervisor. Disposing of it ends the token and its connections. */
 export interface TurnToken extends Disposable {
   /** The value for `LMCTL_TURN`. */
   address: string;
@@ -13,12 +13,12 @@ export interface TurnToken extends Disposable {
 
 /** Listens on loopback for the calls that members make, and knows each turn by its token. */
 export class Supervisor {
-  readonly #servers = new Map<string, (wire: JsonConnection) => Promise<void>>();
-  readonly #wires = new Map<JsonConnection, string | undefined>();
+  readonly #servers = new Map<string, (connection: JsonConnection) => Promise<void>>();
+  readonly #connections = new Map<JsonConnection, string | undefined>();
   #listener?: Deno.TcpListener;
 
   /** Gives a turn a token. `serve` gets each connection that shows it. */
-  open(serve: (wire: JsonConnection) => Promise<void>): TurnToken {
+  open(serve: (connection: JsonConnection) => Promise<void>): TurnToken {
     const token = crypto.randomUUID();
     const { port } = this.#listen().addr;
     this.#servers.set(token, serve);
@@ -26,50 +26,52 @@ export class Supervisor {
       address: `${HOSTNAME}:${port}/${token}`,
       [Symbol.dispose]: () => {
         this.#servers.delete(token);
-        for (const [wire, shown] of this.#wires) if (shown === token) wire.close();
+        for (const [connection, shown] of this.#connections) {
+          if (shown === token) connection.close();
+        }
       },
     };
   }
 
   [Symbol.dispose](): void {
     this.#listener?.close();
-    for (const wire of this.#wires.keys()) wire.close();
+    for (const connection of this.#connections.keys()) connection.close();
   }
 
   #listen(): Deno.TcpListener {
     if (this.#listener) return this.#listener;
     const listener = this.#listener = Deno.listen({ hostname: HOSTNAME, port: 0 });
     (async () => {
-      for await (const connection of listener) this.#answer(wireOver(connection));
+      for await (const socket of listener) this.#answer(jsonOver(socket));
     })().catch(() => listener.close());
     return listener;
   }
 
-  async #answer(wire: JsonConnection): Promise<void> {
-    const { limit } = wire;
-    this.#wires.set(wire, undefined);
-    wire.limit = GREETING_CHARS;
-    const token = (await wire.receive())?.string("token") ?? "";
-    wire.limit = limit;
-    this.#wires.set(wire, token);
+  async #answer(connection: JsonConnection): Promise<void> {
+    const { limit } = connection;
+    this.#connections.set(connection, undefined);
+    connection.limit = GREETING_CHARS;
+    const token = (await connection.receive())?.string("token") ?? "";
+    connection.limit = limit;
+    this.#connections.set(connection, token);
     const serve = this.#servers.get(token);
-    await wire.send({ admitted: serve !== undefined });
-    await serve?.(wire).catch(() => {});
-    wire.close();
-    this.#wires.delete(wire);
+    await connection.send({ admitted: serve !== undefined });
+    await serve?.(connection).catch(() => {});
+    connection.close();
+    this.#connections.delete(connection);
   }
 }
 
 /** Connects to the supervisor that an `LMCTL_TURN` value names. */
 export async function connectToSupervisor(address: string): Promise<JsonConnection> {
   const [, port, token] = address.match(/^127\.0\.0\.1:(\d+)\/(.+)$/) ?? [];
-  const connection = port &&
+  const socket = port &&
     await Deno.connect({ hostname: HOSTNAME, port: Number(port) }).catch(() => undefined);
-  if (connection) {
-    const wire = wireOver(connection);
-    wire.send({ token });
-    if ((await wire.receive())?.boolean("admitted")) return wire;
-    wire.close();
+  if (socket) {
+    const connection = jsonOver(socket);
+    connection.send({ token });
+    if ((await connection.receive())?.boolean("admitted")) return connection;
+    connection.close();
   }
   throw new LmctlError("access_denied", `Cannot reach the turn that ${TURN_VARIABLE} names`, {
     hint:
@@ -77,7 +79,7 @@ export async function connectToSupervisor(address: string): Promise<JsonConnecti
   });
 }
 
-function wireOver(connection: Deno.TcpConn): JsonConnection {
-  connection.setNoDelay(true);
-  return new JsonConnection(connection.readable, connection.writable);
+function jsonOver(socket: Deno.TcpConn): JsonConnection {
+  socket.setNoDelay(true);
+  return new JsonConnection(socket.readable, socket.writable);
 }

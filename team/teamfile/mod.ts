@@ -5,7 +5,6 @@ export {
   findMember,
   findTeamfile,
   labelOf,
-  meantTeamfile,
   rereadMember,
   resolveAddress,
   resolveTeam,
@@ -23,7 +22,8 @@ export {
   teamName,
 } from "./file.ts";
 export { hireMember } from "./hire.ts";
-export { fixTeamfile, type Linted, lintTeamfile, lintText, unreadable } from "./lint.ts";
+export { type Linted, lintTeamfile, lintText, unreadable } from "./lint.ts";
+export { lintNamed } from "./lint_named.ts";
 export { plannedPath, type PlanOptions, planTeam } from "./plan.ts";
 export { DEFAULT_PATTERN, PATTERNS } from "./plan_patterns.ts";
 export { assertProviderInstalled } from "./plan_providers.ts";

@@ -12,6 +12,8 @@ const MOD = join(ROOT, "mod.ts");
 const RUN = ["run", "-q", "--no-config", ...permissionFlags()];
 
 await cacheWithoutLockfile(MOD);
+// Members run the program beside mod.ts, which needs more packages.
+await cacheWithoutLockfile(join(ROOT, "cli", "main.ts"));
 
 /** Writes a script that prints the value of an expression, and gives its command line. */
 function script(box: Sandbox, expression: string) {
@@ -110,4 +112,18 @@ Deno.test("inside a turn a script is that member, never an operator", async () =
   const late = await evaluate(box, 'chat("Mock", "hello")', { LMCTL_TURN });
   assert.equal(late.status, "error");
   assert.match(late.message, /Cannot reach the turn/);
+});
+
+Deno.test("a script in a turn gets its limits checked, and isn't owed a reply that it took", async () => {
+  await using box = await StandIn.seeded();
+  const calls = `(async () => [
+    await chat("Mock", "!say pelican", { waitMs: Infinity }), await chat("Mock", "hi", { budgetUsd: NaN }),
+  ])()`;
+  const ran = await box.ok(["chat", "Lead", `%shell ${JSON.stringify(script(box, calls))}`]);
+  const [taken, refused] = JSON.parse(JSON.parse(ran).stdout);
+  assert.equal(taken.replyText, "pelican");
+  assert.match(refused.message, /^--budget is "NaN"/);
+  await box.ok(["chat", "Lead", "%say next"]);
+  const { turns } = await box.json(["tail", "Lead", "-n", "1"]);
+  assert.equal(turns[0].prompt, "%say next");
 });

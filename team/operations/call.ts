@@ -1,0 +1,67 @@
+import { asError, LmctlError } from "../error.ts";
+import { parseJson } from "../json.ts";
+import { connectToSupervisor } from "../supervisor/mod.ts";
+import { TURN_VARIABLE } from "../turn_variable.ts";
+import { openRuntime, type Program } from "./open_runtime.ts";
+import type { Signatures } from "./operations.ts";
+import { type Failure, failureOf } from "./results.ts";
+
+type Result<Name extends keyof Signatures> = Signatures[Name]["result"] | Failure;
+
+/** Runs an operation for a script: in this process, or inside a turn at that turn's supervisor. */
+export async function callOperation<Name extends keyof Signatures>(
+  name: Name,
+  request: Signatures[Name]["request"],
+  { program, signal }: { program: Program; signal?: AbortSignal },
+): Promise<Result<Name>> {
+  const interruption = new LmctlError("interrupted", "Interrupted by the script's signal");
+  if (signal?.aborted) return failureOf(interruption);
+  const stop = new AbortController();
+  const interrupt = (): void => stop.abort(interruption);
+  signal?.addEventListener("abort", interrupt);
+  // JSON has no Infinity or NaN, so numbers travel as text.
+  const json = JSON.stringify(
+    request,
+    (_, value) => typeof value === "number" ? String(value) : value ?? undefined,
+  );
+  const address = Deno.env.get(TURN_VARIABLE);
+  try {
+    if (address) {
+      const call = { operation: name, request: JSON.parse(json), cwd: Deno.cwd() };
+      return JSON.parse(await askSupervisor(address, call, stop.signal));
+    }
+    const operation = (await import("./operations.ts")).OPERATIONS[name];
+    await using runtime = await openRuntime(program);
+    const caller = { runtime, cwd: Deno.cwd(), signal: stop.signal };
+    const result = await operation.run(caller, parseJson(json), new AbortController().signal);
+    operation.arrived?.(caller, result);
+    return result;
+  } catch (thrown) {
+    return failureOf(thrown);
+  } finally {
+    signal?.removeEventListener("abort", interrupt);
+  }
+}
+
+/** Gives the result as JSON. The supervisor owns the call, so `signal` only hangs up. */
+async function askSupervisor(address: string, call: object, signal: AbortSignal): Promise<string> {
+  const connection = await connectToSupervisor(address).catch((thrown) => {
+    // No turn has failed, so the result is to have no `errorKind`.
+    throw new LmctlError("invalid", asError(thrown).explanation);
+  });
+  using _open = { [Symbol.dispose]: () => connection.close() };
+  signal.throwIfAborted();
+  signal.addEventListener("abort", () => connection.close());
+  connection.send(call);
+  const result = (await connection.receive())?.string("result");
+  if (result === undefined) {
+    signal.throwIfAborted();
+    throw new LmctlError("invalid", "The lmctl process that ran this call has gone", {
+      hint: "`lmctl mail sent` shows what became of a message",
+    });
+  }
+  connection.send({ arrived: true });
+  // The supervisor hangs up once it has noted that.
+  await connection.receive();
+  return result;
+}

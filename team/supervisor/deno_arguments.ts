@@ -1,0 +1,28 @@
+import manifest from "../../deno.json" with { type: "json" };
+
+/**
+ * Reading a provider's output makes only garbage, for which V8 would grow its young heap to 64 MB
+ * and, under a limit of 2 GiB or more, its old one to four times what is in use. Marking in steps
+ * lets more pile up, to spare a pause that so small a heap hardly has. Unlike most V8 flags, these
+ * leave Deno's code cache valid.
+ */
+const SMALL_HEAP =
+  "--v8-flags=--max-semi-space-size=1,--max-old-space-size=2000,--no-incremental-marking";
+
+/** The permission set in deno.json as flags, for every way of starting lmctl without that file. */
+export function permissionFlags(): string[] {
+  return Object.entries(manifest.permissions.default).map(([name, scope]) =>
+    Array.isArray(scope) ? `--allow-${name}=${scope.join(",")}` : `--allow-${name}`
+  );
+}
+
+/** The flags that lmctl runs under, whether by `deno run` or compiled, whatever folder it is in. */
+export function runtimeFlags(): string[] {
+  // -q silences a line for each listed program that isn't installed.
+  return ["-q", "--no-config", "--no-prompt", ...permissionFlags(), SMALL_HEAP];
+}
+
+/** The arguments with which Deno runs lmctl's entry module. */
+export function denoArguments(entry: string): string[] {
+  return ["run", ...runtimeFlags(), entry];
+}
