@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import type { Host, Turn } from "../../providers/contract.ts";
 import { type LoadedProvider, ProviderHost } from "../process/mod.ts";
-import { JsonConnection, launcherFolder, routeRequest, routeVariables } from "../supervisor/mod.ts";
+import { JsonConnection } from "../supervisor/mod.ts";
+import { launcherFolder } from "./launcher.ts";
+import { routeRequest, routeVariables } from "./routes.ts";
 import { Runtime } from "./runtime.ts";
 
 /** What a provider's process needs from the turn that is using it. */

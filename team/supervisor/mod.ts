@@ -1,6 +1,4 @@
 /** The loopback server through which a member's calls reach the lmctl that runs its turn. */
 export { denoArguments, permissionFlags, runtimeFlags } from "./deno_arguments.ts";
 export { JsonConnection } from "./json_connection.ts";
-export { launcherFolder } from "./launcher.ts";
-export { routeRequest, routeVariables, type ToolName } from "./routes.ts";
 export { connectToSupervisor, Supervisor } from "./supervisor.ts";
