@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import type { Host, Turn } from "../../providers/contract.ts";
 import { type LoadedProvider, ProviderHost } from "../process/mod.ts";
-import { JsonConnection, launcherFolder, routeRequest, routeVariables } from "../supervisor/mod.ts";
+import { JsonConnection } from "../supervisor/mod.ts";
+import { launcherFolder } from "./launcher.ts";
+import { routeRequest, routeVariables } from "./routes.ts";
 import { Runtime } from "./runtime.ts";
 
 /** What a provider's process needs from the turn that is using it. */
@@ -41,7 +43,7 @@ export class SessionProcess {
     const launchers = loaded.program.length > 0 ? launcherFolder(commands.self()) : "";
     const token = supervisor.open(async (connection) => await this.#borrower?.serve(connection));
     this.#token = token;
-    this.routes = routeRequest(launchers, commands, CALL_TIMEOUT_MS);
+    this.routes = routeRequest(launchers, CALL_TIMEOUT_MS);
     this.host = new ProviderHost(loaded, {
       dir,
       mark,
