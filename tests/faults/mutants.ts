@@ -32,7 +32,7 @@ const MUTANTS = [
         'if (this.#request.session === "new")',
         'if (this.turn.claim.kind === "seed")',
       ],
-      ["cli/inbox/receive.ts", "handover.markRead()", "void 0"],
+      ["team/inbox/receive.ts", "held.markRead()", "void 0"],
       ["team/flow/flow.ts", 'run.step(op.id).state === "done"', "false"],
     ],
     expected: [/^messagesAccountedFor/, /^teamfilesWhole/, /^inboxDelivers/, /^flowsFinish/],
