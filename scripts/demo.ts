@@ -1,7 +1,7 @@
 /** `deno task demo`: a team of scripted members at work, in a folder that is then removed. */
 import { join } from "node:path";
 import { render, styled, type Text } from "../cli/output/text.ts";
-import { denoArguments } from "../cli/permissions.ts";
+import { denoArguments } from "../team/supervisor/deno_arguments.ts";
 import { childEnv } from "../team/platform/programs.ts";
 import { shellWord } from "../team/words.ts";
 import { ROOT } from "./deno.ts";

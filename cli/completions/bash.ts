@@ -7,9 +7,9 @@ export function splitLine(line: string): { words: string[]; quote: string } {
   const words = [""];
   let quote = "";
   for (const [piece, escaped, single, closed, double, shut, space] of line.matchAll(PIECE)) {
+    const unquoted = escaped ?? single ?? double?.replace(/\\([$`"\\])/g, "$1") ?? piece;
     if (space) words.push("");
-    else {words[words.length - 1] += escaped ?? single ?? double?.replace(/\\([$`"\\])/g, "$1") ??
-        piece;}
+    else words[words.length - 1] += unquoted;
     quote = (closed ?? shut) === "" ? piece[0] : "";
   }
   return { words, quote };

@@ -45,8 +45,8 @@ function refuse(status: number, why: string): Response {
 }
 
 /**
- * It takes as long wherever they differ. The bundle would load `node:crypto` for every command, so
- * its `timingSafeEqual` is too dear.
+ * Compares in constant time, so that timing gives no token away. `timingSafeEqual` would do, but
+ * `node:crypto` is slow to load.
  */
 function isSame(given: string, token: string): boolean {
   let differs = given.length ^ token.length;

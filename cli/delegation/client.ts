@@ -25,7 +25,11 @@ export async function runRemotely(
       if (type === "live") channel.live(body.list().map(textOf));
       if (type === "flush") connection.send({ arrived: await channel.flush() });
       if (type === "read") {
-        connection.send(await channel.read(body.string() ?? "").then(text, problem));
+        const answer = await channel.read(body.string() ?? "").then(
+          (text) => ({ text }),
+          (thrown) => ({ problem: asError(thrown).explanation }),
+        );
+        connection.send(answer);
       }
     }
     if (channel.gone.aborted) return 0;
@@ -36,14 +40,6 @@ export async function runRemotely(
     channel.gone.removeEventListener("abort", hangUp);
     hangUp();
   }
-}
-
-function text(text: string): object {
-  return { text };
-}
-
-function problem(thrown: unknown): object {
-  return { problem: asError(thrown).explanation };
 }
 
 function textOf(json: Json): Text {

@@ -15,7 +15,7 @@ export default defineCommand({
   async run(args, { channel, caller: open }): Promise<void> {
     const limits = { waitMs: args.duration("wait"), ...capsIn(args) };
     const caller = await open();
-    // With no relay, a reply in a lane would only stall again: the sender's next turn brings it.
+    // With no relay, a queued reply would never move. The sender gets it in its next turn instead.
     const replyBack = findRelay()?.draining && !senderOf(caller);
     const progress = new Progress(channel);
     const outcome = await deliverMessage(caller, args.positionals[0], {

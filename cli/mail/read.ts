@@ -27,10 +27,8 @@ export default defineCommand({
     const caller = await open();
     // In `mail read --wait 12`, the number is the id.
     const idAsWait = args.positionals.length === 0 && /^\d+$/.test(args.text("wait") ?? "");
-    let message: MessageSummary = readMessage(
-      caller,
-      idAsWait ? args.text("wait") : args.positionals[0],
-    );
+    const id = idAsWait ? args.text("wait") : args.positionals[0];
+    let message: MessageSummary = readMessage(caller, id);
     const { name } = message;
     if (waitMs !== undefined) {
       if (message.state === "queued" && !findRelay()?.draining) {
@@ -59,14 +57,10 @@ export default defineCommand({
       return 1;
     }
     const state = message.state.replace("_", " ");
-    throw new LmctlError(
-      "invalid",
-      `${name} has no reply${isOpen(message) ? " yet" : ""}: it is ${state}`,
-      {
-        hint: `${
-          isOpen(message) ? "add --wait; " : ""
-        }\`lmctl mail history ${name}\` shows the message`,
-      },
-    );
+    const history = `\`lmctl mail history ${name}\` shows the message`;
+    const [lack, hint] = isOpen(message)
+      ? ["no reply yet", `add --wait; ${history}`]
+      : ["no reply", history];
+    throw new LmctlError("invalid", `${name} has ${lack}: it is ${state}`, { hint });
   },
 });

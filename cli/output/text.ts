@@ -1,4 +1,4 @@
-/** Output as data. Colour codes come only from here, so no one's text can smuggle in its own. */
+/** Output as data. Colour codes come only from here, so no user's or agent's text can bring its own. */
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "blue" | "cyan";
 

@@ -2,6 +2,7 @@ import { asError } from "../../team/error.ts";
 import { assertUnchanged } from "../../team/plugins/mod.ts";
 import { type Pin, pluginNames, readPin } from "../../team/settings/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
+import { headings } from "../output/cells.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { table } from "../output/layout.ts";
 import { labelled, styled } from "../output/text.ts";
@@ -18,12 +19,14 @@ export default defineCommand({
     const plugins = await Promise.all(pluginNames().map(inspect));
     if (args.has("json")) return printJson(channel, { plugins: plugins.map(pinJson) });
     if (plugins.length === 0) return channel.out("No plugins. `lmctl plugin add` installs one.");
-    const heading = ["NAME", "COMMAND", "SHA-256", "STATE", "SOURCE"].map((h) => styled("dim", h));
     const rows = plugins.map(({ name, command = "-", sha256 = "-", source = "-", problem }) => {
       const state = problem ? styled("red", "refused") : styled("green", "ok");
       return [name, command, sha256.slice(0, 12), state, source];
     });
-    printLines(channel, table([heading, ...rows]));
+    printLines(
+      channel,
+      table([headings("NAME", "COMMAND", "SHA-256", "STATE", "SOURCE"), ...rows]),
+    );
     for (const { problem } of plugins) if (problem) channel.err(labelled("warning", problem));
   },
 });

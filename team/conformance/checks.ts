@@ -5,7 +5,7 @@ import { childEnv } from "../platform/mod.ts";
 import { redactor } from "../process/mod.ts";
 import { settlesWithin } from "../time.ts";
 import { excerpt } from "../words.ts";
-import { type Heard, type Subject, TestTurn } from "./test_turn.ts";
+import { type Outcome, type Subject, TestTurn } from "./test_turn.ts";
 
 /** How one check went. */
 export interface Finding {
@@ -74,17 +74,17 @@ async function finding(
 
 async function launch(subject: Subject): Promise<Started> {
   const codeWord = `heron-${crypto.randomUUID().slice(0, 8)}`;
-  const heard = await say(subject, `Remember the code word ${codeWord}. Reply with only OK.`);
-  replyOf(heard);
-  if (!heard.session) throw new Error("it yielded no `session` event before its result");
-  return { session: heard.session, model: heard.model, codeWord };
+  const outcome = await say(subject, `Remember the code word ${codeWord}. Reply with only OK.`);
+  replyOf(outcome);
+  if (!outcome.session) throw new Error("it yielded no `session` event before its result");
+  return { session: outcome.session, model: outcome.model, codeWord };
 }
 
 async function resumeRemembers(subject: Subject, started: Started): Promise<string> {
   const ask = async (text: string): Promise<string> => {
-    const heard = await say(subject, text, started.session);
-    started.session = heard.session ?? started.session;
-    return replyOf(heard);
+    const outcome = await say(subject, text, started.session);
+    started.session = outcome.session ?? started.session;
+    return replyOf(outcome);
   };
   const reply = await ask(QUESTION);
   if (reply.toLowerCase().includes(started.codeWord)) return "it gave the code word back";
@@ -127,12 +127,12 @@ async function cancel(subject: Subject, { session }: Started): Promise<string> {
   return endedFirst ? "the turn ended before it could be cancelled" : "";
 }
 
-async function say(subject: Subject, text: string, session?: Session): Promise<Heard> {
+async function say(subject: Subject, text: string, session?: Session): Promise<Outcome> {
   await using probe = new TestTurn(subject);
   return await probe.inTime(probe.turn(text, session));
 }
 
-function replyOf({ end, strayed }: Heard): string {
+function replyOf({ end, strayed }: Outcome): string {
   if (strayed) throw new Error("it started another session in place of the one to resume");
   if (!end) throw new Error("it ended with no `result` or `failure` event");
   if (end.type === "failure") throw new Error(`${end.kind}: ${end.message}`);

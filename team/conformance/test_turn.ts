@@ -11,8 +11,8 @@ export interface Subject {
   model?: string;
 }
 
-/** How a probe's turn went. With no `end`, the events stopped short. */
-export interface Heard {
+/** How a test turn went. With no `end`, the events stopped short. */
+export interface Outcome {
   session?: Session;
   /** Whether a resume ran in another session, with no word that the conversation moved. */
   strayed: boolean;
@@ -59,10 +59,10 @@ export class TestTurn {
   }
 
   /** Runs the turn until the provider itself lets go, even after `cancel`. */
-  async turn(text: string, session?: Session): Promise<Heard> {
+  async turn(text: string, session?: Session): Promise<Outcome> {
     const { provider } = this.#subject.loaded;
     const turn = { ...this.#request, text };
-    const heard: Heard = { session, strayed: false };
+    const outcome: Outcome = { session, strayed: false };
     const events = session
       ? provider.resume({ ...turn, session }, this.host)
       : provider.launch(turn, this.host);
@@ -70,16 +70,16 @@ export class TestTurn {
       this.#begin();
       const event = checkEvent(yielded);
       if (event?.type === "session") {
-        const { id, moved, memo = heard.session?.memo } = event;
-        if (session && id !== heard.session?.id && !moved) return { ...heard, strayed: true };
-        heard.session = { id, dir: turn.dir, memo };
+        const { id, moved, memo = outcome.session?.memo } = event;
+        if (session && id !== outcome.session?.id && !moved) return { ...outcome, strayed: true };
+        outcome.session = { id, dir: turn.dir, memo };
       }
       if (event?.type === "usage" || event?.type === "result") {
-        heard.model = event.model ?? heard.model;
+        outcome.model = event.model ?? outcome.model;
       }
-      if (event?.type === "result" || event?.type === "failure") return { ...heard, end: event };
+      if (event?.type === "result" || event?.type === "failure") return { ...outcome, end: event };
     }
-    return heard;
+    return outcome;
   }
 
   /** Gives what `work` does, unless the time runs out or the user interrupts first. */

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { asError } from "../error.ts";
 import {
   EVERYONE,
-  Handover,
+  HeldMessages,
   inboxById,
   memberNamed,
   postMessage,
@@ -30,7 +30,7 @@ const MAIL_CHARS = 100_000;
 export async function runOp(planRun: PlanRun, op: Op): Promise<void> {
   const { run, plan, team } = planRun;
   const { settings } = run;
-  let handover: Handover | undefined;
+  let handover: HeldMessages | undefined;
   const reply = await runStep(run, {
     id: op.id,
     member: findMember(team, op.agent),
@@ -42,7 +42,7 @@ export async function runOp(planRun: PlanRun, op: Op): Promise<void> {
       const isNews = ({ message }: StoredInboxMessage): boolean =>
         !op.after.some((id) => id === message.from_op && run.reply(id) === message.content);
       handover = reader
-        ? held.use(new Handover(run.caller.runtime, reader, (all) => fitting(all, isNews)))
+        ? held.use(new HeldMessages(run.caller.runtime, reader, (all) => fitting(all, isNews)))
         : undefined;
       // Runs before the handover is given back, and in every case.
       held.defer(() => readIfDone(run, op, handover));
@@ -85,7 +85,7 @@ export async function keepWork({ run, team }: PlanRun, op: Op, fresh: boolean): 
 }
 
 /** Mail that came with a try that failed comes again with the next. */
-function readIfDone(run: FlowRun, op: Op, handover: Handover | undefined): void {
+function readIfDone(run: FlowRun, op: Op, handover: HeldMessages | undefined): void {
   if (withTurn(run.store, run.step(op.id), true).state !== "done") return;
   run.store.attempt(() => handover?.markRead());
 }

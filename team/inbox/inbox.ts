@@ -7,11 +7,11 @@ import {
   addInbox,
   addReader,
   inboxesWith,
-  type InboxMessage,
   type InboxRow,
   type ReaderRow,
   readersOf,
   type Store,
+  type StoredInboxMessage,
   threadOf,
 } from "../store/mod.ts";
 import { command } from "../words.ts";
@@ -21,10 +21,7 @@ export interface Inbox extends InboxRow {
 }
 
 /** A message in a thread, and when each reader read it. */
-export interface ThreadEntry {
-  message: InboxMessage;
-  readBy: Record<string, string>;
-}
+export type ThreadEntry = Omit<StoredInboxMessage, "seq">;
 
 /** The sender of a message from a shell. */
 export const SHELL_SENDER = "_cli";

@@ -57,7 +57,7 @@ export function messageJson({ message, readBy }: ThreadEntry): object {
 export function readTeamFile(text: string, source: string): TeamFile {
   const cannot = `Cannot import ${source}`;
   const { id, name, members, created_at, messages = [], ...extra } = parseObject(text, cannot);
-  const need = needing(cannot);
+  const need = fieldChecker(cannot);
   const team = {
     id: need("id", id, LINE),
     name: need("name", name, LINE),
@@ -87,10 +87,7 @@ export async function importInbox(
   file: TeamFile,
 ): Promise<{ inbox: Inbox; added: number }> {
   const { store } = caller.runtime;
-  const added = await inBatches(
-    { store: caller.runtime.store, signal: caller.signal },
-    importSteps(store, file),
-  );
+  const added = await inBatches({ store, signal: caller.signal }, importSteps(store, file));
   return { inbox: inboxById(store, file.id), added };
 }
 
@@ -124,7 +121,7 @@ function readMessage(
   { read_by, ...fields }: JsonObject,
   at: string,
 ): ThreadEntry {
-  const need = needing(at);
+  const need = fieldChecker(at);
   const to = typeof fields.to === "string"
     ? splitNames(fields.to).map((name) => meansEveryone(name) ? EVERYONE : name)
     : fields.to;
@@ -165,7 +162,8 @@ const READS: Shape<Record<string, string>> = {
     isObject(value) && Object.values(value).every(TEXT.is),
 };
 
-function needing(at: string): <T>(key: string, value: unknown, shape: Shape<T>) => T {
+/** Gives a function that returns a field's value if it has its shape, and otherwise throws. */
+function fieldChecker(at: string): <T>(key: string, value: unknown, shape: Shape<T>) => T {
   return (key, value, shape) => {
     if (shape.is(value)) return value;
     const problem = value === undefined ? "is missing" : `must be ${shape.name}`;

@@ -47,7 +47,7 @@ export async function receiveFromInbox(
     inboxById(runtime.store, inbox.id);
     const seen = reader ? waitingFor(runtime.store, reader) : readThread(caller, inbox);
     using held = reader && seen.length > 0 && !options.peek
-      ? new Handover(runtime, reader)
+      ? new HeldMessages(runtime, reader)
       : undefined;
     const messages = held?.messages ?? seen;
     if (messages.length === 0 && Date.now() < deadline) continue;
@@ -61,7 +61,7 @@ export async function receiveFromInbox(
  * Unread messages on their way to their reader. No one else gets them meanwhile, but they stay
  * unread until `markRead`: disposing of this, or the death of the process, gives them back.
  */
-export class Handover {
+export class HeldMessages {
   readonly messages: readonly StoredInboxMessage[];
   readonly #store: Store;
   readonly #reader: ReaderRow;
@@ -100,7 +100,7 @@ export class Handover {
   }
 }
 
-/** A reader's unread messages that no live process is handing over, oldest first. */
+/** A reader's unread messages that no live process holds, oldest first. */
 export function waitingFor(store: Store, reader: ReaderRow): StoredInboxMessage[] {
   const unread = unreadOf(store, reader.id);
   const owners = new Set(unread.map(({ owner }) => owner));

@@ -1,14 +1,16 @@
 import { currentMessage, type Lane, lanes } from "../messages/mod.ts";
 import { type Caller, senderOf } from "../runtime/mod.ts";
-import { memberById, messageName, type MessageRow, sentMessages, Store } from "../store/mod.ts";
+import {
+  memberById,
+  type MemberRef,
+  messageName,
+  type MessageRow,
+  sentMessages,
+  Store,
+} from "../store/mod.ts";
 
 /** A member, as a sender or a receiver. */
-export interface MemberName {
-  id: number;
-  /** The teamfile's real path. */
-  team: string;
-  alias: string;
-}
+export type MemberName = MemberRef;
 
 /** A message without its text. One from the operator has no `sender`. */
 export interface MessageSummary

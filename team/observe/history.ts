@@ -48,9 +48,8 @@ export function storedTurns(
   member: MemberName,
   limit: number,
 ): PastTurn[] {
-  return recentTurns(store, member.id, limit).reverse().map((row) => currentTurn(store, row)).map((
-    row,
-  ) => ({
+  const rows = recentTurns(store, member.id, limit).reverse().map((row) => currentTurn(store, row));
+  return rows.map((row) => ({
     run: runOf(row),
     kind: row.kind,
     state: row.state,
@@ -103,7 +102,7 @@ export async function outsideTurns(
   });
 }
 
-/** Both kinds as one history. A terminal session stands in only where its turns can't be read. */
+/** Both kinds as one history. A terminal session is left out if the transcript has its turns. */
 export function mergeTurns(stored: PastTurn[], outside: PastTurn[], limit: number): PastTurn[] {
   const isInTranscript = ({ run, kind }: PastTurn): boolean =>
     run !== undefined && kind === "terminal" &&

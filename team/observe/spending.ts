@@ -17,7 +17,7 @@ export function costReport(
   return { rows, total: sumCosts(rows), prunedUntil: prunedUntil(store, { team: query.team }) };
 }
 
-/** Adds groups of turns up. A sum is null if none of its turns told. */
+/** Adds groups of turns up. A sum is null if no turn reported that figure. */
 export function sumCosts(rows: readonly Spending[]): Spending {
   const sum = (field: keyof Spending): number | null => {
     const known = rows.map((row) => row[field]).filter((n) => n !== null);

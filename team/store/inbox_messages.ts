@@ -20,7 +20,7 @@ export interface StoredInboxMessage {
   readBy: Record<string, string>;
 }
 
-const FILED = `seq, json, (SELECT json_group_object(name, read_at)
+const COLUMNS = `seq, json, (SELECT json_group_object(name, read_at)
   FROM (SELECT * FROM inbox_reads WHERE seq = m.seq ORDER BY rowid)) AS reads`;
 const AMONG = "reader_id = ?1 AND seq IN (SELECT value FROM json_each(?2))";
 
@@ -47,30 +47,30 @@ export function inboxMessageById(
   inboxId: string,
   id: string,
 ): StoredInboxMessage | undefined {
-  const sql = `SELECT ${FILED} FROM inbox_messages AS m WHERE inbox_id = ? AND id = ?`;
-  return store.all<Row>(sql, inboxId, id).map(filed)[0];
+  const sql = `SELECT ${COLUMNS} FROM inbox_messages AS m WHERE inbox_id = ? AND id = ?`;
+  return store.all<Row>(sql, inboxId, id).map(parseRow)[0];
 }
 
 /** A thread, or its last `limit` messages, oldest first. */
 export function threadOf(store: Store, inboxId: string, limit = -1): StoredInboxMessage[] {
   const sql =
-    `SELECT ${FILED} FROM inbox_messages AS m WHERE inbox_id = ? ORDER BY seq DESC LIMIT ?`;
-  return store.all<Row>(sql, inboxId, limit).map(filed).reverse();
+    `SELECT ${COLUMNS} FROM inbox_messages AS m WHERE inbox_id = ? ORDER BY seq DESC LIMIT ?`;
+  return store.all<Row>(sql, inboxId, limit).map(parseRow).reverse();
 }
 
-/** A reader's unread messages, oldest first, each with the process that is handing it over. */
+/** A reader's unread messages, oldest first, each with the process that holds it, if any. */
 export function unreadOf(
   store: Store,
   readerId: number,
 ): (StoredInboxMessage & { owner: string | null })[] {
   return store.all<Row & { owner: string | null }>(
-    `SELECT ${FILED}, owner FROM inbox_unread JOIN inbox_messages AS m USING (seq)
+    `SELECT ${COLUMNS}, owner FROM inbox_unread JOIN inbox_messages AS m USING (seq)
      WHERE reader_id = ? ORDER BY seq`,
     readerId,
-  ).map((row) => ({ ...filed(row), owner: row.owner }));
+  ).map((row) => ({ ...parseRow(row), owner: row.owner }));
 }
 
-/** Says which process is handing some unread messages over, or with null that none is. */
+/** Says which process holds some unread messages, or with null that none does. */
 export function setUnreadOwner(
   store: Store,
   readerId: number,
@@ -101,6 +101,6 @@ interface Row {
   reads: string;
 }
 
-function filed({ seq, json, reads }: Row): StoredInboxMessage {
+function parseRow({ seq, json, reads }: Row): StoredInboxMessage {
   return { seq, message: JSON.parse(json), readBy: JSON.parse(reads) };
 }

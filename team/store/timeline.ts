@@ -19,11 +19,11 @@ export function timelineRows(store: Store, team: string, limit: number): Timelin
        ORDER BY turns.id DESC LIMIT ?2),
      running AS (SELECT id FROM turns INDEXED BY turns_running
        WHERE state = 'running' AND member_id IN mates),
-     abroad AS (
+     outgoing AS (
        SELECT id FROM (SELECT id, sender_id, member_id FROM turns ORDER BY id DESC LIMIT ?2)
        WHERE sender_id IN mates AND member_id NOT IN mates)
      SELECT ${TURN_COLUMNS}, coalesce(substr(prompt, 1, 200), '') AS preview FROM turns
-     WHERE id IN (SELECT id FROM own UNION SELECT id FROM running UNION SELECT id FROM abroad)
+     WHERE id IN (SELECT id FROM own UNION SELECT id FROM running UNION SELECT id FROM outgoing)
      ORDER BY id`,
     ...[team, limit],
   );

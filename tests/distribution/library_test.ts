@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { permissionFlags } from "../../cli/permissions.ts";
+import { permissionFlags } from "../../team/supervisor/deno_arguments.ts";
 import * as library from "../../mod.ts";
 import { examplesIn } from "../plugins/support.ts";
 import { isRunning } from "../support/processes.ts";
