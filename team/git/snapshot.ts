@@ -1,5 +1,5 @@
 /** A folder's files as a git tree. Diffs, merges, syncs and landings all start from one. */
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { ifExists, onDisk } from "../error.ts";
 import { realPath } from "../platform/mod.ts";
 import type { Worktree } from "../store/mod.ts";
@@ -60,14 +60,18 @@ export async function snapshot(place: GitPlace, options: SnapshotOptions): Promi
   const leftOut = await options.leaveOut?.(files) ?? [];
   const skipped = new Set(leftOut.map(({ file }) => file));
   const kept = files.filter((file) => !skipped.has(file));
-  const toRead = filesToRead(folderOf(place), kept);
+  const sparse = ifExists(() =>
+    Deno.statSync(join(dirname(options.index), "info/sparse-checkout"))
+  );
+  const unsure = kept.filter((file) => mayDiffer(folderOf(place), file, sparse !== undefined));
+  const gone = new Set(unsure.filter((file) => isReplaced(folderOf(place), file)));
+  const toRead = unsure.filter((file) => !gone.has(file));
   const entries = [
-    ...leftOut.flatMap(({ file: { entry, bytes }, replacement }) =>
-      entry ? [`${replacement ?? entry.replace(/^\d+/, "0")}\t${bytes}`] : []
-    ),
+    ...leftOut.flatMap(({ file, replacement }) => indexLine(file, replacement)),
+    ...[...gone].flatMap((file) => indexLine(file, undefined)),
     // Putting an entry in anew clears the flag that tells git not to look at its file.
     ...toRead.filter(({ state }) => state === "assumed" || state === "skipped")
-      .map(({ entry, bytes }) => `${entry}\t${bytes}`),
+      .flatMap((file) => indexLine(file, file.entry)),
   ];
   const update = async (args: string[], lines: string[]): Promise<void> => {
     if (lines.length === 0) return;
@@ -79,23 +83,40 @@ export async function snapshot(place: GitPlace, options: SnapshotOptions): Promi
   return {
     tree: await gitOutput(place, ["write-tree"], { env }),
     leftOut: leftOut.map(({ file }) => file.path),
-    repositories: kept
-      .filter(({ path, entry }) => path.endsWith("/") || entry?.startsWith(SUBMODULE_MODE))
+    repositories: kept.filter((file) => isRepository(folderOf(place), file))
       .map(({ path }) => path.replace(/\/$/, "")),
     unmerged: kept.filter(({ unmerged }) => unmerged).map(({ path }) => path),
   };
 }
 
-/** The files that may differ from the index. */
-function filesToRead(top: string, files: ListedFile[]): ListedFile[] {
-  const added = new Set(files.filter(({ state }) => state === "new").map(({ path }) => path));
-  return files.filter(({ path, state }) => {
-    if (state === "clean" || path.endsWith("/")) return false;
-    // A sparse checkout lacks these files without having deleted them.
-    if (state === "skipped") return ifExists(() => Deno.lstatSync(join(top, path))) !== undefined;
-    // A new file or link where a folder was replaces all of that folder's entries.
-    return !foldersAbove(path).some((folder) => added.has(folder));
-  });
+function isRepository(top: string, { path, state, entry }: ListedFile): boolean {
+  if (path.endsWith("/") || entry?.startsWith(SUBMODULE_MODE)) return true;
+  // git doesn't list a repository that has taken the place of a tracked file.
+  return state !== "clean" && state !== "new" &&
+    ifExists(() => Deno.lstatSync(join(top, path)).isDirectory) === true &&
+    ifExists(() => Deno.lstatSync(join(top, path, ".git"))) !== undefined;
+}
+
+function mayDiffer(top: string, { path, state }: ListedFile, sparse: boolean): boolean {
+  // A sparse checkout lacks these files without having deleted them.
+  if (sparse && state === "skipped") {
+    return ifExists(() => Deno.lstatSync(join(top, path))) !== undefined;
+  }
+  return state !== "clean" && !path.endsWith("/");
+}
+
+/** Whether a folder has taken a tracked file's place, or a link that of a folder above it. */
+function isReplaced(top: string, { path, entry }: ListedFile): boolean {
+  if (entry === undefined) return false;
+  const lstat = (name: string): Deno.FileInfo | undefined =>
+    ifExists(() => Deno.lstatSync(join(top, name)));
+  if (foldersAbove(path).some((folder) => lstat(folder)?.isSymlink)) return true;
+  return !entry.startsWith(SUBMODULE_MODE) && lstat(path)?.isDirectory === true;
+}
+
+/** The line that gives a file in the index another entry, or with none takes it out. */
+function indexLine({ entry, bytes }: ListedFile, wanted: string | undefined): string[] {
+  return entry ? [`${wanted ?? entry.replace(/^\d+/, "0")}\t${bytes}`] : [];
 }
 
 function copyIndex(from: string, to: string): void {

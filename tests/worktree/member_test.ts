@@ -1,26 +1,12 @@
 import assert from "node:assert/strict";
 import { Sandbox } from "../support/sandbox.ts";
 import { byShell, StandIn } from "../support/stand_in.ts";
+import { folderOf, repository } from "./repository.ts";
 
 const TEAM = `_MEMBER_ alias=Lead provider=mock
 _MEMBER_ alias=Ann provider=mock worktree=yes
 _MEMBER_ alias="Bo b." provider=mock worktree=yes
 `;
-
-async function repository() {
-  const box = new Sandbox();
-  box.write("app.txt", "original\n");
-  box.write("src/keep.txt", "keep\n");
-  box.write(".gitignore", "*.lmctl\ndurable-memory\n.env\n");
-  await box.git(["init", "-q"]);
-  await box.git(["add", "."]);
-  await box.git(["commit", "-qm", "first"]);
-  return box;
-}
-
-function folderOf(box: Sandbox, alias: string) {
-  return box.read("team.lmctl").match(new RegExp(`alias="?${alias}.*sessiondir=(\\S+)`))![1];
-}
 
 Deno.test("two members change one file at once; one merge succeeds and the other loses nothing", async () => {
   await using box = await repository();
