@@ -10,6 +10,9 @@ import { labelled } from "./output/text.ts";
 import { route } from "./route.ts";
 import { abortOnSignals, Interruption } from "./signals.ts";
 
+/** The commands that a check or the notifier may run. */
+const LOOKING = /^(status|health|report|cost|tail|diff|task (list|show|diff))( |$)/;
+
 main().then(Deno.exit);
 
 async function main(): Promise<number> {
@@ -51,6 +54,7 @@ async function openCaller(cwd: string): Promise<Caller> {
   const runtime = await openRuntime({
     entry: Deno.build.standalone ? undefined : Deno.mainModule,
     loadCommands: () => import("./delegation/server.ts"),
+    onlyLooks: LOOKING.test(Deno.args.slice(0, 2).join(" ")),
   });
   return { runtime, cwd, signal: abortOnSignals() };
 }

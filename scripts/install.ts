@@ -24,7 +24,8 @@ export async function install(root: string): Promise<string> {
 
   const launcher = join(bin, "lmctl");
   replaceFile(launcher, launcherScript([deno, ...denoArguments(program)]), 0o755);
-  writeLauncher(bin);
+  // The second copy serves an lmctl whose folder isn't on PATH, as under cron.
+  for (const folder of [bin, lib]) writeLauncher(folder);
   return launcher;
 }
 

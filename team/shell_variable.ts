@@ -1,2 +1,2 @@
-/** Holds the command of a check, a set-up or the notifier. What runs there isn't the operator. */
-export const SHELL_VARIABLE = "LMCTL_SHELL_COMMAND";
+/** Holds the LMCTL_HOME of the lmctl that started a check, a set-up or the notifier. */
+export const SHELL_HOME_VARIABLE = "LMCTL_SHELL_HOME";

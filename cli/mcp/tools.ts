@@ -86,4 +86,18 @@ export const TOOLS: readonly Tool[] = [
       wait: { description: "Wait until there is one", type: "boolean", flag: "wait" },
     },
   },
+  {
+    name: "diff",
+    description: "Show the work in a member's worktree that the user's checkout doesn't have yet.",
+    parameters: { member: MEMBER },
+  },
+  {
+    name: "merge",
+    description: "Merge a member's worktree into the user's checkout, if its check passes. " +
+      "You must be allowed to edit that checkout.",
+    parameters: {
+      member: MEMBER,
+      wait: { description: "Wait for the member if it is busy", type: "boolean", flag: "wait" },
+    },
+  },
 ];

@@ -1,3 +1,4 @@
+import { shareTerminal } from "../../team/git/mod.ts";
 import {
   type Activity,
   callChain,
@@ -17,9 +18,19 @@ const FRAME_MS = 100;
 export function animate(channel: Channel, draw: (frame: string) => Text[]): Disposable {
   const redraw = (): void =>
     channel.live(draw(SPINNER[Math.floor(Date.now() / FRAME_MS) % SPINNER.length]));
-  const timer = channel.interactive ? setInterval(redraw, FRAME_MS) : undefined;
+  let paused = false;
+  const timer = channel.interactive ? setInterval(() => paused || redraw(), FRAME_MS) : undefined;
+  const sharing = shareTerminal({
+    async pause(): Promise<void> {
+      paused = true;
+      channel.live([]);
+      await channel.flush();
+    },
+    resume: () => paused = false,
+  });
   return {
     [Symbol.dispose](): void {
+      sharing[Symbol.dispose]();
       clearInterval(timer);
       channel.live([]);
     },

@@ -1,5 +1,4 @@
 /** Files that git doesn't ignore, but that aren't a member's work either. */
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { ifExists } from "../error.ts";
 import { isWithin, realPath } from "../platform/mod.ts";
@@ -26,7 +25,7 @@ export async function leftOutFiles(
   for (const file of made.size + changed.size > 0 ? files : []) {
     const change = changed.get(file.path);
     if (made.has(file.path)) found.push({ file });
-    else if (change && change.after === fingerprint(join(worktree.path, file.path))) {
+    else if (change && change.after === await fingerprint(join(worktree.path, file.path))) {
       found.push({ file, replacement: change.before });
     }
   }
@@ -41,11 +40,12 @@ export async function leftOutFiles(
 }
 
 /** Tells one content of a file from another. */
-export function fingerprint(path: string): string {
+export async function fingerprint(path: string): Promise<string> {
   const info = ifExists(() => Deno.lstatSync(path));
   if (info?.isSymlink) return `link ${Deno.readLinkSync(path)}`;
   if (!info?.isFile) return "none";
-  return `${info.mode} ${createHash("sha256").update(Deno.readFileSync(path)).digest("hex")}`;
+  const digest = await crypto.subtle.digest("SHA-256", await Deno.readFile(path));
+  return `${info.mode} ${new Uint8Array(digest).toHex()}`;
 }
 
 /** To git a link is a file, so the rule `node_modules/` doesn't cover a link of that name. */

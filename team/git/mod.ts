@@ -21,3 +21,4 @@ export {
 } from "./run_git.ts";
 export { scratchFolder } from "./scratch.ts";
 export { type Snapshot, snapshotWorktree } from "./snapshot.ts";
+export { shareTerminal } from "./terminal.ts";

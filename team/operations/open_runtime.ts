@@ -1,5 +1,8 @@
 import type { Json } from "../../providers/contract.ts";
+import { LmctlError } from "../error.ts";
+import { homePath, realPath } from "../platform/mod.ts";
 import { type Caller, Runtime } from "../runtime/mod.ts";
+import { SHELL_HOME_VARIABLE } from "../shell_variable.ts";
 import { denoArguments, type JsonConnection } from "../supervisor/mod.ts";
 
 /** The program that members run as `lmctl`. */
@@ -8,6 +11,8 @@ export interface Program {
   entry?: string;
   /** Loads the code that runs command lines. It is called only when a member makes such a call. */
   loadCommands(): Promise<CommandLines>;
+  /** Whether it was started to run a command that changes nothing. */
+  onlyLooks?: boolean;
 }
 
 /** What the program offers a supervisor. */
@@ -19,8 +24,9 @@ export interface CommandLines {
 }
 
 /** Opens a runtime whose supervisor takes both command lines and typed operations. */
-export function openRuntime({ entry, loadCommands }: Program): Promise<Runtime> {
-  return Runtime.open({
+export async function openRuntime({ entry, loadCommands, onlyLooks }: Program): Promise<Runtime> {
+  if (!onlyLooks) refuseShellCommand();
+  return await Runtime.open({
     self: () => [Deno.execPath(), ...entry ? denoArguments(entry) : []],
     async serve(connection, caller): Promise<void> {
       const request = await connection.receive();
@@ -31,5 +37,15 @@ export function openRuntime({ entry, loadCommands }: Program): Promise<Runtime> 
       await serve(connection, request, { ...caller, cwd: request.string("cwd") ?? caller.cwd });
     },
     chat: async (caller, member, text) => (await loadCommands()).chatCommand(caller, member, text),
+  });
+}
+
+/** A check runs code that an agent wrote, which must not act as the operator on these teams. */
+function refuseShellCommand(): void {
+  const home = Deno.env.get(SHELL_HOME_VARIABLE);
+  if (home === undefined || home !== realPath(homePath())) return;
+  const message = "From a check, a set-up or the notifier, lmctl can only look at your teams";
+  throw new LmctlError("access_denied", message, {
+    hint: "tests that run lmctl themselves need an LMCTL_HOME of their own",
   });
 }

@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { ifExists, LmctlError } from "../error.ts";
 import { findProgram, homeFolder, homePath, replaceFile } from "../platform/mod.ts";
 import { ensureLauncher, LAUNCHER, writeLauncher } from "./launcher.ts";
@@ -16,8 +17,13 @@ export function shellProgram(): string[] {
 
 /** Deno looks for the programs that may be run once, when the process starts. */
 function runnableLauncher(): string {
-  const installed = findProgram(LAUNCHER);
-  if (installed && mayRun(installed)) return installed;
+  const main = Deno.mainModule;
+  const beside = main.startsWith("file:")
+    ? join(dirname(fileURLToPath(main)), LAUNCHER)
+    : undefined;
+  for (const path of [beside, findProgram(LAUNCHER)]) {
+    if (path && ifExists(() => Deno.statSync(path)) && mayRun(path)) return path;
+  }
   // A program that uses lmctl as a library may have the permission to run anything.
   const own = homePath("bin", LAUNCHER);
   if (mayRun(own)) return ifExists(() => Deno.statSync(own)) ? own : writeLauncher(homePath("bin"));

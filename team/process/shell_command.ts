@@ -1,9 +1,9 @@
 /** The one place where a check, a set-up or the notifier starts. */
 import { stripVTControlCharacters } from "node:util";
 import { onDisk } from "../error.ts";
-import { childEnv } from "../platform/mod.ts";
+import { childEnv, homePath, realPath } from "../platform/mod.ts";
 import { shellProgram } from "../plugins/mod.ts";
-import { SHELL_VARIABLE } from "../shell_variable.ts";
+import { SHELL_HOME_VARIABLE } from "../shell_variable.ts";
 import { settlesWithin, sleep } from "../time.ts";
 import { TURN_VARIABLE } from "../turn_variable.ts";
 import { endProcesses, MARK_VARIABLE } from "./end_processes.ts";
@@ -27,6 +27,7 @@ export interface ShellResult {
   timedOut: boolean;
 }
 
+const COMMAND_VARIABLE = "LMCTL_SHELL_COMMAND";
 const OUTPUT_CHARS = 8000;
 /** More is held than is given, so that a secret is still whole when it is blanked out. */
 const HELD_CHARS = 4 * OUTPUT_CHARS;
@@ -44,7 +45,8 @@ export async function runShellCommand(
     [TURN_VARIABLE]: undefined,
     LMCTL_SELF_SESSIONID: undefined,
     // Not an argument, which other users could read: a webhook's address is a secret.
-    [SHELL_VARIABLE]: command,
+    [COMMAND_VARIABLE]: command,
+    [SHELL_HOME_VARIABLE]: realPath(homePath()),
     [MARK_VARIABLE]: mark,
     PWD: dir,
   });
@@ -77,7 +79,7 @@ function startShell(dir: string, env: Record<string, string>, input?: string): D
   const child = onDisk(`run a command in ${dir}`, () =>
     new Deno.Command(launcher, {
       // One pipe for both streams keeps their lines in order.
-      args: [...args, "-c", `exec 2>&1; eval "$${SHELL_VARIABLE}"`],
+      args: [...args, "-c", `exec 2>&1; eval "$${COMMAND_VARIABLE}"`],
       cwd: dir,
       clearEnv: true,
       env,

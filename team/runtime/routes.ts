@@ -12,6 +12,8 @@ const TOOL_NAMES = [
   "refresh",
   "team_send",
   "team_receive",
+  "diff",
+  "merge",
 ] as const;
 
 export type ToolName = typeof TOOL_NAMES[number];

@@ -1,3 +1,5 @@
+import { basename, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import manifest from "../../deno.json" with { type: "json" };
 
 /**
@@ -9,20 +11,29 @@ import manifest from "../../deno.json" with { type: "json" };
 const SMALL_HEAP =
   "--v8-flags=--max-semi-space-size=1,--max-old-space-size=2000,--no-incremental-marking";
 
-/** The permission set in deno.json as flags, for every way of starting lmctl without that file. */
-export function permissionFlags(): string[] {
+/**
+ * The permission set in deno.json as flags, for every way of starting lmctl without that file. A
+ * program that the set names by its path is one that lies beside the entry module.
+ */
+export function permissionFlags(entry?: string): string[] {
+  const file = entry?.startsWith("file:") ? fileURLToPath(entry) : entry;
+  const placed = (item: string): string[] => {
+    if (!item.startsWith("./")) return [item];
+    // Deno reads two commas as one that is part of the path.
+    return file?.startsWith("/") ? [join(dirname(file), basename(item)).replaceAll(",", ",,")] : [];
+  };
   return Object.entries(manifest.permissions.default).map(([name, scope]) =>
-    Array.isArray(scope) ? `--allow-${name}=${scope.join(",")}` : `--allow-${name}`
+    Array.isArray(scope) ? `--allow-${name}=${scope.flatMap(placed).join(",")}` : `--allow-${name}`
   );
 }
 
 /** The flags that lmctl runs under, whether by `deno run` or compiled, whatever folder it is in. */
-export function runtimeFlags(): string[] {
+export function runtimeFlags(entry?: string): string[] {
   // -q silences a line for each listed program that isn't installed.
-  return ["-q", "--no-config", "--no-prompt", ...permissionFlags(), SMALL_HEAP];
+  return ["-q", "--no-config", "--no-prompt", ...permissionFlags(entry), SMALL_HEAP];
 }
 
 /** The arguments with which Deno runs lmctl's entry module. */
 export function denoArguments(entry: string): string[] {
-  return ["run", ...runtimeFlags(), entry];
+  return ["run", ...runtimeFlags(entry), entry];
 }

@@ -12,6 +12,7 @@ import {
 import { endProcesses, runShellCommand, type ShellOptions } from "../process/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import {
+  type SetupChange,
   updateWorktreeState,
   type Worktree,
   type WorktreeState,
@@ -83,13 +84,12 @@ async function madeBySetUp(worktree: Worktree, before: ListedFile[]): Promise<Wo
   const members = new Set(before.filter(({ state }) => state !== "clean").map(({ path }) => path))
     .difference(new Set([...setupMade, ...setupChanged.map(({ path }) => path)]));
   const files = (await listFiles(worktree)).filter(({ path }) => !members.has(path));
-  return {
-    // They are named one by one, so that what the member puts beside them is its work.
-    setupMade: files.filter(({ state }) => state === "new").map(({ path }) => path),
-    setupChanged: files.flatMap(({ path, state, entry }) =>
-      state === "changed" && entry && !entry.startsWith(SUBMODULE_MODE)
-        ? [{ path, before: entry, after: fingerprint(join(worktree.path, path)) }]
-        : []
-    ),
-  };
+  const changes: SetupChange[] = [];
+  for (const { path, state, entry } of files) {
+    if (state !== "changed" || !entry || entry.startsWith(SUBMODULE_MODE)) continue;
+    changes.push({ path, before: entry, after: await fingerprint(join(worktree.path, path)) });
+  }
+  // They are named one by one, so that what the member puts beside them is its work.
+  const made = files.filter(({ state }) => state === "new").map(({ path }) => path);
+  return { setupMade: made, setupChanged: changes };
 }

@@ -40,6 +40,8 @@ Deno.test("lmctl mcp offers the tools, and a person's agent drives a team with t
     "refresh",
     "team_send",
     "team_receive",
+    "diff",
+    "merge",
   ]);
   assert.deepEqual(Object.keys(tools[0].inputSchema.properties!), ["member", "text", "wait"]);
   assert.deepEqual(
