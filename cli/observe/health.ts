@@ -113,6 +113,9 @@ function notesOn(health: MemberHealth, member: TeamMember, cwd: string): string[
     state === "waiting" && `waiting for ${health.waitingFor.join(", ")}`,
     state === "unseeded" && `no session yet: run ${command("seed", shortPath(member.team, cwd))}`,
     lastError && failureNote(lastError),
+    health.commitsBehind &&
+    `its worktree is ${count(health.commitsBehind, "commit")} behind: ` +
+      `${command("sync", address)} brings it up to date`,
     hints.includes("spinning?") &&
     `spinning? ${count(health.messagesSinceCommit ?? 0, "message")} since the last commit, and ` +
       `${count(health.uncommittedFiles ?? 0, "uncommitted file")}: see ${command("tail", address)}`,

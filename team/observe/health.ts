@@ -28,6 +28,8 @@ export interface MemberHealth {
   contextWindow: number | null;
   messagesSinceCommit: number | null;
   uncommittedFiles: number | null;
+  /** How many commits of the user's checkout its worktree lacks. */
+  commitsBehind: number | null;
   lastError: { errorKind: ErrorKind; message: string; resetAt: string | null } | null;
   hints: ("spinning?" | "refresh")[];
 }
@@ -102,6 +104,7 @@ async function memberHealth(
     contextWindow,
     messagesSinceCommit: sinceCommit,
     uncommittedFiles: repository?.uncommittedFiles ?? null,
+    commitsBehind: repository?.commitsBehind ?? null,
     lastError: turn?.errorKind
       ? {
         errorKind: turn.errorKind,

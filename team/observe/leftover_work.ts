@@ -1,8 +1,8 @@
-import { git, gitOutput, STATUS } from "../git/mod.ts";
 import { realPath } from "../platform/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import { memberById, type Worktree, worktreeAround, worktreesOfTeam } from "../store/mod.ts";
 import { memberFolder, type Team } from "../teamfile/mod.ts";
+import { diffWorktree } from "../worktree/mod.ts";
 
 /** A worktree with unmerged work that no line of its team leads to, so `diff` can't show it. */
 export interface LeftoverWork {
@@ -29,12 +29,6 @@ export async function leftoverWork(
 }
 
 async function holdsWork(worktree: Worktree): Promise<boolean> {
-  const merged = await gitOutput(worktree.checkout, ["rev-parse", "HEAD"]);
-  const answers = await Promise.all([
-    git(worktree, STATUS),
-    ...["HEAD", worktree.branch].map((tip) =>
-      git(worktree, ["rev-list", "-1", `${merged}..${tip}`])
-    ),
-  ]);
-  return answers.some(({ stdout }) => stdout !== "");
+  const { files, inner, leftBehind } = await diffWorktree(worktree);
+  return files.length + inner.length + leftBehind > 0;
 }

@@ -1,21 +1,24 @@
 import { resolve } from "node:path";
 import { folderOf, git, type GitPlace, STATUS } from "../git/mod.ts";
+import { commitsBehind } from "../worktree/mod.ts";
 
 /** How far a folder's git repository is from its last commit. */
 export interface RepositoryProgress {
   /** Zero if there is no commit yet. */
   committedAt: number;
   uncommittedFiles: number;
+  commitsBehind?: number;
 }
 
 /** Undefined outside a repository, or without git. */
 export async function repositoryProgress(place: GitPlace): Promise<RepositoryProgress | undefined> {
   const ask = (...args: string[]): Promise<string | undefined> =>
     git(place, args).then(({ ok, stdout }) => ok ? stdout : undefined, () => undefined);
-  const [status, seconds, reflog] = await Promise.all([
+  const [status, seconds, reflog, behind] = await Promise.all([
     ask(...STATUS),
     ask("log", "-1", "--no-show-signature", "--format=%ct"),
     ask("rev-parse", "--git-path", "logs/HEAD"),
+    typeof place === "string" ? undefined : commitsBehind(place),
   ]);
   if (status === undefined) return undefined;
   // A commit's time is in whole seconds. If the reflog was written just then, its time is finer.
@@ -25,5 +28,6 @@ export async function repositoryProgress(place: GitPlace): Promise<RepositoryPro
   );
   const logged = log?.mtime?.getTime() ?? 0;
   const committedAt = logged >= stated && logged < stated + 2000 ? logged : stated;
-  return { committedAt, uncommittedFiles: status.split("\n").filter(Boolean).length };
+  const uncommittedFiles = status.split("\n").filter(Boolean).length;
+  return { committedAt, uncommittedFiles, commitsBehind: behind };
 }
