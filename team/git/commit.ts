@@ -8,6 +8,12 @@ export interface NewCommit {
   message: string;
 }
 
+interface CommitSettings {
+  env: Record<string, string>;
+  sign: boolean;
+  readAt: number;
+}
+
 const OWN_IDENTITY = {
   GIT_AUTHOR_NAME: "lmctl",
   GIT_AUTHOR_EMAIL: "lmctl@localhost",
@@ -15,9 +21,13 @@ const OWN_IDENTITY = {
   GIT_COMMITTER_EMAIL: "lmctl@localhost",
 };
 
+/** Tasks land in quick succession, so a repository's settings are kept for this long. */
+const SETTINGS_KEPT_MS = 10_000;
+const settings = new Map<string, CommitSettings>();
+
 /** Makes a commit in the user's name, signed if their settings say so. No branch moves. */
 export async function commitTree(place: GitPlace, commit: NewCommit): Promise<string> {
-  const [env, sign] = await Promise.all([identity(place), signsCommits(place)]);
+  const { env, sign } = await settingsOf(place);
   const args = [...commitArguments(commit), sign ? "--gpg-sign" : "--no-gpg-sign"];
   // git refuses a message with a NUL in it.
   const input = `${commit.message.replaceAll("\0", "").trimEnd()}\n`;
@@ -33,7 +43,7 @@ export async function commitTree(place: GitPlace, commit: NewCommit): Promise<st
 
 /** Fails if commits are to be signed and can't be. Call it before anything is paid for. */
 export async function checkSigning(place: GitPlace): Promise<void> {
-  if (!await signsCommits(place)) return;
+  if (!(await settingsOf(place)).sign) return;
   await commitTree(place, { tree: "HEAD^{tree}", parents: [], message: "Try signing" });
 }
 
@@ -47,13 +57,19 @@ export function scratchCommit(
   return gitOutput(place, args, { env: OWN_IDENTITY });
 }
 
-async function signsCommits(place: GitPlace): Promise<boolean> {
-  return (await git(place, ["config", "--bool", "commit.gpgSign"])).stdout.trim() === "true";
-}
-
-/** Work must be committable on a machine where nobody has told git a name. */
-async function identity(place: GitPlace): Promise<Record<string, string>> {
-  return (await git(place, ["var", "GIT_COMMITTER_IDENT"])).ok ? {} : OWN_IDENTITY;
+async function settingsOf(place: GitPlace): Promise<CommitSettings> {
+  const key = typeof place === "string" ? place : place.commonDir;
+  const kept = settings.get(key);
+  if (kept && Date.now() - kept.readAt < SETTINGS_KEPT_MS) return kept;
+  const [identity, signing] = await Promise.all([
+    git(place, ["var", "GIT_COMMITTER_IDENT"]),
+    git(place, ["config", "--bool", "commit.gpgSign"]),
+  ]);
+  // Work must be committable on a machine where nobody has told git a name.
+  const env = identity.ok ? {} : OWN_IDENTITY;
+  const read = { env, sign: signing.stdout.trim() === "true", readAt: Date.now() };
+  settings.set(key, read);
+  return read;
 }
 
 function commitArguments({ tree, parents }: Omit<NewCommit, "message">): string[] {
