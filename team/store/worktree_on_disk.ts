@@ -3,7 +3,18 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { ifExists, onDisk } from "../error.ts";
 import { homePath, isWithin, realPath } from "../platform/mod.ts";
 import { worktreeState } from "./worktree_state.ts";
-import type { Worktree } from "./worktrees.ts";
+
+/** A git worktree that lmctl made. Its folders are kept here, where its member can't change them. */
+export interface Worktree {
+  path: string;
+  branch: string;
+  /** The user's checkout, which it was made from and is merged into. */
+  checkout: string;
+  gitDir: string;
+  commonDir: string;
+  /** The member that last started a session in it. */
+  memberId: number | null;
+}
 
 /** The worktree of lmctl's that a real path lies in, going by its state file and git's records. */
 export function worktreeOnDisk(dir: string): Worktree | undefined {

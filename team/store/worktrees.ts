@@ -1,17 +1,5 @@
 import type { Store } from "./store.ts";
-import { worktreeOnDisk } from "./worktree_on_disk.ts";
-
-/** A git worktree that lmctl made. Its folders are kept here, where its member can't change them. */
-export interface Worktree {
-  path: string;
-  branch: string;
-  /** The user's checkout, which it was made from and is merged into. */
-  checkout: string;
-  gitDir: string;
-  commonDir: string;
-  /** The member that last started a session in it. */
-  memberId: number | null;
-}
+import { type Worktree, worktreeOnDisk } from "./worktree_on_disk.ts";
 
 const SELECT = `SELECT path, branch, checkout, git_dir AS gitDir, common_dir AS commonDir,
   member_id AS memberId FROM worktrees`;

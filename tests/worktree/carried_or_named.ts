@@ -9,7 +9,7 @@ import { ifExists, LmctlError } from "../../team/error.ts";
 import { branchTip, moveBranch } from "../../team/git/branches.ts";
 import { commitTree } from "../../team/git/commit.ts";
 import { git, gitOutput } from "../../team/git/run_git.ts";
-import type { Worktree } from "../../team/store/worktrees.ts";
+import type { Worktree } from "../../team/store/worktree_on_disk.ts";
 import { addWorktree } from "../../team/worktree/add.ts";
 import { treeToLand } from "../../team/worktree/commit_work.ts";
 import { diffWorktree } from "../../team/worktree/diff.ts";
