@@ -10,17 +10,30 @@ import { noteLeftOut, warnOfLeftBehind } from "./left_behind.ts";
 
 export default defineCommand({
   usage: "MEMBER",
-  about: "What it left uncommitted is first committed on its own branch. On a conflict, your " +
-    "checkout stays as it was. The worktree and its branch are kept.",
-  examples: ["lmctl merge team.lmctl:Coder"],
-  flags: { wait: waitFlag("Wait for the member's running turn to end"), json: JSON_FLAG },
+  about: "What it left uncommitted is first committed on its own branch, and its check runs on " +
+    "the merged result. On a conflict or a failed check, your checkout stays as it was. The " +
+    "worktree and its branch are kept.",
+  examples: ["lmctl merge team.lmctl:Coder", 'lmctl merge Coder --check "npm test"'],
+  flags: {
+    check: { help: "Check the merged result with this command", value: "CMD" },
+    "no-check": { help: "Merge without the member's check and protected paths" },
+    wait: waitFlag("Wait for the member's running turn to end"),
+    json: JSON_FLAG,
+  },
   arity: [1, 2],
   async run(args, { channel, caller: open }): Promise<void> {
     const waitMs = args.duration("wait");
+    if (args.has("check") && args.has("no-check")) {
+      throw new LmctlError("usage", "Give --check or --no-check, but not both");
+    }
     const caller = await open();
     const { member } = resolveAddress(caller, addressIn(args.positionals));
-    const merged = await mergeWork(caller, member, { waitMs });
-    const { worktree: { checkout }, branch, into, commits, conflicts, newFiles, leftOut } = merged;
+    const merged = await mergeWork(caller, member, {
+      waitMs,
+      check: args.has("no-check") ? false : args.string("check"),
+      checking: (check) => channel.progress(`Checking the merged result: ${check}`),
+    });
+    const { worktree: { checkout }, branch, into, commits, conflicts, newFiles, leftOut, check } = merged;
     warnOfLeftBehind(channel, member.alias, merged);
     if (conflicts.length > 0) {
       const sync = command("sync", addressOf(member, caller.cwd));
@@ -36,7 +49,7 @@ export default defineCommand({
     }
     noteLeftOut(channel, leftOut);
     if (args.has("json")) {
-      return printJson(channel, { status: "ok", branch, into, commits, newFiles, leftOut });
+      return printJson(channel, { status: "ok", branch, into, commits, newFiles, leftOut, check });
     }
     // A copy of the project has the same teamfile, but the worktree belongs to the original.
     const here = isWithin(realPath(caller.cwd), checkout);

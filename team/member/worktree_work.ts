@@ -1,4 +1,5 @@
 /** A member's work in its worktree: looking at it, bringing it up to date, and merging it. */
+import { relative } from "node:path";
 import { claimMember } from "../claim/mod.ts";
 import { LmctlError } from "../error.ts";
 import { isWithin } from "../platform/mod.ts";
@@ -19,12 +20,8 @@ import {
 } from "../worktree/mod.ts";
 import { worktreeOf } from "./find_worktree.ts";
 
-export interface MergeOptions {
+export interface MergeOptions extends MergeCheckOptions {
   waitMs?: number;
-  /** A command to check the merged result with in place of the member's own, or false for none. */
-  check?: string | false;
-  /** Called as the check starts. */
-  checking?: (command: string) => void;
 }
 
 export interface Sync extends Position {
@@ -57,12 +54,28 @@ export async function mergeWork(
   caller: Caller,
   member: TeamMember,
   options: MergeOptions = {},
-): Promise<Merge> {
+): Promise<Merge & { check?: CheckResult }> {
   const worktree = await worktreeOf(caller, member);
   refuseOutsider(caller, worktree, `Merging would change ${worktree.checkout}`);
   // Held, so that no turn changes files while they are being committed and checked.
-  using _claim = await claimMember(caller, member, { kind: "merge", waitMs: options.waitMs });
-  return await mergeWorktree(worktree, { alias: member.alias, signal: caller.signal });
+  using claim = await claimMember(caller, member, { kind: "merge", waitMs: options.waitMs });
+  const { commands, protect } = checksForMerge(claim, options);
+  const dir = realPath(memberFolder(member.team, member.line));
+  let check: CheckResult | undefined;
+  const runChecks = async (): Promise<void> => {
+    for (const command of commands) {
+      options.checking?.(command);
+      check = await runMergeCheck(claim, command, dir);
+    }
+  };
+  const folder = relative(worktree.path, dir);
+  const merge = await mergeWorktree(worktree, {
+    alias: member.alias,
+    signal: caller.signal,
+    checkFiles: (files) => refuseProtected(claim, files, { protect, folder }),
+    check: commands.length > 0 ? runChecks : undefined,
+  });
+  return { ...merge, check };
 }
 
 /** Work moves between the two only for the operator, or a member that may edit the checkout. */

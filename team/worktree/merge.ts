@@ -22,6 +22,8 @@ export interface MergeRequest {
   /** Whose work it is, for the commit message. */
   alias: string;
   signal: AbortSignal;
+  /** Is given the paths that the merge would change. It throws to stop the merge. */
+  checkFiles?: (files: string[]) => void;
   /** Checks the merged result, which is then in the worktree. It throws to stop the merge. */
   check?: () => Promise<void>;
 }
@@ -57,6 +59,8 @@ export async function mergeWorktree(worktree: Worktree, request: MergeRequest): 
     const message = `Merge branch '${branch}' into ${into}`;
     const { commit, conflicts } = await mergeCommits(checkout, sides, message);
     if (commit === undefined) return { ...merge, conflicts };
+    const entries = await entriesBetween(checkout, sides.ours, commit);
+    request.checkFiles?.(entries.map(({ path }) => path));
     if (request.check) await checkMerged(worktree, commit, request.check);
     using _lock = await lockRepositories(request.signal);
     if (await branchToMergeInto(checkout) !== into) {
@@ -66,7 +70,6 @@ export async function mergeWorktree(worktree: Worktree, request: MergeRequest): 
     }
     // A commit that came meanwhile makes another result, which has not been checked.
     if (await headOf(checkout) !== sides.ours) continue;
-    const entries = await entriesBetween(checkout, sides.ours, commit);
     await fastForward(checkout, commit, entries);
     const newFiles = entries.filter(({ status }) => status === "A").map(({ path }) => path);
     return { ...merge, newFiles };

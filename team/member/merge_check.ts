@@ -1,0 +1,77 @@
+/** What a member's work must pass before it is merged. */
+import { relative } from "node:path";
+
+export interface MergeCheckOptions {
+  /** A command to check with, or false for no check. The operator's replaces the member's own. */
+  check?: string | false;
+  /** Called as a command starts. */
+  checking?: (command: string) => void;
+}
+
+export interface MergeChecks {
+  commands: string[];
+  protect: readonly string[];
+}
+
+export interface CheckResult {
+  command: string;
+  exitCode: number;
+  output: string;
+}
+
+const CHECK_TIMEOUT_MS = 30 * 60_000;
+
+/** The checks for a merge. A member that merges can add to the granted ones, but drop none. */
+export function checksForMerge(claim: Claim, { check }: MergeCheckOptions): MergeChecks {
+  const { caller, member } = claim;
+  const operator = isOperator(caller);
+  if (check === false && !operator) {
+    throw new LmctlError("access_denied", "Only the operator may merge with no check");
+  }
+  if (check === false) return { commands: [], protect: [] };
+  if (check) refuseUnknownCheck(caller, member.team, check);
+  // A line that has changed in other ways can be merged without being confirmed first.
+  const isChecked = [member.line, recordedGrant(caller.runtime.store, member.id)]
+    .some((source) => source?.check || source?.protect?.length);
+  const grant = isChecked ? grantFor(caller, claim).grant : undefined;
+  const commands = operator ? [check ?? grant?.check] : [grant?.check, check];
+  return {
+    commands: [...new Set(commands.flatMap((command) => command ? [command] : []))],
+    protect: grant?.protect ?? [],
+  };
+}
+
+/** Throws if the merge would change a protected path. Globs start at the top or at `folder`. */
+export function refuseProtected(
+  { member }: Claim,
+  files: readonly string[],
+  { protect, folder }: { protect: readonly string[]; folder: string },
+): void {
+  const touched = files.filter((file) =>
+    matchesGlobs(file, protect) ||
+    (file.startsWith(`${folder}/`) && matchesGlobs(relative(folder, file), protect))
+  );
+  if (touched.length === 0) return;
+  const message = `${member.alias}'s work changes protected paths: ${someOf(touched)}`;
+  throw new LmctlError("check_failed", message, {
+    hint: `your checkout is unchanged; have ${member.alias} put them back, or use --no-check`,
+  });
+}
+
+/** Runs a check in the member's folder, and throws unless it passes. */
+export async function runMergeCheck(claim: Claim, command: string, dir: string): Promise<CheckResult> {
+  const { caller: { runtime, signal }, member, turnId } = claim;
+  const timeoutMs = member.line.checkTimeoutMs ?? CHECK_TIMEOUT_MS;
+  // With the claim's mark, its processes are ended when the member is recovered after a crash.
+  const mark = turnMark(runtime.liveness.owner, turnId);
+  const { exitCode, output, timedOut } = await runShellCommand(command, { dir, mark, signal, timeoutMs });
+  const check = { command, exitCode, output };
+  if (exitCode === 0) return check;
+  const how = timedOut ? `didn't end within ${formatDuration(timeoutMs)}` : `exited with code ${exitCode}`;
+  const message = `The merged result fails its check: \`${command}\` ${how}\n${output}`.trim();
+  throw new LmctlError("check_failed", message, {
+    hint: `your checkout is unchanged, and ${member.alias}'s worktree holds the merged result: ` +
+      "have it fix that, and merge again",
+    details: { check },
+  });
+}
