@@ -30,10 +30,11 @@ export default defineCommand({
     const { member } = resolveAddress(caller, addressIn(args.positionals));
     const merged = await mergeWork(caller, member, {
       waitMs,
-      check: args.has("no-check") ? false : args.string("check"),
+      check: args.has("no-check") ? false : args.text("check"),
       checking: (check) => channel.progress(`Checking the merged result: ${check}`),
     });
-    const { worktree: { checkout }, branch, into, commits, conflicts, newFiles, leftOut, check } = merged;
+    const { worktree: { checkout }, branch, into, commits, conflicts, newFiles, leftOut, check } =
+      merged;
     warnOfLeftBehind(channel, member.alias, merged);
     if (conflicts.length > 0) {
       const sync = command("sync", addressOf(member, caller.cwd));

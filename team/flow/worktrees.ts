@@ -4,7 +4,7 @@ import { realPath } from "../platform/mod.ts";
 import { type Worktree, worktreeAround } from "../store/mod.ts";
 import { memberFolder, type TeamMember } from "../teamfile/mod.ts";
 import { excerpt } from "../words.ts";
-import { commitWork, syncWorktree, wholeSnapshot } from "../worktree/mod.ts";
+import { commitWork, positionOf, syncWorktree, wholeSnapshot } from "../worktree/mod.ts";
 import type { Op } from "./plan.ts";
 import type { FlowRun } from "./run.ts";
 
@@ -26,7 +26,7 @@ export async function commitOp(run: FlowRun, member: TeamMember, op: Op): Promis
   if (run.step(op.id).gitCommit !== null) return;
   const worktree = worktreeOf(run, member);
   const subject = excerpt(op.task.trim().split(/\p{Cc}/u, 1)[0], 60);
-  const snapshot = await wholeSnapshot(worktree, "HEAD");
+  const snapshot = await wholeSnapshot(worktree, (await positionOf(worktree)).base);
   run.update(op.id, { gitCommit: await commitWork(worktree, `${op.id}: ${subject}`, snapshot) });
 }
 

@@ -19,6 +19,6 @@ export {
   nulSeparated,
   STATUS,
 } from "./run_git.ts";
-export { scratchFolder } from "./scratch.ts";
+export { removeOldScratch, scratchFolder } from "./scratch.ts";
 export { type Snapshot, snapshotWorktree } from "./snapshot.ts";
 export { shareTerminal } from "./terminal.ts";

@@ -1,5 +1,5 @@
 import { ifExists, onDisk } from "../error.ts";
-import { branchTip, gitOutput, usableBranchName } from "../git/mod.ts";
+import { branchTip, gitOutput, removeOldScratch, usableBranchName } from "../git/mod.ts";
 import {
   gitFoldersOf,
   removeWorktreeState,
@@ -22,6 +22,7 @@ export interface NewWorktree {
 /** Has git check a worktree out. The caller holds the lock on repositories. */
 export async function addWorktree(wanted: NewWorktree): Promise<Worktree> {
   const { path, checkout, start } = wanted;
+  removeOldScratch();
   const state = worktreeState(wanted);
   // No member has worked in a worktree whose making was cut short.
   if (state.unfinished === "checkout") {

@@ -1,5 +1,5 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { ifExists, onDisk } from "../error.ts";
+import { ifExists, LmctlError, onDisk } from "../error.ts";
 import { foldersAbove, gitFields, matchesGlobs, scratchFolder } from "../git/mod.ts";
 import { isWithin } from "../platform/mod.ts";
 import type { Worktree } from "../store/mod.ts";
@@ -59,6 +59,15 @@ async function namedByGlobs(
 async function namedByIncludeFile(checkout: string): Promise<string[]> {
   const rules = ifExists(() => Deno.readTextFileSync(join(checkout, INCLUDE_FILE)));
   if (rules === undefined) return [];
+  if (rules.includes("\0")) {
+    throw new LmctlError(
+      "invalid",
+      `Set-up failed: git can't read ${join(checkout, INCLUDE_FILE)}`,
+      {
+        hint: "it seems to be UTF-16: save it as UTF-8",
+      },
+    );
+  }
   const list = ["ls-files", "-z", "--others", "--ignored"];
   const [named, ignored] = await Promise.all([
     gitFields(checkout, [...list, `--exclude-from=${INCLUDE_FILE}`]),

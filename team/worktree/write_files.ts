@@ -22,9 +22,15 @@ export async function writeFiles(worktree: Worktree, from: string, to: string): 
   if (entries.length === 0) return;
   const files = entries.filter(({ status, mode }) => status !== "D" && mode !== SUBMODULE_MODE);
   using scratch = scratchFolder();
+  const env = { GIT_INDEX_FILE: join(scratch.path, "index") };
+  // Deno can't name a file whose name isn't UTF-8, so then git writes the files in place.
+  if (entries.some(({ path }) => path.includes("\uFFFD"))) {
+    await gitOutput(worktree, ["read-tree", from], { env });
+    await gitOutput(worktree, ["read-tree", "--reset", "-u", from, to], { env });
+    return;
+  }
   const drafts = join(scratch.path, "files");
   if (files.length > 0) {
-    const env = { GIT_INDEX_FILE: join(scratch.path, "index") };
     const input = nulSeparated(files.map(({ path }) => path));
     await gitOutput(worktree, ["read-tree", to], { env });
     const write = ["checkout-index", `--prefix=${drafts}/`, "-z", "--stdin"];
