@@ -59,15 +59,26 @@ export function refuseProtected(
 }
 
 /** Runs a check in the member's folder, and throws unless it passes. */
-export async function runMergeCheck(claim: Claim, command: string, dir: string): Promise<CheckResult> {
+export async function runMergeCheck(
+  claim: Claim,
+  command: string,
+  dir: string,
+): Promise<CheckResult> {
   const { caller: { runtime, signal }, member, turnId } = claim;
   const timeoutMs = member.line.checkTimeoutMs ?? CHECK_TIMEOUT_MS;
   // With the claim's mark, its processes are ended when the member is recovered after a crash.
   const mark = turnMark(runtime.liveness.owner, turnId);
-  const { exitCode, output, timedOut } = await runShellCommand(command, { dir, mark, signal, timeoutMs });
+  const { exitCode, output, timedOut } = await runShellCommand(command, {
+    dir,
+    mark,
+    signal,
+    timeoutMs,
+  });
   const check = { command, exitCode, output };
   if (exitCode === 0) return check;
-  const how = timedOut ? `didn't end within ${formatDuration(timeoutMs)}` : `exited with code ${exitCode}`;
+  const how = timedOut
+    ? `didn't end within ${formatDuration(timeoutMs)}`
+    : `exited with code ${exitCode}`;
   const message = `The merged result fails its check: \`${command}\` ${how}\n${output}`.trim();
   throw new LmctlError("check_failed", message, {
     hint: `your checkout is unchanged, and ${member.alias}'s worktree holds the merged result: ` +

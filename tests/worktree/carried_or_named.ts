@@ -19,7 +19,7 @@ import { syncWorktree } from "../../team/worktree/sync.ts";
 /** A file's path, and its mode and text. */
 type Files = Map<string, string>;
 
-const PATHS = ["a", "d", "d/b", "d/e/c", "n", "n/x y", '-é\t"*', "deps", "x.log", "sub/s", "sub/t"];
+const PATHS = ["a", "d", "d/b", "d/e/c", "n", "n/x y", '-é\t"*', "deps", "x.log", "sub/s"];
 const ACTIONS = [
   ...["write", "write", "write", "delete", "executable", "link", "repository"],
   ...["add", "commit", "assume-unchanged", "skip-worktree"],

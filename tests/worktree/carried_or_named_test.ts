@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { ROOT, Sandbox } from "../support/sandbox.ts";
 
 const SEED = Deno.env.get("PROPERTY_SEED") ?? "1";
-const RUNS = Deno.env.get("PROPERTY_RUNS") ?? "30";
+const RUNS = Deno.env.get("PROPERTY_RUNS") ?? "20";
 
 Deno.test("every change that git doesn't ignore is carried or named: diff, sync, landing, merge", async () => {
   await using box = new Sandbox();

@@ -72,3 +72,23 @@ Deno.test("a sync that was cut short is finished, and keeps what was edited sinc
   assert.equal(await box.git(["status", "--porcelain"], { cwd }), " M src/keep.txt");
   assert.equal(box.read(`${cwd}/more.txt`), "mine\n");
 });
+
+Deno.test({
+  name: "files whose names aren't UTF-8 are synced and merged",
+  // Its disks refuse such names.
+  ignore: Deno.build.os === "darwin",
+}, async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", ANN);
+  const cwd = folderOf(box, "Ann");
+  const sh = (script: string, cwd?: string) =>
+    box.spawn(`${box.bin}/sh`, ["-c", script], { cwd }).done;
+  await sh(String.raw`echo mine > "$(printf 'x\351')"`);
+  await commitAll(box, "mine");
+  await sh(String.raw`echo Ann > "$(printf 'y\351')"`, cwd);
+  await box.ok(["sync", "Ann"]);
+  await box.ok(["merge", "Ann"]);
+  for (const folder of [cwd, box.dir]) {
+    assert.equal((await sh("cat x* y*", folder)).stdout, "mine\nAnn\n");
+  }
+});
