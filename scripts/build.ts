@@ -15,8 +15,8 @@ export interface Build {
   notices: string;
 }
 
-/** These stay in the program: the bundler keeps only the few functions of them that are used. */
-const SMALL_PACKAGES = /^npm:(valibot|fastest-levenshtein)@/;
+/** These stay in the program: they are small, or the bundler keeps only a few of their functions. */
+const SMALL_PACKAGES = /^npm:(valibot|fastest-levenshtein|ignore)@/;
 
 /**
  * These are loaded when one of their exports is first used, even if they are imported statically.
