@@ -1,5 +1,12 @@
 /** What a member's work must pass before it is merged. */
 import { relative } from "node:path";
+import { grantFor, recordedGrant, refuseUnknownCheck } from "../access/mod.ts";
+import type { Claim } from "../claim/mod.ts";
+import { LmctlError } from "../error.ts";
+import { matchesGlobs, someOf } from "../git/mod.ts";
+import { runShellCommand, turnMark } from "../process/mod.ts";
+import { isOperator } from "../runtime/mod.ts";
+import { formatDuration } from "../time.ts";
 
 export interface MergeCheckOptions {
   /** A command to check with, or false for no check. The operator's replaces the member's own. */

@@ -2,10 +2,10 @@
 import { relative } from "node:path";
 import { claimMember } from "../claim/mod.ts";
 import { LmctlError } from "../error.ts";
-import { isWithin } from "../platform/mod.ts";
+import { isWithin, realPath } from "../platform/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import type { Worktree } from "../store/mod.ts";
-import type { TeamMember } from "../teamfile/mod.ts";
+import { memberFolder, type TeamMember } from "../teamfile/mod.ts";
 import {
   branchOf,
   commitsBehind,
@@ -19,6 +19,13 @@ import {
   type WorktreeDiff,
 } from "../worktree/mod.ts";
 import { worktreeOf } from "./find_worktree.ts";
+import {
+  type CheckResult,
+  checksForMerge,
+  type MergeCheckOptions,
+  refuseProtected,
+  runMergeCheck,
+} from "./merge_check.ts";
 
 export interface MergeOptions extends MergeCheckOptions {
   waitMs?: number;
