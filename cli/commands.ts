@@ -5,6 +5,7 @@ import { MAIL_COMMANDS } from "./mail/commands.ts";
 import { OBSERVE_COMMANDS } from "./observe/commands.ts";
 import { PLUGIN_COMMANDS } from "./plugin/commands.ts";
 import { SERVE_COMMANDS } from "./serve/commands.ts";
+import { TASK_COMMANDS } from "./task/commands.ts";
 import { EDITOR_COMMANDS, TEAMFILE_COMMANDS } from "./teamfile/commands.ts";
 import { TURN_COMMANDS } from "./turns/commands.ts";
 import { WORKTREE_COMMANDS } from "./worktree/commands.ts";
@@ -12,7 +13,7 @@ import { WORKTREE_COMMANDS } from "./worktree/commands.ts";
 /** Every command, by its heading in the overview. A command's code loads only when it is run. */
 export const SECTIONS: Readonly<Record<string, readonly Entry[]>> = {
   "Set up a team": TEAMFILE_COMMANDS,
-  "Work": [...TURN_COMMANDS, ...FLOW_COMMANDS, ...WORKTREE_COMMANDS],
+  "Work": [...TURN_COMMANDS, ...TASK_COMMANDS, ...FLOW_COMMANDS, ...WORKTREE_COMMANDS],
   "Watch": OBSERVE_COMMANDS,
   "Mail and inbox": [...MAIL_COMMANDS, ...SERVE_COMMANDS, ...INBOX_COMMANDS],
   "Connect": [

@@ -1,6 +1,6 @@
 import { LmctlError, onDisk, reasonOf } from "../team/error.ts";
 import type { Caller, Runtime } from "../team/runtime/mod.ts";
-import { TURN_VARIABLE } from "../team/turn_variable.ts";
+import { TURN_VARIABLE } from "../team/variables.ts";
 import type { Context } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 import type { Channel } from "./output/channel.ts";
@@ -67,4 +67,5 @@ async function closeRuntime(runtime: Runtime, channel: Channel): Promise<void> {
     channel.progress(labelled("notice", `${why} (Ctrl-C ends it)`));
   }
   await runtime[Symbol.asyncDispose]();
+  for (const warning of runtime.warnings) channel.err(labelled("warning", warning));
 }

@@ -1,4 +1,4 @@
-import { TURN_VARIABLE } from "../team/turn_variable.ts";
+import { TURN_VARIABLE } from "../team/variables.ts";
 import { type Context, findCommand } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 import { dispatch } from "./dispatch.ts";

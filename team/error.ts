@@ -1,7 +1,16 @@
 import type { FailureKind } from "../providers/contract.ts";
 
-/** A turn's failure kinds, plus those of a request that never became a turn. */
-export type ErrorKind = FailureKind | "busy" | "usage" | "invalid" | "storage";
+/** Why work that a member finished isn't done. */
+export const WORK_FAILURES = ["check_failed", "review_rejected", "merge_conflict"] as const;
+
+/** The failures of a turn, of its work, and of a request that never became a turn. */
+export type ErrorKind =
+  | FailureKind
+  | typeof WORK_FAILURES[number]
+  | "busy"
+  | "usage"
+  | "invalid"
+  | "storage";
 
 export interface ErrorOptions {
   /** The next step. */
@@ -26,6 +35,16 @@ export class LmctlError extends Error {
     this.hint = options.hint;
     this.resetAt = options.resetAt;
     this.details = options.details ?? {};
+  }
+
+  /** A copy with more details. One error can be thrown to many calls, so it is never changed. */
+  with(details: Record<string, unknown>): LmctlError {
+    const { kind, message, hint, resetAt } = this;
+    return new LmctlError(kind, message, {
+      hint,
+      resetAt,
+      details: { ...this.details, ...details },
+    });
   }
 
   /** The message and its hint, for places that have room for one text. */

@@ -1,4 +1,6 @@
-export { parseDuration } from "../grammar/duration.ts";
+import { parseDuration } from "../grammar/duration.ts";
+
+export { parseDuration };
 
 /** A duration in its two largest units: `0.4s`, `12s`, `3m05s`, `2h10m`, `4d`. */
 export function formatDuration(ms: number): string {
@@ -12,6 +14,22 @@ export function formatDuration(ms: number): string {
   const hours = Math.floor(minutes / 60);
   if (hours < 48) return pair(`${hours}h`, minutes % 60, "m");
   return `${Math.floor(hours / 24)}d`;
+}
+
+/** The moment that `07:00` or `7am` next comes, or that is `8h` away. A bare `7` could be either. */
+export function parseDeadline(text: string, now: number): number | undefined {
+  const typed = text.trim().toLowerCase();
+  const [clock, hour, minute, half] = typed.match(/^(\d\d?)(?::([0-5]\d))? ?(?:([ap])\.?m\.?)?$/) ??
+    [];
+  if (!clock) {
+    const ms = /[a-z]/.test(typed) ? parseDuration(typed) : undefined;
+    return ms === undefined ? ms : now + ms;
+  }
+  if ((!minute && !half) || Number(hour) > (half ? 12 : 24)) return undefined;
+  const hours = half ? Number(hour) % 12 + (half === "p" ? 12 : 0) : Number(hour) % 24;
+  const date = new Date(now);
+  if (date.setHours(hours, Number(minute ?? 0), 0, 0) <= now) date.setDate(date.getDate() + 1);
+  return date.getTime();
 }
 
 /** The local date, as `2026-04-19`. */

@@ -1,7 +1,6 @@
 /** What a person can do from the page. The work belongs to the relay, not to the request. */
-import { chat, readMessage } from "../../team/mail/mod.ts";
+import { chat, checkSize, readMessage } from "../../team/mail/mod.ts";
 import { refreshMember, stopMember } from "../../team/member/mod.ts";
-import { checkSize } from "../../team/messages/mod.ts";
 import { resolveAddress } from "../../team/teamfile/mod.ts";
 import { type PageRequest, required } from "./request.ts";
 

@@ -7,8 +7,11 @@ import { expandHome, realPath } from "../../team/platform/mod.ts";
 import { providerNames } from "../../team/process/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
 import { findTeamfile } from "../../team/teamfile/mod.ts";
+import { askedChecks } from "../../team/work/mod.ts";
 import type { Arguments } from "../arguments.ts";
+import { CHECK_FLAGS, checksIn } from "../turns/check_flags.ts";
 import { CAP_FLAGS, capsIn, TIME_FLAGS, timeLimitsIn } from "../turns/limits.ts";
+import { OPERATOR_FLAGS } from "../turns/operator_flags.ts";
 
 export const FLOW_FLAGS = {
   "save": { value: "DIR", help: "Where the run lives. Default: a new folder under LMCTL_HOME" },
@@ -27,8 +30,10 @@ export const FLOW_FLAGS = {
   "max-concurrent": { value: "N", help: "Run no more ops at once" },
   "max-ops": { value: "N", help: "Refuse a plan with more ops" },
   "retries": { value: "N", help: "Try a failed op so many more times (default 0)" },
+  ...CHECK_FLAGS,
   ...TIME_FLAGS,
   ...CAP_FLAGS,
+  ...OPERATOR_FLAGS,
   "detach": { help: "Print the run's folder and return" },
   "json": { help: "Print one JSON event a line" },
   "output": { value: "FORMAT", help: "text, or json for the same as --json" },
@@ -48,8 +53,9 @@ export const SET_AT_START = [
   "team-mode",
 ] as const;
 
-export function limitsIn(args: FlowArguments): FlowLimits {
+export function limitsIn(args: FlowArguments, caller: Caller, teamfile?: string): FlowLimits {
   return {
+    checks: askedChecks(caller, teamfile, checksIn(args)),
     ...timeLimitsIn(args),
     ...capsIn(args),
     access: args.choice("access", ACCESS_LEVELS) ?? (args.has("yolo") ? "full" : undefined),
@@ -74,7 +80,7 @@ export function settingsIn(args: FlowArguments, caller: Caller): FlowSettings {
   if (!stat(cwd)?.isDirectory) throw new LmctlError("invalid", `--cwd ${cwd} is not a folder`);
   const fresh = args.has("team-mode");
   const name = fresh ? args.text("team-mode") ?? "flow" : args.text("team-attach");
-  const limits = limitsIn(args);
+  const limits = limitsIn(args, caller, teamfile);
   return {
     ...limits,
     access: accessFor(caller, { access: limits.access, cwd, teamfile }),

@@ -15,12 +15,13 @@ import {
   startRun,
 } from "../../team/flow/mod.ts";
 import { checkInboxName } from "../../team/inbox/mod.ts";
-import { checkText } from "../../team/messages/mod.ts";
+import { checkText } from "../../team/mail/mod.ts";
 import { realPath, shortPath } from "../../team/platform/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
 import { defineCommand } from "../command.ts";
 import type { Channel } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";
+import { withOperatorFlags } from "../turns/operator_flags.ts";
 import {
   FLOW_FLAGS,
   type FlowArguments,
@@ -46,7 +47,7 @@ export default defineCommand({
   translate: fromLionagi,
   arity: [0, 2],
   async run(args, { channel, caller: open }): Promise<number> {
-    const caller = await open();
+    const caller = withOperatorFlags(await open(), args);
     const json = args.choice("output", ["text", "json"]) === "json" || args.has("json");
     const [dryRun, resumed] = [
       args.has("dry-run"),
@@ -94,7 +95,9 @@ async function start(call: Call): Promise<{ run: FlowRun; plan?: Plan }> {
     settings.inbox.id = (await existingInbox(caller, settings))?.id;
     if (settings.inbox.id === undefined) checkInboxName(settings.inbox.name);
   }
-  const read = source === undefined ? undefined : await planIn(call, settings, { path: source });
+  const read = source === undefined
+    ? undefined
+    : await planIn(call, settings, { path: source, given: true });
   const plan = read && { ...read, task: task ?? read.task };
   const run = call.held.use(startRun(caller, {
     task: plan?.task ?? task,
@@ -114,7 +117,7 @@ async function resume(call: Call, folder: string): Promise<{ run: FlowRun; plan?
     const what = fixed ? `--${fixed}` : "WHO or TASK";
     throw new LmctlError("usage", `--resume takes no ${what}: the run keeps what it started with`);
   }
-  const run = call.held.use(resumeRun(caller, pathIn(caller, folder), limitsIn(args)));
+  const run = call.held.use(resumeRun(caller, pathIn(caller, folder), limitsIn(args, caller)));
   const path = join(run.folder, PLAN_FILE);
   if (exists(path)) return { run, plan: await planIn(call, run.settings, { path }) };
   // An agent may have removed the file. The store has the plan as it last started.
@@ -128,11 +131,12 @@ async function resume(call: Call, folder: string): Promise<{ run: FlowRun; plan?
 async function planIn(
   { caller, channel }: Call,
   settings: FlowSettings,
-  { path, text }: { path: string; text?: string },
+  { path, text, given = false }: { path: string; text?: string; given?: boolean },
 ): Promise<Plan> {
   return await checkedPlan(caller, settings, {
     text: text ?? await channel.read(path),
     source: isAbsolute(path) ? shortPath(path, caller.cwd) : path,
+    given,
     warn: (text) => channel.err(labelled("warning", text)),
   });
 }

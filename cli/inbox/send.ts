@@ -6,7 +6,7 @@ import {
   SHELL_SENDER,
   splitNames,
 } from "../../team/inbox/mod.ts";
-import { checkText } from "../../team/messages/mod.ts";
+import { checkText } from "../../team/mail/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { TEAM_FLAG } from "./view.ts";

@@ -66,6 +66,30 @@ export const TOOLS: readonly Tool[] = [
     parameters: { member: MEMBER },
   },
   {
+    name: "task_add",
+    description:
+      "Add a task to the team's backlog. A person's `lmctl task run` does it later, in a " +
+      "fresh session that knows only this text, and lands it once it passes its checks.",
+    parameters: {
+      text: {
+        description: "The task, complete in itself. Its first line is the title",
+        required: true,
+      },
+      id: { description: "A short id, for other tasks to come after", flag: "id" },
+      after: { description: "The ids of tasks that must land first, with commas", flag: "after" },
+      for: { description: "The member whose line it runs on. Default: any", flag: "for" },
+      check: {
+        description: "A command that it must pass, which you may run yourself",
+        flag: "check",
+      },
+    },
+  },
+  {
+    name: "task_list",
+    description: "List the team's tasks and their states.",
+    parameters: {},
+  },
+  {
     name: "team_send",
     description: "Post a message to the team inbox. It wakes nobody.",
     parameters: {

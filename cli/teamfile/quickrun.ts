@@ -13,7 +13,9 @@ import { command, count } from "../../team/words.ts";
 import { type Context, defineCommand } from "../command.ts";
 import { labelled } from "../output/text.ts";
 import { showChat } from "../turns/chat.ts";
+import { CHECK_FLAGS, checksIn } from "../turns/check_flags.ts";
 import { CAP_FLAGS, capsIn } from "../turns/limits.ts";
+import { OPERATOR_FLAGS, withOperatorFlags } from "../turns/operator_flags.ts";
 import { planFlags, planOptionsIn } from "./plan.ts";
 import { showSeed } from "./seed.ts";
 
@@ -23,7 +25,13 @@ export default defineCommand({
     "It plans a team in this folder, or uses the teamfile that is here. Then it lints, seeds " +
     "and gives the Lead the task.",
   examples: ['lmctl quickrun "Add a --dry-run flag, with tests" --budget 5'],
-  flags: { ...planFlags, ...CAP_FLAGS, json: { help: "Print one JSON object a line" } },
+  flags: {
+    ...planFlags,
+    ...CHECK_FLAGS,
+    ...CAP_FLAGS,
+    ...OPERATOR_FLAGS,
+    json: { help: "Print one JSON object a line" },
+  },
   arity: [1, 1],
   async run(args, context): Promise<void> {
     const { channel, cwd } = context;
@@ -34,10 +42,10 @@ export default defineCommand({
     }
     const [text] = args.positionals;
     if (!text.trim()) throw new LmctlError("usage", "The task is empty");
-    const caps = capsIn(args);
+    const caps = { ...capsIn(args), ...checksIn(args) };
     const path = await teamfileFor(planOptionsIn(args), context);
 
-    const caller = await context.caller();
+    const caller = withOperatorFlags(await context.caller(), args);
     const { seeded } = await showSeed(caller, channel, { path });
     const errors = seeded.flatMap(({ error }) => error ?? []);
     if (errors.length > 0) {

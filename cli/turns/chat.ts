@@ -6,7 +6,9 @@ import { addressIn } from "../arguments.ts";
 import { defineCommand, waitFlag } from "../command.ts";
 import { type Channel, printJson } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";
+import { CHECK_FLAGS, checksIn } from "./check_flags.ts";
 import { CAP_FLAGS, capsIn, TIME_FLAGS, timeLimitsIn } from "./limits.ts";
+import { OPERATOR_FLAGS, withOperatorFlags } from "./operator_flags.ts";
 import { Progress } from "./progress.ts";
 import { printReply } from "./reply.ts";
 
@@ -21,8 +23,10 @@ export default defineCommand({
     "prompt-file": { value: "FILE", help: "Take the text from a file, or with - from stdin" },
     "wait": waitFlag("Wait for a busy member, or for a usage limit to lift"),
     "detach": { help: "Print the message's id and return; `lmctl mail read` gets the reply" },
+    ...CHECK_FLAGS,
     ...TIME_FLAGS,
     ...CAP_FLAGS,
+    ...OPERATOR_FLAGS,
     "json": { help: "Print one JSON object a line" },
   },
   arity: [1, 3],
@@ -39,11 +43,12 @@ export default defineCommand({
     if (file !== undefined && words.length > 2) {
       throw new LmctlError("usage", "Give the text or --prompt-file, not both");
     }
-    const limits = { waitMs: args.duration("wait"), ...timeLimitsIn(args), ...capsIn(args) };
+    const waitMs = args.duration("wait");
+    const limits = { waitMs, ...timeLimitsIn(args), ...capsIn(args), ...checksIn(args) };
     const text = file === undefined ? words.pop() ?? "" : await channel.read(file);
     await showChat({ address: addressIn(words), text, ...limits }, {
       channel,
-      caller: await context.caller(),
+      caller: withOperatorFlags(await context.caller(), args),
       json: args.has("json"),
       detach: args.has("detach"),
     });
@@ -86,6 +91,7 @@ export async function showChat(request: ReplyRequest, view: ChatView): Promise<v
   const result = await chatForReply(caller, {
     ...request,
     gone: channel.gone,
+    unattended: detach || caller.notifyCommand !== undefined,
     watch: progress.watch,
     accepted: announce,
     waiting(name, reason): void {

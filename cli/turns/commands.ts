@@ -7,7 +7,11 @@ export const TURN_COMMANDS: readonly Entry[] = [
     summary: "Send a member a message, and print its reply",
     load: () => import("./chat.ts"),
   },
-  { name: "stop", summary: "End a member's running turn", load: () => import("./stop.ts") },
+  {
+    name: "stop",
+    summary: "End a member's running turn, or everything",
+    load: () => import("./stop.ts"),
+  },
   { name: "refresh", summary: "Give a member a fresh session", load: () => import("./refresh.ts") },
   {
     name: "terminal",

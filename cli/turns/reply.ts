@@ -1,13 +1,15 @@
 import { collectReply, type TurnReply } from "../../team/mail/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
+import { roundJson } from "../../team/work/mod.ts";
 import { type Channel, printJson } from "../output/channel.ts";
+import { labelled } from "../output/text.ts";
 
 /** Prints a reply. Its sender stops being owed it only once it has really arrived. */
 export async function printReply(
   reply: TurnReply,
   { channel, caller, json }: { channel: Channel; caller: Caller; json: boolean },
 ): Promise<void> {
-  const { messageId, name, replyText, model = null, usage, denied } = reply;
+  const { messageId, name, replyText, model = null, usage, denied, round } = reply;
   if (json) {
     printJson(channel, {
       status: "ok",
@@ -16,9 +18,11 @@ export async function printReply(
       model,
       usage: usageJson(usage),
       denied,
+      ...roundJson(round),
     });
   } else {
     channel.out(replyText.replace(/\n$/, ""));
+    if (round) channel.err(labelled("notice", describePass(round)));
   }
   if (await channel.flush()) collectReply(caller, messageId);
 }
@@ -33,4 +37,9 @@ export function usageJson(usage: TurnReply["usage"]): object {
     costUsd: usage.costUsd ?? null,
     costEstimated: usage.costEstimated ?? false,
   };
+}
+
+function describePass({ number, check, review }: NonNullable<TurnReply["round"]>): string {
+  const passed = [check && `\`${check.command}\` passed`, review && `${review.reviewer} approved`];
+  return `${passed.filter(Boolean).join(" and ") || "the work passed"}, in round ${number}`;
 }

@@ -1,21 +1,51 @@
-import { stopMember } from "../../team/member/mod.ts";
-import { resolveAddress } from "../../team/teamfile/mod.ts";
+import { LmctlError } from "../../team/error.ts";
+import { stopEverything, stopMember } from "../../team/member/mod.ts";
+import { shortPath } from "../../team/platform/mod.ts";
+import type { Caller } from "../../team/runtime/mod.ts";
+import { addressOf, resolveAddress } from "../../team/teamfile/mod.ts";
+import { command } from "../../team/words.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
-import { printJson } from "../output/channel.ts";
+import { type Channel, printJson, printLines } from "../output/channel.ts";
 
 export default defineCommand({
-  usage: "MEMBER",
+  usage: "MEMBER | --all",
   about: "The calls that it made end with it, and so do those that an earlier turn left running " +
-    "or waiting. Its session keeps what was done so far.",
-  examples: ["lmctl stop team.lmctl:Coder"],
-  flags: { json: JSON_FLAG },
-  arity: [1, 2],
+    "or waiting, and its tasks. Its session keeps what was done so far. MEMBER can be a task's id.",
+  examples: ["lmctl stop team.lmctl:Coder", "lmctl stop --all"],
+  flags: {
+    all: { help: "End every turn, flow and task run, and the relay. All can be resumed" },
+    json: JSON_FLAG,
+  },
+  arity: [0, 2],
   async run(args, { channel, caller: open }): Promise<void> {
+    if (args.has("all") === args.positionals.length > 0) {
+      throw new LmctlError("usage", "Name a member, or give --all");
+    }
     const caller = await open();
+    if (args.has("all")) return stopAll(caller, channel, args.has("json"));
     const { member } = resolveAddress(caller, addressIn(args.positionals));
     const stopped = await stopMember(caller, member);
     if (args.has("json")) printJson(channel, { alias: member.alias, stopped });
     else channel.out(stopped ? `Stopped ${member.alias}` : `${member.alias} has no running turn`);
   },
 });
+
+async function stopAll(caller: Caller, channel: Channel, json: boolean): Promise<void> {
+  const { taskRuns, flows, members, relay } = await stopEverything(caller);
+  const addresses = members.map((member) => addressOf(member, caller.cwd));
+  const short = (path: string): string => shortPath(path, caller.cwd);
+  const lines = [
+    ...taskRuns.map(short).map((team) =>
+      `Stopped the tasks of ${team}: ${command("task", "run", "--team", team)} goes on`
+    ),
+    ...flows.map(short).map((folder) =>
+      `Stopped the flow in ${folder}: ${command("flow", "--resume", folder)} goes on`
+    ),
+    ...addresses.map((address) => `Stopped ${address}`),
+    ...relay ? ["Stopped the relay: `lmctl serve start` goes on with the queued mail"] : [],
+  ];
+  const stopped = lines.length > 0;
+  if (json) printJson(channel, { stopped, taskRuns, flows, members: addresses, relay });
+  else printLines(channel, stopped ? lines : ["Nothing is running"]);
+}

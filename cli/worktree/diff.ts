@@ -4,7 +4,8 @@ import { resolveAddress } from "../../team/teamfile/mod.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
-import { labelled, styled, type Text } from "../output/text.ts";
+import { colouredPatch } from "../output/patch.ts";
+import { labelled } from "../output/text.ts";
 import { noteLeftOut, warnOfLeftBehind } from "./left_behind.ts";
 
 export default defineCommand({
@@ -34,7 +35,7 @@ export default defineCommand({
         leftOut,
         unmergeable,
       });
-    } else if (patch !== "") channel.out(patch.split(/(?<=\n)/).map(coloured));
+    } else if (patch !== "") channel.out(colouredPatch(patch));
     else if (work.leftBehind === 0 && inner.length === 0) {
       channel.err(labelled("notice", `${member.alias} has no unmerged work`));
     }
@@ -45,14 +46,4 @@ function innerWarning({ path, kind }: InnerWork): string {
   if (kind === "repository") return `this leaves out ${path}/, a git repository of its own`;
   const what = kind === "files" ? "uncommitted changes" : "commits that only this worktree has";
   return `the submodule ${path} has ${what}, which merge refuses`;
-}
-
-function coloured(line: string): Text {
-  if (/^(diff|index|---|\+\+\+) /.test(line)) return styled("bold", line);
-  if (line.startsWith("@@")) return styled("cyan", line);
-  return line.startsWith("+")
-    ? styled("green", line)
-    : line.startsWith("-")
-    ? styled("red", line)
-    : line;
 }

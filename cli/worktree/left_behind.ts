@@ -1,10 +1,14 @@
 import { someOf } from "../../team/git/mod.ts";
 import { count } from "../../team/words.ts";
-import type { Position } from "../../team/worktree/mod.ts";
+import type { Merge } from "../../team/worktree/mod.ts";
 import type { Channel } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";
 
-export function warnOfLeftBehind(channel: Channel, alias: string, position: Position): void {
+export function warnOfLeftBehind(
+  channel: Channel,
+  alias: string,
+  position: Pick<Merge, "leftBehind" | "branch" | "worktree">,
+): void {
   const { worktree, branch, leftBehind } = position;
   if (leftBehind === 0) return;
   const commits = `${count(leftBehind, "commit")} on ${worktree.branch}`;

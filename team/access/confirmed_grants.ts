@@ -1,12 +1,13 @@
 import { dirname } from "node:path";
 import { LmctlError } from "../error.ts";
 import { realPath, shortPath } from "../platform/mod.ts";
-import { cappedBy, type Grant, widenings } from "../policy/mod.ts";
+import { cappedBy, type Grant, mayRunCommand, widenings } from "../policy/mod.ts";
 import { type Caller, isOperator } from "../runtime/mod.ts";
 import {
   grantJson,
   markTeamGranted,
   memberById,
+  membersOfTeam,
   saveGrantJson,
   sessionRow,
   type Store,
@@ -18,7 +19,9 @@ import {
   type Team,
   type TeamMember,
 } from "../teamfile/mod.ts";
-import { command } from "../words.ts";
+import { command, excerpt } from "../words.ts";
+
+const NO_COMMANDS = { check: undefined, setup: undefined, copy: undefined };
 
 /** A grant that an operator should see: it is `full`, or it grew. */
 export interface NotableGrant {
@@ -30,11 +33,15 @@ export interface NotableGrant {
 /** Records a team's grants as its file has them now. Only an operator's call may lead here. */
 export function confirmGrants(store: Store, team: Team): NotableGrant[] {
   return store.transaction(() => {
-    markTeamGranted(store, team.path);
+    const isFirstUse = markTeamGranted(store, team.path);
+    const known = confirmedCommands(store, team.path);
     return team.members.flatMap((member) => {
       const grant = grantAskedBy(member);
       const before = recordedGrant(store, member.id);
-      const grew = before ? widenings(grant, before) : [];
+      const newCommands = (["check", "setup"] as const)
+        .filter((key) => !isFirstUse && grant[key] && !known.includes(grant[key]))
+        .map((key) => `${key}="${grant[key]}"`);
+      const grew = before ? widenings(grant, before) : newCommands;
       recordGrant(store, member, grant);
       const notable = grant.access === "full" || grew.length > 0;
       return notable ? [{ alias: member.alias, access: grant.access, grew }] : [];
@@ -56,6 +63,12 @@ export function grantFor(
 ): { grant: Grant; recorded: boolean } {
   const { store } = caller.runtime;
   const { member } = target;
+  if (member.madeFrom) {
+    const { grant, recorded } = grantFor(caller, { ...target, member: member.madeFrom });
+    const { dir, worktree } = grantAskedBy(member);
+    // The team's memory is in the user's checkout, which a task or a review must leave alone.
+    return { grant: { ...grant, dir, worktree, memory: undefined }, recorded };
+  }
   noteUse(caller, target.team);
   const asked = grantAskedBy(member);
   const record = recordedGrant(store, member.id) ?? grantOfSession(store, member);
@@ -63,12 +76,15 @@ export function grantFor(
     const limit = caller.onBehalfOf
       ? recordedGrant(store, caller.onBehalfOf.id)
       : caller.turn?.grant;
+    for (const command of [asked.check, asked.setup]) {
+      if (command) refuseUnknownCheck(caller, member.team, command);
+    }
     return { grant: cappedBy(asked, limit), recorded: false };
   }
   // A line that is new since the operator last confirmed the team may be a member's writing.
   const grew = widenings(
     asked,
-    record ?? { ...asked, access: "edit", allow: [], dir: dirname(member.team) },
+    record ?? { ...asked, access: "edit", allow: [], dir: dirname(member.team), ...NO_COMMANDS },
   );
   if (grew.length > 0) {
     const seed = command("seed", shortPath(member.team, caller.cwd));
@@ -80,6 +96,43 @@ export function grantFor(
   }
   if (record && JSON.stringify(asked) !== JSON.stringify(record)) recordGrant(store, member, asked);
   return { grant: asked, recorded: record !== undefined };
+}
+
+/** Refuses a command that neither an operator gave nor the calling member may run itself. */
+export function refuseUnknownCheck(
+  caller: Caller,
+  team: string | undefined,
+  command: string,
+): void {
+  if (isOperator(caller)) return;
+  const { runtime: { store }, turn, onBehalfOf } = caller;
+  const grant = onBehalfOf ? recordedGrant(store, onBehalfOf.id) : turn?.grant;
+  const teams = [team, (onBehalfOf ?? turn?.member)?.team].filter((path) => path !== undefined);
+  const given = [...caller.givenChecks ?? [], ...teams.flatMap((t) => confirmedCommands(store, t))];
+  if (given.includes(command) || (grant && mayRunCommand(grant, command))) return;
+  throw new LmctlError("access_denied", `You may not have lmctl run \`${excerpt(command, 200)}\``, {
+    hint: "name a check that the operator gave, or one plain command that your allow= covers",
+  });
+}
+
+/** The checks and set-ups that an operator has confirmed for a team. */
+export function confirmedCommands(store: Store, team: string): string[] {
+  return membersOfTeam(store, team).filter(({ listed }) => listed).flatMap(({ id }) => {
+    const { check, setup } = recordedGrant(store, id) ?? {};
+    return [check, setup].filter((command) => command !== undefined);
+  });
+}
+
+/** Refuses a line that no operator has confirmed, since a member may have written it. */
+export function refuseUnconfirmed(caller: Caller, target: AddressedMember): Grant {
+  const { grant, recorded } = grantFor(caller, target);
+  if (recorded) return grant;
+  const { alias, team } = target.member;
+  throw new LmctlError("access_denied", `${alias}'s line is new since the team was confirmed`, {
+    hint: `if it is meant, a person confirms it with ${
+      command("seed", shortPath(team, caller.cwd))
+    }`,
+  });
 }
 
 /** A second line with a teammate's session is that teammate still, and has its grant. */
@@ -107,5 +160,10 @@ export function grantAskedBy({ team, line }: TeamMember): Grant {
     memory: realPath(memoryFolder(team)),
     worktree: line.worktree,
     budget: line.budget,
+    check: line.check,
+    reviewer: line.reviewer,
+    protect: line.protect.length > 0 ? line.protect : undefined,
+    setup: line.setup,
+    copy: line.copy.length > 0 ? line.copy : undefined,
   };
 }

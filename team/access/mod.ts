@@ -1,5 +1,6 @@
 /** The grants that an operator has confirmed. */
 export {
+  confirmedCommands,
   confirmGrants,
   grantAskedBy,
   grantFor,
@@ -7,4 +8,6 @@ export {
   noteUse,
   recordedGrant,
   recordGrant,
+  refuseUnconfirmed,
+  refuseUnknownCheck,
 } from "./confirmed_grants.ts";

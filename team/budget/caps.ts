@@ -21,6 +21,7 @@ export interface DollarCap {
 
 /** A member with no recorded grant spends from its caller's `budget=`, or that would be no cap. */
 export function payerFor(caller: Caller, member: TeamMember, recorded: boolean): Payer {
+  if (member.madeFrom) return payerFor(caller, member.madeFrom, recorded);
   const sender = caller.onBehalfOf;
   const sponsor = sender
     ? { ...sender, budget: recordedGrant(caller.runtime.store, sender.id)?.budget }

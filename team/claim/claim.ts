@@ -4,7 +4,9 @@ import { FileLock } from "../locks/mod.ts";
 import { homeFolder } from "../platform/mod.ts";
 import { type Caller, senderOf } from "../runtime/mod.ts";
 import {
+  addNextTurn,
   addTurn,
+  carryMessages,
   dropTurn,
   type MemberRef,
   touchTeam,
@@ -30,13 +32,17 @@ export interface ClaimOptions {
   gone?: AbortSignal;
 }
 
-/** The right to run one turn of a member. Disposing of it frees the member. */
+/** The right to run a member's turns. Disposing of it frees the member. */
 export interface Claim extends AddressedMember, Disposable {
   caller: Caller;
   sender?: MemberRef;
-  kind: TurnKind;
+  /** The turn that holds the member now, and its kind. */
   turnId: number;
+  kind: TurnKind;
   gone?: AbortSignal;
+  readonly held: boolean;
+  /** Passes the member, and the messages in flight, on to a new turn. Use a transaction. */
+  advance(kind: TurnKind): void;
   /** Frees the member. Call it inside the transaction that ends the turn. */
   unlock(): void;
 }
@@ -125,18 +131,28 @@ function tryClaim(
 
   const locks = held.move();
   const unlock = (): void => locks.dispose();
-  return {
+  const taken: Claim = {
     ...claim,
     unlock,
+    get held(): boolean {
+      return !locks.disposed;
+    },
+    advance(kind) {
+      const next = addNextTurn(store, this.turnId, kind);
+      carryMessages(store, this.turnId, next);
+      dropTurn(store, this.turnId);
+      [this.turnId, this.kind] = [next, kind];
+    },
     [Symbol.dispose]() {
       if (locks.disposed) return;
       store.attempt(() => {
-        dropTurn(store, claim.turnId);
+        dropTurn(store, this.turnId);
         unlock();
       });
       unlock();
     },
   };
+  return taken;
 }
 
 function lock(name: string): FileLock | undefined {

@@ -8,6 +8,7 @@ import {
   dropTurn,
   endTurn,
   messageById,
+  messagesInFlight,
   runningTurns,
   settleMessage,
   turnById,
@@ -54,7 +55,7 @@ export async function recoverMember(
       endTurn(store, turn.id, { error });
       settleDelivery(runtime, turn.id, {
         error,
-        replyBack: turn.kind === "mail",
+        replyBack: messagesInFlight(store, turn.id).every(({ inLane }) => inLane),
         cutOffBy: turn.stopRequested ? "stop" : undefined,
       });
     });

@@ -2,28 +2,43 @@
 import { join } from "node:path";
 import { aliasKey } from "../../grammar/teamfile.ts";
 import { LmctlError } from "../error.ts";
+import { checkSigning } from "../git/mod.ts";
 import { addMembers, type Inbox, lookUpInbox, namesOf, newInbox } from "../inbox/mod.ts";
 import { parseObject } from "../json.ts";
+import { notify } from "../notify/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import { flowJson, inboxesWith, saveFlowJson, stepsOf } from "../store/mod.ts";
+import { count } from "../words.ts";
 import { agentProblems, teamForAgents } from "./agents.ts";
 import { exists, PLAN_FILE, saveFile } from "./folder.ts";
 import { keepWork, postResult } from "./op.ts";
+import { allowChecksOf, checkProblems, withEarlierChecks } from "./op_checks.ts";
 import { listProblems, synthesise, writePlan } from "./orchestrator.ts";
 import { type Plan, PLANNING } from "./plan.ts";
 import { readPlan, warnOfIgnored } from "./read_plan.ts";
 import type { FlowRun } from "./run.ts";
 import { runOps } from "./schedule.ts";
 import type { FlowSettings } from "./settings.ts";
+import { flowState } from "./state.ts";
 import { settleStep } from "./step.ts";
 
-/** The plan in a file's text, if it can run under these settings. `source` names it in errors. */
+export interface PlanFile {
+  text: string;
+  /** Names it in errors. */
+  source: string;
+  /** Whether the caller named this file, and it isn't the run's own, which agents may edit. */
+  given: boolean;
+  warn(text: string): void;
+}
+
+/** The plan in a file's text, if it can run under these settings. */
 export async function checkedPlan(
   caller: Caller,
   settings: FlowSettings,
-  { text, source, warn }: { text: string; source: string; warn(text: string): void },
+  { text, source, given, warn }: PlanFile,
 ): Promise<Plan> {
   const read = readPlan(parseObject(text, `Cannot run ${source}`));
+  if (given) allowChecksOf(caller, settings, read.plan);
   const problems = read.problems.length > 0
     ? read.problems
     : await problemsOf(caller, settings, read.plan);
@@ -37,9 +52,20 @@ export async function runFlow(
   run: FlowRun,
   options: { plan?: Plan; dryRun: boolean },
 ): Promise<void> {
+  const failure = await runSteps(run, options).catch((thrown) => ({ thrown }));
+  if (!options.dryRun) notifyOfEnd(run, failure === undefined);
+  if (failure) throw failure.thrown;
+}
+
+async function runSteps(
+  run: FlowRun,
+  options: { plan?: Plan; dryRun: boolean },
+): Promise<undefined> {
   const { caller, settings, store } = run;
-  recover(run);
-  const plan = options.plan ?? await writePlan(run, {
+  const earlier: Plan | null = JSON.parse(flowJson(store, run.id).plan ?? "null");
+  recover(run, earlier);
+  if (settings.worktrees) await checkSigning(settings.cwd);
+  const plan = options.plan ? withEarlierChecks(run, options.plan, earlier) : await writePlan(run, {
     inbox: await existingInbox(caller, settings),
     problemsOf: (plan) => problemsOf(caller, settings, plan),
   });
@@ -66,11 +92,18 @@ export async function runFlow(
   if (settings.synthesis && allDone) await synthesise(run, planRun.team, plan);
 }
 
+function notifyOfEnd({ caller, store, folder, settings }: FlowRun, ranThrough: boolean): void {
+  const ops = flowState(store, folder)?.ops ?? [];
+  const done = ops.filter(({ state }) => state === "done").length;
+  const text = `The flow in ${folder} ended with ${done} of ${count(ops.length, "op")} done`;
+  const ok = ranThrough && done > 0 && done === ops.length;
+  notify(caller, { event: "finished", text, team: settings.teamfile ?? null, folder, ok });
+}
+
 const NO_ERROR = { errorKind: null, note: null };
 
 /** Takes in the turns that a killed run started and never accounted for. */
-function recover(run: FlowRun): void {
-  const before: Plan | null = JSON.parse(flowJson(run.store, run.id).plan ?? "null");
+function recover(run: FlowRun, before: Plan | null): void {
   run.store.transaction(() => {
     for (const { id } of stepsOf(run.store, run.id)) {
       const op = before?.ops.find((op) => op.id === id);
@@ -87,6 +120,7 @@ async function problemsOf(caller: Caller, settings: FlowSettings, plan: Plan): P
   );
   return [
     ...await agentProblems(caller, settings, plan),
+    ...checkProblems(caller, settings, plan),
     ...strangers.map(({ id }) =>
       `agent "${id}" can't join a teamfile's inbox, whose members are ${aliases?.join(", ")}`
     ),

@@ -11,6 +11,7 @@ import {
 import type { StoredInboxMessage } from "../store/mod.ts";
 import { findMember, type Team } from "../teamfile/mod.ts";
 import { exists, makeFolder, replyFile, saveFile } from "./folder.ts";
+import { checksOfOp } from "./op_checks.ts";
 import type { Op, Plan } from "./plan.ts";
 import { briefed, opMessage, workerPrompt } from "./prompts.ts";
 import type { FlowRun } from "./run.ts";
@@ -34,6 +35,7 @@ export async function runOp(planRun: PlanRun, op: Op): Promise<void> {
   const reply = await runStep(run, {
     id: op.id,
     member: findMember(team, op.agent),
+    checks: checksOfOp(run, op),
     async request(claim, held) {
       const writable = [makeFolder(join(run.folder, op.agent))];
       if (settings.worktrees) await gatherWork(run, claim.member, op);

@@ -19,6 +19,7 @@ import {
   SYNTHESIS_FILE,
   TEAM_FILE,
 } from "./folder.ts";
+import { resumedChecks } from "./op_checks.ts";
 import type { Plan } from "./plan.ts";
 import { FlowRun, refuseIfRunning } from "./run.ts";
 import type { FlowLimits, FlowSettings } from "./settings.ts";
@@ -81,6 +82,7 @@ export function resumeRun(caller: Caller, path: string, limits: FlowLimits): Flo
       (_key, value) => value ?? Infinity,
     );
     const settings = { ...before, ...Object.fromEntries(given) };
+    settings.checks = resumedChecks(before.checks, limits.checks);
     if (accessOf(caller) !== "full" && before.startedBy !== caller.turn?.member.id) {
       throw new LmctlError("access_denied", "A member can resume only the flows that it started");
     }

@@ -76,6 +76,8 @@ function ask(
   return runStep(run, {
     id,
     member: team.members[0],
+    // It only reads, and its reply is the plan or the summary.
+    checks: "none",
     async request(claim) {
       const { provider } = await loadProvider(claim.member.line.provider);
       const maxAccess = provider.access?.includes("read") ? "read" : run.settings.access;

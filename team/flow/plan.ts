@@ -1,4 +1,5 @@
 import type { Access } from "../../providers/contract.ts";
+import type { CheckOptions } from "../work/mod.ts";
 
 /** What a flow does, as `plan.json` has it. */
 export interface Plan {
@@ -15,7 +16,7 @@ export interface Agent {
   access?: Access;
 }
 
-export interface Op {
+export interface Op extends CheckOptions {
   id: string;
   agent: string;
   task: string;

@@ -1,8 +1,9 @@
 /** From JSON to a plan. An unknown key is left out, unless it seems meant as a real one. */
 import * as v from "npm:valibot@1.6.0";
+import { globProblem, readGlobs } from "../../grammar/globs.ts";
 import { ACCESS_LEVELS } from "../../grammar/keys.ts";
 import { closest } from "../../grammar/suggest.ts";
-import { readAccess } from "../../grammar/values.ts";
+import { MAX_ROUNDS, readAccess, readRounds } from "../../grammar/values.ts";
 import { isObject, type JsonObject } from "../json.ts";
 import { excerpt } from "../words.ts";
 import { graphProblems } from "./check_plan.ts";
@@ -40,7 +41,27 @@ const AGENT = v.object({
   model: v.optional(v.pipe(TEXT, v.trim())),
   access: v.optional(v.pipe(TEXT, v.transform(readAccess), LEVEL)),
 }, MISSING);
-const OP = v.object({ id: ID, agent: ID, task: TEXT, after: v.optional(IDS, []) }, MISSING);
+const GLOBS = v.pipe(
+  v.union([v.string(), v.array(v.string())], "must hold globs, as strings"),
+  v.transform((globs) => [globs].flat().join(",")),
+  v.check((list) => !globProblem(list), ({ input }) => `is wrong: ${globProblem(input)}`),
+  v.transform(readGlobs),
+);
+const ROUNDS = v.pipe(
+  v.unknown(),
+  v.transform((rounds) => readRounds(String(rounds))),
+  v.number(`must be a whole number from 1 to ${MAX_ROUNDS}`),
+);
+const OP = v.object({
+  id: ID,
+  agent: ID,
+  task: TEXT,
+  after: v.optional(IDS, []),
+  check: v.optional(TEXT),
+  review: v.optional(ID),
+  protect: v.optional(GLOBS),
+  rounds: v.optional(ROUNDS),
+}, MISSING);
 
 const REMARKS = /^([_$/].*|comments?|notes?|remarks?|title|name|description)$/;
 /** What other tools call the same things. Ignoring one would silently change what runs. */
@@ -50,10 +71,16 @@ const SYNONYMS: Record<string, RegExp> = {
   model: /^(provider|llm$|model)/i,
   task: /^(instructions?|prompt)$/i,
   agent: /^(agent.?id|assignee)$/i,
+  check: /^(tests?|verify|checks)$/i,
   ops: /^(operations|steps)$/i,
 };
 /** The keys that change what runs, and where each belongs. */
-const PLACES = new Map([["after", "an op"], ["access", "an agent"], ["model", "an agent"]]);
+const PLACES = new Map([
+  ["after", "an op"],
+  ["access", "an agent"],
+  ["model", "an agent"],
+  ...["check", "review", "protect", "rounds"].map((key) => [key, "an op"] as const),
+]);
 
 type Shape<T> = v.GenericSchema<unknown, T> & { entries: v.ObjectEntries };
 
@@ -74,8 +101,11 @@ export function readPlan(json: JsonObject): ReadPlan {
     return result.success ? [result.output] : [];
   };
   const readList = <T>(noun: "agent" | "op", schema: Shape<T>): T[] =>
-    v.parse(v.fallback(PLAN.entries[`${noun}s`], []), json[`${noun}s`]).flatMap((item, i) => {
-      const name = typeof item.id === "string" ? `"${excerpt(item.id, 70)}"` : i + 1;
+    v.parse(v.fallback(PLAN.entries[`${noun}s`], []), json[`${noun}s`]).flatMap((given, i) => {
+      // A teamfile calls it `reviewer`, and the flag `--review`.
+      const { reviewer, ...rest } = given;
+      const item = noun === "op" && reviewer !== undefined ? { review: reviewer, ...rest } : given;
+      const name = typeof given.id === "string" ? `"${excerpt(given.id, 70)}"` : i + 1;
       return read(schema, item, `${noun} ${name}`);
     });
   const task = read(PLAN, json, "the plan").at(0)?.task ?? "";

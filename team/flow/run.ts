@@ -3,6 +3,7 @@ import type { Inbox } from "../inbox/mod.ts";
 import { isAlive } from "../locks/mod.ts";
 import { shortPath } from "../platform/mod.ts";
 import type { Caller, Watcher } from "../runtime/mod.ts";
+import { stoppable } from "../schedule/mod.ts";
 import {
   addBudget,
   budgetRows,
@@ -42,6 +43,7 @@ export class FlowRun {
   listener?: FlowListener;
   /** Whether some finished work couldn't be saved. */
   troubled = false;
+  readonly #stop: Disposable;
 
   /** Takes a run that is in the store. Call it in a transaction. */
   constructor(caller: Caller, folder: string, settings: FlowSettings) {
@@ -49,7 +51,6 @@ export class FlowRun {
     refuseIfRunning(caller, folder);
     const row = flowRunIn(store, folder);
     if (!row) throw new LmctlError("invalid", `There is no flow in ${folder}`);
-    this.caller = caller;
     this.store = store;
     this.id = row.id;
     this.folder = folder;
@@ -61,6 +62,8 @@ export class FlowRun {
     }
     setFlowOwner(store, row.id, liveness.owner);
     this.saveSettings();
+    const stop = stoppable(caller, () => flowRunIn(store, folder)?.stopRequested === 1);
+    [this.#stop, this.caller] = [stop, stop.caller];
   }
 
   get budgets(): number[] {
@@ -91,6 +94,7 @@ export class FlowRun {
   }
 
   [Symbol.dispose](): void {
+    this.#stop[Symbol.dispose]();
     this.store.attempt(() => setFlowOwner(this.store, this.id, null));
   }
 }

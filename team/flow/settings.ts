@@ -1,5 +1,6 @@
 import type { Access } from "../../providers/contract.ts";
 import type { Caps } from "../budget/mod.ts";
+import type { AskedChecks } from "../policy/mod.ts";
 import type { TimeLimits } from "../runtime/mod.ts";
 
 /** What a resume may change. */
@@ -10,6 +11,8 @@ export interface FlowLimits extends TimeLimits, Caps {
   maxOps?: number;
   retries?: number;
   synthesis?: boolean;
+  /** What the flags ask of every op. */
+  checks?: AskedChecks;
 }
 
 /** How a run was started. It is kept in the store, since agents may be able to write its folder. */
@@ -28,6 +31,8 @@ export interface FlowSettings extends FlowLimits {
   /** `fresh` makes a new inbox, whatever others have that name. */
   inbox?: { name: string; fresh: boolean; id?: string };
   budgetId?: number;
+  /** The checks in the plan that it was started with. An agent may edit the plan later. */
+  givenChecks?: string[];
   /** The member that started it from a turn. */
   startedBy?: number;
 }

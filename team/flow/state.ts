@@ -78,7 +78,7 @@ export function newStep(id: string): StepRow {
   return { id, state: "pending", turnId: null, ...times, ...sums, ...ends };
 }
 
-/** A step with its latest turn counted in. If that turn finished, so has the step. */
+/** A step with its latest turn counted in. If that turn finished and its work passed, the step is done. */
 export function withTurn(store: Store, row: StepRow, running: boolean): StepRow {
   const turn = row.turnId === null ? undefined : turnById(store, row.turnId);
   if (!turn) return { ...row, turnId: null };
@@ -88,7 +88,7 @@ export function withTurn(store: Store, row: StepRow, running: boolean): StepRow 
   const until = unseen ? null : turn.endedAt ?? Date.now();
   return {
     ...row,
-    state: turn.state === "ok" ? "done" : row.state,
+    state: turn.state === "ok" && !turn.unchecked ? "done" : row.state,
     turnId: null,
     turns: row.turns + 1,
     startedAt: row.startedAt ?? turn.startedAt,

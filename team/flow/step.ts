@@ -1,7 +1,8 @@
 /** Runs one step of a flow to its end: through a busy member, usage limits and retries. */
 import type { Claim } from "../claim/mod.ts";
-import { asError, type ErrorKind, LmctlError } from "../error.ts";
+import { asError, type ErrorKind, LmctlError, WORK_FAILURES } from "../error.ts";
 import { collectReply } from "../mail/mod.ts";
+import { notify } from "../notify/mod.ts";
 import { turnTexts } from "../store/mod.ts";
 import type { TeamMember } from "../teamfile/mod.ts";
 import { localTime } from "../time.ts";
@@ -10,7 +11,7 @@ import { runWork, type WorkRequest } from "../work/mod.ts";
 import type { FlowRun } from "./run.ts";
 import { withTurn } from "./state.ts";
 
-export interface Step extends Pick<WorkRequest, "request"> {
+export interface Step extends Pick<WorkRequest, "request" | "checks"> {
   id: string;
   member: TeamMember;
   /** Runs in the transaction that records the step as done. */
@@ -28,10 +29,25 @@ export async function runStep(run: FlowRun, step: Step): Promise<string | undefi
   const probe = { firstMs: 1000, totalMs: timeoutMs };
   const end = await runWork(run.caller, step.member, {
     kind: "op",
+    name: `op ${run.id} ${step.id}`,
+    checks: step.checks,
     waitMs: Infinity,
     retry: { retries, kinds: RETRIED, waitUntil: Infinity, probe },
     waiting: (busy) => run.announce(step.id, { state: "waiting", note: busy.message }),
     request: (claim, held) => startTry(run, step, { claim, held }),
+    began(stage, { turnId, round }) {
+      const note = {
+        turn: round > 1 ? `round ${round}` : null,
+        check: "checking",
+        review: "reviewing",
+      }[stage];
+      run.store.transaction(() => {
+        if (stage === "turn") settleStep(run, step, false);
+        const counted = stage === "turn" && { turnId };
+        run.update(step.id, { state: "running", errorKind: null, note, ...counted });
+      });
+      if (note) run.announce(step.id);
+    },
     tried: () => run.store.transaction(() => settleStep(run, step, false)),
     pausing({ kind, message }, until) {
       const note = `trying again at ${localTime(until)}: ${message}`;
@@ -53,7 +69,7 @@ export function settleStep(run: FlowRun, step: Pick<Step, "id" | "done">, killed
   const settled = withTurn(run.store, row, !killed);
   if (settled.state !== "done") return run.update(step.id, settled);
   const reply = turnTexts(run.store, row.turnId).reply ?? "";
-  run.update(step.id, { ...settled, reply });
+  run.update(step.id, { ...settled, reply, note: null });
   step.done?.(reply);
 }
 
@@ -63,10 +79,8 @@ async function startTry(
   { claim, held }: { claim: Claim; held: DisposableStack },
 ): Promise<TurnRequest> {
   const { caller, settings: { timeoutMs, idleTimeoutMs, teamfile }, budgets } = run;
-  const request = await step.request(claim, held);
-  run.update(step.id, { state: "running", turnId: claim.turnId, errorKind: null, note: null });
   return {
-    ...request,
+    ...await step.request(claim, held),
     // Only `seed` makes a teamfile's worktrees. Without one, the op would change the checkout.
     session: teamfile && claim.member.line.worktree ? "existing" : "either",
     timeoutMs,
@@ -84,10 +98,16 @@ async function startTry(
 function fail(run: FlowRun, id: string, error: LmctlError): void {
   const state = error.kind === "interrupted" ? "interrupted" : "failed";
   // The hints of these kinds speak of `chat`. The summary says how a flow goes on.
-  const bare = ["timeout", "budget_exceeded", "upstream_throttled"].includes(error.kind);
+  const bare = ["timeout", "budget_exceeded", "upstream_throttled", ...WORK_FAILURES].includes(
+    error.kind,
+  );
   run.announce(id, {
     state,
     errorKind: error.kind,
     note: bare ? error.message : error.explanation,
   });
+  if (state !== "failed") return;
+  const { caller, folder, settings: { teamfile: team = null } } = run;
+  const text = `Op ${id} failed: ${error.message.split("\n")[0]}`;
+  notify(caller, { event: "failed", text, team, folder, op: id, errorKind: error.kind });
 }

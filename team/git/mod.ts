@@ -1,6 +1,6 @@
 /** Runs git: snapshots, diffs, commits, merges and branches. */
 export { branchTip, moveBranch, refuseCheckedOut, usableBranchName } from "./branches.ts";
-export { changesBetween, entriesBetween, patchBetween } from "./changes.ts";
+export { type Changes, changesBetween, entriesBetween, patchBetween } from "./changes.ts";
 export { checkSigning, commitTree, scratchCommit } from "./commit.ts";
 export { fastForward } from "./fast_forward.ts";
 export { matchesGlobs } from "./globs.ts";
@@ -8,7 +8,7 @@ export { gitDirIn, type InnerWork, innerWork, refuseInnerWork } from "./inner_wo
 export { fingerprint } from "./left_out.ts";
 export { foldersAbove, type ListedFile, listFiles, SUBMODULE_MODE } from "./list_files.ts";
 export { lockRepositories, waitForLock } from "./lock.ts";
-export { ancestry, mergeCommits, mergedTree, openMerge } from "./merge_commits.ts";
+export { ancestry, isAncestor, mergeCommits, mergedTree, openMerge } from "./merge_commits.ts";
 export { someOf } from "./names.ts";
 export {
   folderOf,
@@ -20,5 +20,5 @@ export {
   STATUS,
 } from "./run_git.ts";
 export { removeOldScratch, scratchFolder } from "./scratch.ts";
-export { type Snapshot, snapshotWorktree } from "./snapshot.ts";
+export { type Snapshot, snapshotTree, snapshotWorktree } from "./snapshot.ts";
 export { shareTerminal } from "./terminal.ts";

@@ -2,14 +2,22 @@ import { noteUse } from "../access/mod.ts";
 import { budgetError, budgetsFor, type Caps } from "../budget/mod.ts";
 import { isUpTheChain } from "../claim/mod.ts";
 import { asError, LmctlError } from "../error.ts";
-import { addToLane, checkText, refuseWithdrawn } from "../messages/mod.ts";
-import { type Caller, senderOf, type TimeLimits, type Watcher } from "../runtime/mod.ts";
-import { addMessage, messageById, settleMessage } from "../store/mod.ts";
+import { addToLane, failWaitingMessage, refuseWithdrawn } from "../messages/mod.ts";
+import { notify } from "../notify/mod.ts";
+import type { AskedChecks } from "../policy/mod.ts";
+import {
+  type Caller,
+  isOperator,
+  senderOf,
+  type TimeLimits,
+  type Watcher,
+} from "../runtime/mod.ts";
+import { addMessage } from "../store/mod.ts";
 import { resolveAddress, type TeamMember } from "../teamfile/mod.ts";
-import type { TurnResult } from "../turn/mod.ts";
-import { runWork } from "../work/mod.ts";
+import { askedChecks, type CheckOptions, runWork, type WorkResult } from "../work/mod.ts";
+import { checkText } from "./size_limit.ts";
 
-export interface ChatRequest extends TimeLimits, Caps {
+export interface ChatRequest extends TimeLimits, Caps, CheckOptions {
   /** `FILE:ALIAS`, or a bare alias. */
   address: string;
   text: string;
@@ -17,6 +25,8 @@ export interface ChatRequest extends TimeLimits, Caps {
   waitMs?: number;
   /** Budgets that the call shares with others, in place of the caller's and its own caps. */
   budgets?: readonly number[];
+  /** Whether the operator isn't watching, and so is to be notified of the end. */
+  unattended?: boolean;
   /** Aborts when the caller stops listening. The message goes on. */
   gone?: AbortSignal;
   /** Called when the message is stored but has to wait, with the reason. */
@@ -27,7 +37,7 @@ export interface ChatRequest extends TimeLimits, Caps {
 }
 
 export type ChatResult =
-  | { status: "ok" } & TurnResult
+  | { status: "ok" } & WorkResult
   | { status: "enqueued"; messageId: number };
 
 /** Gets one message to one member: now, after a wait, or by way of its lane. */
@@ -36,11 +46,13 @@ export async function chat(caller: Caller, request: ChatRequest): Promise<ChatRe
   const { team, member } = resolveAddress(caller, request.address);
   const budgets = request.budgets ?? budgetsFor(caller, request);
   const sender = senderOf(caller);
+  const checks = askedChecks(caller, team.path, request);
+  // A lane keeps only the text, so a call with checks of its own is never queued.
   const mayQueue = caller.runtime.settings.mailboxQueueEnabled && sender !== undefined &&
-    sender.id !== member.id;
+    sender.id !== member.id && !(request.check ?? request.review ?? request.protect);
   if (!(mayQueue && isUpTheChain(caller, member))) {
     try {
-      return { status: "ok", ...await send(caller, member, { ...request, budgets }) };
+      return { status: "ok", ...await send(caller, member, { ...request, budgets, checks }) };
     } catch (thrown) {
       if (!mayQueue || request.waitMs || asError(thrown).kind !== "busy") throw thrown;
     }
@@ -63,8 +75,8 @@ export async function chat(caller: Caller, request: ChatRequest): Promise<ChatRe
 async function send(
   caller: Caller,
   member: TeamMember,
-  request: ChatRequest & { budgets: readonly number[] },
-): Promise<TurnResult> {
+  request: ChatRequest & { budgets: readonly number[]; checks: AskedChecks },
+): Promise<WorkResult> {
   const { store, liveness: { owner } } = caller.runtime;
   const { text, budgets, gone, waitMs = 0 } = request;
   const senderId = senderOf(caller)?.id;
@@ -77,23 +89,28 @@ async function send(
   };
   const accepted = (id: number): void => request.accepted?.(messageId = id);
 
+  const tell = (text: string, ok: boolean): void => {
+    if (!request.unattended || !isOperator(caller)) return;
+    notify(caller, { event: "finished", text, team: member.team, member: member.alias, ok });
+  };
+
   try {
-    return await runWork(caller, member, {
+    const result = await runWork(caller, member, {
       kind: "chat",
       waitMs,
       gone,
+      checks: request.checks,
       waiting,
       pausing: waiting,
       whileWaiting: () => messageId && refuseWithdrawn(store, messageId),
       retry: { waitUntil: Date.now() + waitMs },
-      request: () => ({ ...request, messageId, accepted, willRetry: () => true }),
+      request: () => ({ ...request, messageId, accepted }),
     });
+    tell(`${member.alias} has replied`, true);
+    return result;
   } catch (thrown) {
-    store.attempt(() => {
-      if (messageId === undefined || messageById(store, messageId)?.state !== "in_flight") return;
-      const owed = senderId !== undefined;
-      settleMessage(store, messageId, { state: "failed", error: asError(thrown), owed });
-    });
+    tell(asError(thrown).message.split("\n")[0], false);
+    if (messageId !== undefined) failWaitingMessage(store, messageId, asError(thrown));
     throw thrown;
   }
 }

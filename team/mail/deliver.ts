@@ -7,11 +7,12 @@ import {
   memberById,
   messageName,
   type MessageRow,
+  queuedInLane,
   setBudgets,
   settleMessage,
 } from "../store/mod.ts";
-import type { TurnRequest, TurnResult } from "../turn/mod.ts";
-import { runWork, type WorkRequest } from "../work/mod.ts";
+import type { TurnRequest } from "../turn/mod.ts";
+import { runWork, type WorkResult } from "../work/mod.ts";
 import { findMessage } from "./read.ts";
 
 export type DeliveryOptions = Pick<TurnRequest, "replyBack" | "watch" | "accepted"> & {
@@ -23,9 +24,14 @@ export async function deliverLane(
   caller: Caller,
   lane: Pick<Lane, "sender" | "receiver">,
   options: DeliveryOptions,
-): Promise<TurnResult> {
-  const work: WorkRequest = { kind: "mail", waitMs: options.waitMs, request: () => options };
-  return await runWork({ ...caller, onBehalfOf: lane.sender }, lane.receiver, work);
+): Promise<WorkResult> {
+  const [first] = queuedInLane(caller.runtime.store, lane.sender.id, lane.receiver.id);
+  return await runWork({ ...caller, onBehalfOf: lane.sender }, lane.receiver, {
+    kind: "mail",
+    name: first && messageName(first.id),
+    waitMs: options.waitMs,
+    request: () => options,
+  });
 }
 
 /** Delivers the lane that a message is in. A person may bring a parked message back this way. */
@@ -33,7 +39,7 @@ export function deliverMessage(
   caller: Caller,
   name: string,
   options: DeliveryOptions & Caps,
-): Promise<TurnResult> {
+): Promise<WorkResult> {
   const { store } = caller.runtime;
   const lane = store.transaction(() => {
     const message = inLane(findMessage(caller, name));

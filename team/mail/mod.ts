@@ -13,3 +13,4 @@ export { awaitMessage, collectReply, findMessage, isOpen, readMessage } from "./
 export { type RelayEvent, runRelay } from "./relay.ts";
 export { announceRelay, findRelay, lockRelay, type RelayInfo, stopRelay } from "./relay_process.ts";
 export { chatForReply, type ReplyRequest, storedReply, type TurnReply } from "./reply.ts";
+export { checkSize, checkText } from "./size_limit.ts";

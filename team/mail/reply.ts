@@ -1,7 +1,14 @@
 import { LmctlError } from "../error.ts";
 import { replyTo } from "../messages/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
-import { eventsOfTurn, messageName, turnById, type TurnUsage } from "../store/mod.ts";
+import {
+  eventsOfTurn,
+  messageName,
+  type Round,
+  roundsOf,
+  turnById,
+  type TurnUsage,
+} from "../store/mod.ts";
 import { chat, type ChatRequest, type ChatResult } from "./chat.ts";
 import { collectReply, findMessage } from "./read.ts";
 
@@ -14,6 +21,8 @@ export interface TurnReply {
   model?: string | null;
   usage: { [Field in keyof TurnUsage]?: TurnUsage[Field] | null };
   denied: readonly string[];
+  /** The round that passed, if the work was checked. */
+  round?: Round;
 }
 
 export interface ReplyRequest extends Omit<ChatRequest, "accepted" | "waiting"> {
@@ -42,10 +51,7 @@ export async function chatForReply(
   } catch (thrown) {
     if (started === undefined || !(thrown instanceof LmctlError)) throw thrown;
     if (!request.gone?.aborted) collectReply(caller, started);
-    // A copy, since all the calls that one signal or stop ends are thrown the same error.
-    const { kind, message, hint, resetAt } = thrown;
-    const details = { ...thrown.details, message_id: messageName(started) };
-    throw new LmctlError(kind, message, { hint, resetAt, details });
+    throw thrown.with({ message_id: messageName(started) });
   }
 }
 
@@ -61,6 +67,7 @@ export function storedReply(caller: Caller, name: string): TurnReply {
     replyText: replyTo(store, message) ?? "",
     model: turn?.model,
     usage: { ...turn, costEstimated: turn?.costEstimated === 1 },
+    round: roundsOf(store, "turn", message.turnId ?? 0).at(-1),
     denied: events.filter(({ type }) => type === "denied").map(({ text }) => text),
   };
 }

@@ -2,5 +2,7 @@
 export { earlierSession, refreshMember, type Seeded, type SeedPlan } from "./seed.ts";
 export { type SeededTeam, type SeedRequest, seedTeam } from "./seed_team.ts";
 export { stopMember } from "./stop.ts";
+export { stopEverything } from "./stop_runs.ts";
+export { isActive, liveTaskRun, stopTasks } from "./stop_tasks.ts";
 export { openTerminal } from "./terminal.ts";
 export { mergeWork, syncWork, workOf } from "./worktree_work.ts";

@@ -8,6 +8,7 @@ import type { Caller } from "../runtime/mod.ts";
 import {
   callsInFlight,
   memberById,
+  type MemberRef,
   requestStop,
   runningTurns,
   settleMessage,
@@ -17,35 +18,40 @@ import {
   turnThatSent,
   watchStore,
 } from "../store/mod.ts";
-import type { TeamMember } from "../teamfile/mod.ts";
+import { runningTasksOf, stopTasks } from "./stop_tasks.ts";
 
 /**
  * Ends a member's running turn and all that it called, in that turn or an earlier one. Gives false
  * if there was nothing to end.
  */
-export async function stopMember(caller: Caller, member: TeamMember): Promise<boolean> {
+export async function stopMember(caller: Caller, member: MemberRef): Promise<boolean> {
   const { store } = caller.runtime;
+  const tasks = runningTasksOf(store, member);
   const { turns, withdrawn } = store.transaction(() => {
     const turns = topTurnsOf(store, member);
     for (const { id } of turns) requestStop(store, id);
     return { turns, withdrawn: withdrawWaitingCalls(store, member) };
   });
-  let stopped = withdrawn;
+  let stopped = withdrawn || tasks.length > 0;
   for (const turn of turns) stopped = await awaitEnd(caller, turn, member) || stopped;
+  await stopTasks(caller, tasks);
   return stopped;
 }
 
 /** The running turns that are a member's, or that it set off. Those below them end with them. */
-function topTurnsOf(store: Store, member: TeamMember): TurnRow[] {
+function topTurnsOf(store: Store, member: MemberRef): TurnRow[] {
   const running = runningTurns(store);
-  const own = holderAmong(running, { id: member.id, sessionId: member.line.sessionId });
-  const all = running.filter((turn) => turn === own || wasSetOffBy(store, turn, member));
+  const own = holderAmong(running, memberById(store, member.id));
+  const all = running.filter((turn) =>
+    turn === own || memberById(store, turn.memberId).madeFromId === member.id ||
+    wasSetOffBy(store, turn, member)
+  );
   const ids = new Set(all.map(({ id }) => id));
   return all.filter((turn) => !turnsAbove(store, turn).some(({ id }) => ids.has(id)));
 }
 
 /** A call that waits for a busy member, or for a usage limit to lift, has no turn to end. */
-function withdrawWaitingCalls(store: Store, member: TeamMember): boolean {
+function withdrawWaitingCalls(store: Store, member: MemberRef): boolean {
   const waiting = callsInFlight(store).filter((call) => {
     if (!isAlive(call.owner ?? "") || !awaitsTurn(store, call)) return false;
     const sender = turnThatSent(store, call);
@@ -59,7 +65,7 @@ function withdrawWaitingCalls(store: Store, member: TeamMember): boolean {
   return waiting.length > 0;
 }
 
-function wasSetOffBy(store: Store, turn: TurnRow, member: TeamMember): boolean {
+function wasSetOffBy(store: Store, turn: TurnRow, member: MemberRef): boolean {
   return turnsAbove(store, turn).some(({ memberId }) => memberId === member.id);
 }
 
@@ -69,11 +75,19 @@ function turnsAbove(store: Store, { parentId }: TurnRow): TurnRow[] {
 }
 
 /** Gives false if the turn finished by itself before its process saw the request. */
-async function awaitEnd(caller: Caller, turn: TurnRow, member: TeamMember): Promise<boolean> {
+async function awaitEnd(caller: Caller, turn: TurnRow, member: MemberRef): Promise<boolean> {
   const { store } = caller.runtime;
   const patientUntil = Date.now() + 1000;
   for await (const _ of watchStore(store, caller.signal)) {
-    const now = turnById(store, turn.id);
+    // A request to stop passes on to the check or the next round that follows a turn.
+    const now = runningTurns(store).find(({ memberId, owner, stopRequested }) =>
+      memberId === turn.memberId && owner === turn.owner && stopRequested
+    ) ?? turnById(store, turn.id);
+    if (now && now.id !== turn.id) {
+      return awaitEnd(caller, now, member).then(() =>
+        true
+      );
+    }
     if (now?.state !== "running") return now?.state === "error";
     if (!isAlive(turn.owner)) break;
     if (Date.now() > patientUntil && await isSuspended(turn.pid)) return endProviderOnly(now);
@@ -81,7 +95,9 @@ async function awaitEnd(caller: Caller, turn: TurnRow, member: TeamMember): Prom
   // Its lmctl is dead, but its provider may still be at work. Taking the member ends that.
   const holder = memberById(store, turn.memberId);
   try {
-    using _claim = await claimMember(caller, holder.listed ? holder : member, { kind: "chat" });
+    using _claim = await claimMember(caller, holder.listed || holder.madeFromId ? holder : member, {
+      kind: "chat",
+    });
   } catch (thrown) {
     if (asError(thrown).kind !== "busy") throw thrown;
   }

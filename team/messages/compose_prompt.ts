@@ -9,8 +9,8 @@ import {
 } from "../store/mod.ts";
 
 export interface PromptParts {
-  /** What changed in the teamfile. */
-  update?: string;
+  /** What lmctl itself has to say, such as what changed in the teamfile. */
+  notices: readonly string[];
   /** The receiver's own messages, whose outcome it never collected. */
   owed: readonly MessageRow[];
   messages: readonly MessageRow[];
@@ -26,7 +26,7 @@ export function composePrompt(store: Store, receiver: MemberRef, parts: PromptPa
     return team === receiver.team ? alias : `${team}:${alias}`;
   };
   const before = [
-    ...parts.update ? [parts.update] : [],
+    ...parts.notices,
     ...parts.owed.map((message) => {
       const sent = `Your message ${messageName(message.id)} to ${nameOf(message.receiverId)}`;
       if (message.state !== "delivered") return `[lmctl] ${sent} failed: ${message.errorMessage}`;

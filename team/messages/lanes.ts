@@ -82,3 +82,12 @@ export function refuseWithdrawn(store: Store, id: number): void {
   if (state === "in_flight") return;
   throw new LmctlError("interrupted", `${messageName(id)} was ${state} while it waited`);
 }
+
+/** Fails a direct message that was still waiting for a turn. Its sender is owed the news. */
+export function failWaitingMessage(store: Store, id: number, error: LmctlError): void {
+  store.attempt(() => {
+    const message = messageById(store, id);
+    if (message?.state !== "in_flight") return;
+    settleMessage(store, id, { state: "failed", error, owed: message.senderId !== null });
+  });
+}

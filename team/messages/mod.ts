@@ -4,9 +4,9 @@ export {
   addToLane,
   awaitsTurn,
   currentMessage,
+  failWaitingMessage,
   type Lane,
   lanes,
   refuseWithdrawn,
 } from "./lanes.ts";
 export { type DeliveryEnd, settleDelivery } from "./settle.ts";
-export { checkSize, checkText } from "./size_limit.ts";

@@ -9,6 +9,7 @@ import {
   settleMessage,
   type Store,
   turnById,
+  type TurnKind,
   type TurnRow,
 } from "../store/mod.ts";
 import { addToLane } from "./lanes.ts";
@@ -21,12 +22,15 @@ export interface DeliveryEnd extends TurnEnd {
   retried?: boolean;
 }
 
+/** The turns whose sender takes the outcome itself, and is never told of it later. */
+const UNASKED: readonly (TurnKind | undefined)[] = ["seed", "refresh", "op", "task", "verdict"];
+
 /** Takes a turn's messages out of flight. Call it in the transaction that ends the turn. */
 export function settleDelivery(runtime: Runtime, turnId: number, end: DeliveryEnd): void {
   const messages = messagesInFlight(runtime.store, turnId);
   const turn = turnById(runtime.store, turnId);
   // A turn has one reply, so only its last question is answered. A reply is never answered.
-  const asking = (turn?.kind === "chat" || turn?.kind === "mail") &&
+  const asking = !UNASKED.includes(turn?.kind) &&
     messages.findLast(({ senderId, replyTo }) => senderId !== null && replyTo === null);
   for (const message of messages) {
     if (end.retried && !message.inLane) continue;

@@ -1,7 +1,7 @@
 import { asError, LmctlError } from "../error.ts";
 import { parseJson } from "../json.ts";
 import { connectToSupervisor } from "../supervisor/mod.ts";
-import { TURN_VARIABLE } from "../turn_variable.ts";
+import { TURN_VARIABLE } from "../variables.ts";
 import { openRuntime, type Program } from "./open_runtime.ts";
 import type { Signatures } from "./operations.ts";
 import { type Failure, failureOf } from "./results.ts";

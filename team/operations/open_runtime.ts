@@ -2,8 +2,8 @@ import type { Json } from "../../providers/contract.ts";
 import { LmctlError } from "../error.ts";
 import { homePath, realPath } from "../platform/mod.ts";
 import { type Caller, Runtime } from "../runtime/mod.ts";
-import { SHELL_HOME_VARIABLE } from "../shell_variable.ts";
 import { denoArguments, type JsonConnection } from "../supervisor/mod.ts";
+import { SHELL_HOME_VARIABLE } from "../variables.ts";
 
 /** The program that members run as `lmctl`. */
 export interface Program {

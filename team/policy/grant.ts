@@ -12,7 +12,17 @@ export interface Grant {
   worktree: boolean;
   /** Dollars a day. */
   budget?: number;
+  /** How its work is checked. Grants that the first release stored have none of these. */
+  check?: string;
+  reviewer?: string;
+  protect?: readonly string[];
+  /** How its worktree is set up. */
+  setup?: string;
+  copy?: readonly string[];
 }
+
+/** Adding one of these runs a command, and dropping one lets work through, so any change counts. */
+export const FIXED_KEYS = ["check", "reviewer", "protect", "setup", "copy"] as const;
 
 const RANK: Record<Access, number> = { read: 0, edit: 1, full: 2 };
 
@@ -34,6 +44,11 @@ export function widenings(grant: Grant, limit: Grant): string[] {
     grant.worktree && !limit.worktree && "worktree=yes",
     budget > (limit.budget ?? Infinity) &&
     `${grant.budget === undefined ? "no budget" : `budget=${budget}`} (was ${limit.budget})`,
+    ...FIXED_KEYS.map((key) => {
+      const [now, before] = [grant[key], limit[key]].map((value) => String(value ?? ""));
+      const was = before ? `"${before}"` : "none";
+      return now !== before && `${now ? `${key}="${now}"` : `no ${key}`} (was ${was})`;
+    }),
   ].filter((widening) => widening !== false);
 }
 
@@ -50,6 +65,12 @@ export function cappedBy(grant: Grant, limit: Grant | undefined): Grant {
     memory: mayWrite(grant.memory) ? grant.memory : undefined,
     worktree: grant.worktree && limit?.worktree === true,
   };
+}
+
+/** Whether a member may run a whole shell command itself. A prefix covers no second command. */
+export function mayRunCommand(grant: Grant, command: string): boolean {
+  return grant.access === "full" ||
+    (grant.access === "edit" && /^[\w@%+=:,./ -]+$/.test(command) && allows(grant, command));
 }
 
 function allows(grant: Grant, command: string): boolean {

@@ -1,5 +1,5 @@
 /** What becomes of a message when the turn that carried it ends. */
-import { LmctlError } from "../error.ts";
+import { LmctlError, WORK_FAILURES } from "../error.ts";
 import type { MessageRow, Settlement } from "../store/mod.ts";
 import { nextTry, NO_TRIES, type RetryRules } from "./retry.ts";
 
@@ -26,6 +26,8 @@ export function settlementOf(
   if (!error) return { state: "delivered" };
   // Delivering a stopped message again would undo the stop.
   if (!inLane || cutOffBy === "stop") return { state: "failed", error };
+  // Work that didn't pass has had all its rounds.
+  if (WORK_FAILURES.some((kind) => kind === error.kind)) return { state: "failed", error };
   const failures = attempts - 1;
   if (cutOffBy === "shutdown") return { state: "queued", error, attempts: failures };
   const retry = nextTry(error, { ...NO_TRIES, failures }, { ...LANE_RULES, now });

@@ -3,9 +3,8 @@ import { stripVTControlCharacters } from "node:util";
 import { onDisk } from "../error.ts";
 import { childEnv, homePath, realPath } from "../platform/mod.ts";
 import { shellProgram } from "../plugins/mod.ts";
-import { SHELL_HOME_VARIABLE } from "../shell_variable.ts";
 import { settlesWithin, sleep } from "../time.ts";
-import { TURN_VARIABLE } from "../turn_variable.ts";
+import { SHELL_HOME_VARIABLE, TURN_VARIABLE } from "../variables.ts";
 import { endProcesses, MARK_VARIABLE } from "./end_processes.ts";
 import { redactor } from "./redact.ts";
 

@@ -1,7 +1,7 @@
 /** What a provider is given so that its agent can reach the supervisor, by shell and by MCP. */
 import { delimiter, join } from "node:path";
 import type { Turn } from "../../providers/contract.ts";
-import { TURN_VARIABLE } from "../turn_variable.ts";
+import { TURN_VARIABLE } from "../variables.ts";
 
 /** The MCP tools that a member gets. Each is also a command: `mail_read` is `lmctl mail read`. */
 const TOOL_NAMES = [
@@ -10,6 +10,8 @@ const TOOL_NAMES = [
   "health",
   "tail",
   "refresh",
+  "task_add",
+  "task_list",
   "team_send",
   "team_receive",
   "diff",

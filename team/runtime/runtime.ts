@@ -14,6 +14,10 @@ export interface Caller {
   turn?: RunningTurn;
   /** The member whose queued mail is being delivered. */
   onBehalfOf?: MemberRef;
+  /** The `--check` commands that an operator gave for this call or one above it. */
+  givenChecks?: readonly string[];
+  /** The operator's `--notify`, which replaces the setting for all that the call sets off. */
+  notifyCommand?: string;
 }
 
 /** The commands that members use. The runtime offers them, but doesn't know them. */
@@ -34,6 +38,10 @@ export class Runtime {
   readonly supervisor: Supervisor = new Supervisor();
   /** The turns that run in this process. */
   readonly turns: Set<RunningTurn> = new Set();
+  /** What went wrong in the background, for the command to show before it exits. */
+  readonly warnings: Set<string> = new Set();
+  /** The folder that the operator started this process in. */
+  readonly startFolder: string = Deno.cwd();
   readonly #calls = new Set<Promise<unknown>>();
   #liveness?: Liveness;
 

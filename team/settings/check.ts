@@ -14,6 +14,7 @@ const SETTINGS = v.partial(v.object(
     max_call_depth: COUNT,
     max_mail_hops: COUNT,
     daily_budget_usd: v.pipe(TEXT, v.transform(readDollars), v.number("an amount such as 12.50")),
+    notify: v.pipe(v.string("a shell command, in quotes"), v.trim()),
   } satisfies Record<typeof KEYS[number], v.GenericSchema>,
 ));
 

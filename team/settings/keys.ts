@@ -4,6 +4,7 @@ export const KEYS = [
   "max_call_depth",
   "max_mail_hops",
   "daily_budget_usd",
+  "notify",
 ] as const;
 
 /** The value of a key's environment variable, unless it is unset or empty. */

@@ -8,6 +8,8 @@ export interface Settings {
   maxCallDepth: number;
   maxMailHops: number;
   dailyBudgetUsd?: number;
+  /** A shell command that hears of finished runs, failures, caps and limits. */
+  notify?: string;
 }
 
 /** Reads the settings, and refuses a bad value or a mistyped key rather than run without it. */
@@ -22,5 +24,6 @@ export async function readSettings(): Promise<Settings> {
     maxCallDepth: given.max_call_depth ?? 8,
     maxMailHops: given.max_mail_hops ?? 32,
     dailyBudgetUsd: given.daily_budget_usd,
+    notify: given.notify,
   };
 }

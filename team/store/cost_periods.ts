@@ -1,5 +1,6 @@
 import type { CostRow } from "./costs.ts";
 import type { Store } from "./store.ts";
+import { IS_PAID } from "./turns.ts";
 
 /** The figures of a `CostRow` that the dashboard shows. */
 export type Spending = Omit<CostRow, "name" | "team" | "cacheReadTokens" | "cacheWriteTokens">;
@@ -21,8 +22,8 @@ export function periodCosts(
     `SELECT member_id AS memberId, model, count(*) AS turns, sum(input_tokens) AS inputTokens,
        sum(output_tokens) AS outputTokens, sum(cost_usd) AS costUsd,
        sum(cost_estimated) AS estimatedTurns, sum(cost_usd IS NULL) AS unknownTurns
-     FROM turns WHERE started_at >= ? AND started_at < ? AND kind != 'terminal'
-       AND prompt IS NOT NULL AND +member_id IN (SELECT id FROM members WHERE team = ?)
+     FROM turns WHERE started_at >= ? AND started_at < ? AND ${IS_PAID}
+       AND +member_id IN (SELECT id FROM members WHERE team = ?)
      GROUP BY +member_id, model`,
     ...[period.from, period.to, team],
   );

@@ -1,4 +1,5 @@
 import type { Store } from "./store.ts";
+import { IS_PAID } from "./turns.ts";
 
 /** The usage of a group of turns. A sum is null if none of its turns told. */
 export interface CostRow {
@@ -41,8 +42,7 @@ export function costRows(
        sum(cache_write_tokens) AS cacheWriteTokens, round(sum(cost_usd), 9) AS costUsd,
        sum(cost_estimated) AS estimatedTurns, sum(cost_usd IS NULL) AS unknownTurns
      FROM turns JOIN members ON members.id = member_id
-     WHERE started_at >= ?1 AND (?2 IS NULL OR members.team = ?2) AND kind != 'terminal'
-       AND prompt IS NOT NULL
+     WHERE started_at >= ?1 AND (?2 IS NULL OR members.team = ?2) AND ${IS_PAID}
      GROUP BY ${by} ORDER BY ${order}`,
     ...[query.since, query.team],
   );

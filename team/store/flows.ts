@@ -10,6 +10,7 @@ export interface FlowRunRow {
   startedAt: number;
   owner: string | null;
   pid: number | null;
+  stopRequested: number;
 }
 
 export type StepState =
@@ -43,7 +44,8 @@ export interface StepRow {
 /** A step's row, by its run and id. */
 export type StepKey = readonly [runId: number, id: string];
 
-const RUNS = "SELECT id, folder, task, started_at AS startedAt, owner, pid FROM flow_runs";
+const RUNS = `SELECT id, folder, task, started_at AS startedAt, owner, pid,
+  stop_requested AS stopRequested FROM flow_runs`;
 const STEPS = `SELECT id, state, turn_id AS turnId, turns, started_at AS startedAt,
   ended_at AS endedAt, duration_ms AS durationMs, cost_usd AS costUsd,
   cost_estimated AS costEstimated, error_kind AS errorKind, note, git_commit AS gitCommit
@@ -69,7 +71,17 @@ export function addFlowRun(store: Store, folder: string, task: string): number {
 }
 
 export function setFlowOwner(store: Store, id: number, owner: string | null): void {
-  store.run("UPDATE flow_runs SET owner = ?, pid = ? WHERE id = ?", owner, Deno.pid, id);
+  const sql = "UPDATE flow_runs SET owner = ?, pid = ?, stop_requested = 0 WHERE id = ?";
+  store.run(sql, owner, Deno.pid, id);
+}
+
+/** The runs that a process has taken and not given up. That process may have died. */
+export function ownedFlowRuns(store: Store): (FlowRunRow & { owner: string })[] {
+  return store.all(`${RUNS} WHERE owner IS NOT NULL ORDER BY id`);
+}
+
+export function requestFlowStop(store: Store, id: number): void {
+  store.run("UPDATE flow_runs SET stop_requested = 1 WHERE id = ?", id);
 }
 
 /** A run's settings, and its plan as it last started, as JSON. */
@@ -116,14 +128,15 @@ export function saveStep(store: Store, runId: number, step: StepRow & { reply?: 
   );
 }
 
-/** What a turn cost, with the calls that it made. */
+/** What a turn cost, with the calls that it made and the reviews of its work. */
 export function costWithCalls(
   store: Store,
   turnId: number,
 ): Pick<StepRow, "costUsd" | "costEstimated"> {
   return store.all<Pick<StepRow, "costUsd" | "costEstimated">>(
     `WITH RECURSIVE below (id) AS (SELECT ?
-       UNION SELECT turns.id FROM below JOIN turns ON turns.id > below.id AND parent_id = below.id)
+       UNION SELECT turns.id FROM below JOIN turns ON turns.id > below.id
+         AND below.id IN (parent_id, follows_id))
      SELECT sum(cost_usd) AS costUsd, coalesce(max(cost_estimated), 0) AS costEstimated
      FROM below JOIN turns USING (id)`,
     turnId,

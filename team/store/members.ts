@@ -12,14 +12,17 @@ export interface MemberRow extends MemberRef {
   sessionId: string | null;
   /** Whether the teamfile had its line when it was last read. */
   listed: number;
+  /** For a side session, the member whose line it is made from. */
+  madeFromId: number | null;
 }
 
-const COLUMNS = "id, team, alias, session_id AS sessionId, listed";
+const COLUMNS = "id, team, alias, session_id AS sessionId, listed, made_from_id AS madeFromId";
 
 /** Everyone who was ever on a team: those still listed first, then the latest. */
 export function membersOfTeam(store: Store, team: string): MemberRow[] {
   return store.all(
-    `SELECT ${COLUMNS} FROM members WHERE team = ? ORDER BY listed DESC, id DESC`,
+    `SELECT ${COLUMNS} FROM members INDEXED BY members_with_lines
+     WHERE team = ? AND made_from_id IS NULL ORDER BY listed DESC, id DESC`,
     team,
   );
 }
@@ -38,7 +41,10 @@ export function membersOfSession(store: Store, sessionId: string): MemberRow[] {
 }
 
 /** Adds a member that has no id yet, or updates one that has. Gives its id. */
-export function saveMember(store: Store, row: Omit<MemberRow, "id"> & { id?: number }): number {
+export function saveMember(
+  store: Store,
+  row: Omit<MemberRow, "id" | "madeFromId"> & { id?: number },
+): number {
   const { id, team, alias, sessionId, listed } = row;
   const added = store.insert(
     `INSERT INTO members (id, team, alias, session_id, listed) VALUES (?, ?, ?, ?, ?)

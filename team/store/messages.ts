@@ -126,13 +126,23 @@ export function markCollected(store: Store, id: number): void {
   store.run("UPDATE messages SET owed = 0 WHERE id = ? AND owed", id);
 }
 
-export function markInFlight(store: Store, id: number, turn: { id: number; owner: string }): void {
+/** Puts a message in flight with a turn. A later round of the same work is no `newAttempt`. */
+export function markInFlight(
+  store: Store,
+  id: number,
+  turn: { id: number; owner: string; newAttempt: boolean },
+): void {
   store.run(
-    `UPDATE messages SET state = 'in_flight', turn_id = ?, owner = ?, attempts = attempts + 1
+    `UPDATE messages SET state = 'in_flight', turn_id = ?, owner = ?, attempts = attempts + ?
      WHERE id = ?`,
-    ...[turn.id, turn.owner, id],
+    ...[turn.id, turn.owner, turn.newAttempt, id],
   );
   store.run("INSERT INTO deliveries VALUES (?, ?)", id, turn.id);
+}
+
+/** Hands the messages that one turn has in flight to another turn of the same work. */
+export function carryMessages(store: Store, from: number, to: number): void {
+  store.run("UPDATE messages SET turn_id = ? WHERE turn_id = ? AND state = 'in_flight'", to, from);
 }
 
 export function settleMessage(store: Store, id: number, settlement: Settlement): void {

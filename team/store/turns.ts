@@ -3,8 +3,26 @@ import type { ErrorKind, LmctlError } from "../error.ts";
 import type { MessageRow } from "./messages.ts";
 import type { Store } from "./store.ts";
 
-/** Why a member is held. `mail` delivers a lane, and `op` is a step of a flow. */
-export type TurnKind = "chat" | "seed" | "refresh" | "mail" | "op" | "terminal" | "merge";
+/**
+ * Why a member is held. `mail` delivers a lane, `op` is a step of a flow, and in a `verdict` a
+ * reviewer judges another's work. While lmctl has a member's work checked or reviewed, a `check`
+ * or `review` holds that member, and no provider runs.
+ */
+export type TurnKind =
+  | "chat"
+  | "seed"
+  | "refresh"
+  | "mail"
+  | "op"
+  | "task"
+  | "verdict"
+  | "terminal"
+  | "merge"
+  | "check"
+  | "review";
+
+/** The SQL condition for turns that a provider ran for lmctl, and that so have a cost. */
+export const IS_PAID = "kind NOT IN ('terminal', 'check', 'review') AND prompt IS NOT NULL";
 
 /** A turn, without its texts. One that is `running` is only live while its owner is. */
 export interface TurnRow {
@@ -36,6 +54,10 @@ export interface TurnRow {
   errorKind: ErrorKind | null;
   errorMessage: string | null;
   resetAt: number | null;
+  /** Whether its work has yet to pass its checks. */
+  unchecked: number;
+  /** The task that it works for, however indirectly. */
+  taskId: number | null;
 }
 
 /** A turn's usage, and whether its cost is lmctl's estimate. */
@@ -49,7 +71,8 @@ export const TURN_COLUMNS = `id, member_id AS memberId, sender_id AS senderId,
   stop_requested AS stopRequested, started_at AS startedAt, ended_at AS endedAt, model,
   input_tokens AS inputTokens, output_tokens AS outputTokens, cache_read_tokens AS cacheReadTokens,
   cache_write_tokens AS cacheWriteTokens, cost_usd AS costUsd, cost_estimated AS costEstimated,
-  error_kind AS errorKind, error_message AS errorMessage, reset_at AS resetAt`;
+  error_kind AS errorKind, error_message AS errorMessage, reset_at AS resetAt, unchecked,
+  task_id AS taskId`;
 
 type NewTurn =
   & Pick<TurnRow, "memberId" | "kind" | "provider" | "owner">
@@ -58,10 +81,31 @@ type NewTurn =
 export function addTurn(store: Store, turn: NewTurn): number {
   return store.insert(
     `INSERT INTO turns (member_id, sender_id, parent_id, kind, provider, session_id, owner, pid,
-       started_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+       started_at, task_id)
+     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, coalesce(
+       (SELECT task_id FROM members WHERE id = ?1), (SELECT task_id FROM turns WHERE id = ?3)))`,
     ...[turn.memberId, turn.senderId, turn.parentId, turn.kind, turn.provider, turn.sessionId],
     ...[turn.owner, Deno.pid, Date.now()],
   );
+}
+
+/**
+ * Adds the next turn of a member that stays held. It takes over a request to stop. A check or a
+ * review `follows` the turn whose work it judges, and counts towards that turn's cost.
+ */
+export function addNextTurn(store: Store, id: number, kind: TurnKind): number {
+  return store.insert(
+    `INSERT INTO turns (member_id, sender_id, parent_id, awaited, kind, provider, session_id, owner,
+       pid, stop_requested, task_id, started_at, follows_id)
+     SELECT member_id, sender_id, parent_id, awaited, ?2, provider, session_id, owner, pid,
+       stop_requested, task_id, ?3, iif(?2 IN ('check', 'review'), coalesce(follows_id, id), NULL)
+     FROM turns WHERE id = ?1`,
+    ...[id, kind, Date.now()],
+  );
+}
+
+export function setUnchecked(store: Store, id: number, unchecked: boolean): void {
+  store.run("UPDATE turns SET unchecked = ? WHERE id = ?", unchecked, id);
 }
 
 /** Forgets a turn that took its member but never began. */

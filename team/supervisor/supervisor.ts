@@ -1,5 +1,5 @@
 import { LmctlError } from "../error.ts";
-import { TURN_VARIABLE } from "../turn_variable.ts";
+import { TURN_VARIABLE } from "../variables.ts";
 import { JsonConnection } from "./json_connection.ts";
 
 const HOSTNAME = "127.0.0.1";

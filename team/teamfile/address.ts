@@ -4,8 +4,9 @@ import { aliasKey } from "../../grammar/teamfile.ts";
 import { ifExists, LmctlError, onDisk } from "../error.ts";
 import { expandHome, realPath, shortPath } from "../platform/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
-import { type MemberRef, type Store, worktreeAround } from "../store/mod.ts";
+import { type MemberRef, sideSessionNamed, type Store, worktreeAround } from "../store/mod.ts";
 import { command } from "../words.ts";
+import { memberWithId } from "./side_session.ts";
 import { loadTeam, type Team, type TeamMember } from "./team.ts";
 
 /** A member, with the reading of its teamfile that it came from. */
@@ -29,7 +30,15 @@ export function resolveAddress(caller: Caller, address: string): AddressedMember
   }
   const path = findTeamfile(caller, address.slice(0, Math.max(colon, 0)));
   const team = loadTeam(caller.runtime.store, path);
-  return followPointer(caller.runtime.store, { team, member: findMember(team, alias) });
+  const member = findSession(caller.runtime.store, team, alias);
+  return followPointer(caller.runtime.store, { team, member });
+}
+
+/** The member with an alias, or else the side session that `ALIAS/NAME` or a task's id names. */
+export function findSession(store: Store, team: Team, name: string): TeamMember {
+  const isMember = team.members.some(({ alias }) => aliasKey(alias) === aliasKey(name));
+  const id = isMember ? undefined : sideSessionNamed(store, team.path, name);
+  return (id === undefined ? id : memberWithId(store, team, id)) ?? findMember(team, name);
 }
 
 /** Reads `[FILE] [ALIAS…]`, where the file may be left out or joined to an alias by a colon. */
@@ -70,7 +79,7 @@ export function findMember(team: Team, alias: string): TeamMember {
 /** A known member as its teamfile has it now. */
 export function rereadMember(store: Store, ref: MemberRef): AddressedMember {
   const team = loadTeam(store, ref.team);
-  const member = team.members.find((member) => member.id === ref.id);
+  const member = memberWithId(store, team, ref.id);
   if (member) return { team, member };
   throw new LmctlError("invalid", `${ref.alias} is no longer a member of ${ref.team}`);
 }

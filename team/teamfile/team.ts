@@ -18,6 +18,8 @@ export interface Team {
 
 export interface TeamMember extends MemberRef {
   line: Member;
+  /** For a side session, the member whose line it is made from. */
+  madeFrom?: TeamMember;
 }
 
 /** Reads a team. History, lanes and grants hang on the ids, which follow a renamed session. */

@@ -82,7 +82,8 @@ export class ActiveTurn implements RunningTurn {
     this.runtime = runtime;
     this.signal = AbortSignal.any([signal, this.#stop.signal]);
     const callsEnd = AbortSignal.any([signal, this.#cancelCalls.signal]);
-    this.asCaller = { runtime, cwd: terms.grant.dir, signal: callsEnd, turn: this };
+    const cwd = terms.grant.dir;
+    this.asCaller = { ...claim.caller, cwd, signal: callsEnd, turn: this, onBehalfOf: undefined };
 
     if (claim.gone?.aborted) this.#unawait();
     claim.gone?.addEventListener("abort", this.#unawait);

@@ -1,4 +1,6 @@
 /** What lmctl tells a member about itself and its team. */
+import { grantAskedBy } from "../access/mod.ts";
+import { type Checks, checksFor } from "../policy/mod.ts";
 import { type AddressedMember, memoryFolder } from "../teamfile/mod.ts";
 
 /** The parts of a briefing that can change while a session lasts. */
@@ -6,6 +8,8 @@ interface Facts {
   alias: string;
   role: string;
   roster: string;
+  /** How its work is checked. The first release stored none. */
+  checks?: string;
   /** Only the Lead has notes. */
   notes?: string;
 }
@@ -19,13 +23,14 @@ export function systemPrompt(target: AddressedMember): string {
 }
 
 function briefing(target: AddressedMember, mostNotes = Infinity): string {
-  const { alias, role, roster, notes } = factsOf(target);
+  const { alias, role, roster, checks, notes } = factsOf(target);
   const lead = notes !== undefined;
   return [
     `You are ${alias}, ${lead ? "the Lead" : "a member"} of the lmctl team ${target.team.path}.`,
     role && `Your role: ${role}`,
     target.member.line.worktree &&
     "You work in a git worktree of your own: commit your work there.",
+    checks,
     roster ? `Your teammates:\n${roster}` : "You have no teammates yet.",
     "To hand a teammate work, call the `chat` tool of the `lmctl` MCP server (mcp__lmctl__chat) " +
     "with `member` (an alias, or FILE:ALIAS for another team) and `text`. If you have no such " +
@@ -70,6 +75,7 @@ export function briefingUpdate(target: AddressedMember, record?: string): string
     (now.role ? `Your role is now: ${now.role}` : "You have no set role."),
     now.roster !== told.roster &&
     (now.roster ? `Your teammates are now:\n${now.roster}` : "You have no teammates now."),
+    now.checks !== (told.checks ?? "") && (now.checks || "Your work is no longer checked."),
     now.notes === undefined && told.notes !== undefined && "You are no longer the Lead.",
     now.notes !== undefined && told.notes === undefined && `You are the Lead. ${ADMINISTRATION}`,
     now.notes !== undefined && now.notes !== (told.notes ?? "") &&
@@ -80,11 +86,27 @@ export function briefingUpdate(target: AddressedMember, record?: string): string
     : undefined;
 }
 
+/** Tells a member what its changes must pass. It is empty if there is nothing. */
+export function describeChecks({ commands, reviewers, protect }: Checks): string {
+  const demands = [
+    ...commands.map((command) => `\`${command}\` passes`),
+    ...reviewers.map((reviewer) => `${reviewer} approves`),
+    ...protect.length > 0 ? [`nothing in ${protect.join(", ")} has changed`] : [],
+  ];
+  return demands.length === 0 ? "" : `Your changes are done only when ${demands.join(" and ")}. ` +
+    "lmctl sees to that after your turn, and sends you what it finds.";
+}
+
 function factsOf({ team, member }: AddressedMember): Facts {
   const [lead] = team.members;
   const roster = team.members.filter((mate) => mate.id !== member.id).map((mate) => {
-    const { provider, role, access } = mate.line;
-    const traits = [mate === lead && "the Lead", provider, access === "read" && "read-only"];
+    const { provider, role, access, worktree, sessionDir } = mate.line;
+    const traits = [
+      mate === lead && "the Lead",
+      provider,
+      access === "read" && "read-only",
+      worktree && `in a worktree${sessionDir ? ` at ${sessionDir}` : ""}, which \`diff\` shows`,
+    ];
     const about = traits.filter(Boolean).join(", ") || "another team's Lead";
     return `- ${mate.alias} (${about})${role ? `: ${role}` : ""}`;
   });
@@ -92,6 +114,7 @@ function factsOf({ team, member }: AddressedMember): Facts {
     alias: member.alias,
     role: member.line.role ?? "",
     roster: roster.join("\n"),
+    checks: describeChecks(checksFor({}, grantAskedBy(member), true)),
     notes: member.id === lead.id ? team.file.notes.trim() : undefined,
   };
 }

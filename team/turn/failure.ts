@@ -4,7 +4,7 @@ import { addressOf } from "../teamfile/mod.ts";
 import { formatDuration, localTime } from "../time.ts";
 import { command, excerpt } from "../words.ts";
 import type { ActiveTurn } from "./active_turn.ts";
-import type { PreparedTurn } from "./prepare.ts";
+import type { PreparedTurn } from "./request.ts";
 
 type Failure = Omit<Extract<ProviderEvent, { type: "failure" }>, "type">;
 

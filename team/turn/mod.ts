@@ -1,4 +1,7 @@
 /** Runs one turn of a member that is held. Start at `run_turn.ts`. */
-export { briefingUpdate, firstMessage, systemPrompt } from "./briefing.ts";
-export type { TurnRequest, TurnResult } from "./request.ts";
+export { ActiveTurn } from "./active_turn.ts";
+export { briefingUpdate, describeChecks, firstMessage, systemPrompt } from "./briefing.ts";
+export { prepareTurn } from "./prepare.ts";
+export type { PreparedTurn, TurnRequest, TurnResult } from "./request.ts";
 export { runTurn } from "./run_turn.ts";
+export { startWatchdog } from "./watchdog.ts";

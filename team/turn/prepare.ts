@@ -1,32 +1,19 @@
 import { blockingError } from "../../grammar/blocking_error.ts";
-import type { Provider, Session, Turn } from "../../providers/contract.ts";
+import type { Provider, Turn } from "../../providers/contract.ts";
 import { grantAskedBy, grantFor } from "../access/mod.ts";
 import { payerFor } from "../budget/mod.ts";
 import type { Claim } from "../claim/mod.ts";
 import { ifExists, LmctlError } from "../error.ts";
 import { shortPath } from "../platform/mod.ts";
 import { type Grant, lowerAccess } from "../policy/mod.ts";
-import { type LoadedProvider, loadProvider } from "../process/mod.ts";
-import { isOperator, type Payer } from "../runtime/mod.ts";
+import { loadProvider } from "../process/mod.ts";
+import { isOperator } from "../runtime/mod.ts";
 import { providersOfSession, type SessionRow, sessionRow, worktreeAround } from "../store/mod.ts";
 import { addressOf, assertEditable } from "../teamfile/mod.ts";
 import { command } from "../words.ts";
-import { commitAccess, ensureWorktree } from "../worktree/mod.ts";
+import { commitAccess, conflictNotice, ensureWorktree } from "../worktree/mod.ts";
 import { systemPrompt } from "./briefing.ts";
-import type { TurnRequest } from "./request.ts";
-
-/** A claimed member, checked and ready to run. */
-export interface PreparedTurn {
-  claim: Claim;
-  loaded: LoadedProvider;
-  grant: Grant;
-  payer: Payer;
-  /** The session to resume, if the turn doesn't start one. */
-  session?: Session;
-  stored?: SessionRow;
-  /** What the caller should know before the turn starts. */
-  notices: string[];
-}
+import type { PreparedTurn, TurnRequest } from "./request.ts";
 
 /** Checks all that can be checked before anything is stored or paid for. */
 export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<PreparedTurn> {
@@ -58,23 +45,29 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
   const notice = `${member.alias} runs at access=${grant.access}, within its caller's grant: ` +
     `${command("seed", file)} confirms its own`;
   const notices = unconfirmed ? [notice] : [];
-  if (grant.worktree && !worktreeAround(store, grant.dir)) {
+  const worktree = worktreeAround(store, grant.dir);
+  if (grant.worktree && !worktree) {
     notices.push(`${member.alias}'s session isn't in a worktree yet: ${refresh} moves it to one`);
   }
   if (claim.kind === "terminal" && !loaded.provider.interactive) {
     const why = `${loaded.provider.name} has no interactive interface to open`;
     throw new LmctlError("invalid", why, { hint: "use `lmctl chat` and `lmctl tail --watch`" });
   }
-  if (id === undefined) assertEditable(member.team);
+  if (id === undefined && !member.madeFrom) assertEditable(member.team);
   const session = id === undefined ? id : { id, dir: grant.dir, memo: stored?.memo ?? undefined };
+  const conflicts = grant.worktree && worktree ? await conflictNotice(worktree) : undefined;
+  const payer = payerFor(caller, member, recorded);
+  const inWorktree = { worktree, conflicts };
   return {
     claim,
     loaded,
     grant,
-    payer: payerFor(caller, member, recorded),
+    payer,
     session,
     stored,
     notices,
+    confirmed: recorded,
+    ...inWorktree,
   };
 }
 
@@ -91,6 +84,7 @@ export function providerSettings(
     systemPrompt: request.systemPrompt ?? systemPrompt(claim),
     access: grant.access,
     allow: [...grant.allow, ...commits.allow],
+    readable: request.readable,
     writable: [grant.memory, ...commits.writable, ...request.writable ?? []].filter(isFolder),
   };
 }
@@ -125,8 +119,8 @@ function isFolder(path: string | undefined): path is string {
 
 /** A session is tied to its folder, so only a new one moves into a worktree. */
 async function folderFor({ caller, member }: Claim, grant: Grant, fresh: boolean): Promise<string> {
-  if (!grant.worktree || !fresh) return grant.dir;
-  return (await ensureWorktree(caller, { ...member, dir: grant.dir })).dir;
+  if (!grant.worktree || !fresh || member.madeFrom) return grant.dir;
+  return (await ensureWorktree(caller, { ...member, dir: grant.dir }, grant)).dir;
 }
 
 /** Errors on other lines don't stop a member: a typo elsewhere mustn't halt a running team. */

@@ -6,8 +6,8 @@ import { recordProviderProcess } from "../store/mod.ts";
 import { settlesWithin } from "../time.ts";
 import { ActiveTurn } from "./active_turn.ts";
 import { failureError } from "./failure.ts";
-import { type PreparedTurn, providerSettings } from "./prepare.ts";
-import type { TurnRequest, TurnResult } from "./request.ts";
+import { providerSettings } from "./prepare.ts";
+import type { PreparedTurn, TurnRequest, TurnResult } from "./request.ts";
 import { type SessionWriter, sessionWriter } from "./write_session.ts";
 
 type SessionEvent = Extract<ProviderEvent, { type: "session" }>;

@@ -1,5 +1,13 @@
 import { type DeliveryEnd, settleDelivery } from "../messages/mod.ts";
-import { addSeenModel, endTurn, markCollected, turnById, updateSession } from "../store/mod.ts";
+import {
+  addSeenModel,
+  endTurn,
+  markCollected,
+  setUnchecked,
+  turnById,
+  updateSession,
+} from "../store/mod.ts";
+import { markConflictsTold } from "../worktree/mod.ts";
 import { ProviderTurn } from "./provider_turn.ts";
 import type { Delivery } from "./start_delivery.ts";
 
@@ -9,7 +17,11 @@ const RETRY_MS = 2000;
  * Records a turn's end and frees its member, in one transaction. If the store fails, it warns, and
  * goes on trying for as long as this process lives.
  */
-export function recordEnd(provider: ProviderTurn, delivery: Delivery, end: DeliveryEnd): void {
+export function recordEnd(
+  provider: ProviderTurn,
+  delivery: Delivery,
+  end: DeliveryEnd & { willCheck?: boolean },
+): void {
   const { turn, meter, sessionId } = provider;
   const { runtime, runtime: { store }, claim } = turn;
   turn.saveEvents();
@@ -19,12 +31,21 @@ export function recordEnd(provider: ProviderTurn, delivery: Delivery, end: Deliv
     if (turnById(store, turn.id)?.state !== "running") return;
     endTurn(store, turn.id, { ...end, sessionId });
     if (claim.kind !== "terminal") saveSession(provider, end.error ? undefined : delivery);
+    if (end.willCheck && !end.error) {
+      setUnchecked(store, turn.id, true);
+      return claim.advance("check");
+    }
     settleDelivery(runtime, turn.id, end);
     claim.unlock();
   });
+  const { worktree, conflicts } = provider.prepared;
+  if (worktree && conflicts && !end.error) markConflictsTold(worktree);
   if (!failure) return;
   if (!turn.ended) turn.warn(failure);
-  Deno.unrefTimer(setTimeout(() => recordEnd(provider, delivery, end), RETRY_MS));
+  // Work that can't be checked must not be recorded as done, now or later.
+  const later = end.willCheck ? { ...end, error: end.error ?? failure } : end;
+  Deno.unrefTimer(setTimeout(() => recordEnd(provider, delivery, later), RETRY_MS));
+  if (later.error !== end.error) throw failure;
 }
 
 /** `delivered` is what the member has read, if its turn succeeded. */

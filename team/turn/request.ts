@@ -1,13 +1,19 @@
 import type { Access } from "../../providers/contract.ts";
+import type { Session } from "../../providers/turn.ts";
+import type { Claim } from "../claim/mod.ts";
 import { LmctlError } from "../error.ts";
-import type { FlowOp, TimeLimits, Watcher } from "../runtime/mod.ts";
-import type { TurnUsage } from "../store/mod.ts";
+import type { Grant } from "../policy/mod.ts";
+import type { LoadedProvider } from "../process/mod.ts";
+import type { FlowOp, Payer, TimeLimits, Watcher } from "../runtime/mod.ts";
+import type { SessionRow, TurnUsage, Worktree } from "../store/mod.ts";
 
 /** What a turn is to do. With no `text` and no `messageId`, it only delivers its sender's lane. */
 export interface TurnRequest extends TimeLimits {
   text?: string;
   /** A message that was stored while it waited. */
   messageId?: number;
+  /** What lmctl says in a later round, in place of the messages, which the member has read. */
+  followUp?: string;
   /** Default: the caller's. */
   budgets?: readonly number[];
   /** Which session to run in. Default: `existing`. `either` starts one only if there is none. */
@@ -16,12 +22,19 @@ export interface TurnRequest extends TimeLimits {
   maxAccess?: Access;
   /** More folders that the member may change. */
   writable?: readonly string[];
+  /** More folders that it must be able to read. */
+  readable?: readonly string[];
   /** Replaces the team briefing. */
   systemPrompt?: string;
   op?: FlowOp;
   /** Whether to queue the reply back to the sender, who isn't there to take it. */
   replyBack?: boolean;
   watch?: Watcher;
+  /**
+   * Called once the turn is known to be allowed, before anything is stored. If it gives true, a
+   * turn that succeeds leaves its member held and its messages in flight, for its work's checks.
+   */
+  willCheck?(prepared: PreparedTurn): Promise<boolean>;
   /** Called with the message's id once it is stored and the turn is about to start. */
   accepted?(messageId: number): void;
   /** Whether the caller will send its message again after this failure, so that it isn't failed. */
@@ -38,4 +51,23 @@ export interface TurnResult {
   usage: TurnUsage;
   /** The tool calls that the provider refused. */
   denied: string[];
+}
+
+/** A claimed member, checked and ready to run. */
+export interface PreparedTurn {
+  claim: Claim;
+  loaded: LoadedProvider;
+  grant: Grant;
+  payer: Payer;
+  /** The session to resume, if the turn doesn't start one. */
+  session?: Session;
+  stored?: SessionRow;
+  /** What the caller should know before the turn starts. */
+  notices: string[];
+  /** Whether an operator has confirmed the grant. */
+  confirmed: boolean;
+  /** The worktree that it runs in, if lmctl made one. */
+  worktree?: Worktree;
+  /** What the member is to be told of the conflicts in that worktree. */
+  conflicts?: string;
 }

@@ -31,6 +31,7 @@ async function runSteps(
 ): Promise<TurnResult> {
   // 1. Check the line, the session and the grant. Nothing is stored or paid for yet.
   const prepared = await prepareTurn(claim, request);
+  const willCheck = await request.willCheck?.(prepared);
 
   // 2. Check the caps, and put the messages in flight. From here on the end must be recorded.
   const delivery = startDelivery(prepared, request);
@@ -52,8 +53,9 @@ async function runSteps(
   await provider.returnProcess();
 
   // 4. In one transaction, record the outcome, settle the messages and free the member.
+  //    Work that is to be checked keeps both until it has passed or failed.
   const retried = end.error && request.willRetry?.(end.error);
-  recordEnd(provider, delivery, { ...end, retried, replyBack: request.replyBack });
+  recordEnd(provider, delivery, { ...end, retried, willCheck, replyBack: request.replyBack });
   if (end.error) throw end.error;
   return { ...provider.result(), messageId: delivery.messageId, replyText: end.reply ?? "" };
 }

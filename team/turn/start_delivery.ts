@@ -10,6 +10,7 @@ import {
   markInFlight,
   messageById,
   type MessageRow,
+  messagesInFlight,
   messagesOwedTo,
   queuedInLane,
   recentTurns,
@@ -17,8 +18,7 @@ import {
 } from "../store/mod.ts";
 import { excerpt } from "../words.ts";
 import { briefingRecord, briefingUpdate } from "./briefing.ts";
-import type { PreparedTurn } from "./prepare.ts";
-import type { TurnRequest } from "./request.ts";
+import type { PreparedTurn, TurnRequest } from "./request.ts";
 
 /** How much of a turn's prompt is kept for `tail`. Its messages are kept whole. */
 const PROMPT_KEPT = 16_000;
@@ -50,42 +50,42 @@ export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Del
   const delivery = store.transaction(() => {
     const refusal = capError(dailyCaps(runtime, payer)) ?? budgetError(store, budgets);
     if (refusal) return refusal;
-    const { text, messageId } = request;
-    if (messageId !== undefined) refuseWithdrawn(store, messageId);
-    const { messages, parked } = takeLane(claim);
-    const own = messageId !== undefined ? messageById(store, messageId) : text !== undefined &&
-      addMessage(store, { ...envelope(claim), text, budgets, owner });
-    if (own) messages.push(own);
-    const last = messages.at(-1);
-    if (!last) return parked ?? new LmctlError("invalid", "The lane has nothing left to deliver");
+    const { followUp } = request;
+    const { messages, parked } = takeMessages(claim, { ...request, budgets });
+    if (messages.length === 0 && followUp === undefined) {
+      return parked ?? new LmctlError("invalid", "The lane has nothing left to deliver");
+    }
+    const unread = followUp === undefined ? messages : [];
 
     const conversing = claim.kind !== "seed" && claim.kind !== "refresh";
     const owed = conversing ? messagesOwedTo(store, claim.member.id) : [];
-    // A flow's own agent is briefed by its flow, and needs no team until someone chats with it.
-    const briefed = claim.kind !== "op" || Boolean(stored?.briefing);
+    // A session with instructions of its own needs no team briefing until someone chats with it.
+    const briefed = request.systemPrompt === undefined || Boolean(stored?.briefing);
     const update = conversing && briefed
       ? briefingUpdate(claim, stored?.briefing ?? undefined)
       : undefined;
+    const conflicts = conversing && prepared.conflicts && `[lmctl] ${prepared.conflicts}`;
     const prompt = composePrompt(store, claim.member, {
-      update,
+      notices: [update, conflicts, followUp].filter((text) => typeof text === "string"),
       owed,
-      messages,
-      bare: !conversing,
+      messages: unread,
+      bare: !conversing || claim.kind === "verdict",
     });
     const all = [...new Set([...budgets, ...messages.flatMap(budgetsOf)])];
-    for (const { id } of messages) markInFlight(store, id, { id: claim.turnId, owner });
+    const flight = { id: claim.turnId, owner, newAttempt: followUp === undefined };
+    for (const { id } of messages) markInFlight(store, id, flight);
     chargeTurns(store, all, 1);
     beginTurn(store, claim.turnId, {
       prompt: excerpt(prompt, PROMPT_KEPT),
-      messages: conversing ? messages.length : 0,
+      messages: conversing ? unread.length : 0,
     });
     return {
       prompt,
-      messageId: last.id,
-      count: messages.length,
+      messageId: messages.at(-1)?.id ?? 0,
+      count: unread.length,
       briefing: briefed ? briefingRecord(claim) : undefined,
       owed: owed.map(({ id }) => id),
-      hops: Math.max(...messages.map(({ hops }) => hops)),
+      hops: Math.max(0, ...messages.map(({ hops }) => hops)),
       budgets: all,
     };
   });
@@ -94,12 +94,26 @@ export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Del
   return delivery;
 }
 
-function envelope(claim: Claim): { senderId?: number; receiverId: number; hops: number } {
-  return {
+/** The sender's lane and then the new message. A later round has those of the round before. */
+function takeMessages(
+  claim: Claim,
+  { text, messageId, followUp, budgets = [] }: TurnRequest,
+): { messages: MessageRow[]; parked?: LmctlError } {
+  const { runtime: { store, liveness: { owner } }, turn } = claim.caller;
+  if (messageId !== undefined) refuseWithdrawn(store, messageId);
+  const { messages, parked } = followUp === undefined
+    ? takeLane(claim)
+    : { messages: messagesInFlight(store, claim.turnId).filter(({ id }) => id !== messageId) };
+  const envelope = {
     senderId: claim.sender?.id,
     receiverId: claim.member.id,
-    hops: claim.caller.turn?.hops ?? 0,
+    hops: turn?.hops ?? 0,
   };
+  const own = messageId !== undefined
+    ? messageById(store, messageId)
+    : text !== undefined && followUp === undefined &&
+      addMessage(store, { ...envelope, text, budgets, owner });
+  return { messages: own ? [...messages, own] : messages, parked };
 }
 
 /** The sender's queued messages. Those whose budget ran out while they waited are parked. */

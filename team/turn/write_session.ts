@@ -4,8 +4,9 @@ import { recordedGrant, recordGrant } from "../access/mod.ts";
 import type { Claim } from "../claim/mod.ts";
 import { LmctlError, reasonOf } from "../error.ts";
 import { realPath } from "../platform/mod.ts";
+import { setMemberSession } from "../store/mod.ts";
 import { editTeamfile, loadTeam, memberFolder } from "../teamfile/mod.ts";
-import type { PreparedTurn } from "./prepare.ts";
+import type { PreparedTurn } from "./request.ts";
 
 /** Saves a session's id, and for a new session the model that it ran. */
 export type SessionWriter = (id: string, model?: string) => void;
@@ -21,6 +22,8 @@ interface NewSession {
 export function sessionWriter(prepared: PreparedTurn): SessionWriter {
   let replaces = prepared.claim.member.line.sessionId;
   return (id, model) => {
+    const { member, caller } = prepared.claim;
+    if (member.madeFrom) return setMemberSession(caller.runtime.store, member.id, id);
     writeSession(prepared, { id, replaces, model: prepared.session ? undefined : model });
     replaces = id;
   };

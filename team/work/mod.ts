@@ -1,2 +1,13 @@
 /** The loop above the turn, which chats, queued mail and flow ops all go through. */
-export { runWork, type WorkRequest } from "./run_work.ts";
+export { askedChecks, type CheckOptions } from "./ask_checks.ts";
+export { conflictFailure, runChecks } from "./judge.ts";
+export { roundJson } from "./rounds.ts";
+export { runWork } from "./run_work.ts";
+export type {
+  RoundFailure,
+  Submission,
+  WorkProgress,
+  WorkRequest,
+  WorkResult,
+  WorkStage,
+} from "./work_request.ts";

@@ -1,59 +1,72 @@
-import { type Claim, claimMember, type ClaimOptions } from "../claim/mod.ts";
+import { claimMember } from "../claim/mod.ts";
 import { asError, LmctlError } from "../error.ts";
-import { nextTry, NO_TRIES, type Retry, type RetryRules } from "../policy/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
+import { notify } from "../notify/mod.ts";
+import { nextTry, NO_TRIES, type Retry } from "../policy/mod.ts";
+import { type Caller, isOperator } from "../runtime/mod.ts";
 import type { MemberRef } from "../store/mod.ts";
-import { sleep } from "../time.ts";
-import { runTurn, type TurnRequest, type TurnResult } from "../turn/mod.ts";
+import { isoTime, localDay, sleep } from "../time.ts";
+import { Rounds } from "./rounds.ts";
+import type { WorkRequest, WorkResult } from "./work_request.ts";
 
-/** Something for a member to do, and how patient its caller is. */
-export interface WorkRequest extends ClaimOptions {
-  retry?: RetryRules;
-  /** Called for each try, once the member is held. What it puts in `held` lasts for that try. */
-  request(claim: Claim, held: DisposableStack): TurnRequest | Promise<TurnRequest>;
-  /** Called after each try, whatever came of it. */
-  tried?(): void;
-  /** Called before the pause that comes between a failure and the next try. */
-  pausing?(failure: LmctlError, until: number): void;
+/** A limit that lifts sooner than this isn't worth a notification. */
+const LONG_LIMIT_MS = 10 * 60_000;
+
+/**
+ * Holds a member and runs rounds of turn, check and review until its work passes. After a failure
+ * it frees the member, and goes on later if the retry policy says so.
+ */
+export function runWork(caller: Caller, member: MemberRef, work: WorkRequest): Promise<WorkResult> {
+  const given = isOperator(caller) && work.checks !== "none" ? work.checks?.commands : undefined;
+  const withChecks = given ? { ...caller, givenChecks: given } : caller;
+  return caller.runtime.track(tryUntilDone(withChecks, member, work));
 }
 
-/** Holds a member and runs its turn, again and again if the retry policy says so. */
-export async function runWork(
+async function tryUntilDone(
   caller: Caller,
   member: MemberRef,
   work: WorkRequest,
-): Promise<TurnResult> {
+): Promise<WorkResult> {
   const waitUntil = Date.now() + (work.waitMs ?? 0);
-  let history = NO_TRIES;
-  while (true) {
-    const waitMs = work.waitMs && Math.max(1, waitUntil - Date.now());
+  using rounds = new Rounds(work, runWork);
+  for (let history = NO_TRIES;;) {
     let retry: Retry | undefined;
     const willRetry = (error: LmctlError): boolean => {
-      retry = caller.signal.aborted
-        ? undefined
-        : nextTry(error, history, { ...work.retry, now: Date.now() });
-      return retry !== undefined;
+      const rules = { ...work.retry, now: Date.now() };
+      retry = caller.signal.aborted ? undefined : nextTry(error, history, rules);
+      // After a limit the same message goes again. After another failure the caller asks anew.
+      return retry !== undefined && error.kind === "upstream_throttled";
     };
-    const end = await tryOnce(caller, member, { ...work, waitMs, willRetry }).catch(asError);
+    const holdAndRun = async (): Promise<WorkResult> => {
+      const waitMs = work.waitMs && Math.max(1, waitUntil - Date.now());
+      using claim = await claimMember(caller, member, { ...work, waitMs });
+      return await rounds.run(claim, willRetry);
+    };
+
+    const end = await holdAndRun().catch(asError);
+    if (!(end instanceof LmctlError && retry && end.kind === "upstream_throttled")) {
+      rounds.release();
+    }
     work.tried?.();
     if (!(end instanceof LmctlError)) return end;
+    tellOperator(caller, { member, error: end, until: retry?.at });
     if (!retry) throw end;
     work.pausing?.(end, retry.at);
     history = retry.history;
-    await sleep(retry.at - Date.now(), caller.signal);
+    await sleep(retry.at - Date.now(), caller.signal).catch((thrown) => rounds.abandon(thrown));
+    await work.resuming?.();
   }
 }
 
-async function tryOnce(
+function tellOperator(
   caller: Caller,
-  member: MemberRef,
-  work: WorkRequest & Pick<TurnRequest, "willRetry">,
-): Promise<TurnResult> {
-  using claim = await claimMember(caller, member, work);
-  using held = new DisposableStack();
-  const request = await work.request(claim, held);
-  // Only a caller that sends the same message again wants it to stay in flight.
-  const willRetry = (error: LmctlError): boolean =>
-    Boolean(work.willRetry?.(error) && request.willRetry?.(error));
-  return await runTurn(claim, { ...request, willRetry });
+  { member, error, until = 0 }: { member: MemberRef; error: LmctlError; until?: number },
+): void {
+  const about = { text: error.message, team: member.team, member: member.alias };
+  if (error.kind === "budget_exceeded") {
+    notify(caller, { event: "cap", ...about }, localDay(Date.now()) + error.message.split(":")[0]);
+  }
+  const resetAt = error.resetAt ?? until;
+  if (error.kind === "upstream_throttled" && resetAt - Date.now() >= LONG_LIMIT_MS) {
+    notify(caller, { event: "limit", ...about, resetAt: isoTime(resetAt) }, `limit ${resetAt}`);
+  }
 }

@@ -1,9 +1,13 @@
 /** Makes members' git worktrees. */
 export { commitAccess } from "./access.ts";
-export { commitWork, wholeSnapshot } from "./commit_work.ts";
-export { ensureWorktree } from "./create.ts";
+export { commitWork, treeToLand, wholeSnapshot } from "./commit_work.ts";
+export { conflictNotice, markConflictsTold, unresolvedConflicts } from "./conflicts.ts";
+export { checkoutOf, ensureWorktree } from "./create.ts";
 export { diffWorktree, type WorktreeDiff } from "./diff.ts";
+export { defaultLandingBranch, openLandingBranch } from "./landing_branch.ts";
 export { type Merge, mergeWorktree } from "./merge.ts";
 export { branchOf, commitsBehind, headOf, type Position, positionOf } from "./position.ts";
+export { removeWorktree } from "./remove.ts";
 export { followMovedRepository, isGone } from "./repair.ts";
 export { syncWorktree } from "./sync.ts";
+export { restoreTree } from "./write_files.ts";

@@ -38,6 +38,8 @@ Deno.test("lmctl mcp offers the tools, and a person's agent drives a team with t
     "health",
     "tail",
     "refresh",
+    "task_add",
+    "task_list",
     "team_send",
     "team_receive",
     "diff",

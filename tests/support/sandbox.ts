@@ -174,7 +174,11 @@ export class Sandbox {
 }
 
 /** Waits for a condition, and gives its value. The limit only keeps a broken test from hanging. */
-export async function until<T>(what: string, condition: () => T | Promise<T>, limitMs = 120_000) {
+export async function until<T>(
+  what: string,
+  condition: () => T | Promise<T>,
+  limitMs = Number(Deno.env.get("LMCTL_TEST_WAIT_MS") ?? 120_000),
+) {
   for (const deadline = Date.now() + limitMs; Date.now() < deadline;) {
     const value = await condition();
     if (value) return value as NonNullable<T>;

@@ -1,0 +1,31 @@
+import type { Entry } from "../command.ts";
+
+export const TASK_COMMANDS: readonly Entry[] = [
+  {
+    name: "task add",
+    summary: "Add a task, or a whole list, to the team's backlog",
+    load: () => import("./add.ts"),
+  },
+  {
+    name: "task run",
+    summary: "Work through the backlog, and land what passes",
+    load: () => import("./run.ts"),
+  },
+  {
+    name: "task list",
+    summary: "List the tasks and their states",
+    load: () => import("./list.ts"),
+  },
+  {
+    name: "task show",
+    summary: "Show a task's rounds, checks and reviews",
+    load: () => import("./show.ts"),
+  },
+  { name: "task diff", summary: "Show a task's changes", load: () => import("./diff.ts") },
+  {
+    name: "task retry",
+    summary: "Queue a failed task again, with a note",
+    load: () => import("./retry.ts"),
+  },
+  { name: "task drop", summary: "Take a task out of the backlog", load: () => import("./drop.ts") },
+];

@@ -1,0 +1,91 @@
+import type { Watcher } from "../../team/runtime/mod.ts";
+import { tally, type TaskRunListener, type TaskView } from "../../team/task/mod.ts";
+import { count } from "../../team/words.ts";
+import { type Channel, printJson } from "../output/channel.ts";
+import { table } from "../output/layout.ts";
+import { labelled, styled, type Text } from "../output/text.ts";
+import { animate, warnOf } from "../turns/progress.ts";
+import { remarkOn, taskJson, taskRow } from "./view.ts";
+
+/** Shows a `task run` as it goes: live rows on a terminal, plain lines elsewhere, or JSON events. */
+export class TaskProgress implements TaskRunListener {
+  hasStarted = false;
+  branches: string[] = [];
+  readonly #channel: Channel;
+  readonly #json: boolean;
+  readonly #detach: boolean;
+  readonly #active = new Map<string, TaskView>();
+  readonly #ended = new Map<string, TaskView>();
+  /** What each task is doing. The check of the starting commit has the empty id. */
+  readonly #doing = new Map<string, string>();
+  readonly #animation?: Disposable;
+
+  constructor(channel: Channel, { json, detach }: { json: boolean; detach: boolean }) {
+    this.#channel = channel;
+    this.#json = json;
+    this.#detach = detach;
+    if (!json) this.#animation = animate(channel, (frame) => this.#rows(frame));
+  }
+
+  started({ team, branches, queued }: { team: string; branches: string[]; queued: number }): void {
+    this.hasStarted = true;
+    this.branches = branches;
+    const line = `Running ${count(queued, "task")}, to land on ${branches.join(", ")}`;
+    if (this.#json) printJson(this.#channel, { event: "started", team, branches, queued });
+    else if (branches.length === 0) return;
+    else if (this.#detach) this.#channel.out(`${line}. \`lmctl report\` tells how it went`);
+    else this.#channel.progress(line);
+    if (this.#detach) this.#channel.release();
+  }
+
+  changed(task: TaskView): void {
+    if (this.#json) return printJson(this.#channel, { event: "task", ...taskJson(task) });
+    const { id, state, title } = task;
+    const hasEnded = ["landed", "unchanged", "failed", "blocked", "queued"].includes(state);
+    this.#active.delete(id);
+    (hasEnded ? this.#ended : this.#active).set(id, task);
+    if (this.#channel.interactive) return;
+    const remark = state === "running" && task.rounds === 0 ? title : remarkOn(task);
+    this.#channel.progress(`${id} ${state}${remark ? `: ${remark}` : ""}`);
+  }
+
+  warned(text: string): void {
+    this.#channel.err(labelled("warning", text));
+  }
+
+  watch(id: string): Watcher {
+    return (turn, activity) => {
+      // The failure of the starting commit's check is shown as the run's error.
+      if (id !== "") warnOf(this.#channel, turn, activity);
+      if (activity.type === "end") this.#doing.delete(id);
+      else if (activity.type !== "notice") this.#doing.set(id, activity.text ?? "");
+    };
+  }
+
+  [Symbol.dispose](): void {
+    this.#animation?.[Symbol.dispose]();
+  }
+
+  #rows(frame: string): Text[] {
+    if (!this.hasStarted) {
+      return [[
+        styled("cyan", frame),
+        " Trying the starting commit  ",
+        styled("dim", this.#doing.get("") ?? ""),
+      ]];
+    }
+    const active = [...this.#active.values()].sort((a, b) =>
+      (a.startedAt ?? 0) - (b.startedAt ?? 0)
+    );
+    const rows = active.slice(0, MOST_ROWS).map((task) => {
+      const row = taskRow(task, task.state === "waiting" ? undefined : frame);
+      return task.state === "waiting"
+        ? row
+        : row.with(-1, styled("dim", this.#doing.get(task.id) ?? ""));
+    });
+    const all = [...this.#ended.values().filter(({ id }) => !this.#active.has(id)), ...active];
+    return [...table(rows, [4]), styled("dim", all.length > 0 ? tally(all) : "Waiting for tasks")];
+  }
+}
+
+const MOST_ROWS = 16;

@@ -1,0 +1,97 @@
+import { LmctlError } from "../../team/error.ts";
+import { runTasks, tally, type TaskView } from "../../team/task/mod.ts";
+import { parseDeadline } from "../../team/time.ts";
+import { defineCommand } from "../command.ts";
+import { type Channel, printJson, printLines } from "../output/channel.ts";
+import { errorJson, printError } from "../output/errors.ts";
+import { table } from "../output/layout.ts";
+import { labelled } from "../output/text.ts";
+import { CHECK_FLAGS, checksIn } from "../turns/check_flags.ts";
+import { CAP_FLAGS, capsIn, TIME_FLAGS, timeLimitsIn } from "../turns/limits.ts";
+import { OPERATOR_FLAGS, withOperatorFlags } from "../turns/operator_flags.ts";
+import { TaskProgress } from "./progress.ts";
+import { TASK_FLAGS, taskCommand, taskCost, taskJson, taskRow } from "./view.ts";
+
+export default defineCommand({
+  usage: "",
+  about:
+    "Each task gets a fresh session and a git worktree. Work that passes its check and review " +
+    "lands as one commit on a branch, and your checkout stays as it is. Run it again to go on.",
+  examples: ["lmctl task run --parallel 4 --budget 20 --until 07:00 --detach"],
+  flags: {
+    "parallel": { value: "N", help: "How many tasks run at once (default 4)" },
+    "into": { value: "BRANCH", help: "Where work lands. Default: lmctl/<team>/landed" },
+    "until": { value: "TIME", help: "Start nothing after this time, such as 07:00, or duration" },
+    "follow": { help: "Wait for new tasks when there are none left" },
+    "allow-failing": { help: "Start though the check fails before any task has run" },
+    ...CHECK_FLAGS,
+    ...TIME_FLAGS,
+    ...CAP_FLAGS,
+    ...OPERATOR_FLAGS,
+    "detach": { help: "Return once the run has started" },
+    ...TASK_FLAGS,
+    "json": { help: "Print one JSON event a line" },
+  },
+  arity: [0, 0],
+  async run(args, { channel, caller: open }): Promise<number> {
+    const options = {
+      team: args.text("team"),
+      parallel: args.count("parallel"),
+      into: args.text("into"),
+      until: untilIn(args.text("until")),
+      follow: args.has("follow"),
+      allowFailing: args.has("allow-failing"),
+      ...checksIn(args),
+      ...timeLimitsIn(args),
+      ...capsIn(args),
+    };
+    const caller = withOperatorFlags(await open(), args);
+    const json = args.has("json");
+    const listener = new TaskProgress(channel, { json, detach: args.has("detach") });
+    const { ok, tasks, fault } = await runTasks(caller, { ...options, listener })
+      .finally(() => listener[Symbol.dispose]());
+
+    const { branches } = listener;
+    if (json) {
+      const why = fault ? errorJson(fault) : { status: ok ? "ok" : "error" };
+      printJson(channel, { event: "summary", ...why, branches, tasks: tasks.map(taskJson) });
+      return ok ? 0 : 1;
+    }
+    if (listener.hasStarted) printSummary(channel, tasks, branches);
+    if (fault) printError(channel, fault);
+    const failed = tasks.find(({ state }) => state === "failed")?.id;
+    const hints = [
+      failed && `${taskCommand(args, "show", failed)} tells why it failed, and ` +
+        `${taskCommand(args, "retry", failed, "NOTE")} queues it again`,
+      listener.hasStarted && tasks.some(({ state }) => state === "queued") &&
+      `${taskCommand(args, "run")} goes on from here`,
+    ];
+    for (const hint of hints) if (hint) channel.err(labelled("hint", hint));
+    return ok ? 0 : 1;
+  },
+});
+
+/** Of more tasks than this, the summary lists only those that failed. */
+const MOST_ROWS = 40;
+
+function printSummary(channel: Channel, tasks: readonly TaskView[], branches: string[]): void {
+  const shown = tasks.filter(({ state }) => tasks.length <= MOST_ROWS || state === "failed");
+  const paid = tasks.filter(({ costUsd }) => costUsd !== null);
+  const cost = taskCost({
+    costUsd: paid.length > 0 ? paid.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0) : null,
+    costEstimated: paid.some(({ costEstimated }) => costEstimated),
+  });
+  const landed = tasks.some(({ state }) => state === "landed");
+  const total = `${tally(tasks)}, cost ${cost}${landed ? `: see ${branches.join(", ")}` : ""}`;
+  const rows = table(shown.map((task) => taskRow(task)), [4]);
+  printLines(channel, tasks.length > 0 ? ["", ...rows, "", total] : ["There are no tasks to run"]);
+}
+
+function untilIn(text: string | undefined): number | undefined {
+  const until = text === undefined ? undefined : parseDeadline(text, Date.now());
+  if (text === undefined || until !== undefined) return until;
+  throw new LmctlError(
+    "usage",
+    `--until is "${text}", but must be a time such as 07:00, or a duration such as 8h`,
+  );
+}

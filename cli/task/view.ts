@@ -1,0 +1,71 @@
+/** What the task commands share: their flags, and how a task looks. */
+import type { TaskName, TaskView } from "../../team/task/mod.ts";
+import { isoTime } from "../../team/time.ts";
+import { command, count, dollars, excerpt } from "../../team/words.ts";
+import { Arguments } from "../arguments.ts";
+import { JSON_FLAG } from "../command.ts";
+import { fit } from "../output/layout.ts";
+import { type Style, styled, type Text } from "../output/text.ts";
+
+export const TASK_FLAGS = {
+  team: { value: "FILE", help: "The teamfile. Default: the only one here" },
+  json: JSON_FLAG,
+};
+
+const MARKS: Record<TaskView["state"], [string, Style]> = {
+  queued: ["·", "dim"],
+  running: ["●", "cyan"],
+  checking: ["●", "cyan"],
+  reviewing: ["●", "cyan"],
+  landing: ["●", "cyan"],
+  waiting: ["…", "yellow"],
+  landed: ["✓", "green"],
+  unchanged: ["=", "dim"],
+  failed: ["✗", "red"],
+  blocked: ["-", "yellow"],
+  dropped: ["-", "dim"],
+};
+
+export function taskNameIn(args: Arguments<"team">): TaskName {
+  return { id: args.positionals[0], team: args.text("team") };
+}
+
+/** A task's mark and id, state, title, rounds, cost, and what else there is to say. */
+export function taskRow(task: TaskView, mark?: string): Text[] {
+  const [usual, style] = MARKS[task.state];
+  return [
+    [styled(style, mark ?? usual), " ", styled("bold", task.id)],
+    styled(style, task.state),
+    fit(task.title, 44),
+    task.rounds > 1 ? count(task.rounds, "round") : "",
+    task.rounds > 0 ? taskCost(task) : "",
+    styled("dim", remarkOn(task)),
+  ];
+}
+
+export function taskCost(
+  { costUsd, costEstimated }: Pick<TaskView, "costUsd" | "costEstimated">,
+): string {
+  return costUsd === null ? "n/a" : `${costEstimated ? "~" : ""}${dollars(costUsd)}`;
+}
+
+/** Its size if it has landed, or else in a few words why not. */
+export function remarkOn({ state, changes, reason, after }: TaskView): string {
+  if (changes) return `${count(changes.files, "file")} +${changes.added} -${changes.removed}`;
+  if (reason) return excerpt(reason.split("\n")[0].replace(/^After .*?'s work |:$/g, ""), 100);
+  return state === "queued" && after.length > 0 ? `after ${after.join(", ")}` : "";
+}
+
+/** A task as `--json` gives it. */
+export function taskJson<Task extends TaskView>(task: Task): object {
+  const [createdAt, startedAt, endedAt] = [task.createdAt, task.startedAt, task.endedAt].map(
+    isoTime,
+  );
+  return { ...task, createdAt, startedAt, endedAt };
+}
+
+/** A task command that can be pasted, with `--team` if that was needed here. */
+export function taskCommand(args: Arguments<"team">, ...words: string[]): string {
+  const team = args.text("team");
+  return command("task", ...words, ...team === undefined ? [] : ["--team", team]);
+}

@@ -1,0 +1,62 @@
+/** Which checks apply to some work, and what a reviewer's reply means. */
+import type { Grant } from "./grant.ts";
+
+/** What work must pass to be done. */
+export interface Checks {
+  /** Shell commands. */
+  commands: readonly string[];
+  /** The addresses of the members that must approve. */
+  reviewers: readonly string[];
+  /** Globs for the paths that it may not change. */
+  protect: readonly string[];
+}
+
+/** The checks that a call asks for, by its flags, its op or its task. */
+export interface AskedChecks extends Partial<Checks> {
+  rounds?: number;
+  /** The member's own keys that don't apply. Only an operator's flag replaces one. */
+  replaces?: readonly ("check" | "reviewer")[];
+}
+
+export const DEFAULT_ROUNDS = 3;
+
+/** What was asked for always applies. The member's own keys apply if it `changed` files. */
+export function checksFor(asked: AskedChecks, grant: Grant, changed: boolean): Checks {
+  const own = (key: "check" | "reviewer"): string[] =>
+    changed && grant[key] && !asked.replaces?.includes(key) ? [grant[key]] : [];
+  return {
+    commands: union(own("check"), asked.commands),
+    reviewers: union(own("reviewer"), asked.reviewers),
+    protect: union(changed ? grant.protect : [], asked.protect),
+  };
+}
+
+export function hasChecks({ commands, reviewers, protect }: Checks): boolean {
+  return commands.length + reviewers.length + protect.length > 0;
+}
+
+/** Both sets of checks. Where they give different `rounds`, the second's count. */
+export function combineChecks(first: AskedChecks, second: AskedChecks): AskedChecks {
+  return {
+    commands: union(first.commands, second.commands),
+    reviewers: union(first.reviewers, second.reviewers),
+    protect: union(first.protect, second.protect),
+    rounds: second.rounds ?? first.rounds,
+    replaces: union(first.replaces, second.replaces),
+  };
+}
+
+/** The verdict on the last line of a review. A line that is quoted or in a code block is none. */
+export function verdictIn(review: string): "approve" | "reject" | undefined {
+  const lines = review.trimEnd().split(/\r\n?|\n/);
+  if (lines.filter((line) => /^\s*(```|~~~)/.test(line)).length % 2 === 1) return undefined;
+  const last = lines[lines.length - 1];
+  if (last.length > 200) return undefined;
+  const words = last.replace(/^\s*(#+|[-*]) /, "").replace(/[*_`]/g, "").trim().toLowerCase();
+  const said = words.match(/^verdict\s*:\s*(approved?|reject(?:ed)?)[.!]?$/)?.[1];
+  return said === undefined ? said : said.startsWith("approve") ? "approve" : "reject";
+}
+
+function union<T>(first: readonly T[] = [], second: readonly T[] = []): T[] {
+  return [...new Set([...first, ...second])];
+}

@@ -1,0 +1,61 @@
+/** The rounds of checked work, and the work that was cut off before it had passed. */
+import type { ErrorKind } from "../error.ts";
+import { Store } from "./store.ts";
+
+export interface CheckResult {
+  command: string;
+  exitCode: number;
+  /** The end of what it printed. */
+  output: string;
+}
+
+export interface ReviewResult {
+  reviewer: string;
+  /** Null if the reviewer gave none, though it was asked twice. */
+  verdict: "approve" | "reject" | null;
+  text: string;
+}
+
+/** How one try at some work was judged. Of several checks or reviews, it has the last that ran. */
+export interface Round {
+  number: number;
+  check?: CheckResult;
+  review?: ReviewResult;
+  /** Why it didn't pass. */
+  failure?: { kind: ErrorKind; message: string };
+}
+
+export function addRound(
+  store: Store,
+  round: Round,
+  of: { turnId?: number; memberId: number },
+): void {
+  store.run(
+    `INSERT INTO rounds (turn_id, task_id, ended_at, json)
+     SELECT ?, task_id, ?, ? FROM members WHERE id = ?`,
+    ...[of.turnId, Date.now(), JSON.stringify(round), of.memberId],
+  );
+}
+
+/** The rounds of a task, or the one round of a turn, oldest first. */
+export function roundsOf(store: Store, of: "task" | "turn", id: number): Round[] {
+  return store.all<{ json: string }>(`SELECT json FROM rounds WHERE ${of}_id = ? ORDER BY id`, id)
+    .map(({ json }) => JSON.parse(json));
+}
+
+/** Some work of a member's, by the name that its caller knows it by. */
+export type WorkKey = readonly [memberId: number, name: string];
+
+/** The files as they were before some work that never passed, if there is such work. */
+export function uncheckedWork(store: Store, key: WorkKey): { baseTree: string | null } | undefined {
+  const sql = "SELECT base_tree AS baseTree FROM unchecked_work WHERE member_id = ? AND name = ?";
+  return store.get(sql, ...key);
+}
+
+export function saveUncheckedWork(store: Store, key: WorkKey, baseTree?: string): void {
+  store.run("REPLACE INTO unchecked_work VALUES (?, ?, ?, ?)", ...key, baseTree, Date.now());
+}
+
+export function forgetUncheckedWork(store: Store, key: WorkKey): void {
+  store.run("DELETE FROM unchecked_work WHERE member_id = ? AND name = ?", ...key);
+}

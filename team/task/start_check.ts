@@ -1,0 +1,71 @@
+/** Before a run spends anything, it makes sure that its members can work and their checks pass. */
+import { refuseUnconfirmed } from "../access/mod.ts";
+import { claimMember } from "../claim/mod.ts";
+import { LmctlError } from "../error.ts";
+import { checksFor } from "../policy/mod.ts";
+import type { AddressedMember, Team, TeamMember } from "../teamfile/mod.ts";
+import { prepareTurn } from "../turn/mod.ts";
+import { runChecks } from "../work/mod.ts";
+import { removeWorktree, restoreTree } from "../worktree/mod.ts";
+import { TaskRun } from "./task_run.ts";
+import { openTaskSession } from "./task_session.ts";
+
+/** The name of the side session that the checks run under. No task's id begins with `_`. */
+const NAME = "_start";
+
+/** Throws if some line can't run tasks, or if its check already fails on the starting commit. */
+export async function checkStart(run: TaskRun, team: Team, members: TeamMember[]): Promise<void> {
+  const { caller, options, checks } = run;
+  const tried = new Set<string>();
+  const unchecked: string[] = [];
+  for (const member of members) {
+    const grant = refuseUnconfirmed(caller, { team, member });
+    await run.landingBranch(grant.dir);
+    const { commands } = checksFor(checks, grant, true);
+    if (commands.length === 0) unchecked.push(member.alias);
+    const key = JSON.stringify([commands, grant.dir, grant.setup, grant.copy]);
+    if (commands.length === 0 || options.allowFailing || tried.has(key)) continue;
+    tried.add(key);
+    await runOnStartingCommit(run, { team, member }, commands);
+  }
+  if (unchecked.length === 0) return;
+  options.listener?.warned?.(
+    `there is no check for ${unchecked.join(", ")}, so whatever changes is landed; ` +
+      "give --check, or put check= in the teamfile",
+  );
+}
+
+async function runOnStartingCommit(
+  run: TaskRun,
+  from: AddressedMember,
+  commands: readonly string[],
+): Promise<void> {
+  const { caller, store, options } = run;
+  const name = `${NAME}-${from.member.id}`;
+  const { member, worktree, tip, branch } = await openTaskSession(run, from, { name, caller });
+  try {
+    using claim = await claimMember(caller, member, { kind: "check", waitMs: Infinity });
+    // A run that died may have left this worktree behind, on an older commit.
+    await restoreTree(worktree, tip.tree);
+    const request = { session: "either", watch: options.listener?.watch?.("") } as const;
+    const failure = await runChecks({
+      prepared: await prepareTurn(claim, request),
+      request,
+      checks: { commands, reviewers: [], protect: [] },
+      round: { number: 0 },
+      budgets: [],
+      hops: 0,
+    });
+    if (!failure) return;
+    const what = `${branch.name} ${failure.summary.replace("its check", "the check")}`;
+    throw new LmctlError(
+      "check_failed",
+      `Before any task ran, ${what}\n${failure.evidence}`.trim(),
+      {
+        hint: "fix that and commit it, or add --allow-failing if the tasks are to fix it",
+      },
+    );
+  } finally {
+    await removeWorktree(store, worktree);
+  }
+}

@@ -1,0 +1,98 @@
+import { join, relative } from "node:path";
+import { changesBetween, gitOutput, matchesGlobs } from "../git/mod.ts";
+import { runShellCommand, turnMark } from "../process/mod.ts";
+import { recordProviderProcess } from "../store/mod.ts";
+import { formatDuration } from "../time.ts";
+import { excerpt } from "../words.ts";
+import { restoreTree, unresolvedConflicts } from "../worktree/mod.ts";
+import { placeOf } from "./baseline.ts";
+import { holdFor } from "./hold.ts";
+import { runReviews } from "./review.ts";
+import type { FolderToCheck, RoundFailure, Submission } from "./work_request.ts";
+
+const CHECK_TIMEOUT_MS = 30 * 60_000;
+const FILES_NAMED = 30;
+
+/** Puts a round's work through each test in turn, and gives the first failure, if there is one. */
+export async function judgeRound(submission: Submission): Promise<RoundFailure | undefined> {
+  const { work, progress, prepared: { claim } } = submission;
+  work.began?.("check", { ...progress, turnId: claim.turnId });
+  return await findConflictMarkers(submission) ?? await checkProtectedPaths(submission) ??
+    await runChecks({ ...submission, restore: work.land && submission.tree }) ??
+    await runReviews(submission) ?? await work.land?.(submission);
+}
+
+/** Runs the check commands in the member's folder, until one fails. */
+export async function runChecks(folder: FolderToCheck): Promise<RoundFailure | undefined> {
+  const { prepared, checks, round, restore } = folder;
+  const { store, liveness } = prepared.claim.caller.runtime;
+  const timeoutMs = prepared.claim.member.line.checkTimeoutMs ?? CHECK_TIMEOUT_MS;
+  for (const command of checks.commands) {
+    const failure = await holdFor(folder, { kind: "check", prompt: command }, async (turn) => {
+      turn.note("tool", `check ${command}`);
+      const { exitCode, output, timedOut } = await runShellCommand(command, {
+        dir: prepared.grant.dir,
+        mark: turnMark(liveness.owner, turn.id),
+        signal: turn.signal,
+        timeoutMs,
+        spawned: (pid) => store.attempt(() => recordProviderProcess(store, turn.id, pid)),
+      });
+      round.check = { command, exitCode, output };
+      const how = timedOut
+        ? `didn't end within ${formatDuration(timeoutMs)}`
+        : `exited with code ${exitCode}`;
+      const summary = `failed its check: \`${command}\` ${how}`;
+      const advice = "Find the cause and fix it. The check runs again when you have replied.";
+      const failure = { kind: "check_failed", summary, evidence: output, advice } as const;
+      return { reply: output, failure: exitCode === 0 ? undefined : failure };
+    });
+    // What a check writes is no part of the work, and must not land with it.
+    if (restore && prepared.worktree) await restoreTree(prepared.worktree, restore);
+    if (failure) return failure;
+  }
+}
+
+/** The failure for files in which other work conflicts. The member's next prompt lists them too. */
+export function conflictFailure(files: readonly string[]): RoundFailure {
+  return {
+    kind: "merge_conflict",
+    summary: `conflicts with other work in ${nameFiles(files)}`,
+    advice: "Resolve the conflicts, keeping what both sides meant to do.",
+  };
+}
+
+async function findConflictMarkers(
+  { prepared, work }: Submission,
+): Promise<RoundFailure | undefined> {
+  const files = work.land && prepared.worktree ? await unresolvedConflicts(prepared.worktree) : [];
+  return files.length > 0 ? conflictFailure(files) : undefined;
+}
+
+async function checkProtectedPaths(submission: Submission): Promise<RoundFailure | undefined> {
+  const { prepared, checks: { protect }, progress: { base }, tree } = submission;
+  if (protect.length === 0 || base === undefined || tree === undefined) return undefined;
+  const { files } = await changesBetween(placeOf(prepared), base, tree);
+  // git names files from the top of the repository, and the member may work in a folder below it.
+  const folder = prepared.worktree
+    ? join(relative(prepared.worktree.path, prepared.grant.dir), "/")
+    : await gitOutput(prepared.grant.dir, ["rev-parse", "--show-prefix"]);
+  const touched = files.filter((file) =>
+    matchesGlobs(file, protect) ||
+    (file.startsWith(folder) && matchesGlobs(file.slice(folder.length), protect))
+  );
+  if (touched.length === 0) return undefined;
+  const [command, output] = [`protect=${protect.join(",")}`, touched.join("\n")];
+  submission.round.check = { command, exitCode: 1, output: excerpt(output, 8000) };
+  const failure: RoundFailure = {
+    kind: "check_failed",
+    summary: `changed protected paths: ${nameFiles(touched)}`,
+    advice: "Put those files back exactly as they were, and do the work without changing them.",
+  };
+  const step = { kind: "check", prompt: command } as const;
+  return holdFor(submission, step, () => Promise.resolve({ reply: output, failure }));
+}
+
+function nameFiles(files: readonly string[]): string {
+  const more = files.length - FILES_NAMED;
+  return files.slice(0, FILES_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}

@@ -1,0 +1,114 @@
+import { dirname } from "node:path";
+import { refuseUnconfirmed } from "../access/mod.ts";
+import { asError } from "../error.ts";
+import { scratchFolder } from "../git/mod.ts";
+import { verdictIn } from "../policy/mod.ts";
+import { loadProvider } from "../process/mod.ts";
+import { type ReviewResult, setMemberSession } from "../store/mod.ts";
+import { openSideSession, resolveAddress, type TeamMember } from "../teamfile/mod.ts";
+import { ActiveTurn, type PreparedTurn } from "../turn/mod.ts";
+import { excerpt } from "../words.ts";
+import { holdFor } from "./hold.ts";
+import { reviewerInstructions, reviewPrompt, VERDICT_REMINDER } from "./review_prompt.ts";
+import type { RoundFailure, Submission } from "./work_request.ts";
+
+/** Asks each reviewer in turn, until one doesn't approve. */
+export async function runReviews(submission: Submission): Promise<RoundFailure | undefined> {
+  const { prepared, checks, work, progress, round } = submission;
+  for (const address of checks.reviewers) {
+    const reviewer = findReviewer(prepared, address);
+    const step = { kind: "review", prompt: `Review by ${reviewer.alias}` } as const;
+    const failure = await holdFor(submission, step, async (turn) => {
+      work.began?.("review", { ...progress, turnId: turn.id });
+      const text = await turn.awaitCall(review(turn, reviewer, submission));
+      const verdict = verdictIn(text) ?? null;
+      round.review = { reviewer: reviewer.alias, verdict, text };
+      return { reply: text, failure: verdict === "approve" ? undefined : rejection(round.review) };
+    });
+    if (failure) return failure;
+  }
+}
+
+/** The reviewer that an address names. A bare alias is one of the member's own team. */
+export function findReviewer({ claim, confirmed }: PreparedTurn, address: string): TeamMember {
+  const { caller, team } = claim;
+  const whole = address.includes(":") ? address : `${team.path}:${address}`;
+  const target = resolveAddress({ ...caller, cwd: dirname(team.path), turn: undefined }, whole);
+  // A member could put a reviewer of its own making in the place of the real one.
+  if (confirmed) refuseUnconfirmed(caller, target);
+  return target.member;
+}
+
+/** A reviewer uses its own session if it can. One that waits for this very work can't. */
+async function review(
+  turn: ActiveTurn,
+  reviewer: TeamMember,
+  submission: Submission,
+): Promise<string> {
+  const { member } = submission.prepared.claim;
+  using folder = scratchFolder();
+  const text = await reviewPrompt(submission, folder.path);
+  const readable = [submission.prepared.grant.dir, folder.path];
+  if (reviewer.line.sessionId && !member.madeFrom && reviewer.id !== member.id) {
+    try {
+      return await askForVerdict(turn, submission, { reviewer, text, readable });
+    } catch (thrown) {
+      if (!["cycle", "deadlock"].includes(asError(thrown).kind)) throw thrown;
+    }
+  }
+  const { store } = turn.runtime;
+  const fresh = openSideSession(store, reviewer, {
+    name: `review-${member.alias.slice(member.madeFrom ? member.madeFrom.alias.length + 1 : 0)}`,
+    line: { sessionDir: submission.prepared.grant.dir, worktree: false },
+  });
+  setMemberSession(store, fresh.id);
+  return await askForVerdict(turn, submission, { reviewer: fresh, text, readable });
+}
+
+async function askForVerdict(
+  turn: ActiveTurn,
+  { work, request, budgets, runWork }: Submission,
+  { reviewer, text, readable }: { reviewer: TeamMember; text: string; readable: string[] },
+): Promise<string> {
+  const { provider } = await loadProvider(reviewer.line.provider);
+  const ask = async (text: string): Promise<string> => {
+    const { replyText } = await runWork(turn.asCaller, reviewer, {
+      kind: "verdict",
+      checks: "none",
+      waitMs: Infinity,
+      retry: work.retry,
+      pausing: work.pausing,
+      resuming: work.resuming,
+      request: () => ({
+        text,
+        budgets,
+        readable,
+        session: "either",
+        systemPrompt: reviewer.madeFrom && reviewerInstructions(reviewer.madeFrom),
+        // What a reviewer changed would be neither checked nor reviewed.
+        maxAccess: provider.access?.includes("read") ? "read" : undefined,
+        timeoutMs: request.timeoutMs,
+        idleTimeoutMs: request.idleTimeoutMs,
+      }),
+    });
+    return replyText;
+  };
+  const first = await ask(text);
+  if (verdictIn(first)) return first;
+  const second = await ask(VERDICT_REMINDER);
+  // The reasons may be in either reply, but only the second can hold the verdict.
+  return verdictIn(second) === verdictIn(`${first}\n\n${second}`)
+    ? `${first}\n\n${second}`
+    : second;
+}
+
+function rejection({ reviewer, verdict, text }: ReviewResult): RoundFailure {
+  const evidence = excerpt(text, 100_000);
+  if (verdict === null) {
+    const summary = `wasn't approved: ${reviewer} gave no verdict, though it was asked twice`;
+    return { kind: "review_rejected", summary, evidence };
+  }
+  const advice =
+    "Deal with each point. Your work is checked and reviewed again when you have replied.";
+  return { kind: "review_rejected", summary: `was rejected by ${reviewer}`, evidence, advice };
+}

@@ -1,0 +1,155 @@
+import assert from "node:assert/strict";
+import { CHECK_SCRIPT, Repository } from "../support/repository.ts";
+import { until } from "../support/sandbox.ts";
+
+const TEAM = `_DEFAULTS_ check="sh check.sh"
+_MEMBER_ alias=Lead provider=mock
+_MEMBER_ alias=Coder provider=mock
+`;
+const BRANCH = "lmctl/team/landed";
+
+const project = (teamfile = TEAM) => Repository.with(teamfile, { "check.sh": CHECK_SCRIPT });
+const landed = async (box: Repository) =>
+  (await box.git(["log", "--format=%s", `main..${BRANCH}`])).split("\n").filter(Boolean).reverse();
+
+Deno.test("tasks land in order from a list, each once, and leave the checkout alone", async () => {
+  await using box = await project();
+  box.write(
+    `${box.home}/TODO.md`,
+    "- [ ] First\n  !write a.txt bad fixable\n- [x] Old\n- [ ] Just ask\n",
+  );
+  assert.match(await box.ok(["task", "add", "--from", `${box.home}/TODO.md`]), /2 new tasks/);
+  assert.match(await box.ok(["task", "add", "--from", `${box.home}/TODO.md`]), /0 new tasks/);
+  await box.add("second", "!write b.txt x\n!spend 0.5", "--after", "t1", "--check", "cat a.txt");
+  await box.ok(["task", "run"]);
+
+  const tasks = await box.tasks();
+  assert.deepEqual(await box.states(), { t1: "landed", t2: "unchanged", second: "landed" });
+  assert.deepEqual([tasks.t1.rounds, tasks.second.costUsd, tasks.t1.branch], [2, 0.5, BRANCH]);
+  assert.deepEqual(await landed(box), ["First", "Task second"]);
+  assert.equal(await box.git(["show", `${BRANCH}:a.txt`]), "good");
+  assert.match(await box.ok(["task", "diff", "second"]), /\+\+\+ b\/b.txt/);
+  assert.match(
+    await box.ok(["task", "show", "t1"]),
+    /Round 1 .*failed its check[^]*Round 2 +passed/,
+  );
+  assert.equal(await box.git(["status", "--porcelain"]), "");
+  assert.equal((await box.git(["worktree", "list"])).split("\n").length, 1);
+  assert.equal(await box.git(["branch", "--format=%(refname:short)"]), `${BRANCH}\nmain`);
+
+  box.write("mine.txt", "x");
+  await box.commit();
+  await box.add("third", "!write c.txt x", "--check", "cat mine.txt b.txt");
+  await box.ok(["task", "run"]);
+});
+
+Deno.test("a failed task keeps its worktree, blocks others, and goes on there with a note", async () => {
+  await using box = await project();
+  await box.add("a", "!turns", "--check", "cat a.txt");
+  await box.add("b", "!write b.txt x", "--after", "a");
+  await box.add("c", "!write c.txt x", "--after", "b");
+  assert.match(await box.fails(["task", "run", "--rounds", "2"]), /lmctl task retry a/);
+  assert.deepEqual(await box.states(), { a: "failed check_failed", b: "blocked", c: "blocked" });
+  assert.ok(box.exists((await box.tasks()).a.worktree));
+
+  await box.ok(["task", "retry", "a", "!write a.txt x"]);
+  assert.deepEqual(await box.states(), { a: "queued", b: "queued", c: "queued" });
+  await box.ok(["task", "drop", "c"]);
+  await box.ok(["task", "run", "--rounds", "2"]);
+  assert.deepEqual(await box.states(), { a: "landed", b: "landed", c: "dropped" });
+  assert.match((await box.json(["task", "show", "a"])).reply, /^3\n/, "the session is the same");
+  assert.match(await box.fails(["task", "drop", "a"]), /has landed/);
+  assert.match(await box.fails(["task", "add", "x", "--after", "nope"]), /no such task/);
+});
+
+Deno.test("a fault that is no task's own stops the run, and leaves the tasks queued", async () => {
+  await using box = await project();
+  await box.add("a", "!fail auth_required");
+  await box.add("b", "!write b.txt x\n!spend 2");
+  await box.add("c", "!write c.txt x");
+  const run = ["task", "run", "--parallel", "1"];
+  assert.equal((await box.json(run)).errorKind, "auth_required");
+  assert.deepEqual(await box.states(), { a: "queued auth_required", b: "queued", c: "queued" });
+  await box.ok(["task", "drop", "a"]);
+  assert.equal((await box.json([...run, "--budget", "1"])).errorKind, "budget_exceeded");
+  assert.equal((await box.states()).c, "queued budget_exceeded");
+  assert.match(await box.fails([...run, "--until", "0s"]), /goes on from here/);
+  assert.match(await box.fails([...run, "--into", "main"]), /checked out/);
+  await box.ok(run);
+});
+
+Deno.test("a check that already fails, a failed set-up or no check at all is told before any turn", async () => {
+  await using box = await project();
+  box.write("old.txt", "bad");
+  await box.commit();
+  await box.add("a", "!write old.txt good");
+  assert.match(
+    await box.fails(["task", "run"]),
+    /Before any task ran.*\nold.txt:bad[^]*--allow-failing/,
+  );
+  assert.deepEqual(box.prompts("Coder/a"), []);
+  await box.ok(["task", "run", "--allow-failing"]);
+  await box.add("b", "!write b.txt bad");
+  assert.match(
+    (await box.run(["task", "run", "--check="])).stderr,
+    /warning: there is no check for Coder/,
+  );
+
+  await using other = await project(TEAM.replace("_DEFAULTS_", '_DEFAULTS_ setup="exit 3"'));
+  await other.add("a", "!write a.txt x");
+  assert.match(await other.fails(["task", "run", "--allow-failing"]), /Set-up failed/);
+  assert.match((await other.states()).a, /^queued/);
+  assert.deepEqual(other.prompts("Coder/a"), []);
+});
+
+Deno.test("a run is the only one, can be stopped whole or by task, and goes on after a kill", async () => {
+  await using box = await project();
+  const gate = `touch "$HOME/at-$(ls *.txt)"; while [ ! -e "$HOME/open" ]; do sleep 0.05; done`;
+  await box.add("a", "!write a.txt x", "--check", gate);
+  await box.add("slow", "!sleep 600");
+  const start = async () => {
+    const run = box.start(["task", "run", "--follow"]);
+    await until("a is being checked", () => box.exists(`${box.home}/at-a.txt`));
+    Deno.removeSync(`${box.home}/at-a.txt`);
+    return run;
+  };
+
+  const first = await start();
+  assert.match(await box.fails(["task", "run"]), /busy: pid \d+ is running its tasks/);
+  assert.match(await box.ok(["stop", "--all"]), /Stopped the tasks of team.lmctl/);
+  assert.equal((await first.done).code, 1);
+  assert.deepEqual(await box.states(), { a: "queued interrupted", slow: "queued interrupted" });
+
+  const second = await start();
+  await until("slow runs", () => box.prompts("Coder/slow").length === 2);
+  assert.equal(await box.ok(["stop", "slow"]), "Stopped Coder/slow");
+  assert.deepEqual(await box.states(), { a: "checking", slow: "failed interrupted" });
+  Deno.kill(second.pid, "SIGKILL");
+  await second.done;
+  assert.equal((await box.states()).a, "queued");
+
+  await start();
+  box.write(`${box.home}/open`, "");
+  await box.add("late", "!write late.txt x");
+  await until("both land", async () => (await landed(box)).length === 2);
+  assert.equal(box.prompts("Coder/a").length, 1, "a finished turn isn't paid for again");
+});
+
+Deno.test("titles stay text in branches, commits and the notifier, and a slow notifier holds nothing up", async () => {
+  await using box = await project();
+  const title = "--amend $(touch $HOME/ran) `touch $HOME/ran`; 'x\" ../.. @{1} \x1b[2J";
+  await box.ok(["task", "add", "--", `${title}\n!write a.txt x`]);
+  await box.ok(["task", "add", "--", `${title}\n!write b.txt bad`]);
+  const notify = 'cat >> "$HOME/told"; sleep 600';
+  const { stdout, stderr } = await box.run(["task", "run", "--rounds=1", "--notify", notify]);
+  assert.deepEqual(await landed(box), [title.replace("\x1b", " ")]);
+  const told = box.read(`${box.home}/told`).trim().split("\n").map((line) => JSON.parse(line));
+  assert.deepEqual(told.map(({ event }) => event).sort(), ["failed", "finished"]);
+  assert.ok(told.some(({ text, team }) => text.includes(title) && team === box.path("team.lmctl")));
+  assert.match(stderr, /warning: the notify command failed/);
+  assert.ok(!box.exists(`${box.home}/ran`) && !(stdout + stderr).includes("\x1b"));
+  assert.match(
+    await box.fails(["task", "add", "x", "--id", "../x"], { code: 2 }),
+    /can't be a task's id/,
+  );
+});
