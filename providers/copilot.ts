@@ -1,6 +1,7 @@
 /** GitHub Copilot CLI. */
 import type { Provider } from "./contract.ts";
 import { interactive } from "./copilot/invocation.ts";
+import { openCopilot } from "./copilot/live.ts";
 import { listSessions, observeModel, transcript } from "./copilot/store.ts";
 import { runCopilot } from "./copilot/turn.ts";
 
@@ -11,6 +12,7 @@ const copilot: Provider = {
 
   launch: (turn, host) => runCopilot(turn, host),
   resume: (turn, host) => runCopilot(turn, host, turn.session),
+  live: { open: openCopilot, approvals: true },
   observeModel,
   interactive,
   transcript,
@@ -25,6 +27,7 @@ const copilot: Provider = {
   access: ["read", "edit", "full"],
   allow: true,
   usage: true,
+  images: true,
   installHint: "npm install -g @github/copilot",
   loginHint: "run `copilot login`",
   testedVersion: "1.0.102",

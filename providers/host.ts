@@ -1,4 +1,5 @@
 import type { Failure, FailureClues, ProviderEvent } from "./events.ts";
+import type { LiveSession, LiveSettings } from "./live.ts";
 import type { Grant, Turn } from "./turn.ts";
 
 /** What lmctl does for a provider. It owns every process: it starts, bounds and ends them. */
@@ -12,6 +13,11 @@ export interface Host {
   spawn(invocation: Invocation): ProviderProcess;
   /** Runs a whole turn on a `command` that speaks the Agent Client Protocol. */
   acp(turn: Turn, agent: AcpAgent): AsyncIterable<ProviderEvent>;
+  /**
+   * Starts such a `command` for `live.open`, as a session with interrupts and approvals. It gives
+   * undefined if the program doesn't answer in that protocol.
+   */
+  acpSession(settings: LiveSettings, agent: AcpAgent): Promise<LiveSession | undefined>;
   /** Sends a teammate a message and gives its reply. Throws with the reason if that fails. */
   chat(member: string, text: string): Promise<string>;
 
@@ -93,4 +99,15 @@ export interface Json {
 export interface AcpAgent extends Pick<Invocation, "args" | "env"> {
   /** Session settings to apply before the prompt, by the agent's own option ids. */
   options?: Readonly<Record<string, string | undefined>>;
+  /**
+   * Whether `args` and `env` carry the model, effort, role, team server and grant. None of them is
+   * then sent, and below `full` any call that the agent still asks about is beyond the grant.
+   */
+  configured?: boolean;
+  /** Whether it ends its turn when a call is rejected. It is then prompted to go on. */
+  stopsAtDenial?: boolean;
+  /** Matches the output of a call that the agent's own rules denied, so that it is reported. */
+  deniedOutput?: RegExp;
+  /** Answers to the requests that it adds to the protocol, by method. */
+  requests?: Readonly<Record<string, (params: Json) => object>>;
 }

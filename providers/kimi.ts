@@ -1,7 +1,7 @@
 /** Moonshot's Kimi Code CLI. */
 import type { Provider } from "./contract.ts";
 import { listSessions, observeModel, transcript } from "./kimi/store.ts";
-import { interactive, runKimi } from "./kimi/turn.ts";
+import { interactive, openKimi, runKimi } from "./kimi/turn.ts";
 
 const kimi: Provider = {
   apiVersion: 1,
@@ -10,6 +10,7 @@ const kimi: Provider = {
 
   launch: (turn, host) => runKimi(turn, host),
   resume: (turn, host) => runKimi(turn, host, turn.session),
+  live: { open: openKimi, approvals: true },
   observeModel,
   interactive,
   transcript,
@@ -21,6 +22,7 @@ const kimi: Provider = {
   access: ["edit", "full"],
   allow: true,
   usage: true,
+  images: true,
   installHint: "npm install -g @moonshot-ai/kimi-code",
   loginHint: "run `kimi login`",
   testedVersion: "2.1.0",

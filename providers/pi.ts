@@ -2,15 +2,16 @@
 import type { Provider } from "./contract.ts";
 import { interactive } from "./pi/invocation.ts";
 import { listSessions, observeModel, transcript } from "./pi/store.ts";
-import { launch, resume } from "./pi/turn.ts";
+import { openPi, runPi } from "./pi/turn.ts";
 
 const pi: Provider = {
   apiVersion: 1,
   name: "pi",
   command: "pi",
 
-  launch,
-  resume,
+  launch: runPi,
+  resume: runPi,
+  live: { open: openPi, steer: true, approvals: true },
   observeModel,
   interactive,
   transcript,
@@ -21,6 +22,7 @@ const pi: Provider = {
   access: ["read", "edit", "full"],
   allow: true,
   usage: true,
+  images: true,
   installHint: "npm install -g @earendil-works/pi-coding-agent",
   loginHint: "start `pi` and type /login, or set the API key of the model's vendor",
   testedVersion: "1.10.0",

@@ -1,6 +1,7 @@
 /** Qwen Code. */
 import type { Provider } from "./contract.ts";
 import { interactive } from "./qwen/invocation.ts";
+import { openQwen } from "./qwen/live.ts";
 import { listSessions, observeModel, transcript } from "./qwen/store.ts";
 import { runQwen } from "./qwen/turn.ts";
 
@@ -11,6 +12,7 @@ const qwen: Provider = {
 
   launch: (turn, host) => runQwen(turn, host),
   resume: (turn, host) => runQwen(turn, host, turn.session),
+  live: { open: openQwen, steer: true, approvals: true },
   observeModel,
   interactive,
   transcript,

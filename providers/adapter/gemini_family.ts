@@ -29,10 +29,12 @@ export function literalInput(text: string, folder: ContextFolder, limits: Mentio
   throw new Error(`it takes a message of up to ${MAX_INPUT} bytes, and this one comes to ${bytes}`);
 }
 
-/** Adds the session's folder, and those that the member may change, to the workspace. */
-export function workspaceFlags(turn: Omit<Turn, "text">, folder: ContextFolder): string[] {
-  const outside = turn.writable.filter((dir) => /^\.\.(\/|$)/.test(relative(turn.dir, dir)));
-  return listFlag("--include-directories", [folder.path, ...outside]);
+/** Adds the session's folder, and those that the member may change or read, to the workspace. */
+export function workspaceFlags(turn: Omit<Turn, "text">, folder?: ContextFolder): string[] {
+  const outside = [...turn.writable, ...turn.readable ?? []].filter((dir) =>
+    /^\.\.(\/|$)/.test(relative(turn.dir, dir))
+  );
+  return listFlag("--include-directories", [...folder ? [folder.path] : [], ...outside]);
 }
 
 export { listFlag };

@@ -28,7 +28,7 @@ function memberFlags(turn: Omit<Turn, "text">, folder: ContextFolder): string[] 
   // It has no flag for a role or an MCP server, but looks for both in each workspace folder.
   folder.write("AGENTS.md", turn.systemPrompt);
   return [
-    `--add-dir=${folder.path}`,
+    ...[folder.path, ...turn.readable ?? []].map((dir) => `--add-dir=${dir}`),
     ...turn.model ? [`--model=${turn.model}`] : [],
     ...turn.effort ? [`--effort=${turn.effort}`] : [],
     ...accessFlags(turn, folder),

@@ -7,18 +7,27 @@ import { allowHook } from "./allow_hook.ts";
 
 /** One turn. `sessionFlag` starts or resumes its session. */
 export function turnInvocation(turn: Turn, host: Host, sessionFlag: string): Invocation {
+  const images = (turn.images ?? []).map(({ path }) => `--attachment=${path}`);
   const { args, env } = member(turn, host);
   return {
-    args: ["--output-format=json", "--no-auto-update", "--no-ask-user", sessionFlag, ...args],
+    args: ["--output-format=json", ...UNATTENDED, sessionFlag, ...images, ...args],
     env,
     stdin: withoutSlashCommand(turn.text),
   };
+}
+
+/** For many turns. */
+export function acpInvocation(settings: Omit<Turn, "text">, host: Host): Invocation {
+  const { args, env } = member(settings, host);
+  return { args: ["--acp", ...UNATTENDED, ...args], env };
 }
 
 export function interactive(turn: Omit<ResumedTurn, "text">, host: Host): Invocation {
   const { args, env } = member(turn, host);
   return { args: [`--resume=${turn.session.id}`, ...args], env };
 }
+
+const UNATTENDED = ["--no-auto-update", "--no-ask-user"];
 
 /** Some models are given `rg` in place of `grep`. */
 const READING_TOOLS = ["view", "grep", "rg", "glob", "web_fetch"];
@@ -38,7 +47,7 @@ function member(turn: Omit<Turn, "text">, host: Host): Invocation {
       ...turn.effort ? [`--reasoning-effort=${turn.effort}`] : [],
       `--additional-mcp-config=${JSON.stringify({ mcpServers })}`,
       `--allow-tool=${name}`,
-      ...turn.writable.map((dir) => `--add-dir=${dir}`),
+      ...[...turn.writable, ...turn.readable ?? []].map((dir) => `--add-dir=${dir}`),
       ...accessFlags(turn),
       ...hook ? hook.args : [],
     ],

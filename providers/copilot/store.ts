@@ -1,5 +1,6 @@
 /** copilot's own record of sessions: `session-state/<session id>/events.jsonl`. */
 import { basename, join } from "node:path";
+import { isGoOnPrompt } from "../adapter/go_on_prompt.ts";
 import {
   lastFrom,
   modifiedAt,
@@ -56,5 +57,6 @@ const ROLES: Partial<Record<string, TranscriptEntry["role"]>> = {
 
 function entryOf(row: Json): TranscriptEntry | undefined {
   const [role, text] = [ROLES[row.string("type") ?? ""], row.string("data.content")];
-  return role && text && !fromSubagent(row) ? { role, text, at: timestampOf(row) } : undefined;
+  if (!role || !text || fromSubagent(row) || isGoOnPrompt(text)) return undefined;
+  return { role, text, at: timestampOf(row) };
 }

@@ -1,5 +1,5 @@
 /**
- * A dsh plugin that takes the place of its turnInvocation runner, which can't resume, read stdin or print
+ * A dsh plugin that takes the place of its headless runner, which can't resume, read stdin or print
  * events. It reads the turn from its first line of input, and prints the session's events as JSON
  * lines. It prints an `approval` for a call that wants out of the sandbox, and reads the answer.
  */

@@ -1,13 +1,15 @@
+import { failure } from "../adapter/failure.ts";
 import { LogTail } from "../adapter/log_tail.ts";
 import { RequestTally, withCachedInput } from "../adapter/request_tally.ts";
+import type { Ending, SessionLog } from "../adapter/session_log.ts";
 import type { Host, Json, ProviderEvent } from "../contract.ts";
 import { isMainLog, logsOf, modelOf } from "./store.ts";
 
 /** Reads from a session's logs what kimi's protocol leaves out: tokens, retries and the outcome. */
-export class TurnLog {
-  model?: string;
+export class TurnLog implements SessionLog {
+  #model?: string;
   /** The row that says how the turn ended. */
-  ending?: Json;
+  #ended?: Json;
   readonly #tail: LogTail;
   readonly #tally = new RequestTally();
 
@@ -23,9 +25,24 @@ export class TurnLog {
         yield { type: "retry", message: row.string("errorMessage") ?? "the request failed" };
       }
       if (!main) continue;
-      this.model = modelOf(row) ?? this.model;
-      if (type === "turn.ended") this.ending ??= row;
+      this.#model = modelOf(row) ?? this.#model;
+      // The end of an interrupted turn may be written only after the next one has been sent.
+      if (type === "turn.ended" && row.string("reason") !== "cancelled") this.#ended ??= row;
     }
+  }
+
+  isComplete(said: Ending): boolean {
+    return this.#ended !== undefined || isExplained(said);
+  }
+
+  /** kimi 2.1.0 answers `end_turn` for a failed turn too. Only its log tells them apart. */
+  ending(said: Ending): ProviderEvent {
+    if (isExplained(said)) return said;
+    const error = this.#ended?.string("error.message");
+    if (error) return failure(error, { status: this.#ended?.number("error.details.statusCode") });
+    if (said.type !== "result") return said;
+    if (this.#ended?.string("reason") === "completed") return { ...said, model: this.#model };
+    return failure("its log doesn't show that the turn finished");
   }
 
   #count(row: Json, main: boolean): ProviderEvent {
@@ -36,6 +53,10 @@ export class TurnLog {
       cacheWriteTokens: row.number("usage.inputCacheCreation"),
     });
     const side = !main || row.string("usageScope") !== "turn";
-    return this.#tally.add(usage, { model: this.model, side });
+    return this.#tally.add(usage, { model: this.#model, side });
   }
+}
+
+function isExplained(said: Ending): boolean {
+  return said.type === "failure" && said.kind !== "provider_error";
 }

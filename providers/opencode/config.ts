@@ -50,7 +50,7 @@ function rulesFor(turn: Member): object {
     ...forAll("*2>&1", "allow"),
     ...forAll("*>*>*", "deny"),
   };
-  return { bash, external_directory: writableFolders(turn), ...teamTools(turn) };
+  return { bash, external_directory: outsideFolders(turn), ...teamTools(turn) };
 }
 
 /** What only reads: tools whose rules have patterns, and tools that take a lone action. */
@@ -77,7 +77,7 @@ async function readerConfig(turn: Member, host: Host, user: object): Promise<obj
       each(pattern === "*" ? READING_OUTRIGHT.filter(covered) : [], action),
     ];
   });
-  const layers = [...kept, { external_directory: writableFolders(turn) }, teamTools(turn)];
+  const layers = [...kept, { external_directory: outsideFolders(turn) }, teamTools(turn)];
   return agent({ permission: layers.reduce<unknown>(merge, { "*": "deny" }) });
 }
 
@@ -85,8 +85,8 @@ function teamTools({ mcp }: Member): object {
   return each(mcp.tools.map((tool) => `${mcp.name}_${tool}`), "allow");
 }
 
-function writableFolders(turn: Member): object {
-  return each(turn.writable.map((dir) => `${dir}/*`), "allow");
+function outsideFolders(turn: Member): object {
+  return each([...turn.writable, ...turn.readable ?? []].map((dir) => `${dir}/*`), "allow");
 }
 
 function each(keys: readonly string[], value: unknown): Record<string, unknown> {

@@ -7,8 +7,8 @@ import { findSession } from "./store.ts";
 export const PERMISSION_TITLE = "Allow this for the lmctl member?";
 
 /** Only in RPC mode can an extension's question be answered by a program. */
-export function turnInvocation(turn: Turn, host: Host, session: string[]): Invocation {
-  const args = ["--mode", "rpc", ...session, ...memberFlags(turn, host)];
+export function rpcInvocation(turn: Omit<Turn, "text">, host: Host, file?: string): Invocation {
+  const args = ["--mode", "rpc", ...file ? ["--session", file] : [], ...memberFlags(turn, host)];
   return { args, env: WITHOUT_PARENT_MARKERS, keepStdinOpen: true };
 }
 

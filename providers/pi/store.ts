@@ -1,5 +1,6 @@
 /** pi's own record of sessions: `sessions/<folder>/<time>_<session id>.jsonl`. */
 import { dirname, join } from "node:path";
+import { isGoOnPrompt } from "../adapter/go_on_prompt.ts";
 import {
   contentText,
   lastFrom,
@@ -57,6 +58,6 @@ async function* rowsOf(session: Session, host: Host): AsyncGenerator<Json> {
 
 function entryOf(row: Json): TranscriptEntry | undefined {
   const [role, text] = [row.string("message.role"), contentText(row.at("message.content"))];
-  if (!text || role !== "user" && role !== "assistant") return undefined;
+  if (!text || isGoOnPrompt(text) || role !== "user" && role !== "assistant") return undefined;
   return { role, text, at: timestampOf(row) };
 }

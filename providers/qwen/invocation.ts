@@ -2,7 +2,7 @@
 import { ContextFolder } from "../adapter/context_folder.ts";
 import { literalInput, workspaceFlags } from "../adapter/gemini_family.ts";
 import { unset } from "../adapter/invocation.ts";
-import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
+import type { Host, Invocation, LiveSettings, ResumedTurn, Turn } from "../contract.ts";
 import { permissionFlags } from "./permissions.ts";
 import { settingsEnv } from "./settings.ts";
 
@@ -11,16 +11,25 @@ export function turnInvocation(turn: Turn, host: Host, folder: ContextFolder): I
   const text = fitsArgument(turn) ? turn.text : `${turn.systemPrompt}\n\n${turn.text}`;
   return {
     args: ["--output-format=stream-json", ...memberFlags(turn, folder)],
-    // A schedule would keep the process, and so the turn, going for days.
-    env: { ...memberEnv(turn, host), QWEN_CODE_DISABLE_CRON: "1" },
+    env: { ...memberEnv(turn, host), ...NO_SCHEDULES },
     stdin: literalInput(text, folder, { lines: 1000, lineLength: Infinity, length: 24_000 }),
   };
+}
+
+/** For many turns. Undefined if qwen would spend between them, or the role needs a message. */
+export function acpInvocation(settings: LiveSettings, host: Host): Invocation | undefined {
+  const env: Invocation["env"] = { ...memberEnv(settings, host), ...NO_SCHEDULES };
+  if (!env.QWEN_CODE_SYSTEM_SETTINGS_PATH || !fitsArgument(settings)) return undefined;
+  return { args: ["--acp", ...memberFlags(settings)], env };
 }
 
 export function interactive(turn: Omit<ResumedTurn, "text">, host: Host): Invocation {
   const flags = memberFlags(turn, new ContextFolder(host, turn.session.id));
   return { args: [`--resume=${turn.session.id}`, ...flags], env: memberEnv(turn, host) };
 }
+
+/** A schedule would keep the process working for days. */
+const NO_SCHEDULES = { QWEN_CODE_DISABLE_CRON: "1" };
 
 /** What a qwen that started lmctl left in the environment. They would tie this one to it. */
 const PARENT_MARKERS = [
@@ -41,7 +50,7 @@ function fitsArgument(turn: Omit<Turn, "text">): boolean {
   return turn.systemPrompt.length <= 40_000;
 }
 
-function memberFlags(turn: Omit<Turn, "text">, folder: ContextFolder): string[] {
+function memberFlags(turn: Omit<Turn, "text">, folder?: ContextFolder): string[] {
   const { name, command, args, timeoutMs } = turn.mcp;
   // The server inherits qwen's environment. Without `alwaysLoadTools` they hide behind a search.
   const mcpServers = { [name]: { command, args, alwaysLoadTools: true, timeout: timeoutMs } };

@@ -24,6 +24,8 @@ export function settingsEnv(turn: Omit<Turn, "text">, host: Host): Invocation["e
         enableManagedAutoDream: false,
         enableAutoSkill: false,
       },
+      // In a live session, this would pay for a request after each turn.
+      ui: { enableFollowupSuggestions: false },
       tools: { shell: { defaultTimeoutMs: SHELL_TIMEOUT_MS } },
     }),
   );

@@ -1,5 +1,6 @@
 /** qwen's own record of sessions: `projects/<folder>/chats/<session id>.jsonl`. */
 import { basename, join } from "node:path";
+import { isGoOnPrompt } from "../adapter/go_on_prompt.ts";
 import { sumUsage } from "../adapter/message_stream.ts";
 import { modifiedAt, pathsUnder, pickFrom, timestampOf } from "../adapter/native_store.ts";
 import type { Host, Json, ListedSession, Session, TranscriptEntry, Usage } from "../contract.ts";
@@ -28,26 +29,44 @@ export async function* listSessions(dir: string, host: Host): AsyncGenerator<Lis
 }
 
 /** What the stream lacks: the model that answered, the window, and qwen's own side requests. */
+export class StoredUsage {
+  usage: Usage = {};
+  model?: string;
+  #served?: string;
+
+  add(row: Json): void {
+    const event = row.at("systemPayload.uiEvent");
+    if (isResponse(event)) {
+      this.usage = { ...this.usage, ...sumUsage([this.usage, requestTokens(event)]) };
+      if (!event.string("subagent_name")) this.#served = event.string("model");
+    }
+    // A request for a title or a summary has no such row after it.
+    if (row.string("type") !== "assistant") return;
+    this.model = this.#served;
+    this.usage = { ...this.usage, contextWindow: row.number("contextWindowSize") };
+  }
+}
+
 export async function usageSince(
   since: number,
   session: Session,
   host: Host,
-): Promise<{ usage: Usage; model?: string }> {
-  const requests: Usage[] = [];
-  let served, model, contextWindow;
+): Promise<StoredUsage> {
+  const stored = new StoredUsage();
   for await (const row of rowsOf(session, host)) {
-    if ((timestampOf(row) ?? 0) < since) continue;
-    const event = row.at("systemPayload.uiEvent");
-    if (isResponse(event)) {
-      requests.push(requestTokens(event));
-      if (!event.string("subagent_name")) served = event.string("model");
-    }
-    // A request for a title or a summary has no such row after it.
-    if (row.string("type") !== "assistant") continue;
-    model = served;
-    contextWindow = row.number("contextWindowSize");
+    if ((timestampOf(row) ?? 0) >= since) stored.add(row);
   }
-  return { usage: { ...sumUsage(requests), contextWindow }, model };
+  return stored;
+}
+
+export function chatPath({ id, dir }: Session, host: Host): string {
+  return join(chatsDir(dir, host), `${basename(id)}.jsonl`);
+}
+
+/** Whether a row is a message of the model's that calls no tool, as a turn's last one is. */
+export function isReply(row: Json): boolean {
+  return row.string("type") === "assistant" &&
+    !row.list("message.parts").some((part) => part.at("functionCall").value);
 }
 
 /** The reply that a session ends with, if it came since then. */
@@ -58,9 +77,8 @@ export async function replySince(
 ): Promise<string | undefined> {
   let last: Json | undefined;
   for await (const row of rowsOf(session, host)) if (row.string("type") !== "system") last = row;
-  if (!last || last.list("message.parts").some((part) => part.at("functionCall").value)) return;
-  const entry = entryOf(last);
-  return entry?.role === "assistant" && (entry.at ?? 0) >= since ? entry.text : undefined;
+  const entry = last && isReply(last) ? entryOf(last) : undefined;
+  return entry && (entry.at ?? 0) >= since ? entry.text : undefined;
 }
 
 function isResponse(event: Json): boolean {
@@ -85,8 +103,8 @@ function chatsDir(dir: string, { env }: Host): string {
   return join(home, "projects", Deno.realPathSync(dir).replace(/[^a-zA-Z0-9]/g, "-"), "chats");
 }
 
-function rowsOf({ id, dir }: Session, host: Host): AsyncIterable<Json> {
-  return host.readJsonLines(join(chatsDir(dir, host), `${basename(id)}.jsonl`));
+function rowsOf(session: Session, host: Host): AsyncIterable<Json> {
+  return host.readJsonLines(chatPath(session, host));
 }
 
 function entryOf(row: Json): TranscriptEntry | undefined {
@@ -95,5 +113,5 @@ function entryOf(row: Json): TranscriptEntry | undefined {
   const text = row.list("message.parts").filter((part) => !part.boolean("thought"))
     .flatMap((part) => part.string("text") ?? [])
     .filter((part) => !part.startsWith("<system-reminder>")).join("\n").trimEnd();
-  return text ? { role, text, at: timestampOf(row) } : undefined;
+  return text && !isGoOnPrompt(text) ? { role, text, at: timestampOf(row) } : undefined;
 }

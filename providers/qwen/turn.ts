@@ -50,7 +50,7 @@ export async function* runQwen(
   yield failure(message, NO_LOGIN.test(message) ? { kind: "auth_required" } : {});
 }
 
-const NO_LOGIN = /No auth type is selected|Missing API key|credentials (have )?expired/i;
+export const NO_LOGIN = /No auth type is selected|Missing API key|credentials (have )?expired/i;
 
 function retry(data: Json): ProviderEvent {
   const seconds = Math.round((data.number("delayMs") ?? 0) / 1000);

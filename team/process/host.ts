@@ -74,6 +74,9 @@ export class ProviderHost implements Host {
   readonly acp = (turn: Turn, agent: AcpAgent): AsyncIterable<ProviderEvent> =>
     acpTurn(this, turn, agent);
 
+  readonly acpSession: Host["acpSession"] = async (settings, agent) =>
+    (await import("./acp/turn.ts")).openAcpSession({ host: this, settings, agent });
+
   readonly chat = (member: string, text: string): Promise<string> =>
     this.#options.chat?.(member, text) ?? Promise.reject(new Error("There is no team to call"));
 

@@ -11,8 +11,8 @@ import { isObject, JsonReader } from "../../json.ts";
 /** What the client does with the agent's own messages. */
 export interface Listener {
   update(params: Json): void;
-  /** Gives the `outcome` of a permission request. */
-  permit(params: Json): object;
+  /** The answers to its requests, by method. */
+  requests: Record<string, (params: Json) => object | Promise<object>>;
 }
 
 /** Ends a turn with a failure, from any step of it. */
@@ -31,12 +31,19 @@ type KindOf = (code: number, text: string) => FailureKind | undefined;
 /** Sends the agent a request and gives its answer. Throws `TurnFailed` if there is none. */
 export type Request = (method: string, params: object, kindOf?: KindOf) => Promise<Json>;
 
+export interface Connection {
+  request: Request;
+  notify(method: string, params: object): void;
+  /** Aborts when the agent's output ends. */
+  closed: AbortSignal;
+}
+
 const AUTH_REQUIRED = -32000;
 export const RESOURCE_NOT_FOUND = -32002;
 export const INVALID_PARAMS = -32602;
 
 /** Speaks the protocol with a running agent, one request at a time. */
-export function connect(program: ProviderProcess, listener: Listener): Request {
+export function connect(program: ProviderProcess, listener: Listener): Connection {
   let awaited: JsonRpcId | undefined;
   const write = (message: AnyMessage): void => {
     if ("method" in message && "id" in message) awaited = message.id;
@@ -57,18 +64,26 @@ export function connect(program: ProviderProcess, listener: Listener): Request {
       }
     }
   }
-  const { agent } = client({ name: "lmctl" })
-    .onRequest("session/request_permission", (params) => new JsonReader(params), ({ params }) => ({
-      outcome: listener.permit(params),
-    }))
-    .connect({ readable: ReadableStream.from(read()), writable: new WritableStream({ write }) });
-  return async (method, params, kindOf) => {
-    try {
-      return new JsonReader(await agent.request(method, params));
-    } catch (thrown) {
-      if (thrown instanceof RequestError) throw new TurnFailed(refusal(thrown, kindOf));
-      throw new TurnFailed(exitFailure("the agent", await program.finish()));
-    }
+  const app = client({ name: "lmctl" });
+  for (const [method, answer] of Object.entries(listener.requests)) {
+    app.onRequest(method, (params) => new JsonReader(params), ({ params }) => answer(params));
+  }
+  const { agent, signal } = app.connect({
+    readable: ReadableStream.from(read()),
+    writable: new WritableStream({ write }),
+  });
+  return {
+    closed: signal,
+    // If the agent has exited, the request that is waiting reports it.
+    notify: (method, params) => void agent.notify(method, params).catch(() => {}),
+    async request(method, params, kindOf) {
+      try {
+        return new JsonReader(await agent.request(method, params));
+      } catch (thrown) {
+        if (thrown instanceof RequestError) throw new TurnFailed(refusal(thrown, kindOf));
+        throw new TurnFailed(exitFailure("the agent", await program.finish()));
+      }
+    },
   };
 }
 

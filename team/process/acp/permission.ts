@@ -4,7 +4,7 @@ import type { Json, McpServer, Turn } from "../../../providers/contract.ts";
 import { shellWord } from "../../words.ts";
 
 /** Whether the grant covers a tool call. One that doesn't say what it touches isn't covered. */
-export function isGranted(turn: Turn, call: Json): boolean {
+export function isGranted(turn: Omit<Turn, "text">, call: Json): boolean {
   if (turn.access === "full") return true;
   switch (call.string("kind")) {
     case "read":
@@ -43,7 +43,9 @@ export function commandOf(call: Json): string | undefined {
 
 export function pathsOf(call: Json): string[] {
   return [...call.list("locations"), ...call.list("content"), call.at("rawInput")]
-    .flatMap((each) => each.string("path") ?? each.string("file_path") ?? []);
+    .flatMap((each) =>
+      each.string("path") ?? each.string("file_path") ?? each.string("filePath") ?? []
+    );
 }
 
 /** The protocol doesn't say how an MCP tool is named: `mcp__lmctl__chat`, `lmctl/chat`, … */

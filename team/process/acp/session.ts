@@ -1,7 +1,14 @@
 /** Opens an agent's session and sets it up for a turn. */
 import { failure } from "../../../providers/adapter/failure.ts";
-import type { AcpAgent, Host, Json, Session, Turn } from "../../../providers/contract.ts";
+import type { AcpAgent, Host, Json, LiveSettings } from "../../../providers/contract.ts";
 import { INVALID_PARAMS, type Request, RESOURCE_NOT_FOUND, TurnFailed } from "./connection.ts";
+
+/** What an agent is started with. */
+export interface AcpSetup {
+  host: Host;
+  settings: LiveSettings;
+  agent: AcpAgent;
+}
 
 export interface OpenSession {
   id: string;
@@ -13,15 +20,17 @@ export interface OpenSession {
 const PROTOCOL_VERSION = 1;
 const UNKNOWN_SESSION = /(unknown|no such|invalid) session|session\b.* not found/i;
 
+/** Gives what the agent says of itself. */
+export function initialize(request: Request): Promise<Json> {
+  return request("initialize", { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} });
+}
+
+/** Starts or resumes the session. `hello` is the agent's answer to `initialize`. */
 export async function openSession(
   request: Request,
-  turn: Omit<Turn, "text"> & { session?: Session },
-  env: Host["env"],
+  hello: Json,
+  { settings, agent, host }: AcpSetup,
 ): Promise<OpenSession> {
-  const hello = await request("initialize", {
-    protocolVersion: PROTOCOL_VERSION,
-    clientCapabilities: {},
-  });
   const version = hello.number("protocolVersion");
   if (version !== PROTOCOL_VERSION) {
     throw new Error(`it speaks version ${version} of the Agent Client Protocol, and lmctl only 1`);
@@ -32,17 +41,17 @@ export async function openSession(
     throw new Error("it can neither resume nor load a session, so it would forget every turn");
   }
 
-  const { name, command, args, envNames } = turn.mcp;
-  const variables = envNames.map((name) => ({ name, value: env[name] ?? "" }));
-  const tookSystemPrompt = can("systemPrompt") && turn.systemPrompt !== "";
-  const content = [{ type: "text", text: turn.systemPrompt }];
-  const params = {
-    cwd: turn.dir,
+  const { name, command, args, envNames } = settings.mcp;
+  const variables = envNames.map((name) => ({ name, value: host.env[name] ?? "" }));
+  const sendsRole = can("systemPrompt") && settings.systemPrompt !== "";
+  const content = [{ type: "text", text: settings.systemPrompt }];
+  const params = agent.configured ? { cwd: settings.dir, mcpServers: [] } : {
+    cwd: settings.dir,
     mcpServers: [{ name, command, args, env: variables }],
-    additionalDirectories: can("additionalDirectories") ? turn.writable : undefined,
-    systemPrompt: tookSystemPrompt ? { mode: "append", content } : undefined,
+    additionalDirectories: can("additionalDirectories") ? settings.writable : undefined,
+    systemPrompt: sendsRole ? { mode: "append", content } : undefined,
   };
-  const sessionId = turn.session?.id;
+  const sessionId = settings.session?.id;
   const method = !sessionId ? "session/new" : can("resume") ? "session/resume" : "session/load";
   const offer = await request(method, { ...params, sessionId }, (code, text) => {
     const unknown = code === RESOURCE_NOT_FOUND || UNKNOWN_SESSION.test(text);
@@ -50,19 +59,19 @@ export async function openSession(
   });
   const id = offer.string("sessionId") ?? sessionId;
   if (!id) throw new Error("it gave no session id");
-  return { id, offer, tookSystemPrompt };
+  return { id, offer, tookSystemPrompt: agent.configured || sendsRole };
 }
 
 /** Applies the model, the effort and the provider's options. Gives the model that is then in use. */
 export async function configure(
   request: Request,
   { id: sessionId, offer }: OpenSession,
-  wanted: Pick<Turn, "model" | "effort"> & Pick<AcpAgent, "options">,
+  { settings: { model, effort }, agent }: AcpSetup,
 ): Promise<string | undefined> {
   let offered = offer.list("configOptions");
   // The model comes first, since the other settings may depend on it.
-  const settings = { model: wanted.model, thought_level: wanted.effort, ...wanted.options };
-  for (const [name, value] of Object.entries(settings)) {
+  const wanted = { ...agent.configured ? {} : { model, thought_level: effort }, ...agent.options };
+  for (const [name, value] of Object.entries(wanted)) {
     if (value === undefined) continue;
     const option = findOption(offered, name);
     const kind = name === "model" ? "model_unavailable" : "provider_error";

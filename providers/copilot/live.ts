@@ -1,0 +1,55 @@
+/** Holds a copilot session open over the Agent Client Protocol. */
+import { LogTail } from "../adapter/log_tail.ts";
+import { type SessionLog, sessionWithLog } from "../adapter/session_log.ts";
+import type { Host, LiveSession, LiveSettings, ProviderEvent } from "../contract.ts";
+import { acpInvocation } from "./invocation.ts";
+import { fromSubagent, logPath } from "./store.ts";
+import { TurnReader } from "./turn_reader.ts";
+
+export async function openCopilot(
+  settings: LiveSettings,
+  host: Host,
+): Promise<LiveSession | undefined> {
+  // In this mode copilot 1.0.102 refuses an effort for a model of the user's own endpoint.
+  if (settings.effort && host.env.COPILOT_PROVIDER_BASE_URL) return undefined;
+  const agent = { ...acpInvocation(settings, host), configured: true, stopsAtDenial: true };
+  const session = await host.acpSession(settings, agent);
+  return session && sessionWithLog(session, (id) => turnLog(id, settings, host));
+}
+
+/**
+ * Over the protocol, copilot's notices and errors come as the model's words, and its usage is that
+ * of the whole process. So the turn is read from the log.
+ */
+function turnLog(id: string, settings: LiveSettings, host: Host): SessionLog {
+  const tail = new LogTail(() => [logPath(id, host)], host);
+  const reader = new TurnReader(settings.access, host);
+  let replied = false;
+  return {
+    *newEvents() {
+      for (const { row } of tail.news()) {
+        yield* reader.readUsage(row);
+        yield* reader.read(row);
+        if (fromSubagent(row) || !row.string("type")?.endsWith(".message")) continue;
+        replied = row.string("type") === "assistant.message" &&
+          row.list("data.toolRequests").length === 0;
+      }
+    },
+    replace: keptFromProtocol,
+    isComplete: (said) => said.type === "failure" || replied || reader.error !== undefined,
+    ending(said) {
+      if (said.type === "failure") return said;
+      if (reader.error) return reader.error;
+      if (!replied) return host.failure("its log doesn't show that the turn finished");
+      return { type: "result", text: reader.text, model: reader.model };
+    },
+  };
+}
+
+function keptFromProtocol(event: ProviderEvent): ProviderEvent | undefined {
+  if (["text", "tool", "tool_result", "usage"].includes(event.type)) return undefined;
+  if (event.type !== "delta") return event;
+  const notice = /^(?:Info|Warning|Error): (.*)/s.exec(event.text)?.[1];
+  if (notice === undefined) return event;
+  return /\bretrying\b/i.test(notice) ? { type: "retry", message: notice } : undefined;
+}
