@@ -1,4 +1,4 @@
-import { startsBackgroundJob } from "../adapter/background_job.ts";
+import { mayLeaveProcess } from "../adapter/live_program.ts";
 import { failure } from "../adapter/failure.ts";
 import { contentText } from "../adapter/native_store.ts";
 import { RequestTally, withCachedInput } from "../adapter/request_tally.ts";
@@ -49,7 +49,7 @@ export class TurnReader {
       case "tool_execution_start": {
         const call = toolEvent(line.string("toolName"), line.at("args"));
         const removed = this.#access === "read" && ["bash", "edit", "write"].includes(call.name);
-        this.leftJobRunning ||= startsBackgroundJob(line.string("args.command") ?? "");
+        this.leftJobRunning ||= mayLeaveProcess(line.string("args.command") ?? "");
         return yield { ...call, denied: removed };
       }
       case "tool_execution_end":

@@ -1,4 +1,4 @@
-import { startsBackgroundJob } from "../../../providers/adapter/background_job.ts";
+import { mayLeaveProcess } from "../../../providers/adapter/live_program.ts";
 import type { ToolEvent } from "../../../providers/adapter/tool_event.ts";
 import type { Json, ProviderEvent } from "../../../providers/contract.ts";
 import { JsonReader, parseJson } from "../../json.ts";
@@ -63,7 +63,7 @@ export class ToolCalls {
     }
     if (command === undefined) return;
     const movedAside = exitCode === undefined && /background|still running|task_id/i.test(said);
-    this.#leftRunning ||= movedAside || startsBackgroundJob(command);
+    this.#leftRunning ||= movedAside || mayLeaveProcess(command);
     yield { type: "tool_result", exitCode, output };
   }
 

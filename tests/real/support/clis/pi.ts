@@ -13,7 +13,12 @@ export const pi: Recipe = {
           baseUrl: `${origin}/v1`,
           api: "openai-completions",
           apiKey: "dummy",
-          models: [{ id: "m1", reasoning: true, contextWindow: 4_000_000 }],
+          models: [{
+            id: "m1",
+            reasoning: true,
+            input: ["text", "image"],
+            contextWindow: 4_000_000,
+          }],
         },
       },
     }),
