@@ -99,6 +99,8 @@ export interface Json {
 export interface AcpAgent extends Pick<Invocation, "args" | "env"> {
   /** Session settings to apply before the prompt, by the agent's own option ids. */
   options?: Readonly<Record<string, string | undefined>>;
+  /** Commands of its own, such as `/add-dir PATH`, to send before the first message. */
+  commands?: readonly string[];
   /**
    * Whether `args` and `env` carry the model, effort, role, team server and grant. None of them is
    * then sent, and below `full` any call that the agent still asks about is beyond the grant.

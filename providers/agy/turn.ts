@@ -48,7 +48,9 @@ class Steps {
   *read(step: Json, model?: string): Generator<ProviderEvent> {
     const index = step.number("step_index");
     if (step.string("step_type") === "agent_response") {
-      const text = (this.#texts.get(index) ?? "") + (step.string("text_delta") ?? "");
+      const delta = step.string("text_delta") ?? "";
+      const text = (this.#texts.get(index) ?? "") + delta;
+      if (delta) yield { type: "delta", text: delta };
       this.#texts.set(index, text);
       if (step.string("state") === "DONE") yield { type: "text", text: text.trimEnd() };
     }

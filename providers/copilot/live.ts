@@ -12,8 +12,13 @@ export async function openCopilot(
 ): Promise<LiveSession | undefined> {
   // In this mode copilot 1.0.102 refuses an effort for a model of the user's own endpoint.
   if (settings.effort && host.env.COPILOT_PROVIDER_BASE_URL) return undefined;
-  const agent = { ...acpInvocation(settings, host), configured: true, stopsAtDenial: true };
-  const session = await host.acpSession(settings, agent);
+  const session = await host.acpSession(settings, {
+    ...acpInvocation(settings, host),
+    // It ignores `--add-dir` in this mode.
+    commands: [...settings.writable, ...settings.readable ?? []].map((dir) => `/add-dir ${dir}`),
+    configured: true,
+    stopsAtDenial: true,
+  });
   return session && sessionWithLog(session, (id) => turnLog(id, settings, host));
 }
 

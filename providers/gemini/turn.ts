@@ -33,7 +33,9 @@ export async function* runGemini(
         yield { type: "session", id: line.string("session_id") ?? id };
         break;
       case "message":
-        if (line.string("role") === "assistant") reply += line.string("content") ?? "";
+        if (line.string("role") !== "assistant") break;
+        reply += line.string("content") ?? "";
+        yield { type: "delta", text: line.string("content") ?? "" };
         break;
       case "tool_use": {
         const call = toolEvent(line.string("tool_name"), line.at("parameters"));
@@ -47,6 +49,9 @@ export async function* runGemini(
       case "tool_result": {
         const call = calls.get(line.string("tool_id"));
         if (call && isDenial(line.at("error"))) yield { ...call, denied: true };
+        else if (call?.name === "run_shell_command") {
+          yield { type: "tool_result", output: line.string("output") ?? "" };
+        }
         yield* record.usageSoFar();
         break;
       }

@@ -26,7 +26,10 @@ export async function* runHermes(
     if (line.stream === "stdout" && !type) {
       notices = `${notices}\n${line.text}`.slice(-NOTICES_KEPT);
     }
-    if (type === "text") said += line.string("text") ?? "";
+    if (type === "text") {
+      said += line.string("text") ?? "";
+      yield { type: "delta", text: line.string("text") ?? "" };
+    }
     if (type === "tool_use" || type === "result") {
       yield { type: "text", text: said.trim() };
       said = "";

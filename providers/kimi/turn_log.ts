@@ -31,6 +31,13 @@ export class TurnLog implements SessionLog {
     }
   }
 
+  /** It gives a command's exit code only in words, and only if the command failed. */
+  replace(event: ProviderEvent): ProviderEvent {
+    if (event.type !== "tool_result") return event;
+    const code = /Command failed with exit code: (\d+)\.\W*$/.exec(event.output)?.[1];
+    return code ? { ...event, exitCode: Number(code) } : event;
+  }
+
   isComplete(said: Ending): boolean {
     return this.#ended !== undefined || isExplained(said);
   }

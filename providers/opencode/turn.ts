@@ -49,6 +49,10 @@ export async function* runOpencode(
         break;
       case "tool_use":
         yield callEvent(part);
+        if (part.string("tool") === "bash" && part.string("state.status") === "completed") {
+          const output = part.string("state.output") ?? "";
+          yield { type: "tool_result", exitCode: part.number("state.metadata.exit"), output };
+        }
         break;
       case "step_finish":
         finish = part.string("reason");

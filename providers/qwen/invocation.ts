@@ -20,7 +20,8 @@ export function turnInvocation(turn: Turn, host: Host, folder: ContextFolder): I
 export function acpInvocation(settings: LiveSettings, host: Host): Invocation | undefined {
   const env: Invocation["env"] = { ...memberEnv(settings, host), ...NO_SCHEDULES };
   if (!env.QWEN_CODE_SYSTEM_SETTINGS_PATH || !fitsArgument(settings)) return undefined;
-  return { args: ["--acp", ...memberFlags(settings)], env };
+  // In this mode it has a tool for questions, whose answers the protocol can't carry.
+  return { args: ["--acp", "--exclude-tools=ask_user_question", ...memberFlags(settings)], env };
 }
 
 export function interactive(turn: Omit<ResumedTurn, "text">, host: Host): Invocation {

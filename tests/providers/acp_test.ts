@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import type { Turn } from "../../providers/contract.ts";
 import { ProviderHost } from "../../team/process/host.ts";
-import { Sandbox } from "../support/sandbox.ts";
+import { LiveDriver } from "../real/support/live.ts";
+import { isRunning } from "../support/processes.ts";
+import { Sandbox, until } from "../support/sandbox.ts";
 import { ACP_AGENT } from "../support/stand_ins.ts";
 
 /** Runs one turn on the stand-in through the host, and gives its events. */
@@ -113,4 +115,46 @@ Deno.test("an ACP reader may call a teammate through the MCP server that it is o
   const mcp = { name: "lmctl", tools: ["chat"], ...server };
   const { end } = await run(box, "!ask Coder !say from Coder", { access: "read", mcp });
   assert.match(end.text, /^from Coder/);
+});
+
+const LIVE_PLUGIN = {
+  name: "zeta",
+  command: "zeta",
+  live: { open: (settings, host) => host.acpSession(settings, { args: [] }) },
+};
+
+Deno.test("a live ACP session counts each turn's cost, asks a person, and does nothing unasked", async () => {
+  await using box = new Sandbox();
+  box.program("zeta", ACP_AGENT);
+  await using live = await new LiveDriver(box, LIVE_PLUGIN, { askPerson: true }).open();
+  const early = live.turn("never sent");
+  live.session.interrupt();
+  assert.equal((await early).end.kind, "interrupted");
+  await live.turn("one");
+  const second = await live.turn("two");
+  assert.deepEqual([second.end.text, second.usage.costUsd], [
+    "the standing role\n\none\ntwo",
+    0.25,
+  ]);
+  assert.equal(live.stored.memo, '{"spentUsd":0.5}');
+
+  const asked = await live.turn("!edit a.txt\n!run rm yes\n!run rm no", {
+    approval: ({ id, command }) => live.session.answer(id, { allow: command === "rm yes" }),
+  });
+  assert.deepEqual(asked.of("approval").map(({ command }) => command), ["rm yes", "rm no"]);
+  assert.deepEqual(asked.of("text").map(({ text }) => text), ["allowed", "allowed", "denied"]);
+  assert.deepEqual(asked.denied.map(({ detail }) => detail), ["rm no"]);
+
+  await live.turn(`!say ok\n!unasked ${box.path("go")}`);
+  assert.ok(live.session.usable);
+  box.write("go", "");
+  await until("the agent is stopped", () => !isRunning(live.pid));
+  assert.ok(!live.session.usable);
+});
+
+Deno.test("a program that doesn't speak ACP gives no live session", async () => {
+  await using box = new Sandbox();
+  box.program("zeta", ["sh", "-c", "echo unknown flag >&2; exit 2"]);
+  await using live = await new LiveDriver(box, LIVE_PLUGIN).open();
+  assert.equal(live.session, undefined);
 });

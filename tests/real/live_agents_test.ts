@@ -28,9 +28,13 @@ for (const [recipe, read] of READ_TOOLS) {
     // copilot may use the temporary folder, where the sandbox is, whatever its grant.
     const outside = Deno.realPathSync(Deno.makeTempDirSync({ dir: "/var/tmp", prefix: "lmctl-" }));
     using _ = { [Symbol.dispose]: () => Deno.removeSync(outside, { recursive: true }) };
-    team.write(`${outside}/attached/notes.txt`, "attached words");
-    team.write(`${outside}/attached/pixel.png`, Uint8Array.fromBase64(PIXEL));
-    const settings = { model: recipe.model, allow: ["sh"], readable: [`${outside}/attached`] };
+    team.write(`${outside}/attached files/notes.txt`, "attached words");
+    team.write(`${outside}/attached files/pixel.png`, Uint8Array.fromBase64(PIXEL));
+    const settings = {
+      model: recipe.model,
+      allow: ["sh"],
+      readable: [`${outside}/attached files`],
+    };
     const driver = (changes) => new LiveDriver(team, provider, { ...settings, ...changes });
     await using live = await driver({ askPerson: true }).open();
     const run = { team, model: team.model, recipe, provider, read, outside, driver, live };
@@ -43,6 +47,9 @@ for (const [recipe, read] of READ_TOOLS) {
     await t.step("an interrupt ends the command, and not the session", () => interrupts(run));
     await t.step("a 2 MB message arrives whole", () => bigPrompt(run));
     await t.step("a one-shot turn and another process go on from it", () => resumes(run));
+    if (provider.access.includes("read")) {
+      await t.step("a reader changes nothing", () => reader(run));
+    }
   });
 }
 
@@ -61,7 +68,7 @@ async function manyTurns({ team, model, read, outside, live }) {
   assert.match(JSON.stringify(request.body), /the standing role/);
 
   const { pid } = live;
-  const next = model.script({ mcp: "chat" }, read(`${outside}/attached/notes.txt`));
+  const next = model.script({ mcp: "chat" }, read(`${outside}/attached files/notes.txt`));
   const second = await live.turn(next, { approval: () => live.session.interrupt() });
   assert.match(model.results(next).join(), /server pid.*attached words/s);
   assert.deepEqual([second.usage.inputTokens, second.end.model], [300, first.end.model]);
@@ -122,7 +129,7 @@ async function steers({ model, live }) {
 }
 
 async function image({ model, outside }, send) {
-  const images = [{ path: `${outside}/attached/pixel.png`, mediaType: "image/png" }];
+  const images = [{ path: `${outside}/attached files/pixel.png`, mediaType: "image/png" }];
   const before = model.requests.at(-1).images.length;
   const text = model.script({ reply: "a pixel" });
   assert.equal((await send({ text, images })).end.text, "a pixel");
@@ -150,6 +157,24 @@ async function bigPrompt({ model, live }) {
   const { end } = await live.turn(text);
   assert.equal(end.type, "result", end.message);
   assert.ok(model.requests.some((request) => said(request, "user").includes(text)));
+}
+
+async function reader({ team, model, recipe, read, outside, driver, live }) {
+  const session = live.stored;
+  await using member = await driver({ session, access: "read", readable: [] }).open();
+  const cue = model.script(
+    { mcp: "chat" },
+    read(`${outside}/attached files/notes.txt`),
+    recipe.write(team.path("by-reader"), "x"),
+    { shell: "touch by-reader" },
+  );
+  const turn = await member.turn(cue);
+  const [answer, notes] = model.results(cue);
+  assert.match(answer, /server pid/);
+  // pi reads anywhere. The others must have forgotten the folder of the earlier grant.
+  assert.equal(notes.includes("attached words"), recipe === pi);
+  assert.deepEqual([turn.end.type, team.exists("by-reader")], ["result", false]);
+  assert.match(JSON.stringify(turn.denied), /write|by-reader/);
 }
 
 async function resumes(run) {

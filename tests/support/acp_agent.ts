@@ -7,6 +7,7 @@
  * that the session was ever told. Flags: `--load-only` (no resume; a load replays the history),
  * `--system-prompt` (takes one), `--no-options`, `--logged-out`.
  */
+import { existsSync } from "node:fs";
 import * as acp from "npm:@agentclientprotocol/sdk@2.12.1";
 
 const flag = (name: string) => Deno.args.includes(`--${name}`);
@@ -88,6 +89,10 @@ async function act(client, verb: string, rest: string) {
   const [first, ...others] = rest.split(" ");
   if (verb === "say") return rest;
   if (verb === "sleep") await new Promise((resolve) => setTimeout(resolve, Number(rest) * 1000));
+  // Speaks between turns, once the named file exists.
+  if (verb === "unasked") {
+    setInterval(() => existsSync(rest) && say(client, "unasked words"), 20);
+  }
   if (verb === "exit") Deno.exit(Number(rest));
   if (verb === "throw") throw new Error(rest);
   if (verb === "ask") {

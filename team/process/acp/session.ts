@@ -62,7 +62,7 @@ export async function openSession(
   return { id, offer, tookSystemPrompt: agent.configured || sendsRole };
 }
 
-/** Applies the model, the effort and the provider's options. Gives the model that is then in use. */
+/** Applies the model, effort, options and commands. Gives the model that is then in use. */
 export async function configure(
   request: Request,
   { id: sessionId, offer }: OpenSession,
@@ -96,6 +96,9 @@ export async function configure(
       const what = name === "thought_level" ? "effort" : name;
       throw new TurnFailed(failure(`it has no ${what} setting to take "${value}"`, { kind }));
     }
+  }
+  for (const text of agent.commands ?? []) {
+    await request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
   }
   return modelAmong(offered);
 }
