@@ -30,6 +30,7 @@ function turnLog(id: string, settings: LiveSettings, host: Host): SessionLog {
   const tail = new LogTail(() => [logPath(id, host)], host);
   const reader = new TurnReader(settings.access, host);
   let replied = false;
+  let requestSize: number | undefined;
   return {
     *newEvents() {
       for (const { row } of tail.news()) {
@@ -40,7 +41,14 @@ function turnLog(id: string, settings: LiveSettings, host: Host): SessionLog {
           row.list("data.toolRequests").length === 0;
       }
     },
-    replace: keptFromProtocol,
+    replace(event) {
+      if (event.type !== "usage") return isDropped(event) ? undefined : event;
+      // It gives the context's size before each request. A repeated size is its only sign of a retry.
+      const size = event.usage.contextTokens;
+      const repeated = size !== undefined && size === requestSize;
+      requestSize = size;
+      return repeated ? { type: "retry", message: "a request to the model failed" } : undefined;
+    },
     isComplete: (said) => said.type === "failure" || replied || reader.error !== undefined,
     ending(said) {
       if (said.type === "failure") return said;
@@ -51,10 +59,8 @@ function turnLog(id: string, settings: LiveSettings, host: Host): SessionLog {
   };
 }
 
-function keptFromProtocol(event: ProviderEvent): ProviderEvent | undefined {
-  if (["text", "tool", "tool_result", "usage"].includes(event.type)) return undefined;
-  if (event.type !== "delta") return event;
-  const notice = /^(?:Info|Warning|Error): (.*)/s.exec(event.text)?.[1];
-  if (notice === undefined) return event;
-  return /\bretrying\b/i.test(notice) ? { type: "retry", message: notice } : undefined;
+/** Whether to drop an event of the protocol: the log gives it better, or it is one of the notices. */
+function isDropped(event: ProviderEvent): boolean {
+  if (event.type === "delta") return /^(Info|Warning|Error): /.test(event.text);
+  return ["text", "tool", "tool_result"].includes(event.type);
 }

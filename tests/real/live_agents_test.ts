@@ -73,6 +73,7 @@ async function manyTurns({ team, model, read, outside, live }) {
   assert.match(model.results(next).join(), /server pid.*attached words/s);
   assert.deepEqual([second.usage.inputTokens, second.end.model], [300, first.end.model]);
   assert.deepEqual([live.pid, live.session.usable], [pid, true]);
+  assert.deepEqual([...first.of("retry"), ...second.of("retry")], []);
   assert.equal(model.requests.filter(({ side }) => !side).length, 5);
 }
 
