@@ -4,7 +4,9 @@ import { BUILT_IN } from "../../providers/load.ts";
 import { isRunning } from "../support/processes.ts";
 import { until } from "../support/sandbox.ts";
 import { copilot } from "./support/clis/copilot.ts";
+import { gemini } from "./support/clis/gemini.ts";
 import { kimi } from "./support/clis/kimi.ts";
+import { opencode } from "./support/clis/opencode.ts";
 import { pi } from "./support/clis/pi.ts";
 import { qwen } from "./support/clis/qwen.ts";
 import { LiveDriver } from "./support/live.ts";
@@ -50,6 +52,30 @@ for (const [recipe, read] of READ_TOOLS) {
     if (provider.access.includes("read")) {
       await t.step("a reader changes nothing", () => reader(run));
     }
+  });
+}
+
+const ONE_SHOT_READ_TOOLS = new Map([
+  [gemini, (path) => ({ tool: "read_file", input: { file_path: path } })],
+  [opencode, (path) => ({ tool: "read", input: { filePath: path } })],
+]);
+
+for (const [recipe, read] of ONE_SHOT_READ_TOOLS) {
+  Deno.test(`${recipe.name} reads an attached file and gives a command's result, without being live`, async () => {
+    const { default: provider } = await BUILT_IN.get(recipe.name)();
+    await using team = await RealTeam.create([recipe], []);
+    team.write("../attached/notes.txt", "attached words");
+    team.write("fail.sh", "echo out; exit 3");
+    const settings = { model: recipe.model, allow: ["sh"], readable: [team.path("../attached")] };
+    await using member = new LiveDriver(team, provider, settings);
+    const cue = team.model.script(read(team.path("../attached/notes.txt")), {
+      shell: "sh fail.sh",
+    });
+    const turn = await member.oneShot({ text: cue });
+    assert.match(team.model.results(cue)[0], /attached words/);
+    const [{ exitCode, output }] = turn.of("tool_result");
+    assert.match(output, /^out/);
+    assert.equal(exitCode, recipe === opencode ? 3 : undefined);
   });
 }
 
