@@ -33,10 +33,12 @@ export async function leftOutFiles(
   const added = found.filter(({ file, replacement }) => file.entry && file.entry !== replacement);
   if (added.length === 0) return found;
   const project = await projectEntries(worktree, state.base);
-  return found.filter(({ file, replacement }) =>
-    !file.entry ||
-    !project.get(file.path)?.some((entry) => replacement === undefined || entry === file.entry)
+  const projects = new Set(
+    added.filter(({ file, replacement }) =>
+      project.get(file.path)?.some((entry) => replacement === undefined || entry === file.entry)
+    ),
   );
+  return found.filter((leftOut) => !projects.has(leftOut));
 }
 
 /** Tells one content of a file from another. */
