@@ -162,6 +162,7 @@ Deno.test("in a sparse checkout, files outside it are neither lost nor taken as 
   await box.seed("team.lmctl", ANN);
   assert.ok(!box.exists(`${folderOf(box, "Ann")}/docs`));
   await box.ok(["chat", "Ann", "!write tools/new.txt added"]);
+  assert.match(await box.ok(["diff", "Ann"]), /^\+added$/m);
   box.write("app.txt", "mine\n");
   await commitAll(box, "mine");
   await box.ok(["sync", "Ann"]);
