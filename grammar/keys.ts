@@ -1,4 +1,11 @@
 /** The keys of a member. To add one, give it a field in `Member` and an entry in `KEY_RULES`. */
+import {
+  ACCOUNT_NAME,
+  fallbackProblem,
+  mcpProblem,
+  readNames,
+  readStandIn,
+} from "./account_values.ts";
 import { globProblem, readGlobs } from "./globs.ts";
 import type { Member } from "./teamfile.ts";
 import {
@@ -57,6 +64,29 @@ const RULES: Record<string, KeyRule> = {
   role: {
     meaning: "One line of instructions for this member.",
     read: (role) => ({ role }),
+    spaced: true,
+  },
+  instructions: {
+    meaning: "A file of standing instructions that are longer than a role.",
+    read: (instructions) => ({ instructions }),
+    spaced: true,
+  },
+  account: {
+    meaning: "The account in config.toml whose environment the provider runs with.",
+    read: (account) => ({ account }),
+    problem: (value) =>
+      ACCOUNT_NAME.test(value.trim()) ? undefined : "name one account, as in account=work",
+  },
+  fallback: {
+    meaning: "Who stands in at a usage limit, as provider[/model][@account] with commas between.",
+    read: (value) => ({ fallback: readNames(value).map(readStandIn) }),
+    problem: fallbackProblem,
+    spaced: true,
+  },
+  mcp: {
+    meaning: "MCP servers whose tools the member has, as NAME or NAME:TOOL with commas between.",
+    read: (value) => ({ mcp: readNames(value) }),
+    problem: mcpProblem,
     spaced: true,
   },
   access: {

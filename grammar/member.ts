@@ -24,6 +24,8 @@ export function readMember(line: Line, defaults: ReadonlyMap<string, Pair> = new
     worktree: false,
     protect: [],
     copy: [],
+    mcp: [],
+    fallback: [],
     span: line.span,
     pairs: line.pairs,
     inherited: inherited.map(([, pair]) => pair),

@@ -64,8 +64,23 @@ export interface Member extends Line {
   setup?: string;
   /** Globs of the ignored files that each new worktree gets. */
   copy: string[];
+  /** The account in the user's settings whose environment its provider runs with. */
+  account?: string;
+  /** The MCP servers whose tools it has, each as `NAME` or `NAME:TOOL`. */
+  mcp: string[];
+  /** The path of its standing instructions, as typed. */
+  instructions?: string;
+  /** Who stands in at a usage limit, in order. */
+  fallback: StandIn[];
   /** The pairs of the `_DEFAULTS_` line that apply to it. `pairs` has only its own. */
   inherited: Pair[];
+}
+
+/** One entry of `fallback=`. What it doesn't name is the provider's default, not the member's. */
+export interface StandIn {
+  provider: string;
+  model?: string;
+  account?: string;
 }
 
 /** One `key=value`. */

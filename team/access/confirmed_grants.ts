@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { standInText } from "../../grammar/account_values.ts";
 import { LmctlError } from "../error.ts";
 import { realPath, shortPath } from "../platform/mod.ts";
 import { cappedBy, type Grant, mayRunCommand, widenings } from "../policy/mod.ts";
@@ -21,7 +22,15 @@ import {
 } from "../teamfile/mod.ts";
 import { command, excerpt } from "../words.ts";
 
-const NO_COMMANDS = { check: undefined, setup: undefined, copy: undefined };
+/** What a line has only once an operator has seen it. */
+const NOTHING_NAMED = {
+  check: undefined,
+  setup: undefined,
+  copy: undefined,
+  account: undefined,
+  mcp: undefined,
+  fallback: undefined,
+};
 
 /** A grant that an operator should see: it is `full`, or it grew. */
 export interface NotableGrant {
@@ -65,6 +74,9 @@ export function grantFor(
   const { member } = target;
   if (member.madeFrom) {
     const { grant, recorded } = grantFor(caller, { ...target, member: member.madeFrom });
+    if (standInText(member.line) !== standInText(member.madeFrom.line)) {
+      return { grant: standInGrant(member, grant), recorded };
+    }
     const { dir, worktree } = grantAskedBy(member);
     // The team's memory is in the user's checkout, which a task or a review must leave alone.
     return { grant: { ...grant, dir, worktree, memory: undefined }, recorded };
@@ -79,21 +91,17 @@ export function grantFor(
     for (const command of [asked.check, asked.setup]) {
       if (command) refuseUnknownCheck(caller, member.team, command);
     }
+    if (asked.account && asked.account !== limit?.account) {
+      throw unconfirmed(caller, member, [`account=${asked.account}`]);
+    }
     return { grant: cappedBy(asked, limit), recorded: false };
   }
   // A line that is new since the operator last confirmed the team may be a member's writing.
   const grew = widenings(
     asked,
-    record ?? { ...asked, access: "edit", allow: [], dir: dirname(member.team), ...NO_COMMANDS },
+    record ?? { ...asked, access: "edit", allow: [], dir: dirname(member.team), ...NOTHING_NAMED },
   );
-  if (grew.length > 0) {
-    const seed = command("seed", shortPath(member.team, caller.cwd));
-    throw new LmctlError(
-      "access_denied",
-      `${member.alias}'s line asks for more than was confirmed: ${grew.join(", ")}`,
-      { hint: `if that is meant, a person confirms it with ${seed}` },
-    );
-  }
+  if (grew.length > 0) throw unconfirmed(caller, member, grew);
   if (record && JSON.stringify(asked) !== JSON.stringify(record)) recordGrant(store, member, asked);
   return { grant: asked, recorded: record !== undefined };
 }
@@ -135,6 +143,24 @@ export function refuseUnconfirmed(caller: Caller, target: AddressedMember): Gran
   });
 }
 
+function unconfirmed(caller: Caller, member: TeamMember, grew: string[]): LmctlError {
+  const seed = command("seed", shortPath(member.team, caller.cwd));
+  return new LmctlError(
+    "access_denied",
+    `${member.alias}'s line asks for more than was confirmed: ${grew.join(", ")}`,
+    { hint: `if that is meant, a person confirms it with ${seed}` },
+  );
+}
+
+/** A stand-in has its member's grant, on a provider and an account that the grant lists. */
+function standInGrant({ alias, line }: TeamMember, grant: Grant): Grant {
+  const who = standInText(line);
+  if (!grant.fallback?.includes(who)) {
+    throw new LmctlError("access_denied", `${alias} can't run: fallback=${who} isn't confirmed`);
+  }
+  return { ...grant, provider: line.provider, account: line.account };
+}
+
 /** A second line with a teammate's session is that teammate still, and has its grant. */
 function grantOfSession(store: Store, { team, line }: TeamMember): Grant | undefined {
   const id = line.sessionId && sessionRow(store, line.provider, line.sessionId)?.memberId;
@@ -165,5 +191,8 @@ export function grantAskedBy({ team, line }: TeamMember): Grant {
     protect: line.protect.length > 0 ? line.protect : undefined,
     setup: line.setup,
     copy: line.copy.length > 0 ? line.copy : undefined,
+    account: line.account,
+    mcp: line.mcp.length > 0 ? line.mcp : undefined,
+    fallback: line.fallback.length > 0 ? line.fallback.map(standInText) : undefined,
   };
 }

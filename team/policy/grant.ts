@@ -1,3 +1,4 @@
+import { splitMcpEntry } from "../../grammar/account_values.ts";
 import type { Access } from "../../providers/contract.ts";
 import { isWithin } from "../platform/mod.ts";
 
@@ -19,6 +20,11 @@ export interface Grant {
   /** How its worktree is set up. */
   setup?: string;
   copy?: readonly string[];
+  account?: string;
+  /** Each is `NAME` or `NAME:TOOL`. */
+  mcp?: readonly string[];
+  /** Each is `provider[/model][@account]`. */
+  fallback?: readonly string[];
 }
 
 /** Adding one of these runs a command, and dropping one lets work through, so any change counts. */
@@ -35,10 +41,16 @@ export function lowerAccess(a: Access, b: Access): Access {
 export function widenings(grant: Grant, limit: Grant): string[] {
   const commands = grant.allow.filter((command) => !allows(limit, command));
   const budget = grant.budget ?? Infinity;
+  const tools = grant.mcp?.filter((entry) => !hasTools(limit, entry)) ?? [];
+  const standIns = grant.fallback?.filter((who) => !limit.fallback?.includes(who)) ?? [];
   return [
     RANK[grant.access] > RANK[limit.access] && `access=${grant.access} (was ${limit.access})`,
     commands.length > 0 && `allow="${commands.join(",")}"`,
     grant.provider !== limit.provider && `provider=${grant.provider} (was ${limit.provider})`,
+    grant.account !== limit.account &&
+    `${grant.account ? `account=${grant.account}` : "no account"} (was ${limit.account ?? "none"})`,
+    tools.length > 0 && `mcp=${tools.join(",")}`,
+    standIns.length > 0 && `fallback=${standIns.join(",")}`,
     !isWithin(grant.dir, limit.dir) && `sessiondir=${grant.dir} (was ${limit.dir})`,
     grant.memory !== limit.memory && `durable-memory at ${grant.memory}`,
     grant.worktree && !limit.worktree && "worktree=yes",
@@ -54,12 +66,18 @@ export function widenings(grant: Grant, limit: Grant): string[] {
 
 /** As much of a grant as a caller with `limit` can pass on. With no limit known, that is reading. */
 export function cappedBy(grant: Grant, limit: Grant | undefined): Grant {
-  if (limit?.access === "full") return grant;
+  // These spend the user's logins and keys, so not even full access passes on more than it has.
+  const named = {
+    ...grant.mcp && { mcp: grant.mcp.filter((entry) => limit && hasTools(limit, entry)) },
+    ...grant.fallback && { fallback: grant.fallback.filter((w) => limit?.fallback?.includes(w)) },
+  };
+  if (limit?.access === "full") return { ...grant, ...named };
   const mayWrite = (path?: string): boolean =>
     limit?.access === "edit" && path !== undefined &&
     [limit.dir, limit.memory].some((folder) => folder !== undefined && isWithin(path, folder));
   return {
     ...grant,
+    ...named,
     access: lowerAccess(grant.access, mayWrite(grant.dir) ? "edit" : "read"),
     allow: grant.allow.filter((command) => limit !== undefined && allows(limit, command)),
     memory: mayWrite(grant.memory) ? grant.memory : undefined,
@@ -71,6 +89,10 @@ export function cappedBy(grant: Grant, limit: Grant | undefined): Grant {
 export function mayRunCommand(grant: Grant, command: string): boolean {
   return grant.access === "full" ||
     (grant.access === "edit" && /^[\w@%+=:,./ -]+$/.test(command) && allows(grant, command));
+}
+
+function hasTools({ mcp = [] }: Grant, entry: string): boolean {
+  return mcp.includes(entry) || mcp.includes(splitMcpEntry(entry).server);
 }
 
 function allows(grant: Grant, command: string): boolean {

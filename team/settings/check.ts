@@ -1,4 +1,5 @@
 import * as v from "npm:valibot@1.6.0";
+import { parseDuration } from "../../grammar/duration.ts";
 import { closest } from "../../grammar/suggest.ts";
 import { readDollars, readSwitch } from "../../grammar/values.ts";
 import { LmctlError } from "../error.ts";
@@ -15,6 +16,8 @@ const SETTINGS = v.partial(v.object(
     max_mail_hops: COUNT,
     daily_budget_usd: v.pipe(TEXT, v.transform(readDollars), v.number("an amount such as 12.50")),
     notify: v.pipe(v.string("a shell command, in quotes"), v.trim()),
+    keep_warm: v.pipe(TEXT, v.transform(parseDuration), v.number('a duration such as "5m", or 0')),
+    max_warm: v.pipe(TEXT, v.regex(/^\d+$/, "a whole number"), v.transform(Number)),
   } satisfies Record<typeof KEYS[number], v.GenericSchema>,
 ));
 

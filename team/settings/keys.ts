@@ -5,6 +5,8 @@ export const KEYS = [
   "max_mail_hops",
   "daily_budget_usd",
   "notify",
+  "keep_warm",
+  "max_warm",
 ] as const;
 
 /** The value of a key's environment variable, unless it is unset or empty. */

@@ -10,6 +10,10 @@ export interface Settings {
   dailyBudgetUsd?: number;
   /** A shell command that hears of finished runs, failures, caps and limits. */
   notify?: string;
+  /** How long a provider's process is kept after its turn. With 0, none is kept. */
+  keepWarmMs: number;
+  /** The most processes that are kept so. */
+  maxWarm: number;
 }
 
 /** Reads the settings, and refuses a bad value or a mistyped key rather than run without it. */
@@ -25,5 +29,7 @@ export async function readSettings(): Promise<Settings> {
     maxMailHops: given.max_mail_hops ?? 32,
     dailyBudgetUsd: given.daily_budget_usd,
     notify: given.notify,
+    keepWarmMs: given.keep_warm ?? 5 * 60_000,
+    maxWarm: given.max_warm ?? 8,
   };
 }

@@ -32,7 +32,8 @@ Deno.test("every key is read", () => {
   const text = `${LEAD} model=m effort=high sessionid=s1 sessiondir="C:\\work\\" role="a # b" ` +
     `access=READ allow="npm test, git commit," budget=$2.50 worktree=yes ` +
     `check="CI=1 npm test" check_timeout=1h30m reviewer=qa.lmctl:Lead rounds=5 setup='npm\u00A0ci' ` +
-    `protect="./tests/**, *.{lock,snap}" copy=.env`;
+    `protect="./tests/**, *.{lock,snap}" copy=.env account=work instructions=qa.md ` +
+    `mcp="browser, docs:search" fallback=Codex,claude@home,pi/vertex/sonnet@20250929@work`;
   assert.deepEqual(meaning(text), {
     notes: "",
     diagnostics: [],
@@ -55,6 +56,14 @@ Deno.test("every key is read", () => {
       setup: "npm ci",
       protect: ["tests/**", "*.lock", "*.snap"],
       copy: [".env"],
+      account: "work",
+      instructions: "qa.md",
+      mcp: ["browser", "docs:search"],
+      fallback: [
+        { provider: "codex" },
+        { provider: "claude", account: "home" },
+        { provider: "pi", model: "vertex/sonnet@20250929", account: "work" },
+      ],
     }],
   });
 });
