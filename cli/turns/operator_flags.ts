@@ -1,9 +1,12 @@
+import { DEFAULT_ASK_MS } from "../../team/ask/mod.ts";
 import { LmctlError } from "../../team/error.ts";
 import { type Caller, isOperator } from "../../team/runtime/mod.ts";
 import { Arguments } from "../arguments.ts";
+import { waitFlag } from "../command.ts";
 
 /** The flags that say how lmctl reaches its operator, for all that a call sets off. */
 export const OPERATOR_FLAGS = {
+  "ask": waitFlag("You are there: members wait this long (1h) for answers and approvals"),
   "notify": { value: "CMD", help: "A shell command that hears of the end, failures and caps" },
 };
 
@@ -12,7 +15,21 @@ export function withOperatorFlags(
   caller: Caller,
   args: Arguments<keyof typeof OPERATOR_FLAGS>,
 ): Caller {
-  if (!args.has("notify")) return caller;
-  if (isOperator(caller)) return { ...caller, notifyCommand: args.text("notify") };
-  throw new LmctlError("access_denied", "Only a person can give --notify, since it runs a command");
+  if (args.has("notify") && !isOperator(caller)) {
+    throw new LmctlError(
+      "access_denied",
+      "Only a person can give --notify, since it runs a command",
+    );
+  }
+  if (args.has("ask") && !isOperator(caller)) {
+    throw new LmctlError("access_denied", "Only a person can give --ask", {
+      hint: "leave it out: if the person gave it, it holds for your calls too",
+    });
+  }
+  const askMs = args.duration("ask");
+  return {
+    ...caller,
+    notifyCommand: args.text("notify") ?? caller.notifyCommand,
+    askMs: askMs === Infinity ? DEFAULT_ASK_MS : askMs ?? caller.askMs,
+  };
 }

@@ -13,6 +13,8 @@ import { labelled, styled, type Text } from "../output/text.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
+/** The activities that don't say what a member is doing now. */
+const NOT_DOING: readonly Activity["type"][] = ["notice", "delta", "tool_result"];
 
 /** Redraws live lines on a terminal until it is disposed of. `draw` gets the spinner's frame. */
 export function animate(channel: Channel, draw: (frame: string) => Text[]): Disposable {
@@ -51,7 +53,7 @@ export class Progress {
   readonly watch: Watcher = (turn, activity) => {
     warnOf(this.#channel, turn, activity);
     if (activity.type === "end") this.#doing.delete(turn);
-    else if (activity.type !== "notice") this.#doing.set(turn, activity.text ?? "");
+    else if (!NOT_DOING.includes(activity.type)) this.#doing.set(turn, activity.text ?? "");
   };
 
   [Symbol.dispose](): void {

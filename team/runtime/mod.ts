@@ -1,6 +1,15 @@
 /** What one lmctl process holds, and who is calling. */
 export { callChain, isOperator, senderOf } from "./caller.ts";
 export type { ToolName } from "./routes.ts";
-export type { Activity, FlowOp, Payer, RunningTurn, TimeLimits, Watcher } from "./running_turn.ts";
+export type {
+  Activity,
+  Ask,
+  FlowOp,
+  Payer,
+  RunningTurn,
+  StoredActivity,
+  TimeLimits,
+  Watcher,
+} from "./running_turn.ts";
 export { type Caller, Runtime } from "./runtime.ts";
 export { SessionProcess } from "./session_process.ts";

@@ -18,6 +18,8 @@ export interface Caller {
   givenChecks?: readonly string[];
   /** The operator's `--notify`, which replaces the setting for all that the call sets off. */
   notifyCommand?: string;
+  /** The operator's `--ask`: a person is expected, and a member waits this long for an answer. */
+  askMs?: number;
 }
 
 /** The commands that members use. The runtime offers them, but doesn't know them. */

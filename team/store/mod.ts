@@ -24,3 +24,6 @@ export * from "./watch.ts";
 export * from "./worktree_on_disk.ts";
 export * from "./worktree_state.ts";
 export * from "./worktrees.ts";
+export * from "./asks.ts";
+export * from "./steering.ts";
+export * from "./warm_processes.ts";

@@ -1,4 +1,5 @@
 import { INBOX_SCHEMA } from "./schema/inboxes.ts";
+import { LIVE_SCHEMA } from "./schema/live.ts";
 import { TASKS_SCHEMA } from "./schema/tasks.ts";
 import { TURNS_SCHEMA } from "./schema/turns.ts";
 import { WORK_SCHEMA } from "./schema/work.ts";
@@ -9,5 +10,6 @@ export const MIGRATIONS: readonly string[] = [
   [
     WORK_SCHEMA,
     TASKS_SCHEMA,
+    LIVE_SCHEMA,
   ].join(""),
 ];

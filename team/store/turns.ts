@@ -1,5 +1,7 @@
 import type { Usage } from "../../providers/contract.ts";
 import type { ErrorKind, LmctlError } from "../error.ts";
+import { endAsksOfTurn } from "./asks.ts";
+import { saveDraft } from "./events.ts";
 import type { MessageRow } from "./messages.ts";
 import type { Store } from "./store.ts";
 
@@ -39,6 +41,8 @@ export interface TurnRow {
   sessionId: string | null;
   owner: string;
   pid: number;
+  /** The mark of its processes, which is an earlier turn's if it borrowed a warm one. */
+  providerMark: string | null;
   providerPid: number | null;
   providerStartedAt: number | null;
   stopRequested: number;
@@ -67,7 +71,8 @@ export interface TurnUsage extends Usage {
 
 export const TURN_COLUMNS = `id, member_id AS memberId, sender_id AS senderId,
   parent_id AS parentId, awaited, kind, state, provider, session_id AS sessionId, owner, pid,
-  provider_pid AS providerPid, provider_started_at AS providerStartedAt,
+  provider_mark AS providerMark, provider_pid AS providerPid,
+  provider_started_at AS providerStartedAt,
   stop_requested AS stopRequested, started_at AS startedAt, ended_at AS endedAt, model,
   input_tokens AS inputTokens, output_tokens AS outputTokens, cache_read_tokens AS cacheReadTokens,
   cache_write_tokens AS cacheWriteTokens, cost_usd AS costUsd, cost_estimated AS costEstimated,
@@ -207,4 +212,6 @@ export function endTurn(
     ...[error ? "error" : "ok", Date.now(), sessionId, reply],
     ...[error?.kind, error?.explanation, error?.resetAt, id],
   );
+  endAsksOfTurn(store, id);
+  saveDraft(store, id, "");
 }

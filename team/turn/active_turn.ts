@@ -7,6 +7,7 @@ import {
   type Payer,
   type RunningTurn,
   Runtime,
+  type StoredActivity,
   type TimeLimits,
   type Watcher,
 } from "../runtime/mod.ts";
@@ -15,6 +16,7 @@ import {
   EVENTS_KEPT,
   markUnawaited,
   type MemberRef,
+  saveDraft,
   type TurnEvent,
 } from "../store/mod.ts";
 import { excerpt } from "../words.ts";
@@ -27,6 +29,7 @@ export interface TurnTerms extends TimeLimits, Pick<RunningTurn, "grant" | "paye
 }
 
 const EVENT_CHARS = 2000;
+const DRAFT_CHARS = 4000;
 
 /** A turn while it runs: its events, the calls that its member makes, and the means to stop it. */
 export class ActiveTurn implements RunningTurn {
@@ -61,6 +64,8 @@ export class ActiveTurn implements RunningTurn {
   readonly #unawait = (): unknown =>
     this.runtime.store.attempt(() => markUnawaited(this.runtime.store, this.id));
   #events: TurnEvent[] = [];
+  #draft = "";
+  #savedDraft = "";
 
   constructor(claim: Claim, terms: TurnTerms) {
     const { runtime, turn: parent, signal } = claim.caller;
@@ -132,11 +137,27 @@ export class ActiveTurn implements RunningTurn {
     }
   }
 
-  /** Tells the watchers of an event, and keeps it for `saveEvents`. */
-  note(type: TurnEvent["type"], text: string): void {
-    const event = { at: Date.now(), type, text: excerpt(this.redact(text), EVENT_CHARS) };
-    if (this.#events.push(event) > EVENTS_KEPT) this.#events.shift();
-    this.watch(this, event);
+  /** Tells the watchers of an activity, and keeps it for `saveEvents`. */
+  report(activity: StoredActivity): void {
+    const whole = this.redact(activity.text);
+    const text = activity.type === "tool_result"
+      ? endOf(whole, EVENT_CHARS)
+      : excerpt(whole, EVENT_CHARS);
+    if (this.#events.push({ ...activity, text, at: Date.now() }) > EVENTS_KEPT) {
+      this.#events.shift();
+    }
+    if (activity.type === "text" || activity.type === "tool") this.#draft = "";
+    this.watch(this, { ...activity, text });
+  }
+
+  note(type: "text" | "tool" | "denied" | "retry" | "notice" | "steered", text: string): void {
+    this.report({ type, text });
+  }
+
+  /** Passes on a fragment of what the member is saying. The store gets one write for many. */
+  stream(fragment: string): void {
+    this.#draft = endOf(this.redact(this.#draft + fragment), DRAFT_CHARS);
+    this.watch(this, { type: "delta", text: this.redact(fragment) });
   }
 
   /** Reports a failure that is no reason to fail the turn. */
@@ -145,8 +166,12 @@ export class ActiveTurn implements RunningTurn {
   /** Writes the events since the last call. If the store fails, they wait for the next. */
   saveEvents(): void {
     const { store } = this.runtime;
-    if (this.#events.length === 0) return;
-    if (!store.attempt(() => addEvents(store, this.id, this.#events))) this.#events = [];
+    if (this.#events.length === 0 && this.#draft === this.#savedDraft) return;
+    const failure = store.attempt(() => {
+      addEvents(store, this.id, this.#events);
+      saveDraft(store, this.id, this.#draft);
+    });
+    if (!failure) [this.#events, this.#savedDraft] = [[], this.#draft];
   }
 
   [Symbol.dispose](): void {
@@ -155,4 +180,9 @@ export class ActiveTurn implements RunningTurn {
     this.runtime.turns.delete(this);
     this.watch(this, { type: "end" });
   }
+}
+
+/** The last `limit` characters of a text at most, with an ellipsis if there was more. */
+function endOf(text: string, limit: number): string {
+  return text.length <= limit ? text : `…${text.slice(1 - limit).toWellFormed()}`;
 }

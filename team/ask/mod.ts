@@ -1,0 +1,2 @@
+/** Questions and approvals: a member asks a person, waits, and is answered now or later. */
+export { DEFAULT_ASK_MS } from "./wait_for_person.ts";
