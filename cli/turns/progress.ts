@@ -13,8 +13,6 @@ import { labelled, styled, type Text } from "../output/text.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
-/** The activities that don't say what a member is doing now. */
-const NOT_DOING: readonly Activity["type"][] = ["notice", "delta", "tool_result"];
 
 /** Redraws live lines on a terminal until it is disposed of. `draw` gets the spinner's frame. */
 export function animate(channel: Channel, draw: (frame: string) => Text[]): Disposable {
@@ -53,7 +51,7 @@ export class Progress {
   readonly watch: Watcher = (turn, activity) => {
     warnOf(this.#channel, turn, activity);
     if (activity.type === "end") this.#doing.delete(turn);
-    else if (!NOT_DOING.includes(activity.type)) this.#doing.set(turn, activity.text ?? "");
+    else if (saysWhatItDoes(activity)) this.#doing.set(turn, activity.text ?? "");
   };
 
   [Symbol.dispose](): void {
@@ -75,6 +73,11 @@ export class Progress {
       ]);
     return table(rows(undefined, ""));
   }
+}
+
+/** Whether an activity's text can stand as what its member is doing now. */
+export function saysWhatItDoes({ type }: Activity): boolean {
+  return type !== "notice" && type !== "delta" && type !== "tool_result";
 }
 
 /** Prints the activities that a caller must not miss: retries, denied tools and lmctl's notices. */

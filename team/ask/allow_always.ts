@@ -41,5 +41,5 @@ function lineOwner(member: TeamMember): TeamMember {
 
 /** A comma would split the command into two entries, and a `*` is a wildcard to some providers. */
 function fitsAllow(command: string): boolean {
-  return /^[\p{L}\p{N}_@%+=:./~' -]+$/u.test(command);
+  return /^[\p{L}\p{N}_@%+=:./~' -]+$/u.test(command) && !command.includes("  ");
 }
