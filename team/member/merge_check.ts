@@ -2,10 +2,12 @@
 import { relative } from "node:path";
 import { grantFor, recordedGrant, refuseUnknownCheck } from "../access/mod.ts";
 import type { Claim } from "../claim/mod.ts";
-import { LmctlError } from "../error.ts";
+import { asError, LmctlError } from "../error.ts";
 import { matchesGlobs, someOf } from "../git/mod.ts";
 import { runShellCommand, turnMark } from "../process/mod.ts";
 import { isOperator } from "../runtime/mod.ts";
+import { stoppable } from "../schedule/mod.ts";
+import { beginTurn, endTurn, turnById } from "../store/mod.ts";
 import { formatDuration } from "../time.ts";
 
 export interface MergeCheckOptions {
@@ -71,15 +73,25 @@ export async function runMergeCheck(
   command: string,
   dir: string,
 ): Promise<CheckResult> {
-  const { caller: { runtime, signal }, member, turnId } = claim;
+  const { caller: { runtime }, member, turnId } = claim;
+  const { store } = runtime;
+  const isStopped = (): boolean => Boolean(turnById(store, turnId)?.stopRequested);
+  using stop = stoppable(claim.caller, isStopped);
   const timeoutMs = member.line.checkTimeoutMs ?? CHECK_TIMEOUT_MS;
   // With the claim's mark, its processes are ended when the member is recovered after a crash.
   const mark = turnMark(runtime.liveness.owner, turnId);
   const { exitCode, output, timedOut } = await runShellCommand(command, {
     dir,
     mark,
-    signal,
+    signal: stop.caller.signal,
     timeoutMs,
+  }).catch((thrown) => {
+    // A merge leaves no turn behind, but `stop` reads from one that it has ended something.
+    if (isStopped()) {
+      beginTurn(store, turnId, { prompt: command, messages: 0 });
+      endTurn(store, turnId, { error: asError(thrown) });
+    }
+    throw thrown;
   });
   const check = { command, exitCode, output };
   if (exitCode === 0) return check;

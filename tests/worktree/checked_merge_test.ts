@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { until } from "../support/sandbox.ts";
 import { byShell, StandIn } from "../support/stand_in.ts";
 import { commitAll, folderOf, repository } from "./repository.ts";
 
@@ -58,4 +59,20 @@ Deno.test("a member can look at any work, but can neither drop a check nor run a
   assert.equal(box.read("src/keep.txt"), "keep\n");
   await box.ok(["merge", "Ann", "--no-check"]);
   assert.equal(box.read("src/keep.txt"), "changed\n");
+});
+
+Deno.test("a merge's check ends at its time limit, or at a stop, and nothing is merged", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", `${ANN} check_timeout=1s\n`);
+  box.write(`${folderOf(box, "Ann")}/a.txt`, "a\n");
+  const check = ["--check", `trap 'exit 0' TERM; echo > ${box.root}/began; sleep 1000 & wait`];
+  assert.match(await box.fails(["merge", "Ann", ...check]), /didn't end within 1s/);
+
+  box.edit("team.lmctl", " check_timeout=1s", "");
+  box.write(`${box.root}/began`, "");
+  const merging = box.start(["merge", "Ann", ...check]);
+  await until("the check runs", () => box.read(`${box.root}/began`));
+  assert.match(await box.ok(["stop", "Ann"]), /Stopped/);
+  assert.match((await merging.done).stderr, /Interrupted by `lmctl stop`/);
+  assert.ok(!box.exists("a.txt"));
 });
