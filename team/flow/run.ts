@@ -2,8 +2,7 @@ import { LmctlError } from "../error.ts";
 import type { Inbox } from "../inbox/mod.ts";
 import { isAlive } from "../locks/mod.ts";
 import { shortPath } from "../platform/mod.ts";
-import type { Caller, Watcher } from "../runtime/mod.ts";
-import { stoppable } from "../schedule/mod.ts";
+import { type Caller, stoppable, type Watcher } from "../runtime/mod.ts";
 import {
   addBudget,
   budgetRows,

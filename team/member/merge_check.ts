@@ -5,8 +5,7 @@ import type { Claim } from "../claim/mod.ts";
 import { asError, LmctlError } from "../error.ts";
 import { matchesGlobs, someOf } from "../git/mod.ts";
 import { runShellCommand, turnMark } from "../process/mod.ts";
-import { isOperator } from "../runtime/mod.ts";
-import { stoppable } from "../schedule/mod.ts";
+import { isOperator, stoppable } from "../runtime/mod.ts";
 import { beginTurn, endTurn, turnById } from "../store/mod.ts";
 import { formatDuration } from "../time.ts";
 

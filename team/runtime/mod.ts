@@ -13,3 +13,4 @@ export type {
 } from "./running_turn.ts";
 export { type Caller, Runtime } from "./runtime.ts";
 export { SessionProcess } from "./session_process.ts";
+export { stoppable } from "./stoppable.ts";

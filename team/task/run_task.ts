@@ -2,8 +2,8 @@ import { asError, type ErrorKind, LmctlError, WORK_FAILURES } from "../error.ts"
 import { isAncestor } from "../git/mod.ts";
 import { notify } from "../notify/mod.ts";
 import { checksFor, combineChecks } from "../policy/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
-import { type Slot, stoppable } from "../schedule/mod.ts";
+import { type Caller, stoppable } from "../runtime/mod.ts";
+import type { Slot } from "../schedule/mod.ts";
 import {
   roundsOf,
   setMemberSession,

@@ -4,8 +4,13 @@ import { budgetsFor, type Caps } from "../budget/mod.ts";
 import { LmctlError } from "../error.ts";
 import { liveTaskRun } from "../member/mod.ts";
 import type { AskedChecks } from "../policy/mod.ts";
-import { type Caller, isOperator, type TimeLimits, type Watcher } from "../runtime/mod.ts";
-import { stoppable } from "../schedule/mod.ts";
+import {
+  type Caller,
+  isOperator,
+  stoppable,
+  type TimeLimits,
+  type Watcher,
+} from "../runtime/mod.ts";
 import {
   ACTIVE_STATES,
   beginTaskRun,

@@ -1,5 +1,5 @@
 import { LmctlError } from "../error.ts";
-import type { Caller } from "../runtime/mod.ts";
+import type { Caller } from "./runtime.ts";
 
 const POLL_MS = 200;
 
