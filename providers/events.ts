@@ -26,8 +26,22 @@ export type ProviderEvent =
   | { type: "usage"; usage: Usage; model?: string }
   /** The turn finished. Ends the events. */
   | { type: "result"; text: string; model?: string }
-  /** The turn failed. Ends the events. `resetAt` is when a usage limit lifts, in ms since 1970. */
-  | { type: "failure"; kind: FailureKind; message: string; resetAt?: number };
+  /** How much of one of the account's usage windows is used, from 0 to 1, if the CLI tells. */
+  | { type: "limit_window"; name: string; usedShare: number; resetAt?: number }
+  /** The turn failed. Ends the events. */
+  | {
+    type: "failure";
+    kind: FailureKind;
+    message: string;
+    /** When a usage limit lifts, in milliseconds since 1970. */
+    resetAt?: number;
+    /** Default: `usage_limit` for the kind `upstream_throttled`, and none for the others. */
+    cause?: FailureCause;
+    /** Whether a usage limit binds only this model, and not the whole account. */
+    modelOnly?: boolean;
+    /** Whether the session holds the message, so that another try need not repeat it. */
+    messageKept?: boolean;
+  };
 
 export type Failure = Extract<ProviderEvent, { type: "failure" }>;
 
@@ -71,4 +85,15 @@ export const FAILURE_KINDS = [
   "budget_exceeded",
   "access_denied",
   "provider_error",
+] as const;
+
+/** What lies behind a failure, and so decides whether lmctl waits, goes on elsewhere or gives up. */
+export type FailureCause = typeof FAILURE_CAUSES[number];
+
+export const FAILURE_CAUSES = [
+  "usage_limit",
+  "overloaded",
+  "billing",
+  "context_full",
+  "cli_too_old",
 ] as const;

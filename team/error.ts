@@ -1,7 +1,12 @@
-import type { FailureKind } from "../providers/contract.ts";
+import type { FailureCause, FailureKind } from "../providers/contract.ts";
 
 /** Why work that a member finished isn't done. */
-export const WORK_FAILURES = ["check_failed", "review_rejected", "merge_conflict"] as const;
+export const WORK_FAILURES = [
+  "check_failed",
+  "review_rejected",
+  "merge_conflict",
+  "schema_mismatch",
+] as const;
 
 /** The failures of a turn, of its work, and of a request that never became a turn. */
 export type ErrorKind =
@@ -17,6 +22,11 @@ export interface ErrorOptions {
   hint?: string;
   /** When a usage limit lifts, in milliseconds since 1970. */
   resetAt?: number;
+  cause?: FailureCause;
+  /** Whether a usage limit binds only the model that ran. */
+  modelOnly?: boolean;
+  /** Whether the session holds the message that failed. */
+  messageKept?: boolean;
   /** Fields for `--json` output. */
   details?: Record<string, unknown>;
 }
@@ -27,6 +37,9 @@ export class LmctlError extends Error {
   readonly kind: ErrorKind;
   readonly hint?: string;
   readonly resetAt?: number;
+  override readonly cause?: FailureCause;
+  readonly modelOnly?: boolean;
+  readonly messageKept?: boolean;
   readonly details: Record<string, unknown>;
 
   constructor(kind: ErrorKind, message: string, options: ErrorOptions = {}) {
@@ -34,15 +47,16 @@ export class LmctlError extends Error {
     this.kind = kind;
     this.hint = options.hint;
     this.resetAt = options.resetAt;
+    this.cause = options.cause ?? (kind === "upstream_throttled" ? "usage_limit" : undefined);
+    this.modelOnly = options.modelOnly;
+    this.messageKept = options.messageKept;
     this.details = options.details ?? {};
   }
 
   /** A copy with more details. One error can be thrown to many calls, so it is never changed. */
   with(details: Record<string, unknown>): LmctlError {
-    const { kind, message, hint, resetAt } = this;
-    return new LmctlError(kind, message, {
-      hint,
-      resetAt,
+    return new LmctlError(this.kind, this.message, {
+      ...this,
       details: { ...this.details, ...details },
     });
   }

@@ -17,11 +17,12 @@ export function printError(channel: Channel, thrown: unknown): void {
 
 /** A failure as a line of `--json` output. */
 export function errorJson(error: LmctlError): Record<string, unknown> {
-  const { kind, explanation: message, resetAt, details } = error;
+  const { kind, explanation: message, resetAt, cause, details } = error;
   if (kind === "busy") return { status: "busy", message, ...details };
   return {
     status: "error",
     errorKind: NO_TURN.includes(kind) ? null : kind,
+    ...cause && { cause },
     message,
     ...resetAt === undefined ? {} : { resetAt: new Date(resetAt).toISOString() },
     ...details,

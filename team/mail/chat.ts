@@ -14,10 +14,12 @@ import {
 } from "../runtime/mod.ts";
 import { addMessage } from "../store/mod.ts";
 import { resolveAddress, type TeamMember } from "../teamfile/mod.ts";
+import type { TurnRequest } from "../turn/mod.ts";
 import { askedChecks, type CheckOptions, runWork, type WorkResult } from "../work/mod.ts";
 import { checkText } from "./size_limit.ts";
 
-export interface ChatRequest extends TimeLimits, Caps, CheckOptions {
+export interface ChatRequest
+  extends TimeLimits, Caps, CheckOptions, Pick<TurnRequest, "images" | "readable" | "schema"> {
   /** `FILE:ALIAS`, or a bare alias. */
   address: string;
   text: string;
@@ -47,9 +49,11 @@ export async function chat(caller: Caller, request: ChatRequest): Promise<ChatRe
   const budgets = request.budgets ?? budgetsFor(caller, request);
   const sender = senderOf(caller);
   const checks = askedChecks(caller, team.path, request);
-  // A lane keeps only the text, so a call with checks of its own is never queued.
+  const { check, review, protect, schema, images = [], readable = [] } = request;
+  // A lane keeps only the text, so a call with checks, files or a schema of its own is never queued.
   const mayQueue = caller.runtime.settings.mailboxQueueEnabled && sender !== undefined &&
-    sender.id !== member.id && !(request.check ?? request.review ?? request.protect);
+    sender.id !== member.id &&
+    ![check, review, protect, schema, ...images, ...readable].some(Boolean);
   if (!(mayQueue && isUpTheChain(caller, member))) {
     try {
       return { status: "ok", ...await send(caller, member, { ...request, budgets, checks }) };

@@ -14,6 +14,8 @@ export interface PromptParts {
   /** The receiver's own messages, whose outcome it never collected. */
   owed: readonly MessageRow[];
   messages: readonly MessageRow[];
+  /** What lmctl says after the messages. */
+  closing?: string;
   /** Whether to leave out who is asking. */
   bare: boolean;
 }
@@ -38,7 +40,7 @@ export function composePrompt(store: Store, receiver: MemberRef, parts: PromptPa
     if (parts.bare || (message.senderId === null && before.length === 0)) return text;
     return `[lmctl] ${heading(message, nameOf(message.senderId))}:\n${text}`;
   });
-  return [...before, ...messages].join("\n\n");
+  return [...before, ...messages, ...parts.closing ? [parts.closing] : []].join("\n\n");
 }
 
 /** The reply that a message got, if it was delivered. */

@@ -1,5 +1,5 @@
 import type { FailureKind, Json, ProviderEvent, Usage } from "../../providers/contract.ts";
-import { FAILURE_KINDS } from "../../providers/events.ts";
+import { FAILURE_CAUSES, FAILURE_KINDS } from "../../providers/events.ts";
 import { JsonReader } from "../json.ts";
 
 const TOKEN_FIELDS = [
@@ -53,12 +53,20 @@ export function checkEvent(yielded: unknown): ProviderEvent | undefined {
     case "result":
       if (text !== undefined) return { type, text, model };
       return { type: "failure", kind: "provider_error", message: "its result has no text" };
+    case "limit_window": {
+      const [name = "usage", share = -1] = [event.string("name"), event.number("usedShare")];
+      const window = { name, usedShare: Math.min(share, 1), resetAt: time(event, "resetAt") };
+      return share >= 0 ? { type, ...window } : undefined;
+    }
     case "failure":
       return {
         type,
         kind: checkKind(event.string("kind")),
         message,
         resetAt: time(event, "resetAt"),
+        cause: FAILURE_CAUSES.find((known) => known === event.string("cause")),
+        modelOnly: event.boolean("modelOnly"),
+        messageKept: event.boolean("messageKept"),
       };
   }
 }

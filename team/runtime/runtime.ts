@@ -14,6 +14,8 @@ export interface Caller {
   turn?: RunningTurn;
   /** The member whose queued mail is being delivered. */
   onBehalfOf?: MemberRef;
+  /** Until when the call above this one would wait for a usage limit, and so this one does too. */
+  waitsUntil?: number;
   /** The `--check` commands that an operator gave for this call or one above it. */
   givenChecks?: readonly string[];
   /** The operator's `--notify`, which replaces the setting for all that the call sets off. */

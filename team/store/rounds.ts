@@ -1,5 +1,6 @@
 /** The rounds of checked work, and the work that was cut off before it had passed. */
 import type { ErrorKind } from "../error.ts";
+import { costWithCalls } from "./flows.ts";
 import { Store } from "./store.ts";
 
 export interface CheckResult {
@@ -58,4 +59,15 @@ export function saveUncheckedWork(store: Store, key: WorkKey, baseTree?: string)
 
 export function forgetUncheckedWork(store: Store, key: WorkKey): void {
   store.run("DELETE FROM unchecked_work WHERE member_id = ? AND name = ?", ...key);
+}
+
+/** Notes that a turn's work has passed, with the reply as its caller gets it. */
+export function markPassed(store: Store, turnId: number, reply: string | undefined): void {
+  store.run("UPDATE turns SET unchecked = 0, reply = ? WHERE id = ?", reply, turnId);
+}
+
+/** What some turns cost, with their calls and reviews. It is null if none of them told. */
+export function costOfTurns(store: Store, turnIds: readonly number[]): number | null {
+  const costs = turnIds.flatMap((id) => costWithCalls(store, id).costUsd ?? []);
+  return costs.length > 0 ? Number(costs.reduce((sum, usd) => sum + usd).toFixed(9)) : null;
 }

@@ -1,4 +1,5 @@
 import { INBOX_SCHEMA } from "./schema/inboxes.ts";
+import { LIMITS_SCHEMA } from "./schema/limits.ts";
 import { LIVE_SCHEMA } from "./schema/live.ts";
 import { TASKS_SCHEMA } from "./schema/tasks.ts";
 import { TURNS_SCHEMA } from "./schema/turns.ts";
@@ -11,5 +12,6 @@ export const MIGRATIONS: readonly string[] = [
     WORK_SCHEMA,
     TASKS_SCHEMA,
     LIVE_SCHEMA,
+    LIMITS_SCHEMA,
   ].join(""),
 ];

@@ -1,4 +1,4 @@
-import type { Usage } from "../../providers/contract.ts";
+import type { FailureCause, Usage } from "../../providers/contract.ts";
 import type { ErrorKind, LmctlError } from "../error.ts";
 import { endAsksOfTurn } from "./asks.ts";
 import { saveDraft } from "./events.ts";
@@ -57,7 +57,10 @@ export interface TurnRow {
   costEstimated: number;
   errorKind: ErrorKind | null;
   errorMessage: string | null;
+  errorCause: FailureCause | null;
   resetAt: number | null;
+  /** Who ran it in the member's place, as `fallback=` names them. */
+  standIn: string | null;
   /** Whether its work has yet to pass its checks. */
   unchecked: number;
   /** The task that it works for, however indirectly. */
@@ -77,7 +80,7 @@ export const TURN_COLUMNS = `id, member_id AS memberId, sender_id AS senderId,
   input_tokens AS inputTokens, output_tokens AS outputTokens, cache_read_tokens AS cacheReadTokens,
   cache_write_tokens AS cacheWriteTokens, cost_usd AS costUsd, cost_estimated AS costEstimated,
   error_kind AS errorKind, error_message AS errorMessage, reset_at AS resetAt, unchecked,
-  task_id AS taskId`;
+  task_id AS taskId, error_cause AS errorCause, stand_in AS standIn`;
 
 type NewTurn =
   & Pick<TurnRow, "memberId" | "kind" | "provider" | "owner">
@@ -208,9 +211,9 @@ export function endTurn(
   const { reply, error, sessionId } = end;
   store.run(
     `UPDATE turns SET state = ?, ended_at = ?, session_id = coalesce(?, session_id), reply = ?,
-       error_kind = ?, error_message = ?, reset_at = ? WHERE id = ?`,
+       error_kind = ?, error_message = ?, reset_at = ?, error_cause = ? WHERE id = ?`,
     ...[error ? "error" : "ok", Date.now(), sessionId, reply],
-    ...[error?.kind, error?.explanation, error?.resetAt, id],
+    ...[error?.kind, error?.explanation, error?.resetAt, error?.cause, id],
   );
   endAsksOfTurn(store, id);
   saveDraft(store, id, "");

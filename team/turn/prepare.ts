@@ -73,7 +73,7 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
 
 /** What a provider is asked for in a turn, but for the text and the routes to the supervisor. */
 export function providerSettings(
-  { claim, grant }: PreparedTurn,
+  { claim, grant, loaded }: PreparedTurn,
   request: TurnRequest,
 ): Omit<Turn, "text" | "mcp" | "teamCommands"> {
   const commits = commitAccess(claim.caller.runtime.store, grant);
@@ -85,6 +85,8 @@ export function providerSettings(
     access: grant.access,
     allow: [...grant.allow, ...commits.allow],
     readable: request.readable,
+    images: request.images,
+    schema: loaded.provider.schema ? request.schema?.json : undefined,
     writable: [grant.memory, ...commits.writable, ...request.writable ?? []].filter(isFolder),
   };
 }

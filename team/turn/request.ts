@@ -1,5 +1,5 @@
 import type { Access } from "../../providers/contract.ts";
-import type { Session } from "../../providers/turn.ts";
+import type { Session, Turn } from "../../providers/turn.ts";
 import type { Claim } from "../claim/mod.ts";
 import { LmctlError } from "../error.ts";
 import type { Grant } from "../policy/mod.ts";
@@ -24,6 +24,9 @@ export interface TurnRequest extends TimeLimits {
   writable?: readonly string[];
   /** More folders that it must be able to read. */
   readable?: readonly string[];
+  images?: Turn["images"];
+  /** What the reply must be. */
+  schema?: ReplySchema;
   /** Replaces the team briefing. */
   systemPrompt?: string;
   op?: FlowOp;
@@ -39,6 +42,12 @@ export interface TurnRequest extends TimeLimits {
   accepted?(messageId: number): void;
   /** Whether the caller will send its message again after this failure, so that it isn't failed. */
   willRetry?(error: LmctlError): boolean;
+}
+
+/** A JSON Schema, and the reader that finds the JSON in a reply and validates it. */
+export interface ReplySchema {
+  json: object;
+  read(reply: string): { json: string } | { problem: string };
 }
 
 /** A turn that the provider finished, in the expected session. */

@@ -68,6 +68,7 @@ export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Del
     const prompt = composePrompt(store, claim.member, {
       notices: [update, conflicts, followUp].filter((text) => typeof text === "string"),
       owed,
+      closing: prepared.loaded.provider.schema ? undefined : askForJson(request),
       messages: unread,
       bare: !conversing || claim.kind === "verdict",
     });
@@ -92,6 +93,11 @@ export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Del
   if (delivery instanceof LmctlError) throw delivery;
   warnOfUnknownCost(prepared, delivery.budgets);
   return delivery;
+}
+
+function askForJson({ schema }: TurnRequest): string | undefined {
+  return schema && "[lmctl] Reply with nothing but one JSON value that is valid against this " +
+      `JSON Schema:\n${JSON.stringify(schema.json)}`;
 }
 
 /** The sender's lane and then the new message. A later round has those of the round before. */

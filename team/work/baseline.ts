@@ -40,8 +40,9 @@ export class Baseline {
     if (!this.#work.resume) {
       const { store } = prepared.claim.caller.runtime;
       const earlier = uncheckedWork(store, this.#key(prepared));
-      // Between two chats the user may have changed files too, and those aren't the member's work.
-      const known = this.#progress.round > 1 ? this.#progress.base : name && earlier?.baseTree;
+      // Between two chats the user may have changed the checkout, and that isn't the member's work.
+      const isOwn = name !== undefined || prepared.worktree !== undefined;
+      const known = this.#progress.round > 1 ? this.#progress.base : isOwn && earlier?.baseTree;
       this.#progress.base = known || await treeOf(prepared);
       this.#leftUnchecked = earlier !== undefined;
       refuseUnprotectable(prepared, possible, this.#progress.base);
@@ -55,6 +56,7 @@ export class Baseline {
   async compare(prepared: PreparedTurn): Promise<{ tree?: string; checks: Checks }> {
     const { checks = {} } = this.#work;
     const { base, round } = this.#progress;
+    if (!this.#taken) return { checks: checksFor({}, prepared.grant, false) };
     const tree = this.#judged = await treeOf(prepared);
     if (base !== undefined && tree === undefined) {
       throw new LmctlError("invalid", `${prepared.grant.dir} is no longer in a git repository`);

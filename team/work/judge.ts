@@ -16,8 +16,9 @@ const FILES_NAMED = 30;
 /** Puts a round's work through each test in turn, and gives the first failure, if there is one. */
 export async function judgeRound(submission: Submission): Promise<RoundFailure | undefined> {
   const { work, progress, prepared: { claim } } = submission;
-  work.began?.("check", { ...progress, turnId: claim.turnId });
-  return await findConflictMarkers(submission) ?? await checkProtectedPaths(submission) ??
+  work.began?.("check", { ...progress, turnId: claim.turnId, tree: submission.tree });
+  return checkSchema(submission) ?? await findConflictMarkers(submission) ??
+    await checkProtectedPaths(submission) ??
     await runChecks({ ...submission, restore: work.land && submission.tree }) ??
     await runReviews(submission) ?? await work.land?.(submission);
 }
@@ -58,6 +59,20 @@ export function conflictFailure(files: readonly string[]): RoundFailure {
     kind: "merge_conflict",
     summary: `conflicts with other work in ${nameFiles(files)}`,
     advice: "Resolve the conflicts, keeping what both sides meant to do.",
+  };
+}
+
+/** A reply that fits is replaced by its bare JSON. */
+function checkSchema({ request: { schema }, progress }: Submission): RoundFailure | undefined {
+  const read = schema?.read(progress.reply ?? "");
+  if (read && "json" in read) progress.reply = read.json;
+  if (!read || "json" in read) return undefined;
+  const advice = "Reply again, with nothing but JSON that is valid against the schema.";
+  return {
+    kind: "schema_mismatch",
+    summary: "doesn't fit the schema",
+    evidence: read.problem,
+    advice,
   };
 }
 

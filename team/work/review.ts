@@ -59,7 +59,8 @@ async function review(
   const { store } = turn.runtime;
   const fresh = openSideSession(store, reviewer, {
     name: `review-${member.alias.slice(member.madeFrom ? member.madeFrom.alias.length + 1 : 0)}`,
-    line: { sessionDir: submission.prepared.grant.dir, worktree: false },
+    // In the author's folder, its provider would load instructions that the author wrote.
+    line: { worktree: false },
   });
   setMemberSession(store, fresh.id);
   return await askForVerdict(turn, submission, { reviewer: fresh, text, readable });

@@ -6,11 +6,12 @@ import {
   addRound,
   budgetsOf,
   carryMessages,
+  costOfTurns,
   dropTurn,
+  markPassed,
   messagesInFlight,
   messageText,
   type Round,
-  setUnchecked,
   turnById,
 } from "../store/mod.ts";
 import { rereadMember } from "../teamfile/mod.ts";
@@ -46,6 +47,9 @@ export class Rounds {
   #followUp?: string;
   #last?: TurnResult;
   #lastRound?: Round;
+  /** It is read once, since the member may edit its line between rounds. */
+  #mostRounds = 0;
+  readonly #turns: number[] = [];
 
   constructor(work: WorkRequest, runWork: RunWork) {
     this.#runWork = runWork;
@@ -57,13 +61,21 @@ export class Rounds {
   /** Runs rounds until one passes or none is left, and frees the member. */
   async run(claim: Claim, willRetry: TurnRequest["willRetry"]): Promise<WorkResult> {
     this.#claim = claim;
+    const { checks } = this.#work;
+    const asked = checks === "none" ? undefined : checks?.rounds;
+    this.#mostRounds ||= asked ?? claim.member.line.rounds ?? DEFAULT_ROUNDS;
     const request = this.#request ??= await this.#work.request(claim, this.#held);
     try {
       while (true) {
         const result = await this.#runTurn(claim, { ...request, willRetry });
-        if (claim.kind !== "check") return result;
+        const totalCostUsd = (): number | null =>
+          costOfTurns(claim.caller.runtime.store, this.#turns);
+        if (claim.kind !== "check") return { ...result, totalCostUsd: totalCostUsd() };
         const round = await this.#judge(claim, request);
-        if (round) return this.#pass(claim, { ...result, round });
+        if (!round) continue;
+        const replyText = this.#progress.reply ?? "";
+        this.#free(claim, { reply: replyText });
+        return { ...result, replyText, round: this.#lastRound, totalCostUsd: totalCostUsd() };
       }
     } catch (thrown) {
       const error = asError(thrown).with(roundJson(this.#lastRound));
@@ -94,8 +106,8 @@ export class Rounds {
   async #runTurn(claim: Claim, request: TurnRequest): Promise<TurnResult> {
     const progress = this.#progress;
     const { store } = claim.caller.runtime;
-    const willCheck = (prepared: PreparedTurn): Promise<boolean> =>
-      this.#baseline.take(this.#prepared = prepared);
+    const willCheck = async (prepared: PreparedTurn): Promise<boolean> =>
+      await this.#baseline.take(this.#prepared = prepared) || request.schema !== undefined;
     if (progress.reply !== undefined) {
       // The turn finished before a crash, and is not paid for again.
       await willCheck(await prepareTurn(claim, request));
@@ -107,6 +119,7 @@ export class Rounds {
       store.transaction(() => claim.advance(this.#work.kind));
       Object.assign(claim, rereadMember(store, claim.member));
     }
+    this.#turns.push(claim.turnId);
     this.#work.began?.("turn", { ...progress, turnId: claim.turnId });
     const accepted = (id: number): void => {
       const isFirst = this.#followUp === undefined;
@@ -137,7 +150,8 @@ export class Rounds {
       budgets: [...new Set([...request.budgets ?? [], ...carried.flatMap(budgetsOf)])],
       hops: Math.max(0, ...carried.map(({ hops }) => hops)),
     });
-    const isJudged = failure !== undefined || round.check || round.review || work.land;
+    const isJudged = failure !== undefined || round.check || round.review || work.land ||
+      request.schema;
     const { alias, id: memberId } = claim.member;
     if (failure) {
       round.failure = { kind: failure.kind, message: `${alias}'s work ${failure.summary}` };
@@ -153,15 +167,8 @@ export class Rounds {
     });
     if (!failure) return round;
 
-    const asked = work.checks === "none" ? undefined : work.checks?.rounds;
-    const most = asked ?? claim.member.line.rounds ?? DEFAULT_ROUNDS;
     const used = progress.round++ - (progress.roundsBefore ?? 0);
-    if (used >= most || !failure.advice) throw roundsUsedUp(prepared, failure, used);
-  }
-
-  #pass(claim: Claim, result: WorkResult): WorkResult {
-    this.#free(claim, { reply: result.replyText });
-    return { ...result, round: this.#lastRound };
+    if (used >= this.#mostRounds || !failure.advice) throw roundsUsedUp(prepared, failure, used);
   }
 
   /** Settles the messages on the work's last turn, and frees the member, in one transaction. */
@@ -174,7 +181,7 @@ export class Rounds {
       carryMessages(store, claim.turnId, turnId);
       settleDelivery(runtime, turnId, { ...end, cutOffBy, replyBack: this.#request?.replyBack });
       if (!end.error) {
-        setUnchecked(store, turnId, false);
+        markPassed(store, turnId, end.reply);
         this.#baseline.passed();
       }
       dropTurn(store, claim.turnId);

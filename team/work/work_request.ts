@@ -23,7 +23,7 @@ export interface WorkRequest extends ClaimOptions {
   land?(submission: Submission): Promise<RoundFailure | undefined>;
 
   /** Called as a turn, a check or a review begins. */
-  began?(stage: WorkStage, progress: WorkProgress & { turnId: number }): void;
+  began?(stage: WorkStage, progress: WorkProgress & { turnId: number; tree?: string }): void;
   /** Called in the transaction that records a round that didn't pass. */
   roundFailed?(progress: WorkProgress): void;
   /** Called when the member is free again, whatever came of the try. */
@@ -92,4 +92,8 @@ export interface RoundFailure {
 export interface WorkResult extends TurnResult {
   /** The round that passed, if the work was checked. */
   round?: Round;
+  /** What all its turns cost, with its reviews and the calls to teammates. Null if none told. */
+  totalCostUsd: number | null;
+  /** Who did the last turn, if that was a stand-in. */
+  fallback?: string;
 }

@@ -17,11 +17,12 @@ export class Running {
   readonly pid: number;
   readonly done: Promise<{ code: number; stdout: string; stderr: string }>;
   readonly #child: Deno.ChildProcess;
-  readonly #stdin: WritableStreamDefaultWriter<Uint8Array>;
+  readonly #stdin?: WritableStreamDefaultWriter<Uint8Array>;
 
   constructor(program: string, args: string[], options: RunOptions) {
     const { cwd, env } = options;
-    const stdio = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
+    const stdin = options.stdin !== undefined || options.keepStdin ? "piped" : "null";
+    const stdio = { stdin, stdout: "piped", stderr: "piped" } as const;
     const child = this.#child = new Deno.Command(program, {
       args,
       cwd,
@@ -30,7 +31,7 @@ export class Running {
       ...stdio,
     }).spawn();
     this.pid = child.pid;
-    this.#stdin = child.stdin.getWriter();
+    if (stdin === "piped") this.#stdin = child.stdin.getWriter();
     if (options.stdin) this.send(options.stdin);
     if (!options.keepStdin) this.closeStdin();
     const collect = async (name: "stdout" | "stderr") => {
@@ -47,13 +48,13 @@ export class Running {
   }
 
   send(input: string | Uint8Array) {
-    this.#stdin.write(typeof input === "string" ? new TextEncoder().encode(input) : input).catch(
+    this.#stdin?.write(typeof input === "string" ? new TextEncoder().encode(input) : input).catch(
       () => {},
     );
   }
 
   closeStdin() {
-    return this.#stdin.close().catch(() => {});
+    return this.#stdin?.close().catch(() => {});
   }
 
   /** Sends a signal, if the process still runs, and waits for its end. */
