@@ -27,6 +27,7 @@ const claude: Provider = {
 
   models: {
     vendors: ["anthropic"],
+    default: "claude-opus-5-6",
     names: [
       ...["default", "best", "haiku"],
       ...["sonnet", "opus", "fable", "opusplan"].flatMap((alias) => [alias, `${alias}[1m]`]),

@@ -20,6 +20,7 @@ const codex: Provider = {
 
   models: {
     vendors: ["openai"],
+    default: "gpt-6.3-astra",
     names: [
       ...["gpt-6.3-astra", "gpt-6.2-astra", "gpt-6.2-sol", "gpt-6.1-sol", "gpt-6.1-terra"],
       ...["gpt-6-astra", "gpt-6-sol", "gpt-6-luna"],

@@ -35,6 +35,10 @@ export interface Provider {
   transcript?(session: Session, host: Host): AsyncIterable<TranscriptEntry>;
   /** The provider's sessions for a folder, in any order. */
   listSessions?(dir: string, host: Host): AsyncIterable<ListedSession>;
+  /** The names of the MCP servers in the user's own settings, which `mcp=` can then name. */
+  ownServers?(env: Host["env"], dir: string): readonly string[] | Promise<readonly string[]>;
+  /** The name of a variable in `env` that takes the place of a subscription login that exists. */
+  keyOverLogin?(env: Host["env"]): string | undefined;
 
   /** Default: any model name is taken. */
   models?: ModelSupport;
@@ -52,6 +56,8 @@ export interface Provider {
   images?: boolean;
   /** Whether it has structured output for `turn.schema`. Its result's text is then the JSON. */
   schema?: boolean;
+  /** Whether it honours `turn.servers`. Default: no. */
+  servers?: boolean;
   /** The command that installs the CLI. */
   installHint?: string;
   /** What to do about a missing or bad login, such as "run `claude auth login`". */
@@ -68,6 +74,8 @@ export interface ModelSupport {
   vendors?: readonly string[];
   /** Its own aliases, and real models that the catalog lacks. */
   names?: readonly string[];
+  /** The model that the tested version runs when no `model=` is given and the user has set none. */
+  default?: string;
   /** Whether it can be set up for any vendor's models. */
   anyVendor?: boolean;
   /** Whether this user has pointed it at another endpoint, which may serve other models. */

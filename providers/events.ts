@@ -22,6 +22,8 @@ export type ProviderEvent =
   | { type: "approval_withdrawn"; id: string }
   /** The provider is trying a request again. */
   | { type: "retry"; message: string }
+  /** Something that the person should know, though the turn goes on. */
+  | { type: "warning"; message: string }
   /** This turn's usage so far, never the session's. Each field replaces its earlier value. */
   | { type: "usage"; usage: Usage; model?: string }
   /** The turn finished. Ends the events. */
@@ -51,6 +53,9 @@ export interface FailureClues {
   /** The HTTP status. */
   status?: number;
   resetAt?: number;
+  cause?: FailureCause;
+  modelOnly?: boolean;
+  messageKept?: boolean;
 }
 
 /** Leave out what the provider doesn't tell: unknown is not zero. */
@@ -66,6 +71,8 @@ export interface Usage {
   /** The size of the latest request's input. */
   contextTokens?: number;
   contextWindow?: number;
+  /** Whether the turn counts against a subscription's limits, or is billed to a key. */
+  paidBy?: "subscription" | "api_key";
 }
 
 /** Why a turn failed: the `errorKind` of `--json` output. */

@@ -21,7 +21,7 @@ export interface Host {
   /** Sends a teammate a message and gives its reply. Throws with the reason if that fails. */
   chat(member: string, text: string): Promise<string>;
 
-  /** The failure event for an error message. It works out the kind, and when a usage limit lifts. */
+  /** The failure event for an error message. It works out the kind, the cause and a reset time. */
   failure(message: string, clues?: FailureClues): Failure;
   /** The failure event for a program that exited before it finished its turn. */
   exitFailure(exit: Exit): Failure;

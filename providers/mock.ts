@@ -12,6 +12,7 @@ const mock: Provider = {
   usage: true,
   images: true,
   schema: true,
+  servers: true,
   launch: (turn, host) => open({ ...turn, askPerson: false }, host).turn(turn),
   resume: (turn, host) => open({ ...turn, askPerson: false }, host).turn(turn),
   live: { steer: true, approvals: true, open },

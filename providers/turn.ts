@@ -20,6 +20,8 @@ export interface Turn {
   mcp: McpServer;
   /** The `lmctl …` command prefixes that do the same by shell. Approve these at every level too. */
   teamCommands: readonly string[];
+  /** Further MCP servers, for a provider that declares `servers`. Approve them at every level. */
+  servers?: readonly ToolServer[];
   /** What is left of the tightest budget, for a CLI that takes a cap. */
   budgetUsd?: number;
   /** Attached images, by absolute path, for a provider that declares `images`. */
@@ -44,6 +46,20 @@ export interface Session {
   dir: string;
   /** The last `memo` that a `session` event gave. A session that lmctl didn't start has none. */
   memo?: string;
+}
+
+/** An MCP server that a member was given with `mcp=`. */
+export interface ToolServer {
+  name: string;
+  /** The only tools that the member gets. Default: all. */
+  tools?: readonly string[];
+  /** How to start it, on stdio. Without this, it is a server of the user's own provider settings. */
+  program?: {
+    command: string;
+    args: readonly string[];
+    /** The variables of `host.env` that it needs. Pass them by name: they may hold secrets. */
+    envNames: readonly string[];
+  };
 }
 
 /** An MCP server on stdio, for one turn. */

@@ -1,5 +1,6 @@
-/** Sorts what CLIs and APIs say about an error into lmctl's kinds of failure. */
-import type { Exit, Failure, FailureClues, FailureKind } from "../contract.ts";
+/** Sorts what CLIs and APIs say about an error into lmctl's kinds and causes of failure. */
+import type { Exit, Failure, FailureCause, FailureClues, FailureKind } from "../contract.ts";
+import { CAUSE_WORDS, DECISIVE_WORDS, KIND_WORDS, MODEL_ONLY_WORDS } from "./failure_words.ts";
 import { resetTime } from "./reset_time.ts";
 
 export type { Failure };
@@ -11,11 +12,21 @@ export const INTERRUPTED: Failure = {
   message: "the turn was interrupted",
 };
 
-/** The failure event for an error message, with the reset time if it is a usage limit. */
+/** The failure event for an error message, with its cause, and the reset time of a usage limit. */
 export function failure(message: string, clues: FailureClues = {}): Failure {
   const kind = clues.kind ?? classify(message, clues.status);
   const resetAt = kind === "upstream_throttled" ? clues.resetAt ?? resetTime(message) : undefined;
-  return { type: "failure", kind, message, ...resetAt === undefined ? {} : { resetAt } };
+  const cause = clues.cause ?? causeOf(message, { kind, status: clues.status, resetAt });
+  const modelOnly = cause === "usage_limit" && (clues.modelOnly ?? MODEL_ONLY_WORDS.test(message));
+  return {
+    type: "failure",
+    kind,
+    message,
+    ...cause && { cause },
+    ...resetAt !== undefined && cause !== "billing" && { resetAt },
+    ...modelOnly && { modelOnly },
+    ...clues.messageKept && { messageKept: true },
+  };
 }
 
 /** The failure of a program that ended without saying how its turn went. */
@@ -26,8 +37,9 @@ export function exitFailure(command: string, exit: Exit): Failure {
 
 /** The kind of an error, by its HTTP status (given, or quoted in the text) and then by its words. */
 export function classify(message: string, status?: number): FailureKind {
-  return BY_STATUS[status ?? Number(QUOTED_STATUS.exec(message)?.[1])] ??
-    BY_WORDS.find(([, words]) => words.test(message))?.[0] ?? "provider_error";
+  return DECISIVE_WORDS.find(([, , words]) => words.test(message))?.[0] ??
+    BY_STATUS[status ?? quotedStatus(message)] ??
+    KIND_WORDS.find(([, words]) => words.test(message))?.[0] ?? "provider_error";
 }
 
 /** 403 is left to the words: it is also how a region, a proxy or one model is refused. */
@@ -40,29 +52,20 @@ const BY_STATUS: Partial<Record<number, FailureKind>> = {
   529: "upstream_throttled",
 };
 
-/** A bare number may be a port, a line or a count, so it needs a label or the first place. */
-const QUOTED_STATUS = /(?:^|\b(?:status|statusCode|code|error|HTTP)["':= ]{1,4})([45]\d\d)\b/i;
+function causeOf(message: string, clues: FailureClues): FailureCause | undefined {
+  const { kind, resetAt, status = quotedStatus(message) } = clues;
+  const decisive = DECISIVE_WORDS.find(([, , words]) => words.test(message))?.[1];
+  if (decisive) return decisive;
+  const said = CAUSE_WORDS.find(([of, , words]) => of === kind && words.test(message))?.[1];
+  if (kind !== "upstream_throttled") return said;
+  if (status === 503 || status === 529) return "overloaded";
+  const cause = said ?? (status === 402 ? "billing" : "usage_limit");
+  // A plan's allowance comes back by itself, even if the message also offers more for money.
+  return cause === "billing" && resetAt !== undefined ? "usage_limit" : cause;
+}
 
-const BY_WORDS: [FailureKind, RegExp][] = [
-  [
-    "session_not_found",
-    /\bno (saved |previous )?(conversation|rollout|session)s? found/i,
-  ],
-  ["session_not_found", /session not found|does not match any session/i],
-  [
-    "auth_required",
-    /not (logged|signed) in|run \/login|(log|sign) in again|unauthori[sz]ed|unauthenticated/i,
-  ],
-  ["auth_required", /authentication[ _](failed|required|error)|token (has expired|.{0,9}revoked)/i],
-  ["auth_required", /(invalid|incorrect|missing|no)[ _](x-)?api[ _-]key|api key (is )?not valid/i],
-  ["upstream_throttled", /(rate|usage)[ _-]?limit|hit your .{0,30}limit|too many requests|quota/i],
-  [
-    "upstream_throttled",
-    /overloaded|at capacity|resource.exhausted|credit balance|out of credits/i,
-  ],
-  [
-    "model_unavailable",
-    /model.?not.?found|(unknown|invalid|unsupported) model|issue with the selected model/i,
-  ],
-  ["model_unavailable", /\bmodel\b.{0,80}(does not exist|is not (supported|available|found))/i],
-];
+/** A bare number may be a port, a line or a count, so it needs a label or the first place. */
+function quotedStatus(message: string): number {
+  const quoted = /(?:^|\b(?:status|statusCode|code|error|HTTP)["':= ]{1,4})([45]\d\d)\b/i;
+  return Number(quoted.exec(message)?.[1]);
+}

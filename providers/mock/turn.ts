@@ -2,8 +2,8 @@
 import { dirname, join, resolve } from "node:path";
 import { INTERRUPTED } from "../adapter/failure.ts";
 import { mayChange, mayRun } from "../adapter/permit.ts";
-import type { Host, LiveSettings, ProviderEvent } from "../contract.ts";
-import { FAILURE_KINDS } from "../events.ts";
+import type { Failure, Host, LiveSettings, ProviderEvent } from "../contract.ts";
+import { FAILURE_CAUSES, FAILURE_KINDS } from "../events.ts";
 
 export const MODEL = "mock-1";
 const DIRECTIVE = /^!(say|sleep|ask|write|run|turns|spend|fail)(?:[ \t]+(.*))?$/s;
@@ -67,11 +67,7 @@ export class ScriptedTurn {
     const script = text.split(/\r?\n/).map((line) => DIRECTIVE.exec(line)).filter((m) => !!m);
     for (const [line, verb, rest = ""] of script.length > 0 ? script : [["", "say", text]]) {
       this.#interrupt.signal.throwIfAborted();
-      if (verb === "fail") {
-        const kind = FAILURE_KINDS.find((kind) => kind === splitSubject(rest)[0]);
-        const message = `scripted failure (${line})`;
-        return { type: "failure", kind: kind ?? "provider_error", message };
-      }
+      if (verb === "fail") return scriptedFailure(line, rest);
       const said = yield* this.#runLine(line, verb, rest);
       if (said !== undefined) {
         yield { type: "delta", text: this.#reply.push(said) > 1 ? `\n${said}` : said };
@@ -162,6 +158,28 @@ export class ScriptedTurn {
       work.then(resolve, reject);
     });
   }
+}
+
+/** `!fail KIND`, or `!fail CAUSE [SECONDS] [model]` for a failure after the message was taken. */
+function scriptedFailure(line: string, rest: string): Failure {
+  const [name, ...words] = rest.trim().split(/\s+/);
+  const message = `scripted failure (${line})`;
+  const cause = FAILURE_CAUSES.find((cause) => cause === name);
+  if (!cause) {
+    const kind = FAILURE_KINDS.find((kind) => kind === name) ?? "provider_error";
+    return { type: "failure", kind, message };
+  }
+  const seconds = words.find((word) => word !== "model");
+  const isThrottled = cause !== "context_full" && cause !== "cli_too_old";
+  return {
+    type: "failure",
+    kind: isThrottled ? "upstream_throttled" : "provider_error",
+    message,
+    cause,
+    resetAt: seconds ? Date.now() + amount(line, seconds) * 1000 : undefined,
+    modelOnly: words.includes("model"),
+    messageKept: true,
+  };
 }
 
 /** The first word, which may be in quotes, and the rest. */

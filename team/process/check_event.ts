@@ -47,6 +47,7 @@ export function checkEvent(yielded: unknown): ProviderEvent | undefined {
       return { type: "failure", kind: "provider_error", message: "its approval has no id" };
     }
     case "retry":
+    case "warning":
       return { type, message };
     case "usage":
       return { type, usage: checkUsage(event.at("usage")), model };
@@ -81,6 +82,8 @@ function checkUsage(reported: Json): Usage {
     const tokens = Math.round(reported.number(field) ?? -1);
     if (tokens >= 0 && Number.isSafeInteger(tokens)) usage[field] = tokens;
   }
+  const paidBy = reported.string("paidBy");
+  if (paidBy === "subscription" || paidBy === "api_key") usage.paidBy = paidBy;
   const costUsd = reported.number("costUsd") ?? -1;
   return costUsd >= 0 ? { ...usage, costUsd } : usage;
 }
