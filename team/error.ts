@@ -23,6 +23,8 @@ export interface ErrorOptions {
   /** When a usage limit lifts, in milliseconds since 1970. */
   resetAt?: number;
   cause?: FailureCause;
+  /** Whether the provider said only that it was throttled, so that `usage_limit` is a guess. */
+  vague?: boolean;
   /** Whether a usage limit binds only the model that ran. */
   modelOnly?: boolean;
   /** Whether the session holds the message that failed. */
@@ -38,6 +40,7 @@ export class LmctlError extends Error {
   readonly hint?: string;
   readonly resetAt?: number;
   override readonly cause?: FailureCause;
+  readonly vague?: boolean;
   readonly modelOnly?: boolean;
   readonly messageKept?: boolean;
   readonly details: Record<string, unknown>;
@@ -48,6 +51,7 @@ export class LmctlError extends Error {
     this.hint = options.hint;
     this.resetAt = options.resetAt;
     this.cause = options.cause ?? (kind === "upstream_throttled" ? "usage_limit" : undefined);
+    this.vague = options.vague;
     this.modelOnly = options.modelOnly;
     this.messageKept = options.messageKept;
     this.details = options.details ?? {};

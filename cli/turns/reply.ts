@@ -19,6 +19,7 @@ export async function printReply(
       usage: usageJson(usage),
       denied,
       ...roundJson(round),
+      fallback: reply.fallback,
     });
   } else {
     channel.out(replyText.replace(/\n$/, ""));

@@ -107,7 +107,7 @@ async function send(
       waiting,
       pausing: waiting,
       whileWaiting: () => messageId && refuseWithdrawn(store, messageId),
-      retry: { waitUntil: Date.now() + waitMs },
+      retry: { waitUntil: waitMs && Date.now() + waitMs },
       request: () => ({ ...request, messageId, accepted }),
     });
     tell(`${member.alias} has replied`, true);

@@ -17,6 +17,8 @@ import { findMessage } from "./read.ts";
 
 export type DeliveryOptions = Pick<TurnRequest, "replyBack" | "watch" | "accepted"> & {
   waitMs?: number;
+  /** Whether the relay delivers it, which starts no turn that is known to meet a limit. */
+  isQueued?: boolean;
 };
 
 /** Delivers a lane's queued messages, in order, as one turn. */
@@ -30,7 +32,8 @@ export async function deliverLane(
     kind: "mail",
     name: first && messageName(first.id),
     waitMs: options.waitMs,
-    request: () => options,
+    isQueued: options.isQueued,
+    request: () => ({ ...options }),
   });
 }
 

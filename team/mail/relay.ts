@@ -45,7 +45,7 @@ async function deliver(
     report({ type: "delivering", lane });
   };
   try {
-    await deliverLane(caller, lane, { replyBack: true, accepted });
+    await deliverLane(caller, lane, { replyBack: true, isQueued: true, accepted });
     report({ type: "delivered", lane });
   } catch (thrown) {
     const error = asError(thrown);

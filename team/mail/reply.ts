@@ -23,6 +23,8 @@ export interface TurnReply {
   denied: readonly string[];
   /** The round that passed, if the work was checked. */
   round?: Round;
+  /** Who did the work, if that was a stand-in. */
+  fallback?: string;
 }
 
 export interface ReplyRequest extends Omit<ChatRequest, "accepted" | "waiting"> {
@@ -67,6 +69,7 @@ export function storedReply(caller: Caller, name: string): TurnReply {
     replyText: replyTo(store, message) ?? "",
     model: turn?.model,
     usage: { ...turn, costEstimated: turn?.costEstimated === 1 },
+    fallback: turn?.standIn ?? undefined,
     round: roundsOf(store, "turn", message.turnId ?? 0).at(-1),
     denied: events.filter(({ type }) => type === "denied").map(({ text }) => text),
   };

@@ -18,8 +18,6 @@ import { addToLane } from "./lanes.ts";
 export interface DeliveryEnd extends TurnEnd {
   /** Whether the sender is to get the outcome as queued mail. */
   replyBack?: boolean;
-  /** Whether the sender is about to send its direct message again. */
-  retried?: boolean;
 }
 
 /** The turns whose sender takes the outcome itself, and is never told of it later. */

@@ -9,5 +9,5 @@ export {
   verdictIn,
 } from "./checks.ts";
 export { cappedBy, type Grant, lowerAccess, mayRunCommand, widenings } from "./grant.ts";
-export { nextTry, NO_TRIES, type Retry, type RetryRules } from "./retry.ts";
+export { growingPause, LEAST_PAUSE_MS, nextTry, NO_TRIES, type RetryRules } from "./retry.ts";
 export { settlementOf, type TurnEnd } from "./settlement.ts";

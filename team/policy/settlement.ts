@@ -1,7 +1,7 @@
 /** What becomes of a message when the turn that carried it ends. */
 import { LmctlError, WORK_FAILURES } from "../error.ts";
 import type { MessageRow, Settlement } from "../store/mod.ts";
-import { nextTry, NO_TRIES, type RetryRules } from "./retry.ts";
+import { LEAST_PAUSE_MS, nextTry, NO_TRIES, type RetryRules } from "./retry.ts";
 
 /** How a turn ended, as far as its messages are concerned. */
 export interface TurnEnd {
@@ -9,6 +9,8 @@ export interface TurnEnd {
   error?: LmctlError;
   /** What cut the turn off, if it was neither the provider nor a crash. */
   cutOffBy?: "stop" | "shutdown";
+  /** Whether the same work is about to be tried again, after a limit or by a stand-in. */
+  retried?: boolean;
 }
 
 const LANE_RULES: RetryRules = {
@@ -20,7 +22,7 @@ const LANE_RULES: RetryRules = {
 /** A direct message shares its turn's fate. One from a lane may be queued again. */
 export function settlementOf(
   { inLane, attempts }: Pick<MessageRow, "inLane" | "attempts">,
-  { error, cutOffBy }: TurnEnd,
+  { error, cutOffBy, retried }: TurnEnd,
   now: number,
 ): Settlement {
   if (!error) return { state: "delivered" };
@@ -30,6 +32,9 @@ export function settlementOf(
   if (WORK_FAILURES.some((kind) => kind === error.kind)) return { state: "failed", error };
   const failures = attempts - 1;
   if (cutOffBy === "shutdown") return { state: "queued", error, attempts: failures };
+  if (retried) {
+    return { state: "queued", error, attempts: failures, notBefore: now + LEAST_PAUSE_MS };
+  }
   const retry = nextTry(error, { ...NO_TRIES, failures }, { ...LANE_RULES, now });
   if (!retry) return { state: "failed", error };
   return { state: "queued", error, attempts: retry.history.failures, notBefore: retry.at };

@@ -140,6 +140,26 @@ export function markInFlight(
   store.run("INSERT INTO deliveries VALUES (?, ?)", id, turn.id);
 }
 
+/** Notes that a session holds the messages that a turn has in flight. */
+export function markHeard(store: Store, turnId: number, sessionId: string): void {
+  store.run(
+    `UPDATE messages SET heard_in = json_insert(heard_in, '$[#]', ?2)
+     WHERE turn_id = ?1 AND state = 'in_flight' AND ?2 NOT IN (SELECT value FROM json_each(heard_in))`,
+    ...[turnId, sessionId],
+  );
+}
+
+export function wasHeard(store: Store, id: number, sessionId: string): boolean {
+  const sql = "SELECT 1 FROM messages, json_each(heard_in) WHERE messages.id = ? AND value = ?";
+  return store.get(sql, id, sessionId) !== undefined;
+}
+
+/** The messages that a turn was given. */
+export function messagesOfTurn(store: Store, turnId: number): number[] {
+  const sql = "SELECT id FROM messages WHERE turn_id = ? ORDER BY id";
+  return store.all<{ id: number }>(sql, turnId).map(({ id }) => id);
+}
+
 /** Hands the messages that one turn has in flight to another turn of the same work. */
 export function carryMessages(store: Store, from: number, to: number): void {
   store.run("UPDATE messages SET turn_id = ? WHERE turn_id = ? AND state = 'in_flight'", to, from);

@@ -27,5 +27,5 @@ export { lintNamed } from "./lint_named.ts";
 export { plannedPath, type PlanOptions, planTeam } from "./plan.ts";
 export { DEFAULT_PATTERN, PATTERNS } from "./plan_patterns.ts";
 export { assertProviderInstalled } from "./plan_providers.ts";
-export { openSideSession } from "./side_session.ts";
+export { asStandIn, openSideSession } from "./side_session.ts";
 export { loadTeam, type Team, type TeamMember } from "./team.ts";

@@ -1,5 +1,6 @@
 /** Side sessions: a member's line, put to work for a task or a review in a session of its own. */
-import type { Member } from "../../grammar/teamfile.ts";
+import { standInText } from "../../grammar/account_values.ts";
+import type { Member, StandIn } from "../../grammar/teamfile.ts";
 import { memberById, saveSideSession, sideSessionRow, Store } from "../store/mod.ts";
 import type { Team, TeamMember } from "./team.ts";
 
@@ -20,6 +21,16 @@ export function openSideSession(store: Store, from: TeamMember, side: SideSessio
     lineJson: JSON.stringify(side.line),
   });
   return sideMember(store, id, from);
+}
+
+/** A member as one of its `fallback=` runs it: the same in all but its provider and session. */
+export function asStandIn(store: Store, member: TeamMember, who: StandIn): TeamMember {
+  const name = standInText(who);
+  const { id, line } = openSideSession(store, member, { name: `@${name}`, line: {} });
+  const { provider, model, account } = who;
+  const effort = provider === line.provider ? line.effort : undefined;
+  const theirs = { ...line, provider, model, account, effort };
+  return { ...member, line: theirs, madeFrom: member, standIn: { name, id } };
 }
 
 /** The member or side session that has an id, as the team's file has its line now. */

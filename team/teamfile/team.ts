@@ -20,6 +20,8 @@ export interface TeamMember extends MemberRef {
   line: Member;
   /** For a side session, the member whose line it is made from. */
   madeFrom?: TeamMember;
+  /** For a stand-in, which runs under its member's id: its name, and the row with its session. */
+  standIn?: { name: string; id: number };
 }
 
 /** Reads a team. History, lanes and grants hang on the ids, which follow a renamed session. */

@@ -38,7 +38,8 @@ function briefing(target: AddressedMember, mostNotes = Infinity): string {
     "teammates. A call returns the teammate's reply; calls to different members can run in " +
     "parallel. If a member is busy, call again with `wait` (--wait). If a call is cut off, the " +
     "teammate still finishes: collect the reply with `mail_read` (`lmctl mail read ID --wait`), " +
-    "and don't send the work again. To answer whoever called you, just reply.",
+    "and don't send the work again. To answer whoever called you, just reply. `steer` adds " +
+    "to a teammate's running turn, and `ask` puts a question to the person.",
     `The team's lasting knowledge is in ${memoryFolder(target.team.path)}/. Read it before you ` +
     "start work, beginning with index.md, and keep it current: your session can be replaced at " +
     "any time, and only what is written there survives.",

@@ -1,4 +1,4 @@
-import type { ProviderEvent } from "../../providers/contract.ts";
+import type { FailureCause, ProviderEvent } from "../../providers/contract.ts";
 import { LmctlError, reasonOf } from "../error.ts";
 import { addressOf } from "../teamfile/mod.ts";
 import { formatDuration, localTime } from "../time.ts";
@@ -15,7 +15,7 @@ export function failureError(
   failure: Failure,
 ): LmctlError {
   const { claim, loaded: { provider }, session } = prepared;
-  const { kind, resetAt } = failure;
+  const { kind, resetAt, cause, modelOnly, messageKept } = failure;
   const address = addressOf(claim.member, claim.caller.cwd);
   const hints: Partial<Record<Failure["kind"], string>> = {
     not_installed: provider.installHint && `install it with \`${provider.installHint}\``,
@@ -27,13 +27,25 @@ export function failureError(
     model_unavailable: "change its model= in the teamfile",
     session_not_found: `run ${command("refresh", address)} to start a new one`,
   };
+  const byCause: Partial<Record<FailureCause, string>> = {
+    overloaded: `${provider.name}'s service is overloaded; try again soon, or add --wait`,
+    billing:
+      "waiting won't help: add credit, raise the account's spend cap, or change its model= or account=",
+    context_full: `its session is full: ${command("refresh", address)} starts a new one`,
+    cli_too_old: provider.installHint && `upgrade it with \`${provider.installHint}\``,
+  };
   const said = excerpt(turn.redact(failure.message).trim(), 2000);
   const what = session
     ? `${claim.member.alias}'s turn failed`
     : `${claim.member.alias} didn't start`;
   return new LmctlError(kind, `${what} (${kind}): ${provider.name}: ${said}`, {
-    hint: hints[kind] ?? `${command("tail", address)} shows how far it got; then try again`,
+    hint: (cause && byCause[cause]) ?? hints[kind] ??
+      `${command("tail", address)} shows how far it got; then try again`,
     resetAt,
+    cause,
+    vague: cause === undefined,
+    modelOnly,
+    messageKept,
   });
 }
 

@@ -1,8 +1,10 @@
+import { markNewsTold } from "../ask/mod.ts";
 import { type DeliveryEnd, settleDelivery } from "../messages/mod.ts";
 import {
   addSeenModel,
   endTurn,
   markCollected,
+  markHeard,
   setUnchecked,
   turnById,
   updateSession,
@@ -30,7 +32,9 @@ export function recordEnd(
     // On a later try, the member's next turn may have cleared this one away.
     if (turnById(store, turn.id)?.state !== "running") return;
     endTurn(store, turn.id, { ...end, sessionId });
-    if (claim.kind !== "terminal") saveSession(provider, end.error ? undefined : delivery);
+    const isHeard = end.error ? end.error.messageKept : true;
+    if (claim.kind !== "terminal") saveSession(provider, isHeard ? delivery : undefined);
+    if (isHeard && sessionId && (end.error || end.willCheck)) markHeard(store, turn.id, sessionId);
     if (end.willCheck && !end.error) {
       setUnchecked(store, turn.id, true);
       return claim.advance("check");
@@ -48,7 +52,7 @@ export function recordEnd(
   if (later.error !== end.error) throw failure;
 }
 
-/** `delivered` is what the member has read, if its turn succeeded. */
+/** `delivered` is what the session now holds, unless its turn failed before it took that in. */
 function saveSession(provider: ProviderTurn, delivered: Delivery | undefined): void {
   const { turn: { runtime: { store } }, prepared: { claim, session, stored } } = provider;
   const { sessionId: id, memo, meter: { model, usage: { contextTokens, contextWindow } } } =
@@ -61,4 +65,5 @@ function saveSession(provider: ProviderTurn, delivered: Delivery | undefined): v
   if (!delivered) return;
   if (model && !session) addSeenModel(store, key.provider, model);
   for (const owed of delivered.owed) markCollected(store, owed);
+  if (delivered.news) markNewsTold(store, delivered.news);
 }

@@ -12,7 +12,7 @@ export interface TurnRequest extends TimeLimits {
   text?: string;
   /** A message that was stored while it waited. */
   messageId?: number;
-  /** What lmctl says in a later round, in place of the messages, which the member has read. */
+  /** What lmctl says in a later round. Messages that the session holds aren't repeated. */
   followUp?: string;
   /** Default: the caller's. */
   budgets?: readonly number[];

@@ -1,7 +1,7 @@
 import { budgetError, callCaps, capError, dailyCaps } from "../budget/mod.ts";
 import type { Claim } from "../claim/mod.ts";
 import { LmctlError } from "../error.ts";
-import { composePrompt, refuseWithdrawn } from "../messages/mod.ts";
+import { refuseWithdrawn } from "../messages/mod.ts";
 import {
   addMessage,
   beginTurn,
@@ -11,35 +11,29 @@ import {
   messageById,
   type MessageRow,
   messagesInFlight,
-  messagesOwedTo,
   queuedInLane,
   recentTurns,
   settleMessage,
+  setTurnSession,
 } from "../store/mod.ts";
 import { excerpt } from "../words.ts";
-import { briefingRecord, briefingUpdate } from "./briefing.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";
+import { type Prompt, writePrompt } from "./write_prompt.ts";
 
 /** How much of a turn's prompt is kept for `tail`. Its messages are kept whole. */
 const PROMPT_KEPT = 16_000;
 
 /** All that one turn carries. */
-export interface Delivery {
-  prompt: string;
+export interface Delivery extends Prompt {
   /** The last of its messages. */
   messageId: number;
-  count: number;
-  /** What the member knows of its team once it has read the prompt. */
-  briefing?: string;
-  /** The messages whose outcome the member is told of. */
-  owed: number[];
   hops: number;
   budgets: number[];
 }
 
 /** Puts a turn's messages in flight and counts the turn, unless a cap forbids it. */
 export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Delivery {
-  const { claim, stored, payer } = prepared;
+  const { claim, payer } = prepared;
   const { runtime, turn } = claim.caller;
   const { store, liveness: { owner } } = runtime;
   const budgets = request.budgets ?? turn?.budgets ?? [];
@@ -50,43 +44,32 @@ export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Del
   const delivery = store.transaction(() => {
     const refusal = capError(dailyCaps(runtime, payer)) ?? budgetError(store, budgets);
     if (refusal) return refusal;
-    const { followUp } = request;
-    const { messages, parked } = takeMessages(claim, { ...request, budgets });
-    if (messages.length === 0 && followUp === undefined) {
+    const { messages, parked, carried } = takeMessages(claim, { ...request, budgets });
+    if (messages.length === 0) {
       return parked ?? new LmctlError("invalid", "The lane has nothing left to deliver");
     }
-    const unread = followUp === undefined ? messages : [];
-
-    const conversing = claim.kind !== "seed" && claim.kind !== "refresh";
-    const owed = conversing ? messagesOwedTo(store, claim.member.id) : [];
-    // A session with instructions of its own needs no team briefing until someone chats with it.
-    const briefed = request.systemPrompt === undefined || Boolean(stored?.briefing);
-    const update = conversing && briefed
-      ? briefingUpdate(claim, stored?.briefing ?? undefined)
-      : undefined;
-    const conflicts = conversing && prepared.conflicts && `[lmctl] ${prepared.conflicts}`;
-    const prompt = composePrompt(store, claim.member, {
-      notices: [update, conflicts, followUp].filter((text) => typeof text === "string"),
-      owed,
-      closing: prepared.loaded.provider.schema ? undefined : askForJson(request),
-      messages: unread,
-      bare: !conversing || claim.kind === "verdict",
-    });
+    const written = writePrompt(prepared, request, messages);
+    const { provider, sessionId } = claim.member.line;
+    if (claim.member.line.fallback.length > 0) {
+      setTurnSession(store, claim.turnId, {
+        provider,
+        sessionId,
+        standIn: claim.member.standIn?.name,
+      });
+    }
     const all = [...new Set([...budgets, ...messages.flatMap(budgetsOf)])];
-    const flight = { id: claim.turnId, owner, newAttempt: followUp === undefined };
-    for (const { id } of messages) markInFlight(store, id, flight);
+    for (const { id } of messages) {
+      markInFlight(store, id, { id: claim.turnId, owner, newAttempt: !carried });
+    }
     chargeTurns(store, all, 1);
     beginTurn(store, claim.turnId, {
-      prompt: excerpt(prompt, PROMPT_KEPT),
-      messages: conversing ? unread.length : 0,
+      prompt: excerpt(written.prompt, PROMPT_KEPT),
+      messages: claim.kind === "seed" || claim.kind === "refresh" ? 0 : written.count,
     });
     return {
-      prompt,
-      messageId: messages.at(-1)?.id ?? 0,
-      count: unread.length,
-      briefing: briefed ? briefingRecord(claim) : undefined,
-      owed: owed.map(({ id }) => id),
-      hops: Math.max(0, ...messages.map(({ hops }) => hops)),
+      ...written,
+      messageId: messages[messages.length - 1].id,
+      hops: Math.max(...messages.map(({ hops }) => hops)),
       budgets: all,
     };
   });
@@ -95,21 +78,16 @@ export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Del
   return delivery;
 }
 
-function askForJson({ schema }: TurnRequest): string | undefined {
-  return schema && "[lmctl] Reply with nothing but one JSON value that is valid against this " +
-      `JSON Schema:\n${JSON.stringify(schema.json)}`;
-}
-
 /** The sender's lane and then the new message. A later round has those of the round before. */
 function takeMessages(
   claim: Claim,
-  { text, messageId, followUp, budgets = [] }: TurnRequest,
-): { messages: MessageRow[]; parked?: LmctlError } {
+  { text, messageId, budgets = [] }: TurnRequest,
+): { messages: MessageRow[]; parked?: LmctlError; carried?: boolean } {
   const { runtime: { store, liveness: { owner } }, turn } = claim.caller;
+  const carried = messagesInFlight(store, claim.turnId);
+  if (carried.length > 0) return { messages: carried, carried: true };
   if (messageId !== undefined) refuseWithdrawn(store, messageId);
-  const { messages, parked } = followUp === undefined
-    ? takeLane(claim)
-    : { messages: messagesInFlight(store, claim.turnId).filter(({ id }) => id !== messageId) };
+  const { messages, parked } = takeLane(claim);
   const envelope = {
     senderId: claim.sender?.id,
     receiverId: claim.member.id,
@@ -117,8 +95,7 @@ function takeMessages(
   };
   const own = messageId !== undefined
     ? messageById(store, messageId)
-    : text !== undefined && followUp === undefined &&
-      addMessage(store, { ...envelope, text, budgets, owner });
+    : text !== undefined && addMessage(store, { ...envelope, text, budgets, owner });
   return { messages: own ? [...messages, own] : messages, parked };
 }
 

@@ -23,7 +23,9 @@ export function sessionWriter(prepared: PreparedTurn): SessionWriter {
   let replaces = prepared.claim.member.line.sessionId;
   return (id, model) => {
     const { member, caller } = prepared.claim;
-    if (member.madeFrom) return setMemberSession(caller.runtime.store, member.id, id);
+    if (member.madeFrom) {
+      return setMemberSession(caller.runtime.store, member.standIn?.id ?? member.id, id);
+    }
     writeSession(prepared, { id, replaces, model: prepared.session ? undefined : model });
     replaces = id;
   };

@@ -42,8 +42,7 @@ export class Baseline {
       const earlier = uncheckedWork(store, this.#key(prepared));
       // Between two chats the user may have changed the checkout, and that isn't the member's work.
       const isOwn = name !== undefined || prepared.worktree !== undefined;
-      const known = this.#progress.round > 1 ? this.#progress.base : isOwn && earlier?.baseTree;
-      this.#progress.base = known || await treeOf(prepared);
+      this.#progress.base = (isOwn && earlier?.baseTree) || await treeOf(prepared);
       this.#leftUnchecked = earlier !== undefined;
       refuseUnprotectable(prepared, possible, this.#progress.base);
       saveUncheckedWork(store, this.#key(prepared), this.#progress.base);
@@ -80,7 +79,7 @@ export class Baseline {
       await treeOf(prepared).catch(() => null) !== (round === 1 ? base : this.#judged);
     if (isOwed) return;
     prepared.claim.caller.runtime.store.attempt(() => this.passed());
-    // If this work goes on after a usage limit, it has yet to be checked.
+    // If the work is tried again, it starts from the files as they are then.
     this.#taken = undefined;
   }
 

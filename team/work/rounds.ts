@@ -1,18 +1,15 @@
 import type { Claim } from "../claim/mod.ts";
 import { asError, LmctlError } from "../error.ts";
-import { failWaitingMessage, settleDelivery } from "../messages/mod.ts";
-import { DEFAULT_ROUNDS, type TurnEnd } from "../policy/mod.ts";
+import { type DeliveryEnd, failWaitingMessage } from "../messages/mod.ts";
+import { DEFAULT_ROUNDS } from "../policy/mod.ts";
 import {
   addRound,
   budgetsOf,
-  carryMessages,
   costOfTurns,
-  dropTurn,
-  markPassed,
   messagesInFlight,
   messageText,
   type Round,
-  turnById,
+  Store,
 } from "../store/mod.ts";
 import { rereadMember } from "../teamfile/mod.ts";
 import {
@@ -22,65 +19,79 @@ import {
   type TurnRequest,
   type TurnResult,
 } from "../turn/mod.ts";
-import { count } from "../words.ts";
 import { Baseline } from "./baseline.ts";
+import { freeMember } from "./free_member.ts";
 import { judgeRound } from "./judge.ts";
-import type {
-  RoundFailure,
-  RunWork,
-  WorkProgress,
-  WorkRequest,
-  WorkResult,
-} from "./work_request.ts";
+import { feedbackOn, roundJson, roundsUsedUp } from "./round_texts.ts";
+import { StandIns } from "./stand_ins.ts";
+import type { RunWork, WorkProgress, WorkRequest, WorkResult } from "./work_request.ts";
 
 /** The rounds of one piece of work. They outlast a claim, since a limit frees the member. */
 export class Rounds {
+  /** What the caller is told as the next turn starts. */
+  readonly notices: string[] = [];
   readonly #work: WorkRequest;
   readonly #runWork: RunWork;
+  readonly #standIns: StandIns;
   readonly #progress: WorkProgress;
   readonly #baseline: Baseline;
+  readonly #turns: number[] = [];
   #held = new DisposableStack();
   #request?: TurnRequest;
-  #claim?: Claim;
+  #store?: Store;
   #prepared?: PreparedTurn;
-  /** What the member is told in place of the request, once it has read that. */
-  #followUp?: string;
-  #last?: TurnResult;
+  /** The feedback that the next turn is to get, and the session that already holds it. */
+  #followUp?: { text: string; heardIn?: string };
+  #isAccepted = false;
+  /** The last turn that succeeded while the member was held this time. */
+  #lastTurnId?: number;
   #lastRound?: Round;
   /** It is read once, since the member may edit its line between rounds. */
   #mostRounds = 0;
-  readonly #turns: number[] = [];
 
-  constructor(work: WorkRequest, runWork: RunWork) {
-    this.#runWork = runWork;
+  constructor(work: WorkRequest, { runWork, standIns }: { runWork: RunWork; standIns: StandIns }) {
     this.#work = work;
+    this.#runWork = runWork;
+    this.#standIns = standIns;
     this.#progress = work.resume ?? { round: 1 };
     this.#baseline = new Baseline(work, this.#progress);
   }
 
   /** Runs rounds until one passes or none is left, and frees the member. */
-  async run(claim: Claim, willRetry: TurnRequest["willRetry"]): Promise<WorkResult> {
-    this.#claim = claim;
+  async run(claim: Claim, willRetry: (error: LmctlError) => boolean): Promise<WorkResult> {
+    const store = this.#store = claim.caller.runtime.store;
     const { checks } = this.#work;
     const asked = checks === "none" ? undefined : checks?.rounds;
     this.#mostRounds ||= asked ?? claim.member.line.rounds ?? DEFAULT_ROUNDS;
-    const request = this.#request ??= await this.#work.request(claim, this.#held);
+    this.#lastTurnId = undefined;
+    const end = (): DeliveryEnd & { turnId?: number } => ({
+      turnId: this.#lastTurnId,
+      replyBack: this.#request?.replyBack,
+    });
     try {
       while (true) {
-        const result = await this.#runTurn(claim, { ...request, willRetry });
-        const totalCostUsd = (): number | null =>
-          costOfTurns(claim.caller.runtime.store, this.#turns);
-        if (claim.kind !== "check") return { ...result, totalCostUsd: totalCostUsd() };
-        const round = await this.#judge(claim, request);
-        if (!round) continue;
-        const replyText = this.#progress.reply ?? "";
-        this.#free(claim, { reply: replyText });
-        return { ...result, replyText, round: this.#lastRound, totalCostUsd: totalCostUsd() };
+        const result = await this.#runTurn(claim, willRetry);
+        const isHeld = claim.kind === "check";
+        if (isHeld && !await this.#judge(claim)) continue;
+        const replyText = isHeld ? this.#progress.reply ?? "" : result.replyText;
+        if (isHeld) {
+          freeMember(claim, { ...end(), reply: replyText }, () => this.#baseline.passed());
+        }
+        const totalCostUsd = costOfTurns(store, this.#turns);
+        return {
+          ...result,
+          replyText,
+          totalCostUsd,
+          round: this.#lastRound,
+          fallback: this.#standIns.name,
+        };
       }
     } catch (thrown) {
       const error = asError(thrown).with(roundJson(this.#lastRound));
-      if (claim.held && this.#last) this.#free(claim, { error });
-      await this.#baseline.failed(error);
+      // A reviewer's failure was already tried again as far as it could be.
+      const retried = claim.kind !== "check" && willRetry(asError(thrown));
+      if (claim.held && this.#lastTurnId) freeMember(claim, { ...end(), error, retried });
+      if (!retried) await this.#baseline.failed(error);
       throw error;
     }
   }
@@ -89,13 +100,14 @@ export class Rounds {
   release(): void {
     this.#held.dispose();
     this.#held = new DisposableStack();
-    this.#request = this.#followUp = undefined;
+    this.#request = undefined;
+    this.#isAccepted = false;
   }
 
   /** Fails the message that was waiting to be sent again, and throws the reason. */
   abandon(thrown: unknown): never {
-    const [claim, id] = [this.#claim, this.#request?.messageId];
-    if (claim && id) failWaitingMessage(claim.caller.runtime.store, id, asError(thrown));
+    const [store, id] = [this.#store, this.#request?.messageId];
+    if (store && id) failWaitingMessage(store, id, asError(thrown));
     throw thrown;
   }
 
@@ -103,43 +115,80 @@ export class Rounds {
     this.#held.dispose();
   }
 
-  async #runTurn(claim: Claim, request: TurnRequest): Promise<TurnResult> {
-    const progress = this.#progress;
+  async #runTurn(claim: Claim, willRetry: TurnRequest["willRetry"]): Promise<TurnResult> {
+    const [progress, followUp] = [this.#progress, this.#followUp];
     const { store } = claim.caller.runtime;
-    const willCheck = async (prepared: PreparedTurn): Promise<boolean> =>
-      await this.#baseline.take(this.#prepared = prepared) || request.schema !== undefined;
-    if (progress.reply !== undefined) {
-      // The turn finished before a crash, and is not paid for again.
-      await willCheck(await prepareTurn(claim, request));
-      store.transaction(() => claim.advance("check"));
-      const none = { turnId: 0, messageId: 0, sessionId: "", usage: {}, denied: [] };
-      return { ...none, replyText: progress.reply };
-    }
     if (claim.kind === "check") {
       store.transaction(() => claim.advance(this.#work.kind));
       Object.assign(claim, rereadMember(store, claim.member));
     }
+    const own = claim.member;
+    const member = progress.reply === undefined ? await this.#standIns.choose(claim) : own;
+    const request = this.#request ??= await this.#work.request(claim, this.#held);
+    const willCheck = async (prepared: PreparedTurn): Promise<boolean> => {
+      const told = member.standIn ? [`${member.standIn.name} stands in for ${own.alias}`] : [];
+      prepared.notices.push(...this.notices.splice(0), ...progress.round === 1 ? told : []);
+      return await this.#baseline.take(this.#prepared = prepared) || request.schema !== undefined;
+    };
+    if (progress.reply !== undefined) {
+      // The turn finished before a crash, and is not paid for again.
+      await willCheck(await prepareTurn(claim, request));
+      store.transaction(() => claim.advance("check"));
+      return {
+        turnId: 0,
+        messageId: 0,
+        sessionId: "",
+        usage: {},
+        denied: [],
+        replyText: progress.reply,
+      };
+    }
+
+    claim.member = member;
     this.#turns.push(claim.turnId);
     this.#work.began?.("turn", { ...progress, turnId: claim.turnId });
-    const accepted = (id: number): void => {
-      const isFirst = this.#followUp === undefined;
-      if (this.#request && request.text !== undefined && isFirst) this.#request.messageId = id;
-      if (isFirst) request.accepted?.(id);
-    };
+    const isHeard = followUp?.heardIn !== undefined && followUp.heardIn === member.line.sessionId;
     const result = await runTurn(claim, {
       ...request,
-      followUp: this.#followUp,
+      ...member.standIn && { session: "either" },
+      followUp: isHeard ? undefined : followUp?.text,
       willCheck,
-      accepted,
+      willRetry(error) {
+        if (followUp && error.messageKept) followUp.heardIn = member.line.sessionId;
+        return willRetry?.(error) ?? false;
+      },
+      accepted: (id) => this.#accept(request, id),
+      watch: (turn, activity) => {
+        const isOwnWork = turn.member.id === own.id && ["tool", "delta"].includes(activity.type);
+        if (isOwnWork) this.#standIns.answered();
+        request.watch?.(turn, activity);
+      },
     });
-    if (claim.kind === "check") [this.#last, progress.reply] = [result, result.replyText];
+    this.#standIns.answered();
+    claim.member = own;
+    if (claim.kind === "check") {
+      [this.#lastTurnId, progress.reply] = [result.turnId, result.replyText];
+    }
     return result;
   }
 
+  /** The message is stored now, and later turns of the same request carry that one. */
+  #accept(request: TurnRequest, messageId: number): void {
+    if (this.#isAccepted) return;
+    this.#isAccepted = true;
+    if (request.text !== undefined) request.messageId = messageId;
+    request.accepted?.(messageId);
+  }
+
   /** Gives the round if it passed, and nothing if there is to be another. Otherwise it throws. */
-  async #judge(claim: Claim, request: TurnRequest): Promise<Round | undefined> {
-    const [work, progress, prepared] = [this.#work, this.#progress, this.#prepared];
-    if (!prepared) throw new Error("there is no turn to judge");
+  async #judge(claim: Claim): Promise<Round | undefined> {
+    const [work, progress, prepared, request] = [
+      this.#work,
+      this.#progress,
+      this.#prepared,
+      this.#request,
+    ];
+    if (!prepared || !request) throw new Error("there is no turn to judge");
     const { store } = claim.caller.runtime;
     const round: Round = { number: progress.round };
     const carried = messagesInFlight(store, claim.turnId);
@@ -158,11 +207,12 @@ export class Rounds {
     }
     store.transaction(() => {
       if (isJudged) {
-        addRound(store, this.#lastRound = round, { memberId, turnId: this.#last?.turnId });
+        addRound(store, this.#lastRound = round, { memberId, turnId: this.#lastTurnId });
       }
       if (!failure) return;
       progress.reply = undefined;
-      progress.feedback = this.#followUp = feedbackOn(failure);
+      progress.feedback = feedbackOn(failure);
+      this.#followUp = { text: progress.feedback };
       work.roundFailed?.(progress);
     });
     if (!failure) return round;
@@ -170,52 +220,4 @@ export class Rounds {
     const used = progress.round++ - (progress.roundsBefore ?? 0);
     if (used >= this.#mostRounds || !failure.advice) throw roundsUsedUp(prepared, failure, used);
   }
-
-  /** Settles the messages on the work's last turn, and frees the member, in one transaction. */
-  #free(claim: Claim, end: TurnEnd): void {
-    const { runtime, runtime: { store }, signal } = claim.caller;
-    const turnId = this.#last?.turnId ?? claim.turnId;
-    const unrecorded = store.attempt(() => {
-      const stopped = turnById(store, claim.turnId)?.stopRequested;
-      const cutOffBy = stopped ? "stop" : signal.aborted ? "shutdown" : undefined;
-      carryMessages(store, claim.turnId, turnId);
-      settleDelivery(runtime, turnId, { ...end, cutOffBy, replyBack: this.#request?.replyBack });
-      if (!end.error) {
-        markPassed(store, turnId, end.reply);
-        this.#baseline.passed();
-      }
-      dropTurn(store, claim.turnId);
-      claim.unlock();
-    });
-    if (unrecorded) runtime.warnings.add(unrecorded.explanation);
-  }
-}
-
-/** The fields that `--json` output has for work that was checked. */
-export function roundJson(round: Round | undefined): Record<string, unknown> {
-  if (!round) return {};
-  return { rounds: round.number, check: round.check ?? null, review: round.review ?? null };
-}
-
-function feedbackOn({ summary, evidence, advice }: RoundFailure): string {
-  return [
-    `[lmctl] Your work ${summary}${evidence ? ":" : "."}`,
-    evidence,
-    `[lmctl] ${advice ?? ""}`,
-  ]
-    .filter(Boolean).join("\n");
-}
-
-function roundsUsedUp(
-  { claim, grant }: PreparedTurn,
-  failure: RoundFailure,
-  used: number,
-): LmctlError {
-  const { kind, summary, evidence } = failure;
-  const what = `After ${count(used, "round")}, ${claim.member.alias}'s work ${summary}`;
-  return new LmctlError(kind, evidence ? `${what}:\n${evidence}` : what, {
-    hint: `the work stays ${
-      grant.dir === claim.caller.cwd ? "where it is" : `in ${grant.dir}`
-    }; another message to the same session goes on from there`,
-  });
 }

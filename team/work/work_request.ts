@@ -13,6 +13,8 @@ export interface WorkRequest extends ClaimOptions {
    */
   request(claim: Claim, held: DisposableStack): TurnRequest | Promise<TurnRequest>;
   retry?: RetryRules;
+  /** Whether it comes from a lane, which waits out limits for it between tries. */
+  isQueued?: boolean;
   /** Checks on top of the member's own. With "none", not even those apply. */
   checks?: AskedChecks | "none";
   /** Names work that may be taken up again. Its changes then count from its first start. */

@@ -36,6 +36,23 @@ Deno.test("a limit is waited for if it lifts in time, and uses up no retry", () 
 Deno.test("a limit with no reset time is probed at growing intervals, up to a total", () => {
   const rules = { waitUntil: Infinity, probe: { firstMs: 100_000, totalMs: 900_000 } };
   assert.deepEqual(pauses(limit(), rules), [100_000, 200_000, 300_000, 300_000]);
-  assert.deepEqual(pauses(limit(), { waitUntil: Infinity }), []);
+  assert.deepEqual(pauses(limit(), { waitUntil: Infinity }, 3), [1000, 2000, 4000]);
+  assert.deepEqual(pauses({ ...limit(), vague: true }, { waitUntil: Infinity }), []);
   assert.deepEqual(pauses(limit(NOW - 1), rules, 3), [1000, 2000, 4000]);
+});
+
+Deno.test("an overload backs off with jitter, and never until a quota's reset", () => {
+  const overload = { ...limit(NOW + 86_400_000), cause: "overloaded" as const };
+  const rules = { waitUntil: Infinity, jitter: 0.5 };
+  assert.deepEqual(pauses(overload, rules, 3), [1500, 3000, 6000]);
+  assert.equal(Math.max(...pauses(overload, rules, 30)), 450_000);
+  assert.deepEqual(pauses(overload, {}), []);
+});
+
+Deno.test("billing, a full context and an old CLI are never tried again", () => {
+  for (const cause of ["billing", "context_full", "cli_too_old"] as const) {
+    for (const kind of ["upstream_throttled", "provider_error"] as const) {
+      assert.deepEqual(pauses({ kind, cause }, { waitUntil: Infinity, retries: 3 }), []);
+    }
+  }
 });

@@ -1,0 +1,69 @@
+/** Tells a session what was done in its member's name while another session did the work. */
+import type { Claim } from "../claim/mod.ts";
+import {
+  eventsOfTurn,
+  type MessageRow,
+  messagesOfTurn,
+  messageText,
+  recentTurns,
+  Store,
+  type TurnRow,
+  turnTexts,
+} from "../store/mod.ts";
+import { localTime } from "../time.ts";
+import { excerpt } from "../words.ts";
+
+const TURNS_SEARCHED = 60;
+const TURNS_TOLD = 8;
+const TEXT_CHARS = 3000;
+const STEPS_TOLD = 60;
+
+/**
+ * For a stand-in, that is the member's latest turns, the one that was cut off among them. For the
+ * member, it is its stand-ins' turns. For a task's fresh session, it is the turns of the old one.
+ */
+export function turnsOfOtherSessions(
+  { caller, member, kind, turnId }: Claim,
+  current: readonly MessageRow[],
+): string | undefined {
+  if (member.line.fallback.length === 0 && kind !== "task") return undefined;
+  const { store } = caller.runtime;
+  const { sessionId } = member.line;
+  const recent = recentTurns(store, member.id, TURNS_SEARCHED).filter((turn) =>
+    turn.id !== turnId &&
+    !["seed", "refresh", "check", "review", "terminal", "merge"].includes(turn.kind)
+  );
+  const lastOwn = recent.findIndex((turn) => turn.sessionId === sessionId && turn.state === "ok");
+  // After a `refresh`, the member is meant to start without its old session's turns.
+  const missed = recent.slice(0, lastOwn < 0 ? undefined : lastOwn).filter((turn) =>
+    turn.sessionId !== sessionId && (member.standIn || turn.standIn || kind === "task")
+  );
+  const told = missed.map((turn) => describeTurn(store, turn, current)).filter(Boolean);
+  const why = member.standIn
+    ? `You stand in for ${member.alias}, whose provider can't go on for now.`
+    : `Another session worked as ${member.alias} in your place.`;
+  if (told.length === 0) return member.standIn && !sessionId ? `[lmctl] ${why}` : undefined;
+  return `[lmctl] ${why} What was done is in the files, and needn't be done again. These are the ` +
+    `latest turns, oldest first:\n${told.slice(0, TURNS_TOLD).reverse().join("\n")}`;
+}
+
+/** It is empty for a try that met the limit before it did anything. */
+function describeTurn(store: Store, turn: TurnRow, current: readonly MessageRow[]): string {
+  const { reply } = turnTexts(store, turn.id);
+  const steps = eventsOfTurn(store, turn.id)
+    .filter(({ type, text }) => type === "tool" || (type === "text" && text !== reply));
+  if (reply === null && steps.length === 0) return "";
+  const asked = messagesOfTurn(store, turn.id).filter((id) => !current.some((m) => m.id === id));
+  return [
+    `- At ${localTime(turn.startedAt)}, on ${turn.standIn ?? turn.provider}:`,
+    ...asked.map((id) => quoted("Was asked", messageText(store, id))),
+    ...steps.slice(-STEPS_TOLD).map(({ type, text }) =>
+      quoted(type === "tool" ? "Called" : "Said", text)
+    ),
+    reply === null ? "  It was cut off there." : quoted("Replied", reply),
+  ].join("\n");
+}
+
+function quoted(label: string, text: string): string {
+  return `  ${label}: ${excerpt(text, TEXT_CHARS).replaceAll("\n", "\n    ")}`;
+}

@@ -1,0 +1,167 @@
+import assert from "node:assert/strict";
+import { Repository } from "../support/repository.ts";
+import { until } from "../support/sandbox.ts";
+
+/**
+ * Two providers, `one` and `two`, that fail as the file `$HOME/<name>.fail` says, and log each turn
+ * that they are given. Every session keeps its messages, as claude's and codex's do.
+ */
+const plugin = (name: string) => `
+const home = Deno.env.get("HOME");
+const failure = () => { try { return JSON.parse(Deno.readTextFileSync(home + "/${name}.fail")); } catch {} };
+async function* run(turn, id) {
+  Deno.writeTextFileSync(home + "/log", JSON.stringify({ by: "${name}", id, text: turn.text, at: Date.now() }) + "\\n", { append: true });
+  yield { type: "session", id };
+  const fails = failure();
+  if (fails?.said) yield { type: "text", text: fails.said };
+  if (fails?.once) Deno.removeSync(home + "/${name}.fail");
+  if (fails) return yield { type: "failure", kind: "upstream_throttled", message: "no more", messageKept: true, ...fails };
+  Deno.writeTextFileSync(turn.dir + "/by-${name}.txt", "x");
+  yield { type: "result", text: "${name} did it", model: "m" };
+}
+export default {
+  apiVersion: 1, name: "${name}", access: ["read", "edit", "full"], observeModel: () => "m",
+  launch: (turn) => run(turn, crypto.randomUUID()), resume: (turn) => run(turn, turn.session.id),
+};`;
+
+async function team(teamfile: string) {
+  const repository = await Repository.with(teamfile);
+  const { home } = repository;
+  for (const name of ["one", "two"]) {
+    await repository.ok([
+      "plugin",
+      "add",
+      repository.write(`${home}/${name}.ts`, plugin(name)),
+      "--yes",
+    ]);
+  }
+  await repository.ok(["seed"]);
+  repository.write(`${home}/log`, "");
+  return Object.assign(repository, {
+    fail: (name: string, failure: object) =>
+      repository.write(`${home}/${name}.fail`, JSON.stringify(failure)),
+    mend: (name: string) => Deno.removeSync(`${home}/${name}.fail`),
+    log: () =>
+      repository.read(`${home}/log`).split("\n").slice(0, -1).map((line) => JSON.parse(line)),
+  });
+}
+
+const LIMIT = { cause: "usage_limit" };
+const inAnHour = () => ({ ...LIMIT, resetAt: Date.now() + 3_600_000 });
+
+Deno.test("ten members that wait on one account probe one at a time, and each hears its message once", async () => {
+  const aliases = Array.from({ length: 10 }, (_, i) => `M${i}`);
+  await using box = await team(
+    aliases.map((alias) => `_MEMBER_ alias=${alias} provider=one\n`).join(""),
+  );
+  box.fail("one", LIMIT);
+  assert.equal((await box.json(["chat", "M0", "first"])).cause, "usage_limit");
+  const ops = aliases.map((id) => ({ id, agent: id, task: `secret ${id}.` }));
+  const plan = box.write(
+    `${box.home}/plan.json`,
+    JSON.stringify({ agents: aliases.map((id) => ({ id })), ops }),
+  );
+  const flow = box.start(["flow", "team.lmctl", "--plan", plan]);
+  await until(
+    "it has probed twice",
+    () => box.query("SELECT probes FROM limits")[0].probes as number >= 3,
+  );
+  assert.equal(box.log().length, 3, "the chat, and two probes for all ten");
+  box.mend("one");
+  assert.equal((await flow.done).code, 0);
+  for (const alias of aliases) {
+    assert.equal(
+      box.log().filter(({ text }) => text.includes(`secret ${alias}.`)).length,
+      1,
+      alias,
+    );
+  }
+  assert.deepEqual(box.query("SELECT * FROM limits"), []);
+});
+
+Deno.test("waiting work starts nothing before the reset, and a plain chat that succeeds lifts the limit", async () => {
+  await using box = await team(
+    "_MEMBER_ alias=Lead provider=mock\n_MEMBER_ alias=A provider=one\n_MEMBER_ alias=B provider=one\n",
+  );
+  box.fail("one", inAnHour());
+  await box.fails(["chat", "A", "first"]);
+  assert.match(
+    await box.fails(["chat", "B", "soon", "--wait", "1m"]),
+    /one is at a usage limit until/,
+  );
+  const lead = box.start(["chat", "Lead", "!ask B later", "--wait"]);
+  await until(
+    "the teammate's call waits",
+    () => box.query("SELECT 1 FROM messages WHERE text = 'later'").length,
+  );
+  assert.equal(box.log().length, 1);
+  box.mend("one");
+  await box.ok(["chat", "A", "again"]);
+  assert.equal((await lead.done).stdout, "one did it\n");
+});
+
+Deno.test("a billing failure is tried once, and an overload backs off without a record", async () => {
+  await using box = await team("_MEMBER_ alias=A provider=one\n");
+  box.fail("one", { cause: "billing" });
+  const end = await box.json(["chat", "A", "hi", "--wait"]);
+  assert.deepEqual([end.errorKind, end.cause, box.log().length], [
+    "upstream_throttled",
+    "billing",
+    1,
+  ]);
+  assert.match(end.message, /waiting won't help/);
+  box.fail("one", { ...inAnHour(), cause: "overloaded", once: true });
+  assert.equal(await box.ok(["chat", "A", "busy day", "--wait", "1m"]), "one did it");
+  assert.match(box.log().at(-1).text, /^\[lmctl\] Your last turn was cut off[^\n]*$/);
+});
+
+Deno.test("a stand-in finishes checked work knowing what was done, and the member is told afterwards", async () => {
+  await using box = await team(
+    '_MEMBER_ alias=A provider=one fallback=two check="cat by-two.txt"\n',
+  );
+  const teamfile = box.read("team.lmctl");
+  Deno.removeSync(box.path("by-one.txt"));
+  box.fail("one", { ...inAnHour(), said: "I have read pay.js" });
+  const end = await box.json(["chat", "A", "Fix payments"]);
+  assert.deepEqual([end.replyText, end.fallback, end.check.exitCode], ["two did it", "two", 0]);
+  assert.match(box.log()[1].text, /You stand in for A[^]*Said: I have read pay.js[^]*Fix payments/);
+  assert.equal((await box.json(["chat", "A", "More", "--wait"])).fallback, "two");
+  assert.deepEqual(box.log().map(({ by }) => by), ["one", "two", "two"]);
+  assert.equal(box.log()[1].id, box.log()[2].id);
+
+  box.mend("one");
+  assert.equal((await box.json(["chat", "A", "Back"])).fallback, undefined);
+  assert.match(
+    box.log()[3].text,
+    /in your place[^]*Was asked: Fix payments[^]*Replied: two did it[^]*Back$/,
+  );
+  await box.ok(["chat", "A", "Next"]);
+  assert.equal(box.log()[4].text, "Next");
+  assert.equal(box.read("team.lmctl"), teamfile);
+});
+
+Deno.test("with every one limited the earliest reset counts, and a stand-in that can't run is passed over", async () => {
+  await using box = await team("_MEMBER_ alias=A provider=one fallback=claude,two\n");
+  const soon = inAnHour();
+  box.fail("one", soon);
+  box.fail("two", { ...LIMIT, resetAt: soon.resetAt + 1000 });
+  assert.equal((await box.json(["chat", "A", "hi"])).resetAt, new Date(soon.resetAt).toISOString());
+  box.fail("one", { cause: "billing" });
+  box.mend("two");
+  assert.equal((await box.json(["chat", "A", "hi"])).fallback, "two");
+});
+
+Deno.test("a task whose context is full goes on in a fresh session, told what was done", async () => {
+  await using box = await team("_MEMBER_ alias=A provider=one\n");
+  const full = { kind: "provider_error", cause: "context_full", said: "Half is done", once: true };
+  box.fail("one", full);
+  assert.match(await box.fails(["chat", "A", "hi"]), /hint: its session is full: `lmctl refresh/);
+  Deno.removeSync(box.path("by-one.txt"));
+  box.fail("one", full);
+  await box.add("big", "A big job");
+  await box.ok(["task", "run"]);
+  const [, first, second] = box.log();
+  assert.notEqual(first.id, second.id);
+  assert.match(second.text, /Said: Half is done[^]*A big job/);
+  assert.deepEqual(await box.states(), { big: "landed" });
+});
