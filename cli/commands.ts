@@ -1,3 +1,4 @@
+import { ASK_COMMANDS } from "./ask/commands.ts";
 import type { Entry } from "./command.ts";
 import { FLOW_COMMANDS } from "./flow/commands.ts";
 import { INBOX_COMMANDS } from "./inbox/commands.ts";
@@ -14,6 +15,7 @@ import { WORKTREE_COMMANDS } from "./worktree/commands.ts";
 export const SECTIONS: Readonly<Record<string, readonly Entry[]>> = {
   "Set up a team": TEAMFILE_COMMANDS,
   "Work": [...TURN_COMMANDS, ...TASK_COMMANDS, ...FLOW_COMMANDS, ...WORKTREE_COMMANDS],
+  "Questions and approvals": ASK_COMMANDS,
   "Watch": OBSERVE_COMMANDS,
   "Mail and inbox": [...MAIL_COMMANDS, ...SERVE_COMMANDS, ...INBOX_COMMANDS],
   "Connect": [

@@ -7,7 +7,7 @@ export function describeTool({ name, description, parameters }: Tool): object {
   const entries = Object.entries(parameters);
   const properties = entries.map((
     [key, { type = "string", description }],
-  ) => [key, { type, description }]);
+  ) => [key, { type, description, ...type === "array" && { items: { type: "string" } } }]);
   const required = entries.filter(([, parameter]) => parameter.required).map(([key]) => key);
   const inputSchema = { type: "object", properties: Object.fromEntries(properties), required };
   return { name, description, inputSchema };
@@ -27,7 +27,8 @@ export function commandFor(tool: Tool, given: Json): { argv: string[]; input?: s
   const positionals: string[] = [];
   let input: string | undefined;
   for (const [key, { flag, piped, required, type }] of Object.entries(tool.parameters)) {
-    const value = textOf(given.at(key));
+    const items = type === "array" ? given.list(key).map(textOf).filter(Boolean) : [];
+    const value = items.length > 0 ? JSON.stringify(items) : textOf(given.at(key));
     if (value === undefined && required) {
       throw new LmctlError("usage", `${tool.name} needs "${key}"`);
     }

@@ -10,7 +10,8 @@ export interface Tool {
 
 export interface Parameter {
   description: string;
-  type?: "boolean" | "integer";
+  /** Default: a string. An `array` is one of strings, and its flag carries it as JSON. */
+  type?: "boolean" | "integer" | "array";
   required?: boolean;
   /** The flag that carries it. With none, it is an argument. */
   flag?: string;
@@ -33,6 +34,25 @@ export const TOOLS: readonly Tool[] = [
       member: MEMBER,
       text: { description: "The message", required: true, flag: "prompt-file", piped: true },
       wait: { description: "Wait for the member if it is busy", type: "boolean", flag: "wait" },
+    },
+  },
+  {
+    name: "steer",
+    description: "Add a text to the turn that a member is running now, to correct it. " +
+      "Its reply still goes to whoever called it.",
+    parameters: {
+      member: MEMBER,
+      text: { description: "What to add", required: true, flag: "prompt-file", piped: true },
+      now: { description: "Interrupt the step that it is in", type: "boolean", flag: "now" },
+    },
+  },
+  {
+    name: "ask",
+    description: "Ask the person for a decision that only they can make. It gives their answer, " +
+      "or says that nobody is there, and then an answer may come with a later message.",
+    parameters: {
+      question: { description: "The question, complete in itself", required: true },
+      choices: { description: "The answers that you suggest", type: "array", flag: "choices" },
     },
   },
   {

@@ -8,6 +8,11 @@ export const TURN_COMMANDS: readonly Entry[] = [
     load: () => import("./chat.ts"),
   },
   {
+    name: "steer",
+    summary: "Add a text to a member's running turn",
+    load: () => import("./steer.ts"),
+  },
+  {
     name: "stop",
     summary: "End a member's running turn, or everything",
     load: () => import("./stop.ts"),

@@ -7,6 +7,7 @@ import {
 } from "../../team/runtime/mod.ts";
 import { formatDuration } from "../../team/time.ts";
 import { excerpt } from "../../team/words.ts";
+import { answerHint, askLines } from "../ask/show.ts";
 import type { Channel } from "../output/channel.ts";
 import { table } from "../output/layout.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
@@ -80,11 +81,17 @@ export function saysWhatItDoes({ type }: Activity): boolean {
   return type !== "notice" && type !== "delta" && type !== "tool_result";
 }
 
-/** Prints the activities that a caller must not miss: retries, denied tools and lmctl's notices. */
-export function warnOf(channel: Channel, turn: RunningTurn, { type, text = "" }: Activity): void {
+/** Prints what a caller must not miss: retries, denied tools, requests and lmctl's notices. */
+export function warnOf(channel: Channel, turn: RunningTurn, activity: Activity): void {
+  const { type, text = "" } = activity;
   const { alias } = turn.member;
   if (type === "retry") {
     channel.progress(labelled("notice", `${alias} is retrying: ${excerpt(text, 300)}`));
+  }
+  if (activity.type === "asked") {
+    for (const line of [...askLines(activity.ask), answerHint(activity.ask)]) {
+      channel.progress(line);
+    }
   }
   if (type === "notice") channel.err(labelled("warning", text));
   if (type === "denied") {

@@ -19,6 +19,7 @@ import { checkChain } from "./call_chain.ts";
 import { recoverMember } from "./crash_recovery.ts";
 import { busyError, holderAmong, liveTurns, liveWaits } from "./holder.ts";
 import { Wait } from "./wait.ts";
+import { endOthersWarmProcesses } from "./warm_processes.ts";
 
 export interface ClaimOptions {
   kind: TurnKind;
@@ -47,7 +48,7 @@ export interface Claim extends AddressedMember, Disposable {
   unlock(): void;
 }
 
-/** Takes a member and its session, and clears away whatever a dead holder left. */
+/** Takes a member and its session, and clears away whatever another holder left. */
 export async function claimMember(
   caller: Caller,
   member: MemberRef,
@@ -62,6 +63,7 @@ export async function claimMember(
   }
   try {
     await recoverMember(caller.runtime, claim);
+    await endOthersWarmProcesses(caller.runtime, claim.member);
     return claim;
   } catch (thrown) {
     claim[Symbol.dispose]();
@@ -129,6 +131,8 @@ function tryClaim(
   });
   if (claim instanceof LmctlError) return claim;
 
+  // A task's or a review's session has no further turn once it is let go.
+  if (claim.member.madeFrom) held.defer(() => caller.runtime.warm.release(ref.id));
   const locks = held.move();
   const unlock = (): void => locks.dispose();
   const taken: Claim = {

@@ -30,7 +30,7 @@ export class TestTurn {
   readonly #subject: Subject;
   readonly #request: Omit<Turn, "text">;
   readonly #process: SessionProcess;
-  readonly #stop = new AbortController();
+  readonly #limit: AbortSignal;
   readonly #begin: () => void;
   readonly #pids: number[] = [];
 
@@ -39,8 +39,10 @@ export class TestTurn {
     ({ promise: this.begun, resolve: this.#begin } = Promise.withResolvers<void>());
     this.#process = new SessionProcess(runtime, { loaded, dir, mark: crypto.randomUUID() });
     this.host = this.#process.host;
+    this.#limit = AbortSignal.any([signal, AbortSignal.timeout(LIMIT_MS)]);
+    this.#limit.onabort = () => this.#process.stop(this.#limit.reason);
+    signal.throwIfAborted();
     this.#process.lendTo({
-      signal: AbortSignal.any([signal, this.#stop.signal, AbortSignal.timeout(LIMIT_MS)]),
       serve: () => Promise.resolve(),
       spawned: (pid) => this.#pids.push(pid),
       heard: this.#begin,
@@ -94,7 +96,7 @@ export class TestTurn {
 
   /** Stops the turn as Ctrl-C would, and gives the pids of its processes that still run. */
   async cancel(): Promise<number[]> {
-    this.#stop.abort(new Error("the turn was cancelled"));
+    this.#process.stop(new Error("the turn was cancelled"));
     await this.host.close(true);
     const mark = this.host.env[MARK_VARIABLE];
     return (await listProcesses(`${MARK_VARIABLE}=${mark}`))

@@ -1,6 +1,7 @@
 /** What can be done to one member: seed, refresh, stop, open in a terminal, diff and merge. */
 export { earlierSession, refreshMember, type Seeded, type SeedPlan } from "./seed.ts";
 export { type SeededTeam, type SeedRequest, seedTeam } from "./seed_team.ts";
+export { type Steered, steerMember } from "./steer.ts";
 export { stopMember } from "./stop.ts";
 export { stopEverything } from "./stop_runs.ts";
 export { isActive, liveTaskRun, stopTasks } from "./stop_tasks.ts";

@@ -25,10 +25,10 @@ export function turnMark(owner: string, turnId: number): string {
 
 /** How to find the processes of a turn that another lmctl ran. */
 export function processesOfTurn(
-  { owner, id, providerPid, providerStartedAt }: TurnRow,
+  { owner, id, providerMark, providerPid, providerStartedAt }: TurnRow,
 ): ProcessIdentity {
   return {
-    mark: turnMark(owner, id),
+    mark: providerMark ?? turnMark(owner, id),
     pid: providerPid ?? undefined,
     startedAt: providerStartedAt ?? undefined,
   };

@@ -1,6 +1,12 @@
 /** Loads a provider, and starts, reads and ends its programs. */
 export { checkEvent } from "./check_event.ts";
-export { endProcesses, MARK_VARIABLE, processesOfTurn, turnMark } from "./end_processes.ts";
+export {
+  endProcesses,
+  MARK_VARIABLE,
+  processesOfTurn,
+  type ProcessIdentity,
+  turnMark,
+} from "./end_processes.ts";
 export { ProviderHost } from "./host.ts";
 export { type LoadedProvider, loadProvider, providerNames } from "./load_provider.ts";
 export { redactor } from "./redact.ts";

@@ -14,3 +14,4 @@ export type {
 export { type Caller, Runtime } from "./runtime.ts";
 export { SessionProcess } from "./session_process.ts";
 export { stoppable } from "./stoppable.ts";
+export type { WarmKey } from "./warm_pool.ts";

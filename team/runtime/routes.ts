@@ -6,6 +6,8 @@ import { TURN_VARIABLE } from "../variables.ts";
 /** The MCP tools that a member gets. Each is also a command: `mail_read` is `lmctl mail read`. */
 const TOOL_NAMES = [
   "chat",
+  "steer",
+  "ask",
   "mail_read",
   "health",
   "tail",

@@ -3,6 +3,7 @@ import { readSettings, type Settings } from "../settings/mod.ts";
 import { type MemberRef, Store } from "../store/mod.ts";
 import { type JsonConnection, Supervisor } from "../supervisor/mod.ts";
 import type { RunningTurn } from "./running_turn.ts";
+import { WarmPool } from "./warm_pool.ts";
 
 /** Who asks for something: an operator, a member inside its turn, or the relay for a member. */
 export interface Caller {
@@ -40,6 +41,8 @@ export class Runtime {
   readonly settings: Settings;
   readonly commands: MemberCommands;
   readonly supervisor: Supervisor = new Supervisor();
+  /** The providers' processes that wait for a next turn. */
+  readonly warm: WarmPool;
   /** The turns that run in this process. */
   readonly turns: Set<RunningTurn> = new Set();
   /** What went wrong in the background, for the command to show before it exits. */
@@ -52,6 +55,7 @@ export class Runtime {
   private constructor(commands: MemberCommands, settings: Settings) {
     this.commands = commands;
     this.settings = settings;
+    this.warm = new WarmPool(this.store, settings, (warning) => this.warnings.add(warning));
   }
 
   static async open(commands: MemberCommands): Promise<Runtime> {
@@ -78,6 +82,7 @@ export class Runtime {
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.idle();
+    await this.warm[Symbol.asyncDispose]();
     this.supervisor[Symbol.dispose]();
     this.#liveness?.[Symbol.dispose]();
     this.store[Symbol.dispose]();

@@ -1,21 +1,27 @@
 import { join } from "node:path";
-import type { Host, Turn } from "../../providers/contract.ts";
-import { type LoadedProvider, ProviderHost } from "../process/mod.ts";
-import { JsonConnection } from "../supervisor/mod.ts";
+import type { Host, LiveSession, Turn } from "../../providers/contract.ts";
+import { Liveness } from "../locks/mod.ts";
+import { type LoadedProvider, type ProcessIdentity, ProviderHost } from "../process/mod.ts";
+import { JsonConnection, Supervisor, type TurnToken } from "../supervisor/mod.ts";
+import { settlesWithin } from "../time.ts";
 import { launcherFolder } from "./launcher.ts";
 import { routeRequest, routeVariables } from "./routes.ts";
-import { Runtime } from "./runtime.ts";
 
 /** What a provider's process needs from the turn that is using it. */
 export interface Borrower {
-  /** Aborts when the turn is stopped. */
-  signal: AbortSignal;
   /** Answers a connection that the member makes to the supervisor. */
   serve(connection: JsonConnection): Promise<void>;
   chat?: Host["chat"];
   spawned?(pid: number): void;
   /** Called for each piece of output. */
   heard(): void;
+}
+
+/** What a process needs from the lmctl that starts it. */
+interface Starter {
+  commands: { self(): readonly string[] };
+  supervisor: Supervisor;
+  liveness: Liveness;
 }
 
 export interface ProcessSettings {
@@ -34,15 +40,20 @@ export class SessionProcess {
   readonly host: ProviderHost;
   /** The part of a provider's request that names the team's tools and commands. */
   readonly routes: Pick<Turn, "mcp" | "teamCommands">;
-  readonly #token: Disposable;
+  /** How any lmctl can find its processes. */
+  identity: ProcessIdentity;
+  /** The session that the program holds open, once the provider has opened one. */
+  live?: LiveSession;
+  readonly #token: TurnToken;
   readonly #stop = new AbortController();
   #borrower?: Borrower;
 
-  constructor({ commands, supervisor, liveness }: Runtime, settings: ProcessSettings) {
+  constructor({ commands, supervisor, liveness }: Starter, settings: ProcessSettings) {
     const { loaded, dir, mark, sessionId } = settings;
     const launchers = loaded.program.length > 0 ? launcherFolder(commands.self()) : "";
     const token = supervisor.open(async (connection) => await this.#borrower?.serve(connection));
     this.#token = token;
+    this.identity = { mark };
     this.routes = routeRequest(launchers, CALL_TIMEOUT_MS);
     this.host = new ProviderHost(loaded, {
       dir,
@@ -53,30 +64,48 @@ export class SessionProcess {
       chat: (member, text) =>
         this.#borrower?.chat?.(member, text) ??
           Promise.reject(new Error("There is no team to call")),
-      spawned: (pid) => this.#borrower?.spawned?.(pid),
+      spawned: (pid) => {
+        if (!this.live) this.identity = { mark, pid, startedAt: Date.now() };
+        this.#borrower?.spawned?.(pid);
+      },
       heard: () => this.#borrower?.heard(),
     });
   }
 
-  /** Lends the process until the result is disposed of. Stopping the borrower stops the process. */
+  /** Whether it can run another turn. */
+  get usable(): boolean {
+    return !this.#stop.signal.aborted && this.live?.usable === true;
+  }
+
+  /** Lends the process until the result is disposed of, which also ends the member's connections. */
   lendTo(borrower: Borrower): Disposable {
-    const stop = (): void => this.#stop.abort(borrower.signal.reason);
-    if (borrower.signal.aborted) stop();
-    borrower.signal.addEventListener("abort", stop);
     this.#borrower = borrower;
+    const admitted = this.#token.admit();
     return {
       [Symbol.dispose]: () => {
-        borrower.signal.removeEventListener("abort", stop);
+        if (this.#borrower !== borrower) return;
+        admitted[Symbol.dispose]();
         this.#borrower = undefined;
       },
     };
   }
 
-  /** Lets the program exit by itself. If it was stopped, ends it and its children now. */
+  /** Tells the provider to give up. `close` then ends the program without waiting for it. */
+  stop(reason: unknown): void {
+    this.#stop.abort(reason);
+  }
+
+  /** Lets the program exit by itself, unless it was stopped. Nothing outlives a live program. */
   async close(): Promise<void> {
     using _token = this.#token;
+    if (this.live && !this.#stop.signal.aborted) {
+      await settlesWithin(this.host.finishPrograms(), LIVE_EXIT_MS);
+      this.stop(new Error("the session was closed"));
+    }
     await this.host.close(this.#stop.signal.aborted);
   }
 }
 
 const CALL_TIMEOUT_MS = 24 * 60 * 60 * 1000;
+/** How long a live program gets to exit once its input is closed, before it is sent SIGTERM. */
+const LIVE_EXIT_MS = 500;

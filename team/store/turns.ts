@@ -186,6 +186,18 @@ export function recordProviderProcess(store: Store, id: number, pid: number): vo
   store.run(sql, pid, Date.now(), id);
 }
 
+/** The same for a process that may have been started by an earlier turn. */
+export function recordBorrowedProcess(
+  store: Store,
+  id: number,
+  { mark, pid, startedAt }: { mark: string; pid?: number; startedAt?: number },
+): void {
+  store.run(
+    "UPDATE turns SET provider_mark = ?, provider_pid = ?, provider_started_at = ? WHERE id = ?",
+    ...[mark, pid, startedAt, id],
+  );
+}
+
 export function recordUsage(store: Store, id: number, usage: TurnUsage & { model?: string }): void {
   store.run(
     `UPDATE turns SET model = ?, input_tokens = ?, output_tokens = ?, cache_read_tokens = ?,

@@ -1,4 +1,4 @@
 /** The loopback server through which a member's calls reach the lmctl that runs its turn. */
 export { denoArguments } from "./deno_arguments.ts";
 export { JsonConnection } from "./json_connection.ts";
-export { connectToSupervisor, Supervisor } from "./supervisor.ts";
+export { connectToSupervisor, Supervisor, type TurnToken } from "./supervisor.ts";

@@ -5,10 +5,12 @@ import { JsonConnection } from "./json_connection.ts";
 const HOSTNAME = "127.0.0.1";
 const GREETING_CHARS = 1024;
 
-/** What lets one turn's member call the supervisor. Disposing of it ends the token and its connections. */
+/** What lets a member call the supervisor. Disposing of it ends the token and its connections. */
 export interface TurnToken extends Disposable {
   /** The value for `LMCTL_TURN`. */
   address: string;
+  /** The token works only from this call until its result is disposed of. */
+  admit(): Disposable;
 }
 
 /** Listens on loopback for the calls that members make, and knows each turn by its token. */
@@ -17,19 +19,21 @@ export class Supervisor {
   readonly #connections = new Map<JsonConnection, string | undefined>();
   #listener?: Deno.TcpListener;
 
-  /** Gives a turn a token. `serve` gets each connection that shows it. */
+  /** Gives a provider's process a token. `serve` gets each connection that shows it. */
   open(serve: (connection: JsonConnection) => Promise<void>): TurnToken {
     const token = crypto.randomUUID();
     const { port } = this.#listen().addr;
-    this.#servers.set(token, serve);
+    const revoke = (): void => {
+      this.#servers.delete(token);
+      for (const [connection, shown] of this.#connections) if (shown === token) connection.close();
+    };
     return {
       address: `${HOSTNAME}:${port}/${token}`,
-      [Symbol.dispose]: () => {
-        this.#servers.delete(token);
-        for (const [connection, shown] of this.#connections) {
-          if (shown === token) connection.close();
-        }
+      admit: () => {
+        this.#servers.set(token, serve);
+        return { [Symbol.dispose]: revoke };
       },
+      [Symbol.dispose]: revoke,
     };
   }
 

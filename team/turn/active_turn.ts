@@ -64,6 +64,7 @@ export class ActiveTurn implements RunningTurn {
   readonly #unawait = (): unknown =>
     this.runtime.store.attempt(() => markUnawaited(this.runtime.store, this.id));
   #events: TurnEvent[] = [];
+  #lastText?: string;
   #draft = "";
   #savedDraft = "";
 
@@ -146,12 +147,18 @@ export class ActiveTurn implements RunningTurn {
     if (this.#events.push({ ...activity, text, at: Date.now() }) > EVENTS_KEPT) {
       this.#events.shift();
     }
+    if (activity.type === "text") this.#lastText = activity.text;
     if (activity.type === "text" || activity.type === "tool") this.#draft = "";
     this.watch(this, { ...activity, text });
   }
 
   note(type: "text" | "tool" | "denied" | "retry" | "notice" | "steered", text: string): void {
     this.report({ type, text });
+  }
+
+  /** Keeps a reply that late steering replaces, unless it already came as the last `text`. */
+  noteReplacedReply(reply: string): void {
+    if (reply !== this.#lastText) this.note("text", reply);
   }
 
   /** Passes on a fragment of what the member is saying. The store gets one write for many. */

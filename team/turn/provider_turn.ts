@@ -1,19 +1,27 @@
-import type { ProviderEvent, Turn } from "../../providers/contract.ts";
+import type { LiveMessage, ProviderEvent, Turn, Usage } from "../../providers/contract.ts";
 import { Meter } from "../budget/mod.ts";
-import { checkEvent, ProviderHost, redactor, turnMark } from "../process/mod.ts";
-import { SessionProcess } from "../runtime/mod.ts";
-import { recordProviderProcess } from "../store/mod.ts";
+import { ProviderHost } from "../process/mod.ts";
 import { settlesWithin } from "../time.ts";
 import { ActiveTurn } from "./active_turn.ts";
+import { Approvals } from "./approvals.ts";
+import { Exchange } from "./exchange.ts";
 import { failureError } from "./failure.ts";
-import { providerSettings } from "./prepare.ts";
+import { ProcessLoan } from "./process_loan.ts";
 import type { PreparedTurn, TurnRequest, TurnResult } from "./request.ts";
+import { Steering } from "./steering.ts";
 import { type SessionWriter, sessionWriter } from "./write_session.ts";
 
 type SessionEvent = Extract<ProviderEvent, { type: "session" }>;
 
 const OBSERVE_MS = 30_000;
 const DENIALS_KEPT = 50;
+const SUMMED = [
+  "inputTokens",
+  "outputTokens",
+  "cacheReadTokens",
+  "cacheWriteTokens",
+  "costUsd",
+] as const;
 
 /** The provider's part of a turn. It sends the prompt, and decides from the events what happened. */
 export class ProviderTurn {
@@ -26,8 +34,12 @@ export class ProviderTurn {
   readonly #prompt: string;
   readonly #denied: string[] = [];
   readonly #writeSession: SessionWriter;
-  #process?: SessionProcess;
-  #loan?: Disposable;
+  readonly #loan: ProcessLoan;
+  readonly #steering: Steering;
+  readonly #approvals: Approvals;
+  #exchange?: Exchange;
+  /** What the turn's earlier exchanges used. A provider counts each from zero. */
+  #usedBefore: Usage = {};
   #capped = false;
 
   constructor(
@@ -42,66 +54,49 @@ export class ProviderTurn {
     this.#request = request;
     this.#prompt = prompt;
     this.#writeSession = sessionWriter(prepared);
+    this.#loan = new ProcessLoan(turn, prepared, request);
+    this.#steering = new Steering(turn, prepared.loaded.provider.live?.steer === true);
+    this.#approvals = new Approvals(turn);
   }
 
   get host(): ProviderHost {
-    return this.borrowProcess().host;
+    return this.#loan.host;
   }
 
   /** What the provider is asked for, but for the text. */
   get settings(): Omit<Turn, "text"> {
-    return { ...providerSettings(this.prepared, this.#request), ...this.borrowProcess().routes };
+    return this.#loan.settings;
   }
 
-  borrowProcess(): SessionProcess {
-    if (this.#process) return this.#process;
-    const { turn, prepared: { loaded, grant } } = this;
-    const { runtime: { store, commands, liveness }, asCaller } = turn;
-    const mark = turnMark(liveness.owner, turn.id);
-    const settings = { loaded, dir: grant.dir, mark, sessionId: this.sessionId };
-    this.#process = new SessionProcess(turn.runtime, settings);
-    this.#loan = this.#process.lendTo({
-      signal: turn.signal,
-      serve: (connection) => turn.awaitCall(commands.serve(connection, asCaller)),
-      chat: (member, text) => turn.awaitCall(commands.chat(asCaller, member, text)),
-      spawned: (pid) => store.attempt(() => recordProviderProcess(store, turn.id, pid)),
-      heard: () => turn.heardAt = Date.now(),
-    });
-    turn.redact = redactor(this.#process.host.env);
-    return this.#process;
+  borrowProcess(): Promise<void> {
+    return this.#loan.borrow();
   }
 
-  /** Lets the process end, and prices what the turn used. */
+  /** Stops what still runs, lets the process end or stay warm, and prices what the turn used. */
   async returnProcess(): Promise<void> {
-    using _loan = this.#loan;
-    await this.#process?.close().catch(this.turn.warn);
+    await Promise.all([this.#approvals.close(), this.#exchange?.interrupt()]);
+    this.#steering.close();
+    await this.#loan.giveBack(this.sessionId).catch(this.turn.warn);
     await this.meter.estimate().catch(this.turn.warn);
   }
 
-  /** Sends the prompt, and gives the reply. */
+  /** Sends the prompt, and then any steering that it ended without. Gives the last reply. */
   async send(): Promise<string> {
-    this.turn.signal.throwIfAborted();
-    const { loaded: { provider }, session } = this.prepared;
-    const budgetUsd = this.meter.dollarsLeft();
-    this.#capped = budgetUsd !== undefined;
-    const turn = { ...this.settings, text: this.#prompt, budgetUsd };
-    const events = session
-      ? provider.resume({ ...turn, session }, this.host)
-      : provider.launch(turn, this.host);
-    const reply = await this.turn.unlessStopped(() => this.#read(events[Symbol.asyncIterator]()));
+    const reply = await this.turn.unlessStopped(() => this.#converse());
     if (this.sessionId === undefined) throw new Error("it gave no session id");
     await this.#observeModel(this.sessionId);
     if (this.#request.session === "new") this.#writeSession(this.sessionId, this.meter.model);
     return reply;
   }
 
-  /** Saves the usage so far, and stops a turn that stays over a cap. */
+  /** Saves the usage so far, stops a turn that stays over a cap, and passes steering on. */
   tick(): void {
     this.meter.save();
     // This loads the catalog while the provider works. The turn's end reports any failure.
     this.meter.estimate().catch(() => {});
     const passed = this.meter.capPassed();
     if (passed) this.turn.stop(passed);
+    this.#steering.poll(this.#exchange);
   }
 
   result(): Omit<TurnResult, "messageId" | "replyText"> {
@@ -109,48 +104,89 @@ export class ProviderTurn {
     return { turnId: turn.id, sessionId, model, usage, denied: this.#denied };
   }
 
-  async #read(events: AsyncIterator<unknown>): Promise<string> {
-    try {
-      for (let next = await events.next(); !next.done; next = await events.next()) {
-        this.turn.signal.throwIfAborted();
-        this.turn.heardAt = Date.now();
-        const event = checkEvent(next.value);
-        if (event?.type === "failure") throw failureError(this.turn, this.prepared, event);
-        if (event?.type === "result") {
-          this.meter.replyArrived();
-          if (event.model) this.meter.report({}, event.model);
-          return event.text;
-        }
-        if (event) await this.#take(event);
+  async #converse(): Promise<string> {
+    const { meter, prepared: { grant: { dir } } } = this;
+    let message: LiveMessage = { text: this.#prompt, images: this.settings.images };
+    while (true) {
+      const budgetUsd = meter.dollarsLeft();
+      this.#capped = budgetUsd !== undefined;
+      const { sessionId: id, memo } = this;
+      const session = id === undefined ? id : { id, dir, memo };
+      const exchange = this.#exchange = await this.#loan.start({ ...message, budgetUsd }, session);
+      const reply = await this.#read(exchange);
+      await this.#approvals.close();
+      this.turn.signal.throwIfAborted();
+      if (exchange.foundDead) continue;
+
+      const text = this.#steering.followUp(exchange, message.text);
+      if (text === undefined && reply !== undefined) return reply;
+      if (text === undefined) throw new Error("it ended without finishing the turn");
+      if (this.sessionId === undefined) throw new Error("it gave no session id");
+      await meter.estimate().catch(this.turn.warn);
+      if (this.#capped) await meter.checkCaps();
+      // Over a cap, a reply that is paid for stands, and the steering waits for the next turn.
+      const passed = meter.capPassed(0);
+      if (passed && reply === undefined) throw passed;
+      if (passed && reply !== undefined) {
+        meter.replyArrived();
+        return reply;
       }
-    } finally {
-      // This isn't awaited, so that a provider's clean-up can't hold the turn up.
-      events.return?.().catch(() => {});
+      if (reply) this.turn.noteReplacedReply(reply);
+      this.#usedBefore = meter.usage;
+      message = { text, images: exchange.mayHaveLostMessage ? message.images : undefined };
     }
+  }
+
+  /** Gives the reply, or nothing if the exchange was interrupted or found its program dead. */
+  async #read(exchange: Exchange): Promise<string | undefined> {
+    for await (const event of exchange.events()) {
+      this.turn.heardAt = Date.now();
+      if (exchange.reachedModel) this.#steering.messageRead();
+      if (event.type === "failure") {
+        if (exchange.interrupted && event.kind === "interrupted") return undefined;
+        if (exchange.foundDead && event.kind === "provider_error") return undefined;
+        throw failureError(this.turn, this.prepared, event);
+      }
+      if (event.type === "result") {
+        this.meter.replyArrived();
+        if (event.model) this.meter.report({}, event.model);
+        return event.text;
+      }
+      await this.#take(event, exchange);
+    }
+    if (exchange.interrupted || exchange.foundDead) return undefined;
     throw new Error("it ended without finishing the turn");
   }
 
-  async #take(event: ProviderEvent): Promise<void> {
+  async #take(event: ProviderEvent, exchange: Exchange): Promise<void> {
     const { turn, meter } = this;
-    if (event.type === "session") this.#followSession(event);
+    if (event.type === "session") this.#followSession(event, exchange);
     if (event.type === "text") turn.note("text", event.text);
+    if (event.type === "delta") turn.stream(event.text);
     if (event.type === "retry") turn.note("retry", event.message);
+    if (event.type === "warning") turn.note("notice", event.message);
+    if (event.type === "steered") this.#steering.taken(event.id);
+    if (event.type === "approval" && exchange.running) this.#approvals.open(event, exchange.live);
+    if (event.type === "approval_withdrawn") this.#approvals.withdraw(event.id);
+    if (event.type === "tool_result") {
+      turn.report({ type: "tool_result", text: event.output, exitCode: event.exitCode });
+    }
     if (event.type === "tool") {
       const call = [event.name, event.detail].filter(Boolean).join(" ");
       turn.note(event.denied ? "denied" : "tool", call);
       if (event.denied && this.#denied.length < DENIALS_KEPT) this.#denied.push(turn.redact(call));
       // A tool call is always followed by another paid request, so there is no grace.
       const passed = meter.capPassed(0);
-      if (passed) throw passed;
+      if (passed) turn.stop(passed);
     }
     if (event.type === "usage") {
-      meter.report(event.usage, event.model);
+      meter.report(onTopOf(this.#usedBefore, event.usage), event.model);
       if (this.#capped) await meter.checkCaps();
     }
   }
 
-  #followSession({ id, moved, memo }: SessionEvent): void {
-    if (id !== this.sessionId && this.prepared.session && !moved) {
+  #followSession({ id, moved, memo }: SessionEvent, { resumes }: Exchange): void {
+    if (id !== this.sessionId && resumes && !moved) {
       throw failureError(this.turn, this.prepared, {
         kind: "session_not_found",
         message: `it started the empty session "${id}" in place of "${this.sessionId}"`,
@@ -173,10 +209,16 @@ export class ProviderTurn {
     if (this.meter.model !== undefined) return;
     const { loaded: { provider }, grant: { dir } } = this.prepared;
     const observe = async (): Promise<void> => {
-      await this.host.finishPrograms();
+      if (!this.#loan.isLive) await this.host.finishPrograms();
       const model = await provider.observeModel({ id, dir, memo: this.memo }, this.host);
       if (typeof model === "string" && model) this.meter.report({}, model);
     };
     await settlesWithin(observe(), OBSERVE_MS);
   }
+}
+
+function onTopOf(before: Usage, reported: Usage): Usage {
+  const sum = { ...reported };
+  for (const field of SUMMED) if (sum[field] !== undefined) sum[field] += before[field] ?? 0;
+  return sum;
 }

@@ -43,7 +43,7 @@ async function runSteps(
   // 3. Borrow a process, and let the provider work until it replies, fails or is stopped.
   let end: TurnEnd;
   try {
-    provider.borrowProcess();
+    await provider.borrowProcess();
     request.accepted?.(delivery.messageId);
     end = { reply: await step(provider) };
   } catch (thrown) {

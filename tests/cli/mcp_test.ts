@@ -34,6 +34,8 @@ Deno.test("lmctl mcp offers the tools, and a person's agent drives a team with t
   const { tools } = await mcp.client.listTools();
   assert.deepEqual(tools.map(({ name }) => name), [
     "chat",
+    "steer",
+    "ask",
     "mail_read",
     "health",
     "tail",

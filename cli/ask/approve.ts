@@ -1,0 +1,20 @@
+import { answerAsk } from "../../team/ask/mod.ts";
+import { defineCommand, JSON_FLAG } from "../command.ts";
+import { printJson } from "../output/channel.ts";
+
+export default defineCommand({
+  usage: "ID",
+  examples: ["lmctl approve ask_4", "lmctl approve ask_4 --always"],
+  flags: {
+    always: { help: "Also add the command to the member's allow= and its confirmed grant" },
+    json: JSON_FLAG,
+  },
+  arity: [1, 1],
+  async run(args, { channel, caller }): Promise<void> {
+    const always = args.has("always");
+    const answer = { type: "approve", always } as const;
+    const { id, member, text } = answerAsk(await caller(), args.positionals[0], answer);
+    if (args.has("json")) return printJson(channel, { id, member, status: "approved", always });
+    channel.out(`Approved ${id}${always ? `, and added it to ${member}'s allow=` : ""}: ${text}`);
+  },
+});

@@ -1,0 +1,22 @@
+import type { Ask } from "../../team/runtime/mod.ts";
+import { styled, type Text } from "../output/text.ts";
+
+/** A request as a person reads it. What the member wrote is indented, so it can't pass for lmctl's. */
+export function askLines(ask: Ask, who: string = ask.member): Text[] {
+  const verb = ask.kind === "question" ? "asks" : "needs approval for";
+  const choices = ask.choices.length > 0 ? [`Choices: ${ask.choices.join(", ")}`] : [];
+  return [
+    [styled("yellow", ask.id), " ", styled("bold", who), ` ${verb}:`],
+    ...[ask.text, ...choices].flatMap((text) => text.split(/\r?\n/)).map((line) => `    ${line}`),
+  ];
+}
+
+/** The commands that answer a request. */
+export function answerHint({ id, kind }: Ask): Text {
+  return styled(
+    "dim",
+    kind === "question"
+      ? `  lmctl answer ${id} "TEXT"`
+      : `  lmctl approve ${id} [--always], or lmctl deny ${id} ["WHY"]`,
+  );
+}

@@ -1,0 +1,136 @@
+import type { LiveMessage, Session, Turn } from "../../providers/contract.ts";
+import { childEnv } from "../platform/mod.ts";
+import { ProviderHost, redactor, turnMark } from "../process/mod.ts";
+import { SessionProcess, type WarmKey } from "../runtime/mod.ts";
+import { recordBorrowedProcess, type TurnKind } from "../store/mod.ts";
+import { ActiveTurn } from "./active_turn.ts";
+import { Exchange } from "./exchange.ts";
+import { providerSettings } from "./prepare.ts";
+import type { PreparedTurn, TurnRequest } from "./request.ts";
+
+/** The turns in which nobody steers or is asked, and after which no other follows soon. */
+const ONE_SHOT_KINDS: readonly TurnKind[] = ["seed", "refresh", "terminal"];
+
+/** The process that a turn borrows: a warm one if one fits, and otherwise a new one. */
+export class ProcessLoan {
+  readonly #turn: ActiveTurn;
+  readonly #prepared: PreparedTurn;
+  readonly #request: TurnRequest;
+  #asked?: { settings: ReturnType<typeof providerSettings>; key: WarmKey };
+  #held?: { process: SessionProcess; lent: Disposable };
+  #hasStarted = false;
+
+  constructor(turn: ActiveTurn, prepared: PreparedTurn, request: TurnRequest) {
+    this.#turn = turn;
+    this.#prepared = prepared;
+    this.#request = request;
+    // A live program is asked to stop first, so that its session stays whole.
+    turn.signal.addEventListener("abort", () => {
+      if (!this.#held?.process.live) this.#held?.process.stop(turn.signal.reason);
+    });
+  }
+
+  get host(): ProviderHost {
+    return this.#process.host;
+  }
+
+  /** What the provider is asked for, but for the message. */
+  get settings(): Omit<Turn, "text"> {
+    return { ...this.#terms.settings, ...this.#process.routes };
+  }
+
+  /** Whether the process holds the session open, and so outlasts a reply. */
+  get isLive(): boolean {
+    return this.#held?.process.live !== undefined;
+  }
+
+  /** Takes a warm process or makes a new one. Any other process of the session is ended first. */
+  async borrow(): Promise<void> {
+    const { runtime, id } = this.#turn;
+    const warm = await runtime.warm.take(this.#terms.key, id);
+    this.#hold(warm ?? this.#newProcess(this.#prepared.session?.id));
+  }
+
+  /** Sends a message. It goes to a live program where the provider has one, opened if need be. */
+  async start(message: LiveMessage, session?: Session): Promise<Exchange> {
+    const { loaded: { provider }, claim } = this.#prepared;
+    if (!this.#process.usable && (this.#hasStarted || this.isLive)) {
+      await this.close();
+      this.#turn.signal.throwIfAborted();
+      this.#hold(this.#newProcess(session?.id));
+    }
+    this.#hasStarted = true;
+    const process = this.#process;
+    const reused = this.isLive;
+    const { images: _, ...settings } = this.settings;
+    if (!process.live && !ONE_SHOT_KINDS.includes(claim.kind)) {
+      const askPerson = Boolean(claim.caller.askMs);
+      process.live = await provider.live?.open({ ...settings, session, askPerson }, process.host);
+    }
+    this.#turn.signal.throwIfAborted();
+    const turn = { ...settings, ...message };
+    const events = process.live?.turn(message) ??
+      (session
+        ? provider.resume({ ...turn, session }, process.host)
+        : provider.launch(turn, process.host));
+    return new Exchange(process, events, { resumes: session !== undefined, reused });
+  }
+
+  /** Keeps the process warm if the turn went well and it can serve another. Otherwise it ends. */
+  async giveBack(sessionId?: string): Promise<void> {
+    const { runtime: { warm, liveness }, signal } = this.#turn;
+    if (!this.#held) return;
+    const { process, lent } = this.#held;
+    const kept = !signal.aborted &&
+      warm.keep(process, { ...this.#terms.key, sessionId }, liveness.owner);
+    if (kept) lent[Symbol.dispose]();
+    else await this.close();
+    this.#held = undefined;
+  }
+
+  async close(): Promise<void> {
+    using _lent = this.#held?.lent;
+    await this.#held?.process.close();
+  }
+
+  get #process(): SessionProcess {
+    if (!this.#held) throw new Error("the turn has no process");
+    return this.#held.process;
+  }
+
+  get #terms(): { settings: ReturnType<typeof providerSettings>; key: WarmKey } {
+    if (this.#asked) return this.#asked;
+    const { claim: { member, caller, kind }, grant, session } = this.#prepared;
+    const settings = providerSettings(this.#prepared, this.#request);
+    const all = [
+      { ...settings, images: undefined },
+      grant,
+      childEnv(),
+      [member.id, Boolean(caller.askMs), ONE_SHOT_KINDS.includes(kind)],
+    ];
+    const { id: memberId, line: { provider } } = member;
+    const key = { memberId, provider, sessionId: session?.id, settings: JSON.stringify(all) };
+    return this.#asked = { settings, key };
+  }
+
+  #newProcess(sessionId?: string): SessionProcess {
+    const { runtime, id } = this.#turn;
+    const { loaded, grant: { dir } } = this.#prepared;
+    const mark = turnMark(runtime.liveness.owner, id);
+    return new SessionProcess(runtime, { loaded, dir, mark, sessionId });
+  }
+
+  #hold(process: SessionProcess): void {
+    const turn = this.#turn;
+    const { runtime: { store, commands }, asCaller } = turn;
+    const lent = process.lendTo({
+      serve: (connection) => turn.awaitCall(commands.serve(connection, asCaller)),
+      chat: (member, text) => turn.awaitCall(commands.chat(asCaller, member, text)),
+      spawned: () => store.attempt(() => recordBorrowedProcess(store, turn.id, process.identity)),
+      heard: () => turn.heardAt = Date.now(),
+    });
+    this.#held = { process, lent };
+    turn.redact = redactor(process.host.env);
+    if (turn.signal.aborted && !process.live) process.stop(turn.signal.reason);
+  }
+}
