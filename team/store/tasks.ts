@@ -35,6 +35,8 @@ export interface TaskRow {
   branch: string | null;
   /** The commit of the landing branch that its work is on top of. */
   baseCommit: string | null;
+  /** Its files, while they are being checked. What a check writes is no part of the work. */
+  judgedTree: string | null;
   checkout: string | null;
   landingBranch: string | null;
   /** Written before the branch moves, so that a crash in between can't land it twice. */
@@ -72,7 +74,8 @@ export type NewTaskRow =
 
 const FIELDS = `id team name title afterJson forId checkCommand addedById state stopRequested
   memberId worktree branch baseCommit checkout landingBranch landingCommit files added removed
-  rounds roundsBefore answered costUsd costEstimated errorKind reason createdAt startedAt endedAt`;
+  judgedTree rounds roundsBefore answered costUsd costEstimated errorKind reason createdAt
+  startedAt endedAt`;
 const SELECT = `SELECT ${
   FIELDS.split(/\s+/).map((field) => `${columnOf(field)} AS ${field}`).join(", ")
 } FROM tasks`;

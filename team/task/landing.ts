@@ -1,49 +1,11 @@
 import { asError, LmctlError } from "../error.ts";
-import { changesBetween, commitTree, gitOutput, isAncestor, moveBranch } from "../git/mod.ts";
+import { changesBetween, commitTree, isAncestor, moveBranch, scratchCommit } from "../git/mod.ts";
 import { Store, taskById, type TaskRow, updateTask, type Worktree } from "../store/mod.ts";
 import { teamName } from "../teamfile/mod.ts";
 import { excerpt } from "../words.ts";
 import { conflictFailure, type RoundFailure, runChecks, type Submission } from "../work/mod.ts";
-import {
-  defaultLandingBranch,
-  openLandingBranch,
-  syncWorktree,
-  treeToLand,
-} from "../worktree/mod.ts";
-
-/** The branch that tasks land on in one repository. One task at a time may move it. */
-export class LandingBranch {
-  readonly checkout: string;
-  readonly name: string;
-  #queue: Promise<unknown> = Promise.resolve();
-
-  private constructor(checkout: string, name: string) {
-    this.checkout = checkout;
-    this.name = name;
-  }
-
-  /** Starts the branch at the user's HEAD, or brings it up to date with that. */
-  static async open(checkout: string, team: string, into?: string): Promise<LandingBranch> {
-    const name = into ?? await defaultLandingBranch(checkout, team);
-    await openLandingBranch(checkout, name);
-    return new LandingBranch(checkout, name);
-  }
-
-  /** Its latest commit, and that commit's tree. */
-  async tip(): Promise<{ commit: string; tree: string }> {
-    const ref = `refs/heads/${this.name}`;
-    const [commit, tree] = (await gitOutput(this.checkout, ["rev-parse", ref, `${ref}^{tree}`]))
-      .split("\n");
-    return { commit, tree };
-  }
-
-  /** Runs `work` once all that came here before it have finished. */
-  inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
-    return result;
-  }
-}
+import { syncWorktree, treeToLand } from "../worktree/mod.ts";
+import { LandingBranch, type Tip } from "./landing_branch.ts";
 
 export interface Landing {
   task: TaskRow;
@@ -55,44 +17,61 @@ export interface Landing {
  * Lands work that has passed, as one commit. If the branch has moved since the work started, the
  * merged result must pass the checks too. Work that changes nothing leaves the branch as it is.
  */
-export function landTask(
+export async function landTask(
   submission: Submission,
-  { task, worktree, branch }: Landing,
+  landing: Landing,
 ): Promise<RoundFailure | undefined> {
+  const { task, worktree, branch } = landing;
   const { progress, prepared: { claim: { caller } } } = submission;
   const { store } = caller.runtime;
-  return branch.inTurn(async () => {
-    caller.signal.throwIfAborted();
-    const tip = await branch.tip();
-    if (tip.commit !== taskById(store, task.id).baseCommit) {
-      const { conflicts } = await syncWorktree(worktree, tip.commit);
-      progress.base = tip.tree;
-      updateTask(store, task.id, { baseCommit: tip.commit });
-      if (conflicts.length > 0) return conflictFailure(conflicts);
-    }
-    const tree = await treeToLand(worktree, tip.commit).catch(asError);
-    if (tree instanceof LmctlError) return unlandable(tree);
-    if (tree === tip.tree) return undefined;
+  if (submission.tree === progress.base) {
+    // The member's own checks haven't run, so whatever a merge would give must not land.
+    const tree = await treeToLand(worktree).catch(asError);
+    return tree instanceof LmctlError ? unlandable(tree) : undefined;
+  }
 
-    const failure = tree === submission.tree
-      ? undefined
-      : await runChecks({ ...submission, restore: tree });
-    if (failure) {
-      const summary = `passed alone, but together with what landed meanwhile it ${failure.summary}`;
-      return {
-        ...failure,
-        summary,
-        advice: `That other work is now in your folder. ${failure.advice}`,
-      };
-    }
-    const [commit, { files, added, removed }] = await Promise.all([
-      commitTree(worktree, { tree, parents: [tip.commit], message: commitMessage(task) }),
-      changesBetween(worktree, tip.tree, tree),
-    ]);
-    caller.signal.throwIfAborted();
-    updateTask(store, task.id, { landingCommit: commit, files: files.length, added, removed });
-    await moveBranch(branch.checkout, branch.name, { from: tip.commit, to: commit });
-  });
+  using _held = await branch.hold(caller.signal);
+  const tip = await branch.tip();
+  // Also if the branch hasn't moved: the member may have undone the last merge.
+  const conflicts = await catchUp(store, landing, tip);
+  progress.base = tip.tree;
+  if (conflicts.length > 0) return conflictFailure(conflicts);
+  const tree = await treeToLand(worktree, tip.commit).catch(asError);
+  if (tree instanceof LmctlError) return unlandable(tree);
+  if (tree === tip.tree) return undefined;
+
+  updateTask(store, task.id, { judgedTree: tree });
+  const failure = tree === submission.tree
+    ? undefined
+    : await runChecks({ ...submission, restore: tree });
+  if (failure) return failsTogether(failure);
+  const [commit, { files, added, removed }] = await Promise.all([
+    commitTree(worktree, { tree, parents: [tip.commit], message: commitMessage(task) }),
+    changesBetween(worktree, tip.tree, tree),
+  ]);
+  caller.signal.throwIfAborted();
+  updateTask(store, task.id, { landingCommit: commit, files: files.length, added, removed });
+  await moveBranch(branch.checkout, branch.name, { from: tip.commit, to: commit });
+}
+
+/** Puts a task's work on top of the landing branch, and gives the files that conflict. */
+export async function catchUp(
+  store: Store,
+  { task: { id }, worktree }: Landing,
+  tip: Tip,
+): Promise<string[]> {
+  const { baseCommit } = taskById(store, id);
+  updateTask(store, id, { judgedTree: null });
+  const movedOn = baseCommit === null || baseCommit === tip.commit ||
+    await isAncestor(worktree, baseCommit, tip.commit);
+  // If the user took commits off the branch, a plain merge would land them again with this task.
+  // A commit that undoes them takes them out of the worktree too.
+  const commit = movedOn
+    ? tip.commit
+    : await scratchCommit(worktree, tip.tree, [tip.commit, baseCommit]);
+  const { conflicts } = await syncWorktree(worktree, commit);
+  updateTask(store, id, { baseCommit: tip.commit });
+  return conflicts;
 }
 
 /** Whether the commit that a task was about to land is on its branch. If not, it is forgotten. */
@@ -105,6 +84,14 @@ export async function hasLanded(store: Store, id: number): Promise<boolean> {
   }
   updateTask(store, id, { landingCommit: null });
   return false;
+}
+
+function failsTogether(failure: RoundFailure): RoundFailure {
+  return {
+    ...failure,
+    summary: `passed alone, but together with what landed meanwhile it ${failure.summary}`,
+    advice: `That other work is now in your folder. ${failure.advice}`,
+  };
 }
 
 /** Work in a submodule, say, which one commit of this repository can't carry. */

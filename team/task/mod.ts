@@ -1,11 +1,13 @@
 /** A team's backlog: adding tasks, running them, and landing their work. */
-export { addTasks, dropTask, type NewTask, retryTask, taskFromText } from "./backlog.ts";
+export { addTasks, type NewTask, taskFromText } from "./add_tasks.ts";
+export { dropTask, retryTask } from "./change_task.ts";
 export { readTaskList } from "./read_task_list.ts";
-export { runTasks, tally } from "./run_tasks.ts";
+export { runTasks } from "./run_tasks.ts";
 export type { TaskRunListener } from "./task_run.ts";
 export {
   listTasks,
   showTask,
+  tally,
   type TaskDetails,
   taskDiff,
   type TaskName,

@@ -1,40 +1,26 @@
-import { asError, type ErrorKind, LmctlError, WORK_FAILURES } from "../error.ts";
+import { asError, LmctlError } from "../error.ts";
 import { isAncestor } from "../git/mod.ts";
-import { notify } from "../notify/mod.ts";
-import { checksFor, combineChecks } from "../policy/mod.ts";
+import { checksFor, combineChecks, DEFAULT_ROUNDS } from "../policy/mod.ts";
 import { type Caller, stoppable } from "../runtime/mod.ts";
 import type { Slot } from "../schedule/mod.ts";
 import {
   roundsOf,
-  setMemberSession,
   taskById,
   taskNamed,
   type TaskRow,
   taskTexts,
   updateTask,
-  worktreeAround,
 } from "../store/mod.ts";
-import type { AddressedMember } from "../teamfile/mod.ts";
+import type { AddressedMember, TeamMember } from "../teamfile/mod.ts";
 import { localTime } from "../time.ts";
 import { runWork, type WorkProgress, type WorkStage } from "../work/mod.ts";
-import { removeWorktree, syncWorktree } from "../worktree/mod.ts";
-import { updateBlocked } from "./backlog.ts";
-import { hasLanded, landTask } from "./landing.ts";
+import { catchUp, hasLanded, landTask } from "./landing.ts";
+import { clearAway, recordFailure, recordSuccess, undoCutOffCheck } from "./task_end.ts";
 import { taskInstructions, taskMessage } from "./task_prompt.ts";
 import { TaskRun } from "./task_run.ts";
 import { openTaskSession, type TaskSession } from "./task_session.ts";
 import { afterOf } from "./task_view.ts";
 
-/** The failures that are a task's own. Any other would strike the next task too. */
-const OWN_FAILURES: readonly ErrorKind[] = [
-  ...WORK_FAILURES,
-  "timeout",
-  "interrupted",
-  "provider_error",
-  "session_not_found",
-];
-/** So many failures of the provider in a row mean that it is down, whatever the tasks are. */
-const MOST_PROVIDER_FAILURES = 3;
 /** How long a limit that names no reset time is waited for. */
 const PATIENCE_MS = 8 * 3_600_000;
 const STATES = { turn: "running", check: "checking", review: "reviewing" } as const;
@@ -50,23 +36,14 @@ export async function runTask(
   const error = await work(run, task, { from, slot, caller: stop.caller }).catch(asError);
 
   // A failure after the branch has moved can't take the landing back.
-  const landed = error ? await hasLanded(store, task.id) : taskById(store, task.id).landingCommit;
-  if (error && !landed) return recordFailure(run, task, error);
-  const ended = { endedAt: Date.now(), stopRequested: 0, feedback: null };
-  run.update(task.id, { ...ended, state: landed ? "landed" : "unchanged" });
+  if (error && !await hasLanded(store, task.id)) {
+    // A person may edit the worktree next. If this fails, the task's next start does it.
+    await undoCutOffCheck(store, task.id).catch(asError);
+    return recordFailure(run, task, error);
+  }
+  recordSuccess(run, task.id);
   slot.release();
   await clearAway(run, task.id);
-}
-
-/** Removes the worktree of a task that has landed or changed nothing. */
-export async function clearAway({ store, options }: TaskRun, id: number): Promise<void> {
-  const worktree = worktreeAround(store, taskById(store, id).worktree ?? "");
-  try {
-    if (worktree) await removeWorktree(store, worktree);
-    updateTask(store, id, { worktree: null, branch: null });
-  } catch (thrown) {
-    options.listener?.warned?.(asError(thrown).explanation);
-  }
 }
 
 async function work(
@@ -86,9 +63,8 @@ async function work(
   const texts = taskTexts(store, id);
   const own = { commands: task.checkCommand === null ? [] : [task.checkCommand] };
   const checks = combineChecks(run.checks, own);
-  const judged = Math.max(roundsOf(store, "task", id).at(-1)?.number ?? 0, task.roundsBefore);
   const resume: WorkProgress = {
-    round: judged + 1,
+    round: nextRound(run, task, from.member),
     roundsBefore: task.roundsBefore,
     base: tip.tree,
     feedback: texts.feedback ?? undefined,
@@ -104,8 +80,8 @@ async function work(
     retry: { waitUntil: until, probe: { firstMs: 1000, totalMs: PATIENCE_MS } },
     async request() {
       // The worktree may be an earlier run's, and only now is it free of that run's processes.
-      await syncWorktree(worktree, tip.commit);
-      updateTask(store, id, { baseCommit: tip.commit });
+      await undoCutOffCheck(store, id);
+      await catchUp(store, { task, worktree, branch }, tip);
       return {
         text: taskMessage(task, texts),
         session: "either",
@@ -116,9 +92,9 @@ async function work(
         watch: listener?.watch?.(name),
       };
     },
-    began(now, { round, reply }) {
+    began(now, { round, reply, tree }) {
       stage = now;
-      if (reply !== undefined) run.providerFailures = 0;
+      if (now === "check") updateTask(store, id, { judgedTree: tree ?? null });
       const answer = reply === undefined ? { answered: 0 } : { answered: 1, reply };
       run.update(id, {
         ...answer,
@@ -128,8 +104,12 @@ async function work(
         reason: null,
       });
     },
-    roundFailed: ({ feedback }) => updateTask(store, id, { feedback, answered: 0 }),
+    roundFailed({ feedback }) {
+      run.providerFailures = 0;
+      updateTask(store, id, { feedback, answered: 0, judgedTree: null });
+    },
     land(submission) {
+      run.providerFailures = 0;
       run.update(id, { state: "landing" });
       return landTask(submission, { task, worktree, branch });
     },
@@ -144,6 +124,15 @@ async function work(
       run.update(id, { state: STATES[stage], errorKind: null, reason: null });
     },
   });
+}
+
+/** The round to go on with. A run may have died between a task's last round and its failure. */
+function nextRound({ store, checks }: TaskRun, task: TaskRow, { line }: TeamMember): number {
+  const last = roundsOf(store, "task", task.id).findLast(({ failure }) => failure);
+  if (!last?.failure || last.number <= task.roundsBefore) return task.roundsBefore + 1;
+  const most = checks.rounds ?? line.rounds ?? DEFAULT_ROUNDS;
+  if (last.number - task.roundsBefore < most) return last.number + 1;
+  throw new LmctlError(last.failure.kind, last.failure.message);
 }
 
 /** A task starts from the work of those before it, which an earlier run may have landed elsewhere. */
@@ -161,21 +150,4 @@ async function refuseMissingWork(run: TaskRun, task: TaskRow, session: TaskSessi
       },
     );
   }
-}
-
-function recordFailure(run: TaskRun, task: TaskRow, error: LmctlError): void {
-  const { store, caller, team } = run;
-  const isDown = error.kind === "provider_error" && ++run.providerFailures > MOST_PROVIDER_FAILURES;
-  const outcome = { errorKind: error.kind, reason: error.message, stopRequested: 0 };
-  if (caller.signal.aborted || isDown || !OWN_FAILURES.includes(error.kind)) {
-    if (!caller.signal.aborted) run.fault ??= error;
-    return run.update(task.id, { ...outcome, state: "queued" });
-  }
-  // A retry of a task whose session is gone starts a new one, in the same worktree.
-  const { memberId } = taskById(store, task.id);
-  if (error.kind === "session_not_found" && memberId) setMemberSession(store, memberId);
-  run.update(task.id, { ...outcome, state: "failed", endedAt: Date.now() });
-  const text = `Task ${task.name} failed: ${task.title}`;
-  notify(caller, { event: "failed", text, team, task: task.name, errorKind: error.kind });
-  for (const { id } of store.transaction(() => updateBlocked(store, team))) run.announce(id);
 }

@@ -1,5 +1,4 @@
 /** Before a run spends anything, it makes sure that its members can work and their checks pass. */
-import { refuseUnconfirmed } from "../access/mod.ts";
 import { claimMember } from "../claim/mod.ts";
 import { LmctlError } from "../error.ts";
 import { checksFor } from "../policy/mod.ts";
@@ -7,6 +6,7 @@ import type { AddressedMember, Team, TeamMember } from "../teamfile/mod.ts";
 import { prepareTurn } from "../turn/mod.ts";
 import { runChecks } from "../work/mod.ts";
 import { removeWorktree, restoreTree } from "../worktree/mod.ts";
+import { grantForTasks } from "./task_lines.ts";
 import { TaskRun } from "./task_run.ts";
 import { openTaskSession } from "./task_session.ts";
 
@@ -19,7 +19,7 @@ export async function checkStart(run: TaskRun, team: Team, members: TeamMember[]
   const tried = new Set<string>();
   const unchecked: string[] = [];
   for (const member of members) {
-    const grant = refuseUnconfirmed(caller, { team, member });
+    const grant = grantForTasks(caller, { team, member });
     await run.landingBranch(grant.dir);
     const { commands } = checksFor(checks, grant, true);
     if (commands.length === 0) unchecked.push(member.alias);

@@ -27,7 +27,7 @@ import {
 import { findTeamfile, loadTeam } from "../teamfile/mod.ts";
 import { askedChecks, type CheckOptions } from "../work/mod.ts";
 import { checkoutOf } from "../worktree/mod.ts";
-import { LandingBranch } from "./landing.ts";
+import { LandingBranch } from "./landing_branch.ts";
 import { CUT_OFF, type TaskView, taskView } from "./task_view.ts";
 
 export interface TaskRunOptions extends CheckOptions, Caps, TimeLimits {
@@ -68,7 +68,9 @@ export class TaskRun {
   fault?: LmctlError;
   /** Until when each member's line is held up by a usage limit. */
   readonly limitedUntil: Map<number, number> = new Map();
-  /** How many tasks in a row have failed in their provider, without a reply. */
+  /** The lines for tasks that name none. They are fixed at the start, when their checks are tried. */
+  readonly defaultLineIds: Set<number> = new Set();
+  /** How many tasks have failed in a provider, their own or a reviewer's, since a round was judged. */
   providerFailures = 0;
   readonly #checkouts = new Map<string, string>();
   readonly #branches = new Map<string, Promise<LandingBranch>>();

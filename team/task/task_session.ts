@@ -1,19 +1,15 @@
-import { basename } from "node:path";
-import { refuseUnconfirmed } from "../access/mod.ts";
-import { LmctlError } from "../error.ts";
 import type { Grant } from "../policy/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import type { Worktree } from "../store/mod.ts";
 import {
   type AddressedMember,
   openSideSession,
-  type Team,
   type TeamMember,
   teamName,
 } from "../teamfile/mod.ts";
 import { ensureWorktree } from "../worktree/mod.ts";
-import { mayEdit } from "./backlog.ts";
-import { LandingBranch } from "./landing.ts";
+import { LandingBranch, type Tip } from "./landing_branch.ts";
+import { grantForTasks } from "./task_lines.ts";
 import { TaskRun } from "./task_run.ts";
 
 /** A side session with a worktree of its own, which is set up and holds the landing branch. */
@@ -22,17 +18,7 @@ export interface TaskSession {
   grant: Grant;
   worktree: Worktree;
   branch: LandingBranch;
-  tip: { commit: string; tree: string };
-}
-
-/** The lines that tasks run on when they name none: all that may edit, but for the Lead. */
-export function taskMembers(team: Team): TeamMember[] {
-  const editors = team.members.filter(mayEdit);
-  const others = editors.filter((member) => member !== team.members[0]);
-  if (editors.length > 0) return others.length > 0 ? others : editors;
-  throw new LmctlError("invalid", `${basename(team.path)} has no member that may change files`, {
-    hint: "give one access=edit",
-  });
+  tip: Tip;
 }
 
 /** Makes a side session and its worktree from a member's line, or takes up those that exist. */
@@ -41,7 +27,7 @@ export async function openTaskSession(
   { team, member: from }: AddressedMember,
   { name, taskId, caller }: { name: string; taskId?: number; caller: Caller },
 ): Promise<TaskSession> {
-  const grant = refuseUnconfirmed(caller, { team, member: from });
+  const grant = grantForTasks(caller, { team, member: from });
   const branch = await run.landingBranch(grant.dir);
   const tip = await branch.tip();
   const { dir, ...worktree } = await ensureWorktree(caller, {

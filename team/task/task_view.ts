@@ -6,6 +6,7 @@ import { type Changes, changesBetween, patchBetween, snapshotTree } from "../git
 import { isActive, liveTaskRun } from "../member/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import {
+  ACTIVE_STATES,
   memberById,
   type Round,
   roundsOf,
@@ -132,6 +133,21 @@ export function taskView(store: Store, row: TaskRow, running: boolean): TaskView
     startedAt: task.startedAt,
     endedAt: task.endedAt,
   };
+}
+
+/** `3 landed, 1 failed`. */
+export function tally(tasks: readonly Pick<TaskView, "state">[]): string {
+  const groups = Map.groupBy(tasks, ({ state }) => state);
+  const order: TaskState[] = [
+    "landed",
+    "unchanged",
+    "failed",
+    "blocked",
+    ...ACTIVE_STATES,
+    "queued",
+  ];
+  return order.filter((state) => groups.has(state))
+    .map((state) => `${groups.get(state)?.length} ${state}`).join(", ") || "nothing to do";
 }
 
 export function afterOf({ afterJson }: TaskRow): string[] {

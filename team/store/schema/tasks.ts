@@ -16,6 +16,7 @@ CREATE TABLE tasks (
   worktree TEXT,
   branch TEXT,
   base_commit TEXT,
+  judged_tree TEXT,
   checkout TEXT,
   landing_branch TEXT,
   landing_commit TEXT,
