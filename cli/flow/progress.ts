@@ -12,7 +12,7 @@ import { count } from "../../team/words.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { fit, table } from "../output/layout.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
-import { animate, warnOf } from "../turns/progress.ts";
+import { animate, saysWhatItDoes, warnOf } from "../turns/progress.ts";
 import { type FlowView, markOf, nameOf, type Shown, stepJson, timeOf, treeOf } from "./steps.ts";
 
 /** With more ops than fit on a small terminal, the tree shows only those that are under way. */
@@ -84,7 +84,7 @@ export class FlowProgress implements FlowListener {
       warnOf(this.#view.channel, turn, activity);
       const called = turn.parent !== this.#run.caller.turn;
       const doing = `${called ? `${turn.member.alias}: ` : ""}${activity.text ?? ""}`;
-      if (activity.type !== "notice") this.#doing.set(stepId, activity.type === "end" ? "" : doing);
+      if (saysWhatItDoes(activity)) this.#doing.set(stepId, activity.type === "end" ? "" : doing);
     };
   }
 

@@ -60,6 +60,7 @@ function summaryJson(state: FlowState, ok: boolean): object {
     status: ok ? "ok" : "error",
     folder,
     running,
+    error: state.error,
     ops: state.ops.map(stepJson),
     planning: planning ? stepJson(planning) : null,
     synthesis: synthesis ? stepJson(synthesis) : null,

@@ -4,7 +4,7 @@ import { count } from "../../team/words.ts";
 import { type Channel, printJson } from "../output/channel.ts";
 import { table } from "../output/layout.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
-import { animate, warnOf } from "../turns/progress.ts";
+import { animate, saysWhatItDoes, warnOf } from "../turns/progress.ts";
 import { remarkOn, taskJson, taskRow } from "./view.ts";
 
 /** Shows a `task run` as it goes: live rows on a terminal, plain lines elsewhere, or JSON events. */
@@ -58,7 +58,7 @@ export class TaskProgress implements TaskRunListener {
       // The failure of the starting commit's check is shown as the run's error.
       if (id !== "") warnOf(this.#channel, turn, activity);
       if (activity.type === "end") this.#doing.delete(id);
-      else if (activity.type !== "notice") this.#doing.set(id, activity.text ?? "");
+      else if (saysWhatItDoes(activity)) this.#doing.set(id, activity.text ?? "");
     };
   }
 

@@ -11,6 +11,7 @@ import { lintText, loadTeam, readTeamfile, type Team } from "../teamfile/mod.ts"
 import { excerpt } from "../words.ts";
 import { ensureWorktree } from "../worktree/mod.ts";
 import { exists, makeFolder, TEAM_FILE } from "./folder.ts";
+import { readModelChoice } from "./model_choice.ts";
 import type { Agent, Plan } from "./plan.ts";
 import type { FlowRun } from "./run.ts";
 import type { FlowSettings } from "./settings.ts";
@@ -38,7 +39,7 @@ export async function agentProblems(
     const team = loadTeam(caller.runtime.store, teamfile);
     return [...problems, ...agents.flatMap((agent) => memberProblems(team, agent, settings))];
   }
-  const lines = linesFor(settings, agents);
+  const lines = await linesFor(settings, agents);
   const bare = lines.filter(({ provider }) => !provider).map(({ alias }) => alias);
   if (bare.length === 0) return [...problems, ...await lineProblems(settings, lines)];
   return [...problems, `no model is given for ${bare.join(", ")}: name one, as in flow WHO --plan`];
@@ -47,7 +48,7 @@ export async function agentProblems(
 /** Refuses a WHO or `--workers` that no agent could run on. */
 export async function checkModels(settings: FlowSettings): Promise<void> {
   const workers = settings.workers.map((model, i) => ({ id: `worker-${i + 1}`, model }));
-  const [problem] = await lineProblems(settings, linesFor(settings, workers));
+  const [problem] = await lineProblems(settings, await linesFor(settings, workers));
   if (!problem) return;
   throw new LmctlError("invalid", problem.replace(`${ORCHESTRATOR}: `, ""), {
     hint: "WHO is a provider, provider/model or a teamfile, and --workers lists the first two",
@@ -65,10 +66,11 @@ export async function teamForAgents(run: FlowRun, agents: readonly Agent[]): Pro
   }
   const path = join(makeFolder(run.folder), TEAM_FILE);
   const before = exists(path) ? readTeamfile(path).members : [];
-  const lines = linesFor(settings, agents).map((line) => withSession(line, before));
+  const lines = (await linesFor(settings, agents)).map((line) => withSession(line, before));
   for (const line of settings.worktrees ? lines : []) {
     if (line.alias === ORCHESTRATOR) continue;
-    const owner = { team: path, alias: line.alias, dir: settings.cwd };
+    const team = join(settings.firstFolder ?? run.folder, TEAM_FILE);
+    const owner = { team, alias: line.alias, dir: settings.cwd };
     Object.assign(line, { sessiondir: (await ensureWorktree(caller, owner)).dir, worktree: "yes" });
   }
   replaceFile(path, textOf(lines), 0o644);
@@ -77,25 +79,25 @@ export async function teamForAgents(run: FlowRun, agents: readonly Agent[]): Pro
   return team;
 }
 
-function linesFor(settings: FlowSettings, agents: readonly Agent[]): Line[] {
+function linesFor(settings: FlowSettings, agents: readonly Agent[]): Promise<Line[]> {
   const { workers, effort, access, cwd } = settings;
   const models = workers.length > 0 ? workers : [settings.model ?? ""];
   const lead = settings.model ?? workers[0] ?? agents[0]?.model ?? "";
   let turn = 0;
-  const line = ({ id, model: named, role, access: own }: Agent): Line => {
-    const [provider, ...model] = (named ?? models[turn++ % models.length]).split("/");
+  const line = async ({ id, model: named, role, access: own }: Agent): Promise<Line> => {
+    const choice = await readModelChoice(named ?? models[turn++ % models.length]);
     return {
       alias: id,
-      provider: provider.trim().toLowerCase(),
-      model: model.join("/") || undefined,
-      effort,
+      provider: choice.provider,
+      model: choice.model,
+      effort: effort ?? choice.effort,
       // Lint warns of a default access that a provider can't enforce, as it does in any teamfile.
       access: (own ?? access) === "edit" ? undefined : own ?? access,
       role: role && excerpt(role.toWellFormed().replace(/[\s\p{Cc}"]+/gu, " ").trim(), 200),
       sessiondir: cwd,
     };
   };
-  return [...lead ? [{ id: ORCHESTRATOR, model: lead }] : [], ...agents].map(line);
+  return Promise.all([...lead ? [{ id: ORCHESTRATOR, model: lead }] : [], ...agents].map(line));
 }
 
 /** Takes only the session from the file as it was: an agent may have changed the rest. */

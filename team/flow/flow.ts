@@ -1,7 +1,7 @@
 /** A run from its task or plan to its synthesis. */
 import { join } from "node:path";
 import { aliasKey } from "../../grammar/teamfile.ts";
-import { LmctlError } from "../error.ts";
+import { asError, LmctlError } from "../error.ts";
 import { checkSigning } from "../git/mod.ts";
 import { addMembers, type Inbox, lookUpInbox, namesOf, newInbox } from "../inbox/mod.ts";
 import { parseObject } from "../json.ts";
@@ -52,15 +52,20 @@ export async function runFlow(
   run: FlowRun,
   options: { plan?: Plan; dryRun: boolean },
 ): Promise<void> {
-  const failure = await runSteps(run, options).catch((thrown) => ({ thrown }));
-  if (!options.dryRun) notifyOfEnd(run, failure === undefined);
-  if (failure) throw failure.thrown;
+  try {
+    await runSteps(run, options);
+  } catch (thrown) {
+    run.failure = asError(thrown);
+    throw thrown;
+  } finally {
+    if (!options.dryRun) notifyOfEnd(run);
+  }
 }
 
 async function runSteps(
   run: FlowRun,
   options: { plan?: Plan; dryRun: boolean },
-): Promise<undefined> {
+): Promise<void> {
   const { caller, settings, store } = run;
   const earlier: Plan | null = JSON.parse(flowJson(store, run.id).plan ?? "null");
   recover(run, earlier);
@@ -92,11 +97,12 @@ async function runSteps(
   if (settings.synthesis && allDone) await synthesise(run, planRun.team, plan);
 }
 
-function notifyOfEnd({ caller, store, folder, settings }: FlowRun, ranThrough: boolean): void {
+function notifyOfEnd({ caller, store, folder, settings, failure }: FlowRun): void {
   const ops = flowState(store, folder)?.ops ?? [];
   const done = ops.filter(({ state }) => state === "done").length;
-  const text = `The flow in ${folder} ended with ${done} of ${count(ops.length, "op")} done`;
-  const ok = ranThrough && done > 0 && done === ops.length;
+  const why = failure ? `. ${failure.message.split("\n")[0]}` : "";
+  const text = `The flow in ${folder} ended with ${done} of ${count(ops.length, "op")} done${why}`;
+  const ok = !failure && done > 0 && done === ops.length;
   notify(caller, { event: "finished", text, team: settings.teamfile ?? null, folder, ok });
 }
 

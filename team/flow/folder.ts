@@ -7,6 +7,8 @@ import type { Op } from "./plan.ts";
 export const PLAN_FILE = "plan.json";
 export const TEAM_FILE = "flow.lmctl";
 export const SYNTHESIS_FILE = "synthesis.md";
+/** Says which run the folder holds, so that it is known after a move. */
+export const MARK_FILE = ".run";
 
 export function replyFile(folder: string, op: Op): string {
   return join(folder, op.agent, `${op.id}.md`);
@@ -32,6 +34,11 @@ export function saveFile(folder: string, path: string, text: string): void {
   makeFolder(dirname(path));
   if (holds(path, whole)) return;
   setAside(folder, path);
+  writeWhole(path, whole);
+}
+
+/** Replaces a file in one step. A link in its place is replaced, not followed. */
+export function writeWhole(path: string, whole: string): void {
   // Not synced to disk: the store has the text too, and the next op would wait for that.
   const draft = join(dirname(path), `.${crypto.randomUUID()}.tmp`);
   onDisk(`write ${path}`, () => {

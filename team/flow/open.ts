@@ -6,7 +6,7 @@ import { newId } from "../inbox/mod.ts";
 import { homeFolder, isWithin, realPath, shortPath } from "../platform/mod.ts";
 import { lowerAccess } from "../policy/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
-import { addFlowRun, flowJson, flowRunIn } from "../store/mod.ts";
+import { addFlowRun, flowJson } from "../store/mod.ts";
 import { localDay } from "../time.ts";
 import { command } from "../words.ts";
 import {
@@ -19,6 +19,7 @@ import {
   SYNTHESIS_FILE,
   TEAM_FILE,
 } from "./folder.ts";
+import { findRun, movedSettings } from "./moved_run.ts";
 import { resumedChecks } from "./op_checks.ts";
 import type { Plan } from "./plan.ts";
 import { FlowRun, refuseIfRunning } from "./run.ts";
@@ -67,20 +68,20 @@ export function resumeRun(caller: Caller, path: string, limits: FlowLimits): Flo
   const { store } = caller.runtime;
   const folder = realPath(path);
   return store.transaction(() => {
-    const row = flowRunIn(store, folder);
+    const row = findRun(caller, folder);
     if (!row) {
       const shown = shortPath(folder, caller.cwd);
       throw new LmctlError("invalid", `There is no flow to resume in ${shown}`, {
-        hint: `a run is known by the folder that it started in; ` +
-          `${command("flow", "WHO", "--plan", join(shown, PLAN_FILE))} starts a plan afresh`,
+        hint: `${command("flow", "WHO", "--plan", join(shown, PLAN_FILE))} starts a plan afresh`,
       });
     }
     const given = Object.entries(limits).filter(([, value]) => value !== undefined);
-    const before: FlowSettings = JSON.parse(
+    const stored: FlowSettings = JSON.parse(
       flowJson(store, row.id).settings,
       // A time limit that was lifted is Infinity, which JSON wrote as null.
       (_key, value) => value ?? Infinity,
     );
+    const before = row.folder === folder ? stored : movedSettings(stored, row.folder, folder);
     const settings = { ...before, ...Object.fromEntries(given) };
     settings.checks = resumedChecks(before.checks, limits.checks);
     if (accessOf(caller) !== "full" && before.startedBy !== caller.turn?.member.id) {

@@ -2,10 +2,17 @@
 import { basename, dirname, join } from "node:path";
 import { isAlive } from "../locks/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
-import { flowJson, flowRunIn, recentFlowRuns, stepReply } from "../store/mod.ts";
+import {
+  flowJson,
+  flowRunById,
+  flowRunIn,
+  type FlowRunRow,
+  recentFlowRuns,
+  stepReply,
+} from "../store/mod.ts";
 import { TEAM_FILE } from "./folder.ts";
 import type { FlowSettings } from "./settings.ts";
-import { type FlowState, flowState } from "./state.ts";
+import { errorOfRun, type FlowError, type FlowState, flowState } from "./state.ts";
 
 export interface RunSummary {
   id: number;
@@ -13,15 +20,17 @@ export interface RunSummary {
   task: string;
   startedAt: number;
   running: boolean;
+  error: FlowError | null;
 }
 
 /** The latest runs, latest first. */
 export function listRuns(caller: Caller, limit: number): RunSummary[] {
-  return recentFlowRuns(caller.runtime.store, limit).map((
-    { id, folder, task, startedAt, owner },
-  ) => (
-    { id, folder, task, startedAt, running: owner !== null && isAlive(owner) }
-  ));
+  return recentFlowRuns(caller.runtime.store, limit).map(summaryOf);
+}
+
+export function runById(caller: Caller, id: number): RunSummary | undefined {
+  const row = flowRunById(caller.runtime.store, id);
+  return row && summaryOf(row);
 }
 
 /** How the run in a folder stands, if there is one. */
@@ -44,4 +53,10 @@ export function replyOfStep(caller: Caller, run: RunSummary, stepId: string): st
 export function isFlowTeam(caller: Caller, path: string): boolean {
   return basename(path) === TEAM_FILE &&
     flowRunIn(caller.runtime.store, dirname(path)) !== undefined;
+}
+
+function summaryOf(row: FlowRunRow): RunSummary {
+  const { id, folder, task, startedAt, owner } = row;
+  const running = owner !== null && isAlive(owner);
+  return { id, folder, task, startedAt, running, error: errorOfRun(row) };
 }

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { LmctlError } from "../error.ts";
 import type { Inbox } from "../inbox/mod.ts";
 import { isAlive } from "../locks/mod.ts";
@@ -5,17 +6,19 @@ import { shortPath } from "../platform/mod.ts";
 import { type Caller, stoppable, type Watcher } from "../runtime/mod.ts";
 import {
   addBudget,
+  beginFlowRun,
   budgetRows,
+  endFlowRun,
   flowRunIn,
   saveFlowJson,
   saveStep,
-  setFlowOwner,
   stepReply,
   type StepRow,
   stepRow,
   type Store,
 } from "../store/mod.ts";
 import { command } from "../words.ts";
+import { makeFolder, MARK_FILE, writeWhole } from "./folder.ts";
 import type { Plan } from "./plan.ts";
 import type { FlowSettings } from "./settings.ts";
 import { newStep, type StepView, viewOf } from "./state.ts";
@@ -42,6 +45,8 @@ export class FlowRun {
   listener?: FlowListener;
   /** Whether some finished work couldn't be saved. */
   troubled = false;
+  /** What ended the run outside any step. It is recorded, since nobody may be watching. */
+  failure?: LmctlError;
   readonly #stop: Disposable;
 
   /** Takes a run that is in the store. Call it in a transaction. */
@@ -59,8 +64,9 @@ export class FlowRun {
     if ((maxUsd ?? maxTurns) !== undefined && budgetRows(store, [budgetId ?? 0]).length === 0) {
       settings.budgetId = addBudget(store, settings);
     }
-    setFlowOwner(store, row.id, liveness.owner);
+    beginFlowRun(store, row.id, liveness.owner);
     this.saveSettings();
+    writeWhole(join(makeFolder(folder), MARK_FILE), `${row.id} ${row.startedAt}\n`);
     const stop = stoppable(caller, () => flowRunIn(store, folder)?.stopRequested === 1);
     [this.#stop, this.caller] = [stop, stop.caller];
   }
@@ -94,7 +100,7 @@ export class FlowRun {
 
   [Symbol.dispose](): void {
     this.#stop[Symbol.dispose]();
-    this.store.attempt(() => setFlowOwner(this.store, this.id, null));
+    this.store.attempt(() => endFlowRun(this.store, this.id, this.failure));
   }
 }
 

@@ -30,6 +30,8 @@ export interface FlowSettings extends FlowLimits {
   worktrees: boolean;
   /** `fresh` makes a new inbox, whatever others have that name. */
   inbox?: { name: string; fresh: boolean; id?: string };
+  /** Where the run's folder was at first, if it has moved. Its worktrees are known by that. */
+  firstFolder?: string;
   budgetId?: number;
   /** The checks in the plan that it was started with. An agent may edit the plan later. */
   givenChecks?: string[];

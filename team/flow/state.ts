@@ -6,6 +6,7 @@ import {
   costWithCalls,
   flowJson,
   flowRunIn,
+  type FlowRunRow,
   type StepRow,
   stepsOf,
   type StepState,
@@ -20,6 +21,7 @@ export interface FlowState {
   startedAt: number;
   /** Whether a live process is running it. */
   running: boolean;
+  error: FlowError | null;
   /** Missing until the planner has written it. */
   plan?: Plan;
   /** In the plan's order. */
@@ -29,6 +31,12 @@ export interface FlowState {
   /** Of all its steps whose cost is known. */
   costUsd: number | null;
   costEstimated: boolean;
+}
+
+/** What ended a run outside any step, such as before its first op. */
+export interface FlowError {
+  kind: ErrorKind;
+  message: string;
 }
 
 /** Time and cost are sums over a step's turns, with the calls that they made. Unknown is null. */
@@ -59,6 +67,7 @@ export function flowState(store: Store, folder: string): FlowState | undefined {
     task: plan?.task ?? run.task,
     startedAt: run.startedAt,
     running,
+    error: errorOfRun(run),
     plan,
     ops: (plan?.ops ?? []).map((op) => ({
       ...op,
@@ -69,6 +78,10 @@ export function flowState(store: Store, folder: string): FlowState | undefined {
     costUsd: all.map(({ costUsd }) => costUsd).reduce(add, null),
     costEstimated: all.some(({ costEstimated }) => costEstimated),
   };
+}
+
+export function errorOfRun({ errorKind, reason }: FlowRunRow): FlowError | null {
+  return errorKind && { kind: errorKind, message: reason ?? "" };
 }
 
 export function newStep(id: string): StepRow {

@@ -1,4 +1,4 @@
-import type { ErrorKind } from "../error.ts";
+import type { ErrorKind, LmctlError } from "../error.ts";
 import type { Store } from "./store.ts";
 
 /** A run of a flow. It is only running while its `owner` is alive. */
@@ -11,6 +11,11 @@ export interface FlowRunRow {
   owner: string | null;
   pid: number | null;
   stopRequested: number;
+  /** Null while it runs, and if it was killed. */
+  endedAt: number | null;
+  /** The failure that ended it outside any step, if one did. */
+  errorKind: ErrorKind | null;
+  reason: string | null;
 }
 
 export type StepState =
@@ -45,7 +50,8 @@ export interface StepRow {
 export type StepKey = readonly [runId: number, id: string];
 
 const RUNS = `SELECT id, folder, task, started_at AS startedAt, owner, pid,
-  stop_requested AS stopRequested FROM flow_runs`;
+  stop_requested AS stopRequested, ended_at AS endedAt, error_kind AS errorKind, reason
+  FROM flow_runs`;
 const STEPS = `SELECT id, state, turn_id AS turnId, turns, started_at AS startedAt,
   ended_at AS endedAt, duration_ms AS durationMs, cost_usd AS costUsd,
   cost_estimated AS costEstimated, error_kind AS errorKind, note, git_commit AS gitCommit
@@ -53,6 +59,10 @@ const STEPS = `SELECT id, state, turn_id AS turnId, turns, started_at AS started
 
 export function flowRunIn(store: Store, folder: string): FlowRunRow | undefined {
   return store.get(`${RUNS} WHERE folder = ?`, folder);
+}
+
+export function flowRunById(store: Store, id: number): FlowRunRow | undefined {
+  return store.get(`${RUNS} WHERE id = ?`, id);
 }
 
 /** The latest runs, latest first. */
@@ -70,9 +80,27 @@ export function addFlowRun(store: Store, folder: string, task: string): number {
   );
 }
 
-export function setFlowOwner(store: Store, id: number, owner: string | null): void {
-  const sql = "UPDATE flow_runs SET owner = ?, pid = ?, stop_requested = 0 WHERE id = ?";
-  store.run(sql, owner, Deno.pid, id);
+/** Gives a run another folder, in place of any earlier run there. */
+export function moveFlowRun(store: Store, id: number, folder: string): void {
+  const earlier = "SELECT id FROM flow_runs WHERE folder = ?";
+  store.run(`DELETE FROM flow_steps WHERE run_id IN (${earlier})`, folder);
+  store.run("UPDATE OR REPLACE flow_runs SET folder = ? WHERE id = ?", folder, id);
+}
+
+export function beginFlowRun(store: Store, id: number, owner: string): void {
+  store.run(
+    `UPDATE flow_runs SET owner = ?, pid = ?, stop_requested = 0, ended_at = NULL,
+       error_kind = NULL, reason = NULL WHERE id = ?`,
+    ...[owner, Deno.pid, id],
+  );
+}
+
+export function endFlowRun(store: Store, id: number, failure?: LmctlError): void {
+  store.run(
+    `UPDATE flow_runs SET owner = NULL, stop_requested = 0, ended_at = ?, error_kind = ?, reason = ?
+     WHERE id = ?`,
+    ...[Date.now(), failure?.kind, failure?.explanation, id],
+  );
 }
 
 /** The runs that a process has taken and not given up. That process may have died. */

@@ -1,3 +1,4 @@
+import { FLOW_ENDS_SCHEMA } from "./schema/flow_ends.ts";
 import { INBOX_SCHEMA } from "./schema/inboxes.ts";
 import { LIMITS_SCHEMA } from "./schema/limits.ts";
 import { LIVE_SCHEMA } from "./schema/live.ts";
@@ -13,5 +14,6 @@ export const MIGRATIONS: readonly string[] = [
     TASKS_SCHEMA,
     LIVE_SCHEMA,
     LIMITS_SCHEMA,
+    FLOW_ENDS_SCHEMA,
   ].join(""),
 ];

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { fromLionagi } from "../../cli/flow/lionagi.ts";
 import { Sandbox, until } from "../support/sandbox.ts";
+import { readModelChoice } from "../../team/flow/model_choice.ts";
+import { StandIn } from "../support/stand_in.ts";
 import { flowArgs, planOf } from "./plans.ts";
 
 Deno.test("lionagi's flags become lmctl's, and text stays as it is", () => {
@@ -31,4 +33,28 @@ Deno.test("a lionagi command line runs, or is told the equivalent", async () => 
     return !running;
   });
   assert.ok(box.exists("run/a/o1.md"));
+});
+
+Deno.test("a model's last word is its effort, unless it is part of the name", async () => {
+  for (
+    const [typed, meant] of [
+      ["codex/gpt-5.4-high", "codex gpt-5.4 high"],
+      ["claude-code/opus-high", "claude opus high"],
+      ["claude_code/claude-opus-5-max", "claude claude-opus-5 max"],
+      ["codex/gpt-5.1-codex-max", "codex gpt-5.1-codex-max"],
+      ["codex/gpt-5.1-codex-max-xhigh", "codex gpt-5.1-codex-max xhigh"],
+      ["codex/gpt-5.4-mini", "codex gpt-5.4-mini"],
+      ["qwen/qwen3-max", "qwen qwen3-max"],
+      ["pi/mistral/mistral-medium", "pi mistral/mistral-medium"],
+      ["gemini-cli", "gemini"],
+    ]
+  ) assert.equal(Object.values(await readModelChoice(typed)).filter(Boolean).join(" "), meant);
+});
+
+Deno.test("orchestrate flow starts a worker with the effort that its model names", async () => {
+  await using box = new Sandbox();
+  const cli = new StandIn(box);
+  const args = ["orchestrate", ...flowArgs(box, planOf(["o1", "a", "x"]))];
+  await box.ok([...args, "--workers", "claude-code/opus-high"]);
+  assert.match(cli.calls()[0].args.join(" "), /--model.opus .*--effort.high/);
 });

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
+import { Repository } from "../support/repository.ts";
 import { Sandbox, until } from "../support/sandbox.ts";
 import { flowArgs, planOf, statesOf } from "./plans.ts";
 
@@ -83,4 +85,34 @@ Deno.test("--timeout 0 still means no limit after a resume", async () => {
   await until("the op was throttled", () => /waiting: trying|failed/.test(flow.stderr));
   assert.match(flow.stderr, /waiting: trying/);
   await flow.end("SIGINT");
+});
+
+Deno.test("a moved folder is resumed there, in the same sessions and worktrees, and a copy isn't", async () => {
+  await using box = await Repository.with("");
+  const plan = planOf(["o1", "a", "!write one.txt 1"], ["o2", "a", "!fail provider_error", "o1"]);
+  await box.fails([...flowArgs(box, plan), "--worktrees"]);
+  const worktrees = await box.git(["worktree", "list"]);
+  cpSync(box.path("run"), box.path("moved"), { recursive: true });
+  const resume = ["flow", "--resume", "moved"];
+  assert.match(await box.fails(resume), /moved: it is a copy of the flow in run/);
+
+  Deno.removeSync(box.path("run"), { recursive: true });
+  box.edit("moved/plan.json", "!fail provider_error", "!turns");
+  assert.deepEqual((await box.json(resume)).ops.map(({ turns }) => turns), [1, 2]);
+  assert.equal(box.read("moved/a/o2.md"), "3\n");
+  assert.equal(await box.git(["worktree", "list"]), worktrees);
+  assert.ok(!box.exists("run"));
+});
+
+Deno.test("a detached run that fails before its first op keeps its error until it is resumed", async () => {
+  await using box = await Repository.with("");
+  Deno.renameSync(box.path(".git"), box.path("away"));
+  await box.ok([...flowArgs(box, planOf(["o1", "a", "x"])), "--worktrees", "--detach"]);
+  const row = () => box.query("SELECT * FROM flow_runs WHERE ended_at IS NOT NULL")[0];
+  const { error_kind, reason } = await until("the run has ended", row);
+  assert.equal(error_kind, "invalid");
+  assert.match(String(reason), /Cannot make a worktree for a/);
+
+  Deno.renameSync(box.path("away"), box.path(".git"));
+  assert.equal((await box.json(RESUME)).error, null);
 });
