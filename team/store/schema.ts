@@ -1,4 +1,5 @@
 import { FLOW_ENDS_SCHEMA } from "./schema/flow_ends.ts";
+import { DASHBOARD_SCHEMA } from "./schema/dashboard.ts";
 import { INBOX_SCHEMA } from "./schema/inboxes.ts";
 import { LIMITS_SCHEMA } from "./schema/limits.ts";
 import { LIVE_SCHEMA } from "./schema/live.ts";
@@ -15,5 +16,6 @@ export const MIGRATIONS: readonly string[] = [
     LIVE_SCHEMA,
     LIMITS_SCHEMA,
     FLOW_ENDS_SCHEMA,
+    DASHBOARD_SCHEMA,
   ].join(""),
 ];

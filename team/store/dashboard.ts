@@ -1,0 +1,33 @@
+import type { Store } from "./store.ts";
+
+export function addTokenHash(store: Store, hash: string, expiresAt: number): void {
+  store.run("INSERT INTO dashboard_tokens (hash, expires_at) VALUES (?, ?)", hash, expiresAt);
+}
+
+export function hasTokenHash(store: Store, hash: string): boolean {
+  const sql = "SELECT 1 FROM dashboard_tokens WHERE hash = ? AND expires_at > ?";
+  return store.get(sql, hash, Date.now()) !== undefined;
+}
+
+/** Removes the tokens that expire by some moment, and gives their number. */
+export function removeTokenHashes(store: Store, expiringBy: number): number {
+  return store.run("DELETE FROM dashboard_tokens WHERE expires_at <= ?", expiringBy);
+}
+
+/** A request that was begun. It has no answer until it has succeeded. */
+export function pageRequest(store: Store, key: string): { answer: string | null } | undefined {
+  return store.get("SELECT answer_json AS answer FROM dashboard_requests WHERE key = ?", key);
+}
+
+export function savePageRequest(store: Store, key: string, answer?: string): void {
+  const sql = "REPLACE INTO dashboard_requests (key, at, answer_json) VALUES (?, ?, ?)";
+  store.run(sql, key, Date.now(), answer);
+}
+
+export function removePageRequest(store: Store, key: string): void {
+  store.run("DELETE FROM dashboard_requests WHERE key = ?", key);
+}
+
+export function removePageRequestsBefore(store: Store, at: number): void {
+  store.run("DELETE FROM dashboard_requests WHERE at < ?", at);
+}
