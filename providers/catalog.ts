@@ -8,7 +8,6 @@ import {
   type ModelPrice,
   type PriceCalculation,
 } from "npm:@pydantic/genai-prices@0.1.13";
-import type { Usage } from "./contract.ts";
 
 /** What the catalog says of one model. Prices are in US dollars for a million tokens. */
 export interface ModelDetails {
@@ -18,6 +17,16 @@ export interface ModelDetails {
   inputPrice?: number;
   outputPrice?: number;
 }
+
+/** Dollars for a million tokens. A later tier is for requests of more than `above` input tokens. */
+export interface ListPrice {
+  tiers: { above: number; input: number; output: number; cacheRead: number; cacheWrite: number }[];
+  /** The model whose price this is, if the catalog has none for the one that was asked for. */
+  like?: string;
+}
+
+/** Whose prices a model gets when neither its name nor its provider points to a vendor. */
+const MAIN_VENDORS = ["anthropic", "openai", "google"];
 
 /** The ids of a vendor's models. */
 export function modelsOf(vendor: string): string[] {
@@ -52,20 +61,61 @@ export function contextWindow(model: string): number | undefined {
   return /\[1m\]$/i.test(model) ? 1_000_000 : find(model)?.model.context_window;
 }
 
-/** What a turn would cost at list prices, in US dollars, if the model and its tokens are known. */
-export function estimateCost(model: string, usage: Usage): number | undefined {
-  if (usage.inputTokens === undefined && usage.outputTokens === undefined) return undefined;
-  const prices = find(model)?.model_price;
-  const { inputTokens = 0, outputTokens = 0, cacheReadTokens = 0, cacheWriteTokens = 0 } = usage;
-  // A long-context price depends on one request's size, and a turn adds up many requests.
-  const size = usage.contextTokens ?? inputTokens;
-  const input = rate(prices?.input_mtok, size);
-  const output = rate(prices?.output_mtok, size);
-  if (input === undefined || output === undefined) return undefined;
-  return (Math.max(0, inputTokens - cacheReadTokens - cacheWriteTokens) * input +
-    cacheReadTokens * (rate(prices?.cache_read_mtok, size) ?? input) +
-    cacheWriteTokens * (rate(prices?.cache_write_mtok, size) ?? input) +
-    outputTokens * output) / 1e6;
+/**
+ * A model's list price, or else that of the dearest current model of its family or its vendor.
+ * `vendors` are those of its provider, for a name that tells nothing.
+ */
+export function listPrice(model: string, vendors: readonly string[] = []): ListPrice {
+  const own = tiersOf(find(model)?.model_price);
+  if (own) return { tiers: own };
+  const maker = findProvider({ modelId: model.toLowerCase().replace(/.*\//, "") })?.id;
+  const choices = [maker ? [maker] : [], vendors, MAIN_VENDORS];
+  for (const choice of choices) {
+    const [dearest] = choice.flatMap((vendor) => currentModels(vendor, model))
+      .sort((a, b) => b.tiers[0].output - a.tiers[0].output);
+    if (dearest) return dearest;
+  }
+  throw new Error("the catalog has no prices");
+}
+
+/** The newest generation of a model's family, such as `claude-opus`, or else of all its vendor's. */
+function currentModels(vendor: string, model: string): ListPrice[] {
+  const priced = modelsOf(vendor).flatMap((like) => {
+    const tiers = tiersOf(entry(like, vendor)?.model_price);
+    return tiers?.[0].output ? [{ like, tiers }] : [];
+  });
+  const words = wordsOf(model);
+  const family = priced.filter(({ like }) =>
+    wordsOf(like).length > 1 && wordsOf(like).every((word) => words.includes(word))
+  );
+  const related = family.length > 0 ? family : priced;
+  const newest = Math.max(...related.map(({ like }) => generationOf(like)));
+  return related.filter(({ like }) => generationOf(like) === newest);
+}
+
+function wordsOf(model: string): string[] {
+  return model.toLowerCase().split(/[^a-z]+/).filter((word) => !/^(.?|latest|preview)$/.test(word));
+}
+
+/** The first digit that stands alone, as longer numbers are dates and sizes. */
+function generationOf(model: string): number {
+  return Number(model.match(/(?<!\d)\d(?![\db])/)?.[0] ?? 0);
+}
+
+function tiersOf(prices: ModelPrice | undefined): ListPrice["tiers"] | undefined {
+  if (prices?.input_mtok === undefined || prices.output_mtok === undefined) return undefined;
+  const starts = Object.values(prices)
+    .flatMap((price) => typeof price === "object" ? price.tiers.map(({ start }) => start) : []);
+  return [...new Set([0, ...starts])].sort((a, b) => a - b).map((above) => {
+    const input = rate(prices.input_mtok, above + 1) ?? 0;
+    return {
+      above,
+      input,
+      output: rate(prices.output_mtok, above + 1) ?? 0,
+      cacheRead: rate(prices.cache_read_mtok, above + 1) ?? input,
+      cacheWrite: rate(prices.cache_write_mtok, above + 1) ?? input,
+    };
+  });
 }
 
 function find(model: string): PriceCalculation | undefined {

@@ -17,6 +17,8 @@ export interface DollarCap {
   maxUsd: number;
   spentUsd: number;
   hint: string;
+  /** Whether another turn counts against it. */
+  covers(turn: { payerId: number; budgets: readonly number[] }): boolean;
 }
 
 /** A member with no recorded grant spends from its caller's `budget=`, or that would be no cap. */
@@ -63,9 +65,10 @@ export function capError(caps: readonly DollarCap[]): LmctlError | undefined {
 /** The dollar caps of some budgets. */
 export function callCaps(store: Store, budgets: readonly number[]): DollarCap[] {
   const hint = "a new call has a new budget";
-  return budgetRows(store, budgets).flatMap(({ maxUsd, spentUsd }) =>
-    maxUsd === null ? [] : [{ name: "--budget", maxUsd, spentUsd, hint }]
-  );
+  return budgetRows(store, budgets).flatMap(({ id, maxUsd, spentUsd }): DollarCap[] => {
+    if (maxUsd === null) return [];
+    return [{ name: "--budget", maxUsd, spentUsd, hint, covers: (t) => t.budgets.includes(id) }];
+  });
 }
 
 /** The caps on today that bind a member. */
@@ -79,11 +82,12 @@ export function dailyCaps({ store, settings }: Runtime, payer: Payer): DollarCap
       maxUsd: payer.budget,
       spentUsd,
       hint,
+      covers: ({ payerId }) => payerId === payer.id,
     });
   }
   if (settings.dailyBudgetUsd !== undefined) {
-    const spentUsd = spentToday(store);
-    caps.push({ name: "daily_budget_usd", maxUsd: settings.dailyBudgetUsd, spentUsd, hint });
+    const [maxUsd, spentUsd] = [settings.dailyBudgetUsd, spentToday(store)];
+    caps.push({ name: "daily_budget_usd", maxUsd, spentUsd, hint, covers: () => true });
   }
   return caps;
 }

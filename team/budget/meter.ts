@@ -1,13 +1,26 @@
 import type { Usage } from "../../providers/contract.ts";
-import { LmctlError } from "../error.ts";
-import { type RunningTurn, Runtime } from "../runtime/mod.ts";
-import { chargeDollars, recordUsage, type TurnUsage } from "../store/mod.ts";
+import type { LmctlError } from "../error.ts";
+import type { RunningTurn, Runtime } from "../runtime/mod.ts";
+import {
+  chargeDollars,
+  recordPricing,
+  recordUsage,
+  setCalling,
+  turnById,
+  type TurnUsage,
+} from "../store/mod.ts";
 import { callCaps, capError, dailyCaps, type DollarCap } from "./caps.ts";
+import { costAt, keptPrice, lookUpPrice, ownPrice, type Price } from "./price.ts";
 
 /** A turn that passes a cap with its last request still gets this long to hand in its reply. */
 const OVER_CAP_GRACE_MS = 1000;
+/** A call to lmctl that lasts this long is a wait, and the turn then holds no other back. */
+const LONG_CALL_MS = 1000;
 
-type MeteredTurn = Pick<RunningTurn, "id" | "payer" | "budgets">;
+interface MeteredTurn extends Pick<RunningTurn, "id" | "payer" | "budgets"> {
+  /** How many of its calls the member is waiting for. */
+  readonly calls: number;
+}
 
 /** Counts what one turn uses, and charges it to the turn's budgets as it grows. */
 export class Meter {
@@ -16,11 +29,13 @@ export class Meter {
   readonly #runtime: Runtime;
   readonly #turn: MeteredTurn;
   readonly #requestedModel?: string;
-  #reported: Usage = {};
-  #estimatedUsd?: number;
+  #reported: Usage & { paidBy?: string } = {};
+  #listed?: { model: string; price: Price };
   #chargedUsd = 0;
   #unsaved = false;
   #overCap?: { error: LmctlError; since: number };
+  #callingSince?: number;
+  #savedAsCalling = false;
 
   constructor(runtime: Runtime, turn: MeteredTurn, requestedModel?: string) {
     this.#runtime = runtime;
@@ -55,11 +70,11 @@ export class Meter {
     this.#overCap = undefined;
   }
 
-  /** What was reported, with the latest estimate if the provider gave no cost. */
+  /** What was reported, with an estimated cost where there is one. */
   get usage(): TurnUsage {
-    const costUsd = this.#estimatedUsd;
-    if (this.#reported.costUsd !== undefined || costUsd === undefined) return this.#reported;
-    return { ...this.#reported, costUsd, costEstimated: true };
+    const price = this.#price();
+    if (!price) return this.#reported;
+    return { ...this.#reported, costUsd: costAt(price, this.#reported), costEstimated: true };
   }
 
   report(usage: Usage, model?: string): void {
@@ -68,29 +83,59 @@ export class Meter {
     this.#unsaved = true;
   }
 
-  /** Prices what was reported, unless the provider did. The first call loads the slow catalog. */
+  /** Finds the model's price, if the turn has tokens and no cost. */
   async estimate(): Promise<void> {
-    if (this.#reported.costUsd !== undefined) return;
-    const { estimateCost } = await import("../../providers/catalog.ts");
-    const priced = this.model ?? this.#requestedModel;
-    const estimate = priced === undefined ? undefined : estimateCost(priced, this.#reported);
-    if (estimate !== this.#estimatedUsd) this.#unsaved = true;
-    this.#estimatedUsd = estimate;
+    const model = this.model ?? this.#requestedModel ?? "";
+    if (!this.#hasTokens() || this.#reported.costUsd !== undefined) return;
+    if (this.#listed?.model === model || this.#ownPrice()) return;
+    const { store } = this.#runtime;
+    const key = { provider: turnById(store, this.#turn.id)?.provider ?? "", model };
+    this.#listed = { model, price: keptPrice(store, key) ?? await lookUpPrice(store, key) };
+    this.#unsaved = true;
   }
 
   /** Writes the usage so far. If the store fails, a later call makes up for it. */
   save(): void {
+    this.#saveCalling();
     if (!this.#unsaved) return;
     const { id, payer, budgets } = this.#turn;
     const { store } = this.#runtime;
-    const costUsd = this.usage.costUsd ?? 0;
+    const { usage } = this;
+    const costUsd = usage.costUsd ?? 0;
     const failed = store.attempt(() => {
-      recordUsage(store, id, { ...this.usage, model: this.model });
+      recordUsage(store, id, { ...usage, model: this.model });
+      recordPricing(store, id, { pricedBy: this.#price()?.source, paidBy: this.#reported.paidBy });
       chargeDollars(store, costUsd - this.#chargedUsd, { memberId: payer.id, budgets });
     });
     if (failed) return;
     this.#chargedUsd = costUsd;
     this.#unsaved = false;
+  }
+
+  #saveCalling(): void {
+    const { store } = this.#runtime;
+    this.#callingSince = this.#turn.calls > 0 ? this.#callingSince ?? Date.now() : undefined;
+    const calling = Date.now() - (this.#callingSince ?? Infinity) >= LONG_CALL_MS;
+    if (calling === this.#savedAsCalling) return;
+    if (!store.attempt(() => setCalling(store, this.#turn.id, calling))) {
+      this.#savedAsCalling = calling;
+    }
+  }
+
+  /** The user's price comes before the provider's own figure, and that before any other price. */
+  #price(): Price | undefined {
+    if (!this.#hasTokens()) return undefined;
+    return this.#ownPrice() ??
+      (this.#reported.costUsd === undefined ? this.#listed?.price : undefined);
+  }
+
+  #ownPrice(): Price | undefined {
+    const { settings } = this.#runtime;
+    return ownPrice(settings, this.model) ?? ownPrice(settings, this.#requestedModel);
+  }
+
+  #hasTokens(): boolean {
+    return (this.#reported.inputTokens ?? this.#reported.outputTokens) !== undefined;
   }
 
   #caps(): DollarCap[] {

@@ -9,3 +9,4 @@ export {
   payerFor,
 } from "./caps.ts";
 export { Meter } from "./meter.ts";
+export { reserve } from "./reserve.ts";

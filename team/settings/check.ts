@@ -3,8 +3,10 @@ import { parseDuration } from "../../grammar/duration.ts";
 import { closest } from "../../grammar/suggest.ts";
 import { readDollars, readSwitch } from "../../grammar/values.ts";
 import { LmctlError } from "../error.ts";
-import { excerpt } from "../words.ts";
 import { KEYS, overrideOf } from "./keys.ts";
+import type { SettingsTables } from "./setting_types.ts";
+import { checkTables, TABLE_KEYS } from "./tables.ts";
+import { isTable, readToml, type TomlFile } from "./toml.ts";
 
 // A value is checked as text, so that the file and a variable accept the same spellings.
 const TEXT = v.pipe(v.unknown(), v.transform((value) => asText(value).trim()));
@@ -25,67 +27,60 @@ const SETTINGS = v.partial(v.object(
 export async function checkSettings(
   path: string,
   bytes?: Uint8Array,
-): Promise<v.InferOutput<typeof SETTINGS>> {
-  const file = bytes ? await parseToml(bytes, path) : new Map<string, unknown>();
-  const typed = Object.fromEntries(KEYS.map((key) => [key, overrideOf(key) ?? file.get(key)]));
+): Promise<v.InferOutput<typeof SETTINGS> & Partial<SettingsTables>> {
+  const file = bytes && await readToml(path, bytes);
+  const typed = Object.fromEntries(KEYS.map((key) => [key, overrideOf(key) ?? file?.values[key]]));
   const result = v.safeParse(SETTINGS, typed);
   if (!result.success) {
     const [issue] = result.issues;
     const key = v.getDotPath(issue) ?? "";
-    const place = overrideOf(key) ? `LMCTL_${key.toUpperCase()}` : `${key} in ${path}`;
+    const variable = `LMCTL_${key.toUpperCase()}`;
+    const place = overrideOf(key) ? variable : `${key} in ${file?.placeOf([key])}`;
     const shown = typeof typed[key] === "object" ? asText(typed[key]) : `"${typed[key]}"`;
     throw new LmctlError("invalid", `${place} is ${shown}, but must be ${issue.message}`);
   }
-  for (const [key, value] of file) if (typeof value !== "object") refuseNearMiss(key, path);
-  return result.output;
+  if (!file) return result.output;
+  for (const key of keysIn(file.values)) refuseNearMiss(key, file);
+  refuseMisspeltTable(file);
+  return { ...result.output, ...checkTables(file) };
 }
 
 function asText(value: unknown): string {
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
-/** The file's values by key, a key under a `[table]` as `table.key`. */
-async function parseToml(bytes: Uint8Array, path: string): Promise<Map<string, unknown>> {
-  const text = decode(bytes, path);
-  const { parse, TomlError } = await import("npm:smol-toml@1.9.1");
-  try {
-    return new Map(Object.entries(parse(text)).flatMap(([key, value]) => flatten(key, value)));
-  } catch (thrown) {
-    if (!(thrown instanceof TomlError)) throw thrown;
-    // The rest of its message quotes the lines nearby, where another program may keep a secret.
-    const [reason] = thrown.message.replace("Invalid TOML document: ", "").split("\n");
-    const line = excerpt(text.split("\n")[thrown.line - 1].trim(), 70);
-    throw new LmctlError("invalid", `Cannot read ${path}:${thrown.line}: ${reason}: ${line}`, {
-      hint: "it is TOML, as in `daily_budget_usd = 2.50` or `mailbox_queue_enabled = true`",
-    });
-  }
-}
-
-function decode(bytes: Uint8Array, path: string): string {
-  try {
-    // Pasted text often has no-break spaces. TOML refuses them, and the user couldn't see why.
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replaceAll("\u00A0", " ");
-  } catch {
-    throw new LmctlError("invalid", `Cannot read ${path}: it isn't UTF-8 text`);
-  }
-}
-
-/** A table is listed as well as its keys, so that a table named like a setting is refused. */
-function flatten(key: string, value: unknown): [string, unknown][] {
-  if (typeof value !== "object" || !value || Array.isArray(value)) return [[key, value]];
-  const inner = Object.entries(value).flatMap(([name, item]) => flatten(`${key}.${name}`, item));
-  return [...inner, [key, value]];
+/** The path of each plain value, but for the variables of an account or a server. */
+function keysIn(value: unknown, key: string[] = []): string[][] {
+  if (!isTable(value)) return Array.isArray(value) ? [] : [key];
+  if (key.length > 2 && Object.hasOwn(TABLE_KEYS, key[0])) return [];
+  return Object.entries(value).flatMap(([name, item]) => keysIn(item, [...key, name]));
 }
 
 /** Another program of the same name may keep keys in this file, so only near misses are errors. */
-function refuseNearMiss(key: string, path: string): void {
+function refuseNearMiss(path: string[], file: TomlFile): void {
+  const key = path.join(".");
   if (key in SETTINGS.entries) return;
   const meant = closest(key.slice(key.lastIndexOf(".") + 1), KEYS) ??
     KEYS.find((setting) => seemsMeantAs(key, setting));
   if (!meant) return;
-  throw new LmctlError("invalid", `Unknown setting "${key}" in ${path}`, {
+  throw new LmctlError("invalid", `Unknown setting "${key}" in ${file.placeOf(path)}`, {
     hint: `did you mean "${meant}"${key.includes(".") ? ", above any [table] line" : ""}?`,
   });
+}
+
+/** A table such as `[account.work]` is refused if it also has the keys of the one that it is near. */
+function refuseMisspeltTable(file: TomlFile): void {
+  for (const [name, table] of Object.entries(file.values)) {
+    if (Object.hasOwn(TABLE_KEYS, name) || !isTable(table)) continue;
+    const meant = /^(mcp|pric)/i.test(name)
+      ? (/^mcp/i.test(name) ? "mcp" : "prices")
+      : closest(name, Object.keys(TABLE_KEYS));
+    const keys = Object.values(table).filter(isTable).flatMap(Object.keys);
+    if (!meant || !TABLE_KEYS[meant].some((key) => keys.includes(key))) continue;
+    throw new LmctlError("invalid", `Unknown table [${name}] in ${file.placeOf([name])}`, {
+      hint: `did you mean [${meant}.NAME]?`,
+    });
+  }
 }
 
 /** Whether a key has only words of a setting, as `daily_budget` or `LMCTL_MAX_CALL_DEPTH` has. */

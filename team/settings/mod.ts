@@ -9,4 +9,5 @@ export {
   pluginNames,
   readPin,
 } from "./plugin_pins.ts";
-export { readSettings, type Settings } from "./settings.ts";
+export type { Rates, Settings } from "./setting_types.ts";
+export { readSettings } from "./settings.ts";

@@ -1,20 +1,7 @@
 import { ifExists, onDisk } from "../error.ts";
 import { homePath } from "../platform/mod.ts";
 import { KEYS, overrideOf } from "./keys.ts";
-
-/** What `config.toml` can set. The variable `LMCTL_<KEY>` overrides each key. */
-export interface Settings {
-  mailboxQueueEnabled: boolean;
-  maxCallDepth: number;
-  maxMailHops: number;
-  dailyBudgetUsd?: number;
-  /** A shell command that hears of finished runs, failures, caps and limits. */
-  notify?: string;
-  /** How long a provider's process is kept after its turn. With 0, none is kept. */
-  keepWarmMs: number;
-  /** The most processes that are kept so. */
-  maxWarm: number;
-}
+import type { Settings } from "./setting_types.ts";
 
 /** Reads the settings, and refuses a bad value or a mistyped key rather than run without it. */
 export async function readSettings(): Promise<Settings> {
@@ -31,5 +18,8 @@ export async function readSettings(): Promise<Settings> {
     notify: given.notify,
     keepWarmMs: given.keep_warm ?? 5 * 60_000,
     maxWarm: given.max_warm ?? 8,
+    prices: given.prices ?? new Map(),
+    accounts: given.accounts ?? new Map(),
+    mcpServers: given.mcpServers ?? new Map(),
   };
 }

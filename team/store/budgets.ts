@@ -55,3 +55,13 @@ export function spentToday(store: Store, memberId?: number): number {
     ...[localDay(Date.now()), memberId],
   )?.usd ?? 0;
 }
+
+/** The members of every team whose confirmed grant has a `budget=`. */
+export function membersWithBudgets(
+  store: Store,
+): { id: number; team: string; alias: string; budget: number }[] {
+  return store.all(
+    `SELECT id, team, alias, grant_json ->> 'budget' AS budget FROM members
+     WHERE listed AND budget IS NOT NULL ORDER BY team, id`,
+  );
+}

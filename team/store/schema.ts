@@ -1,5 +1,6 @@
 import { FLOW_ENDS_SCHEMA } from "./schema/flow_ends.ts";
 import { DASHBOARD_SCHEMA } from "./schema/dashboard.ts";
+import { COSTS_SCHEMA } from "./schema/costs.ts";
 import { INBOX_SCHEMA } from "./schema/inboxes.ts";
 import { LIMITS_SCHEMA } from "./schema/limits.ts";
 import { LIVE_SCHEMA } from "./schema/live.ts";
@@ -13,6 +14,7 @@ export const MIGRATIONS: readonly string[] = [
   [
     WORK_SCHEMA,
     TASKS_SCHEMA,
+    COSTS_SCHEMA,
     LIVE_SCHEMA,
     LIMITS_SCHEMA,
     FLOW_ENDS_SCHEMA,

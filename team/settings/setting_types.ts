@@ -1,0 +1,36 @@
+/** What `config.toml` can set. The variable `LMCTL_<KEY>` overrides each key but the tables. */
+export interface Settings extends SettingsTables {
+  mailboxQueueEnabled: boolean;
+  maxCallDepth: number;
+  maxMailHops: number;
+  dailyBudgetUsd?: number;
+  /** A shell command that hears of finished runs, failures, caps and limits. */
+  notify?: string;
+  /** How long a provider's process is kept after its turn. With 0, none is kept. */
+  keepWarmMs: number;
+  /** The most processes that are kept so. */
+  maxWarm: number;
+}
+
+export interface SettingsTables {
+  /** By the model's name, in lower case. */
+  prices: ReadonlyMap<string, Rates>;
+  accounts: ReadonlyMap<string, Environment>;
+  mcpServers: ReadonlyMap<string, Environment & { command: string; args: readonly string[] }>;
+}
+
+/** US dollars for a million tokens. */
+export interface Rates {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+
+/** Changes to a program's environment, as the file has them. */
+export interface Environment {
+  env: Readonly<Record<string, string>>;
+  /** For each variable, the one in lmctl's own environment that gives its value. */
+  env_from: Readonly<Record<string, string>>;
+  unset?: readonly string[];
+}
