@@ -14,6 +14,10 @@ export interface Facts {
   catalog?: Catalog;
   /** The providers under which a session is known to have run. */
   providersOfSession(sessionId: string): readonly string[];
+  /** The accounts in the user's settings. Absent if those aren't known. */
+  accounts?: readonly string[];
+  /** The MCP servers that a member can name, if they are known. */
+  serversOf?(member: Member): readonly string[] | undefined;
   /** What is at a path, which is given as the teamfile has it. */
   pathKind(path: string): "folder" | "file" | undefined;
 }
@@ -28,6 +32,8 @@ export interface ProviderFacts {
   delegation: readonly Access[];
   allow: boolean;
   usage: boolean;
+  /** Whether it takes `mcp=`. */
+  servers?: boolean;
   caution?: string;
 }
 

@@ -2,6 +2,7 @@
 import { about, didYouMean, inFileOrder, pairFor, quote, spanFor } from "./diagnostic.ts";
 import type { Facts, ProviderFacts } from "./facts.ts";
 import { lintModel } from "./lint_model.ts";
+import { lintNames } from "./lint_names.ts";
 import { type Diagnostic, MAX_MEMBERS, type Member, type Teamfile } from "./teamfile.ts";
 import { PLACEHOLDER } from "./values.ts";
 
@@ -21,7 +22,11 @@ export function lint(teamfile: Teamfile, facts: Facts): Diagnostic[] {
 
 /** One member's problems with its provider and paths, inherited values included. */
 export function lintMember(member: Member, team: Member[], facts: Facts): Diagnostic[] {
-  return [...lintProvider(member, team, facts), ...lintPaths(member, facts)];
+  return [
+    ...lintProvider(member, team, facts),
+    ...lintNames(member, facts),
+    ...lintPaths(member, facts),
+  ];
 }
 
 function* lintProvider(member: Member, team: Member[], facts: Facts): Generator<Diagnostic> {
@@ -146,6 +151,7 @@ function lintDelegation(member: Member, { delegation }: ProviderFacts): Diagnost
 function* lintPaths(member: Member, facts: Facts): Generator<Diagnostic> {
   const paths = [
     { key: "sessiondir", path: member.sessionDir, wanted: "folder" },
+    { key: "instructions", path: member.instructions, wanted: "file" },
     { key: "teamfile", path: member.teamfile, wanted: "file" },
   ];
   for (const { key, path, wanted } of paths) {

@@ -5,7 +5,10 @@ import type { Diagnostic, Member } from "./teamfile.ts";
 import { PLACEHOLDER } from "./values.ts";
 
 /** Whether only the catalog can tell if a member's model is right. */
-export function needsCatalog({ model }: Member, models: ModelFacts | undefined): boolean {
+export function needsCatalog(
+  { model }: Pick<Member, "model">,
+  models: ModelFacts | undefined,
+): boolean {
   return !!model && !!models && !PLACEHOLDER.test(model) && !isNamed(model, models);
 }
 
@@ -40,7 +43,7 @@ export function lintModel(member: Member, facts: Facts): Diagnostic | undefined 
     };
   }
 
-  const excuse = excuseFor(models);
+  const excuse = member.account ? "runs on an account, which may be a gateway" : excuseFor(models);
   const ways = !pairFor(member, "model") && pairFor(member, "provider")
     ? `the model comes from _DEFAULTS_, so give this member its own, or model="" for none`
     : `change provider= to one of those, or choose a model that ${provider} offers`;

@@ -1,8 +1,15 @@
+import { capText } from "../../team/budget/mod.ts";
 import { LmctlError } from "../../team/error.ts";
-import { type CostReport, costReport } from "../../team/observe/mod.ts";
+import {
+  capsOfTeamfile,
+  type CostNotes,
+  costNotes,
+  type CostReport,
+  costReport,
+} from "../../team/observe/mod.ts";
 import { shortPath } from "../../team/platform/mod.ts";
 import { findTeamfile, splitTeamWords } from "../../team/teamfile/mod.ts";
-import { localTime } from "../../team/time.ts";
+import { localDay, localTime } from "../../team/time.ts";
 import { count, dollars } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { headings, NOT_KNOWN } from "../output/cells.ts";
@@ -13,18 +20,19 @@ import { ageIn } from "./age.ts";
 
 export default defineCommand({
   usage: "[FILE]",
-  about: "With no FILE, it covers every team. A cost is the provider's own figure where it gives " +
-    "one, and otherwise an estimate from list prices.",
+  about: "With no FILE, it covers every team, flow and task. A cost is the provider's own figure " +
+    "where it gives one, and otherwise an estimate.",
   examples: ["lmctl cost team.lmctl --since 7d --by day"],
   flags: {
-    since: { value: "DURATION", help: "Only turns that began within this time (default: all)" },
-    by: { value: "member|model|day", help: "What a row is (default: member)" },
+    since: { value: "DURATION|DATE", help: "Only turns that began since then (default: all)" },
+    by: { value: "member|model|day|team|task", help: "What a row is (default: member)" },
     json: JSON_FLAG,
   },
   arity: [0, 1],
   async run(args, { channel, cwd, caller: open }): Promise<void> {
-    const by = args.choice("by", ["member", "model", "day"]) ?? "member";
-    const since = Math.max(0, Date.now() - (ageIn(args, "since") ?? Infinity));
+    const by = args.choice("by", ["member", "model", "day", "team", "task"]) ?? "member";
+    const since = startOfDay(args.text("since")) ??
+      Math.max(0, Date.now() - (ageIn(args, "since") ?? Infinity));
     const caller = await open();
     const [alias] = splitTeamWords(caller, args.positionals).aliases;
     if (alias !== undefined) {
@@ -34,6 +42,8 @@ export default defineCommand({
     }
     const [team] = args.positionals.map((file) => findTeamfile(caller, file));
     const { rows, total, prunedUntil: pruned } = costReport(caller, { by, since, team });
+    const notes = costNotes(caller, { since, team });
+    const caps = capsOfTeamfile(caller, team);
     if (pruned > since) {
       const gap = `turns up to ${localTime(pruned)} were pruned, and are not counted`;
       channel.err(labelled("notice", gap));
@@ -44,15 +54,24 @@ export default defineCommand({
         ...team && { team },
         ...usage,
       }));
-      return printJson(channel, { totalUsd: rows.length > 0 ? total.costUsd : 0, rows: json });
+      const totalUsd = rows.length > 0 ? total.costUsd : 0;
+      const { assumed, paidBy, standIns } = notes;
+      return printJson(channel, { totalUsd, rows: json, caps, assumed, paidBy, standIns });
     }
-    if (rows.length === 0) return channel.out("No turns in this period.");
+    const capLines = caps.map((cap) =>
+      cap.team && !team ? `${capText(cap)} (${shortPath(cap.team, cwd)})` : capText(cap)
+    );
+    if (rows.length === 0) return printLines(channel, ["No turns in this period.", ...capLines]);
+    const nameOf = (name: string | null): string =>
+      name === null
+        ? (by === "task" ? "outside tasks" : "unknown")
+        : (by === "team" ? shortPath(name, cwd) : name);
 
     // A team's path is a heading, since in the first column it would push the figures off the screen.
     const paths = rows.map((row) => team ? null : row.team);
     const [head, ...lines] = table([
       headings(by.toUpperCase(), "TURNS", "INPUT", "OUTPUT", "COST"),
-      ...rows.map((row, i) => [[paths[i] ? "  " : "", row.name ?? "unknown"], ...cells(row)]),
+      ...rows.map((row, i) => [[paths[i] ? "  " : "", nameOf(row.name)], ...cells(row)]),
       ["total", ...cells(total)].map((cell) => styled("bold", cell)),
     ], [1, 2, 3, 4]);
     const grouped = lines.flatMap((line, i) => {
@@ -60,16 +79,8 @@ export default defineCommand({
       return path && path !== paths[i - 1] ? [shortPath(path, cwd), line] : [line];
     });
     printLines(channel, [head, ...grouped]);
-    const notes = [
-      total.estimatedTurns > 0 && "~ is estimated from list prices.",
-      total.unknownTurns > 0 &&
-      `The cost of ${count(total.unknownTurns, "turn")} is unknown, and not counted.`,
-      "On a subscription, this is what the API would have charged.",
-    ];
-    printLines(channel, [
-      "",
-      ...notes.filter((note) => note !== false).map((n) => styled("dim", n)),
-    ]);
+    if (caps.length > 0) printLines(channel, ["", ...capLines]);
+    printLines(channel, ["", ...footnotes(total, notes).map((note) => styled("dim", note))]);
   },
 });
 
@@ -79,4 +90,32 @@ function cells(
   const number = (n: number | null): Text => n === null ? NOT_KNOWN : n.toLocaleString("en-US");
   const cost = costUsd === null ? NOT_KNOWN : `${estimatedTurns > 0 ? "~" : ""}${dollars(costUsd)}`;
   return [number(turns), number(inputTokens), number(outputTokens), cost];
+}
+
+function footnotes(total: CostReport["total"], notes: CostNotes): string[] {
+  const { assumed, ownPriceTurns, paidBy, standIns } = notes;
+  const spent = (sum: { turns: number; costUsd: number }): string =>
+    `${count(sum.turns, "turn")} (${dollars(sum.costUsd)})`;
+  return [
+    ...standIns.map((sum) => `${sum.standIn} stood in for ${sum.member} in ${spent(sum)}.`),
+    total.estimatedTurns > 0 &&
+    `~ is estimated from ${ownPriceTurns > 0 ? "your [prices], or else from " : ""}list prices.`,
+    ...assumed.map(({ model, like }) =>
+      `${model ?? "An unnamed model"} has no list price, so it is charged ` +
+      (like ? `as ${like} is.` : "at the rate that its provider's own figures have shown.")
+    ),
+    assumed.length > 0 && `To set a price, add [prices."MODEL"] to config.toml.`,
+    total.unknownTurns > 0 &&
+    `The cost of ${count(total.unknownTurns, "turn")} is unknown, and not counted.`,
+    ...paidBy.map((sum) =>
+      `${spent(sum)} ran on ${sum.paidBy === "api_key" ? "an API key" : "a subscription"}.`
+    ),
+    "On a subscription, this is what the API would have charged.",
+  ].filter((note) => note !== false);
+}
+
+/** The local midnight that begins a date such as 2026-12-21. */
+function startOfDay(typed = ""): number | undefined {
+  const at = new Date(`${typed.trim()}T00:00`).getTime();
+  return !Number.isNaN(at) && localDay(at) === typed.trim() ? at : undefined;
 }

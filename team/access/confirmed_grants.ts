@@ -1,8 +1,14 @@
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { standInText } from "../../grammar/account_values.ts";
 import { LmctlError } from "../error.ts";
-import { realPath, shortPath } from "../platform/mod.ts";
-import { cappedBy, type Grant, mayRunCommand, widenings } from "../policy/mod.ts";
+import { expandHome, realPath, shortPath } from "../platform/mod.ts";
+import {
+  cappedBy,
+  type Grant,
+  mayReadInstructions,
+  mayRunCommand,
+  widenings,
+} from "../policy/mod.ts";
 import { type Caller, isOperator } from "../runtime/mod.ts";
 import {
   grantJson,
@@ -30,6 +36,7 @@ const NOTHING_NAMED = {
   account: undefined,
   mcp: undefined,
   fallback: undefined,
+  instructions: undefined,
 };
 
 /** A grant that an operator should see: it is `full`, or it grew. */
@@ -94,7 +101,11 @@ export function grantFor(
     if (asked.account && asked.account !== limit?.account) {
       throw unconfirmed(caller, member, [`account=${asked.account}`]);
     }
-    return { grant: cappedBy(asked, limit), recorded: false };
+    const grant = cappedBy(asked, limit);
+    if (!mayReadInstructions(grant, limit)) {
+      throw unconfirmed(caller, member, [`instructions=${asked.instructions}`]);
+    }
+    return { grant, recorded: false };
   }
   // A line that is new since the operator last confirmed the team may be a member's writing.
   const grew = widenings(
@@ -194,5 +205,7 @@ export function grantAskedBy({ team, line }: TeamMember): Grant {
     account: line.account,
     mcp: line.mcp.length > 0 ? line.mcp : undefined,
     fallback: line.fallback.length > 0 ? line.fallback.map(standInText) : undefined,
+    instructions: line.instructions &&
+      realPath(resolve(dirname(team), expandHome(line.instructions))),
   };
 }

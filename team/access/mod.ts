@@ -11,3 +11,5 @@ export {
   refuseUnconfirmed,
   refuseUnknownCheck,
 } from "./confirmed_grants.ts";
+export { instructionsOf } from "./instructions.ts";
+export { displacedLogin, providerSetup } from "./provider_setup.ts";

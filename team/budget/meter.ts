@@ -6,7 +6,6 @@ import {
   recordPricing,
   recordUsage,
   setCalling,
-  turnById,
   type TurnUsage,
 } from "../store/mod.ts";
 import { callCaps, capError, dailyCaps, type DollarCap } from "./caps.ts";
@@ -17,7 +16,7 @@ const OVER_CAP_GRACE_MS = 1000;
 /** A call to lmctl that lasts this long is a wait, and the turn then holds no other back. */
 const LONG_CALL_MS = 1000;
 
-interface MeteredTurn extends Pick<RunningTurn, "id" | "payer" | "budgets"> {
+interface MeteredTurn extends Pick<RunningTurn, "id" | "payer" | "budgets" | "grant"> {
   /** How many of its calls the member is waiting for. */
   readonly calls: number;
 }
@@ -29,7 +28,7 @@ export class Meter {
   readonly #runtime: Runtime;
   readonly #turn: MeteredTurn;
   readonly #requestedModel?: string;
-  #reported: Usage & { paidBy?: string } = {};
+  #reported: Usage = {};
   #listed?: { model: string; price: Price };
   #chargedUsd = 0;
   #unsaved = false;
@@ -89,7 +88,7 @@ export class Meter {
     if (!this.#hasTokens() || this.#reported.costUsd !== undefined) return;
     if (this.#listed?.model === model || this.#ownPrice()) return;
     const { store } = this.#runtime;
-    const key = { provider: turnById(store, this.#turn.id)?.provider ?? "", model };
+    const key = { provider: this.#turn.grant.provider, model };
     this.#listed = { model, price: keptPrice(store, key) ?? await lookUpPrice(store, key) };
     this.#unsaved = true;
   }

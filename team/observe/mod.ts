@@ -7,7 +7,13 @@ export { checkProvider, checkStorage, listSessions, type ProviderCheck } from ".
 export type { LaneStatus } from "./lanes.ts";
 export { type LeftoverWork, leftoverWork } from "./leftover_work.ts";
 export { messageHistory } from "./message_history.ts";
-export { type CostReport, costReport } from "./spending.ts";
+export {
+  capsOfTeamfile,
+  type CostNotes,
+  costNotes,
+  type CostReport,
+  costReport,
+} from "./spending.ts";
 export { changeStamp, watchChanges } from "./state.ts";
 export { type Status, statusOf, type TeamStatus, type TurnStatus } from "./status.ts";
 export { timelineOf, type TimelineTurn } from "./timeline.ts";

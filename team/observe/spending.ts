@@ -1,5 +1,16 @@
+import { capsOf, type CapSum } from "../budget/mod.ts";
+import { LmctlError } from "../error.ts";
 import type { Caller } from "../runtime/mod.ts";
-import { type CostGrouping, costRows, prunedUntil, type Spending } from "../store/mod.ts";
+import {
+  type CostDetail,
+  costDetails,
+  type CostGrouping,
+  costRows,
+  type CostScope,
+  prunedUntil,
+  type Spending,
+} from "../store/mod.ts";
+import { loadTeam } from "../teamfile/mod.ts";
 
 export interface CostReport {
   rows: (Spending & { name: string | null; team: string | null })[];
@@ -8,13 +19,45 @@ export interface CostReport {
   prunedUntil: number;
 }
 
-/** What one team or all have spent, by member, model or day. */
+/** What one team or all have spent, by member, model, day, team or task. */
 export function costReport(
   { runtime: { store } }: Caller,
-  query: { by: CostGrouping; since: number; team?: string },
+  query: CostScope & { by: CostGrouping },
 ): CostReport {
   const rows = costRows(store, query);
   return { rows, total: sumCosts(rows), prunedUntil: prunedUntil(store, { team: query.team }) };
+}
+
+/** What a cost report's figures rest on. */
+export interface CostNotes {
+  /** Models that the catalog has no price for. `like` is absent if the provider's figures gave one. */
+  assumed: { model: string | null; like?: string; turns: number }[];
+  /** How many turns were priced by the user's own settings. */
+  ownPriceTurns: number;
+  /** The turns for which the provider told whether a subscription or a key paid. */
+  paidBy: { paidBy: string; turns: number; costUsd: number }[];
+  standIns: { member: string; standIn: string; turns: number; costUsd: number }[];
+}
+
+export function costNotes({ runtime: { store } }: Caller, scope: CostScope): CostNotes {
+  const details = costDetails(store, scope);
+  const summed = <Key extends object>(keyOf: (detail: CostDetail) => Key | undefined) =>
+    [...Map.groupBy(details, (detail) => JSON.stringify(keyOf(detail))).values()].flatMap((all) => {
+      const key = keyOf(all[0]);
+      const turns = all.reduce((sum, each) => sum + each.turns, 0);
+      const usd = all.reduce((sum, each) => sum + (each.costUsd ?? 0), 0);
+      return key ? [{ ...key, turns, costUsd: Number(usd.toFixed(9)) }] : [];
+    });
+  return {
+    assumed: summed(({ model, pricedBy }) => {
+      const like = pricedBy?.match(/^like:(.*)/)?.[1];
+      return like || pricedBy === "reported" ? { model, like } : undefined;
+    }),
+    ownPriceTurns: summed(({ pricedBy }) => pricedBy === "settings" ? {} : undefined)[0]?.turns ??
+      0,
+    paidBy: summed(({ paidBy }) => paidBy ? { paidBy } : undefined),
+    standIns: summed(({ member, standIn }) => standIn ? { member, standIn } : undefined),
+  };
 }
 
 /** Adds groups of turns up. A sum is null if no turn reported that figure. */
@@ -31,4 +74,14 @@ export function sumCosts(rows: readonly Spending[]): Spending {
     estimatedTurns: sum("estimatedTurns") ?? 0,
     unknownTurns: sum("unknownTurns") ?? 0,
   };
+}
+
+/** The caps on a team, or on all. One whose file can't be read has those that were confirmed. */
+export function capsOfTeamfile({ runtime }: Caller, path?: string): CapSum[] {
+  try {
+    return capsOf(runtime, path === undefined ? undefined : loadTeam(runtime.store, path));
+  } catch (thrown) {
+    if (!(thrown instanceof LmctlError)) throw thrown;
+    return capsOf(runtime).filter(({ team = path }) => team === path);
+  }
 }

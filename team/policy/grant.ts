@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { splitMcpEntry } from "../../grammar/account_values.ts";
 import type { Access } from "../../providers/contract.ts";
 import { isWithin } from "../platform/mod.ts";
@@ -25,6 +26,8 @@ export interface Grant {
   mcp?: readonly string[];
   /** Each is `provider[/model][@account]`. */
   fallback?: readonly string[];
+  /** The file that lmctl reads to the member. */
+  instructions?: string;
 }
 
 /** Adding one of these runs a command, and dropping one lets work through, so any change counts. */
@@ -51,6 +54,7 @@ export function widenings(grant: Grant, limit: Grant): string[] {
     `${grant.account ? `account=${grant.account}` : "no account"} (was ${limit.account ?? "none"})`,
     tools.length > 0 && `mcp=${tools.join(",")}`,
     standIns.length > 0 && `fallback=${standIns.join(",")}`,
+    !mayReadInstructions(grant, limit) && `instructions=${grant.instructions}`,
     !isWithin(grant.dir, limit.dir) && `sessiondir=${grant.dir} (was ${limit.dir})`,
     grant.memory !== limit.memory && `durable-memory at ${grant.memory}`,
     grant.worktree && !limit.worktree && "worktree=yes",
@@ -83,6 +87,16 @@ export function cappedBy(grant: Grant, limit: Grant | undefined): Grant {
     memory: mayWrite(grant.memory) ? grant.memory : undefined,
     worktree: grant.worktree && limit?.worktree === true,
   };
+}
+
+/**
+ * Whether lmctl may read a member its instructions. A file that isn't confirmed must be one that
+ * the member can read itself: in its own folders, and not hidden, as `.env` is.
+ */
+export function mayReadInstructions({ instructions, dir, memory }: Grant, limit?: Grant): boolean {
+  if (instructions === undefined || instructions === limit?.instructions) return true;
+  return !basename(instructions).startsWith(".") &&
+    [dir, memory].some((folder) => folder !== undefined && isWithin(instructions, folder));
 }
 
 /** Whether a member may run a whole shell command itself. A prefix covers no second command. */

@@ -8,6 +8,13 @@ export {
   hasChecks,
   verdictIn,
 } from "./checks.ts";
-export { cappedBy, type Grant, lowerAccess, mayRunCommand, widenings } from "./grant.ts";
+export {
+  cappedBy,
+  type Grant,
+  lowerAccess,
+  mayReadInstructions,
+  mayRunCommand,
+  widenings,
+} from "./grant.ts";
 export { growingPause, LEAST_PAUSE_MS, nextTry, NO_TRIES, type RetryRules } from "./retry.ts";
 export { settlementOf, type TurnEnd } from "./settlement.ts";

@@ -26,7 +26,7 @@ export async function readToml(path: string, bytes: Uint8Array): Promise<TomlFil
     const [reason] = thrown.message.replace("Invalid TOML document: ", "").split("\n");
     const line = shownLine(lines.slice(0, thrown.line));
     throw new LmctlError("invalid", `Cannot read ${path}:${thrown.line}: ${reason}: ${line}`, {
-      hint: 'it is TOML, as in `daily_budget_usd = 2.50` or `keep_warm = "5m"`',
+      hint: "it is TOML, as in `daily_budget_usd = 2.50` or `mailbox_queue_enabled = true`",
     });
   }
 }

@@ -3,9 +3,9 @@ import { IS_PAID } from "./turns.ts";
 
 /** The usage of a group of turns. A sum is null if none of its turns told. */
 export interface CostRow {
-  /** The member's alias, the model or the day. */
+  /** The member's alias, the model, the day, the teamfile or the task. */
   name: string | null;
-  /** The teamfile, when rows are members. */
+  /** The teamfile, when rows are members or tasks. */
   team: string | null;
   turns: number;
   inputTokens: number | null;
@@ -18,8 +18,53 @@ export interface CostRow {
   unknownTurns: number;
 }
 
+/** The figures of a `CostRow` that the dashboard shows. */
+export type Spending = Omit<CostRow, "name" | "team" | "cacheReadTokens" | "cacheWriteTokens">;
+
+/** What one member spent on one model. */
+export interface PeriodCost extends Spending {
+  memberId: number;
+  model: string | null;
+}
+
+/** Turns that were priced, paid for and stood in for alike. */
+export interface CostDetail {
+  member: string;
+  model: string | null;
+  pricedBy: string | null;
+  paidBy: string | null;
+  standIn: string | null;
+  turns: number;
+  costUsd: number | null;
+}
+
+/** The turns that began from `since` on and before `until`, in one team or in all. */
+export interface CostScope {
+  since: number;
+  until?: number;
+  team?: string;
+}
+
+/**
+ * Every sum is over these rows, in which a side session's turns count for the member that it was
+ * made from. `CROSS` keeps the index by time, which reads the table in the order of its writing.
+ */
+const PAID_TURNS = `FROM turns CROSS JOIN members AS own ON own.id = turns.member_id
+  LEFT JOIN members AS above ON above.id = own.made_from_id
+  CROSS JOIN members ON members.id = coalesce(above.made_from_id, above.id, own.id)
+  WHERE started_at >= ?1 AND started_at < ?2 AND (?3 IS NULL OR own.team = ?3) AND ${IS_PAID}`;
+
+const SUMS = `count(*) AS turns, sum(input_tokens) AS inputTokens,
+  sum(output_tokens) AS outputTokens, round(sum(cost_usd), 9) AS costUsd,
+  sum(cost_estimated) AS estimatedTurns, sum(cost_usd IS NULL) AS unknownTurns`;
+
 const GROUPS = {
-  member: { name: "alias", team: "team", by: "member_id", order: "team, costUsd DESC, member_id" },
+  member: {
+    name: "members.alias",
+    team: "members.team",
+    by: "members.id",
+    order: "2, costUsd DESC, members.id",
+  },
   model: { name: "model", team: "NULL", by: "model", order: "costUsd DESC, name" },
   day: {
     name: "date(started_at / 1000, 'unixepoch', 'localtime')",
@@ -27,23 +72,49 @@ const GROUPS = {
     by: "name",
     order: "name",
   },
+  team: { name: "members.team", team: "NULL", by: "name", order: "costUsd DESC, name" },
+  task: {
+    name: "(SELECT name FROM tasks WHERE id = turns.task_id)",
+    team: "(SELECT team FROM tasks WHERE id = turns.task_id)",
+    by: "2, name",
+    order: "2, costUsd DESC, name",
+  },
 };
 
 export type CostGrouping = keyof typeof GROUPS;
 
-export function costRows(
-  store: Store,
-  query: { by: CostGrouping; since: number; team?: string },
-): CostRow[] {
+export function costRows(store: Store, query: CostScope & { by: CostGrouping }): CostRow[] {
   const { name, team, by, order } = GROUPS[query.by];
   return store.all(
-    `SELECT ${name} AS name, ${team} AS team, count(*) AS turns, sum(input_tokens) AS inputTokens,
-       sum(output_tokens) AS outputTokens, sum(cache_read_tokens) AS cacheReadTokens,
-       sum(cache_write_tokens) AS cacheWriteTokens, round(sum(cost_usd), 9) AS costUsd,
-       sum(cost_estimated) AS estimatedTurns, sum(cost_usd IS NULL) AS unknownTurns
-     FROM turns JOIN members ON members.id = member_id
-     WHERE started_at >= ?1 AND (?2 IS NULL OR members.team = ?2) AND ${IS_PAID}
-     GROUP BY ${by} ORDER BY ${order}`,
-    ...[query.since, query.team],
+    `SELECT ${name} AS name, ${team} AS team, ${SUMS}, sum(cache_read_tokens) AS cacheReadTokens,
+       sum(cache_write_tokens) AS cacheWriteTokens
+     ${PAID_TURNS} GROUP BY ${by} ORDER BY ${order}`,
+    ...valuesOf(query),
   );
+}
+
+/** The turns that began in a period, by member and model. With no `team`, those of every team. */
+export function periodCosts(
+  store: Store,
+  team: string | undefined,
+  { from, to }: { from: number; to: number },
+): PeriodCost[] {
+  return store.all(
+    `SELECT members.id AS memberId, model, ${SUMS} ${PAID_TURNS} GROUP BY members.id, model`,
+    ...valuesOf({ since: from, until: to, team }),
+  );
+}
+
+export function costDetails(store: Store, scope: CostScope): CostDetail[] {
+  return store.all(
+    `SELECT members.alias AS member, model, priced_by AS pricedBy, paid_by AS paidBy,
+       stand_in AS standIn, count(*) AS turns, sum(cost_usd) AS costUsd
+     ${PAID_TURNS} AND (priced_by IS NOT NULL OR paid_by IS NOT NULL OR stand_in IS NOT NULL)
+     GROUP BY members.id, model, priced_by, paid_by, stand_in`,
+    ...valuesOf(scope),
+  );
+}
+
+function valuesOf({ since, until, team }: CostScope): [number, number, string | undefined] {
+  return [since, until ?? Number.MAX_SAFE_INTEGER, team];
 }

@@ -2,7 +2,6 @@
 export * from "./asks.ts";
 export * from "./batches.ts";
 export * from "./budgets.ts";
-export * from "./cost_periods.ts";
 export * from "./costs.ts";
 export * from "./dashboard.ts";
 export * from "./dismissals.ts";

@@ -8,6 +8,7 @@ import { reasonOf } from "../error.ts";
 import { expandHome } from "../platform/mod.ts";
 import { loadProvider, providerNames } from "../process/mod.ts";
 import { providersOfSession, seenModels, Store } from "../store/mod.ts";
+import { settingsFacts } from "./settings_facts.ts";
 
 /** The facts about `members`, whose teamfile is, or will be, at `path`. */
 export async function gatherFacts(path: string, members: readonly Member[]): Promise<Facts> {
@@ -25,8 +26,9 @@ export async function gatherFacts(path: string, members: readonly Member[]): Pro
     }
   };
 
-  await load(names.filter((name) => members.some((member) => member.provider === name)));
-  const unsure = members.some((each) => needsCatalog(each, providers.get(each.provider)?.models));
+  const runners = members.flatMap((member) => [member, ...member.fallback]);
+  await load(names.filter((name) => runners.some(({ provider }) => provider === name)));
+  const unsure = runners.some((each) => needsCatalog(each, providers.get(each.provider)?.models));
   if (unsure) await load(names.filter((name) => !providers.has(name) && !broken.has(name)));
   const owners = new Map(
     members.map(({ sessionId: id }) => [id, store && id ? providersOfSession(store, id) : []]),
@@ -36,6 +38,7 @@ export async function gatherFacts(path: string, members: readonly Member[]): Pro
     providers,
     broken,
     catalog: unsure ? await import("../../providers/catalog.ts") : undefined,
+    ...await settingsFacts(path, members),
     providersOfSession: (id) => owners.get(id) ?? [],
     pathKind: (typed) => kindOf(dirname(path), typed),
   };
@@ -57,6 +60,7 @@ export async function providerFacts(name: string, seen: string[] = []): Promise<
     delegation: provider.delegation ?? ACCESS_LEVELS,
     allow: provider.allow ?? false,
     usage: provider.usage ?? false,
+    servers: provider.servers ?? false,
     caution: provider.caution,
   };
 }

@@ -1,7 +1,10 @@
 /** What lmctl tells a member about itself and its team. */
-import { grantAskedBy } from "../access/mod.ts";
+import { grantAskedBy, instructionsOf } from "../access/mod.ts";
 import { type Checks, checksFor } from "../policy/mod.ts";
+import type { Caller } from "../runtime/mod.ts";
 import { type AddressedMember, memoryFolder } from "../teamfile/mod.ts";
+
+type Briefed = AddressedMember & { caller: Caller };
 
 /** The parts of a briefing that can change while a session lasts. */
 interface Facts {
@@ -10,6 +13,8 @@ interface Facts {
   roster: string;
   /** How its work is checked. The first release stored none. */
   checks?: string;
+  /** The text of its `instructions=` file. The first release stored none. */
+  instructions?: string;
   /** Only the Lead has notes. */
   notes?: string;
 }
@@ -18,16 +23,17 @@ interface Facts {
 const NOTES_IN_SYSTEM_PROMPT = 8000;
 
 /** The standing instructions, sent with every turn, so that they outlast a compacted history. */
-export function systemPrompt(target: AddressedMember): string {
+export function systemPrompt(target: Briefed): string {
   return briefing(target, NOTES_IN_SYSTEM_PROMPT);
 }
 
-function briefing(target: AddressedMember, mostNotes = Infinity): string {
-  const { alias, role, roster, checks, notes } = factsOf(target);
+function briefing(target: Briefed, mostNotes = Infinity): string {
+  const { alias, role, roster, checks, instructions, notes } = factsOf(target);
   const lead = notes !== undefined;
   return [
     `You are ${alias}, ${lead ? "the Lead" : "a member"} of the lmctl team ${target.team.path}.`,
     role && `Your role: ${role}`,
+    instructions && `Your own standing instructions:\n${instructions}`,
     target.member.line.worktree &&
     "You work in a git worktree of your own: commit your work there.",
     checks,
@@ -55,18 +61,18 @@ const ADMINISTRATION = "As the Lead you also look after the team. Ping each new 
   "durable-memory/ up to date, then `refresh` it. Each is an lmctl tool and an `lmctl` command.";
 
 /** The first message of a session. */
-export function firstMessage(target: AddressedMember): string {
+export function firstMessage(target: Briefed): string {
   return `${briefing(target)}\n\nStart no work now. Reply with a short acknowledgement, and read ` +
     "durable-memory/ when your first task comes.";
 }
 
 /** What a session has been told, to store with it. */
-export function briefingRecord(target: AddressedMember): string {
+export function briefingRecord(target: Briefed): string {
   return JSON.stringify(factsOf(target));
 }
 
 /** What changed since a member was last told, if anything. A session from elsewhere is told all. */
-export function briefingUpdate(target: AddressedMember, record?: string): string | undefined {
+export function briefingUpdate(target: Briefed, record?: string): string | undefined {
   if (record === undefined) return `[lmctl] ${briefing(target)}`;
   const told: Facts = JSON.parse(record);
   const now = factsOf(target);
@@ -77,6 +83,10 @@ export function briefingUpdate(target: AddressedMember, record?: string): string
     now.roster !== told.roster &&
     (now.roster ? `Your teammates are now:\n${now.roster}` : "You have no teammates now."),
     now.checks !== (told.checks ?? "") && (now.checks || "Your work is no longer checked."),
+    now.instructions !== (told.instructions ?? "") &&
+    (now.instructions
+      ? `Your own standing instructions are now:\n${now.instructions}`
+      : "Your own standing instructions were removed."),
     now.notes === undefined && told.notes !== undefined && "You are no longer the Lead.",
     now.notes !== undefined && told.notes === undefined && `You are the Lead. ${ADMINISTRATION}`,
     now.notes !== undefined && now.notes !== (told.notes ?? "") &&
@@ -98,7 +108,8 @@ export function describeChecks({ commands, reviewers, protect }: Checks): string
     "lmctl sees to that after your turn, and sends you what it finds.";
 }
 
-function factsOf({ team, member }: AddressedMember): Facts {
+function factsOf(target: Briefed): Facts {
+  const { team, member } = target;
   const [lead] = team.members;
   const roster = team.members.filter((mate) => mate.id !== member.id).map((mate) => {
     const { provider, role, access, worktree, sessionDir } = mate.line;
@@ -116,6 +127,7 @@ function factsOf({ team, member }: AddressedMember): Facts {
     role: member.line.role ?? "",
     roster: roster.join("\n"),
     checks: describeChecks(checksFor({}, grantAskedBy(member), true)),
+    instructions: instructionsOf(target),
     notes: member.id === lead.id ? team.file.notes.trim() : undefined,
   };
 }

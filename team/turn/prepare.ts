@@ -1,6 +1,6 @@
 import { blockingError } from "../../grammar/blocking_error.ts";
 import type { Provider, Turn } from "../../providers/contract.ts";
-import { grantAskedBy, grantFor } from "../access/mod.ts";
+import { displacedLogin, grantAskedBy, grantFor, providerSetup } from "../access/mod.ts";
 import { payerFor } from "../budget/mod.ts";
 import type { Claim } from "../claim/mod.ts";
 import { ifExists, LmctlError } from "../error.ts";
@@ -37,14 +37,18 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
   }
   const { grant: granted, recorded } = grantFor(caller, claim);
   const access = lowerAccess(granted.access, maxAccess);
+  const setup = await providerSetup(caller.runtime.settings, loaded.provider, granted);
   const grant = { ...granted, access, dir: await folderFor(claim, granted, id === undefined) };
   const lent = access !== granted.access ||
     (!recorded && !isOperator(caller) && caller.turn?.grant.access !== "full");
   refuseUnenforced(member.alias, loaded.provider, { grant, lent });
-  const unconfirmed = granted.access !== asked.access || grant.allow.length < asked.allow.length;
+  const unconfirmed = granted.access !== asked.access || grant.allow.length < asked.allow.length ||
+    grant.mcp?.length !== asked.mcp?.length;
   const notice = `${member.alias} runs at access=${grant.access}, within its caller's grant: ` +
     `${command("seed", file)} confirms its own`;
   const notices = unconfirmed ? [notice] : [];
+  const displaced = claim.kind === "seed" && displacedLogin(loaded.provider, setup.env);
+  if (displaced) notices.push(displaced);
   const worktree = worktreeAround(store, grant.dir);
   if (grant.worktree && !worktree) {
     notices.push(`${member.alias}'s session isn't in a worktree yet: ${refresh} moves it to one`);
@@ -67,13 +71,14 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
     stored,
     notices,
     confirmed: recorded,
+    ...setup,
     ...inWorktree,
   };
 }
 
 /** What a provider is asked for in a turn, but for the text and the routes to the supervisor. */
 export function providerSettings(
-  { claim, grant, loaded }: PreparedTurn,
+  { claim, grant, loaded, servers }: PreparedTurn,
   request: TurnRequest,
 ): Omit<Turn, "text" | "mcp" | "teamCommands"> {
   const commits = commitAccess(claim.caller.runtime.store, grant);
@@ -84,6 +89,7 @@ export function providerSettings(
     systemPrompt: request.systemPrompt ?? systemPrompt(claim),
     access: grant.access,
     allow: [...grant.allow, ...commits.allow],
+    servers: servers.length > 0 ? servers : undefined,
     readable: request.readable,
     images: request.images,
     schema: loaded.provider.schema ? request.schema?.json : undefined,

@@ -1,10 +1,11 @@
 import type { Access } from "../../providers/contract.ts";
-import type { Session, Turn } from "../../providers/turn.ts";
+import type { Session, ToolServer, Turn } from "../../providers/turn.ts";
 import type { Claim } from "../claim/mod.ts";
 import { LmctlError } from "../error.ts";
 import type { Grant } from "../policy/mod.ts";
 import type { LoadedProvider } from "../process/mod.ts";
 import type { FlowOp, Payer, TimeLimits, Watcher } from "../runtime/mod.ts";
+import type { EnvChanges } from "../settings/mod.ts";
 import type { SessionRow, TurnUsage, Worktree } from "../store/mod.ts";
 
 /** What a turn is to do. With no `text` and no `messageId`, it only delivers its sender's lane. */
@@ -68,6 +69,9 @@ export interface PreparedTurn {
   loaded: LoadedProvider;
   grant: Grant;
   payer: Payer;
+  /** What its account and its servers change in the provider's environment. Each value is secret. */
+  env: EnvChanges;
+  servers: ToolServer[];
   /** The session to resume, if the turn doesn't start one. */
   session?: Session;
   stored?: SessionRow;

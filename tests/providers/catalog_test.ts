@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
-import { contextWindow, estimateCost, modelsOf, vendorHas } from "../../providers/catalog.ts";
+import { contextWindow, listPrice, modelsOf, vendorHas } from "../../providers/catalog.ts";
+import { costAt } from "../../team/budget/price.ts";
+
+const estimateCost = (model, usage) => costAt(listPrice(model), usage);
 
 Deno.test("an estimate prices cached tokens apart from the rest of the input", () => {
   const usage = {
@@ -19,9 +22,20 @@ Deno.test("the long-context price goes by one request's size, not the turn's sum
   assert.deepEqual([cost(50_000), cost(300_000)], [3, 6]);
 });
 
-Deno.test("an unknown model or unknown usage has no estimate", () => {
-  assert.equal(estimateCost("mock-1", { inputTokens: 5 }), undefined);
-  assert.equal(estimateCost("claude-opus-5", { contextTokens: 5 }), undefined);
+Deno.test("an unknown model is priced like the dearest current one of its family or vendor", () => {
+  for (
+    const [model, vendors, like] of [
+      ["claude-opus-5", [], undefined],
+      ["claude-opus-9-9", [], "claude-opus-5"],
+      ["us.anthropic.claude-sonnet-9-v1:0", [], "claude-sonnet-5"],
+      ["gpt-6.3-astra", [], "gpt-6-astra"],
+      ["gpt-6.1-terra", [], "gpt-5.6-terra"],
+      ["openai/gpt-9-nova", ["anthropic"], "gpt-6-astra"],
+      ["house-model", ["openai"], "gpt-6-astra"],
+      ["", ["google"], "gemini-4-argon"],
+      ["house-model", ["no-such-vendor"], "claude-fable-5"],
+    ]
+  ) assert.equal(listPrice(model, vendors).like, like, model);
 });
 
 Deno.test("a context window is found under each spelling", () => {
