@@ -30,6 +30,8 @@ export interface ProcessSettings {
   /** A name for the process and its children, unlike any other's. */
   mark: string;
   sessionId?: string;
+  /** What the member's account and servers change in the environment. */
+  env?: Readonly<Record<string, string | undefined>>;
 }
 
 /**
@@ -59,7 +61,11 @@ export class SessionProcess {
       dir,
       mark,
       scratch: join(liveness.folder, mark),
-      env: { ...routeVariables(launchers, token.address), LMCTL_SELF_SESSIONID: sessionId },
+      env: {
+        ...settings.env,
+        ...routeVariables(launchers, token.address),
+        LMCTL_SELF_SESSIONID: sessionId,
+      },
       signal: this.#stop.signal,
       chat: (member, text) =>
         this.#borrower?.chat?.(member, text) ??

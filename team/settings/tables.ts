@@ -28,7 +28,10 @@ const VARIABLE = v.pipe(
 );
 const CHANGED_VARIABLE = v.pipe(
   VARIABLE,
-  v.regex(/^(?!LMCTL_|LD_|DYLD_|PWD$)/, "a variable other than LMCTL_*, LD_*, DYLD_* and PWD"),
+  v.regex(
+    /^(?!LMCTL_|LD_|DYLD_|PWD$|PATH$)/,
+    "a variable other than PATH, PWD, LMCTL_*, LD_* and DYLD_*",
+  ),
 );
 const VALUE = v.union(
   [TEXT, v.pipe(v.union([v.pipe(v.number(), v.safeInteger()), v.boolean()]), v.transform(String))],

@@ -105,7 +105,7 @@ export class ProcessLoan {
     const all = [
       { ...settings, images: undefined },
       grant,
-      childEnv(),
+      childEnv(this.#prepared.env),
       [member.id, Boolean(caller.askMs), ONE_SHOT_KINDS.includes(kind)],
     ];
     const { id: memberId, line: { provider } } = member;
@@ -115,9 +115,9 @@ export class ProcessLoan {
 
   #newProcess(sessionId?: string): SessionProcess {
     const { runtime, id } = this.#turn;
-    const { loaded, grant: { dir } } = this.#prepared;
+    const { loaded, env, grant: { dir } } = this.#prepared;
     const mark = turnMark(runtime.liveness.owner, id);
-    return new SessionProcess(runtime, { loaded, dir, mark, sessionId });
+    return new SessionProcess(runtime, { loaded, dir, mark, sessionId, env });
   }
 
   #hold(process: SessionProcess): void {
