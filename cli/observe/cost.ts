@@ -1,7 +1,7 @@
-import { capText } from "../../team/budget/mod.ts";
 import { LmctlError } from "../../team/error.ts";
 import {
   capsOfTeamfile,
+  capText,
   type CostNotes,
   costNotes,
   type CostReport,

@@ -1,5 +1,4 @@
 /** Caps on spending, and the count of what a turn spends. */
-export { capsOf, type CapSum, capText } from "./cap_sums.ts";
 export {
   budgetError,
   budgetsFor,

@@ -1,4 +1,3 @@
-import { capsOf, type CapSum } from "../budget/mod.ts";
 import { LmctlError } from "../error.ts";
 import type { Caller } from "../runtime/mod.ts";
 import {
@@ -11,6 +10,7 @@ import {
   type Spending,
 } from "../store/mod.ts";
 import { loadTeam } from "../teamfile/mod.ts";
+import { capsOf, type CapSum } from "./cap_sums.ts";
 
 export interface CostReport {
   rows: (Spending & { name: string | null; team: string | null })[];

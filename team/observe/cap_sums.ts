@@ -1,4 +1,5 @@
 /** Each cap beside its sum, as `cost`, `health`, `status` and the dashboard show it. */
+import { callCaps } from "../budget/mod.ts";
 import { isAlive } from "../locks/mod.ts";
 import type { Runtime } from "../runtime/mod.ts";
 import {
@@ -10,7 +11,6 @@ import {
 } from "../store/mod.ts";
 import type { Team } from "../teamfile/mod.ts";
 import { dollars } from "../words.ts";
-import { callCaps } from "./caps.ts";
 
 export interface CapSum {
   /** A `--budget` is listed while a turn runs under it. */
