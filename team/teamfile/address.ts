@@ -6,6 +6,7 @@ import { expandHome, realPath, shortPath } from "../platform/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import { type MemberRef, sideSessionNamed, type Store, worktreeAround } from "../store/mod.ts";
 import { command } from "../words.ts";
+import { memberBySession } from "./session_address.ts";
 import { memberWithId } from "./side_session.ts";
 import { loadTeam, type Team, type TeamMember } from "./team.ts";
 
@@ -18,8 +19,10 @@ export interface AddressedMember {
 /** Where a teamfile is looked for. */
 type Place = Pick<Caller, "cwd"> & Partial<Caller>;
 
-/** Finds the member that `FILE:ALIAS` or a bare `ALIAS` names. */
+/** Finds the member that `FILE:ALIAS`, a bare `ALIAS` or a session's id names. */
 export function resolveAddress(caller: Caller, address: string): AddressedMember {
+  const holder = holderOfSession(caller, address);
+  if (holder) return holder;
   const colon = address.lastIndexOf(":");
   const alias = address.slice(colon + 1);
   if (colon < 0 && /\.lmctl$/i.test(alias) && isFile(resolve(caller.cwd, alias))) {
@@ -46,6 +49,8 @@ export function resolveTeam(
   caller: Caller,
   words: readonly string[],
 ): { team: Team; aliases: string[] } {
+  const holder = words.length === 1 && holderOfSession(caller, words[0]);
+  if (holder) return { team: holder.team, aliases: [holder.member.alias] };
   const { file, aliases } = splitTeamWords(caller, words);
   return { team: loadTeam(caller.runtime.store, findTeamfile(caller, file)), aliases };
 }
@@ -138,6 +143,14 @@ export function addressOf(member: MemberRef, cwd: string): string {
 /** A member's name in a message, where the whole path would be noise. */
 export function labelOf(member: MemberRef): string {
   return `${basename(member.team)}:${member.alias}`;
+}
+
+function holderOfSession({ runtime, cwd }: Caller, address: string): AddressedMember | undefined {
+  return memberBySession(
+    runtime.store,
+    address,
+    () => listedIfAllowed(cwd).map((path) => realPath(path)),
+  );
 }
 
 /** For a hint, which a forbidden folder is no reason to fail over. */
