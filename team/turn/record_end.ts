@@ -1,69 +1,100 @@
-import { markNewsTold } from "../ask/mod.ts";
-import { type DeliveryEnd, settleDelivery } from "../messages/mod.ts";
 import {
-  addSeenModel,
-  endTurn,
-  markCollected,
-  markHeard,
-  setUnchecked,
-  turnById,
-  updateSession,
-} from "../store/mod.ts";
+  type DeliveryEnd,
+  keepOutcome,
+  type Kept,
+  recordOutcome,
+  releaseRoom,
+  type TurnOutcome,
+} from "../messages/mod.ts";
 import { markConflictsTold } from "../worktree/mod.ts";
+import { ActiveTurn } from "./active_turn.ts";
 import { ProviderTurn } from "./provider_turn.ts";
 import type { Delivery } from "./start_delivery.ts";
 
 const RETRY_MS = 2000;
 
+/** What the caller is told of an outcome that the store refused, by how much of it is on disk. */
+const UNSAVED: Record<Kept, string> = {
+  "all": "They are kept in a file, and the next lmctl command that finds room records them",
+  "all but the reply's end": "They are kept in a file, and the next lmctl command that finds " +
+    "room records them, but only the start of the reply fitted: save it from here",
+  "nothing": "Nor could they be kept in a file, so unless there is room before lmctl exits, " +
+    "the turn will show as interrupted: save the reply from here",
+};
+
 /**
- * Records a turn's end and frees its member, in one transaction. If the store fails, it warns, and
- * goes on trying for as long as this process lives.
+ * Records a turn's end and frees its member, in one transaction. If the store fails, it keeps the
+ * outcome in a file, warns, and goes on trying for as long as this process lives.
  */
 export function recordEnd(
   provider: ProviderTurn,
   delivery: Delivery,
-  end: DeliveryEnd & { willCheck?: boolean },
+  { willCheck = false, ...end }: DeliveryEnd & { willCheck?: boolean },
 ): void {
-  const { turn, meter, sessionId } = provider;
-  const { runtime, runtime: { store }, claim } = turn;
+  const { turn, turn: { runtime, claim }, meter, prepared: { worktree, conflicts } } = provider;
   turn.saveEvents();
   meter.save();
-  const failure = store.attempt(() => {
-    // On a later try, the member's next turn may have cleared this one away.
-    if (turnById(store, turn.id)?.state !== "running") return;
-    endTurn(store, turn.id, { ...end, sessionId });
-    const isHeard = end.error ? end.error.messageKept : true;
-    if (claim.kind !== "terminal") saveSession(provider, isHeard ? delivery : undefined);
-    if (isHeard && sessionId && (end.error || end.willCheck)) markHeard(store, turn.id, sessionId);
-    if (end.willCheck && !end.error) {
-      setUnchecked(store, turn.id, true);
-      return claim.advance("check");
-    }
-    settleDelivery(runtime, turn.id, end);
-    claim.unlock();
+  const outcome = { ...outcomeOf(provider, delivery, end), unchecked: willCheck && !end.error };
+  const failure = runtime.store.attempt(() => {
+    if (!recordOutcome(runtime, outcome)) return;
+    if (outcome.unchecked) claim.advance("check");
+    else claim.unlock();
   });
-  const { worktree, conflicts } = provider.prepared;
   if (worktree && conflicts && !end.error) markConflictsTold(worktree);
-  if (!failure) return;
-  if (!turn.ended) turn.warn(failure);
+  if (!failure) return releaseRoom(runtime, turn.id);
+
   // Work that can't be checked must not be recorded as done, now or later.
-  const later = end.willCheck ? { ...end, error: end.error ?? failure } : end;
-  Deno.unrefTimer(setTimeout(() => recordEnd(provider, delivery, later), RETRY_MS));
-  if (later.error !== end.error) throw failure;
+  const later = outcome.unchecked
+    ? { ...outcome, unchecked: false, end: { ...end, error: failure } }
+    : outcome;
+  const unsaved = `The outcome and the cost of ${turn.member.alias}'s turn are not recorded yet`;
+  turn.note("notice", `${failure.message}. ${unsaved}. ${UNSAVED[keepOutcome(runtime, later)]}`);
+  recordLater(turn, later);
+  if (outcome.unchecked) throw failure;
+}
+
+function recordLater(turn: ActiveTurn, outcome: TurnOutcome): void {
+  const { runtime } = turn;
+  Deno.unrefTimer(setTimeout(() => {
+    turn.saveEvents();
+    if (runtime.store.attempt(() => recordOutcome(runtime, outcome))) recordLater(turn, outcome);
+  }, RETRY_MS));
+}
+
+function outcomeOf(
+  provider: ProviderTurn,
+  delivery: Delivery,
+  end: DeliveryEnd,
+): Omit<TurnOutcome, "unchecked"> {
+  const { turn, meter: { usage, model }, sessionId } = provider;
+  const isHeard = !end.error || end.error.messageKept === true;
+  return {
+    ...{ turnId: turn.id, owner: turn.runtime.liveness.owner, endedAt: Date.now() },
+    ...{ end, sessionId, isHeard, usage: { ...usage, model } },
+    payers: { memberId: turn.payer.id, budgets: turn.budgets },
+    ...sessionChanges(provider, isHeard ? delivery : undefined),
+  };
 }
 
 /** `delivered` is what the session now holds, unless its turn failed before it took that in. */
-function saveSession(provider: ProviderTurn, delivered: Delivery | undefined): void {
-  const { turn: { runtime: { store } }, prepared: { claim, session, stored } } = provider;
-  const { sessionId: id, memo, meter: { model, usage: { contextTokens, contextWindow } } } =
-    provider;
-  if (id === undefined) return;
-  if (stored && stored.id !== id) updateSession(store, { ...stored, id });
-  const key = { id, provider: claim.member.line.provider, memberId: claim.member.id };
+function sessionChanges(
+  { prepared: { claim, session, stored }, sessionId: id, memo, meter }: ProviderTurn,
+  delivered: Delivery | undefined,
+): Pick<TurnOutcome, "sessions" | "seenModel" | "told"> {
+  if (id === undefined || claim.kind === "terminal") return { sessions: [] };
+  const { model, usage: { contextTokens, contextWindow } } = meter;
+  const { provider } = claim.member.line;
   const read = { briefing: delivered?.briefing, messages: delivered?.count };
-  updateSession(store, { ...key, ...read, memo, model, contextTokens, contextWindow });
-  if (!delivered) return;
-  if (model && !session) addSeenModel(store, key.provider, model);
-  for (const owed of delivered.owed) markCollected(store, owed);
-  if (delivered.news) markNewsTold(store, delivered.news);
+  const key = { id, provider, memberId: claim.member.id };
+  const sessions = [
+    ...stored && stored.id !== id ? [{ ...stored, id }] : [],
+    { ...key, ...read, memo, model, contextTokens, contextWindow },
+  ];
+  if (!delivered) return { sessions };
+  const { answerIds = [], steeringIds = [] } = delivered.news ?? {};
+  return {
+    sessions,
+    seenModel: model && !session ? { provider, model } : undefined,
+    told: { messageIds: delivered.owed, answerIds, steeringIds },
+  };
 }

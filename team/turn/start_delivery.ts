@@ -1,7 +1,7 @@
 import { budgetError, callCaps, capError, dailyCaps } from "../budget/mod.ts";
 import type { Claim } from "../claim/mod.ts";
 import { LmctlError } from "../error.ts";
-import { refuseWithdrawn } from "../messages/mod.ts";
+import { recordKeptOutcomes, refuseWithdrawn, setRoomAside } from "../messages/mod.ts";
 import {
   addMessage,
   beginTurn,
@@ -37,6 +37,9 @@ export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Del
   const { runtime, turn } = claim.caller;
   const { store, liveness: { owner } } = runtime;
   const budgets = request.budgets ?? turn?.budgets ?? [];
+  // The caps must count what earlier turns spent.
+  const unrecorded = recordKeptOutcomes(runtime);
+  if (unrecorded) throw unrecorded;
   if (claim.kind === "terminal") {
     beginTurn(store, claim.turnId, { prompt: "", messages: 0 });
     return { prompt: "", messageId: 0, count: 0, owed: [], hops: 0, budgets: [] };
@@ -48,6 +51,7 @@ export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Del
     if (messages.length === 0) {
       return parked ?? new LmctlError("invalid", "The lane has nothing left to deliver");
     }
+    setRoomAside(runtime, claim.turnId);
     const written = writePrompt(prepared, request, messages);
     const { provider, sessionId } = claim.member.line;
     if (claim.member.line.fallback.length > 0) {
