@@ -1,8 +1,9 @@
 /** Claude Code. */
-import { interactive } from "./claude/invocation.ts";
+import { CLAUDE_CLI, interactive } from "./claude/invocation.ts";
 import { open } from "./claude/live.ts";
 import { listSessions, observeModel, transcript } from "./claude/store.ts";
 import { singleTurn } from "./claude/turn.ts";
+import { keyOverLogin, ownServerSettings } from "./claude/settings.ts";
 import type { Provider } from "./contract.ts";
 
 const ENDPOINT_VARIABLES = [
@@ -24,6 +25,8 @@ const claude: Provider = {
   interactive,
   transcript,
   listSessions,
+  ownServers: (env, dir) => Object.keys(ownServerSettings(env, dir)),
+  keyOverLogin,
 
   models: {
     vendors: ["anthropic"],
@@ -41,9 +44,10 @@ const claude: Provider = {
   usage: true,
   images: true,
   schema: true,
+  servers: true,
   installHint: "npm install -g @anthropic-ai/claude-code",
   loginHint: "run `claude auth login`, or set ANTHROPIC_API_KEY",
-  testedVersion: "2.1.358",
+  testedVersion: CLAUDE_CLI.testedVersion,
 };
 
 export default claude;

@@ -1,8 +1,9 @@
 /** OpenAI's Codex CLI. */
-import { interactive } from "./codex/invocation.ts";
+import { CODEX_CLI, interactive } from "./codex/invocation.ts";
 import { open } from "./codex/live.ts";
 import { hasCustomEndpoint, listSessions, observeModel, transcript } from "./codex/store.ts";
 import { execTurn } from "./codex/turn.ts";
+import { keyOverLogin, ownServers } from "./codex/settings.ts";
 import type { Provider } from "./contract.ts";
 
 const codex: Provider = {
@@ -17,6 +18,8 @@ const codex: Provider = {
   interactive,
   transcript,
   listSessions,
+  ownServers,
+  keyOverLogin,
 
   models: {
     vendors: ["openai"],
@@ -34,9 +37,10 @@ const codex: Provider = {
   usage: true,
   images: true,
   schema: true,
+  servers: true,
   installHint: "npm install -g @openai/codex",
   loginHint: "run `codex login`",
-  testedVersion: "0.177.3",
+  testedVersion: CODEX_CLI.testedVersion,
 };
 
 export default codex;

@@ -19,3 +19,17 @@ export function parseSettings(text: string, host: Host): Json {
   const value: unknown = parse(text.trim(), errors, { allowTrailingComma: true });
   return host.parseJson(errors.length > 0 ? "" : JSON.stringify(value));
 }
+
+/** The fields of a JSON file, where there is no host. A file that can't be read has none. */
+export function readFields(path: string): Record<string, unknown> {
+  try {
+    return fieldsOf(JSON.parse(Deno.readTextFileSync(path)));
+  } catch {
+    return {};
+  }
+}
+
+/** The fields of an object. Anything else has none. */
+export function fieldsOf(value: unknown): Record<string, unknown> {
+  return typeof value === "object" && !Array.isArray(value) ? { ...value } : {};
+}

@@ -1,10 +1,15 @@
 /** claude's command lines. It forgets effort and permissions between runs, so each has them all. */
-import { mcpToolNames, SHELL_TIMEOUT_MS, unset } from "../adapter/invocation.ts";
+import { SHELL_TIMEOUT_MS, unset } from "../adapter/invocation.ts";
 import { allowedPrefixes } from "../adapter/permit.ts";
 import type { Host, Invocation, LiveSettings, ResumedTurn, Session, Turn } from "../contract.ts";
 import { messageText, schemaArgument, userLine } from "./message.ts";
+import { serverInvocation, serverRules } from "./servers.ts";
 
-export const CLAUDE_CLI = { command: "claude", package: "@anthropic-ai/claude-code" };
+export const CLAUDE_CLI = {
+  command: "claude",
+  package: "@anthropic-ai/claude-code",
+  testedVersion: "2.1.358",
+};
 
 /** One turn, in a new session unless one is given. */
 export function headlessInvocation(turn: Turn, host: Host, session?: Session): Invocation {
@@ -23,27 +28,21 @@ export function liveInvocation(settings: LiveSettings, host: Host): Invocation {
 }
 
 export function interactive(turn: Omit<ResumedTurn, "text">, host: Host): Invocation {
-  const mode = ["--permission-mode", MODES[turn.access]];
-  return {
-    args: [...resume(turn.session), ...memberFlags(turn, host), ...mode],
-    env: memberEnv(turn),
-  };
+  const { args, env } = member(turn, host);
+  return { args: [...resume(turn.session), ...args, "--permission-mode", MODES[turn.access]], env };
 }
 
 const MODES = { read: "dontAsk", edit: "acceptEdits", full: "bypassPermissions" };
 const JSON_INPUT = ["--input-format", "stream-json"];
 
 /** With somebody to ask, claude also offers tools that need its own interface. */
-const ASKING_FLAGS = [
-  ...["--permission-prompt-tool", "stdio"],
-  ...["--disallowedTools", "AskUserQuestion,EnterPlanMode,ExitPlanMode"],
-];
+const INTERFACE_TOOLS = ["AskUserQuestion", "EnterPlanMode", "ExitPlanMode"];
 
-/**
- * The user's and the project's allow rules apply in every mode, so a reader gets no tool that
- * such a rule could let write: no shell, and no MCP server but the team's.
- */
-const READER_FLAGS = ["--tools", "Read,Grep,Glob,WebFetch,WebSearch", "--strict-mcp-config"];
+/** Each promises the model a later turn, which lmctl wouldn't run. */
+const LATER_TURN_TOOLS = ["ScheduleWakeup", "CronCreate", "Monitor"];
+
+/** The user's allow rules apply in every mode, so a reader gets no tool that one could let write. */
+const READER_FLAGS = ["--tools", "Read,Grep,Glob,WebFetch,WebSearch"];
 
 /** What a claude that started lmctl left in the environment. They would tie this one to it. */
 const PARENT_MARKERS = [
@@ -62,17 +61,19 @@ const PARENT_MARKERS = [
 function printMode(settings: LiveSettings, host: Host): Invocation {
   const { session, access, askPerson } = settings;
   const schema = schemaArgument(settings.schema);
+  const { args, env } = member(settings, host);
   return {
     args: [
       ...["-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"],
       ...session ? resume(session) : ["--session-id", crypto.randomUUID()],
-      ...memberFlags(settings, host),
-      ...askPerson ? ASKING_FLAGS : [],
+      ...args,
+      ...askPerson ? ["--permission-prompt-tool", "stdio"] : [],
+      ...["--disallowedTools", [...LATER_TURN_TOOLS, ...askPerson ? INTERFACE_TOOLS : []].join()],
       ...["--permission-mode", askPerson && access === "read" ? "default" : MODES[access]],
       ...schema ? ["--json-schema", schema] : [],
     ],
     env: {
-      ...memberEnv(settings),
+      ...env,
       CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
       // Otherwise a slow command moves to the background, and the turn ends without its result.
       CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
@@ -85,22 +86,26 @@ function resume({ id }: Session): string[] {
   return id.startsWith("-") ? [`--resume=${id}`] : ["--resume", id];
 }
 
+function member(turn: Omit<Turn, "text">, host: Host): Invocation {
+  const servers = serverInvocation(turn, host);
+  return {
+    args: [...servers.args, ...memberFlags(turn, host)],
+    env: { ...servers.env, ...memberEnv(turn) },
+  };
+}
+
 function memberFlags(turn: Omit<Turn, "text">, host: Host): string[] {
-  const { name, command, args, timeoutMs } = turn.mcp;
-  // The server inherits claude's environment. Without `alwaysLoad` its tools hide behind a search.
-  const mcpServers = { [name]: { command, args, alwaysLoad: true, timeout: timeoutMs } };
   // In JSON settings, since `--allowedTools` is a list that commas and spaces can split.
   const allow = [
     // In any folder, so attached files need no rule of their own.
     "Read",
-    ...mcpToolNames(turn.mcp),
+    ...[turn.mcp, ...turn.servers ?? []].flatMap(serverRules),
     ...allowedPrefixes(turn).map((prefix) => `Bash(${prefix.replace(/[\\()]/g, "\\$&")} *)`),
   ];
   return [
     ...turn.model ? ["--model", turn.model] : [],
     ...turn.effort ? ["--effort", turn.effort] : [],
     ...["--append-system-prompt-file", host.scratchFile("role.md", turn.systemPrompt)],
-    ...["--mcp-config", JSON.stringify({ mcpServers })],
     ...["--settings", JSON.stringify({ permissions: { allow } })],
     ...turn.access === "read" ? READER_FLAGS : turn.writable.flatMap((dir) => ["--add-dir", dir]),
   ];

@@ -60,7 +60,7 @@ class ClaudeSession implements LiveSession {
   turn(message: LiveMessage): AsyncIterable<ProviderEvent> {
     this.#send({ ...message, schema: this.#settings.schema });
     this.#interrupted = false;
-    this.#reader = new TurnReader();
+    this.#reader = new TurnReader(this.#settings);
     return this.#events(this.#reader, this.#claude.read());
   }
 
@@ -104,6 +104,7 @@ class ClaudeSession implements LiveSession {
     try {
       for await (const line of lines) {
         for (const event of [...reader.read(line), ...this.#readControl(line)]) {
+          if (event.type === "tool" && event.name === "Workflow") this.#mayHaveProcesses = true;
           if (event.type === "tool" && event.name === "Bash") {
             this.#mayHaveProcesses ||= mayLeaveProcess(event.detail ?? "");
           }
@@ -111,7 +112,10 @@ class ClaudeSession implements LiveSession {
         }
         if (isStart(line)) working = true;
         if (line.string("type") === "result") working = false;
-        idle = !working && this.#queued.size === 0;
+        const isAnswered = !working && this.#queued.size === 0;
+        idle = isAnswered && !reader.isResultComing;
+        // An interrupt doesn't end a workflow, so the process has to go.
+        if (isAnswered && !idle && this.#interrupted) return yield INTERRUPTED;
         if (idle || reader.gaveUp) break;
         // Steering that still waits would start by itself after a failure.
         if (reader.outcome?.type === "failure") this.interrupt();

@@ -21,11 +21,15 @@ export function outcomeOf(
   const whole = subtype === "error_max_budget_usd" && result.string("stop_reason") === "end_turn";
   if (whole && lastText !== undefined) return { type: "result", text: lastText, model };
   const errors = result.list("errors").map((error) => error.string()).join("\n");
-  return failure(result.string("result") || errors || subtype, {
-    kind: errorKind(subtype) ?? clues?.kind,
-    status: result.number("api_error_status"),
-    resetAt: clues?.resetAt,
-  });
+  const message = result.string("result") || errors || subtype;
+  const status = result.number("api_error_status");
+  const kind = errorKind(subtype) ?? clues?.kind;
+  // What claude said of a usage window earlier has nothing to do with any other error.
+  const limit = (status ?? 429) === 429 ? clues : undefined;
+  const failed = failure(message, { ...limit, kind, status, cause: clues?.cause });
+  // It has stored the message by the time that the API turns a request down.
+  const messageKept = status !== undefined && failed.kind === "upstream_throttled";
+  return { ...failed, ...messageKept && { messageKept } };
 }
 
 /** By the `error` of a message or a retry, or the `subtype` of a result. */
@@ -35,7 +39,8 @@ export function errorKind(error = ""): FailureKind | undefined {
 
 /** `total_cost_usd` and `modelUsage` cover the whole session, and `usage` leaves out subagents. */
 export function resultUsage(result: Json): Usage {
-  const parts = result.entries("model_usage_since_last_result").map(([, used]) => ({
+  const models = result.entries("model_usage_since_last_result");
+  const parts = models.map(([, used]) => ({
     ...withCachedInput({
       inputTokens: used.number("inputTokens"),
       outputTokens: used.number("outputTokens"),
@@ -44,7 +49,10 @@ export function resultUsage(result: Json): Usage {
     }),
     costUsd: used.number("costUSD"),
   }));
-  return sumUsage(parts.length > 0 ? parts : [requestTokens(result.at("usage"))]);
+  const total = sumUsage(parts.length > 0 ? parts : [requestTokens(result.at("usage"))]);
+  // For a model that it doesn't know, claude gives a guess as if it were the price.
+  if (models.some(([, used]) => used.string("costBasis") === "unknown")) delete total.costUsd;
+  return total;
 }
 
 export function requestTokens(usage: Json): Usage {

@@ -1,10 +1,11 @@
 /** codex's command lines. It forgets model, effort and sandbox between runs, so each has them all. */
+import { ask } from "../adapter/ask.ts";
 import { listFlag } from "../adapter/invocation.ts";
-import type { Host, Invocation, ResumedTurn, Session, Turn } from "../contract.ts";
+import type { Host, Invocation, ResumedTurn, Session, ToolServer, Turn } from "../contract.ts";
 import { messageText, strictSchema } from "./message.ts";
 import { type Sandbox, sandboxFor } from "./sandbox.ts";
 
-export const CODEX_CLI = { command: "codex", package: "@openai/codex" };
+export const CODEX_CLI = { command: "codex", package: "@openai/codex", testedVersion: "0.177.3" };
 
 /** One turn, in a new session unless one is given. */
 export async function headlessInvocation(
@@ -42,8 +43,10 @@ export async function interactive(
   turn: Omit<ResumedTurn, "text">,
   host: Host,
 ): Promise<Invocation> {
-  // The shared background server would not have this turn's environment.
-  const flags = ["--no-daemon", ...await memberFlags(turn, host)];
+  // The shared background server would not have this turn's environment. Older versions have none.
+  const { stdout: help } = await ask(host, { args: ["resume", "--help"] });
+  const alone = help.includes("--no-daemon") ? ["--no-daemon"] : [];
+  const flags = [...alone, ...await memberFlags(turn, host)];
   return { args: ["resume", ...flags, "--", turn.session.id], env: WITHOUT_PARENT_MARKERS };
 }
 
@@ -73,17 +76,21 @@ function settingFlags(turn: Omit<Turn, "text">, sandbox: Sandbox): string[] {
     enabled: true,
     required: true,
     tool_timeout_sec: Math.ceil(timeoutMs / 1000),
-    tools: Object.fromEntries(tools.map((tool) => [tool, { approval_mode: "approve" }])),
+    tools: Object.fromEntries(tools.map((tool) => [tool, TEAM_TOOL])),
   };
+  const servers = turn.servers ?? [];
+  const given = servers.map((server) => [server.name, serverSettings(server)]);
   const off = sandbox.barredServers.map((server) => [server, { enabled: false }]);
   const settings: Record<string, Toml | undefined> = {
     model_reasoning_effort: turn.effort,
     developer_instructions: turn.systemPrompt.length <= MAX_ARGUMENT
       ? turn.systemPrompt
       : undefined,
-    mcp_servers: { ...Object.fromEntries(off), [name]: team },
+    mcp_servers: { ...Object.fromEntries([...off, ...given]), [name]: team },
     // Called from code mode's script, a tool hands control back after 30 s, unfinished.
-    "features.code_mode.direct_only_tool_namespaces": [`mcp__${name}`],
+    "features.code_mode.direct_only_tool_namespaces": [turn.mcp, ...servers].map(({ name }) =>
+      `mcp__${name.replace(/\W/g, "_")}`
+    ),
     // A login shell resets PATH, which has lmctl on it.
     allow_login_shell: false,
     // The snapshot is a file with the whole environment in it, this turn's token included.
@@ -97,6 +104,21 @@ function settingFlags(turn: Omit<Turn, "text">, sandbox: Sandbox): string[] {
       value === undefined ? [] : ["-c", `${key}=${toml(value)}`]
     ),
   ];
+}
+
+/** By default codex cuts the middle out of a result of over 12,000 tokens, such as a long reply. */
+const TEAM_TOOL = { approval_mode: "approve", output_token_limit: 1_000_000 };
+
+/** These are laid over the user's own settings for a server of that name. */
+function serverSettings({ program, tools }: ToolServer): Toml {
+  return {
+    ...program && { command: program.command, args: program.args, env_vars: program.envNames },
+    ...tools && { enabled_tools: tools },
+    enabled: true,
+    // Otherwise one that can't start is passed over in silence.
+    required: true,
+    default_tools_approval_mode: "approve",
+  };
 }
 
 type Toml = string | number | boolean | readonly string[] | { [key: string]: Toml };

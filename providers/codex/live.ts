@@ -17,6 +17,8 @@ export async function open(settings: LiveSettings, host: Host): Promise<LiveSess
   if (refusal) return failedSession(refusal);
   // Only `codex exec` can ignore the rules that would let a reader's command leave the sandbox.
   if (settings.access === "read" && hasRules(settings.dir, host)) return undefined;
+  // The server ignores this key, and would use the stored login or none.
+  if (host.env.CODEX_API_KEY) return undefined;
   const sandbox = await sandboxFor(settings, host);
   const server = new AppServer(host.spawn(serverInvocation(settings, sandbox)));
   const hello = server.call("initialize", {

@@ -9,6 +9,7 @@ import { retryOrFailure, turnFailure } from "./failures.ts";
 import { itemCompleted, itemStarted } from "./items.ts";
 import { messageText, strictSchema } from "./message.ts";
 import { RolloutWatch } from "./rollout_watch.ts";
+import { paidBy } from "./settings.ts";
 import { growth, tokens, usageMemo } from "./usage.ts";
 
 /** A session that a server has loaded. */
@@ -60,7 +61,7 @@ export class LiveTurn {
       this.#start(messageText({ ...message, schema: settings.schema }, host), message.images);
       yield { type: "session", id };
       for await (const line of server.read()) {
-        if (!/delta$/i.test(line.string("method") ?? "")) yield* rollout.denials();
+        if (!/delta$/i.test(line.string("method") ?? "")) yield* rollout.newsButUsage();
         yield* this.#approvals.read(line);
         yield* this.#read(line);
         if (this.#outcome) break;
@@ -69,10 +70,11 @@ export class LiveTurn {
       if (this.#completed) server.watch();
       else if (server.alive) await server.stop();
     }
-    yield* rollout.denials();
+    yield* rollout.newsButUsage();
     const memo = this.#thread.total && usageMemo(this.#thread.total);
     if (memo) yield { type: "session", id, memo };
-    yield this.#outcome ?? exitFailure("codex", await server.process.finish());
+    const ending = this.#outcome ?? exitFailure("codex", await server.process.finish());
+    yield rollout.withMessageKept(ending);
   }
 
   steer(id: string, text: string): void {
@@ -185,7 +187,8 @@ export class LiveTurn {
     if (params.string("turnId") !== this.#id) return;
     this.#usage = sumUsage([this.#usage, before ? growth(total, before) : last]);
     const contextWindow = params.number("tokenUsage.modelContextWindow");
-    const usage = { ...this.#usage, contextTokens: last.inputTokens, contextWindow };
+    const context = { contextTokens: last.inputTokens, contextWindow };
+    const usage = { ...this.#usage, ...context, paidBy: paidBy(this.#thread.host.env) };
     yield { type: "usage", usage, model: this.#thread.model };
   }
 

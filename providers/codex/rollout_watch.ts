@@ -1,12 +1,13 @@
 /**
  * Reads a session's rollout file as it grows, for what `codex exec` doesn't print: the model, the
- * usage of this turn alone, the context size, and the calls that the sandbox stopped.
+ * usage of this turn alone, the context size, the usage windows, and the calls that the sandbox stopped.
  */
 import { LogTail } from "../adapter/log_tail.ts";
 import { contentText } from "../adapter/native_store.ts";
 import type { Host, Json, ProviderEvent, Session, Usage } from "../contract.ts";
+import { paidBy } from "./settings.ts";
 import { findRollout } from "./store.ts";
-import { growth, tokens } from "./usage.ts";
+import { growth, limitWindows, tokens } from "./usage.ts";
 
 export class RolloutWatch {
   /** The model that the turn asked for. codex doesn't record the one that answered. */
@@ -15,6 +16,7 @@ export class RolloutWatch {
   readonly #host: Host;
   readonly #tail: LogTail;
   #usage: Usage = {};
+  #hasMessage = false;
   /** The latest tool call, until codex reports that something of it ran. */
   #unstarted?: Json;
 
@@ -38,9 +40,15 @@ export class RolloutWatch {
     if (this.#usage !== before) yield { type: "usage", usage: this.#usage, model: this.model };
   }
 
-  /** The calls that the sandbox has stopped since the last call. */
-  denials(): Iterable<ProviderEvent> {
-    return this.news().filter((event) => event.type === "tool");
+  /** The same without the usage, which the server tells sooner. */
+  newsButUsage(): Iterable<ProviderEvent> {
+    return this.news().filter((event) => event.type !== "usage");
+  }
+
+  /** A turn's last event, which says so if it is a failure after the message was stored. */
+  withMessageKept(ending: ProviderEvent): ProviderEvent {
+    const isThrottled = ending.type === "failure" && ending.kind === "upstream_throttled";
+    return isThrottled && this.#hasMessage ? { ...ending, messageKept: true } : ending;
   }
 
   /**
@@ -65,11 +73,13 @@ export class RolloutWatch {
           ...this.#usage,
           ...tokens(payload.at("turn_token_usage")),
           contextTokens: payload.number("usage.input_tokens"),
+          paidBy: paidBy(this.#host.env),
         };
         break;
       case "token_count": {
         const contextWindow = payload.number("info.model_context_window");
         if (contextWindow) this.#usage = { ...this.#usage, contextWindow };
+        yield* limitWindows(payload.at("rate_limits"));
         break;
       }
       case "function_call":
@@ -78,6 +88,7 @@ export class RolloutWatch {
         break;
       case "item_completed":
         this.#unstarted = undefined;
+        this.#hasMessage ||= payload.string("item.type") === "UserMessage";
         break;
       case "function_call_output":
       case "custom_tool_call_output": {

@@ -55,7 +55,7 @@ export function hasRules(dir: string, { env }: Host): boolean {
   return layers.some((layer) => !pathsUnder(join(layer, "rules")).next().done);
 }
 
-function codexHome(env: Host["env"]): string {
+export function codexHome(env: Host["env"]): string {
   return env.CODEX_HOME || join(env.HOME ?? "", ".codex");
 }
 

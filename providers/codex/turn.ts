@@ -1,6 +1,7 @@
 /** Runs one turn of `codex exec` and follows it to the end. */
 import { exitFailure } from "../adapter/failure.ts";
 import { LiveCheck } from "../adapter/live_check.ts";
+import { withVersions } from "../adapter/old_version.ts";
 import type { Host, Json, ProviderEvent, Session, Turn } from "../contract.ts";
 import { badSessionId, retryOrFailure, turnFailure } from "./failures.ts";
 import { CODEX_CLI, headlessInvocation } from "./invocation.ts";
@@ -44,7 +45,9 @@ export async function* execTurn(
   if (rollout && total) yield* rollout.settle(total, session);
   if (rollout?.model) new LiveCheck(host, CODEX_CLI).noteRealCli();
   if (ending?.type === "result") ending.model = rollout?.model;
-  yield ending ?? exitFailure("codex", exit);
+  ending ??= exitFailure("codex", exit);
+  if (ending.type === "failure") ending = await withVersions(ending, host, CODEX_CLI.testedVersion);
+  yield rollout?.withMessageKept(ending) ?? ending;
 }
 
 function progress(line: Json, host: Host): ProviderEvent | undefined {

@@ -1,5 +1,5 @@
 /** Reads codex's token counts. */
-import type { Json, Usage } from "../contract.ts";
+import type { Json, ProviderEvent, Usage } from "../contract.ts";
 
 /** Each count, and its name in `codex exec` and the rollout, and in the server. */
 const COUNTS = [
@@ -16,6 +16,27 @@ export function tokens(counts: Json): Usage {
   }
   return usage;
 }
+
+/** The account's usage windows, from a rollout's `rate_limits`. */
+export function* limitWindows(limits: Json): Generator<ProviderEvent> {
+  // A model with a limit of its own has another id.
+  const id = limits.string("limit_id") ?? "codex";
+  for (const key of ["primary", "secondary"]) {
+    const [percent, minutes = 0, seconds] = ["used_percent", "window_minutes", "resets_at"]
+      .map((field) => limits.number(`${key}.${field}`));
+    if (percent === undefined) continue;
+    const length = WINDOW_NAMES[minutes] ?? key;
+    const name = id === "codex" ? length : `${id}_${length}`;
+    yield {
+      type: "limit_window",
+      name,
+      usedShare: percent / 100,
+      resetAt: seconds && seconds * 1000,
+    };
+  }
+}
+
+const WINDOW_NAMES: Partial<Record<number, string>> = { 300: "five_hour", 10080: "seven_day" };
 
 /** What a session's total has grown by. */
 export function growth(total: Usage, before: Usage): Usage {

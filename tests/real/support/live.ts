@@ -11,6 +11,8 @@ export class LiveDriver implements AsyncDisposable {
   /** The session as lmctl would store it, for the next `open` or `resume`. */
   stored;
   pid?: number;
+  /** The arguments of each program that was started. */
+  readonly arguments: string[][] = [];
   readonly host: ProviderHost;
   readonly settings;
   readonly provider;
@@ -32,7 +34,11 @@ export class LiveDriver implements AsyncDisposable {
       signal: new AbortController().signal,
       spawned: (pid) => this.pid = pid,
     });
-    Object.assign(this.host, { stateDir: () => box.home });
+    const { spawn } = this.host;
+    Object.assign(this.host, {
+      stateDir: () => box.home,
+      spawn: (invocation) => (this.arguments.push(invocation.args), spawn(invocation)),
+    });
     const server = { name: "lmctl", command: "node", args: [TEAM_SERVER] };
     this.settings = {
       dir: box.dir,
@@ -59,9 +65,9 @@ export class LiveDriver implements AsyncDisposable {
   }
 
   /** Runs a turn by `launch` or `resume`. */
-  oneShot(message) {
+  oneShot(message, on = {}) {
     const run = this.settings.session ? this.provider.resume : this.provider.launch;
-    return this.#collect(run({ ...this.settings, ...message }, this.host), {});
+    return this.#collect(run({ ...this.settings, ...message }, this.host), on);
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -8,6 +8,8 @@ export interface Step {
   shell?: string;
   /** A tool of the `lmctl` MCP server, called with `input`. */
   mcp?: string;
+  /** Another server for `mcp`. */
+  server?: string;
   /** Any tool by its exact name, offered or not, called with `input`. */
   tool?: string;
   input?: ToolCall["input"];
@@ -45,7 +47,7 @@ export function toolCall(step: Step, tools: Tool[]): ToolCall | undefined {
   if (step.shell !== undefined) return shellCall(step.shell, tools, input);
   if (step.mcp !== undefined) {
     // mcp__lmctl__chat, mcp_lmctl_chat, lmctl_chat, lmctl-chat, or chat in a namespace.
-    const pattern = new RegExp(`lmctl[-_]+${step.mcp}$`);
+    const pattern = new RegExp(`${step.server ?? "lmctl"}[-_]+${step.mcp}$`);
     const tool = tools.find(({ name, namespace }) => pattern.test(`${namespace}_${name}`));
     if (!tool) throw new Error(`the MCP tool ${step.mcp} is not offered`);
     return { name: tool.name, namespace: tool.namespace, input };

@@ -12,3 +12,13 @@ export const claude: Recipe = {
   }),
   write: (path, text) => ({ tool: "Write", input: { file_path: path, content: text } }),
 };
+
+/** Only a subscription has usage limits. */
+export const claudeSubscription: Recipe = {
+  ...claude,
+  env: (origin) => ({
+    ...claude.env(origin),
+    ANTHROPIC_API_KEY: "",
+    CLAUDE_CODE_OAUTH_TOKEN: "dummy",
+  }),
+};
