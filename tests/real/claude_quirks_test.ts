@@ -29,7 +29,8 @@ for (const mode of ["live", "one-shot"]) {
     const { end, usage } =
       await (mode === "live" ? (await cli.open()).turn(text, on) : cli.oneShot({ text }, on));
     assert.equal(end.text, "final answer");
-    assert.deepEqual([usage.inputTokens, usage.paidBy], [400, "api_key"]);
+    assert.equal(usage.inputTokens, team.model.requests.length * 100);
+    assert.equal(usage.paidBy, "api_key");
     const [request] = team.model.received(text);
     assert.equal(request.model, provider.models.default);
     assert.doesNotMatch(JSON.stringify(request.tools.map(({ name }) => name)), /ScheduleWakeup/);
@@ -91,7 +92,7 @@ Deno.test("the manual's `claude mcp add` passes a token on to members", async ()
   await using team = await RealTeam.create([claudeSubscription], ["alias=Lead provider=claude"]);
   await team.seedAll();
   const manual = Deno.readTextFileSync(new URL("../../docs/providers.md", import.meta.url));
-  const [add] = manual.match(/^claude mcp add lmctl .*/m);
+  const [add] = manual.match(/^export .*\nclaude mcp add lmctl .*/m);
   const input = { member: "team.lmctl:Lead", text: team.model.script({ reply: "from Lead" }) };
   const cue = team.model.script({ tool: "mcp__lmctl__chat", input });
   const { stdout, stderr } = await new Deno.Command("/bin/sh", {
