@@ -105,7 +105,8 @@ export class ProcessLoan {
     const all = [
       { ...settings, images: undefined },
       grant,
-      childEnv(this.#prepared.env),
+      // Deno lists the variables in a different order each time.
+      Object.entries(childEnv(this.#prepared.env)).sort(),
       [member.id, Boolean(caller.askMs), ONE_SHOT_KINDS.includes(kind)],
     ];
     const { id: memberId, line: { provider } } = member;
