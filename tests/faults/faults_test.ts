@@ -4,6 +4,7 @@
  */
 import assert from "node:assert/strict";
 import { runRound } from "./round.ts";
+import { runTaskRound } from "./tasks/round.ts";
 
 const seed = Number(Deno.env.get("FAULT_SEED") ?? 1);
 const kills = Number(Deno.env.get("FAULT_KILLS") ?? 60);
@@ -11,6 +12,15 @@ const kills = Number(Deno.env.get("FAULT_KILLS") ?? 60);
 Deno.test(`nothing is lost or stuck after ${kills} kills (seed ${seed})`, async () => {
   assert.ok(Number.isInteger(seed) && kills > 0, "FAULT_SEED and FAULT_KILLS must be numbers");
   const { faults, counts } = await runRound({ seed, kills });
+  console.log(counts);
+  assert.deepEqual(faults, []);
+});
+
+// One kill here costs a whole run's start, and takes several tasks with it.
+const runKills = Math.ceil(kills / 5);
+
+Deno.test(`no task is lost, lands twice or lands unchecked after ${runKills} kills (seed ${seed})`, async () => {
+  const { faults, counts } = await runTaskRound({ seed, kills: runKills });
   console.log(counts);
   assert.deepEqual(faults, []);
 });

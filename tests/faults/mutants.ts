@@ -7,6 +7,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../support/sandbox.ts";
 import { runRound } from "./round.ts";
+import { runTaskRound } from "./tasks/round.ts";
 
 const MUTANTS = [
   {
@@ -37,9 +38,23 @@ const MUTANTS = [
     ],
     expected: [/^messagesAccountedFor/, /^teamfilesWhole/, /^inboxDelivers/, /^flowsFinish/],
   },
+  {
+    without: "the check on a task's merged result",
+    changes: [["team/task/landing.ts", "failure = tree === submission.tree", "failure = true"]],
+    round: runTaskRound,
+    kills: 12,
+    expected: [/^everyCommitPasses/],
+  },
+  {
+    without: "taking out what a check wrote before it was killed",
+    changes: [["team/task/task_end.ts", "await restoreTree(worktree, judgedTree)", "void 0"]],
+    round: runTaskRound,
+    kills: 12,
+    expected: [/but landed .*written-by-check/],
+  },
 ];
 
-for (const { without, changes, expected } of MUTANTS) {
+for (const { without, changes, expected, round = runRound, kills = 60 } of MUTANTS) {
   Deno.test(`the fault test fails without ${without}`, async () => {
     using cleanUp = new DisposableStack();
     const copy = Deno.makeTempDirSync({ prefix: "lmctl-mutant-" });
@@ -59,7 +74,7 @@ for (const { without, changes, expected } of MUTANTS) {
     assert.ok((await install.output()).success, "the copy can't be installed");
 
     const program = join(env.DENO_INSTALL_ROOT, "bin", "lmctl");
-    const { faults } = await runRound({ seed: 1, kills: 60, program });
+    const { faults } = await round({ seed: 1, kills, program });
     for (const pattern of expected) {
       const found = faults.filter((fault) => pattern.test(fault));
       assert.notDeepEqual(found, [], `no fault matches ${pattern}`);

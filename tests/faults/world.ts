@@ -4,6 +4,7 @@ import { DatabaseSync } from "node:sqlite";
 import { editTeamfile } from "../../team/teamfile/file.ts";
 import type { Running } from "../support/running.ts";
 import { Sandbox } from "../support/sandbox.ts";
+import { processesOf } from "./processes.ts";
 
 export const NOTES = "Keep these notes: they must outlast every write to this file.\n";
 export const TEAMFILES = ["a.lmctl", "b.lmctl"];
@@ -100,17 +101,7 @@ export class World extends Sandbox {
     return turns.length + waits.length === 0;
   }
 
-  /** The live processes that have this world's HOME: all of them, or those among some pids. */
-  async processes(among?: number[]) {
-    const scope = among ? ["eww", "-p", among.join(",")] : ["axeww"];
-    const args = [...scope, "-o", "pid=", "-o", "command="];
-    const { stdout } = await new Deno.Command("ps", { args }).output();
-    return new TextDecoder().decode(stdout).split("\n")
-      .filter((row) => `${row} `.includes(` HOME=${this.home} `))
-      .map((row) => ({
-        pid: parseInt(row),
-        command: row.trim().slice(0, 120),
-        detached: row.includes(" internal-worker "),
-      }));
+  processes(among?: number[]) {
+    return processesOf(this, among);
   }
 }

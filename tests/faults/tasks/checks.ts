@@ -1,0 +1,53 @@
+/** What must hold of a backlog once a run has gone to its end. Each check yields its faults. */
+import type { Repository } from "../../support/repository.ts";
+import { until } from "../../support/sandbox.ts";
+import { processesOf } from "../processes.ts";
+import { BRANCH, type Planned, ROUNDS } from "./project.ts";
+
+export async function* everyCommitPasses(box: Repository) {
+  await box.git(["clone", "-q", ".", `${box.root}/clone`]);
+  const script = `for commit in $(git rev-list main..origin/${BRANCH}); do
+    git checkout -q $commit && sh rules.sh >/dev/null || git log -1 --format=%s $commit; done`;
+  const { stdout, stderr } = await box.spawn("sh", ["-c", script], { cwd: `${box.root}/clone` })
+    .done;
+  for (const id of `${stdout}${stderr}`.split("\n").filter(Boolean)) yield `${id} fails the check`;
+}
+
+/** Each task ends as it should, and has landed its own file once, or nothing at all. */
+export async function* tasksAccountedFor(box: Repository, planned: Planned[]) {
+  const tasks = await box.tasks();
+  const log = await box.git(["log", "--format=>%H %s", "--name-only", `main..${BRANCH}`]);
+  const commits = log.split(">").slice(1).map((entry) => entry.trim().split(/\s+/));
+  for (const { id, file, ends } of planned) {
+    const { state, reason, errorKind, commit, rounds, worktree } = tasks[id] ?? { state: "lost" };
+    if (!ends.includes(state)) yield `${id} is ${state}: ${reason}`;
+    if (state === "failed" && !/^(check|review|merge)_/.test(errorKind)) yield `${id}: ${reason}`;
+    if (state === "failed" && !box.exists(worktree)) yield `${id} has lost its worktree`;
+    if (rounds > ROUNDS) yield `${id} had ${rounds} rounds`;
+    const own = commits.filter(([, subject]) => subject === id).join(" and ");
+    const due = state === "landed" ? [commit, id, file].join() : "";
+    if (own !== due) yield `${id} is ${state}, but landed [${own}]`;
+  }
+  const states = planned.map(({ id }) => [id, tasks[id]?.state]);
+  for (const [id, state] of states.filter(([id]) => id.endsWith("-left"))) {
+    const other = tasks[id.replace("left", "right")]?.state;
+    if (state !== "landed" && other !== "landed") yield `neither ${id} nor its rival has landed`;
+  }
+}
+
+export async function* nothingLeftOver(box: Repository) {
+  const failed = Object.values(await box.tasks()).filter(({ state }) => state === "failed");
+  const kept = ["main", BRANCH, ...failed.map(({ branch }) => branch)];
+  for (const branch of (await box.git(["branch", "--format=%(refname:short)"])).split("\n")) {
+    if (!kept.includes(branch)) yield `the branch ${branch} is left`;
+  }
+  const worktrees = (await box.git(["worktree", "list"])).split("\n");
+  if (worktrees.length !== failed.length + 1) yield `worktrees are left: ${worktrees}`;
+  const changed = await box.git(["status", "--porcelain"]);
+  if (changed) yield `the checkout has changed: ${changed}`;
+  const { turns } = await box.json(["status"]);
+  for (const turn of turns) yield `status still shows ${JSON.stringify(turn)}`;
+  const none = async () => (await processesOf(box)).length === 0;
+  await until("no process is left", none, 10_000).catch(() => {});
+  for (const { command } of await processesOf(box)) yield `still running: ${command}`;
+}

@@ -1,0 +1,95 @@
+/** A repository whose set-up, check and git can be held at a chosen step, and tasks for it. */
+import { findProgram } from "../../../team/platform/programs.ts";
+import { Repository } from "../../support/repository.ts";
+
+export const BRANCH = "lmctl/team/landed";
+export const ROUNDS = 2;
+
+const TEAM = `_DEFAULTS_ setup="sh setup.sh" check="sh check.sh" rounds=${ROUNDS}
+_MEMBER_ alias=Lead provider=mock
+_MEMBER_ alias=Coder provider=mock reviewer=Reviewer
+_MEMBER_ alias=Reviewer provider=mock access=read
+`;
+
+/** `reach STEP` is true for the one process that comes to the step that the round is waiting for. */
+const REACH =
+  `reach() { [ -e "$HOME/await-$1" ] && mv "$HOME/await-$1" "$HOME/reached" 2>/dev/null; }`;
+/** A set-up or check that is held never ends, so only lmctl can end it. */
+const HANG = `while [ -d "$HOME" ]; do sleep 1; done`;
+
+const FILES = {
+  // It fails on a file that says "bad", and on two files that don't go together.
+  "rules.sh": `
+for file in $(grep -l "bad fixable" *.txt 2>/dev/null); do echo "!write $file good"; done
+for left in *-left.txt; do [ -e "\${left%left.txt}right.txt" ] && exit 1; done
+! grep -E "^bad|^<<<<<<<" *.txt 2>/dev/null | grep .
+`,
+  "setup.sh": `${REACH}
+: > half-set-up; reach setup && ${HANG}
+: > set-up
+`,
+  "check.sh": `${REACH}
+[ -e set-up ] || exit 2
+: > "written-by-check-$$"
+reach check && ${HANG}
+# A second check in one worktree is that of the merged result, or of a later round.
+[ -e "$PWD.checked" ] && reach recheck && ${HANG}
+: > "$PWD.checked"
+sh rules.sh
+`,
+};
+
+/** A task, the one file that it writes, and the states in which it may end. */
+export interface Planned {
+  id: string;
+  file?: string;
+  script: string;
+  after?: string[];
+  ends: string[];
+}
+
+const writes = (id: string, text = id, file = `${id}.txt`): Planned => (
+  { id, file, script: `!write ${file} ${text}\n!say VERDICT: approve`, ends: ["landed"] }
+);
+const EITHER = { ends: ["landed", "failed"] };
+
+/** Each gives some tasks whose ids begin with a tag. */
+export const GROUPS: Record<string, (tag: string) => Planned[]> = {
+  chain: (tag) => [writes(`${tag}-a`), { ...writes(`${tag}-b`), after: [`${tag}-a`] }],
+  clash: (tag) => ["left", "right"].map((side) => ({ ...writes(`${tag}-${side}`), ...EITHER })),
+  conflict: (tag) =>
+    ["a", "b"].map((side) => ({ ...writes(`${tag}-${side}`, side, `${tag}.txt`), ...EITHER })),
+  // A resumed task is sent its text again, and so may write the mistake again in its last round.
+  mended: (tag) => [{ ...writes(`${tag}-a`, "bad fixable"), ...EITHER }, writes(`${tag}-b`)],
+  broken: (tag) => [
+    { ...writes(`${tag}-a`, "bad"), ends: ["failed"] },
+    { ...writes(`${tag}-b`), after: [`${tag}-a`], ends: ["blocked"] },
+  ],
+  rejected: (tag) => [
+    { id: `${tag}-a`, script: `!write ${tag}.txt x\n!say VERDICT: reject`, ends: ["failed"] },
+    { id: `${tag}-b`, script: "!say Nothing to do", ends: ["unchanged"] },
+  ],
+};
+
+/** `program` takes the place of the lmctl under test. */
+export async function openProject(program?: string) {
+  const box = await Repository.with(TEAM, FILES);
+  if (program) box.program("lmctl", [program]);
+  box.link("mv");
+  Deno.removeSync(`${box.bin}/git`);
+  // It stops after a command has had its effect, and before lmctl has heard so.
+  const git = `#!/bin/sh
+${REACH}
+${findProgram("git")} "$@" || exit
+for word; do
+  if reach "$word"; then while [ -e "$HOME/reached" ]; do sleep 0.02; done; fi
+done
+`;
+  Deno.writeTextFileSync(`${box.bin}/git`, git, { mode: 0o755 });
+  return box;
+}
+
+export function addPlanned(box: Repository, tasks: Planned[]) {
+  const list = tasks.map(({ id, script, after }) => ({ id, title: id, body: script, after }));
+  return box.ok(["task", "add", "--from", "-"], { stdin: JSON.stringify(list) });
+}

@@ -1,0 +1,72 @@
+/** One round of the fault test for tasks: runs are killed one after another, and a last one ends. */
+import { settlesWithin } from "../../../team/time.ts";
+import type { Repository } from "../../support/repository.ts";
+import { until } from "../../support/sandbox.ts";
+import { Dice } from "../dice.ts";
+import { everyCommitPasses, nothingLeftOver, tasksAccountedFor } from "./checks.ts";
+import { addPlanned, GROUPS, openProject, type Planned } from "./project.ts";
+
+/**
+ * Where a run is killed: in a set-up or a check, just after one of the git commands that make,
+ * merge, land and remove a task's work, or at any moment. Each comes up in turn.
+ */
+const STEPS = [
+  ...["setup", "check", "recheck", "worktree", "merge-tree", "checkout-index", "reset"],
+  ...["update-ref", "branch", "any", "any", "any"],
+];
+const CHECKS = { everyCommitPasses, tasksAccountedFor, nothingLeftOver };
+
+/** Gives the faults that were found, each after the name of its check, and what the round did. */
+export async function runTaskRound(options: { seed: number; kills: number; program?: string }) {
+  await using box = await openProject(options.program);
+  const planned: Planned[] = [];
+  const add = (tasks: Planned[]) => (planned.push(...tasks), addPlanned(box, tasks));
+  const groups = Object.values(GROUPS);
+  const kills: Record<string, number> = {};
+  const faults: string[] = [];
+
+  for (let life = 0, killed = 0, idle = true; killed < options.kills; life++) {
+    const dice = new Dice(options.seed, "tasks", life);
+    const step = STEPS[(options.seed + killed) % STEPS.length];
+    // Every step gets a SIGKILL before it gets a SIGTERM, after which lmctl can still tidy up.
+    const gently = (step === "any" || killed >= STEPS.length) && dice.chance(0.4);
+    if (idle || life % 2 === 0) {
+      const group = groups[(options.seed + planned.length / 2) % groups.length];
+      await add(group(`g${life}`));
+    }
+    const { signal, stderr } = await runUntilKilled(box, dice, { step, gently });
+    if (/^\s+at .*:\d+|^error:/m.test(stderr)) faults.push(`noStrayFailure: ${stderr}`);
+    idle = signal === undefined;
+    if (life > 10 * options.kills) throw new Error(`No run reaches ${step}:\n${stderr}`);
+    if (idle) continue;
+    kills[`${step} ${signal}`] = (kills[`${step} ${signal}`] ?? 0) + 1;
+    killed++;
+  }
+
+  // These two start from one commit, so only the check of the merged result can keep one out.
+  await add(GROUPS.clash("last"));
+  await box.run(["task", "run", "--parallel", "64"]);
+  for (const [name, check] of Object.entries(CHECKS)) {
+    for await (const fault of check(box, planned)) faults.push(`${name}: ${fault}`);
+  }
+  const states = box.query("SELECT state, count(*) FROM tasks GROUP BY 1").map(Object.values);
+  return { faults, counts: { kills, tasks: Object.fromEntries(states) } };
+}
+
+/** It gives no signal if the run ended before it came to that step. */
+async function runUntilKilled(box: Repository, dice: Dice, { step, gently }) {
+  const [awaited, reached] = [`${box.home}/await-${step}`, `${box.home}/reached`];
+  // The check of the starting commit would otherwise take most of the kills.
+  const run = box.start(["task", "run", ...dice.chance(0.8) ? ["--allow-failing"] : []]);
+  if (step === "any") {
+    await until("the run starts", () => run.stderr !== "" || run.exited);
+    await settlesWithin(run.done, dice.upTo(600));
+  } else {
+    box.write(awaited, "");
+    await until(`the run reaches ${step}`, () => box.exists(reached) || run.exited);
+  }
+  const signal = run.exited ? undefined : gently ? "SIGTERM" : "SIGKILL";
+  const ended = run.end(signal);
+  for (const file of [awaited, reached]) if (box.exists(file)) Deno.removeSync(file);
+  return { signal, stderr: (await ended).stderr };
+}

@@ -1,0 +1,73 @@
+/** The ways in which work might land that nobody checked, or that isn't the task's own. */
+import assert from "node:assert/strict";
+import { CHECK_SCRIPT, Repository } from "../support/repository.ts";
+import { until } from "../support/sandbox.ts";
+import { byMcp, StandIn } from "../support/stand_in.ts";
+
+const BRANCH = "lmctl/team/landed";
+const CODER = '_MEMBER_ alias=Coder provider=mock check="sh check.sh"\n';
+
+const project = (teamfile = CODER) => Repository.with(teamfile, { "check.sh": CHECK_SCRIPT });
+const files = async (box: Repository) =>
+  (await box.git(["diff", "--name-only", "main", BRANCH])).split("\n");
+
+Deno.test("a commit that the user took off the branch doesn't come back with a later task", async () => {
+  await using box = await project();
+  await box.add("unwanted", "!write unwanted.txt x");
+  await box.ok(["task", "run"]);
+  await box.add("b", "!write b.txt bad");
+  await box.fails(["task", "run", "--rounds=1"]);
+  await box.git(["branch", "-D", BRANCH]);
+  await box.ok(["task", "retry", "b", "!write b.txt good"]);
+  await box.ok(["task", "run"]);
+  assert.deepEqual(await files(box), ["b.txt"]);
+});
+
+Deno.test("a task that goes back to an older commit doesn't undo what has landed", async () => {
+  await using box = await project("_MEMBER_ alias=Coder provider=claude\n");
+  new StandIn(box);
+  const shell = (script: string) => `%shell ${JSON.stringify(["sh", "-c", script])}`;
+  await box.add("a", shell("echo a > a.txt"));
+  await box.add("b", shell("git reset --hard main; echo b > b.txt"), "--after", "a");
+  await box.ok(["task", "run"]);
+  assert.deepEqual(await files(box), ["a.txt", "b.txt"]);
+});
+
+Deno.test("a reviewer whose provider is down stops the run, and doesn't fail every task", async () => {
+  await using box = await project(`${CODER}_MEMBER_ alias=Judge provider=claude access=read\n`);
+  new StandIn(box).script("%crash");
+  const tasks = [..."abcde"].map((id) => ({ id, title: id, body: `!write ${id}.txt x` }));
+  await box.ok(["task", "add", "--from", "-"], { stdin: JSON.stringify(tasks) });
+  await box.fails(["task", "run", "--parallel=1", "--review=Judge"]);
+  const { d, e } = await box.states();
+  assert.deepEqual([d, e], ["queued provider_error", "queued"]);
+});
+
+Deno.test("a member can't get a task onto a line that has no check", async () => {
+  await using box = await project(`_MEMBER_ alias=Lead provider=claude\n${CODER}`);
+  new StandIn(box);
+  await box.ok(["seed", "team.lmctl"]);
+  const adding = byMcp(["task_add", { text: "x", for: "Lead" }]);
+  assert.match(await box.ok(["chat", "Lead", adding]), /Lead has no check=/);
+
+  const run = box.start(["task", "run", "--follow"]);
+  await until("the run has started", () => run.stderr.includes("Running"));
+  box.edit("team.lmctl", /_MEMBER_ alias=Coder.*\n/, "");
+  await box.add("a", "!write a.txt bad");
+  assert.match((await run.done).stderr, /members that this run began with are no longer/);
+
+  box.write("team.lmctl", `${box.read("team.lmctl")}${CODER}_MEMBER_ alias=New provider=mock\n`);
+  assert.match(await box.fails(["task", "run"]), /New's line is new/);
+  assert.deepEqual(await box.states(), { a: "queued" });
+});
+
+Deno.test("a task that waits to land can be stopped while another's check holds the branch", async () => {
+  await using box = await project();
+  const hang = 'ls a.txt b.txt && touch "$HOME/held" && sleep 600; true';
+  await box.add("a", "!write a.txt x", "--check", hang);
+  await box.add("b", "!write b.txt x", "--check", hang);
+  await box.add("c", "!write c.txt x", "--check", 'until [ -e "$HOME/held" ]; do sleep 0.05; done');
+  box.start(["task", "run", "--allow-failing"]);
+  await until("c waits to land", () => box.query("SELECT state FROM tasks")[2].state === "landing");
+  await box.ok(["task", "drop", "c"]);
+});
