@@ -10,13 +10,20 @@ export const MAIL_COMMANDS: readonly Entry[] = [
     load: () => import("./history.ts"),
   },
   {
+    name: "mail tree",
+    summary: "Show which message led to which",
+    load: () => import("./tree.ts"),
+  },
+  { name: "mail seen", load: () => import("./seen.ts") },
+  { name: "mail handle", load: () => import("./handle.ts") },
+  {
     name: "mail deliver",
     summary: "Deliver a message's lane now",
     load: () => import("./deliver.ts"),
   },
   {
     name: "mail ack",
-    summary: "Mark a queued message as dealt with",
+    summary: "Mark a message as dealt with",
     load: async () => ({ default: (await import("./withdraw.ts")).ack }),
   },
   {

@@ -7,8 +7,9 @@ import { printReply } from "../turns/reply.ts";
 
 export default defineCommand({
   usage: "ID",
-  about: "All that is queued in the lane goes as one turn, and the reply is printed. The sender " +
-    "gets it too. A message that was parked as failed is tried again. If its cap ran out, give a new one.",
+  about:
+    "All that is queued in the lane goes, in as few turns as fit, and each reply is printed. " +
+    "The sender gets it too. A message that was parked as failed is tried again. If its cap ran out, give a new one.",
   examples: ["lmctl mail deliver msg_12"],
   flags: { wait: waitFlag("Wait for a busy receiver"), ...CAP_FLAGS, json: JSON_FLAG },
   arity: [1, 1],
@@ -17,14 +18,11 @@ export default defineCommand({
     const caller = await open();
     // With no relay, a queued reply would never move. The sender gets it in its next turn instead.
     const replyBack = findRelay()?.draining && !senderOf(caller);
-    const progress = new Progress(channel);
-    const outcome = await deliverMessage(caller, args.positionals[0], {
-      ...limits,
-      replyBack,
-      watch: progress.watch,
-    })
-      .finally(() => progress[Symbol.dispose]());
-    const { name } = readMessage(caller, String(outcome.messageId));
-    await printReply({ ...outcome, name }, { channel, caller, json: args.has("json") });
+    using progress = new Progress(channel);
+    const options = { ...limits, replyBack, watch: progress.watch };
+    for await (const result of deliverMessage(caller, args.positionals[0], options)) {
+      const { name } = readMessage(caller, String(result.messageId));
+      await printReply({ ...result, name }, { channel, caller, json: args.has("json") });
+    }
   },
 });

@@ -1,24 +1,39 @@
-import { readMessage, withdrawMessage } from "../../team/mail/mod.ts";
+import { ackMessage, cancelMessage, readMessage } from "../../team/mail/mod.ts";
 import { type Command, defineCommand, JSON_FLAG } from "../command.ts";
+import { withoutTerminalize } from "../other_tools.ts";
 import { printJson } from "../output/channel.ts";
 
-export const ack: Command = withdrawal("ack", "acked");
-export const cancel: Command = withdrawal("cancel", "cancelled");
+export const ack: Command = defineCommand({
+  usage: "ID",
+  about: "A message that is queued, parked or waiting for its member is then never delivered. " +
+    "`lmctl mail history` still shows it, with the note.",
+  examples: ['lmctl mail ack msg_12 --note "done by hand"'],
+  flags: { note: { value: "TEXT", help: "What was done about it" }, json: JSON_FLAG },
+  arity: [1, 1],
+  translate: withoutTerminalize,
+  async run(args, { channel, caller: open }): Promise<void> {
+    const caller = await open();
+    const id = ackMessage(caller, args.positionals[0], args.text("note"));
+    const { name, state } = readMessage(caller, String(id));
+    if (args.has("json")) printJson(channel, { id, message_id: name, state });
+    else channel.out(`${name} is acked`);
+  },
+});
 
-function withdrawal(verb: string, state: "acked" | "cancelled"): Command {
-  return defineCommand({
-    usage: "ID",
-    about:
-      "A message that is queued, parked or waiting for its member is never delivered. `lmctl mail history` still shows it.",
-    examples: [`lmctl mail ${verb} msg_12`],
-    flags: { json: JSON_FLAG },
-    arity: [1, 1],
-    async run(args, { channel, caller: open }): Promise<void> {
-      const caller = await open();
-      const id = withdrawMessage(caller, args.positionals[0], state);
-      const { name } = readMessage(caller, String(id));
-      if (args.has("json")) printJson(channel, { id, message_id: name, state });
-      else channel.out(`${name} is ${state}`);
-    },
-  });
-}
+export const cancel: Command = defineCommand({
+  usage: "ID",
+  about: "A message that is queued, parked or waiting for its member is never delivered. " +
+    "`lmctl mail history` still shows it.",
+  examples: ["lmctl mail cancel msg_12"],
+  flags: { json: JSON_FLAG },
+  arity: [1, 1],
+  async run(args, { channel, caller: open }): Promise<void> {
+    const caller = await open();
+    const { id, name, state } = readMessage(
+      caller,
+      String(cancelMessage(caller, args.positionals[0])),
+    );
+    if (args.has("json")) printJson(channel, { id, message_id: name, state });
+    else channel.out(`${name} is ${state}`);
+  },
+});

@@ -1,6 +1,6 @@
 /** Gets messages to members: `chat`, the delivery of lanes, and the relay. */
 export { chat } from "./chat.ts";
-export { deliverMessage, withdrawMessage } from "./deliver.ts";
+export { deliverMessage } from "./deliver.ts";
 export {
   type MemberName,
   type MessageSummary,
@@ -8,9 +8,12 @@ export {
   queuedNames,
   sentMail,
   summarize,
+  summarizeLane,
 } from "./list.ts";
 export { awaitMessage, collectReply, findMessage, isOpen, readMessage } from "./read.ts";
 export { type RelayEvent, runRelay } from "./relay.ts";
 export { announceRelay, findRelay, lockRelay, type RelayInfo, stopRelay } from "./relay_process.ts";
 export { chatForReply, type ReplyRequest, storedReply, type TurnReply } from "./reply.ts";
 export { checkSize, checkText } from "./size_limit.ts";
+export { handleMessage, type MessageTree, messageTrees, wasSeen } from "./trail.ts";
+export { ackMessage, cancelMessage } from "./withdraw.ts";

@@ -38,7 +38,7 @@ export function findMessage(caller: Caller, name?: string): MessageRow {
 function latestOf(caller: Caller): MessageRow | undefined {
   const { store, liveness } = caller.runtime;
   const sender = senderOf(caller);
-  if (sender) return sentMessages(store, 1, sender.id)[0];
+  if (sender) return sentMessages(store, { senderId: sender.id, limit: 1 })[0];
   const own = latestOfOwner(store, liveness.owner);
   if (own) return own;
   throw new LmctlError("usage", "A message id is needed");

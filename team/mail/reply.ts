@@ -3,6 +3,8 @@ import { replyTo } from "../messages/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import {
   eventsOfTurn,
+  markCollected,
+  messageById,
   messageName,
   type Round,
   roundsOf,
@@ -43,14 +45,16 @@ export async function chatForReply(
   request: ReplyRequest,
 ): Promise<ChatResult & { name: string }> {
   let started: number | undefined;
+  let stored: number | undefined;
   try {
     const result = await chat(caller, {
       ...request,
       accepted: (id) => request.accepted?.(messageName(started = id)),
-      waiting: (id, reason) => request.waiting?.(messageName(id), reason),
+      waiting: (id, reason) => request.waiting?.(messageName(stored = id), reason),
     });
     return { ...result, name: messageName(result.messageId) };
   } catch (thrown) {
+    if (stored !== undefined && !request.gone?.aborted) collectWaitFailure(caller, stored);
     if (started === undefined || !(thrown instanceof LmctlError)) throw thrown;
     if (!request.gone?.aborted) collectReply(caller, started);
     throw thrown.with({ message_id: messageName(started) });
@@ -73,4 +77,12 @@ export function storedReply(caller: Caller, name: string): TurnReply {
     round: roundsOf(store, "turn", message.turnId ?? 0).at(-1),
     denied: events.filter(({ type }) => type === "denied").map(({ text }) => text),
   };
+}
+
+/** A message that failed while it waited stays in view, unless its caller gets the error. */
+function collectWaitFailure(caller: Caller, id: number): void {
+  const { store } = caller.runtime;
+  // A member that is being stopped reads nothing more.
+  if (caller.turn && caller.signal.aborted) return;
+  store.attempt(() => messageById(store, id)?.state === "failed" && markCollected(store, id));
 }

@@ -7,6 +7,10 @@ import {
   type Store,
   turnTexts,
 } from "../store/mod.ts";
+import { excerpt } from "../words.ts";
+
+/** The most that late replies take of a prompt together, so that they can't make a turn fail. */
+const OWED_CHARS = 100_000;
 
 export interface PromptParts {
   /** What lmctl itself has to say, such as what changed in the teamfile. */
@@ -32,7 +36,14 @@ export function composePrompt(store: Store, receiver: MemberRef, parts: PromptPa
     ...parts.owed.map((message) => {
       const sent = `Your message ${messageName(message.id)} to ${nameOf(message.receiverId)}`;
       if (message.state !== "delivered") return `[lmctl] ${sent} failed: ${message.errorMessage}`;
-      return `[lmctl] ${sent} was answered after you stopped waiting:\n${replyTo(store, message)}`;
+      const reply = replyTo(store, message) ?? "";
+      const share = Math.floor(OWED_CHARS / parts.owed.length);
+      const rest = reply.length > share
+        ? `\n[lmctl] \`lmctl mail read ${messageName(message.id)}\` prints the whole reply.`
+        : "";
+      return `[lmctl] ${sent} was answered after you stopped waiting:\n${
+        excerpt(reply, share)
+      }${rest}`;
     }),
   ];
   const messages = parts.messages.map((message) => {

@@ -3,6 +3,10 @@ import { isAlive } from "../locks/mod.ts";
 import type { Runtime } from "../runtime/mod.ts";
 import {
   addMessage,
+  callsInFlight,
+  firstInFlight,
+  firstQueuedOfLanes,
+  type LaneMessage,
   memberById,
   type MemberRow,
   messageById,
@@ -10,9 +14,11 @@ import {
   type MessageRow,
   type NewMessage,
   pendingMessages,
+  runningTurns,
   settleMessage,
   type Store,
   turnById,
+  unheardFailures,
 } from "../store/mod.ts";
 
 /** The undelivered messages from one member to another, oldest first. */
@@ -56,6 +62,23 @@ export function lanes(store: Store): Lane[] {
   });
 }
 
+/** The message that is next in each lane, oldest first. One that a dead process had in flight is. */
+export function firstOfEachLane(store: Store): LaneMessage[] {
+  const cutOff = runningTurns(store).filter(({ owner }) => !isAlive(owner))
+    .flatMap(({ id }) => firstInFlight(store, id) ?? []).map((first) => ({
+      ...first,
+      notBefore: null,
+    }));
+  return [...cutOff, ...firstQueuedOfLanes(store)].sort((a, b) => a.id - b.id);
+}
+
+/** The direct messages that failed while they waited for a turn, and whose sender doesn't know. */
+export function lostCalls(store: Store): MessageRow[] {
+  const orphans = callsInFlight(store).filter((call) => awaitsTurn(store, call))
+    .map((call) => currentMessage(store, call)).filter(({ state }) => state === "failed");
+  return [...orphans, ...unheardFailures(store)].sort((a, b) => a.id - b.id);
+}
+
 /** A message's true state: one that a dead process had in flight is no longer in flight. */
 export function currentMessage(store: Store, message: MessageRow): MessageRow {
   if (message.state !== "in_flight" || isAlive(message.owner ?? "")) return message;
@@ -67,7 +90,9 @@ export function currentMessage(store: Store, message: MessageRow): MessageRow {
     state: message.inLane ? "queued" : "failed",
     notBefore: null,
     errorKind: "interrupted",
-    errorMessage: "The lmctl process that was delivering it died",
+    errorMessage: message.inLane || !awaitsTurn(store, message)
+      ? "The lmctl process that was delivering it died"
+      : "The lmctl process that was to deliver it died while it waited for its turn",
   };
 }
 
@@ -88,6 +113,6 @@ export function failWaitingMessage(store: Store, id: number, error: LmctlError):
   store.attempt(() => {
     const message = messageById(store, id);
     if (message?.state !== "in_flight") return;
-    settleMessage(store, id, { state: "failed", error, owed: message.senderId !== null });
+    settleMessage(store, id, { state: "failed", error, owed: true });
   });
 }

@@ -1,4 +1,5 @@
 /** Messages and lanes in the store: queuing them, composing a prompt, and settling them. */
+export { batchOf } from "./batch.ts";
 export { composePrompt, replyTo } from "./compose_prompt.ts";
 export {
   keepOutcome,
@@ -12,8 +13,10 @@ export {
   awaitsTurn,
   currentMessage,
   failWaitingMessage,
+  firstOfEachLane,
   type Lane,
   lanes,
+  lostCalls,
   refuseWithdrawn,
 } from "./lanes.ts";
 export { recordOutcome, type TurnOutcome } from "./outcome.ts";

@@ -1,6 +1,6 @@
 import { holderAmong } from "../claim/mod.ts";
 import { asError } from "../error.ts";
-import { findRelay, type MemberName, type MessageSummary, summarize } from "../mail/mod.ts";
+import { findRelay, type MemberName, type MessageSummary, summarizeLane } from "../mail/mod.ts";
 import { type Lane, lanes } from "../messages/mod.ts";
 import type { Store } from "../store/mod.ts";
 import { rereadMember } from "../teamfile/mod.ts";
@@ -22,7 +22,7 @@ export function laneStatuses(store: Store, running: Running): LaneStatus[] {
   return lanes(store).map((lane) => ({
     sender: lane.sender,
     receiver: lane.receiver,
-    messages: lane.messages.map((message) => summarize(store, message)),
+    messages: summarizeLane(lane),
     ...laneState(store, lane, { running, relayed }),
   }));
 }

@@ -1,7 +1,14 @@
 import { findMessage, type MessageSummary, summarize } from "../mail/mod.ts";
 import { replyTo } from "../messages/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
-import { deliveriesOf, type MessageRow, messageText, Store, turnById } from "../store/mod.ts";
+import {
+  ackOf,
+  deliveriesOf,
+  type MessageRow,
+  messageText,
+  Store,
+  turnById,
+} from "../store/mod.ts";
 import { currentTurn } from "./state.ts";
 
 /** A message, and all that happened to it. */
@@ -25,8 +32,14 @@ export function messageHistory(caller: Caller, name: string): MessageHistory {
     message: summarize(store, message),
     text: messageText(store, message.id),
     replyText: message.state === "delivered" ? replyTo(store, message) : null,
-    steps: stepsOf(store, message),
+    steps: withAck(stepsOf(store, message), ackOf(store, message.id)),
   };
+}
+
+function withAck(steps: HistoryStep[], ack?: { at: number; note: string | null }): HistoryStep[] {
+  if (!ack) return steps;
+  const others = steps.filter(({ event }) => event !== "acked");
+  return [...others, { at: ack.at, event: "acked", detail: ack.note }].sort((a, b) => a.at - b.at);
 }
 
 function stepsOf(store: Store, message: MessageRow): HistoryStep[] {

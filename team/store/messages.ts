@@ -1,4 +1,5 @@
 import type { ErrorKind, LmctlError } from "../error.ts";
+import { messageInHand } from "./message_trail.ts";
 import type { Store } from "./store.ts";
 
 export type MessageState = "queued" | "in_flight" | "delivered" | "failed" | "cancelled" | "acked";
@@ -12,6 +13,8 @@ export interface MessageRow {
   state: MessageState;
   /** The message that this one answers. */
   replyTo: number | null;
+  /** The message that its sender was acting on. */
+  causedBy: number | null;
   hops: number;
   /** The ids of the budgets that it runs under, as JSON. */
   budgets: string;
@@ -28,7 +31,12 @@ export interface MessageRow {
   settledAt: number | null;
   /** The start of its text. */
   preview: string;
+  /** The length of its whole text. */
+  bytes: number;
 }
+
+/** A message in a lane, which always has a sender. */
+export type LaneMessage = MessageRow & { senderId: number };
 
 export interface NewMessage {
   senderId?: number;
@@ -53,17 +61,22 @@ export interface Settlement {
 const SELECT = `SELECT id, sender_id AS senderId, receiver_id AS receiverId, in_lane AS inLane,
   state, reply_to AS replyTo, hops, budgets, attempts, not_before AS notBefore, owner,
   turn_id AS turnId, error_kind AS errorKind, error_message AS errorMessage,
-  created_at AS createdAt, settled_at AS settledAt, substr(text, 1, 200) AS preview FROM messages`;
+  created_at AS createdAt, settled_at AS settledAt, caused_by AS causedBy,
+  substr(text, 1, 200) AS preview, octet_length(text) AS bytes FROM messages`;
 const PENDING = `${SELECT} INDEXED BY messages_pending
   WHERE in_lane AND state IN ('queued', 'in_flight', 'failed')`;
+const QUEUED = `${SELECT} INDEXED BY messages_queued WHERE state = 'queued'`;
+/** More outcomes than this would crowd a prompt, so the rest wait for the next turn. */
+const MOST_OWED = 20;
 
 export function addMessage(store: Store, message: NewMessage): MessageRow {
   const { senderId, receiverId, text, hops, budgets, replyTo, owner } = message;
   const id = store.insert(
     `INSERT INTO messages (sender_id, receiver_id, in_lane, state, reply_to, hops, budgets, owner,
-       created_at, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+       created_at, text, caused_by) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     ...[senderId, receiverId, !owner, owner ? "in_flight" : "queued", replyTo, hops],
     ...[JSON.stringify(budgets), owner, Date.now(), text],
+    senderId === undefined ? null : messageInHand(store, senderId),
   );
   return store.all<MessageRow>(`${SELECT} WHERE id = ?`, id)[0];
 }
@@ -83,16 +96,63 @@ export function pendingMessages(store: Store): MessageRow[] {
 
 /** The queued messages of one lane, oldest first. */
 export function queuedInLane(store: Store, senderId: number, receiverId: number): MessageRow[] {
-  return store.all(
-    `${PENDING} AND receiver_id = ? AND sender_id = ? AND state = 'queued' ORDER BY id`,
-    ...[receiverId, senderId],
+  const sql = `${QUEUED} AND receiver_id = ? AND sender_id = ? ORDER BY id`;
+  return store.all(sql, receiverId, senderId);
+}
+
+export function firstInLane(
+  store: Store,
+  senderId: number,
+  receiverId: number,
+): LaneMessage | undefined {
+  const sql = `${QUEUED} AND receiver_id = ? AND sender_id = ? ORDER BY id LIMIT 1`;
+  return store.get(sql, receiverId, senderId);
+}
+
+/** The first queued message of each lane. It jumps from lane to lane, and reads no other. */
+export function firstQueuedOfLanes(store: Store): LaneMessage[] {
+  const after = (receiverId: number, senderId: number): LaneMessage | undefined =>
+    store.get<LaneMessage>(
+      `${QUEUED} AND receiver_id = ? AND sender_id > ? ORDER BY sender_id, id LIMIT 1`,
+      ...[receiverId, senderId],
+    ) ?? store.get(
+      `${QUEUED} AND receiver_id > ? ORDER BY receiver_id, sender_id, id LIMIT 1`,
+      receiverId,
+    );
+  const firsts: LaneMessage[] = [];
+  for (let next = after(0, 0); next; next = after(next.receiverId, next.senderId)) {
+    firsts.push(next);
+  }
+  return firsts;
+}
+
+/** The first message from a lane that a turn has in flight. */
+export function firstInFlight(store: Store, turnId: number): LaneMessage | undefined {
+  return store.get(
+    `${SELECT} WHERE turn_id = ? AND state = 'in_flight' AND in_lane ORDER BY id LIMIT 1`,
+    turnId,
   );
 }
 
-/** The latest messages, latest first: one member's, or everyone's. */
-export function sentMessages(store: Store, limit: number, senderId?: number): MessageRow[] {
-  if (senderId === undefined) return store.all(`${SELECT} ORDER BY id DESC LIMIT ?`, limit);
-  return store.all(`${SELECT} WHERE sender_id = ? ORDER BY id DESC LIMIT ?`, senderId, limit);
+/** The latest messages that meet all the conditions that are given, latest first. */
+export function sentMessages(
+  store: Store,
+  among: {
+    senderId?: number;
+    receiverId?: number;
+    state?: MessageState;
+    since?: number;
+    limit?: number;
+  },
+): MessageRow[] {
+  const { senderId, receiverId, state, since = 0, limit = -1 } = among;
+  // SQLite uses the index of senders only for a plain condition.
+  return store.all(
+    `${SELECT} WHERE ${senderId === undefined ? "?1 IS NULL" : "sender_id = ?1"}
+       AND (?2 IS NULL OR receiver_id = ?2) AND (?3 IS NULL OR state = ?3) AND created_at >= ?4
+     ORDER BY id DESC LIMIT ?5`,
+    ...[senderId, receiverId, state, since, limit],
+  );
 }
 
 /** The latest message that a process sent for an operator. */
@@ -116,10 +176,27 @@ export function callsInFlight(store: Store, senderId?: number): MessageRow[] {
   );
 }
 
-/** The messages whose outcome their sender hasn't seen. */
+/** The direct messages that failed without their sender hearing of it. */
+export function unheardFailures(store: Store): MessageRow[] {
+  return store.all(
+    `${SELECT} INDEXED BY messages_owed WHERE owed AND NOT in_lane AND state = 'failed'
+       AND (sender_id IS NULL OR turn_id IS NULL)`,
+  );
+}
+
+/** Makes a direct message that has failed wait for a turn again, in another process. */
+export function takeOverCall(store: Store, id: number, owner: string): void {
+  store.run(
+    `UPDATE messages SET state = 'in_flight', owner = ?, owed = 0, settled_at = NULL,
+       error_kind = NULL, error_message = NULL WHERE id = ?`,
+    ...[owner, id],
+  );
+}
+
+/** The first messages whose outcome their sender hasn't seen. */
 export function messagesOwedTo(store: Store, senderId: number): MessageRow[] {
   const sql = `${SELECT} INDEXED BY messages_owed WHERE owed AND sender_id = ? ORDER BY id`;
-  return store.all(sql, senderId);
+  return store.all(`${sql} LIMIT ${MOST_OWED}`, senderId);
 }
 
 export function markCollected(store: Store, id: number): void {

@@ -1,9 +1,10 @@
-import { FLOW_ENDS_SCHEMA } from "./schema/flow_ends.ts";
-import { DASHBOARD_SCHEMA } from "./schema/dashboard.ts";
 import { COSTS_SCHEMA } from "./schema/costs.ts";
+import { DASHBOARD_SCHEMA } from "./schema/dashboard.ts";
+import { FLOW_ENDS_SCHEMA } from "./schema/flow_ends.ts";
 import { INBOX_SCHEMA } from "./schema/inboxes.ts";
 import { LIMITS_SCHEMA } from "./schema/limits.ts";
 import { LIVE_SCHEMA } from "./schema/live.ts";
+import { MAIL_SCHEMA } from "./schema/mail.ts";
 import { TASKS_SCHEMA } from "./schema/tasks.ts";
 import { TURNS_SCHEMA } from "./schema/turns.ts";
 import { WORK_SCHEMA } from "./schema/work.ts";
@@ -19,5 +20,6 @@ export const MIGRATIONS: readonly string[] = [
     LIMITS_SCHEMA,
     FLOW_ENDS_SCHEMA,
     DASHBOARD_SCHEMA,
+    MAIL_SCHEMA,
   ].join(""),
 ];

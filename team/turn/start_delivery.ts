@@ -1,7 +1,6 @@
 import { budgetError, callCaps, capError, dailyCaps } from "../budget/mod.ts";
-import type { Claim } from "../claim/mod.ts";
 import { LmctlError } from "../error.ts";
-import { recordKeptOutcomes, refuseWithdrawn, setRoomAside } from "../messages/mod.ts";
+import { batchOf, recordKeptOutcomes, refuseWithdrawn, setRoomAside } from "../messages/mod.ts";
 import {
   addMessage,
   beginTurn,
@@ -9,6 +8,7 @@ import {
   chargeTurns,
   markInFlight,
   messageById,
+  messageName,
   type MessageRow,
   messagesInFlight,
   queuedInLane,
@@ -16,7 +16,7 @@ import {
   settleMessage,
   setTurnSession,
 } from "../store/mod.ts";
-import { excerpt } from "../words.ts";
+import { command, count, excerpt } from "../words.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";
 import { type Prompt, writePrompt } from "./write_prompt.ts";
 
@@ -47,7 +47,7 @@ export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Del
   const delivery = store.transaction(() => {
     const refusal = capError(dailyCaps(runtime, payer)) ?? budgetError(store, budgets);
     if (refusal) return refusal;
-    const { messages, parked, carried } = takeMessages(claim, { ...request, budgets });
+    const { messages, parked, carried } = takeMessages(prepared, { ...request, budgets });
     if (messages.length === 0) {
       return parked ?? new LmctlError("invalid", "The lane has nothing left to deliver");
     }
@@ -84,14 +84,15 @@ export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Del
 
 /** The sender's lane and then the new message. A later round has those of the round before. */
 function takeMessages(
-  claim: Claim,
+  prepared: PreparedTurn,
   { text, messageId, budgets = [] }: TurnRequest,
 ): { messages: MessageRow[]; parked?: LmctlError; carried?: boolean } {
+  const { claim } = prepared;
   const { runtime: { store, liveness: { owner } }, turn } = claim.caller;
   const carried = messagesInFlight(store, claim.turnId);
   if (carried.length > 0) return { messages: carried, carried: true };
   if (messageId !== undefined) refuseWithdrawn(store, messageId);
-  const { messages, parked } = takeLane(claim);
+  const { messages, parked } = takeLane(prepared);
   const envelope = {
     senderId: claim.sender?.id,
     receiverId: claim.member.id,
@@ -103,19 +104,29 @@ function takeMessages(
   return { messages: own ? [...messages, own] : messages, parked };
 }
 
-/** The sender's queued messages. Those whose budget ran out while they waited are parked. */
-function takeLane(claim: Claim): { messages: MessageRow[]; parked?: LmctlError } {
+/** The next batch of the sender's lane. Messages whose budget ran out while they waited are parked. */
+function takeLane(
+  { claim, notices }: PreparedTurn,
+): { messages: MessageRow[]; parked?: LmctlError } {
   const { store } = claim.caller.runtime;
-  const messages: MessageRow[] = [];
+  const queued: MessageRow[] = [];
   let parked: LmctlError | undefined;
-  if (!claim.sender || (claim.kind !== "chat" && claim.kind !== "mail")) return { messages };
+  if (!claim.sender || (claim.kind !== "chat" && claim.kind !== "mail")) return { messages: [] };
   for (const message of queuedInLane(store, claim.sender.id, claim.member.id)) {
     const spent = budgetError(store, budgetsOf(message));
     const hint = "a person can deliver it under a new --budget or --max-turns";
     const error = spent && new LmctlError(spent.kind, spent.message, { hint });
     if (error) settleMessage(store, message.id, { state: "failed", error, owed: true });
-    else messages.push(message);
+    else queued.push(message);
     parked ??= error;
+  }
+  const inChat = claim.kind === "chat";
+  const { messages, left } = batchOf(queued, { inChat });
+  if (inChat && left.length > 0) {
+    notices.push(
+      `this chat goes ahead of ${count(left.length, "queued message")} that didn't fit in it; ` +
+        `the relay or ${command("mail", "deliver", messageName(left[0].id))} delivers the lane`,
+    );
   }
   return { messages, parked };
 }

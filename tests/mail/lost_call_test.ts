@@ -1,0 +1,37 @@
+import assert from "node:assert/strict";
+import { until } from "../support/sandbox.ts";
+import { StandIn } from "../support/stand_in.ts";
+import { listed } from "./support.ts";
+
+for (const signal of ["SIGKILL", "SIGTERM"] as const) {
+  Deno.test(`a detached chat that gets ${signal} while it waits stays in view, and can be delivered`, async () => {
+    await using box = await StandIn.seeded();
+    const holder = await box.cli.occupy("Coder");
+    const name = await box.ok(["chat", "Coder", "%say done late", "--detach", "--wait"]);
+    Deno.kill((await box.json(["status"])).waits[0].pid, signal);
+    await until(
+      "it has failed",
+      async () => (await box.json(["mail", "history", name])).state === "failed",
+    );
+    assert.match(await box.ok(["mail", "pending"]), /msg_5 +failed +operator → Coder .*done late/);
+
+    assert.match(await box.fails(["mail", "deliver", name]), /Coder is busy/);
+    assert.deepEqual(await listed(box, ["pending"]), [name]);
+    box.cli.open("Coder");
+    await holder.done;
+    assert.equal(await box.ok(["mail", "deliver", name]), "done late");
+    assert.equal(await box.ok(["mail", "read", name]), "done late");
+    assert.deepEqual(await listed(box, ["pending"]), []);
+  });
+}
+
+Deno.test("a wait that runs out stays in view until it is cancelled, unless its caller saw the error", async () => {
+  await using box = await StandIn.seeded();
+  await box.cli.occupy("Coder");
+  assert.match(await box.fails(["chat", "Coder", "seen", "--wait", "50ms"]), /Waited/);
+  const name = await box.ok(["chat", "Coder", "unseen", "--detach", "--wait", "300ms"]);
+  assert.match(await box.fails(["mail", "read", name, "--wait"]), /Waited/);
+  assert.deepEqual(await listed(box, ["pending"]), [name]);
+  await box.ok(["mail", "cancel", name]);
+  assert.deepEqual(await listed(box, ["pending"]), []);
+});
