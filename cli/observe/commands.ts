@@ -2,6 +2,11 @@ import type { Entry } from "../command.ts";
 
 export const OBSERVE_COMMANDS: readonly Entry[] = [
   {
+    name: "report",
+    summary: "Show what needs you, what landed and what it cost",
+    load: () => import("./report.ts"),
+  },
+  {
     name: "health",
     summary: "Show each member's state, context size and progress",
     load: () => import("./health.ts"),
@@ -9,7 +14,7 @@ export const OBSERVE_COMMANDS: readonly Entry[] = [
   { name: "tail", summary: "Show a member's recent turns", load: () => import("./tail.ts") },
   {
     name: "status",
-    summary: "Show teams, running calls, waits and lanes",
+    summary: "Show what needs you, teams, runs, calls and lanes",
     load: () => import("./status.ts"),
   },
   { name: "cost", summary: "Show tokens and money spent", load: () => import("./cost.ts") },

@@ -1,27 +1,25 @@
 import { dirname } from "node:path";
 import { formatMember } from "../../grammar/edit.ts";
-import { LmctlError } from "../../team/error.ts";
 import {
   healthOf,
   type LeftoverWork,
   leftoverWork,
+  limitsOf,
   type MemberHealth,
+  standingFor,
 } from "../../team/observe/mod.ts";
 import { shortPath } from "../../team/platform/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
-import {
-  addressOf,
-  findMember,
-  resolveAddress,
-  resolveTeam,
-  type TeamMember,
-} from "../../team/teamfile/mod.ts";
-import { command, count } from "../../team/words.ts";
+import type { Ask } from "../../team/runtime/mod.ts";
+import { addressOf, findSession, resolveTeam, type TeamMember } from "../../team/teamfile/mod.ts";
+import { localTime } from "../../team/time.ts";
+import { command, count, excerpt } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { ago, headings, NOT_KNOWN, stateText, tableWithin } from "../output/cells.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { compact, wrap } from "../output/layout.ts";
 import { styled, type Text } from "../output/text.ts";
+import { limitLines, limitsJson } from "./limit_view.ts";
+import { shownState } from "./shown_state.ts";
 
 export default defineCommand({
   usage: "[FILE] [ALIAS]",
@@ -34,13 +32,20 @@ export default defineCommand({
     const caller = await open();
     const { team, aliases } = resolveTeam(caller, args.positionals);
     const whole = aliases.length === 0;
-    const lines = whole ? team.members : aliases.map((alias) => findMember(team, alias));
+    const lines = whole
+      ? team.members
+      : aliases.map((alias) => findSession(caller.runtime.store, team, alias));
     const members = lines.map((member) => standingFor(caller, member));
-    const healths = (await healthOf(caller, members))
-      .map((health, i) => ({ ...health, alias: lines[i].alias }));
+    const healths = await healthOf(caller, lines);
     const leftover = whole ? await leftoverWork(caller, team) : [];
+    const limits = limitsOf(caller, members);
     if (args.has("json")) {
-      return printJson(channel, { team: team.path, members: healths, stranded: leftover });
+      return printJson(channel, {
+        team: team.path,
+        members: healths,
+        stranded: leftover,
+        ...limitsJson(limits),
+      });
     }
 
     const inGit = healths.some(({ uncommittedFiles }) => uncommittedFiles !== null);
@@ -60,6 +65,7 @@ export default defineCommand({
     const notes = [
       ...healths.flatMap((health, i) => notesOn(health, members[i], cwd)),
       ...leftover.map((work) => leftoverNote(work, team.path)),
+      ...limitLines(limits),
     ];
     if (notes.length > 0) channel.out("");
     for (const note of notes) {
@@ -67,17 +73,6 @@ export default defineCommand({
     }
   },
 });
-
-/** A `teamfile=` line is as busy as the Lead that it stands for. */
-function standingFor(caller: Caller, member: TeamMember): TeamMember {
-  if (member.line.provider) return member;
-  try {
-    return resolveAddress(caller, `${member.team}:${member.alias}`).member;
-  } catch (thrown) {
-    if (thrown instanceof LmctlError) return member;
-    throw thrown;
-  }
-}
 
 function row(health: MemberHealth): Text[] {
   const { provider, model, lastActivity, messagesSinceCommit, uncommittedFiles, hints } = health;
@@ -90,13 +85,22 @@ function row(health: MemberHealth): Text[] {
     : [provider, model].filter(Boolean).join(" ");
   return [
     styled("bold", health.alias),
-    stateText(health.state),
+    stateOfLine(health),
     runs || NOT_KNOWN,
     health.messages === null ? NOT_KNOWN : String(health.messages),
     contextOf(health),
     lastActivity ? ago(Date.parse(lastActivity)) : styled("dim", "never"),
     hints.includes("spinning?") ? styled("yellow", commit) : commit,
   ];
+}
+
+/** A member whose own session is free may still have tasks at work on its line. */
+function stateOfLine(health: MemberHealth): Text {
+  const { state, tasks } = health;
+  const isFree = state === "idle" || state === "unseeded";
+  return isFree && tasks.length > 0
+    ? styled("green", count(tasks.length, "task"))
+    : stateText(shownState(health));
 }
 
 function contextOf({ contextTokens, contextWindow, hints }: MemberHealth): Text {
@@ -107,12 +111,18 @@ function contextOf({ contextTokens, contextWindow, hints }: MemberHealth): Text 
 }
 
 function notesOn(health: MemberHealth, member: TeamMember, cwd: string): string[] {
-  const { alias, state, lastError, hints } = health;
+  const { alias, state, lastError, hints, tasks } = health;
   const address = addressOf(member, cwd);
   return [
-    state === "waiting" && `waiting for ${health.waitingFor.join(", ")}`,
-    state === "unseeded" && `no session yet: run ${command("seed", shortPath(member.team, cwd))}`,
-    lastError && failureNote(lastError),
+    health.problem &&
+    `its line has an error: ${health.problem}: see ${command("lint", shortPath(member.team, cwd))}`,
+    ...health.asks.map(askNote),
+    health.standIn && `its latest turn is on its stand-in, ${health.standIn}`,
+    state === "waiting" && waitNote(health),
+    tasks.length > 0 && `its tasks: ${tasks.map(({ id, state }) => `${id} ${state}`).join(", ")}`,
+    state === "unseeded" && tasks.length === 0 &&
+    `no session yet: run ${command("seed", shortPath(member.team, cwd))}`,
+    lastError && state !== "waiting" && !health.stopped && failureNote(lastError),
     health.commitsBehind &&
     `its worktree is ${count(health.commitsBehind, "commit")} behind: ` +
       `${command("sync", address)} brings it up to date`,
@@ -124,6 +134,19 @@ function notesOn(health: MemberHealth, member: TeamMember, cwd: string): string[
       command("refresh", address)
     }`,
   ].filter(Boolean).map((note) => `${alias}: ${note}`);
+}
+
+function askNote({ id, kind, text }: Ask): string {
+  const how = kind === "question"
+    ? command("answer", id, "TEXT")
+    : `${command("approve", id)} or ${command("deny", id)}`;
+  return `${kind === "question" ? "asks" : "needs approval for"} "${excerpt(text, 200)}": ${how}`;
+}
+
+function waitNote({ waitingFor, lastError, asks }: MemberHealth): string | false {
+  if (waitingFor.length > 0) return `waiting for ${waitingFor.join(", ")}`;
+  const until = lastError?.resetAt ? ` at ${localTime(Date.parse(lastError.resetAt))}` : "";
+  return !asks.some(({ waiting }) => waiting) && `waiting for a usage limit to lift${until}`;
 }
 
 /** A provider's failure already begins by naming the turn and the kind. */

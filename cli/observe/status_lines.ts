@@ -1,5 +1,14 @@
-import type { LaneStatus, Status, TeamStatus, TurnStatus } from "../../team/observe/mod.ts";
+import type {
+  FlowStatus,
+  LaneStatus,
+  Need,
+  Status,
+  TaskRunStatus,
+  TeamStatus,
+  TurnStatus,
+} from "../../team/observe/mod.ts";
 import { shortPath } from "../../team/platform/mod.ts";
+import type { TurnKind } from "../../team/store/mod.ts";
 import { labelOf } from "../../team/teamfile/mod.ts";
 import { formatDuration, localTime } from "../../team/time.ts";
 import { count } from "../../team/words.ts";
@@ -7,43 +16,66 @@ import { nameOf } from "../mail/message_view.ts";
 import { ago, stateText } from "../output/cells.ts";
 import { fit, table, widthOf, wrap } from "../output/layout.ts";
 import { styled, type Text } from "../output/text.ts";
+import { limitLines } from "./limit_view.ts";
 import { relayLine } from "./relay_view.ts";
+import { needsSection, teamNamer } from "./report_page.ts";
+import { sectionLines } from "./screen.ts";
+import { shownState } from "./shown_state.ts";
 
 interface View {
   cwd: string;
   columns: number;
 }
 
-export function statusLines(status: Status, view: View): Text[] {
+export interface Overview extends Status {
+  needs: Need[];
+}
+
+const MOST_NEEDS = 5;
+/** How a turn of these kinds is named: no provider of that member's is at work. */
+const ACTIVITIES: Partial<Record<TurnKind, string>> = { check: "checking", review: "reviewing" };
+
+export function statusLines(status: Overview, view: View): Text[] {
   const [{ viewer }, { columns }] = [status, view];
   const section = (heading: string, lines: Text[]): Text[] =>
     lines.length > 0 ? [styled("bold", heading), ...lines.map((line) => ["  ", line]), ""] : [];
   const waits = status.waits.map(({ sender, member, since, pid }): Text => [
     `${nameOf(sender)} waits for ${nameOf(member)}`,
-    styled("dim", `  ${formatDuration(Date.now() - since)}, pid ${pid}`),
+    runFacts(since, pid),
   ]);
   const teams = status.teams.flatMap((team) => teamLines(team, view));
+  // A lane that needs a person has its command under "Lanes".
+  const needs = status.needs.filter(({ kind }) => kind !== "mail");
+  const named = teamNamer(status.teams.map(({ path }) => path), view.cwd);
+  const needed = needsSection(needs, { named, all: "lmctl report" });
+  const runs = [
+    ...status.taskRuns.flatMap((run) => taskRunLines(run, view)),
+    ...status.flows.flatMap((flow) => flowLines(flow, view)),
+  ];
   return [
     ...viewer ? [`You are ${labelOf(viewer)}.`, ""] : [],
+    ...needs.length > 0 ? [...sectionLines(needed, { columns, brief: false }, MOST_NEEDS), ""] : [],
     ...section(
       "Teams",
       teams.length > 0 ? teams : ["None in this period. `lmctl plan` writes one."],
     ),
+    ...section("Runs", runs.map((line) => fit(line, columns - 2))),
     ...section(
       "Running",
       table(treeRows(status.turns)).map((line) => fit(line, columns - 2)),
     ),
     ...section("Waiting", waits),
+    ...section("Limits", limitLines(status)),
     ...section("Lanes", status.lanes.flatMap((lane) => laneLines(lane, columns))),
     relayLine(status.relay),
   ];
 }
 
 function teamLines({ path, usedAt, members, problem }: TeamStatus, view: View): Text[] {
-  const states = [...Map.groupBy(members, ({ state }) => state)]
+  const states = [...Map.groupBy(members, shownState)]
     .map(([state, group], i): Text => [i ? ", " : "", `${group.length} `, stateText(state)]);
-  const notes = members.flatMap(({ member, state, errorKind, resetAt }) => {
-    if (state !== "failed") return [];
+  const notes = members.flatMap(({ member, state, errorKind, resetAt, stopped }) => {
+    if (!errorKind || stopped || state === "unseeded") return [];
     const limited = resetAt && resetAt > Date.now();
     const why = limited ? `usage limit until ${localTime(resetAt)}` : errorKind;
     return `${member.alias}: ${why}`;
@@ -55,13 +87,40 @@ function teamLines({ path, usedAt, members, problem }: TeamStatus, view: View): 
   ];
 }
 
+function taskRunLines({ team, pid, since, counts, tasks }: TaskRunStatus, { cwd }: View): Text[] {
+  const rest = (["landed", "unchanged", "failed", "blocked", "queued"] as const)
+    .flatMap((state) => counts[state] ? `${counts[state]} ${state}` : []).join(", ");
+  const rows = tasks.map((
+    { id, state, rounds, reason, title },
+  ) => [`  ${id}`, [stateText(state), rounds > 1 ? `, round ${rounds}` : ""], reason ?? title]);
+  return [
+    [`Tasks of ${shortPath(team, cwd)}`, rest && `  ${rest}`, runFacts(since, pid)],
+    ...table(rows),
+  ];
+}
+
+function flowLines(flow: FlowStatus, { cwd }: View): Text[] {
+  const { folder, opsDone, ops, since, pid, openSteps } = flow;
+  const done = ops > 0 ? `${opsDone} of ${count(ops, "op")} done` : "planning";
+  const rows = openSteps.filter(({ state }) => state === "running" || state === "waiting")
+    .map(({ id, state, note }) => [`  ${id}`, stateText(state), note ?? ""]);
+  return [[`Flow ${shortPath(folder, cwd)}  ${done}`, runFacts(since, pid)], ...table(rows)];
+}
+
+function runFacts(since: number, pid: number | null): Text {
+  return styled("dim", `  ${formatDuration(Date.now() - since)}, pid ${pid}`);
+}
+
 function treeRows(turns: readonly TurnStatus[]): Text[][] {
   const rows = (turn: TurnStatus, indent: string): Text[][] => [
     [
       `${indent}${nameOf(turn.member)}`,
       formatDuration(Date.now() - turn.since),
-      styled("dim", indent ? "" : `${turn.kind}, pid ${turn.pid}`),
-      styled("dim", turn.doing),
+      styled("dim", [
+        ACTIVITIES[turn.kind] ?? (indent ? "" : turn.kind),
+        indent ? "" : `, pid ${turn.pid}`,
+      ]),
+      styled("dim", [turn.standIn ? `on ${turn.standIn}  ` : "", turn.doing]),
     ],
     ...turns.filter(({ parentId }) => parentId === turn.id)
       .flatMap((child) => rows(child, indent ? `  ${indent}` : "└ ")),

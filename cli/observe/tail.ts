@@ -1,5 +1,5 @@
 import { reasonOf } from "../../team/error.ts";
-import { followTurns, mergeTurns, outsideTurns, storedTurns } from "../../team/observe/mod.ts";
+import { followTurns, mergeTurns, outsideTurns, tailTurns } from "../../team/observe/mod.ts";
 import { resolveAddress } from "../../team/teamfile/mod.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand } from "../command.ts";
@@ -11,8 +11,8 @@ export default defineCommand({
   usage: "MEMBER",
   about:
     "It doesn't wake the member. Turns typed in the provider's own interface show too, where " +
-    "lmctl can read them.",
-  examples: ["lmctl tail team.lmctl:Coder -n 3 --watch"],
+    "lmctl can read them. A member's tasks show with it, and a task's id shows that one alone.",
+  examples: ["lmctl tail team.lmctl:Coder -n 3 --watch", "lmctl tail t3"],
   flags: {
     turns: { short: "n", value: "N", help: "How many turns (default 5)" },
     watch: { help: "Go on, and show what happens as it happens" },
@@ -23,7 +23,7 @@ export default defineCommand({
     const limit = args.count("turns") ?? 5;
     const caller = await open();
     const { member } = resolveAddress(caller, addressIn(args.positionals));
-    const stored = storedTurns(caller, member, limit);
+    const stored = tailTurns(caller, member, limit);
     const outside = await outsideTurns(caller, member, { stored, limit }).catch((thrown) => {
       channel.err(
         labelled("warning", `Cannot read the provider's transcript: ${reasonOf(thrown)}`),

@@ -10,6 +10,7 @@ import { usageJson } from "../turns/reply.ts";
 
 const PROMPT_LINES = 8;
 const EVENTS_SHOWN = 12;
+const OUTPUT_LINES = { passed: 3, failed: 15 };
 
 /** Prints turns. Shown a turn again, it prints only what is new in it. */
 export class TurnPrinter {
@@ -17,6 +18,7 @@ export class TurnPrinter {
   readonly #member: MemberName;
   readonly #json: boolean;
   readonly #shown = new Map<string, { eventId: number; ended: boolean }>();
+  #lastKey?: string;
 
   constructor(channel: Channel, member: MemberName, json: boolean) {
     this.#channel = channel;
@@ -35,25 +37,33 @@ export class TurnPrinter {
     const gap = this.#shown.size > 0 ? [""] : [];
     this.#shown.set(key, { eventId: turn.events.at(-1)?.id ?? 0, ended });
     if (this.#json) return printJson(this.#channel, turnJson(turn));
+    // Tasks run side by side, so lines that follow another turn's say whose they are.
+    const heading = key === this.#lastKey ? [] : [...gap, this.#heading(turn)];
+    this.#lastKey = key;
     printLines(this.#channel, [
-      ...before ? [] : [...gap, this.#heading(turn), ...this.#prompt(turn)],
+      ...heading,
+      ...before ? [] : this.#prompt(turn),
       ...this.#events(
-        events.filter(({ type, text }) => type !== "text" || !isStartOf(turn.reply, text)),
+        isJudging(turn)
+          ? []
+          : events.filter(({ type, text }) => type !== "text" || !isStartOf(turn.reply, text)),
       ),
       ...ended ? this.#ending(turn) : [],
     ]);
   }
 
-  #heading({ kind, sender, startedAt, state }: PastTurn): Text {
+  #heading(turn: PastTurn): Text {
+    const { kind, sender, startedAt, state, session = this.#member.alias } = turn;
     const from = sender
       ? sender.team === this.#member.team ? sender.alias : labelOf(sender)
       : "operator";
     const when = startedAt === null ? "" : `${localTime(startedAt)}  `;
-    const running = state === "running" ? styled("green", "  running") : "";
+    const doing = kind === "check" ? "checking" : kind === "review" ? "reviewing" : "running";
+    const running = state === "running" ? styled("green", `  ${doing}`) : "";
     return [
       styled("dim", when),
-      styled("bold", `${from} → ${this.#member.alias}`),
-      styled("dim", `  ${kind}`),
+      styled("bold", isJudging(turn) ? `${session}'s work` : `${from} → ${session}`),
+      styled("dim", `  ${kind}${turn.standIn ? `, on its stand-in ${turn.standIn}` : ""}`),
       running,
     ];
   }
@@ -65,21 +75,22 @@ export class TurnPrinter {
     const more = lines.length > shown.length
       ? [`… ${count(lines.length - shown.length, "more line")}`]
       : [];
-    return [...shown, ...more].map((line) => styled("cyan", `> ${line}`));
+    return [...shown, ...more].map((line) =>
+      styled("cyan", `${kind === "check" ? "$" : ">"} ${line}`)
+    );
   }
 
   #events(events: PastTurn["events"]): Text[] {
     const earlier = events.length - EVENTS_SHOWN;
-    const lines = events.slice(-EVENTS_SHOWN).map(({ type, text }): Text => {
-      const plain = type === "tool" || type === "text";
-      return styled(plain ? "dim" : "yellow", plain ? `· ${text}` : `! ${type}: ${text}`);
-    });
+    const lines = events.slice(-EVENTS_SHOWN).flatMap(eventLines);
     const skipped = earlier > 0 ? [styled("dim", `· ${count(earlier, "earlier step")}`)] : [];
     return [...skipped, ...lines.map((line) => fit(line, this.#channel.columns))];
   }
 
-  #ending({ run, reply, error }: PastTurn): Text[] {
-    const said = reply?.trimEnd().split(/\r?\n/).flatMap((line) => this.#wrapped(line)) ?? [];
+  #ending({ run, reply, error, kind }: PastTurn): Text[] {
+    const said = kind === "check"
+      ? lastLines(reply ?? "", error ? OUTPUT_LINES.failed : OUTPUT_LINES.passed)
+      : reply?.trimEnd().split(/\r?\n/).flatMap((line) => this.#wrapped(line)) ?? [];
     const why = error ? this.#wrapped(`${error.kind}: ${error.message}`) : [];
     const facts = [
       run?.endedAt && formatDuration(run.endedAt - run.startedAt),
@@ -107,17 +118,43 @@ export function turnJson({ run, ...turn }: PastTurn): object {
     id: run?.id ?? null,
     kind: turn.kind,
     state: turn.state,
+    session: turn.session ?? null,
+    standIn: turn.standIn ?? null,
     from: turn.sender ? labelOf(turn.sender) : null,
     startedAt: isoTime(turn.startedAt),
     endedAt: isoTime(run?.endedAt),
     prompt: turn.prompt,
-    events: turn.events.map(({ at, type, text }) => ({ at: isoTime(at), type, text })),
+    events: turn.events.map(({ at, type, text, exitCode }) => (
+      { at: isoTime(at), type, text, ...type === "tool_result" && { exitCode: exitCode ?? null } }
+    )),
     replyText: turn.reply,
     errorKind: turn.error?.kind ?? null,
     message: turn.error?.message ?? null,
     model: run?.model ?? null,
     usage: usageJson(run?.usage ?? {}),
   };
+}
+
+function eventLines({ type, text, exitCode }: PastTurn["events"][number]): Text[] {
+  if (type === "tool" || type === "text") return [styled("dim", `· ${text}`)];
+  if (type === "steered") return [styled("cyan", `> ${text}`)];
+  if (type === "asked") return [styled("yellow", `? ${text}`)];
+  if (type === "ask_closed") return [styled("dim", `· ${text}`)];
+  if (type !== "tool_result") return [styled("yellow", `! ${type}: ${text}`)];
+  const output = lastLines(text, OUTPUT_LINES.passed).map((line) => styled("dim", `  │ ${line}`));
+  const end = styled(exitCode ? "red" : "dim", `  └ exit code ${exitCode}`);
+  return typeof exitCode === "number" ? [...output, end] : output;
+}
+
+function lastLines(output: string, most: number): string[] {
+  const lines = output.trim() ? output.trimEnd().split(/\r?\n/) : [];
+  const earlier = lines.length - most;
+  return earlier > 1 ? [`… ${earlier} earlier lines`, ...lines.slice(-most)] : lines;
+}
+
+/** Whether lmctl held the member to check or review its work. Its events only repeat its texts. */
+function isJudging({ kind }: PastTurn): boolean {
+  return kind === "check" || kind === "review";
 }
 
 /** A turn's last words are stored twice: cut short as an event, and whole as the reply. */

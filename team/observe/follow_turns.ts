@@ -1,10 +1,10 @@
 import type { Caller } from "../runtime/mod.ts";
 import { rereadMember, type TeamMember } from "../teamfile/mod.ts";
-import { mergeTurns, outsideTurns, type PastTurn, storedTurns } from "./history.ts";
+import { mergeTurns, outsideTurns, type PastTurn, tailTurns } from "./history.ts";
 import { watchChanges } from "./state.ts";
 
-/** How many turns may pass between two readings without one being missed. */
-const WINDOW = 20;
+/** How many turns may pass between two readings without one being missed, tasks' turns included. */
+const WINDOW = 80;
 const TRANSCRIPT_MS = 2000;
 
 /** A member's latest turns from `since` on, given again whenever they may have changed. */
@@ -15,7 +15,7 @@ export async function* followTurns(
 ): AsyncGenerator<PastTurn[]> {
   let readAt = Date.now();
   for await (const _ of watchChanges(caller)) {
-    const stored = storedTurns(caller, member, WINDOW);
+    const stored = tailTurns(caller, member, WINDOW);
     let outside: PastTurn[] = [];
     // A transcript can be large, so it is only read again while a terminal is or was just open.
     const typing = stored.some(({ run, kind }) =>

@@ -1,17 +1,29 @@
-import type { ErrorKind } from "../error.ts";
+import { blockingError } from "../../grammar/blocking_error.ts";
+import type { Teamfile } from "../../grammar/teamfile.ts";
+import { asError, type ErrorKind } from "../error.ts";
 import { realPath } from "../platform/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
+import type { Ask, Caller } from "../runtime/mod.ts";
 import {
+  lastSideActivity,
   messagesSince,
   prunedUntil,
   sessionRow,
   type Store,
+  type TaskState,
   worktreeAround,
 } from "../store/mod.ts";
-import { labelOf, memberFolder, type TeamMember } from "../teamfile/mod.ts";
+import { labelOf, memberFolder, readTeamfile, type TeamMember } from "../teamfile/mod.ts";
 import { isoTime } from "../time.ts";
 import { type RepositoryProgress, repositoryProgress } from "./repository.ts";
-import { type MemberState, type Running, runningNow, stateOf } from "./state.ts";
+import { liveTaskRuns, type TaskRunStatus } from "./runs.ts";
+import {
+  type MemberState,
+  type Running,
+  runningNow,
+  standingFor,
+  stateOf,
+  wasStopped,
+} from "./state.ts";
 
 /** One member in `health --json`. What isn't known is null. */
 export interface MemberHealth {
@@ -31,6 +43,16 @@ export interface MemberHealth {
   /** How many commits of the user's checkout its worktree lacks. */
   commitsBehind: number | null;
   lastError: { errorKind: ErrorKind; message: string; resetAt: string | null } | null;
+  /** Whether its last turn ended because a person stopped it. */
+  stopped: boolean;
+  /** Who ran its latest turn in its place, during a usage limit. */
+  standIn: string | null;
+  /** The error in its line that keeps it from running. */
+  problem: string | null;
+  /** Its open questions and approvals, with those of its tasks. */
+  asks: Ask[];
+  /** The tasks that run on its line, each in a session of its own. */
+  tasks: { id: string; state: TaskState }[];
   hints: ("spinning?" | "refresh")[];
 }
 
@@ -39,9 +61,11 @@ const NEARLY_FULL = 0.8;
 
 /** The health of some members. It takes no member's lock and starts no provider. */
 export async function healthOf(
-  { runtime: { store } }: Caller,
-  members: readonly TeamMember[],
+  caller: Caller,
+  lines: readonly TeamMember[],
 ): Promise<MemberHealth[]> {
+  const { store } = caller.runtime;
+  const members = lines.map((line) => standingFor(caller, line));
   const folders = members.map(({ team, line }) => realPath(memberFolder(team, line)));
   const repositories = new Map(
     [...new Set(folders)].map((
@@ -49,30 +73,43 @@ export async function healthOf(
     ) => [dir, repositoryProgress(worktreeAround(store, dir) ?? dir)]),
   );
   const progress = await Promise.all(folders.map((dir) => repositories.get(dir)));
-  const running = runningNow(store);
+  const now = surroundingsNow(store);
   return Promise.all(
-    members.map((member, i) => memberHealth(store, member, { running, repository: progress[i] })),
+    lines.map((line, i) => memberHealth(caller, line, { ...now, repository: progress[i] })),
   );
 }
 
 /** The health of the members of several teams. It runs no git, so it says nothing about commits. */
 export function quickHealthOf(
-  { runtime: { store } }: Caller,
+  caller: Caller,
   teams: readonly TeamMember[][],
 ): Promise<MemberHealth[][]> {
-  const running = runningNow(store);
+  const { store } = caller.runtime;
+  const now = surroundingsNow(store);
   return Promise.all(
-    teams.map((members) =>
-      Promise.all(members.map((member) => memberHealth(store, member, { running })))
-    ),
+    teams.map((members) => Promise.all(members.map((member) => memberHealth(caller, member, now)))),
   );
 }
 
+interface Surroundings {
+  running: Running;
+  taskRuns: TaskRunStatus[];
+  /** The teamfiles that were read so far, so that none is read once for each member. */
+  files: Map<string, Teamfile>;
+  repository?: RepositoryProgress;
+}
+
+function surroundingsNow(store: Store): Surroundings {
+  return { running: runningNow(store), taskRuns: liveTaskRuns(store), files: new Map() };
+}
+
 async function memberHealth(
-  store: Store,
-  member: TeamMember,
-  { running, repository }: { running: Running; repository?: RepositoryProgress },
+  caller: Caller,
+  line: TeamMember,
+  { running, taskRuns, files, repository }: Surroundings,
 ): Promise<MemberHealth> {
+  const { store } = caller.runtime;
+  const member = standingFor(caller, line);
   const { provider, sessionId = null } = member.line;
   const { state, turn, waitingFor } = stateOf(store, running, member);
   const session = sessionId === null ? undefined : sessionRow(store, provider, sessionId);
@@ -84,13 +121,18 @@ async function memberHealth(
     ? messagesSince(store, member.id, repository.committedAt)
     : null;
 
+  const activeAt = Math.max(
+    turn?.endedAt ?? turn?.startedAt ?? 0,
+    lastSideActivity(store, member.id) ?? 0,
+  );
+
   const hints: MemberHealth["hints"] = [];
   if ((sinceCommit ?? 0) >= SPINNING_MESSAGES && repository?.uncommittedFiles) {
     hints.push("spinning?");
   }
   if (contextWindow && (contextTokens ?? 0) >= contextWindow * NEARLY_FULL) hints.push("refresh");
   return {
-    alias: member.alias,
+    alias: line.alias,
     state,
     waitingFor: waitingFor.map((other) =>
       other.team === member.team ? other.alias : labelOf(other)
@@ -99,7 +141,7 @@ async function memberHealth(
     model,
     sessionId,
     messages: sessionId === null ? 0 : session?.messages ?? null,
-    lastActivity: isoTime(turn?.endedAt ?? turn?.startedAt),
+    lastActivity: isoTime(activeAt || null),
     contextTokens,
     contextWindow,
     messagesSinceCommit: sinceCommit,
@@ -112,8 +154,27 @@ async function memberHealth(
         resetAt: isoTime(turn.resetAt),
       }
       : null,
+    stopped: turn !== undefined && wasStopped(store, turn),
+    standIn: turn?.standIn ?? null,
+    problem: problemOf(line, files),
+    asks: running.asks.filter((ask) =>
+      ask.team === member.team && `${ask.member}/`.startsWith(`${member.alias}/`)
+    ),
+    tasks: taskRuns.flatMap(({ tasks }) => tasks)
+      .filter(({ session }) => session?.madeFromId === member.id)
+      .map(({ id, state }) => ({ id, state })),
     hints,
   };
+}
+
+function problemOf({ team, line }: TeamMember, files: Map<string, Teamfile>): string | null {
+  try {
+    const file = files.get(team) ?? readTeamfile(team);
+    files.set(team, file);
+    return blockingError(file, line)?.message ?? null;
+  } catch (thrown) {
+    return asError(thrown).message;
+  }
 }
 
 async function catalogWindow(model: string): Promise<number | null> {

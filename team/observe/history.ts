@@ -9,7 +9,9 @@ import {
   memberById,
   prunedUntil,
   recentTurns,
+  recentTurnsOfLine,
   sessionRow,
+  Store,
   type TurnEvent,
   type TurnKind,
   type TurnRow,
@@ -17,7 +19,7 @@ import {
 } from "../store/mod.ts";
 import { memberFolder, type TeamMember } from "../teamfile/mod.ts";
 import { queryProvider } from "./query_provider.ts";
-import { currentTurn } from "./state.ts";
+import { currentTurn, wasStopped } from "./state.ts";
 
 /** A turn as `tail` shows it. One made in the provider's own interface has no `run`. */
 export interface PastTurn {
@@ -25,6 +27,12 @@ export interface PastTurn {
   kind: TurnKind;
   state: TurnRow["state"];
   sender?: MemberName;
+  /** The alias of the session that it ran in, such as `Coder/t1`, if lmctl ran it. */
+  session?: string;
+  /** Whether it ended because a person stopped it. */
+  stopped?: boolean;
+  /** Who ran it in the member's place, during a usage limit. */
+  standIn?: string | null;
   startedAt: number | null;
   prompt: string;
   events: (TurnEvent & { id: number })[];
@@ -48,17 +56,16 @@ export function storedTurns(
   member: MemberName,
   limit: number,
 ): PastTurn[] {
-  const rows = recentTurns(store, member.id, limit).reverse().map((row) => currentTurn(store, row));
-  return rows.map((row) => ({
-    run: runOf(row),
-    kind: row.kind,
-    state: row.state,
-    sender: row.senderId === null ? undefined : memberById(store, row.senderId),
-    startedAt: row.startedAt,
-    ...turnTexts(store, row.id),
-    events: eventsOfTurn(store, row.id),
-    error: row.errorKind ? { kind: row.errorKind, message: row.errorMessage ?? "" } : undefined,
-  }));
+  return recentTurns(store, member.id, limit).reverse().map((row) => pastTurn(store, row));
+}
+
+/** The same, with the turns of the tasks and reviews that ran on the member's line. */
+export function tailTurns(
+  { runtime: { store } }: Caller,
+  member: MemberName,
+  limit: number,
+): PastTurn[] {
+  return recentTurnsOfLine(store, member.id, limit).reverse().map((row) => pastTurn(store, row));
 }
 
 /** The ids of a member's latest turns, latest first. */
@@ -78,7 +85,8 @@ export async function outsideTurns(
   if (!loaded.provider.transcript) return [];
   const dir = realPath(memberFolder(member.team, member.line));
   const session = { id, dir, memo: sessionRow(caller.runtime.store, name, id)?.memo ?? undefined };
-  const ran = stored.flatMap(({ run, kind }) => run && kind !== "terminal" ? [run] : []);
+  const own = stored.filter((turn) => turn.session === member.alias);
+  const ran = own.flatMap(({ run, kind }) => run && kind !== "terminal" ? [run] : []);
   // Where turns were pruned, there is no telling which of the transcript's were lmctl's own.
   const horizon = Math.max(
     stored.length < limit ? 0 : stored[0].startedAt ?? 0,
@@ -109,6 +117,23 @@ export function mergeTurns(stored: PastTurn[], outside: PastTurn[], limit: numbe
     outside.some(({ startedAt }) => (startedAt ?? 0) >= run.startedAt);
   return [...outside, ...stored.filter((turn) => !isInTranscript(turn))]
     .sort((a, b) => (a.startedAt ?? 0) - (b.startedAt ?? 0)).slice(-limit);
+}
+
+function pastTurn(store: Store, stored: TurnRow): PastTurn {
+  const row = currentTurn(store, stored);
+  return {
+    run: runOf(row),
+    kind: row.kind,
+    state: row.state,
+    sender: row.senderId === null ? undefined : memberById(store, row.senderId),
+    session: memberById(store, row.memberId).alias,
+    stopped: wasStopped(store, row),
+    standIn: row.standIn,
+    startedAt: row.startedAt,
+    ...turnTexts(store, row.id),
+    events: eventsOfTurn(store, row.id),
+    error: row.errorKind ? { kind: row.errorKind, message: row.errorMessage ?? "" } : undefined,
+  };
 }
 
 function runOf(row: TurnRow): TurnRun {

@@ -3,11 +3,23 @@ export { capText } from "./cap_sums.ts";
 export { type CostChart, costChartReader } from "./cost_chart.ts";
 export { followTurns } from "./follow_turns.ts";
 export { healthOf, type MemberHealth, quickHealthOf } from "./health.ts";
-export { mergeTurns, outsideTurns, type PastTurn, recentTurnIds, storedTurns } from "./history.ts";
+export {
+  mergeTurns,
+  outsideTurns,
+  type PastTurn,
+  recentTurnIds,
+  storedTurns,
+  tailTurns,
+} from "./history.ts";
 export { checkProvider, checkStorage, listSessions, type ProviderCheck } from "./installation.ts";
 export type { LaneStatus } from "./lanes.ts";
 export { type LeftoverWork, leftoverWork } from "./leftover_work.ts";
+export { type Limits, limitsOf } from "./limits.ts";
 export { messageHistory } from "./message_history.ts";
+export type { Need } from "./need.ts";
+export { needsYou } from "./needs.ts";
+export { type Report, type ReportedChat, type ReportedTask, reportOf } from "./report.ts";
+export type { FlowStatus, TaskRunStatus } from "./runs.ts";
 export {
   capsOfTeamfile,
   type CostNotes,
@@ -15,6 +27,6 @@ export {
   type CostReport,
   costReport,
 } from "./spending.ts";
-export { changeStamp, watchChanges } from "./state.ts";
+export { changeStamp, standingFor, watchChanges } from "./state.ts";
 export { type Status, statusOf, type TeamStatus, type TurnStatus } from "./status.ts";
 export { timelineOf, type TimelineTurn } from "./timeline.ts";

@@ -1,36 +1,65 @@
+import { dirname } from "node:path";
+import { openAsks } from "../ask/mod.ts";
 import { diedError, holderAmong, liveTurns, liveWaits } from "../claim/mod.ts";
+import { type ErrorKind, LmctlError } from "../error.ts";
 import { isAlive } from "../locks/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
+import type { Ask, Caller } from "../runtime/mod.ts";
 import {
+  callsInFlight,
+  hasQueuedMessage,
   memberById,
   type MemberRef,
+  type MessageRow,
   recentTurns,
-  type Store,
+  Store,
   turnById,
+  type TurnKind,
   type TurnRow,
   type WaitRow,
   watchStore,
 } from "../store/mod.ts";
-import type { TeamMember } from "../teamfile/mod.ts";
+import { resolveAddress, type TeamMember } from "../teamfile/mod.ts";
 
-/** The turns that run and the calls that wait at one moment, in every lmctl process. */
+/** The turns that run, and the calls and questions that wait, in every lmctl process. */
 export interface Running {
   turns: TurnRow[];
   waits: WaitRow[];
+  asks: Ask[];
+  /** The direct messages that a live process has yet to get an answer to. */
+  calls: MessageRow[];
 }
 
 export interface MemberState {
-  state: "idle" | "working" | "waiting" | "terminal" | "unseeded" | "failed";
+  state:
+    | "idle"
+    | "working"
+    | "checking"
+    | "reviewing"
+    | "waiting"
+    | "terminal"
+    | "unseeded"
+    | "failed";
   /** The turn that holds the member, or else its latest. */
   turn?: TurnRow;
+  /** The members that it has called. One that waits for a usage limit or a person has none. */
   waitingFor: MemberRef[];
 }
 
+const HELD_STATES: Partial<Record<TurnKind, MemberState["state"]>> = {
+  terminal: "terminal",
+  check: "checking",
+  review: "reviewing",
+};
+
+/** An interruption names its cause, and these causes are a person's wish. */
+const STOPPED_BY_A_PERSON = /`lmctl stop`|by Ctrl-C|by the script's signal/;
+
 export function runningNow(store: Store): Running {
-  return { turns: liveTurns(store), waits: liveWaits(store) };
+  const calls = callsInFlight(store).filter(({ owner }) => isAlive(owner ?? ""));
+  return { turns: liveTurns(store), waits: liveWaits(store), asks: openAsks(store), calls };
 }
 
-/** What a member is doing, or how it was left. */
+/** What a member is doing in its own session, or how that was left. */
 export function stateOf(store: Store, running: Running, member: TeamMember): MemberState {
   const turn = holderAmong(running.turns, { id: member.id, sessionId: member.line.sessionId });
   if (turn) {
@@ -39,13 +68,31 @@ export function stateOf(store: Store, running: Running, member: TeamMember): Mem
       ...running.waits.filter((wait) => wait.waiterTurnId === turn.id),
     ];
     const ids = new Set(awaited.map(({ memberId }) => memberId));
-    const state = turn.kind === "terminal" ? "terminal" : ids.size > 0 ? "waiting" : "working";
+    const isAsking = running.asks.some((ask) =>
+      ask.waiting && ask.team === member.team && ask.member === member.alias
+    );
+    const state = HELD_STATES[turn.kind] ?? (ids.size > 0 || isAsking ? "waiting" : "working");
     return { state, turn, waitingFor: [...ids].map((id) => memberById(store, id)) };
   }
   const [last] = recentTurns(store, member.id, 1).map((turn) => currentTurn(store, turn));
   const unseeded = member.line.provider !== "" && !member.line.sessionId;
-  const state = unseeded ? "unseeded" : last?.state === "error" ? "failed" : "idle";
-  return { state, turn: last, waitingFor: [] };
+  const left = unseeded ? "unseeded" : last?.state === "error" ? "failed" : "idle";
+  // A call to a member that nobody holds can only be waiting for a limit to lift.
+  const isWaiting = running.calls.some(({ receiverId }) => receiverId === member.id) ||
+    (last?.errorKind === "upstream_throttled" && hasQueuedMessage(store, last.id));
+  return { state: isWaiting ? "waiting" : left, turn: last, waitingFor: [] };
+}
+
+/** A `teamfile=` line is as busy as the Lead that it stands for. */
+export function standingFor(caller: Caller, member: TeamMember): TeamMember {
+  if (member.line.provider) return member;
+  try {
+    const place = { ...caller, cwd: dirname(member.team) };
+    return resolveAddress(place, `${member.team}:${member.alias}`).member;
+  } catch (thrown) {
+    if (thrown instanceof LmctlError) return member;
+    throw thrown;
+  }
 }
 
 /** A turn's true state: one whose process died was interrupted, whatever its row still says. */
@@ -56,6 +103,19 @@ export function currentTurn(store: Store, turn: TurnRow): TurnRow {
   if (now.state !== "running") return now;
   const { kind, explanation } = diedError(turn);
   return { ...turn, state: "error", errorKind: kind, errorMessage: explanation };
+}
+
+/** Whether a person ended a turn, or the turn that had called it. */
+export function wasStopped(store: Store, turn: TurnRow): boolean {
+  if (turn.errorKind !== "interrupted") return false;
+  if (turn.stopRequested || isStop(turn.errorKind, turn.errorMessage)) return true;
+  const parent = turnById(store, turn.parentId ?? 0);
+  return parent !== undefined && wasStopped(store, parent);
+}
+
+/** Whether the recorded end of some work was a person's wish, and so is no failure. */
+export function isStop(kind: ErrorKind | null, message: string | null): boolean {
+  return kind === "interrupted" && STOPPED_BY_A_PERSON.test(message ?? "");
 }
 
 /** A text that changes whenever the store is written to, or a process dies during a turn. */

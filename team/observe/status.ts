@@ -12,12 +12,23 @@ import {
 } from "../store/mod.ts";
 import { loadTeam, type TeamMember } from "../teamfile/mod.ts";
 import { type LaneStatus, laneStatuses } from "./lanes.ts";
-import { type MemberState, type Running, runningNow, stateOf } from "./state.ts";
+import { type Limits, limitsOf } from "./limits.ts";
+import { type FlowStatus, liveFlows, liveTaskRuns, type TaskRunStatus } from "./runs.ts";
+import {
+  type MemberState,
+  type Running,
+  runningNow,
+  standingFor,
+  stateOf,
+  wasStopped,
+} from "./state.ts";
 
-export interface Status {
+export interface Status extends Limits {
   /** The member that asked, if one did. */
   viewer?: MemberName;
   teams: TeamStatus[];
+  taskRuns: TaskRunStatus[];
+  flows: FlowStatus[];
   turns: TurnStatus[];
   waits: CallStatus[];
   lanes: LaneStatus[];
@@ -32,6 +43,8 @@ export interface TeamStatus {
     state: MemberState["state"];
     errorKind: ErrorKind | null;
     resetAt: number | null;
+    /** Whether it `failed` only because a person stopped it. */
+    stopped: boolean;
   }[];
   /** Why the teamfile can't be read, if it can't. */
   problem?: string;
@@ -51,46 +64,61 @@ export interface TurnStatus extends CallStatus {
   kind: TurnKind;
   /** Its latest event. */
   doing: string;
+  /** Who runs it in the member's place, during a usage limit. */
+  standIn: string | null;
 }
 
 /** What is going on everywhere, or with `viewer` only what concerns that member. */
 export function statusOf(
-  { runtime: { store } }: Caller,
+  caller: Caller,
   { since, viewer }: { since: number; viewer?: MemberName },
 ): Status {
+  const { store } = caller.runtime;
   const running = runningNow(store);
   const teams = teamsUsedSince(store, viewer ? 0 : since)
     .filter(({ path }) => !viewer || path === viewer.team)
-    .map((team) => ({ ...team, ...membersOf(store, running, team.path) }));
+    .map((team) => ({ ...team, ...membersOf(caller, running, team.path) }));
   const { turns, waits } = viewer ? concerning(viewer, teams, running) : running;
-  const call = ({ memberId, senderId, pid }: TurnRow | WaitRow): Omit<CallStatus, "since"> => ({
-    member: memberById(store, memberId),
-    sender: senderId === null ? undefined : memberById(store, senderId),
-    pid,
-  });
+  const isOwn = ({ team }: { team: string | null }): boolean => !viewer || team === viewer.team;
   return {
     viewer,
     teams,
-    turns: turns.map((turn) => {
-      const { id, parentId, kind, startedAt: since } = turn;
-      return { ...call(turn), id, parentId, kind, since, doing: lastEvent(store, id)?.text ?? "" };
-    }),
-    waits: waits.map((wait) => ({ ...call(wait), since: wait.since })),
+    taskRuns: liveTaskRuns(store).filter(isOwn),
+    flows: liveFlows(store).filter(isOwn),
+    turns: turns.map((turn) => turnStatus(store, turn)),
+    waits: waits.map((wait) => ({ ...callOf(store, wait), since: wait.since })),
     lanes: laneStatuses(store, running)
       .filter(({ sender, receiver }) => !viewer || [sender.id, receiver.id].includes(viewer.id)),
     relay: findRelay(),
+    ...limitsOf(caller),
   };
 }
 
-function membersOf(
+export function turnStatus(store: Store, turn: TurnRow): TurnStatus {
+  const { id, parentId, kind, standIn, startedAt: since } = turn;
+  const doing = lastEvent(store, id)?.text ?? "";
+  return { ...callOf(store, turn), id, parentId, kind, since, doing, standIn };
+}
+
+function callOf(
   store: Store,
+  { memberId, senderId, pid }: TurnRow | WaitRow,
+): Omit<CallStatus, "since"> {
+  const sender = senderId === null ? undefined : memberById(store, senderId);
+  return { member: memberById(store, memberId), sender, pid };
+}
+
+function membersOf(
+  caller: Caller,
   running: Running,
   path: string,
 ): Pick<TeamStatus, "members" | "problem"> {
+  const { store } = caller.runtime;
   try {
     const members = loadTeam(store, path).members.map((member) => {
-      const { state, turn } = stateOf(store, running, member);
-      return { member, state, errorKind: turn?.errorKind ?? null, resetAt: turn?.resetAt ?? null };
+      const { state, turn } = stateOf(store, running, standingFor(caller, member));
+      const { errorKind = null, resetAt = null } = turn ?? {};
+      return { member, state, errorKind, resetAt, stopped: !!turn && wasStopped(store, turn) };
     });
     return { members };
   } catch (thrown) {
@@ -98,7 +126,11 @@ function membersOf(
   }
 }
 
-function concerning(viewer: MemberName, teams: TeamStatus[], { turns, waits }: Running): Running {
+function concerning(
+  viewer: MemberName,
+  teams: TeamStatus[],
+  { turns, waits }: Running,
+): Pick<Running, "turns" | "waits"> {
   const mates = new Set(teams.flatMap(({ members }) => members.map(({ member }) => member.id)));
   // A call tree never spans processes, so a turn's owner stands for its whole tree.
   const owners = new Set(turns.filter((t) => mates.has(t.memberId)).map((t) => t.owner));

@@ -3,6 +3,7 @@ export {
   type AddressedMember,
   addressOf,
   findMember,
+  findSession,
   findTeamfile,
   labelOf,
   rereadMember,

@@ -1,0 +1,55 @@
+import { LmctlError } from "../../team/error.ts";
+import { type Report, reportOf } from "../../team/observe/mod.ts";
+import { senderOf } from "../../team/runtime/mod.ts";
+import { isoTime } from "../../team/time.ts";
+import { defineCommand, JSON_FLAG } from "../command.ts";
+import { printJson, printLines } from "../output/channel.ts";
+import { ageIn } from "./age.ts";
+import { pageAsMarkdown } from "./markdown.ts";
+import { reportPage } from "./report_page.ts";
+import { pageOnScreen } from "./screen.ts";
+import { flowStatusJson, needJson, runningTurnJson, taskRunJson } from "./status_json.ts";
+
+const NIGHT_MS = 12 * 60 * 60 * 1000;
+
+export default defineCommand({
+  usage: "",
+  about: "It covers the tasks, flows and chats of all teams, on one screen. A failed task shows " +
+    "until it is retried or dropped, however old it is.",
+  examples: ["lmctl report", "lmctl report --since 2d --markdown"],
+  flags: {
+    since: { value: "DURATION", help: "How far back to look (default 12h)" },
+    markdown: { help: "Print Markdown, such as for a pull request" },
+    json: JSON_FLAG,
+  },
+  arity: [0, 0],
+  async run(args, { channel, cwd, caller: open }): Promise<void> {
+    if (args.has("json") && args.has("markdown")) {
+      throw new LmctlError("usage", "Give --json or --markdown, and not both");
+    }
+    const since = Math.max(0, Date.now() - (ageIn(args, "since") ?? NIGHT_MS));
+    const caller = await open();
+    const report = reportOf(caller, { since, cwd, team: senderOf(caller)?.team });
+    if (args.has("json")) return printJson(channel, reportJson(report));
+    const page = reportPage(report, cwd);
+    printLines(
+      channel,
+      args.has("markdown") ? pageAsMarkdown(page) : pageOnScreen(page, channel.columns),
+    );
+  },
+});
+
+function reportJson(report: Report): object {
+  const { since, needsYou, tasks, queued, flows, chats, taskRuns, turns, spent } = report;
+  return {
+    since: isoTime(since),
+    needsYou: needsYou.map(needJson),
+    tasks: tasks.map((task) => ({ ...task, endedAt: isoTime(task.endedAt) })),
+    queued,
+    flows: flows.map(flowStatusJson),
+    chats,
+    taskRuns: taskRuns.map(taskRunJson),
+    turns: turns.map(runningTurnJson),
+    spent,
+  };
+}

@@ -1,0 +1,213 @@
+/** What the report says, and in which order. */
+import { basename, dirname } from "node:path";
+import type { ErrorKind } from "../../team/error.ts";
+import type {
+  FlowStatus,
+  Need,
+  Report,
+  ReportedChat,
+  ReportedTask,
+} from "../../team/observe/mod.ts";
+import type { TaskState } from "../../team/store/mod.ts";
+import { teamName } from "../../team/teamfile/mod.ts";
+import { formatDuration, localTime } from "../../team/time.ts";
+import { count, dollars } from "../../team/words.ts";
+import { styled } from "../output/text.ts";
+import type { Page, Row, Section } from "./screen.ts";
+
+const MARKS = {
+  done: styled("green", "✓"),
+  same: styled("dim", "="),
+  failed: styled("red", "✗"),
+  held: styled("yellow", "!"),
+  busy: styled("cyan", "▸"),
+  queued: styled("dim", "·"),
+};
+const FAILURES: Partial<Record<ErrorKind, string>> = {
+  check_failed: "check",
+  review_rejected: "review",
+  merge_conflict: "conflict",
+};
+
+/** Puts a team's name before one of its things, where several teams make that needful. */
+type Namer = (team: string | null, name: string) => string;
+
+export function reportPage(report: Report, cwd: string): Page {
+  const { needsYou, tasks, flows, chats, queued, taskRuns, turns } = report;
+  const things = [needsYou, tasks, chats, queued, taskRuns, turns.map(({ member }) => member)];
+  const named = teamNamer(things.flat().map(({ team }) => team), cwd);
+  const byState = (...states: TaskState[]): ReportedTask[] =>
+    states.flatMap((state) => tasks.filter((task) => task.state === state));
+  const landed = Map.groupBy(byState("landed"), ({ team, branch }) => named(team, branch ?? ""));
+  const all = "lmctl report --json";
+  const sections: Section[] = [
+    needsSection(needsYou, { named, all }),
+    {
+      heading: `Landed on ${[...landed.keys()].join(", ")}`,
+      rows: [...landed.values()].flat().map((task) => taskRow(task, named)),
+      all,
+    },
+    {
+      heading: "Finished",
+      rows: [
+        ...byState("unchanged").map((task) => taskRow(task, named)),
+        ...flows.filter(({ state }) => state === "done").map(flowRow),
+        ...chats.filter(({ state }) => state === "answered").map((chat) => chatRow(chat, named)),
+      ],
+      all,
+    },
+    {
+      heading: "Failed or unfinished",
+      rows: [
+        ...byState("failed", "blocked").map((task) => taskRow(task, named)),
+        ...flows.filter(({ state }) => state !== "done" && state !== "running").map(flowRow),
+        ...chats.filter(({ state }) => state === "failed" || state === "stopped")
+          .map((chat) => chatRow(chat, named)),
+        ...queued.filter(({ team }) => !taskRuns.some((run) => run.team === team)).map((each) => (
+          {
+            mark: MARKS.queued,
+            name: named(each.team, "tasks"),
+            text: `${each.tasks} queued, with no run`,
+          }
+        )),
+      ],
+      all,
+    },
+    { heading: "Still running", rows: runningRows(report, named), all: "lmctl status" },
+  ];
+  return {
+    title: `Since ${localTime(report.since).slice(0, -3)}: ${summaryOf(report)}`,
+    sections: sections.filter(({ rows }) => rows.length > 0),
+    footer: spentLine(report.spent),
+  };
+}
+
+export function needsSection(
+  needs: readonly Need[],
+  { named, all }: { named: Namer; all: string },
+): Section {
+  const rows = needs.map(({ kind, team, headline, cause, commands }) => ({
+    mark: ["task", "op", "turn"].includes(kind) ? MARKS.failed : MARKS.held,
+    name: kind === "teamfile" ? headline : named(team, headline),
+    text: cause,
+    commands,
+  }));
+  return { heading: "Needs you", rows, all };
+}
+
+/** With one team it adds nothing. Teams whose files have the same name are told by their paths. */
+export function teamNamer(teams: readonly (string | null)[], cwd: string): Namer {
+  const paths = [...new Set(teams)].filter((team) => team !== null);
+  const alike = Map.groupBy(paths, (path) => teamName(path));
+  return (team, name) => {
+    if (team === null || paths.length < 2) return name;
+    const isUnique = alike.get(teamName(team))?.length === 1;
+    const folder = dirname(team) === cwd ? "." : basename(dirname(team));
+    return `${isUnique ? "" : `${folder}/`}${teamName(team)}: ${name}`;
+  };
+}
+
+function taskRow(task: ReportedTask, named: Namer): Row {
+  const { state, changes, rounds, roundFailures, errorKind } = task;
+  const why = task.stopped ? "stopped" : state === "blocked" ? `blocked: ${task.cause}` : errorKind;
+  const setbacks = [...new Set(roundFailures)].map((kind) => FAILURES[kind] ?? kind).join(", ");
+  const tries = state === "landed" && setbacks ? ` (${setbacks})` : "";
+  const marks = { landed: MARKS.done, unchanged: MARKS.same, failed: MARKS.failed };
+  return {
+    mark: state === "landed" || state === "unchanged" || state === "failed"
+      ? marks[state]
+      : MARKS.held,
+    name: named(task.team, task.id),
+    text: task.title,
+    facts: [
+      changes
+        ? `${count(changes.files, "file")} +${changes.added} -${changes.removed}`
+        : why ?? state,
+      rounds > 0 ? costText(task) : "",
+      rounds > 1 ? styled("dim", count(rounds, "round") + tries) : "",
+      byWhom(task),
+    ],
+  };
+}
+
+function flowRow(flow: FlowStatus): Row {
+  const marks = {
+    running: MARKS.busy,
+    done: MARKS.done,
+    stopped: MARKS.held,
+    unfinished: MARKS.held,
+  };
+  const { state, opsDone, ops } = flow;
+  return {
+    mark: state === "failed" || state === "died" ? MARKS.failed : marks[state],
+    name: `flow ${basename(flow.folder)}`,
+    text: flow.task,
+    facts: [
+      `${opsDone} of ${count(ops, "op")}`,
+      costText(flow),
+      state === "done" || state === "running" ? "" : styled("dim", state),
+    ],
+  };
+}
+
+function chatRow(chat: ReportedChat, named: Namer): Row {
+  const { state, turns } = chat;
+  return {
+    mark: state === "answered" ? MARKS.done : state === "stopped" ? MARKS.held : MARKS.failed,
+    name: named(chat.team, chat.member),
+    text: state === "stopped" ? "stopped" : chat.outcome,
+    facts: [count(turns, "turn"), costText(chat), byWhom(chat)],
+  };
+}
+
+function runningRows({ taskRuns, flows, turns }: Report, named: Namer): Row[] {
+  const mark = MARKS.busy;
+  return [
+    ...taskRuns.map(({ team, counts, since }) => ({
+      mark,
+      name: named(team, "task run"),
+      text: `${counts.queued ?? 0} queued`,
+      facts: [`for ${formatDuration(Date.now() - since)}`],
+    })),
+    ...flows.filter(({ state }) => state === "running").map(flowRow),
+    ...turns.map(({ member, doing, kind, since }) => ({
+      mark,
+      name: named(member.team, member.alias),
+      text: doing || kind,
+      facts: [`for ${formatDuration(Date.now() - since)}`],
+    })),
+    ...taskRuns.flatMap(({ team, tasks }) =>
+      tasks.map(({ id, title, state, reason }) => (
+        { mark, name: named(team, id), text: reason ?? title, facts: [state] }
+      ))
+    ),
+  ];
+}
+
+function byWhom({ standIns }: { standIns: string[] }): string {
+  return standIns.length > 0 ? `by ${standIns.join(", ")}` : "";
+}
+
+function summaryOf({ needsYou, tasks }: Report): string {
+  const states = ["landed", "unchanged", "failed", "blocked"].flatMap((state) => {
+    const n = tasks.filter((task) => task.state === state).length;
+    return n > 0 ? `${n} ${state}` : [];
+  });
+  const n = needsYou.length;
+  const needs = n === 0 ? "nothing needs you" : `${n} ${n === 1 ? "needs" : "need"} you`;
+  return [states.join(", "), needs].filter(Boolean).join("; ");
+}
+
+function spentLine({ turns, costUsd, estimatedTurns, unknownTurns }: Report["spent"]): string {
+  if (turns === 0) return "No turns ran, and nothing was spent";
+  if (costUsd === null) return `${count(turns, "turn")} ran, at a cost that isn't known`;
+  const unknown = unknownTurns > 0 ? `, not counting ${unknownTurns} whose cost isn't known` : "";
+  const sum = costText({ costUsd, costEstimated: estimatedTurns > 0 });
+  return `Spent ${sum} in ${count(turns, "turn")}${unknown}`;
+}
+
+function costText(
+  { costUsd, costEstimated }: Pick<ReportedTask, "costUsd" | "costEstimated">,
+): string {
+  return costUsd === null ? "" : `${costEstimated ? "~" : ""}${dollars(costUsd)}`;
+}

@@ -1,0 +1,105 @@
+/** What an item of the "needs you" list is, and the pieces that items are made from. */
+import { dirname } from "node:path";
+import { type ErrorKind, ifExists } from "../error.ts";
+import { shortPath } from "../platform/mod.ts";
+import { teamfilesIn } from "../teamfile/mod.ts";
+import { excerpt, shellWord } from "../words.ts";
+
+/** The most urgent first: the first two hold a member up, and the next ones stop all its work. */
+export const NEED_KINDS = [
+  "question",
+  "approval",
+  "login",
+  "cap",
+  "run",
+  "teamfile",
+  "task",
+  "op",
+  "turn",
+  "mail",
+] as const;
+
+/** Something that stays as it is until a person acts. */
+export interface Need {
+  /** The same for as long as it is the same trouble. A new failure of the same work has a new id. */
+  id: string;
+  kind: typeof NEED_KINDS[number];
+  /** The teamfile's path, or null for a flow without one and for a cap on all teams. */
+  team: string | null;
+  /** Such as "Task t3 failed". */
+  headline: string;
+  /** One line. */
+  cause: string;
+  errorKind: ErrorKind | null;
+  since: number;
+  /** What to run, ready to paste. */
+  commands: string[];
+  /** What it is about: an alias, a task's id, a flow and its op, a message, or a question. */
+  member?: string;
+  task?: string;
+  flow?: number;
+  folder?: string;
+  op?: string;
+  message?: string;
+  ask?: string;
+}
+
+export interface NeedScope {
+  /** Failed turns and flows from before this moment are left out. Failed tasks never are. */
+  since: number;
+  /** Only this team's. */
+  team?: string;
+  /** Where the commands will be typed. Without it, they have whole paths. */
+  cwd?: string;
+}
+
+export const CAUSE_CHARS = 400;
+
+/** A failure that is a bad login or a cap is listed as that, whatever work met it. */
+export function kindOfFailure(errorKind: ErrorKind | null, otherwise: Need["kind"]): Need["kind"] {
+  if (errorKind === "auth_required") return "login";
+  return errorKind === "budget_exceeded" ? "cap" : otherwise;
+}
+
+/** An error's message on one line, without the words that only repeat who failed. */
+export function causeIn(message: string | null): string {
+  const [first, ...evidence] = (message ?? "").trim().split(/\r?\n/);
+  const what = first.replace(
+    /^(After \d+ rounds?, \S+'s work|Its work) |^\S+ turn failed \(\w+\): /,
+    "",
+  );
+  const lines = evidence.filter((line) =>
+    /[\p{L}\p{N}]/u.test(line) && !/^\W*verdict\W/i.test(line)
+  );
+  // A check's output ends with what matters, and a review begins with it.
+  const telling = what.includes("failed its check")
+    ? lines.findLast((line) => /fail|error|not ok/i.test(line)) ?? lines.at(-1)
+    : lines[0];
+  const brief = what.replace(/^failed its check: |^was (?=rejected)/, "");
+  return excerpt(`${brief} ${telling ?? ""}`.replace(/\s+/g, " ").trim(), CAUSE_CHARS);
+}
+
+export function commandLine(...words: string[]): string {
+  return ["lmctl", ...words].map(shellWord).join(" ");
+}
+
+/** A path as it is typed in `cwd`. */
+export function typedPath(path: string, { cwd }: Pick<NeedScope, "cwd">): string {
+  const typed = cwd === undefined ? path : shortPath(path, cwd);
+  return typed.startsWith("-") ? `./${typed}` : typed;
+}
+
+/** The words that name a team to a task command. The only teamfile in a folder needs none. */
+export function teamFlag(team: string, scope: Pick<NeedScope, "cwd">): string[] {
+  const isOnlyOne = dirname(team) === scope.cwd && teamfilesIn(scope.cwd).length === 1;
+  return isOnlyOne ? [] : ["--team", typedPath(team, scope)];
+}
+
+/** Whether a teamfile or a flow's folder is still there. Nothing can be done about one that isn't. */
+export function stillExists(path: string): boolean {
+  try {
+    return ifExists(() => Deno.statSync(path)) !== undefined;
+  } catch {
+    return true;
+  }
+}

@@ -1,0 +1,164 @@
+/** What needs a person: the one list behind `report`, `status` and the dashboard. */
+import { basename } from "node:path";
+import { asError } from "../error.ts";
+import type { Ask, Caller } from "../runtime/mod.ts";
+import {
+  dismissedKeys,
+  kindOfWork,
+  Store,
+  teamsUsedSince,
+  teamsWithTasks,
+  type TurnRow,
+} from "../store/mod.ts";
+import { loadTeam, type Team, type TeamMember } from "../teamfile/mod.ts";
+import { excerpt } from "../words.ts";
+import { type LaneStatus, laneStatuses } from "./lanes.ts";
+import {
+  CAUSE_CHARS,
+  causeIn,
+  commandLine,
+  kindOfFailure,
+  type Need,
+  NEED_KINDS,
+  type NeedScope,
+  stillExists,
+  typedPath,
+} from "./need.ts";
+import { flowNeeds, taskNeeds } from "./run_needs.ts";
+import { flowsSince } from "./runs.ts";
+import { isStop, type Running, runningNow, stateOf, wasStopped } from "./state.ts";
+
+/** Everything that waits for a person, the most urgent first. It runs no program. */
+export function needsYou(caller: Caller, scope: NeedScope): Need[] {
+  const { store } = caller.runtime;
+  const running = runningNow(store);
+  const teams = teamsUsedSince(store, scope.since).map(({ path }) => path).filter(stillExists);
+  const all = [
+    ...running.asks.map(askNeed),
+    ...teamsWithTasks(store).filter(stillExists).flatMap((team) => taskNeeds(store, team, scope)),
+    ...flowsSince(store, scope.since).flatMap((flow) => flowNeeds(flow, scope)),
+    ...teams.flatMap((team) => teamNeeds(caller, team, { ...scope, running })),
+    ...laneStatuses(store, running).flatMap(laneNeed),
+  ];
+  const dismissed = dismissedKeys(store);
+  const urgency = ({ kind }: Need): number => NEED_KINDS.indexOf(kind);
+  return [...new Map(all.map((need) => [need.id, need])).values()]
+    .filter(({ id, team }) =>
+      !dismissed.has(id) && (scope.team === undefined || team === scope.team)
+    )
+    .sort((a, b) => urgency(a) - urgency(b) || a.since - b.since);
+}
+
+function askNeed({ id, kind, team, member, text, since, choices }: Ask): Need {
+  const isQuestion = kind === "question";
+  const offered = choices.length > 0 ? ` (${choices.join(" / ")})` : "";
+  const cause = excerpt(`${text}${offered}`.replace(/\s+/g, " "), CAUSE_CHARS);
+  return {
+    id,
+    kind,
+    team,
+    headline: `${member} ${isQuestion ? "asks" : "needs approval"}`,
+    cause,
+    errorKind: null,
+    since: Date.parse(since),
+    // A line has no room for every command, and nobody should approve one that they saw a part of.
+    commands: isQuestion
+      ? [commandLine("answer", id, "TEXT")]
+      : [commandLine("asks"), commandLine("approve", id), commandLine("deny", id)],
+    member,
+    ask: id,
+  };
+}
+
+function teamNeeds(caller: Caller, path: string, scope: NeedScope & { running: Running }): Need[] {
+  const { store } = caller.runtime;
+  let team: Team;
+  try {
+    team = loadTeam(store, path);
+  } catch (thrown) {
+    return [teamfileNeed(path, asError(thrown).message, scope)];
+  }
+  const error = team.file.diagnostics.find(({ severity }) => severity === "error");
+  return [
+    ...error ? [teamfileNeed(path, error.message, scope)] : [],
+    ...team.members.flatMap((member) => {
+      const { state, turn } = stateOf(store, scope.running, member);
+      const failed = turn?.state === "error" && state !== "waiting" && isUnhandled(store, turn);
+      const isRecent = failed && (turn.endedAt ?? turn.startedAt) >= scope.since;
+      return isRecent ? turnNeed(member, turn, scope) : [];
+    }),
+  ];
+}
+
+/** A failure in a task, an op, a review or a lane is told of as that work's, and a stop not at all. */
+function isUnhandled(store: Store, turn: TurnRow): boolean {
+  return turn.taskId === null && !wasStopped(store, turn) &&
+    !["op", "verdict", "mail", "terminal"].includes(kindOfWork(store, turn));
+}
+
+function turnNeed(member: TeamMember, turn: TurnRow, scope: NeedScope): Need {
+  const { errorKind } = turn;
+  const file = typedPath(member.team, scope);
+  const address = `${file}:${member.alias}`;
+  const again = !member.line.sessionId
+    ? ["seed", file]
+    : errorKind === "session_not_found"
+    ? ["refresh", address]
+    : ["chat", address, "TEXT"];
+  return {
+    id: `turn:${turn.id}`,
+    kind: kindOfFailure(errorKind, "turn"),
+    team: member.team,
+    headline: `${member.alias}'s turn failed`,
+    cause: causeIn(turn.errorMessage),
+    errorKind,
+    since: turn.endedAt ?? turn.startedAt,
+    commands: [commandLine("tail", address), commandLine(...again)],
+    member: member.alias,
+  };
+}
+
+function teamfileNeed(team: string, problem: string, scope: NeedScope): Need {
+  return {
+    id: `teamfile:${team}:${problem}`,
+    kind: "teamfile",
+    team,
+    headline: `${basename(team)} has an error`,
+    cause: causeIn(problem),
+    errorKind: "invalid",
+    since: changedAt(team),
+    commands: [commandLine("lint", typedPath(team, scope))],
+  };
+}
+
+function laneNeed({ sender, receiver, messages, state, reason }: LaneStatus): Need[] {
+  if (state === "delivering" || state === "waiting") return [];
+  const first = messages.find((message) => message.state === "failed") ?? messages[0];
+  if (isStop(first.errorKind, reason)) return [];
+  const deliver = first.errorKind === "budget_exceeded" ? ["--max-turns", "1"] : [];
+  return [{
+    id: `mail:${first.name}:${state}:${first.attempts}`,
+    kind: "mail",
+    team: receiver.team,
+    headline: `Mail from ${sender.alias} to ${receiver.alias} ${
+      state === "failed" ? "failed" : `is ${state}`
+    }`,
+    cause: causeIn(reason),
+    errorKind: first.errorKind,
+    since: first.createdAt,
+    commands: [
+      ...state === "undeliverable" ? [] : [commandLine("mail", "deliver", first.name, ...deliver)],
+      commandLine("mail", "cancel", first.name),
+    ],
+    member: receiver.alias,
+    message: first.name,
+  }];
+}
+
+function changedAt(path: string): number {
+  try {
+    return Deno.statSync(path).mtime?.getTime() ?? 0;
+  } catch {
+    return 0;
+  }
+}

@@ -1,0 +1,166 @@
+/** All that happened since a moment, for `report`. */
+import { liveTurns } from "../claim/mod.ts";
+import type { ErrorKind } from "../error.ts";
+import type { Caller } from "../runtime/mod.ts";
+import {
+  type ChatRow,
+  chatsSince,
+  kindOfWork,
+  lastTurnOfWork,
+  memberById,
+  roundFailuresOfTask,
+  standInsOfTasks,
+  Store,
+  type TaskRow,
+  tasksOfTeam,
+  type TaskState,
+  teamsWithTasks,
+  turnTexts,
+} from "../store/mod.ts";
+import { excerpt } from "../words.ts";
+import { causeIn, type Need, type NeedScope, stillExists } from "./need.ts";
+import { needsYou } from "./needs.ts";
+import {
+  flowsSince,
+  type FlowStatus,
+  liveTaskRuns,
+  queuedCount,
+  type TaskRunStatus,
+} from "./runs.ts";
+import { type CostReport, costReport } from "./spending.ts";
+import { currentTurn, isStop, wasStopped } from "./state.ts";
+import { type TurnStatus, turnStatus } from "./status.ts";
+
+export interface Report {
+  since: number;
+  needsYou: Need[];
+  /** The tasks that ended since then, and all that are still failed or blocked. */
+  tasks: ReportedTask[];
+  /** For each team that has any, how many tasks wait for a run. */
+  queued: { team: string; tasks: number }[];
+  flows: FlowStatus[];
+  chats: ReportedChat[];
+  taskRuns: TaskRunStatus[];
+  /** The running turns that are no part of a task or an op, without the calls that they made. */
+  turns: TurnStatus[];
+  spent: CostReport["total"];
+}
+
+export interface ReportedTask {
+  team: string;
+  id: string;
+  title: string;
+  state: TaskState;
+  errorKind: ErrorKind | null;
+  /** Why it failed or is blocked, on one line. */
+  cause: string | null;
+  /** Whether it failed only because a person stopped it. */
+  stopped: boolean;
+  rounds: number;
+  /** How each of the rounds that didn't pass failed. */
+  roundFailures: ErrorKind[];
+  /** The members' stand-ins that did some of the work. */
+  standIns: string[];
+  costUsd: number | null;
+  costEstimated: boolean;
+  branch: string | null;
+  commit: string | null;
+  changes: { files: number; added: number; removed: number } | null;
+  endedAt: number | null;
+}
+
+/** A member's chats and mail, and how the latest ended. */
+export interface ReportedChat {
+  team: string;
+  member: string;
+  turns: number;
+  state: "running" | "answered" | "failed" | "stopped";
+  errorKind: ErrorKind | null;
+  /** The start of its reply, or why there is none. */
+  outcome: string;
+  standIns: string[];
+  costUsd: number | null;
+  costEstimated: boolean;
+}
+
+const OUTCOME_CHARS = 200;
+
+export function reportOf(caller: Caller, scope: NeedScope): Report {
+  const { store } = caller.runtime;
+  const { since } = scope;
+  const inScope = ({ team }: { team: string | null }): boolean =>
+    scope.team === undefined || team === scope.team;
+  const teams = teamsWithTasks(store).filter((team) => inScope({ team }));
+  const taskRuns = liveTaskRuns(store).filter(inScope);
+  const turns = liveTurns(store).filter((turn) =>
+    turn.parentId === null && turn.taskId === null && kindOfWork(store, turn) !== "op"
+  );
+  return {
+    since,
+    needsYou: needsYou(caller, scope),
+    tasks: teams.flatMap((team) => endedTasks(store, team, since)),
+    queued: teams.filter(stillExists).map((team) => {
+      const isRunning = taskRuns.some((run) => run.team === team);
+      return { team, tasks: queuedCount(store, team, isRunning) };
+    }).filter(({ tasks }) => tasks > 0),
+    flows: flowsSince(store, since).filter(inScope),
+    chats: chatsSince(store, since).map((row) => reportedChat(store, row)).filter(inScope),
+    taskRuns,
+    turns: turns.map((turn) => turnStatus(store, turn)).filter(({ member }) => inScope(member)),
+    spent: costReport(caller, { by: "model", since, team: scope.team }).total,
+  };
+}
+
+function endedTasks(store: Store, team: string, since: number): ReportedTask[] {
+  const standIns = Map.groupBy(standInsOfTasks(store, since), ({ taskId }) => taskId);
+  const canBeMended = stillExists(team);
+  return tasksOfTeam(store, team, ["landed", "unchanged", "failed", "blocked"])
+    .filter((task) =>
+      (task.endedAt ?? 0) >= since || (canBeMended && ["failed", "blocked"].includes(task.state))
+    )
+    .map((task) => ({
+      ...reportedTask(store, task),
+      standIns: standIns.get(task.id)?.map(({ name }) => name) ?? [],
+    }));
+}
+
+function reportedTask(store: Store, task: TaskRow): Omit<ReportedTask, "standIns"> {
+  const { team, name: id, title, state, errorKind, reason, rounds, costUsd, endedAt } = task;
+  const landed = state === "landed";
+  const changes = { files: task.files ?? 0, added: task.added ?? 0, removed: task.removed ?? 0 };
+  return {
+    ...{ team, id, title, state, errorKind },
+    cause: reason && causeIn(reason),
+    stopped: isStop(errorKind, reason),
+    rounds,
+    roundFailures: rounds > 1 || state === "failed" ? roundFailuresOfTask(store, task.id) : [],
+    costUsd,
+    costEstimated: task.costEstimated === 1,
+    branch: landed ? task.landingBranch : task.branch,
+    commit: landed ? task.landingCommit : null,
+    changes: landed ? changes : null,
+    endedAt,
+  };
+}
+
+function reportedChat(store: Store, row: ChatRow): ReportedChat {
+  const { team, alias } = memberById(store, row.memberId);
+  // A reply isn't the end of work that is checked: the last check or review is.
+  const turn = currentTurn(store, lastTurnOfWork(store, row.lastTurnId));
+  const ended = turn.state === "ok" ? "answered" : wasStopped(store, turn) ? "stopped" : "failed";
+  const reply = turnTexts(store, row.lastTurnId).reply?.trimStart().slice(0, 2 * OUTCOME_CHARS) ??
+    "";
+  return {
+    team,
+    member: alias,
+    turns: row.turns,
+    state: turn.state === "running" ? "running" : ended,
+    errorKind: turn.errorKind,
+    outcome: turn.errorKind
+      ? causeIn(turn.errorMessage)
+      : excerpt(reply.replace(/\s+/g, " ").trim(), OUTCOME_CHARS),
+    standIns: JSON.parse(row.standInsJson),
+    costUsd: row.costUsd,
+    costEstimated: row.costEstimated === 1,
+  };
+}

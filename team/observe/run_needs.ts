@@ -1,0 +1,100 @@
+/** What tasks and flows leave for a person. */
+import { basename } from "node:path";
+import { isAlive } from "../locks/mod.ts";
+import { Store, taskRunOf, tasksOfTeam } from "../store/mod.ts";
+import { count } from "../words.ts";
+import {
+  causeIn,
+  commandLine,
+  kindOfFailure,
+  type Need,
+  type NeedScope,
+  stillExists,
+  teamFlag,
+  typedPath,
+} from "./need.ts";
+import { type FlowStatus, hasFailed, queuedCount } from "./runs.ts";
+import { isStop } from "./state.ts";
+
+/** A team's failed tasks, and its latest run if that ended early with work left. */
+export function taskNeeds(store: Store, team: string, scope: NeedScope): Need[] {
+  const flag = teamFlag(team, scope);
+  const failed = tasksOfTeam(store, team, ["failed"])
+    .filter(({ errorKind, reason }) => !isStop(errorKind, reason));
+  return [
+    ...taskRunNeed(store, team, flag),
+    ...failed.map(({ id, name, errorKind, reason, endedAt }): Need => ({
+      id: `task:${id}:${endedAt}`,
+      kind: "task",
+      team,
+      headline: `Task ${name} failed`,
+      cause: causeIn(reason),
+      errorKind,
+      since: endedAt ?? 0,
+      commands: [
+        commandLine("task", "show", name, ...flag),
+        commandLine("task", "retry", name, "NOTE", ...flag),
+      ],
+      task: name,
+    })),
+  ];
+}
+
+/** A flow that died or failed as a whole, or else its failed steps. */
+export function flowNeeds(flow: FlowStatus, scope: NeedScope): Need[] {
+  const { id, folder, team, state, activeAt } = flow;
+  if (!stillExists(folder)) return [];
+  const name = basename(folder);
+  const resume = ["flow", "--resume", typedPath(folder, scope)];
+  // A flow that still runs can't be resumed, but it can say how far it is.
+  const commands = [commandLine(...resume, ...state === "running" ? ["--dry-run"] : [])];
+  const about = { team, flow: id, folder, commands };
+  if (state === "died") {
+    const cause = `lmctl (pid ${flow.pid}) died with ${flow.opsDone} of ${
+      count(flow.ops, "op")
+    } done`;
+    const what = { headline: `Flow ${name} died`, cause, errorKind: "interrupted" } as const;
+    return [{ id: `flow:${id}:${flow.pid}`, kind: "run", ...what, since: activeAt, ...about }];
+  }
+  if (state === "failed" && flow.error) {
+    const { kind: errorKind, message } = flow.error;
+    const what = { headline: `Flow ${name} failed`, cause: causeIn(message), errorKind };
+    const kind = kindOfFailure(errorKind, "run");
+    return [{ id: `flow:${id}:${activeAt}`, kind, ...what, since: activeAt, ...about }];
+  }
+  // One bad login or cap fails every op that meets it, and is one thing to mend.
+  const byCause = Map.groupBy(
+    flow.openSteps.filter(hasFailed),
+    (step) => kindOfFailure(step.errorKind, "op") === "op" ? step : step.errorKind,
+  );
+  return [...byCause.values()].map(([step, ...more]) => ({
+    id: `op:${id}:${step.id}:${step.endedAt}`,
+    kind: kindOfFailure(step.errorKind, "op"),
+    headline: `${
+      more.length > 0 ? count(more.length + 1, "op") : `Op ${step.id}`
+    } of ${name} failed`,
+    cause: causeIn(step.note),
+    errorKind: step.errorKind,
+    since: step.endedAt ?? activeAt,
+    ...about,
+    op: step.id,
+  }));
+}
+
+function taskRunNeed(store: Store, team: string, flag: string[]): Need[] {
+  const run = taskRunOf(store, team);
+  if (!run || (run.owner === null ? run.errorKind === null : isAlive(run.owner))) return [];
+  const left = queuedCount(store, team, false);
+  if (left === 0) return [];
+  const died = run.owner !== null;
+  return [{
+    id: `run:${team}:${run.startedAt}`,
+    kind: kindOfFailure(run.errorKind, "run"),
+    team,
+    headline: `The task run ${died ? "died" : "stopped"} with ${count(left, "task")} left`,
+    cause: died ? `lmctl (pid ${run.pid}) is gone; nothing is lost` : causeIn(run.reason),
+    errorKind: run.errorKind ?? "interrupted",
+    since: run.endedAt ?? run.startedAt,
+    commands: [commandLine("task", "run", ...flag)],
+  }];
+}

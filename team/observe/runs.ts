@@ -1,0 +1,148 @@
+/** How task runs and flows stand. It reads only the store, so that `status` needn't load them. */
+import type { ErrorKind } from "../error.ts";
+import type { FlowSettings, Plan } from "../flow/mod.ts";
+import { isAlive } from "../locks/mod.ts";
+import {
+  ACTIVE_STATES,
+  allTaskRuns,
+  countTasks,
+  flowFoldersSince,
+  flowJson,
+  flowRunIn,
+  type FlowRunRow,
+  memberById,
+  type MemberRow,
+  ownedFlowRuns,
+  stepsOf,
+  type StepState,
+  Store,
+  tasksOfTeam,
+  type TaskState,
+} from "../store/mod.ts";
+import { isStop } from "./state.ts";
+
+/** A `task run` that is running now. */
+export interface TaskRunStatus {
+  team: string;
+  pid: number;
+  since: number;
+  counts: Partial<Record<TaskState, number>>;
+  /** The tasks that it is at work on. */
+  tasks: ActiveTask[];
+}
+
+export interface ActiveTask {
+  id: string;
+  title: string;
+  state: TaskState;
+  rounds: number;
+  /** Why it waits. */
+  reason: string | null;
+  /** Its side session, once that is set up. */
+  session?: MemberRow;
+}
+
+export interface FlowStatus {
+  id: number;
+  folder: string;
+  /** The teamfile whose members are its agents, if it was given one. */
+  team: string | null;
+  task: string;
+  state: "running" | "done" | "failed" | "stopped" | "died" | "unfinished";
+  /** What ended it outside any step, if anything did. */
+  error: { kind: ErrorKind; message: string } | null;
+  pid: number | null;
+  since: number;
+  /** When it was last seen to do something. */
+  activeAt: number;
+  ops: number;
+  opsDone: number;
+  costUsd: number | null;
+  costEstimated: boolean;
+  /** The steps that have begun or were skipped, and aren't done. */
+  openSteps: OpenStep[];
+}
+
+export interface OpenStep {
+  id: string;
+  state: StepState;
+  errorKind: ErrorKind | null;
+  note: string | null;
+  endedAt: number | null;
+}
+
+export function liveTaskRuns(store: Store): TaskRunStatus[] {
+  return allTaskRuns(store).filter(({ owner }) => owner !== null && isAlive(owner)).map((run) => ({
+    team: run.team,
+    pid: run.pid,
+    since: run.startedAt,
+    counts: countTasks(store, run.team),
+    tasks: tasksOfTeam(store, run.team, ACTIVE_STATES).map((task) => {
+      const { name: id, title, state, rounds, reason, memberId } = task;
+      const session = memberId === null ? undefined : memberById(store, memberId);
+      return { id, title, state, rounds, reason, session };
+    }),
+  }));
+}
+
+/** How many tasks wait for their start. With no run, those that a dead one was at work on do too. */
+export function queuedCount(store: Store, team: string, isRunning: boolean): number {
+  const counts = countTasks(store, team);
+  const cutOff = isRunning ? [] : ACTIVE_STATES.map((state) => counts[state] ?? 0);
+  return cutOff.reduce((a, b) => a + b, counts.queued ?? 0);
+}
+
+export function liveFlows(store: Store): FlowStatus[] {
+  return ownedFlowRuns(store).filter(({ owner }) => isAlive(owner))
+    .map((run) => flowStatus(store, run));
+}
+
+/** The flows that run now, or did anything since a moment, oldest first. */
+export function flowsSince(store: Store, since: number): FlowStatus[] {
+  return flowFoldersSince(store, since).flatMap((folder) => flowRunIn(store, folder) ?? [])
+    .map((run) => flowStatus(store, run))
+    .filter(({ state, activeAt }) => state === "running" || activeAt >= since);
+}
+
+function flowStatus(store: Store, run: FlowRunRow): FlowStatus {
+  const json = flowJson(store, run.id);
+  const settings: Partial<FlowSettings> = JSON.parse(json.settings);
+  const plan: Plan | null = JSON.parse(json.plan ?? "null");
+  const steps = stepsOf(store, run.id);
+  const done = new Set(steps.filter(({ state }) => state === "done").map(({ id }) => id));
+  const ops = plan?.ops ?? [];
+  const opsDone = ops.filter(({ id }) => done.has(id)).length;
+  const openSteps = steps.filter(({ state }) => state !== "done" && state !== "pending")
+    .map(({ id, state, errorKind, note, endedAt }) => ({ id, state, errorKind, note, endedAt }));
+  const costs = steps.flatMap(({ costUsd }) => costUsd ?? []);
+  return {
+    id: run.id,
+    folder: run.folder,
+    team: settings.teamfile ?? null,
+    task: plan?.task ?? run.task,
+    state: stateOfFlow(run, openSteps) ?? (plan && opsDone === ops.length ? "done" : "unfinished"),
+    error: run.errorKind && { kind: run.errorKind, message: run.reason ?? "" },
+    pid: run.pid,
+    since: run.startedAt,
+    activeAt: Math.max(
+      run.endedAt ?? run.startedAt,
+      ...steps.map((step) => step.endedAt ?? step.startedAt ?? 0),
+    ),
+    ops: ops.length,
+    opsDone,
+    costUsd: costs.length > 0 ? Number(costs.reduce((a, b) => a + b).toFixed(9)) : null,
+    costEstimated: steps.some(({ costEstimated }) => costEstimated),
+    openSteps,
+  };
+}
+
+function stateOfFlow(run: FlowRunRow, steps: OpenStep[]): FlowStatus["state"] | undefined {
+  if (run.owner !== null) return isAlive(run.owner) ? "running" : "died";
+  if (isStop(run.errorKind, run.reason)) return "stopped";
+  if (run.errorKind || steps.some(hasFailed)) return "failed";
+  return steps.some(({ state }) => state === "interrupted") ? "stopped" : undefined;
+}
+
+export function hasFailed({ state, errorKind, note }: OpenStep): boolean {
+  return state === "failed" || (state === "interrupted" && !isStop(errorKind, note));
+}
