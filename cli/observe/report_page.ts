@@ -8,7 +8,6 @@ import type {
   ReportedChat,
   ReportedTask,
 } from "../../team/observe/mod.ts";
-import type { TaskState } from "../../team/store/mod.ts";
 import { teamName } from "../../team/teamfile/mod.ts";
 import { formatDuration, localTime } from "../../team/time.ts";
 import { count, dollars } from "../../team/words.ts";
@@ -36,7 +35,7 @@ export function reportPage(report: Report, cwd: string): Page {
   const { needsYou, tasks, flows, chats, queued, taskRuns, turns } = report;
   const things = [needsYou, tasks, chats, queued, taskRuns, turns.map(({ member }) => member)];
   const named = teamNamer(things.flat().map(({ team }) => team), cwd);
-  const byState = (...states: TaskState[]): ReportedTask[] =>
+  const byState = (...states: ReportedTask["state"][]): ReportedTask[] =>
     states.flatMap((state) => tasks.filter((task) => task.state === state));
   const landed = Map.groupBy(byState("landed"), ({ team, branch }) => named(team, branch ?? ""));
   const all = "lmctl report --json";

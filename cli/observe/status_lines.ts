@@ -8,7 +8,6 @@ import type {
   TurnStatus,
 } from "../../team/observe/mod.ts";
 import { shortPath } from "../../team/platform/mod.ts";
-import type { TurnKind } from "../../team/store/mod.ts";
 import { labelOf } from "../../team/teamfile/mod.ts";
 import { formatDuration, localTime } from "../../team/time.ts";
 import { count } from "../../team/words.ts";
@@ -33,7 +32,10 @@ export interface Overview extends Status {
 
 const MOST_NEEDS = 5;
 /** How a turn of these kinds is named: no provider of that member's is at work. */
-const ACTIVITIES: Partial<Record<TurnKind, string>> = { check: "checking", review: "reviewing" };
+const ACTIVITIES: Partial<Record<TurnStatus["kind"], string>> = {
+  check: "checking",
+  review: "reviewing",
+};
 
 export function statusLines(status: Overview, view: View): Text[] {
   const [{ viewer }, { columns }] = [status, view];

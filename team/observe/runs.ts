@@ -104,7 +104,7 @@ export function flowsSince(store: Store, since: number): FlowStatus[] {
     .filter(({ state, activeAt }) => state === "running" || activeAt >= since);
 }
 
-function flowStatus(store: Store, run: FlowRunRow): FlowStatus {
+export function flowStatus(store: Store, run: FlowRunRow): FlowStatus {
   const json = flowJson(store, run.id);
   const settings: Partial<FlowSettings> = JSON.parse(json.settings);
   const plan: Plan | null = JSON.parse(json.plan ?? "null");
