@@ -6,11 +6,12 @@ import {
   leftoverWork,
   limitsOf,
   type MemberHealth,
+  sessionNamed,
   standingFor,
 } from "../../team/observe/mod.ts";
 import { shortPath } from "../../team/platform/mod.ts";
 import type { Ask } from "../../team/runtime/mod.ts";
-import { addressOf, findSession, resolveTeam, type TeamMember } from "../../team/teamfile/mod.ts";
+import { addressOf, resolveTeam, type TeamMember } from "../../team/teamfile/mod.ts";
 import { localTime } from "../../team/time.ts";
 import { command, count, excerpt } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
@@ -32,9 +33,7 @@ export default defineCommand({
     const caller = await open();
     const { team, aliases } = resolveTeam(caller, args.positionals);
     const whole = aliases.length === 0;
-    const lines = whole
-      ? team.members
-      : aliases.map((alias) => findSession(caller.runtime.store, team, alias));
+    const lines = whole ? team.members : aliases.map((alias) => sessionNamed(caller, team, alias));
     const members = lines.map((member) => standingFor(caller, member));
     const healths = await healthOf(caller, lines);
     const leftover = whole ? await leftoverWork(caller, team) : [];

@@ -27,6 +27,6 @@ export {
   type CostReport,
   costReport,
 } from "./spending.ts";
-export { changeStamp, standingFor, watchChanges } from "./state.ts";
+export { changeStamp, sessionNamed, standingFor, watchChanges } from "./state.ts";
 export { type Status, statusOf, type TeamStatus, type TurnStatus } from "./status.ts";
 export { timelineOf, type TimelineTurn } from "./timeline.ts";

@@ -18,7 +18,7 @@ import {
   type WaitRow,
   watchStore,
 } from "../store/mod.ts";
-import { resolveAddress, type TeamMember } from "../teamfile/mod.ts";
+import { findSession, resolveAddress, type Team, type TeamMember } from "../teamfile/mod.ts";
 
 /** The turns that run, and the calls and questions that wait, in every lmctl process. */
 export interface Running {
@@ -81,6 +81,11 @@ export function stateOf(store: Store, running: Running, member: TeamMember): Mem
   const isWaiting = running.calls.some(({ receiverId }) => receiverId === member.id) ||
     (last?.errorKind === "upstream_throttled" && hasQueuedMessage(store, last.id));
   return { state: isWaiting ? "waiting" : left, turn: last, waitingFor: [] };
+}
+
+/** A member by its alias, or a task's session by the task's id. */
+export function sessionNamed({ runtime: { store } }: Caller, team: Team, name: string): TeamMember {
+  return findSession(store, team, name);
 }
 
 /** A `teamfile=` line is as busy as the Lead that it stands for. */
