@@ -1,5 +1,5 @@
 /** The user's `config.toml`, and the list of installed plugins. */
-export { accountEnv, type EnvChanges, variablesOf } from "./environment.ts";
+export { accountEnv, type EnvChanges, variablesOf, withoutAccountSecrets } from "./environment.ts";
 export {
   approvalPath,
   codeFolder,

@@ -131,7 +131,7 @@ export class ProcessLoan {
       heard: () => turn.heardAt = Date.now(),
     });
     this.#held = { process, lent };
-    turn.redact = redactor(process.host.env);
+    turn.redact = redactor(process.host.env, this.#prepared.env);
     if (turn.signal.aborted && !process.live) process.stop(turn.signal.reason);
   }
 }

@@ -1,5 +1,6 @@
 import type { Claim } from "../claim/mod.ts";
 import type { TurnEnd } from "../policy/mod.ts";
+import { redactor } from "../process/mod.ts";
 import { ActiveTurn } from "./active_turn.ts";
 import { thrownError } from "./failure.ts";
 import { prepareTurn } from "./prepare.ts";
@@ -7,6 +8,7 @@ import { ProviderTurn } from "./provider_turn.ts";
 import { recordEnd } from "./record_end.ts";
 import type { TurnRequest, TurnResult } from "./request.ts";
 import { startDelivery } from "./start_delivery.ts";
+import { waitForRoom } from "./wait_for_room.ts";
 import { startWatchdog } from "./watchdog.ts";
 
 /** The middle of a turn, in which the provider works. It gives any reply, or throws. */
@@ -31,6 +33,7 @@ async function runSteps(
 ): Promise<TurnResult> {
   // 1. Check the line, the session and the grant. Nothing is stored or paid for yet.
   const prepared = await prepareTurn(claim, request);
+  await waitForRoom(prepared, request);
   const willCheck = await request.willCheck?.(prepared);
 
   // 2. Check the caps, and put the messages in flight. From here on the end must be recorded.
@@ -45,7 +48,8 @@ async function runSteps(
   try {
     await provider.borrowProcess();
     request.accepted?.(delivery.messageId);
-    end = { reply: await step(provider) };
+    const reply = await step(provider);
+    end = { reply: reply && redactor({}, prepared.env)(reply) };
   } catch (thrown) {
     end = { error: thrownError(turn, prepared, thrown), cutOffBy: turn.cutOffBy };
     turn.stop(end.error);
