@@ -27,7 +27,8 @@ export default defineCommand({
   usage: "NAME|PATH",
   about:
     "NAME is a built-in provider or an installed plugin. The code at a PATH is run as it is, " +
-    "without being installed. The test spends about four short turns on your account.",
+    "without being installed. The test spends about four short turns on your account, and up to " +
+    "seven more on what the provider declares.",
   examples: ["lmctl plugin test ./acme.ts", "lmctl plugin test mock"],
   flags: { model: { value: "MODEL", help: "The model to spend the turns on" }, json: JSON_FLAG },
   arity: [1, 1],

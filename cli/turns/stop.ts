@@ -1,8 +1,8 @@
 import { LmctlError } from "../../team/error.ts";
-import { stopEverything, stopMember } from "../../team/member/mod.ts";
+import { findMemberToStop, stopEverything, stopMember } from "../../team/member/mod.ts";
 import { shortPath } from "../../team/platform/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
-import { addressOf, resolveAddress } from "../../team/teamfile/mod.ts";
+import { addressOf } from "../../team/teamfile/mod.ts";
 import { command } from "../../team/words.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
@@ -24,7 +24,7 @@ export default defineCommand({
     }
     const caller = await open();
     if (args.has("all")) return stopAll(caller, channel, args.has("json"));
-    const { member } = resolveAddress(caller, addressIn(args.positionals));
+    const member = findMemberToStop(caller, addressIn(args.positionals));
     const stopped = await stopMember(caller, member);
     if (args.has("json")) printJson(channel, { alias: member.alias, stopped });
     else channel.out(stopped ? `Stopped ${member.alias}` : `${member.alias} has no running turn`);

@@ -5,6 +5,8 @@ import { childEnv } from "../platform/mod.ts";
 import { redactor } from "../process/mod.ts";
 import { settlesWithin } from "../time.ts";
 import { excerpt } from "../words.ts";
+import { type Check, LONG_TASK, replyOf, type Started, STOP_MS } from "./check.ts";
+import { declaredChecks } from "./declared_checks.ts";
 import { type Outcome, type Subject, TestTurn } from "./test_turn.ts";
 
 /** How one check went. */
@@ -14,21 +16,8 @@ export interface Finding {
   detail: string;
 }
 
-/** The session that the first check starts, and the others use. */
-interface Started {
-  session: Session;
-  model?: string;
-  codeWord: string;
-}
-
-/** Gives what it saw, or throws what was wrong. */
-type Check = (subject: Subject, started: Started) => Promise<string>;
-
 const QUESTION = "What is the code word that I gave you? Reply with only that.";
-/** A model takes a while over the first line, and a scripted provider over the second. */
-const LONG_TASK = "Count from 1 to 500, one number a line.\n!sleep 60";
 const START_MS = 5000;
-const STOP_MS = 10_000;
 
 const LATER_CHECKS: Record<string, Check> = {
   "resume remembers": resumeRemembers,
@@ -47,7 +36,8 @@ export async function* checkConformance(given: Omit<Subject, "dir">): AsyncGener
       started = await launch(subject);
       return started.session.id;
     });
-    for (const [check, run] of Object.entries(LATER_CHECKS)) {
+    const declared = declaredChecks(subject.loaded.provider);
+    for (const [check, run] of [...Object.entries(LATER_CHECKS), ...declared]) {
       const known = started;
       yield known
         ? await finding(subject, check, () => run(subject, known))
@@ -130,11 +120,4 @@ async function cancel(subject: Subject, { session }: Started): Promise<string> {
 async function say(subject: Subject, text: string, session?: Session): Promise<Outcome> {
   await using probe = new TestTurn(subject);
   return await probe.inTime(probe.turn(text, session));
-}
-
-function replyOf({ end, strayed }: Outcome): string {
-  if (strayed) throw new Error("it started another session in place of the one to resume");
-  if (!end) throw new Error("it ended with no `result` or `failure` event");
-  if (end.type === "failure") throw new Error(`${end.kind}: ${end.message}`);
-  return end.text;
 }

@@ -1,4 +1,4 @@
-import type { ProviderEvent, Session, Turn } from "../../providers/contract.ts";
+import type { LiveSession, ProviderEvent, Session, Turn } from "../../providers/contract.ts";
 import { listProcesses } from "../platform/mod.ts";
 import { checkEvent, type LoadedProvider, MARK_VARIABLE, ProviderHost } from "../process/mod.ts";
 import { type Caller, SessionProcess } from "../runtime/mod.ts";
@@ -16,6 +16,8 @@ export interface Outcome {
   session?: Session;
   /** Whether a resume ran in another session, with no word that the conversation moved. */
   strayed: boolean;
+  /** Whether it yielded a `session` event. */
+  namedSession?: boolean;
   model?: string;
   end?: Extract<ProviderEvent, { type: "result" | "failure" }>;
 }
@@ -50,7 +52,8 @@ export class TestTurn {
     this.#request = {
       dir,
       model,
-      systemPrompt: "This is a connection test. Use no tools, and keep each answer short.",
+      systemPrompt:
+        "This is a connection test. Use no tools unless you are told to, and keep each answer short.",
       access:
         (["read", "edit"] as const).find((level) => loaded.provider.access?.includes(level)) ??
           "full",
@@ -61,20 +64,41 @@ export class TestTurn {
   }
 
   /** Runs the turn until the provider itself lets go, even after `cancel`. */
-  async turn(text: string, session?: Session): Promise<Outcome> {
+  turn(text: string, session?: Session, more?: Pick<Turn, "images" | "schema">): Promise<Outcome> {
     const { provider } = this.#subject.loaded;
-    const turn = { ...this.#request, text };
+    const turn = { ...this.#request, ...more, text };
+    return Promise.try(() =>
+      this.read(
+        session
+          ? provider.resume({ ...turn, session }, this.host)
+          : provider.launch(turn, this.host),
+        session,
+      )
+    );
+  }
+
+  /** Opens the session live, with a person there to be asked. */
+  async open(session: Session): Promise<LiveSession | undefined> {
+    const settings = { ...this.#request, session, askPerson: true };
+    return this.#process.live = await this.#subject.loaded.provider.live?.open(settings, this.host);
+  }
+
+  /** Reads a turn's events to their end, and shows each to `seen`. */
+  async read(
+    events: AsyncIterable<unknown>,
+    session?: Session,
+    seen?: (event: ProviderEvent) => void,
+  ): Promise<Outcome> {
     const outcome: Outcome = { session, strayed: false };
-    const events = session
-      ? provider.resume({ ...turn, session }, this.host)
-      : provider.launch(turn, this.host);
     for await (const yielded of events) {
       this.#begin();
       const event = checkEvent(yielded);
+      if (event) seen?.(event);
       if (event?.type === "session") {
         const { id, moved, memo = outcome.session?.memo } = event;
         if (session && id !== outcome.session?.id && !moved) return { ...outcome, strayed: true };
-        outcome.session = { id, dir: turn.dir, memo };
+        outcome.session = { id, dir: this.#request.dir, memo };
+        outcome.namedSession = true;
       }
       if (event?.type === "usage" || event?.type === "result") {
         outcome.model = event.model ?? outcome.model;

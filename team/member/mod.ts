@@ -3,6 +3,7 @@ export { earlierSession, refreshMember, type Seeded, type SeedPlan } from "./see
 export { type SeededTeam, type SeedRequest, seedTeam } from "./seed_team.ts";
 export { type Steered, steerMember } from "./steer.ts";
 export { stopMember } from "./stop.ts";
+export { findMemberToStop } from "./stop_address.ts";
 export { stopEverything } from "./stop_runs.ts";
 export { isActive, liveTaskRun, stopTasks } from "./stop_tasks.ts";
 export { openTerminal } from "./terminal.ts";

@@ -99,7 +99,8 @@ async function awaitEnd(caller: Caller, turn: TurnRow, member: MemberRef): Promi
       kind: "chat",
     });
   } catch (thrown) {
-    if (asError(thrown).kind !== "busy") throw thrown;
+    // A member whose line or teamfile is gone can't be taken.
+    if (asError(thrown).kind !== "busy") await endProcesses(processesOfTurn(turn));
   }
   return true;
 }

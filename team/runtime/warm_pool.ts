@@ -12,10 +12,13 @@ export interface WarmKey {
   settings: string;
 }
 
+/** How long a program that has replied may take to save its session and exit. */
+const EXIT_MS = 3000;
+
 interface Idle {
   process: SessionProcess;
   key: WarmKey;
-  timer: ReturnType<typeof setTimeout>;
+  timer?: ReturnType<typeof setTimeout>;
 }
 
 /**
@@ -55,21 +58,31 @@ export class WarmPool {
     return taken;
   }
 
-  /** Keeps a process whose member is still held. If it gives false, the caller must close it. */
-  keep(process: SessionProcess, key: WarmKey, owner: string): boolean {
+  /**
+   * Takes over a process whose member is still held. One that can't stay warm is left to exit, and
+   * `exiting` resolves when it has. If this gives nothing, the caller must close the process.
+   */
+  keep(
+    process: SessionProcess,
+    key: WarmKey,
+    owner: string,
+  ): { exiting?: Promise<void> } | undefined {
     const { keepWarmMs, maxWarm } = this.#settings;
     const { sessionId } = key;
-    if (keepWarmMs === 0 || maxWarm === 0 || !process.usable || !sessionId) return false;
     const { mark, pid = null, startedAt = null } = process.identity;
-    const row = { ...key, sessionId, owner, mark, pid, startedAt };
-    if (this.#store.attempt(() => addWarmProcess(this.#store, row))) return false;
+    const stays = keepWarmMs > 0 && maxWarm > 0 && process.usable;
+    if (!sessionId || (!stays && pid === null)) return undefined;
+    const exitBy = stays ? null : Date.now() + EXIT_MS;
+    const row = { ...key, sessionId, owner, mark, pid, startedAt, exitBy };
+    if (this.#store.attempt(() => addWarmProcess(this.#store, row))) return undefined;
+    if (!stays) return { exiting: this.#end({ process, key }) };
     // A longer delay than 2^31 ms overflows, and fires at once.
     const timer = setTimeout(() => this.#end(idle), Math.min(keepWarmMs, 2 ** 31 - 1));
     const idle = { process, key, timer };
     Deno.unrefTimer(timer);
     this.#idle.set(mark, idle);
     for (const oldest of this.#idle.values()) if (this.#idle.size > maxWarm) this.#end(oldest);
-    return true;
+    return {};
   }
 
   has(mark: string): boolean {

@@ -10,13 +10,16 @@ export interface WarmProcessRow {
   /** Null for a provider that runs inside lmctl. */
   pid: number | null;
   startedAt: number | null;
+  /** For one that is exiting after its turn: until when it is left to do so by itself. */
+  exitBy: number | null;
 }
 
 export function addWarmProcess(store: Store, row: WarmProcessRow): void {
   store.run(
-    `INSERT INTO warm_processes (mark, member_id, provider, session_id, owner, pid, started_at)
-     VALUES (?, ?, ?, ?, ?, ?, ?)`,
+    `INSERT INTO warm_processes (mark, member_id, provider, session_id, owner, pid, started_at,
+       exit_by) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
     ...[row.mark, row.memberId, row.provider, row.sessionId, row.owner, row.pid, row.startedAt],
+    row.exitBy,
   );
 }
 
@@ -24,7 +27,7 @@ export function addWarmProcess(store: Store, row: WarmProcessRow): void {
 export function warmProcesses(store: Store): WarmProcessRow[] {
   return store.all(
     `SELECT mark, member_id AS memberId, provider, session_id AS sessionId, owner, pid,
-       started_at AS startedAt FROM warm_processes`,
+       started_at AS startedAt, exit_by AS exitBy FROM warm_processes`,
   );
 }
 

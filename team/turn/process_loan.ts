@@ -13,6 +13,8 @@ const ONE_SHOT_KINDS: readonly TurnKind[] = ["seed", "refresh", "terminal"];
 
 /** The process that a turn borrows: a warm one if one fits, and otherwise a new one. */
 export class ProcessLoan {
+  /** Resolves once a process that was given back to exit has done so. */
+  exiting?: Promise<void>;
   readonly #turn: ActiveTurn;
   readonly #prepared: PreparedTurn;
   readonly #request: TurnRequest;
@@ -76,15 +78,19 @@ export class ProcessLoan {
     return new Exchange(process, events, { resumes: session !== undefined, reused });
   }
 
-  /** Keeps the process warm if the turn went well and it can serve another. Otherwise it ends. */
+  /**
+   * After a turn that went well, the process stays warm or is left to exit, so that the reply is
+   * recorded at once. After any other it is ended first.
+   */
   async giveBack(sessionId?: string): Promise<void> {
-    const { runtime: { warm, liveness }, signal } = this.#turn;
+    const { runtime: { warm, liveness: { owner } }, signal } = this.#turn;
     if (!this.#held) return;
     const { process, lent } = this.#held;
-    const kept = !signal.aborted &&
-      warm.keep(process, { ...this.#terms.key, sessionId }, liveness.owner);
-    if (kept) lent[Symbol.dispose]();
-    else await this.close();
+    const kept = !signal.aborted && warm.keep(process, { ...this.#terms.key, sessionId }, owner);
+    if (kept) {
+      lent[Symbol.dispose]();
+      this.exiting = kept.exiting;
+    } else await this.close();
     this.#held = undefined;
   }
 

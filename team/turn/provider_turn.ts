@@ -7,6 +7,7 @@ import { Approvals } from "./approvals.ts";
 import { Exchange } from "./exchange.ts";
 import { failureError } from "./failure.ts";
 import { ProcessLoan } from "./process_loan.ts";
+import { reportEvent } from "./report_event.ts";
 import type { PreparedTurn, TurnRequest, TurnResult } from "./request.ts";
 import { Steering } from "./steering.ts";
 import { type SessionWriter, sessionWriter } from "./write_session.ts";
@@ -78,6 +79,11 @@ export class ProviderTurn {
     this.#steering.close();
     await this.#loan.giveBack(this.sessionId).catch(this.turn.warn);
     await this.meter.estimate().catch(this.turn.warn);
+  }
+
+  /** Waits for a process that was still exiting when it was returned. */
+  async processExit(): Promise<void> {
+    await this.#loan.exiting;
   }
 
   /** Sends the prompt, and then any steering that it ended without. Gives the last reply. */
@@ -161,23 +167,17 @@ export class ProviderTurn {
   async #take(event: ProviderEvent, exchange: Exchange): Promise<void> {
     const { turn, meter } = this;
     if (event.type === "session") this.#followSession(event, exchange);
-    if (event.type === "text") turn.note("text", event.text);
-    if (event.type === "delta") turn.stream(event.text);
-    if (event.type === "retry") turn.note("retry", event.message);
-    if (event.type === "warning") turn.note("notice", event.message);
+    reportEvent(turn, event);
     if (event.type === "steered") this.#steering.taken(event.id);
     if (event.type === "approval" && exchange.running) this.#approvals.open(event, exchange.live);
     if (event.type === "approval_withdrawn") this.#approvals.withdraw(event.id);
-    if (event.type === "tool_result") {
-      turn.report({ type: "tool_result", text: event.output, exitCode: event.exitCode });
-    }
     if (event.type === "tool") {
       const call = [event.name, event.detail].filter(Boolean).join(" ");
       turn.note(event.denied ? "denied" : "tool", call);
       if (event.denied && this.#denied.length < DENIALS_KEPT) this.#denied.push(turn.redact(call));
       // A tool call is always followed by another paid request, so there is no grace.
       const passed = meter.capPassed(0);
-      if (passed) turn.stop(passed);
+      if (passed) throw passed;
     }
     if (event.type === "usage") {
       meter.report(onTopOf(this.#usedBefore, event.usage), event.model);

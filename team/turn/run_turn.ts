@@ -60,6 +60,7 @@ async function runSteps(
   //    Work that is to be checked keeps both until it has passed or failed.
   const retried = end.error && request.willRetry?.(end.error);
   recordEnd(provider, delivery, { ...end, retried, willCheck, replyBack: request.replyBack });
+  await provider.processExit();
   if (end.error) throw end.error;
   return { ...provider.result(), messageId: delivery.messageId, replyText: end.reply ?? "" };
 }

@@ -3,14 +3,19 @@ import { callChain, type RunningTurn } from "../runtime/mod.ts";
 import { turnById } from "../store/mod.ts";
 import { formatDuration } from "../time.ts";
 import type { ActiveTurn } from "./active_turn.ts";
+import { AwakeClock } from "./awake_clock.ts";
 
 const TICK_MS = 100;
 const DEFAULT_IDLE_MS = 8 * 60 * 60 * 1000;
 
+const clocks = new WeakMap<RunningTurn, AwakeClock>();
+
 /** Saves a turn's progress, and ends the turn when its time is up or someone asks to stop it. */
 export function startWatchdog(turn: ActiveTurn, onTick?: () => void): Disposable {
+  const clock = clockOf(turn);
   const timer = setInterval(() => {
-    checkTime(turn);
+    clock.look();
+    checkTime(turn, clock);
     try {
       turn.saveEvents();
       checkStop(turn);
@@ -23,7 +28,16 @@ export function startWatchdog(turn: ActiveTurn, onTick?: () => void): Disposable
   return { [Symbol.dispose]: () => clearInterval(timer) };
 }
 
-function checkTime(turn: ActiveTurn): void {
+/** A turn shares the clock of its caller, whose time limit it must keep even after that has ended. */
+function clockOf(turn: RunningTurn): AwakeClock {
+  const clock = (turn.parent && clocks.get(turn.parent)) ?? new AwakeClock();
+  clocks.set(turn, clock);
+  return clock;
+}
+
+function checkTime(turn: ActiveTurn, clock: AwakeClock): void {
+  const isLate = ({ startedAt, limits }: RunningTurn): boolean =>
+    clock.since(startedAt) >= (limits.timeoutMs ?? Infinity);
   // A person at a terminal may stay silent for as long as they like.
   const byDefault = turn.claim.kind === "terminal" ? Infinity : DEFAULT_IDLE_MS;
   const { timeoutMs = Infinity, idleTimeoutMs = byDefault } = turn.limits;
@@ -39,13 +53,9 @@ function checkTime(turn: ActiveTurn): void {
     turn.interrupt(new LmctlError("interrupted", `Interrupted: ${why}`));
   } else if (isLate(turn)) {
     timeOut(`no reply within ${formatDuration(timeoutMs)}`, "--timeout");
-  } else if (turn.calls === 0 && Date.now() - turn.heardAt >= idleTimeoutMs) {
+  } else if (turn.calls === 0 && clock.since(turn.heardAt) >= idleTimeoutMs) {
     timeOut(`silent for ${formatDuration(idleTimeoutMs)}`, "--idle-timeout");
   }
-}
-
-function isLate({ startedAt, limits }: RunningTurn): boolean {
-  return Date.now() - startedAt >= (limits.timeoutMs ?? Infinity);
 }
 
 function checkStop(turn: ActiveTurn): void {

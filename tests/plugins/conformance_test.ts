@@ -6,7 +6,7 @@ Deno.test("mock passes, and the test says that it spends turns", async () => {
   await using box = new Sandbox();
   const { code, stdout, stderr } = await box.run(["plugin", "test", "mock"]);
   assert.equal(code, 0, stdout);
-  assert.match(stdout, /observed or declared unknown: mock-1\n.*mock passed 5 of 5 checks\n$/s);
+  assert.match(stdout, /observed or declared unknown: mock-1\n.*mock passed 11 of 11 checks\n$/s);
   assert.match(stderr, /real turns/);
 });
 
@@ -44,7 +44,40 @@ const FAULTS: [fault: string, overrides: string, check: string, detail: RegExp][
     "cancelling leaves no process",
     /ran on after/,
   ],
+  [
+    "declares a schema, and replies with prose",
+    "schema: true",
+    "a reply meets its schema",
+    /must be only the JSON/,
+  ],
+  [
+    "is live for just one turn",
+    live("usable: false"),
+    "a live session runs turn after turn",
+    /isn't `usable` after turn 1/,
+  ],
+  [
+    "takes steering without saying so",
+    live(
+      "steer: (_, text) => Deno.writeTextFileSync(told(host, session.id), text, { append: true })",
+      "steer: true",
+    ),
+    "steering is taken once or not at all",
+    /would send it again/,
+  ],
+  [
+    "declares approvals, and takes no answers",
+    live("", "approvals: true"),
+    "a denied call doesn't run",
+    /no `answer`/,
+  ],
 ];
+
+/** A `live` member that passes every check, with some of its session's members replaced. */
+function live(overrides: string, declared = "") {
+  return `live: { open: ({ session }, host) => ({ usable: true, interrupt() {},
+    turn: (message) => run(message, host, session.id), ${overrides} }), ${declared} }`;
+}
 
 for (const [fault, overrides, check, detail] of FAULTS) {
   Deno.test(`a plugin that ${fault} fails just that check`, async () => {

@@ -49,6 +49,7 @@ CREATE TABLE warm_processes (
   session_id TEXT NOT NULL,
   owner TEXT NOT NULL,
   pid INTEGER,
-  started_at INTEGER
+  started_at INTEGER,
+  exit_by INTEGER
 ) STRICT;
 `;
