@@ -1,10 +1,4 @@
-import {
-  markAnswerTold,
-  markSteeringDelivered,
-  steeringOwedTo,
-  Store,
-  untoldAnswers,
-} from "../store/mod.ts";
+import { steeringOwedTo, Store, untoldAnswers } from "../store/mod.ts";
 import { excerpt } from "../words.ts";
 import { askName } from "./open_asks.ts";
 
@@ -16,7 +10,7 @@ export interface LateNews {
   steeringIds: number[];
 }
 
-/** Call it while the member is held. The news stays owed until `markNewsTold`. */
+/** Call it while the member is held. The news stays owed until a turn that carries it succeeds. */
 export function lateNews(store: Store, memberId: number): LateNews {
   const answers = untoldAnswers(store, memberId);
   const steering = steeringOwedTo(store, memberId);
@@ -33,10 +27,4 @@ export function lateNews(store: Store, memberId: number): LateNews {
     answerIds: answers.map(({ id }) => id),
     steeringIds: steering.map(({ id }) => id),
   };
-}
-
-/** Call it in the transaction that records the success of the turn that carried the news. */
-export function markNewsTold(store: Store, news: LateNews): void {
-  for (const id of news.answerIds) markAnswerTold(store, id);
-  for (const id of news.steeringIds) markSteeringDelivered(store, id, "after_turn");
 }

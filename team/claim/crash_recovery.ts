@@ -1,6 +1,6 @@
 import { LmctlError } from "../error.ts";
 import { isAlive, removeOwnerFiles } from "../locks/mod.ts";
-import { settleDelivery } from "../messages/mod.ts";
+import { recordKeptOutcomes, settleDelivery } from "../messages/mod.ts";
 import { endProcesses, processesOfTurn } from "../process/mod.ts";
 import { Runtime } from "../runtime/mod.ts";
 import {
@@ -31,6 +31,9 @@ export async function recoverMember(
   runtime: Runtime,
   claim: { member: TeamMember; turnId: number },
 ): Promise<void> {
+  // A turn that ended on a full disk didn't crash, and its outcome waits in a file.
+  const unrecorded = recordKeptOutcomes(runtime);
+  if (unrecorded) throw unrecorded;
   const { store } = runtime;
   const { provider, sessionId } = claim.member.line;
   const running = runningTurns(store);

@@ -218,13 +218,13 @@ export function requestStop(store: Store, id: number): void {
 export function endTurn(
   store: Store,
   id: number,
-  end: { reply?: string; error?: LmctlError; sessionId?: string },
+  end: { reply?: string; error?: LmctlError; sessionId?: string; endedAt?: number },
 ): void {
-  const { reply, error, sessionId } = end;
+  const { reply, error, sessionId, endedAt = Date.now() } = end;
   store.run(
     `UPDATE turns SET state = ?, ended_at = ?, session_id = coalesce(?, session_id), reply = ?,
        error_kind = ?, error_message = ?, reset_at = ?, error_cause = ? WHERE id = ?`,
-    ...[error ? "error" : "ok", Date.now(), sessionId, reply],
+    ...[error ? "error" : "ok", endedAt, sessionId, reply],
     ...[error?.kind, error?.explanation, error?.resetAt, error?.cause, id],
   );
   endAsksOfTurn(store, id);

@@ -70,7 +70,7 @@ async function interrupts({ team, model }) {
     "interrupted",
     [],
   ]);
-  await team.chat("Coder", "next");
+  await team.chat("Coder", model.script({ reply: "whole" }));
   assert.deepEqual([first.cue, cue, second.cue].map((text) => times(model, text)), [1, 1, 1]);
 }
 
