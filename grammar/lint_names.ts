@@ -1,14 +1,25 @@
 /** The checks of what a member's line names in the user's settings, and of its stand-ins. */
-import { splitMcpEntry, standInText } from "./account_values.ts";
+import {
+  ACCOUNT_NAME,
+  fallbackProblem,
+  mcpProblem,
+  splitMcpEntry,
+  standInText,
+} from "./account_values.ts";
 import { didYouMean, quote, spanFor } from "./diagnostic.ts";
 import type { Facts } from "./facts.ts";
 import { lintModel } from "./lint_model.ts";
 import type { Diagnostic, Member, StandIn } from "./teamfile.ts";
 
 export function* lintNames(member: Member, facts: Facts): Generator<Diagnostic> {
-  yield* lintAccount(member, "account", { name: member.account, facts });
-  yield* lintServers(member, facts);
-  for (const standIn of member.fallback) yield* lintStandIn(member, standIn, facts);
+  // The parser has reported a value that is written wrongly.
+  if (ACCOUNT_NAME.test(member.account ?? "")) {
+    yield* lintAccount(member, "account", { name: member.account, facts });
+  }
+  if (!mcpProblem(member.mcp.join())) yield* lintServers(member, facts);
+  for (const standIn of member.fallback) {
+    if (!fallbackProblem(standInText(standIn))) yield* lintStandIn(member, standIn, facts);
+  }
   for (const entry of member.allow) yield* lintAllowEntry(member, entry);
 }
 

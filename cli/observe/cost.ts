@@ -56,7 +56,9 @@ export default defineCommand({
       }));
       const totalUsd = rows.length > 0 ? total.costUsd : 0;
       const { assumed, paidBy, standIns } = notes;
-      return printJson(channel, { totalUsd, rows: json, caps, assumed, paidBy, standIns });
+      const lists = Object.entries({ caps, assumed, paidBy, standIns })
+        .filter(([, list]) => list.length > 0);
+      return printJson(channel, { totalUsd, rows: json, ...Object.fromEntries(lists) });
     }
     const capLines = caps.map((cap) =>
       cap.team && !team ? `${capText(cap)} (${shortPath(cap.team, cwd)})` : capText(cap)

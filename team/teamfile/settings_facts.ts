@@ -27,7 +27,8 @@ export async function settingsFacts(
 
 async function serversOf(path: string, member: Member, settings: Settings): Promise<string[]> {
   const { provider } = await loadProvider(member.provider);
-  const env = childEnv(accountEnv(settings, member.account));
+  const account = settings.accounts.has(member.account ?? "") ? member.account : undefined;
+  const env = childEnv(accountEnv(settings, account));
   const own = await provider.ownServers?.(env, memberFolder(path, member)) ?? [];
   return [...new Set([...settings.mcpServers.keys(), ...own])];
 }

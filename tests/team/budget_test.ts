@@ -111,10 +111,11 @@ Deno.test("a cost that the provider doesn't give is estimated and marked, or els
   await using box = await StandIn.seeded();
   const { usage } = await box.json(["chat", "Lead", unpriced("claude-haiku-4-5")]);
   assert.deepEqual([usage.costUsd, usage.costEstimated], [1, true]);
-  assert.equal((await box.json(["chat", "Coder", unpriced("home-made")])).usage.costUsd, null);
+  const noTokens = unpriced("home-made").replaceAll("_tokens", "_untold");
+  assert.equal((await box.json(["chat", "Coder", noTokens])).usage.costUsd, null);
   const table = await box.ok(["cost", "--by", "model"]);
   assert.match(table, /^claude-haiku-4-5 +1 +1,000,000 +0 +~\$1\.00$/m);
-  assert.match(table, /^home-made +1 +1,000,000 +0 +n\/a$/m);
+  assert.match(table, /^home-made +1 +n\/a +n\/a +n\/a$/m);
   assert.match(table, /1 turn is unknown[^]*subscription/);
   assert.match(
     (await box.run(["chat", "Coder", "hi", "--budget", "5"])).stderr,
