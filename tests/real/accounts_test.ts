@@ -5,7 +5,7 @@ import { codex } from "./support/clis/codex.ts";
 import { delegate, held } from "./support/script.ts";
 import { RealTeam } from "./support/team.ts";
 
-const SERVER = join(import.meta.dirname, "support", "team_server.cjs");
+const SERVER = join(import.meta.dirname, "support", "tool_server.cjs");
 
 for (const recipe of [claude, codex]) {
   for (const model of [undefined, "house-model-1"]) {
@@ -40,25 +40,21 @@ for (const recipe of [claude, codex]) {
   }
 
   Deno.test(`${recipe.name} has the tools of mcp=, and a teammate without it has none`, async () => {
-    const model = recipe === codex ? "gpt-5.5" : recipe.model;
     await using team = await RealTeam.create([recipe], [
-      `alias=With provider=${recipe.name} model=${model} mcp=docs`,
-      `alias=Without provider=${recipe.name} model=${model}`,
+      `alias=With provider=${recipe.name} mcp=docs`,
+      `alias=Without provider=${recipe.name}`,
     ]);
-    const args = JSON.stringify(["run", "-A", "--no-config", SERVER]);
-    const config = `[mcp.docs]\ncommand = ${JSON.stringify(Deno.execPath())}\nargs = ${args}`;
-    team.write(`${team.lmctlHome}/config.toml`, config);
+    team.write(
+      `${team.lmctlHome}/config.toml`,
+      `[mcp.docs]\ncommand = "node"\nargs = ["${SERVER}", "docs"]\nenv.TOOL_KEY = "the-docs-login"`,
+    );
     await team.seedAll();
-    const toolOf = async (alias: string) => {
-      const cue = team.model.script({ reply: "ok" });
-      await team.chat(alias, cue);
-      return team.model.received(cue)[0].tools.find((t) => /docs/.test(`${t.namespace}${t.name}`));
+    const call = async (alias: string) => {
+      const cue = team.model.script({ server: "docs", mcp: "show" });
+      return JSON.stringify(await team.chat(alias, cue));
     };
-    assert.equal(await toolOf("Without"), undefined);
-    const { name } = await toolOf("With");
-    const cue = team.model.script({ tool: name });
-    await team.chat("With", cue);
-    assert.match(team.model.results(cue)[0], /server pid \d+/);
+    assert.match(await call("With"), /shown docs \[TOOL_KEY\]/);
+    assert.doesNotMatch(await call("Without"), /shown/);
   });
 }
 

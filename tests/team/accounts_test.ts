@@ -28,7 +28,7 @@ async function team(teamfile: string) {
 Deno.test("an account's values reach its member, and no other, no check and no record", async () => {
   await using box = await team(
     `_MEMBER_ alias=Lead provider=claude account=work\n_MEMBER_ alias=Coder provider=claude\n` +
-      `_MEMBER_ alias=Mock provider=mock account=work check='test -z "$FOR_WORK$GATEWAY_PASS"'\n`,
+      `_MEMBER_ alias=Mock provider=mock account=work check='echo "[$FOR_WORK$GATEWAY_PASS]" >~/seen'\n`,
   );
   await box.ok(["chat", "Coder", "hi"]);
   const other = box.cli.calls().at(-1).env;
@@ -49,10 +49,8 @@ Deno.test("an account's values reach its member, and no other, no check and no r
     if (!isFile || name === "config.toml") continue;
     assert.doesNotMatch(box.read(`${box.lmctlHome}/${name}`), /plain-looking|work-token/, name);
   }
-  assert.equal(
-    (await box.json(["chat", "Mock", "!write a.txt a"])).rounds[0].checks[0].exitCode,
-    0,
-  );
+  await box.ok(["chat", "Mock", "!write a.txt a"]);
+  assert.equal(box.read(`${box.home}/seen`), "[]\n");
   const unset = await box.fails(["chat", "Lead", "hi"], { env: { FOR_WORK: "" } });
   assert.match(
     unset,
