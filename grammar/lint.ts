@@ -74,6 +74,10 @@ function unusableProvider(member: Member, facts: Facts): Diagnostic {
     message: `Invalid provider ${typed}`,
     span,
   };
+  // Another tool of the same name calls its test provider this.
+  if (member.provider === "claudemock") {
+    return { ...invalid, help: "use provider=mock, which is built in and free" };
+  }
   // `lmctl flow` takes the two as one word.
   const [, name, model] = member.provider.match(/^([^/]+)\/(.+)$/) ?? [];
   if (facts.providerNames.includes(name)) {

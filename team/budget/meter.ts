@@ -76,6 +76,11 @@ export class Meter {
     return { ...this.#reported, costUsd: costAt(price, this.#reported), costEstimated: true };
   }
 
+  /** Where an estimated cost came from, and whether a subscription or a key paid. */
+  get pricing(): { pricedBy?: string; paidBy?: string } {
+    return { pricedBy: this.#price()?.source, paidBy: this.#reported.paidBy };
+  }
+
   report(usage: Usage, model?: string): void {
     this.model = model ?? this.model;
     this.#reported = { ...this.#reported, ...usage };
@@ -103,7 +108,7 @@ export class Meter {
     const costUsd = usage.costUsd ?? 0;
     const failed = store.attempt(() => {
       recordUsage(store, id, { ...usage, model: this.model });
-      recordPricing(store, id, { pricedBy: this.#price()?.source, paidBy: this.#reported.paidBy });
+      recordPricing(store, id, this.pricing);
       chargeDollars(store, costUsd - this.#chargedUsd, { memberId: payer.id, budgets });
     });
     if (failed) return;

@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import { onDisk } from "../error.ts";
 import { childEnv, homePath, realPath } from "../platform/mod.ts";
 import { shellProgram } from "../plugins/mod.ts";
-import { readSettings, withoutAccountSecrets } from "../settings/mod.ts";
+import { settingsInUse, withoutAccountSecrets } from "../settings/mod.ts";
 import { settlesWithin, sleep } from "../time.ts";
 import { SHELL_HOME_VARIABLE, TURN_VARIABLE } from "../variables.ts";
 import { endProcesses, MARK_VARIABLE } from "./end_processes.ts";
@@ -42,7 +42,7 @@ export async function runShellCommand(
   const { dir, mark, signal, timeoutMs, input } = options;
   signal.throwIfAborted();
   const env = childEnv({
-    ...withoutAccountSecrets(await readSettings()),
+    ...withoutAccountSecrets(await settingsInUse()),
     [TURN_VARIABLE]: undefined,
     LMCTL_SELF_SESSIONID: undefined,
     // Not an argument, which other users could read: a webhook's address is a secret.

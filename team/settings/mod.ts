@@ -11,4 +11,4 @@ export {
   readPin,
 } from "./plugin_pins.ts";
 export type { Rates, Settings } from "./setting_types.ts";
-export { readSettings } from "./settings.ts";
+export { readSettings, settingsInUse } from "./settings.ts";

@@ -38,8 +38,9 @@ export function isTable(value: unknown): value is Record<string, unknown> {
 
 function decode(bytes: Uint8Array, path: string): string {
   try {
-    // Pasted text often has no-break spaces. TOML refuses them, and the user couldn't see why.
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replaceAll("\u00A0", " ");
+    // TOML refuses no-break spaces and lone carriage returns, and the user couldn't see why.
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replaceAll("\u00A0", " ")
+      .replace(/\r\n?/g, "\n");
   } catch {
     throw new LmctlError("invalid", `Cannot read ${path}: it isn't UTF-8 text`);
   }

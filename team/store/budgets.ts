@@ -32,16 +32,16 @@ export function chargeTurns(store: Store, ids: readonly number[], turns: number)
   store.run(`UPDATE budgets SET turns = turns + ? WHERE ${AMONG}`, turns, JSON.stringify(ids));
 }
 
-/** Counts dollars against budgets, and against a member's day. */
+/** Counts dollars against budgets, and against a member's day: that of `at`, or else today. */
 export function chargeDollars(
   store: Store,
   usd: number,
-  payers: { memberId: number; budgets: readonly number[] },
+  payers: { memberId: number; budgets: readonly number[]; at?: number },
 ): void {
   if (usd === 0) return;
   store.run(
     "INSERT INTO daily_spend VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET usd = usd + ?3",
-    ...[localDay(Date.now()), payers.memberId, usd],
+    ...[localDay(payers.at ?? Date.now()), payers.memberId, usd],
   );
   if (payers.budgets.length === 0) return;
   const sql = `UPDATE budgets SET spent_usd = spent_usd + ? WHERE ${AMONG}`;

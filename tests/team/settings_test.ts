@@ -56,6 +56,7 @@ Deno.test("a setting takes dollars in every form that a teamfile does", async ()
 Deno.test("a bad value is refused by its key and line, and no account's value is shown", async () => {
   for (
     const [text, says] of [
+      ["max_warm = 2\rmax_call_depth = 0", /max_call_depth in config:2/],
       ["max_warm = 2\n\nkeep_warm = 'soon'", /keep_warm in config:3 is "soon"/],
       ['[prices."m"]\ninput = 1\noutput = "1,5"', /prices\.m\.output in config:3 must be dollars/],
       ['[prices."m"]\ninput = -1\noutput = 1', /prices\.m\.input in config:2 must be/],
