@@ -48,7 +48,8 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
     `${command("seed", file)} confirms its own`;
   const notices = unconfirmed ? [notice] : [];
   const displaced = claim.kind === "seed" && displacedLogin(loaded.provider, setup.env);
-  if (displaced) notices.push(displaced);
+  // These warnings are a set, so a team of many members gets this one once.
+  if (displaced) caller.runtime.warnings.add(displaced);
   const worktree = worktreeAround(store, grant.dir);
   if (grant.worktree && !worktree) {
     notices.push(`${member.alias}'s session isn't in a worktree yet: ${refresh} moves it to one`);

@@ -29,7 +29,10 @@ for (const recipe of [claude, codex]) {
       const before = (await team.json(["cost"])).totalUsd;
       const cap = one.costUsd * 3.5;
       const endless = team.model.script(...Array(40).fill({ shell: "sleep 0.3", usage }));
-      const cue = team.model.script(delegate("B", endless), { wait: () => new Promise(() => {}) });
+      const cue = team.model.script(
+        delegate("B", endless),
+        ...Array(40).fill({ shell: "sleep 0.3" }),
+      );
       const chat = team.start(["chat", "team.lmctl:A", "--budget", cap.toFixed(4), cue]);
       assert.match((await chat.done).stderr, /--budget of .* is reached/);
       const spent = (await team.json(["cost"])).totalUsd - before;

@@ -129,3 +129,17 @@ Deno.test("lint lists the real names for an unknown one, and points allow= to mc
     ]
   ) assert.match(stdout + stderr, says);
 });
+
+Deno.test("seed warns once of a key that takes the place of a subscription", async () => {
+  await using box = await team("_MEMBER_ alias=Lead provider=mock\n");
+  const seed = async (name: string, pairs: string) => {
+    box.write(
+      name,
+      ["A", "B"].map((a) => `_MEMBER_ alias=${a} provider=claude ${pairs}\n`).join(""),
+    );
+    const { stderr } = await box.run(["seed", name], { env: { CLAUDE_CODE_OAUTH_TOKEN: "dummy" } });
+    return stderr.match(/ANTHROPIC_API_KEY is set|ANTHROPIC_AUTH_TOKEN is set/g);
+  };
+  assert.deepEqual(await seed("a.lmctl", ""), ["ANTHROPIC_API_KEY is set"]);
+  assert.equal(await seed("b.lmctl", "account=work"), null);
+});
