@@ -63,8 +63,8 @@ for (const recipe of [claude, codex]) {
 
 Deno.test("two members of claude run on two accounts at once, each with only its own key", async () => {
   await using team = await RealTeam.create([claude], [
-    "alias=work provider=claude account=work access=full",
-    "alias=home provider=claude account=home access=full",
+    "alias=work provider=claude account=work allow=printenv",
+    "alias=home provider=claude account=home allow=printenv",
   ]);
   const seen = { work: new Set(), home: new Set() };
   const gateway = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
@@ -95,6 +95,7 @@ Deno.test("two members of claude run on two accounts at once, each with only its
     work: new Set(["dummy-key-of-work"]),
     home: new Set(["dummy-key-of-home"]),
   });
+  assert.match(team.model.results(cues[0])[0], /CLAUDE_CONFIG_DIR=.*claude-work/);
   assert.doesNotMatch(team.model.results(cues[0])[0], /key-of-home/);
   assert.doesNotMatch(team.model.results(cues[1])[0], /key-of-work/);
   for (const { name } of Deno.readDirSync(team.lmctlHome)) {
