@@ -74,7 +74,7 @@ export function firstOfEachLane(store: Store): LaneMessage[] {
 
 /** The direct messages that failed while they waited for a turn, and whose sender doesn't know. */
 export function lostCalls(store: Store): MessageRow[] {
-  const orphans = callsInFlight(store).filter((call) => awaitsTurn(store, call))
+  const orphans = callsInFlight(store).filter((call) => isWaitingChat(store, call))
     .map((call) => currentMessage(store, call)).filter(({ state }) => state === "failed");
   return [...orphans, ...unheardFailures(store)].sort((a, b) => a.id - b.id);
 }
@@ -90,7 +90,7 @@ export function currentMessage(store: Store, message: MessageRow): MessageRow {
     state: message.inLane ? "queued" : "failed",
     notBefore: null,
     errorKind: "interrupted",
-    errorMessage: message.inLane || !awaitsTurn(store, message)
+    errorMessage: message.inLane || !isWaitingChat(store, message)
       ? "The lmctl process that was delivering it died"
       : "The lmctl process that was to deliver it died while it waited for its turn",
   };
@@ -113,6 +113,14 @@ export function failWaitingMessage(store: Store, id: number, error: LmctlError):
   store.attempt(() => {
     const message = messageById(store, id);
     if (message?.state !== "in_flight") return;
-    settleMessage(store, id, { state: "failed", error, owed: true });
+    const owed = message.senderId !== null || isWaitingChat(store, message);
+    settleMessage(store, id, { state: "failed", error, owed });
   });
+}
+
+/** Whether a call in flight is a chat with its turn still to come. A flow or a task resends its own. */
+function isWaitingChat(store: Store, { turnId }: MessageRow): boolean {
+  if (turnId === null) return true;
+  const turn = turnById(store, turnId);
+  return turn?.kind === "chat" && turn.state === "error";
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { until } from "../support/sandbox.ts";
 import { StandIn } from "../support/stand_in.ts";
-import { listed } from "./support.ts";
+import { listed, openStore } from "./support.ts";
 
 for (const signal of ["SIGKILL", "SIGTERM"] as const) {
   Deno.test(`a detached chat that gets ${signal} while it waits stays in view, and can be delivered`, async () => {
@@ -33,5 +33,18 @@ Deno.test("a wait that runs out stays in view until it is cancelled, unless its 
   assert.match(await box.fails(["mail", "read", name, "--wait"]), /Waited/);
   assert.deepEqual(await listed(box, ["pending"]), [name]);
   await box.ok(["mail", "cancel", name]);
+  assert.deepEqual(await listed(box, ["pending"]), []);
+});
+
+Deno.test("a chat that is killed while it waits for a limit stays in view, and a task's message doesn't", async () => {
+  await using box = await StandIn.seeded();
+  const limit = `%limit ${Date.now() + 3_600_000}`;
+  const chat = box.start(["chat", "Coder", limit, "--wait"]);
+  await until("the chat waits", () => chat.stderr.includes("waiting:"));
+  await chat.end("SIGKILL");
+  assert.deepEqual(await listed(box, ["pending"]), ["msg_4"]);
+
+  using db = openStore(box);
+  db.exec("UPDATE turns SET kind = 'task' WHERE kind = 'chat'");
   assert.deepEqual(await listed(box, ["pending"]), []);
 });
