@@ -2,6 +2,8 @@ import { LmctlError } from "../error.ts";
 import { replyTo } from "../messages/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import {
+  costOfTurns,
+  deliveriesOf,
   eventsOfTurn,
   markCollected,
   messageById,
@@ -22,6 +24,8 @@ export interface TurnReply {
   replyText: string;
   model?: string | null;
   usage: { [Field in keyof TurnUsage]?: TurnUsage[Field] | null };
+  /** What all the turns that tried to deliver it cost together. */
+  totalCostUsd?: number | null;
   denied: readonly string[];
   /** The round that passed, if the work was checked. */
   round?: Round;
@@ -73,6 +77,7 @@ export function storedReply(caller: Caller, name: string): TurnReply {
     replyText: replyTo(store, message) ?? "",
     model: turn?.model,
     usage: { ...turn, costEstimated: turn?.costEstimated === 1 },
+    totalCostUsd: costOfTurns(store, deliveriesOf(store, message.id)),
     fallback: turn?.standIn ?? undefined,
     round: roundsOf(store, "turn", message.turnId ?? 0).at(-1),
     denied: events.filter(({ type }) => type === "denied").map(({ text }) => text),
