@@ -11,6 +11,8 @@ export interface Flag {
   /** Makes the value optional: the next word is taken only if it matches. */
   optional?: RegExp;
   short?: string;
+  /** Whether it may be given many times, each with a value. */
+  repeats?: boolean;
 }
 
 /** Anything else that begins with a dash, such as `- [ ] fix` or `---`, is text. */
@@ -20,6 +22,7 @@ const FLAG_SHAPE = /^(--[a-z][a-z0-9_-]*(=|$)|-[a-z][\w,.-]*$|--$)/i;
 export class Arguments<Name extends string> {
   readonly positionals: string[] = [];
   readonly #values = new Map<string, string | undefined>();
+  readonly #lists = new Map<string, string[]>();
 
   constructor(argv: readonly string[], flags: Readonly<Record<string, Flag>>) {
     const options = Object.entries(flags).map(([name, { value, optional, short }]) =>
@@ -53,7 +56,9 @@ export class Arguments<Name extends string> {
       if (!flag.value && value !== undefined) {
         throw new LmctlError("usage", `${token.rawName} takes no value`);
       }
-      if (this.#values.has(token.name) && this.#values.get(token.name) !== value) {
+      if (flag.repeats && value !== undefined) {
+        this.#lists.set(token.name, [...this.#lists.get(token.name) ?? [], value]);
+      } else if (this.#values.has(token.name) && this.#values.get(token.name) !== value) {
         throw new LmctlError("usage", `${token.rawName} is given twice`, {
           hint: "give it once; a list takes commas",
         });
@@ -68,6 +73,11 @@ export class Arguments<Name extends string> {
 
   text(name: Name): string | undefined {
     return this.#values.get(name);
+  }
+
+  /** Every value of a flag that repeats. */
+  list(name: Name): string[] {
+    return this.#lists.get(name) ?? [];
   }
 
   /** In milliseconds. A flag whose optional value was left out means for ever. */

@@ -3,7 +3,7 @@ import { LmctlError } from "../team/error.ts";
 import { commandsOfGroup, type Context, type Entry, findCommand } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 import { commandHelp, groupHelp, overview, usageLine } from "./help.ts";
-import { printJson, printLines } from "./output/channel.ts";
+import { hasKeyboard, printJson, printLines } from "./output/channel.ts";
 import { errorJson, exitCodeOf, printError } from "./output/errors.ts";
 
 const HELP = { help: "Show this help", short: "h" };
@@ -40,10 +40,13 @@ async function run(
     if (length > most) {
       throw new LmctlError("usage", "Too many arguments: quote any that has spaces");
     }
-    if (args.has("detach") && !context.background) {
+    if (args.has("detach") && !context.background && !context.inTurn) {
       const { runDetached } = await import("./delegation/detach.ts");
       return await runDetached([...entry.name.split(" "), ...rest], context);
     }
+    using _requests = args.has("ask") && hasKeyboard(context.channel)
+      ? (await import("./conversation/request_prompt.ts")).promptForRequests(context)
+      : undefined;
     return await command.run(args, context) ?? 0;
   } catch (thrown) {
     if (!(thrown instanceof LmctlError)) throw thrown;

@@ -5,6 +5,7 @@ const EXIT_CODES = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 } as const;
 const CLEAN_UP_MS = 20_000;
 
 let ctrlCIsShared = false;
+let hearCtrlC: (() => void) | undefined;
 
 /** Turns Ctrl-C, SIGTERM and SIGHUP into an abort, so that turns end in good order. */
 export function abortOnSignals(): AbortSignal {
@@ -12,14 +13,21 @@ export function abortOnSignals(): AbortSignal {
   // Deno's first listener, for any signal, undoes nohup.
   const nohup = isUnderNohup();
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-    Deno.addSignalListener(name, () => {
+    const hear = (): void => {
       const ignored = name === "SIGINT" ? ctrlCIsShared : name === "SIGHUP" && nohup;
       if (controller.signal.aborted || ignored) return;
       controller.abort(new Interruption(name));
       setTimeout(() => Deno.exit(EXIT_CODES[name]), CLEAN_UP_MS);
-    });
+    };
+    Deno.addSignalListener(name, hear);
+    if (name === "SIGINT") hearCtrlC = hear;
   }
   return controller.signal;
+}
+
+/** Does what Ctrl-C does. While a prompt is open, the terminal sends it as a key and not a signal. */
+export function pressCtrlC(): void {
+  hearCtrlC?.();
 }
 
 /** Leaves Ctrl-C to a program that has taken over the terminal. */

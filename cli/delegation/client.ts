@@ -24,9 +24,10 @@ export async function runRemotely(
       if (type === "out" || type === "err" || type === "progress") channel[type](textOf(body));
       if (type === "live") channel.live(body.list().map(textOf));
       if (type === "flush") connection.send({ arrived: await channel.flush() });
-      if (type === "read") {
-        const answer = await channel.read(body.string() ?? "").then(
-          (text) => ({ text }),
+      if (type === "hasInput") connection.send({ hasInput: await channel.hasInput() });
+      if (type === "read" || type === "readBytes") {
+        const answer = await channel[type](body.string() ?? "").then(
+          (read) => ({ text: typeof read === "string" ? read : read.toBase64() }),
           (thrown) => ({ problem: asError(thrown).explanation }),
         );
         connection.send(answer);

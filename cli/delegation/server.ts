@@ -1,7 +1,7 @@
 /** Runs command lines for other processes. The root mod.ts loads this file by its path. */
 import type { Json } from "../../providers/contract.ts";
 import { LmctlError } from "../../team/error.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
+import { type Caller, isOperator } from "../../team/runtime/mod.ts";
 import type { JsonConnection } from "../../team/supervisor/mod.ts";
 import { formatDuration } from "../../team/time.ts";
 import { type Context, findCommand } from "../command.ts";
@@ -21,7 +21,7 @@ export async function serveCommand(
 ): Promise<void> {
   const argv = request.list("argv").map((word) => word.string() ?? "");
   const channel = new RemoteChannel(connection, request);
-  if (findCommand(COMMANDS, argv)?.entry.local) {
+  if (findCommand(COMMANDS, argv)?.entry.local && !isOperator(caller)) {
     channel.err(labelled("error", "That command doesn't run in the supervisor"));
     return channel.exit(2);
   }
@@ -94,11 +94,16 @@ class RemoteChannel implements Channel {
     return (await this.#ask("flush"))?.boolean("arrived") ?? false;
   }
 
-  async read(path: string): Promise<string> {
-    const answer = await this.#ask("read", path);
-    const text = answer?.string("text");
-    if (text !== undefined) return text;
-    throw new LmctlError("invalid", answer?.string("problem") ?? `Cannot read ${path}`);
+  read(path: string): Promise<string> {
+    return this.#read("read", path);
+  }
+
+  async readBytes(path: string): Promise<Uint8Array> {
+    return Uint8Array.fromBase64(await this.#read("readBytes", path));
+  }
+
+  async hasInput(): Promise<boolean> {
+    return (await this.#ask("hasInput"))?.boolean("hasInput") ?? false;
   }
 
   release(): void {
@@ -114,6 +119,13 @@ class RemoteChannel implements Channel {
 
   #send(type: string, body?: unknown): void {
     if (!this.gone.aborted) this.#connection.send({ type, body });
+  }
+
+  async #read(type: "read" | "readBytes", path: string): Promise<string> {
+    const answer = await this.#ask(type, path);
+    const text = answer?.string("text");
+    if (text !== undefined) return text;
+    throw new LmctlError("invalid", answer?.string("problem") ?? `Cannot read ${path}`);
   }
 
   #ask(type: string, body?: unknown): Promise<Json | undefined> {

@@ -1,3 +1,4 @@
+import { LmctlError } from "../../team/error.ts";
 import type { Channel } from "./channel.ts";
 import { plain, type Text } from "./text.ts";
 
@@ -49,6 +50,14 @@ export class CaptureChannel implements Channel {
 
   read(): Promise<string> {
     return Promise.resolve(this.#options.input ?? "");
+  }
+
+  readBytes(path: string): Promise<Uint8Array> {
+    return Promise.reject(new LmctlError("usage", `A tool call can't attach ${path}`));
+  }
+
+  hasInput(): Promise<boolean> {
+    return Promise.resolve(false);
   }
 
   release(): void {}

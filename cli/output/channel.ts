@@ -18,12 +18,29 @@ export interface Channel {
   progress(line: Text): void;
   /** Replaces the lines that are redrawn in place. Only an interactive channel shows them. */
   live(lines: readonly Text[]): void;
+  /** Replaces what is being typed, below the live lines. Only this process's own channel can. */
+  showInput?(area: InputArea | undefined): void;
   /** Hands over the result so far, and tells whether all of it arrived. A tool call ends here. */
   flush(): Promise<boolean>;
   /** The text of a file of the caller's, or with `-` of its standard input. */
   read(path: string): Promise<string>;
+  /** The bytes of a file that the caller attaches. */
+  readBytes(path: string): Promise<Uint8Array>;
+  /** Whether the caller's standard input is a pipe or a file. It reads none of it. */
+  hasInput(): Promise<boolean>;
   /** Lets the caller go with exit code 0, while the command runs on. */
   release(): void;
+}
+
+/** Rows that each fit the terminal, and the cursor's place in them, counted from 0. */
+export interface InputArea {
+  rows: readonly Text[];
+  cursor: { row: number; column: number };
+}
+
+/** Whether a person can see a prompt on this channel, and type at it. */
+export function hasKeyboard(channel: Channel): boolean {
+  return channel.showInput !== undefined && channel.interactive && Deno.stdin.isTerminal();
 }
 
 /** Prints one line of `--json` output. */

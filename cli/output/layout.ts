@@ -5,12 +5,12 @@ import { graphemes, stringWidth } from "./unicode.ts";
  * Characters of one column, which spare most texts the loading of string-width: ASCII, Latin and
  * Cyrillic letters, common punctuation, and lmctl's own symbols and spinner.
  */
-const NARROW = /^[ -~¡-¬®-ɏЀ-џ‐-‧€→─│└├▸✓✗\u2800-\u28ff]*$/;
+const NARROW = /^[ -~¡-¬®-ɏЀ-џ‐-‧€→─│└├▸›✓✗\u2800-\u28ff]*$/;
 
 /** How many terminal columns a one-line text takes. */
 export function widthOf(text: Text): number {
-  const shown = render(text);
-  return NARROW.test(shown) ? shown.length : stringWidth(shown);
+  const line = render(text);
+  return NARROW.test(line) ? line.length : stringWidth(line);
 }
 
 /** Lines with their cells in columns. Those at the `right` indexes are aligned for numbers. */
@@ -60,6 +60,32 @@ export function wrap(paragraph: string, columns: number): string[] {
     else lines.push(word);
   }
   return lines;
+}
+
+/**
+ * Breaks one line into rows of at most `columns`, after a space where it can. Joined, the rows are
+ * the line as `shown` gives it.
+ */
+export function rowsOf(line: string, columns: number): string[] {
+  const text = shown(line);
+  const rows: string[] = [];
+  let [row, width] = ["", 0];
+  for (const char of NARROW.test(text) ? text : graphemes(text)) {
+    while (row !== "" && width + widthOf(char) > columns) {
+      const end = row.lastIndexOf(" ") + 1 || row.length;
+      rows.push(row.slice(0, end));
+      row = row.slice(end);
+      width = widthOf(row);
+    }
+    row += char;
+    width += widthOf(char);
+  }
+  return [...rows, row];
+}
+
+/** A line with nothing in it whose width depends on the terminal. */
+export function shown(line: string): string {
+  return render(line.replaceAll("\t", "    "));
 }
 
 /** `950`, `12.3k`, `1.2M`. */

@@ -1,5 +1,12 @@
-import type { Channel } from "./channel.ts";
-import { fit } from "./layout.ts";
+import type { Channel, InputArea } from "./channel.ts";
+import {
+  drawFooter,
+  eraseFooter,
+  type Footer,
+  NO_FOOTER,
+  terminalSize,
+  USUAL_SIZE,
+} from "./footer.ts";
 import { render, type Text } from "./text.ts";
 
 type Stream = typeof Deno.stdout | typeof Deno.stderr;
@@ -14,10 +21,12 @@ export class StdioChannel implements Channel {
   #writes = Promise.resolve();
   /** The last write in line, until it starts. Each write is a trip to another thread. */
   #waiting?: { stream: Stream; text: string };
-  #live: string[] = [];
+  #live: readonly Text[] = [];
+  #input?: InputArea;
+  #footer: Footer = NO_FOOTER;
 
   get columns(): number {
-    return this.#size().columns || 80;
+    return this.#size().columns;
   }
 
   out(line: Text): void {
@@ -33,14 +42,13 @@ export class StdioChannel implements Channel {
   }
 
   live(lines: readonly Text[]): void {
-    if (!this.interactive) return;
-    // Lines that wrap or scroll off the top couldn't be erased again.
-    const shown = lines.slice(-Math.max(1, (this.#size().rows || 24) - 1));
-    const erase = this.#erase();
-    this.#live = shown.map((line) =>
-      `${render(fit(line, this.columns), hasColour(Deno.stderr))}\n`
-    );
-    this.#write(Deno.stderr, erase + this.#live.join(""));
+    this.#live = lines;
+    this.#redraw();
+  }
+
+  showInput(area: InputArea | undefined): void {
+    this.#input = area;
+    this.#redraw();
   }
 
   async flush(): Promise<boolean> {
@@ -52,16 +60,35 @@ export class StdioChannel implements Channel {
     return (await import("./input.ts")).readInput(path);
   }
 
+  async readBytes(path: string): Promise<Uint8Array> {
+    return (await import("../../team/attachments/mod.ts")).readAttachment(path);
+  }
+
+  async hasInput(): Promise<boolean> {
+    if (Deno.stdin.isTerminal()) return false;
+    const input = (await import("node:fs")).fstatSync(0);
+    return input.isFIFO() || (input.isFile() && input.size > 0);
+  }
+
   release(): void {}
 
   #print(stream: Stream, line: Text): void {
     this.#write(Deno.stderr, this.#erase());
     this.#write(stream, `${render(line, hasColour(stream))}\n`);
-    this.#write(Deno.stderr, this.#live.join(""));
+    this.#write(Deno.stderr, this.#footer.drawing);
+  }
+
+  #redraw(): void {
+    if (!this.interactive) return;
+    const screen = { ...this.#size(), colour: hasColour(Deno.stderr) };
+    const footer = drawFooter(this.#live, this.#input, screen);
+    if (footer.drawing === this.#footer.drawing) return;
+    this.#write(Deno.stderr, this.#erase() + footer.drawing);
+    this.#footer = footer;
   }
 
   #erase(): string {
-    return this.#live.length > 0 ? `\r\x1b[${this.#live.length}A\x1b[J` : "";
+    return this.#footer.drawing === "" ? "" : eraseFooter(this.#footer, this.columns);
   }
 
   #write(stream: Stream, text: string): void {
@@ -81,8 +108,7 @@ export class StdioChannel implements Channel {
   }
 
   #size(): { columns: number; rows: number } {
-    const onTerminal = this.interactive || Deno.stdout.isTerminal();
-    return onTerminal ? Deno.consoleSize() : { columns: 0, rows: 0 };
+    return this.interactive || Deno.stdout.isTerminal() ? terminalSize() : USUAL_SIZE;
   }
 }
 

@@ -12,10 +12,9 @@ import {
 import { command, count } from "../../team/words.ts";
 import { type Context, defineCommand } from "../command.ts";
 import { labelled } from "../output/text.ts";
-import { showChat } from "../turns/chat.ts";
-import { CHECK_FLAGS, checksIn } from "../turns/check_flags.ts";
-import { CAP_FLAGS, capsIn } from "../turns/limits.ts";
-import { OPERATOR_FLAGS, withOperatorFlags } from "../turns/operator_flags.ts";
+import { CHAT_FLAGS, chatOptionsIn, chatView, showChat } from "../turns/chat.ts";
+import { messageIn } from "../turns/message_flags.ts";
+import { withOperatorFlags } from "../turns/operator_flags.ts";
 import { planFlags, planOptionsIn } from "./plan.ts";
 import { showSeed } from "./seed.ts";
 
@@ -25,14 +24,8 @@ export default defineCommand({
     "It plans a team in this folder, or uses the teamfile that is here. Then it lints, seeds " +
     "and gives the Lead the task.",
   examples: ['lmctl quickrun "Add a --dry-run flag, with tests" --budget 5'],
-  flags: {
-    ...planFlags,
-    ...CHECK_FLAGS,
-    ...CAP_FLAGS,
-    ...OPERATOR_FLAGS,
-    json: { help: "Print one JSON object a line" },
-  },
-  arity: [1, 1],
+  flags: { ...planFlags, ...CHAT_FLAGS },
+  arity: [0, 1],
   async run(args, context): Promise<void> {
     const { channel, cwd } = context;
     if (context.inTurn) {
@@ -40,9 +33,9 @@ export default defineCommand({
         hint: "use `lmctl plan`, `lmctl seed` and `lmctl chat`",
       });
     }
-    const [text] = args.positionals;
-    if (!text.trim()) throw new LmctlError("usage", "The task is empty");
-    const caps = { ...capsIn(args), ...checksIn(args) };
+    const options = chatOptionsIn(args);
+    const message = await messageIn(args, channel, args.positionals[0]);
+    if (!message.text.trim()) throw new LmctlError("usage", "The task is empty");
     const path = await teamfileFor(planOptionsIn(args), context);
 
     const caller = withOperatorFlags(await context.caller(), args);
@@ -55,7 +48,7 @@ export default defineCommand({
       });
     }
     const address = `${path}:${readTeamfile(path).members[0]?.alias}`;
-    await showChat({ address, text, ...caps }, { channel, caller, json: args.has("json") });
+    await showChat({ address, ...options, ...message }, chatView(args, channel, caller));
   },
 });
 

@@ -1,34 +1,43 @@
 import { closest } from "../../grammar/suggest.ts";
 import { LmctlError } from "../../team/error.ts";
-import { chatForReply, type ReplyRequest } from "../../team/mail/mod.ts";
+import { chatForReply, checkText, type ReplyRequest } from "../../team/mail/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
-import { addressIn } from "../arguments.ts";
-import { defineCommand, waitFlag } from "../command.ts";
-import { type Channel, printJson } from "../output/channel.ts";
+import { splitTeamWords } from "../../team/teamfile/mod.ts";
+import { addressIn, Arguments } from "../arguments.ts";
+import { type Context, defineCommand, waitFlag } from "../command.ts";
+import { type Channel, hasKeyboard, printJson } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";
 import { CHECK_FLAGS, checksIn } from "./check_flags.ts";
 import { CAP_FLAGS, capsIn, TIME_FLAGS, timeLimitsIn } from "./limits.ts";
+import { type Message, MESSAGE_FLAGS, messageIn } from "./message_flags.ts";
 import { OPERATOR_FLAGS, withOperatorFlags } from "./operator_flags.ts";
 import { Progress } from "./progress.ts";
 import { printReply } from "./reply.ts";
 
+/** The flags of every command that ends in a chat. */
+export const CHAT_FLAGS = {
+  ...MESSAGE_FLAGS,
+  "wait": waitFlag("Wait for a busy member, or for a usage limit to lift"),
+  "detach": { help: "Print the message's id and return; `lmctl mail read` gets the reply" },
+  ...CHECK_FLAGS,
+  ...TIME_FLAGS,
+  ...CAP_FLAGS,
+  ...OPERATOR_FLAGS,
+  "json": { help: "Print one JSON object a line" },
+};
+
+type ChatArguments = Arguments<keyof typeof CHAT_FLAGS>;
+
 export default defineCommand({
-  usage: 'MEMBER "TEXT"',
-  about: "MEMBER is FILE:ALIAS, FILE ALIAS, or just ALIAS where there is one teamfile.",
+  usage: 'MEMBER ["TEXT"]',
+  about: "MEMBER is FILE:ALIAS, FILE ALIAS, or just ALIAS where there is one teamfile. " +
+    "With no text, on a terminal, it opens a conversation.",
   examples: [
     'lmctl chat team.lmctl:Lead "Add retries to the payment client"',
-    "git diff | lmctl chat Reviewer --prompt-file - --wait",
+    'git diff | lmctl chat Reviewer "Review this" --prompt-file - --wait',
+    "lmctl chat Lead",
   ],
-  flags: {
-    "prompt-file": { value: "FILE", help: "Take the text from a file, or with - from stdin" },
-    "wait": waitFlag("Wait for a busy member, or for a usage limit to lift"),
-    "detach": { help: "Print the message's id and return; `lmctl mail read` gets the reply" },
-    ...CHECK_FLAGS,
-    ...TIME_FLAGS,
-    ...CAP_FLAGS,
-    ...OPERATOR_FLAGS,
-    "json": { help: "Print one JSON object a line" },
-  },
+  flags: CHAT_FLAGS,
   arity: [1, 3],
   translate(argv): readonly string[] {
     return withDashedText(argv, ["help", ...Object.keys(this.flags)]);
@@ -36,24 +45,43 @@ export default defineCommand({
   async run(args, context): Promise<void> {
     const { channel } = context;
     const words = [...args.positionals];
-    const file = args.text("prompt-file");
-    if (file === undefined && words.length < 2) {
+    const mayLackText = args.has("prompt-file") || opensConversation(args, channel);
+    const typed = endsInText(words, mayLackText, context) ? words.pop() : undefined;
+    if (typed === undefined && !mayLackText) {
       throw new LmctlError("usage", "There is no text to send");
     }
-    if (file !== undefined && words.length > 2) {
-      throw new LmctlError("usage", "Give the text or --prompt-file, not both");
+    const options = { address: addressIn(words), ...chatOptionsIn(args) };
+    const message = await messageIn(args, channel, typed);
+    const caller = withOperatorFlags(await context.caller(), args);
+    if (typed !== undefined || args.has("prompt-file")) {
+      return showChat({ ...options, ...message }, chatView(args, channel, caller));
     }
-    const waitMs = args.duration("wait");
-    const limits = { waitMs, ...timeLimitsIn(args), ...capsIn(args), ...checksIn(args) };
-    const text = file === undefined ? words.pop() ?? "" : await channel.read(file);
-    await showChat({ address: addressIn(words), text, ...limits }, {
-      channel,
-      caller: withOperatorFlags(await context.caller(), args),
-      json: args.has("json"),
-      detach: args.has("detach"),
-    });
+    const { converse } = await import("../conversation/conversation.ts");
+    await converse(caller, channel, { ...options, files: message.files });
   },
 });
+
+/** What the flags say of how a message is to be sent. */
+export function chatOptionsIn(args: ChatArguments): Omit<ReplyRequest, "address" | "text"> {
+  const waitMs = args.duration("wait");
+  return { waitMs, ...timeLimitsIn(args), ...capsIn(args), ...checksIn(args) };
+}
+
+/** What the flags say of how a chat is to be shown. */
+export function chatView(args: ChatArguments, channel: Channel, caller: Caller): ChatView {
+  return { channel, caller, json: args.has("json"), detach: args.has("detach") };
+}
+
+function opensConversation(args: ChatArguments, channel: Channel): boolean {
+  return hasKeyboard(channel) && Deno.stdout.isTerminal() &&
+    !(args.has("json") || args.has("detach") || args.has("schema"));
+}
+
+/** Where the text may be left out, two words are `FILE ALIAS` only if the first is a teamfile. */
+function endsInText(words: readonly string[], mayLackText: boolean, { cwd }: Context): boolean {
+  if (words.length !== 2 || !mayLackText) return words.length > 1;
+  return splitTeamWords({ cwd }, words.slice(0, 1)).aliases.length > 0;
+}
 
 /** In `chat Lead --version` the last word can only be the text, unless it is nearly a flag. */
 function withDashedText(argv: readonly string[], flags: readonly string[]): readonly string[] {
@@ -73,12 +101,23 @@ export interface ChatView {
 }
 
 /** Runs a chat, and shows its progress and its end. */
-export async function showChat(request: ReplyRequest, view: ChatView): Promise<void> {
+export async function showChat(request: ReplyRequest & Message, view: ChatView): Promise<void> {
   const { channel, caller, json, detach } = view;
+  checkText(request.text);
+  using attached = request.files.length === 0
+    ? undefined
+    : await (await import("../../team/attachments/mod.ts"))
+      .attach(caller, request.address, request.files);
+
+  let noted: Promise<void> | undefined;
+  const noteInput = (): Promise<void> => noted ??= noteUnreadInput(request, channel);
+  // Looking at stdin loads a module, so it is left until the provider is starting, where it can be.
+  if (detach) await noteInput();
   let announced = false;
   const announce = (name: string): void => {
     if (announced) return;
     announced = true;
+    noteInput();
     if (json) printJson(channel, { status: "accepted", message_id: name });
     else if (detach) channel.out(name);
     else if (caller.turn) {
@@ -90,9 +129,15 @@ export async function showChat(request: ReplyRequest, view: ChatView): Promise<v
   const progress = new Progress(channel);
   const result = await chatForReply(caller, {
     ...request,
+    text: attached?.named(request.text) ?? request.text,
+    images: attached?.images,
+    readable: attached?.readable,
     gone: channel.gone,
     unattended: detach || caller.notifyCommand !== undefined,
-    watch: progress.watch,
+    watch(turn, activity): void {
+      // The person is warned of each denial. A member gets its teammate's with the reply.
+      if (!caller.turn || activity.type !== "denied") progress.watch(turn, activity);
+    },
     accepted: announce,
     waiting(name, reason): void {
       channel.progress(labelled("notice", `waiting: ${reason.message}`));
@@ -100,8 +145,14 @@ export async function showChat(request: ReplyRequest, view: ChatView): Promise<v
     },
   }).finally(() => progress[Symbol.dispose]());
 
-  if (result.status === "ok") return printReply(result, view);
+  await noteInput();
+  if (result.status === "ok") return printReply(result, { ...view, isJson: !!request.schema });
   const { messageId: id, name } = result;
   if (json) printJson(channel, { status: "enqueued", path: "enqueued", id, message_id: name });
   else channel.out(`enqueued mailbox message ${id}`);
+}
+
+async function noteUnreadInput({ usedInput }: Message, channel: Channel): Promise<void> {
+  if (usedInput || !await channel.hasInput()) return;
+  channel.progress(labelled("notice", "stdin was not read; `--prompt-file -` sends it"));
 }

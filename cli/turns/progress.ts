@@ -8,6 +8,7 @@ import {
 import { formatDuration } from "../../team/time.ts";
 import { excerpt } from "../../team/words.ts";
 import { answerHint, askLines } from "../ask/show.ts";
+import { takenByPrompt } from "../conversation/prompt_hook.ts";
 import type { Channel } from "../output/channel.ts";
 import { table } from "../output/layout.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
@@ -83,6 +84,7 @@ export function saysWhatItDoes({ type }: Activity): boolean {
 
 /** Prints what a caller must not miss: retries, denied tools, requests and lmctl's notices. */
 export function warnOf(channel: Channel, turn: RunningTurn, activity: Activity): void {
+  if (takenByPrompt(channel, activity)) return;
   const { type, text = "" } = activity;
   const { alias } = turn.member;
   if (type === "retry") {

@@ -1,13 +1,22 @@
 import { collectReply, type TurnReply } from "../../team/mail/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
-import { roundJson } from "../../team/work/mod.ts";
+import { excerpt } from "../../team/words.ts";
+import { roundJson, type WorkResult } from "../../team/work/mod.ts";
 import { type Channel, printJson } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";
 
+export interface ReplyView {
+  channel: Channel;
+  caller: Caller;
+  json: boolean;
+  /** Whether the reply is JSON that has met a schema. */
+  isJson?: boolean;
+}
+
 /** Prints a reply. Its sender stops being owed it only once it has really arrived. */
 export async function printReply(
-  reply: TurnReply,
-  { channel, caller, json }: { channel: Channel; caller: Caller; json: boolean },
+  reply: TurnReply & Partial<Pick<WorkResult, "totalCostUsd">>,
+  { channel, caller, json, isJson }: ReplyView,
 ): Promise<void> {
   const { messageId, name, replyText, model = null, usage, denied, round } = reply;
   if (json) {
@@ -15,14 +24,19 @@ export async function printReply(
       status: "ok",
       message_id: name,
       replyText,
+      ...isJson && { replyJson: JSON.parse(replyText) },
       model,
       usage: usageJson(usage),
+      totalCostUsd: reply.totalCostUsd,
       denied,
       ...roundJson(round),
       fallback: reply.fallback,
     });
   } else {
     channel.out(replyText.replace(/\n$/, ""));
+    if (caller.turn && denied.length > 0) {
+      channel.err(labelled("notice", `beyond its access: ${excerpt(denied.join("; "), 1000)}`));
+    }
     if (round) channel.err(labelled("notice", describePass(round)));
   }
   if (await channel.flush()) collectReply(caller, messageId);
@@ -40,7 +54,8 @@ export function usageJson(usage: TurnReply["usage"]): object {
   };
 }
 
-function describePass({ number, check, review }: NonNullable<TurnReply["round"]>): string {
+/** Such as "`deno test` passed, in round 2". */
+export function describePass({ number, check, review }: NonNullable<TurnReply["round"]>): string {
   const passed = [check && `\`${check.command}\` passed`, review && `${review.reviewer} approved`];
   return `${passed.filter(Boolean).join(" and ") || "the work passed"}, in round ${number}`;
 }

@@ -1,4 +1,5 @@
 /** What depends on the operating system: paths, files, programs and launcher scripts. */
+export { isInForeground, suspendJob } from "./job_control.ts";
 export { launcherScript } from "./launcher_script.ts";
 export { expandHome, homeFolder, homePath, isWithin, realPath, shortPath } from "./paths.ts";
 export { isSuspended, type ListedProcess, listProcesses, signalProcesses } from "./processes.ts";

@@ -63,11 +63,12 @@ Deno.test("--json gives an accepted line and an ok line, and mail read gives the
       replyText: "done",
       model: "claude-opus-5",
       usage,
+      totalCostUsd: 0.25,
       denied: [],
     },
   ]);
   assert.equal(await box.ok(["mail", "read", "msg_4"]), "done");
-  assert.deepEqual(await box.json(["mail", "read", "4"]), lines[1]);
+  assert.deepEqual({ totalCostUsd: 0.25, ...await box.json(["mail", "read", "4"]) }, lines[1]);
   assert.match(await box.fails(["mail", "read", "99"]), /no message msg_99/);
 });
 
