@@ -8,7 +8,7 @@ const ROOT = join(import.meta.dirname!, "..");
 const LAYERS = (
   "platform locks store settings policy supervisor git plugins process runtime notify conformance " +
   "teamfile access worktree budget messages claim ask turn work attachments mail member inbox schedule flow task observe " +
-  "maintenance operations"
+  "maintenance operations library"
 ).split(" ");
 
 const files = ["cli", "team", "grammar", "providers"]

@@ -1,4 +1,4 @@
-/** Runs command lines for other processes. The root mod.ts loads this file by its path. */
+/** Runs command lines for other processes. The library loads this file by its path. */
 import type { Json } from "../../providers/contract.ts";
 import { LmctlError } from "../../team/error.ts";
 import { type Caller, isOperator } from "../../team/runtime/mod.ts";

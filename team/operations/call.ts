@@ -2,17 +2,25 @@ import { asError, LmctlError } from "../error.ts";
 import { parseJson } from "../json.ts";
 import { connectToSupervisor } from "../supervisor/mod.ts";
 import { TURN_VARIABLE } from "../variables.ts";
-import { openRuntime, type Program } from "./open_runtime.ts";
+import type { Program } from "./open_runtime.ts";
+import type { Script } from "./operation.ts";
 import type { Signatures } from "./operations.ts";
 import { type Failure, failureOf } from "./results.ts";
+import { withRuntime } from "./shared_runtime.ts";
 
 type Result<Name extends keyof Signatures> = Signatures[Name]["result"] | Failure;
+
+export interface CallOptions {
+  program: Program;
+  signal?: AbortSignal;
+  hear?: Script["hear"];
+}
 
 /** Runs an operation for a script: in this process, or inside a turn at that turn's supervisor. */
 export async function callOperation<Name extends keyof Signatures>(
   name: Name,
   request: Signatures[Name]["request"],
-  { program, signal }: { program: Program; signal?: AbortSignal },
+  { program, signal, hear }: CallOptions,
 ): Promise<Result<Name>> {
   const interruption = new LmctlError("interrupted", "Interrupted by the script's signal");
   if (signal?.aborted) return failureOf(interruption);
@@ -27,15 +35,17 @@ export async function callOperation<Name extends keyof Signatures>(
   const address = Deno.env.get(TURN_VARIABLE);
   try {
     if (address) {
-      const call = { operation: name, request: JSON.parse(json), cwd: Deno.cwd() };
-      return JSON.parse(await askSupervisor(address, call, stop.signal));
+      const call = { operation: name, request: JSON.parse(json), cwd: Deno.cwd(), events: !!hear };
+      return JSON.parse(await askSupervisor(address, call, { signal: stop.signal, hear }));
     }
     const operation = (await import("./operations.ts")).OPERATIONS[name];
-    await using runtime = await openRuntime(program);
-    const caller = { runtime, cwd: Deno.cwd(), signal: stop.signal };
-    const result = await operation.run(caller, parseJson(json), new AbortController().signal);
-    operation.arrived?.(caller, result);
-    return result;
+    return await withRuntime(program, async (runtime) => {
+      const caller = { runtime, cwd: Deno.cwd(), signal: stop.signal };
+      const gone = new AbortController().signal;
+      const result = await operation.run(caller, parseJson(json), { gone, hear });
+      operation.arrived?.(caller, result);
+      return result;
+    });
   } catch (thrown) {
     return failureOf(thrown);
   } finally {
@@ -44,7 +54,11 @@ export async function callOperation<Name extends keyof Signatures>(
 }
 
 /** Gives the result as JSON. The supervisor owns the call, so `signal` only hangs up. */
-async function askSupervisor(address: string, call: object, signal: AbortSignal): Promise<string> {
+async function askSupervisor(
+  address: string,
+  call: object,
+  { signal, hear }: { signal: AbortSignal; hear: Script["hear"] },
+): Promise<string> {
   const connection = await connectToSupervisor(address).catch((thrown) => {
     // No turn has failed, so the result is to have no `errorKind`.
     throw new LmctlError("invalid", asError(thrown).explanation);
@@ -53,7 +67,11 @@ async function askSupervisor(address: string, call: object, signal: AbortSignal)
   signal.throwIfAborted();
   signal.addEventListener("abort", () => connection.close());
   connection.send(call);
-  const result = (await connection.receive())?.string("result");
+  let message = await connection.receive();
+  for (let event; (event = message?.string("event")); message = await connection.receive()) {
+    hear?.(JSON.parse(event));
+  }
+  const result = message?.string("result");
   if (result === undefined) {
     signal.throwIfAborted();
     throw new LmctlError("invalid", "The lmctl process that ran this call has gone", {

@@ -1,4 +1,3 @@
 /** Opens a runtime, and runs a script's typed operations in it or at the supervisor of its turn. */
-export { callOperation } from "./call.ts";
-export { openRuntime, type Program } from "./open_runtime.ts";
-export type { Failure, Reply } from "./results.ts";
+export { openRuntime } from "./open_runtime.ts";
+export type { ChatResult, Failure, Reply, TurnEvent } from "./results.ts";

@@ -1,12 +1,21 @@
 /** What a script can ask for. To add an operation, give it a line in `Signatures` and one below. */
-import { readDollars } from "../../grammar/values.ts";
 import type { Json } from "../../providers/contract.ts";
-import { LmctlError } from "../error.ts";
-import { chatForReply, collectReply, readMessage } from "../mail/mod.ts";
-import { seedTeam } from "../member/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
-import { findTeamfile, splitTeamWords } from "../teamfile/mod.ts";
-import { type Failure, failureOf, type Reply } from "./results.ts";
+import { type Answer, answerAsk, listAsks } from "../ask/mod.ts";
+import { seedTeam, steerMember } from "../member/mod.ts";
+import type { Ask } from "../runtime/mod.ts";
+import { listTasks, type TaskView } from "../task/mod.ts";
+import { findTeamfile, resolveAddress, splitTeamWords } from "../teamfile/mod.ts";
+import { type ChatFields, chatOperation } from "./chat_operation.ts";
+import { durationIn, timeoutIn } from "./fields.ts";
+import type { Operation } from "./operation.ts";
+import { type ChatResult, type Failure, failureOf } from "./results.ts";
+import {
+  type AddTaskFields,
+  addTaskOperation,
+  type RunTasksFields,
+  runTasksOperation,
+  type TaskRunResult,
+} from "./task_operations.ts";
 
 /** Each operation's request and result. Both are plain data, since they may travel as JSON. */
 export interface Signatures {
@@ -14,23 +23,18 @@ export interface Signatures {
     request: { path: string; timeoutMs?: number };
     result: { status: "ok"; seeded: string[] } | Failure;
   };
-  chat: {
-    request: {
-      member: string;
-      text: string;
-      timeoutMs?: number;
-      waitMs?: number;
-      budgetUsd?: number;
-    };
-    result: Reply | { status: "enqueued"; messageId: string };
+  chat: { request: ChatFields; result: ChatResult };
+  steer: {
+    request: { member: string; text: string; now?: boolean; waitMs?: number };
+    result: { status: "delivered" | "queued" };
   };
-}
-
-export interface Operation<Result> {
-  /** Checks the request, which may come from a member. `gone` aborts when the script hangs up. */
-  run(caller: Caller, request: Json, gone: AbortSignal): Promise<Result>;
-  /** Called once the script has the result. */
-  arrived?(caller: Caller, result: Result): void;
+  listAsks: { request: object; result: { status: "ok"; asks: Ask[] } };
+  answer: { request: { id: string; text: string }; result: { status: "ok" } };
+  approve: { request: { id: string; always?: boolean }; result: { status: "ok" } };
+  deny: { request: { id: string; reason?: string }; result: { status: "ok" } };
+  addTask: { request: AddTaskFields; result: { status: "ok"; task: TaskView } };
+  listTasks: { request: { team: string }; result: { status: "ok"; tasks: TaskView[] } };
+  runTasks: { request: RunTasksFields; result: TaskRunResult };
 }
 
 export const OPERATIONS: { [Name in keyof Signatures]: Operation<Signatures[Name]["result"]> } = {
@@ -50,45 +54,34 @@ export const OPERATIONS: { [Name in keyof Signatures]: Operation<Signatures[Name
       return { ...failures[0], message: failures.map(({ message }) => message).join("\n") };
     },
   },
-  chat: {
-    async run(caller, request, gone) {
-      const result = await chatForReply(caller, {
-        address: request.string("member") ?? "",
+  chat: chatOperation,
+  steer: {
+    async run(caller, request) {
+      const { member } = resolveAddress(caller, request.string("member") ?? "");
+      const { status } = await steerMember(caller, member, {
         text: request.string("text") ?? "",
+        now: request.boolean("now"),
         waitMs: durationIn(request, "wait"),
-        timeoutMs: timeoutIn(request),
-        maxUsd: budgetIn(request),
-        gone,
       });
-      if (result.status === "enqueued") return { status: "enqueued", messageId: result.name };
-      const { name: messageId, replyText, model, denied } = result;
-      const { inputTokens, outputTokens, costUsd, costEstimated = false } = result.usage;
-      const usage = { inputTokens, outputTokens, costUsd, costEstimated };
-      return { status: "ok", messageId, replyText, model, usage, denied };
-    },
-    arrived(caller, { status, messageId }) {
-      if (status === "ok") collectReply(caller, readMessage(caller, messageId).id);
+      return { status };
     },
   },
+  listAsks: { run: (caller) => ({ status: "ok", asks: listAsks(caller) }) },
+  answer: answering((request) => ({ type: "answer", text: request.string("text") ?? "" })),
+  approve: answering((request) => ({ type: "approve", always: request.boolean("always") })),
+  deny: answering((request) => ({ type: "deny", reason: request.string("reason") })),
+  addTask: addTaskOperation,
+  listTasks: {
+    run: (caller, request) => ({ status: "ok", tasks: listTasks(caller, request.string("team")) }),
+  },
+  runTasks: runTasksOperation,
 };
 
-/** As with `--timeout`, 0 is no limit. */
-function timeoutIn(request: Json): number | undefined {
-  const ms = durationIn(request, "timeout");
-  return ms === 0 ? Infinity : ms;
-}
-
-function durationIn(request: Json, name: string): number | undefined {
-  const { value } = request.at(`${name}Ms`);
-  if (value === undefined) return undefined;
-  const ms = Math.min(Math.ceil(Number(value)), Number.MAX_SAFE_INTEGER);
-  if (ms >= 0) return ms;
-  throw new LmctlError("usage", `--${name} is "${ms}ms", but must be a duration of 0ms or more`);
-}
-
-function budgetIn(request: Json): number | undefined {
-  const { value } = request.at("budgetUsd");
-  const usd = value === undefined ? undefined : readDollars(String(value));
-  if (value === undefined || usd !== undefined) return usd;
-  throw new LmctlError("usage", `--budget is "${value}", but must be an amount such as 2.50`);
+function answering(answerIn: (request: Json) => Answer): Operation<{ status: "ok" }> {
+  return {
+    run(caller, request) {
+      answerAsk(caller, request.string("id") ?? "", answerIn(request));
+      return { status: "ok" };
+    },
+  };
 }

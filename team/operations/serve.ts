@@ -2,7 +2,8 @@ import type { Json } from "../../providers/contract.ts";
 import { LmctlError } from "../error.ts";
 import type { Caller } from "../runtime/mod.ts";
 import type { JsonConnection } from "../supervisor/mod.ts";
-import { type Operation, OPERATIONS, type Signatures } from "./operations.ts";
+import type { Operation } from "./operation.ts";
+import { OPERATIONS, type Signatures } from "./operations.ts";
 import { failureOf } from "./results.ts";
 
 /** Runs the operation that a script in a member's turn asks for, and sends the result back. */
@@ -23,7 +24,12 @@ export async function serveOperation(
       throw new LmctlError("usage", `The lmctl that runs this turn has no operation "${name}"`);
     }
     const operation: Operation<object> = OPERATIONS[name];
-    const result = await operation.run(caller, call.at("request"), gone.signal);
+    const result = await operation.run(caller, call.at("request"), {
+      gone: gone.signal,
+      hear: call.boolean("events")
+        ? (event) => connection.send({ event: JSON.stringify(event) })
+        : undefined,
+    });
     connection.send({ result: JSON.stringify(result) });
     if (await arrived) operation.arrived?.(caller, result);
   } catch (thrown) {

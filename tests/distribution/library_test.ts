@@ -17,7 +17,7 @@ await cacheWithoutLockfile(join(ROOT, "cli", "main.ts"));
 
 /** Writes a script that prints the value of an expression, and gives its command line. */
 function script(box: Sandbox, expression: string) {
-  const source = `import { chat, lint, seed } from ${JSON.stringify(MOD)};
+  const source = `import { ${Object.keys(library)} } from ${JSON.stringify(MOD)};
     console.log(JSON.stringify(await (${expression})));`;
   return [Deno.execPath(), ...RUN, box.write("script.ts", source)];
 }
@@ -29,8 +29,12 @@ async function evaluate(box: Sandbox, expression: string, env = {}) {
   return JSON.parse(stdout);
 }
 
-Deno.test("the library exports four functions", () => {
-  assert.deepEqual(Object.keys(library), ["chat", "lint", "parseTeamfile", "seed"]);
+Deno.test("the library exports these functions, and no others", () => {
+  assert.equal(
+    Object.keys(library).join(" "),
+    "addTask answer approve chat deny keepWarm lint listAsks listTasks parseTeamfile runTasks seed " +
+      "steer streamChat",
+  );
 });
 
 Deno.test("the manual's script runs a team from outside the checkout", async () => {
@@ -44,10 +48,10 @@ Deno.test("the manual's script runs a team from outside the checkout", async () 
 Deno.test("the examples in the doc comments run", async () => {
   await using box = new Sandbox();
   const config = ["--config", join(ROOT, "deno.json"), "--no-check"];
-  const args = ["test", "-q", "--doc", ...config, ...permissionFlags(), MOD];
+  const args = ["test", "-q", "--doc", ...config, ...permissionFlags(), join(ROOT, "team", "library")];
   const { stdout, stderr } = await box.spawn(Deno.execPath(), args, { env: { NO_COLOR: "1" } })
     .done;
-  assert.match(stdout, /4 passed \| 0 failed/, stdout + stderr);
+  assert.match(stdout, /10 passed \| 0 failed/, stdout + stderr);
 });
 
 Deno.test("a failure is a result that says what went wrong", async () => {
@@ -126,4 +130,69 @@ Deno.test("a script in a turn gets its limits checked, and isn't owed a reply th
   await box.ok(["chat", "Lead", "%say next"]);
   const { turns } = await box.json(["tail", "Lead", "-n", "1"]);
   assert.equal(turns[0].prompt, "%say next");
+});
+
+Deno.test("a script's work is checked, and its tasks land", async () => {
+  await using box = new Sandbox();
+  await box.git(["init"]);
+  await box.git(["commit", "--allow-empty", "-m", "start"]);
+  await box.seed("team.lmctl", "_MEMBER_ alias=Lead provider=mock\n");
+  const [passed, failed, mismatch, missing, , , run] = await evaluate(
+    box,
+    `(async () => [
+      await chat("Lead", "!spend 2\\n!say hi", { check: "true" }),
+      await chat("Lead", "hi", { check: "false", rounds: 1 }),
+      await chat("Lead", "!say 1.5", { schema: { type: "integer" }, rounds: 1 }),
+      await chat("Lead", "hi", { attach: ["missing.png"] }),
+      await addTask("team.lmctl", "Good\\n!write a.txt a"),
+      await addTask("team.lmctl", "Bad\\n!write b.txt b", { check: "test ! -e b.txt" }),
+      await runTasks("team.lmctl", { rounds: 1 }),
+    ])()`,
+  );
+  assert.deepEqual([passed.rounds, passed.totalCostUsd], [1, 2]);
+  assert.deepEqual([failed.errorKind, mismatch.errorKind], ["check_failed", "schema_mismatch"]);
+  assert.match(missing.message, /^Cannot attach missing.png/);
+  assert.equal(run.status, "error");
+  assert.deepEqual(run.tasks.map((task) => task.errorKind ?? task.state), ["landed", "check_failed"]);
+});
+
+Deno.test("a stream has teammates' events too, in a turn as well, and leaving it ends the turn", async () => {
+  await using box = await StandIn.seeded();
+  box.write("notes.txt", "notes");
+  const events = `Array.fromAsync(streamChat("Mock", "!ask Coder %say hi", { attach: ["notes.txt"] }))`;
+  const ran = await box.ok(["chat", "Lead", `%shell ${JSON.stringify(script(box, events))}`]);
+  for (const all of [JSON.parse(JSON.parse(ran).stdout), await evaluate(box, events)]) {
+    const bounds = all.filter(({ type }) => type === "start" || type === "end");
+    assert.deepEqual(bounds.map(({ member, depth }) => member + depth), ["Mock0", "Coder1", "Coder1", "Mock0"]);
+    assert.equal(all.at(-1).result.status, "ok");
+  }
+  const next = await evaluate(
+    box,
+    `(async () => {
+      for await (const _ of streamChat("Mock", "!sleep 600")) break;
+      return chat("Mock", "!say free");
+    })()`,
+  );
+  assert.equal(next.replyText, "free");
+});
+
+Deno.test("a script answers a member's question, and a member's script can't", async () => {
+  await using box = await StandIn.seeded();
+  const asking = `%shell ${JSON.stringify(["lmctl", "ask", "Which colour?"])}`;
+  const [open, { replyText }] = await evaluate(
+    box,
+    `(async () => {
+      let open;
+      for await (const event of streamChat("Lead", ${JSON.stringify(asking)}, { askMs: Infinity })) {
+        if (event.type === "asked") await answer((open = await listAsks()).asks[0].id, "teal");
+        if (event.type === "result") return [open, event.result];
+      }
+    })()`,
+  );
+  assert.equal(open.asks[0].text, "Which colour?");
+  assert.match(replyText, /teal/);
+  const calls = `Promise.all([approve("ask_1"), chat("Mock", "hi", { askMs: 1 }), runTasks("team.lmctl")])`;
+  const ran = await box.ok(["chat", "Lead", `%shell ${JSON.stringify(script(box, calls))}`]);
+  const kinds = JSON.parse(JSON.parse(ran).stdout).map(({ errorKind }) => errorKind);
+  assert.deepEqual(kinds, Array(3).fill("access_denied"));
 });
