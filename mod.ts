@@ -5,7 +5,28 @@
  *
  * @module
  */
-export { addTask, answer, approve, chat, type ChatOptions, deny, type Diagnostic, keepWarm, lint, listAsks, listTasks, type Member, parseTeamfile, runTasks, seed, steer, streamChat, type TaskRunOptions, type TurnOptions, type WorkOptions } from "./team/library/mod.ts";
+export {
+  addTask,
+  answer,
+  approve,
+  chat,
+  type ChatOptions,
+  deny,
+  type Diagnostic,
+  keepWarm,
+  lint,
+  listAsks,
+  listTasks,
+  type Member,
+  parseTeamfile,
+  runTasks,
+  seed,
+  steer,
+  streamChat,
+  type TaskRunOptions,
+  type TurnOptions,
+  type WorkOptions,
+} from "./team/library/mod.ts";
 export type * from "./providers/contract.ts";
 export type { ChatResult, Failure, Reply, TurnEvent } from "./team/operations/mod.ts";
 export type { Ask } from "./team/runtime/mod.ts";

@@ -3,6 +3,7 @@ import { closest } from "../grammar/suggest.ts";
 import { readDollars } from "../grammar/values.ts";
 import { LmctlError } from "../team/error.ts";
 import { parseDuration } from "../team/time.ts";
+import { refusalOf } from "./other_tools.ts";
 
 export interface Flag {
   help: string;
@@ -118,6 +119,8 @@ export function addressIn(words: readonly string[]): string {
 
 function unknownFlag(word: string, flags: Readonly<Record<string, Flag>>): LmctlError {
   const [typed] = word.split("=");
+  const refusal = refusalOf([typed]);
+  if (refusal) return refusal;
   const meant = closest(typed.replace(/^-+/, ""), Object.keys(flags));
   return new LmctlError("usage", `Unknown flag ${typed}`, {
     hint: meant

@@ -82,6 +82,8 @@ async function explain(argv: readonly string[], context: Context): Promise<numbe
 }
 
 async function unknownCommand(argv: readonly string[], group: Entry[]): Promise<LmctlError> {
+  const refusal = (await import("./other_tools.ts")).refusalOf(argv);
+  if (refusal) return refusal;
   const { closest } = await import("../grammar/suggest.ts");
   const [first, second = ""] = argv;
   if (group.length > 0) {

@@ -50,7 +50,11 @@ export function commandHelp(entry: Entry, command: Command): Text[] {
     ) => [styled("cyan", (i ? "" : shown).padEnd(margin)), line])
   );
   const also = entry.aliases?.map((alias) => `\`lmctl ${alias}\``).join(" or ");
-  const about = [`${entry.summary}.`, command.about, also && `Also spelled ${also}.`];
+  const about = [
+    entry.summary && `${entry.summary}.`,
+    command.about,
+    also && `Also spelled ${also}.`,
+  ];
   return [
     ...wrap(about.filter(Boolean).join(" "), WIDTH),
     "",

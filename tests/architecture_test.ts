@@ -7,7 +7,7 @@ const ROOT = join(import.meta.dirname!, "..");
 /** The folders of team/, lowest first. The files at its top are below them all. */
 const LAYERS = (
   "platform locks store settings policy supervisor git plugins process runtime notify conformance " +
-  "teamfile access worktree budget messages claim ask turn work attachments mail member inbox schedule flow task observe " +
+  "teamfile access worktree budget messages claim ask turn work mail member inbox schedule flow task observe " +
   "maintenance operations library"
 ).split(" ");
 

@@ -1,8 +1,6 @@
 import { DEFAULT_ASK_MS } from "../../team/ask/mod.ts";
-import { attach, type Attached, type Attachment } from "../../team/attachments/mod.ts";
-import { budgetsFor } from "../../team/budget/mod.ts";
 import { LmctlError } from "../../team/error.ts";
-import type { ReplyRequest } from "../../team/mail/mod.ts";
+import { attach, type Attached, type Attachment, type ReplyRequest } from "../../team/mail/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
 import { resolveAddress } from "../../team/teamfile/mod.ts";
 import type { Channel } from "../output/channel.ts";
@@ -26,11 +24,10 @@ export async function converse(
   const about = [provider, model].filter(Boolean).join(" · ");
   channel.progress([styled("bold", member.alias), styled("dim", `  ${about}`)]);
 
-  // The caps are for the whole conversation, and the attached files stay readable throughout.
+  // The attached files stay readable throughout.
   const request = {
     ...options,
     address: `${team.path}:${member.alias}`,
-    budgets: budgetsFor(caller, options),
     readable: attached.readable,
   };
   const present = { ...caller, askMs: caller.askMs ?? DEFAULT_ASK_MS };

@@ -1,6 +1,10 @@
-import type { Attached } from "../../team/attachments/mod.ts";
 import { LmctlError } from "../../team/error.ts";
-import { chatForReply, collectReply, type ReplyRequest } from "../../team/mail/mod.ts";
+import {
+  type Attached,
+  chatForReply,
+  collectReply,
+  type ReplyRequest,
+} from "../../team/mail/mod.ts";
 import { steerMember } from "../../team/member/mod.ts";
 import type { Caller, RunningTurn, Watcher } from "../../team/runtime/mod.ts";
 import { formatDuration } from "../../team/time.ts";
@@ -92,6 +96,8 @@ export class Exchange {
     if (activity.type === "end") this.#turn = undefined;
     if (activity.type !== "start") return;
     this.#turn = turn;
+    // The caps are for the whole conversation, so later messages join the first one's budgets.
+    this.#settings.request.budgets ??= turn.budgets;
     for (const text of this.unsent.splice(0)) this.steer(text);
   };
 }

@@ -61,7 +61,7 @@ export class StdioChannel implements Channel {
   }
 
   async readBytes(path: string): Promise<Uint8Array> {
-    return (await import("../../team/attachments/mod.ts")).readAttachment(path);
+    return (await import("../../team/mail/mod.ts")).readAttachment(path);
   }
 
   async hasInput(): Promise<boolean> {

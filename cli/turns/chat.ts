@@ -1,10 +1,11 @@
 import { closest } from "../../grammar/suggest.ts";
 import { LmctlError } from "../../team/error.ts";
-import { chatForReply, checkText, type ReplyRequest } from "../../team/mail/mod.ts";
+import { attach, chatForReply, checkText, type ReplyRequest } from "../../team/mail/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
 import { splitTeamWords } from "../../team/teamfile/mod.ts";
 import { addressIn, Arguments } from "../arguments.ts";
 import { type Context, defineCommand, waitFlag } from "../command.ts";
+import { withSessionAddress } from "../other_tools.ts";
 import { type Channel, hasKeyboard, printJson } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";
 import { CHECK_FLAGS, checksIn } from "./check_flags.ts";
@@ -40,7 +41,7 @@ export default defineCommand({
   flags: CHAT_FLAGS,
   arity: [1, 3],
   translate(argv): readonly string[] {
-    return withDashedText(argv, ["help", ...Object.keys(this.flags)]);
+    return withDashedText(withSessionAddress(argv), ["help", ...Object.keys(this.flags)]);
   },
   async run(args, context): Promise<void> {
     const { channel } = context;
@@ -104,10 +105,7 @@ export interface ChatView {
 export async function showChat(request: ReplyRequest & Message, view: ChatView): Promise<void> {
   const { channel, caller, json, detach } = view;
   checkText(request.text);
-  using attached = request.files.length === 0
-    ? undefined
-    : await (await import("../../team/attachments/mod.ts"))
-      .attach(caller, request.address, request.files);
+  using attached = await attach(caller, request.address, request.files);
 
   let noted: Promise<void> | undefined;
   const noteInput = (): Promise<void> => noted ??= noteUnreadInput(request, channel);
@@ -129,9 +127,9 @@ export async function showChat(request: ReplyRequest & Message, view: ChatView):
   const progress = new Progress(channel);
   const result = await chatForReply(caller, {
     ...request,
-    text: attached?.named(request.text) ?? request.text,
-    images: attached?.images,
-    readable: attached?.readable,
+    text: attached.named(request.text),
+    images: attached.images,
+    readable: attached.readable,
     gone: channel.gone,
     unattended: detach || caller.notifyCommand !== undefined,
     watch(turn, activity): void {

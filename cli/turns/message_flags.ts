@@ -1,6 +1,5 @@
-import type { Attachment } from "../../team/attachments/mod.ts";
 import { LmctlError } from "../../team/error.ts";
-import type { ReplyRequest } from "../../team/mail/mod.ts";
+import { type Attachment, readSchema, type ReplyRequest } from "../../team/mail/mod.ts";
 import type { Arguments } from "../arguments.ts";
 import type { Channel } from "../output/channel.ts";
 
@@ -44,7 +43,5 @@ export async function messageIn(
 }
 
 async function schemaIn(path: string, channel: Channel): Promise<Message["schema"]> {
-  const text = await channel.read(path);
-  const { readSchema } = await import("../../team/attachments/mod.ts");
-  return readSchema(text, path === "-" ? "standard input" : path);
+  return readSchema(await channel.read(path), path === "-" ? "standard input" : path);
 }

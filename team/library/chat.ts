@@ -134,7 +134,7 @@ async function send(
   try {
     const files = [];
     for (const name of attach) {
-      const { readAttachment } = await import("../attachments/mod.ts");
+      const { readAttachment } = await import("../mail/mod.ts");
       files.push({ name, base64: (await readAttachment(name)).toBase64() });
     }
     const request = { ...options, member, text, files, schema: JSON.stringify(schema) };

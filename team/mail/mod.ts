@@ -17,3 +17,6 @@ export { chatForReply, type ReplyRequest, storedReply, type TurnReply } from "./
 export { checkSize, checkText } from "./size_limit.ts";
 export { handleMessage, type MessageTree, messageTrees, wasSeen } from "./trail.ts";
 export { ackMessage, cancelMessage } from "./withdraw.ts";
+export { attach, type Attached, type Attachment } from "./attach.ts";
+export { readAttachment } from "./read_attachment.ts";
+export { readSchema } from "./reply_schema.ts";

@@ -1,5 +1,11 @@
-import { attach, readSchema } from "../attachments/mod.ts";
-import { chatForReply, checkText, collectReply, readMessage } from "../mail/mod.ts";
+import {
+  attach,
+  chatForReply,
+  checkText,
+  collectReply,
+  readMessage,
+  readSchema,
+} from "../mail/mod.ts";
 import type { CheckOptions } from "../work/mod.ts";
 import { budgetIn, checksIn, durationIn, timeoutIn, withAsk } from "./fields.ts";
 import type { Operation } from "./operation.ts";

@@ -1,5 +1,6 @@
 import type { Json } from "../../providers/contract.ts";
 import { LmctlError } from "../error.ts";
+import { recordKeptOutcomes } from "../messages/mod.ts";
 import { homePath, realPath } from "../platform/mod.ts";
 import { type Caller, Runtime } from "../runtime/mod.ts";
 import { denoArguments, type JsonConnection } from "../supervisor/mod.ts";
@@ -26,7 +27,7 @@ export interface CommandLines {
 /** Opens a runtime whose supervisor takes both command lines and typed operations. */
 export async function openRuntime({ entry, loadCommands, onlyLooks }: Program): Promise<Runtime> {
   if (!onlyLooks) refuseShellCommand();
-  return await Runtime.open({
+  const runtime = await Runtime.open({
     self: () => [Deno.execPath(), ...entry ? denoArguments(entry) : []],
     async serve(connection, caller): Promise<void> {
       const request = await connection.receive();
@@ -38,6 +39,9 @@ export async function openRuntime({ entry, loadCommands, onlyLooks }: Program): 
     },
     chat: async (caller, member, text) => (await loadCommands()).chatCommand(caller, member, text),
   });
+  // A turn that ended on a full disk must not show as a crash. If there is still no room, it waits.
+  recordKeptOutcomes(runtime);
+  return runtime;
 }
 
 /** A check runs code that an agent wrote, which must not act as the operator on these teams. */

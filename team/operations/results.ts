@@ -1,7 +1,7 @@
 import type { FailureCause, FailureKind } from "../../providers/contract.ts";
 import { FAILURE_KINDS } from "../../providers/events.ts";
 import { LmctlError, WORK_FAILURES } from "../error.ts";
-import { type Activity, type Ask, callChain , type RunningTurn } from "../runtime/mod.ts";
+import { type Activity, type Ask, callChain, type RunningTurn } from "../runtime/mod.ts";
 
 /** A request or a turn that failed. The message says what to do next. */
 export interface Failure {

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { permissionFlags } from "../../team/supervisor/deno_arguments.ts";
 import * as library from "../../mod.ts";
+import { writeLauncher } from "../../team/plugins/launcher.ts";
+import { permissionFlags } from "../../team/supervisor/deno_arguments.ts";
 import { examplesIn } from "../plugins/support.ts";
 import { isRunning } from "../support/processes.ts";
 import { ROOT, Sandbox } from "../support/sandbox.ts";
@@ -48,7 +49,14 @@ Deno.test("the manual's script runs a team from outside the checkout", async () 
 Deno.test("the examples in the doc comments run", async () => {
   await using box = new Sandbox();
   const config = ["--config", join(ROOT, "deno.json"), "--no-check"];
-  const args = ["test", "-q", "--doc", ...config, ...permissionFlags(), join(ROOT, "team", "library")];
+  const args = [
+    "test",
+    "-q",
+    "--doc",
+    ...config,
+    ...permissionFlags(),
+    join(ROOT, "team", "library"),
+  ];
   const { stdout, stderr } = await box.spawn(Deno.execPath(), args, { env: { NO_COLOR: "1" } })
     .done;
   assert.match(stdout, /10 passed \| 0 failed/, stdout + stderr);
@@ -134,6 +142,7 @@ Deno.test("a script in a turn gets its limits checked, and isn't owed a reply th
 
 Deno.test("a script's work is checked, and its tasks land", async () => {
   await using box = new Sandbox();
+  writeLauncher(box.bin);
   await box.git(["init"]);
   await box.git(["commit", "--allow-empty", "-m", "start"]);
   await box.seed("team.lmctl", "_MEMBER_ alias=Lead provider=mock\n");
@@ -149,21 +158,30 @@ Deno.test("a script's work is checked, and its tasks land", async () => {
       await runTasks("team.lmctl", { rounds: 1 }),
     ])()`,
   );
-  assert.deepEqual([passed.rounds, passed.totalCostUsd], [1, 2]);
+  assert.deepEqual([passed.rounds, passed.totalCostUsd], [1, 2], passed.message);
   assert.deepEqual([failed.errorKind, mismatch.errorKind], ["check_failed", "schema_mismatch"]);
   assert.match(missing.message, /^Cannot attach missing.png/);
   assert.equal(run.status, "error");
-  assert.deepEqual(run.tasks.map((task) => task.errorKind ?? task.state), ["landed", "check_failed"]);
+  assert.deepEqual(run.tasks.map((task) => task.errorKind ?? task.state), [
+    "landed",
+    "check_failed",
+  ]);
 });
 
 Deno.test("a stream has teammates' events too, in a turn as well, and leaving it ends the turn", async () => {
   await using box = await StandIn.seeded();
   box.write("notes.txt", "notes");
-  const events = `Array.fromAsync(streamChat("Mock", "!ask Coder %say hi", { attach: ["notes.txt"] }))`;
+  const events =
+    `Array.fromAsync(streamChat("Mock", "!ask Coder %say hi", { attach: ["notes.txt"] }))`;
   const ran = await box.ok(["chat", "Lead", `%shell ${JSON.stringify(script(box, events))}`]);
   for (const all of [JSON.parse(JSON.parse(ran).stdout), await evaluate(box, events)]) {
     const bounds = all.filter(({ type }) => type === "start" || type === "end");
-    assert.deepEqual(bounds.map(({ member, depth }) => member + depth), ["Mock0", "Coder1", "Coder1", "Mock0"]);
+    assert.deepEqual(bounds.map(({ member, depth }) => member + depth), [
+      "Mock0",
+      "Coder1",
+      "Coder1",
+      "Mock0",
+    ]);
     assert.equal(all.at(-1).result.status, "ok");
   }
   const next = await evaluate(
@@ -183,7 +201,9 @@ Deno.test("a script answers a member's question, and a member's script can't", a
     box,
     `(async () => {
       let open;
-      for await (const event of streamChat("Lead", ${JSON.stringify(asking)}, { askMs: Infinity })) {
+      for await (const event of streamChat("Lead", ${
+      JSON.stringify(asking)
+    }, { askMs: Infinity })) {
         if (event.type === "asked") await answer((open = await listAsks()).asks[0].id, "teal");
         if (event.type === "result") return [open, event.result];
       }
@@ -191,7 +211,8 @@ Deno.test("a script answers a member's question, and a member's script can't", a
   );
   assert.equal(open.asks[0].text, "Which colour?");
   assert.match(replyText, /teal/);
-  const calls = `Promise.all([approve("ask_1"), chat("Mock", "hi", { askMs: 1 }), runTasks("team.lmctl")])`;
+  const calls =
+    `Promise.all([approve("ask_1"), chat("Mock", "hi", { askMs: 1 }), runTasks("team.lmctl")])`;
   const ran = await box.ok(["chat", "Lead", `%shell ${JSON.stringify(script(box, calls))}`]);
   const kinds = JSON.parse(JSON.parse(ran).stdout).map(({ errorKind }) => errorKind);
   assert.deepEqual(kinds, Array(3).fill("access_denied"));

@@ -5,7 +5,7 @@ import { realPath } from "../platform/mod.ts";
 import { loadProvider } from "../process/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import { resolveAddress } from "../teamfile/mod.ts";
-import { checkAttachmentSize } from "./read_file.ts";
+import { checkAttachmentSize } from "./read_attachment.ts";
 
 /** A file as the caller read it, on its own side of any sandbox. */
 export interface Attachment {
