@@ -25,8 +25,13 @@ async function compile(json: object): Promise<ValidateFunction> {
   const draft = "$schema" in json ? String(json.$schema) : undefined;
   // With `$async`, the validator would give a promise, which passes for a yes.
   const schema = { ...json, $schema: undefined, $async: undefined };
-  const { fullFormats: formats } = await import("npm:ajv-formats@3.0.1/dist/formats.js");
-  const options: Options = { strict: false, allErrors: true, logger: false, formats };
+  // As in the standard, `format` and unknown keywords only describe a value.
+  const options: Options = {
+    strict: false,
+    allErrors: true,
+    logger: false,
+    validateFormats: false,
+  };
   const asDraft7 = async (): Promise<ValidateFunction> =>
     new (await import("npm:ajv@8.20.0")).Ajv(options).compile(schema);
   if (draft?.includes("draft-0")) return asDraft7();

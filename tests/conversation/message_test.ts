@@ -114,7 +114,7 @@ Deno.test("a schema finds the JSON in a reply, and says what is wrong with it", 
     assert.deepEqual(read(reply), { json: big });
   }
   assert.deepEqual(read("no"), { problem: "the reply isn't JSON" });
-  assert.match(read('{"n": 1, "x": 2, "day": "soon"}').problem, /additional.*"x"\n\/day must/);
+  assert.match(read('{"n": 1, "x": 2, "day": 3}').problem, /additional.*"x"\n\/day must/);
   assert.match(read('Here: [{"n": 1}]').problem, /must be object/);
 
   const pairs = [
