@@ -40,6 +40,7 @@ export function fit(text: Text, columns: number): Text {
       return "style" in part ? { ...part, text: cut(part.text) } : part.map(cut);
     }
     const line = render(part.slice(0, columns * 8).replace(/\s*[\n\t]\s*/g, " "));
+    if (fits) return line;
     let kept = "";
     for (const char of NARROW.test(line) ? line : graphemes(line)) {
       if (left <= 0) break;

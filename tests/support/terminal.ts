@@ -11,7 +11,9 @@ export class Terminal {
   }
 
   static async open(box: Sandbox) {
-    for (const name of ["tmux", "bash", "stty"]) box.link(name);
+    for (const name of ["tmux", "bash", "stty"]) {
+      if (!box.exists(join(box.bin, name))) box.link(name);
+    }
     const terminal = new Terminal(box);
     const shell = ["env", "PS1=$ ", "LANG=C.UTF-8", "bash", "--norc", "--noediting"];
     await terminal.tmux("new-session", "-d", "-x", "80", "-y", "30", ...shell);
