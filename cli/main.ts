@@ -29,6 +29,8 @@ async function main(): Promise<number> {
     route,
     caller: () => opened ??= openCaller(context.cwd),
   };
+  // The look takes time, so it is made only where lost output would be lost mail.
+  if (Deno.args.slice(0, 2).join(" ") === "team receive") await channel.checkOutput();
   let code = await route(Deno.args, context);
 
   const caller = await opened?.catch(() => undefined);

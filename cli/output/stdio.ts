@@ -72,6 +72,12 @@ export class StdioChannel implements Channel {
 
   release(): void {}
 
+  /** Counts the output as lost if it was closed from the start, though writes to it succeed. */
+  async checkOutput(): Promise<void> {
+    const { outputWasClosed } = await import("../../team/platform/mod.ts");
+    if (await outputWasClosed()) this.#gone.abort(new Error("it is closed"));
+  }
+
   #print(stream: Stream, line: Text): void {
     this.#write(Deno.stderr, this.#erase());
     this.#write(stream, `${render(line, hasColour(stream))}\n`);

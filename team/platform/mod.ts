@@ -5,3 +5,4 @@ export { expandHome, homeFolder, homePath, isWithin, realPath, shortPath } from 
 export { isSuspended, type ListedProcess, listProcesses, signalProcesses } from "./processes.ts";
 export { childEnv, findProgram, type Finished } from "./programs.ts";
 export { replaceFile, writeDraft } from "./replace_file.ts";
+export { outputWasClosed } from "./closed_output.ts";

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { denoArguments } from "../../team/supervisor/deno_arguments.ts";
 import { COMMANDS } from "../../cli/commands.ts";
 import { parseDuration } from "../../team/time.ts";
-import { Sandbox, until } from "../support/sandbox.ts";
+import { ROOT, Sandbox, until } from "../support/sandbox.ts";
 import { StandIn } from "../support/stand_in.ts";
 
 Deno.test("every command has help with an example, within 80 columns, and leaves no trace", async () => {
@@ -120,18 +121,15 @@ Deno.test("on a terminal, chat shows the call tree live, in colour unless NO_COL
   assert.ok(!plain.includes("\x1b[36m") && plain.endsWith("\x1b[Jok\r\n"));
 });
 
-Deno.test({
-  name: "mail that is received into a closed output stays unread",
-  // Only the launcher script can see that the output is closed.
-  ignore: !Deno.env.get("LMCTL_BIN") || Deno.statSync(Deno.env.get("LMCTL_BIN")!).size > 100_000,
-  async fn() {
-    await using box = new Sandbox();
-    await box.ok(["team", "create", "t", "-m", "a,b"]);
-    await box.ok(["team", "send", "hello", "-t", "t", "--to", "b"]);
-    assert.equal(
-      (await box.spawn(`${box.bin}/sh`, ["-c", "lmctl team receive -t t --as b >&-"]).done).code,
-      1,
-    );
-    assert.match(await box.ok(["team", "receive", "-t", "t", "--as", "b"]), /hello/);
-  },
+Deno.test("mail that is received into a closed output stays unread, however lmctl is started", async () => {
+  await using box = new Sandbox();
+  box.program("bare", [Deno.execPath(), ...denoArguments(`${ROOT}/cli/main.ts`)]);
+  await box.ok(["team", "create", "t", "-m", "a,b"]);
+  await box.ok(["team", "send", "hello", "-t", "t", "--to", "b"]);
+  const receive = (program, output) =>
+    box.spawn(`${box.bin}/sh`, ["-c", `${program} team receive -t t --as b ${output}`]).done;
+  for (const program of ["lmctl", "bare"]) assert.equal((await receive(program, ">&-")).code, 1);
+  assert.match((await receive("lmctl", "--peek")).stdout, /hello/);
+  assert.equal((await receive("bare", ">/dev/null")).code, 0);
+  assert.match((await receive("lmctl", "")).stdout, /No new messages/);
 });
