@@ -1,7 +1,7 @@
 import { collectReply, type TurnReply } from "../../team/mail/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
 import { excerpt } from "../../team/words.ts";
-import { roundJson, type WorkResult } from "../../team/work/mod.ts";
+import { roundJson } from "../../team/work/mod.ts";
 import { type Channel, printJson } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";
 
@@ -15,7 +15,7 @@ export interface ReplyView {
 
 /** Prints a reply. Its sender stops being owed it only once it has really arrived. */
 export async function printReply(
-  reply: TurnReply & Partial<Pick<WorkResult, "totalCostUsd">>,
+  reply: TurnReply,
   { channel, caller, json, isJson }: ReplyView,
 ): Promise<void> {
   const { messageId, name, replyText, model = null, usage, denied, round } = reply;

@@ -145,3 +145,20 @@ Deno.test("a signal or a closed terminal ends a conversation and its turn, and l
   await until("lmctl has ended", () => !isRunning(pid));
   assert.equal(await box.ok(["chat", "Lead", "!say free"]), "free");
 });
+
+Deno.test("a task run asks in place too, and one in the background says how to answer", async () => {
+  await using box = await Sandbox.seeded();
+  await box.git(["init"]);
+  await box.git(["commit", "--allow-empty", "-m", "start"]);
+  await box.ok(["task", "add", "Build\n!run make one", "--for", "Coder"]);
+  await using terminal = await Terminal.open(box);
+  await terminal.enter("lmctl task run --ask");
+  await terminal.shows(/make one\n[^›]*›\n {2}Type y/);
+  await terminal.enter("y");
+  await terminal.isSaneAfter(0);
+
+  await terminal.enter("lmctl chat Lead '!run make two' --ask & wait");
+  await terminal.shows(/lmctl approve ask_2/);
+  await box.ok(["approve", "ask_2"]);
+  await terminal.shows(/^ran make two$/m);
+});

@@ -68,7 +68,7 @@ Deno.test("--json gives an accepted line and an ok line, and mail read gives the
     },
   ]);
   assert.equal(await box.ok(["mail", "read", "msg_4"]), "done");
-  assert.deepEqual({ totalCostUsd: 0.25, ...await box.json(["mail", "read", "4"]) }, lines[1]);
+  assert.deepEqual(await box.json(["mail", "read", "4"]), lines[1]);
   assert.match(await box.fails(["mail", "read", "99"]), /no message msg_99/);
 });
 
