@@ -27,6 +27,7 @@ const copilot: Provider = {
   access: ["read", "edit", "full"],
   allow: true,
   usage: true,
+  servers: true,
   images: true,
   installHint: "npm install -g @github/copilot",
   loginHint: "run `copilot login`",

@@ -29,7 +29,8 @@ const gemini: Provider = {
   allow: true,
   usage: true,
   installHint: "npm install -g @google/gemini-cli",
-  loginHint: "run `gemini` and sign in, or set GEMINI_API_KEY",
+  loginHint: "set GEMINI_API_KEY, or run `gemini` and sign in with a work account; " +
+    "personal Google logins have moved to Antigravity (provider=agy)",
   testedVersion: "0.72.0",
 };
 

@@ -73,6 +73,8 @@ export interface Exit {
   code: number;
   /** The end of its error output, without colour codes. */
   stderr: string;
+  /** Why lmctl ended it, if it passed one of lmctl's limits. `exitFailure` reports this. */
+  endedFor?: string;
 }
 
 /**

@@ -22,6 +22,7 @@ const kimi: Provider = {
   access: ["edit", "full"],
   allow: true,
   usage: true,
+  servers: true,
   images: true,
   installHint: "npm install -g @moonshot-ai/kimi-code",
   loginHint: "run `kimi login`",

@@ -22,6 +22,7 @@ const pi: Provider = {
   access: ["read", "edit", "full"],
   allow: true,
   usage: true,
+  servers: true,
   images: true,
   installHint: "npm install -g @earendil-works/pi-coding-agent",
   loginHint: "start `pi` and type /login, or set the API key of the model's vendor",

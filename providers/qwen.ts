@@ -26,6 +26,7 @@ const qwen: Provider = {
   access: ["read", "edit", "full"],
   allow: true,
   usage: true,
+  servers: true,
   installHint: "npm install -g @qwen-code/qwen-code",
   loginHint: "run `qwen` and enter /auth",
   testedVersion: "0.24.4",

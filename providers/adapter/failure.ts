@@ -1,5 +1,12 @@
 /** Sorts what CLIs and APIs say about an error into lmctl's kinds and causes of failure. */
-import type { Exit, Failure, FailureCause, FailureClues, FailureKind } from "../contract.ts";
+import type {
+  Exit,
+  Failure,
+  FailureCause,
+  FailureClues,
+  FailureKind,
+  ProviderEvent,
+} from "../contract.ts";
 import { CAUSE_WORDS, DECISIVE_WORDS, KIND_WORDS, MODEL_ONLY_WORDS } from "./failure_words.ts";
 import { resetTime } from "./reset_time.ts";
 
@@ -29,8 +36,18 @@ export function failure(message: string, clues: FailureClues = {}): Failure {
   };
 }
 
+/**
+ * Marks a turn's ending if the API turned its request down. It is only for a CLI that a real run
+ * has shown to keep the message in its session then.
+ */
+export function withMessageKept<Ending extends ProviderEvent>(ending: Ending): Ending {
+  const isThrottled = ending.type === "failure" && ending.kind === "upstream_throttled";
+  return isThrottled ? { ...ending, messageKept: true } : ending;
+}
+
 /** The failure of a program that ended without saying how its turn went. */
 export function exitFailure(command: string, exit: Exit): Failure {
+  if (exit.endedFor) return failure(exit.endedFor, { kind: "provider_error" });
   const ending = `${command} exited with code ${exit.code} before it finished the turn`;
   return failure(exit.stderr.trim() ? `${ending}: ${exit.stderr.trim()}` : ending);
 }

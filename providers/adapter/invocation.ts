@@ -1,5 +1,5 @@
 /** What the command lines of most CLIs have alike. */
-import type { McpServer } from "../contract.ts";
+import type { McpServer, ToolServer, Turn } from "../contract.ts";
 
 /** Long enough for a teammate called by shell, yet a command that hangs does end. */
 export const SHELL_TIMEOUT_MS = 3_600_000;
@@ -17,6 +17,13 @@ export function unset(names: readonly string[]): Record<string, undefined> {
 /** A server's tools, as claude and the CLIs that follow it name them. */
 export function mcpToolNames({ name, tools }: McpServer): string[] {
   return tools.map((tool) => `mcp__${name}__${tool}`);
+}
+
+/** The member's further servers that lmctl knows how to start, each with its command line. */
+export function serversToStart(
+  { servers = [] }: Pick<Turn, "servers">,
+): (Pick<ToolServer, "name" | "tools"> & NonNullable<ToolServer["program"]>)[] {
+  return servers.flatMap(({ name, tools, program }) => program ? { name, tools, ...program } : []);
 }
 
 /** A flag for each value. Some CLIs split values at commas, and would pass over the halves. */

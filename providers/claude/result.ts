@@ -1,5 +1,5 @@
 /** Reads claude's `result` line. */
-import { failure, INTERRUPTED } from "../adapter/failure.ts";
+import { failure, INTERRUPTED, withMessageKept } from "../adapter/failure.ts";
 import { sumUsage } from "../adapter/message_stream.ts";
 import { withCachedInput } from "../adapter/request_tally.ts";
 import type { FailureClues, FailureKind, Json, ProviderEvent, Usage } from "../contract.ts";
@@ -28,8 +28,7 @@ export function outcomeOf(
   const limit = (status ?? 429) === 429 ? clues : undefined;
   const failed = failure(message, { ...limit, kind, status, cause: clues?.cause });
   // It has stored the message by the time that the API turns a request down.
-  const messageKept = status !== undefined && failed.kind === "upstream_throttled";
-  return { ...failed, ...messageKept && { messageKept } };
+  return status === undefined ? failed : withMessageKept(failed);
 }
 
 /** By the `error` of a message or a retry, or the `subtype` of a result. */
@@ -40,6 +39,8 @@ export function errorKind(error = ""): FailureKind | undefined {
 /** `total_cost_usd` and `modelUsage` cover the whole session, and `usage` leaves out subagents. */
 export function resultUsage(result: Json): Usage {
   const models = result.entries("model_usage_since_last_result");
+  // A result that was held back for a workflow has counted the answer that followed it.
+  if (models.length === 0 && result.string("origin.kind") === "task-notification") return {};
   const parts = models.map(([, used]) => ({
     ...withCachedInput({
       inputTokens: used.number("inputTokens"),

@@ -2,6 +2,7 @@
  * Reads a session's rollout file as it grows, for what `codex exec` doesn't print: the model, the
  * usage of this turn alone, the context size, the usage windows, and the calls that the sandbox stopped.
  */
+import { withMessageKept } from "../adapter/failure.ts";
 import { LogTail } from "../adapter/log_tail.ts";
 import { contentText } from "../adapter/native_store.ts";
 import type { Host, Json, ProviderEvent, Session, Usage } from "../contract.ts";
@@ -47,8 +48,7 @@ export class RolloutWatch {
 
   /** A turn's last event, which says so if it is a failure after the message was stored. */
   withMessageKept(ending: ProviderEvent): ProviderEvent {
-    const isThrottled = ending.type === "failure" && ending.kind === "upstream_throttled";
-    return isThrottled && this.#hasMessage ? { ...ending, messageKept: true } : ending;
+    return this.#hasMessage ? withMessageKept(ending) : ending;
   }
 
   /**

@@ -1,6 +1,6 @@
 /** copilot's command lines. Its list flags swallow the words after them, so all take `=`. */
 import { dirname } from "node:path";
-import { withoutSlashCommand } from "../adapter/invocation.ts";
+import { serversToStart, withoutSlashCommand } from "../adapter/invocation.ts";
 import { allowedPrefixes } from "../adapter/permit.ts";
 import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
 import { allowHook } from "./allow_hook.ts";
@@ -35,7 +35,12 @@ const READING_TOOLS = ["view", "grep", "rg", "glob", "web_fetch"];
 function member(turn: Omit<Turn, "text">, host: Host): Invocation {
   const { name, command, args, tools, timeoutMs: timeout } = turn.mcp;
   // The server inherits copilot's environment.
-  const mcpServers = { [name]: { type: "local", command, args, tools, timeout } };
+  const mcpServers: Record<string, object> = {
+    [name]: { type: "local", command, args, tools, timeout },
+  };
+  for (const { name, command, args, tools = ["*"] } of serversToStart(turn)) {
+    mcpServers[name] = { type: "local", command, args, tools };
+  }
   // There is no flag for a system prompt, but such a file in a listed folder is added to it.
   const role = host.scratchFile("role/lmctl.instructions.md", turn.systemPrompt);
   const instructions = [host.env.COPILOT_CUSTOM_INSTRUCTIONS_DIRS, dirname(role)];
@@ -46,7 +51,7 @@ function member(turn: Omit<Turn, "text">, host: Host): Invocation {
       ...turn.model ? [`--model=${turn.model}`] : [],
       ...turn.effort ? [`--reasoning-effort=${turn.effort}`] : [],
       `--additional-mcp-config=${JSON.stringify({ mcpServers })}`,
-      `--allow-tool=${name}`,
+      ...Object.keys(mcpServers).map((server) => `--allow-tool=${server}`),
       ...[...turn.writable, ...turn.readable ?? []].map((dir) => `--add-dir=${dir}`),
       ...accessFlags(turn),
       ...hook ? hook.args : [],
@@ -70,6 +75,7 @@ function accessFlags(turn: Omit<Turn, "text">): string[] {
   }
   // The user's saved approvals apply on every run, so a reader gets no tool that could write.
   const team = turn.mcp.tools.map((tool) => `${turn.mcp.name}-${tool}`);
-  const available = `--available-tools=${[...READING_TOOLS, ...team].join(",")}`;
+  const servers = serversToStart(turn).map(({ name }) => name);
+  const available = `--available-tools=${[...READING_TOOLS, ...team, ...servers].join(",")}`;
   return [available, "--deny-tool=write", "--deny-tool=shell"];
 }

@@ -1,4 +1,4 @@
-import { type Failure, failure } from "../adapter/failure.ts";
+import { type Failure, failure, withMessageKept } from "../adapter/failure.ts";
 import { RequestTally } from "../adapter/request_tally.ts";
 import { type ToolEvent, toolEvent } from "../adapter/tool_event.ts";
 import type { Access, FailureKind, Host, Json, ProviderEvent } from "../contract.ts";
@@ -14,6 +14,7 @@ export class TurnReader {
   readonly #host: Host;
   readonly #tally = new RequestTally();
   readonly #calls = new Map<string | undefined, ToolEvent>();
+  #hasMessage = false;
 
   constructor(access: Access, host: Host) {
     this.#access = access;
@@ -23,6 +24,9 @@ export class TurnReader {
   *read(row: Json): Generator<ProviderEvent> {
     const data = row.at("data");
     switch (row.string("type")) {
+      case "user.message":
+        this.#hasMessage = true;
+        break;
       case "assistant.message_delta":
         if (!fromSubagent(row)) yield { type: "delta", text: data.string("deltaContent") ?? "" };
         break;
@@ -50,6 +54,7 @@ export class TurnReader {
           kind: KINDS[data.string("errorType") ?? ""],
           status: data.number("statusCode"),
         });
+        if (this.#hasMessage) this.error = withMessageKept(this.error);
     }
   }
 

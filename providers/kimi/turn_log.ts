@@ -1,4 +1,4 @@
-import { failure } from "../adapter/failure.ts";
+import { failure, withMessageKept } from "../adapter/failure.ts";
 import { LogTail } from "../adapter/log_tail.ts";
 import { RequestTally, withCachedInput } from "../adapter/request_tally.ts";
 import type { Ending, SessionLog } from "../adapter/session_log.ts";
@@ -46,7 +46,8 @@ export class TurnLog implements SessionLog {
   ending(said: Ending): ProviderEvent {
     if (isExplained(said)) return said;
     const error = this.#ended?.string("error.message");
-    if (error) return failure(error, { status: this.#ended?.number("error.details.statusCode") });
+    const status = this.#ended?.number("error.details.statusCode");
+    if (error) return status ? withMessageKept(failure(error, { status })) : failure(error);
     if (said.type !== "result") return said;
     if (this.#ended?.string("reason") === "completed") return { ...said, model: this.#model };
     return failure("its log doesn't show that the turn finished");

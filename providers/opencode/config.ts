@@ -1,5 +1,6 @@
 /** The config of one turn. opencode has no flags for a role, permissions or MCP servers. */
 import { ask } from "../adapter/ask.ts";
+import { serversToStart } from "../adapter/invocation.ts";
 import { parseSettings } from "../adapter/json_file.ts";
 import { allowedPrefixes } from "../adapter/permit.ts";
 import type { Host, Turn } from "../contract.ts";
@@ -25,12 +26,16 @@ export async function configEnv(
   const { name, command, args, timeoutMs } = turn.mcp;
   // The server inherits opencode's environment.
   const team = { type: "local", command: [command, ...args], enabled: true, timeout: timeoutMs };
+  const servers = serversToStart(turn).map(({ name, command, args }) => [
+    name,
+    { type: "local", command: [command, ...args], enabled: true },
+  ]);
   const layers = [
     dialect.config?.[turn.access] ?? {},
     turn.access === "read" ? await readerConfig(turn, host, user) : { permission: rulesFor(turn) },
     // Otherwise a call that would ask a person ends the turn without a reply.
     { experimental: { continue_loop_on_deny: true } },
-    { instructions: [roleFile], mcp: { [name]: team } },
+    { instructions: [roleFile], mcp: { ...Object.fromEntries(servers), [name]: team } },
   ];
   const config = layers.reduce<unknown>(merge, user);
   return { OPENCODE_CONFIG_CONTENT: JSON.stringify(config), [USER_CONFIG]: own };
@@ -38,7 +43,7 @@ export async function configEnv(
 
 /** As rules for every agent, so that they hold for subagents too. */
 function rulesFor(turn: Member): object {
-  if (turn.access === "full") return teamTools(turn);
+  if (turn.access === "full") return serverRules(turn);
   // opencode has no sandbox, and by default runs any command.
   const forAll = (rest: string, action: string): object =>
     each(allowedPrefixes(turn).map((prefix) => `${prefix} ${rest}`), action);
@@ -50,7 +55,7 @@ function rulesFor(turn: Member): object {
     ...forAll("*2>&1", "allow"),
     ...forAll("*>*>*", "deny"),
   };
-  return { bash, external_directory: outsideFolders(turn), ...teamTools(turn) };
+  return { bash, external_directory: outsideFolders(turn), ...serverRules(turn) };
 }
 
 /** What only reads: tools whose rules have patterns, and tools that take a lone action. */
@@ -77,12 +82,18 @@ async function readerConfig(turn: Member, host: Host, user: object): Promise<obj
       each(pattern === "*" ? READING_OUTRIGHT.filter(covered) : [], action),
     ];
   });
-  const layers = [...kept, { external_directory: outsideFolders(turn) }, teamTools(turn)];
+  const layers = [...kept, { external_directory: outsideFolders(turn) }, serverRules(turn)];
   return agent({ permission: layers.reduce<unknown>(merge, { "*": "deny" }) });
 }
 
-function teamTools({ mcp }: Member): object {
-  return each(mcp.tools.map((tool) => `${mcp.name}_${tool}`), "allow");
+/** The rules for the team's tools, and for those of the member's further servers. */
+function serverRules(turn: Member): object {
+  const rules: Record<string, string> = {};
+  for (const { name, tools } of [...serversToStart(turn), turn.mcp]) {
+    if (name !== turn.mcp.name) rules[`${name}_*`] = tools ? "deny" : "allow";
+    for (const tool of tools ?? []) rules[`${name}_${tool}`] = "allow";
+  }
+  return rules;
 }
 
 function outsideFolders(turn: Member): object {

@@ -23,5 +23,6 @@ export function opencodeFamily(dialect: Dialect): Provider {
     access: ["read", "edit", "full"],
     allow: true,
     usage: true,
+    servers: true,
   };
 }

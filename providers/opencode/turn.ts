@@ -1,6 +1,12 @@
 /** Runs one turn of `opencode run` and follows it to the end. No line says that it is over. */
 import { ContextFolder } from "../adapter/context_folder.ts";
-import { classify, exitFailure, type Failure, failure } from "../adapter/failure.ts";
+import {
+  classify,
+  exitFailure,
+  type Failure,
+  failure,
+  withMessageKept,
+} from "../adapter/failure.ts";
 import { sumUsage } from "../adapter/message_stream.ts";
 import { RequestTally } from "../adapter/request_tally.ts";
 import { toolEvent } from "../adapter/tool_event.ts";
@@ -134,5 +140,6 @@ function failed(error: Json, logged?: string): Failure {
     return failure(`It has no login for the vendor of ${missing}`, { kind: "auth_required" });
   }
   if (name === "ProviderAuthError") return failure(message, { kind: "auth_required" });
-  return failure(message, { status: error.number("data.statusCode") });
+  const status = error.number("data.statusCode");
+  return status ? withMessageKept(failure(message, { status })) : failure(message);
 }

@@ -1,5 +1,5 @@
 /** pi's command lines. It forgets the role and the tools between runs, so each has them all. */
-import { unset } from "../adapter/invocation.ts";
+import { serversToStart, unset } from "../adapter/invocation.ts";
 import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
 import { findSession } from "./store.ts";
 
@@ -27,8 +27,10 @@ const WITHOUT_PARENT_MARKERS = unset([
 ]);
 
 function memberFlags(turn: Omit<Turn, "text">, host: Host): string[] {
+  const servers = [turn.mcp, ...serversToStart(turn)]
+    .map(({ name }) => `mcp__${name.replaceAll("-", "_")}__*`);
   const tools = {
-    read: ["--tools", `read,grep,find,ls,mcp__${turn.mcp.name}__*`],
+    read: ["--tools", ["read,grep,find,ls", ...servers].join()],
     // By default it searches through the shell, which this level limits.
     edit: ["--tools", "+grep,+find,+ls"],
     full: [],
@@ -43,12 +45,18 @@ function memberFlags(turn: Omit<Turn, "text">, host: Host): string[] {
 }
 
 /** pi has no flag for an MCP server, and no permissions of its own. An extension adds both. */
-function extension({ mcp, access }: Omit<Turn, "text">): string {
-  const { name, command, args, timeoutMs } = mcp;
-  const server = { command, args, exposure: "direct", timeout: Math.ceil(timeoutMs / 1000) };
-  const guarded = access === "full" ? [] : ["bash", "edit", "write"];
+function extension(turn: Omit<Turn, "text">): string {
+  const { name, command, args, timeoutMs } = turn.mcp;
+  const servers: [string, object][] = [
+    [name, { command, args, exposure: "direct", timeout: Math.ceil(timeoutMs / 1000) }],
+  ];
+  for (const { name, command, args, tools } of serversToStart(turn)) {
+    const toolExposure = Object.fromEntries(tools?.map((tool) => [tool, "direct"]) ?? []);
+    servers.push([name, { command, args, exposure: tools ? "hidden" : "direct", toolExposure }]);
+  }
+  const guarded = turn.access === "full" ? [] : ["bash", "edit", "write"];
   return `export default (pi) => {
-  pi.registerMcpServer(${JSON.stringify(name)}, ${JSON.stringify(server)});
+  for (const [name, server] of ${JSON.stringify(servers)}) pi.registerMcpServer(name, server);
   pi.on("tool_call", async ({ toolName: tool, input }, { ui }) => {
     if (!${JSON.stringify(guarded)}.includes(tool)) return;
     const call = tool === "bash" ? { tool, command: input.command } : { tool, path: input.path };

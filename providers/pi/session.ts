@@ -1,4 +1,4 @@
-import { exitFailure, failure } from "../adapter/failure.ts";
+import { exitFailure, failure, withMessageKept } from "../adapter/failure.ts";
 import { imageBlocks } from "../adapter/image_blocks.ts";
 import { withoutSlashCommand } from "../adapter/invocation.ts";
 import { LiveProgram } from "../adapter/live_program.ts";
@@ -107,7 +107,9 @@ export class PiSession implements LiveSession {
         case "agent_settled":
           this.#clean = !reader.leftJobRunning &&
             (this.#interrupted || this.#steering.length === 0);
-          return reader.ending(this.#interrupted);
+          return prompted
+            ? withMessageKept(reader.ending(this.#interrupted))
+            : reader.ending(this.#interrupted);
       }
     }
     const ended = exitFailure("pi", await this.#program.process.finish());

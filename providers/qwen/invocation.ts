@@ -1,7 +1,7 @@
 /** qwen's command lines. It forgets model, role and approval mode between runs. */
 import { ContextFolder } from "../adapter/context_folder.ts";
 import { literalInput, workspaceFlags } from "../adapter/gemini_family.ts";
-import { unset } from "../adapter/invocation.ts";
+import { serversToStart, unset } from "../adapter/invocation.ts";
 import type { Host, Invocation, LiveSettings, ResumedTurn, Turn } from "../contract.ts";
 import { permissionFlags } from "./permissions.ts";
 import { settingsEnv } from "./settings.ts";
@@ -54,7 +54,12 @@ function fitsArgument(turn: Omit<Turn, "text">): boolean {
 function memberFlags(turn: Omit<Turn, "text">, folder?: ContextFolder): string[] {
   const { name, command, args, timeoutMs } = turn.mcp;
   // The server inherits qwen's environment. Without `alwaysLoadTools` they hide behind a search.
-  const mcpServers = { [name]: { command, args, alwaysLoadTools: true, timeout: timeoutMs } };
+  const mcpServers: Record<string, object> = {
+    [name]: { command, args, alwaysLoadTools: true, timeout: timeoutMs },
+  };
+  for (const { name, command, args, tools } of serversToStart(turn)) {
+    mcpServers[name] = { command, args, alwaysLoadTools: true, includeTools: tools };
+  }
   return [
     ...turn.model ? [`--model=${turn.model}`] : [],
     ...fitsArgument(turn) ? [`--append-system-prompt=${turn.systemPrompt}`] : [],

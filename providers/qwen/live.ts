@@ -1,4 +1,5 @@
 /** Holds a qwen session open over the Agent Client Protocol. */
+import { withMessageKept } from "../adapter/failure.ts";
 import { LogTail } from "../adapter/log_tail.ts";
 import { type Ending, type SessionLog, withLog } from "../adapter/session_log.ts";
 import type { Host, LiveSession, LiveSettings, ProviderEvent } from "../contract.ts";
@@ -67,7 +68,9 @@ function turnLog(path: string, host: Host, steered: ProviderEvent[]): SessionLog
     isComplete: (said) => said.type === "failure" || replied,
     ending(said: Ending) {
       if (said.type === "failure") {
-        return NO_LOGIN.test(said.message) ? { ...said, kind: "auth_required" } : said;
+        return NO_LOGIN.test(said.message)
+          ? { ...said, kind: "auth_required" }
+          : withMessageKept(said);
       }
       // qwen also answers `end_turn` when it breaks off a loop of tool calls.
       if (!replied) return host.failure("it stopped before the model had replied");

@@ -1,18 +1,20 @@
 /** Holds a member to its access level. qwen's `auto-edit` mode won't do: it edits any file. */
 import { listFlag } from "../adapter/gemini_family.ts";
-import { mcpToolNames } from "../adapter/invocation.ts";
+import { mcpToolNames, serversToStart } from "../adapter/invocation.ts";
 import { allowedPrefixes } from "../adapter/permit.ts";
 import type { Turn } from "../contract.ts";
 
 export function permissionFlags(turn: Omit<Turn, "text">): string[] {
   if (turn.access === "full") return ["--approval-mode=yolo"];
-  const team = mcpToolNames(turn.mcp);
+  const servers = serversToStart(turn).map(({ name }) => name);
+  // A further server offers only the tools that the member was given.
+  const tools = [...mcpToolNames(turn.mcp), ...servers.map((name) => `mcp__${name}`)];
   const reader = turn.access === "read";
   return [
     "--approval-mode=default",
-    ...listFlag("--allowed-tools", [...team, ...reader ? [] : editorRules(turn)]),
+    ...listFlag("--allowed-tools", [...tools, ...reader ? [] : editorRules(turn)]),
     `--exclude-tools=${[...ESCAPING_TOOLS, ...reader ? WRITING_TOOLS : []].join(",")}`,
-    ...reader ? [`--allowed-mcp-server-names=${turn.mcp.name}`] : [],
+    ...reader ? listFlag("--allowed-mcp-server-names", [turn.mcp.name, ...servers]) : [],
   ];
 }
 

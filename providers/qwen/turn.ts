@@ -1,6 +1,6 @@
 /** Runs one turn of qwen and follows it to the end. Its stream has the form of claude's. */
 import { ContextFolder } from "../adapter/context_folder.ts";
-import { exitFailure, failure } from "../adapter/failure.ts";
+import { exitFailure, failure, withMessageKept } from "../adapter/failure.ts";
 import { MessageStream } from "../adapter/message_stream.ts";
 import type { Host, Json, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
 import { turnInvocation } from "./invocation.ts";
@@ -47,7 +47,7 @@ export async function* runQwen(
     return yield { type: "result", text: result.string("result") ?? "", model };
   }
   const message = result.string("error.message") ?? result.string("subtype") ?? "It failed";
-  yield failure(message, NO_LOGIN.test(message) ? { kind: "auth_required" } : {});
+  yield withMessageKept(failure(message, NO_LOGIN.test(message) ? { kind: "auth_required" } : {}));
 }
 
 export const NO_LOGIN = /No auth type is selected|Missing API key|credentials (have )?expired/i;

@@ -1,6 +1,6 @@
 import type { Exit, Invocation, Line, ProviderProcess } from "../../providers/contract.ts";
 import { OutputLine } from "../json.ts";
-import { readLines } from "../lines.ts";
+import { MAX_LINE_CHARS, readLines } from "../lines.ts";
 import { settlesWithin } from "../time.ts";
 
 /** How long a program may take to exit once its answer is in. It may be saving its session. */
@@ -27,6 +27,7 @@ export class RunningProgram implements ProviderProcess {
   #arrived: () => void = () => {};
   #listening = true;
   #stderr = "";
+  #endedFor?: string;
 
   constructor(child: Deno.ChildProcess, invocation: Invocation, owner: ProcessOwner) {
     this.#child = child;
@@ -96,14 +97,27 @@ export class RunningProgram implements ProviderProcess {
     await Promise.allSettled([stdout.cancel(), stderr.cancel(), reading]);
     this.#closeStdin();
     this.stopListening();
-    return { code, stderr: this.#stderr.replace(COLOUR_CODES, "").trim() };
+    const errors = this.#stderr.replace(COLOUR_CODES, "").trim();
+    const endedFor = this.#endedFor;
+    return endedFor ? { code: code || 1, stderr: errors, endedFor } : { code, stderr: errors };
+  }
+
+  /** The line may have been the reply, so an earlier message could be taken for it. */
+  #refuseLongLine(): void {
+    if (!this.#listening) return;
+    this.#endedFor =
+      `it printed a reply or other message of over ${MAX_LINE_CHARS / 2 ** 20} MiB, ` +
+      "which is lmctl's limit. Ask for a shorter reply, or for a file";
+    // If this fails, `finish` tries again and reports it.
+    this.stop().catch(() => {});
   }
 
   async #pump(
     stream: Line["stream"],
     reader: ReadableStreamDefaultReader<Uint8Array>,
   ): Promise<void> {
-    for await (const lines of readLines(reader)) {
+    const dropped = stream === "stdout" ? () => this.#refuseLongLine() : undefined;
+    for await (const lines of readLines(reader, undefined, dropped)) {
       this.#owner.heard();
       if (stream === "stderr") {
         this.#stderr = `${this.#stderr}${lines.join("\n")}\n`.slice(-STDERR_KEPT);

@@ -1,45 +1,15 @@
 import assert from "node:assert/strict";
-import { classify, exitFailure, failure } from "../../providers/adapter/failure.ts";
+import { exitFailure, failure } from "../../providers/adapter/failure.ts";
 import { resetTime } from "../../providers/adapter/reset_time.ts";
+import { KNOWN_FAILURES } from "./support/known_failures.ts";
 
-const KINDS = {
-  auth_required: [
-    "Not logged in · Please run /login",
-    "unexpected status 401 Unauthorized: no, url: http://127.0.0.1:4290/v1/responses",
-    "[API Error: 401 bad key]",
-    '{"name":"APIError","statusCode":401}',
-    "401: nope",
-    "No API key found for mock.",
-  ],
-  upstream_throttled: [
-    "exceeded retry limit, last status: 429",
-    "You've hit your 5-hour limit · resets 9:51pm (UTC)",
-    "You’ve hit your usage limit.",
-    "Credit balance is too low",
-    "API Error: 529 Overloaded",
-  ],
-  model_unavailable: [
-    "[API Error: 404 gone]",
-    "ModelNotFoundError: x",
-    "The 'gpt-9' model is not supported when using Codex with a ChatGPT account.",
-  ],
-  session_not_found: [
-    "No conversation found with session ID: 401e",
-    "thread/resume failed: no rollout found for thread id 0199 (code -32600)",
-    "Error: Session not found",
-  ],
-  provider_error: [
-    "TypeError at main.js:401:12",
-    "wrote 429 bytes, then lost 127.0.0.1:404",
-    "unexpected status 500 Internal Server Error",
-    "unexpected status 403 Forbidden: not available in your region",
-    "",
-  ],
-};
-
-for (const [kind, messages] of Object.entries(KINDS)) {
-  Deno.test(`messages that mean ${kind} are classed so`, () => {
-    for (const message of messages) assert.equal(classify(message), kind, message);
+for (const [cli, cases] of Object.entries(KNOWN_FAILURES)) {
+  Deno.test(`the known failure messages of ${cli} are read rightly`, () => {
+    for (const [message, meaning] of cases) {
+      const { kind, cause, resetAt, modelOnly } = failure(message);
+      const read = [kind, cause, resetAt && "reset", modelOnly && "model"];
+      assert.equal(read.filter(Boolean).join(" "), meaning, message);
+    }
   });
 }
 
@@ -71,6 +41,10 @@ Deno.test("a reset time is read from a delay or a local time", () => {
     "try again in 250ms": new Date(2026, 11, 25, 19, 30, 0, 250),
     "exceeded retry limit; try again in 1m30s": new Date(2026, 11, 25, 19, 31, 30),
     "or try again at 9:49 PM.": new Date(2026, 11, 25, 21, 50),
+    "Try again in ~143 min.": new Date(2026, 11, 25, 21, 53),
+    "will reset in 2 hours and 5 minutes": new Date(2026, 11, 25, 21, 35),
+    "to reset on April 20, 2027 at 2:00 AM or": new Date(2027, 3, 20, 2, 1),
+    "to reset on April 20, 2027.": new Date(2027, 3, 20, 0, 1),
     "resets 12am (UTC)": new Date(2026, 11, 26, 0, 1),
     "resets 12pm": new Date(2026, 11, 26, 12, 1),
     "resets Jan 2, 3pm": new Date(2027, 0, 2, 15, 1),
@@ -82,4 +56,18 @@ Deno.test("a reset time is read from a delay or a local time", () => {
   for (const text of ["try again later", "retry 3 more times", "resets in 2 months", "at 9pm"]) {
     assert.equal(resetTime(text, now), undefined, text);
   }
+});
+
+Deno.test("a reset time that has only just passed means another try soon", () => {
+  const cases = [
+    ["resets 4:47am", new Date(2026, 11, 27, 4, 50)],
+    ["resets Dec 27, 4:47am", new Date(2026, 11, 27, 4, 50)],
+    ["resets Dec 26, 4:47am", new Date(2026, 11, 27, 4, 50)],
+    ["try again at Dec 27th, 2026 4:47 AM.", new Date(2026, 11, 27, 4, 50)],
+    ["resets 11:58pm", new Date(2026, 11, 27, 0, 2)],
+    ["resets Dec 31, 11:58pm", new Date(2027, 0, 1, 0, 2)],
+  ];
+  for (const [text, now] of cases) assert.equal(resetTime(text, now) - now, 60_000, text);
+  const evening = new Date(2026, 11, 27, 23, 50);
+  assert.equal(resetTime("resets 4:47am", evening), new Date(2026, 11, 28, 4, 48).getTime());
 });

@@ -23,6 +23,20 @@ Deno.test("steering ends mock's sleep, and its lines count in the reply", async 
   assert.equal((await once.oneShot({ text: "!turns" })).end.text, "3");
 });
 
+Deno.test("mock fails with a cause, and then says that it kept the message", async () => {
+  await using box = new Sandbox();
+  await using live = await new LiveDriver(box, mock).open();
+  const fail = async (words: string) => (await live.turn(`!fail ${words}`)).end;
+  for (const cause of ["usage_limit", "overloaded", "billing", "context_full"]) {
+    const end = await fail(cause);
+    assert.deepEqual([end.cause, end.messageKept, end.resetAt], [cause, true, undefined]);
+  }
+  const earliest = Date.now() + 90_000;
+  const { resetAt, modelOnly } = await fail("usage_limit 90 model");
+  assert.ok(resetAt >= earliest && modelOnly);
+  assert.equal((await fail("upstream_throttled")).cause, undefined);
+});
+
 Deno.test("mock asks about a call beyond the grant only if a person is expected", async () => {
   await using box = new Sandbox();
   const text = "!run make all\n!run rm a\n!run rm b\n!write ../out x";

@@ -95,8 +95,12 @@ Deno.test("claude tells an overload, one model's limit, billing and a full conte
   assert.equal(ended.cause, "billing");
   const broke = await turn(error(400, "Your credit balance is too low to access the API."));
   assert.equal(broke.end.cause, "billing");
-  team.model.defaults = error(400, "prompt is too long: 1000001 tokens > 1000000 maximum");
-  assert.equal((await turn({})).end.cause, "context_full");
+  // In a longer session claude would try to compact first.
+  await using fresh = new LiveDriver(team, claudeProvider);
+  const text = team.model.script(
+    error(400, "prompt is too long: 1000001 tokens > 1000000 maximum"),
+  );
+  assert.equal((await fresh.oneShot({ text })).end.cause, "context_full");
 });
 
 Deno.test("codex tells an overload, billing and a full context apart", async () => {

@@ -1,6 +1,10 @@
+import assert from "node:assert/strict";
+import provider from "../../providers/gemini.ts";
 import { gemini } from "./support/clis/gemini.ts";
 import { conformance } from "./support/conformance.ts";
 import { grants, MARKING_SERVER } from "./support/grants.ts";
+import { LiveDriver } from "./support/live.ts";
+import { RealTeam } from "./support/team.ts";
 
 conformance(gemini);
 
@@ -20,4 +24,20 @@ grants(gemini, {
   // In GitHub Actions it keeps most variables from the commands that it runs.
   inherited: { GEMINI_CLI: "1", GEMINI_CLI_IN_SHELL: "1", GITHUB_SHA: "0123abc" },
   showsRetry: true,
+});
+
+Deno.test("gemini tells an expired key from a quota of 0", async () => {
+  await using team = await RealTeam.create([gemini], []);
+  const quota = "You exceeded your current quota, please check your plan and billing details.\n" +
+    "* Quota exceeded for metric: free_tier_requests, limit: 0, model: gemini-2.5-pro";
+  const cases = [
+    [400, "API key expired. Please renew the API key.", "auth_required", undefined],
+    [429, quota, "upstream_throttled", "billing"],
+  ];
+  for (const [code, message, kind, cause] of cases) {
+    await using cli = new LiveDriver(team, provider, { model: gemini.model });
+    const text = team.model.script({ status: code, body: { error: { code, message } } });
+    const { end } = await cli.oneShot({ text });
+    assert.deepEqual([end.kind, end.cause], [kind, cause], end.message);
+  }
 });

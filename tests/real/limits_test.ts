@@ -1,21 +1,11 @@
 import assert from "node:assert/strict";
-import { claude } from "./support/clis/claude.ts";
+import { claude, claudeSubscription } from "./support/clis/claude.ts";
 import { codex } from "./support/clis/codex.ts";
 import { RealTeam } from "./support/team.ts";
 
-/** Only a subscription has usage limits. */
-const subscribed = {
-  ...claude,
-  env: (origin) => ({
-    ...claude.env(origin),
-    ANTHROPIC_API_KEY: "",
-    CLAUDE_CODE_OAUTH_TOKEN: "dummy",
-  }),
-};
-
 /** How each API says that a limit lifts at a time, in seconds since 1970. */
 const LIMITS = new Map([
-  [subscribed, (at) => ({
+  [claudeSubscription, (at) => ({
     headers: {
       "anthropic-ratelimit-unified-status": "rejected",
       "anthropic-ratelimit-unified-reset": String(at),

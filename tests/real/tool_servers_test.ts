@@ -4,11 +4,18 @@ import { join } from "node:path";
 import { BUILT_IN } from "../../providers/load.ts";
 import { claude } from "./support/clis/claude.ts";
 import { codex } from "./support/clis/codex.ts";
+import { copilot } from "./support/clis/copilot.ts";
+import { kimi } from "./support/clis/kimi.ts";
+import { opencode } from "./support/clis/opencode.ts";
+import { pi } from "./support/clis/pi.ts";
+import { qwen } from "./support/clis/qwen.ts";
 import { LiveDriver } from "./support/live.ts";
 import { RealTeam } from "./support/team.ts";
 
 const SERVER = join(import.meta.dirname!, "support", "tool_server.cjs");
 const program = { command: "node", args: [SERVER, "given"], envNames: ["TOOL_KEY"] };
+
+const REFUSED = /is not offered|permission|approval|rejected/;
 
 /** How each CLI's own settings hold a server called `own`, whose key is a secret. */
 const OWN_SETTINGS = {
@@ -24,7 +31,7 @@ const OWN_SETTINGS = {
   },
 };
 
-for (const recipe of [claude, codex]) {
+for (const recipe of [claude, codex, copilot, kimi, opencode, pi, qwen]) {
   Deno.test(`${recipe.name} uses the servers that it is given, and no others`, async () => {
     await using team = await RealTeam.create([recipe], []);
     const provider = (await BUILT_IN.get(recipe.name)()).default;
@@ -33,25 +40,30 @@ for (const recipe of [claude, codex]) {
     hasOwn?.(team);
     assert.deepEqual(await provider.ownServers?.(team.env, team.dir), hasOwn && ["own"]);
 
-    /** Gives all that the tools gave back, in a turn that makes one call. */
-    const call = async (settings, server: string, mcp: string) => {
+    /** Gives what the tools gave back in one turn, and then its reply. */
+    const call = async (settings, steps) => {
       await using cli = new LiveDriver(team, provider, { model: recipe.model, ...settings });
-      const text = team.model.script({ server, mcp });
+      const text = team.model.script(...steps);
       const { end } = await (provider.live ? (await cli.open()).turn(text) : cli.oneShot({ text }));
       assert.equal(end.type, "result", end.message);
       assert.doesNotMatch(JSON.stringify(cli.arguments), /-secret/);
-      return end.text;
+      return [...team.model.results(text), end.text];
     };
     for (const access of provider.access.filter((access) => access !== "full")) {
-      const whole = { access, servers: [{ name: "my-tools", program }] };
-      assert.match(await call(whole, "my.tools", "show"), /shown given given-secret/);
-      const one = { access, servers: [{ name: "my-tools", program, tools: ["show"] }] };
-      assert.match(await call(one, "my.tools", "show"), /shown given/);
-      assert.doesNotMatch(await call(one, "my.tools", "long"), /line 0/);
+      const servers = [{ name: "my-tools", program }, { name: "some", program, tools: ["show"] }];
+      const [whole, one, other] = await call({ access, servers }, [
+        { server: "my.tools", mcp: "show" },
+        { server: "some", mcp: "show" },
+        { server: "some", mcp: "long" },
+      ]);
+      assert.match(whole, /shown given given-secret/);
+      assert.match(one, /shown given/);
+      assert.match(other, REFUSED);
       if (!hasOwn) continue;
-      const own = await call({ access, servers: [{ name: "own" }] }, "own", "show");
+      const step = { server: "own", mcp: "show" };
+      const [own] = await call({ access, servers: [{ name: "own" }] }, [step]);
       assert.match(own, recipe === claude ? /own own-secret-given-secret/ : /own own-secret/);
-      assert.doesNotMatch(await call(whole, "own", "show"), /shown/);
+      assert.match((await call({ access, servers }, [step]))[0], REFUSED);
     }
   });
 }

@@ -19,13 +19,13 @@ export function isGranted(turn: Omit<Turn, "text">, call: Json): boolean {
     }
     case "execute": {
       const command = commandOf(call);
-      if (command === undefined) return isTeamTool(turn.mcp, call);
+      if (command === undefined) return isTeamTool(turn.mcp, call) || isGivenTool(turn, call);
       // An allowed command is allowed in the member's folders, not wherever the call names.
       const folder = call.string("rawInput.cwd") ?? call.string("rawInput.workdir") ?? turn.dir;
       return mayRun(turn, command) && mayChange({ ...turn, access: "edit" }, folder);
     }
     default:
-      return isTeamTool(turn.mcp, call);
+      return isTeamTool(turn.mcp, call) || isGivenTool(turn, call);
   }
 }
 
@@ -54,4 +54,12 @@ function isTeamTool(server: McpServer, call: Json): boolean {
   const prefixed = new RegExp(`^(?:mcp[_.]+)?${server.name}(?:__?|[-./]|: )(\\w+)$`);
   const suffixed = new RegExp(`^(\\w+) \\(${server.name} MCP Server\\)$`);
   return server.tools.includes((prefixed.exec(name) ?? suffixed.exec(name))?.[1] ?? "");
+}
+
+/** Any tool may be meant here, so only the forms count in which a server's name clearly ends. */
+function isGivenTool({ servers = [] }: Omit<Turn, "text">, call: Json): boolean {
+  const called = call.string("name") ?? call.string("title") ?? "";
+  const { server, tool = "" } = (/^mcp__(?<server>.+?)__(?<tool>[\w-]+)$/.exec(called) ??
+    /^(?<tool>[\w-]+) \((?<server>.+) MCP Server\)$/.exec(called))?.groups ?? {};
+  return servers.some(({ name, tools }) => name === server && (tools?.includes(tool) ?? true));
 }

@@ -1,5 +1,6 @@
 /** Opens an agent's session and sets it up for a turn. */
 import { failure } from "../../../providers/adapter/failure.ts";
+import { serversToStart } from "../../../providers/adapter/invocation.ts";
 import type { AcpAgent, Host, Json, LiveSettings } from "../../../providers/contract.ts";
 import { INVALID_PARAMS, type Request, RESOURCE_NOT_FOUND, TurnFailed } from "./connection.ts";
 
@@ -41,13 +42,15 @@ export async function openSession(
     throw new Error("it can neither resume nor load a session, so it would forget every turn");
   }
 
-  const { name, command, args, envNames } = settings.mcp;
-  const variables = envNames.map((name) => ({ name, value: host.env[name] ?? "" }));
+  const mcpServers = [settings.mcp, ...serversToStart(settings)].map((server) => {
+    const env = server.envNames.map((name) => ({ name, value: host.env[name] ?? "" }));
+    return { name: server.name, command: server.command, args: server.args, env };
+  });
   const sendsRole = can("systemPrompt") && settings.systemPrompt !== "";
   const content = [{ type: "text", text: settings.systemPrompt }];
   const params = agent.configured ? { cwd: settings.dir, mcpServers: [] } : {
     cwd: settings.dir,
-    mcpServers: [{ name, command, args, env: variables }],
+    mcpServers,
     additionalDirectories: can("additionalDirectories") ? settings.writable : undefined,
     systemPrompt: sendsRole ? { mode: "append", content } : undefined,
   };
