@@ -1,12 +1,16 @@
-/** Runs `deno test` on the given paths, against a fresh install unless `LMCTL_BIN` names another. */
+/**
+ * Runs `deno test` on the given paths, against a fresh install unless `LMCTL_BIN` names another.
+ * With `--latest`, the tests of real CLIs install each one's newest version, not the pinned one.
+ */
 import { resolve } from "node:path";
 import { install } from "./install.ts";
 
 const root = Deno.makeTempDirSync({ prefix: "lmctl-install-" });
 try {
   const LMCTL_BIN = resolve(Deno.env.get("LMCTL_BIN") || await install(root));
-  const args = ["test", "-A", "--no-check", ...Deno.args];
-  const test = new Deno.Command(Deno.execPath(), { args, env: { LMCTL_BIN } });
+  const args = ["test", "-A", "--no-check", ...Deno.args.filter((arg) => arg !== "--latest")];
+  const latest = Deno.args.includes("--latest") && { LMCTL_TEST_LATEST: "1" };
+  const test = new Deno.Command(Deno.execPath(), { args, env: { LMCTL_BIN, ...latest } });
   Deno.exitCode = (await test.spawn().status).code;
 } finally {
   Deno.removeSync(root, { recursive: true });

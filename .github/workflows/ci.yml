@@ -10,20 +10,24 @@ permissions:
 
 jobs:
   test:
-    runs-on: ubuntu-24.04
-    timeout-minutes: 25
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 40
     strategy:
       fail-fast: false
       matrix:
-        task: [check, test, "test:browser", "test:real"]
+        include:
+          - { runner: ubuntu-24.04, task: check }
+          - { runner: ubuntu-24.04, task: test }
+          - { runner: ubuntu-24.04, task: "test:browser" }
+          - { runner: ubuntu-24.04, task: "test:real" }
+          - { runner: macos-15, task: test }
     steps:
       - uses: actions/checkout@v4
       - uses: denoland/setup-deno@v2
         with:
           deno-version: 2.9.6
-      # The provider CLIs come from npm, and run on Node.
+      - if: runner.os == 'macOS'
+        run: brew install tmux
       - if: matrix.task == 'test:real'
-        uses: actions/setup-node@v4
-        with:
-          node-version: 24
+        uses: ./.github/actions/real-clis
       - run: deno task ${{ matrix.task }}

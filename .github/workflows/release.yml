@@ -27,6 +27,8 @@ jobs:
       - uses: denoland/setup-deno@v2
         with:
           deno-version: 2.9.6
+      - if: runner.os == 'macOS'
+        run: brew install tmux
       - run: deno task compile --target "$TARGET"
       - name: Check that the tag is the version
         run: test "$("$LMCTL_BIN" --version)" = "lmctl ${GITHUB_REF_NAME#v}"

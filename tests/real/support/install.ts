@@ -1,4 +1,4 @@
-/** Installs pinned CLIs from npm into a cache outside the repository. */
+/** Installs CLIs from npm, pinned or the newest, into a cache outside the repository. */
 import { dirname, join } from "node:path";
 import type { Package, Recipe } from "./recipe.ts";
 
@@ -8,7 +8,10 @@ const NODE: Package = { name: "node", package: "node", version: "24.24.0" };
 /** Installs the CLIs that are missing, and gives the folders to put on `PATH`, Node's among them. */
 export async function installClis(recipes: readonly Package[]): Promise<string[]> {
   const node = await install(NODE, []);
-  return [...await Promise.all(recipes.map((recipe) => install(recipe, [node]))), node];
+  const wanted = Deno.env.get("LMCTL_TEST_LATEST")
+    ? await Promise.all(recipes.map(newest))
+    : recipes;
+  return [...await Promise.all(wanted.map((recipe) => install(recipe, [node]))), node];
 }
 
 /** Writes the recipes' files into `home`, and gives the variables that point them at `origin`. */
@@ -22,6 +25,26 @@ export function pointAtModel(recipes: readonly Recipe[], home: string, origin: s
     }
   }
   return env;
+}
+
+const newestVersions = new Map<string, Promise<string>>();
+
+async function newest(pinned: Package): Promise<Package> {
+  if (!newestVersions.has(pinned.name)) newestVersions.set(pinned.name, newestVersion(pinned));
+  const version = await newestVersions.get(pinned.name);
+  if (version === pinned.version) return pinned;
+  // The pins and npm's flags suit only the pinned version, so this one is installed as a user would.
+  return { ...pinned, version, pins: {}, npmFlags: [] };
+}
+
+async function newestVersion(pinned: Package): Promise<string> {
+  const npm = await new Deno.Command("npm", { args: ["view", pinned.package, "version"] }).output();
+  const [version, reason] = [npm.stdout, npm.stderr].map((out) =>
+    new TextDecoder().decode(out).trim()
+  );
+  if (!npm.success) throw new Error(`Cannot look up ${pinned.package}:\n${reason}`);
+  console.log(`${pinned.name} ${version} is the newest, and ${pinned.version} is pinned`);
+  return version;
 }
 
 async function install(wanted: Package, path: string[]): Promise<string> {

@@ -1,0 +1,15 @@
+name: Prepare for the real CLIs
+description: Sets up what the provider CLIs need on an Ubuntu runner.
+
+runs:
+  using: composite
+  steps:
+    # The provider CLIs come from npm, and run on Node.
+    - uses: actions/setup-node@v4
+      with:
+        node-version: 24
+    # Ubuntu 24.04 restricts the user namespaces that codex's sandbox needs.
+    - shell: bash
+      run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+    - shell: bash
+      run: command -v tmux || { sudo apt-get update -qq && sudo apt-get install -y -qq tmux; }
