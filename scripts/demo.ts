@@ -1,8 +1,8 @@
 /** `deno task demo`: a team of scripted members at work, in a folder that is then removed. */
 import { join } from "node:path";
 import { render, styled, type Text } from "../cli/output/text.ts";
-import { denoArguments } from "../team/supervisor/deno_arguments.ts";
 import { childEnv } from "../team/platform/programs.ts";
+import { denoArguments } from "../team/supervisor/deno_arguments.ts";
 import { shellWord } from "../team/words.ts";
 import { ROOT } from "./deno.ts";
 
@@ -12,6 +12,19 @@ const TASK = [
   "!say Done",
 ].join("\n");
 
+/** The check's output is all that a member hears of a failure, so here it holds mock's next line. */
+const CHECK = `if [ "$(cat sum.txt 2>/dev/null || echo 4)" != 4 ]; then
+  echo "FAIL: 2 + 2 is not $(cat sum.txt)"
+  echo "!write sum.txt 4"
+  exit 1
+fi
+`;
+const TODO = `- [ ] Add up 2 + 2
+  !write sum.txt 5
+- [ ] Write the README
+  !write README.md A demo
+`;
+
 const root = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "lmctl-demo-" }));
 const project = join(root, "project");
 const interrupted = new AbortController();
@@ -19,6 +32,10 @@ Deno.addSignalListener("SIGINT", () => interrupted.abort());
 
 try {
   Deno.mkdirSync(project);
+  Deno.writeTextFileSync(
+    join(root, "gitconfig"),
+    "[user]\nname = Demo\nemail = demo@example.com\n",
+  );
   await demo();
 } catch (thrown) {
   if (!interrupted.signal.aborted) console.error(String(thrown));
@@ -50,6 +67,20 @@ async function demo(): Promise<void> {
   await lmctl("tail", "team.lmctl:Coder", "-n", "1");
   await lmctl("health", "team.lmctl");
 
+  step("6. Leave a backlog. Only work that passes the check lands, on a branch of its own");
+  Deno.writeTextFileSync(join(project, "check.sh"), CHECK);
+  Deno.writeTextFileSync(join(project, "TODO.md"), TODO);
+  await git("init", "-q");
+  await git("add", "--all");
+  await git("commit", "-q", "-m", "Start");
+  show("TODO.md");
+  await lmctl("task", "add", "--from", "TODO.md");
+  await lmctl("task", "run", "--check", "sh check.sh");
+
+  step("7. The first try failed the check, whose output went back to the member");
+  await lmctl("task", "show", "t1");
+  await lmctl("report");
+
   step("Now with real agents");
   say(
     `After \`npx -y deno@${Deno.version.deno} task install\`, this does the same in your project,`,
@@ -60,16 +91,25 @@ async function demo(): Promise<void> {
 
 async function lmctl(...args: string[]): Promise<void> {
   typed(["lmctl", ...args]);
-  // The user's own settings, store and any turn that this runs in stay out of it.
-  const env = Object.entries(childEnv()).filter(([name]) => !name.startsWith("LMCTL_"));
-  const { success } = await new Deno.Command(Deno.execPath(), {
-    args: [...denoArguments(join(ROOT, "cli", "main.ts")), ...args],
+  await run(Deno.execPath(), [...denoArguments(join(ROOT, "cli", "main.ts")), ...args]);
+}
+
+function git(...args: string[]): Promise<void> {
+  return run("git", args);
+}
+
+async function run(program: string, args: string[]): Promise<void> {
+  // The user's own settings, store and repository, and any turn that this runs in, stay out of it.
+  const env = Object.entries(childEnv()).filter(([name]) => !/^(LMCTL|GIT)_/.test(name));
+  const own = { LMCTL_HOME: join(root, "home"), GIT_CONFIG_GLOBAL: join(root, "gitconfig") };
+  const { success } = await new Deno.Command(program, {
+    args,
     cwd: project,
     clearEnv: true,
-    env: { ...Object.fromEntries(env), LMCTL_HOME: join(root, "home") },
+    env: { ...Object.fromEntries(env), ...own, GIT_CONFIG_NOSYSTEM: "1" },
     signal: interrupted.signal,
   }).spawn().status;
-  if (!success) throw new Error(`lmctl ${args[0]} failed`);
+  if (!success) throw new Error("The demo ends here, as that command failed");
 }
 
 function show(file: string): void {

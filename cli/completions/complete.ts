@@ -14,10 +14,13 @@ export default defineCommand({
     const [line, end] = [args.positionals[0], args.text("bash")];
     const words = end === undefined ? args.positionals : splitLine(line.trimStart()).words.slice(1);
     const word = words.at(-1) ?? "";
-    const all = await candidates(commands, words.slice(0, -1), { word, cwd }).catch((thrown) => {
-      if (thrown instanceof LmctlError) return [];
-      throw thrown;
-    });
+    const team = words.slice(0, -1).find((_, i) => words[i - 1] === "--team");
+    const all = await candidates(commands, words.slice(0, -1), { word, cwd, team }).catch(
+      (thrown) => {
+        if (thrown instanceof LmctlError) return [];
+        throw thrown;
+      },
+    );
     for (const candidate of new Set(all)) {
       const fits = candidate.toLowerCase().startsWith(word.toLowerCase());
       if (!fits || /\p{Cc}/u.test(candidate)) continue;
@@ -43,12 +46,12 @@ async function candidates(
     const flag = flagAt(typed);
     return flag?.[1].optional?.test(value) === false ? undefined : flag;
   };
-  const { word, cwd } = typing;
+  const { word } = typing;
   if (word.startsWith("-")) {
     const [name] = word.split("=");
     const joined = name !== word && flagAt(name);
     if (!joined) return [...Object.keys(command.flags), "help"].map((flag) => `--${flag}`);
-    return flagValues(...joined, { word: word.slice(name.length + 1), cwd })
+    return flagValues(...joined, { ...typing, word: word.slice(name.length + 1) })
       .map((value) => `${name}=${value}`);
   }
   const { rest, entry } = found;

@@ -1,9 +1,10 @@
 /** What an argument or a flag can be. With no candidate, the shell offers its own file names. */
 import { ACCESS_LEVELS } from "../../grammar/keys.ts";
 import { inboxNames } from "../../team/inbox/mod.ts";
+import { taskIdsOf } from "../../team/observe/mod.ts";
 import { providerNames } from "../../team/process/mod.ts";
 import { pluginNames } from "../../team/settings/mod.ts";
-import { PATTERNS } from "../../team/teamfile/mod.ts";
+import { findTeamfile, PATTERNS } from "../../team/teamfile/mod.ts";
 import type { Flag } from "../arguments.ts";
 import { addresses, aliasesIn, bareAliases, teamfilePaths } from "./teams.ts";
 
@@ -11,6 +12,8 @@ import { addresses, aliasesIn, bareAliases, teamfilePaths } from "./teams.ts";
 export interface Typing {
   word: string;
   cwd: string;
+  /** The value of an earlier `--team`. */
+  team?: string;
 }
 
 /** An argument's place in a command. Slots have the names that the usage line gives them. */
@@ -27,6 +30,14 @@ export function flagValues(name: string, { value = "" }: Flag, typing: Typing): 
     const listed = typing.word.slice(0, typing.word.lastIndexOf(",") + 1);
     return providerNames().map((provider) => listed + provider);
   }
+  if (name === "after") {
+    const listed = typing.word.slice(0, typing.word.lastIndexOf(",") + 1);
+    return taskIds(typing).map((id) => listed + id);
+  }
+  if (name === "team" && value === "FILE") return teamfilePaths(typing.word, typing.cwd);
+  if (value === "MEMBER") {
+    return typing.team ? aliasesIn(typing.team, typing.cwd) : bareAliases(typing.cwd);
+  }
   if (name === "pattern") return [...PATTERNS.keys()];
   if (name === "access") return ACCESS_LEVELS;
   if (name === "output") return ["text", "json"];
@@ -40,6 +51,7 @@ export function argumentValues(position: Position, typing: Typing): readonly str
   // One reads JSON files, and the other names a member that isn't there yet.
   if (command === "team import" || command === "hire" && slot === "ALIAS") return [];
   if (slot === "NAME|PATH") return word === "" ? [] : providerNames();
+  if (slot === "ID" && command.startsWith("task ")) return taskIds(typing);
   if (slot === "MEMBER") return addresses(word, cwd);
   if (slot === "WHO") return [...providerNames(), ...teamfilePaths(word, cwd)];
   if (slot === "TEAM") return inboxes(typing);
@@ -61,4 +73,8 @@ function choicesIn(name: string): string[] {
 
 function inboxes({ word, cwd }: Typing): string[] {
   return [...inboxNames(), ...teamfilePaths(word, cwd)];
+}
+
+function taskIds({ team, cwd }: Typing): string[] {
+  return taskIdsOf(findTeamfile({ cwd }, team));
 }

@@ -1,4 +1,6 @@
 import manifest from "../../deno.json" with { type: "json" };
+import { LmctlError } from "../../team/error.ts";
+import { repairStore } from "../../team/maintenance/mod.ts";
 import { checkProvider, checkStorage, type ProviderCheck } from "../../team/observe/mod.ts";
 import { findProgram, shortPath } from "../../team/platform/mod.ts";
 import { providerNames } from "../../team/process/mod.ts";
@@ -21,9 +23,19 @@ export default defineCommand({
   about: "It asks each installed CLI for its version, and makes no model call. It fails only if " +
     "the store is damaged.",
   examples: ["lmctl diagnose"],
-  flags: { json: JSON_FLAG },
+  flags: {
+    repair: { help: "Set a damaged store aside, and save what can be read into a new one" },
+    json: JSON_FLAG,
+  },
   arity: [0, 0],
-  async run(args, { channel, cwd, caller: open }): Promise<number> {
+  async run(args, { channel, cwd, inTurn, caller: open }): Promise<number> {
+    if (args.has("repair") && inTurn) {
+      throw new LmctlError("access_denied", "The store is repaired by a person, not a turn");
+    }
+    const repair = args.has("repair") ? repairStore() : undefined;
+    if (args.has("repair") && !args.has("json")) {
+      printLines(channel, [...repairLines(repair, cwd), ""]);
+    }
     const caller = await open();
     const providers = await Promise.all(providerNames().map((name) => checkProvider(caller, name)));
     const store = checkStorage(caller);
@@ -31,7 +43,7 @@ export default defineCommand({
     const sound = store.integrity === "ok";
     if (args.has("json")) {
       const missingPrograms = missing.map(([program]) => program);
-      printJson(channel, { version: manifest.version, providers, store, missingPrograms });
+      printJson(channel, { version: manifest.version, providers, store, missingPrograms, repair });
       return sound ? 0 : 1;
     }
     const contents = `${count(store.turns, "turn")}, ${count(store.messages, "message")}`;
@@ -46,12 +58,25 @@ export default defineCommand({
         styled(sound ? "green" : "red", store.integrity),
       ],
     ]);
+    if (!sound) channel.err(labelled("hint", "`lmctl diagnose --repair` saves what can be read"));
+    for (const { warning } of providers) if (warning) channel.err(labelled("warning", warning));
     for (const [program, use] of missing) {
       channel.err(labelled("warning", `\`${program}\` is not on PATH; it is needed for ${use}`));
     }
     return sound ? 0 : 1;
   },
 });
+
+function repairLines(repair: ReturnType<typeof repairStore>, cwd: string): string[] {
+  if (!repair) return ["The store is sound, and was left as it is."];
+  const saved = Object.entries(repair.saved).map(([table, rows]) => `${table} (${rows})`);
+  return [
+    `The damaged store is now ${shortPath(repair.setAside, cwd)}.`,
+    `Saved: ${saved.join(", ") || "nothing"}.`,
+    `Lost, in whole or part: ${repair.lost.join(", ") || "nothing"}.`,
+    "Teamfiles, the providers' sessions and worktrees aren't in the store, and are untouched.",
+  ];
+}
 
 function row({ name, command, installed, version, testedVersion, problem }: ProviderCheck): Text[] {
   const tested = testedVersion ?? styled("dim", command ? "not run" : "");

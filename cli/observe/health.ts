@@ -15,6 +15,7 @@ import { addressOf, resolveTeam, type TeamMember } from "../../team/teamfile/mod
 import { localTime } from "../../team/time.ts";
 import { command, count, excerpt } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
+import { withSessionAddress } from "../other_tools.ts";
 import { ago, headings, NOT_KNOWN, stateText, tableWithin } from "../output/cells.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { compact, wrap } from "../output/layout.ts";
@@ -29,6 +30,7 @@ export default defineCommand({
   examples: ["lmctl health team.lmctl"],
   flags: { json: JSON_FLAG },
   arity: [0, 2],
+  translate: withSessionAddress,
   async run(args, { channel, cwd, caller: open }): Promise<void> {
     const caller = await open();
     const { team, aliases } = resolveTeam(caller, args.positionals);
@@ -37,7 +39,7 @@ export default defineCommand({
     const members = lines.map((member) => standingFor(caller, member));
     const healths = await healthOf(caller, lines);
     const leftover = whole ? await leftoverWork(caller, team) : [];
-    const limits = limitsOf(caller, members);
+    const limits = limitsOf(caller, team);
     if (args.has("json")) {
       return printJson(channel, {
         team: team.path,

@@ -1,8 +1,9 @@
-import type { Limits } from "../../team/observe/mod.ts";
+import { capText, type Limits } from "../../team/observe/mod.ts";
 import { isoTime, localTime } from "../../team/time.ts";
 
-export function limitLines({ limits, windows }: Limits): string[] {
+export function limitLines({ caps, limits, windows }: Limits): string[] {
   return [
+    ...caps.map(capText),
     ...limits.map((limit) => {
       const until = limit.resetAt ? `until ${localTime(limit.resetAt)}` : "with no reset time";
       return `${loginOf(limit)}${limit.model && ` ${limit.model}`} is at a usage limit ${until}`;
@@ -17,8 +18,9 @@ export function limitLines({ limits, windows }: Limits): string[] {
   ];
 }
 
-export function limitsJson({ limits, windows }: Limits): object {
+export function limitsJson({ caps, limits, windows }: Limits): object {
   return {
+    caps,
     limits: limits.map(({ account, model, resetAt, ...limit }) => (
       { ...limit, account: account || null, model: model || null, resetAt: isoTime(resetAt) }
     )),

@@ -1,6 +1,6 @@
 import { formatMember } from "../../grammar/edit.ts";
 import { reasonOf } from "../../team/error.ts";
-import { listSessions } from "../../team/observe/mod.ts";
+import { sessionsOfAllAccounts } from "../../team/observe/mod.ts";
 import { realPath } from "../../team/platform/mod.ts";
 import { providerNames } from "../../team/process/mod.ts";
 import { isoTime } from "../../team/time.ts";
@@ -21,7 +21,7 @@ export default defineCommand({
     const dir = realPath(cwd);
     const lists = await Promise.all(
       providerNames().map(async (provider) => {
-        const sessions = await listSessions(caller, provider, dir).catch((thrown) => {
+        const sessions = await sessionsOfAllAccounts(caller, provider, dir).catch((thrown) => {
           channel.err(
             labelled("warning", `Cannot list ${provider}'s sessions: ${reasonOf(thrown)}`),
           );
@@ -36,19 +36,27 @@ export default defineCommand({
     );
     const sessions = lists.flat();
     if (args.has("json")) {
-      const json = sessions.map(({ provider, id, model = null, title = null, updatedAt }) => (
-        { provider, sessionId: id, model, title, updatedAt: isoTime(updatedAt) }
+      const json = sessions.map((
+        { provider, id, account = null, model = null, title = null, updatedAt },
+      ) => (
+        { provider, sessionId: id, account, model, title, updatedAt: isoTime(updatedAt) }
       ));
       return printJson(channel, { dir, sessions: json });
     }
     if (sessions.length === 0) {
       channel.err(labelled("notice", "no provider has a session for this folder"));
     }
-    for (const { alias, provider, id, title, updatedAt } of sessions) {
+    for (const { alias, provider, account, id, title, updatedAt } of sessions) {
       // Double braces would read as an unfilled template.
       const gist = title && excerpt(title, 50).replace(/[\s{}]+/g, " ");
       const about = [updatedAt && ago(updatedAt), gist].filter(Boolean).join(": ");
-      const line = formatMember({ alias, provider, sessionid: id, sessiondir: dir });
+      const line = formatMember({
+        alias,
+        provider,
+        ...account && { account },
+        sessionid: id,
+        sessiondir: dir,
+      });
       channel.out([line, about && styled("dim", ` # ${about}`)]);
     }
   },

@@ -11,7 +11,7 @@ export default defineCommand({
   usage: "--older-than DURATION",
   about:
     "Queued, parked and unread mail stays, as do replies that are still owed, running turns, " +
-    "each member's latest turn, unfinished flows, worktrees and flow folders. `lmctl cost` no " +
+    "each member's latest turn, tasks, unfinished flows, worktrees and flow folders. `lmctl cost` no " +
     "longer counts a turn that was removed.",
   examples: ["lmctl prune --older-than 30d --dry-run"],
   flags: {

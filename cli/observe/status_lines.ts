@@ -47,7 +47,8 @@ export function statusLines(status: Overview, view: View): Text[] {
   ]);
   const teams = status.teams.flatMap((team) => teamLines(team, view));
   // A lane that needs a person has its command under "Lanes".
-  const needs = status.needs.filter(({ kind }) => kind !== "mail");
+  const inLanes = new Set(status.lanes.flatMap(({ messages }) => messages.map(({ name }) => name)));
+  const needs = status.needs.filter(({ message = "" }) => !inLanes.has(message));
   const named = teamNamer(status.teams.map(({ path }) => path), view.cwd);
   const needed = needsSection(needs, { named, all: "lmctl report" });
   const runs = [

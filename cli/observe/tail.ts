@@ -3,6 +3,7 @@ import { followTurns, mergeTurns, outsideTurns, tailTurns } from "../../team/obs
 import { resolveAddress } from "../../team/teamfile/mod.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand } from "../command.ts";
+import { withSessionAddress } from "../other_tools.ts";
 import { printJson } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";
 import { turnJson, TurnPrinter } from "./turn_view.ts";
@@ -19,6 +20,7 @@ export default defineCommand({
     json: { help: "Print JSON; with --watch, one line for each change of a turn" },
   },
   arity: [1, 2],
+  translate: withSessionAddress,
   async run(args, { channel, caller: open }): Promise<void> {
     const limit = args.count("turns") ?? 5;
     const caller = await open();

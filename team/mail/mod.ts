@@ -2,6 +2,7 @@
 export { chat } from "./chat.ts";
 export { deliverMessage } from "./deliver.ts";
 export {
+  lostMessages,
   type MemberName,
   type MessageSummary,
   pendingMail,

@@ -51,7 +51,8 @@ export async function prune(
   const inboxMessages = await remove("inboxMessages");
   const folders = deadFolders(store, before);
   const locks = await inBatches({ store, signal }, lockSteps(before, dryRun));
-  const leftovers = await remove("budgets") + await remove("sessions") + await remove("waits") +
+  const leftovers = await remove("budgets") + await remove("sideSessions") +
+    await remove("sessions") + await remove("waits") +
     folders.length + locks;
   const counts = { turns, messages, inboxMessages, flows, leftovers };
   if (dryRun) return { ...counts, freedBytes: null };

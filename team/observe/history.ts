@@ -1,9 +1,11 @@
 import type { TranscriptEntry } from "../../providers/contract.ts";
+import { recordedGrant } from "../access/mod.ts";
 import type { ErrorKind } from "../error.ts";
 import type { MemberName, TurnReply } from "../mail/mod.ts";
-import { realPath } from "../platform/mod.ts";
-import { loadProvider } from "../process/mod.ts";
+import { childEnv, realPath } from "../platform/mod.ts";
+import { loadProvider, redactor } from "../process/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
+import { accountEnv } from "../settings/mod.ts";
 import {
   eventsOfTurn,
   memberById,
@@ -96,13 +98,20 @@ export async function outsideTurns(
     at === undefined ? ran.length === 0 : at >= horizon &&
       !ran.some((run) => at >= run.startedAt - STAMP_SLACK_MS && at <= (run.endedAt ?? Infinity));
 
-  return queryProvider(caller, { loaded, dir }, async (host) => {
+  const account = recordedGrant(caller.runtime.store, member.madeFrom?.id ?? member.id)?.account;
+  return queryProvider(caller, { loaded, dir, account }, async (host) => {
+    const redact = redactor(childEnv(accountEnv(caller.runtime.settings, account)));
     const turns: PastTurn[] = [];
     let open: PastTurn | undefined;
     for await (const entry of loaded.provider.transcript?.(session, host) ?? []) {
-      if (entry.role === "assistant" && open) open.reply = entry.text;
+      if (entry.role === "assistant" && open) open.reply = redact(entry.text);
       if (entry.role === "assistant") continue;
-      const said = { startedAt: entry.at ?? null, prompt: entry.text, events: [], reply: null };
+      const said = {
+        startedAt: entry.at ?? null,
+        prompt: redact(entry.text),
+        events: [],
+        reply: null,
+      };
       open = isOutside(entry) ? { kind: "terminal", state: "ok", ...said } : undefined;
       if (open && turns.push(open) > limit) turns.shift();
     }

@@ -1,8 +1,10 @@
 import type { ListedSession } from "../../providers/contract.ts";
+import { displacedLogin } from "../access/mod.ts";
 import { reasonOf } from "../error.ts";
 import { findProgram } from "../platform/mod.ts";
 import { loadProvider } from "../process/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
+import { accountEnv } from "../settings/mod.ts";
 import { checkStore, type StoreCheck } from "../store/mod.ts";
 import { queryProvider } from "./query_provider.ts";
 
@@ -16,6 +18,8 @@ export interface ProviderCheck {
   testedVersion: string | null;
   installHint: string | null;
   problem: string | null;
+  /** Such as that an exported key takes the place of a subscription. */
+  warning: string | null;
 }
 
 /** Finds a provider's CLI and asks its version. It never throws: a fault is the finding. */
@@ -27,6 +31,7 @@ export async function checkProvider(caller: Caller, name: string): Promise<Provi
     ...unknown,
     installHint: null,
     problem: null,
+    warning: null,
   };
   try {
     const loaded = await loadProvider(name);
@@ -34,6 +39,8 @@ export async function checkProvider(caller: Caller, name: string): Promise<Provi
     const path = command && findProgram(command) || null;
     check = { ...check, command, path, testedVersion, installHint, installed: !command || !!path };
     if (!path) return check;
+    const env = accountEnv(caller.runtime.settings, undefined);
+    check.warning = displacedLogin(loaded.provider, env) ?? null;
     const version = await queryProvider(caller, { loaded, dir: caller.cwd }, async (host) => {
       for await (const line of host.spawn({ args: ["--version"] })) {
         const [version] = line.text.match(/\d+\.\d+\.\d+(-[\w.]*\w)?/) ?? [];
@@ -53,18 +60,34 @@ export function checkStorage(caller: Caller): StoreCheck {
 }
 
 /** A provider's own sessions for a folder, latest first. */
-export async function listSessions(
+async function listSessions(
   caller: Caller,
   name: string,
-  dir: string,
+  place: { dir: string; account?: string },
 ): Promise<ListedSession[]> {
+  const { dir } = place;
   const loaded = await loadProvider(name);
   const { provider } = loaded;
   if (!provider.listSessions || (provider.command && !findProgram(provider.command))) return [];
   const sessions = await queryProvider(
     caller,
-    { loaded, dir },
+    { loaded, ...place },
     (host) => Array.fromAsync(provider.listSessions?.(dir, host) ?? []),
   );
   return sessions.sort((a, b) => (b.updatedAt ?? 0) - (a.updatedAt ?? 0));
+}
+
+/** The same for the usual login and each account. A session that several of them see is given once. */
+export async function sessionsOfAllAccounts(
+  caller: Caller,
+  name: string,
+  dir: string,
+): Promise<(ListedSession & { account?: string })[]> {
+  const sessions = new Map<string, ListedSession & { account?: string }>();
+  for (const account of [undefined, ...caller.runtime.settings.accounts.keys()]) {
+    for (const session of await listSessions(caller, name, { dir, account })) {
+      if (!sessions.has(session.id)) sessions.set(session.id, { ...session, account });
+    }
+  }
+  return [...sessions.values()];
 }

@@ -11,7 +11,12 @@ export {
   storedTurns,
   tailTurns,
 } from "./history.ts";
-export { checkProvider, checkStorage, listSessions, type ProviderCheck } from "./installation.ts";
+export {
+  checkProvider,
+  checkStorage,
+  type ProviderCheck,
+  sessionsOfAllAccounts,
+} from "./installation.ts";
 export type { LaneStatus } from "./lanes.ts";
 export { type LeftoverWork, leftoverWork } from "./leftover_work.ts";
 export { type Limits, limitsOf } from "./limits.ts";
@@ -29,4 +34,5 @@ export {
 } from "./spending.ts";
 export { changeStamp, sessionNamed, standingFor, watchChanges } from "./state.ts";
 export { type Status, statusOf, type TeamStatus, type TurnStatus } from "./status.ts";
+export { taskIdsOf } from "./task_ids.ts";
 export { timelineOf, type TimelineTurn } from "./timeline.ts";

@@ -1,6 +1,7 @@
 /** What needs a person: the one list behind `report`, `status` and the dashboard. */
 import { basename } from "node:path";
 import { asError } from "../error.ts";
+import { lostMessages, type MessageSummary } from "../mail/mod.ts";
 import type { Ask, Caller } from "../runtime/mod.ts";
 import {
   dismissedKeys,
@@ -11,7 +12,9 @@ import {
   type TurnRow,
 } from "../store/mod.ts";
 import { loadTeam, type Team, type TeamMember } from "../teamfile/mod.ts";
+import { localDay } from "../time.ts";
 import { excerpt } from "../words.ts";
+import { capsOf, type CapSum, capText } from "./cap_sums.ts";
 import { type LaneStatus, laneStatuses } from "./lanes.ts";
 import {
   CAUSE_CHARS,
@@ -39,7 +42,10 @@ export function needsYou(caller: Caller, scope: NeedScope): Need[] {
     ...flowsSince(store, scope.since).flatMap((flow) => flowNeeds(flow, scope)),
     ...teams.flatMap((team) => teamNeeds(caller, team, { ...scope, running })),
     ...laneStatuses(store, running).flatMap(laneNeed),
+    ...lostMessages(store).map(lostMessageNeed),
   ];
+  // A cap that some work has run into is already told of, with that work.
+  if (!all.some(({ kind }) => kind === "cap")) all.push(...capsOf(caller.runtime).flatMap(capNeed));
   const dismissed = dismissedKeys(store);
   const urgency = ({ kind }: Need): number => NEED_KINDS.indexOf(kind);
   return [...new Map(all.map((need) => [need.id, need])).values()]
@@ -152,6 +158,38 @@ function laneNeed({ sender, receiver, messages, state, reason }: LaneStatus): Ne
     ],
     member: receiver.alias,
     message: first.name,
+  }];
+}
+
+function lostMessageNeed({ name, receiver, error, errorKind, createdAt }: MessageSummary): Need {
+  return {
+    id: `mail:${name}:lost`,
+    kind: "mail",
+    team: receiver.team,
+    headline: `A message to ${receiver.alias} was never delivered`,
+    cause: causeIn(error),
+    errorKind,
+    since: createdAt,
+    commands: [commandLine("mail", "deliver", name), commandLine("mail", "cancel", name)],
+    member: receiver.alias,
+    message: name,
+  };
+}
+
+/** A daily cap that is used up refuses new work before it has a turn that could fail. */
+function capNeed(cap: CapSum): Need[] {
+  const { what, team = null, member, capUsd, spentUsd } = cap;
+  if (what === "--budget" || spentUsd === 0 || spentUsd < capUsd) return [];
+  return [{
+    id: `cap:${localDay(Date.now())}:${team}:${member}:${capUsd}`,
+    kind: "cap",
+    team,
+    headline: "A cap is reached",
+    cause: `${capText(cap)}; it starts again at midnight, or when it is raised`,
+    errorKind: "budget_exceeded",
+    since: new Date().setHours(0, 0, 0, 0),
+    commands: [commandLine("cost")],
+    member,
   }];
 }
 

@@ -2,19 +2,21 @@ import { join } from "node:path";
 import type { Host } from "../../providers/contract.ts";
 import { type LoadedProvider, ProviderHost } from "../process/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
+import { accountEnv } from "../settings/mod.ts";
 
 const QUERY_MS = 30_000;
 
 /** Lends a provider a host outside any turn, to read its own store or ask its version. */
 export async function queryProvider<T>(
   caller: Caller,
-  place: { loaded: LoadedProvider; dir: string },
+  place: { loaded: LoadedProvider; dir: string; account?: string },
   query: (host: Host) => Promise<T>,
 ): Promise<T> {
   const mark = crypto.randomUUID();
   const signal = AbortSignal.any([caller.signal, AbortSignal.timeout(QUERY_MS)]);
   const scratch = join(caller.runtime.liveness.folder, mark);
-  const host = new ProviderHost(place.loaded, { dir: place.dir, mark, scratch, signal });
+  const env = accountEnv(caller.runtime.settings, place.account);
+  const host = new ProviderHost(place.loaded, { dir: place.dir, mark, scratch, signal, env });
   const overdue = new Promise<never>((_, reject) => signal.onabort = () => reject(signal.reason));
   try {
     return await Promise.race([query(host), overdue]);

@@ -18,6 +18,7 @@ export * from "./messages.ts";
 export * from "./prices.ts";
 export * from "./prune.ts";
 export * from "./reservations.ts";
+export * from "./repair.ts";
 export * from "./report.ts";
 export * from "./rounds.ts";
 export * from "./sessions.ts";

@@ -10,6 +10,7 @@ export interface OldRows {
   flows: number[];
   messages: number[];
   turns: number[];
+  sideSessions: number[];
   inboxMessages: number[];
   budgets: number[];
   sessions: number[];
@@ -32,6 +33,11 @@ const READ_BY_ALL = `NOT EXISTS (SELECT 1 FROM inbox_readers CROSS JOIN inbox_un
 /** Someone who has just joined has the earlier broadcasts to read, so this is checked twice. */
 const STILL_READ = `(SELECT seq FROM inbox_messages WHERE seq IN ${IDS} AND ${READ_BY_ALL})`;
 
+/** Any other task can still be run or retried, in its own session. */
+const LANDED_TASKS = "SELECT id FROM tasks WHERE state = 'landed'";
+
+const ENDED_STATES = "'landed', 'unchanged', 'dropped'";
+
 const REMOVALS: Record<keyof OldRows, readonly string[]> = {
   flows: [
     `DELETE FROM flow_steps WHERE run_id IN ${IDS}`,
@@ -46,7 +52,15 @@ const REMOVALS: Record<keyof OldRows, readonly string[]> = {
      FROM (SELECT member_id, max(ended_at) AS until FROM turns WHERE id IN ${IDS} GROUP BY 1) AS gone
      WHERE members.id = gone.member_id`,
     `DELETE FROM events WHERE turn_id IN ${IDS}`,
+    `DELETE FROM drafts WHERE turn_id IN ${IDS}`,
+    `DELETE FROM rounds WHERE turn_id IN ${IDS} AND task_id IS NULL`,
+    `DELETE FROM asks WHERE turn_id IN ${IDS} AND state != 'open' AND NOT untold`,
+    `DELETE FROM steering WHERE turn_id IN ${IDS} AND state != 'accepted'`,
     `DELETE FROM turns WHERE id IN ${IDS}`,
+  ],
+  sideSessions: [
+    // The row stays, since the task names it. Without its session, that session's row can go.
+    `UPDATE members SET session_id = NULL WHERE id IN ${IDS} AND task_id IN (${LANDED_TASKS})`,
   ],
   inboxMessages: [
     `UPDATE inboxes SET messages = messages - gone.n
@@ -88,7 +102,12 @@ export function oldRows(store: Store, before: number, outside: Outside): OldRows
     "SELECT id, owner FROM waits WHERE since < ?",
     before,
   ).filter(({ owner }) => !outside.isAlive(owner)).map(idOf);
-  return { flows, messages, turns, inboxMessages, budgets, sessions, waits };
+  const sideSessions = store.all<Row>(
+    `SELECT id FROM members WHERE session_id IS NOT NULL
+       AND task_id IN (${LANDED_TASKS} AND ended_at < ?)`,
+    before,
+  ).map(idOf);
+  return { flows, messages, turns, sideSessions, inboxMessages, budgets, sessions, waits };
 }
 
 /** Removes some rows of a kind with all that is theirs, and gives how many. Use a transaction. */
@@ -168,7 +187,8 @@ function oldWaitingCalls(store: Store, before: number, outside: Outside): number
 
 /**
  * Those that have ended, but for the deliveries of messages that stay, each member's latest, which
- * is its state, and what a flow has yet to count: a turn that it started, with its calls.
+ * is its state, and what a flow has yet to count: a turn that it started, with its calls and reviews.
+ * An unfinished task sums up its turns again after each round, and an open question names its turn.
  */
 function oldTurns(
   store: Store,
@@ -178,8 +198,10 @@ function oldTurns(
   return store.all<Row>(
     `WITH RECURSIVE uncounted (id) AS (SELECT turn_id FROM flow_steps WHERE turn_id IS NOT NULL
        UNION SELECT turns.id FROM uncounted JOIN turns
-         ON turns.id > uncounted.id AND parent_id = uncounted.id)
+         ON turns.id > uncounted.id AND uncounted.id IN (parent_id, follows_id))
      SELECT id FROM turns WHERE state != 'running' AND ended_at < ?3
+       AND (task_id IS NULL OR task_id IN (SELECT id FROM tasks WHERE state IN (${ENDED_STATES})))
+     EXCEPT SELECT turn_id FROM asks WHERE state = 'open' OR untold
      EXCEPT SELECT turn_id FROM deliveries WHERE message_id NOT IN ${IDS}
      EXCEPT SELECT id FROM uncounted
      EXCEPT SELECT (SELECT id FROM turns WHERE member_id = members.id AND prompt IS NOT NULL
@@ -189,7 +211,7 @@ function oldTurns(
   ).map(idOf);
 }
 
-/** A budget that is gone would limit nothing, so any message or flow that stays keeps its own. */
+/** A budget that is gone would limit nothing, so each message, flow and task run keeps its own. */
 function oldBudgets(
   store: Store,
   before: number,
@@ -199,7 +221,8 @@ function oldBudgets(
     `SELECT id FROM budgets WHERE created_at < ?3
      EXCEPT SELECT value FROM messages, json_each(budgets) WHERE messages.id NOT IN ${IDS}
      EXCEPT SELECT value FROM flow_runs, json_each(settings_json, '$.budgetId')
-       WHERE flow_runs.id NOT IN ${MORE_IDS}`,
+       WHERE flow_runs.id NOT IN ${MORE_IDS}
+     EXCEPT SELECT budget_id FROM task_runs WHERE owner IS NOT NULL`,
     ...[JSON.stringify(messages), JSON.stringify(flows)],
     Math.min(before, Date.now() - YOUNG_BUDGET_MS),
   ).map(idOf);

@@ -2,16 +2,29 @@ import { DatabaseSync, type StatementResultingChanges, type StatementSync } from
 import { ifExists, LmctlError, reasonOf } from "../error.ts";
 import { FileLock } from "../locks/mod.ts";
 import { homeFolder, homePath } from "../platform/mod.ts";
+import { sleep } from "../time.ts";
 import { MIGRATIONS } from "./schema.ts";
 
 /** A value for a `?` in a statement. Undefined is stored as NULL, and a boolean as 0 or 1. */
 export type Parameter = string | number | boolean | null | undefined;
 
+export const REPAIR_HINT = "`lmctl diagnose --repair` sets it aside, and saves what can be read";
+const PATIENCE_MS = 30_000;
+const QUIET_WAIT_MS = 2000;
+const POLL_MS = 50;
+/** SQLite's words for a damaged file. */
+const DAMAGED = /malformed|not a database|unsupported file format/;
+
 /** The SQLite database in `LMCTL_HOME`. Its failures are errors that name the file. */
 export class Store {
   readonly path: string = homePath("teams.db");
   readonly #db: DatabaseSync;
+  /** Tells the file that was opened from another that has taken its place. */
+  readonly #inode?: number | null;
   readonly #statements = new Map<string, StatementSync>();
+  /** Hears, once, that another program has kept this process from writing for a while. */
+  onLongWait?: (notice: string) => void;
+  #patienceMs = PATIENCE_MS;
   #inTransaction = false;
   /** Rows that this connection changed, of which SQLite's `data_version` says nothing. */
   #changes = 0;
@@ -19,9 +32,10 @@ export class Store {
   /** Opens the store, creating or migrating it if need be. */
   constructor() {
     homeFolder();
-    this.#db = this.#guard(() => new DatabaseSync(this.path));
+    this.#db = this.#guard(() => openDatabase(this.path));
+    this.#inode = inodeOf(this.path);
     // In WAL mode, NORMAL loses nothing to a killed process and can't be corrupted by a power cut.
-    this.#exec("PRAGMA busy_timeout = 30000; PRAGMA synchronous = NORMAL");
+    this.#exec(`PRAGMA busy_timeout = ${PATIENCE_MS}; PRAGMA synchronous = NORMAL`);
     if (this.version() < MIGRATIONS.length) this.#migrate();
   }
 
@@ -64,6 +78,7 @@ export class Store {
   /** Runs work, with no `await` in it, as the only writer. A nested call joins the outer one. */
   transaction<T>(work: () => T): T {
     if (this.#inTransaction) return work();
+    this.#refuseIfGone();
     this.#exec("BEGIN IMMEDIATE");
     this.#inTransaction = true;
     try {
@@ -89,8 +104,39 @@ export class Store {
     }
   }
 
+  /** Whether another process is writing just now. A write would block this whole process meanwhile. */
+  isLocked(): boolean {
+    if (this.#inTransaction) return false;
+    this.#exec("PRAGMA busy_timeout = 0");
+    try {
+      this.#db.exec("BEGIN IMMEDIATE; ROLLBACK");
+      return false;
+    } catch (thrown) {
+      // Any other fault is for the write itself to report.
+      return reasonOf(thrown).includes("locked");
+    } finally {
+      this.#exec(`PRAGMA busy_timeout = ${this.#patienceMs}`);
+    }
+  }
+
+  /** Waits for other writers while timers and signals still work. A signal cuts a long wait short. */
+  async whenWritable(signal: AbortSignal): Promise<void> {
+    for (const quietUntil = Date.now() + QUIET_WAIT_MS; this.isLocked();) {
+      await sleep(POLL_MS);
+      if (Date.now() < quietUntil) continue;
+      if (signal.aborted) {
+        // The writes that end the command must fail soon too.
+        this.#patienceMs = POLL_MS;
+        return void this.isLocked();
+      }
+      this.onLongWait?.(`waiting for another program to unlock ${this.path}`);
+      this.onLongWait = undefined;
+    }
+  }
+
   /** A value that differs after any process has changed the store. */
   revision(): string {
+    this.#refuseIfGone();
     const others = this.get<{ data_version: number }>("PRAGMA data_version")?.data_version;
     return `${others}.${this.#changes}`;
   }
@@ -104,6 +150,7 @@ export class Store {
     using _lock = FileLock.onFolder(homeFolder("locks"));
     // The folder may be another program's, and open to others. The log files copy this mode.
     this.#guard(() => Deno.chmodSync(this.path, 0o600));
+    this.#keepCopy();
     // Only an empty file takes this setting. It lets `prune` give space back in short steps.
     this.#exec("PRAGMA auto_vacuum = INCREMENTAL");
     this.#exec("PRAGMA journal_mode = WAL");
@@ -113,7 +160,30 @@ export class Store {
     });
   }
 
+  /** An earlier lmctl refuses a migrated store, so the copy is the way back to it. */
+  #keepCopy(): void {
+    const format = this.version();
+    if (format === 0 || format === MIGRATIONS.length) return;
+    const [copy, draft] = [`${this.path}.format-${format}`, `${this.path}.copying`];
+    this.#guard(() => {
+      Deno.writeFileSync(draft, new Uint8Array(), { mode: 0o600 });
+      this.#db.prepare("VACUUM INTO ?").run(draft);
+      Deno.renameSync(draft, copy);
+    });
+  }
+
+  /** SQLite would go on using a deleted file, in which no other process could find anything. */
+  #refuseIfGone(): void {
+    if (this.#guard(() => inodeOf(this.path)) === this.#inode) return;
+    throw new LmctlError(
+      "storage",
+      `Cannot use the store ${this.path}: it was deleted or replaced while this lmctl ran`,
+      { hint: "run the command again, or start `lmctl serve` again, to use a new one" },
+    );
+  }
+
   #change(sql: string, parameters: Parameter[]): StatementResultingChanges {
+    if (!this.#inTransaction) this.#refuseIfGone();
     const result = this.#guard(() => this.#prepare(sql).run(...parameters.map(bind)));
     this.#changes += Number(result.changes);
     return result;
@@ -133,9 +203,25 @@ export class Store {
     try {
       return work();
     } catch (thrown) {
-      throw new LmctlError("storage", `Cannot use the store ${this.path}: ${reasonOf(thrown)}`);
+      const reason = reasonOf(thrown);
+      throw new LmctlError("storage", `Cannot use the store ${this.path}: ${reason}`, {
+        hint: DAMAGED.test(reason) ? REPAIR_HINT : undefined,
+      });
     }
   }
+}
+
+/** A new store must not share the log files of a deleted one, which a process may still have open. */
+function openDatabase(path: string): DatabaseSync {
+  if (inodeOf(path) !== undefined) return new DatabaseSync(path);
+  using _lock = FileLock.onFolder(homeFolder("locks"));
+  const logs = inodeOf(path) === undefined ? [`${path}-wal`, `${path}-shm`] : [];
+  for (const log of logs) ifExists(() => Deno.removeSync(log));
+  return new DatabaseSync(path);
+}
+
+function inodeOf(path: string): number | null | undefined {
+  return ifExists(() => Deno.statSync(path).ino);
 }
 
 /**

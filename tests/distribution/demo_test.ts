@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { ROOT, Sandbox } from "../support/sandbox.ts";
 import { cacheWithoutLockfile } from "./support.ts";
 
-Deno.test("the demo delegates on mock, says so, and leaves nothing behind", async () => {
+Deno.test("the demo delegates and lands checked work on mock, says so, and leaves nothing behind", async () => {
   await cacheWithoutLockfile("cli/main.ts");
   await using box = new Sandbox();
   const env = { TMPDIR: box.dir, LMCTL_TURN: "the turn of whoever runs the demo" };
@@ -12,7 +12,19 @@ Deno.test("the demo delegates on mock, says so, and leaves nothing behind", asyn
   assert.equal(code, 0, stdout + stderr);
 
   const commands = [...stdout.matchAll(/^\$ lmctl (\w+)/gm)].map(([, name]) => name);
-  assert.deepEqual(commands, ["plan", "lint", "seed", "chat", "tail", "health"]);
+  assert.deepEqual(commands, [
+    "plan",
+    "lint",
+    "seed",
+    "chat",
+    "tail",
+    "health",
+    "task",
+    "task",
+    "task",
+    "report",
+  ]);
+  assert.match(stdout, /Round 1 .*failed its check.*2 \+ 2 is not 5.*Round 2 +passed.*2 landed/s);
   assert.match(stdout, /scripted provider with no model behind it/);
   assert.match(stdout, /^Seeded 3 members$/m);
   assert.match(stdout, /^\$ cat hello\.txt\nHello from Coder$.*Lead → Coder/ms);

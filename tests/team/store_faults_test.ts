@@ -1,0 +1,69 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { PLACEHOLDER } from "../../grammar/values.ts";
+import { relocate } from "../fixtures/relocate.ts";
+import { Repository } from "../support/repository.ts";
+import { ROOT, Sandbox, TEAM, until } from "../support/sandbox.ts";
+
+const storeOf = (box: Sandbox) => join(box.lmctlHome, "teams.db");
+
+Deno.test("a migration keeps a copy of the earlier format, and every value that it had", async () => {
+  await using box = new Sandbox();
+  relocate(join(ROOT, "tests/fixtures/format-1"), box.root, { from: PLACEHOLDER, to: box.root });
+  await box.ok(["diagnose"]);
+  const copy = `${storeOf(box)}.format-1`;
+  assert.equal(Deno.statSync(copy).mode! & 0o777, 0o600);
+  using before = new DatabaseSync(copy);
+  using after = new DatabaseSync(storeOf(box));
+  assert.equal(before.prepare("PRAGMA user_version").get()!.user_version, 1);
+  assert.equal(before.prepare("SELECT * FROM turns").all().length, 8);
+  for (
+    const { name } of before.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").all()
+  ) {
+    const rows = (db: DatabaseSync) => db.prepare(`SELECT * FROM ${name}`).all();
+    assert.partialDeepStrictEqual(rows(after), rows(before), String(name));
+  }
+});
+
+Deno.test("a truncated or garbled store names --repair, which saves what can be read", async () => {
+  await using box = await Sandbox.seeded();
+  await box.ok(["chat", "Lead", "!say kept"]);
+  assert.match(await box.ok(["diagnose", "--repair"]), /is sound/);
+  await box.ok(["chat", "Coder", "--prompt-file", box.write("big", "long ".repeat(20_000))]);
+  Deno.truncateSync(storeOf(box), Deno.statSync(storeOf(box)).size - 40_000);
+  assert.match(await box.fails(["health"]), /hint: `lmctl diagnose --repair`/);
+  const { repair, store } = await box.json(["diagnose", "--repair"]);
+  assert.ok(box.exists(repair.setAside) && repair.lost.length > 0);
+  assert.deepEqual([store.integrity, repair.saved.members], ["ok", 3]);
+  assert.match(await box.ok(["tail", "Lead"]), /kept/);
+
+  box.write(storeOf(box), "garbled ".repeat(1000));
+  assert.match(await box.ok(["diagnose", "--repair"]), /Saved: nothing.*\nLost, .*turns/);
+  assert.equal(await box.ok(["chat", "Lead", "!say again"]), "again");
+});
+
+Deno.test("a relay whose store is deleted ends with the cause, and a new store works", async () => {
+  await using box = await Sandbox.seeded();
+  const serve = box.start(["serve", "start", "--port", "0"]);
+  await until("it runs", async () => (await box.json(["status"])).relay.running);
+  Deno.removeSync(storeOf(box));
+  assert.equal(await box.ok(["chat", "Lead", "!say new"]), "new");
+  assert.match((await serve.done).stderr, /teams.db: it was deleted or replaced/);
+  assert.equal((await box.json(["diagnose"])).store.integrity, "ok");
+});
+
+Deno.test("prune keeps an unfinished task's turns, and a landed task's story", async () => {
+  await using box = await Repository.with(TEAM);
+  await box.add("done", "!write a.txt x\n!spend 1");
+  await box.add("open", "!spend 2", "--check", "cat b.txt");
+  await box.fails(["task", "run", "--rounds", "1"]);
+  await box.ok(["prune", "--older-than", "0s"]);
+  assert.deepEqual([box.prompts("Coder/done").length, box.prompts("Coder/open").length], [0, 1]);
+  await box.ok(["task", "retry", "open", "!write b.txt x"]);
+  await box.ok(["task", "run"]);
+  const { done, open } = await box.tasks();
+  assert.ok(done.costUsd === 1 && open.costUsd >= 2 && open.state === "landed");
+  assert.match(await box.ok(["task", "show", "done"]), /Round 1 +passed/);
+  assert.equal(await box.ok(["internal-complete", "--", "task", "show", "o"]), "open");
+});
