@@ -36,14 +36,19 @@ export function needsYou(caller: Caller, scope: NeedScope): Need[] {
   const { store } = caller.runtime;
   const running = runningNow(store);
   const teams = teamsUsedSince(store, scope.since).map(({ path }) => path).filter(stillExists);
+  const lost = lostMessages(store).map(lostMessageNeed);
+  // A turn whose message was left undelivered is told of once, with the command that delivers it.
+  const isLost = (need: Need): boolean =>
+    need.kind === "turn" && need.errorKind === "upstream_throttled" &&
+    lost.some(({ team, member }) => team === need.team && member === need.member);
   const all = [
     ...running.asks.map(askNeed),
     ...teamsWithTasks(store).filter(stillExists).flatMap((team) => taskNeeds(store, team, scope)),
     ...flowsSince(store, scope.since).flatMap((flow) => flowNeeds(flow, scope)),
     ...teams.flatMap((team) => teamNeeds(caller, team, { ...scope, running })),
     ...laneStatuses(store, running).flatMap(laneNeed),
-    ...lostMessages(store).map(lostMessageNeed),
-  ];
+    ...lost,
+  ].filter((need) => !isLost(need));
   // A cap that some work has run into is already told of, with that work.
   if (!all.some(({ kind }) => kind === "cap")) all.push(...capsOf(caller.runtime).flatMap(capNeed));
   const dismissed = dismissedKeys(store);

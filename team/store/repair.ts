@@ -19,7 +19,7 @@ type Row = Record<string, SQLInputValue>;
 /** The columns that name a member. A row whose member is lost can't be shown. */
 const MEMBER_COLUMNS = ["member_id", "receiver_id", "sender_id", "for_id"];
 /** How many missing rows in a row are looked for behind a damaged page. */
-const LONGEST_GAP = 20_000;
+const LONGEST_GAP = 2000;
 
 /** No other process may have the store open. */
 export function rebuildStore(): Repair {
@@ -28,7 +28,8 @@ export function rebuildStore(): Repair {
   return onDisk(`repair ${path}`, () => {
     for (const end of ["-wal", ""]) ifExists(() => Deno.renameSync(path + end, setAside + end));
     new Store()[Symbol.dispose]();
-    using damaged = new DatabaseSync(setAside, { readOnly: true });
+    using held = new DisposableStack();
+    const damaged = held.use(new DatabaseSync(paddedCopy(setAside, held)));
     using fresh = new DatabaseSync(path);
     const tables = fresh.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").all()
       .map(({ name }) => String(name)).filter((name) => !name.startsWith("sqlite_"));
@@ -45,14 +46,29 @@ export function rebuildStore(): Repair {
   });
 }
 
+/** SQLite reads nothing of a file that is shorter than its header says, so a copy is filled up. */
+function paddedCopy(path: string, held: DisposableStack): string {
+  const copy = `${path}.reading`;
+  for (const end of ["", "-wal", "-shm"]) {
+    held.defer(() => ifExists(() => Deno.removeSync(copy + end)));
+    ifExists(() => Deno.copyFileSync(path + end, copy + end));
+  }
+  using file = Deno.openSync(copy, { read: true, write: true });
+  const header = new Uint8Array(100);
+  file.readSync(header);
+  const fields = new DataView(header.buffer);
+  const statedBytes = fields.getUint16(16) * fields.getUint32(28);
+  const isSqlite = new TextDecoder().decode(header).startsWith("SQLite format 3");
+  if (isSqlite && statedBytes > file.statSync().size) file.truncateSync(statedBytes);
+  return copy;
+}
+
 /** Copies the rows that can be read, and tells whether those were all. */
 function copyTable(from: DatabaseSync, to: DatabaseSync, table: string): boolean {
   let whole = true;
   const copy = (sql: string, ...values: number[]): boolean => {
     let found = false;
     try {
-      // With this, SQLite reads a file that is shorter than its header says.
-      from.exec("PRAGMA writable_schema = ON");
       for (const row of from.prepare(sql).iterate(...values)) {
         found = true;
         whole = insert(to, table, row) && whole;
@@ -64,7 +80,7 @@ function copyTable(from: DatabaseSync, to: DatabaseSync, table: string): boolean
     return found;
   };
   copy(`SELECT * FROM ${table} NOT INDEXED`);
-  if (whole || !columnsOf(to, table).includes("id")) return whole;
+  if (whole || !hasIds(from, table)) return whole;
   // A scan ends at the first damaged page, but the rows behind it can still be found by their ids.
   const last = to.prepare(`SELECT max(id) AS id FROM ${table}`).get()?.id ?? 0;
   for (let id = Number(last) + 1, gap = 0; Number.isInteger(id) && gap < LONGEST_GAP; id++) {
@@ -91,6 +107,14 @@ function removeOrphans(db: DatabaseSync, table: string): number {
       `DELETE FROM ${table} WHERE ${column} NOT NULL AND ${column} NOT IN (SELECT id FROM members)`
     )
     .reduce((sum, sql) => sum + Number(db.prepare(sql).run().changes), 0);
+}
+
+function hasIds(db: DatabaseSync, table: string): boolean {
+  try {
+    return columnsOf(db, table).includes("id");
+  } catch {
+    return false;
+  }
 }
 
 function columnsOf(db: DatabaseSync, table: string): string[] {

@@ -136,7 +136,7 @@ Deno.test("a member that waits for a limit is waiting, and has failed only once 
   assert.deepEqual(await needs(box), []);
   await chat.end("SIGKILL");
   assert.equal(await state(), "failed");
-  assert.deepEqual(await needs(box), ["turn: Lead's turn failed"]);
+  assert.deepEqual(await needs(box), ["mail: A message to Lead was never delivered"]);
 });
 
 Deno.test("a cause is the line of a check's output or of a review that tells most", () => {

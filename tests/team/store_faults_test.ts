@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { PLACEHOLDER } from "../../grammar/values.ts";
-import { relocate } from "../fixtures/relocate.ts";
+import { PLACEHOLDER, relocate } from "../fixtures/relocate.ts";
 import { Repository } from "../support/repository.ts";
 import { ROOT, Sandbox, TEAM, until } from "../support/sandbox.ts";
 
