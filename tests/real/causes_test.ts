@@ -121,3 +121,11 @@ Deno.test("codex tells an overload, billing and a full context apart", async () 
     assert.deepEqual([end.cause, end.resetAt], [cause, undefined], end.message);
   }
 });
+
+Deno.test("codex isn't live with a CODEX_API_KEY, which its server would ignore", async () => {
+  await using team = await RealTeam.create([codex], []);
+  team.env.CODEX_API_KEY = "dummy";
+  await using cli = await new LiveDriver(team, codexProvider).open();
+  assert.equal(cli.session, undefined);
+  assert.equal((await cli.oneShot({ text: "hi" })).usage.paidBy, "api_key");
+});

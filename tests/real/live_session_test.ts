@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { BUILT_IN } from "../../providers/load.ts";
-import { isRunning } from "../support/processes.ts";
 import { until } from "../support/sandbox.ts";
 import { claude } from "./support/clis/claude.ts";
 import { codex, codexPlainTools } from "./support/clis/codex.ts";
@@ -59,7 +58,9 @@ async function manyTurns({ team, model, recipe, driver }) {
     assert.deepEqual(second.usage, first.usage);
     assert.equal(second.usage.costUsd > 0, recipe === claude);
     Deno.kill(serverPid(second), "SIGKILL");
-    await until("the server is gone", () => !isRunning(serverPid(second)));
+    // A process shows as dead before its other threads have let go of its pipes.
+    const ps = new Deno.Command("ps", { args: ["-p", String(serverPid(second))] });
+    await until("the CLI has noticed that the server is gone", () => !ps.outputSync().success);
     const third = await live.turn(model.script({ mcp: "chat" }));
     assert.notEqual(serverPid(third), serverPid(second));
     assert.deepEqual([live.pid, live.session.usable], [pid, true]);
