@@ -14,6 +14,12 @@ for (const signal of ["SIGKILL", "SIGTERM"] as const) {
       async () => (await box.json(["mail", "history", name])).state === "failed",
     );
     assert.match(await box.ok(["mail", "pending"]), /msg_5 +failed +operator → Coder .*done late/);
+    for (const command of ["status", "report"]) {
+      assert.match(
+        (await box.run([command])).stdout,
+        /never delivered[^]*lmctl mail deliver msg_5/,
+      );
+    }
 
     assert.match(await box.fails(["mail", "deliver", name]), /Coder is busy/);
     assert.deepEqual(await listed(box, ["pending"]), [name]);
