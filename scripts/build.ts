@@ -3,6 +3,7 @@
  * separate part, which is read only when it is needed: each npm package, and a few source files.
  */
 import { basename } from "node:path";
+import { FILES } from "../cli/dashboard/files.ts";
 import { deno } from "./deno.ts";
 import { type Graph, readGraph } from "./graph.ts";
 import { licenceNotices } from "./notices.ts";
@@ -22,22 +23,26 @@ const SMALL_PACKAGES = /^npm:(valibot|fastest-levenshtein|ignore)@/;
  * These are loaded when one of their exports is first used, even if they are imported statically.
  * A part has its own copy of all that it imports, so it must share no state or class with the rest.
  */
-const SOURCE_PARTS = ["grammar/syntax.ts", "cli/output/unicode.ts", "cli/dashboard/files.ts"];
+const SOURCE_PARTS = ["grammar/syntax.ts", "cli/output/unicode.ts"];
+
+/** This part holds what its module computes, so the page's compiler isn't shipped. */
+const PAGE_PART = "cli/dashboard/files.ts";
 
 export async function build(): Promise<Build> {
   const graph = await readGraph();
   const packages = new Set(importsOf(graph).filter((name) => name.startsWith("npm:")));
   const externals = [
     ...[...packages].filter((name) => !SMALL_PACKAGES.test(name)),
-    ...SOURCE_PARTS.map((path) => patternFor(path, graph)),
+    ...[...SOURCE_PARTS, PAGE_PART].map((path) => patternFor(path, graph)),
   ];
   // This goes first: Deno fetches its bundler at first use, and two at once spoil each other's copy.
-  const bundled = await minify("cli/main.ts", externals);
+  const bundled = await minifyOwnCode("cli/main.ts", externals);
   const main = patchImports(bundled, countDynamicImports(graph));
   const used = [...packages].filter((name) => main.includes(`("${name}")`));
   const parts = await Promise.all([
     ...used.map(async (name) => [name, await minifyPackage(name)] as const),
-    ...SOURCE_PARTS.map(async (path) => [basename(path), await minify(path)] as const),
+    ...SOURCE_PARTS.map(async (path) => [basename(path), await minifyOwnCode(path)] as const),
+    [basename(PAGE_PART), `exports.FILES = new Map(${JSON.stringify([...FILES])});`] as const,
   ]);
   return { main, parts: new Map(parts), notices: licenceNotices(graph) };
 }
@@ -60,17 +65,34 @@ export function patchImports(code: string, expected: number): string {
   throw new Error(`Cannot patch the bundle's imports: ${found}. See scripts/build.ts`);
 }
 
-function minify(entry: string, externals: string[] = []): Promise<string> {
+/**
+ * The minifier in Deno 2.9 turns `using file = open(); file.write()` into `open().write()`, which
+ * never closes the file. It does that only to a name that is used once, so the code is first bundled
+ * as it is, and each such name gets one more use, which the minifier then drops.
+ */
+export async function minifyOwnCode(entry: string, externals: string[] = []): Promise<string> {
   const flags = externals.map((pattern) => `--external=${pattern}`);
-  return deno(["bundle", "-q", "--minify", "--format=cjs", ...flags, entry]);
+  const plain = await deno(["bundle", "-q", "--format=cjs", ...flags, entry]);
+  const guarded = plain.replace(/^ *(?:await )?using ([\w$]+) =/gm, "() => $1; $&")
+    // Each module is named by its path, which would only take room.
+    .replace(/(= __(?:esm|commonJS)\(\{\n {2}(?:async )?)"[^"]+"\(/g, "$1_(");
+  return minify(guarded, { suffix: ".js", flags });
 }
 
 /** Given a package itself, Deno would bundle its command if it has one, and not its exports. */
 async function minifyPackage(name: string): Promise<string> {
-  const entry = Deno.makeTempFileSync({ suffix: ".mjs" });
+  const code = await minify(`export * as all from "${name}";`, { suffix: ".mjs", flags: [] });
+  return `${code}\nmodule.exports = { ...module.exports.all, __esModule: true };`;
+}
+
+async function minify(
+  code: string,
+  { suffix, flags }: { suffix: string; flags: string[] },
+): Promise<string> {
+  const entry = Deno.makeTempFileSync({ suffix });
   try {
-    Deno.writeTextFileSync(entry, `export * as all from "${name}";`);
-    return `${await minify(entry)}\nmodule.exports = { ...module.exports.all, __esModule: true };`;
+    Deno.writeTextFileSync(entry, code);
+    return await deno(["bundle", "-q", "--minify", "--format=cjs", ...flags, entry]);
   } finally {
     Deno.removeSync(entry);
   }
