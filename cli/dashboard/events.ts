@@ -1,7 +1,9 @@
-import { asError, LmctlError } from "../../team/error.ts";
+import { asError } from "../../team/error.ts";
+import { isValidToken } from "../../team/mail/mod.ts";
 import { watchChanges } from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
-import { FEEDS } from "./feeds.ts";
+import { openFeed } from "./feeds.ts";
+import { tokenOf } from "./guard.ts";
 import { type Feed, type PageRequest, required } from "./request.ts";
 
 interface OpenFeed {
@@ -16,22 +18,16 @@ interface OpenFeed {
 /** A feed rests for this many times as long as it took to read, so a page can't slow the relay. */
 const REST_FACTOR = 10;
 const LONGEST_REST_MS = 10_000;
-/** Only a write is sure to find out that a page has gone. */
-const HEARTBEAT_MS = 15_000;
+/** A page that misses a few beats says that it is stale. A beat also finds a page that has gone. */
+const HEARTBEAT_MS = 1500;
 
 /** Server-sent events: each feed in `show` at once, and again whenever it differs. */
 export function streamEvents(page: PageRequest): Response {
-  const feeds = required(page.query, "show").split(",").map((name) => {
-    const open = FEEDS.get(name);
-    if (open) return { name, read: open(page), sent: "", dueAt: 0, tookMs: 0 };
-    throw new LmctlError(
-      "usage",
-      `Cannot show "${name}": choose from ${[...FEEDS.keys()].join(", ")}`,
-    );
-  });
+  const feeds = required(page.query, "show").split(",")
+    .map((name) => ({ name, read: openFeed(name, page), sent: "", dueAt: 0, tookMs: 0 }));
   const gone = new AbortController();
   const signal = AbortSignal.any([page.caller.signal, gone.signal]);
-  const events = changesOf(feeds, { ...page.caller, signal });
+  const events = changesOf(feeds, { ...page.caller, signal }, tokenOf(page.request));
   const body = new ReadableStream<Uint8Array>({
     async pull(stream): Promise<void> {
       const next = await events.next().catch(() => undefined);
@@ -44,9 +40,15 @@ export function streamEvents(page: PageRequest): Response {
   return new Response(body, { headers: { "content-type": "text/event-stream" } });
 }
 
-async function* changesOf(feeds: OpenFeed[], caller: Caller): AsyncGenerator<string, undefined> {
+async function* changesOf(
+  feeds: OpenFeed[],
+  caller: Caller,
+  token: string,
+): AsyncGenerator<string, undefined> {
   let beatAt = Date.now() + HEARTBEAT_MS;
   for await (const _ of watchChanges(caller)) {
+    // Revoking an address cuts off the pages that are open, too.
+    if (!await isValidToken(caller, token)) return;
     for (const feed of feeds.filter(({ dueAt }) => dueAt <= performance.now())) {
       caller.signal.throwIfAborted();
       const began = performance.now();
@@ -62,7 +64,7 @@ async function* changesOf(feeds: OpenFeed[], caller: Caller): AsyncGenerator<str
     }
     if (Date.now() < beatAt) continue;
     beatAt = Date.now() + HEARTBEAT_MS;
-    yield ":\n\n";
+    yield "event: beat\ndata: {}\n\n";
   }
 }
 

@@ -1,14 +1,21 @@
-import { changeStamp, costChartReader, timelineOf } from "../../team/observe/mod.ts";
+import { LmctlError } from "../../team/error.ts";
+import { capsOfTeamfile, changeStamp, costChart, timelineOf } from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
+import { showTask } from "../../team/task/mod.ts";
+import { taskJson } from "../task/view.ts";
 import { flowsView } from "./flows_view.ts";
 import { inboxView } from "./inbox_view.ts";
+import { needsView } from "./needs_view.ts";
 import { counted, type Feed, type PageRequest, required } from "./request.ts";
+import { taskNameIn } from "./task_actions.ts";
+import { tasksView } from "./tasks_view.ts";
 import { teamsView } from "./teams_view.ts";
 import { transcriptReader } from "./transcript_view.ts";
 
 /** What `/api/events` can show. Opening a feed checks its parameters. */
-export const FEEDS: ReadonlyMap<string, (page: PageRequest) => Feed> = new Map([
+const FEEDS: ReadonlyMap<string, (page: PageRequest) => Feed> = new Map([
   ["teams", ({ caller }: PageRequest): Feed => () => teamsView(caller)],
+  ["needs", ({ caller }) => () => needsView(caller)],
   ["timeline", ({ caller, query }) => {
     const team = required(query, "team");
     return whenChanged(caller, () => timelineOf(caller, team));
@@ -18,14 +25,36 @@ export const FEEDS: ReadonlyMap<string, (page: PageRequest) => Feed> = new Map([
     return transcriptReader(caller, required(query, "member"), limit);
   }],
   ["cost", ({ caller, query }) => {
-    const [team, days] = [required(query, "team"), counted(query, "days", 90) ?? 1];
-    return whenChanged(caller, costChartReader(caller, team, days));
+    const [team, days] = [spenderIn(query), counted(query, "days", 90) ?? 1];
+    return whenChanged(caller, () => costChart(caller, team, days));
   }],
-  ["inbox", ({ caller, query }) => {
-    return whenChanged(caller, () => inboxView(caller, query.get("inbox")));
+  ["caps", ({ caller, query }) => {
+    const team = spenderIn(query);
+    return () => ({ caps: capsOfTeamfile(caller, team) });
   }],
+  ["tasks", ({ caller, query }) => {
+    const team = required(query, "team");
+    return () => tasksView(caller, team);
+  }],
+  ["task", ({ caller, query }) => {
+    const name = taskNameIn(query);
+    return () => taskJson(showTask(caller, name));
+  }],
+  ["inbox", ({ caller, query }) => () => inboxView(caller, query.get("inbox"))],
   ["flows", ({ caller, query }) => () => flowsView(caller, query.get("flow"))],
 ]);
+
+export function openFeed(name: string, page: PageRequest): Feed {
+  const open = FEEDS.get(name);
+  if (open) return open(page);
+  const known = [...FEEDS.keys()].join(", ");
+  throw new LmctlError("usage", `Cannot show "${name}": choose from ${known}`);
+}
+
+/** The team whose spending is asked for, or none for that of all. */
+function spenderIn(query: URLSearchParams): string | undefined {
+  return query.get("scope") === "all" ? undefined : required(query, "team");
+}
 
 /** For a view of the store alone. It changes with a write, the death of a process, or the day. */
 function whenChanged(caller: Caller, read: () => object): Feed {

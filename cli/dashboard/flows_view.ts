@@ -3,44 +3,66 @@ import {
   listRuns,
   PLANNING,
   replyOfStep,
+  runById,
   runStateIn,
+  type RunSummary,
   stagesOf,
   type StepView,
   SYNTHESIS,
   teamOfRun,
 } from "../../team/flow/mod.ts";
+import { outcomeOfRun } from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
-import { excerpt } from "../../team/words.ts";
-import type { FlowsView, Step } from "./shapes.ts";
+import { command, excerpt } from "../../team/words.ts";
+import type { FlowsView, RunView, Step } from "./shapes.ts";
 
 const MOST_RUNS = 30;
 const MOST_CHARS = 4000;
 
 type Placed = StepView & Pick<Step, "agent" | "task" | "after">;
 
-/** The latest runs, and one's graph: by default the latest. */
+/** The latest runs, and one's graph: by default the latest. That one is listed however old it is. */
 export function flowsView(caller: Caller, id: string | null): FlowsView {
   const latest = listRuns(caller, MOST_RUNS);
-  const runs = latest.map(({ id, task, startedAt, running }) => ({
+  const run = id === null ? latest.at(0) : findRun(caller, id);
+  const listed = run && !latest.some(({ id }) => id === run.id) ? [...latest, run] : latest;
+  const runs = listed.map(({ id, folder, task, startedAt, running }) => ({
     id: String(id),
     task: excerpt(task, 200),
     startedAt: new Date(startedAt).toISOString(),
     running,
+    outcome: outcomeOfRun(caller, folder),
   }));
-  const run = latest.find((run) => String(run.id) === id) ?? latest.at(0);
   const flow = run && runStateIn(caller, run.folder);
-  if (!flow) return { runs, shown: null };
+  return { runs, shown: flow ? runView(caller, run, flow) : null };
+}
 
+export function findRun(caller: Caller, id: string): RunSummary | undefined {
+  return /^\d{1,15}$/.test(id) ? runById(caller, Number(id)) : undefined;
+}
+
+function runView(caller: Caller, run: RunSummary, flow: FlowState): RunView {
   const step = (placed: Placed): Step => {
-    const { id, agent, after, state, durationMs, costUsd, costEstimated, note } = placed;
-    const [task, reply] = [placed.task, replyOfStep(caller, run, id)]
-      .map((text) => excerpt(text, MOST_CHARS));
-    return { id, agent, task, after, state, durationMs, costUsd, costEstimated, note, reply };
+    const { id, agent, task, after, state, durationMs, costUsd, costEstimated, note } = placed;
+    const whole = replyOfStep(caller, run, id);
+    const reply = { reply: excerpt(whole, MOST_CHARS), replyCut: whole.length > MOST_CHARS };
+    return { id, agent, task, after, state, durationMs, costUsd, costEstimated, note, ...reply };
   };
   const { folder, costUsd, costEstimated } = flow;
-  const team = teamOfRun(caller, run);
   const stages = stagesIn(flow).map((stage) => stage.map(step));
-  return { runs, shown: { id: String(run.id), folder, team, costUsd, costEstimated, stages } };
+  const isWell = ["running", "done"].includes(outcomeOfRun(caller, folder));
+  const trouble = isWell ? null : troubleOf(flow, stages.flat());
+  const team = teamOfRun(caller, run);
+  return { id: String(run.id), folder, team, costUsd, costEstimated, stages, trouble };
+}
+
+/** Why a run ended before it was done, and how it goes on. */
+function troubleOf({ error, folder }: FlowState, steps: Step[]): string {
+  const step = steps.find(({ state }) => state === "failed") ??
+    steps.find(({ state }) => state === "interrupted");
+  const cause = error?.message ?? (step && `${step.id}: ${step.note ?? step.state}`);
+  const resume = `${command("flow", "--resume", folder)} goes on with it.`;
+  return cause ? `${excerpt(cause.trim(), 600)}\n${resume}` : resume;
 }
 
 /** The ops in stages, between the orchestrator's own steps. */

@@ -1,37 +1,22 @@
 import { LmctlError, reasonOf } from "../../team/error.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
 import { errorJson } from "../output/errors.ts";
-import { postChat, postRefresh, postStop } from "./actions.ts";
 import { assetAt } from "./assets.ts";
-import { streamEvents } from "./events.ts";
-import { GUARD_HEADERS, refusalOf } from "./guard.ts";
-import type { PageRequest } from "./request.ts";
-
-type Route = (page: PageRequest) => Response | Promise<Response>;
-
-const ROUTES = new Map<string, Route>([
-  ["GET /api/events", streamEvents],
-  ["POST /api/chat", postChat],
-  ["POST /api/stop", postStop],
-  ["POST /api/refresh", postRefresh],
-]);
+import { GUARD_HEADERS, refusalOf, tokenOf } from "./guard.ts";
+import { ROUTES } from "./routes.ts";
 
 /** The web server of `serve start`. It does no work but for a request. */
 export class Dashboard {
   readonly port: number;
-  /** The page, with the token. It is to be shown to the operator, and kept nowhere. */
-  readonly address: string;
   readonly #closing = new AbortController();
 
   constructor(caller: Caller, port: number) {
-    const token = crypto.getRandomValues(new Uint8Array(24)).toHex();
     const { signal } = this.#closing;
     try {
       this.port = Deno.serve(
         { hostname: "127.0.0.1", port, signal, onListen() {} },
         async (request) => {
-          const response = refusalOf(request, { token, port: this.port }) ??
-            await answer(request, caller, token);
+          const response = await answer(request, caller, this.port);
           for (const [name, value] of GUARD_HEADERS) response.headers.set(name, value);
           return response;
         },
@@ -42,7 +27,6 @@ export class Dashboard {
         hint: "choose another with --port N, or any free one with --port 0",
       });
     }
-    this.address = `http://127.0.0.1:${this.port}/?token=${token}`;
   }
 
   [Symbol.dispose](): void {
@@ -50,12 +34,14 @@ export class Dashboard {
   }
 }
 
-async function answer(request: Request, caller: Caller, token: string): Promise<Response> {
-  const { pathname, searchParams: query } = new URL(request.url);
-  const route = ROUTES.get(`${request.method} ${pathname}`);
+async function answer(request: Request, caller: Caller, port: number): Promise<Response> {
   try {
+    const refusal = await refusalOf(request, { caller, port });
+    if (refusal) return refusal;
+    const { pathname, searchParams: query } = new URL(request.url);
+    const route = ROUTES.get(`${request.method} ${pathname}`);
     if (route) return await route({ caller, query, request });
-    const asset = request.method === "GET" && await assetAt(pathname, token);
+    const asset = request.method === "GET" && await assetAt(pathname, tokenOf(request));
     return asset || new Response("There is no such route.\n", { status: 404 });
   } catch (thrown) {
     const error = thrown instanceof LmctlError

@@ -1,22 +1,41 @@
 /** What the server sends and the page reads. Times are ISO 8601, and a member is `FILE:ALIAS`. */
 import type { StepView } from "../../team/flow/mod.ts";
 import type { ThreadEntry } from "../../team/inbox/mod.ts";
-import type {
-  CostChart,
-  LaneStatus,
-  MemberHealth,
-  PastTurn,
-  TimelineTurn,
+import {
+  capsOfTeamfile,
+  type CostChart,
+  type FlowStatus,
+  type LaneStatus,
+  type MemberHealth,
+  type Need,
+  type PastTurn,
+  type Status,
+  type TimelineTurn,
 } from "../../team/observe/mod.ts";
+import type { Ask } from "../../team/runtime/mod.ts";
+import type { TaskDetails, TaskView } from "../../team/task/mod.ts";
 
 /** Each feed's view, by the name of its event. */
 export interface Views {
+  needs: { needs: NeedView[] };
   teams: TeamsView;
   timeline: { turns: Span[]; more: boolean };
   transcript: { turns: TranscriptTurn[]; more: boolean; warning: string | null };
   cost: CostView;
+  caps: { caps: CapView[] };
+  tasks: { tasks: Task[]; running: boolean; runCommand: string };
+  task: WholeTask;
   inbox: InboxView;
   flows: FlowsView;
+}
+
+export type { Ask };
+
+export interface NeedView extends Omit<Need, "since"> {
+  since: string;
+  teamName: string | null;
+  /** The question or approval, if it is one. */
+  request: Ask | null;
 }
 
 /** `status --json`, with each member as in `health --json`. */
@@ -25,8 +44,12 @@ export interface TeamsView {
   turns: (Call & { id: number; parentId: number | null; kind: Span["kind"] })[];
   waits: Call[];
   lanes: LaneView[];
+  limits: WithIsoReset<Status["limits"][number]>[];
+  windows: WithIsoReset<Status["windows"][number]>[];
   relay: { draining: boolean };
 }
+
+type WithIsoReset<T> = Omit<T, "resetAt"> & { resetAt: string | null };
 
 export interface TeamView {
   path: string;
@@ -41,6 +64,7 @@ export interface TeamView {
 
 export interface MemberView extends MemberHealth {
   address: string;
+  worktree: boolean;
 }
 
 export interface Call {
@@ -58,32 +82,85 @@ export interface LaneView extends Pick<LaneStatus, "state" | "reason"> {
 export type Span = TimelineTurn;
 
 /** A turn as in `tail --json`. */
-export interface TranscriptTurn extends Pick<Span, "kind" | "state" | "errorKind"> {
+export interface TranscriptTurn extends Pick<Span, "kind" | "state" | "errorKind" | "stopped"> {
   model: string | null;
+  /** Who stood in for the member. */
+  standIn: string | null;
   id: number | null;
   from: string | null;
   startedAt: string | null;
   endedAt: string | null;
   prompt: string;
-  events: (Pick<PastTurn["events"][number], "type" | "text"> & { at: string })[];
+  events: (Pick<PastTurn["events"][number], "type" | "text" | "exitCode"> & { at: string })[];
+  /** The end of what a running turn is saying. */
+  draft: string | null;
   replyText: string | null;
   message: string | null;
   usage: Price;
 }
 
 export type CostView = CostChart;
+export type CapView = ReturnType<typeof capsOfTeamfile>[number];
 export type Spending = CostChart["total"];
+
+/** A task as in `task list --json`, and as in `task show --json`. */
+export type Task = WithIsoTimes<TaskView>;
+export type WholeTask = WithIsoTimes<TaskDetails>;
+export type TaskRound = TaskDetails["history"][number];
+
+type WithIsoTimes<T> = Omit<T, TaskTime> & Record<TaskTime, string | null>;
+type TaskTime = "createdAt" | "startedAt" | "endedAt";
+
+export interface DiffView {
+  files: FileDiff[];
+}
+
+export interface FileDiff {
+  path: string;
+  /** Such as "new" or "binary". */
+  note: string;
+  added: number;
+  removed: number;
+  /** Each line begins with its mark, as in a patch. */
+  hunks: { oldStart: number; newStart: number; lines: string[] }[];
+  tooLarge: boolean;
+}
 
 /** The inboxes as in `team list --json`, and the messages of one as in `team show --json`. */
 export interface InboxView {
-  inboxes: { id: string; name: string; members: string[]; messageCount: number }[];
+  inboxes: {
+    id: string;
+    name: string;
+    members: string[];
+    messageCount: number;
+    shortPath: string | null;
+  }[];
   shown: string | null;
-  messages: (ThreadEntry["message"] & { read_by: Record<string, string> })[];
+  messages: (ThreadEntry["message"] & {
+    cut: boolean;
+    read_by: Record<string, string>;
+    unread_by: string[];
+  })[];
 }
 
 export interface FlowsView {
-  runs: { id: string; task: string; startedAt: string; running: boolean }[];
-  shown: (Price & { id: string; folder: string; team: string; stages: Step[][] }) | null;
+  runs: {
+    id: string;
+    task: string;
+    startedAt: string;
+    running: boolean;
+    outcome: FlowStatus["state"];
+  }[];
+  shown: RunView | null;
+}
+
+export interface RunView extends Price {
+  id: string;
+  folder: string;
+  team: string;
+  stages: Step[][];
+  /** Why it ended early, with the command that resumes it. */
+  trouble: string | null;
 }
 
 /** An op, the planning or the synthesis. */
@@ -92,6 +169,7 @@ export interface Step extends Price, Pick<StepView, "id" | "state" | "durationMs
   task: string;
   after: string[];
   reply: string;
+  replyCut: boolean;
 }
 
 export interface Price {

@@ -6,7 +6,7 @@ import { teamName } from "../../team/teamfile/mod.ts";
 import { statusJson } from "../observe/status_json.ts";
 import type { TeamView } from "./shapes.ts";
 
-const RECENT_MS = 30 * 24 * 60 * 60 * 1000;
+export const RECENT_MS = 30 * 24 * 60 * 60 * 1000;
 
 /** The teams in recent use, and all that runs or waits. It runs no git, being read so often. */
 export async function teamsView(caller: Caller): Promise<object> {
@@ -15,13 +15,17 @@ export async function teamsView(caller: Caller): Promise<object> {
     caller,
     status.teams.map(({ members }) => members.map(({ member }) => member)),
   );
-  const teams = status.teams.map(({ path, problem = null }, i): TeamView => ({
+  const teams = status.teams.map(({ path, members, problem = null }, i): TeamView => ({
     path,
     name: teamName(path),
     shortPath: shortPath(path, caller.cwd),
     ofFlow: isFlowTeam(caller, path),
     problem,
-    members: healths[i].map((health) => ({ ...health, address: `${path}:${health.alias}` })),
+    members: members.map(({ member }, j) => ({
+      ...healths[i][j],
+      address: `${path}:${member.alias}`,
+      worktree: member.line.worktree === true,
+    })),
   }));
   return { ...statusJson(status), teams };
 }

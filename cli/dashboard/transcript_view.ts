@@ -6,6 +6,7 @@ import {
   type PastTurn,
   recentTurnIds,
   storedTurns,
+  streamingText,
 } from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
 import { resolveAddress } from "../../team/teamfile/mod.ts";
@@ -49,14 +50,21 @@ export function transcriptReader(caller: Caller, address: string, limit: number)
         }),
       ).then((found) => [outside, answers, reading] = [found, answers + 1, false]);
     }
-    const turns = mergeTurns(stored, outside.turns, size).map((turn) =>
-      turnJson({ ...turn, prompt: clipped(turn.prompt), reply: turn.reply && clipped(turn.reply) })
-    );
+    const turns = mergeTurns(stored, outside.turns, size).map((turn) => turnView(caller, turn));
     return {
       turns,
       more: latest.length > size || stored.length + outside.turns.length > size,
       warning: outside.warning,
     };
+  };
+}
+
+function turnView(caller: Caller, turn: PastTurn): object {
+  const { run, state, prompt, reply, stopped = false } = turn;
+  return {
+    ...turnJson({ ...turn, prompt: clipped(prompt), reply: reply && clipped(reply) }),
+    stopped,
+    draft: run && state === "running" && streamingText(caller, run.id) || null,
   };
 }
 

@@ -7,6 +7,11 @@ export const SERVE_COMMANDS: readonly Entry[] = [
     load: () => import("./start.ts"),
   },
   {
+    name: "serve open",
+    summary: "Print a new address for the dashboard",
+    load: () => import("./open.ts"),
+  },
+  {
     name: "serve status",
     summary: "Say whether the relay runs",
     load: () => import("./status.ts"),

@@ -1,6 +1,8 @@
 import { LmctlError, reasonOf } from "../../team/error.ts";
 import {
   announceRelay,
+  issueToken,
+  lastRelay,
   lockRelay,
   queuedNames,
   type RelayEvent,
@@ -13,6 +15,7 @@ import { defineCommand } from "../command.ts";
 import { Dashboard } from "../dashboard/server.ts";
 import type { Channel } from "../output/channel.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
+import { dashboardAddress } from "./address.ts";
 
 const DEFAULT_PORT = 8787;
 
@@ -20,7 +23,7 @@ export default defineCommand({
   usage: "",
   about: "It runs in the foreground, one for each LMCTL_HOME. It delivers queued mail as soon as " +
     "its receiver is free, and queues the reply back to the sender. It also serves the " +
-    "dashboard on 127.0.0.1, and prints its address with a token that is new at each start.",
+    "dashboard on 127.0.0.1, and prints a new address for it. An address works for 30 days.",
   examples: ["lmctl serve start --port 8787"],
   flags: {
     port: { value: "N", help: `The dashboard's port (default ${DEFAULT_PORT}; 0 picks one)` },
@@ -37,9 +40,10 @@ export default defineCommand({
     const caller = await open();
     const { runtime, signal } = caller;
     using _only = lockRelay();
-    using dashboard = port === undefined ? onAnyPort(caller, channel) : new Dashboard(caller, port);
+    using dashboard = port ? new Dashboard(caller, port) : onFreePort(caller, channel, port);
+    const { token } = await issueToken(caller);
     announceRelay(runtime, dashboard.port);
-    channel.out(`Dashboard: ${dashboard.address}`);
+    channel.out(`Dashboard: ${dashboardAddress(dashboard.port, token)}`);
     try {
       await relay(caller, channel);
     } catch (thrown) {
@@ -49,14 +53,19 @@ export default defineCommand({
   },
 });
 
-/** Mail must not stand still because another program, or another home's relay, has the port. */
-function onAnyPort(caller: Caller, channel: Channel): Dashboard {
-  try {
-    return new Dashboard(caller, DEFAULT_PORT);
-  } catch (thrown) {
-    channel.progress(labelled("notice", `${reasonOf(thrown)}; taking a free one`));
-    return new Dashboard(caller, 0);
+/**
+ * Mail must not stand still because another program, or another home's relay, has the port. Of the
+ * free ones, the last relay's comes first, since earlier addresses lead there.
+ */
+function onFreePort(caller: Caller, channel: Channel, asked = DEFAULT_PORT): Dashboard {
+  for (const port of new Set([asked, lastRelay()?.port])) {
+    try {
+      if (port) return new Dashboard(caller, port);
+    } catch (thrown) {
+      channel.progress(labelled("notice", `${reasonOf(thrown)}; taking a free one`));
+    }
   }
+  return new Dashboard(caller, 0);
 }
 
 async function relay(caller: Caller, channel: Channel): Promise<void> {

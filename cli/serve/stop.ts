@@ -1,6 +1,7 @@
 import { findRelay, stopRelay } from "../../team/mail/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
+import { labelled } from "../output/text.ts";
 
 export default defineCommand({
   usage: "",
@@ -10,7 +11,10 @@ export default defineCommand({
   arity: [0, 0],
   async run(args, { channel, caller }): Promise<void> {
     const relay = findRelay();
-    if (relay) await stopRelay(relay, (await caller()).signal);
+    const end = relay && await stopRelay(relay, (await caller()).signal);
+    if (end === "killed") {
+      channel.err(labelled("warning", "the relay didn't end when asked, so it was killed"));
+    }
     if (args.has("json")) printJson(channel, { stopped: relay !== undefined });
     else channel.out(relay ? `Stopped the relay (pid ${relay.pid}).` : "The relay is not running.");
   },

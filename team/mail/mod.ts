@@ -1,5 +1,7 @@
 /** Gets messages to members: `chat`, the delivery of lanes, and the relay. */
+export { actOnce } from "./act_once.ts";
 export { chat } from "./chat.ts";
+export { issueToken, isValidToken } from "./dashboard_tokens.ts";
 export { deliverMessage } from "./deliver.ts";
 export {
   lostMessages,
@@ -13,7 +15,14 @@ export {
 } from "./list.ts";
 export { awaitMessage, collectReply, findMessage, isOpen, readMessage } from "./read.ts";
 export { type RelayEvent, runRelay } from "./relay.ts";
-export { announceRelay, findRelay, lockRelay, type RelayInfo, stopRelay } from "./relay_process.ts";
+export {
+  announceRelay,
+  findRelay,
+  lastRelay,
+  lockRelay,
+  type RelayInfo,
+  stopRelay,
+} from "./relay_process.ts";
 export { chatForReply, type ReplyRequest, storedReply, type TurnReply } from "./reply.ts";
 export { checkSize, checkText } from "./size_limit.ts";
 export { handleMessage, type MessageTree, messageTrees, wasSeen } from "./trail.ts";

@@ -1,55 +1,58 @@
-import { liveTurns } from "../claim/mod.ts";
+import { shortPath } from "../platform/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
-import { memberById, type PeriodCost, periodCosts, type Spending } from "../store/mod.ts";
-import { sumCosts } from "./spending.ts";
+import { periodCosts, type Spending } from "../store/mod.ts";
+import { teamName } from "../teamfile/mod.ts";
+import { localDay } from "../time.ts";
+import { command } from "../words.ts";
+import { costNotes, costReport, sumCosts } from "./spending.ts";
 
 export interface CostChart {
   unit: "hour" | "day";
+  /** Days and hours are those of this time zone, as in `lmctl cost --by day`. */
+  timeZone: string;
   total: Spending;
-  periods: (Spending & { start: string })[];
+  periods: (Spending & { start: string; day: string; hour: string })[];
   members: (Spending & { name: string | null })[];
   models: CostChart["members"];
+  teams: CostChart["members"];
+  /** The models whose prices were assumed. */
+  assumed: string[];
+  isPruned: boolean;
+  /** The command that gives the same total. */
+  command: string;
 }
 
-/** A turn is stamped a moment before its row can be seen. */
-const SLACK_MS = 60_000;
-
-/** A team's cost over its last local days, today included. A period that is over is read once. */
-export function costChartReader(
-  { runtime: { store } }: Caller,
-  team: string,
-  days: number,
-): () => CostChart {
-  const over = new Map<number, PeriodCost[]>();
-  return () => {
-    const settled = Math.min(Date.now() - SLACK_MS, ...liveTurns(store).map((t) => t.startedAt));
-    const edges = edgesOf(days);
-    const periods = edges.slice(1).map((to, i) => {
-      const from = edges[i];
-      const costs = over.get(from) ?? periodCosts(store, team, { from, to });
-      if (to <= settled) over.set(from, costs);
-      return { from, costs };
-    });
-    const all = periods.flatMap(({ costs }) => costs);
-    const ranked = <Key>(
-      keyOf: (cost: PeriodCost) => Key,
-      nameOf: (key: Key) => string | null,
-    ): CostChart["models"] =>
-      [...Map.groupBy(all, keyOf)].map(([key, costs]) => ({
-        name: nameOf(key),
-        ...sumCosts(costs),
-      }))
-        .sort((a, b) => (b.costUsd ?? -1) - (a.costUsd ?? -1));
+/** What one team or all have spent in their last local days, today included. */
+export function costChart(caller: Caller, team: string | undefined, days: number): CostChart {
+  const edges = edgesOf(days);
+  const scope = { since: edges[0], team };
+  const [members, models, teams] = (["member", "model", "team"] as const)
+    .map((by) => costReport(caller, { ...scope, by }));
+  const periods = edges.slice(1).map((to, i) => {
+    const start = new Date(edges[i]);
     return {
-      unit: days === 1 ? "hour" : "day",
-      total: sumCosts(all),
-      periods: periods.map(({ from, costs }) => ({
-        start: new Date(from).toISOString(),
-        ...sumCosts(costs),
-      })),
-      members: ranked(({ memberId }) => memberId, (id) => memberById(store, id).alias),
-      models: ranked(({ model }) => model, (model) => model),
+      start: start.toISOString(),
+      day: localDay(edges[i]),
+      hour: start.toTimeString().slice(0, 5),
+      ...sumCosts(periodCosts(caller.runtime.store, team, { from: edges[i], to })),
     };
+  });
+  const file = team === undefined ? [] : [shortPath(team, caller.cwd)];
+  return {
+    unit: days === 1 ? "hour" : "day",
+    timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    total: members.total,
+    periods,
+    members: members.rows
+      .map((row) =>
+        teams.rows.length > 1 ? { ...row, name: `${teamName(row.team ?? "")}:${row.name}` } : row
+      )
+      .sort((a, b) => (b.costUsd ?? -1) - (a.costUsd ?? -1)),
+    models: models.rows,
+    teams: teams.rows.map((row) => ({ ...row, name: shortPath(row.name ?? "", caller.cwd) })),
+    assumed: costNotes(caller, scope).assumed.map(({ model }) => model ?? "An unnamed model"),
+    isPruned: members.prunedUntil > scope.since,
+    command: command("cost", ...file, "--since", localDay(scope.since)),
   };
 }
 

@@ -1,6 +1,7 @@
 /** Looks at members, turns, mail and spending without changing anything. */
 export { capText } from "./cap_sums.ts";
-export { type CostChart, costChartReader } from "./cost_chart.ts";
+export { type CostChart, costChart } from "./cost_chart.ts";
+export { dismissNeed, hasTaskRun, outcomeOfRun, streamingText } from "./dashboard.ts";
 export { followTurns } from "./follow_turns.ts";
 export { healthOf, type MemberHealth, quickHealthOf } from "./health.ts";
 export {

@@ -1,7 +1,7 @@
 import type { Caller } from "../runtime/mod.ts";
-import { memberById, timelineRows, type TurnRow } from "../store/mod.ts";
+import { memberById, Store, timelineRows, turnById, type TurnRow } from "../store/mod.ts";
 import { isoTime } from "../time.ts";
-import { currentTurn } from "./state.ts";
+import { currentTurn, wasStopped } from "./state.ts";
 
 /** A turn on the timeline. */
 export interface TimelineTurn
@@ -10,6 +10,8 @@ export interface TimelineTurn
   from: string | null;
   /** Whether its caller waited for it. */
   awaited: boolean;
+  /** Whether it ended because a person stopped it. */
+  stopped: boolean;
   startedAt: string | null;
   endedAt: string | null;
   preview: string;
@@ -39,10 +41,16 @@ export function timelineOf(
       member: address(row.memberId),
       from: address(row.senderId),
       awaited: row.awaited === 1,
+      stopped: isStopped(store, row),
       startedAt: isoTime(row.startedAt),
       endedAt: isoTime(row.endedAt),
       preview: row.preview,
     };
   });
   return { turns, more: turns.length >= MOST_TURNS };
+}
+
+function isStopped(store: Store, { id, errorKind }: Pick<TurnRow, "id" | "errorKind">): boolean {
+  const turn = errorKind === "interrupted" ? turnById(store, id) : undefined;
+  return turn !== undefined && wasStopped(store, turn);
 }

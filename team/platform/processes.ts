@@ -35,7 +35,7 @@ export async function listProcesses(variable: string): Promise<ListedProcess[]> 
 /** Sends a signal. A process that has ended meanwhile is no failure. */
 export async function signalProcesses(
   pids: readonly number[],
-  signal: "TERM" | "KILL",
+  signal: "TERM" | "KILL" | "CONT",
 ): Promise<void> {
   await run("kill", [`-${signal}`, ...pids.map(String)]);
 }

@@ -1,14 +1,15 @@
 import { asError, LmctlError } from "../error.ts";
-import { changesBetween, commitTree, isAncestor, moveBranch } from "../git/mod.ts";
-import { Store, taskById, type TaskRow, updateTask } from "../store/mod.ts";
+import { changesBetween, commitTree, isAncestor, moveBranch, scratchCommit } from "../git/mod.ts";
+import { Store, taskById, type TaskRow, updateTask, type Worktree } from "../store/mod.ts";
 import { teamName } from "../teamfile/mod.ts";
 import { excerpt } from "../words.ts";
 import { conflictFailure, type RoundFailure, runChecks, type Submission } from "../work/mod.ts";
-import { treeToLand } from "../worktree/mod.ts";
-import { LandingBranch } from "./landing_branch.ts";
-import { catchUp, type TaskWorktree } from "./task_worktree.ts";
+import { syncWorktree, treeToLand } from "../worktree/mod.ts";
+import { LandingBranch, type Tip } from "./landing_branch.ts";
 
-export interface Landing extends TaskWorktree {
+export interface Landing {
+  task: TaskRow;
+  worktree: Worktree;
   branch: LandingBranch;
 }
 
@@ -32,7 +33,7 @@ export async function landTask(
   using _held = await branch.hold(caller.signal);
   const tip = await branch.tip();
   // Also if the branch hasn't moved: the member may have undone the last merge.
-  const conflicts = await catchUp(caller, landing, tip);
+  const conflicts = await catchUp(store, landing, tip);
   progress.base = tip.tree;
   if (conflicts.length > 0) return conflictFailure(conflicts);
   const tree = await treeToLand(worktree, tip.commit).catch(asError);
@@ -51,6 +52,26 @@ export async function landTask(
   caller.signal.throwIfAborted();
   updateTask(store, task.id, { landingCommit: commit, files: files.length, added, removed });
   await moveBranch(branch.checkout, branch.name, { from: tip.commit, to: commit });
+}
+
+/** Puts a task's work on top of the landing branch, and gives the files that conflict. */
+export async function catchUp(
+  store: Store,
+  { task: { id }, worktree }: Landing,
+  tip: Tip,
+): Promise<string[]> {
+  const { baseCommit } = taskById(store, id);
+  updateTask(store, id, { judgedTree: null });
+  const movedOn = baseCommit === null || baseCommit === tip.commit ||
+    await isAncestor(worktree, baseCommit, tip.commit);
+  // If the user took commits off the branch, a plain merge would land them again with this task.
+  // A commit that undoes them takes them out of the worktree too.
+  const commit = movedOn
+    ? tip.commit
+    : await scratchCommit(worktree, tip.tree, [tip.commit, baseCommit]);
+  const { conflicts } = await syncWorktree(worktree, commit);
+  updateTask(store, id, { baseCommit: tip.commit });
+  return conflicts;
 }
 
 /** Whether the commit that a task was about to land is on its branch. If not, it is forgotten. */

@@ -1,26 +1,18 @@
 import assert from "node:assert/strict";
-import { chromium } from "playwright-core";
-import { findProgram } from "../../team/platform/programs.ts";
+import type { Browser } from "playwright-core";
 import { serve } from "../dashboard/served.ts";
 import type { Sandbox } from "../support/sandbox.ts";
+import { launchChromium } from "./chromium.ts";
 
-const OFFLINE = [
-  "--disable-gpu",
-  "--disable-quic",
-  "--no-first-run",
-  "--disable-background-networking",
-  "--disable-component-update",
-  "--disable-sync",
-];
+/** The tests of one file share a browser. */
+let shared: Promise<Browser> | undefined;
+Deno.test.afterAll(async () => await (await shared)?.close());
 
 /** The sandbox's dashboard in Chromium. A script error or a breach of the policy fails the test. */
-export async function openDashboard(box: Sandbox) {
-  const executablePath = findProgram("chromium") ?? findProgram("chromium-browser");
-  assert.ok(executablePath, "the browser tests need chromium on PATH");
-  const server = await serve(box);
-  const browser = await chromium.launch({ executablePath, args: OFFLINE });
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  page.setDefaultTimeout(60_000);
+export async function openDashboard(box: Sandbox, options: { timezoneId?: string } = {}) {
+  const [server, browser] = await Promise.all([serve(box), shared ??= launchChromium()]);
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
+  page.setDefaultTimeout(Number(Deno.env.get("LMCTL_TEST_WAIT_MS") ?? 60_000));
   const faults: string[] = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (line) => {
@@ -35,13 +27,19 @@ export async function openDashboard(box: Sandbox) {
   await page.goto(server.address);
   const row = (alias: string) =>
     page.locator(".row", { has: page.locator(`b:text-is("${alias}")`) });
-  const input = page.getByRole("textbox");
+  const input = page.getByRole("textbox", { name: /^Message to/ });
   return {
     page,
     server,
     row,
     input,
     button: (name: string) => page.getByRole("button", { name, exact: true }),
+    card: (name: string) => page.getByRole("region", { name, exact: true }),
+    need: (text: string) => page.locator(".need", { hasText: text }),
+    tab: (name: string) => page.getByRole("link", { name, exact: true }).click(),
+    /** Follows a link to a place, such as `{ tab: "flows" }`. */
+    visit: (place: Record<string, string>) =>
+      page.evaluate(`location.hash = ${JSON.stringify(`${new URLSearchParams(place)}`)}`),
     async pick(alias: string) {
       await row(alias).getByRole("link").click();
       await page.getByRole("textbox", { name: `Message to ${alias}` }).waitFor();
@@ -51,7 +49,7 @@ export async function openDashboard(box: Sandbox) {
       await input.press("Enter");
     },
     async [Symbol.asyncDispose]() {
-      await browser.close();
+      await page.close();
       assert.deepEqual(faults, []);
     },
   };

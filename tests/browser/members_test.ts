@@ -23,8 +23,8 @@ Deno.test("a team and then a delegation appear live, and Stop ends the whole cal
   await page.locator(".steps").getByText("chat Coder").waitFor();
   await board.button("Stop").click();
   assert.notEqual((await chat.done).code, 0);
-  await row("Lead").getByText("failed: interrupted").waitFor();
-  await row("Coder").getByText("failed: interrupted").waitFor();
+  await row("Lead").getByText("stopped").waitFor();
+  await row("Coder").getByText("stopped").waitFor();
   await page.getByText("Nothing is running").waitFor();
 });
 
@@ -65,7 +65,7 @@ Deno.test("a reply holding HTML and a script shows as text", async () => {
   await board.pick("Lead");
   await board.send(`!say ${html}`);
   await page.locator(".reply").getByText(html, { exact: true }).waitFor();
-  assert.equal(await page.locator("body img, body script, .text b, #ran").count(), 0);
+  assert.equal(await page.locator("body img, body script, .text b, .markdown b, #ran").count(), 0);
 });
 
 Deno.test("a busy or failed send shows its error and keeps the text", async () => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Sandbox, TEAM, until } from "../support/sandbox.ts";
 import { openDashboard } from "./browser.ts";
 
-Deno.test("without the relay the clocks stop, and after its restart the page says what to do", async () => {
+Deno.test("without the relay the clocks stop, and a revoked page says what to do", async () => {
   await using box = await Sandbox.seeded();
   await using board = await openDashboard(box);
   const { page, server } = board;
@@ -18,6 +18,7 @@ Deno.test("without the relay the clocks stop, and after its restart the page say
   assert.equal(await page.title(), "team · lmctl");
 
   await page.clock.setFixedTime(Date.now() + 3_600_000);
+  await box.fails(["serve", "open", "--revoke"]);
   box.start(["serve", "start", "--port", String(server.port)]);
   await page.getByRole("alert").getByText("no longer valid").waitFor();
   assert.equal(await clock(), stood);
@@ -39,6 +40,10 @@ Deno.test("a hidden page's title has no count, since it would go stale", async (
   assert.equal(await page.title(), "team · lmctl");
   await hide(false);
   await until("it counts again", counts);
+  await hide(true);
+  await box.run(["chat", "Coder", "!fail auth_required"]);
+  await page.clock.setFixedTime(Date.now() + 60_000);
+  await until("it says what needs you", async () => /^\(1\) Needs you/.test(await page.title()));
 });
 
 Deno.test("a transcript stays at its end as the message box grows and the window shrinks", async () => {
@@ -74,16 +79,53 @@ Deno.test("pressing Refresh twice, by mouse or by key, ends no session", async (
   assert.equal(box.sessionOf("Lead"), before);
 });
 
-Deno.test("code and tables keep their columns, and every letter of the reply", async () => {
+Deno.test("a reply is Markdown, in which HTML is text and a link is only to the web", async () => {
   await using box = await Sandbox.seeded();
-  const blocks = ["| a | b |\n| 1 | 2 |\n", "```ts\n  <b>x</b>\n\n| c |\n```\n", "```\ncut short"];
-  const text = `See ${"```"}this${"```"}:\n| alone |\n\n${blocks.join("and\n")}`;
+  const blocks = ["  <b>x</b>\n\n| c |", "cut short"];
+  const inert = [
+    "[a](javascript:alert(1))",
+    "[b](JaVaScRiPt&#58;alert(1))",
+    "<javascript:alert(1)>",
+    "[c](data:text/html,x)",
+    "[d](/api/stop)",
+    "[e](//example.test)",
+    "<a href='https://example.test'>f</a>",
+    "~/a and ~/b~ cost ~$1",
+  ];
+  const text = [
+    "**Bold** and `<i>code</i>`, [notes](https://example.test/n) ![cat](https://example.test/c.png)",
+    "| a | b |\n| - | -: |\n| 1 | <u>2</u> |",
+    "3. third\n   - inner",
+    ...inert,
+    `\`\`\`ts\n${blocks[0]}\n\`\`\`\n\`\`\`\n${blocks[1]}`,
+  ].join("\n\n");
   await box.ok(["chat", "Lead", text]);
+  await box.ok(["chat", "Lead", `${"> ".repeat(300)}deep\n\nend`]);
+  await box.ok(["chat", "Lead", `${"> ".repeat(5000)}deeper`]);
   await using board = await openDashboard(box);
   await board.pick("Lead");
   const reply = board.page.locator(".reply", { hasText: "cut short" });
-  assert.equal(await reply.textContent(), text);
-  assert.deepEqual(await reply.locator("pre").allTextContents(), blocks);
+  const texts = (selector: string) => reply.locator(selector).allTextContents();
+  await reply.waitFor();
+  assert.deepEqual(await texts("pre"), blocks);
+  assert.deepEqual(await texts("strong, code, td, ol[start='3'] ul"), [
+    "Bold",
+    "<i>code</i>",
+    "1",
+    "<u>2</u>",
+    "inner",
+  ]);
+  assert.deepEqual(
+    await reply.locator("a").evaluateAll((all) => all.map((a) => `${a.href} ${a.rel}`)),
+    [
+      "https://example.test/n noopener noreferrer",
+      "https://example.test/c.png noopener noreferrer",
+    ],
+  );
+  assert.deepEqual((await texts("p")).slice(1), inert);
+  assert.deepEqual(await texts("img, b, i, u"), []);
+  await board.page.locator(".reply blockquote").getByText(/> deep$/).waitFor();
+  await board.page.locator(".reply").getByText(/> deeper$/).waitFor();
 });
 
 Deno.test("a long alias squeezes no short label, and a usage limit isn't shown as a failure", async () => {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Sandbox } from "../support/sandbox.ts";
+import { Sandbox, TEAM } from "../support/sandbox.ts";
 import { openDashboard } from "./browser.ts";
 
 /** A provider whose reply is "ok", and whose usage is the JSON that it was sent. */
@@ -75,4 +75,56 @@ Deno.test("earlier turns load above the one being read", async () => {
   await board.button("Show earlier turns").click();
   await reply("n0").waitFor();
   assert.ok(Math.abs((await reply("n5").boundingBox())!.y - before) < 3);
+});
+
+Deno.test("inboxes tell the truth", async (t) => {
+  await using box = await Sandbox.seeded();
+  await box.seed("docs/team.lmctl", TEAM);
+  const send = (text: string, file = "team.lmctl") =>
+    box.ok(["team", "send", text, "-t", file, "--to", "all", "--from", "Lead"]);
+  await send("elsewhere", "docs/team.lmctl");
+  await send(`${"word ".repeat(5000)}the end`);
+  await box.ok(["team", "receive", "-t", "team.lmctl", "--as", "Coder"]);
+  await using board = await openDashboard(box);
+  const { page } = board;
+  const other = page.getByRole("link", { name: /docs\/team\.lmctl/ });
+  await board.tab("Inbox");
+
+  await t.step("a long message can be read whole", async () => {
+    await board.button("Show all").click();
+    await page.getByText(/the end$/).waitFor();
+  });
+
+  await t.step(
+    "receipts say what `receive` would give, after a rename and a new member",
+    async () => {
+      box.edit("team.lmctl", "alias=Coder", "alias=Builder");
+      box.edit("team.lmctl", "alias=Reviewer", "alias=Critic");
+      box.edit("team.lmctl", /$/, "_MEMBER_ alias=Late provider=mock\n");
+      await page.locator(".aside").getByText("Late").waitFor();
+      assert.equal(
+        await page.locator(".turn footer").innerText(),
+        "read by Coder · not yet read by Critic, Late",
+      );
+      for (const [reader, isUnread] of [["Builder", false], ["Critic", true], ["Late", true]]) {
+        const unread = await box.ok(["team", "receive", "-t", "team.lmctl", "--as", reader]);
+        assert.equal(unread.includes("the end"), isUnread);
+      }
+    },
+  );
+
+  await t.step("two teamfiles' inboxes differ, and keep their places and the focus", async () => {
+    await other.focus();
+    const before = await other.boundingBox();
+    await send("again", "docs/team.lmctl");
+    await other.getByText("2 messages").waitFor();
+    assert.deepEqual(await other.boundingBox(), before);
+    await page.keyboard.press("Enter");
+    await board.card("docs/team.lmctl").getByText("elsewhere").waitFor();
+  });
+
+  await t.step("a link to a deleted inbox says so", async () => {
+    await board.visit({ tab: "inbox", inbox: "0123456789ab" });
+    await page.getByText("Inbox not found").waitFor();
+  });
 });

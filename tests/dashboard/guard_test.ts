@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { FILES } from "../../cli/dashboard/files.ts";
-import { Sandbox } from "../support/sandbox.ts";
+import { ROUTES as ALL_ROUTES } from "../../cli/dashboard/routes.ts";
+import manifest from "../../deno.json" with { type: "json" };
+import { ROOT, Sandbox } from "../support/sandbox.ts";
 import { serve } from "./served.ts";
 
 const ROUTES = [
@@ -43,7 +45,14 @@ Deno.test("every route needs the token, and refuses a foreign Host or Origin", a
     [`&token=${token}`, { Host, Origin: "http://127.0.0.1:1" }, 403],
     [`&token=${token}`, { Host, Origin: "null" }, 403],
   ];
-  for (const route of [...ROUTES, "OPTIONS /api/chat?", "GET /nothing?"]) {
+  for (
+    const route of [
+      ...ROUTES,
+      ...[...ALL_ROUTES.keys()].map((route) => `${route}?`),
+      "OPTIONS /api/chat?",
+      "GET /nothing?",
+    ]
+  ) {
     for (const [query, headers, status] of refusals) {
       const what = `${route}${query} ${JSON.stringify(headers)}`;
       assert.equal(await statusOf(port, route + query, headers), status, what);
@@ -73,7 +82,9 @@ Deno.test("the page names only its own files, under a strict policy, and sets no
     const policy = response.headers.get("content-security-policy")!;
     assert.match(policy, /^default-src 'none'; script-src 'self'; style-src 'self';/);
     assert.doesNotMatch(policy, /unsafe|\*|http|data:/);
-    for (const [, named] of (await response.text()).matchAll(/(?:\} from |href=|src=)"(.+?)"/g)) {
+    for (
+      const [, named] of (await response.text()).matchAll(/(?:\} ?from ?|href=|src=)"([^$]+?)"/g)
+    ) {
       assert.match(named, new RegExp(`^/assets/[\\w.]+\\?token=${token}$`));
       found.add(new URL(named, address).href);
     }
@@ -98,4 +109,10 @@ Deno.test("the token is new at each start, and is on stdout alone", async () => 
   }
   await relay.end();
   assert.notEqual((await serve(box)).token, token);
+});
+
+Deno.test("the page is served the versions of its libraries that it is type-checked against", () => {
+  const source = Deno.readTextFileSync(join(ROOT, "cli", "dashboard", "files.ts"));
+  const served = new Set(source.match(/npm:(preact|marked)@[\d.]+/g));
+  assert.deepEqual(served, new Set([manifest.imports.marked, manifest.imports.preact]));
 });

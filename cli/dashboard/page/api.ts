@@ -1,72 +1,42 @@
-import { state } from "./state.ts";
+/** Requests to the relay. */
 
 const TOKEN = new URLSearchParams(location.search).get("token") ?? "";
+const NO_ANSWER = "The relay didn't answer. Is `lmctl serve start` still running?";
 
-/** The parameters of each feed that is wanted, by its name. */
-export type Wanted = Record<string, Record<string, string>>;
+export type Query = Record<string, string>;
 
-let source: EventSource | undefined;
-let wantedBefore: Wanted = {};
+/** A request that was refused, or got no answer. */
+export class RequestError extends Error {
+  readonly kind: "unanswered" | "unauthorized" | "busy" | "refused";
 
-/** Keeps `state.views` current for these feeds. A hidden page asks for none, and so costs nothing. */
-export function follow(wanted: Wanted): void {
-  const show = Object.keys(wanted);
-  const url = addressOf("events", Object.assign({ show: show.join() }, ...Object.values(wanted)));
-  if (source?.url === url && !document.hidden) return;
-  source?.close();
-  source = undefined;
-  const kept = ([name]: [string, unknown]): boolean =>
-    subjectOf(wanted, name) === subjectOf(wantedBefore, name);
-  state.views = Object.fromEntries(Object.entries(state.views).filter(kept));
-  state.problems = Object.fromEntries(Object.entries(state.problems).filter(kept));
-  wantedBefore = wanted;
-  if (document.hidden) state.stoodAt ??= Date.now();
-  else source = listen(url, show);
-}
-
-/** Asks for something to be done to a member. A refusal is thrown, with its reason. */
-export async function act(
-  action: "chat" | "stop" | "refresh",
-  member: string,
-  body?: string,
-): Promise<{ turnId?: number | null; stopped?: boolean }> {
-  const response = await fetch(addressOf(action, { member }), { method: "POST", body }).catch(
-    () => {
-      throw new Error("The relay didn't answer. Is `lmctl serve start` still running?");
-    },
-  );
-  if (response.ok) return response.json();
-  const isJson = response.headers.get("content-type")?.includes("json");
-  throw new Error(isJson ? (await response.json()).message : await response.text());
-}
-
-/** One team's or member's view must not stand in for another's. Any other may, until it is replaced. */
-function subjectOf(wanted: Wanted, name: string): string {
-  const { team, member, days } = wanted[name] ?? {};
-  return JSON.stringify([name in wanted, team, member, days]);
-}
-
-function listen(url: string, names: readonly string[]): EventSource {
-  const events = new EventSource(url);
-  for (const name of names) {
-    events.addEventListener(name, ({ data }) => {
-      const view = JSON.parse(data);
-      state.link = "live";
-      state.stoodAt = undefined;
-      state.problems[name] = view.error;
-      if (!view.error) state.views = { ...state.views, [name]: view };
-      state.draw();
-    });
+  constructor(kind: RequestError["kind"], message: string) {
+    super(message);
+    this.kind = kind;
   }
-  events.onerror = () => {
-    // A browser retries a lost connection by itself, and gives up on one that was refused.
-    state.link = events.readyState === EventSource.CLOSED ? "refused" : "lost";
-    state.stoodAt ??= Date.now();
-    state.draw();
-  };
-  return events;
 }
 
-function addressOf(route: string, query: Record<string, string>): string {
+export function addressOf(route: string, query: Query): string {
   return `${location.origin}/api/${route}?${new URLSearchParams({ ...query, token: TOKEN })}`;
+}
+
+/** Gives a route's answer, or throws a `RequestError`. */
+export async function request<Answer>(
+  route: string,
+  query: Query,
+  options?: RequestInit,
+): Promise<Answer> {
+  const unanswered = (): never => {
+    throw new RequestError("unanswered", NO_ANSWER);
+  };
+  const response = await fetch(addressOf(route, query), options).catch(unanswered);
+  const text = await response.text().catch(unanswered);
+  if (response.ok) return JSON.parse(text);
+  if (response.status === 401) throw new RequestError("unauthorized", text);
+  const isJson = response.headers.get("content-type")?.includes("json");
+  const { status, message } = isJson ? JSON.parse(text) : { status: "error", message: text };
+  throw new RequestError(status === "busy" ? "busy" : "refused", message);
+}
+
+export function asRequestError(thrown: unknown): RequestError {
+  return thrown instanceof RequestError ? thrown : new RequestError("refused", String(thrown));
 }

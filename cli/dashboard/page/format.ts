@@ -1,7 +1,7 @@
 import { formatDuration } from "../../../team/time.ts";
 import { count, dollars } from "../../../team/words.ts";
 import type { Price, Spending } from "../shapes.ts";
-import { present, state } from "./state.ts";
+import { present, state } from "./store.ts";
 
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
 
@@ -52,4 +52,14 @@ export function isOurs(address: string | null): boolean {
 export function nameOf(address: string | null): string {
   if (address === null) return "operator";
   return address.slice(address.lastIndexOf(isOurs(address) ? ":" : "/") + 1);
+}
+
+/** `usage limit`, from `usage_limit`. */
+export function spaced(name: string): string {
+  return name.replaceAll("_", " ");
+}
+
+/** The class names that apply. */
+export function classes(...names: (string | false | null | undefined)[]): string {
+  return names.filter(Boolean).join(" ");
 }

@@ -1,0 +1,67 @@
+/** Drafts, and the requests that change something. Both are kept by their subject. */
+import { asRequestError, type Query, request } from "./api.ts";
+import { type Attempt, state, update } from "./store.ts";
+
+const SAFE_TO_REPEAT = "Sending the same text again is safe: it can't run twice.";
+
+export interface Action {
+  route: string;
+  query: Query;
+  /** Whether the subject's draft goes with it. The box is emptied once the relay has taken it. */
+  withDraft?: boolean;
+}
+
+export function draftOf(subject: string): string {
+  return state.drafts[subject]?.text ?? "";
+}
+
+export function setDraft(subject: string, text: string): void {
+  const draft = text ? { text, key: crypto.randomUUID() } : undefined;
+  update({ drafts: { ...state.drafts, [subject]: draft } });
+  try {
+    sessionStorage.setItem("drafts", JSON.stringify(state.drafts));
+  } catch {
+    // Storage is full or turned off, so the draft lasts only until a reload.
+  }
+}
+
+/** Takes up the drafts that this tab had before it was reloaded. */
+export function restoreDrafts(): void {
+  try {
+    update({ drafts: JSON.parse(sessionStorage.getItem("drafts") ?? "{}") });
+  } catch {
+    // Storage is turned off.
+  }
+}
+
+export function attemptOn(subject: string): Attempt {
+  return state.attempts[subject] ?? { pending: [] };
+}
+
+export function updateAttempt(subject: string, change: Partial<Attempt>): void {
+  update({ attempts: { ...state.attempts, [subject]: { ...attemptOn(subject), ...change } } });
+}
+
+/** Asks the relay to do something. If it doesn't, this gives nothing and the attempt says why. */
+export async function act<Answer>(subject: string, action: Action): Promise<Answer | undefined> {
+  const { route, withDraft } = action;
+  const { pending } = attemptOn(subject);
+  if (pending.includes(route)) return undefined;
+  const draft = withDraft ? state.drafts[subject] : undefined;
+  const query = { ...action.query, ...draft && { key: draft.key } };
+  updateAttempt(subject, { pending: [...pending, route], error: undefined, note: undefined });
+  try {
+    const answer = await request<Answer>(route, query, { method: "POST", body: draft?.text });
+    // What was typed meanwhile stays.
+    const typed = draftOf(subject);
+    if (draft && typed.startsWith(draft.text)) setDraft(subject, typed.slice(draft.text.length));
+    return answer;
+  } catch (thrown) {
+    const { kind, message } = asRequestError(thrown);
+    const said = kind === "unanswered" && draft ? `${message} ${SAFE_TO_REPEAT}` : message;
+    updateAttempt(subject, { error: { message: said, busy: kind === "busy" } });
+    return undefined;
+  } finally {
+    updateAttempt(subject, { pending: attemptOn(subject).pending.filter((r) => r !== route) });
+  }
+}

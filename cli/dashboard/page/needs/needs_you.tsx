@@ -1,0 +1,83 @@
+import type { ComponentChild, VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { NeedView } from "../../shapes.ts";
+import { act, attemptOn } from "../actions.ts";
+import type { Query } from "../api.ts";
+import { ago } from "../format.ts";
+import { Button } from "../parts/controls.tsx";
+import { Card } from "../parts/layout.tsx";
+import { Dot, Notice, Prose } from "../parts/marks.tsx";
+import { linkTo } from "../place.ts";
+import { state } from "../store.ts";
+import { Approval, Question } from "./asks.tsx";
+import { placeOfCause } from "./kinds.ts";
+
+const FIRST_SHOWN = 3;
+
+/** All that waits for the person, in every team, the most urgent first. */
+export function NeedsYou(): ComponentChild {
+  const [showsAll, setShowsAll] = useState(false);
+  const needs = state.views.needs?.needs ?? [];
+  if (needs.length === 0) return null;
+  return (
+    <Card title="Needs you" aside={<span class="aside">{needs.length} in all teams</span>}>
+      <ul class="needs">
+        {needs.slice(0, showsAll ? undefined : FIRST_SHOWN).map((need) => (
+          <Need key={need.id} need={need} />
+        ))}
+      </ul>
+      {needs.length > FIRST_SHOWN && (
+        <button
+          type="button"
+          class="more"
+          onClick={() => setShowsAll(!showsAll)}
+        >
+          {showsAll ? "Show fewer" : `Show all ${needs.length}`}
+        </button>
+      )}
+    </Card>
+  );
+}
+
+function Need({ need }: { need: NeedView }): VNode {
+  const { id, kind, team, headline, cause, commands, since, request, task, message } = need;
+  const button = (label: string, route: string, query: Query): VNode => (
+    <Button
+      subject={id}
+      route={route}
+      kind={route === "dismiss" ? "quiet" : undefined}
+      label={`${label}: ${headline}`}
+      onClick={() => act(id, { route, query })}
+    >
+      {label}
+    </Button>
+  );
+  return (
+    <li class="need">
+      <div class="what">
+        <div class="line">
+          <Dot tone={request ? "waiting" : "failed"} />
+          <a href={linkTo(placeOfCause(need))}>{headline}</a>
+          <span class="dim">{need.teamName}</span>
+          <time>{ago(since)}</time>
+        </div>
+        {request?.kind === "question" && <Question ask={request} />}
+        {request?.kind === "approval" && <Approval ask={request} />}
+        {!request && (
+          <p>
+            <Prose text={cause} />
+          </p>
+        )}
+        {!request && kind !== "task" && (
+          <p class="commands">{commands.map((command) => <code key={command}>{command}</code>)}</p>
+        )}
+        <Notice text={attemptOn(id).error?.message} />
+      </div>
+      <div class="form">
+        {kind === "task" && team && task && button("Retry", "task/retry", { team, task })}
+        {kind === "mail" && message && button("Deliver", "deliver", { message })}
+        {kind !== "approval" && button("Dismiss", "dismiss", { need: id })}
+      </div>
+    </li>
+  );
+}

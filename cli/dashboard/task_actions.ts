@@ -1,0 +1,29 @@
+/** What a person can do to a team's backlog. Each answers with the task as it then stands. */
+import {
+  addTasks,
+  dropTask,
+  retryTask,
+  taskFromText,
+  type TaskName,
+  type TaskView,
+} from "../../team/task/mod.ts";
+import { bodyOf, type PageRequest, required } from "./request.ts";
+
+export async function postAddTask({ caller, query, request }: PageRequest): Promise<TaskView> {
+  const team = required(query, "team");
+  const task = { ...taskFromText(await bodyOf(request)), for: query.get("for") || undefined };
+  return addTasks(caller, team, [task]).added[0];
+}
+
+export async function postRetryTask({ caller, query, request }: PageRequest): Promise<TaskView> {
+  const note = await bodyOf(request);
+  return retryTask(caller, taskNameIn(query), note.trim() ? note : undefined);
+}
+
+export function postDropTask({ caller, query }: PageRequest): Promise<TaskView> {
+  return caller.runtime.track(dropTask(caller, taskNameIn(query)));
+}
+
+export function taskNameIn(query: URLSearchParams): TaskName {
+  return { team: required(query, "team"), id: required(query, "task") };
+}
