@@ -16,10 +16,9 @@ import { installRevision, type Subject } from "./support/revision.ts";
 import { sideBySide } from "./support/side_by_side.ts";
 
 /** Each is a file in this folder, but for `flow`, which is critical_path.ts. */
-const NAMES = "start chat acpx delegation real relay history stream crowd seed flow tasks warm"
-  .split(
-    " ",
-  );
+const NAMES = "start chat acpx delegation real relay history stream crowd seed flow tasks".split(
+  " ",
+);
 
 const { values: { against: revision }, positionals: names } = parseArgs({
   args: Deno.args,

@@ -1,0 +1,67 @@
+/** Every view, at each width and in both colour schemes. `SCREENSHOTS=FOLDER` keeps their pictures. */
+import assert from "node:assert/strict";
+import axe from "axe-core";
+import { Sandbox } from "../support/sandbox.ts";
+import { openDashboard } from "./browser.ts";
+import { crowdedRepository, crowdedViews } from "./crowd.ts";
+
+const FOLDER = Deno.env.get("SCREENSHOTS");
+/** axe is slow, and contrast depends on the scheme while the rest depends on the width. */
+const AUDITED = ["1440 light", "320 dark"];
+
+async function faultsIn(board, views: [string, Record<string, string>, string][]) {
+  const { page } = board;
+  await page.evaluate(axe.source);
+  const faults: string[] = [];
+  for (const [view, place, loaded] of views) {
+    await board.visit(place);
+    await page.locator(loaded).first().waitFor();
+    for (const width of [1440, 768, 320]) {
+      await page.setViewportSize({ width, height: 900 });
+      for (const colorScheme of ["light", "dark"]) {
+        const look = `${width} ${colorScheme}`;
+        await page.emulateMedia({ colorScheme });
+        if (FOLDER) await page.screenshot({ path: `${FOLDER}/${view} ${look}.png` });
+        const wide = await page.locator("html, .top, .page, .panel, .log, .card").evaluateAll((
+          all,
+        ) =>
+          all.filter((e) =>
+            e.checkVisibility({ visibilityProperty: true }) && e.scrollWidth > e.clientWidth + 1
+          )
+            .map((e) => `${e.className} ${e.ariaLabel} overflows`)
+        );
+        const { violations = [] } = AUDITED.includes(look)
+          ? await page.evaluate(`axe.run({ resultTypes: ["violations"] })`)
+          : {};
+        const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact))
+          .map(({ id, nodes }) => `${id}: ${nodes[0].target} ${nodes[0].failureSummary}`);
+        faults.push(...[...wide, ...serious].map((fault) => `${view} ${look}: ${fault}`));
+      }
+    }
+  }
+  return faults;
+}
+
+Deno.test("no empty view scrolls sideways, or has a serious fault of accessibility", async () => {
+  await using box = new Sandbox();
+  await using board = await openDashboard(box);
+  const empty = (title: string) => `.empty:has-text("${title}")`;
+  const before = await faultsIn(board, [
+    ["empty team", {}, empty("No teams")],
+    ["empty inbox", { tab: "inbox" }, empty("No inboxes")],
+    ["empty flows", { tab: "flows" }, empty("No flows")],
+  ]);
+  await box.seed("team.lmctl", "_MEMBER_ alias=Lead provider=mock\n");
+  const after = await faultsIn(board, [
+    ["empty members", {}, empty("Nothing is running")],
+    ["empty tasks", { tab: "tasks" }, empty("No tasks")],
+    ["empty cost", { tab: "cost" }, ".chart"],
+  ]);
+  assert.deepEqual([...before, ...after], []);
+});
+
+Deno.test("no crowded view scrolls sideways, or has a serious fault of accessibility", async () => {
+  await using box = await crowdedRepository();
+  await using board = await openDashboard(box);
+  assert.deepEqual(await faultsIn(board, crowdedViews(box)), []);
+});
