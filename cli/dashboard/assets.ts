@@ -4,7 +4,7 @@ import { FILES } from "./files.ts";
 const TYPES = new Map([[".html", "text/html"], [".css", "text/css"], [".svg", "image/svg+xml"]]);
 
 /** A file of the page, with the token added to each address in it. */
-export async function assetAt(path: string, token: string): Promise<Response | undefined> {
+export function assetAt(path: string, token: string): Response | undefined {
   const name = path === "/" ? "index.html" : path.match(/^\/assets\/(.+)/)?.[1] ?? "";
   const file = FILES.get(name);
   if (file === undefined) return undefined;

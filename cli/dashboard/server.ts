@@ -41,7 +41,7 @@ async function answer(request: Request, caller: Caller, port: number): Promise<R
     const { pathname, searchParams: query } = new URL(request.url);
     const route = ROUTES.get(`${request.method} ${pathname}`);
     if (route) return await route({ caller, query, request });
-    const asset = request.method === "GET" && await assetAt(pathname, tokenOf(request));
+    const asset = request.method === "GET" && assetAt(pathname, tokenOf(request));
     return asset || new Response("There is no such route.\n", { status: 404 });
   } catch (thrown) {
     const error = thrown instanceof LmctlError

@@ -83,7 +83,7 @@ Deno.test("the page names only its own files, under a strict policy, and sets no
     assert.match(policy, /^default-src 'none'; script-src 'self'; style-src 'self';/);
     assert.doesNotMatch(policy, /unsafe|\*|http|data:/);
     for (
-      const [, named] of (await response.text()).matchAll(/(?:\} ?from ?|href=|src=)"([^$]+?)"/g)
+      const [, named] of (await response.text()).matchAll(/(?:\} ?from ?|href=|src=)"([^$'].*?)"/g)
     ) {
       assert.match(named, new RegExp(`^/assets/[\\w.]+\\?token=${token}$`));
       found.add(new URL(named, address).href);
