@@ -12,6 +12,10 @@ export const TASK_FLAGS = {
   json: JSON_FLAG,
 };
 
+const TITLE_COLUMNS = 44;
+/** Measuring each character of thousands of titles would be most of the time of `task list`. */
+const FITS_AS_IT_IS = new RegExp(`^[ -~]{0,${TITLE_COLUMNS}}$`);
+
 const MARKS: Record<TaskView["state"], [string, Style]> = {
   queued: ["·", "dim"],
   running: ["●", "cyan"],
@@ -36,7 +40,7 @@ export function taskRow(task: TaskView, mark?: string): Text[] {
   return [
     [styled(style, mark ?? usual), " ", styled("bold", task.id)],
     styled(style, task.state),
-    fit(task.title, 44),
+    FITS_AS_IT_IS.test(task.title) ? task.title : fit(task.title, TITLE_COLUMNS),
     task.rounds > 1 ? count(task.rounds, "round") : "",
     task.rounds > 0 ? taskCost(task) : "",
     styled("dim", remarkOn(task)),
