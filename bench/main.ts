@@ -16,9 +16,10 @@ import { installRevision, type Subject } from "./support/revision.ts";
 import { sideBySide } from "./support/side_by_side.ts";
 
 /** Each is a file in this folder, but for `flow`, which is critical_path.ts. */
-const NAMES = "start chat acpx delegation real relay history stream crowd seed flow tasks".split(
-  " ",
-);
+const NAMES = [
+  ..."start chat pricing acpx delegation real warm relay history stream crowd seed".split(" "),
+  ...["flow", "tasks"],
+];
 
 const { values: { against: revision }, positionals: names } = parseArgs({
   args: Deno.args,

@@ -42,14 +42,14 @@ const MUTANTS = [
     without: "the check on a task's merged result",
     changes: [["team/task/landing.ts", "failure = tree === submission.tree", "failure = true"]],
     round: runTaskRound,
-    kills: 12,
+    kills: 2,
     expected: [/^everyCommitPasses/],
   },
   {
     without: "taking out what a check wrote before it was killed",
     changes: [["team/task/task_end.ts", "await restoreTree(worktree, judgedTree)", "void 0"]],
     round: runTaskRound,
-    kills: 12,
+    kills: 2,
     expected: [/but landed .*written-by-check/],
   },
 ];

@@ -64,4 +64,20 @@ Deno.test("of 20 tasks only those that pass land, and the report tells of the ot
   const landed = Object.keys(states).filter((id) => states[id] === "landed");
   assert.deepEqual(stdout.trim().split("\n").sort(), landed.map((id) => `Task ${id}`).sort());
   assert.equal(await box.git(["rev-list", "--count", `main..${BRANCH}`]), "15");
+
+  const report = await box.ok(["report"]);
+  assert.ok(report.split("\n").length <= 40, `the report takes more than a screen:\n${report}`);
+  for (
+    const told of [
+      `${conflicted}.*conflicts with other work in shared.txt`,
+      `${clashed} failed.*\\s*old-caller.txt\\s+uses`,
+      "breaks failed.*exited with code 1: breaks.txt:bad",
+      "sloppy.*rejected by Reviewer",
+      "follow-up.*needs breaks",
+      "lmctl task (retry|show) ",
+      BRANCH,
+    ]
+  ) assert.match(report, new RegExp(told));
+  const [{ spent }] = box.query("SELECT sum(cost_usd) AS spent FROM turns");
+  assert.ok(report.includes(`$${Number(spent).toFixed(2)}`), report);
 });

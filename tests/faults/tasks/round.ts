@@ -25,7 +25,7 @@ export async function runTaskRound(options: { seed: number; kills: number; progr
   const kills: Record<string, number> = {};
   const faults: string[] = [];
 
-  for (let life = 0, killed = 0, idle = true; killed < options.kills; life++) {
+  for (let life = 0, killed = 0, misses = 0, idle = true; killed < options.kills; life++) {
     const dice = new Dice(options.seed, "tasks", life);
     const step = STEPS[(options.seed + killed) % STEPS.length];
     // Every step gets a SIGKILL before it gets a SIGTERM, after which lmctl can still tidy up.
@@ -37,7 +37,11 @@ export async function runTaskRound(options: { seed: number; kills: number; progr
     const { signal, stderr } = await runUntilKilled(box, dice, { step, gently });
     if (/^\s+at .*:\d+|^error:/m.test(stderr)) faults.push(`noStrayFailure: ${stderr}`);
     idle = signal === undefined;
-    if (life > 10 * options.kills) throw new Error(`No run reaches ${step}:\n${stderr}`);
+    misses = idle ? misses + 1 : 0;
+    if (misses > groups.length) {
+      faults.push(`everyStepReached: no run came to ${step}`);
+      break;
+    }
     if (idle) continue;
     kills[`${step} ${signal}`] = (kills[`${step} ${signal}`] ?? 0) + 1;
     killed++;
