@@ -11,14 +11,15 @@ import { EDITOR_COMMANDS, TEAMFILE_COMMANDS } from "./teamfile/commands.ts";
 import { TURN_COMMANDS } from "./turns/commands.ts";
 import { WORKTREE_COMMANDS } from "./worktree/commands.ts";
 
-/** Every command, by its heading in the overview. A command's code loads only when it is run. */
-export const SECTIONS: Readonly<Record<string, readonly Entry[]>> = {
-  "Set up a team": TEAMFILE_COMMANDS,
-  "Work": [...TURN_COMMANDS, ...TASK_COMMANDS, ...FLOW_COMMANDS, ...WORKTREE_COMMANDS],
-  "Questions and approvals": ASK_COMMANDS,
-  "Watch": OBSERVE_COMMANDS,
-  "Mail and inbox": [...MAIL_COMMANDS, ...SERVE_COMMANDS, ...INBOX_COMMANDS],
-  "Connect": [
+/** Every command, by its topic in the overview. A command's code loads only when it is run. */
+export const TOPICS: Readonly<Record<string, readonly Entry[]>> = {
+  "Teamfiles": TEAMFILE_COMMANDS,
+  "Work": [...TURN_COMMANDS, ...TASK_COMMANDS, ...FLOW_COMMANDS],
+  "Worktrees": WORKTREE_COMMANDS,
+  "Questions": ASK_COMMANDS,
+  "Upkeep": OBSERVE_COMMANDS,
+  "Mail": [...MAIL_COMMANDS, ...SERVE_COMMANDS, ...INBOX_COMMANDS],
+  "Other tools": [
     {
       name: "mcp",
       summary: "Serve the team tools to your own agent, over MCP",
@@ -31,4 +32,4 @@ export const SECTIONS: Readonly<Record<string, readonly Entry[]>> = {
   ],
 };
 
-export const COMMANDS: readonly Entry[] = Object.values(SECTIONS).flat();
+export const COMMANDS: readonly Entry[] = Object.values(TOPICS).flat();

@@ -1,25 +1,39 @@
 import { type Command, commandsOfGroup, type Entry } from "./command.ts";
-import { COMMANDS, SECTIONS } from "./commands.ts";
+import { COMMANDS, TOPICS } from "./commands.ts";
 import { table, wrap } from "./output/layout.ts";
 import { styled, type Text } from "./output/text.ts";
 
 const WIDTH = 80;
+const MARGIN = 15;
 
-/** `lmctl --help`. A group of commands takes one line. */
+/** The commands that most users need, under their headings and in the order of first use. */
+const COMMON_PATH: Readonly<Record<string, readonly string[]>> = {
+  "Start a team": ["quickrun", "plan", "seed"],
+  "Give it work": ["chat", "task add", "task run", "steer", "stop"],
+  "See what it did": ["status", "report", "tail", "cost", "serve start"],
+};
+
+/** `lmctl --help`. It explains the common commands, and only names the others. */
 export function overview(): Text[] {
-  const sections = Object.entries(SECTIONS).flatMap(([heading, entries]) => {
-    const groups = Map.groupBy(entries.filter((e) => e.summary), ({ name }) => name.split(" ")[0]);
-    const lines = [...groups].map(([word, group]): Text => {
-      const verbs = group.map(({ name }) => name.slice(word.length + 1)).join(" | ");
-      return ["  ", styled("cyan", word.padEnd(13)), verbs || (group[0].summary ?? "")];
-    });
-    return ["", styled("bold", heading), ...lines];
-  });
+  const listed = COMMANDS.filter(({ summary }) => summary);
+  const common = Object.entries(COMMON_PATH).flatMap(([heading, names]) => [
+    "",
+    styled("bold", heading),
+    ...names.flatMap((name) => listed.filter((entry) => entry.name === name))
+      .map(({ name, summary = "" }): Text => [styled("cyan", `  ${name}`.padEnd(MARGIN)), summary]),
+  ]);
+  const others = Object.entries(TOPICS).map(([topic, entries]): Text => [
+    `  ${topic}`.padEnd(MARGIN),
+    styled("cyan", otherCommands(entries).join(", ")),
+  ]);
   return [
-    "lmctl runs a team of AI coding agents from a plain-text teamfile.",
+    "lmctl runs a team of AI coding agents, and checks their work before it counts.",
     "",
     [styled("bold", "Usage:"), " lmctl COMMAND [ARGUMENTS] [--help]"],
-    ...sections,
+    ...common,
+    "",
+    [styled("bold", "More commands"), " (one with … is a group: try `lmctl task --help`)"],
+    ...others,
     ...examples(['lmctl quickrun "Add a --dry-run flag, with tests"', "lmctl help teamfile"]),
   ];
 }
@@ -66,6 +80,13 @@ export function commandHelp(entry: Entry, command: Command): Text[] {
 
 export function usageLine(entry: Entry, command: Command): string {
   return `lmctl ${entry.name} ${command.usage}`.trim();
+}
+
+/** The names of the listed commands that are off the common path. A group is named once. */
+function otherCommands(entries: readonly Entry[]): string[] {
+  const common = Object.values(COMMON_PATH).flat();
+  const others = entries.filter(({ name, summary }) => summary && !common.includes(name));
+  return [...new Set(others.map(({ name }) => name.replace(/ .*/, " …")))];
 }
 
 function examples(lines: readonly string[]): Text[] {

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { denoArguments } from "../../team/supervisor/deno_arguments.ts";
 import { COMMANDS } from "../../cli/commands.ts";
+import { groupHelp } from "../../cli/help.ts";
+import { render } from "../../cli/output/text.ts";
 import { parseDuration } from "../../team/time.ts";
 import { ROOT, Sandbox, until } from "../support/sandbox.ts";
 import { StandIn } from "../support/stand_in.ts";
@@ -12,8 +14,12 @@ Deno.test("every command has help with an example, within 80 columns, and leaves
     const help = await box.ok([...name.split(" "), "--help"]);
     assert.match(help, /Usage: lmctl [^]*\nExamples?\n {2}.*lmctl /, name);
     assert.deepEqual(help.split("\n").filter((line) => line.length > 80), [], name);
-    assert.match(overview, new RegExp(`^ {2}${name.replace(" ", " .*")}`, "m"));
+    const [word, verb] = name.split(" ");
+    assert.match(overview, new RegExp(`( {2}|, )(${name}( {2}|,|$)|${word} …)`, "m"));
+    if (verb) assert.match(render(groupHelp(word).flat(), false), new RegExp(` {2}${name} `));
   }
+  assert.deepEqual(overview.split("\n").filter((line) => line.length > 80), []);
+  assert.ok(overview.split("\n").length <= 40, "the overview fits a screen");
   assert.match(await box.ok(["--version"]), /^lmctl \d+\.\d+\.\d+$/);
   assert.equal(await box.ok(["help", "chat"]), await box.ok(["chat", "-h"]));
   assert.ok(!box.exists(box.lmctlHome));
