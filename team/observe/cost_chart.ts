@@ -1,3 +1,4 @@
+import { basename, dirname, join } from "node:path";
 import { shortPath } from "../platform/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import { periodCosts, type Spending } from "../store/mod.ts";
@@ -49,11 +50,16 @@ export function costChart(caller: Caller, team: string | undefined, days: number
       )
       .sort((a, b) => (b.costUsd ?? -1) - (a.costUsd ?? -1)),
     models: models.rows,
-    teams: teams.rows.map((row) => ({ ...row, name: shortPath(row.name ?? "", caller.cwd) })),
+    teams: teams.rows.map((row) => ({ ...row, name: withFolder(row.name ?? "") })),
     assumed: costNotes(caller, scope).assumed.map(({ model }) => model ?? "An unnamed model"),
     isPruned: members.prunedUntil > scope.since,
     command: command("cost", ...file, "--since", localDay(scope.since)),
   };
+}
+
+/** A teamfile's name and that of its folder, which is all that tells flows' teams apart. */
+function withFolder(path: string): string {
+  return join(basename(dirname(path)), basename(path));
 }
 
 /** Local midnights, or for a single day its hours. */

@@ -48,7 +48,8 @@ Deno.test("the page's figures are those of the command line", async (t) => {
     assert.equal((await runNamedCommand()).totalUsd, 2.27);
     await card("By model").getByRole("row", { name: "gpt-4o 1 100K 2K ~$0.27" }).waitFor();
     await card("By model").getByRole("row", { name: /mock-1.*\$2\.00/ }).waitFor();
-    await card("Caps").getByText("$0.27 of $50.00").waitFor();
+    const { caps: [{ spentUsd }] } = await runNamedCommand();
+    await card("Caps").getByText(`${dollars(spentUsd)} of $50.00`).waitFor();
   });
 
   await t.step("seven days are the same days, in whatever time zone the browser is", async () => {

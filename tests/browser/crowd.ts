@@ -82,8 +82,6 @@ export async function crowdedRepository() {
     "chat",
     "Coder",
     `!write notes/${LONG_WORD}.md ${LONG_WORD}\n!write a.txt good`,
-    "--review",
-    "none",
   ]);
   const list = Array.from({ length: 30 }, (_, i) => `- [ ] Cover case ${i} of the refund path\n`);
   await box.ok(["task", "add", "--from", box.write(`${box.root}/list.md`, list.join(""))]);

@@ -80,10 +80,11 @@ Deno.test("what needs you shows across teams, and can be acted on", async (t) =>
     await board.send("!run make all");
     await need("make all").getByRole("button", { name: "Allow", exact: true }).press("Enter");
     await reply("ran make all");
+    await board.pick("Coder");
     await board.send("!run make docs");
     await need("make docs").getByRole("button", { name: "Always allow" }).click();
     await reply("ran make docs");
-    assert.match(box.read("team.lmctl"), /Reviewer.*allow=.*make docs/);
+    assert.match(box.read("team.lmctl"), /Coder.*allow=.*make docs/);
     assert.equal(await page.locator("body img, #ran").count(), 0);
   });
 

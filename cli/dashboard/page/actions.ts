@@ -62,6 +62,7 @@ export async function act<Answer>(subject: string, action: Action): Promise<Answ
     updateAttempt(subject, { error: { message: said, busy: kind === "busy" } });
     return undefined;
   } finally {
-    updateAttempt(subject, { pending: attemptOn(subject).pending.filter((r) => r !== route) });
+    const others = attemptOn(subject).pending.filter((other) => other !== route);
+    updateAttempt(subject, { pending: others, answeredAt: Date.now() });
   }
 }

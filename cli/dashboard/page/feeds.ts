@@ -39,7 +39,7 @@ export function checkLink(): void {
 
 function wantedFeeds(): Wanted {
   const { tab, team, member, task, days, scope, inbox, flow } = state.place;
-  const period: Query = days ? { days } : {};
+  const period: Query = days === "7" || days === "30" ? { days } : {};
   const spender: Query = scope && team ? { team } : { scope: "all" };
   return {
     needs: {},

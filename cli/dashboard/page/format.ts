@@ -51,7 +51,14 @@ export function isOurs(address: string | null): boolean {
 /** A member's alias, with its teamfile's name if it isn't on the team that is shown. */
 export function nameOf(address: string | null): string {
   if (address === null) return "operator";
-  return address.slice(address.lastIndexOf(isOurs(address) ? ":" : "/") + 1);
+  const colon = address.lastIndexOf(":");
+  return address.slice((isOurs(address) ? colon : address.lastIndexOf("/", colon)) + 1);
+}
+
+/** The member on whose line a task's or review's session runs: `Coder` for `Coder/t1`. */
+export function lineOf(address: string): string {
+  const slash = address.indexOf("/", address.lastIndexOf(":"));
+  return slash < 0 ? address : address.slice(0, slash);
 }
 
 /** `usage limit`, from `usage_limit`. */

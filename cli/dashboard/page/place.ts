@@ -16,13 +16,15 @@ export function go(change: Place): void {
 
 /** Goes where the address says. */
 export function readAddress(): void {
-  const place: Place = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  const place = placeInAddress();
   const isOtherTranscript = place.member !== state.place.member && !state.sought;
   update({ place, turns: isOtherTranscript ? FIRST_TURNS : state.turns });
 }
 
 /** What is shown by default is the latest in use. Naming it keeps it from changing under the reader. */
 export function nameDefaults(): void {
+  // A link was just followed, and its event is yet to come. That place must not be overwritten.
+  if (JSON.stringify(placeInAddress()) !== JSON.stringify(state.place)) return;
   const { place, views: { teams: { teams = [] } = {}, inbox, flows } } = state;
   const latest = teams.find(({ ofFlow, problem }) => !ofFlow && !problem) ?? teams.at(0);
   const link = linkTo({
@@ -33,4 +35,8 @@ export function nameDefaults(): void {
   if (link === linkTo({})) return;
   history.replaceState(null, "", link);
   readAddress();
+}
+
+function placeInAddress(): Place {
+  return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 }

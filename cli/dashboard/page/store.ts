@@ -33,6 +33,8 @@ export interface Attempt {
   pending: string[];
   /** A `busy` refusal holds only while the member is at work. */
   error?: { message: string; busy?: boolean };
+  /** When the last answer came. */
+  answeredAt?: number;
   /** What became of the last steering. */
   note?: string;
   /** The last message, kept until its turn has ended well. */

@@ -18,13 +18,17 @@ export function Graph({ stages }: { stages: Step[][] }): VNode {
     steps.find(({ state }) => state === "failed" || state === "interrupted");
   const frame = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    const box = followed && boxes.get(followed.id);
-    if (!box || !frame.current) return;
-    const { clientWidth, clientHeight } = frame.current;
-    frame.current.scrollTo(
-      box.x + (BOX.width - clientWidth) / 2,
-      box.y + (BOX.height - clientHeight) / 2,
+    const [box, view] = [followed && boxes.get(followed.id), frame.current];
+    if (!box || !view) return;
+    // It is called once at the start, too.
+    const sizes = new ResizeObserver(() =>
+      view.scrollTo(
+        box.x + (BOX.width - view.clientWidth) / 2,
+        box.y + (BOX.height - view.clientHeight) / 2,
+      )
     );
+    sizes.observe(view);
+    return () => sizes.disconnect();
   }, [followed?.id]);
   const stateOf = new Map(steps.map(({ id, state }) => [id, state]));
   return (

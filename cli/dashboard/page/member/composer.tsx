@@ -14,6 +14,9 @@ const STEERED: Partial<Record<string, string>> = {
   next_turn: "Queued: it gets this with its next turn.",
 };
 
+/** The feed may be late to say that a member is at work, and a notice must be seen meanwhile. */
+const LEAST_SHOWN_MS = 2000;
+
 export function Composer({ address }: { address: string }): VNode {
   const [isConfirming, setConfirming] = useState(false);
   const buttons = useRef<HTMLDivElement>(null);
@@ -108,8 +111,8 @@ async function sendDraft<Answer>(address: string, route: string): Promise<Answer
 
 /** Drops what held only while the member was at work, and gives back a message whose turn failed. */
 function settleAttempt(address: string): void {
-  const { error, note, sent } = attemptOn(address);
-  if (!isAtWork(address) && (error?.busy || note)) {
+  const { error, note, sent, answeredAt = 0 } = attemptOn(address);
+  if (!isAtWork(address) && (error?.busy || note) && Date.now() - answeredAt > LEAST_SHOWN_MS) {
     updateAttempt(address, { error: undefined, note: undefined });
   }
   const turn = state.views.transcript?.turns.find(({ id }) => id === sent?.turnId);

@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { localTime } from "../../../../team/time.ts";
 import type { MemberView } from "../../shapes.ts";
-import { ago, classes, compact, elapsed, spaced } from "../format.ts";
+import { ago, classes, compact, elapsed, lineOf, spaced } from "../format.ts";
 import { Meter } from "../parts/marks.tsx";
 import { hasTurn, memberAt } from "../store.ts";
 
@@ -19,6 +19,10 @@ export function conditionOf(address: string): Condition {
   if (member) {
     const { tone, words } = conditionOfListed(member);
     return { tone, words: member.standIn ? `${member.standIn} stands in · ${words}` : words };
+  }
+  if (lineOf(address) !== address) {
+    const tone = hasTurn(address) ? "working" : "idle";
+    return { tone, words: tone };
   }
   return hasTurn(address)
     ? { tone: "working", words: "working, but no longer listed" }
@@ -59,16 +63,17 @@ function conditionOfListed(member: MemberView): Condition {
   const { state, waitingFor, lastActivity, lastError, tasks } = member;
   const is = (words: string, tone: string = state): Condition => ({ tone, words });
   const time = lastActivity ? elapsed(lastActivity) : "";
+  if (state === "waiting" && member.asks.some(({ waiting }) => waiting)) {
+    return is("waiting for you");
+  }
   if (state === "terminal") return is("in a terminal");
   if (state === "waiting" && waitingFor.length > 0) {
     return is(`waiting for ${waitingFor.join(", ")}`);
   }
-  if (state === "working" && tasks.length > 0) {
-    return is(`working on ${tasks.map(({ id }) => id).join(", ")}`);
-  }
   if (state === "working" || state === "checking" || state === "reviewing") {
     return is(`${state} ${time}`, "working");
   }
+  if (tasks.length > 0) return is(`on task ${tasks.map(({ id }) => id).join(", ")}`, "working");
   if (member.problem) return is("its line has an error", "failed");
   if (state === "unseeded") return is("unseeded");
   // Neither a usage limit nor Stop is a failure of the member's.

@@ -41,14 +41,15 @@ export function TextBox({ subject, label, placeholder, rows = 1, onEnter }: Text
 
 export function Button({ subject, route, kind, label, onClick, children }: ButtonProps): VNode {
   const isPending = attemptOn(subject).pending.includes(route);
-  // A button that is really disabled would drop the focus.
+  // A button that is really disabled would drop the focus. The second half of a double click is
+  // ignored, since by then the next approval may have moved under the pointer.
   return (
     <button
       type="button"
       class={kind}
       aria-label={label}
       aria-disabled={isPending || undefined}
-      onClick={onClick}
+      onClick={({ detail }) => detail < 2 && onClick()}
     >
       {children}
       {isPending && "…"}

@@ -91,7 +91,10 @@ function Overview({ task }: { task: WholeTask }): VNode {
           <Markdown text={task.reply} />
         </div>
       )}
-      <Notice tone={task.state === "failed" ? "red" : "amber"} text={reason?.split("\n")[0]} />
+      <Notice
+        tone={task.state === "failed" ? "red" : "amber"}
+        text={reason?.split("\n")[0].replace(/:$/, "")}
+      />
       {task.history.length === 0 && <Output text={reason?.split("\n").slice(1).join("\n") ?? ""} />}
     </div>
   );

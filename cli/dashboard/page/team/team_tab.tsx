@@ -21,8 +21,8 @@ export function TeamTab({ team, status }: { team: TeamView; status: TeamsView })
         tone="amber"
         text={names && `${names} nearly full: a refresh starts a new context.`}
       />
-      <CapsAndLimits />
       <Members team={team} />
+      <CapsAndLimits />
       <div class="pair">
         <Calls status={status} />
         <Lanes status={status} />
