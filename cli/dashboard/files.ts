@@ -1,6 +1,7 @@
 /**
- * The page's files as a browser needs them, found by following the addresses in index.html. A run
- * from source compiles them here. The bundle holds only the result: see scripts/build.ts.
+ * The page's files as a browser needs them: all of its modules as one script, and its styles as one
+ * sheet, since seventy requests would delay the first paint. A run from source compiles them here.
+ * The bundle holds only the result: see scripts/build.ts.
  */
 import { dirname, join } from "node:path";
 import marked from "npm:marked@18.4.4" with { type: "text" };
@@ -9,7 +10,6 @@ import hooks from "npm:preact@11.3.0/hooks" with { type: "text" };
 import jsxRuntime from "npm:preact@11.3.0/jsx-runtime" with { type: "text" };
 import { transform } from "npm:sucrase@3.35.1";
 
-const ROOT = new URL("../../", import.meta.url);
 /** The page's types come from the same versions, in deno.json. */
 const LIBRARIES = new Map([
   ["marked", marked],
@@ -17,34 +17,50 @@ const LIBRARIES = new Map([
   ["preact/hooks", hooks],
   ["preact/jsx-runtime", jsxRuntime],
 ]);
-/** A relative path or a library's name, in an import or an attribute. */
-const ADDRESS = /(?<=from ?"|href="|src=")(\.\.?\/[\w./]+|marked|preact[\w/-]*)(?=")/g;
+/** In the order in which they apply. */
+const STYLES = "theme controls frame calls board panel charts shelf text needs tasks diff".split(
+  " ",
+);
+const IMPORT = /\brequire\(["']([^"']+)["']\)/g;
+const LOADER = `const loaded = {};
+function require(name) {
+  if (!loaded[name]) modules[name](loaded[name] = {});
+  return loaded[name];
+}`;
 
 /** Each file by its name under `/assets/`. */
-export const FILES: ReadonlyMap<string, string> = compilePage();
+export const FILES: ReadonlyMap<string, string> = new Map([
+  ["index.html", read("page/index.html")],
+  ["icon.svg", read("page/icon.svg")],
+  ["page.css", STYLES.map((name) => read(`styles/${name}.css`)).join("\n")],
+  ["page.js", scriptFrom("page/main.tsx")],
+]);
 
-function compilePage(): Map<string, string> {
-  const files = new Map<string, string>();
-  const paths = new Set(["cli/dashboard/page/index.html"]);
+/** A module and all that it imports. */
+function scriptFrom(entry: string): string {
+  const paths = new Set([entry]);
+  const modules: string[] = [];
   for (const path of paths) {
-    const text = compile(path).replace(ADDRESS, (address) => {
-      const target = LIBRARIES.has(address) ? address : join(dirname(path), address);
+    const code = compile(path).replace(IMPORT, (_, name: string) => {
+      const target = LIBRARIES.has(name) ? name : join(dirname(path), name);
       paths.add(target);
-      return `/assets/${nameOf(target)}`;
+      return `require("${target}")`;
     });
-    files.set(nameOf(path), text);
+    modules.push(`"${path}"(exports) {\n${code}\n}`);
   }
-  return files;
+  return `const modules = {\n${modules.join(",\n")}\n};\n${LOADER}\nrequire("${entry}");\n`;
 }
 
 function compile(path: string): string {
-  const library = LIBRARIES.get(path);
-  if (library) return library.replace(/^\/\/# sourceMappingURL=.*/m, "");
-  const source = Deno.readTextFileSync(new URL(path, ROOT));
-  if (!/\.tsx?$/.test(path)) return source;
-  return transform(source, {
+  const library = LIBRARIES.get(path)?.replace(/^\/\/# sourceMappingURL=.*/m, "");
+  if (library) {
+    return transform(library, { transforms: ["imports"], disableESTransforms: true }).code;
+  }
+  return transform(read(path), {
     filePath: path,
-    transforms: path.endsWith(".tsx") ? ["typescript", "jsx"] : ["typescript"],
+    transforms: path.endsWith(".tsx")
+      ? ["typescript", "jsx", "imports"]
+      : ["typescript", "imports"],
     jsxRuntime: "automatic",
     jsxImportSource: "preact",
     production: true,
@@ -52,8 +68,6 @@ function compile(path: string): string {
   }).code;
 }
 
-/** `cli/dashboard/page/tasks/board.tsx` is served as `tasks.board.tsx`. */
-function nameOf(path: string): string {
-  const file = LIBRARIES.has(path) ? `${path}.js` : path.replace(/^cli\/dashboard\/(page\/)?/, "");
-  return file.replace(/\W/g, ".");
+function read(path: string): string {
+  return Deno.readTextFileSync(new URL(path, import.meta.url));
 }

@@ -43,6 +43,8 @@ Deno.test("tasks are added, followed, retried and dropped on the page", async (t
 
   await t.step("a failed task needs you, and its hostile output and diff are text", async () => {
     await board.tab("Team");
+    await board.row("Coder").getByRole("button", { name: "operator → Coder/t1" }).first().waitFor();
+    assert.equal(await page.locator(".row").count(), 2, "a task's turns are on its member's row");
     await board.need("Task hostile failed").getByRole("link").click();
     await page.locator(".added").getByText(`+bad ${HOSTILE} U+202E`).waitFor();
     await page.locator(".round .output").first().getByText(HOSTILE).waitFor();
