@@ -3,7 +3,7 @@ import type { Entry } from "../command.ts";
 export const SERVE_COMMANDS: readonly Entry[] = [
   {
     name: "serve start",
-    summary: "Run the relay and the dashboard",
+    summary: "Serve the dashboard, and deliver queued mail",
     load: () => import("./start.ts"),
   },
   {
