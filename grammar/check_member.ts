@@ -9,6 +9,7 @@ import {
   type Member,
   type Pair,
 } from "./teamfile.ts";
+import { readSessionPlace, SESSION_PLACES } from "./values.ts";
 
 export function* checkMember(member: Member): Generator<Diagnostic> {
   if (!member.alias) {
@@ -31,6 +32,15 @@ export function* checkMember(member: Member): Generator<Diagnostic> {
       }`,
       span: pointer.span,
       help: "any member can call another team's member as FILE:ALIAS, with no declaration",
+    };
+  }
+  if (member.session === "local" && member.sessionId) {
+    yield {
+      severity: "warning",
+      code: "local-sessionid",
+      message: "session=local has no effect while the line has a sessionid",
+      span: spanFor(member, "sessionid"),
+      help: "`lmctl seed --local` moves the session into the store",
     };
   }
   yield* checkValues(member);
@@ -88,6 +98,12 @@ function checkValue({ key, value, valueSpan: span }: Pair): Diagnostic | undefin
       span,
       help: 'write it as in allow="npm test,git commit"',
     };
+  }
+  if (key === "session" && readSessionPlace(value) === undefined) {
+    // Files from before this key existed may use it as a label of their own.
+    const help = "use local or file; a session's id goes in sessionid=";
+    const guess = didYouMean(value, SESSION_PLACES, span);
+    return { ...invalid(help), ...guess, severity: "warning" };
   }
   const { problem, choices = [] } = KEY_RULES.get(key) ?? {};
   const help = problem?.(value);

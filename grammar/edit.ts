@@ -1,7 +1,7 @@
 /** Edits to a teamfile's text. Each changes only the characters that it must. */
 import { pairFor, quote } from "./diagnostic.ts";
 import { parseLines } from "./syntax.ts";
-import type { Diagnostic, Edit, Line, Member, Span } from "./teamfile.ts";
+import type { Diagnostic, Edit, Line, Member, Span, Teamfile } from "./teamfile.ts";
 
 /**
  * Changes a member's pairs, and adds those that it lacks after its last one. `member` must have
@@ -44,6 +44,27 @@ export function removePairs(text: string, line: Line, keys: readonly string[]): 
   return applyEdits(text, edits);
 }
 
+/** Gives a key a default, on the `_DEFAULTS_` line or on a new one above the first member. */
+export function setDefault(
+  { text, defaults: [line], members }: Teamfile,
+  key: string,
+  value: string,
+): string {
+  if (!line) {
+    const start = text.indexOf("_MEMBER_", members[0].span.start);
+    const indent = text.slice(members[0].span.start, start).replace("\uFEFF", "");
+    const added = formatDefaults({ [key]: value }) + lineEndOf(text) + indent;
+    return applyEdits(text, [{ span: { start, end: start }, text: added }]);
+  }
+  const pair = pairFor(line, key);
+  if (pair?.value === value) return text;
+  const end = line.pairs.at(-1)?.span.end ??
+    text.indexOf("_DEFAULTS_", line.span.start) + "_DEFAULTS_".length;
+  const span = pair?.span ?? { start: end, end };
+  const [before, after] = [pair ? "" : " ", touchesNext(text, span) ? " " : ""];
+  return applyEdits(text, [{ span, text: `${before}${key}=${formatValue(key, value)}${after}` }]);
+}
+
 /** One `_MEMBER_` line, with no line end. Throws if a value can't be written. */
 export function formatMember(pairs: Record<string, string | undefined>): string {
   return formatLine("_MEMBER_", pairs);
@@ -56,7 +77,7 @@ export function formatDefaults(pairs: Record<string, string | undefined>): strin
 
 /** Adds a member as the last line, with the line end that the file uses. */
 export function appendMember(text: string, pairs: Record<string, string | undefined>): string {
-  const lineEnd = text.match(/\r\n?|\n/)?.[0] ?? "\n";
+  const lineEnd = lineEndOf(text);
   const atLineStart = /^\uFEFF?$/.test(text) || /[\r\n]/.test(text.slice(-1));
   return `${text}${atLineStart ? "" : lineEnd}${formatMember(pairs)}${lineEnd}`;
 }
@@ -72,13 +93,8 @@ export function applyFixes(
   return { text: applyEdits(text, edits), fixed };
 }
 
-function formatLine(keyword: string, pairs: Record<string, string | undefined>): string {
-  const written = Object.entries(pairs)
-    .flatMap(([key, value]) => value === undefined ? [] : `${key}=${formatValue(key, value)}`);
-  return [keyword, ...written].join(" ");
-}
-
-function formatValue(key: string, value: string, quoted = false): string {
+/** A value with the quotes that it needs. Throws if it can't be written. */
+export function formatValue(key: string, value: string, quoted = false): string {
   const cannot = `Cannot write ${key}=${quote(value)} in a teamfile`;
   if (/[^\P{Cc}\t]/u.test(value) || !value.isWellFormed()) {
     throw new Error(`${cannot}: it holds a line break or a control character`);
@@ -88,6 +104,16 @@ function formatValue(key: string, value: string, quoted = false): string {
   if (!value.includes("'")) return `'${value}'`;
   if (!/[“”„]/.test(value)) return `“${value}”`;
   throw new Error(`${cannot}: it holds every kind of quote, and there are no escapes`);
+}
+
+function lineEndOf(text: string): string {
+  return text.match(/\r\n?|\n/)?.[0] ?? "\n";
+}
+
+function formatLine(keyword: string, pairs: Record<string, string | undefined>): string {
+  const written = Object.entries(pairs)
+    .flatMap(([key, value]) => value === undefined ? [] : `${key}=${formatValue(key, value)}`);
+  return [keyword, ...written].join(" ");
 }
 
 /** Whether something follows the span with no space between, as it may after a closing quote. */

@@ -16,9 +16,11 @@ import {
   readCommands,
   readDollars,
   readRounds,
+  readSessionPlace,
   readShellCommand,
   readSwitch,
   readTimeout,
+  SESSION_PLACES,
 } from "./values.ts";
 
 export { ACCESS_LEVELS };
@@ -156,6 +158,11 @@ const RULES: Record<string, KeyRule> = {
     read: (value) => ({ copy: readGlobs(value) }),
     problem: globProblem,
     spaced: true,
+  },
+  session: {
+    meaning: "With local, the session is kept in lmctl's store, and this file isn't written to.",
+    read: (value) => ({ session: readSessionPlace(value) }),
+    choices: SESSION_PLACES,
   },
   sessiondir: {
     meaning: "Where the member runs. Default: the teamfile's folder.",

@@ -1,9 +1,17 @@
 /** The checks that need facts about providers and folders. */
 import { about, didYouMean, inFileOrder, pairFor, quote, spanFor } from "./diagnostic.ts";
+import { formatValue } from "./edit.ts";
 import type { Facts, ProviderFacts } from "./facts.ts";
 import { lintModel } from "./lint_model.ts";
 import { lintNames } from "./lint_names.ts";
-import { type Diagnostic, MAX_MEMBERS, type Member, type Teamfile } from "./teamfile.ts";
+import {
+  type Diagnostic,
+  type Edit,
+  MAX_MEMBERS,
+  type Member,
+  type Span,
+  type Teamfile,
+} from "./teamfile.ts";
 import { PLACEHOLDER } from "./values.ts";
 
 /** Every problem in a teamfile, those found by parsing included, in the file's order. */
@@ -17,7 +25,7 @@ export function lint(teamfile: Teamfile, facts: Facts): Diagnostic[] {
   const distinct = [...alike.values()].map(([{ member, problem }, ...others]) =>
     others.length === 0 ? about(member, problem) : problem
   );
-  return inFileOrder([...teamfile.diagnostics, ...distinct]);
+  return inFileOrder([...teamfile.diagnostics, ...distinct, ...lintForeign(facts)]);
 }
 
 /** One member's problems with its provider and paths, inherited values included. */
@@ -152,6 +160,14 @@ function lintDelegation(member: Member, { delegation }: ProviderFacts): Diagnost
   };
 }
 
+/** It is said once for the file, and not for each member. */
+function* lintForeign({ foreign }: Facts): Generator<Diagnostic> {
+  if (!foreign) return;
+  const { message, help, lines: [line] } = foreign;
+  const span = spanFor(line, "sessiondir");
+  yield { severity: "warning", code: "seeded-elsewhere", message, span, help };
+}
+
 function* lintPaths(member: Member, facts: Facts): Generator<Diagnostic> {
   const paths = [
     { key: "sessiondir", path: member.sessionDir, wanted: "folder" },
@@ -161,14 +177,30 @@ function* lintPaths(member: Member, facts: Facts): Generator<Diagnostic> {
   for (const { key, path, wanted } of paths) {
     if (!path || PLACEHOLDER.test(path)) continue;
     const kind = facts.pathKind(path);
-    if (kind === wanted) continue;
+    if (kind === wanted || (key === "sessiondir" && facts.foreign?.lines.includes(member))) {
+      continue;
+    }
+    const span = spanFor(member, key);
+    const now = facts.movedTo?.(path);
     yield {
       severity: "warning",
       code: `missing-${key}`,
       message: `${key} ${quote(path)} ${kind ? `is not a ${wanted}` : "does not exist"}`,
-      span: spanFor(member, key),
-      help: "the member can't run until this is put right",
+      span,
+      help: now
+        ? `it has moved to ${now}, which \`lmctl lint --fix\` writes here`
+        : "the member can't run until this is put right",
+      ...now && { fix: pathFix(span, key, now) },
     };
+  }
+}
+
+function pathFix(span: Span, key: string, path: string): Edit | undefined {
+  try {
+    return { span, text: formatValue(key, path) };
+  } catch {
+    // A teamfile can't hold every name that a folder can.
+    return undefined;
   }
 }
 

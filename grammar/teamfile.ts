@@ -37,6 +37,8 @@ export interface Member extends Line {
   provider: string;
   model?: string;
   effort?: string;
+  /** Where its session is kept: on its line, which is the default, or in the store. */
+  session?: "file" | "local";
   /** Absent until the member is seeded. */
   sessionId?: string;
   /** As typed: it may be relative, or begin with `~`. */

@@ -3,6 +3,7 @@ import { parseDuration } from "./duration.ts";
 import type { Member } from "./teamfile.ts";
 
 export const ACCESS_LEVELS = ["read", "edit", "full"] as const;
+export const SESSION_PLACES = ["file", "local"] as const;
 export const MAX_ROUNDS = 100;
 
 /** A template's blank, such as `{{model}}`. */
@@ -16,6 +17,10 @@ export function readAccess(value: string): Member["access"] {
 export function readDollars(value: string): number | undefined {
   const digits = value.trim().match(/^\$?(\d{1,12}(?:\.\d*)?|\.\d+)(?:\$| ?usd)?$/i)?.[1];
   return digits === undefined ? undefined : Number(digits);
+}
+
+export function readSessionPlace(value: string): Member["session"] {
+  return SESSION_PLACES.find((place) => place === value.trim().toLowerCase());
 }
 
 export function readSwitch(value: string): boolean | undefined {

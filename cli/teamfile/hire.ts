@@ -55,6 +55,7 @@ export default defineCommand({
     copy: { value: "GLOBS", help: "Ignored files to copy into each new worktree" },
     sessiondir: { value: "DIR", help: "Where it runs, from the teamfile's folder" },
     worktree: { help: "Give it a git worktree of its own" },
+    local: { help: "Keep its session out of the file" },
     json: JSON_FLAG,
   },
   arity: [1, 2],
@@ -74,6 +75,7 @@ export default defineCommand({
       alias,
       ...Object.fromEntries(TEXT_KEYS.map((key) => [key.replace("-", "_"), args.text(key)])),
       worktree: args.has("worktree") ? "yes" : undefined,
+      session: args.has("local") ? "local" : undefined,
     });
     for (const { message } of warnings) channel.err(labelled("warning", message));
     if (args.has("json")) return printJson(channel, { path, alias });

@@ -34,4 +34,7 @@ The loop:
 
 To change the team, edit the file. Delete a line, and the member is gone. Rename
 an alias, and its session follows. After changing provider= or model=, delete
-sessionid= and seed again.`;
+sessionid= and seed again.
+
+To commit the file, use plan --local or seed --local. Sessions are then kept in
+lmctl's store, each clone gets its own, and lmctl refresh starts one over.`;

@@ -19,6 +19,7 @@ export const planFlags = {
     help: "Providers for the members, in turn (default: from those installed)",
   },
   force: { help: "Replace a teamfile of that name" },
+  local: { help: "Keep sessions out of the file, so that it can be committed" },
 };
 
 export default defineCommand({
@@ -55,5 +56,6 @@ export function planOptionsIn(args: Arguments<keyof typeof planFlags>): PlanOpti
     pattern: args.text("pattern"),
     providers,
     force: args.has("force"),
+    local: args.has("local"),
   };
 }

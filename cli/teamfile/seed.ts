@@ -26,14 +26,19 @@ export default defineCommand({
   about: "It lints the teamfile, starts the sessions in parallel and writes their ids back. It " +
     "also confirms each member's access as the file has it now.",
   examples: ["lmctl seed team.lmctl"],
-  flags: { ...TIME_FLAGS, json: JSON_FLAG },
+  flags: {
+    local: { help: "Keep sessions out of the file from now on, so that it can be committed" },
+    ...TIME_FLAGS,
+    json: JSON_FLAG,
+  },
   arity: [0, Infinity],
   async run(args, { channel, caller: open }): Promise<number> {
     const limits = timeLimitsIn(args);
     const caller = await open();
     const { file, aliases } = splitTeamWords(caller, args.positionals);
     const path = findTeamfile(caller, file);
-    const { seeded, grants } = await showSeed(caller, channel, { path, aliases, ...limits });
+    const request = { path, aliases, local: args.has("local"), ...limits };
+    const { seeded, grants } = await showSeed(caller, channel, request);
     const failed = seeded.filter(({ error }) => error).length;
     const started = seeded.filter(({ outcome }) => outcome).length;
     if (args.has("json")) {
@@ -62,6 +67,7 @@ export async function showSeed(
     linted(linted): void {
       for (const line of lintReport(shortPath(request.path, caller.cwd), linted)) channel.err(line);
     },
+    noticed: (notice) => channel.err(labelled("notice", notice)),
     planned(plan): void {
       reportPlan(caller, channel, plan);
       for (const { alias } of plan.pending) launching.add(alias);

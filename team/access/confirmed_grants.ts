@@ -15,6 +15,7 @@ import {
   markTeamGranted,
   memberById,
   membersOfTeam,
+  recordedMoves,
   saveGrantJson,
   sessionRow,
   type Store,
@@ -23,10 +24,12 @@ import {
   type AddressedMember,
   memberFolder,
   memoryFolder,
+  movedFolder,
   type Team,
   type TeamMember,
 } from "../teamfile/mod.ts";
 import { command, excerpt } from "../words.ts";
+import { refuseOtherCheckout } from "./other_checkout.ts";
 
 /** What a line has only once an operator has seen it. */
 const NOTHING_NAMED = {
@@ -88,9 +91,13 @@ export function grantFor(
     // The team's memory is in the user's checkout, which a task or a review must leave alone.
     return { grant: { ...grant, dir, worktree, memory: undefined }, recorded };
   }
+  refuseOtherCheckout(caller, target);
   noteUse(caller, target.team);
   const asked = grantAskedBy(member);
-  const record = recordedGrant(store, member.id) ?? grantOfSession(store, member);
+  const stored = recordedGrant(store, member.id) ?? grantOfSession(store, member);
+  const record = stored && stored.dir !== asked.dir
+    ? withMovedFolder(store, member, stored)
+    : stored;
   if (!record && !isOperator(caller)) {
     const limit = caller.onBehalfOf
       ? recordedGrant(store, caller.onBehalfOf.id)
@@ -113,7 +120,7 @@ export function grantFor(
     record ?? { ...asked, access: "edit", allow: [], dir: dirname(member.team), ...NOTHING_NAMED },
   );
   if (grew.length > 0) throw unconfirmed(caller, member, grew);
-  if (record && JSON.stringify(asked) !== JSON.stringify(record)) recordGrant(store, member, asked);
+  if (record && JSON.stringify(asked) !== JSON.stringify(stored)) recordGrant(store, member, asked);
   return { grant: asked, recorded: record !== undefined };
 }
 
@@ -170,6 +177,11 @@ function standInGrant({ alias, line }: TeamMember, grant: Grant): Grant {
     throw new LmctlError("access_denied", `${alias} can't run: fallback=${who} isn't confirmed`);
   }
   return { ...grant, provider: line.provider, account: line.account };
+}
+
+/** An operator may have confirmed a stale `sessiondir` after a move, before it was mended. */
+function withMovedFolder(store: Store, { team }: TeamMember, grant: Grant): Grant {
+  return { ...grant, dir: movedFolder(grant.dir, recordedMoves(store, team)) ?? grant.dir };
 }
 
 /** A second line with a teammate's session is that teammate still, and has its grant. */

@@ -12,4 +12,5 @@ export {
   refuseUnknownCheck,
 } from "./confirmed_grants.ts";
 export { instructionsOf } from "./instructions.ts";
+export { refuseOtherCheckout } from "./other_checkout.ts";
 export { displacedLogin, providerSetup } from "./provider_setup.ts";

@@ -1,4 +1,4 @@
-import { confirmGrants, type NotableGrant } from "../access/mod.ts";
+import { confirmGrants, type NotableGrant, recordedGrant, recordGrant } from "../access/mod.ts";
 import { type Claim, claimMember } from "../claim/mod.ts";
 import { asError, LmctlError, onDisk } from "../error.ts";
 import {
@@ -11,7 +11,9 @@ import {
 import { recentTurns } from "../store/mod.ts";
 import {
   assertEditable,
+  findForeign,
   findMember,
+  foreignError,
   loadTeam,
   memoryFolder,
   resolveAddress,
@@ -50,7 +52,10 @@ export function planSeed(caller: Caller, path: string, aliases: readonly string[
     ? aliases.map((alias) => findMember(team, alias))
     : team.members;
   const pending = [...new Set(chosen)].filter(({ line }) => line.provider && !line.sessionId);
-  if (pending.length > 0) assertEditable(path, pending.length * (path.length + PAIRS_BYTES));
+  const written = pending.filter(({ local }) => !local).length;
+  if (written > 0) assertEditable(path, written * (path.length + PAIRS_BYTES));
+  const foreign = pending.length === 0 && findForeign(store, path, team.file.members);
+  if (foreign) throw foreignError(path, foreign, caller.cwd);
   if (!isOperator(caller)) return { pending, grants: [] };
   const memory = memoryFolder(path);
   // A sandbox can only be given a folder that exists.
@@ -95,7 +100,18 @@ export async function refreshMember(
     });
   }
   using claim = await claimMember(caller, member, { kind: "refresh", waitMs: options.waitMs });
+  confirmNewProvider(caller, claim.member);
   return { member: claim.member, outcome: await startSession(claim, options) };
+}
+
+/** With `session=local`, an operator's `refresh` is how a member changes its provider. */
+function confirmNewProvider(caller: Caller, member: TeamMember): void {
+  const { store, warnings } = caller.runtime;
+  const { provider } = member.line;
+  const record = isOperator(caller) && member.local && recordedGrant(store, member.id);
+  if (!record || record.provider === provider) return;
+  recordGrant(store, member, { ...record, provider });
+  warnings.add(`confirmed for ${member.alias}: provider=${provider} (was ${record.provider})`);
 }
 
 function startSession(claim: Claim, options: SessionOptions): Promise<TurnResult> {

@@ -1,4 +1,5 @@
 import type { Store } from "./store.ts";
+import { noteTeamPlace } from "./team_places.ts";
 
 /** A member's lasting identity, which outlives changes of alias and session. */
 export interface MemberRef {
@@ -14,9 +15,12 @@ export interface MemberRow extends MemberRef {
   listed: number;
   /** For a side session, the member whose line it is made from. */
   madeFromId: number | null;
+  /** With `session=local`, its session as JSON. */
+  localJson: string | null;
 }
 
-const COLUMNS = "id, team, alias, session_id AS sessionId, listed, made_from_id AS madeFromId";
+const COLUMNS = `id, team, alias, session_id AS sessionId, listed, made_from_id AS madeFromId,
+  local_json AS localJson`;
 
 /** Everyone who was ever on a team: those still listed first, then the latest. */
 export function membersOfTeam(store: Store, team: string): MemberRow[] {
@@ -43,7 +47,7 @@ export function membersOfSession(store: Store, sessionId: string): MemberRow[] {
 /** Adds a member that has no id yet, or updates one that has. Gives its id. */
 export function saveMember(
   store: Store,
-  row: Omit<MemberRow, "id" | "madeFromId"> & { id?: number },
+  row: Omit<MemberRow, "id" | "madeFromId" | "localJson"> & { id?: number },
 ): number {
   const { id, team, alias, sessionId, listed } = row;
   const added = store.insert(
@@ -64,6 +68,10 @@ export function saveGrantJson(store: Store, memberId: number, json: string): voi
   store.run("UPDATE members SET grant_json = ? WHERE id = ?", json, memberId);
 }
 
+export function saveLocalJson(store: Store, memberId: number, json: string): void {
+  store.run("UPDATE members SET local_json = ? WHERE id = ?", json, memberId);
+}
+
 /** When the latest pruned turn ended: of one member, one team or anyone. 0 if none was pruned. */
 export function prunedUntil(store: Store, of: { id?: number; team?: string }): number {
   return store.get<{ at: number | null }>(
@@ -78,6 +86,7 @@ export function touchTeam(store: Store, path: string): void {
     "INSERT INTO teams (path, used_at) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET used_at = ?2",
     ...[path, Date.now()],
   );
+  noteTeamPlace(store, path);
 }
 
 /** Notes that a team's grants are on record. Gives false if they already were. */

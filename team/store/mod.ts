@@ -27,6 +27,7 @@ export * from "./steering.ts";
 export * from "./store.ts";
 export * from "./task_runs.ts";
 export * from "./tasks.ts";
+export * from "./team_places.ts";
 export * from "./timeline.ts";
 export * from "./turns.ts";
 export * from "./waits.ts";

@@ -5,6 +5,7 @@ import { INBOX_SCHEMA } from "./schema/inboxes.ts";
 import { LIMITS_SCHEMA } from "./schema/limits.ts";
 import { LIVE_SCHEMA } from "./schema/live.ts";
 import { MAIL_SCHEMA } from "./schema/mail.ts";
+import { PLACES_SCHEMA } from "./schema/places.ts";
 import { TASKS_SCHEMA } from "./schema/tasks.ts";
 import { TURNS_SCHEMA } from "./schema/turns.ts";
 import { WORK_SCHEMA } from "./schema/work.ts";
@@ -21,5 +22,6 @@ export const MIGRATIONS: readonly string[] = [
     FLOW_ENDS_SCHEMA,
     DASHBOARD_SCHEMA,
     MAIL_SCHEMA,
+    PLACES_SCHEMA,
   ].join(""),
 ];

@@ -22,6 +22,11 @@ export function worktreesOfTeam(store: Store, team: string): (Worktree & { membe
   return store.all(`${SELECT} WHERE member_id IN (${members}) ORDER BY rowid DESC`, team);
 }
 
+/** The worktrees that were made from a checkout in a folder, oldest first. */
+export function worktreesFrom(store: Store, folder: string): Worktree[] {
+  return store.all(`${SELECT} WHERE instr(checkout || '/', ? || '/') = 1 ORDER BY rowid`, folder);
+}
+
 export function forgetWorktree(store: Store, path: string): void {
   store.run("DELETE FROM worktrees WHERE path = ?", path);
 }

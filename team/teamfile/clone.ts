@@ -1,4 +1,4 @@
-import { basename, dirname, isAbsolute, join } from "node:path";
+import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import { applyFixes, removePairs, setPairs } from "../../grammar/edit.ts";
 import { readMember } from "../../grammar/member.ts";
 import { parseTeamfile } from "../../grammar/parse.ts";
@@ -6,7 +6,9 @@ import type { Member, Teamfile } from "../../grammar/teamfile.ts";
 import { ifExists, onDisk } from "../error.ts";
 import { expandHome, homePath, isWithin, realPath } from "../platform/mod.ts";
 import { alreadyExists, createFile } from "./create.ts";
+import { storeIfUsable } from "./facts.ts";
 import { memberFolder, readTeamfile } from "./file.ts";
+import { findForeign } from "./foreign.ts";
 
 export interface Clone {
   path: string;
@@ -19,7 +21,7 @@ export interface Clone {
  * folder.
  */
 export function cloneTeamfile(from: string, to: string): Clone {
-  const original = withoutRetiredPrefixes(readTeamfile(from));
+  const original = withOwnFolders(from, withoutRetiredPrefixes(readTeamfile(from)));
   const copy = withoutSessions(from, withoutTiedDefault(from, original));
 
   const isFolder = onDisk(`read ${to}`, () => ifExists(() => Deno.statSync(to).isDirectory));
@@ -31,6 +33,17 @@ export function cloneTeamfile(from: string, to: string): Clone {
     isWithin(folderOf(from, member), dirname(from))
   );
   return { path, stayed };
+}
+
+/** In a file that was seeded in another checkout, each `sessiondir` is brought into this one. */
+function withOwnFolders(from: string, teamfile: Teamfile): Teamfile {
+  using store = storeIfUsable();
+  const folders = [...findForeign(store, from, teamfile.members)?.folders ?? []];
+  return parseTeamfile(folders.reduceRight(
+    (text, [line, folder]) =>
+      setPairs(text, line, { sessiondir: relative(dirname(from), folder) || "." }),
+    teamfile.text,
+  ));
 }
 
 function withoutSessions(from: string, { text, members, defaults }: Teamfile): string {

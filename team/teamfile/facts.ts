@@ -8,6 +8,8 @@ import { reasonOf } from "../error.ts";
 import { expandHome } from "../platform/mod.ts";
 import { loadProvider, providerNames } from "../process/mod.ts";
 import { providersOfSession, seenModels, Store } from "../store/mod.ts";
+import { folderMoves, movedFolder } from "./find_move.ts";
+import { findForeign, foreignError } from "./foreign.ts";
 import { settingsFacts } from "./settings_facts.ts";
 
 /** The facts about `members`, whose teamfile is, or will be, at `path`. */
@@ -41,6 +43,7 @@ export async function gatherFacts(path: string, members: readonly Member[]): Pro
     ...await settingsFacts(path, members),
     providersOfSession: (id) => owners.get(id) ?? [],
     pathKind: (typed) => kindOf(dirname(path), typed),
+    ...placeFacts(store, path, members),
   };
 }
 
@@ -66,12 +69,26 @@ export async function providerFacts(name: string, seen: string[] = []): Promise<
 }
 
 /** A sandboxed member can't open the store. Lint then knows of no earlier session or model. */
-function storeIfUsable(): Store | undefined {
+export function storeIfUsable(): Store | undefined {
   try {
     return Store.ifPresent();
   } catch {
     return undefined;
   }
+}
+
+function placeFacts(
+  store: Store | undefined,
+  path: string,
+  members: readonly Member[],
+): Pick<Facts, "movedTo" | "foreign"> {
+  const moves = store ? folderMoves(store, path, members) : [];
+  const movedTo = (typed: string): string | undefined =>
+    movedFolder(resolve(dirname(path), expandHome(typed)), moves);
+  const foreign = findForeign(store, path, members);
+  if (!foreign) return { movedTo };
+  const { message, hint } = foreignError(path, foreign, dirname(path));
+  return { movedTo, foreign: { message, help: hint, lines: [...foreign.folders.keys()] } };
 }
 
 function kindOf(folder: string, typed: string): "folder" | "file" | undefined {

@@ -22,9 +22,13 @@ export {
   readTeamfile,
   teamName,
 } from "./file.ts";
+export { movedFolder } from "./find_move.ts";
+export { findForeign, foreignError, teamOfSession } from "./foreign.ts";
 export { hireMember } from "./hire.ts";
 export { type Linted, lintTeamfile, lintText, unreadable } from "./lint.ts";
 export { lintNamed } from "./lint_named.ts";
+export { saveLocalSession } from "./local_session.ts";
+export { makeLocal } from "./make_local.ts";
 export { plannedPath, type PlanOptions, planTeam } from "./plan.ts";
 export { DEFAULT_PATTERN, PATTERNS } from "./plan_patterns.ts";
 export { assertProviderInstalled } from "./plan_providers.ts";

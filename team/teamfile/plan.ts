@@ -19,6 +19,8 @@ export interface PlanOptions {
   providers?: readonly string[];
   /** Whether to replace a teamfile of that name. */
   force?: boolean;
+  /** Whether to write `session=local`. */
+  local?: boolean;
 }
 
 export interface Plan {
@@ -42,7 +44,7 @@ export async function planTeam(dir: string, options: PlanOptions = {}): Promise<
   const { notes, seats } = patternNamed(options.pattern ?? DEFAULT_PATTERN);
   const providers = await providersFor(seats, options.providers);
   const lines = [
-    ...seats.some(({ kind }) => kind === "coder") ? defaultsLines(dir) : [],
+    ...defaultsLines(dir, seats, options),
     ...seats.map((seat, index) => memberLine(seat, providers[index], dir)),
   ];
   const text = `${HEADER}\n\n${lines.join("\n")}\n\n${notes}\n`;
@@ -94,9 +96,13 @@ async function providersFor(
 }
 
 /** As defaults, the commands also cover a Lead that edits, and any member hired later. */
-function defaultsLines(dir: string): string[] {
-  const pairs = { check: checkCommand(dir), setup: setupCommand(dir) };
-  return pairs.check || pairs.setup ? [formatDefaults(pairs)] : [];
+function defaultsLines(dir: string, seats: readonly Seat[], { local }: PlanOptions): string[] {
+  const codes = seats.some(({ kind }) => kind === "coder");
+  const pairs = {
+    session: local ? "local" : undefined,
+    ...codes && { check: checkCommand(dir), setup: setupCommand(dir) },
+  };
+  return Object.values(pairs).some(Boolean) ? [formatDefaults(pairs)] : [];
 }
 
 /** Asks only for what the provider can honour, so that the line passes lint. */

@@ -3,10 +3,13 @@ import {
   type MemberRef,
   type MemberRow,
   membersOfTeam,
+  noteTeamPlace,
   saveMember,
   type Store,
 } from "../store/mod.ts";
 import { readTeamfile } from "./file.ts";
+import { followMove } from "./follow_move.ts";
+import { isLocal, lineWithSession, type Local, localSessionOf } from "./local_session.ts";
 
 /** A teamfile as it was just read, with each line tied to its lasting identity. */
 export interface Team {
@@ -18,6 +21,8 @@ export interface Team {
 
 export interface TeamMember extends MemberRef {
   line: Member;
+  /** With `session=local`: the two parts that `line` is made of. */
+  local?: Local;
   /** For a side session, the member whose line it is made from. */
   madeFrom?: TeamMember;
   /** For a stand-in, which runs under its member's id: its name, and the row with its session. */
@@ -29,6 +34,8 @@ export function loadTeam(store: Store, path: string): Team {
   const known = matchRows(store, path);
   if (known.changes.length === 0) return known.team;
   return store.transaction(() => {
+    followMove(store, path);
+    noteTeamPlace(store, path);
     for (const change of matchRows(store, path).changes) saveMember(store, change);
     const { team, changes } = matchRows(store, path);
     return changes.length === 0 ? team : loadTeam(store, path);
@@ -53,15 +60,30 @@ function matchRows(store: Store, path: string): { team: Team; changes: Change[] 
       if (row && free.delete(row)) rows.set(line, row);
     }
   }
+  const newLines = file.members.filter((line) => isLocal(line) && !rows.has(line));
+  for (const [line, row] of renamedLocals(newLines, [...free])) {
+    free.delete(row);
+    rows.set(line, row);
+  }
 
   const changes: Change[] = [...free].filter((row) => row.listed)
     .map((row) => ({ ...row, listed: 0 }));
   const members: TeamMember[] = [];
-  for (const line of file.members) {
-    const row = rows.get(line);
+  for (const written of file.members) {
+    const row = rows.get(written);
+    const local = isLocal(written) ? { written, session: row && localSessionOf(row) } : undefined;
+    const line = local ? lineWithSession(local) : written;
     const { alias, sessionId = null } = line;
-    if (row && sameLine(line, row)) members.push({ id: row.id, team: path, alias, line });
+    if (row && sameLine(line, row)) members.push({ id: row.id, team: path, alias, line, local });
     else changes.push({ id: row?.id, team: path, alias, sessionId, listed: 1 });
   }
   return { team: { path, file, members }, changes };
+}
+
+/** With no id on the line, a rename shows only as a provider's one new alias and one lost alias. */
+function renamedLocals(lines: Member[], free: MemberRow[]): [Member, MemberRow][] {
+  return [...Map.groupBy(lines, ({ provider }) => provider)].flatMap(([provider, added]) => {
+    const lost = free.filter((row) => row.listed && localSessionOf(row)?.provider === provider);
+    return added.length === 1 && lost.length === 1 ? [[added[0], lost[0]]] : [];
+  });
 }

@@ -1,6 +1,12 @@
 import { blockingError } from "../../grammar/blocking_error.ts";
 import type { Provider, Turn } from "../../providers/contract.ts";
-import { displacedLogin, grantAskedBy, grantFor, providerSetup } from "../access/mod.ts";
+import {
+  displacedLogin,
+  grantAskedBy,
+  grantFor,
+  providerSetup,
+  refuseOtherCheckout,
+} from "../access/mod.ts";
 import { payerFor } from "../budget/mod.ts";
 import type { Claim } from "../claim/mod.ts";
 import { ifExists, LmctlError } from "../error.ts";
@@ -14,6 +20,7 @@ import { command } from "../words.ts";
 import { commitAccess, conflictNotice, ensureWorktree } from "../worktree/mod.ts";
 import { systemPrompt } from "./briefing.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";
+import { changedModelNotice, refuseChangedProvider, staleFolderHint } from "./session_changes.ts";
 
 /** Checks all that can be checked before anything is stored or paid for. */
 export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<PreparedTurn> {
@@ -22,6 +29,7 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
   const { store } = caller.runtime;
   const file = shortPath(member.team, caller.cwd);
   refuseBrokenLine(claim, file);
+  refuseOtherCheckout(caller, claim);
   const loaded = await loadProvider(member.line.provider);
   const { id, stored } = chooseSession(claim, choice);
 
@@ -32,7 +40,8 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
     throw new LmctlError("invalid", `${member.alias}'s sessiondir doesn't exist: ${asked.dir}`, {
       hint: restorable
         ? `${refresh} checks its branch out again`
-        : `create the folder, or change sessiondir= in ${file}`,
+        : staleFolderHint(claim, asked.dir) ??
+          `create the folder, or change sessiondir= in ${file}`,
     });
   }
   const { grant: granted, recorded } = grantFor(caller, claim);
@@ -58,7 +67,9 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
     const why = `${loaded.provider.name} has no interactive interface to open`;
     throw new LmctlError("invalid", why, { hint: "use `lmctl chat` and `lmctl tail --watch`" });
   }
-  if (id === undefined && !member.madeFrom) assertEditable(member.team);
+  if (id === undefined && !member.madeFrom && !member.local) assertEditable(member.team);
+  const changedModel = id && changedModelNotice(claim);
+  if (changedModel) notices.push(changedModel);
   const session = id === undefined ? id : { id, dir: grant.dir, memo: stored?.memo ?? undefined };
   const conflicts = grant.worktree && worktree ? await conflictNotice(worktree) : undefined;
   const payer = payerFor(caller, member, recorded);
@@ -100,9 +111,10 @@ export function providerSettings(
 
 /** The session to resume, with what the store knows of it. With no `id`, the turn starts one. */
 function chooseSession(
-  { caller, member }: Claim,
+  claim: Claim,
   choice: TurnRequest["session"],
 ): { id?: string; stored?: SessionRow } {
+  const { caller, member } = claim;
   const { store } = caller.runtime;
   const { provider, sessionId: id } = member.line;
   const seed = command("seed", shortPath(member.team, caller.cwd));
@@ -112,6 +124,7 @@ function chooseSession(
       hint: `run ${seed}`,
     });
   }
+  refuseChangedProvider(claim);
   const stored = sessionRow(store, provider, id);
   const [other] = stored ? [] : providersOfSession(store, id);
   if (!other) return { id, stored };

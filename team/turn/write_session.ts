@@ -4,8 +4,8 @@ import { recordedGrant, recordGrant } from "../access/mod.ts";
 import type { Claim } from "../claim/mod.ts";
 import { LmctlError, reasonOf } from "../error.ts";
 import { realPath } from "../platform/mod.ts";
-import { setMemberSession } from "../store/mod.ts";
-import { editTeamfile, loadTeam, memberFolder } from "../teamfile/mod.ts";
+import { setMemberSession, worktreeAround } from "../store/mod.ts";
+import { editTeamfile, loadTeam, memberFolder, saveLocalSession } from "../teamfile/mod.ts";
 import type { PreparedTurn } from "./request.ts";
 
 /** Saves a session's id, and for a new session the model that it ran. */
@@ -31,12 +31,32 @@ export function sessionWriter(prepared: PreparedTurn): SessionWriter {
   };
 }
 
-/** Writes a session into its member's line. What a person changed meanwhile is kept. */
+/** Saves a session where its member's line says to. */
 function writeSession({ claim, grant }: PreparedTurn, session: NewSession): void {
   const { member, caller: { runtime: { store } } } = claim;
-  const { id, replaces, model } = session;
-  const named = memberFolder(member.team, member.line);
-  const moved = grant.worktree && grant.dir !== realPath(named);
+  const moved = grant.worktree && grant.dir !== realPath(memberFolder(member.team, member.line));
+  if (member.local) {
+    const { provider, model, sessionDir } = member.local.written;
+    saveLocalSession(store, member.id, {
+      id: session.id,
+      provider,
+      model,
+      sessionDir,
+      observedModel: model === undefined ? member.line.model ?? session.model : undefined,
+      worktreeDir: grant.worktree && worktreeAround(store, grant.dir) ? grant.dir : undefined,
+    });
+  } else writeLine(claim, session, moved ? grant.dir : memberFolder(member.team, member.line));
+  // From here on the member is known by this session, whatever its alias becomes.
+  store.attempt(() => {
+    loadTeam(store, member.team);
+    const record = moved && recordedGrant(store, member.id);
+    if (record) recordGrant(store, member, { ...record, dir: grant.dir });
+  });
+}
+
+/** Writes a session into its member's line. What a person changed meanwhile is kept. */
+function writeLine(claim: Claim, { id, replaces, model }: NewSession, folder: string): void {
+  const { member } = claim;
   try {
     editTeamfile(member.team, ({ text, members }) => {
       const alike = members.filter((line) =>
@@ -46,9 +66,7 @@ function writeSession({ claim, grant }: PreparedTurn, session: NewSession): void
         (replaces === undefined ? renamedLine(claim, members, alike) : alike[0]);
       if (!line) throw new Error("its line was removed or changed meanwhile");
       const pairs: Record<string, string> = { sessionid: id };
-      if (line.sessionDir === member.line.sessionDir) {
-        pairs.sessiondir = moved ? grant.dir : named;
-      }
+      if (line.sessionDir === member.line.sessionDir) pairs.sessiondir = folder;
       if (model !== undefined && line.model === undefined) pairs.model = model;
       return setPairs(text, line, pairs);
     });
@@ -57,12 +75,6 @@ function writeSession({ claim, grant }: PreparedTurn, session: NewSession): void
       hint: `to keep it, put sessionid=${id} on its line in ${member.team}`,
     });
   }
-  // From here on the member is known by this session, whatever its alias becomes.
-  store.attempt(() => {
-    loadTeam(store, member.team);
-    const record = moved && recordedGrant(store, member.id);
-    if (record) recordGrant(store, member, { ...record, dir: grant.dir });
-  });
 }
 
 /** A member with no session yet can only be known again as the one alias that was replaced. */
