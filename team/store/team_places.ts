@@ -66,6 +66,13 @@ export function renameTeam(store: Store, from: string, to: string): void {
     ...[to, from],
   );
   noteTeamPlace(store, to);
+  store.run("UPDATE team_places SET first_path = coalesce(first_path, ?) WHERE team = ?", from, to);
+}
+
+/** The path that a team had before any rename or move. Its landing branch is named after that. */
+export function firstPathOf(store: Store, team: string): string {
+  const sql = "SELECT first_path AS path FROM team_places WHERE team = ?";
+  return store.get<{ path: string | null }>(sql, team)?.path ?? team;
 }
 
 /** Records that a team's folder has moved, and takes along the folders of its tasks and flows. */

@@ -6,6 +6,7 @@ import { expandHome, realPath, shortPath } from "../platform/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import { type MemberRef, sideSessionNamed, type Store, worktreeAround } from "../store/mod.ts";
 import { command } from "../words.ts";
+import { followMove } from "./follow_move.ts";
 import { memberBySession } from "./session_address.ts";
 import { memberWithId } from "./side_session.ts";
 import { loadTeam, type Team, type TeamMember } from "./team.ts";
@@ -95,7 +96,9 @@ export function findTeamfile(place: Place, name = ""): string {
   // A committed teamfile has a copy in each worktree, which is not another team.
   const worktree = place.runtime && worktreeAround(place.runtime.store, path);
   const original = worktree && join(worktree.checkout, relative(worktree.path, path));
-  return original && isFile(original) ? realPath(original) : path;
+  const found = original && isFile(original) ? realPath(original) : path;
+  if (place.runtime) followMove(place.runtime.store, found);
+  return found;
 }
 
 function locateTeamfile(place: Place, name: string): string {

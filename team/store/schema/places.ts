@@ -4,6 +4,7 @@ ALTER TABLE members ADD COLUMN local_json TEXT;
 
 CREATE TABLE team_places (
   team TEXT PRIMARY KEY,
+  first_path TEXT,
   file_id TEXT,
   folder_id TEXT,
   moves_json TEXT NOT NULL DEFAULT '[]',
