@@ -32,6 +32,8 @@ export interface WorktreeOptions extends Omit<SetUp, "dir"> {
   start?: string;
   /** A name for a new worktree's branch, which may be any text. It also tells worktrees apart. */
   branch?: string;
+  /** The worktree that was made for `branch` earlier, when the team may have had another path. */
+  earlier?: string | null;
 }
 
 /**
@@ -53,7 +55,8 @@ export async function ensureWorktree(
     using _lock = await lockRepositories(caller.signal);
     const path = options.branch === undefined
       ? pathFor(store, owner, { checkout, named })
-      : newPath(options.branch.split("/").slice(-2), [checkout, owner.team, options.branch]);
+      : earlierPath(store, checkout, options) ??
+        newPath(options.branch.split("/").slice(-2), [checkout, owner.team, options.branch]);
     worktree = worktreeAround(store, path);
     if (!worktree || isGone(path) || worktreeState(worktree).unfinished === "checkout") {
       const parts = options.branch?.split("/") ?? ["lmctl", teamName(owner.team), owner.alias];
@@ -91,6 +94,15 @@ function pathFor(
     const path = newPath([teamName(team), alias], [checkout, team, alias, String(n)]);
     if (!taken.includes(path)) return path;
   }
+}
+
+function earlierPath(
+  store: Store,
+  checkout: string,
+  { earlier }: WorktreeOptions,
+): string | undefined {
+  const worktree = earlier ? worktreeAround(store, earlier) : undefined;
+  return worktree?.checkout === checkout ? worktree.path : undefined;
 }
 
 /** A folder with a name that people can read, and a tag that is the same for the same `keys`. */
