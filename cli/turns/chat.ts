@@ -144,7 +144,7 @@ export async function showChat(request: ReplyRequest & Message, view: ChatView):
   }).finally(() => progress[Symbol.dispose]());
 
   await noteInput();
-  if (result.status === "ok") return printReply(result, { ...view, isJson: !!request.schema });
+  if (result.status === "ok") return printReply(result, view);
   const { messageId: id, name } = result;
   if (json) printJson(channel, { status: "enqueued", path: "enqueued", id, message_id: name });
   else channel.out(`enqueued mailbox message ${id}`);

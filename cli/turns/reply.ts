@@ -9,14 +9,12 @@ export interface ReplyView {
   channel: Channel;
   caller: Caller;
   json: boolean;
-  /** Whether the reply is JSON that has met a schema. */
-  isJson?: boolean;
 }
 
 /** Prints a reply. Its sender stops being owed it only once it has really arrived. */
 export async function printReply(
   reply: TurnReply,
-  { channel, caller, json, isJson }: ReplyView,
+  { channel, caller, json }: ReplyView,
 ): Promise<void> {
   const { messageId, name, replyText, model = null, usage, denied, round } = reply;
   if (json) {
@@ -24,7 +22,7 @@ export async function printReply(
       status: "ok",
       message_id: name,
       replyText,
-      ...isJson && { replyJson: JSON.parse(replyText) },
+      ...round?.metSchema && { replyJson: JSON.parse(replyText) },
       model,
       usage: usageJson(usage),
       totalCostUsd: reply.totalCostUsd,

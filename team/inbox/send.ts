@@ -1,5 +1,5 @@
 import { LmctlError } from "../error.ts";
-import type { Caller } from "../runtime/mod.ts";
+import { type Caller, textFrom } from "../runtime/mod.ts";
 import { addInboxMessage, type InboxMessage, type ReaderRow, type Store } from "../store/mod.ts";
 import { ownName } from "./find.ts";
 import {
@@ -29,7 +29,8 @@ export function sendToInbox(
 ): InboxMessage {
   const from = post.from ?? ownName(caller) ?? SHELL_SENDER;
   const fromOp = post.fromOp ?? caller.turn?.op?.id;
-  return postMessage(caller.runtime.store, inbox.id, { ...post, from, fromOp });
+  const content = textFrom(caller, post.content);
+  return postMessage(caller.runtime.store, inbox.id, { ...post, content, from, fromOp });
 }
 
 /** Adds a message to a thread. If a name is unknown, it throws and adds nothing. */

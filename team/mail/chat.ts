@@ -9,6 +9,7 @@ import {
   type Caller,
   isOperator,
   senderOf,
+  textFrom,
   type TimeLimits,
   type Watcher,
 } from "../runtime/mod.ts";
@@ -43,8 +44,9 @@ export type ChatResult =
   | { status: "enqueued"; messageId: number };
 
 /** Gets one message to one member: now, after a wait, or by way of its lane. */
-export async function chat(caller: Caller, request: ChatRequest): Promise<ChatResult> {
-  checkText(request.text);
+export async function chat(caller: Caller, asked: ChatRequest): Promise<ChatResult> {
+  checkText(asked.text);
+  const request = { ...asked, text: textFrom(caller, asked.text) };
   const { team, member } = resolveAddress(caller, request.address);
   const budgets = request.budgets ?? budgetsFor(caller, request);
   const sender = senderOf(caller);

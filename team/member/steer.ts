@@ -2,7 +2,7 @@ import { recordedGrant } from "../access/mod.ts";
 import { holderAmong, isUpTheChain, liveTurns } from "../claim/mod.ts";
 import { asError, LmctlError } from "../error.ts";
 import { isAlive } from "../locks/mod.ts";
-import { type Caller, isOperator, senderOf } from "../runtime/mod.ts";
+import { type Caller, isOperator, senderOf, textFrom } from "../runtime/mod.ts";
 import {
   memberById,
   type MemberRef,
@@ -75,7 +75,8 @@ export async function steerMember(
     const why = NOT_STEERABLE[turn.kind];
     if (why) throw refuse(why);
     if (!isOperator(caller)) checkMemberMaySteer(caller, turn);
-    const signed = sender ? `[lmctl] ${sender.alias} adds to this turn:\n${text}` : text;
+    const signature = sender ? `[lmctl] ${sender.alias} adds to this turn:\n` : "";
+    const signed = signature + textFrom(caller, text);
     const offer = { memberId: turn.memberId, turnId: turn.id, text: signed, interrupts: now };
     return { id: offerSteering(store, offer), turn };
   });

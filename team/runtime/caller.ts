@@ -14,6 +14,11 @@ export function senderOf(caller: Caller): MemberRef | undefined {
   return sessionId ? membersOfSession(caller.runtime.store, sessionId)[0] : undefined;
 }
 
+/** A text that a caller sends, as it may be stored and passed on: without its account's values. */
+export function textFrom({ turn }: Caller, text: string): string {
+  return turn?.redactMessage(text) ?? text;
+}
+
 /** The turns that led to a call, outermost first. Some may have ended. */
 export function callChain(caller: { turn?: RunningTurn }): RunningTurn[] {
   return caller.turn ? [...callChain({ turn: caller.turn.parent }), caller.turn] : [];

@@ -1,5 +1,5 @@
 /** What one lmctl process holds, and who is calling. */
-export { callChain, isOperator, senderOf } from "./caller.ts";
+export { callChain, isOperator, senderOf, textFrom } from "./caller.ts";
 export type { ToolName } from "./routes.ts";
 export type {
   Activity,

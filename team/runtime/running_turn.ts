@@ -22,6 +22,8 @@ export interface RunningTurn {
   report(activity: StoredActivity): void;
   /** Blanks the provider's secrets out of a text that is to be stored. */
   redact(text: string): string;
+  /** Blanks only its account's and servers' values, out of a text that others are to work from. */
+  redactMessage(text: string): string;
 }
 
 /** The step of a flow that a turn runs. */

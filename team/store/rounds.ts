@@ -22,6 +22,8 @@ export interface Round {
   number: number;
   check?: CheckResult;
   review?: ReviewResult;
+  /** Whether the reply is JSON that met a schema. */
+  metSchema?: boolean;
   /** Why it didn't pass. */
   failure?: { kind: ErrorKind; message: string };
 }

@@ -2,7 +2,7 @@
 import { noteUse, refuseUnknownCheck } from "../access/mod.ts";
 import { LmctlError } from "../error.ts";
 import { checkText } from "../mail/mod.ts";
-import { type Caller, isOperator, senderOf } from "../runtime/mod.ts";
+import { type Caller, isOperator, senderOf, textFrom } from "../runtime/mod.ts";
 import { addTaskRow, countTasks, taskById, taskListedAs, taskNamed } from "../store/mod.ts";
 import { findMember, findTeamfile, loadTeam, type Team } from "../teamfile/mod.ts";
 import { excerpt } from "../words.ts";
@@ -61,7 +61,8 @@ export function addTasks(
 
 function addTask(caller: Caller, team: Team, task: NewTask & { id: string }): number {
   const { store } = caller.runtime;
-  const { id: name, title, body, check } = task;
+  const { id: name, check } = task;
+  const [title, body] = [textFrom(caller, task.title), textFrom(caller, task.body)];
   if (!TASK_ID.test(name)) {
     throw new LmctlError("usage", `"${excerpt(name, 70)}" can't be a task's id`, {
       hint: "use up to 60 letters, digits, - _ and ., beginning with a letter or digit",

@@ -52,6 +52,7 @@ export class ActiveTurn implements RunningTurn {
   readonly asCaller: Caller;
   /** Blanks the provider's secrets out of a text that is to be stored. */
   redact: (text: string) => string = (text) => text;
+  redactMessage: (text: string) => string = (text) => text;
   ended = false;
   /** Whether `lmctl stop` asked for the turn's end. */
   stopRequested = false;

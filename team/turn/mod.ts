@@ -2,6 +2,6 @@
 export { ActiveTurn } from "./active_turn.ts";
 export { briefingUpdate, describeChecks, firstMessage, systemPrompt } from "./briefing.ts";
 export { prepareTurn } from "./prepare.ts";
-export type { PreparedTurn, ReplySchema, TurnRequest, TurnResult } from "./request.ts";
+export type { PreparedTurn, ReplySchema, Resend, TurnRequest, TurnResult } from "./request.ts";
 export { runTurn } from "./run_turn.ts";
 export { startWatchdog } from "./watchdog.ts";

@@ -7,6 +7,7 @@ import {
   messageText,
   recentTurns,
   Store,
+  type TurnEvent,
   type TurnRow,
   turnTexts,
 } from "../store/mod.ts";
@@ -16,7 +17,16 @@ import { excerpt } from "../words.ts";
 const TURNS_SEARCHED = 60;
 const TURNS_TOLD = 8;
 const TEXT_CHARS = 3000;
-const STEPS_TOLD = 60;
+const STEPS_TOLD = 120;
+
+/** The events that are told, each with its label. */
+const LABELS: Partial<Record<TurnEvent["type"], string>> = {
+  text: "Said",
+  tool: "Called",
+  steered: "Was also told",
+  asked: "Asked the person",
+  ask_closed: "Heard back",
+};
 
 /**
  * For a stand-in, that is the member's latest turns, the one that was cut off among them. For the
@@ -50,16 +60,19 @@ export function turnsOfOtherSessions(
 /** It is empty for a try that met the limit before it did anything. */
 function describeTurn(store: Store, turn: TurnRow, current: readonly MessageRow[]): string {
   const { reply } = turnTexts(store, turn.id);
-  const steps = eventsOfTurn(store, turn.id)
-    .filter(({ type, text }) => type === "tool" || (type === "text" && text !== reply));
+  const events = eventsOfTurn(store, turn.id).filter(({ text }) => text !== reply);
+  // What the turn was told still binds the work, however long ago that was.
+  const steps = events.flatMap(({ type, text }, index) => {
+    const label = LABELS[type];
+    const isOld = (type === "text" || type === "tool") && index < events.length - STEPS_TOLD;
+    return label && !isOld ? [quoted(label, text)] : [];
+  });
   if (reply === null && steps.length === 0) return "";
   const asked = messagesOfTurn(store, turn.id).filter((id) => !current.some((m) => m.id === id));
   return [
     `- At ${localTime(turn.startedAt)}, on ${turn.standIn ?? turn.provider}:`,
     ...asked.map((id) => quoted("Was asked", messageText(store, id))),
-    ...steps.slice(-STEPS_TOLD).map(({ type, text }) =>
-      quoted(type === "tool" ? "Called" : "Said", text)
-    ),
+    ...steps,
     reply === null ? "  It was cut off there." : quoted("Replied", reply),
   ].join("\n");
 }

@@ -138,6 +138,7 @@ export class ProcessLoan {
     });
     this.#held = { process, lent };
     turn.redact = redactor(process.host.env, this.#prepared.env);
+    turn.redactMessage = redactor({}, this.#prepared.env);
     if (turn.signal.aborted && !process.live) process.stop(turn.signal.reason);
   }
 }

@@ -42,6 +42,8 @@ export class ProviderTurn {
   /** What the turn's earlier exchanges used. A provider counts each from zero. */
   #usedBefore: Usage = {};
   #capped = false;
+  /** A new session that may be empty. Some CLIs can't resume one whose first message failed. */
+  #unsavedSessionId?: string;
 
   constructor(
     turn: ActiveTurn,
@@ -148,6 +150,9 @@ export class ProviderTurn {
     for await (const event of exchange.events()) {
       this.turn.heardAt = Date.now();
       if (exchange.reachedModel) this.#steering.messageRead();
+      if (exchange.reachedModel || (event.type === "failure" && event.messageKept)) {
+        this.#saveSession();
+      }
       if (event.type === "failure") {
         if (exchange.interrupted && event.kind === "interrupted") return undefined;
         if (exchange.foundDead && event.kind === "provider_error") return undefined;
@@ -185,7 +190,7 @@ export class ProviderTurn {
     }
   }
 
-  #followSession({ id, moved, memo }: SessionEvent, { resumes }: Exchange): void {
+  #followSession({ id, moved, memo }: SessionEvent, { resumes, reachedModel }: Exchange): void {
     if (id !== this.sessionId && resumes && !moved) {
       throw failureError(this.turn, this.prepared, {
         kind: "session_not_found",
@@ -195,8 +200,16 @@ export class ProviderTurn {
     const isNew = id !== this.sessionId;
     this.sessionId = id;
     this.memo = memo ?? this.memo;
-    // A seed or refresh has nothing to keep until it succeeds. Any other session holds real work.
+    // A seed or refresh has nothing to keep until it succeeds.
     if (!isNew || this.#request.session === "new") return;
+    this.#unsavedSessionId = id;
+    if (resumes || reachedModel) this.#saveSession();
+  }
+
+  #saveSession(): void {
+    const id = this.#unsavedSessionId;
+    if (id === undefined) return;
+    this.#unsavedSessionId = undefined;
     try {
       this.#writeSession(id, this.meter.model);
     } catch (thrown) {

@@ -9,6 +9,7 @@ import {
 import { markConflictsTold } from "../worktree/mod.ts";
 import { ActiveTurn } from "./active_turn.ts";
 import { ProviderTurn } from "./provider_turn.ts";
+import type { Resend } from "./request.ts";
 import type { Delivery } from "./start_delivery.ts";
 
 const RETRY_MS = 2000;
@@ -29,12 +30,15 @@ const UNSAVED: Record<Kept, string> = {
 export function recordEnd(
   provider: ProviderTurn,
   delivery: Delivery,
-  { willCheck = false, ...end }: DeliveryEnd & { willCheck?: boolean },
+  { willCheck = false, resend, ...rest }: DeliveryEnd & { willCheck?: boolean; resend?: Resend },
 ): void {
+  const end = { ...rest, retried: resend !== undefined };
   const { turn, turn: { runtime, claim }, meter, prepared: { worktree, conflicts } } = provider;
   turn.saveEvents();
   meter.save();
   const outcome = { ...outcomeOf(provider, delivery, end), unchecked: willCheck && !end.error };
+  // The session that takes the work over needs the late answers and steering too.
+  if (resend === "other session") outcome.told = undefined;
   const failure = runtime.store.attempt(() => {
     if (!recordOutcome(runtime, outcome)) return;
     if (outcome.unchecked) claim.advance("check");

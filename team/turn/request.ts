@@ -42,8 +42,11 @@ export interface TurnRequest extends TimeLimits {
   /** Called with the message's id once it is stored and the turn is about to start. */
   accepted?(messageId: number): void;
   /** Whether the caller will send its message again after this failure, so that it isn't failed. */
-  willRetry?(error: LmctlError): boolean;
+  willRetry?(error: LmctlError): Resend | undefined;
 }
+
+/** Where a message goes when it is sent again. */
+export type Resend = "same session" | "other session";
 
 /** A JSON Schema, and the reader that finds the JSON in a reply and validates it. */
 export interface ReplySchema {

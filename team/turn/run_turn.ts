@@ -1,6 +1,5 @@
 import type { Claim } from "../claim/mod.ts";
 import type { TurnEnd } from "../policy/mod.ts";
-import { redactor } from "../process/mod.ts";
 import { ActiveTurn } from "./active_turn.ts";
 import { thrownError } from "./failure.ts";
 import { prepareTurn } from "./prepare.ts";
@@ -49,7 +48,7 @@ async function runSteps(
     await provider.borrowProcess();
     request.accepted?.(delivery.messageId);
     const reply = await step(provider);
-    end = { reply: reply && redactor({}, prepared.env)(reply) };
+    end = { reply: reply && turn.redactMessage(reply) };
   } catch (thrown) {
     end = { error: thrownError(turn, prepared, thrown), cutOffBy: turn.cutOffBy };
     turn.stop(end.error);
@@ -58,8 +57,8 @@ async function runSteps(
 
   // 4. In one transaction, record the outcome, settle the messages and free the member.
   //    Work that is to be checked keeps both until it has passed or failed.
-  const retried = end.error && request.willRetry?.(end.error);
-  recordEnd(provider, delivery, { ...end, retried, willCheck, replyBack: request.replyBack });
+  const resend = end.error && request.willRetry?.(end.error);
+  recordEnd(provider, delivery, { ...end, resend, willCheck, replyBack: request.replyBack });
   await provider.processExit();
   if (end.error) throw end.error;
   return { ...provider.result(), messageId: delivery.messageId, replyText: end.reply ?? "" };

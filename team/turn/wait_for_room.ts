@@ -1,33 +1,36 @@
 import { reserve } from "../budget/mod.ts";
 import { LmctlError } from "../error.ts";
-import { budgetsOf, messageById, queuedInLane, turnById, watchStore } from "../store/mod.ts";
+import { budgetsOf, messageById, queuedInLane, watchStore } from "../store/mod.ts";
 import { formatDuration } from "../time.ts";
+import { ActiveTurn } from "./active_turn.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";
+import { startWatchdog } from "./watchdog.ts";
 
 /** Waits until the turn fits under its caps beside those that run, or until those have ended. */
 export async function waitForRoom(prepared: PreparedTurn, request: TurnRequest): Promise<void> {
-  const { claim: { caller, member, kind, turnId }, payer, stored, notices } = prepared;
-  const { runtime, runtime: { store } } = caller;
-  if (kind === "terminal") return;
+  const { claim, claim: { caller: { runtime }, member, turnId }, grant, payer, stored } = prepared;
+  if (claim.kind === "terminal") return;
   const model = stored?.model ?? member.line.model;
-  const turn = { turnId, member, model, payer, budgets: budgetsOfTurn(prepared, request) };
-  const cap = reserve(runtime, turn);
+  const budgets = budgetsOfTurn(prepared, request);
+  const planned = { turnId, member, model, payer, budgets };
+  const cap = reserve(runtime, planned);
   if (!cap) return;
 
-  const began = Date.now();
-  const waited = (): string =>
-    `${member.alias} waited ${formatDuration(Date.now() - began)} for running turns, ` +
-    `which might have used up ${cap.name}`;
-  for await (const _ of watchStore(store, caller.signal)) {
-    if (turnById(store, turnId)?.stopRequested) {
-      throw new LmctlError("interrupted", `${member.alias} was interrupted by \`lmctl stop\``);
-    }
-    if (!reserve(runtime, turn)) break;
-    if (Date.now() - began >= (request.timeoutMs ?? Infinity)) {
-      throw new LmctlError("timeout", waited(), { hint: "send it again, with a longer --timeout" });
+  // The wait is watched as a turn is, so that its caller and `tail` show it and `stop` ends it.
+  const { watch, op, timeoutMs = Infinity } = request;
+  const terms = { grant, payer, budgets, watch, op, hops: 0, idleTimeoutMs: Infinity };
+  using wait = new ActiveTurn(claim, terms);
+  using _watchdog = startWatchdog(wait);
+  const why = `for running turns, which might use up ${cap.name}`;
+  wait.note("notice", `${member.alias} is waiting ${why}`);
+  wait.saveEvents();
+  for await (const _ of watchStore(runtime.store, wait.signal)) {
+    if (!reserve(runtime, planned)) return;
+    if (Date.now() - wait.startedAt >= timeoutMs) {
+      const message = `${member.alias} waited ${formatDuration(timeoutMs)} ${why}`;
+      throw new LmctlError("timeout", message, { hint: "send it again, with a longer --timeout" });
     }
   }
-  notices.push(waited());
 }
 
 /** The budgets of the call, and those that its queued messages were sent under. */

@@ -63,10 +63,16 @@ export function conflictFailure(files: readonly string[]): RoundFailure {
 }
 
 /** A reply that fits is replaced by its bare JSON. */
-function checkSchema({ request: { schema }, progress }: Submission): RoundFailure | undefined {
+function checkSchema(
+  { request: { schema }, progress, round }: Submission,
+): RoundFailure | undefined {
   const read = schema?.read(progress.reply ?? "");
-  if (read && "json" in read) progress.reply = read.json;
-  if (!read || "json" in read) return undefined;
+  if (!read) return undefined;
+  if ("json" in read) {
+    progress.reply = read.json;
+    round.metSchema = true;
+    return undefined;
+  }
   const advice = "Reply again, with nothing but JSON that is valid against the schema.";
   return {
     kind: "schema_mismatch",

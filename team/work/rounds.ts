@@ -15,6 +15,7 @@ import { rereadMember } from "../teamfile/mod.ts";
 import {
   type PreparedTurn,
   prepareTurn,
+  type Resend,
   runTurn,
   type TurnRequest,
   type TurnResult,
@@ -58,7 +59,10 @@ export class Rounds {
   }
 
   /** Runs rounds until one passes or none is left, and frees the member. */
-  async run(claim: Claim, willRetry: (error: LmctlError) => boolean): Promise<WorkResult> {
+  async run(
+    claim: Claim,
+    willRetry: (error: LmctlError) => Resend | undefined,
+  ): Promise<WorkResult> {
     const store = this.#store = claim.caller.runtime.store;
     const { checks } = this.#work;
     const asked = checks === "none" ? undefined : checks?.rounds;
@@ -89,7 +93,7 @@ export class Rounds {
     } catch (thrown) {
       const error = asError(thrown).with(roundJson(this.#lastRound));
       // A reviewer's failure was already tried again as far as it could be.
-      const retried = claim.kind !== "check" && willRetry(asError(thrown));
+      const retried = claim.kind !== "check" && willRetry(asError(thrown)) !== undefined;
       if (claim.held && this.#lastTurnId) freeMember(claim, { ...end(), error, retried });
       if (!retried) await this.#baseline.failed(error);
       throw error;
@@ -155,7 +159,7 @@ export class Rounds {
       willCheck,
       willRetry(error) {
         if (followUp && error.messageKept) followUp.heardIn = member.line.sessionId;
-        return willRetry?.(error) ?? false;
+        return willRetry?.(error);
       },
       accepted: (id) => this.#accept(request, id),
       watch: (turn, activity) => {

@@ -41,7 +41,10 @@ async function tryUntilDone(
   for (let waitMs = work.waitMs;; waitMs = Infinity) {
     const holdAndRun = async (): Promise<WorkResult> => {
       using claim = await claimMember(caller, member, { ...work, waitMs });
-      return await rounds.run(claim, (error) => tries.after(error, claim)?.sameRequest ?? false);
+      return await rounds.run(claim, (error) => {
+        const next = tries.after(error, claim);
+        if (next?.sameRequest) return next.notice ? "other session" : "same session";
+      });
     };
     const end = await holdAndRun().catch(asError);
     const next = end instanceof LmctlError ? tries.take() : undefined;

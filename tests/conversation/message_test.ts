@@ -92,10 +92,11 @@ Deno.test("with --schema the output is only valid JSON, and a bad schema costs n
   box.write("s.json", `\ufeff${SCHEMA}\r\n`);
   const chat = (text) => ["chat", "Lead", text, "--schema", "s.json"];
   assert.equal(await box.ok(chat('!say Here it is: {"n": 1}.')), '{"n": 1}');
-  const { replyJson, totalCostUsd } = await box.json(
+  const { replyJson, totalCostUsd, message_id } = await box.json(
     chat('!spend 1\n!ask Coder !spend 2\n!say {"n": 2}'),
   );
   assert.deepEqual([replyJson, totalCostUsd], [{ n: 2 }, 3]);
+  assert.deepEqual((await box.json(["mail", "read", message_id])).replyJson, { n: 2 });
   const failed = await box.run([...chat('!say {"n": "x"}'), "--rounds", "1"]);
   assert.deepEqual([failed.code, failed.stdout], [1, ""]);
   assert.match(failed.stderr, /\/n must be integer/);

@@ -45,6 +45,17 @@ Deno.test("an account's values reach its member, and no other, no check and no r
   );
   box.cli.script("%crash plain-looking-value was refused");
   assert.match(await box.fails(["chat", "Lead", "hi"]), /\[GATEWAY_PASS\] was refused/);
+  const leak = "it is plain-looking-value";
+  assert.match(await box.ok(["team", "create", "notes", "-m", "Lead,Coder"]), /notes/);
+  const leaks = [
+    ["chat", "Coder", leak],
+    ["task", "add", leak],
+    ["team", "send", leak, "-t", "notes", "--to", "all"],
+  ];
+  for (const words of leaks) {
+    box.cli.script(byShell(...words));
+    assert.equal(JSON.parse(await box.ok(["chat", "Lead", "hi"])).code, 0, words[0]);
+  }
   for (const { name, isFile } of Deno.readDirSync(box.lmctlHome)) {
     if (!isFile || name === "config.toml") continue;
     assert.doesNotMatch(box.read(`${box.lmctlHome}/${name}`), /plain-looking|work-token/, name);

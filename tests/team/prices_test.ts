@@ -99,3 +99,25 @@ Deno.test("twenty members that report a dollar at their turn's end stop at a $5 
   assert.notEqual((await run("capped.json", "--budget", "5")).code, 0);
   assert.equal((await box.json(["cost"])).totalUsd, 25);
 });
+
+Deno.test("a turn that waits for room under a cap says so at once, and can be stopped", async () => {
+  await using box = await StandIn.seeded(
+    "_MEMBER_ alias=A provider=mock\n_MEMBER_ alias=B provider=mock\n",
+  );
+  await box.ok(["chat", "A", "!spend 2"]);
+  box.write(`${box.lmctlHome}/config.toml`, "daily_budget_usd = 3\n");
+  const first = box.start(["chat", "A", "!run begun\n!sleep 600"]);
+  await until("A runs", () => first.stderr.includes("begun"));
+  const waiter = async () => {
+    const chat = box.start(["chat", "B", "hello"]);
+    await until("B waits", () => /B is waiting .* daily_budget_usd/.test(chat.stderr));
+    return chat;
+  };
+  const stopped = await waiter();
+  await box.ok(["stop", "B"]);
+  assert.match((await stopped.done).stderr, /B was interrupted by `lmctl stop`/);
+  const second = await waiter();
+  await box.ok(["stop", "A"]);
+  assert.equal((await second.done).stdout, "hello\n");
+  await first.done;
+});

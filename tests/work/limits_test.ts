@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { DatabaseSync } from "node:sqlite";
 import { Repository } from "../support/repository.ts";
 import { until } from "../support/sandbox.ts";
 
@@ -13,6 +14,7 @@ async function* run(turn, id) {
   Deno.writeTextFileSync(home + "/log", JSON.stringify({ by: "${name}", id, text: turn.text, at: Date.now() }) + "\\n", { append: true });
   yield { type: "session", id };
   const fails = failure();
+  for (const event of fails?.events ?? []) yield event;
   if (fails?.said) yield { type: "text", text: fails.said };
   if (fails?.once) Deno.removeSync(home + "/${name}.fail");
   if (fails) return yield { type: "failure", kind: "upstream_throttled", message: "no more", messageKept: true, ...fails };
@@ -164,4 +166,60 @@ Deno.test("a task whose context is full goes on in a fresh session, told what wa
   assert.notEqual(first.id, second.id);
   assert.match(second.text, /Said: Half is done[^]*A big job/);
   assert.deepEqual(await box.states(), { big: "landed" });
+});
+
+Deno.test("a stand-in gets the steering that the cut-off turn had", async () => {
+  await using box = await team("_MEMBER_ alias=A provider=mock fallback=two\n");
+  const isRunning = (text: string) =>
+    until("it runs", async () => (await box.ok(["tail", "A"])).includes(text));
+  // A turn that is stopped leaves the steering that it hadn't read to the next.
+  const asker = box.start(["chat", "A", "!run first\n!sleep 600"]);
+  await isRunning("denied");
+  await box.ok(["stop", "A"]);
+  await asker.done;
+  using db = new DatabaseSync(`${box.lmctlHome}/teams.db`, { timeout: 10_000 });
+  db.exec(`INSERT INTO steering (member_id, turn_id, interrupts, created_at, text, state)
+    SELECT member_id, id, 0, 0, 'Came too late', 'accepted' FROM turns ORDER BY id DESC LIMIT 1`);
+
+  const chat = box.start(["chat", "A", "!run second\n!sleep 600\n!fail usage_limit 3600"]);
+  await isRunning("run second");
+  await box.ok(["steer", "A", "Use tabs"]);
+  assert.equal((await chat.done).stdout, "two did it\n");
+  assert.match(box.log()[0].text, /Was also told: Use tabs[^]*Came too late/);
+  await box.ok(["chat", "A", "More", "--wait"]);
+  assert.equal(box.log()[1].text, "More");
+  assert.match(await box.ok(["cost"]), /two stood in for A in 2 turns/);
+});
+
+Deno.test("a session whose first message failed is kept only if it holds something", async () => {
+  await using box = await team("_MEMBER_ alias=A provider=one fallback=two\n");
+  box.fail("one", inAnHour());
+  const crash = { kind: "provider_error", messageKept: false };
+  for (const failure of [crash, { ...crash, said: "Begun" }, crash]) {
+    box.fail("two", failure);
+    await box.fails(["chat", "A", "Work"]);
+  }
+  const [empty, begun, again] = box.log().filter(({ by }) => by === "two").map(({ id }) => id);
+  assert.notEqual(begun, empty);
+  assert.equal(again, begun);
+});
+
+Deno.test("a window's use, a command's exit code and streamed text are stored", async () => {
+  await using box = await team("_MEMBER_ alias=A provider=one\n_MEMBER_ alias=B provider=mock\n");
+  const events = [
+    { type: "limit_window", name: "five_hour", usedShare: 0.8, resetAt: inAnHour().resetAt },
+    { type: "tool_result", exitCode: 3, output: "no such test" },
+  ];
+  box.fail("one", { kind: "provider_error", events });
+  await box.fails(["chat", "A", "Work"]);
+  const [{ name, usedShare }] = (await box.json(["status"])).windows;
+  assert.deepEqual([name, usedShare], ["five_hour", 0.8]);
+  assert.match(await box.ok(["tail", "A"]), /no such test\n.*exit code 3/);
+
+  const chat = box.start(["chat", "B", "!say So far\n!say and more\n!sleep 600"]);
+  using db = new DatabaseSync(`${box.lmctlHome}/teams.db`, { timeout: 10_000 });
+  const draft = () => db.prepare("SELECT text FROM drafts").get()?.text;
+  await until("the text is stored", () => draft() === "So far\nand more");
+  await box.ok(["steer", "B", "Enough"]);
+  assert.equal((await chat.done).code, 0);
 });
