@@ -15,6 +15,7 @@ import {
   ACTIVE_STATES,
   beginTaskRun,
   endTaskRun,
+  firstPathOf,
   Store,
   taskById,
   type TaskRow,
@@ -106,7 +107,7 @@ export class TaskRun {
     const checkout = this.#checkouts.get(dir) ?? await checkoutOf(this.store, dir);
     this.#checkouts.set(dir, checkout);
     const branch = this.#branches.get(checkout) ??
-      LandingBranch.open(checkout, this.team, this.options.into);
+      LandingBranch.open(checkout, firstPathOf(this.store, this.team), this.options.into);
     this.#branches.set(checkout, branch);
     return branch;
   }

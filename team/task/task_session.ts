@@ -1,6 +1,6 @@
 import type { Grant } from "../policy/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
-import type { Worktree } from "../store/mod.ts";
+import { taskNamed, type Worktree } from "../store/mod.ts";
 import {
   type AddressedMember,
   openSideSession,
@@ -39,6 +39,7 @@ export async function openTaskSession(
     copy: grant.copy,
     start: tip.commit,
     branch: `lmctl/${teamName(team.path)}/task-${name}`,
+    earlier: taskNamed(run.store, team.path, name)?.worktree,
   });
   const line = { sessionDir: dir, worktree: true };
   const member = openSideSession(run.store, from, { name, taskId, line });

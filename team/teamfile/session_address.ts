@@ -1,5 +1,6 @@
 import { LmctlError } from "../error.ts";
 import { membersOfSession, type Store } from "../store/mod.ts";
+import { findForeign } from "./foreign.ts";
 import { loadTeam, type Team, type TeamMember } from "./team.ts";
 
 /**
@@ -18,6 +19,11 @@ export function memberBySession(
     const team = teamIfReadable(store, path);
     const member = team?.members.find(({ line }) => line.sessionId === id);
     if (!team || !member) continue;
+    // A copy of a teamfile has the first one's ids, but can't run them.
+    const foreign = known.length > 1 ? findForeign(store, path, team.file.members) : undefined;
+    if (foreign?.first && known.includes(foreign.first) && foreign.folders.has(member.line)) {
+      continue;
+    }
     if (!provider || provider.toLowerCase() === member.line.provider) return { team, member };
     throw new LmctlError(
       "invalid",

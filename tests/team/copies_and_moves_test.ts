@@ -29,6 +29,7 @@ Deno.test("a second clone runs nothing in the first, until it has sessions of it
     assert.ok(error.includes(`${cwd}/team.lmctl is a copy of ${box.dir}/team.lmctl`), error);
     assert.match(error, /lmctl seed --local[^]*lmctl clone/);
   }
+  assert.equal(await box.ok(["chat", box.sessionOf("Lead"), "!turns"]), "2");
   await box.ok(["clone", "team.lmctl", "mine.lmctl"], { cwd });
   assert.equal(box.read(`${cwd}/mine.lmctl`).replace(/ model=\S+/g, ""), TEAM);
 
@@ -122,4 +123,24 @@ Deno.test("a copy has no grants, even once it stands in for a deleted original",
   for (const copy of [early, late]) assert.deepEqual(grantsOf(box, `${copy}/team.lmctl`), [null]);
   await box.ok(["lint", "--fix"], { cwd: late });
   assert.equal(await box.ok(["chat", "Lead", "!turns"], { cwd: late }), "2");
+});
+
+Deno.test("tasks keep their worktrees and their landing branch through a rename and a move", async () => {
+  await using box = await seeded("_MEMBER_ alias=Lead provider=mock session=local\n");
+  await box.add("t1", "!write one.txt 1");
+  await box.add("t2", "!write two.txt 2\n!fail provider_error");
+  await box.fails(["task", "run"]);
+  const branches = ["branch", "--format=%(refname)"];
+  const before = await box.git(branches);
+  const worktreeOfT2 = () => box.query("SELECT worktree FROM tasks WHERE name = 't2'")[0].worktree;
+  const worktree = worktreeOfT2();
+  assert.ok(worktree);
+
+  const cwd = `${box.root}/moved`;
+  Deno.renameSync(box.path("team.lmctl"), box.path("crew.lmctl"));
+  Deno.renameSync(box.dir, cwd);
+  await box.ok(["task", "retry", "t2"], { cwd });
+  await box.run(["task", "run"], { cwd });
+  assert.equal(worktreeOfT2(), worktree);
+  assert.equal(await box.git(branches, { cwd }), before);
 });
