@@ -14,7 +14,7 @@ export const OBSERVE_COMMANDS: readonly Entry[] = [
   { name: "tail", summary: "Show a member's recent turns", load: () => import("./tail.ts") },
   {
     name: "status",
-    summary: "Show what needs you, teams, runs, calls and lanes",
+    summary: "Show what needs you, and what is running now",
     load: () => import("./status.ts"),
   },
   { name: "cost", summary: "Show tokens and money spent", load: () => import("./cost.ts") },

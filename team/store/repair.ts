@@ -80,6 +80,7 @@ function copyTable(from: DatabaseSync, to: DatabaseSync, table: string): boolean
     return found;
   };
   copy(`SELECT * FROM ${table} NOT INDEXED`);
+  whole &&= isSound(from, table);
   if (whole || !hasIds(from, table)) return whole;
   // A scan ends at the first damaged page, but the rows behind it can still be found by their ids.
   const last = to.prepare(`SELECT max(id) AS id FROM ${table}`).get()?.id ?? 0;
@@ -107,6 +108,20 @@ function removeOrphans(db: DatabaseSync, table: string): number {
       `DELETE FROM ${table} WHERE ${column} NOT NULL AND ${column} NOT IN (SELECT id FROM members)`
     )
     .reduce((sum, sql) => sum + Number(db.prepare(sql).run().changes), 0);
+}
+
+/** A long text whose last pages are gone is read without an error. lmctl itself stores no NUL. */
+function isSound(db: DatabaseSync, table: string): boolean {
+  try {
+    const texts = db.prepare("SELECT name FROM pragma_table_info(?) WHERE type = 'TEXT'").all(
+      table,
+    );
+    return texts.every(({ name }) =>
+      !db.prepare(`SELECT 1 FROM ${table} WHERE instr(CAST(${name} AS BLOB), x'00')`).get()
+    );
+  } catch {
+    return false;
+  }
 }
 
 function hasIds(db: DatabaseSync, table: string): boolean {

@@ -166,8 +166,8 @@ export class Store {
     if (format === 0 || format === MIGRATIONS.length) return;
     const [copy, draft] = [`${this.path}.format-${format}`, `${this.path}.copying`];
     this.#guard(() => {
-      Deno.writeFileSync(draft, new Uint8Array(), { mode: 0o600 });
-      this.#db.prepare("VACUUM INTO ?").run(draft);
+      // VACUUM INTO needs all permissions, and closing a second handle on the file would free its locks.
+      Deno.writeFileSync(draft, this.#db.serialize(), { mode: 0o600 });
       Deno.renameSync(draft, copy);
     });
   }

@@ -30,7 +30,8 @@ Deno.test("a truncated or garbled store names --repair, which saves what can be 
   await box.ok(["chat", "Lead", "!say kept"]);
   assert.match(await box.ok(["diagnose", "--repair"]), /is sound/);
   await box.ok(["chat", "Coder", "--prompt-file", box.write("big", "long ".repeat(20_000))]);
-  Deno.truncateSync(storeOf(box), Deno.statSync(storeOf(box)).size - 40_000);
+  const text = new TextDecoder("latin1").decode(Deno.readFileSync(storeOf(box)));
+  Deno.truncateSync(storeOf(box), text.lastIndexOf("long long") - 40_000);
   assert.match(await box.fails(["health"]), /hint: `lmctl diagnose --repair`/);
   const { repair, store } = await box.json(["diagnose", "--repair"]);
   assert.ok(box.exists(repair.setAside) && repair.lost.length > 0);
@@ -44,10 +45,12 @@ Deno.test("a truncated or garbled store names --repair, which saves what can be 
 
 Deno.test("a relay whose store is deleted ends with the cause, and a new store works", async () => {
   await using box = await Sandbox.seeded();
+  box.write(`${box.lmctlHome}/config.toml`, "mailbox_queue_enabled = true\n");
   const serve = box.start(["serve", "start", "--port", "0"]);
   await until("it runs", async () => (await box.json(["status"])).relay.running);
   Deno.removeSync(storeOf(box));
   assert.equal(await box.ok(["chat", "Lead", "!say new"]), "new");
+  await until("it has ended", () => serve.exited);
   assert.match((await serve.done).stderr, /teams.db: it was deleted or replaced/);
   assert.equal((await box.json(["diagnose"])).store.integrity, "ok");
 });
