@@ -7,9 +7,9 @@ import type { FailureClues, FailureKind, Json, ProviderEvent, Usage } from "../c
 /** The `result` or `failure` event, given what the lines before it said. */
 export function outcomeOf(
   result: Json,
-  earlier: { model?: string; lastText?: string; clues?: FailureClues } = {},
+  earlier: { model?: string; lastText?: string; clues?: FailureClues; version?: string } = {},
 ): ProviderEvent {
-  const { model, lastText, clues } = earlier;
+  const { model, lastText, clues, version } = earlier;
   const subtype = result.string("subtype") ?? "error";
   if (result.string("terminal_reason")?.startsWith("aborted")) return INTERRUPTED;
   // `subtype` says "success" even after an API error.
@@ -27,8 +27,9 @@ export function outcomeOf(
   // What claude said of a usage window earlier has nothing to do with any other error.
   const limit = (status ?? 429) === 429 ? clues : undefined;
   const failed = failure(message, { ...limit, kind, status, cause: clues?.cause });
-  // It has stored the message by the time that the API turns a request down.
-  return status === undefined ? failed : withMessageKept(failed);
+  // It has stored the message by the time that the API turns a request down. That is only known
+  // of the real CLI, which names its version. Any other program is sent the message again.
+  return status === undefined || !version ? failed : withMessageKept(failed);
 }
 
 /** By the `error` of a message or a retry, or the `subtype` of a result. */

@@ -152,7 +152,12 @@ export class TurnReader {
     // The server's name for a model lacks a `[1m]` suffix or a cloud's prefix, which `--model` needs.
     const model = served && requested?.includes(served) ? requested : served;
     if (this.outcome?.type !== "failure") {
-      this.outcome = outcomeOf(result, { model, lastText, clues: this.#clues });
+      this.outcome = outcomeOf(result, {
+        version: this.#version,
+        model,
+        lastText,
+        clues: this.#clues,
+      });
     }
     this.#usage = sumUsage([this.#usage, resultUsage(result)]);
     const main = result.entries("modelUsage").find(([name]) => name === requested)?.[1];

@@ -113,7 +113,7 @@ export function readPlan(json: JsonObject): ReadPlan {
   return {
     plan,
     problems: problems.length > 0 ? problems : graphProblems(plan),
-    ignored: [...ignored],
+    ignored: [...ignored].sort(),
   };
 }
 

@@ -25,7 +25,7 @@ Deno.test("going by the guide, a CLI from a path and an ACP agent from git join 
     ["acme", "acme", null, null],
     ["zeta", "zeta", commit, null],
   ]);
-  assert.match(await box.ok(["plugin", "test", "zeta"]), /zeta passed 5 of 5 checks$/);
+  assert.match(await box.ok(["plugin", "test", "zeta"]), /zeta passed 8 of 8 checks$/);
 
   box.write(
     "team.lmctl",

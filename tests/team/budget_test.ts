@@ -175,10 +175,8 @@ Deno.test("the relay sits a usage limit out without using up its tries", async (
   box.cli.script(`%limit soon`);
   box.start(["serve", "start", "--port", "0"]);
   await until("it was tried four times", () => box.cli.calls().length >= 5);
-  // The stand-in has no memory, and a message that its session kept isn't sent again.
-  box.cli.script("%say resumed");
-  assert.equal(await box.ok(["mail", "read", "6", "--wait"]), "resumed");
-  assert.equal(box.cli.calls().filter(({ prompt }) => /^%say through/m.test(prompt)).length, 1);
+  box.cli.script();
+  assert.equal(await box.ok(["mail", "read", "6", "--wait"]), "through");
 });
 
 Deno.test("mail that a member delivers counts against the budget that it runs under", async () => {

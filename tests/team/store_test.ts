@@ -104,7 +104,7 @@ Deno.test("config.toml reads the same as people save it, and a mistake in it is 
   assert.match((await chat("[limits]\ndaily_budget_usd = 5")).stderr, /above any \[table\] line/);
   assert.match(
     (await chat("max_call_depth = -1")).stderr,
-    /max_call_depth in .*config\.toml is "-1", but must be a whole number/,
+    /max_call_depth in .*config\.toml:1 is "-1", but must be a whole number/,
   );
   assert.match(
     (await chat("mailbox_queue_enabled = yes")).stderr,

@@ -180,7 +180,7 @@ Deno.test("a member can neither add nor drop a check by editing the teamfile", a
   await box.add("a", "!write a.txt bad", "--for", "New");
   assert.match(await box.fails(["task", "run"]), /New's line asks for more than was confirmed/);
   box.write("team.lmctl", `${text}_MEMBER_ alias=New provider=mock\n`);
-  assert.match(await box.fails(["task", "run"]), /New's line is new since the team was confirmed/);
+  assert.match(await box.fails(["task", "run"]), /New's line is new, so it can't run tasks yet/);
   assert.ok(!box.exists("ran") && !box.exists("a.txt"));
 });
 
