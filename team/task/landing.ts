@@ -1,5 +1,13 @@
 import { asError, LmctlError } from "../error.ts";
-import { changesBetween, commitTree, isAncestor, moveBranch, scratchCommit } from "../git/mod.ts";
+import {
+  changesBetween,
+  commitTree,
+  isAncestor,
+  mergedTree,
+  moveBranch,
+  openMerge,
+  scratchCommit,
+} from "../git/mod.ts";
 import { Store, taskById, type TaskRow, updateTask, type Worktree } from "../store/mod.ts";
 import { teamName } from "../teamfile/mod.ts";
 import { excerpt } from "../words.ts";
@@ -24,34 +32,65 @@ export async function landTask(
   const { task, worktree, branch } = landing;
   const { progress, prepared: { claim: { caller } } } = submission;
   const { store } = caller.runtime;
-  if (submission.tree === progress.base) {
-    // The member's own checks haven't run, so whatever a merge would give must not land.
-    const tree = await treeToLand(worktree).catch(asError);
-    return tree instanceof LmctlError ? unlandable(tree) : undefined;
-  }
+  const isUnchanged = submission.tree === progress.base;
+  // With no check to run on it, the merged result needn't be written out as files.
+  const needsFiles = submission.checks.commands.length > 0 || openMerge(worktree) !== undefined;
+  const own = isUnchanged || !needsFiles ? await treeToLand(worktree).catch(asError) : undefined;
+  if (own instanceof LmctlError) return unlandable(own);
+  // The member's own checks haven't run, so whatever a merge would give must not land.
+  if (isUnchanged) return undefined;
+  const work = own && await scratchCommit(worktree, own, ["HEAD"]);
 
   using _held = await branch.hold(caller.signal);
   const tip = await branch.tip();
-  // Also if the branch hasn't moved: the member may have undone the last merge.
-  const conflicts = await catchUp(store, landing, tip);
-  progress.base = tip.tree;
-  if (conflicts.length > 0) return conflictFailure(conflicts);
-  const tree = await treeToLand(worktree, tip.commit).catch(asError);
-  if (tree instanceof LmctlError) return unlandable(tree);
+  const tree = (work && await mergeCleanly(store, landing, { work, tip })) ||
+    await mergeAndCheck(submission, landing, tip);
+  if (typeof tree !== "string") return tree;
   if (tree === tip.tree) return undefined;
 
-  updateTask(store, task.id, { judgedTree: tree });
-  const failure = tree === submission.tree
-    ? undefined
-    : await runChecks({ ...submission, restore: tree });
-  if (failure) return failsTogether(failure);
   const [commit, { files, added, removed }] = await Promise.all([
     commitTree(worktree, { tree, parents: [tip.commit], message: commitMessage(task) }),
     changesBetween(worktree, tip.tree, tree),
   ]);
   caller.signal.throwIfAborted();
-  updateTask(store, task.id, { landingCommit: commit, files: files.length, added, removed });
+  const size = { files: files.length, added, removed };
+  updateTask(store, task.id, { landingCommit: commit, baseCommit: tip.commit, ...size });
   await moveBranch(branch.checkout, branch.name, { from: tip.commit, to: commit });
+}
+
+/** The tree of a task's work on top of the branch, unless they conflict or the branch was rewound. */
+async function mergeCleanly(
+  store: Store,
+  { task, worktree }: Landing,
+  { work, tip }: { work: string; tip: Tip },
+): Promise<string | undefined> {
+  const [movedOn, { tree, conflicts }] = await Promise.all([
+    hasOnlyMovedOn(worktree, taskById(store, task.id).baseCommit, tip),
+    mergedTree(worktree, work, tip.commit),
+  ]);
+  return movedOn && conflicts.length === 0 ? tree : undefined;
+}
+
+/** Merges the branch into the task's worktree. It gives the resulting tree if that passes. */
+async function mergeAndCheck(
+  submission: Submission,
+  landing: Landing,
+  tip: Tip,
+): Promise<string | RoundFailure> {
+  const { store } = submission.prepared.claim.caller.runtime;
+  // Also if the branch hasn't moved: the member may have undone the last merge.
+  const conflicts = await catchUp(store, landing, tip);
+  submission.progress.base = tip.tree;
+  if (conflicts.length > 0) return conflictFailure(conflicts);
+  const tree = await treeToLand(landing.worktree, tip.commit).catch(asError);
+  if (tree instanceof LmctlError) return unlandable(tree);
+  if (tree === tip.tree) return tree;
+
+  updateTask(store, landing.task.id, { judgedTree: tree });
+  const failure = tree === submission.tree
+    ? undefined
+    : await runChecks({ ...submission, restore: tree });
+  return failure ? failsTogether(failure) : tree;
 }
 
 /** Puts a task's work on top of the landing branch, and gives the files that conflict. */
@@ -62,11 +101,10 @@ export async function catchUp(
 ): Promise<string[]> {
   const { baseCommit } = taskById(store, id);
   updateTask(store, id, { judgedTree: null });
-  const movedOn = baseCommit === null || baseCommit === tip.commit ||
-    await isAncestor(worktree, baseCommit, tip.commit);
+  const movedOn = await hasOnlyMovedOn(worktree, baseCommit, tip);
   // If the user took commits off the branch, a plain merge would land them again with this task.
   // A commit that undoes them takes them out of the worktree too.
-  const commit = movedOn
+  const commit = movedOn || baseCommit === null
     ? tip.commit
     : await scratchCommit(worktree, tip.tree, [tip.commit, baseCommit]);
   const { conflicts } = await syncWorktree(worktree, commit);
@@ -84,6 +122,10 @@ export async function hasLanded(store: Store, id: number): Promise<boolean> {
   }
   updateTask(store, id, { landingCommit: null });
   return false;
+}
+
+async function hasOnlyMovedOn(worktree: Worktree, from: string | null, tip: Tip): Promise<boolean> {
+  return from === null || from === tip.commit || await isAncestor(worktree, from, tip.commit);
 }
 
 function failsTogether(failure: RoundFailure): RoundFailure {

@@ -153,3 +153,15 @@ Deno.test("titles stay text in branches, commits and the notifier, and a slow no
     /can't be a task's id/,
   );
 });
+
+Deno.test("with no check, tasks that run side by side all land, and a conflict is still a round", async () => {
+  await using box = await project("_MEMBER_ alias=Coder provider=mock\n");
+  for (const id of ["a", "b"]) await box.add(id, `!write ${id}.txt ${id}`);
+  for (const id of ["c", "d"]) await box.add(id, `!write same.txt ${id}`);
+  await box.fails(["task", "run", "--rounds", "1"]);
+  const states = Object.values(await box.states()).sort();
+  assert.deepEqual(states, ["failed merge_conflict", "landed", "landed", "landed"]);
+  const files = await box.git(["diff", "--name-only", "main", BRANCH]);
+  assert.equal(files, "a.txt\nb.txt\nsame.txt");
+  assert.deepEqual((await box.json(["task", "diff", "b"])).files, ["b.txt"]);
+});
