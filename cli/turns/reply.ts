@@ -35,7 +35,7 @@ export async function printReply(
     if (caller.turn && denied.length > 0) {
       channel.err(labelled("notice", `beyond its access: ${excerpt(denied.join("; "), 1000)}`));
     }
-    if (round) channel.err(labelled("notice", describePass(round)));
+    if (round?.check || round?.review) channel.err(labelled("notice", describePass(round)));
   }
   if (await channel.flush()) collectReply(caller, messageId);
 }

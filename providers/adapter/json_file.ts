@@ -15,6 +15,9 @@ export function readJsonFile(path: string, host: Host): Json {
 
 /** Reads JSON as CLIs take it, with comments and trailing commas. Broken text has no fields. */
 export function parseSettings(text: string, host: Host): Json {
+  // Most files are plain JSON, and the other parser takes time to load.
+  const plain = host.parseJson(text);
+  if (plain.value !== undefined) return plain;
   const errors: ParseError[] = [];
   const value: unknown = parse(text.trim(), errors, { allowTrailingComma: true });
   return host.parseJson(errors.length > 0 ? "" : JSON.stringify(value));

@@ -1,4 +1,5 @@
 import type { LiveMessage, Session, Turn } from "../../providers/contract.ts";
+import type { Claim } from "../claim/mod.ts";
 import { childEnv } from "../platform/mod.ts";
 import { ProviderHost, redactor, turnMark } from "../process/mod.ts";
 import { SessionProcess, type WarmKey } from "../runtime/mod.ts";
@@ -66,7 +67,7 @@ export class ProcessLoan {
     const reused = this.isLive;
     const { images: _, ...settings } = this.settings;
     if (!process.live && !ONE_SHOT_KINDS.includes(claim.kind)) {
-      const askPerson = Boolean(claim.caller.askMs);
+      const askPerson = asksForApproval(claim);
       process.live = await provider.live?.open({ ...settings, session, askPerson }, process.host);
     }
     this.#turn.signal.throwIfAborted();
@@ -106,14 +107,14 @@ export class ProcessLoan {
 
   get #terms(): { settings: ReturnType<typeof providerSettings>; key: WarmKey } {
     if (this.#asked) return this.#asked;
-    const { claim: { member, caller, kind }, grant, session } = this.#prepared;
+    const { claim, claim: { member, kind }, grant, session } = this.#prepared;
     const settings = providerSettings(this.#prepared, this.#request);
     const all = [
       { ...settings, images: undefined },
       grant,
       // Deno lists the variables in a different order each time.
       Object.entries(childEnv(this.#prepared.env)).sort(),
-      [member.id, Boolean(caller.askMs), ONE_SHOT_KINDS.includes(kind)],
+      [member.id, asksForApproval(claim), ONE_SHOT_KINDS.includes(kind)],
     ];
     const { id: memberId, line: { provider } } = member;
     const key = { memberId, provider, sessionId: session?.id, settings: JSON.stringify(all) };
@@ -141,4 +142,9 @@ export class ProcessLoan {
     turn.redactMessage = redactor({}, this.#prepared.env);
     if (turn.signal.aborted && !process.live) process.stop(turn.signal.reason);
   }
+}
+
+/** A reviewer never asks, since what it changed would be neither checked nor reviewed. */
+function asksForApproval({ caller, kind }: Claim): boolean {
+  return Boolean(caller.askMs) && kind !== "verdict";
 }

@@ -31,7 +31,8 @@ export async function holdFor(
   const end = await step(turn).catch((thrown) => asError(turn.signal.reason ?? thrown));
   const { reply, failure } = end instanceof LmctlError ? { reply: undefined } : end;
   const failed = failure && new LmctlError(failure.kind, `Its work ${failure.summary}`);
-  if (failure) turn.note("notice", `${claim.member.alias}'s work ${failure.summary}`);
+  const whose = `In round ${folder.round.number}, ${claim.member.alias}'s`;
+  if (failure) turn.note("notice", `${whose} work ${failure.summary}`);
   turn.saveEvents();
   store.transaction(() => {
     endTurn(store, turn.id, { reply, error: end instanceof LmctlError ? end : failed });

@@ -159,3 +159,20 @@ Deno.test("a member asks a question, and gets the answer once, now or later", as
     assert.deepEqual(await told("once more"), []);
   });
 });
+
+Deno.test("a reviewer's call beyond its access is denied without asking", async () => {
+  await using box = await Sandbox.seeded();
+  const text = "!write s.txt s\n!say VERDICT: approve";
+  const { code, stderr } = await box.run([
+    "chat",
+    "Lead",
+    text,
+    "--review",
+    "Coder",
+    "--ask",
+    "1s",
+  ]);
+  assert.equal(code, 0, stderr);
+  assert.match(stderr, /Coder was denied \(access=read\)/);
+  assert.doesNotMatch(stderr, /approval/);
+});
