@@ -1,3 +1,4 @@
+import { Meter } from "../budget/mod.ts";
 import type { Runtime } from "../runtime/mod.ts";
 import {
   addSeenModel,
@@ -7,6 +8,7 @@ import {
   markCollected,
   markHeard,
   markSteeringDelivered,
+  recordPricing,
   recordUsage,
   type SessionRow,
   setUnchecked,
@@ -26,6 +28,7 @@ export interface TurnOutcome {
   /** Whether its messages stay in flight, since its work has yet to be checked. */
   unchecked: boolean;
   usage: TurnUsage & { model?: string };
+  pricing: Meter["pricing"];
   payers: { memberId: number; budgets: readonly number[] };
   sessionId?: string;
   /** Whether the session holds the turn's messages. */
@@ -48,6 +51,7 @@ export function recordOutcome(runtime: Runtime, outcome: TurnOutcome): boolean {
   const payers = { ...outcome.payers, at: endedAt };
   chargeDollars(store, (usage.costUsd ?? 0) - (turn.costUsd ?? 0), payers);
   recordUsage(store, turnId, usage);
+  recordPricing(store, turnId, outcome.pricing);
   const ending = { ...end, sessionId, endedAt };
   endTurn(store, turnId, ending);
 

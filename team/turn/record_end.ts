@@ -70,11 +70,11 @@ function outcomeOf(
   delivery: Delivery,
   end: DeliveryEnd,
 ): Omit<TurnOutcome, "unchecked"> {
-  const { turn, meter: { usage, model }, sessionId } = provider;
+  const { turn, meter: { usage, model, pricing }, sessionId } = provider;
   const isHeard = !end.error || end.error.messageKept === true;
   return {
     ...{ turnId: turn.id, owner: turn.runtime.liveness.owner, endedAt: Date.now() },
-    ...{ end, sessionId, isHeard, usage: { ...usage, model } },
+    ...{ end, sessionId, isHeard, pricing, usage: { ...usage, model } },
     payers: { memberId: turn.payer.id, budgets: turn.budgets },
     ...sessionChanges(provider, isHeard ? delivery : undefined),
   };

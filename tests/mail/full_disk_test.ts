@@ -1,0 +1,53 @@
+import assert from "node:assert/strict";
+import { StandIn } from "../support/stand_in.ts";
+import { openStore } from "./support.ts";
+
+const TEAM = "_MEMBER_ alias=Lead provider=claude budget=2\n";
+
+Deno.test("a turn that ends while the store takes nothing is recorded and charged once, by a later process", async () => {
+  await using box = await StandIn.seeded(TEAM);
+  const chat = box.start(["chat", "Lead", "%hold work\n%cost 3\n%say paid for"]);
+  await box.cli.reached("work");
+  using db = openStore(box);
+  db.exec(
+    "CREATE TRIGGER full BEFORE UPDATE ON turns BEGIN SELECT RAISE(FAIL, 'disk is full'); END",
+  );
+  box.cli.open("work");
+  const { stdout, stderr } = await chat.done;
+  assert.equal(stdout, "paid for\n");
+  assert.match(
+    stderr,
+    /disk is full\. The outcome and the cost of Lead's turn are not recorded yet/,
+  );
+  assert.match(await box.fails(["chat", "Lead", "still no room"]), /disk is full/);
+
+  db.exec("DROP TRIGGER full");
+  const replies = await Promise.all([1, 2, 3].map(() => box.ok(["mail", "read", "2"])));
+  assert.deepEqual(replies, ["paid for", "paid for", "paid for"]);
+  assert.equal((await box.json(["chat", "Lead", "again"])).errorKind, "budget_exceeded");
+  assert.equal(box.cli.calls().length, 1);
+  assert.equal(db.prepare("SELECT total(usd) AS usd FROM daily_spend").get()!.usd, 3);
+  assert.deepEqual([...Deno.readDirSync(`${box.lmctlHome}/unrecorded`)], []);
+});
+
+Deno.test("of a reply too long for the room that was set aside, the start is kept, and both say so", async () => {
+  await using box = await StandIn.seeded(TEAM);
+  box.cli.script(`%say ${"y".repeat(2_000_000)}`);
+  // No file can grow past a size, which is how a full disk looks to lmctl.
+  const limited = 'trap "" XFSZ; ulimit -f 1000; exec lmctl chat Lead hi';
+  const { stderr } = await box.spawn(`${box.bin}/sh`, ["-c", limited]).done;
+  assert.match(stderr, /only the start of the reply fitted/);
+  assert.match(await box.ok(["mail", "read", "2"]), /^y{15000,}…\n\[lmctl\] The rest .* was lost/);
+});
+
+Deno.test("a failure that the store refused is recorded as that failure, and not as a crash", async () => {
+  await using box = await StandIn.seeded(TEAM);
+  using db = openStore(box);
+  db.exec(
+    "CREATE TRIGGER full BEFORE UPDATE OF reply ON turns BEGIN SELECT RAISE(FAIL, 'full'); END",
+  );
+  await box.fails(["chat", "Lead", "%crash out of cheese"]);
+  db.exec("DROP TRIGGER full");
+  const { history } = await box.json(["mail", "history", "2"]);
+  assert.match(history.find(({ event }) => event === "delivery_failed").detail, /out of cheese/);
+});
