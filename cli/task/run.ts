@@ -63,7 +63,9 @@ export default defineCommand({
     const hints = [
       failed && `${taskCommand(args, "show", failed)} tells why it failed, and ` +
         `${taskCommand(args, "retry", failed, "NOTE")} queues it again`,
-      listener.hasStarted && tasks.some(({ state }) => state === "queued") &&
+      tasks.some(({ state }) => state === "waiting") &&
+      "`lmctl asks` shows the questions that tasks wait on, and how to answer them",
+      listener.hasStarted && tasks.some(({ state }) => state === "queued" || state === "waiting") &&
       `${taskCommand(args, "run")} goes on from here`,
     ];
     for (const hint of hints) if (hint) channel.err(labelled("hint", hint));

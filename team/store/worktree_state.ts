@@ -17,6 +17,8 @@ export interface WorktreeState {
   base?: string;
   /** The mark of the processes of its set-up, while that runs. */
   setupMark?: string;
+  /** The commit whose dependencies its set-up last installed, if it was given one to start from. */
+  setUpFor?: string;
   /** The untracked files that set-up made or copied. */
   setupMade?: string[];
   setupChanged?: SetupChange[];

@@ -4,8 +4,10 @@ import { checkText } from "../mail/mod.ts";
 import { isActive, stopTasks } from "../member/mod.ts";
 import { type Caller, isOperator, senderOf } from "../runtime/mod.ts";
 import { taskById, type TaskRow, updateTask } from "../store/mod.ts";
+import { command } from "../words.ts";
 import { hasLanded } from "./landing.ts";
 import { updateBlocked } from "./task_order.ts";
+import { questionOf } from "./task_questions.ts";
 import { findTask, type TaskName, type TaskView, taskView } from "./task_view.ts";
 
 /** Queues a task again that failed, changed nothing or was dropped. It goes on where it was. */
@@ -14,6 +16,12 @@ export function retryTask(caller: Caller, name: TaskName, note?: string): TaskVi
   if (note !== undefined) checkText(note);
   return store.transaction(() => {
     const task = findOwnTask(caller, name);
+    const question = questionOf(store, task);
+    if (question) {
+      throw new LmctlError("invalid", `Task ${task.name} waits for an answer`, {
+        hint: `${command("answer", question.id, "TEXT")} sets it going again`,
+      });
+    }
     if (!["failed", "unchanged", "dropped"].includes(task.state)) {
       throw new LmctlError(
         "invalid",

@@ -8,16 +8,15 @@ import {
   openMerge,
   scratchCommit,
 } from "../git/mod.ts";
-import { Store, taskById, type TaskRow, updateTask, type Worktree } from "../store/mod.ts";
+import { Store, taskById, type TaskRow, updateTask } from "../store/mod.ts";
 import { teamName } from "../teamfile/mod.ts";
 import { excerpt } from "../words.ts";
 import { conflictFailure, type RoundFailure, runChecks, type Submission } from "../work/mod.ts";
-import { syncWorktree, treeToLand } from "../worktree/mod.ts";
+import { treeToLand } from "../worktree/mod.ts";
 import { LandingBranch, type Tip } from "./landing_branch.ts";
+import { catchUp, hasOnlyMovedOn, type TaskWorktree } from "./task_worktree.ts";
 
-export interface Landing {
-  task: TaskRow;
-  worktree: Worktree;
+export interface Landing extends TaskWorktree {
   branch: LandingBranch;
 }
 
@@ -77,39 +76,20 @@ async function mergeAndCheck(
   landing: Landing,
   tip: Tip,
 ): Promise<string | RoundFailure> {
-  const { store } = submission.prepared.claim.caller.runtime;
+  const { caller } = submission.prepared.claim;
   // Also if the branch hasn't moved: the member may have undone the last merge.
-  const conflicts = await catchUp(store, landing, tip);
+  const conflicts = await catchUp(caller, landing, tip);
   submission.progress.base = tip.tree;
   if (conflicts.length > 0) return conflictFailure(conflicts);
   const tree = await treeToLand(landing.worktree, tip.commit).catch(asError);
   if (tree instanceof LmctlError) return unlandable(tree);
   if (tree === tip.tree) return tree;
 
-  updateTask(store, landing.task.id, { judgedTree: tree });
+  updateTask(caller.runtime.store, landing.task.id, { judgedTree: tree });
   const failure = tree === submission.tree
     ? undefined
     : await runChecks({ ...submission, restore: tree });
   return failure ? failsTogether(failure) : tree;
-}
-
-/** Puts a task's work on top of the landing branch, and gives the files that conflict. */
-export async function catchUp(
-  store: Store,
-  { task: { id }, worktree }: Landing,
-  tip: Tip,
-): Promise<string[]> {
-  const { baseCommit } = taskById(store, id);
-  updateTask(store, id, { judgedTree: null });
-  const movedOn = await hasOnlyMovedOn(worktree, baseCommit, tip);
-  // If the user took commits off the branch, a plain merge would land them again with this task.
-  // A commit that undoes them takes them out of the worktree too.
-  const commit = movedOn || baseCommit === null
-    ? tip.commit
-    : await scratchCommit(worktree, tip.tree, [tip.commit, baseCommit]);
-  const { conflicts } = await syncWorktree(worktree, commit);
-  updateTask(store, id, { baseCommit: tip.commit });
-  return conflicts;
 }
 
 /** Whether the commit that a task was about to land is on its branch. If not, it is forgotten. */
@@ -122,10 +102,6 @@ export async function hasLanded(store: Store, id: number): Promise<boolean> {
   }
   updateTask(store, id, { landingCommit: null });
   return false;
-}
-
-async function hasOnlyMovedOn(worktree: Worktree, from: string | null, tip: Tip): Promise<boolean> {
-  return from === null || from === tip.commit || await isAncestor(worktree, from, tip.commit);
 }
 
 function failsTogether(failure: RoundFailure): RoundFailure {

@@ -14,12 +14,14 @@ import {
 import type { AddressedMember, TeamMember } from "../teamfile/mod.ts";
 import { localTime } from "../time.ts";
 import { runWork, type WorkProgress, type WorkStage } from "../work/mod.ts";
-import { catchUp, hasLanded, landTask } from "./landing.ts";
-import { clearAway, recordFailure, recordSuccess, undoCutOffCheck } from "./task_end.ts";
+import { hasLanded, landTask } from "./landing.ts";
+import { clearAway, recordFailure, recordSuccess } from "./task_end.ts";
 import { taskInstructions, taskMessage } from "./task_prompt.ts";
+import { isPause, pauseForAnswer } from "./task_questions.ts";
 import { TaskRun } from "./task_run.ts";
 import { openTaskSession, type TaskSession } from "./task_session.ts";
 import { afterOf } from "./task_view.ts";
+import { catchUp, undoStrayWrites } from "./task_worktree.ts";
 
 /** How long a limit that names no reset time is waited for. */
 const PATIENCE_MS = 8 * 3_600_000;
@@ -35,10 +37,11 @@ export async function runTask(
   using stop = stoppable(run.caller, () => taskById(store, task.id).stopRequested === 1);
   const error = await work(run, task, { from, slot, caller: stop.caller }).catch(asError);
 
+  if (error && isPause(error)) return run.awaitAnswer(task.id);
   // A failure after the branch has moved can't take the landing back.
   if (error && !await hasLanded(store, task.id)) {
     // A person may edit the worktree next. If this fails, the task's next start does it.
-    await undoCutOffCheck(store, task.id).catch(asError);
+    await undoStrayWrites(store, task.id).catch(asError);
     return recordFailure(run, task, error);
   }
   recordSuccess(run, task.id);
@@ -70,6 +73,8 @@ async function work(
     feedback: texts.feedback ?? undefined,
     reply: task.answered ? texts.reply ?? "" : undefined,
   };
+  const setUp = { setup: grant.setup, dir: member.line.sessionDir ?? path };
+  const landing = { task, worktree, branch, setUp };
   let stage: WorkStage = "turn";
 
   await runWork(caller, member, {
@@ -80,8 +85,8 @@ async function work(
     retry: { waitUntil: until, probe: { firstMs: 1000, totalMs: PATIENCE_MS } },
     async request() {
       // The worktree may be an earlier run's, and only now is it free of that run's processes.
-      await undoCutOffCheck(store, id);
-      await catchUp(store, { task, worktree, branch }, tip);
+      await undoStrayWrites(store, id);
+      await catchUp(caller, landing, tip);
       return {
         text: taskMessage(task, texts),
         session: "either",
@@ -94,6 +99,7 @@ async function work(
     },
     began(now, { round, reply, tree }) {
       stage = now;
+      if (now === "check") pauseForAnswer(store, member.id);
       if (now === "check") updateTask(store, id, { judgedTree: tree ?? null });
       const answer = reply === undefined ? { answered: 0 } : { answered: 1, reply };
       run.update(id, {
@@ -111,7 +117,7 @@ async function work(
     land(submission) {
       run.providerFailures = 0;
       run.update(id, { state: "landing" });
-      return landTask(submission, { task, worktree, branch });
+      return landTask(submission, landing);
     },
     pausing({ kind, message }, at) {
       run.limitedUntil.set(from.member.id, at);

@@ -3,13 +3,12 @@ import { asError, type ErrorKind, LmctlError, WORK_FAILURES } from "../error.ts"
 import { notify } from "../notify/mod.ts";
 import {
   setMemberSession,
-  Store,
   taskById,
   type TaskRow,
   updateTask,
   worktreeAround,
 } from "../store/mod.ts";
-import { removeWorktree, restoreTree } from "../worktree/mod.ts";
+import { removeWorktree } from "../worktree/mod.ts";
 import { updateBlocked } from "./task_order.ts";
 import { TaskRun } from "./task_run.ts";
 
@@ -58,13 +57,4 @@ export async function clearAway({ store, options }: TaskRun, id: number): Promis
   } catch (thrown) {
     options.listener?.warned?.(asError(thrown).explanation);
   }
-}
-
-/** Takes out of a task's worktree what a check wrote there before it was cut off. */
-export async function undoCutOffCheck(store: Store, id: number): Promise<void> {
-  const { judgedTree, worktree: path } = taskById(store, id);
-  const worktree = worktreeAround(store, path ?? "");
-  if (judgedTree === null || !worktree) return;
-  await restoreTree(worktree, judgedTree);
-  updateTask(store, id, { judgedTree: null });
 }

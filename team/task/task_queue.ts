@@ -4,6 +4,7 @@ import { type AddressedMember, loadTeam, type Team } from "../teamfile/mod.ts";
 import { runTask } from "./run_task.ts";
 import { lineOf, linesFor } from "./task_lines.ts";
 import { outcomeOfTask, updateBlocked } from "./task_order.ts";
+import { questionOf } from "./task_questions.ts";
 import { TaskRun } from "./task_run.ts";
 import { afterOf } from "./task_view.ts";
 
@@ -25,6 +26,7 @@ export function backlogOf(run: TaskRun, parallel: number): Backlog<TaskJob> {
     *pending() {
       let team: Team | undefined;
       for (const task of mayStart() ? queuedTasks(store, run.team) : []) {
+        if (questionOf(store, task)) continue;
         team ??= loadTeam(store, run.team);
         const free = linesFor(run, team, task)
           .filter(({ id }) => (run.limitedUntil.get(id) ?? 0) <= Date.now());
@@ -50,7 +52,10 @@ export function backlogOf(run: TaskRun, parallel: number): Backlog<TaskJob> {
       await runTask(run, task, { from, slot });
     },
     skip: () => void store.transaction(() => updateBlocked(store, run.team)),
-    poll: { everyMs: POLL_MS, staysOpen: () => mayStart() && (follow || isHeldUp(run)) },
+    poll: {
+      everyMs: POLL_MS,
+      staysOpen: () => mayStart() && (follow || isHeldUp(run) || expectsAnswer(run)),
+    },
   };
 }
 
@@ -58,4 +63,9 @@ export function backlogOf(run: TaskRun, parallel: number): Backlog<TaskJob> {
 function isHeldUp({ store, team, limitedUntil }: TaskRun): boolean {
   return limitedUntil.values().some((at) => at > Date.now() - POLL_MS) &&
     countTasks(store, team).queued !== undefined;
+}
+
+function expectsAnswer({ store, team, answersExpectedUntil }: TaskRun): boolean {
+  return Date.now() < answersExpectedUntil &&
+    queuedTasks(store, team).some((task) => questionOf(store, task));
 }

@@ -73,6 +73,8 @@ export class TaskRun {
   readonly defaultLineIds: Set<number> = new Set();
   /** How many tasks have failed in a provider, their own or a reviewer's, since a round was judged. */
   providerFailures = 0;
+  /** With `--ask`, the run stays open until then for the answers that tasks wait for. */
+  answersExpectedUntil: number;
   readonly #checkouts = new Map<string, string>();
   readonly #branches = new Map<string, Promise<LandingBranch>>();
   readonly #stop: Disposable;
@@ -87,6 +89,7 @@ export class TaskRun {
     const team = this.team = findTeamfile(caller, options.team);
     noteUse(caller, loadTeam(store, team));
     this.store = store;
+    this.answersExpectedUntil = Date.now() + (caller.askMs ?? 0);
     this.options = options;
     this.checks = askedChecks(caller, team, options);
     this.budgets = store.transaction(() => {
@@ -124,6 +127,12 @@ export class TaskRun {
       updateTaskCost(this.store, id);
     });
     if (change.state && change.state !== before) this.announce(id);
+  }
+
+  /** Puts back a task that has asked a question. Its next turn brings the answer. */
+  awaitAnswer(id: number): void {
+    this.answersExpectedUntil = Date.now() + (this.caller.askMs ?? 0);
+    this.update(id, { state: "queued", answered: 0, stopRequested: 0 });
   }
 
   announce(id: number): void {

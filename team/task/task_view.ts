@@ -4,7 +4,7 @@ import { closest } from "../../grammar/suggest.ts";
 import { type ErrorKind, LmctlError } from "../error.ts";
 import { type Changes, changesBetween, patchBetween, snapshotTree } from "../git/mod.ts";
 import { isActive, liveTaskRun } from "../member/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
+import type { Ask, Caller } from "../runtime/mod.ts";
 import {
   ACTIVE_STATES,
   memberById,
@@ -21,6 +21,7 @@ import {
 } from "../store/mod.ts";
 import { findTeamfile } from "../teamfile/mod.ts";
 import { excerpt } from "../words.ts";
+import { questionOf } from "./task_questions.ts";
 
 /** A task as `task list --json` gives it. What isn't known yet is null. */
 export interface TaskView {
@@ -107,7 +108,9 @@ export const CUT_OFF = { state: "queued", reason: "its run was cut off" } as con
 /** `running` tells whether the team has a live run. */
 export function taskView(store: Store, row: TaskRow, running: boolean): TaskView {
   const task = isActive(row) && !running ? { ...row, ...CUT_OFF } : row;
-  const { title, state, errorKind, reason, rounds, costUsd, worktree, files } = task;
+  const question = questionOf(store, task);
+  const { state, errorKind, reason } = question ? waitingFor(question) : task;
+  const { title, rounds, costUsd, worktree, files } = task;
   const landed = state === "landed";
   const memberId = task.memberId === null
     ? task.forId
@@ -152,4 +155,8 @@ export function tally(tasks: readonly Pick<TaskView, "state">[]): string {
 
 export function afterOf({ afterJson }: TaskRow): string[] {
   return afterJson === "[]" ? [] : JSON.parse(afterJson);
+}
+
+function waitingFor({ id, text }: Ask): Pick<TaskView, "state" | "errorKind" | "reason"> {
+  return { state: "waiting", errorKind: null, reason: `it asked (${id}): ${excerpt(text, 200)}` };
 }

@@ -33,7 +33,13 @@ export async function addWorktree(wanted: NewWorktree): Promise<Worktree> {
   // A branch of that name belongs to another team or to an earlier member, and may hold its work.
   const branch = exists ? earlier : await usableBranchName(checkout, wanted.name, { unused: true });
   removeWorktreeState(wanted);
-  updateWorktreeState(wanted, { unfinished: "checkout", branch, checkout, base: start });
+  updateWorktreeState(wanted, {
+    unfinished: "checkout",
+    branch,
+    checkout,
+    base: start,
+    setUpFor: start,
+  });
   // Twice --force takes back a folder that git still has on its list, even one left locked.
   const where = exists ? [path, branch] : ["--no-track", "-b", branch, path, start ?? "HEAD"];
   await gitOutput(checkout, ["worktree", "add", "--quiet", "--force", "--force", ...where]);

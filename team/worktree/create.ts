@@ -14,8 +14,9 @@ import {
 } from "../store/mod.ts";
 import { loadTeam, teamName } from "../teamfile/mod.ts";
 import { addWorktree } from "./add.ts";
+import { removeWorktree } from "./remove.ts";
 import { followMovedRepository, isGone, registerAgain } from "./repair.ts";
-import { type SetUp, setUpWorktree } from "./set_up.ts";
+import { endCutOffSetUp, type SetUp, setUpWorktree } from "./set_up.ts";
 
 /** Whose worktree it is, and the folder of the user's checkout that it stands in for. */
 export interface WorktreeOwner {
@@ -50,13 +51,13 @@ export async function ensureWorktree(
   const around = worktreeAround(store, given);
   const named = around && await followMovedRepository(store, around, dirname(owner.team));
   const checkout = named?.checkout ?? await topOf(given, owner.alias);
+  const fixedPath = options.branch && (earlierPath(store, checkout, options) ??
+    newPath(options.branch.split("/").slice(-2), [checkout, owner.team, options.branch]));
+  if (fixedPath) await removeIfOutdated(store, fixedPath, options.start);
   let worktree: Worktree | undefined;
   {
     using _lock = await lockRepositories(caller.signal);
-    const path = options.branch === undefined
-      ? pathFor(store, owner, { checkout, named })
-      : earlierPath(store, checkout, options) ??
-        newPath(options.branch.split("/").slice(-2), [checkout, owner.team, options.branch]);
+    const path = fixedPath || pathFor(store, owner, { checkout, named });
     worktree = worktreeAround(store, path);
     if (!worktree || isGone(path) || worktreeState(worktree).unfinished === "checkout") {
       const parts = options.branch?.split("/") ?? ["lmctl", teamName(owner.team), owner.alias];
@@ -70,6 +71,15 @@ export async function ensureWorktree(
   onDisk(`create ${dir}`, () => Deno.mkdirSync(dir, { recursive: true }));
   await setUpWorktree(caller, worktree, { ...options, dir });
   return { ...worktree, dir };
+}
+
+/** A set-up that never finished is tried again on the new start, which may hold its cure. */
+async function removeIfOutdated(store: Store, path: string, start?: string): Promise<void> {
+  const { unfinished, base } = worktreeState({ path });
+  const worktree = unfinished === "setup" && start && start !== base && worktreeAround(store, path);
+  if (!worktree) return;
+  await endCutOffSetUp(worktree);
+  await removeWorktree(store, worktree);
 }
 
 /**

@@ -1,8 +1,9 @@
 /** Makes a new worktree ready for work: it gets ignored files, and its set-up command runs. */
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { checksum } from "../checksum.ts";
 import { LmctlError } from "../error.ts";
 import {
+  entriesBetween,
   fingerprint,
   type ListedFile,
   listFiles,
@@ -29,6 +30,11 @@ export interface SetUp {
 }
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
+/** The names of the usual package managers' manifests and lock files. */
+const DEPENDENCY_FILE = new RegExp(
+  "^(package\\.json|deno\\.jsonc?|requirements.*\\.txt|pyproject\\.toml|Pipfile|go\\.(mod|sum)|" +
+    "Cargo\\.toml|Gemfile|composer\\.json|mix\\.exs|.*\\.lockb?|.*[.-]lock\\.(json|yaml))$",
+);
 
 /** Sets a worktree up, unless that was done. After a failure or a crash it is done again. */
 export async function setUpWorktree(
@@ -40,13 +46,13 @@ export async function setUpWorktree(
   using _lock = await waitForLock(`${worktree.path}.lock`, caller.signal);
   const { unfinished, setupMark, setupMade } = worktreeState(worktree);
   if (!unfinished) return;
-  if (setupMark !== undefined) await endProcesses({ mark: setupMark });
+  await endCutOffSetUp(worktree);
   const { setup, copy = [] } = setUp;
   if (setup || copy.length > 0 || hasIncludeFile(worktree.checkout)) {
     // A member whose session is older than the worktree may have worked here since a failed try.
     const failedBefore = setupMark === undefined && setupMade !== undefined;
     const before = failedBefore ? await listFiles(worktree) : [];
-    const mark = `${caller.runtime.liveness.owner}.setup-${checksum(worktree.path)}`;
+    const mark = markOfSetUp(caller, worktree);
     updateWorktreeState(worktree, { setupMark: mark });
     try {
       await copyFiles(worktree, setUp);
@@ -59,6 +65,39 @@ export async function setUpWorktree(
     }
   }
   updateWorktreeState(worktree, { unfinished: undefined });
+}
+
+/** Whether a commit that was brought in has other dependencies than set-up last installed. */
+export async function needsSetUpAgain(worktree: Worktree, commit: string): Promise<boolean> {
+  const { setUpFor = commit } = worktreeState(worktree);
+  const changed = await entriesBetween(worktree, setUpFor, commit);
+  return changed.some(({ path }) => DEPENDENCY_FILE.test(basename(path)));
+}
+
+/** Runs set-up in a worktree that has work in it. If it fails, the check is left to tell so. */
+export async function setUpAgain(
+  caller: Caller,
+  worktree: Worktree,
+  { setup, dir, commit }: { setup: string; dir: string; commit: string },
+): Promise<void> {
+  const mark = markOfSetUp(caller, worktree);
+  updateWorktreeState(worktree, { setupMark: mark });
+  const options = { dir, mark, signal: caller.signal, timeoutMs: SETUP_TIMEOUT_MS };
+  const { exitCode } = await runShellCommand(setup, options);
+  updateWorktreeState(worktree, {
+    setupMark: undefined,
+    ...exitCode === 0 && { setUpFor: commit },
+  });
+}
+
+/** Ends what is left of a set-up whose lmctl was killed. */
+export async function endCutOffSetUp(worktree: Worktree): Promise<void> {
+  const { setupMark } = worktreeState(worktree);
+  if (setupMark !== undefined) await endProcesses({ mark: setupMark });
+}
+
+function markOfSetUp({ runtime }: Caller, { path }: Worktree): string {
+  return `${runtime.liveness.owner}.setup-${checksum(path)}`;
 }
 
 async function runSetup(setup: string, options: ShellOptions): Promise<void> {

@@ -3,6 +3,7 @@
  * victims and signals, but the system decides how the processes interleave.
  */
 import assert from "node:assert/strict";
+import { runLiveRound } from "./live/round.ts";
 import { runRound } from "./round.ts";
 import { runTaskRound } from "./tasks/round.ts";
 
@@ -21,6 +22,14 @@ const runKills = Math.ceil(kills / 5);
 
 Deno.test(`no task is lost, lands twice or lands unchecked after ${runKills} kills (seed ${seed})`, async () => {
   const { faults, counts } = await runTaskRound({ seed, kills: runKills });
+  console.log(counts);
+  assert.deepEqual(faults, []);
+});
+
+const liveKills = Math.ceil(kills / 15);
+
+Deno.test(`no steering or answer is lost or repeated, and nothing runs unapproved (seed ${seed})`, async () => {
+  const { faults, counts } = await runLiveRound({ seed, kills: liveKills });
   console.log(counts);
   assert.deepEqual(faults, []);
 });

@@ -47,7 +47,7 @@ const MUTANTS = [
   },
   {
     without: "taking out what a check wrote before it was killed",
-    changes: [["team/task/task_end.ts", "await restoreTree(worktree, judgedTree)", "void 0"]],
+    changes: [["team/task/task_worktree.ts", "await restoreTree(worktree, judgedTree)", "void 0"]],
     round: runTaskRound,
     kills: 2,
     expected: [/but landed .*written-by-check/],

@@ -71,3 +71,23 @@ Deno.test("a task that waits to land can be stopped while another's check holds 
   await until("c waits to land", () => box.query("SELECT state FROM tasks")[2].state === "landing");
   await box.ok(["task", "drop", "c"]);
 });
+
+Deno.test("set-up runs on the commit that mends it, and again when other work adds a dependency", async () => {
+  await using box = await Repository.with(
+    '_MEMBER_ alias=Coder provider=mock setup="sh setup.sh" check="sh check.sh"\n',
+    {
+      ".gitignore": "installed\n",
+      "deps.lock": "one\n",
+      "setup.sh": "exit 1",
+      "check.sh": '[ ! -e b.txt ] || [ "$(cat installed)" = "$(cat deps.lock)" ]',
+    },
+  );
+  await box.add("a", "!write deps.lock two");
+  const afterA = `until git -C ${box.dir} show ${BRANCH}:deps.lock | grep two; do sleep 0.05; done`;
+  await box.add("b", "!write b.txt x", "--check", afterA);
+  assert.match(await box.fails(["task", "run"]), /Set-up failed/);
+  box.write("setup.sh", "cat deps.lock > installed; touch log-$$");
+  await box.commit();
+  await box.ok(["task", "run", "--rounds=1"]);
+  assert.deepEqual(await files(box), ["b.txt", "deps.lock"]);
+});

@@ -1,0 +1,34 @@
+import assert from "node:assert/strict";
+import { Repository } from "../support/repository.ts";
+import { until } from "../support/sandbox.ts";
+import { StandIn } from "../support/stand_in.ts";
+
+/** The stand-in is sent its task again with the answer, so this asks only the first time. */
+const ASK_ONCE = `%shell ${
+  JSON.stringify(["sh", "-c", '[ -e a.txt ] || lmctl ask "Which database?"; echo x >> a.txt'])
+}`;
+
+Deno.test("a task with a question open waits without a slot, and the answer sets it going", async () => {
+  await using box = await Repository.with(
+    "_MEMBER_ alias=Asker provider=claude\n_MEMBER_ alias=Coder provider=mock\n",
+  );
+  const cli = new StandIn(box);
+  await box.add("a", ASK_ONCE, "--for", "Asker");
+  await box.add("b", "!write b.txt x");
+  await box.add("c", "!write c.txt x", "--after", "a");
+  const run = ["task", "run", "--parallel=1"];
+  assert.match(await box.fails(run), /lmctl asks/);
+  assert.deepEqual(await box.states(), { a: "waiting", b: "landed", c: "queued" });
+  assert.match((await box.tasks()).a.reason, /ask_1.*Which database/);
+  assert.match(await box.fails(["task", "retry", "a"]), /lmctl answer ask_1/);
+
+  const expecting = box.start([...run, "--ask"]);
+  await until("the run has started", () => expecting.stderr.includes("Running"));
+  await box.ok(["answer", "ask_1", "SQLite"]);
+  assert.equal((await expecting.done).code, 0);
+  const [first, second, ...more] = cli.calls();
+  assert.match(second.prompt, /Which database[^]*SQLite/);
+  assert.deepEqual([second.session, more], [first.session, []]);
+  const { a, c } = await box.tasks();
+  assert.deepEqual([a.state, a.rounds, c.state], ["landed", 1, "landed"]);
+});
