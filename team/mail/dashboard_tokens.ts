@@ -3,7 +3,7 @@
  * approve their commands, so only a token's hash is stored.
  */
 import { LmctlError } from "../error.ts";
-import { type Caller, isOperator } from "../runtime/mod.ts";
+import { type Caller, isOperator, senderOf } from "../runtime/mod.ts";
 import { addTokenHash, hasTokenHash, removeTokenHashes } from "../store/mod.ts";
 
 /** How long an address works. */
@@ -14,7 +14,7 @@ export async function issueToken(
   caller: Caller,
   { revoke = false } = {},
 ): Promise<{ token: string; expiresAt: number; revoked: number }> {
-  if (!isOperator(caller)) {
+  if (!isOperator(caller) || senderOf(caller)) {
     throw new LmctlError("access_denied", "Only a person can get the dashboard's address");
   }
   const { store } = caller.runtime;

@@ -95,10 +95,10 @@ export function markTeamGranted(store: Store, path: string): boolean {
   return store.run("UPDATE teams SET granted = 1 WHERE path = ? AND NOT granted", path) > 0;
 }
 
-/** The teams that were used since a moment, latest first. */
+/** The teams that were used since a moment, latest first. A path that its team has left has 0. */
 export function teamsUsedSince(store: Store, since: number): { path: string; usedAt: number }[] {
   return store.all(
-    "SELECT path, used_at AS usedAt FROM teams WHERE used_at >= ? ORDER BY used_at DESC",
+    "SELECT path, used_at AS usedAt FROM teams WHERE used_at >= max(?, 1) ORDER BY used_at DESC",
     since,
   );
 }

@@ -58,7 +58,14 @@ export function renameTeam(store: Store, from: string, to: string): void {
   for (const table of ["members", "tasks", "task_runs", "team_places"]) {
     store.run(`UPDATE OR REPLACE ${table} SET team = ? WHERE team = ?`, to, from);
   }
-  store.run("UPDATE OR REPLACE teams SET path = ? WHERE path = ?", to, from);
+  // A path stays `granted` for good. Or else a member could move its team away, write a new file
+  // in its place, and have the operator's next call confirm that as a first use.
+  store.run(
+    `INSERT INTO teams (path, used_at) SELECT ?, used_at FROM teams WHERE path = ?
+     ON CONFLICT DO UPDATE SET used_at = excluded.used_at`,
+    ...[to, from],
+  );
+  store.run("UPDATE teams SET used_at = 0 WHERE path = ?", from);
   store.run("UPDATE inboxes SET teamfile = ?, name = ? WHERE teamfile = ?", to, basename(to), from);
   store.run(
     `UPDATE flow_runs SET settings_json = json_set(settings_json, '$.teamfile', ?)
@@ -94,10 +101,17 @@ export function recordFolderMove(store: Store, team: string, move: FolderMove): 
   for (const sql of changes) store.run(sql, move.from, move.to, team);
 }
 
-/** Leaves a team as one that no operator has used yet. */
+/** Notes that a renamed team's grants are on record, if they were at its old path. */
+export function keepGrants(store: Store, from: string, to: string): void {
+  store.run(
+    "UPDATE teams SET granted = 1 WHERE path = ? AND (SELECT granted FROM teams WHERE path = ?)",
+    ...[to, from],
+  );
+}
+
+/** Leaves a team's members with no confirmed grant. */
 export function forgetGrants(store: Store, team: string): void {
   store.run("UPDATE members SET grant_json = NULL WHERE team = ?", team);
-  store.run("UPDATE teams SET granted = 0 WHERE path = ?", team);
 }
 
 /** Notes that `seed` has mentioned `--local` for a team. Gives false if it already had. */

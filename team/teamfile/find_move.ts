@@ -6,9 +6,11 @@ import {
   diskIdentity,
   type FolderMove,
   isKnownTeam,
+  memberById,
   type MemberRow,
   membersOfTeam,
   recordedMoves,
+  sessionRow,
   type Store,
   type TeamPlace,
   teamPlaces,
@@ -39,7 +41,7 @@ export function findMove(
       diskIdentity(dirname(from)) !== folderId;
     if (!folderMoved && !isGone(from)) return undefined;
     const rows = membersOfTeam(store, from).filter(({ listed }) => listed);
-    const sharesIds = lines.some(({ sessionId }) => rows.some((r) => r.sessionId === sessionId));
+    const sharesIds = hasMostSessions(store, lines, rows);
     const isAlike = sharesIds || hasLocalMembers(lines, rows);
     const isSameFile = old.fileId === fileId;
     const folder = outermostMove(dirname(from), dirname(path));
@@ -84,6 +86,26 @@ export function isGone(path: string): boolean {
   } catch (thrown) {
     return thrown instanceof Deno.errors.NotFound || thrown instanceof Deno.errors.NotADirectory;
   }
+}
+
+/**
+ * Whether the lines have most of the sessions that began in a team. One line that was copied from it
+ * is too little, and a session that the team had itself copied says nothing about it.
+ */
+function hasMostSessions(
+  store: Store,
+  lines: readonly Member[],
+  rows: readonly MemberRow[],
+): boolean {
+  const seeded = rows.filter(({ sessionId }) => sessionId !== null);
+  const kept = seeded.filter((row) =>
+    lines.some(({ provider, sessionId }) => {
+      if (sessionId !== row.sessionId) return false;
+      const first = sessionRow(store, provider, sessionId)?.memberId;
+      return !first || memberById(store, first).team === row.team;
+    })
+  );
+  return kept.length > seeded.length / 2;
 }
 
 function hasLocalMembers(lines: readonly Member[], rows: readonly MemberRow[]): boolean {

@@ -9,6 +9,7 @@ import {
   grantJson,
   isKnownTeam,
   isRecordOf,
+  keepGrants,
   membersOfTeam,
   recordFolderMove,
   renameTeam,
@@ -29,6 +30,7 @@ export function followMove(store: Store, path: string): void {
     if (!move) return;
     renameTeam(store, move.from, path);
     if (move.maybeCopy) forgetGrants(store, path);
+    else keepGrants(store, move.from, path);
     // When only the file moved, its grants keep their folders, since a member may have moved it.
     if (!move.folder) return;
     recordFolderMove(store, path, move.folder);

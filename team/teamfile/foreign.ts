@@ -32,9 +32,11 @@ export function findForeign(
 ): Foreign | undefined {
   const seeded = lines.filter((line) => line.sessionId && teamOfSession(store, line) !== path);
   if (seeded.length === 0) return undefined;
-  const owner = teamOfSession(store, seeded[0]);
-  const beside = foldersAround(memberFolder(path, seeded[0])).map((d) => join(d, basename(path)));
-  const first = [...owner ? [owner] : [], ...beside].find((other) =>
+  // Every line is asked, since any of them may be borrowed from a third team or work elsewhere.
+  const owners = seeded.flatMap((line) => teamOfSession(store, line) ?? []);
+  const beside = seeded.flatMap((line) => foldersAround(memberFolder(path, line)))
+    .map((folder) => join(folder, basename(path)));
+  const first = [...new Set([...owners, ...beside])].find((other) =>
     !isGone(other) && realPath(other) !== path && isCopy(store, { path, lines }, other)
   );
   const folders = first === undefined

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
+import { addScriptedProvider, play } from "../browser/scripted.ts";
 import { Repository } from "../support/repository.ts";
 import { TEAM, until } from "../support/sandbox.ts";
-import { addScriptedProvider, play } from "../browser/scripted.ts";
 import { serve, stateOf } from "./served.ts";
 
 const DAY = 24 * 60 * 60 * 1000;
@@ -39,11 +39,10 @@ Deno.test("a member can neither get an address nor revoke one", async () => {
   const { address } = await serve(box);
   box.start(["chat", "Lead", play(box, { share: box.path("turn") }, { until: box.path("end") })]);
   const LMCTL_TURN = await until("its turn runs", () => box.exists("turn") && box.read("turn"));
-  for (const flags of [[], ["--revoke"]]) {
-    assert.match(
-      await box.fails(["serve", "open", ...flags], { env: { LMCTL_TURN } }),
-      /Only a person/,
-    );
+  for (const env of [{ LMCTL_TURN }, { LMCTL_SELF_SESSIONID: box.sessionOf("Lead")! }]) {
+    for (const flags of [[], ["--revoke"]]) {
+      assert.match(await box.fails(["serve", "open", ...flags], { env }), /Only a person/);
+    }
   }
   assert.equal(await statusOf(address), 200);
 });

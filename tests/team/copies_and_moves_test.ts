@@ -92,8 +92,8 @@ Deno.test("all that is kept about a team follows a rename, and then a move", asy
   // Turns, mail and spending hang on these ids.
   assert.deepEqual(members(), before);
   const paths = box.query(
-    `SELECT team FROM members UNION SELECT team FROM tasks UNION SELECT path FROM teams
-     UNION SELECT teamfile FROM inboxes`,
+    `SELECT team FROM members UNION SELECT team FROM tasks
+     UNION SELECT path FROM teams WHERE used_at > 0 UNION SELECT teamfile FROM inboxes`,
   );
   assert.deepEqual(paths.map(({ team }) => team), [`${cwd}/crew.lmctl`]);
   const [lead, coder, web] = grantsOf(box, `${cwd}/crew.lmctl`);
@@ -143,4 +143,42 @@ Deno.test("tasks keep their worktrees and their landing branch through a rename 
   await box.run(["task", "run"], { cwd });
   assert.equal(worktreeOfT2(), worktree);
   assert.equal(await box.git(branches, { cwd }), before);
+});
+
+Deno.test("a file written where a confirmed team was is not confirmed by its first use", async () => {
+  await using box = await seeded("_MEMBER_ alias=Lead provider=mock\n");
+  const wider = box.read("team.lmctl").replace("\n", " access=full\n");
+  Deno.renameSync(box.path("team.lmctl"), box.path("aside.lmctl"));
+  await box.ok(["health", "aside.lmctl"]);
+  box.write("team.lmctl", wider);
+  assert.match(await box.fails(["chat", "team.lmctl:Lead", "hi"]), /more than was confirmed/);
+  await box.ok(["seed", "team.lmctl"]);
+  await box.ok(["chat", "team.lmctl:Lead", "hi"]);
+});
+
+Deno.test("a deleted team's tasks go neither to a later clone nor after one of its lines", async () => {
+  await using box = await seeded();
+  const [second, third] = [`${box.root}/second`, `${box.root}/third`];
+  await box.git(["clone", "-q", ".", second]);
+  await box.ok(["task", "add", "in the clone"], { cwd: second });
+  Deno.removeSync(second, { recursive: true });
+  await box.git(["clone", "-q", ".", third]);
+  await box.ok(["health"], { cwd: third });
+
+  await box.ok(["task", "add", "in the first"]);
+  box.write("other.lmctl", `${box.read("team.lmctl").split("\n")[0]}\n`);
+  Deno.removeSync(box.path("team.lmctl"));
+  await box.ok(["health", "other.lmctl"]);
+  const teams = box.query("SELECT team FROM tasks ORDER BY id").map(({ team }) => team);
+  assert.deepEqual(teams, [`${second}/team.lmctl`, box.path("team.lmctl")]);
+});
+
+Deno.test("a copy is refused though its first line is borrowed from a third team", async () => {
+  await using box = await seeded();
+  const other = box.write(`${box.root}/other/other.lmctl`, "_MEMBER_ alias=Guest provider=mock\n");
+  await box.ok(["seed", other]);
+  box.write("team.lmctl", box.read(other) + box.read("team.lmctl"));
+  const cwd = `${box.root}/copy`;
+  cpSync(box.dir, cwd, { recursive: true });
+  assert.match(await box.fails(["chat", "Lead", "hi"], { cwd }), /is a copy of/);
 });
