@@ -27,7 +27,7 @@ async function main(): Promise<number> {
     background: false,
     commands: COMMANDS,
     route,
-    caller: () => opened ??= openCaller(context.cwd),
+    caller: () => opened ??= openCaller(context.cwd, channel),
   };
   // The look takes time, so it is made only where lost output would be lost mail.
   if (Deno.args.slice(0, 2).join(" ") === "team receive") await channel.checkOutput();
@@ -51,14 +51,18 @@ async function main(): Promise<number> {
   return code;
 }
 
-async function openCaller(cwd: string): Promise<Caller> {
+async function openCaller(cwd: string, channel: Channel): Promise<Caller> {
   const { openRuntime } = await import("../team/operations/mod.ts");
+  const onlyLooks = LOOKING.test(Deno.args.slice(0, 2).join(" "));
   const runtime = await openRuntime({
     entry: Deno.build.standalone ? undefined : Deno.mainModule,
     loadCommands: () => import("./delegation/server.ts"),
-    onlyLooks: LOOKING.test(Deno.args.slice(0, 2).join(" ")),
+    onlyLooks,
   });
-  return { runtime, cwd, signal: abortOnSignals() };
+  const signal = abortOnSignals();
+  runtime.store.onLongWait = (notice) => channel.err(labelled("notice", notice));
+  if (!onlyLooks) await runtime.store.whenWritable(signal);
+  return { runtime, cwd, signal };
 }
 
 /** Waits for the calls that outlived their callers, saying why, then closes the runtime. */

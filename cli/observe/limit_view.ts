@@ -1,9 +1,8 @@
-import { capText, type Limits } from "../../team/observe/mod.ts";
+import type { Limits } from "../../team/observe/mod.ts";
 import { isoTime, localTime } from "../../team/time.ts";
 
-export function limitLines({ caps, limits, windows }: Limits): string[] {
+export function limitLines({ limits, windows }: Limits): string[] {
   return [
-    ...caps.map(capText),
     ...limits.map((limit) => {
       const until = limit.resetAt ? `until ${localTime(limit.resetAt)}` : "with no reset time";
       return `${loginOf(limit)}${limit.model && ` ${limit.model}`} is at a usage limit ${until}`;

@@ -59,6 +59,8 @@ export function reportPage(report: Report, cwd: string): Page {
       heading: "Failed or unfinished",
       rows: [
         ...byState("failed", "blocked").map((task) => taskRow(task, named)),
+        ...byState("waiting").filter(({ team }) => !taskRuns.some((run) => run.team === team))
+          .map((task) => taskRow(task, named)),
         ...flows.filter(({ state }) => state !== "done" && state !== "running").map(flowRow),
         ...chats.filter(({ state }) => state === "failed" || state === "stopped")
           .map((chat) => chatRow(chat, named)),
@@ -154,8 +156,13 @@ function chatRow(chat: ReportedChat, named: Namer): Row {
   return {
     mark: state === "answered" ? MARKS.done : state === "stopped" ? MARKS.held : MARKS.failed,
     name: named(chat.team, chat.member),
-    text: state === "stopped" ? "stopped" : chat.outcome,
-    facts: [count(turns, "turn"), costText(chat), byWhom(chat)],
+    text: chat.outcome,
+    facts: [
+      state === "stopped" ? state : chat.errorKind ?? "",
+      costText(chat),
+      byWhom(chat) ? "" : styled("dim", count(turns, "turn")),
+      byWhom(chat),
+    ],
   };
 }
 
@@ -183,12 +190,13 @@ function runningRows({ taskRuns, flows, turns }: Report, named: Namer): Row[] {
   ];
 }
 
-function byWhom({ standIns }: { standIns: string[] }): string {
-  return standIns.length > 0 ? `by ${standIns.join(", ")}` : "";
+function byWhom({ turnsBy }: Pick<ReportedTask, "turnsBy">): string {
+  const shares = turnsBy.map(({ name, turns }) => `${name} ${turns}`);
+  return shares.length > 0 ? `turns: ${shares.join(", ")}` : "";
 }
 
 function summaryOf({ needsYou, tasks }: Report): string {
-  const states = ["landed", "unchanged", "failed", "blocked"].flatMap((state) => {
+  const states = ["landed", "unchanged", "failed", "blocked", "waiting"].flatMap((state) => {
     const n = tasks.filter((task) => task.state === state).length;
     return n > 0 ? `${n} ${state}` : [];
   });

@@ -1,11 +1,12 @@
-import type {
-  FlowStatus,
-  LaneStatus,
-  Need,
-  Status,
-  TaskRunStatus,
-  TeamStatus,
-  TurnStatus,
+import {
+  capText,
+  type FlowStatus,
+  type LaneStatus,
+  type Need,
+  type Status,
+  type TaskRunStatus,
+  type TeamStatus,
+  type TurnStatus,
 } from "../../team/observe/mod.ts";
 import { shortPath } from "../../team/platform/mod.ts";
 import { labelOf } from "../../team/teamfile/mod.ts";
@@ -55,7 +56,7 @@ export function statusLines(status: Overview, view: View): Text[] {
     ...status.taskRuns.flatMap((run) => taskRunLines(run, view)),
     ...status.flows.flatMap((flow) => flowLines(flow, view)),
   ];
-  return [
+  const lines = [
     ...viewer ? [`You are ${labelOf(viewer)}.`, ""] : [],
     ...needs.length > 0 ? [...sectionLines(needed, { columns, brief: false }, MOST_NEEDS), ""] : [],
     ...section(
@@ -68,10 +69,13 @@ export function statusLines(status: Overview, view: View): Text[] {
       table(treeRows(status.turns)).map((line) => fit(line, columns - 2)),
     ),
     ...section("Waiting", waits),
+    ...section("Caps", status.caps.map(capText)),
     ...section("Limits", limitLines(status)),
     ...section("Lanes", status.lanes.flatMap((lane) => laneLines(lane, columns))),
-    relayLine(status.relay),
   ];
+  // With the queue off and no mail, a relay that isn't running is missed by nobody.
+  const relayMatters = status.relay || status.queueIsOn || status.lanes.length > 0;
+  return relayMatters ? [...lines, relayLine(status.relay)] : lines.slice(0, -1);
 }
 
 function teamLines({ path, usedAt, members, problem }: TeamStatus, view: View): Text[] {

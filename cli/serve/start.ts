@@ -8,6 +8,7 @@ import {
   type RelayEvent,
   runRelay,
 } from "../../team/mail/mod.ts";
+import { changeStamp } from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/runtime/mod.ts";
 import { labelOf } from "../../team/teamfile/mod.ts";
 import { localTime, sleep } from "../../team/time.ts";
@@ -18,6 +19,7 @@ import { labelled, styled, type Text } from "../output/text.ts";
 import { dashboardAddress } from "./address.ts";
 
 const DEFAULT_PORT = 8787;
+const STORE_CHECK_MS = 1000;
 
 export default defineCommand({
   usage: "",
@@ -75,7 +77,11 @@ async function relay(caller: Caller, channel: Channel): Promise<void> {
   }
   const way = "mailbox_queue_enabled = true in config.toml turns it on";
   channel.progress(labelled("notice", `the queue is off, so there is nothing to drain; ${way}`));
-  while (true) await sleep(Infinity, caller.signal);
+  while (true) {
+    await sleep(STORE_CHECK_MS, caller.signal);
+    // This throws once the store is deleted, which the dashboard would otherwise go on showing.
+    changeStamp(caller);
+  }
 }
 
 function logLine(event: RelayEvent): Text {

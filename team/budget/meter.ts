@@ -53,8 +53,12 @@ export class Meter {
     if (this.#overCap) return;
     await this.estimate();
     if (!this.usage.costUsd) return;
-    this.save();
-    const error = capError(this.#caps());
+    this.#runtime.store.briefly(() => this.save());
+    // What the store didn't take just now is spent all the same.
+    const uncharged = this.usage.costUsd - this.#chargedUsd;
+    const error = capError(
+      this.#caps().map((cap) => ({ ...cap, spentUsd: cap.spentUsd + uncharged })),
+    );
     if (error) this.#overCap = { error, since: Date.now() };
   }
 

@@ -12,6 +12,7 @@ import {
   releasePages,
   removeDailySpend,
   removeRows,
+  removeUncheckedWork,
   runningTurns,
   type Store,
   storeBytes,
@@ -59,6 +60,7 @@ export async function prune(
 
   onDisk(`clear ${homePath("live")}`, () => folders.forEach(removeOwnerFiles));
   removeDailySpend(store, before);
+  removeUncheckedWork(store, before);
   await inBatches({ store, signal }, pageSteps(store));
   foldLog(store);
   return { ...counts, freedBytes: Math.max(0, bytes - storeBytes(store)) };

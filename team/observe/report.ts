@@ -11,16 +11,20 @@ import {
   roundFailuresOfTask,
   standInsOfTasks,
   Store,
+  taskNamed,
   type TaskRow,
   tasksOfTeam,
   type TaskState,
   teamsWithTasks,
+  type TurnShare,
+  turnShares,
   turnTexts,
 } from "../store/mod.ts";
 import { excerpt } from "../words.ts";
 import { causeIn, type Need, type NeedScope, stillExists } from "./need.ts";
 import { needsYou } from "./needs.ts";
 import {
+  askingTasks,
   flowsSince,
   type FlowStatus,
   liveTaskRuns,
@@ -28,13 +32,13 @@ import {
   type TaskRunStatus,
 } from "./runs.ts";
 import { type CostReport, costReport } from "./spending.ts";
-import { currentTurn, isStop, wasStopped } from "./state.ts";
+import { isStop, outcomeOfWork, wasStopped } from "./state.ts";
 import { type TurnStatus, turnStatus } from "./status.ts";
 
 export interface Report {
   since: number;
   needsYou: Need[];
-  /** The tasks that ended since then, and all that are still failed or blocked. */
+  /** The tasks that ended since then, and all that are still failed, blocked or waiting for an answer. */
   tasks: ReportedTask[];
   /** For each team that has any, how many tasks wait for a run. */
   queued: { team: string; tasks: number }[];
@@ -61,6 +65,8 @@ export interface ReportedTask {
   roundFailures: ErrorKind[];
   /** The members' stand-ins that did some of the work. */
   standIns: string[];
+  /** Who ran how many of its turns. It is empty if no stand-in had a part in the work. */
+  turnsBy: TurnShare[];
   costUsd: number | null;
   costEstimated: boolean;
   branch: string | null;
@@ -79,6 +85,8 @@ export interface ReportedChat {
   /** The start of its reply, or why there is none. */
   outcome: string;
   standIns: string[];
+  /** Who ran how many of the turns. It is empty if no stand-in ran any. */
+  turnsBy: TurnShare[];
   costUsd: number | null;
   costEstimated: boolean;
 }
@@ -104,7 +112,7 @@ export function reportOf(caller: Caller, scope: NeedScope): Report {
       return { team, tasks: queuedCount(store, team, isRunning) };
     }).filter(({ tasks }) => tasks > 0),
     flows: flowsSince(store, since).filter(inScope),
-    chats: chatsSince(store, since).map((row) => reportedChat(store, row)).filter(inScope),
+    chats: chatsSince(store, since).map((row) => reportedChat(store, row, since)).filter(inScope),
     taskRuns,
     turns: turns.map((turn) => turnStatus(store, turn)).filter(({ member }) => inScope(member)),
     spent: costReport(caller, { by: "model", since, team: scope.team }).total,
@@ -114,17 +122,22 @@ export function reportOf(caller: Caller, scope: NeedScope): Report {
 function endedTasks(store: Store, team: string, since: number): ReportedTask[] {
   const standIns = Map.groupBy(standInsOfTasks(store, since), ({ taskId }) => taskId);
   const canBeMended = stillExists(team);
-  return tasksOfTeam(store, team, ["landed", "unchanged", "failed", "blocked"])
-    .filter((task) =>
-      (task.endedAt ?? 0) >= since || (canBeMended && ["failed", "blocked"].includes(task.state))
+  const asking = askingTasks(store, team).flatMap(({ id, state, reason }) => {
+    const task = taskNamed(store, team, id);
+    return task ? { ...task, state, reason, errorKind: null } : [];
+  });
+  return [...tasksOfTeam(store, team, ["landed", "unchanged", "failed", "blocked"]), ...asking]
+    .filter(({ endedAt, state }) =>
+      (endedAt ?? 0) >= since || (canBeMended && state !== "landed" && state !== "unchanged")
     )
     .map((task) => ({
       ...reportedTask(store, task),
       standIns: standIns.get(task.id)?.map(({ name }) => name) ?? [],
+      turnsBy: standIns.has(task.id) && task.memberId ? turnShares(store, task.memberId, 0) : [],
     }));
 }
 
-function reportedTask(store: Store, task: TaskRow): Omit<ReportedTask, "standIns"> {
+function reportedTask(store: Store, task: TaskRow): Omit<ReportedTask, "standIns" | "turnsBy"> {
   const { team, name: id, title, state, errorKind, reason, rounds, costUsd, endedAt } = task;
   const landed = state === "landed";
   const changes = { files: task.files ?? 0, added: task.added ?? 0, removed: task.removed ?? 0 };
@@ -143,13 +156,14 @@ function reportedTask(store: Store, task: TaskRow): Omit<ReportedTask, "standIns
   };
 }
 
-function reportedChat(store: Store, row: ChatRow): ReportedChat {
+function reportedChat(store: Store, row: ChatRow, since: number): ReportedChat {
   const { team, alias } = memberById(store, row.memberId);
   // A reply isn't the end of work that is checked: the last check or review is.
-  const turn = currentTurn(store, lastTurnOfWork(store, row.lastTurnId));
+  const turn = outcomeOfWork(store, lastTurnOfWork(store, row.lastTurnId));
   const ended = turn.state === "ok" ? "answered" : wasStopped(store, turn) ? "stopped" : "failed";
   const reply = turnTexts(store, row.lastTurnId).reply?.trimStart().slice(0, 2 * OUTCOME_CHARS) ??
     "";
+  const standIns: string[] = JSON.parse(row.standInsJson);
   return {
     team,
     member: alias,
@@ -159,7 +173,8 @@ function reportedChat(store: Store, row: ChatRow): ReportedChat {
     outcome: turn.errorKind
       ? causeIn(turn.errorMessage)
       : excerpt(reply.replace(/\s+/g, " ").trim(), OUTCOME_CHARS),
-    standIns: JSON.parse(row.standInsJson),
+    standIns,
+    turnsBy: standIns.length > 0 ? turnShares(store, row.memberId, since) : [],
     costUsd: row.costUsd,
     costEstimated: row.costEstimated === 1,
   };

@@ -1,4 +1,5 @@
 /** How task runs and flows stand. It reads only the store, so that `status` needn't load them. */
+import { openQuestions } from "../ask/mod.ts";
 import type { ErrorKind } from "../error.ts";
 import type { FlowSettings, Plan } from "../flow/mod.ts";
 import { isAlive } from "../locks/mod.ts";
@@ -13,12 +14,14 @@ import {
   memberById,
   type MemberRow,
   ownedFlowRuns,
+  queuedTasksWithQuestions,
   stepsOf,
   type StepState,
   Store,
   tasksOfTeam,
   type TaskState,
 } from "../store/mod.ts";
+import { causeIn } from "./need.ts";
 import { isStop } from "./state.ts";
 
 /** A `task run` that is running now. */
@@ -76,12 +79,12 @@ export function liveTaskRuns(store: Store): TaskRunStatus[] {
     team: run.team,
     pid: run.pid,
     since: run.startedAt,
-    counts: countTasks(store, run.team),
-    tasks: tasksOfTeam(store, run.team, ACTIVE_STATES).map((task) => {
+    counts: shownCounts(store, run.team),
+    tasks: tasksOfTeam(store, run.team, ACTIVE_STATES).map((task): ActiveTask => {
       const { name: id, title, state, rounds, reason, memberId } = task;
       const session = memberId === null ? undefined : memberById(store, memberId);
       return { id, title, state, rounds, reason, session };
-    }),
+    }).concat(askingTasks(store, run.team)),
   }));
 }
 
@@ -89,7 +92,18 @@ export function liveTaskRuns(store: Store): TaskRunStatus[] {
 export function queuedCount(store: Store, team: string, isRunning: boolean): number {
   const counts = countTasks(store, team);
   const cutOff = isRunning ? [] : ACTIVE_STATES.map((state) => counts[state] ?? 0);
-  return cutOff.reduce((a, b) => a + b, counts.queued ?? 0);
+  return cutOff.reduce((a, b) => a + b, counts.queued ?? 0) - askingTasks(store, team).length;
+}
+
+/** The tasks that wait for an answer. They are stored as `queued`. */
+export function askingTasks(store: Store, team: string): ActiveTask[] {
+  return queuedTasksWithQuestions(store, team).flatMap((task) => {
+    const { name: id, title, rounds, memberId } = task;
+    const [question] = memberId === null ? [] : openQuestions(store, memberId);
+    if (!question || memberId === null) return [];
+    const reason = `it asked ${question.id}: ${causeIn(question.text)}`;
+    return { id, title, state: "waiting", rounds, reason, session: memberById(store, memberId) };
+  });
 }
 
 export function liveFlows(store: Store): FlowStatus[] {
@@ -134,6 +148,14 @@ export function flowStatus(store: Store, run: FlowRunRow): FlowStatus {
     costEstimated: steps.some(({ costEstimated }) => costEstimated),
     openSteps,
   };
+}
+
+function shownCounts(store: Store, team: string): TaskRunStatus["counts"] {
+  const counts = countTasks(store, team);
+  const asking = askingTasks(store, team).length;
+  if (asking === 0) return counts;
+  const { queued = 0, waiting = 0 } = counts;
+  return { ...counts, queued: queued - asking, waiting: waiting + asking };
 }
 
 function stateOfFlow(run: FlowRunRow, steps: OpenStep[]): FlowStatus["state"] | undefined {

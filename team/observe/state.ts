@@ -14,6 +14,7 @@ import {
   Store,
   turnById,
   type TurnKind,
+  turnOfWork,
   type TurnRow,
   type WaitRow,
   watchStore,
@@ -74,7 +75,7 @@ export function stateOf(store: Store, running: Running, member: TeamMember): Mem
     const state = HELD_STATES[turn.kind] ?? (ids.size > 0 || isAsking ? "waiting" : "working");
     return { state, turn, waitingFor: [...ids].map((id) => memberById(store, id)) };
   }
-  const [last] = recentTurns(store, member.id, 1).map((turn) => currentTurn(store, turn));
+  const [last] = recentTurns(store, member.id, 1).map((turn) => outcomeOfWork(store, turn));
   const unseeded = member.line.provider !== "" && !member.line.sessionId;
   const left = unseeded ? "unseeded" : last?.state === "error" ? "failed" : "idle";
   // A call to a member that nobody holds can only be waiting for a limit to lift.
@@ -108,6 +109,22 @@ export function currentTurn(store: Store, turn: TurnRow): TurnRow {
   if (now.state !== "running") return now;
   const { kind, explanation } = diedError(turn);
   return { ...turn, state: "error", errorKind: kind, errorMessage: explanation };
+}
+
+/** The last turn of some work, as that work ended: a reply that never passed is a failure. */
+export function outcomeOfWork(store: Store, last: TurnRow): TurnRow {
+  const turn = currentTurn(store, last);
+  if (turn.state !== "ok") return turn;
+  // This is read first, since work that passes is marked so as its member is freed.
+  const isHeld = liveTurns(store).some(({ memberId }) => memberId === turn.memberId);
+  const work = turnOfWork(store, turn.id);
+  if (!work?.unchecked) return turn;
+  if (work.errorKind) return { ...work, state: "error" };
+  if (isHeld) return { ...turn, state: "running" };
+  // A task's next run judges its reply without another turn, and the task tells how that went.
+  if (work.taskId !== null) return turn;
+  const errorMessage = "It replied, but was cut off before its work had passed";
+  return { ...work, state: "error", errorKind: "interrupted", errorMessage };
 }
 
 /** Whether a person ended a turn, or the turn that had called it. */

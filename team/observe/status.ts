@@ -33,6 +33,7 @@ export interface Status extends Limits {
   waits: CallStatus[];
   lanes: LaneStatus[];
   relay?: RelayInfo;
+  queueIsOn: boolean;
 }
 
 export interface TeamStatus {
@@ -90,6 +91,7 @@ export function statusOf(
     lanes: laneStatuses(store, running)
       .filter(({ sender, receiver }) => !viewer || [sender.id, receiver.id].includes(viewer.id)),
     relay: findRelay(),
+    queueIsOn: caller.runtime.settings.mailboxQueueEnabled,
     ...limitsOf(caller),
   };
 }

@@ -14,6 +14,12 @@ export interface ChatRow {
   standInsJson: string;
 }
 
+/** A member's own provider or a stand-in, and how many of the member's turns it ran. */
+export interface TurnShare {
+  name: string;
+  turns: number;
+}
+
 /** The teams that have tasks. */
 export function teamsWithTasks(store: Store): string[] {
   return store.all<{ team: string }>("SELECT DISTINCT team FROM tasks").map(({ team }) => team);
@@ -54,6 +60,27 @@ export function chatsSince(store: Store, since: number): ChatRow[] {
 export function kindOfWork(store: Store, turn: TurnRow): TurnKind {
   const sql = "SELECT kind FROM turns WHERE id = (SELECT follows_id FROM turns WHERE id = ?)";
   return store.get<{ kind: TurnKind }>(sql, turn.id)?.kind ?? turn.kind;
+}
+
+/** The turn whose work a check or a review judges, or else the turn itself. */
+export function turnOfWork(store: Store, id: number): TurnRow | undefined {
+  return store.get(
+    `SELECT ${TURN_COLUMNS} FROM turns
+     WHERE id = (SELECT coalesce(follows_id, id) FROM turns WHERE id = ?)`,
+    id,
+  );
+}
+
+/** Who ran a member's turns for its task, or else its chats and mail since a moment, in order. */
+export function turnShares(store: Store, memberId: number, since: number): TurnShare[] {
+  return store.all(
+    `SELECT coalesce(stand_in, provider) AS name, count(*) AS turns FROM turns
+     WHERE member_id = ?1 AND started_at >= ?2 AND ${IS_PAID}
+       AND iif(task_id IS NULL, kind IN ('chat', 'mail'),
+         task_id = (SELECT task_id FROM members WHERE id = ?1))
+     GROUP BY name ORDER BY min(id)`,
+    ...[memberId, since],
+  );
 }
 
 /** The last check or review of a turn's work, or else that turn. */

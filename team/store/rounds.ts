@@ -1,5 +1,5 @@
 /** The rounds of checked work, and the work that was cut off before it had passed. */
-import type { ErrorKind } from "../error.ts";
+import type { ErrorKind, LmctlError } from "../error.ts";
 import { costWithCalls } from "./flows.ts";
 import { Store } from "./store.ts";
 
@@ -66,6 +66,27 @@ export function forgetUncheckedWork(store: Store, key: WorkKey): void {
 /** Notes that a turn's work has passed, with the reply as its caller gets it. */
 export function markPassed(store: Store, turnId: number, reply: string | undefined): void {
   store.run("UPDATE turns SET unchecked = 0, reply = ? WHERE id = ?", reply, turnId);
+}
+
+/** Notes why the work of a turn that succeeded never passed, unless a check or a review tells that. */
+export function markNotPassed(store: Store, turnId: number, error: LmctlError): void {
+  store.run(
+    `UPDATE turns SET error_kind = ?, error_message = ?, reset_at = ? WHERE id = ? AND unchecked
+     AND NOT EXISTS (SELECT 1 FROM turns AS step
+       WHERE step.id > turns.id AND step.follows_id = turns.id AND step.state = 'error')`,
+    ...[error.kind, error.explanation, error.resetAt, turnId],
+  );
+}
+
+/** Forgets work that was cut off before a moment, unless its member or its task is still at it. */
+export function removeUncheckedWork(store: Store, before: number): void {
+  store.run(
+    `DELETE FROM unchecked_work WHERE since < ?
+       AND member_id NOT IN (SELECT member_id FROM turns WHERE state = 'running')
+       AND member_id NOT IN (SELECT members.id FROM members JOIN tasks ON tasks.id = task_id
+         WHERE tasks.state NOT IN ('landed', 'unchanged', 'dropped'))`,
+    before,
+  );
 }
 
 /** What some turns cost, with their calls and reviews. It is null if none of them told. */

@@ -12,6 +12,7 @@ export const REPAIR_HINT = "`lmctl diagnose --repair` sets it aside, and saves w
 const PATIENCE_MS = 30_000;
 const QUIET_WAIT_MS = 2000;
 const POLL_MS = 50;
+const BRIEF_MS = 20;
 /** SQLite's words for a damaged file. */
 const DAMAGED = /malformed|not a database|unsupported file format/;
 
@@ -24,7 +25,9 @@ export class Store {
   readonly #statements = new Map<string, StatementSync>();
   /** Hears, once, that another program has kept this process from writing for a while. */
   onLongWait?: (notice: string) => void;
-  #patienceMs = PATIENCE_MS;
+  /** Whether a signal cut a wait short, and the store hasn't been free since. */
+  #gaveUp = false;
+  #isBrief = false;
   #inTransaction = false;
   /** Rows that this connection changed, of which SQLite's `data_version` says nothing. */
   #changes = 0;
@@ -80,6 +83,7 @@ export class Store {
     if (this.#inTransaction) return work();
     this.#refuseIfGone();
     this.#exec("BEGIN IMMEDIATE");
+    if (this.#gaveUp) this.#setPatience({ gaveUp: false });
     this.#inTransaction = true;
     try {
       const result = work();
@@ -104,31 +108,27 @@ export class Store {
     }
   }
 
-  /** Whether another process is writing just now. A write would block this whole process meanwhile. */
-  isLocked(): boolean {
-    if (this.#inTransaction) return false;
-    this.#exec("PRAGMA busy_timeout = 0");
+  /**
+   * Runs work whose writes can be made up for later, so they soon give up on another writer. While
+   * a write waits, the whole process does, with its time limits and signals.
+   */
+  briefly<T>(work: () => T): T {
+    if (this.#isBrief) return work();
+    this.#setPatience({ isBrief: true });
     try {
-      this.#db.exec("BEGIN IMMEDIATE; ROLLBACK");
-      return false;
-    } catch (thrown) {
-      // Any other fault is for the write itself to report.
-      return reasonOf(thrown).includes("locked");
+      return work();
     } finally {
-      this.#exec(`PRAGMA busy_timeout = ${this.#patienceMs}`);
+      this.#setPatience({ isBrief: false });
     }
   }
 
   /** Waits for other writers while timers and signals still work. A signal cuts a long wait short. */
   async whenWritable(signal: AbortSignal): Promise<void> {
-    for (const quietUntil = Date.now() + QUIET_WAIT_MS; this.isLocked();) {
+    for (const quietUntil = Date.now() + QUIET_WAIT_MS; this.#isLocked();) {
       await sleep(POLL_MS);
       if (Date.now() < quietUntil) continue;
-      if (signal.aborted) {
-        // The writes that end the command must fail soon too.
-        this.#patienceMs = POLL_MS;
-        return void this.isLocked();
-      }
+      // The writes that end the command must fail soon too.
+      if (signal.aborted) return this.#setPatience({ gaveUp: true });
       this.onLongWait?.(`waiting for another program to unlock ${this.path}`);
       this.onLongWait = undefined;
     }
@@ -143,6 +143,20 @@ export class Store {
 
   [Symbol.dispose](): void {
     this.#db.close();
+  }
+
+  #isLocked(): boolean {
+    // Any other fault is for the write itself to report.
+    return this.briefly(() => this.attempt(() => {}))?.message.endsWith("is locked") ?? false;
+  }
+
+  #setPatience(
+    { isBrief = this.#isBrief, gaveUp = this.#gaveUp }: Partial<
+      Record<"isBrief" | "gaveUp", boolean>
+    >,
+  ): void {
+    [this.#isBrief, this.#gaveUp] = [isBrief, gaveUp];
+    this.#exec(`PRAGMA busy_timeout = ${isBrief || gaveUp ? BRIEF_MS : PATIENCE_MS}`);
   }
 
   #migrate(): void {

@@ -119,6 +119,12 @@ export function tasksOfTeam(store: Store, team: string, states?: readonly TaskSt
   return store.all(sql, team, JSON.stringify(states));
 }
 
+export function queuedTasksWithQuestions(store: Store, team: string): TaskRow[] {
+  const asking = "SELECT member_id FROM asks WHERE state = 'open' AND kind = 'question'";
+  const sql = `${SELECT} WHERE team = ? AND state = 'queued' AND member_id IN (${asking})`;
+  return store.all(`${sql} ORDER BY id`, team);
+}
+
 /** A team's queued tasks, oldest first. They are read a few at a time, as they are needed. */
 export function* queuedTasks(store: Store, team: string): Generator<TaskRow> {
   const sql = `${SELECT} WHERE team = ? AND state = 'queued' AND id > ? ORDER BY id LIMIT 16`;

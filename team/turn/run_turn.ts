@@ -30,10 +30,13 @@ async function runSteps(
   request: TurnRequest,
   step: ProviderStep,
 ): Promise<TurnResult> {
+  const { runtime: { store }, signal } = claim.caller;
+
   // 1. Check the line, the session and the grant. Nothing is stored or paid for yet.
   const prepared = await prepareTurn(claim, request);
   await waitForRoom(prepared, request);
   const willCheck = await request.willCheck?.(prepared);
+  await store.whenWritable(signal);
 
   // 2. Check the caps, and put the messages in flight. From here on the end must be recorded.
   const delivery = startDelivery(prepared, request);
@@ -53,7 +56,10 @@ async function runSteps(
     end = { error: thrownError(turn, prepared, thrown), cutOffBy: turn.cutOffBy };
     turn.stop(end.error);
   }
+  // A failed turn's process is ended at once. Keeping one warm is a write, which may have to wait.
+  if (!end.error) await store.whenWritable(signal);
   await provider.returnProcess();
+  if (end.error) await store.whenWritable(signal);
 
   // 4. In one transaction, record the outcome, settle the messages and free the member.
   //    Work that is to be checked keeps both until it has passed or failed.

@@ -17,9 +17,11 @@ export function startWatchdog(turn: ActiveTurn, onTick?: () => void): Disposable
     clock.look();
     checkTime(turn, clock);
     try {
-      turn.saveEvents();
-      checkStop(turn);
-      onTick?.();
+      turn.runtime.store.briefly(() => {
+        turn.saveEvents();
+        checkStop(turn);
+        onTick?.();
+      });
     } catch (thrown) {
       // The turn goes on while the store is out of reach; its end reports that.
       if (!(thrown instanceof LmctlError)) throw thrown;

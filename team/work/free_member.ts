@@ -1,6 +1,6 @@
 import type { Claim } from "../claim/mod.ts";
 import { type DeliveryEnd, settleDelivery } from "../messages/mod.ts";
-import { carryMessages, dropTurn, markPassed, turnById } from "../store/mod.ts";
+import { carryMessages, dropTurn, markNotPassed, markPassed, turnById } from "../store/mod.ts";
 
 /**
  * Ends work whose member is still held: it settles the messages on the work's last turn and frees
@@ -17,7 +17,8 @@ export function freeMember(
     const cutOffBy = stopped ? "stop" : signal.aborted ? "shutdown" : undefined;
     carryMessages(store, claim.turnId, turnId);
     settleDelivery(runtime, turnId, { ...end, cutOffBy });
-    if (!end.error) markPassed(store, turnId, end.reply);
+    if (end.error) markNotPassed(store, turnId, end.error);
+    else markPassed(store, turnId, end.reply);
     passed?.();
     dropTurn(store, claim.turnId);
     claim.unlock();

@@ -101,6 +101,33 @@ Deno.test("a failed turn, op or teamfile needs you until it is mended, and a sto
   assert.match((await box.json(["health"])).members[1].problem, /everything/);
 });
 
+Deno.test("a reply that never passed is a failure, though its turn succeeded", async () => {
+  await using box = await project();
+  Deno.writeTextFileSync(`${box.home}/s.json`, '{"type":"object"}');
+  const schema = ["--schema", `${box.home}/s.json`, "--rounds", "1"];
+  await box.ok(["seed"]);
+  await box.fails(["chat", "Lead", "!say nope", ...schema]);
+  assert.match(
+    await box.ok(["report"]),
+    /1 needs you[^]*✗ Lead .* schema_mismatch +\$0.00 +1 turn/,
+  );
+  assert.partialDeepStrictEqual((await box.json(["health"])).members[0], {
+    state: "failed",
+    lastError: { errorKind: "schema_mismatch" },
+  });
+  box.query("UPDATE turns SET error_kind = NULL, error_message = NULL");
+  assert.match(await box.ok(["report"]), /✗ Lead .* interrupted/);
+
+  await box.ok(["chat", "Lead", "!say {}", ...schema]);
+  assert.match(await box.ok(["report"]), /nothing needs you[^]*✓ Lead/);
+
+  box.query(
+    "INSERT INTO unchecked_work VALUES (1, 'old', NULL, 0), (1, 'new', NULL, 9000000000000)",
+  );
+  await box.ok(["prune", "--older-than", "30d"]);
+  assert.deepEqual(box.query("SELECT name FROM unchecked_work").map(({ name }) => name), ["new"]);
+});
+
 Deno.test("a running task shows in status, health and tail, and its run needs you once it dies", async () => {
   await using box = await project();
   await box.add("a", "!write a.txt x", "--check", `touch "$HOME/checking"; sleep 600`);

@@ -20,10 +20,14 @@ Deno.test("a task with a question open waits without a slot, and the answer sets
   assert.match(await box.fails(run), /lmctl asks/);
   assert.deepEqual(await box.states(), { a: "waiting", b: "landed", c: "queued" });
   assert.match((await box.tasks()).a.reason, /ask_1.*Which database/);
+  const { tasks, queued } = await box.json(["report"]);
+  assert.deepEqual(tasks.map(({ id, state }) => `${id} ${state}`), ["b landed", "a waiting"]);
+  assert.equal(queued[0].tasks, 1);
   assert.match(await box.fails(["task", "retry", "a"]), /lmctl answer ask_1/);
 
   const expecting = box.start([...run, "--ask"]);
   await until("the run has started", () => expecting.stderr.includes("Running"));
+  assert.match(await box.ok(["status"]), /1 queued.*\n +a +waiting +it asked ask_1/);
   await box.ok(["answer", "ask_1", "SQLite"]);
   assert.equal((await expecting.done).code, 0);
   const [first, second, ...more] = cli.calls();

@@ -43,17 +43,19 @@ Deno.test("a truncated or garbled store names --repair, which saves what can be 
   assert.equal(await box.ok(["chat", "Lead", "!say again"]), "again");
 });
 
-Deno.test("a relay whose store is deleted ends with the cause, and a new store works", async () => {
-  await using box = await Sandbox.seeded();
-  box.write(`${box.lmctlHome}/config.toml`, "mailbox_queue_enabled = true\n");
-  const serve = box.start(["serve", "start", "--port", "0"]);
-  await until("it runs", async () => (await box.json(["status"])).relay.running);
-  Deno.removeSync(storeOf(box));
-  assert.equal(await box.ok(["chat", "Lead", "!say new"]), "new");
-  await until("it has ended", () => serve.exited);
-  assert.match((await serve.done).stderr, /teams.db: it was deleted or replaced/);
-  assert.equal((await box.json(["diagnose"])).store.integrity, "ok");
-});
+for (const isOn of [true, false]) {
+  Deno.test(`a relay (queue on: ${isOn}) whose store is deleted ends with the cause, and a new store works`, async () => {
+    await using box = await Sandbox.seeded();
+    box.write(`${box.lmctlHome}/config.toml`, `mailbox_queue_enabled = ${isOn}\n`);
+    const serve = box.start(["serve", "start", "--port", "0"]);
+    await until("it runs", async () => (await box.json(["status"])).relay.running);
+    Deno.removeSync(storeOf(box));
+    assert.equal(await box.ok(["chat", "Lead", "!say new"]), "new");
+    await until("it has ended", () => serve.exited);
+    assert.match((await serve.done).stderr, /teams.db: it was deleted or replaced/);
+    assert.equal((await box.json(["diagnose"])).store.integrity, "ok");
+  });
+}
 
 Deno.test("prune keeps an unfinished task's turns, and a landed task's story", async () => {
   await using box = await Repository.with(TEAM);
@@ -68,4 +70,24 @@ Deno.test("prune keeps an unfinished task's turns, and a landed task's story", a
   assert.ok(done.costUsd === 1 && open.costUsd >= 2 && open.state === "landed");
   assert.match(await box.ok(["task", "show", "done"]), /Round 1 +passed/);
   assert.equal(await box.ok(["internal-complete", "--", "task", "show", "o"]), "open");
+});
+
+Deno.test("while another program locks the store, a wait says why, and limits and signals work", async () => {
+  await using box = await Repository.with(TEAM);
+  await box.ok(["seed"]);
+  const timed = box.start(["chat", "Lead", "!sleep 2\n!say late\n!sleep 600", "--timeout", "4s"]);
+  const signalled = box.start(["chat", "Coder", "!sleep 2\n!say late\n!sleep 600"]);
+  const works = (alias: string) => box.prompts(alias).some((text) => text.includes("late"));
+  await until("both work", () => works("Lead") && works("Coder"));
+  using db = new DatabaseSync(storeOf(box), { timeout: 30_000 });
+  db.exec("BEGIN IMMEDIATE");
+  const fresh = box.start(["chat", "Reviewer", "!say through"]);
+  const waits = ({ stderr }) => /notice: waiting for another program to unlock/.test(stderr);
+  // A turn only waits for the store once it has ended.
+  await until("the new chat and the one that timed out say so", () => [fresh, timed].every(waits));
+  Deno.kill(signalled.pid, "SIGTERM");
+  assert.equal((await signalled.done).code, 143);
+  db.exec("ROLLBACK");
+  assert.match((await timed.done).stderr, /timed out/);
+  assert.equal((await fresh.done).stdout, "through\n");
 });
