@@ -52,17 +52,16 @@ async function main(): Promise<number> {
 }
 
 async function openCaller(cwd: string, channel: Channel): Promise<Caller> {
-  const { openRuntime } = await import("../team/operations/mod.ts");
+  const { openRuntime, waitForStore } = await import("../team/operations/mod.ts");
   const onlyLooks = LOOKING.test(Deno.args.slice(0, 2).join(" "));
   const runtime = await openRuntime({
     entry: Deno.build.standalone ? undefined : Deno.mainModule,
     loadCommands: () => import("./delegation/server.ts"),
     onlyLooks,
   });
-  const signal = abortOnSignals();
-  runtime.store.onLongWait = (notice) => channel.err(labelled("notice", notice));
-  if (!onlyLooks) await runtime.store.whenWritable(signal);
-  return { runtime, cwd, signal };
+  const caller = { runtime, cwd, signal: abortOnSignals() };
+  if (!onlyLooks) await waitForStore(caller, (notice) => channel.err(labelled("notice", notice)));
+  return caller;
 }
 
 /** Waits for the calls that outlived their callers, saying why, then closes the runtime. */

@@ -44,6 +44,15 @@ export async function openRuntime({ entry, loadCommands, onlyLooks }: Program): 
   return runtime;
 }
 
+/** Waits until the store can be written to. `tell` hears if this wait, or a later one, is long. */
+export function waitForStore(
+  { runtime: { store }, signal }: Caller,
+  tell: (notice: string) => void,
+): Promise<void> {
+  store.onLongWait = tell;
+  return store.whenWritable(signal);
+}
+
 /** A check runs code that an agent wrote, which must not act as the operator on these teams. */
 function refuseShellCommand(): void {
   const home = Deno.env.get(SHELL_HOME_VARIABLE);
