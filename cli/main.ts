@@ -12,6 +12,9 @@ import { abortOnSignals, Interruption } from "./signals.ts";
 
 /** The commands that a check or the notifier may run. */
 const LOOKING = /^(status|health|report|cost|tail|diff|task (list|show|diff))( |$)/;
+/** These too are of use while another program has locked the store, so they don't wait for it. */
+const NOT_WRITING =
+  /^(asks|diagnose|ls|serve stop|team (list|show)|mail (pending|sent|history|tree|seen))( |$)/;
 
 main().then(Deno.exit);
 
@@ -53,14 +56,16 @@ async function main(): Promise<number> {
 
 async function openCaller(cwd: string, channel: Channel): Promise<Caller> {
   const { openRuntime, waitForStore } = await import("../team/operations/mod.ts");
-  const onlyLooks = LOOKING.test(Deno.args.slice(0, 2).join(" "));
+  const name = Deno.args.slice(0, 2).join(" ");
+  const onlyLooks = LOOKING.test(name);
   const runtime = await openRuntime({
     entry: Deno.build.standalone ? undefined : Deno.mainModule,
     loadCommands: () => import("./delegation/server.ts"),
     onlyLooks,
   });
   const caller = { runtime, cwd, signal: abortOnSignals() };
-  if (!onlyLooks) await waitForStore(caller, (notice) => channel.err(labelled("notice", notice)));
+  if (onlyLooks || NOT_WRITING.test(name)) return caller;
+  await waitForStore(caller, (notice) => channel.err(labelled("notice", notice)));
   return caller;
 }
 
