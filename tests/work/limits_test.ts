@@ -140,6 +140,13 @@ Deno.test("a stand-in finishes checked work knowing what was done, and the membe
   await box.ok(["chat", "A", "Next"]);
   assert.equal(box.log()[4].text, "Next");
   assert.equal(box.read("team.lmctl"), teamfile);
+
+  box.fail("one", inAnHour());
+  await box.add("t1", "Fix refunds");
+  await box.ok(["task", "run", "--allow-failing"]);
+  const report = await box.ok(["report"]);
+  assert.match(report, /✓ t1 .*turns: one 1, two 1/);
+  assert.match(report, /✓ A .*turns: one 3, two 2/);
 });
 
 Deno.test("with every one limited the earliest reset counts, and a stand-in that can't run is passed over", async () => {
