@@ -29,7 +29,9 @@ export async function* withLog(
     if (event?.type === "session") log ??= open(event.id);
     if (log && event?.type !== "delta") yield* log.newEvents();
     if (log && (event?.type === "result" || event?.type === "failure")) {
-      for (const limit = Date.now() + LOG_DELAY_MS; !log.isComplete(event) && Date.now() < limit;) {
+      // A person waits for an interrupt, and the log may never show its end.
+      const waitMs = event.type === "failure" && event.kind === "interrupted" ? 1000 : LOG_DELAY_MS;
+      for (const limit = Date.now() + waitMs; !log.isComplete(event) && Date.now() < limit;) {
         await new Promise((resolve) => setTimeout(resolve, 5));
         yield* log.newEvents();
       }

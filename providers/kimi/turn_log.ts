@@ -39,7 +39,9 @@ export class TurnLog implements SessionLog {
   }
 
   isComplete(said: Ending): boolean {
-    return this.#ended !== undefined || isExplained(said);
+    // What an interrupted turn had used is in the log too, and may not be written yet.
+    const isInterrupted = said.type === "failure" && said.kind === "interrupted";
+    return this.#ended !== undefined || (isExplained(said) && !isInterrupted);
   }
 
   /** kimi 2.1.0 answers `end_turn` for a failed turn too. Only its log tells them apart. */

@@ -74,5 +74,7 @@ function memberEnv(turn: Omit<Turn, "text">, host: Host): Invocation["env"] {
     ...unset(PARENT_MARKERS),
     ...settingsEnv(turn, host),
     QWEN_CODE_SUPPRESS_YOLO_WARNING: "1",
+    // Otherwise qwen 0.24.4 looks for MCP tools in the background, and a first prompt can miss them.
+    QWEN_CODE_LEGACY_MCP_BLOCKING: "1",
   };
 }
