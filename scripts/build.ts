@@ -23,7 +23,11 @@ const SMALL_PACKAGES = /^npm:(valibot|fastest-levenshtein|ignore)@/;
  * These are loaded when one of their exports is first used, even if they are imported statically.
  * A part has its own copy of all that it imports, so it must share no state or class with the rest.
  */
-const SOURCE_PARTS = ["grammar/syntax.ts", "cli/output/unicode.ts"];
+const SOURCE_PARTS = [
+  "grammar/syntax.ts",
+  "cli/output/unicode.ts",
+  "providers/adapter/commented_json.ts",
+];
 
 /** This part holds what its module computes, so the page's compiler isn't shipped. */
 const PAGE_PART = "cli/dashboard/files.ts";

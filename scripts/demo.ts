@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { render, styled, type Text } from "../cli/output/text.ts";
 import { childEnv } from "../team/platform/programs.ts";
-import { denoArguments } from "../team/supervisor/deno_arguments.ts";
+import { denoArguments } from "../team/platform/deno_arguments.ts";
 import { shellWord } from "../team/words.ts";
 import { ROOT } from "./deno.ts";
 

@@ -1,6 +1,6 @@
 /** `deno task install`: puts an `lmctl` in place that needs neither this checkout nor npx's cache. */
 import { delimiter, join, resolve } from "node:path";
-import { denoArguments } from "../team/supervisor/deno_arguments.ts";
+import { denoArguments } from "../team/platform/deno_arguments.ts";
 import { ifExists } from "../team/error.ts";
 import { launcherScript } from "../team/platform/launcher_script.ts";
 import { expandHome } from "../team/platform/paths.ts";

@@ -94,6 +94,8 @@ function withDashedText(argv: readonly string[], flags: readonly string[]): read
   return isText ? [...member, "--", ...argv.slice(-1)] : argv;
 }
 
+const PROVIDER_START_MS = 50;
+
 export interface ChatView {
   channel: Channel;
   caller: Caller;
@@ -109,13 +111,13 @@ export async function showChat(request: ReplyRequest & Message, view: ChatView):
 
   let noted: Promise<void> | undefined;
   const noteInput = (): Promise<void> => noted ??= noteUnreadInput(request, channel);
-  // Looking at stdin loads a module, so it is left until the provider is starting, where it can be.
   if (detach) await noteInput();
   let announced = false;
   const announce = (name: string): void => {
     if (announced) return;
     announced = true;
-    noteInput();
+    // Looking at stdin loads a slow module, so the provider is given time to start first.
+    setTimeout(noteInput, PROVIDER_START_MS);
     if (json) printJson(channel, { status: "accepted", message_id: name });
     else if (detach) channel.out(name);
     else if (caller.turn) {

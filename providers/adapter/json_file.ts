@@ -1,5 +1,5 @@
-import { parse, type ParseError } from "npm:jsonc-parser@3.3.1";
 import type { Host, Json } from "../contract.ts";
+import { toPlainJson } from "./commented_json.ts";
 
 /** Reads one of a CLI's own JSON files. A missing file has no fields. */
 export function readJsonFile(path: string, host: Host): Json {
@@ -17,10 +17,7 @@ export function readJsonFile(path: string, host: Host): Json {
 export function parseSettings(text: string, host: Host): Json {
   // Most files are plain JSON, and the other parser takes time to load.
   const plain = host.parseJson(text);
-  if (plain.value !== undefined) return plain;
-  const errors: ParseError[] = [];
-  const value: unknown = parse(text.trim(), errors, { allowTrailingComma: true });
-  return host.parseJson(errors.length > 0 ? "" : JSON.stringify(value));
+  return plain.value !== undefined ? plain : host.parseJson(toPlainJson(text));
 }
 
 /** The fields of a JSON file, where there is no host. A file that can't be read has none. */

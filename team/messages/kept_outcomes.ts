@@ -2,8 +2,6 @@
  * A turn is paid for even if the disk is full when it ends. So each turn sets a file aside first.
  * An outcome that the store refuses goes into that file, and any later lmctl records it from there.
  */
-import { Buffer } from "node:buffer";
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ifExists, LmctlError, onDisk } from "../error.ts";
 import { homeFolder, homePath } from "../platform/mod.ts";
@@ -66,12 +64,15 @@ function roomOf({ liveness }: Runtime, turnId: number): string {
 function fillRoom(runtime: Runtime, outcome: TurnOutcome): boolean {
   const { turnId, owner, end, end: { error } } = outcome;
   const plainError = error && { ...error, message: error.message };
-  const bytes = Buffer.from(JSON.stringify({ ...outcome, end: { ...end, error: plainError } }));
+  const json = JSON.stringify({ ...outcome, end: { ...end, error: plainError } });
+  const bytes = new TextEncoder().encode(json);
   const path = roomOf(runtime, turnId);
   try {
     // Emptying the file first would give its room to whatever is filling the disk.
-    writeFileSync(path, bytes, { flag: "r+", flush: true });
-    Deno.truncateSync(path, bytes.length);
+    using file = Deno.openSync(path, { write: true });
+    for (let done = 0; done < bytes.length;) done += file.writeSync(bytes.subarray(done));
+    file.truncateSync(bytes.length);
+    file.syncSync();
     Deno.renameSync(path, homePath(FOLDER, `${owner}-${turnId}.json`));
     return true;
   } catch {

@@ -1,9 +1,9 @@
 import type { Json } from "../../providers/contract.ts";
 import { LmctlError } from "../error.ts";
 import { recordKeptOutcomes } from "../messages/mod.ts";
-import { homePath, realPath } from "../platform/mod.ts";
+import { denoArguments, homePath, realPath } from "../platform/mod.ts";
 import { type Caller, Runtime } from "../runtime/mod.ts";
-import { denoArguments, type JsonConnection } from "../supervisor/mod.ts";
+import type { JsonConnection } from "../supervisor/mod.ts";
 import { SHELL_HOME_VARIABLE } from "../variables.ts";
 
 /** The program that members run as `lmctl`. */

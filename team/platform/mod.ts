@@ -1,4 +1,5 @@
 /** What depends on the operating system: paths, files, programs and launcher scripts. */
+export { denoArguments } from "./deno_arguments.ts";
 export { isInForeground, suspendJob } from "./job_control.ts";
 export { launcherScript } from "./launcher_script.ts";
 export { expandHome, homeFolder, homePath, isWithin, realPath, shortPath } from "./paths.ts";

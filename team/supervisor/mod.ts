@@ -1,4 +1,3 @@
 /** The loopback server through which a member's calls reach the lmctl that runs its turn. */
-export { denoArguments } from "./deno_arguments.ts";
 export { JsonConnection } from "./json_connection.ts";
 export { connectToSupervisor, Supervisor, type TurnToken } from "./supervisor.ts";

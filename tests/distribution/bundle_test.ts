@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { denoArguments, permissionFlags } from "../../team/supervisor/deno_arguments.ts";
+import { denoArguments, permissionFlags } from "../../team/platform/deno_arguments.ts";
 import { patchImports } from "../../scripts/build.ts";
 import { asAscii, bundle } from "../../scripts/bundle.ts";
 import { compileArguments } from "../../scripts/compile.ts";

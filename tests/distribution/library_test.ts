@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as library from "../../mod.ts";
 import { writeLauncher } from "../../team/plugins/launcher.ts";
-import { permissionFlags } from "../../team/supervisor/deno_arguments.ts";
+import { permissionFlags } from "../../team/platform/deno_arguments.ts";
 import { examplesIn } from "../plugins/support.ts";
 import { isRunning } from "../support/processes.ts";
 import { ROOT, Sandbox } from "../support/sandbox.ts";
