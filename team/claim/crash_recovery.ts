@@ -32,8 +32,7 @@ export async function recoverMember(
   claim: { member: TeamMember; turnId: number },
 ): Promise<void> {
   // A turn that ended on a full disk didn't crash, and its outcome waits in a file.
-  const unrecorded = recordKeptOutcomes(runtime);
-  if (unrecorded) throw unrecorded;
+  recordKeptOutcomes(runtime);
   const { store } = runtime;
   const { provider, sessionId } = claim.member.line;
   const running = runningTurns(store);

@@ -5,6 +5,7 @@ import { asError, LmctlError } from "../error.ts";
 import { checkSigning } from "../git/mod.ts";
 import { addMembers, type Inbox, lookUpInbox, namesOf, newInbox } from "../inbox/mod.ts";
 import { parseObject } from "../json.ts";
+import { recordKeptOutcomes } from "../messages/mod.ts";
 import { notify } from "../notify/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import { flowJson, inboxesWith, saveFlowJson, stepsOf } from "../store/mod.ts";
@@ -110,6 +111,7 @@ const NO_ERROR = { errorKind: null, note: null };
 
 /** Takes in the turns that a killed run started and never accounted for. */
 function recover(run: FlowRun, before: Plan | null): void {
+  recordKeptOutcomes(run.caller.runtime);
   run.store.transaction(() => {
     for (const { id } of stepsOf(run.store, run.id)) {
       const op = before?.ops.find((op) => op.id === id);

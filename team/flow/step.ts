@@ -2,6 +2,7 @@
 import type { Claim } from "../claim/mod.ts";
 import { asError, type ErrorKind, LmctlError, WORK_FAILURES } from "../error.ts";
 import { collectReply } from "../mail/mod.ts";
+import { recordKeptOutcomes } from "../messages/mod.ts";
 import { notify } from "../notify/mod.ts";
 import { turnTexts } from "../store/mod.ts";
 import type { TeamMember } from "../teamfile/mod.ts";
@@ -48,7 +49,11 @@ export async function runStep(run: FlowRun, step: Step): Promise<string | undefi
       });
       if (note) run.announce(step.id);
     },
-    tried: () => run.store.transaction(() => settleStep(run, step, false)),
+    tried() {
+      // A turn that ended on a full disk looks unfinished until its outcome has been recorded.
+      recordKeptOutcomes(run.caller.runtime);
+      run.store.transaction(() => settleStep(run, step, false));
+    },
     pausing({ kind, message }, until) {
       const note = `trying again at ${localTime(until)}: ${message}`;
       run.announce(step.id, { state: "waiting", errorKind: kind, note });

@@ -43,8 +43,14 @@ export function keepOutcome(runtime: Runtime, outcome: TurnOutcome): Kept {
   return isLong && fillRoom(runtime, short) ? "all but the reply's end" : "nothing";
 }
 
-/** Records the outcomes that wait in files. Gives the failure if the store still refuses one. */
-export function recordKeptOutcomes(runtime: Runtime): LmctlError | undefined {
+/** Records the outcomes that wait in files. It throws if the store still refuses one. */
+export function recordKeptOutcomes(runtime: Runtime): void {
+  const failure = tryToRecordKeptOutcomes(runtime);
+  if (failure) throw failure;
+}
+
+/** The same, for a caller that can go on without them. It gives the store's failure. */
+export function tryToRecordKeptOutcomes(runtime: Runtime): LmctlError | undefined {
   const folder = homePath(FOLDER);
   const entries = onDisk(`read ${folder}`, () => ifExists(() => [...Deno.readDirSync(folder)]));
   for (const { name } of entries?.filter(({ name }) => name.endsWith(".json")) ?? []) {

@@ -7,6 +7,7 @@ export {
   recordKeptOutcomes,
   releaseRoom,
   setRoomAside,
+  tryToRecordKeptOutcomes,
 } from "./kept_outcomes.ts";
 export {
   addToLane,

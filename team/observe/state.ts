@@ -76,7 +76,9 @@ export function stateOf(store: Store, running: Running, member: TeamMember): Mem
     return { state, turn, waitingFor: [...ids].map((id) => memberById(store, id)) };
   }
   const [last] = recentTurns(store, member.id, 1).map((turn) => outcomeOfWork(store, turn));
-  const unseeded = member.line.provider !== "" && !member.line.sessionId;
+  // An op starts its own session, so one that failed before it had any is still a failure.
+  const unseeded = member.line.provider !== "" && !member.line.sessionId &&
+    !(last?.kind === "op" && last.state === "error");
   const left = unseeded ? "unseeded" : last?.state === "error" ? "failed" : "idle";
   // A call to a member that nobody holds can only be waiting for a limit to lift.
   const isWaiting = running.calls.some(({ receiverId }) => receiverId === member.id) ||

@@ -1,6 +1,6 @@
 import type { Json } from "../../providers/contract.ts";
 import { LmctlError } from "../error.ts";
-import { recordKeptOutcomes } from "../messages/mod.ts";
+import { tryToRecordKeptOutcomes } from "../messages/mod.ts";
 import { denoArguments, homePath, realPath } from "../platform/mod.ts";
 import { type Caller, Runtime } from "../runtime/mod.ts";
 import type { JsonConnection } from "../supervisor/mod.ts";
@@ -40,7 +40,7 @@ export async function openRuntime({ entry, loadCommands, onlyLooks }: Program): 
     chat: async (caller, member, text) => (await loadCommands()).chatCommand(caller, member, text),
   });
   // A turn that ended on a full disk must not show as a crash. If there is still no room, it waits.
-  recordKeptOutcomes(runtime);
+  tryToRecordKeptOutcomes(runtime);
   return runtime;
 }
 

@@ -38,8 +38,7 @@ export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Del
   const { store, liveness: { owner } } = runtime;
   const budgets = request.budgets ?? turn?.budgets ?? [];
   // The caps must count what earlier turns spent.
-  const unrecorded = recordKeptOutcomes(runtime);
-  if (unrecorded) throw unrecorded;
+  recordKeptOutcomes(runtime);
   if (claim.kind === "terminal") {
     beginTurn(store, claim.turnId, { prompt: "", messages: 0 });
     return { prompt: "", messageId: 0, count: 0, owed: [], hops: 0, budgets: [] };

@@ -51,3 +51,19 @@ Deno.test("a failure that the store refused is recorded as that failure, and not
   const { history } = await box.json(["mail", "history", "2"]);
   assert.match(history.find(({ event }) => event === "delivery_failed").detail, /out of cheese/);
 });
+
+Deno.test("a flow's op that ends while the store takes nothing isn't run again", async () => {
+  await using box = await StandIn.seeded(TEAM);
+  using db = openStore(box);
+  db.exec(
+    "CREATE TRIGGER full BEFORE UPDATE OF reply ON turns BEGIN SELECT RAISE(FAIL, 'full'); END",
+  );
+  const ops = [{ id: "o1", agent: "Lead", task: "%say paid for" }];
+  box.write("plan.json", JSON.stringify({ task: "Work", agents: [{ id: "Lead" }], ops }));
+  await box.run(["flow", "team.lmctl", "--plan", "plan.json", "--save", "run"]);
+
+  db.exec("DROP TRIGGER full");
+  await box.ok(["flow", "--resume", "run"]);
+  assert.equal(box.read("run/Lead/o1.md").trim(), "paid for");
+  assert.equal(box.cli.calls().length, 1);
+});
