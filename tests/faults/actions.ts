@@ -65,7 +65,10 @@ function flow({ world, dice, tag }: Move) {
     const task = script(dice, `${tag}.o${i}`).join("\n");
     return { id: `o${i}`, agent: agents[i % 2].id, task, after };
   });
-  const plan = world.write(`${tag}.json`, JSON.stringify({ task: "Work", agents, ops }));
+  const plan = world.write(
+    `${world.home}/${tag}.json`,
+    JSON.stringify({ task: "Work", agents, ops }),
+  );
   return { args: ["flow", who, "--plan", plan, "--save", tag, "--team-attach", "flows"] };
 }
 

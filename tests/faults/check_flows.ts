@@ -14,7 +14,8 @@ export async function* flowsFinish(world: World) {
   }
   const { messages: thread } = await world.json(["team", "show", "flows"]);
   for (const folder of folders) {
-    for (const { id, agent } of JSON.parse(world.read(`${basename(folder)}.json`)).ops) {
+    const plan = JSON.parse(world.read(`${world.home}/${basename(folder)}.json`));
+    for (const { id, agent } of plan.ops) {
       const tag = `${basename(folder)}.${id}`;
       const file = join(folder, agent, `${id}.md`);
       if (!world.exists(file) || !world.read(file).includes(tag)) yield `${tag} wasn't saved`;

@@ -1,6 +1,7 @@
 /** What must hold of members, their processes and their teamfiles. Each check yields its faults. */
 import { until } from "../support/sandbox.ts";
 import { ACTIONS } from "./actions.ts";
+import { NO_ROOM } from "./disk.ts";
 import { MEMBERS, NOTES, TEAMFILES, type World } from "./world.ts";
 
 export function* oneTurnAtOnce(world: World) {
@@ -83,20 +84,31 @@ export function* storeSound(world: World) {
   }
 }
 
-/** What a command may fail with when it is another process that was killed. */
-const EXPECTED = ["busy", "interrupted", "provider_error", "cycle", "deadlock"];
+/** What a command may fail with when another process was killed, or at a usage limit. */
+const EXPECTED = [
+  "busy",
+  "interrupted",
+  "provider_error",
+  "cycle",
+  "deadlock",
+  "upstream_throttled",
+];
 
 export async function* noStrayFailure(world: World) {
+  const namesFullDisk = (text: string) => Boolean(world.disk) && NO_ROOM.test(text);
   for (const { args, process, killed } of world.commands) {
     const { code, stderr } = await process.done;
-    const crashed = /^\s+at .*:\d+|Cannot use the store/m.test(stderr) || (code > 1 && !killed);
+    const lines = stderr.split("\n").filter((line) => !namesFullDisk(line));
+    const crashed = lines.some((line) => /^\s+at .*:\d+|Cannot use the store/.test(line)) ||
+      (code > 1 && !killed);
     if (crashed) yield `lmctl ${args.join(" ")} ended with ${code}: ${stderr}`;
   }
   for (const { tag, json } of world.reports("call", ...Object.keys(ACTIONS))) {
     for (const { status, errorKind, message, note } of json.members ?? [json]) {
       // A refused request has a message but no kind, and a flow's summary has neither.
       const failed = errorKind || (status === "error" && message);
-      if (failed && !EXPECTED.includes(errorKind)) yield `${tag}: ${message ?? note}`;
+      const why = message ?? note;
+      if (failed && !EXPECTED.includes(errorKind) && !namesFullDisk(why)) yield `${tag}: ${why}`;
     }
   }
 }

@@ -3,6 +3,7 @@
 #   %say TAG                 puts TAG in its reply
 #   %work SECONDS            takes that long
 #   %call TAG MEMBER FLAG…   runs `lmctl chat`, and keeps the output in calls/
+# Until the time in the file `reset`, it turns every message down with a usage limit.
 # If lmctl dies, it works on for good, so only lmctl's own recovery can end it.
 state=$HOME/stand_in
 log() { echo "$$ $*" >>"$state/log"; }
@@ -37,7 +38,17 @@ for held in "$member" "$session"; do
 done
 
 emit '{"type":"system","subtype":"init","session_id":"'"$session"'"}'
-while read -r verb first rest || [ -n "$verb" ]; do
+if read -r reset 2>/dev/null <"$state/reset" && [ "$(date +%s)" -lt "$reset" ]; then
+  emit '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":'"$reset"'}}'
+  emit '{"type":"result","is_error":true,"api_error_status":429,"result":"usage limit reached"}'
+  exit 1
+fi
+while IFS= read -r line || [ -n "$line" ]; do
+  # An indented line is part of what lmctl quotes from a stand-in's turns.
+  case $line in ' '*) continue ;; esac
+  read -r verb first rest <<END
+$line
+END
   case $verb in
   '[lmctl]') case $rest in *'(possible repeat'*) as=repeat ;; *) as= ;; esac ;;
   %say) tags="$tags $first" && log heard "$first" "${as:-new}" ;;

@@ -1,4 +1,6 @@
+import { sleep } from "../../team/time.ts";
 import type { Sandbox } from "../support/sandbox.ts";
+import type { Dice } from "./dice.ts";
 
 /** The live processes that have a sandbox's HOME: all of them, or those among some pids. */
 export async function processesOf({ home }: Sandbox, among?: number[]) {
@@ -12,4 +14,24 @@ export async function processesOf({ home }: Sandbox, among?: number[]) {
       command: row.trim().slice(0, 120),
       detached: row.includes(" internal-worker "),
     }));
+}
+
+/** Gives false if the process has ended. */
+export function signal(pid: number, name: Deno.Signal) {
+  try {
+    Deno.kill(pid, name);
+    return true;
+  } catch (thrown) {
+    if (thrown instanceof Deno.errors.NotFound) return false;
+    throw thrown;
+  }
+}
+
+/** Stops one of a sandbox's processes for a while, as Ctrl-Z does, or all, as a laptop's lid does. */
+export async function freezeSome(box: Sandbox, dice: Dice) {
+  const all = await processesOf(box);
+  const frozen = all.length === 0 || dice.chance(0.3) ? all : [dice.pick(all)];
+  for (const { pid } of frozen) signal(pid, "SIGSTOP");
+  await sleep(dice.upTo(2000));
+  for (const { pid } of frozen) signal(pid, "SIGCONT");
 }

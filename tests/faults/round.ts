@@ -34,6 +34,7 @@ export async function runRound(options: { seed: number; kills: number; program?:
   await using world = await World.open(options.program);
   const storm = new Storm(world, options);
   await storm.run();
+  await until("the usage limit has lifted", () => !world.isLimited());
   await until("the detached work has ended", () => world.calm());
   const faults: string[] = [];
   for (const [name, check] of Object.entries(CHECKS)) {
@@ -42,10 +43,12 @@ export async function runRound(options: { seed: number; kills: number; program?:
   const tally = (sql: string) => Object.fromEntries(world.query(sql).map(Object.values));
   const counts = {
     kills: storm.kills,
+    troubles: storm.troubles,
     commands: world.commands.length,
     turns: tally("SELECT kind || ' ' || state, count(*) FROM turns GROUP BY 1"),
     ...world.query(
       `SELECT (SELECT count(*) FROM flow_runs) AS flows,
+         (SELECT count(*) FROM turns WHERE stand_in IS NOT NULL) AS standInTurns,
          (SELECT count(*) FROM inbox_messages) AS inboxMessages`,
     )[0],
     messages: tally("SELECT iif(in_lane, 'lane', 'direct'), count(*) FROM messages GROUP BY 1"),

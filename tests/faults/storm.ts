@@ -1,8 +1,10 @@
-/** Several users at work at once, while their processes are killed at random moments. */
-import { settlesWithin } from "../../team/time.ts";
+/** Several users at work at once, while processes are killed and frozen, and the disk fills up. */
+import { settlesWithin, sleep } from "../../team/time.ts";
 import { until } from "../support/sandbox.ts";
 import { ACTIONS, DECK } from "./actions.ts";
 import { Dice } from "./dice.ts";
+import { LAST_BYTES } from "./disk.ts";
+import { freezeSome, signal as send } from "./processes.ts";
 import type { Command, World } from "./world.ts";
 
 const USERS = 4;
@@ -11,10 +13,14 @@ const LIMIT_MS = 600_000;
 const VICTIMS = ["none", "none", "none", "command", "command", "provider", "supervisor"];
 /** How many commands a relay may live through. */
 const RELAY_LIFE = 40;
+/** How many commands may start between one freeze, usage limit or full disk and the next. */
+const QUIET_SPELL = 24;
 
 export class Storm {
   /** How many signals reached a live process, by victim and signal. */
   readonly kills: Record<string, number> = {};
+  /** How often each of the other troubles came. */
+  readonly troubles: Record<string, number> = {};
   readonly #world: World;
   readonly #seed: number;
   /** How long each action last took when left alone, so that kills spread over it at any load. */
@@ -30,7 +36,7 @@ export class Storm {
   /** Runs until enough processes were killed and every command has ended. */
   async run() {
     const users = Array.from({ length: USERS }, (_, user) => this.#work(user));
-    await Promise.all([...users, this.#relay()]).finally(() => this.#left = 0);
+    await Promise.all([...users, this.#relay(), this.#trouble()]).finally(() => this.#left = 0);
   }
 
   async #work(user: number) {
@@ -59,16 +65,33 @@ export class Storm {
       const dice = new Dice(this.#seed, "relay", life);
       const args = ["serve", "start", "--port", "0"];
       const command = this.#start({ action: "relay", tag: `r${life}`, args });
-      const { commands } = this.#world;
-      const end = commands.length + dice.upTo(RELAY_LIFE);
-      await until(
-        "the relay's time is up",
-        () => commands.length > end || this.#left <= 0,
-        LIMIT_MS,
-      );
+      await this.#commandsStarted(dice.upTo(RELAY_LIFE));
       this.#killCommand(command, dice);
       await this.#ended(command);
     }
+  }
+
+  async #trouble() {
+    const world = this.#world;
+    const kinds = ["freeze", "usage limit", ...world.disk ? ["full disk"] : []];
+    for (let turn = 0; this.#left > 0; turn++) {
+      const dice = new Dice(this.#seed, "trouble", turn);
+      const kind = kinds[turn % kinds.length];
+      await this.#commandsStarted(dice.upTo(QUIET_SPELL));
+      this.troubles[kind] = (this.troubles[kind] ?? 0) + 1;
+      if (kind === "freeze") await freezeSome(world, dice);
+      else if (kind === "usage limit") world.limitFor(dice.pick([1, 2]));
+      else {
+        using _full = world.disk!.fill(dice.pick(LAST_BYTES));
+        await sleep(dice.upTo(1500));
+      }
+    }
+  }
+
+  #commandsStarted(count: number) {
+    const { commands } = this.#world;
+    const end = commands.length + count;
+    return until("more commands start", () => commands.length > end || this.#left <= 0, LIMIT_MS);
   }
 
   #start(command: Omit<Command, "process">, env?: Record<string, string>) {
@@ -100,12 +123,7 @@ export class Storm {
 
   #kill(pid: number, { victim, dice }: { victim: string; dice: Dice }) {
     const signal = dice.pick(["SIGKILL", "SIGKILL", "SIGTERM"] as const);
-    try {
-      Deno.kill(pid, signal);
-    } catch (thrown) {
-      if (thrown instanceof Deno.errors.NotFound) return;
-      throw thrown;
-    }
+    if (!send(pid, signal)) return;
     const command = this.#world.commands.findLast(({ process }) => process.pid === pid);
     if (command && !command.process.exited) command.killed = true;
     this.kills[`${victim} ${signal}`] = (this.kills[`${victim} ${signal}`] ?? 0) + 1;

@@ -4,6 +4,7 @@ import { DatabaseSync } from "node:sqlite";
 import { editTeamfile } from "../../team/teamfile/file.ts";
 import type { Running } from "../support/running.ts";
 import { Sandbox } from "../support/sandbox.ts";
+import { Disk, NO_ROOM } from "./disk.ts";
 import { processesOf } from "./processes.ts";
 
 export const NOTES = "Keep these notes: they must outlast every write to this file.\n";
@@ -14,6 +15,7 @@ export const REFRESHED = ["a.lmctl:Tester", "a.lmctl:Reviewer", "b.lmctl:Writer"
 /** Twin's line is a copy of Coder's, so the two share one session. */
 export const MEMBERS = [...SENDERS, ...REFRESHED, "b.lmctl:Twin"];
 export const READERS = ["Lead", "Coder", "Reviewer"];
+const WITH_STAND_IN = "claude fallback=mock";
 
 /** One lmctl command that the round started. */
 export interface Command {
@@ -29,6 +31,8 @@ export class World extends Sandbox {
   readonly commands: Command[] = [];
   /** Members that were added during the round. */
   readonly hired: string[] = [];
+  disk?: Disk;
+  #reset = 0;
   readonly #standIn = join(this.home, "stand_in");
 
   /** Seeds the teams. `program` takes the place of the lmctl under test. */
@@ -36,7 +40,7 @@ export class World extends Sandbox {
     const world = new World();
     if (program) world.program("lmctl", [program]);
     world.env.LMCTL_MAILBOX_QUEUE_ENABLED = "true";
-    world.link("rm");
+    for (const name of ["rm", "date"]) world.link(name);
     for (const name of ["sessions", "held", "calls"]) {
       Deno.mkdirSync(join(world.#standIn, name), { recursive: true });
     }
@@ -47,12 +51,28 @@ export class World extends Sandbox {
         .join("") + NOTES;
     await world.seed(
       "a.lmctl",
-      lines({ Lead: "claude", Coder: "claude", Tester: "claude", Reviewer: "mock" }),
+      lines({ Lead: WITH_STAND_IN, Coder: "claude", Tester: WITH_STAND_IN, Reviewer: "mock" }),
     );
     const twin = `_MEMBER_ alias=Twin provider=claude sessionid=${world.session(SENDERS[1])}\n`;
     await world.seed("b.lmctl", lines({ Planner: "mock", Writer: "claude" }) + twin);
     await world.ok(["team", "create", "flows", "-m", "Lead"]);
+    world.disk = Disk.under(world);
     return world;
+  }
+
+  override async [Symbol.asyncDispose]() {
+    this.disk?.[Symbol.dispose]();
+    await super[Symbol.asyncDispose]();
+  }
+
+  /** Makes claude turn every message down with a usage limit, for about that long. */
+  limitFor(seconds: number) {
+    this.#reset = Math.ceil(Date.now() / 1000) + seconds;
+    this.write(join(this.#standIn, "reset"), `${this.#reset}\n`);
+  }
+
+  isLimited() {
+    return Date.now() < this.#reset * 1000;
   }
 
   session(address: string) {
@@ -64,8 +84,12 @@ export class World extends Sandbox {
   hire(address: string, provider: string) {
     const [file, alias] = address.split(":");
     const line = `_MEMBER_ alias=${alias} provider=${provider}\n`;
-    editTeamfile(this.path(file), ({ text }) => text + line);
-    this.hired.push(address);
+    try {
+      editTeamfile(this.path(file), ({ text }) => text + line);
+      this.hired.push(address);
+    } catch (thrown) {
+      if (!NO_ROOM.test(String(thrown))) throw thrown;
+    }
   }
 
   /** The stand-in's log lines of one kind, each as its pid and the words after the kind. */

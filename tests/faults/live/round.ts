@@ -3,7 +3,8 @@ import { settlesWithin } from "../../../team/time.ts";
 import { EmberBox, openAsk, supervisor } from "../../live/support.ts";
 import { until } from "../../support/sandbox.ts";
 import { Dice } from "../dice.ts";
-import { processesOf } from "../processes.ts";
+import { Disk, LAST_BYTES } from "../disk.ts";
+import { freezeSome, processesOf, signal } from "../processes.ts";
 
 const VICTIMS = ["supervisor", "provider", "steer", "answer"];
 
@@ -12,13 +13,14 @@ export async function runLiveRound(options: { seed: number; kills: number; progr
   await using box = await EmberBox.withTeam({ Warm: "ember" });
   if (options.program) box.program("lmctl", [options.program]);
   await box.seed("asking.lmctl", "_MEMBER_ alias=Asker provider=mock\n");
+  using disk = Disk.under(box);
   const faults: string[] = [];
   const counts: Record<string, number> = {};
   const count = (what: string) => counts[what] = (counts[what] ?? 0) + 1;
   for (let life = 0; life < options.kills; life++) {
     const dice = new Dice(options.seed, "live", life);
     const victim = VICTIMS[(options.seed + life) % VICTIMS.length];
-    const move = { box, dice, count, tag: `life-${life}-end` };
+    const move = { box, disk, dice, count, tag: `life-${life}-end` };
     for await (const fault of steerAndAnswer(move, victim)) faults.push(`toldOnce: ${fault}`);
     for await (const fault of approve(move)) faults.push(`onlyApproved: ${fault}`);
   }
@@ -30,7 +32,7 @@ export async function runLiveRound(options: { seed: number; kills: number; progr
 }
 
 /** A turn on a warm process is steered and its question answered, while one of them is killed. */
-async function* steerAndAnswer({ box, dice, count, tag }, victim: string) {
+async function* steerAndAnswer({ box, disk, dice, count, tag }, victim: string) {
   const member = "team.lmctl:Warm";
   const { running, chat } = supervisor(box);
   await chat(member, `warm up ${tag}`);
@@ -47,9 +49,16 @@ async function* steerAndAnswer({ box, dice, count, tag }, victim: string) {
     answer: box.start(["answer", id, `answer-${tag}`]),
   };
   const sent = Promise.all(Object.values(senders).map(({ done }) => done));
-  await settlesWithin(sent, dice.upTo(3 * commandMs));
-  if (victim === "provider") Deno.kill(pid, "SIGKILL");
-  else await (senders[victim] ?? running).end("SIGKILL");
+  const trouble = dice.pick(["no trouble", "freeze", disk ? "full disk" : "no trouble"]);
+  count(trouble);
+  if (trouble !== "no trouble") await settlesWithin(sent, dice.upTo(1.5 * commandMs));
+  if (trouble === "freeze") await freezeSome(box, dice);
+  {
+    using _full = trouble === "full disk" ? disk.fill(dice.pick(LAST_BYTES)) : undefined;
+    await settlesWithin(sent, dice.upTo(3 * commandMs));
+    if (victim === "provider") signal(pid, "SIGKILL");
+    else await (senders[victim] ?? running).end("SIGKILL");
+  }
   box.gate(true);
   await until("the held turn ends", () => running.exited || running.stdout.includes('"id":"held"'));
   await sent;

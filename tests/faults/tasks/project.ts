@@ -8,6 +8,7 @@ export const ROUNDS = 2;
 const TEAM = `_DEFAULTS_ setup="sh setup.sh" check="sh check.sh" rounds=${ROUNDS}
 _MEMBER_ alias=Lead provider=mock
 _MEMBER_ alias=Coder provider=mock reviewer=Reviewer
+_MEMBER_ alias=Limited provider=claude fallback=mock reviewer=Reviewer
 _MEMBER_ alias=Reviewer provider=mock access=read
 `;
 
@@ -38,6 +39,14 @@ reach check && ${HANG}
 sh rules.sh
 `,
 };
+
+/** This claude is always at a usage limit, so a stand-in does the tasks that Limited is given. */
+const LIMITED_CLAUDE = `#!/bin/sh
+cat >/dev/null
+echo '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":'$(($(date +%s) + 1))'}}'
+echo '{"type":"result","is_error":true,"api_error_status":429,"result":"usage limit reached"}'
+exit 1
+`;
 
 /** A task, the one file that it writes, and the states in which it may end. */
 export interface Planned {
@@ -75,7 +84,8 @@ export const GROUPS: Record<string, (tag: string) => Planned[]> = {
 export async function openProject(program?: string) {
   const box = await Repository.with(TEAM, FILES);
   if (program) box.program("lmctl", [program]);
-  box.link("mv");
+  for (const name of ["mv", "date"]) box.link(name);
+  Deno.writeTextFileSync(`${box.bin}/claude`, LIMITED_CLAUDE, { mode: 0o755 });
   Deno.removeSync(`${box.bin}/git`);
   // It stops after a command has had its effect, and before lmctl has heard so.
   const git = `#!/bin/sh

@@ -1,8 +1,11 @@
 /** One round of the fault test for tasks: runs are killed one after another, and a last one ends. */
 import { settlesWithin } from "../../../team/time.ts";
 import type { Repository } from "../../support/repository.ts";
+import type { Running } from "../../support/running.ts";
 import { until } from "../../support/sandbox.ts";
 import { Dice } from "../dice.ts";
+import { Disk, LAST_BYTES, NO_ROOM } from "../disk.ts";
+import { freezeSome } from "../processes.ts";
 import { everyCommitPasses, nothingLeftOver, tasksAccountedFor } from "./checks.ts";
 import { addPlanned, GROUPS, openProject, type Planned } from "./project.ts";
 
@@ -14,16 +17,21 @@ const STEPS = [
   ...["setup", "check", "recheck", "worktree", "merge-tree", "checkout-index", "reset"],
   ...["update-ref", "branch", "any", "any", "any"],
 ];
+/** Those at which a run can be held and then go on. */
+const GIT_STEPS = STEPS.slice(STEPS.indexOf("worktree"), STEPS.indexOf("any"));
+const STRAY_FAILURE = /^\s+at .*:\d+|^error:/m;
 const CHECKS = { everyCommitPasses, tasksAccountedFor, nothingLeftOver };
 
 /** Gives the faults that were found, each after the name of its check, and what the round did. */
 export async function runTaskRound(options: { seed: number; kills: number; program?: string }) {
   await using box = await openProject(options.program);
+  using disk = Disk.under(box);
   const planned: Planned[] = [];
   const add = (tasks: Planned[]) => (planned.push(...tasks), addPlanned(box, tasks));
   const groups = Object.values(GROUPS);
   const kills: Record<string, number> = {};
   const faults: string[] = [];
+  let freezes = 0;
 
   for (let life = 0, killed = 0, misses = 0, idle = true; killed < options.kills; life++) {
     const dice = new Dice(options.seed, "tasks", life);
@@ -34,8 +42,15 @@ export async function runTaskRound(options: { seed: number; kills: number; progr
       const group = groups[(options.seed + planned.length / 2) % groups.length];
       await add(group(`g${life}`));
     }
-    const { signal, stderr } = await runUntilKilled(box, dice, { step, gently });
-    if (/^\s+at .*:\d+|^error:/m.test(stderr)) faults.push(`noStrayFailure: ${stderr}`);
+    if (disk && life % 2 === 0) {
+      const stderr = await runOnFullDisk(box, dice, disk);
+      const stray = stderr.split("\n").filter((line) => !NO_ROOM.test(line)).join("\n");
+      if (STRAY_FAILURE.test(stray)) faults.push(`noStrayFailure: ${stderr}`);
+    }
+    const freezing = dice.chance(0.2);
+    if (freezing) freezes++;
+    const { signal, stderr } = await runUntilKilled(box, dice, { step, gently, freezing });
+    if (STRAY_FAILURE.test(stderr)) faults.push(`noStrayFailure: ${stderr}`);
     idle = signal === undefined;
     misses = idle ? misses + 1 : 0;
     if (misses > groups.length) {
@@ -47,6 +62,10 @@ export async function runTaskRound(options: { seed: number; kills: number; progr
     killed++;
   }
 
+  // An agent that can't write its file fails its task, and says why.
+  for (const { id, state, reason } of Object.values(await box.tasks())) {
+    if (disk && state === "failed" && NO_ROOM.test(reason)) await box.ok(["task", "retry", id]);
+  }
   // These two start from one commit, so only the check of the merged result can keep one out.
   await add(GROUPS.clash("last"));
   await box.run(["task", "run", "--parallel", "64"]);
@@ -54,14 +73,41 @@ export async function runTaskRound(options: { seed: number; kills: number; progr
     for await (const fault of check(box, planned)) faults.push(`${name}: ${fault}`);
   }
   const states = box.query("SELECT state, count(*) FROM tasks GROUP BY 1").map(Object.values);
-  return { faults, counts: { kills, tasks: Object.fromEntries(states) } };
+  const [{ standInTurns }] = box.query("SELECT count(stand_in) AS standInTurns FROM turns");
+  const troubles = { freezes, fullDisks: disk?.fills ?? 0 };
+  return { faults, counts: { kills, troubles, standInTurns, tasks: Object.fromEntries(states) } };
+}
+
+/** Fills the disk under a run, just after a git command or at any moment, and then stops the run. */
+async function runOnFullDisk(box: Repository, dice: Dice, disk: Disk) {
+  const run = box.start(["task", "run", "--allow-failing"]);
+  const step = dice.pick([...GIT_STEPS, "any", "any", "any"]);
+  const release = await holdAt(box, run, { step, dice });
+  const full = disk.fill(dice.pick(LAST_BYTES));
+  release();
+  await settlesWithin(run.done, dice.upTo(1000));
+  full[Symbol.dispose]();
+  await settlesWithin(run.done, dice.upTo(300));
+  return (await run.end()).stderr;
 }
 
 /** It gives no signal if the run ended before it came to that step. */
-async function runUntilKilled(box: Repository, dice: Dice, { step, gently }) {
-  const [awaited, reached] = [`${box.home}/await-${step}`, `${box.home}/reached`];
+async function runUntilKilled(box: Repository, dice: Dice, { step, gently, freezing }) {
   // The check of the starting commit would otherwise take most of the kills.
   const run = box.start(["task", "run", ...dice.chance(0.8) ? ["--allow-failing"] : []]);
+  const frozen = freezing &&
+    settlesWithin(run.done, dice.upTo(600)).then(() => freezeSome(box, dice));
+  const release = await holdAt(box, run, { step, dice });
+  await frozen;
+  const signal = run.exited ? undefined : gently ? "SIGTERM" : "SIGKILL";
+  const ended = run.end(signal);
+  release();
+  return { signal, stderr: (await ended).stderr };
+}
+
+/** Waits until a run has come to a step or has ended. The function that it gives lets git go on. */
+async function holdAt(box: Repository, run: Running, { step, dice }) {
+  const [awaited, reached] = [`${box.home}/await-${step}`, `${box.home}/reached`];
   if (step === "any") {
     await until("the run starts", () => run.stderr !== "" || run.exited);
     await settlesWithin(run.done, dice.upTo(600));
@@ -69,8 +115,7 @@ async function runUntilKilled(box: Repository, dice: Dice, { step, gently }) {
     box.write(awaited, "");
     await until(`the run reaches ${step}`, () => box.exists(reached) || run.exited);
   }
-  const signal = run.exited ? undefined : gently ? "SIGTERM" : "SIGKILL";
-  const ended = run.end(signal);
-  for (const file of [awaited, reached]) if (box.exists(file)) Deno.removeSync(file);
-  return { signal, stderr: (await ended).stderr };
+  return () => {
+    for (const file of [awaited, reached]) if (box.exists(file)) Deno.removeSync(file);
+  };
 }
