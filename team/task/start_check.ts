@@ -2,20 +2,24 @@
 import { claimMember } from "../claim/mod.ts";
 import { LmctlError } from "../error.ts";
 import { checksFor } from "../policy/mod.ts";
-import type { AddressedMember, Team, TeamMember } from "../teamfile/mod.ts";
+import { worktreesFrom } from "../store/mod.ts";
+import {
+  type AddressedMember,
+  openSideSession,
+  type Team,
+  type TeamMember,
+} from "../teamfile/mod.ts";
 import { prepareTurn } from "../turn/mod.ts";
 import { runChecks } from "../work/mod.ts";
-import { removeWorktree, restoreTree } from "../worktree/mod.ts";
+import { endCutOffSetUp, removeWorktree } from "../worktree/mod.ts";
 import { grantForTasks } from "./task_lines.ts";
 import { TaskRun } from "./task_run.ts";
 import { openTaskSession } from "./task_session.ts";
 
-/** The name of the side session that the checks run under. No task's id begins with `_`. */
-const NAME = "_start";
-
 /** Throws if some line can't run tasks, or if its check already fails on the starting commit. */
 export async function checkStart(run: TaskRun, team: Team, members: TeamMember[]): Promise<void> {
   const { caller, options, checks } = run;
+  for (const member of team.members) await removeLeftover(run, member);
   const tried = new Set<string>();
   const unchecked: string[] = [];
   for (const member of members) {
@@ -41,12 +45,10 @@ async function runOnStartingCommit(
   commands: readonly string[],
 ): Promise<void> {
   const { caller, store, options } = run;
-  const name = `${NAME}-${from.member.id}`;
-  const { member, worktree, tip, branch } = await openTaskSession(run, from, { name, caller });
+  const name = sessionName(from.member);
+  const { member, worktree, branch } = await openTaskSession(run, from, { name, caller });
   try {
     using claim = await claimMember(caller, member, { kind: "check", waitMs: Infinity });
-    // A run that died may have left this worktree behind, on an older commit.
-    await restoreTree(worktree, tip.tree);
     const request = { session: "either", watch: options.listener?.watch?.("") } as const;
     const failure = await runChecks({
       prepared: await prepareTurn(claim, request),
@@ -68,4 +70,21 @@ async function runOnStartingCommit(
   } finally {
     await removeWorktree(store, worktree);
   }
+}
+
+/** A run that died during this check has left its worktree behind, and perhaps the check running. */
+async function removeLeftover({ caller, store }: TaskRun, from: TeamMember): Promise<void> {
+  const name = sessionName(from);
+  const worktree = worktreesFrom(store, "").find(({ branch }) => branch.endsWith(`/task-${name}`));
+  if (!worktree) return;
+  await endCutOffSetUp(worktree);
+  // Claiming the session ends what still runs in it.
+  const session = openSideSession(store, from, { name, line: { sessionDir: worktree.path } });
+  using _claim = await claimMember(caller, session, { kind: "check", waitMs: Infinity });
+  await removeWorktree(store, worktree);
+}
+
+/** The name of the side session that a line's checks run under. No task's id begins with `_`. */
+function sessionName({ id }: TeamMember): string {
+  return `_start-${id}`;
 }

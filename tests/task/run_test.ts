@@ -165,3 +165,21 @@ Deno.test("with no check, tasks that run side by side all land, and a conflict i
   assert.equal(files, "a.txt\nb.txt\nsame.txt");
   assert.deepEqual((await box.json(["task", "diff", "b"])).files, ["b.txt"]);
 });
+
+Deno.test("a run clears away the first check of one that was killed, even if it makes none itself", async () => {
+  const check = 'echo $$ > "$HOME/pid"; mv "$HOME/pid" "$HOME/checking"; exec sleep 600';
+  await using box = await Repository.with(TEAM, { "check.sh": check });
+  box.link("mv");
+  await box.add("idle", "!say Nothing to do");
+  const killed = box.start(["task", "run"]);
+  await until("the check runs", () => box.exists(`${box.home}/checking`));
+  await killed.end("SIGKILL");
+
+  await box.ok(["task", "drop", "idle"]);
+  await box.ok(["task", "run"]);
+  assert.doesNotMatch(await box.git(["worktree", "list"]), /_start/);
+  assert.doesNotMatch(await box.git(["branch"]), /_start/);
+  const pid = box.read(`${box.home}/checking`).trim();
+  const { stdout } = await box.spawn(`${box.bin}/ps`, ["-o", "args=", "-p", pid]).done;
+  assert.doesNotMatch(stdout, /sleep 600/);
+});

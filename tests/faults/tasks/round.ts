@@ -43,7 +43,7 @@ export async function runTaskRound(options: { seed: number; kills: number; progr
       await add(group(`g${life}`));
     }
     if (disk && life % 2 === 0) {
-      const stderr = await runOnFullDisk(box, dice, disk);
+      const { stderr } = await runOnFullDisk(box, dice, disk);
       const stray = stderr.split("\n").filter((line) => !NO_ROOM.test(line)).join("\n");
       if (STRAY_FAILURE.test(stray)) faults.push(`noStrayFailure: ${stderr}`);
     }
@@ -88,7 +88,7 @@ async function runOnFullDisk(box: Repository, dice: Dice, disk: Disk) {
   await settlesWithin(run.done, dice.upTo(1000));
   full[Symbol.dispose]();
   await settlesWithin(run.done, dice.upTo(300));
-  return (await run.end()).stderr;
+  return await run.end();
 }
 
 /** It gives no signal if the run ended before it came to that step. */
