@@ -52,16 +52,19 @@ export async function git(
     // Out of the terminal's process group, where a second Ctrl-C would cut the clean-up short.
     detached: !terminal,
   }).spawn();
-  const [{ success, stdout, stderr }] = await Promise.all([
-    child.output(),
+  // In Deno 2.9.6, `child.output()` keeps 128 KiB until a full collection, and doesn't hasten one.
+  const [{ success }, stdout, stderr] = await Promise.all([
+    child.status,
+    Array.fromAsync(child.stdout),
+    Array.fromAsync(child.stderr),
     // A git that exits without reading tells why by its own output.
     input !== undefined &&
     ReadableStream.from([Buffer.from(input, encoding)]).pipeTo(child.stdin).catch(() => {}),
   ]);
   return {
     ok: success,
-    stdout: Buffer.from(stdout).toString(encoding),
-    stderr: Buffer.from(stderr).toString(),
+    stdout: Buffer.concat(stdout).toString(encoding),
+    stderr: Buffer.concat(stderr).toString(),
   };
 }
 
