@@ -15,10 +15,14 @@ import {
   recentTurns,
   settleMessage,
   setTurnSession,
+  type TurnKind,
 } from "../store/mod.ts";
 import { command, count, excerpt } from "../words.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";
 import { type Prompt, writePrompt } from "./write_prompt.ts";
+
+/** Turns of these kinds hold a member, and never have a cost. */
+const COSTLESS: readonly TurnKind[] = ["check", "review", "merge", "terminal"];
 
 /** How much of a turn's prompt is kept for `tail`. Its messages are kept whole. */
 const PROMPT_KEPT = 16_000;
@@ -137,7 +141,8 @@ function warnOfUnknownCost(
   const { runtime } = claim.caller;
   const [cap] = [...callCaps(runtime.store, budgets), ...dailyCaps(runtime, payer)];
   if (!cap) return;
-  const last = recentTurns(runtime.store, claim.member.id, 10).find(({ state }) => state === "ok");
+  const last = recentTurns(runtime.store, claim.member.id, 10)
+    .find(({ state, kind }) => state === "ok" && !COSTLESS.includes(kind));
   if (loaded.provider.usage && last?.costUsd !== null) return;
   notices.push(`${claim.member.alias}'s cost is unknown, so ${cap.name} can't count it`);
 }

@@ -223,3 +223,10 @@ Deno.test("a usage limit with no reset time fails a chat, and keeps mail queued 
   const { errorKind } = await box.json(["chat", "Coder", "!fail upstream_throttled", "--wait"]);
   assert.equal(errorKind, "upstream_throttled");
 });
+
+Deno.test("a check, which costs nothing, doesn't make its member's cost unknown", async () => {
+  await using box = await Sandbox.seeded();
+  await box.ok(["chat", "Coder", "hi", "--check", "exit 0"]);
+  const { code, stderr } = await box.run(["chat", "Coder", "hi", "--budget", "5"]);
+  assert.deepEqual([code, stderr], [0, ""]);
+});
