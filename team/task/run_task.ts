@@ -83,14 +83,14 @@ async function work(
     resume,
     waitMs: Infinity,
     retry: { waitUntil: until, probe: { firstMs: 1000, totalMs: PATIENCE_MS } },
-    async request() {
+    async request(claim) {
       // The worktree may be an earlier run's, and only now is it free of that run's processes.
       await undoStrayWrites(store, id);
       await catchUp(caller, landing, tip);
       return {
         text: taskMessage(task, texts),
         session: "either",
-        systemPrompt: taskInstructions(member, checksFor(checks, grant, true)),
+        systemPrompt: taskInstructions(claim, checksFor(checks, grant, true)),
         budgets: run.budgets,
         timeoutMs,
         idleTimeoutMs,

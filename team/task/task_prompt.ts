@@ -1,15 +1,18 @@
 /** What a task's session is told. The lines of the task stay as they are. */
+import type { Claim } from "../claim/mod.ts";
 import type { Checks } from "../policy/mod.ts";
 import type { TaskRow, TaskTexts } from "../store/mod.ts";
-import { memoryFolder, type TeamMember } from "../teamfile/mod.ts";
-import { describeChecks } from "../turn/mod.ts";
+import { memoryFolder } from "../teamfile/mod.ts";
+import { describeChecks, ownInstructions } from "../turn/mod.ts";
 
 /** The standing instructions of a task's session. */
-export function taskInstructions(member: TeamMember, checks: Checks): string {
+export function taskInstructions(claim: Claim, checks: Checks): string {
+  const { member } = claim;
   const { alias, line, team } = member.madeFrom ?? member;
   return [
     `You are ${alias}, of the lmctl team ${team}. This session is for one task from its backlog.`,
     line.role && `Your role: ${line.role}`,
+    ownInstructions(claim),
     `You work in a git worktree of your own, at ${member.line.sessionDir}. Change files only ` +
     "there. You need not commit: lmctl lands what you leave, once it has passed.",
     describeChecks(checks),

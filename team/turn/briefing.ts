@@ -27,13 +27,22 @@ export function systemPrompt(target: Briefed): string {
   return briefing(target, NOTES_IN_SYSTEM_PROMPT);
 }
 
+/** A member's `instructions=`, for a session that gets no briefing. It is empty if there are none. */
+export function ownInstructions(target: Briefed): string {
+  return instructionsParagraph(instructionsOf(target));
+}
+
+function instructionsParagraph(instructions = ""): string {
+  return instructions && `Your own standing instructions:\n${instructions}`;
+}
+
 function briefing(target: Briefed, mostNotes = Infinity): string {
   const { alias, role, roster, checks, instructions, notes } = factsOf(target);
   const lead = notes !== undefined;
   return [
     `You are ${alias}, ${lead ? "the Lead" : "a member"} of the lmctl team ${target.team.path}.`,
     role && `Your role: ${role}`,
-    instructions && `Your own standing instructions:\n${instructions}`,
+    instructionsParagraph(instructions),
     target.member.line.worktree &&
     "You work in a git worktree of your own: commit your work there.",
     checks,

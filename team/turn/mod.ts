@@ -1,6 +1,12 @@
 /** Runs one turn of a member that is held. Start at `run_turn.ts`. */
 export { ActiveTurn } from "./active_turn.ts";
-export { briefingUpdate, describeChecks, firstMessage, systemPrompt } from "./briefing.ts";
+export {
+  briefingUpdate,
+  describeChecks,
+  firstMessage,
+  ownInstructions,
+  systemPrompt,
+} from "./briefing.ts";
 export { prepareTurn } from "./prepare.ts";
 export type { PreparedTurn, ReplySchema, Resend, TurnRequest, TurnResult } from "./request.ts";
 export { runTurn } from "./run_turn.ts";

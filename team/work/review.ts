@@ -80,12 +80,12 @@ async function askForVerdict(
       retry: work.retry,
       pausing: work.pausing,
       resuming: work.resuming,
-      request: () => ({
+      request: (claim) => ({
         text,
         budgets,
         readable,
         session: "either",
-        systemPrompt: reviewer.madeFrom && reviewerInstructions(reviewer.madeFrom),
+        systemPrompt: reviewer.madeFrom && reviewerInstructions(reviewer.madeFrom, claim),
         // What a reviewer changed would be neither checked nor reviewed.
         maxAccess: provider.access?.includes("read") ? "read" : undefined,
         timeoutMs: request.timeoutMs,

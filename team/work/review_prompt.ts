@@ -1,8 +1,10 @@
 /** What a reviewer is told. The lines of a request, a reply or an output stay as they are. */
 import { join } from "node:path";
+import type { Claim } from "../claim/mod.ts";
 import { onDisk } from "../error.ts";
 import { patchBetween } from "../git/mod.ts";
 import type { TeamMember } from "../teamfile/mod.ts";
+import { ownInstructions } from "../turn/mod.ts";
 import { excerpt } from "../words.ts";
 import type { Submission } from "./work_request.ts";
 
@@ -16,9 +18,12 @@ const VERDICT_RULE = "Make the last line of your reply `VERDICT: approve` or `VE
 export const VERDICT_REMINDER = `[lmctl] Your review didn't end with a verdict. ${VERDICT_RULE}`;
 
 /** The standing instructions of a session that is made for one review. */
-export function reviewerInstructions({ alias, line }: TeamMember): string {
+export function reviewerInstructions({ alias, line }: TeamMember, claim: Claim): string {
   const role = line.role ? ` Your role: ${line.role}` : "";
-  return `You are ${alias}, and you review a teammate's work for an lmctl team.${role}`;
+  return [
+    `You are ${alias}, and you review a teammate's work for an lmctl team.${role}`,
+    ownInstructions(claim),
+  ].filter(Boolean).join("\n\n");
 }
 
 /** The request for a review. `folder` takes the diff if that is too long for a message. */

@@ -91,3 +91,23 @@ Deno.test("set-up runs on the commit that mends it, and again when other work ad
   await box.ok(["task", "run", "--rounds=1"]);
   assert.deepEqual(await files(box), ["b.txt", "deps.lock"]);
 });
+
+Deno.test("a task and its review have their members' instructions, and wait if the file is gone", async () => {
+  await using box = await Repository.with(
+    "_MEMBER_ alias=Coder provider=claude instructions=coding.md reviewer=Judge\n" +
+      "_MEMBER_ alias=Judge provider=claude instructions=judging.md access=read\n",
+    { "coding.md": "Use tabs.", "judging.md": "Be strict." },
+  );
+  const cli = new StandIn(box);
+  const work = `%shell ["sh","-c","test -f .git && echo a > a.txt"]`;
+  await box.add("a", `${work}\n%say VERDICT: approve`);
+  await box.ok(["task", "run"]);
+  const [task, review] = cli.calls().map(({ system }) => system);
+  assert.match(task, /standing instructions:\nUse tabs\./);
+  assert.match(review, /standing instructions:\nBe strict\./);
+
+  Deno.removeSync(box.path("coding.md"));
+  await box.add("b", "%say done");
+  assert.match(await box.fails(["task", "run"]), /coding\.md doesn't exist/);
+  assert.equal((await box.tasks()).b.state, "queued");
+});
