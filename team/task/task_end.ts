@@ -27,14 +27,14 @@ const MOST_PROVIDER_FAILURES = 3;
 export function recordSuccess(run: TaskRun, id: number): void {
   const state = taskById(run.store, id).landingCommit === null ? "unchanged" : "landed";
   const cleared = { errorKind: null, reason: null, feedback: null, judgedTree: null };
-  run.update(id, { ...cleared, state, endedAt: Date.now(), stopRequested: 0 });
+  run.update(id, { ...cleared, state, endedAt: Date.now() });
 }
 
 /** Fails a task, or queues it again if the fault isn't its own. */
 export function recordFailure(run: TaskRun, task: TaskRow, error: LmctlError): void {
   const { store, caller, team } = run;
   const isDown = error.kind === "provider_error" && ++run.providerFailures > MOST_PROVIDER_FAILURES;
-  const outcome = { errorKind: error.kind, reason: error.message, stopRequested: 0 };
+  const outcome = { errorKind: error.kind, reason: error.message };
   if (caller.signal.aborted || isDown || !OWN_FAILURES.includes(error.kind)) {
     if (!caller.signal.aborted) run.fault ??= error;
     return run.update(task.id, { ...outcome, state: "queued" });

@@ -44,7 +44,8 @@ export function backlogOf(run: TaskRun, parallel: number): Backlog<TaskJob> {
         const task = taskById(store, id);
         const startedAt = task.startedAt ?? Date.now();
         const start = { state: "running", errorKind: null, reason: null, startedAt } as const;
-        if (task.state === "queued") run.update(id, start);
+        // A request to stop that is still there was meant for an earlier try.
+        if (task.state === "queued") run.update(id, { ...start, stopRequested: 0 });
         return task;
       });
       if (task.state !== "queued") return;

@@ -97,7 +97,7 @@ export class TaskRun {
       const budgets = budgetsFor(caller, options);
       beginTaskRun(store, team, { owner, budgetId: budgets.at(-1) });
       for (const { id } of tasksOfTeam(store, team, ACTIVE_STATES)) {
-        updateTask(store, id, { ...CUT_OFF, stopRequested: 0 });
+        updateTask(store, id, CUT_OFF);
       }
       return budgets;
     });
@@ -132,7 +132,7 @@ export class TaskRun {
   /** Puts back a task that has asked a question. Its next turn brings the answer. */
   awaitAnswer(id: number): void {
     this.answersExpectedUntil = Date.now() + (this.caller.askMs ?? 0);
-    this.update(id, { state: "queued", answered: 0, stopRequested: 0 });
+    this.update(id, { state: "queued", answered: 0 });
   }
 
   announce(id: number): void {

@@ -10,6 +10,7 @@ import {
   worktreeAround,
 } from "../store/mod.ts";
 import {
+  adoptConflicts,
   endCutOffSetUp,
   needsSetUpAgain,
   restoreTree,
@@ -40,6 +41,8 @@ export async function catchUp(
   const commit = movedOn || baseCommit === null
     ? tip.commit
     : await scratchCommit(worktree, tip.tree, [tip.commit, baseCommit]);
+  // A merge that the task left unfinished is its own trouble, and must not stop the whole run.
+  await adoptConflicts(worktree);
   const { conflicts } = await syncWorktree(worktree, commit);
   updateTask(store, id, { baseCommit: tip.commit });
   if (setup && await needsSetUpAgain(worktree, tip.commit)) {

@@ -71,7 +71,7 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
   const changedModel = id && changedModelNotice(claim);
   if (changedModel) notices.push(changedModel);
   const session = id === undefined ? id : { id, dir: grant.dir, memo: stored?.memo ?? undefined };
-  const conflicts = grant.worktree && worktree ? await conflictNotice(worktree) : undefined;
+  const conflicts = grant.worktree && worktree ? conflictNotice(worktree) : undefined;
   const payer = payerFor(caller, member, recorded);
   const inWorktree = { worktree, conflicts };
   return {

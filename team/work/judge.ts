@@ -4,7 +4,7 @@ import { runShellCommand, turnMark } from "../process/mod.ts";
 import { recordProviderProcess } from "../store/mod.ts";
 import { formatDuration } from "../time.ts";
 import { excerpt } from "../words.ts";
-import { restoreTree, unresolvedConflicts } from "../worktree/mod.ts";
+import { openConflicts, restoreTree } from "../worktree/mod.ts";
 import { placeOf } from "./baseline.ts";
 import { holdFor } from "./hold.ts";
 import { runReviews } from "./review.ts";
@@ -17,7 +17,7 @@ const FILES_NAMED = 30;
 export async function judgeRound(submission: Submission): Promise<RoundFailure | undefined> {
   const { work, progress, prepared: { claim } } = submission;
   work.began?.("check", { ...progress, turnId: claim.turnId, tree: submission.tree });
-  return checkSchema(submission) ?? await findConflictMarkers(submission) ??
+  return checkSchema(submission) ?? checkConflicts(submission) ??
     await checkProtectedPaths(submission) ??
     await runChecks({ ...submission, restore: work.land && submission.tree }) ??
     await runReviews(submission) ?? await work.land?.(submission);
@@ -82,10 +82,10 @@ function checkSchema(
   };
 }
 
-async function findConflictMarkers(
-  { prepared, work }: Submission,
-): Promise<RoundFailure | undefined> {
-  const files = work.land && prepared.worktree ? await unresolvedConflicts(prepared.worktree) : [];
+function checkConflicts(
+  { prepared: { worktree }, work, tree }: Submission,
+): RoundFailure | undefined {
+  const files = work.land && worktree ? openConflicts(worktree, tree) : [];
   return files.length > 0 ? conflictFailure(files) : undefined;
 }
 

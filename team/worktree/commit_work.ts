@@ -10,7 +10,7 @@ import {
   snapshotWorktree,
 } from "../git/mod.ts";
 import { type Worktree, worktreeState } from "../store/mod.ts";
-import { unresolvedConflicts } from "./conflicts.ts";
+import { openConflicts } from "./conflicts.ts";
 
 /**
  * The tree of all of a member's work. It is an error if some work can't be in a tree, because it is
@@ -23,7 +23,8 @@ export async function treeToLand(worktree: Worktree, base?: string): Promise<str
 export async function wholeSnapshot(worktree: Worktree, base: string): Promise<Snapshot> {
   const snapshot = await snapshotWorktree(worktree);
   refuseInnerWork(worktree, await innerWork(worktree, snapshot, base));
-  refuseConflicts(worktree, await unresolvedConflicts(worktree), "remove the conflict markers");
+  const cure = "have the member resolve them, or put those files right yourself,";
+  refuseConflicts(worktree, openConflicts(worktree, snapshot.tree), cure);
   refuseUnmerged(worktree, snapshot);
   return snapshot;
 }

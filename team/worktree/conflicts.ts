@@ -1,19 +1,38 @@
+import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { ifExists } from "../error.ts";
+import { gitFields, gitOutput, nulSeparated } from "../git/mod.ts";
 import { updateWorktreeState, type Worktree, worktreeState } from "../store/mod.ts";
 
 const MARKER = /^(<{7,}|>{7,}) /m;
 
-/** The files that conflicted in the last sync, and still hold conflict markers. */
-export function unresolvedConflicts(worktree: Worktree): Promise<string[]> {
+/**
+ * The files whose conflicts from a sync aren't resolved, given the worktree's snapshot. One without
+ * markers, such as an image, stays open until the member was told or someone changed a file.
+ */
+export function openConflicts(worktree: Worktree, tree: string | undefined): string[] {
+  const { conflicts = [], untoldTree } = worktreeState(worktree);
+  if (untoldTree !== undefined && untoldTree === tree) return conflicts;
+  return conflicts.filter((path) => hasMarkers(join(worktree.path, path)));
+}
+
+/** Takes over the conflicts of a merge that was run with git, so that editing alone resolves them. */
+export async function adoptConflicts(worktree: Worktree): Promise<void> {
+  const options = { encoding: "latin1" } as const;
+  const entries = await gitFields(worktree, ["ls-files", "--unmerged", "-z"], options);
+  if (entries.length === 0) return;
+  const names = entries.map((entry) => entry.slice(entry.indexOf("\t") + 1));
+  const paths = names.map((name) => Buffer.from(name, "latin1").toString());
   const { conflicts = [] } = worktreeState(worktree);
-  return Promise.resolve(conflicts.filter((path) => hasMarkers(join(worktree.path, path))));
+  updateWorktreeState(worktree, { conflicts: [...new Set([...conflicts, ...paths])] });
+  const add = ["update-index", "--add", "--remove", "-z", "--stdin"];
+  await gitOutput(worktree, add, { ...options, input: nulSeparated(names) });
 }
 
 /** What to tell a member at the start of its turn, if a sync left it conflicts. */
-export async function conflictNotice(worktree: Worktree): Promise<string | undefined> {
+export function conflictNotice(worktree: Worktree): string | undefined {
   const { conflicts = [], untoldTree } = worktreeState(worktree);
-  const marked = await unresolvedConflicts(worktree);
+  const marked = conflicts.filter((path) => hasMarkers(join(worktree.path, path)));
   const unmarked = untoldTree ? conflicts.filter((path) => !marked.includes(path)) : [];
   const list = (paths: string[]): string => paths.map((path) => `\n- ${path}`).join("");
   return [
@@ -34,7 +53,7 @@ export function markConflictsTold(worktree: Worktree): void {
   if (worktreeState(worktree).untoldTree) updateWorktreeState(worktree, { untoldTree: undefined });
 }
 
-export function hasMarkers(file: string): boolean {
+function hasMarkers(file: string): boolean {
   return ifExists(() => Deno.lstatSync(file).isFile && MARKER.test(Deno.readTextFileSync(file))) ??
     false;
 }

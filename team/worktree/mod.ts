@@ -1,7 +1,7 @@
 /** Makes members' git worktrees. */
 export { commitAccess } from "./access.ts";
 export { commitWork, treeToLand, wholeSnapshot } from "./commit_work.ts";
-export { conflictNotice, markConflictsTold, unresolvedConflicts } from "./conflicts.ts";
+export { adoptConflicts, conflictNotice, markConflictsTold, openConflicts } from "./conflicts.ts";
 export { checkoutOf, ensureWorktree } from "./create.ts";
 export { diffWorktree, type WorktreeDiff } from "./diff.ts";
 export { defaultLandingBranch, openLandingBranch } from "./landing_branch.ts";

@@ -24,7 +24,7 @@ import {
   worktreeState,
 } from "../store/mod.ts";
 import { commitWork, resetIndex } from "./commit_work.ts";
-import { unresolvedConflicts } from "./conflicts.ts";
+import { openConflicts } from "./conflicts.ts";
 import { writeFiles } from "./write_files.ts";
 
 /**
@@ -36,7 +36,8 @@ export async function syncWorktree(
   commit: string,
 ): Promise<{ conflicts: string[] }> {
   await finishSync(worktree);
-  const earlier = await openConflicts(worktree);
+  const untold = worktreeState(worktree).untoldTree;
+  const earlier = openConflicts(worktree, untold && (await snapshotWorktree(worktree)).tree);
   if (openMerge(worktree) === commit) return { conflicts: earlier };
   if (openMerge(worktree)) await commitWork(worktree, "Merge work that conflicted");
   const commits = await ancestry(worktree, "HEAD", commit);
@@ -92,13 +93,6 @@ async function applySync(worktree: Worktree, sync: PendingSync): Promise<void> {
     conflicts,
     untoldTree: conflicts.length > 0 ? to : undefined,
   });
-}
-
-/** A conflict without markers stays open until the member was told, or someone changed a file. */
-async function openConflicts(worktree: Worktree): Promise<string[]> {
-  const { conflicts = [], untoldTree } = worktreeState(worktree);
-  if (untoldTree && untoldTree === (await snapshotWorktree(worktree)).tree) return conflicts;
-  return unresolvedConflicts(worktree);
 }
 
 /** A submodule that moves is filled anew, which must not cost the work in it. */

@@ -111,3 +111,49 @@ Deno.test("a task and its review have their members' instructions, and wait if t
   assert.match(await box.fails(["task", "run"]), /coding\.md doesn't exist/);
   assert.equal((await box.tasks()).b.state, "queued");
 });
+
+Deno.test("a finished task that is taken up again can't overwrite what landed meanwhile unasked", async () => {
+  await using box = await project("_MEMBER_ alias=Coder provider=mock\n");
+  box.write(".gitattributes", "*.png binary\n");
+  await box.commit();
+  for (const id of ["a", "b"]) await box.add(id, `!write logo.png ${id}`);
+  // The second task ends its turn before the first lands, and is then cut off in its check.
+  const check = 'if grep b logo.png; then touch "$HOME/held"; sleep 600; fi; ' +
+    'until [ -e "$HOME/held" ]; do sleep 0.05; done';
+  const run = box.start(["task", "run", "--allow-failing", "--check", check]);
+  await until("a has landed", async () => (await box.states()).a === "landed");
+  await box.ok(["stop", "--all"]);
+  await run.done;
+  await box.fails(["task", "run", "--rounds=1"]);
+  assert.equal((await box.states()).b, "failed merge_conflict");
+  assert.equal(await box.git(["show", `${BRANCH}:logo.png`]), "a");
+  await box.ok(["task", "retry", "b"]);
+  await box.ok(["task", "run", "--rounds=1"]);
+  assert.match(box.prompts("Coder/b")[1], /hold no markers[^]*logo\.png/);
+});
+
+Deno.test("a merge that a task left unfinished fails that task, and doesn't stop the run", async () => {
+  await using box = await project("_MEMBER_ alias=Coder provider=claude\n");
+  new StandIn(box);
+  const shell = (script: string) => `%shell ${JSON.stringify(["sh", "-c", script])}`;
+  const commit = (text: string) => `echo ${text} > a.txt; git add a.txt; git commit -m ${text}`;
+  const merge = `${commit("one")}; git tag one; git reset --hard main; ${commit("two")}`;
+  await box.add("a", shell(`git rev-parse one && exit; ${merge}; git merge one`));
+  await box.add("b", shell("echo b > b.txt"));
+  await box.fails(["task", "run", "--parallel=1", "--rounds=1"]);
+  assert.deepEqual(await box.states(), { a: "failed merge_conflict", b: "landed" });
+
+  await box.ok(["task", "retry", "a"]);
+  await box.fails(["task", "run", "--rounds=1"]);
+  assert.match(box.prompts("Coder/a")[1], /conflict markers[^]*a\.txt/);
+});
+
+Deno.test("a request to stop that a dead run never saw doesn't stop the task's next try", async () => {
+  await using box = await project();
+  await box.add("a", "!sleep 0.5\n!write a.txt x");
+  box.query("UPDATE tasks SET state = 'running', stop_requested = 1");
+  await box.ok(["task", "drop", "a"]);
+  await box.ok(["task", "retry", "a"]);
+  await box.ok(["task", "run"]);
+  assert.deepEqual(await files(box), ["a.txt"]);
+});

@@ -52,6 +52,20 @@ Deno.test("a member is told of a sync's conflicts, and resolves them by editing 
   assert.equal(await box.git(["log", "--format=%s", "-G^<<<<<<<"]), "");
 });
 
+Deno.test("merge refuses a conflict without markers that nobody has looked at", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", ANN);
+  box.write(`${folderOf(box, "Ann")}/logo.png`, "Ann\0");
+  box.write("logo.png", "mine\0");
+  await commitAll(box, "mine");
+  assert.deepEqual((await box.json(["sync", "Ann"])).conflicts, ["logo.png"]);
+  assert.match(await box.fails(["merge", "Ann"]), /aren't resolved yet, in logo\.png/);
+  assert.equal(box.read("logo.png"), "mine\0");
+  await box.ok(["chat", "Ann", "Keep yours"]);
+  await box.ok(["merge", "Ann"]);
+  assert.equal(box.read("logo.png"), "Ann\0");
+});
+
 Deno.test("a sync that was cut short is finished, and keeps what was edited since", async () => {
   await using box = await repository();
   await box.seed("team.lmctl", ANN);
