@@ -231,6 +231,14 @@ export function wasHeard(store: Store, id: number, sessionId: string): boolean {
   return store.get(sql, id, sessionId) !== undefined;
 }
 
+/** Whether a session holds a message that a turn was given, wherever that message went since. */
+export function wasTurnHeard(store: Store, turnId: number, sessionId: string): boolean {
+  const sql =
+    `SELECT 1 FROM deliveries JOIN messages ON messages.id = message_id, json_each(heard_in)
+    WHERE deliveries.turn_id = ? AND value = ?`;
+  return store.get(sql, turnId, sessionId) !== undefined;
+}
+
 /** The messages that a turn was given. */
 export function messagesOfTurn(store: Store, turnId: number): number[] {
   const sql = "SELECT id FROM messages WHERE turn_id = ? ORDER BY id";

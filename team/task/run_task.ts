@@ -126,6 +126,8 @@ async function work(
       slot.release();
     },
     async resuming() {
+      // The limit may have lifted before its reset, and then the queued tasks needn't wait either.
+      run.limitedUntil.delete(from.member.id);
       await slot.retake();
       run.update(id, { state: STATES[stage], errorKind: null, reason: null });
     },

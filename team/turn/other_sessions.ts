@@ -10,6 +10,7 @@ import {
   type TurnEvent,
   type TurnRow,
   turnTexts,
+  wasTurnHeard,
 } from "../store/mod.ts";
 import { localTime } from "../time.ts";
 import { excerpt } from "../words.ts";
@@ -43,7 +44,11 @@ export function turnsOfOtherSessions(
     turn.id !== turnId &&
     !["seed", "refresh", "check", "review", "terminal", "merge"].includes(turn.kind)
   );
-  const lastOwn = recent.findIndex((turn) => turn.sessionId === sessionId && turn.state === "ok");
+  // A turn that met a limit has told the session all this too, if the session kept its message.
+  const lastOwn = recent.findIndex(({ id, sessionId: ranIn, state, errorKind }) =>
+    ranIn === sessionId &&
+    (state === "ok" || (errorKind === "upstream_throttled" && wasTurnHeard(store, id, ranIn)))
+  );
   // After a `refresh`, the member is meant to start without its old session's turns.
   const missed = recent.slice(0, lastOwn < 0 ? undefined : lastOwn).filter((turn) =>
     turn.sessionId !== sessionId && (member.standIn || turn.standIn || kind === "task")

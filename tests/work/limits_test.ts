@@ -230,3 +230,32 @@ Deno.test("a window's use, a command's exit code and streamed text are stored", 
   await box.ok(["steer", "B", "Enough"]);
   assert.equal((await chat.done).code, 0);
 });
+
+Deno.test("a limit that lifts early sets the queued tasks going too, and not just those that waited", async () => {
+  await using box = await team("_MEMBER_ alias=A provider=one\n");
+  box.fail("one", inAnHour());
+  for (const id of ["a", "b"]) await box.add(id, "Work");
+  const run = box.start(["task", "run", "--parallel=1"]);
+  await until("a waits", async () => (await box.tasks()).a.state === "waiting");
+  box.mend("one");
+  await box.ok(["chat", "A", "I have raised the limit"]);
+  await until("b has ended", async () => (await box.tasks()).b.endedAt);
+  assert.equal((await run.done).code, 0);
+});
+
+Deno.test("a session hears of a stand-in's turn once, even if it was still limited when it was told", async () => {
+  await using box = await team("_MEMBER_ alias=A provider=one fallback=two\n");
+  const sendAll = async (...texts: string[]) => {
+    for (const text of texts) await box.ok(["chat", "A", text]);
+  };
+  box.fail("one", LIMIT);
+  await sendAll("First", "Second", "Third");
+  // This try leaves nothing in the session, so what it was told must come again.
+  box.fail("one", { ...LIMIT, messageKept: false });
+  await sendAll("Fourth");
+  box.mend("one");
+  await sendAll("Back");
+  const told = box.log().filter(({ by }) => by === "one")
+    .map(({ text }) => [...text.matchAll(/Was asked: (\w+)/g)].map(([, asked]) => asked));
+  assert.deepEqual(told, [[], ["First"], ["Second"], ["Third"], ["Third", "Fourth"]]);
+});
