@@ -88,11 +88,14 @@ async function send(
   const senderId = senderOf(caller)?.id;
   const hops = caller.turn?.hops ?? 0;
   let messageId: number | undefined;
-  const waiting = (reason: LmctlError): void => {
+  const waiting = (reason: LmctlError): number => {
     messageId ??=
       addMessage(store, { senderId, receiverId: member.id, text, hops, budgets, owner }).id;
     request.waiting?.(messageId, reason);
+    return messageId;
   };
+  // A caller that watches is told of this wait by the turn. One that detaches needs the message's id.
+  const waitingForRoom = request.unattended ? waiting : undefined;
   const accepted = (id: number): void => request.accepted?.(messageId = id);
 
   const tell = (text: string, ok: boolean): void => {
@@ -110,7 +113,7 @@ async function send(
       pausing: waiting,
       whileWaiting: () => messageId && refuseWithdrawn(store, messageId),
       retry: { waitUntil: waitMs && Date.now() + waitMs },
-      request: () => ({ ...request, messageId, accepted }),
+      request: () => ({ ...request, messageId, accepted, waitingForRoom }),
     });
     tell(`${member.alias} has replied`, true);
     return result;

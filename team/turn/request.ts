@@ -39,6 +39,8 @@ export interface TurnRequest extends TimeLimits {
    * turn that succeeds leaves its member held and its messages in flight, for its work's checks.
    */
   willCheck?(prepared: PreparedTurn): Promise<boolean>;
+  /** Called if the turn must wait for room under a cap. It stores the message, and gives its id. */
+  waitingForRoom?(reason: LmctlError): number;
   /** Called with the message's id once it is stored and the turn is about to start. */
   accepted?(messageId: number): void;
   /** Whether the caller will send its message again after this failure, so that it isn't failed. */

@@ -34,12 +34,12 @@ async function runSteps(
 
   // 1. Check the line, the session and the grant. Nothing is stored or paid for yet.
   const prepared = await prepareTurn(claim, request);
-  await waitForRoom(prepared, request);
+  const messageId = await waitForRoom(prepared, request) ?? request.messageId;
   const willCheck = await request.willCheck?.(prepared);
   await store.whenWritable(signal);
 
   // 2. Check the caps, and put the messages in flight. From here on the end must be recorded.
-  const delivery = startDelivery(prepared, request);
+  const delivery = startDelivery(prepared, { ...request, messageId });
   using turn = new ActiveTurn(claim, { ...request, ...prepared, ...delivery });
   const provider = new ProviderTurn(turn, { prepared, request, prompt: delivery.prompt });
   using _watchdog = startWatchdog(turn, () => provider.tick());

@@ -1,13 +1,20 @@
 import { reserve } from "../budget/mod.ts";
 import { LmctlError } from "../error.ts";
+import { refuseWithdrawn } from "../messages/mod.ts";
 import { budgetsOf, messageById, queuedInLane, watchStore } from "../store/mod.ts";
 import { formatDuration } from "../time.ts";
 import { ActiveTurn } from "./active_turn.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";
 import { startWatchdog } from "./watchdog.ts";
 
-/** Waits until the turn fits under its caps beside those that run, or until those have ended. */
-export async function waitForRoom(prepared: PreparedTurn, request: TurnRequest): Promise<void> {
+/**
+ * Waits until the turn fits under its caps beside those that run, or until those have ended. It gives
+ * the id of the turn's message, if its caller stored that for the wait.
+ */
+export async function waitForRoom(
+  prepared: PreparedTurn,
+  request: TurnRequest,
+): Promise<number | undefined> {
   const { claim, claim: { caller: { runtime }, member, turnId }, grant, payer, stored } = prepared;
   if (claim.kind === "terminal") return;
   const model = stored?.model ?? member.line.model;
@@ -22,10 +29,13 @@ export async function waitForRoom(prepared: PreparedTurn, request: TurnRequest):
   using wait = new ActiveTurn(claim, terms);
   using _watchdog = startWatchdog(wait);
   const why = `for running turns, which might use up ${cap.name}`;
+  const reason = new LmctlError("busy", `running turns might use up ${cap.name}`);
+  const messageId = request.waitingForRoom?.(reason);
   wait.note("notice", `${member.alias} is waiting ${why}`);
   wait.saveEvents();
   for await (const _ of watchStore(runtime.store, wait.signal)) {
-    if (!reserve(runtime, planned)) return;
+    if (messageId !== undefined) refuseWithdrawn(runtime.store, messageId);
+    if (!reserve(runtime, planned)) return messageId;
     if (Date.now() - wait.startedAt >= timeoutMs) {
       const message = `${member.alias} waited ${formatDuration(timeoutMs)} ${why}`;
       throw new LmctlError("timeout", message, { hint: "send it again, with a longer --timeout" });

@@ -121,3 +121,22 @@ Deno.test("a turn that waits for room under a cap says so at once, and can be st
   assert.equal((await second.done).stdout, "hello\n");
   await first.done;
 });
+
+Deno.test("a detached chat returns while it waits for room, and can be read or cancelled", async () => {
+  await using box = await StandIn.seeded(
+    "_MEMBER_ alias=A provider=mock\n_MEMBER_ alias=B provider=mock\n",
+  );
+  await box.ok(["chat", "A", "!spend 2"]);
+  box.write(`${box.lmctlHome}/config.toml`, "daily_budget_usd = 3\n");
+  const first = box.start(["chat", "A", "!run begun\n!sleep 600"]);
+  await until("A runs", () => first.stderr.includes("begun"));
+  await box.ok(["mail", "cancel", await box.ok(["chat", "B", "unwanted", "--detach"])]);
+  await until(
+    "B is free",
+    async () => (await box.json(["health", "B"])).members[0].state === "idle",
+  );
+  const id = await box.ok(["chat", "B", "hello", "--detach"]);
+  await box.ok(["stop", "A"]);
+  assert.equal(await box.ok(["mail", "read", id, "--wait"]), "hello");
+  assert.equal((await box.json(["mail", "sent", "--to", "B"])).messages.at(-1).message_id, id);
+});
