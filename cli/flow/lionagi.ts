@@ -24,7 +24,6 @@ const INSTEAD: [flags: string[], hint: string][] = [
   [["-a", "--agent"], "give a teamfile as WHO: its Lead is the orchestrator"],
   [["--pack"], 'use --workers M1,M2, or "model" in the plan'],
   [["--reactive", "--team-max-rounds"], "to add ops, edit plan.json and use --resume DIR"],
-  [["--notify"], "run your command after this one, which exits 0 only if every op is done"],
   [["--fast", "--mcp-config", "--no-mcp-config"], "set that in the provider's own settings"],
 ];
 

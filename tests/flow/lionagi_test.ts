@@ -58,3 +58,10 @@ Deno.test("orchestrate flow starts a worker with the effort that its model names
   await box.ok([...args, "--workers", "claude-code/opus-high"]);
   assert.match(cli.calls()[0].args.join(" "), /--model.opus .*--effort.high/);
 });
+
+Deno.test("--notify is lmctl's own flag, and hears of a flow's end", async () => {
+  await using box = new Sandbox();
+  await box.ok([...flowArgs(box, planOf(["o1", "a", "x"])), "--notify", 'cat >> "$HOME/told"']);
+  const { event, ok } = JSON.parse(box.read(`${box.home}/told`));
+  assert.deepEqual([event, ok], ["finished", true]);
+});
