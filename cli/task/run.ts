@@ -12,18 +12,29 @@ import { OPERATOR_FLAGS, withOperatorFlags } from "../turns/operator_flags.ts";
 import { TaskProgress } from "./progress.ts";
 import { TASK_FLAGS, taskCommand, taskCost, taskJson, taskRow } from "./view.ts";
 
+/** The next run must be given these again, or it would land elsewhere, check less or spend more. */
+const BINDING_FLAGS = [
+  "into",
+  "check",
+  "review",
+  "protect",
+  "rounds",
+  "budget",
+  "max-turns",
+] as const;
+
 export default defineCommand({
   usage: "",
   about:
     "Each task gets a fresh session and a git worktree. Work that passes its check and review " +
-    "lands as one commit on a branch, and your checkout stays as it is. Run it again to go on.",
+    "lands as one commit on a branch, and your checkout stays as it is. Run it again, with the same flags, to go on.",
   examples: ["lmctl task run --parallel 4 --budget 20 --until 07:00 --detach"],
   flags: {
     "parallel": { value: "N", help: "How many tasks run at once (default 4)" },
     "into": { value: "BRANCH", help: "Where work lands. Default: lmctl/<team>/landed" },
-    "until": { value: "TIME", help: "Start nothing after this time, such as 07:00, or duration" },
+    "until": { value: "TIME", help: "Start no task after a time (07:00) or a duration (8h)" },
     "follow": { help: "Wait for new tasks when there are none left" },
-    "allow-failing": { help: "Start though the check fails before any task has run" },
+    "allow-failing": { help: "Start even if the check already fails" },
     ...CHECK_FLAGS,
     ...TIME_FLAGS,
     ...CAP_FLAGS,
@@ -60,13 +71,17 @@ export default defineCommand({
     if (listener.hasStarted) printSummary(channel, tasks, branches);
     if (fault) printError(channel, fault);
     const failed = tasks.find(({ state }) => state === "failed")?.id;
+    const bindingFlags = BINDING_FLAGS.flatMap((name) => {
+      const value = args.text(name);
+      return value === undefined ? [] : [`--${name}`, value];
+    });
     const hints = [
       failed && `${taskCommand(args, "show", failed)} tells why it failed, and ` +
         `${taskCommand(args, "retry", failed, "NOTE")} queues it again`,
       tasks.some(({ state }) => state === "waiting") &&
       "`lmctl asks` shows the questions that tasks wait on, and how to answer them",
       listener.hasStarted && tasks.some(({ state }) => state === "queued" || state === "waiting") &&
-      `${taskCommand(args, "run")} goes on from here`,
+      `${taskCommand(args, "run", ...bindingFlags)} goes on from here`,
     ];
     for (const hint of hints) if (hint) channel.err(labelled("hint", hint));
     return ok ? 0 : 1;

@@ -32,13 +32,14 @@ export default defineCommand({
 });
 
 async function stopAll(caller: Caller, channel: Channel, json: boolean): Promise<void> {
-  const { taskRuns, flows, members, relay } = await stopEverything(caller);
+  const { taskRuns, capFlags, flows, members, relay } = await stopEverything(caller);
   const addresses = members.map((member) => addressOf(member, caller.cwd));
   const short = (path: string): string => shortPath(path, caller.cwd);
   const lines = [
-    ...taskRuns.map(short).map((team) =>
-      `Stopped the tasks of ${team}: ${command("task", "run", "--team", team)} goes on`
-    ),
+    ...taskRuns.map((team) => {
+      const again = command("task", "run", "--team", short(team), ...capFlags.get(team) ?? []);
+      return `Stopped the tasks of ${short(team)}: ${again} goes on`;
+    }),
     ...flows.map(short).map((folder) =>
       `Stopped the flow in ${folder}: ${command("flow", "--resume", folder)} goes on`
     ),

@@ -4,6 +4,7 @@ export {
   budgetsFor,
   callCaps,
   capError,
+  capFlags,
   type Caps,
   dailyCaps,
   payerFor,

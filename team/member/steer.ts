@@ -2,15 +2,18 @@ import { recordedGrant } from "../access/mod.ts";
 import { holderAmong, isUpTheChain, liveTurns } from "../claim/mod.ts";
 import { asError, LmctlError } from "../error.ts";
 import { isAlive } from "../locks/mod.ts";
+import { shortPath } from "../platform/mod.ts";
 import { type Caller, isOperator, senderOf, textFrom } from "../runtime/mod.ts";
 import {
   memberById,
   type MemberRef,
   offerSteering,
+  sideSessionRow,
   steeringById,
   type SteeringRoute,
   type SteeringRow,
   Store,
+  taskById,
   turnById,
   type TurnKind,
   type TurnRow,
@@ -64,9 +67,8 @@ export async function steerMember(
   if (text.trim() === "") throw new LmctlError("usage", "There is no text to send");
   const sender = senderOf(caller);
   const refuse = (why: string): LmctlError => {
-    const chat = command("chat", addressOf(member, caller.cwd), excerpt(text, 200), "--wait");
     return new LmctlError("invalid", `Cannot steer ${member.alias}: ${why}`, {
-      hint: `nothing was sent; ${chat} sends it as a message`,
+      hint: `nothing was sent; ${insteadOfSteering(caller, member, text)}`,
     });
   };
   const { id, turn } = store.transaction(() => {
@@ -104,6 +106,18 @@ export async function steerMember(
   const route = row?.route ?? "after_turn";
   if (row?.state === "delivered") return { alias, status: "delivered", route };
   return { alias, status: "queued", route: ended ? "next_turn" : route };
+}
+
+/** A task takes no messages between its turns: its worktree goes once it has landed. */
+function insteadOfSteering({ runtime, cwd }: Caller, member: MemberRef, text: string): string {
+  const taskId = sideSessionRow(runtime.store, member.id)?.taskId;
+  if (!taskId) {
+    const chat = command("chat", addressOf(member, cwd), excerpt(text, 200), "--wait");
+    return `${chat} sends it as a message`;
+  }
+  const { name } = taskById(runtime.store, taskId);
+  const show = command("task", "show", name, "--team", shortPath(member.team, cwd));
+  return `${show} tells where the task stands`;
 }
 
 /** The member's own turn, or else that of its one running task. */

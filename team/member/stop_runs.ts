@@ -1,4 +1,5 @@
 /** Stopping tasks, and everything at once. */
+import { capFlags } from "../budget/mod.ts";
 import { LmctlError } from "../error.ts";
 import { isAlive } from "../locks/mod.ts";
 import { findRelay, stopRelay } from "../mail/mod.ts";
@@ -22,6 +23,8 @@ import { liveTaskRun } from "./stop_tasks.ts";
 /** What `stop --all` found running. */
 export interface Stopped {
   taskRuns: string[];
+  /** For each team of `taskRuns`, the flags that give its next run the same caps. */
+  capFlags: Map<string, string[]>;
   flows: string[];
   members: MemberRef[];
   relay: boolean;
@@ -38,6 +41,7 @@ export async function stopEverything(caller: Caller): Promise<Stopped> {
     flows: ownedFlowRuns(store).filter(({ owner }) => isAlive(owner)).map(({ folder }) => folder),
   });
   const runs = liveRuns();
+  const caps = new Map(allTaskRuns(store).map((run) => [run.team, capFlags(store, run.budgetId)]));
   store.transaction(() => {
     for (const team of runs.taskRuns) requestTaskRunStop(store, team);
     for (const { id } of ownedFlowRuns(store)) requestFlowStop(store, id);
@@ -61,7 +65,12 @@ export async function stopEverything(caller: Caller): Promise<Stopped> {
     members.set(memberId, memberById(store, memberId));
   }
   await Promise.all(members.values().map((member) => stopMember(caller, member)));
-  return { ...runs, members: [...members.values()], relay: relay?.draining ?? false };
+  return {
+    ...runs,
+    capFlags: caps,
+    members: [...members.values()],
+    relay: relay?.draining ?? false,
+  };
 }
 
 /** A run that takes longer to end is frozen. Its turns are then stopped one by one. */

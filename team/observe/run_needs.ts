@@ -1,5 +1,6 @@
 /** What tasks and flows leave for a person. */
 import { basename } from "node:path";
+import { capFlags } from "../budget/mod.ts";
 import { isAlive } from "../locks/mod.ts";
 import { Store, taskRunOf, tasksOfTeam } from "../store/mod.ts";
 import { count } from "../words.ts";
@@ -95,6 +96,6 @@ function taskRunNeed(store: Store, team: string, flag: string[]): Need[] {
     cause: died ? `lmctl (pid ${run.pid}) is gone; nothing is lost` : causeIn(run.reason),
     errorKind: run.errorKind ?? "interrupted",
     since: run.endedAt ?? run.startedAt,
-    commands: [commandLine("task", "run", ...flag)],
+    commands: [commandLine("task", "run", ...flag, ...capFlags(store, run.budgetId))],
   }];
 }

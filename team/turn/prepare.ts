@@ -40,6 +40,8 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
     throw new LmctlError("invalid", `${member.alias}'s sessiondir doesn't exist: ${asked.dir}`, {
       hint: restorable
         ? `${refresh} checks its branch out again`
+        : asked.worktree && member.madeFrom && !member.standIn
+        ? `a task's worktree is removed when it lands; ${command("task", "add")} starts new work`
         : staleFolderHint(claim, asked.dir) ??
           `create the folder, or change sessiondir= in ${file}`,
     });
