@@ -110,8 +110,11 @@ async function runSetup(setup: string, options: ShellOptions): Promise<void> {
   const how = timedOut
     ? `ran for more than ${formatDuration(SETUP_TIMEOUT_MS)}`
     : `exited with ${exitCode}`;
-  const end = output.split("\n").slice(-20).join("\n");
-  throw new LmctlError("invalid", `Set-up failed in ${dir}: \`${setup}\` ${how}\n${end}`.trim(), {
+  // Most programs end with the cause, but `npm ci` begins with it and goes on with its manual.
+  const lines = output.split("\n");
+  const ends = lines.length > 25 ? [...lines.slice(0, 10), "…", ...lines.slice(-14)] : lines;
+  const message = [`Set-up failed in ${dir}: \`${setup}\` ${how}`, ...ends].join("\n");
+  throw new LmctlError("invalid", message.trim(), {
     hint: "correct setup= or what it needs, and try again",
     details: { setup: { command: setup, exitCode, output } },
   });

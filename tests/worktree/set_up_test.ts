@@ -75,3 +75,12 @@ Deno.test("a command gets no stdin, leaves no process, and can't act as the oper
   const listed = await box.spawn(`${box.bin}/ps`, ["-o", "stat=", "-p", made("pid").trim()]).done;
   assert.match(listed.stdout.trim(), /^(Z.*)?$/);
 });
+
+Deno.test("a failed set-up shows both ends of a long output", async () => {
+  await using box = await repository();
+  const manual = Array.from({ length: 60 }, (_, line) => `echo manual ${line}`).join("; ");
+  box.write("team.lmctl", member(`setup="echo no lock; ${manual}; exit 1"`));
+  const error = await box.fails(["seed"]);
+  assert.match(error, /\nno lock\n[^]*\n…\n[^]*\nmanual 59\n/);
+  assert.doesNotMatch(error, /\nmanual 30\n/);
+});
