@@ -22,8 +22,8 @@ export function failureError(
     auth_required: provider.loginHint ?? `log in to ${provider.name}, then try again`,
     upstream_throttled: resetAt === undefined
       ? "try again later"
-      : `the limit resets at ${localTime(resetAt)}, in ${formatDuration(resetAt - Date.now())}; ` +
-        "--wait waits for that",
+      : `the limit resets at ${localTime(resetAt)}, in ${formatDuration(resetAt - Date.now())}` +
+        (claim.kind === "chat" ? "; --wait waits for that" : ""),
     model_unavailable: "change its model= in the teamfile",
     session_not_found: `run ${command("refresh", address)} to start a new one`,
   };
@@ -35,7 +35,8 @@ export function failureError(
     cli_too_old: provider.installHint && `upgrade it with \`${provider.installHint}\``,
   };
   const said = excerpt(turn.redact(failure.message).trim(), 2000);
-  const what = session
+  // A task's or a review's first turn has no session yet either, but may have done much.
+  const what = session || !["seed", "refresh"].includes(claim.kind)
     ? `${claim.member.alias}'s turn failed`
     : `${claim.member.alias} didn't start`;
   return new LmctlError(kind, `${what} (${kind}): ${provider.name}: ${said}`, {
