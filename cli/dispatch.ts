@@ -81,6 +81,19 @@ async function explain(argv: readonly string[], context: Context): Promise<numbe
   return 0;
 }
 
+/** What other programs call the things that lmctl does. */
+const GUESSES: ReadonlyMap<string, string> = new Map([
+  ["init", "plan"],
+  ["new", "plan"],
+  ["add", "task add"],
+  ["run", "task run"],
+  ["retry", "task retry"],
+  ["log", "tail"],
+  ["logs", "tail"],
+  ["doctor", "diagnose"],
+  ["dashboard", "serve start"],
+]);
+
 async function unknownCommand(argv: readonly string[], group: Entry[]): Promise<LmctlError> {
   const refusal = (await import("./other_tools.ts")).refusalOf(argv);
   if (refusal) return refusal;
@@ -97,7 +110,7 @@ async function unknownCommand(argv: readonly string[], group: Entry[]): Promise<
   const names = COMMANDS.filter(({ summary }) => summary).flatMap((
     e,
   ) => [e.name, ...e.aliases ?? []]);
-  const meant = names.find((name) => name.startsWith(`${first} `)) ??
+  const meant = names.find((name) => name.startsWith(`${first} `)) ?? GUESSES.get(first) ??
     closest(first, [...names.map((name) => name.split(" ")[0]), "--help", "--version"]);
   return new LmctlError(
     "usage",

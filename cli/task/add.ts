@@ -9,6 +9,7 @@ import { labelled, styled } from "../output/text.ts";
 import { TASK_FLAGS, taskCommand, taskJson } from "./view.ts";
 
 const MOST_SHOWN = 30;
+const LIST_FILE = /^\S+\.(md|json|txt)$/i;
 
 export default defineCommand({
   usage: '"TEXT" | --from FILE',
@@ -35,6 +36,10 @@ export default defineCommand({
     }
     if (from !== undefined && id !== undefined) {
       throw new LmctlError("usage", "--id is for one task, not for a list");
+    }
+    if (text !== undefined && LIST_FILE.test(text)) {
+      channel.err(labelled("warning", `the task is just the words "${text}"`));
+      channel.err(labelled("hint", `${taskCommand(args, "add", "--from", text)} reads a list`));
     }
     const source = from === "-" ? "the input" : from ?? "";
     const given: NewTask[] = from === undefined

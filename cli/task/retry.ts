@@ -14,7 +14,9 @@ export default defineCommand({
     const task = retryTask(await caller(), taskNameIn(args), args.positionals[1]);
     if (args.has("json")) return printJson(channel, taskJson(task));
     channel.out(
-      `${task.id} is ${task.state} again. ${taskCommand(args, "run")} takes it up, unless one runs`,
+      `${task.id} is ${task.state} again. If no run is going, ${
+        taskCommand(args, "run")
+      } starts it`,
     );
   },
 });

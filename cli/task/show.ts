@@ -25,8 +25,9 @@ export default defineCommand({
     const task = showTask(caller, taskNameIn(args));
     if (args.has("json")) return printJson(channel, taskJson(task));
     const [id, state] = taskRow(task);
+    const remark = remarkOn(task).replace(/^failed its check: /, "");
     const facts = {
-      state: [state, task.changes || task.reason ? `: ${remarkOn(task)}` : ""],
+      state: [state, task.changes || task.reason ? `: ${remark}` : ""],
       member: task.member,
       after: task.after.join(", "),
       check: task.check,

@@ -169,14 +169,22 @@ function onlyTeamfileIn(folder: string): string {
   const paths = teamfilesIn(folder);
   if (paths.length === 1) return realPath(paths[0]);
   if (paths.length === 0) {
+    const above = teamfileAbove(folder);
     throw new LmctlError("invalid", `There is no teamfile in ${folder}`, {
-      hint: `name one, or write one with ${command("plan")}`,
+      hint: above
+        ? `did you mean ${relative(folder, above)}? Name it, or run this in its folder`
+        : `name one, or write one with ${command("plan")}`,
     });
   }
   const names = paths.map((path) => basename(path));
   throw new LmctlError("invalid", `There are several teamfiles here: ${names.join(", ")}`, {
     hint: `name one, as in ${names[0]}`,
   });
+}
+
+function teamfileAbove(folder: string): string | undefined {
+  const parent = dirname(folder);
+  return parent === folder ? undefined : listedIfAllowed(parent)[0] ?? teamfileAbove(parent);
 }
 
 /** A `teamfile=` line stands for the Lead of that team. */

@@ -129,7 +129,14 @@ export async function checkoutOf(store: Store, dir: string): Promise<string> {
 async function topOf(dir: string, alias: string): Promise<string> {
   const found = await git(dir, ["rev-parse", "--show-toplevel", "HEAD"]).catch(() => undefined);
   if (found?.ok) return realPath(found.stdout.split("\n")[0]);
-  throw new LmctlError("invalid", `Cannot make a worktree for ${alias} from ${dir}`, {
+  const what = `Cannot make a worktree for ${alias} from ${dir}`;
+  // Before it fails on `HEAD`, git prints the top of a repository that has no commit.
+  if (found?.stdout.startsWith("/")) {
+    throw new LmctlError("invalid", `${what}: the repository has no commit yet`, {
+      hint: "commit the files that the work should start from",
+    });
+  }
+  throw new LmctlError("invalid", what, {
     hint: "that takes git, and a repository there with at least one commit",
   });
 }

@@ -81,3 +81,15 @@ Deno.test("of 20 tasks only those that pass land, and the report tells of the ot
   const [{ spent }] = box.query("SELECT sum(cost_usd) AS spent FROM turns");
   assert.ok(report.includes(`$${Number(spent).toFixed(2)}`), report);
 });
+
+Deno.test("a newcomer's slips are each answered with the way on", async () => {
+  await using box = await Repository.with("_MEMBER_ alias=Coder provider=mock\n", { "src/a": "" });
+  assert.match(await box.fails(["init"], { code: 2 }), /did you mean "plan"/);
+  assert.match(await box.fails(["run"], { code: 2 }), /did you mean "task run"/);
+  const below = await box.run(["task", "list"], { cwd: box.path("src") });
+  assert.match(below.stderr, /hint: did you mean \.\.\/team\.lmctl\?/);
+  const { stderr } = await box.run(["task", "add", "TODO.md"]);
+  assert.match(stderr, /`lmctl task add --from TODO\.md` reads a list/);
+  await box.git(["checkout", "-q", "--orphan", "empty"]);
+  assert.match(await box.fails(["task", "run"]), /the repository has no commit yet/);
+});
