@@ -1,4 +1,3 @@
-import { parseArgs } from "node:util";
 import { closest } from "../grammar/suggest.ts";
 import { readDollars } from "../grammar/values.ts";
 import { LmctlError } from "../team/error.ts";
@@ -16,6 +15,15 @@ export interface Flag {
   repeats?: boolean;
 }
 
+/** A flag as it was typed. */
+interface TypedFlag {
+  name: string;
+  flag: Flag;
+  typedAs: string;
+  /** A value in the same word, as in `-n5` or `--limit=5`. */
+  joined?: string;
+}
+
 /** Anything else that begins with a dash, such as `- [ ] fix` or `---`, is text. */
 const FLAG_SHAPE = /^(--[a-z][a-z0-9_-]*(=|$)|-[a-z][\w,.-]*$|--$)/i;
 
@@ -26,45 +34,11 @@ export class Arguments<Name extends string> {
   readonly #lists = new Map<string, string[]>();
 
   constructor(argv: readonly string[], flags: Readonly<Record<string, Flag>>) {
-    const options = Object.entries(flags).map(([name, { value, optional, short }]) =>
-      [name, { type: value && !optional ? "string" : "boolean", ...short && { short } }] as const
-    );
-    const { tokens } = parseArgs({
-      args: argv.map((word) => word.startsWith("-") && !FLAG_SHAPE.test(word) ? "text" : word),
-      options: Object.fromEntries(options),
-      strict: false,
-      tokens: true,
-    });
-    let taken = -1;
-    for (const token of tokens) {
-      if (token.kind === "positional" && token.index !== taken) {
-        this.positionals.push(argv[token.index]);
-      }
-      if (token.kind !== "option") continue;
-      if (!Object.hasOwn(flags, token.name)) throw unknownFlag(argv[token.index], flags);
-      const flag = flags[token.name];
-      const next = argv[token.index + 1] ?? "";
-      let value = token.inlineValue === false ? next : token.value;
-      if (value === undefined && flag.optional?.test(next) && !next.startsWith("-")) {
-        value = argv[taken = token.index + 1];
-      }
-      const missing = value === undefined
-        ? !flag.optional
-        : !token.inlineValue && FLAG_SHAPE.test(value);
-      if (flag.value && missing) {
-        throw new LmctlError("usage", `${token.rawName} needs ${flag.value}`);
-      }
-      if (!flag.value && value !== undefined) {
-        throw new LmctlError("usage", `${token.rawName} takes no value`);
-      }
-      if (flag.repeats && value !== undefined) {
-        this.#lists.set(token.name, [...this.#lists.get(token.name) ?? [], value]);
-      } else if (this.#values.has(token.name) && this.#values.get(token.name) !== value) {
-        throw new LmctlError("usage", `${token.rawName} is given twice`, {
-          hint: "give it once; a list takes commas",
-        });
-      }
-      this.#values.set(token.name, value);
+    const words = [...argv];
+    for (let word; (word = words.shift()) !== undefined;) {
+      if (word === "--") this.positionals.push(...words.splice(0));
+      else if (!FLAG_SHAPE.test(word)) this.positionals.push(word);
+      else for (const typed of flagsIn(word, flags)) this.#take(typed, words);
     }
   }
 
@@ -104,6 +78,28 @@ export class Arguments<Name extends string> {
     return this.#read(name, `one of ${choices.join(", ")}`, read);
   }
 
+  /** Keeps a flag's value, which it may take from the words that follow. */
+  #take({ name, flag, typedAs, joined }: TypedFlag, following: string[]): void {
+    const [next] = following;
+    const takesNext = joined === undefined && flag.value && next !== undefined &&
+      (flag.optional ? flag.optional.test(next) && !next.startsWith("-") : !FLAG_SHAPE.test(next));
+    const value = takesNext ? following.shift() : joined;
+    if (flag.value && !flag.optional && value === undefined) {
+      throw new LmctlError("usage", `${typedAs} needs ${flag.value}`);
+    }
+    if (!flag.value && value !== undefined) {
+      throw new LmctlError("usage", `${typedAs} takes no value`);
+    }
+    if (flag.repeats && value !== undefined) {
+      this.#lists.set(name, [...this.#lists.get(name) ?? [], value]);
+    } else if (this.#values.has(name) && this.#values.get(name) !== value) {
+      throw new LmctlError("usage", `${typedAs} is given twice`, {
+        hint: "give it once; a list takes commas",
+      });
+    }
+    this.#values.set(name, value);
+  }
+
   #read<T>(name: Name, expected: string, read: (text: string) => T | undefined): T | undefined {
     const text = this.text(name);
     const value = text === undefined ? undefined : read(text);
@@ -115,6 +111,24 @@ export class Arguments<Name extends string> {
 /** The address in `FILE:ALIAS`, `ALIAS` or `FILE ALIAS`. */
 export function addressIn(words: readonly string[]): string {
   return words.join(":");
+}
+
+/** The flags in a word that begins with a dash. Several short ones may share it. */
+function* flagsIn(word: string, flags: Readonly<Record<string, Flag>>): Generator<TypedFlag> {
+  const [, long, joined] = word.match(/^--([^=]+)(?:=(.*))?$/s) ?? [];
+  if (long) {
+    if (!Object.hasOwn(flags, long)) throw unknownFlag(word, flags);
+    return yield { name: long, flag: flags[long], typedAs: `--${long}`, joined };
+  }
+  for (let at = 1; at < word.length; at++) {
+    const [name, flag] = Object.entries(flags).find(([, { short }]) => short === word[at]) ?? [];
+    if (!name || !flag) throw unknownFlag(word, flags);
+    const typed = { name, flag, typedAs: `-${word[at]}` };
+    if (flag.value && !flag.optional) {
+      return yield { ...typed, joined: word.slice(at + 1) || undefined };
+    }
+    yield typed;
+  }
 }
 
 function unknownFlag(word: string, flags: Readonly<Record<string, Flag>>): LmctlError {

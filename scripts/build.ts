@@ -11,7 +11,9 @@ import { licenceNotices } from "./notices.ts";
 /** Minified CommonJS, and the licences that must go with it. */
 export interface Build {
   main: string;
-  /** By npm specifier, or by the name of a source file. */
+  /** The same program without its commands. It can print help, and serve MCP inside a turn. */
+  slim: string;
+  /** By specifier, or by the name of a source file. */
   parts: Map<string, string>;
   notices: string;
 }
@@ -26,11 +28,18 @@ const SMALL_PACKAGES = /^npm:(valibot|fastest-levenshtein|ignore)@/;
 const SOURCE_PARTS = [
   "grammar/syntax.ts",
   "cli/output/unicode.ts",
+  "team/git/match_globs.ts",
   "providers/adapter/commented_json.ts",
 ];
 
 /** This part holds what its module computes, so the page's compiler isn't shipped. */
 const PAGE_PART = "cli/dashboard/files.ts";
+
+/**
+ * This takes the place of `node:path`, which Deno compiles at each start together with its Windows
+ * half and `node:assert`. That takes half as long as an empty script. It is the same code for POSIX.
+ */
+export const PATH_PACKAGE = "path-browserify@1.0.1";
 
 export async function build(): Promise<Build> {
   const graph = await readGraph();
@@ -43,12 +52,21 @@ export async function build(): Promise<Build> {
   const bundled = await minifyOwnCode("cli/main.ts", externals);
   const main = patchImports(bundled, countDynamicImports(graph));
   const used = [...packages].filter((name) => main.includes(`("${name}")`));
+  const slim = minifyWithoutCommands(graph, externals).then((code) => patchImports(code, 1));
   const parts = await Promise.all([
     ...used.map(async (name) => [name, await minifyPackage(name)] as const),
     ...SOURCE_PARTS.map(async (path) => [basename(path), await minifyOwnCode(path)] as const),
     [basename(PAGE_PART), `exports.FILES = new Map(${JSON.stringify([...FILES])});`] as const,
+    minifyPackage(`npm:${PATH_PACKAGE}`).then((code) =>
+      ["node:path", `const process = { cwd: Deno.cwd };${code}`] as const
+    ),
   ]);
-  return { main, parts: new Map(parts), notices: licenceNotices(graph) };
+  return {
+    main,
+    slim: await slim,
+    parts: new Map(parts),
+    notices: licenceNotices(graph, [PATH_PACKAGE]),
+  };
 }
 
 /**
@@ -74,13 +92,39 @@ export function patchImports(code: string, expected: number): string {
  * never closes the file. It does that only to a name that is used once, so the code is first bundled
  * as it is, and each such name gets one more use, which the minifier then drops.
  */
-export async function minifyOwnCode(entry: string, externals: string[] = []): Promise<string> {
+export async function minifyOwnCode(
+  entry: string,
+  externals: string[] = [],
+  firstFlags: string[] = [],
+): Promise<string> {
   const flags = externals.map((pattern) => `--external=${pattern}`);
-  const plain = await deno(["bundle", "-q", "--format=cjs", ...flags, entry]);
+  const plain = await deno(["bundle", "-q", "--format=cjs", ...firstFlags, ...flags, entry]);
   const guarded = plain.replace(/^ *(?:await )?using ([\w$]+) =/gm, "() => $1; $&")
     // Each module is named by its path, which would only take room.
     .replace(/(= __(?:esm|commonJS)\(\{\n {2}(?:async )?)"[^"]+"\(/g, "$1_(");
   return minify(guarded, { suffix: ".js", flags });
+}
+
+/** Of all that the program loads on demand, this keeps only what `cli/route.ts` does. */
+function minifyWithoutCommands({ modules }: Graph, externals: string[]): Promise<string> {
+  const missing = new URL("left_out.ts", import.meta.url).href;
+  const scopes = modules.filter(({ specifier }) => !specifier.endsWith("/cli/route.ts")).map((
+    { specifier: from, dependencies = [] },
+  ) => {
+    const later = dependencies.filter(({ specifier, isDynamic }) =>
+      isDynamic && specifier[0] === "."
+    );
+    return [
+      from,
+      Object.fromEntries(later.map(({ specifier }) => [new URL(specifier, from), missing])),
+    ];
+  });
+  const map = JSON.stringify({ scopes: Object.fromEntries(scopes) });
+  return withTemporaryFile(
+    map,
+    ".json",
+    (path) => minifyOwnCode("cli/main.ts", externals, [`--import-map=${path}`]),
+  );
 }
 
 /** Given a package itself, Deno would bundle its command if it has one, and not its exports. */
@@ -89,16 +133,28 @@ async function minifyPackage(name: string): Promise<string> {
   return `${code}\nmodule.exports = { ...module.exports.all, __esModule: true };`;
 }
 
-async function minify(
+function minify(
   code: string,
   { suffix, flags }: { suffix: string; flags: string[] },
 ): Promise<string> {
-  const entry = Deno.makeTempFileSync({ suffix });
+  return withTemporaryFile(
+    code,
+    suffix,
+    (entry) => deno(["bundle", "-q", "--minify", "--format=cjs", ...flags, entry]),
+  );
+}
+
+async function withTemporaryFile<T>(
+  text: string,
+  suffix: string,
+  use: (path: string) => Promise<T>,
+): Promise<T> {
+  const path = Deno.makeTempFileSync({ suffix });
   try {
-    Deno.writeTextFileSync(entry, code);
-    return await deno(["bundle", "-q", "--minify", "--format=cjs", ...flags, entry]);
+    Deno.writeTextFileSync(path, text);
+    return await use(path);
   } finally {
-    Deno.removeSync(entry);
+    Deno.removeSync(path);
   }
 }
 

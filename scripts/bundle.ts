@@ -3,17 +3,22 @@ import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
 import { brotliCompressSync, constants } from "node:zlib";
 import { replaceFile } from "../team/platform/replace_file.ts";
+import { TURN_VARIABLE } from "../team/variables.ts";
 import { type Build, build } from "./build.ts";
 import { ROOT } from "./deno.ts";
 
 export const BUNDLE: string = join(ROOT, "dist", "lmctl.js");
+
+/** Whether the slim program can run a command line. A provider waits for `mcp` on every turn. */
+const NEEDS_LITTLE = `/^(--version|--help|)$/.test(line) ||
+  (line === "mcp" && Deno.env.get("${TURN_VARIABLE}"))`;
 
 /** Writes one file that runs alone, with its parts compressed. Gives the licence notices. */
 export async function bundle(output: string): Promise<string> {
   const built = await build();
   // The best quality would take seconds.
   const params = { [constants.BROTLI_PARAM_QUALITY]: 6 };
-  const code = link(built, {
+  const code = link(built.main, built.parts, {
     store: (part) => brotliCompressSync(part, { params }).toString("base64"),
     read: `(packed) =>
   process.getBuiltinModule("node:zlib").brotliDecompressSync(Uint8Array.fromBase64(packed)).toString()`,
@@ -25,23 +30,27 @@ export async function bundle(output: string): Promise<string> {
 }
 
 /**
- * Writes the program with its parts and licences in files beside it, where they cost a start
- * nothing. A part is named for its content and never removed, as an older install may still run.
+ * Writes a script that starts the whole program or the slim one. These, their parts and the licences
+ * are files beside it, where they cost a start nothing. A part is named for its content and never removed, as an older install may still run.
  */
 export async function bundleWithFiles(output: string): Promise<void> {
   const built = await build();
   const folder = dirname(output);
   Deno.mkdirSync(join(folder, "parts"), { recursive: true });
-  const code = link(built, {
-    store(part): string {
-      const path = `parts/${sha256(part).slice(0, 16)}.js`;
-      replaceFile(join(folder, path), part, 0o644);
-      return path;
-    },
-    read: "(path) => Deno.readTextFileSync(new URL(path, import.meta.url))",
-  });
+  const store = (code: string): string => {
+    const name = `${sha256(code).slice(0, 16)}.js`;
+    replaceFile(join(folder, "parts", name), code, 0o644);
+    return name;
+  };
+  const read = "(name) => Deno.readTextFileSync(new URL(name, import.meta.url))";
+  const [whole, slim] = [built.main, built.slim]
+    .map((program) => store(asAscii(link(program, built.parts, { store, read }))));
   Deno.writeTextFileSync(join(folder, "LICENSES.txt"), built.notices);
-  Deno.writeTextFileSync(output, asAscii(code));
+  // Given a path that it can read off the source, Deno would load both programs ahead of time.
+  const start = `const line = Deno.args.join(" ");
+await import("./parts/" + (${NEEDS_LITTLE} ? "${slim}" : "${whole}"));
+`;
+  Deno.writeTextFileSync(output, start);
 }
 
 /**
@@ -75,12 +84,13 @@ interface PartStorage {
  * built-ins that its modules asked for. One that is used before it has arrived comes from
  * `process`, at twice the cost.
  */
-function link({ main, parts }: Build, { store, read }: PartStorage): string {
+function link(main: string, parts: Build["parts"], { store, read }: PartStorage): string {
   const stored = Object.fromEntries([...parts].map(([name, part]) => [name, store(part)]));
   const code = `const parts = ${JSON.stringify(stored)};
 const builtIns = {}, arriving = {}, loaded = {};
 const lazy = (load) => new Proxy({}, { get: (_, key) => load()[key] });
 const require = (name) => {
+  if (parts[name]) return loadPart(name);
   arriving[name] ??= (async () => builtIns[name] = (await import(name)).default)();
   return lazy(() => builtIns[name] ?? process.getBuiltinModule(name));
 };

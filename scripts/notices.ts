@@ -5,11 +5,11 @@ import type { Graph } from "./graph.ts";
 /** It compiles the dashboard's page, and is no part of the result. */
 const BUILD_ONLY = /^sucrase@/;
 
-/** lmctl's licence and those of the packages that it imports, which must go with every copy. */
-export function licenceNotices(graph: Graph): string {
+/** lmctl's licence and those of the packages that it imports or the build has added. */
+export function licenceNotices(graph: Graph, added: readonly string[]): string {
   // `npmPackages` also has what only the tests use, so follow the program's own imports.
   const imported = graph.modules.flatMap(({ npmPackage }) => npmPackage ?? []);
-  const used = new Set(imported.filter((id) => !BUILD_ONLY.test(id)));
+  const used = new Set([...imported.filter((id) => !BUILD_ONLY.test(id)), ...added]);
   for (const id of used) graph.npmPackages[id].dependencies.forEach((each) => used.add(each));
 
   const byText = Map.groupBy([...used].sort(), (id) => noticesIn(graph.npmPackages[id].localPath));

@@ -1,3 +1,4 @@
+import { HAS_INPUT_VARIABLE } from "../../team/variables.ts";
 import type { Channel, InputArea } from "./channel.ts";
 import {
   drawFooter,
@@ -65,7 +66,8 @@ export class StdioChannel implements Channel {
   }
 
   async hasInput(): Promise<boolean> {
-    if (Deno.stdin.isTerminal()) return false;
+    const launcherSays = Deno.env.get(HAS_INPUT_VARIABLE);
+    if (launcherSays) return launcherSays === "yes";
     const input = (await import("node:fs")).fstatSync(0);
     return input.isFIFO() || (input.isFile() && input.size > 0);
   }

@@ -1,5 +1,4 @@
 /** What claude is sent: a message, its images and its schema. */
-import { Buffer } from "node:buffer";
 import { withoutSlashCommand } from "../adapter/invocation.ts";
 import { withSchemaRequest } from "../adapter/schema.ts";
 import type { Turn } from "../contract.ts";
@@ -15,7 +14,7 @@ export function messageText({ text, schema }: Message): string {
 export function userLine(message: Message, uuid: string): object {
   const text = messageText(message);
   const images = (message.images ?? []).map(({ path, mediaType }) => {
-    const data = Buffer.from(Deno.readFileSync(path)).toString("base64");
+    const data = Deno.readFileSync(path).toBase64();
     return { type: "image", source: { type: "base64", media_type: mediaType, data } };
   });
   const content = images.length > 0 ? [...images, { type: "text", text }] : text;

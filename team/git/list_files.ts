@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import { gitFields, type GitOptions, type GitPlace } from "./run_git.ts";
 
 export const LINK_MODE = "120000";
@@ -21,6 +20,7 @@ export interface ListedFile {
 /** Lists a work tree's files. Unlike `git status`, it never starts git inside a submodule. */
 export async function listFiles(place: GitPlace, env?: GitOptions["env"]): Promise<ListedFile[]> {
   const args = ["ls-files", "-z", "-v", "--stage", "--modified", "--others", "--exclude-standard"];
+  const { Buffer } = await import("node:buffer");
   const files = new Map<string, ListedFile>();
   for (const line of await gitFields(place, args, { env, encoding: "latin1" })) {
     const tag = line[0];

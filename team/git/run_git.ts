@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import { LmctlError, reasonOf } from "../error.ts";
 import { childEnv, type Finished } from "../platform/mod.ts";
 import type { Worktree } from "../store/mod.ts";
@@ -32,6 +31,8 @@ export async function git(
   args: readonly string[],
   { env, input, encoding = "utf8", terminal }: GitOptions = {},
 ): Promise<Finished> {
+  // It is slow to load, and most commands run no git.
+  const { Buffer } = await import("node:buffer");
   // A worktree's own pointers could lead to a config that its member wrote.
   const worktree = typeof place === "string" ? undefined : place;
   const child = new Deno.Command("git", {

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import manifest from "../../deno.json" with { type: "json" };
+import { pathOfUrl } from "./paths.ts";
 
 /**
  * Reading a provider's output makes only garbage, for which V8 would grow its young heap to 64 MB
@@ -16,7 +16,7 @@ const SMALL_HEAP =
  * program that the set names by its path is one that lies beside the entry module.
  */
 export function permissionFlags(entry?: string): string[] {
-  const file = entry?.startsWith("file:") ? fileURLToPath(entry) : entry;
+  const file = entry?.startsWith("file:") ? pathOfUrl(entry) : entry;
   const placed = (item: string): string[] => {
     if (!item.startsWith("./")) return [item];
     // Deno reads two commas as one that is part of the path.

@@ -2,7 +2,15 @@
 export { denoArguments } from "./deno_arguments.ts";
 export { isInForeground, suspendJob } from "./job_control.ts";
 export { launcherScript } from "./launcher_script.ts";
-export { expandHome, homeFolder, homePath, isWithin, realPath, shortPath } from "./paths.ts";
+export {
+  expandHome,
+  homeFolder,
+  homePath,
+  isWithin,
+  pathOfUrl,
+  realPath,
+  shortPath,
+} from "./paths.ts";
 export { isSuspended, type ListedProcess, listProcesses, signalProcesses } from "./processes.ts";
 export { childEnv, findProgram, type Finished } from "./programs.ts";
 export { replaceFile, writeDraft } from "./replace_file.ts";

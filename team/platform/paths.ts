@@ -38,3 +38,8 @@ export function isWithin(path: string, folder: string): boolean {
 export function realPath(path: string): string {
   return onDisk(`read ${path}`, () => ifExists(() => Deno.realPathSync(path))) ?? path;
 }
+
+/** The path in a `file:` URL. `node:url` has this too, but is slow to load. */
+export function pathOfUrl(url: string): string {
+  return decodeURIComponent(new URL(url).pathname);
+}

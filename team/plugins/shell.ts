@@ -1,7 +1,6 @@
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { ifExists, LmctlError } from "../error.ts";
-import { findProgram, homeFolder, homePath, replaceFile } from "../platform/mod.ts";
+import { findProgram, homeFolder, homePath, pathOfUrl, replaceFile } from "../platform/mod.ts";
 import { ensureLauncher, LAUNCHER, writeLauncher } from "./launcher.ts";
 
 const SHELL = "/bin/sh";
@@ -18,9 +17,7 @@ export function shellProgram(): string[] {
 /** Deno looks for the programs that may be run once, when the process starts. */
 function runnableLauncher(): string {
   const main = Deno.mainModule;
-  const beside = main.startsWith("file:")
-    ? join(dirname(fileURLToPath(main)), LAUNCHER)
-    : undefined;
+  const beside = main.startsWith("file:") ? join(dirname(pathOfUrl(main)), LAUNCHER) : undefined;
   for (const path of [beside, findProgram(LAUNCHER)]) {
     if (path && ifExists(() => Deno.statSync(path)) && mayRun(path)) return path;
   }

@@ -1,5 +1,4 @@
 /** The one place where a check, a set-up or the notifier starts. */
-import { stripVTControlCharacters } from "node:util";
 import { onDisk } from "../error.ts";
 import { childEnv, homePath, realPath } from "../platform/mod.ts";
 import { shellProgram } from "../plugins/mod.ts";
@@ -67,6 +66,8 @@ export async function runShellCommand(
     // A process that escaped may hold the pipe open for good.
     if (!await settlesWithin(reading, 1000)) await reader.cancel();
   }
+  // It is slow to load, and most commands run no shell.
+  const { stripVTControlCharacters } = await import("node:util");
   const output = redactor(env)(stripVTControlCharacters(await reading)).replaceAll("\0", "");
   return {
     exitCode: timedOut ? TIMED_OUT : (await child.status).code,

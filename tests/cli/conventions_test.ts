@@ -136,6 +136,7 @@ Deno.test("mail that is received into a closed output stays unread, however lmct
     box.spawn(`${box.bin}/sh`, ["-c", `${program} team receive -t t --as b ${output}`]).done;
   for (const program of ["lmctl", "bare"]) assert.equal((await receive(program, ">&-")).code, 1);
   assert.match((await receive("lmctl", "--peek")).stdout, /hello/);
-  assert.equal((await receive("bare", ">/dev/null")).code, 0);
+  const discarded = await receive("bare", ">/dev/null");
+  assert.equal(discarded.code, 0, discarded.stderr);
   assert.match((await receive("lmctl", "")).stdout, /No new messages/);
 });

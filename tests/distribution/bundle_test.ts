@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import path, { join } from "node:path";
+import * as fc from "fast-check";
 import { denoArguments, permissionFlags } from "../../team/platform/deno_arguments.ts";
 import { patchImports } from "../../scripts/build.ts";
 import { asAscii, bundle } from "../../scripts/bundle.ts";
@@ -12,6 +13,11 @@ const built = Deno.makeTempFileSync({ suffix: ".js" });
 await bundle(built);
 const CODE = Deno.readTextFileSync(built);
 Deno.removeSync(built);
+
+async function partLoader(box: Sandbox) {
+  const loader = CODE.slice(0, CODE.indexOf("\n};\n", CODE.indexOf("const loadPart")) + 4);
+  return (await import(box.write("loader.js", `${loader}export { loadPart };`))).loadPart;
+}
 
 Deno.test("the bundle runs a team and a plugin from a URL, with no checkout", async () => {
   await using box = project();
@@ -76,8 +82,7 @@ Deno.test("each package in the bundle exports what it does when imported", async
   const parts = Object.keys(JSON.parse(CODE.match(/^const parts = (.*);$/m)![1]));
   const packages = parts.filter((name) => name.startsWith("npm:"));
   assert.ok(packages.some((name) => name.includes("genai-prices")));
-  const loader = CODE.slice(0, CODE.indexOf("\n};\n", CODE.indexOf("const loadPart")) + 4);
-  const { loadPart } = await import(box.write("loader.js", `${loader}export { loadPart };`));
+  const loadPart = await partLoader(box);
   for (const name of packages) {
     // Deno adds names of its own to a CommonJS package.
     const exported = Object.keys(await import(name)).filter((key) =>
@@ -85,6 +90,24 @@ Deno.test("each package in the bundle exports what it does when imported", async
     );
     assert.deepEqual(exported.filter((key) => !(key in loadPart(name))), [], name);
   }
+});
+
+Deno.test("the bundle's own node:path answers as the built-in one does", async () => {
+  await using box = new Sandbox();
+  const own = (await partLoader(box))("node:path");
+  const piece = fc.constantFrom("/", "/", "a", "ab", ".", "..", ".md", "\\", " ", "é");
+  const anyPath = fc.array(piece, { maxLength: 7 }).map((pieces) => pieces.join(""));
+  const holds = fc.property(anyPath, anyPath, (a, b) => {
+    for (const name of ["dirname", "basename", "extname", "isAbsolute"]) {
+      assert.equal(own[name](a), path[name](a), name);
+    }
+    for (const name of ["join", "resolve", "relative"]) {
+      assert.equal(own[name](a, b), path[name](a, b), name);
+    }
+    assert.equal(own.basename(a, ".md"), path.basename(a, ".md"));
+  });
+  fc.assert(holds, { seed: 1, numRuns: 3000 });
+  assert.deepEqual([own.sep, own.delimiter], [path.sep, path.delimiter]);
 });
 
 Deno.test("escaping to ASCII changes no regular expression or raw template", () => {
@@ -96,7 +119,15 @@ Deno.test("escaping to ASCII changes no regular expression or raw template", () 
 
 Deno.test("the bundle carries the licences of its packages, and of no test tool", () => {
   assert.match(CODE, /^\/\/ Licence of .*chevrotain@.*\n\/\/ \n\/\/ +Apache License/m);
-  for (const name of ["lmctl", "@pydantic/genai-prices", "fastest-levenshtein", "smol-toml"]) {
+  for (
+    const name of [
+      "lmctl",
+      "@pydantic/genai-prices",
+      "fastest-levenshtein",
+      "smol-toml",
+      "path-browserify",
+    ]
+  ) {
     assert.ok(CODE.includes(`\n// Licence of ${name}`), name);
   }
   assert.doesNotMatch(CODE, /Licence of .*(fast-check|playwright)/);

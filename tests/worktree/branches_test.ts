@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { branchTip, moveBranch } from "../../team/git/branches.ts";
 import { changesBetween } from "../../team/git/changes.ts";
-import { matchesGlobs } from "../../team/git/globs.ts";
+import { matchesGlobs } from "../../team/git/match_globs.ts";
 import { openLandingBranch } from "../../team/worktree/landing_branch.ts";
 import { commitAll, repository } from "./repository.ts";
 
