@@ -3,11 +3,15 @@
  * With `--latest`, the tests of real CLIs install each one's newest version, not the pinned one.
  */
 import { resolve } from "node:path";
+import { deno } from "./deno.ts";
 import { install } from "./install.ts";
 
 const root = Deno.makeTempDirSync({ prefix: "lmctl-install-" });
 try {
   const LMCTL_BIN = resolve(Deno.env.get("LMCTL_BIN") || await install(root));
+  // Source that runs without the lockfile asks the registry about its packages, and a test's
+  // sandbox has no way there. This puts the answers in Deno's cache.
+  await deno(["cache", "-q", "--no-config", "cli/main.ts", "mod.ts", "tests/support/acp_agent.ts"]);
   const args = ["test", "-A", "--no-check", ...Deno.args.filter((arg) => arg !== "--latest")];
   const latest = Deno.args.includes("--latest") && { LMCTL_TEST_LATEST: "1" };
   const test = new Deno.Command(Deno.execPath(), { args, env: { LMCTL_BIN, ...latest } });

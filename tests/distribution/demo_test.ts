@@ -1,10 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { ROOT, Sandbox } from "../support/sandbox.ts";
-import { cacheWithoutLockfile } from "./support.ts";
 
 Deno.test("the demo delegates and lands checked work on mock, says so, and leaves nothing behind", async () => {
-  await cacheWithoutLockfile("cli/main.ts");
   await using box = new Sandbox();
   const env = { TMPDIR: box.dir, LMCTL_TURN: "the turn of whoever runs the demo" };
   const args = ["task", "--config", join(ROOT, "deno.json"), "demo"];

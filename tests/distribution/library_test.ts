@@ -7,14 +7,10 @@ import { examplesIn } from "../plugins/support.ts";
 import { isRunning } from "../support/processes.ts";
 import { ROOT, Sandbox } from "../support/sandbox.ts";
 import { StandIn } from "../support/stand_in.ts";
-import { assertDelegated, cacheWithoutLockfile, project, TASK } from "./support.ts";
+import { assertDelegated, project, TASK } from "./support.ts";
 
 const MOD = join(ROOT, "mod.ts");
 const RUN = ["run", "-q", "--no-config", ...permissionFlags()];
-
-await cacheWithoutLockfile(MOD);
-// Members run the program beside mod.ts, which needs more packages.
-await cacheWithoutLockfile(join(ROOT, "cli", "main.ts"));
 
 /** Writes a script that prints the value of an expression, and gives its command line. */
 function script(box: Sandbox, expression: string) {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { ROOT, Sandbox } from "../support/sandbox.ts";
+import { Sandbox } from "../support/sandbox.ts";
 import { byMcp, byShell, STAND_IN_TEAM, StandIn } from "../support/stand_in.ts";
 
 /** A task on which the Lead calls one teammate by shell and another by MCP. */
@@ -47,12 +47,4 @@ export async function deno(args: string[], options: Deno.CommandOptions) {
   );
   assert.ok(done.success, output);
   return output;
-}
-
-/**
- * Source that runs without the lockfile asks the registry about its packages, and a sandbox has no
- * way there. This puts the answers in Deno's cache.
- */
-export async function cacheWithoutLockfile(entry: string) {
-  await deno(["cache", "-q", "--no-config", entry], { cwd: ROOT });
 }
