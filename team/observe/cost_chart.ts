@@ -38,6 +38,9 @@ export function costChart(caller: Caller, team: string | undefined, days: number
       ...sumCosts(periodCosts(caller.runtime.store, team, { from: edges[i], to })),
     };
   });
+  const namesakes = Map.groupBy(teams.rows, ({ name }) => teamName(name ?? ""));
+  const label = (path: string): string =>
+    (namesakes.get(teamName(path))?.length ?? 0) > 1 ? withFolder(path) : teamName(path);
   const file = team === undefined ? [] : [shortPath(team, caller.cwd)];
   return {
     unit: days === 1 ? "hour" : "day",
@@ -46,7 +49,7 @@ export function costChart(caller: Caller, team: string | undefined, days: number
     periods,
     members: members.rows
       .map((row) =>
-        teams.rows.length > 1 ? { ...row, name: `${teamName(row.team ?? "")}:${row.name}` } : row
+        teams.rows.length > 1 ? { ...row, name: `${label(row.team ?? "")}:${row.name}` } : row
       )
       .sort((a, b) => (b.costUsd ?? -1) - (a.costUsd ?? -1)),
     models: models.rows,

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { CHECK_SCRIPT, Repository } from "../support/repository.ts";
 import { until } from "../support/sandbox.ts";
+import { StandIn } from "../support/stand_in.ts";
 import { openDashboard } from "./browser.ts";
 
 const HOSTILE = `<img/src=x/onerror="document.body.id='ran'">`;
@@ -86,5 +87,41 @@ Deno.test("tasks are added, followed, retried and dropped on the page", async (t
     await page.locator(".reply").getByText("wrote c.txt").waitFor();
     await page.getByRole("link", { name: "Changes" }).click();
     await page.locator(".file", { hasText: "c.txt" }).getByText("+fresh").waitFor();
+  });
+});
+
+Deno.test("two clones of a team are told apart, with their checks and waiting tasks", async (t) => {
+  const team = '_MEMBER_ alias=Coder provider=claude budget=5 check="cat result.tap"\n';
+  await using box = await Repository.with(team, { "result.tap": "# all fine\n" });
+  new StandIn(box);
+  await box.git(["clone", "-q", ".", box.path("../second")]);
+  for (const file of ["../second/team.lmctl", "team.lmctl"]) await box.ok(["seed", file]);
+  await box.ok(["chat", "Coder", "hi", "--check", "cat result.tap"]);
+  await using board = await openDashboard(box);
+  const { page, card } = board;
+  await board.visit({ team: box.path("team.lmctl") });
+
+  await t.step("a check's output is shown as it was printed, and has no cost", async () => {
+    await board.pick("Coder");
+    const check = page.locator(".turn", { hasText: "Coder's work" });
+    await check.locator("pre.output").getByText("# all fine").waitFor();
+    assert.doesNotMatch(await check.innerText(), /operator|n\/a/);
+    await page.keyboard.press("Escape");
+  });
+
+  await t.step("a member whose only task waits for an answer is waiting", async () => {
+    await box.add("a", `%shell ${JSON.stringify(["lmctl", "ask", "Which database?"])}`);
+    box.start(["task", "run", "--ask"]);
+    await board.row("Coder").getByText("waiting on task a").waitFor();
+    await board.need("Coder/a asks").getByText("project/team.lmctl").waitFor();
+  });
+
+  await t.step("their caps and costs carry their folders", async () => {
+    await board.tab("Cost");
+    for (const folder of ["project", "second"]) {
+      await card("Caps").getByText(`${folder}/team.lmctl:Coder, today`).waitFor();
+      await card("By member").getByText(`${folder}/team.lmctl:Coder`).waitFor();
+    }
+    assert.match(await box.ok(["status"]), /second\/team: Coder's budget=/);
   });
 });

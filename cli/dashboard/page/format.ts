@@ -43,6 +43,14 @@ export function teamOf(address: string): string {
   return address.slice(0, address.lastIndexOf(":"));
 }
 
+/** A team's name, or its folder and file if another known team has the same name. */
+export function teamLabel(path: string): string {
+  const teams = state.views.teams?.teams ?? [];
+  const name = teams.find((team) => team.path === path)?.name ?? path.replace(/.*\//, "");
+  const hasTwin = teams.some((team) => team.name === name && team.path !== path);
+  return hasTwin ? path.split("/").slice(-2).join("/") : name;
+}
+
 /** Whether a member is on the team that is shown. */
 export function isOurs(address: string | null): boolean {
   return address !== null && teamOf(address) === state.place.team;

@@ -2,7 +2,7 @@ import type { ComponentChild, VNode } from "preact";
 import { localTime } from "../../../../team/time.ts";
 import { dollars } from "../../../../team/words.ts";
 import type { CapView, TeamsView } from "../../shapes.ts";
-import { classes, nameOf, spaced } from "../format.ts";
+import { classes, spaced, teamLabel } from "../format.ts";
 import { Card } from "../parts/layout.tsx";
 import { Meter } from "../parts/marks.tsx";
 import { state } from "../store.ts";
@@ -27,9 +27,9 @@ export function CapsAndLimits(): ComponentChild {
 }
 
 function Cap({ cap: { what, team, member, capUsd, spentUsd } }: { cap: CapView }): VNode {
-  const name = what === "--budget"
-    ? "A running call's --budget"
-    : `${member === undefined ? "All teams" : nameOf(`${team}:${member}`)}, today`;
+  const showsAllTeams = state.place.tab === "cost" && !state.place.scope;
+  const whose = team && showsAllTeams ? `${teamLabel(team)}:${member}` : member ?? "All teams";
+  const name = what === "--budget" ? "A running call's --budget" : `${whose}, today`;
   return (
     <li class={classes(spentUsd >= capUsd && "reached")}>
       <span>{name}</span>

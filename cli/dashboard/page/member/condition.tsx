@@ -73,7 +73,7 @@ function conditionOfListed(member: MemberView): Condition {
   if (state === "working" || state === "checking" || state === "reviewing") {
     return is(`${state} ${time}`, "working");
   }
-  if (tasks.length > 0) return is(`on task ${tasks.map(({ id }) => id).join(", ")}`, "working");
+  if (tasks.length > 0) return conditionOfTasks(member);
   if (member.problem) return is("its line has an error", "failed");
   if (state === "unseeded") return is("unseeded");
   // Neither a usage limit nor Stop is a failure of the member's.
@@ -85,4 +85,16 @@ function conditionOfListed(member: MemberView): Condition {
   if (member.stopped) return is("stopped", "idle");
   if (state === "failed") return is(`failed: ${spaced(lastError?.errorKind ?? "")}`);
   return is(lastActivity ? `idle · ${ago(lastActivity)}` : "idle");
+}
+
+/** A member whose own session is free waits only if every one of its tasks does. */
+function conditionOfTasks({ alias, tasks, asks }: MemberView): Condition {
+  const allWait = tasks.every(({ id, state }) =>
+    state === "waiting" ||
+    asks.some(({ member, waiting }) => waiting && member === `${alias}/${id}`)
+  );
+  const ids = tasks.map(({ id }) => id).join(", ");
+  return allWait
+    ? { tone: "waiting", words: `waiting on task ${ids}` }
+    : { tone: "working", words: `on task ${ids}` };
 }

@@ -4,7 +4,7 @@ import type { TranscriptTurn } from "../../shapes.ts";
 import { elapsed, nameOf, price, spaced, teamOf } from "../format.ts";
 import { Markdown } from "../parts/markdown.tsx";
 import { Dot, Prose } from "../parts/marks.tsx";
-import { Verbatim } from "../parts/text.tsx";
+import { Output, Verbatim } from "../parts/text.tsx";
 import { Steps } from "./steps.tsx";
 
 const LONG_TEXT = 700;
@@ -22,8 +22,12 @@ export function Turn({ turn, address }: { turn: TranscriptTurn; address: string 
   return (
     <article class="turn" id={id === null ? undefined : `turn-${id}`} tabindex={-1}>
       <div class="line">
-        <b>{sender}</b>
-        <span class="dim">→ {nameOf(address)}</span>
+        {isJudgement(turn) ? <b>{nameOf(address)}'s work</b> : (
+          <>
+            <b>{sender}</b>
+            <span class="dim">→ {nameOf(address)}</span>
+          </>
+        )}
         {kind !== "chat" && <span class="kind">{kind}</span>}
         {turn.standIn && <span class="kind">{turn.standIn} stood in</span>}
         <time>{startedAt && localTime(Date.parse(startedAt))}</time>
@@ -46,22 +50,33 @@ export function Turn({ turn, address }: { turn: TranscriptTurn; address: string 
           <Verbatim text={draft} />
         </div>
       )}
-      {replyText && (isBriefing && replyText.length > LONG_TEXT
-        ? (
-          <details class="steps">
-            <summary>Its reply</summary>
-            <Markdown text={replyText} />
-          </details>
-        )
-        : (
-          <div class="reply">
-            <Markdown text={replyText} />
-          </div>
-        ))}
+      {replyText && (kind === "check"
+        ? <Output text={replyText} />
+        : <Reply text={replyText} isFolded={isBriefing && replyText.length > LONG_TEXT} />)}
       <Failure turn={turn} />
       <Footer turn={turn} />
     </article>
   );
+}
+
+/** A check or a review is lmctl's own step. Nobody sent it, and the member pays nothing for it. */
+function isJudgement({ kind }: TranscriptTurn): boolean {
+  return kind === "check" || kind === "review";
+}
+
+function Reply({ text, isFolded }: { text: string; isFolded: boolean }): VNode {
+  return isFolded
+    ? (
+      <details class="steps">
+        <summary>Its reply</summary>
+        <Markdown text={text} />
+      </details>
+    )
+    : (
+      <div class="reply">
+        <Markdown text={text} />
+      </div>
+    );
 }
 
 function Failure(
@@ -97,7 +112,8 @@ function Footer({ turn }: { turn: TranscriptTurn }): ComponentChild {
   const facts = [
     endedAt && formatDuration(Date.parse(endedAt) - Date.parse(startedAt)),
     model,
-    kind !== "terminal" && (usage.costUsd === null ? "cost n/a" : price(usage)),
+    kind !== "terminal" && !isJudgement(turn) &&
+    (usage.costUsd === null ? "cost n/a" : price(usage)),
   ];
   return <footer>{facts.filter(Boolean).join(" · ")}</footer>;
 }

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { NeedView } from "../../shapes.ts";
 import { act, attemptOn } from "../actions.ts";
 import type { Query } from "../api.ts";
-import { ago } from "../format.ts";
+import { ago, teamLabel } from "../format.ts";
 import { Button } from "../parts/controls.tsx";
 import { Card } from "../parts/layout.tsx";
 import { Dot, Notice, Prose } from "../parts/marks.tsx";
@@ -58,7 +58,7 @@ function Need({ need }: { need: NeedView }): VNode {
         <div class="line">
           <Dot tone={request ? "waiting" : "failed"} />
           <a href={linkTo(placeOfCause(need))}>{headline}</a>
-          <span class="dim">{need.teamName}</span>
+          <span class="dim">{team && teamLabel(team)}</span>
           <time>{ago(since)}</time>
         </div>
         {request?.kind === "question" && <Question ask={request} />}

@@ -4,7 +4,7 @@ import { count } from "../../../../team/words.ts";
 import type { Task } from "../../shapes.ts";
 import { price } from "../format.ts";
 import { Size } from "../parts/diff.tsx";
-import { Badge } from "../parts/marks.tsx";
+import { Badge, Prose } from "../parts/marks.tsx";
 import { linkTo } from "../place.ts";
 
 const COLUMNS = ["Queued", "Running", "Failed", "Done"] as const;
@@ -83,7 +83,11 @@ function TaskCard({ task }: { task: Task }): VNode {
         <Badge state={state} />
       </span>
       <b>{title}</b>
-      {remark && <span class="remark">{remark}</span>}
+      {remark && (
+        <span class="remark">
+          <Prose text={remark} />
+        </span>
+      )}
       {facts.some(Boolean) && (
         <span class="line dim">
           <span>{facts.filter(Boolean).join(" · ")}</span>
