@@ -43,7 +43,10 @@ export function reportPage(report: Report, cwd: string): Page {
     needsSection(needsYou, { named, all }),
     {
       heading: `Landed on ${[...landed.keys()].join(", ")}`,
-      rows: [...landed.values()].flat().map((task) => taskRow(task, named)),
+      // With one branch, the heading has already named the team.
+      rows: [...landed.values()].flat().map((task) =>
+        taskRow(task, landed.size > 1 ? named : (_, id) => id)
+      ),
       all,
     },
     {
@@ -125,8 +128,11 @@ function taskRow(task: ReportedTask, named: Namer): Row {
         ? `${count(changes.files, "file")} +${changes.added} -${changes.removed}`
         : why ?? state,
       rounds > 0 ? costText(task) : "",
-      rounds > 1 ? styled("dim", count(rounds, "round") + tries) : "",
-      byWhom(task),
+      // One column for both, since each is rare and an empty one would cost every title its room.
+      styled(
+        "dim",
+        [rounds > 1 && count(rounds, "round") + tries, byWhom(task)].filter(Boolean).join(", "),
+      ),
     ],
   };
 }
@@ -160,8 +166,7 @@ function chatRow(chat: ReportedChat, named: Namer): Row {
     facts: [
       state === "stopped" ? state : chat.errorKind ?? "",
       costText(chat),
-      byWhom(chat) ? "" : styled("dim", count(turns, "turn")),
-      byWhom(chat),
+      styled("dim", byWhom(chat) || count(turns, "turn")),
     ],
   };
 }

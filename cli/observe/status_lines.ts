@@ -69,7 +69,7 @@ export function statusLines(status: Overview, view: View): Text[] {
       table(treeRows(status.turns)).map((line) => fit(line, columns - 2)),
     ),
     ...section("Waiting", waits),
-    ...section("Caps", status.caps.map(capText)),
+    ...section("Caps", status.caps.map((cap) => named(cap.team ?? null, capText(cap)))),
     ...section("Limits", limitLines(status)),
     ...section("Lanes", status.lanes.flatMap((lane) => laneLines(lane, columns))),
   ];

@@ -183,3 +183,13 @@ Deno.test("text becomes no markup, link or mention in Markdown", () => {
   assert.equal(markdownText("Fixes #12 for @me at www.a.b"), "Fixes `#12` for `@me` at `www.a.b`");
   assert.equal(markdownText("@a``<b>`"), "``` @a``<b>` ```");
 });
+
+Deno.test("with several teams, a landed task's title keeps its room", async () => {
+  await using box = await project();
+  await box.seed("other-team.lmctl", "_MEMBER_ alias=Far provider=mock\n");
+  await box.ok(["chat", "other-team.lmctl:Far", "hi"]);
+  const title = "Retry the payments that failed";
+  await box.ok(["task", "add", `${title}\n!write a.txt bad fixable`, "--team", "team.lmctl"]);
+  await box.ok(["task", "run", "--team", "team.lmctl"]);
+  assert.match(await box.ok(["report"]), RegExp(`Landed on team: .*\n  ✓ t1  ${title}  `));
+});
