@@ -46,7 +46,7 @@ async function runOnStartingCommit(
 ): Promise<void> {
   const { caller, store, options } = run;
   const name = sessionName(from.member);
-  const { member, worktree, branch } = await openTaskSession(run, from, { name, caller });
+  const { member, grant, worktree, branch } = await openTaskSession(run, from, { name, caller });
   try {
     using claim = await claimMember(caller, member, { kind: "check", waitMs: Infinity });
     const request = { session: "either", watch: options.listener?.watch?.("") } as const;
@@ -60,12 +60,14 @@ async function runOnStartingCommit(
     });
     if (!failure) return;
     const what = `${branch.name} ${failure.summary.replace("its check", "the check")}`;
+    const mend = "fix that and commit it, or add --allow-failing if the tasks are to fix it";
+    const hint = grant.setup
+      ? mend
+      : `a new worktree has no dependencies until setup= installs them, as in setup="npm ci"; otherwise ${mend}`;
     throw new LmctlError(
       "check_failed",
       `Before any task ran, ${what}\n${failure.evidence}`.trim(),
-      {
-        hint: "fix that and commit it, or add --allow-failing if the tasks are to fix it",
-      },
+      { hint },
     );
   } finally {
     await removeWorktree(store, worktree);

@@ -85,7 +85,7 @@ Deno.test("a check that already fails, a failed set-up or no check at all is tol
   await box.add("a", "!write old.txt good");
   assert.match(
     await box.fails(["task", "run"]),
-    /Before any task ran.*\nold.txt:bad[^]*--allow-failing/,
+    /Before any task ran.*\nold.txt:bad[^]*until setup= installs.*--allow-failing/,
   );
   assert.deepEqual(box.prompts("Coder/a"), []);
   await box.ok(["task", "run", "--allow-failing"]);
