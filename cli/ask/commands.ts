@@ -9,7 +9,7 @@ export const ASK_COMMANDS: readonly Entry[] = [
   { name: "answer", summary: "Answer a member's question", load: () => import("./answer.ts") },
   {
     name: "approve",
-    summary: "Let a member make a call beyond its grant",
+    summary: "Let a member run a command or make a change that it asks for",
     load: () => import("./approve.ts"),
   },
   { name: "deny", summary: "Refuse such a call", load: () => import("./deny.ts") },

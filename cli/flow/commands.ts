@@ -4,7 +4,7 @@ export const FLOW_COMMANDS: readonly Entry[] = [
   {
     name: "flow",
     aliases: ["o flow", "orchestrate flow"],
-    summary: "Plan a task as ops for several agents, and run them",
+    summary: "Split a job into steps for several agents, and run them",
     load: () => import("./flow.ts"),
   },
 ];

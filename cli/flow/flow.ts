@@ -35,7 +35,7 @@ import { FlowProgress } from "./progress.ts";
 import { printSummary } from "./summary.ts";
 
 export default defineCommand({
-  usage: 'WHO "TASK"',
+  usage: 'WHO "JOB"',
   about: "WHO is a provider, provider/model or a teamfile. An orchestrator on that model, or the " +
     "teamfile's Lead, writes the plan: a JSON file that you can edit and run again.",
   examples: [

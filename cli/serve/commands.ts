@@ -13,8 +13,12 @@ export const SERVE_COMMANDS: readonly Entry[] = [
   },
   {
     name: "serve status",
-    summary: "Say whether the relay runs",
+    summary: "Say whether the relay, which serves the dashboard, runs",
     load: () => import("./status.ts"),
   },
-  { name: "serve stop", summary: "Stop the relay", load: () => import("./stop.ts") },
+  {
+    name: "serve stop",
+    summary: "Stop the relay, and the dashboard with it",
+    load: () => import("./stop.ts"),
+  },
 ];

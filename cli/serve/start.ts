@@ -75,8 +75,11 @@ async function relay(caller: Caller, channel: Channel): Promise<void> {
     channel.progress(labelled("notice", `the relay is running (pid ${Deno.pid}); Ctrl-C stops it`));
     return runRelay(caller, (event) => channel.progress(logLine(event)));
   }
+  channel.progress(labelled("notice", "open that address in your browser; Ctrl-C stops this"));
   const way = "mailbox_queue_enabled = true in config.toml turns it on";
-  channel.progress(labelled("notice", `the queue is off, so there is nothing to drain; ${way}`));
+  channel.progress(
+    labelled("notice", `the mail queue is off, so there is nothing to drain; ${way}`),
+  );
   while (true) {
     await sleep(STORE_CHECK_MS, caller.signal);
     // This throws once the store is deleted, which the dashboard would otherwise go on showing.

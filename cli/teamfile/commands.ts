@@ -3,7 +3,7 @@ import type { Entry } from "../command.ts";
 export const TEAMFILE_COMMANDS: readonly Entry[] = [
   {
     name: "quickrun",
-    summary: "Plan and seed a team, and give it a task",
+    summary: "Write a teamfile, start its members, and give them a job",
     local: true,
     load: () => import("./quickrun.ts"),
   },

@@ -19,10 +19,10 @@ import { planFlags, planOptionsIn } from "./plan.ts";
 import { showSeed } from "./seed.ts";
 
 export default defineCommand({
-  usage: '"TASK"',
+  usage: '"JOB"',
   about:
     "It plans a team in this folder, or uses the teamfile that is here. Then it lints, seeds " +
-    "and gives the Lead the task.",
+    "and gives the job to the Lead, which is the first member.",
   examples: ['lmctl quickrun "Add a --dry-run flag, with tests" --budget 5'],
   flags: { ...planFlags, ...CHAT_FLAGS },
   arity: [0, 1],

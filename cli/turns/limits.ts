@@ -7,7 +7,7 @@ export const TIME_FLAGS = {
 };
 
 export const CAP_FLAGS = {
-  "budget": { value: "USD", help: "Start no turn once all that this sets off has cost so much" },
+  "budget": { value: "USD", help: "Stop at this cost, teammates' included" },
   "max-turns": { value: "N", help: "Start no more turns than this, teammates' included" },
 };
 

@@ -6,8 +6,11 @@ import { waitFlag } from "../command.ts";
 
 /** The flags that say how lmctl reaches its operator, for all that a call sets off. */
 export const OPERATOR_FLAGS = {
-  "ask": waitFlag("You are there: members wait this long (1h) for answers and approvals"),
-  "notify": { value: "CMD", help: "A shell command that hears of the end, failures and caps" },
+  "ask": waitFlag("Let members wait for your answers and approvals (default 1h each)"),
+  "notify": {
+    value: "CMD",
+    help: "A shell command that is told of the end, and of failures, caps and requests",
+  },
 };
 
 /** The caller with what those flags say. A member may not give them. */

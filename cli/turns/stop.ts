@@ -14,7 +14,7 @@ export default defineCommand({
     "or waiting, and its tasks. Its session keeps what was done so far. MEMBER can be a task's id.",
   examples: ["lmctl stop team.lmctl:Coder", "lmctl stop --all"],
   flags: {
-    all: { help: "End every turn, flow and task run, and the relay. All can be resumed" },
+    all: { help: "End every turn, flow, task run and mail delivery. All can be resumed" },
     json: JSON_FLAG,
   },
   arity: [0, 2],
