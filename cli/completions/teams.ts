@@ -1,7 +1,7 @@
 /** Teamfiles and members, spelled as they continue the word that is being typed. */
 import { basename, resolve } from "node:path";
 import { ifExists, onDisk } from "../../team/error.ts";
-import { expandHome } from "../../team/platform/mod.ts";
+import { expandHome, isFolder } from "../../team/platform/mod.ts";
 import { findTeamfile, readTeamfile, teamfilesIn } from "../../team/teamfile/mod.ts";
 
 /** The teamfiles in the folder that `word` is in, and the folders that lead to others. */
@@ -39,13 +39,4 @@ export function bareAliases(cwd: string): string[] {
 
 export function aliasesIn(file: string, cwd: string): string[] {
   return readTeamfile(findTeamfile({ cwd }, file)).members.flatMap(({ alias }) => alias || []);
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return Deno.statSync(path).isDirectory;
-  } catch {
-    // A link that leads nowhere must not hide its neighbours.
-    return false;
-  }
 }

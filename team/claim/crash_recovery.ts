@@ -44,7 +44,7 @@ export async function recoverMember(
   // The dead process's other turns have lost their supervisor too, and nobody will get their reply.
   // So have the member's own calls, which it must hear of.
   const calls = callsInFlight(store, claim.member.id);
-  const owners = [...own, ...calls].map(({ owner }) => owner ?? "");
+  const owners = [...own, ...calls].map(({ owner }) => owner);
   const dead = new Set(owners.filter((owner) => !isAlive(owner)));
   const stale = running.filter((turn) => own.includes(turn) || dead.has(turn.owner));
   for (const turn of stale) {
@@ -64,7 +64,7 @@ export async function recoverMember(
     if (!isAlive(turn.owner)) removeOwnerFiles(turn.owner);
   }
   // A call that was still waiting for its turn has none to end.
-  for (const { id } of calls.filter(({ owner }) => dead.has(owner ?? ""))) {
+  for (const { id } of calls.filter(({ owner }) => dead.has(owner))) {
     store.transaction(() => {
       if (messageById(store, id)?.state !== "in_flight") return;
       const error = new LmctlError("interrupted", "lmctl died before it was delivered");

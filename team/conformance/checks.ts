@@ -1,7 +1,7 @@
 /** What every provider must do, checked with real turns. */
 import type { Session } from "../../providers/contract.ts";
-import { asError, ifExists, onDisk } from "../error.ts";
-import { childEnv } from "../platform/mod.ts";
+import { asError, onDisk } from "../error.ts";
+import { childEnv, removePath } from "../platform/mod.ts";
 import { redactor } from "../process/mod.ts";
 import { settlesWithin } from "../time.ts";
 import { excerpt } from "../words.ts";
@@ -44,7 +44,7 @@ export async function* checkConformance(given: Omit<Subject, "dir">): AsyncGener
         : { check, status: "skipped", detail: "there is no session" };
     }
   } finally {
-    ifExists(() => Deno.removeSync(dir, { recursive: true }));
+    removePath(dir);
   }
 }
 

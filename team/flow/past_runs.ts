@@ -57,6 +57,6 @@ export function isFlowTeam(caller: Caller, path: string): boolean {
 
 function summaryOf(row: FlowRunRow): RunSummary {
   const { id, folder, task, startedAt, owner } = row;
-  const running = owner !== null && isAlive(owner);
+  const running = isAlive(owner);
   return { id, folder, task, startedAt, running, error: errorOfRun(row) };
 }

@@ -106,7 +106,7 @@ export class FlowRun {
 
 export function refuseIfRunning(caller: Caller, folder: string): void {
   const row = flowRunIn(caller.runtime.store, folder);
-  if (!row?.owner || !isAlive(row.owner)) return;
+  if (!row || !isAlive(row.owner)) return;
   const shown = shortPath(folder, caller.cwd);
   throw new LmctlError("busy", `The flow in ${shown} is busy: pid ${row.pid} is running it`, {
     hint: `${command("flow", "--resume", shown, "--dry-run")} shows how far it is`,

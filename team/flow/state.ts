@@ -58,7 +58,7 @@ export interface StepView {
 export function flowState(store: Store, folder: string): FlowState | undefined {
   const run = flowRunIn(store, realPath(folder));
   if (!run) return undefined;
-  const running = run.owner !== null && isAlive(run.owner);
+  const running = isAlive(run.owner);
   const plan: Plan | undefined = JSON.parse(flowJson(store, run.id).plan ?? "null") ?? undefined;
   const steps = new Map(stepsOf(store, run.id).map((row) => [row.id, viewOf(store, row, running)]));
   const all = [...steps.values()];

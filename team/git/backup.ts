@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { ifExists, onDisk } from "../error.ts";
-import { realPath } from "../platform/mod.ts";
+import { realPath, removePath } from "../platform/mod.ts";
 
 /**
  * Keeps files as they are now. git writes each file anew, so a second link to the old one keeps it,
@@ -29,7 +29,7 @@ export class Backup {
       if (ifExists(() => Deno.lstatSync(path).isDirectory) === false) Deno.removeSync(path);
     }
     for (const path of this.#missing) {
-      if (isReachable(path)) ifExists(() => Deno.removeSync(path, { recursive: true }));
+      if (isReachable(path)) removePath(path);
     }
     for (const [path, kept] of this.#kept) {
       const now = ifExists(() => Deno.lstatSync(path));
@@ -41,7 +41,7 @@ export class Backup {
   }
 
   [Symbol.dispose](): void {
-    ifExists(() => Deno.removeSync(this.#folder, { recursive: true }));
+    removePath(this.#folder);
   }
 
   #keep(path: string): void {

@@ -1,4 +1,5 @@
-import { ifExists, LmctlError, onDisk } from "../error.ts";
+import { ifExists, LmctlError } from "../error.ts";
+import { removePath } from "../platform/mod.ts";
 import { sleep } from "../time.ts";
 import { foldersAbove } from "./list_files.ts";
 import { git, gitFailure, gitOutput, type GitPlace } from "./run_git.ts";
@@ -27,7 +28,7 @@ export async function moveBranch(
     if (lock === undefined) throw gitFailure(place, args[0], moved);
     const lockedAt = ifExists(() => Deno.statSync(lock).mtime?.getTime()) ?? Date.now();
     if (Date.now() - Math.min(lockedAt, began) < STALE_LOCK_MS) continue;
-    onDisk(`remove ${lock}`, () => ifExists(() => Deno.removeSync(lock)));
+    removePath(lock);
   }
 }
 

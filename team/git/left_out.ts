@@ -1,7 +1,7 @@
 /** Files that git doesn't ignore, but that aren't a member's work either. */
 import { join } from "node:path";
 import { ifExists } from "../error.ts";
-import { isWithin, realPath } from "../platform/mod.ts";
+import { isFolder, isWithin, realPath } from "../platform/mod.ts";
 import { type Worktree, worktreeState } from "../store/mod.ts";
 import { foldersAbove, LINK_MODE, type ListedFile } from "./list_files.ts";
 import { git, gitFields, nulSeparated } from "./run_git.ts";
@@ -76,15 +76,6 @@ async function ignoredLinks(worktree: Worktree, files: ListedFile[]): Promise<Le
   const ignored = new Set(stdout.split("\0"));
   return links.filter(({ path }) => ignored.has(`./${path}`))
     .map((file) => ({ file }));
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return Deno.statSync(path).isDirectory;
-  } catch {
-    // The link leads nowhere, or in a circle.
-    return false;
-  }
 }
 
 /** Each path's entries in the user's HEAD and in the commit that the worktree is based on. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { ifExists, onDisk } from "../error.ts";
-import { homeFolder } from "../platform/mod.ts";
+import { homeFolder, removePath } from "../platform/mod.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -10,7 +10,7 @@ export function scratchFolder(): Disposable & { path: string } {
   const path = onDisk(`write in ${dir}`, () => Deno.makeTempDirSync({ dir }));
   return {
     path,
-    [Symbol.dispose]: () => ifExists(() => Deno.removeSync(path, { recursive: true })),
+    [Symbol.dispose]: () => removePath(path),
   };
 }
 

@@ -104,6 +104,6 @@ export class HeldMessages {
 export function waitingFor(store: Store, reader: ReaderRow): StoredInboxMessage[] {
   const unread = unreadOf(store, reader.id);
   const owners = new Set(unread.map(({ owner }) => owner));
-  const live = [...owners].filter((owner) => owner !== null && isAlive(owner));
+  const live = [...owners].filter(isAlive);
   return unread.filter(({ owner }) => !live.includes(owner));
 }

@@ -23,8 +23,9 @@ export class Liveness {
   }
 }
 
-/** Whether the process that owns a row still runs. */
-export function isAlive(owner: string): boolean {
+/** Whether the process that owns a row still runs. A row with no owner has none that does. */
+export function isAlive(owner: string | null): boolean {
+  if (owner === null) return false;
   using file = ifExists(() => Deno.openSync(homePath("live", owner, "lock")));
   return file ? !file.tryLockSync(false) : false;
 }

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import type { Turn } from "../../providers/contract.ts";
-import { ifExists, LmctlError, onDisk } from "../error.ts";
-import { realPath } from "../platform/mod.ts";
+import { LmctlError, onDisk } from "../error.ts";
+import { realPath, removePath } from "../platform/mod.ts";
 import { loadProvider } from "../process/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import { resolveAddress } from "../teamfile/mod.ts";
@@ -54,7 +54,7 @@ export async function attach(
     images: images.length > 0 ? images : undefined,
     readable: images.length < copies.length ? [folder] : undefined,
     named: (text) => `${text}\n\n${lines.join("\n")}`,
-    [Symbol.dispose]: () => void ifExists(() => Deno.removeSync(folder, { recursive: true })),
+    [Symbol.dispose]: () => removePath(folder),
   };
 }
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { ifExists, onDisk } from "../error.ts";
 import { FileLock, isAlive, removeOwnerFiles } from "../locks/mod.ts";
-import { homePath } from "../platform/mod.ts";
+import { homePath, mayExist } from "../platform/mod.ts";
 import { providerNames } from "../process/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import {
@@ -41,7 +41,7 @@ export async function prune(
 ): Promise<Pruned> {
   const { runtime: { store }, signal } = caller;
   const bytes = storeBytes(store);
-  const rows = oldRows(store, before, { exists, isAlive });
+  const rows = oldRows(store, before, { exists: mayExist, isAlive });
   const remove = async (kind: keyof OldRows): Promise<number> =>
     dryRun
       ? rows[kind].length
@@ -109,13 +109,4 @@ function olderIn(name: string, before: number): string[] {
     const entries = ifExists(() => [...Deno.readDirSync(folder)]) ?? [];
     return entries.map(({ name }) => name).filter((entry) => changedAt(entry) < before);
   });
-}
-
-/** A path that can't be checked counts as present, so that its records are kept. */
-function exists(path: string): boolean {
-  try {
-    return ifExists(() => Deno.statSync(path)) !== undefined;
-  } catch {
-    return true;
-  }
 }

@@ -1,11 +1,11 @@
 import { dirname } from "node:path";
 import { LmctlError } from "../error.ts";
-import { realPath, shortPath } from "../platform/mod.ts";
+import { isGone, realPath, shortPath } from "../platform/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import { type Worktree, worktreeAround } from "../store/mod.ts";
 import { addressOf, memberFolder, type TeamMember } from "../teamfile/mod.ts";
 import { command } from "../words.ts";
-import { followMovedRepository, isGone } from "../worktree/mod.ts";
+import { followMovedRepository } from "../worktree/mod.ts";
 
 /** A member's worktree, ready for git. If it isn't, the error has the cause and the cure. */
 export async function worktreeOf(caller: Caller, member: TeamMember): Promise<Worktree> {

@@ -53,7 +53,7 @@ function topTurnsOf(store: Store, member: MemberRef): TurnRow[] {
 /** A call that waits for a busy member, or for a usage limit to lift, has no turn to end. */
 function withdrawWaitingCalls(store: Store, member: MemberRef): boolean {
   const waiting = callsInFlight(store).filter((call) => {
-    if (!isAlive(call.owner ?? "") || !awaitsTurn(store, call)) return false;
+    if (!isAlive(call.owner) || !awaitsTurn(store, call)) return false;
     const sender = turnThatSent(store, call);
     return call.senderId === member.id || (sender && wasSetOffBy(store, sender, member));
   });

@@ -57,7 +57,7 @@ export async function stopEverything(caller: Caller): Promise<Stopped> {
   const members = new Map<number, MemberRef>();
   const error = new LmctlError("interrupted", "It was still waiting when everything was stopped");
   for (const call of callsInFlight(store).filter((call) => awaitsTurn(store, call))) {
-    if (!isAlive(call.owner ?? "")) continue;
+    if (!isAlive(call.owner)) continue;
     settleMessage(store, call.id, { state: "cancelled", error, owed: call.senderId !== null });
     members.set(call.receiverId, memberById(store, call.receiverId));
   }

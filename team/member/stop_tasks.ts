@@ -17,7 +17,7 @@ import {
 /** A team's `task run`, if one is running. */
 export function liveTaskRun(store: Store, team: string): TaskRunRow | undefined {
   const run = taskRunOf(store, team);
-  return run?.owner && isAlive(run.owner) ? run : undefined;
+  return run && isAlive(run.owner) ? run : undefined;
 }
 
 /** Whether a task's row says that a run is at work on it. That run may have died. */

@@ -81,7 +81,7 @@ export function lostCalls(store: Store): MessageRow[] {
 
 /** A message's true state: one that a dead process had in flight is no longer in flight. */
 export function currentMessage(store: Store, message: MessageRow): MessageRow {
-  if (message.state !== "in_flight" || isAlive(message.owner ?? "")) return message;
+  if (message.state !== "in_flight" || isAlive(message.owner)) return message;
   // Its owner may have settled it and exited since the row was read.
   const now = messageById(store, message.id) ?? message;
   if (now.state !== "in_flight" || now.owner !== message.owner) return currentMessage(store, now);

@@ -1,6 +1,6 @@
 /** What an item of the "needs you" list is, and the pieces that items are made from. */
 import { dirname } from "node:path";
-import { type ErrorKind, ifExists } from "../error.ts";
+import { type ErrorKind } from "../error.ts";
 import { shortPath } from "../platform/mod.ts";
 import { teamfilesIn } from "../teamfile/mod.ts";
 import { excerpt, shellWord } from "../words.ts";
@@ -93,13 +93,4 @@ export function typedPath(path: string, { cwd }: Pick<NeedScope, "cwd">): string
 export function teamFlag(team: string, scope: Pick<NeedScope, "cwd">): string[] {
   const isOnlyOne = dirname(team) === scope.cwd && teamfilesIn(scope.cwd).length === 1;
   return isOnlyOne ? [] : ["--team", typedPath(team, scope)];
-}
-
-/** Whether a teamfile or a flow's folder is still there. Nothing can be done about one that isn't. */
-export function stillExists(path: string): boolean {
-  try {
-    return ifExists(() => Deno.statSync(path)) !== undefined;
-  } catch {
-    return true;
-  }
 }

@@ -2,6 +2,7 @@
 import { basename } from "node:path";
 import { asError } from "../error.ts";
 import { lostMessages, type MessageSummary } from "../mail/mod.ts";
+import { mayExist } from "../platform/mod.ts";
 import type { Ask, Caller } from "../runtime/mod.ts";
 import {
   dismissedKeys,
@@ -24,7 +25,6 @@ import {
   type Need,
   NEED_KINDS,
   type NeedScope,
-  stillExists,
   typedPath,
 } from "./need.ts";
 import { flowNeeds, taskNeeds } from "./run_needs.ts";
@@ -35,7 +35,7 @@ import { isStop, type Running, runningNow, stateOf, wasStopped } from "./state.t
 export function needsYou(caller: Caller, scope: NeedScope): Need[] {
   const { store } = caller.runtime;
   const running = runningNow(store);
-  const teams = teamsUsedSince(store, scope.since).map(({ path }) => path).filter(stillExists);
+  const teams = teamsUsedSince(store, scope.since).map(({ path }) => path).filter(mayExist);
   const lost = lostMessages(store).map(lostMessageNeed);
   // A turn whose message was left undelivered is told of once, with the command that delivers it.
   const isLost = (need: Need): boolean =>
@@ -43,7 +43,7 @@ export function needsYou(caller: Caller, scope: NeedScope): Need[] {
     lost.some(({ team, member }) => team === need.team && member === need.member);
   const all = [
     ...running.asks.map(askNeed),
-    ...teamsWithTasks(store).filter(stillExists).flatMap((team) => taskNeeds(store, team, scope)),
+    ...teamsWithTasks(store).filter(mayExist).flatMap((team) => taskNeeds(store, team, scope)),
     ...flowsSince(store, scope.since).flatMap((flow) => flowNeeds(flow, scope)),
     ...teams.flatMap((team) => teamNeeds(caller, team, { ...scope, running })),
     ...laneStatuses(store, running).flatMap(laneNeed),

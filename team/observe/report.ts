@@ -1,6 +1,7 @@
 /** All that happened since a moment, for `report`. */
 import { liveTurns } from "../claim/mod.ts";
 import type { ErrorKind } from "../error.ts";
+import { mayExist } from "../platform/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import {
   type ChatRow,
@@ -21,7 +22,7 @@ import {
   turnTexts,
 } from "../store/mod.ts";
 import { excerpt } from "../words.ts";
-import { causeIn, type Need, type NeedScope, stillExists } from "./need.ts";
+import { causeIn, type Need, type NeedScope } from "./need.ts";
 import { needsYou } from "./needs.ts";
 import {
   askingTasks,
@@ -107,7 +108,7 @@ export function reportOf(caller: Caller, scope: NeedScope): Report {
     since,
     needsYou: needsYou(caller, scope),
     tasks: teams.flatMap((team) => endedTasks(store, team, since)),
-    queued: teams.filter(stillExists).map((team) => {
+    queued: teams.filter(mayExist).map((team) => {
       const isRunning = taskRuns.some((run) => run.team === team);
       return { team, tasks: queuedCount(store, team, isRunning) };
     }).filter(({ tasks }) => tasks > 0),
@@ -121,7 +122,7 @@ export function reportOf(caller: Caller, scope: NeedScope): Report {
 
 function endedTasks(store: Store, team: string, since: number): ReportedTask[] {
   const standIns = Map.groupBy(standInsOfTasks(store, since), ({ taskId }) => taskId);
-  const canBeMended = stillExists(team);
+  const canBeMended = mayExist(team);
   const asking = askingTasks(store, team).flatMap(({ id, state, reason }) => {
     const task = taskNamed(store, team, id);
     return task ? { ...task, state, reason, errorKind: null } : [];

@@ -2,6 +2,7 @@
 import { basename } from "node:path";
 import { capFlags } from "../budget/mod.ts";
 import { isAlive } from "../locks/mod.ts";
+import { isGone } from "../platform/mod.ts";
 import { Store, taskRunOf, tasksOfTeam } from "../store/mod.ts";
 import { count } from "../words.ts";
 import {
@@ -10,7 +11,6 @@ import {
   kindOfFailure,
   type Need,
   type NeedScope,
-  stillExists,
   teamFlag,
   typedPath,
 } from "./need.ts";
@@ -44,7 +44,7 @@ export function taskNeeds(store: Store, team: string, scope: NeedScope): Need[] 
 /** A flow that died or failed as a whole, or else its failed steps. */
 export function flowNeeds(flow: FlowStatus, scope: NeedScope): Need[] {
   const { id, folder, team, state, activeAt } = flow;
-  if (!stillExists(folder)) return [];
+  if (isGone(folder)) return [];
   const name = basename(folder);
   const resume = ["flow", "--resume", typedPath(folder, scope)];
   // A flow that still runs can't be resumed, but it can say how far it is.

@@ -75,7 +75,7 @@ export interface OpenStep {
 }
 
 export function liveTaskRuns(store: Store): TaskRunStatus[] {
-  return allTaskRuns(store).filter(({ owner }) => owner !== null && isAlive(owner)).map((run) => ({
+  return allTaskRuns(store).filter(({ owner }) => isAlive(owner)).map((run) => ({
     team: run.team,
     pid: run.pid,
     since: run.startedAt,

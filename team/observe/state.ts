@@ -56,7 +56,7 @@ const HELD_STATES: Partial<Record<TurnKind, MemberState["state"]>> = {
 const STOPPED_BY_A_PERSON = /`lmctl stop`|by Ctrl-C|by the script's signal/;
 
 export function runningNow(store: Store): Running {
-  const calls = callsInFlight(store).filter(({ owner }) => isAlive(owner ?? ""));
+  const calls = callsInFlight(store).filter(({ owner }) => isAlive(owner));
   return { turns: liveTurns(store), waits: liveWaits(store), asks: openAsks(store), calls };
 }
 

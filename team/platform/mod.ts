@@ -6,9 +6,13 @@ export {
   expandHome,
   homeFolder,
   homePath,
+  isFolder,
+  isGone,
   isWithin,
+  mayExist,
   pathOfUrl,
   realPath,
+  removePath,
   shortPath,
 } from "./paths.ts";
 export { isSuspended, type ListedProcess, listProcesses, signalProcesses } from "./processes.ts";

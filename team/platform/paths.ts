@@ -43,3 +43,31 @@ export function realPath(path: string): string {
 export function pathOfUrl(url: string): string {
   return decodeURIComponent(new URL(url).pathname);
 }
+
+/** Whether a path is known not to exist. One that can't be looked at may still be there. */
+export function isGone(path: string): boolean {
+  try {
+    return ifExists(() => Deno.statSync(path)) === undefined;
+  } catch {
+    return false;
+  }
+}
+
+/** The opposite of `isGone`, for keeping the records of paths that can still be used. */
+export function mayExist(path: string): boolean {
+  return !isGone(path);
+}
+
+/** Whether a path leads to a folder. A link that leads nowhere, or in a circle, doesn't. */
+export function isFolder(path: string): boolean {
+  try {
+    return Deno.statSync(path).isDirectory;
+  } catch {
+    return false;
+  }
+}
+
+/** Removes a file, a link, or a folder with all that is in it. It needn't exist. */
+export function removePath(path: string): void {
+  onDisk(`remove ${path}`, () => ifExists(() => Deno.removeSync(path, { recursive: true })));
+}

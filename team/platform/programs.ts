@@ -42,16 +42,11 @@ export interface Finished {
 }
 
 /** Runs one of the system programs that lmctl may run, to its end. Throws if it is missing. */
-export async function runProgram(
-  program: "git" | "kill" | "ps",
-  args: string[],
-  options: { cwd?: string; env?: Record<string, string | undefined> } = {},
-): Promise<Finished> {
+export async function runProgram(program: "kill" | "ps", args: string[]): Promise<Finished> {
   const { success, stdout, stderr } = await new Deno.Command(program, {
     args,
-    cwd: options.cwd,
     clearEnv: true,
-    env: childEnv({ LC_ALL: "C", ...options.env }),
+    env: childEnv({ LC_ALL: "C" }),
     stdin: "null",
     // Out of the terminal's process group, where a second Ctrl-C would cut the clean-up short.
     detached: true,

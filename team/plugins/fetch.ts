@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import { ifExists, LmctlError, onDisk, reasonOf } from "../error.ts";
+import { LmctlError, onDisk, reasonOf } from "../error.ts";
 import { git } from "../git/mod.ts";
-import { expandHome } from "../platform/mod.ts";
+import { expandHome, removePath } from "../platform/mod.ts";
 import { type Code, entryOf, readCode } from "./code.ts";
 
 /** A plugin that has been read but not run. */
@@ -45,7 +45,7 @@ async function clone(url: string): Promise<Candidate> {
       entry,
     };
   } finally {
-    ifExists(() => Deno.removeSync(folder, { recursive: true }));
+    removePath(folder);
   }
 }
 

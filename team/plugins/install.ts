@@ -2,9 +2,9 @@ import { basename, join } from "node:path";
 import { closest } from "../../grammar/suggest.ts";
 import type { Provider } from "../../providers/contract.ts";
 import { BUILT_IN } from "../../providers/load.ts";
-import { ifExists, LmctlError, onDisk } from "../error.ts";
+import { LmctlError, onDisk } from "../error.ts";
 import { FileLock } from "../locks/mod.ts";
-import { homeFolder, homePath, replaceFile } from "../platform/mod.ts";
+import { homeFolder, homePath, removePath, replaceFile } from "../platform/mod.ts";
 import { approvalPath, codeFolder, type Pin, pinPath, pluginNames } from "../settings/mod.ts";
 import { writeCode } from "./code.ts";
 import type { Candidate } from "./fetch.ts";
@@ -21,7 +21,7 @@ export interface Trial extends Disposable {
 export async function tryPlugin({ code, entry, source }: Candidate): Promise<Trial> {
   using held = new DisposableStack();
   const folder = onDisk("make a temporary folder", () => Deno.makeTempDirSync());
-  held.defer(() => removeAll(folder));
+  held.defer(() => removePath(folder));
   writeCode(code, join(folder, "code"));
   const provider = await importProvider(join(folder, "code", entry), source).catch((thrown) => {
     throw new LmctlError("invalid", thrown.message.replaceAll(`file://${folder}/code/`, ""));
@@ -50,13 +50,13 @@ export function installPlugin(candidate: Candidate, { name, command }: Provider)
   const pin = { name, source, commit, sha256: code.sha256, entry, command };
   using _lock = FileLock.onFolder(homeFolder("plugins"));
   const folder = homeFolder("plugins", name);
-  removeAll(codeFolder(pin));
+  removePath(codeFolder(pin));
   writeCode(code, codeFolder(pin));
   writeApproval(approvalPath(name), command);
   replaceFile(pinPath(name), `${JSON.stringify(pin, null, 2)}\n`, 0o600);
   for (const old of Deno.readDirSync(folder)) {
     if (old.isDirectory && old.name !== basename(codeFolder(pin))) {
-      removeAll(join(folder, old.name));
+      removePath(join(folder, old.name));
     }
   }
   return pin;
@@ -73,13 +73,9 @@ export function removePlugin(name: string): void {
     });
   }
   using _lock = FileLock.onFolder(homePath("plugins"));
-  removeAll(homePath("plugins", name));
+  removePath(homePath("plugins", name));
 }
 
 function writeApproval(path: string, command: string | undefined): void {
   replaceFile(path, command === undefined ? "" : `${command}\n`, 0o600);
-}
-
-function removeAll(path: string): void {
-  onDisk(`remove ${path}`, () => ifExists(() => Deno.removeSync(path, { recursive: true })));
 }

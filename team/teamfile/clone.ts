@@ -3,8 +3,7 @@ import { applyFixes, removePairs, setPairs } from "../../grammar/edit.ts";
 import { readMember } from "../../grammar/member.ts";
 import { parseTeamfile } from "../../grammar/parse.ts";
 import type { Member, Teamfile } from "../../grammar/teamfile.ts";
-import { ifExists, onDisk } from "../error.ts";
-import { expandHome, homePath, isWithin, realPath } from "../platform/mod.ts";
+import { expandHome, homePath, isFolder, isWithin, realPath } from "../platform/mod.ts";
 import { alreadyExists, createFile } from "./create.ts";
 import { storeIfUsable } from "./facts.ts";
 import { memberFolder, readTeamfile } from "./file.ts";
@@ -24,8 +23,7 @@ export function cloneTeamfile(from: string, to: string): Clone {
   const original = withOwnFolders(from, withoutRetiredPrefixes(readTeamfile(from)));
   const copy = withoutSessions(from, withoutTiedDefault(from, original));
 
-  const isFolder = onDisk(`read ${to}`, () => ifExists(() => Deno.statSync(to).isDirectory));
-  const path = isFolder || to.endsWith("/") ? join(to, basename(from)) : to;
+  const path = isFolder(to) || to.endsWith("/") ? join(to, basename(from)) : to;
   if (!createFile(path, copy)) throw alreadyExists(path, "choose another name, or delete it first");
   const moved = realPath(dirname(path)) !== dirname(from);
   const stayed = parseTeamfile(copy).members.filter((member) =>

@@ -1,7 +1,7 @@
 /** Tells a teamfile that was renamed or moved from one that is new, or a copy. It changes nothing. */
 import { basename, dirname, join, relative } from "node:path";
 import type { Member } from "../../grammar/teamfile.ts";
-import { isWithin } from "../platform/mod.ts";
+import { isGone, isWithin } from "../platform/mod.ts";
 import {
   diskIdentity,
   type FolderMove,
@@ -76,16 +76,6 @@ export function afterMoves(path: string, moves: readonly FolderMove[]): string {
 export function movedFolder(folder: string, moves: readonly FolderMove[]): string | undefined {
   const now = afterMoves(folder, moves);
   return isGone(folder) && !isGone(now) ? now : undefined;
-}
-
-/** A path that can't be looked at, as for lack of permission, may still be there. */
-export function isGone(path: string): boolean {
-  try {
-    Deno.statSync(path);
-    return false;
-  } catch (thrown) {
-    return thrown instanceof Deno.errors.NotFound || thrown instanceof Deno.errors.NotADirectory;
-  }
 }
 
 /**

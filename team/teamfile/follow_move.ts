@@ -1,7 +1,7 @@
 /** Takes along all that lmctl keeps about a team, once its file or folder has moved. */
 import { join } from "node:path";
 import { LmctlError } from "../error.ts";
-import { replaceFile } from "../platform/mod.ts";
+import { isGone, replaceFile } from "../platform/mod.ts";
 import type { Grant } from "../policy/mod.ts";
 import {
   type FolderMove,
@@ -20,7 +20,7 @@ import {
   worktreesFrom,
 } from "../store/mod.ts";
 import { readTeamfile } from "./file.ts";
-import { afterMoves, findMove, isGone } from "./find_move.ts";
+import { afterMoves, findMove } from "./find_move.ts";
 
 /** For a team that the store knows by this path, it costs one look-up. */
 export function followMove(store: Store, path: string): void {

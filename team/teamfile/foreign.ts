@@ -2,7 +2,7 @@
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import { aliasKey, type Member } from "../../grammar/teamfile.ts";
 import { LmctlError } from "../error.ts";
-import { isWithin, realPath, shortPath } from "../platform/mod.ts";
+import { isGone, isWithin, realPath, shortPath } from "../platform/mod.ts";
 import {
   type FolderMove,
   memberById,
@@ -12,7 +12,7 @@ import {
 } from "../store/mod.ts";
 import { command } from "../words.ts";
 import { memberFolder, readTeamfile } from "./file.ts";
-import { afterMoves, isGone } from "./find_move.ts";
+import { afterMoves } from "./find_move.ts";
 
 export interface Foreign {
   /** The teamfile that this one is a copy of. A colleague's isn't on this machine. */

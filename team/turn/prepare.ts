@@ -9,8 +9,8 @@ import {
 } from "../access/mod.ts";
 import { payerFor } from "../budget/mod.ts";
 import type { Claim } from "../claim/mod.ts";
-import { ifExists, LmctlError } from "../error.ts";
-import { shortPath } from "../platform/mod.ts";
+import { LmctlError } from "../error.ts";
+import { isFolder, shortPath } from "../platform/mod.ts";
 import { type Grant, lowerAccess } from "../policy/mod.ts";
 import { loadProvider } from "../process/mod.ts";
 import { isOperator } from "../runtime/mod.ts";
@@ -96,6 +96,7 @@ export function providerSettings(
   request: TurnRequest,
 ): Omit<Turn, "text" | "mcp" | "teamCommands"> {
   const commits = commitAccess(claim.caller.runtime.store, grant);
+  const writable = [grant.memory ?? [], commits.writable, request.writable ?? []];
   return {
     dir: grant.dir,
     model: claim.member.line.model,
@@ -107,7 +108,7 @@ export function providerSettings(
     readable: request.readable,
     images: request.images,
     schema: loaded.provider.schema ? request.schema?.json : undefined,
-    writable: [grant.memory, ...commits.writable, ...request.writable ?? []].filter(isFolder),
+    writable: writable.flat().filter(isFolder),
   };
 }
 
@@ -135,10 +136,6 @@ function chooseSession(
     `${member.alias}'s sessionid belongs to ${other}, but its provider is ${provider}`,
     { hint: `delete its sessionid=, then run ${seed}` },
   );
-}
-
-function isFolder(path: string | undefined): path is string {
-  return path !== undefined && ifExists(() => Deno.statSync(path).isDirectory) === true;
 }
 
 /** A session is tied to its folder, so only a new one moves into a worktree. */

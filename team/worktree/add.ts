@@ -1,5 +1,5 @@
-import { ifExists, onDisk } from "../error.ts";
 import { branchTip, gitOutput, removeOldScratch, usableBranchName } from "../git/mod.ts";
+import { removePath } from "../platform/mod.ts";
 import {
   gitFoldersOf,
   removeWorktreeState,
@@ -26,7 +26,7 @@ export async function addWorktree(wanted: NewWorktree): Promise<Worktree> {
   const state = worktreeState(wanted);
   // No member has worked in a worktree whose making was cut short.
   if (state.unfinished === "checkout") {
-    onDisk(`remove ${path}`, () => ifExists(() => Deno.removeSync(path, { recursive: true })));
+    removePath(path);
   }
   const earlier = wanted.branch ?? state.branch;
   const exists = earlier !== undefined && await branchTip(checkout, earlier) !== undefined;

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { ifExists, LmctlError, onDisk } from "../error.ts";
+import { LmctlError } from "../error.ts";
 import {
   commitTree,
   gitOutput,
@@ -9,6 +9,7 @@ import {
   type Snapshot,
   snapshotWorktree,
 } from "../git/mod.ts";
+import { removePath } from "../platform/mod.ts";
 import { type Worktree, worktreeState } from "../store/mod.ts";
 import { openConflicts } from "./conflicts.ts";
 
@@ -55,7 +56,7 @@ export async function resetIndex(worktree: Worktree, commit: string): Promise<vo
   // Nobody is working here, so any lock was left by a git that was killed.
   const locked = ["index", "HEAD", "ORIG_HEAD"].map((name) => join(gitDir, name));
   for (const file of [...locked, join(commonDir, "refs/heads", branch)]) {
-    onDisk(`remove ${file}.lock`, () => ifExists(() => Deno.removeSync(`${file}.lock`)));
+    removePath(`${file}.lock`);
   }
   await gitOutput(worktree, ["reset", "--quiet", "--mixed", commit, "--"]);
 }

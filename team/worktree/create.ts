@@ -2,7 +2,7 @@ import { dirname, join, relative } from "node:path";
 import { checksum } from "../checksum.ts";
 import { LmctlError, onDisk } from "../error.ts";
 import { git, lockRepositories } from "../git/mod.ts";
-import { homeFolder, realPath } from "../platform/mod.ts";
+import { homeFolder, isGone, realPath } from "../platform/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import {
   saveWorktree,
@@ -15,7 +15,7 @@ import {
 import { loadTeam, teamName } from "../teamfile/mod.ts";
 import { addWorktree } from "./add.ts";
 import { removeWorktree } from "./remove.ts";
-import { followMovedRepository, isGone, registerAgain } from "./repair.ts";
+import { followMovedRepository, registerAgain } from "./repair.ts";
 import { endCutOffSetUp, type SetUp, setUpWorktree } from "./set_up.ts";
 
 /** Whose worktree it is, and the folder of the user's checkout that it stands in for. */

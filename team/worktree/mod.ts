@@ -8,7 +8,7 @@ export { defaultLandingBranch, openLandingBranch } from "./landing_branch.ts";
 export { type Merge, mergeWorktree } from "./merge.ts";
 export { branchOf, commitsBehind, headOf, type Position, positionOf } from "./position.ts";
 export { removeWorktree } from "./remove.ts";
-export { followMovedRepository, isGone } from "./repair.ts";
+export { followMovedRepository } from "./repair.ts";
 export { endCutOffSetUp, needsSetUpAgain, setUpAgain } from "./set_up.ts";
 export { syncWorktree } from "./sync.ts";
 export { restoreTree } from "./write_files.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { ifExists, onDisk } from "../error.ts";
 import { git, lockRepositories } from "../git/mod.ts";
+import { isGone, removePath } from "../platform/mod.ts";
 import {
   forgetWorktree,
   isRecordOf,
@@ -8,21 +8,18 @@ import {
   Store,
   type Worktree,
 } from "../store/mod.ts";
-import { isGone } from "./repair.ts";
 
 /** Removes a worktree with its branch and all its files. It can be repeated after a crash. */
 export async function removeWorktree(store: Store, worktree: Worktree): Promise<void> {
   const { path, branch, checkout, gitDir } = worktree;
-  const remove = (target: string): void =>
-    onDisk(`remove ${target}`, () => ifExists(() => Deno.removeSync(target, { recursive: true })));
   // Dependencies make it large, and other work goes on meanwhile.
-  await Deno.remove(path, { recursive: true }).catch(() => remove(path));
+  await Deno.remove(path, { recursive: true }).catch(() => removePath(path));
   using _lock = await lockRepositories();
   // After a crash here, git may have given that folder's name to another worktree.
-  if (isGone(join(gitDir, "gitdir")) || isRecordOf(gitDir, path)) remove(gitDir);
+  if (isGone(join(gitDir, "gitdir")) || isRecordOf(gitDir, path)) removePath(gitDir);
   // git keeps a branch that the user has checked out somewhere, and that is right.
   await git(checkout, ["branch", "--quiet", "-D", "--", branch]);
-  remove(`${path}.lock`);
+  removePath(`${path}.lock`);
   removeWorktreeState(worktree);
   forgetWorktree(store, path);
 }

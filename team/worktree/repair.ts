@@ -1,8 +1,8 @@
 /** Mends the links between a worktree and its repository. The member's files aren't touched. */
 import { basename, join, resolve } from "node:path";
-import { ifExists, LmctlError } from "../error.ts";
+import { LmctlError } from "../error.ts";
 import { branchTip, git, gitOutput, scratchFolder } from "../git/mod.ts";
-import { realPath, replaceFile } from "../platform/mod.ts";
+import { isGone, realPath, replaceFile } from "../platform/mod.ts";
 import {
   gitFoldersOf,
   isRecordOf,
@@ -11,10 +11,6 @@ import {
   updateWorktreeState,
   type Worktree,
 } from "../store/mod.ts";
-
-export function isGone(path: string): boolean {
-  return !ifExists(() => Deno.statSync(path));
-}
 
 /** If a worktree's checkout was moved, and is now around `dir`, notes the new place. */
 export async function followMovedRepository(

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { onDisk } from "../error.ts";
 import { git, gitDirIn, gitOutput, scratchFolder } from "../git/mod.ts";
-import { isGone } from "./repair.ts";
+import { isGone } from "../platform/mod.ts";
 
 /** Fills the submodules of a folder that was just checked out, from those of `source`. */
 export async function fillSubmodules(folder: string, source: string): Promise<void> {

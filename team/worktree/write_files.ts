@@ -9,7 +9,7 @@ import {
   snapshotWorktree,
   SUBMODULE_MODE,
 } from "../git/mod.ts";
-import { realPath } from "../platform/mod.ts";
+import { realPath, removePath } from "../platform/mod.ts";
 import type { Worktree } from "../store/mod.ts";
 import { fillSubmodule } from "./submodules.ts";
 
@@ -78,7 +78,7 @@ function makeFolders(top: string, path: string): void {
 function removeFile(top: string, path: string): void {
   const folder = dirname(join(top, path));
   if (realPath(folder) !== folder) return;
-  ifExists(() => Deno.removeSync(join(top, path), { recursive: true }));
+  removePath(join(top, path));
   for (const above of foldersAbove(path).reverse()) {
     if (ifExists(() => [...Deno.readDirSync(join(top, above))].length) !== 0) return;
     Deno.removeSync(join(top, above));
