@@ -8,6 +8,10 @@ export const WORK_FAILURES = [
   "schema_mismatch",
 ] as const;
 
+export function isWorkFailure(kind: ErrorKind | null): boolean {
+  return WORK_FAILURES.some((each) => each === kind);
+}
+
 /** The failures of a turn, of its work, and of a request that never became a turn. */
 export type ErrorKind =
   | FailureKind

@@ -11,6 +11,17 @@ export function dollars(usd: number): string {
   return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2).replace(/(\.\d\d\d*?)0+$/, "$1")}`;
 }
 
+/** `$1.20`, `~$1.20` if any of it is estimated, or `n/a` if it isn't known. */
+export function price(cost: { costUsd: number | null; costEstimated?: boolean }): string {
+  return cost.costUsd === null ? "n/a" : `${cost.costEstimated ? "~" : ""}${dollars(cost.costUsd)}`;
+}
+
+/** Names with commas between them. A long list is cut short, and says by how much. */
+export function someOf(names: readonly string[], most: number = 10): string {
+  const more = names.length > most ? ` and ${names.length - most} more` : "";
+  return `${names.slice(0, most).join(", ")}${more}`;
+}
+
 /** At most `limit` characters of a text, with an ellipsis if there was more. */
 export function excerpt(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit - 1).toWellFormed()}…`;

@@ -8,7 +8,6 @@ import {
   SYNTHESIS,
 } from "../../team/flow/mod.ts";
 import { formatDuration, isoTime } from "../../team/time.ts";
-import { dollars } from "../../team/words.ts";
 import type { Channel } from "../output/channel.ts";
 import { type Style, styled, type Text } from "../output/text.ts";
 
@@ -46,10 +45,6 @@ export function allSteps({ planning, ops, synthesis }: FlowState): Shown[] {
 
 export function timeOf({ durationMs }: StepView): string {
   return durationMs === null ? "" : formatDuration(durationMs);
-}
-
-export function costOf(of: Pick<StepView, "costUsd" | "costEstimated">): string {
-  return of.costUsd === null ? "n/a" : `${of.costEstimated ? "~" : ""}${dollars(of.costUsd)}`;
 }
 
 /** The ops as a tree, each under the latest of those that it comes after, with its branch. */

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { type FlowState, PLAN_FILE, SYNTHESIS_FILE } from "../../team/flow/mod.ts";
 import { shortPath } from "../../team/platform/mod.ts";
-import { command, count } from "../../team/words.ts";
+import { command, count, price } from "../../team/words.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { table } from "../output/layout.ts";
 import { labelled, styled } from "../output/text.ts";
-import { allSteps, costOf, type FlowView, markOf, nameOf, stepJson, timeOf } from "./steps.ts";
+import { allSteps, type FlowView, markOf, nameOf, stepJson, timeOf } from "./steps.ts";
 
 /** Prints each step's state, time and cost, and how to go on. Gives the exit code. */
 export function printSummary(state: FlowState, view: FlowView & { troubled?: boolean }): number {
@@ -40,13 +40,13 @@ function printTable(state: FlowState, { channel, cwd }: FlowView): void {
     step.agent ?? "orchestrator",
     markOf(step.state, step.state),
     timeOf(step),
-    step.turns > 0 ? costOf(step) : "",
+    step.turns > 0 ? price(step) : "",
     styled("dim", (step.state === "failed" ? step.errorKind : step.note) ?? ""),
   ]);
   const done = state.ops.filter(({ state }) => state === "done").length;
   const partly = state.costUsd !== null &&
     allSteps(state).some(({ turns, costUsd }) => turns > 0 && costUsd === null);
-  const cost = `${partly ? "at least " : ""}${costOf(state)}`;
+  const cost = `${partly ? "at least " : ""}${price(state)}`;
   const summed = state.synthesis?.state === "done";
   const where = shortPath(summed ? join(state.folder, SYNTHESIS_FILE) : state.folder, cwd);
   const total = `${done} of ${count(state.ops.length, "op")} done, cost ${cost}: see ${where}`;

@@ -10,7 +10,7 @@ import {
 import { shortPath } from "../../team/platform/mod.ts";
 import { findTeamfile, splitTeamWords } from "../../team/teamfile/mod.ts";
 import { localDay, localTime } from "../../team/time.ts";
-import { count, dollars } from "../../team/words.ts";
+import { count, dollars, price } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { headings, NOT_KNOWN } from "../output/cells.ts";
 import { printJson, printLines } from "../output/channel.ts";
@@ -90,7 +90,7 @@ function cells(
   { turns, inputTokens, outputTokens, costUsd, estimatedTurns }: CostReport["total"],
 ): Text[] {
   const number = (n: number | null): Text => n === null ? NOT_KNOWN : n.toLocaleString("en-US");
-  const cost = costUsd === null ? NOT_KNOWN : `${estimatedTurns > 0 ? "~" : ""}${dollars(costUsd)}`;
+  const cost = costUsd === null ? NOT_KNOWN : price({ costUsd, costEstimated: estimatedTurns > 0 });
   return [number(turns), number(inputTokens), number(outputTokens), cost];
 }
 

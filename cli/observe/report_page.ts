@@ -10,7 +10,7 @@ import type {
 } from "../../team/observe/mod.ts";
 import { teamName } from "../../team/teamfile/mod.ts";
 import { formatDuration, localTime } from "../../team/time.ts";
-import { count, dollars } from "../../team/words.ts";
+import { count, price } from "../../team/words.ts";
 import { styled } from "../output/text.ts";
 import type { Page, Row, Section } from "./screen.ts";
 
@@ -218,8 +218,6 @@ function spentLine({ turns, costUsd, estimatedTurns, unknownTurns }: Report["spe
   return `Spent ${sum} in ${count(turns, "turn")}${unknown}`;
 }
 
-function costText(
-  { costUsd, costEstimated }: Pick<ReportedTask, "costUsd" | "costEstimated">,
-): string {
-  return costUsd === null ? "" : `${costEstimated ? "~" : ""}${dollars(costUsd)}`;
+function costText(cost: Pick<ReportedTask, "costUsd" | "costEstimated">): string {
+  return cost.costUsd === null ? "" : price(cost);
 }

@@ -2,7 +2,7 @@ import type { MemberName } from "../../team/mail/mod.ts";
 import type { PastTurn } from "../../team/observe/mod.ts";
 import { labelOf } from "../../team/teamfile/mod.ts";
 import { formatDuration, isoTime, localTime } from "../../team/time.ts";
-import { count, dollars } from "../../team/words.ts";
+import { count, price } from "../../team/words.ts";
 import { type Channel, printJson, printLines } from "../output/channel.ts";
 import { fit, wrap } from "../output/layout.ts";
 import { styled, type Text } from "../output/text.ts";
@@ -95,7 +95,8 @@ export class TurnPrinter {
     const facts = [
       run?.endedAt && formatDuration(run.endedAt - run.startedAt),
       run?.model,
-      run?.usage.costUsd && `${run.usage.costEstimated ? "~" : ""}${dollars(run.usage.costUsd)}`,
+      run?.usage.costUsd &&
+      price({ costUsd: run.usage.costUsd, costEstimated: run.usage.costEstimated === true }),
     ].filter(Boolean);
     return [
       ...said.map((line) => line && `  ${line}`),

@@ -1,6 +1,7 @@
 import { LmctlError } from "../../team/error.ts";
 import { runTasks, tally, type TaskView } from "../../team/task/mod.ts";
 import { parseDeadline } from "../../team/time.ts";
+import { price } from "../../team/words.ts";
 import { defineCommand } from "../command.ts";
 import { type Channel, printJson, printLines } from "../output/channel.ts";
 import { errorJson, printError } from "../output/errors.ts";
@@ -10,7 +11,7 @@ import { CHECK_FLAGS, checksIn } from "../turns/check_flags.ts";
 import { CAP_FLAGS, capsIn, TIME_FLAGS, timeLimitsIn } from "../turns/limits.ts";
 import { OPERATOR_FLAGS, withOperatorFlags } from "../turns/operator_flags.ts";
 import { TaskProgress } from "./progress.ts";
-import { TASK_FLAGS, taskCommand, taskCost, taskJson, taskRow } from "./view.ts";
+import { TASK_FLAGS, taskCommand, taskJson, taskRow } from "./view.ts";
 
 /** The next run must be given these again, or it would land elsewhere, check less or spend more. */
 const BINDING_FLAGS = [
@@ -94,7 +95,7 @@ const MOST_ROWS = 40;
 function printSummary(channel: Channel, tasks: readonly TaskView[], branches: string[]): void {
   const shown = tasks.filter(({ state }) => tasks.length <= MOST_ROWS || state === "failed");
   const paid = tasks.filter(({ costUsd }) => costUsd !== null);
-  const cost = taskCost({
+  const cost = price({
     costUsd: paid.length > 0 ? paid.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0) : null,
     costEstimated: paid.some(({ costEstimated }) => costEstimated),
   });

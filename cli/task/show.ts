@@ -1,19 +1,12 @@
-import { WORK_FAILURES } from "../../team/error.ts";
+import { isWorkFailure } from "../../team/error.ts";
 import { shortPath } from "../../team/platform/mod.ts";
 import { showTask, type TaskDetails } from "../../team/task/mod.ts";
+import { price } from "../../team/words.ts";
 import { defineCommand } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { table } from "../output/layout.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
-import {
-  remarkOn,
-  TASK_FLAGS,
-  taskCommand,
-  taskCost,
-  taskJson,
-  taskNameIn,
-  taskRow,
-} from "./view.ts";
+import { remarkOn, TASK_FLAGS, taskCommand, taskJson, taskNameIn, taskRow } from "./view.ts";
 
 export default defineCommand({
   usage: "ID",
@@ -31,7 +24,7 @@ export default defineCommand({
       member: task.member,
       after: task.after.join(", "),
       check: task.check,
-      cost: task.rounds > 0 && taskCost(task),
+      cost: task.rounds > 0 && price(task),
       branch: task.branch,
       commit: task.commit?.slice(0, 12),
       worktree: task.worktree && shortPath(task.worktree, caller.cwd),
@@ -48,9 +41,7 @@ export default defineCommand({
       ...section("Last reply", task.reply),
       ...section(
         "Why",
-        WORK_FAILURES.some((kind) => kind === task.errorKind) || !task.errorKind
-          ? null
-          : task.reason,
+        isWorkFailure(task.errorKind) || !task.errorKind ? null : task.reason,
       ),
     ]);
     if (task.state !== "failed") return;

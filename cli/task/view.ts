@@ -1,7 +1,7 @@
 /** What the task commands share: their flags, and how a task looks. */
 import type { TaskName, TaskView } from "../../team/task/mod.ts";
 import { isoTime } from "../../team/time.ts";
-import { command, count, dollars, excerpt } from "../../team/words.ts";
+import { command, count, excerpt, price } from "../../team/words.ts";
 import { Arguments } from "../arguments.ts";
 import { JSON_FLAG } from "../command.ts";
 import { fit } from "../output/layout.ts";
@@ -42,15 +42,9 @@ export function taskRow(task: TaskView, mark?: string): Text[] {
     styled(style, task.state),
     FITS_AS_IT_IS.test(task.title) ? task.title : fit(task.title, TITLE_COLUMNS),
     task.rounds > 1 ? count(task.rounds, "round") : "",
-    task.rounds > 0 ? taskCost(task) : "",
+    task.rounds > 0 ? price(task) : "",
     styled("dim", remarkOn(task)),
   ];
-}
-
-export function taskCost(
-  { costUsd, costEstimated }: Pick<TaskView, "costUsd" | "costEstimated">,
-): string {
-  return costUsd === null ? "n/a" : `${costEstimated ? "~" : ""}${dollars(costUsd)}`;
 }
 
 /** Its size if it has landed, or else in a few words why not. */

@@ -1,5 +1,4 @@
-import { someOf } from "../../team/git/mod.ts";
-import { count } from "../../team/words.ts";
+import { count, someOf } from "../../team/words.ts";
 import type { Merge } from "../../team/worktree/mod.ts";
 import type { Channel } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";

@@ -4,6 +4,7 @@ import { asError, type ErrorKind, LmctlError, WORK_FAILURES } from "../error.ts"
 import { collectReply } from "../mail/mod.ts";
 import { recordKeptOutcomes } from "../messages/mod.ts";
 import { notify } from "../notify/mod.ts";
+import { DEFAULT_PROBE } from "../policy/mod.ts";
 import { turnTexts } from "../store/mod.ts";
 import type { TeamMember } from "../teamfile/mod.ts";
 import { localTime } from "../time.ts";
@@ -21,13 +22,11 @@ export interface Step extends Pick<WorkRequest, "request" | "checks"> {
 
 /** Trying again after any other failure would only fail again, or undo a `stop`. */
 const RETRIED: readonly ErrorKind[] = ["provider_error", "timeout"];
-/** How long a limit that names no reset time is waited for, unless `--timeout` says. */
-const PATIENCE_MS = 8 * 3_600_000;
 
 /** Gives the reply, or nothing if the step didn't finish. Either way its row says so. */
 export async function runStep(run: FlowRun, step: Step): Promise<string | undefined> {
-  const { retries, timeoutMs = PATIENCE_MS } = run.settings;
-  const probe = { firstMs: 1000, totalMs: timeoutMs };
+  const { retries, timeoutMs = DEFAULT_PROBE.totalMs } = run.settings;
+  const probe = { ...DEFAULT_PROBE, totalMs: timeoutMs };
   const end = await runWork(run.caller, step.member, {
     kind: "op",
     name: `op ${run.id} ${step.id}`,

@@ -1,11 +1,10 @@
 /** The one step that changes the user's checkout. */
 import { join } from "node:path";
 import { ifExists, LmctlError, reasonOf } from "../error.ts";
-import { shellWord } from "../words.ts";
+import { shellWord, someOf } from "../words.ts";
 import { Backup } from "./backup.ts";
 import type { ChangedEntry } from "./changes.ts";
 import { foldersAbove } from "./list_files.ts";
-import { someOf } from "./names.ts";
 import { git, gitFailure, gitFields, gitOutput } from "./run_git.ts";
 
 /**

@@ -2,8 +2,7 @@
 import { join, resolve } from "node:path";
 import { ifExists, LmctlError } from "../error.ts";
 import type { Worktree } from "../store/mod.ts";
-import { shellWord } from "../words.ts";
-import { someOf } from "./names.ts";
+import { shellWord, someOf } from "../words.ts";
 import { git, gitFields, type GitOptions, gitOutput } from "./run_git.ts";
 import { scratchFolder } from "./scratch.ts";
 import { type Snapshot, snapshot } from "./snapshot.ts";

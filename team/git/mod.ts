@@ -9,7 +9,6 @@ export { fingerprint } from "./left_out.ts";
 export { foldersAbove, type ListedFile, listFiles, SUBMODULE_MODE } from "./list_files.ts";
 export { lockRepositories, waitForLock } from "./lock.ts";
 export { ancestry, isAncestor, mergeCommits, mergedTree, openMerge } from "./merge_commits.ts";
-export { someOf } from "./names.ts";
 export {
   folderOf,
   git,

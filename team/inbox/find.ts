@@ -5,6 +5,7 @@ import { LmctlError } from "../error.ts";
 import { expandHome } from "../platform/mod.ts";
 import { type Caller, senderOf } from "../runtime/mod.ts";
 import { allInboxes, inboxesWith, type InboxRow, Store } from "../store/mod.ts";
+import { someOf } from "../words.ts";
 import { type Inbox, withMembers } from "./inbox.ts";
 
 const MOST_LISTED = 30;
@@ -91,6 +92,5 @@ function knownTeams(rows: readonly InboxRow[]): string {
 }
 
 function listed(rows: readonly InboxRow[]): string {
-  const shown = rows.slice(0, MOST_LISTED).map(({ name, id }) => `${name} (${id})`).join(", ");
-  return rows.length > MOST_LISTED ? `${shown} and ${rows.length - MOST_LISTED} more` : shown;
+  return someOf(rows.map(({ name, id }) => `${name} (${id})`), MOST_LISTED);
 }

@@ -3,11 +3,12 @@ import { relative } from "node:path";
 import { grantFor, recordedGrant, refuseUnknownCheck } from "../access/mod.ts";
 import type { Claim } from "../claim/mod.ts";
 import { asError, LmctlError } from "../error.ts";
-import { matchesGlobs, someOf } from "../git/mod.ts";
+import { matchesGlobs } from "../git/mod.ts";
 import { runShellCommand, turnMark } from "../process/mod.ts";
 import { isOperator, stoppable } from "../runtime/mod.ts";
 import { beginTurn, endTurn, turnById } from "../store/mod.ts";
 import { formatDuration } from "../time.ts";
+import { someOf } from "../words.ts";
 
 export interface MergeCheckOptions {
   /** A command to check with, or false for no check. The operator's replaces the member's own. */

@@ -16,5 +16,12 @@ export {
   mayRunCommand,
   widenings,
 } from "./grant.ts";
-export { growingPause, LEAST_PAUSE_MS, nextTry, NO_TRIES, type RetryRules } from "./retry.ts";
+export {
+  DEFAULT_PROBE,
+  growingPause,
+  LEAST_PAUSE_MS,
+  nextTry,
+  NO_TRIES,
+  type RetryRules,
+} from "./retry.ts";
 export { settlementOf, type TurnEnd } from "./settlement.ts";

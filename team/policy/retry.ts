@@ -36,7 +36,8 @@ export const NO_TRIES: RetryHistory = { failures: 0, probes: 0, probedMs: 0 };
 /** No try follows another sooner than this, whatever reset time the provider gave. */
 export const LEAST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 5 * 60_000;
-const DEFAULT_PROBE = { firstMs: LEAST_PAUSE_MS, totalMs: 8 * 3_600_000 };
+/** How a limit that names no reset time is waited for. */
+export const DEFAULT_PROBE = { firstMs: LEAST_PAUSE_MS, totalMs: 8 * 3_600_000 };
 /** Trying again changes none of these. */
 const HOPELESS: readonly (FailureCause | undefined)[] = ["billing", "context_full", "cli_too_old"];
 

@@ -1,5 +1,5 @@
 /** What becomes of a message when the turn that carried it ends. */
-import { LmctlError, WORK_FAILURES } from "../error.ts";
+import { isWorkFailure, LmctlError } from "../error.ts";
 import type { MessageRow, Settlement } from "../store/mod.ts";
 import { LEAST_PAUSE_MS, nextTry, NO_TRIES, type RetryRules } from "./retry.ts";
 
@@ -29,7 +29,7 @@ export function settlementOf(
   // Delivering a stopped message again would undo the stop.
   if (!inLane || cutOffBy === "stop") return { state: "failed", error };
   // Work that didn't pass has had all its rounds.
-  if (WORK_FAILURES.some((kind) => kind === error.kind)) return { state: "failed", error };
+  if (isWorkFailure(error.kind)) return { state: "failed", error };
   const failures = attempts - 1;
   if (cutOffBy === "shutdown") return { state: "queued", error, attempts: failures };
   if (retried) {

@@ -1,6 +1,6 @@
 import { asError, LmctlError } from "../error.ts";
 import { isAncestor } from "../git/mod.ts";
-import { checksFor, combineChecks, DEFAULT_ROUNDS } from "../policy/mod.ts";
+import { checksFor, combineChecks, DEFAULT_PROBE, DEFAULT_ROUNDS } from "../policy/mod.ts";
 import { type Caller, stoppable } from "../runtime/mod.ts";
 import type { Slot } from "../schedule/mod.ts";
 import {
@@ -23,8 +23,6 @@ import { openTaskSession, type TaskSession } from "./task_session.ts";
 import { afterOf } from "./task_view.ts";
 import { catchUp, undoStrayWrites } from "./task_worktree.ts";
 
-/** How long a limit that names no reset time is waited for. */
-const PATIENCE_MS = 8 * 3_600_000;
 const STATES = { turn: "running", check: "checking", review: "reviewing" } as const;
 
 /** Takes a task from wherever it was left to its end, and records that end. */
@@ -82,7 +80,7 @@ async function work(
     checks,
     resume,
     waitMs: Infinity,
-    retry: { waitUntil: until, probe: { firstMs: 1000, totalMs: PATIENCE_MS } },
+    retry: { waitUntil: until, probe: DEFAULT_PROBE },
     async request(claim) {
       // The worktree may be an earlier run's, and only now is it free of that run's processes.
       await undoStrayWrites(store, id);

@@ -5,21 +5,17 @@ import { LmctlError } from "../error.ts";
 import { shortPath } from "../platform/mod.ts";
 import type { Grant } from "../policy/mod.ts";
 import { type Caller, isOperator } from "../runtime/mod.ts";
-import { memberById, Store, type TaskRow } from "../store/mod.ts";
+import { type TaskRow } from "../store/mod.ts";
 import type { AddressedMember, Team, TeamMember } from "../teamfile/mod.ts";
 import { command } from "../words.ts";
 import { TaskRun } from "./task_run.ts";
+import { lineOf } from "./task_view.ts";
 
 /** The lines that take the tasks that name none: all that may edit, the Lead only if it is alone. */
 export function defaultLines(team: Team): TeamMember[] {
   const editors = team.members.filter(mayEdit);
   const others = editors.filter((member) => member !== team.members[0]);
   return others.length > 0 ? others : editors;
-}
-
-/** The id of the member whose line a task has started on or is meant for, if any. */
-export function lineOf(store: Store, { memberId, forId }: TaskRow): number | null {
-  return memberId === null ? forId : memberById(store, memberId).madeFromId;
 }
 
 /** The lines that a task may run on. If its own was removed, another takes over its worktree. */

@@ -2,11 +2,11 @@ import type { Backlog, Job } from "../schedule/mod.ts";
 import { countTasks, queuedTasks, taskById, taskNamed, type TaskRow } from "../store/mod.ts";
 import { type AddressedMember, loadTeam, type Team } from "../teamfile/mod.ts";
 import { runTask } from "./run_task.ts";
-import { lineOf, linesFor } from "./task_lines.ts";
+import { linesFor } from "./task_lines.ts";
 import { outcomeOfTask, updateBlocked } from "./task_order.ts";
 import { questionOf } from "./task_questions.ts";
 import { TaskRun } from "./task_run.ts";
-import { afterOf } from "./task_view.ts";
+import { afterOf, lineOf } from "./task_view.ts";
 
 /** A task that may start, and the line that it would run on. */
 interface TaskJob extends Job {

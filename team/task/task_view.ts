@@ -112,9 +112,7 @@ export function taskView(store: Store, row: TaskRow, running: boolean): TaskView
   const { state, errorKind, reason } = question ? waitingFor(question) : task;
   const { title, rounds, costUsd, worktree, files } = task;
   const landed = state === "landed";
-  const memberId = task.memberId === null
-    ? task.forId
-    : memberById(store, task.memberId).madeFromId;
+  const memberId = lineOf(store, task);
   return {
     id: task.name,
     title,
@@ -151,6 +149,11 @@ export function tally(tasks: readonly Pick<TaskView, "state">[]): string {
   ];
   return order.filter((state) => groups.has(state))
     .map((state) => `${groups.get(state)?.length} ${state}`).join(", ") || "nothing to do";
+}
+
+/** The id of the member whose line a task has started on or is meant for, if any. */
+export function lineOf(store: Store, { memberId, forId }: TaskRow): number | null {
+  return memberId === null ? forId : memberById(store, memberId).madeFromId;
 }
 
 export function afterOf({ afterJson }: TaskRow): string[] {

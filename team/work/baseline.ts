@@ -1,4 +1,4 @@
-import { LmctlError, WORK_FAILURES } from "../error.ts";
+import { isWorkFailure, LmctlError } from "../error.ts";
 import { type GitPlace, snapshotTree } from "../git/mod.ts";
 import { type Checks, checksFor, hasChecks } from "../policy/mod.ts";
 import {
@@ -69,15 +69,18 @@ export class Baseline {
     if (prepared) forgetUncheckedWork(prepared.claim.caller.runtime.store, this.#key(prepared));
   }
 
-  /** No check is owed if nothing has changed, or if a chat's caller has heard how its check went. */
+  /**
+   * Forgets work that has failed, unless its next try owes a check. It does if this try or an earlier
+   * one left changes that no round judged, or if it is named work that has failed a round.
+   */
   async failed(error: LmctlError): Promise<void> {
     const prepared = this.#taken;
     const { name, resume } = this.#work;
-    const { base, round } = this.#progress;
-    if (!prepared || resume || (round === 1 ? this.#leftUnchecked : name)) return;
-    const isOwed = !WORK_FAILURES.some((kind) => kind === error.kind) &&
-      await treeOf(prepared).catch(() => null) !== (round === 1 ? base : this.#judged);
-    if (isOwed) return;
+    if (!prepared || resume) return;
+    const isFirstRound = this.#progress.round === 1;
+    if (isFirstRound ? this.#leftUnchecked : name !== undefined) return;
+    const lastSeen = isFirstRound ? this.#progress.base : this.#judged;
+    if (!isWorkFailure(error.kind) && await treeOf(prepared).catch(() => null) !== lastSeen) return;
     prepared.claim.caller.runtime.store.attempt(() => this.passed());
     // If the work is tried again, it starts from the files as they are then.
     this.#taken = undefined;

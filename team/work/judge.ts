@@ -3,7 +3,7 @@ import { changesBetween, gitOutput, matchesGlobs } from "../git/mod.ts";
 import { runShellCommand, turnMark } from "../process/mod.ts";
 import { recordProviderProcess } from "../store/mod.ts";
 import { formatDuration } from "../time.ts";
-import { excerpt } from "../words.ts";
+import { excerpt, someOf } from "../words.ts";
 import { openConflicts, restoreTree } from "../worktree/mod.ts";
 import { placeOf } from "./baseline.ts";
 import { holdFor } from "./hold.ts";
@@ -57,7 +57,7 @@ export async function runChecks(folder: FolderToCheck): Promise<RoundFailure | u
 export function conflictFailure(files: readonly string[]): RoundFailure {
   return {
     kind: "merge_conflict",
-    summary: `conflicts with other work in ${nameFiles(files)}`,
+    summary: `conflicts with other work in ${someOf(files, FILES_NAMED)}`,
     advice: "Resolve the conflicts, keeping what both sides meant to do.",
   };
 }
@@ -106,14 +106,9 @@ async function checkProtectedPaths(submission: Submission): Promise<RoundFailure
   submission.round.check = { command, exitCode: 1, output: excerpt(output, 8000) };
   const failure: RoundFailure = {
     kind: "check_failed",
-    summary: `changed protected paths: ${nameFiles(touched)}`,
+    summary: `changed protected paths: ${someOf(touched, FILES_NAMED)}`,
     advice: "Put those files back exactly as they were, and do the work without changing them.",
   };
   const step = { kind: "check", prompt: command } as const;
   return holdFor(submission, step, () => Promise.resolve({ reply: output, failure }));
-}
-
-function nameFiles(files: readonly string[]): string {
-  const more = files.length - FILES_NAMED;
-  return files.slice(0, FILES_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }

@@ -1,6 +1,6 @@
 import { formatDuration } from "../../../team/time.ts";
-import { count, dollars } from "../../../team/words.ts";
-import type { Price, Spending } from "../shapes.ts";
+import { count, price } from "../../../team/words.ts";
+import type { Spending } from "../shapes.ts";
 import { present, state } from "./store.ts";
 
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
@@ -18,10 +18,6 @@ export function money({ turns, costUsd, estimatedTurns }: Spending): string {
 /** `3 turns`, or `3 turns, 1 of unknown cost`. */
 export function turnsOf({ turns, unknownTurns }: Spending): string {
   return count(turns, "turn") + (unknownTurns > 0 ? `, ${unknownTurns} of unknown cost` : "");
-}
-
-export function price({ costUsd, costEstimated }: Price): string {
-  return costUsd === null ? "n/a" : `${costEstimated ? "~" : ""}${dollars(costUsd)}`;
 }
 
 /** How long it has been, in whole seconds at the finest. */

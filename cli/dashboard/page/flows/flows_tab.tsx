@@ -1,7 +1,8 @@
 import type { ComponentChild, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { price } from "../../../../team/words.ts";
 import type { FlowsView, RunView, Step } from "../../shapes.ts";
-import { ago, price } from "../format.ts";
+import { ago } from "../format.ts";
 import { Card, Empty, Shelf } from "../parts/layout.tsx";
 import { Badge, Dot, Notice } from "../parts/marks.tsx";
 import { LongText, Verbatim } from "../parts/text.tsx";

@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { formatDuration } from "../../../../team/time.ts";
+import { price } from "../../../../team/words.ts";
 import type { Step } from "../../shapes.ts";
-import { classes, price } from "../format.ts";
+import { classes } from "../format.ts";
 import { Dot } from "../parts/marks.tsx";
 import { linkTo } from "../place.ts";
 import { state } from "../store.ts";

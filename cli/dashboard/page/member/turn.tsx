@@ -1,7 +1,8 @@
 import type { ComponentChild, VNode } from "preact";
 import { formatDuration, localTime } from "../../../../team/time.ts";
+import { price } from "../../../../team/words.ts";
 import type { TranscriptTurn } from "../../shapes.ts";
-import { elapsed, nameOf, price, spaced, teamOf } from "../format.ts";
+import { elapsed, nameOf, spaced, teamOf } from "../format.ts";
 import { Markdown } from "../parts/markdown.tsx";
 import { Dot, Prose } from "../parts/marks.tsx";
 import { Output, Verbatim } from "../parts/text.tsx";

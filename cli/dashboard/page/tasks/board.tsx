@@ -1,8 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { count } from "../../../../team/words.ts";
+import { count, price } from "../../../../team/words.ts";
 import type { Task } from "../../shapes.ts";
-import { price } from "../format.ts";
 import { Size } from "../parts/diff.tsx";
 import { Badge, Prose } from "../parts/marks.tsx";
 import { linkTo } from "../place.ts";

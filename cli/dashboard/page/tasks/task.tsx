@@ -1,9 +1,9 @@
 import type { ComponentChild, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { formatDuration } from "../../../../team/time.ts";
+import { price } from "../../../../team/words.ts";
 import type { TaskRound, WholeTask } from "../../shapes.ts";
 import { act, attemptOn } from "../actions.ts";
-import { price } from "../format.ts";
 import { Button, TextBox } from "../parts/controls.tsx";
 import { Diff } from "../parts/diff.tsx";
 import { Card, Empty } from "../parts/layout.tsx";
