@@ -95,11 +95,11 @@ function readIfDone(run: FlowRun, op: Op, handover: HeldMessages | undefined): v
 /** The latest messages that fit in one op's message. The rest stay unread. */
 function fitting(
   unread: readonly StoredInboxMessage[],
-  takesRoom: (filed: StoredInboxMessage) => boolean,
+  takesRoom: (entry: StoredInboxMessage) => boolean,
 ): StoredInboxMessage[] {
   let room = MAIL_CHARS;
-  return unread.toReversed().filter((filed) => {
-    const size = takesRoom(filed) ? filed.message.content.length + 100 : 0;
+  return unread.toReversed().filter((entry) => {
+    const size = takesRoom(entry) ? entry.message.content.length + 100 : 0;
     if (size > room) return false;
     room -= size;
     return true;

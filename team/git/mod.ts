@@ -3,7 +3,7 @@ export { branchTip, moveBranch, refuseCheckedOut, usableBranchName } from "./bra
 export { type Changes, changesBetween, entriesBetween, patchBetween } from "./changes.ts";
 export { checkSigning, commitTree, scratchCommit } from "./commit.ts";
 export { fastForward } from "./fast_forward.ts";
-export { matchesGlobs } from "./match_globs.ts";
+export { filesMatching, matchesGlobs } from "./match_globs.ts";
 export { gitDirIn, type InnerWork, innerWork, refuseInnerWork } from "./inner_work.ts";
 export { fingerprint } from "./left_out.ts";
 export { foldersAbove, type ListedFile, listFiles, SUBMODULE_MODE } from "./list_files.ts";

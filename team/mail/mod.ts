@@ -25,7 +25,7 @@ export {
 } from "./relay_process.ts";
 export { chatForReply, type ReplyRequest, storedReply, type TurnReply } from "./reply.ts";
 export { checkSize, checkText } from "./size_limit.ts";
-export { handleMessage, type MessageTree, messageTrees, wasSeen } from "./trail.ts";
+export { handleMessage, type MessageTree, messageTrees, wasSeen } from "./message_tree.ts";
 export { ackMessage, cancelMessage } from "./withdraw.ts";
 export { attach, type Attached, type Attachment } from "./attach.ts";
 export { readAttachment } from "./read_attachment.ts";

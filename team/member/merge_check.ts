@@ -1,14 +1,12 @@
 /** What a member's work must pass before it is merged. */
-import { relative } from "node:path";
 import { grantFor, recordedGrant, refuseUnknownCheck } from "../access/mod.ts";
 import type { Claim } from "../claim/mod.ts";
 import { asError, LmctlError } from "../error.ts";
-import { matchesGlobs } from "../git/mod.ts";
-import { runShellCommand, turnMark } from "../process/mod.ts";
+import { filesMatching } from "../git/mod.ts";
 import { isOperator, stoppable } from "../runtime/mod.ts";
-import { beginTurn, endTurn, turnById } from "../store/mod.ts";
-import { formatDuration } from "../time.ts";
+import { beginTurn, type CheckResult, endTurn, turnById } from "../store/mod.ts";
 import { someOf } from "../words.ts";
+import { runCheckCommand } from "../work/mod.ts";
 
 export interface MergeCheckOptions {
   /** A command to check with, or false for no check. The operator's replaces the member's own. */
@@ -21,14 +19,6 @@ export interface MergeChecks {
   commands: string[];
   protect: readonly string[];
 }
-
-export interface CheckResult {
-  command: string;
-  exitCode: number;
-  output: string;
-}
-
-const CHECK_TIMEOUT_MS = 30 * 60_000;
 
 /** The checks for a merge. A member that merges can add to the granted ones, but drop none. */
 export function checksForMerge(claim: Claim, { check }: MergeCheckOptions): MergeChecks {
@@ -56,10 +46,7 @@ export function refuseProtected(
   files: readonly string[],
   { protect, folder }: { protect: readonly string[]; folder: string },
 ): void {
-  const touched = files.filter((file) =>
-    matchesGlobs(file, protect) ||
-    (file.startsWith(`${folder}/`) && matchesGlobs(relative(folder, file), protect))
-  );
+  const touched = filesMatching(files, protect, folder);
   if (touched.length === 0) return;
   const message = `${member.alias}'s work changes protected paths: ${someOf(touched)}`;
   throw new LmctlError("check_failed", message, {
@@ -77,28 +64,19 @@ export async function runMergeCheck(
   const { store } = runtime;
   const isStopped = (): boolean => Boolean(turnById(store, turnId)?.stopRequested);
   using stop = stoppable(claim.caller, isStopped);
-  const timeoutMs = member.line.checkTimeoutMs ?? CHECK_TIMEOUT_MS;
-  // With the claim's mark, its processes are ended when the member is recovered after a crash.
-  const mark = turnMark(runtime.liveness.owner, turnId);
-  const { exitCode, output, timedOut } = await runShellCommand(command, {
-    dir,
-    mark,
-    signal: stop.caller.signal,
-    timeoutMs,
-  }).catch((thrown) => {
-    // A merge leaves no turn behind, but `stop` reads from one that it has ended something.
-    if (isStopped()) {
-      beginTurn(store, turnId, { prompt: command, messages: 0 });
-      endTurn(store, turnId, { error: asError(thrown) });
-    }
-    throw thrown;
-  });
-  const check = { command, exitCode, output };
-  if (exitCode === 0) return check;
-  const how = timedOut
-    ? `didn't end within ${formatDuration(timeoutMs)}`
-    : `exited with code ${exitCode}`;
-  const message = `The merged result fails its check: \`${command}\` ${how}\n${output}`.trim();
+  const { signal } = stop.caller;
+  const { check, problem } = await runCheckCommand(claim, command, { dir, signal }).catch(
+    (thrown) => {
+      // A merge leaves no turn behind, but `stop` reads from one that it has ended something.
+      if (isStopped()) {
+        beginTurn(store, turnId, { prompt: command, messages: 0 });
+        endTurn(store, turnId, { error: asError(thrown) });
+      }
+      throw thrown;
+    },
+  );
+  if (problem === undefined) return check;
+  const message = `The merged result fails its check: ${problem}\n${check.output}`.trim();
   throw new LmctlError("check_failed", message, {
     hint: `your checkout is unchanged, and ${member.alias}'s worktree holds the merged result: ` +
       "have it fix that, and merge again",

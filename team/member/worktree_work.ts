@@ -4,7 +4,7 @@ import { claimMember } from "../claim/mod.ts";
 import { LmctlError } from "../error.ts";
 import { isWithin, realPath } from "../platform/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
-import type { Worktree } from "../store/mod.ts";
+import { type CheckResult, type Worktree } from "../store/mod.ts";
 import { memberFolder, type TeamMember } from "../teamfile/mod.ts";
 import {
   branchOf,
@@ -20,7 +20,6 @@ import {
 } from "../worktree/mod.ts";
 import { worktreeOf } from "./find_worktree.ts";
 import {
-  type CheckResult,
   checksForMerge,
   type MergeCheckOptions,
   refuseProtected,

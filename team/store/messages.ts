@@ -1,5 +1,5 @@
 import type { ErrorKind, LmctlError } from "../error.ts";
-import { messageInHand } from "./message_trail.ts";
+import { messageInHand } from "./message_causes.ts";
 import type { Store } from "./store.ts";
 
 export type MessageState = "queued" | "in_flight" | "delivered" | "failed" | "cancelled" | "acked";

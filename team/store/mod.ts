@@ -13,7 +13,7 @@ export * from "./inboxes.ts";
 export * from "./integrity.ts";
 export * from "./limits.ts";
 export * from "./members.ts";
-export * from "./message_trail.ts";
+export * from "./message_causes.ts";
 export * from "./messages.ts";
 export * from "./prices.ts";
 export * from "./prune.ts";

@@ -25,8 +25,8 @@ export interface TaskRunResult {
   fault?: LmctlError;
 }
 
-export const DEFAULT_PARALLEL = 4;
-export const MAX_PARALLEL = 64;
+const DEFAULT_PARALLEL = 4;
+const MAX_PARALLEL = 64;
 
 /** Works through a team's backlog, taking up what an earlier run left. */
 export async function runTasks(caller: Caller, options: TaskRunOptions): Promise<TaskRunResult> {

@@ -48,7 +48,7 @@ export async function gatherFacts(path: string, members: readonly Member[]): Pro
 }
 
 /** What a provider declares, with the contract's defaults filled in. */
-export async function providerFacts(name: string, seen: string[] = []): Promise<ProviderFacts> {
+async function providerFacts(name: string, seen: string[] = []): Promise<ProviderFacts> {
   const { provider } = await loadProvider(name);
   const { models } = provider;
   return {

@@ -1,16 +1,14 @@
-import { join, relative } from "node:path";
-import { changesBetween, gitOutput, matchesGlobs } from "../git/mod.ts";
-import { runShellCommand, turnMark } from "../process/mod.ts";
+import { relative } from "node:path";
+import { changesBetween, filesMatching, gitOutput } from "../git/mod.ts";
 import { recordProviderProcess } from "../store/mod.ts";
-import { formatDuration } from "../time.ts";
 import { excerpt, someOf } from "../words.ts";
 import { openConflicts, restoreTree } from "../worktree/mod.ts";
 import { placeOf } from "./baseline.ts";
+import { runCheckCommand } from "./check_command.ts";
 import { holdFor } from "./hold.ts";
 import { runReviews } from "./review.ts";
 import type { FolderToCheck, RoundFailure, Submission } from "./work_request.ts";
 
-const CHECK_TIMEOUT_MS = 30 * 60_000;
 const FILES_NAMED = 30;
 
 /** Puts a round's work through each test in turn, and gives the first failure, if there is one. */
@@ -26,26 +24,20 @@ export async function judgeRound(submission: Submission): Promise<RoundFailure |
 /** Runs the check commands in the member's folder, until one fails. */
 export async function runChecks(folder: FolderToCheck): Promise<RoundFailure | undefined> {
   const { prepared, checks, round, restore } = folder;
-  const { store, liveness } = prepared.claim.caller.runtime;
-  const timeoutMs = prepared.claim.member.line.checkTimeoutMs ?? CHECK_TIMEOUT_MS;
+  const { store } = prepared.claim.caller.runtime;
   for (const command of checks.commands) {
     const failure = await holdFor(folder, { kind: "check", prompt: command }, async (turn) => {
       turn.note("tool", `check ${command}`);
-      const { exitCode, output, timedOut } = await runShellCommand(command, {
+      const { check, problem } = await runCheckCommand(prepared.claim, command, {
         dir: prepared.grant.dir,
-        mark: turnMark(liveness.owner, turn.id),
         signal: turn.signal,
-        timeoutMs,
         spawned: (pid) => store.attempt(() => recordProviderProcess(store, turn.id, pid)),
       });
-      round.check = { command, exitCode, output };
-      const how = timedOut
-        ? `didn't end within ${formatDuration(timeoutMs)}`
-        : `exited with code ${exitCode}`;
-      const summary = `failed its check: \`${command}\` ${how}`;
+      round.check = check;
+      const summary = `failed its check: ${problem}`;
       const advice = "Find the cause and fix it. The check runs again when you have replied.";
-      const failure = { kind: "check_failed", summary, evidence: output, advice } as const;
-      return { reply: output, failure: exitCode === 0 ? undefined : failure };
+      const failure = { kind: "check_failed", summary, evidence: check.output, advice } as const;
+      return { reply: check.output, failure: problem ? failure : undefined };
     });
     // What a check writes is no part of the work, and must not land with it.
     if (restore && prepared.worktree) await restoreTree(prepared.worktree, restore);
@@ -95,12 +87,9 @@ async function checkProtectedPaths(submission: Submission): Promise<RoundFailure
   const { files } = await changesBetween(placeOf(prepared), base, tree);
   // git names files from the top of the repository, and the member may work in a folder below it.
   const folder = prepared.worktree
-    ? join(relative(prepared.worktree.path, prepared.grant.dir), "/")
+    ? relative(prepared.worktree.path, prepared.grant.dir)
     : await gitOutput(prepared.grant.dir, ["rev-parse", "--show-prefix"]);
-  const touched = files.filter((file) =>
-    matchesGlobs(file, protect) ||
-    (file.startsWith(folder) && matchesGlobs(file.slice(folder.length), protect))
-  );
+  const touched = filesMatching(files, protect, folder);
   if (touched.length === 0) return undefined;
   const [command, output] = [`protect=${protect.join(",")}`, touched.join("\n")];
   submission.round.check = { command, exitCode: 1, output: excerpt(output, 8000) };

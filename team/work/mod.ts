@@ -1,5 +1,6 @@
 /** The loop above the turn, which chats, queued mail and flow ops all go through. */
 export { askedChecks, type CheckOptions } from "./ask_checks.ts";
+export { runCheckCommand } from "./check_command.ts";
 export { conflictFailure, runChecks } from "./judge.ts";
 export { limitedAccounts } from "./limits.ts";
 export { roundJson } from "./round_texts.ts";
