@@ -84,13 +84,23 @@ async function awaitEnd(caller: Caller, turn: TurnRow, member: MemberRef): Promi
       memberId === turn.memberId && owner === turn.owner && stopRequested
     ) ?? turnById(store, turn.id);
     if (now && now.id !== turn.id) {
-      return awaitEnd(caller, now, member).then(() =>
-        true
-      );
+      await awaitEnd(caller, now, member);
+      return true;
     }
-    if (now?.state !== "running") return now?.state === "error";
-    if (!isAlive(turn.owner)) break;
-    if (Date.now() > patientUntil && await isSuspended(turn.pid)) return endProviderOnly(now);
+    // A turn that is stopped before it begins, as while it waits under a cap, leaves no row.
+    // Nor does a merge or the judging of work that has come to its end by itself.
+    if (!now) {
+      return turn.kind !== "merge" && turn.kind !== "check";
+    }
+    if (now.state !== "running") {
+      return now.state === "error";
+    }
+    if (!isAlive(turn.owner)) {
+      break;
+    }
+    if (Date.now() > patientUntil && await isSuspended(turn.pid)) {
+      return endProviderOnly(now);
+    }
   }
   // Its lmctl is dead, but its provider may still be at work. Taking the member ends that.
   const holder = memberById(store, turn.memberId);

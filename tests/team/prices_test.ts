@@ -114,7 +114,7 @@ Deno.test("a turn that waits for room under a cap says so at once, and can be st
     return chat;
   };
   const stopped = await waiter();
-  await box.ok(["stop", "B"]);
+  assert.equal(await box.ok(["stop", "B"]), "Stopped B");
   assert.match((await stopped.done).stderr, /B was interrupted by `lmctl stop`/);
   const second = await waiter();
   await box.ok(["stop", "A"]);
