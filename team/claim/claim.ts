@@ -105,11 +105,17 @@ function tryClaim(
   const { store, liveness } = caller.runtime;
   const { kind, gone, place = Infinity } = options;
   using held = new DisposableStack();
+  const files: string[] = [];
+  const lock = (name: string): FileLock | undefined => {
+    const file = lockFile(name);
+    files.push(file);
+    return held.use(FileLock.try(file));
+  };
   const claim = store.transaction(() => {
-    const memberLock = held.use(lock(`member-${ref.id}`));
+    const memberLock = lock(`member-${ref.id}`);
     const target = rereadMember(store, ref);
     const { provider, sessionId } = target.member.line;
-    const locked = memberLock && (!sessionId || held.use(lock(`${provider}-${sessionId}`)));
+    const locked = memberLock && (!sessionId || lock(`${provider}-${sessionId}`));
     const ahead = liveWaits(store).find((w) => w.inLine && w.memberId === ref.id && w.id < place);
     if (!locked || ahead) {
       held.dispose();
@@ -134,7 +140,11 @@ function tryClaim(
   // A task's or a review's session has no further turn once it is let go.
   if (claim.member.madeFrom) held.defer(() => caller.runtime.warm.release(ref.id));
   const locks = held.move();
-  const unlock = (): void => locks.dispose();
+  const unlock = (): void => {
+    // Inside a transaction nobody is halfway through taking a lock, so its file can go.
+    if (claim.member.madeFrom && !locks.disposed) files.forEach(removeLockFile);
+    locks.dispose();
+  };
   const taken: Claim = {
     ...claim,
     unlock,
@@ -153,14 +163,22 @@ function tryClaim(
         dropTurn(store, this.turnId);
         unlock();
       });
-      unlock();
+      locks.dispose();
     },
   };
   return taken;
 }
 
-function lock(name: string): FileLock | undefined {
+function lockFile(name: string): string {
   // A file name has 255 bytes at most, and ids differ most at their end.
   const file = `${encodeURIComponent(name.toWellFormed()).slice(-240)}.lock`;
-  return FileLock.try(join(homeFolder("locks"), file));
+  return join(homeFolder("locks"), file);
+}
+
+function removeLockFile(path: string): void {
+  try {
+    Deno.removeSync(path);
+  } catch {
+    // A turn's end must not fail over an empty file, which `prune` removes too.
+  }
 }

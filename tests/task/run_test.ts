@@ -210,3 +210,20 @@ Deno.test("a task that isn't running points to itself, and not to a chat in its 
   assert.match(await box.fails(["steer", "a", "go left"]), /hint: .*`lmctl task show a --team/);
   assert.match(await box.fails(["chat", "Coder/a", "hi"]), /hint: a task's worktree is removed/);
 });
+
+Deno.test("tasks and their reviews leave no lock files, however they end", async () => {
+  await using box = await project(
+    `${TEAM.trimEnd()} reviewer=Reviewer\n_MEMBER_ alias=Reviewer provider=mock access=read\n`,
+  );
+  await box.add("good", "!write a.txt bad fixable\n!say VERDICT: approve");
+  await box.add("rejected", "!write b.txt x\n!say VERDICT: reject");
+  await box.add("broken", "!fail provider_error");
+  await box.fails(["task", "run"]);
+  assert.deepEqual(await box.states(), {
+    good: "landed",
+    rejected: "failed review_rejected",
+    broken: "failed provider_error",
+  });
+  const locks = [...Deno.readDirSync(`${box.lmctlHome}/locks`)].map(({ name }) => name);
+  assert.deepEqual(locks, ["git.lock"]);
+});
