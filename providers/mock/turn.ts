@@ -151,12 +151,13 @@ export class ScriptedTurn {
     await this.#unlessStopped(promise).finally(() => clearTimeout(timer));
   }
 
+  /** A listener that stayed would keep this turn in memory for as long as the session is warm. */
   #unlessStopped<T>(work: Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) => {
+    return new Promise<T>((resolve, reject) => {
       this.#stopped.throwIfAborted();
       this.#stopped.onabort = () => reject(this.#stopped.reason);
       work.then(resolve, reject);
-    });
+    }).finally(() => this.#stopped.onabort = null);
   }
 }
 

@@ -27,10 +27,7 @@ export class ProcessLoan {
     this.#turn = turn;
     this.#prepared = prepared;
     this.#request = request;
-    // A live program is asked to stop first, so that its session stays whole.
-    turn.signal.addEventListener("abort", () => {
-      if (!this.#held?.process.live) this.#held?.process.stop(turn.signal.reason);
-    });
+    turn.signal.addEventListener("abort", this.#stopProcess);
   }
 
   get host(): ProviderHost {
@@ -93,12 +90,19 @@ export class ProcessLoan {
       this.exiting = kept.exiting;
     } else await this.close();
     this.#held = undefined;
+    // A signal with a listener lives as long as those that it follows, and would keep the turn.
+    signal.removeEventListener("abort", this.#stopProcess);
   }
 
   async close(): Promise<void> {
     using _lent = this.#held?.lent;
     await this.#held?.process.close();
   }
+
+  /** A live program is asked to stop first, so that its session stays whole. */
+  readonly #stopProcess = (): void => {
+    if (!this.#held?.process.live) this.#held?.process.stop(this.#turn.signal.reason);
+  };
 
   get #process(): SessionProcess {
     if (!this.#held) throw new Error("the turn has no process");
