@@ -125,9 +125,17 @@ export function queuedTasksWithQuestions(store: Store, team: string): TaskRow[] 
   return store.all(`${sql} ORDER BY id`, team);
 }
 
-/** A team's queued tasks, oldest first. They are read a few at a time, as they are needed. */
-export function* queuedTasks(store: Store, team: string): Generator<TaskRow> {
-  const sql = `${SELECT} WHERE team = ? AND state = 'queued' AND id > ? ORDER BY id LIMIT 16`;
+/**
+ * A team's queued tasks, oldest first, but for those that only wait for others to end. A run asks
+ * four times a second, so they are read a few at a time, as they are needed.
+ */
+export function* tasksToConsider(store: Store, team: string): Generator<TaskRow> {
+  const isDecided = `SELECT max(other.state IN ('failed', 'blocked', 'dropped'))
+      OR min(other.state IN ('landed', 'unchanged'))
+    FROM json_each(tasks.after_json) AS needed
+    CROSS JOIN tasks AS other ON other.team = ?1 AND other.name = needed.value`;
+  const sql = `${SELECT} WHERE team = ?1 AND state = 'queued' AND id > ?2
+    AND (after_json = '[]' OR (${isDecided})) ORDER BY id LIMIT 16`;
   for (let page = store.all<TaskRow>(sql, team, 0); page.length > 0;) {
     yield* page;
     page = store.all(sql, team, page[page.length - 1].id);

@@ -1,5 +1,12 @@
 import type { Backlog, Job } from "../schedule/mod.ts";
-import { countTasks, queuedTasks, taskById, taskNamed, type TaskRow } from "../store/mod.ts";
+import {
+  countTasks,
+  queuedTasksWithQuestions,
+  taskById,
+  taskNamed,
+  type TaskRow,
+  tasksToConsider,
+} from "../store/mod.ts";
 import { type AddressedMember, loadTeam, type Team } from "../teamfile/mod.ts";
 import { runTask } from "./run_task.ts";
 import { linesFor } from "./task_lines.ts";
@@ -25,7 +32,7 @@ export function backlogOf(run: TaskRun, parallel: number): Backlog<TaskJob> {
     parallel,
     *pending() {
       let team: Team | undefined;
-      for (const task of mayStart() ? queuedTasks(store, run.team) : []) {
+      for (const task of mayStart() ? tasksToConsider(store, run.team) : []) {
         if (questionOf(store, task)) continue;
         team ??= loadTeam(store, run.team);
         const free = linesFor(run, team, task)
@@ -67,6 +74,5 @@ function isHeldUp({ store, team, limitedUntil }: TaskRun): boolean {
 }
 
 function expectsAnswer({ store, team, answersExpectedUntil }: TaskRun): boolean {
-  return Date.now() < answersExpectedUntil &&
-    queuedTasks(store, team).some((task) => questionOf(store, task));
+  return Date.now() < answersExpectedUntil && queuedTasksWithQuestions(store, team).length > 0;
 }
