@@ -4,7 +4,10 @@ import type { Dice } from "./dice.ts";
 
 /** The live processes that have a sandbox's HOME: all of them, or those among some pids. */
 export async function processesOf({ home }: Sandbox, among?: number[]) {
-  const scope = among ? ["eww", "-p", among.join(",")] : ["axeww"];
+  // A storm asks this many times a second, and mostly about processes that have ended.
+  const live = among?.filter((pid) => signal(pid, 0));
+  if (live?.length === 0) return [];
+  const scope = live ? ["eww", "-p", live.join(",")] : ["axeww"];
   const args = [...scope, "-o", "pid=", "-o", "command="];
   const { stdout } = await new Deno.Command("ps", { args }).output();
   return new TextDecoder().decode(stdout).split("\n")
@@ -17,12 +20,15 @@ export async function processesOf({ home }: Sandbox, among?: number[]) {
 }
 
 /** Gives false if the process has ended. */
-export function signal(pid: number, name: Deno.Signal) {
+export function signal(pid: number, name: Deno.Signal | 0) {
   try {
     Deno.kill(pid, name);
     return true;
   } catch (thrown) {
-    if (thrown instanceof Deno.errors.NotFound) return false;
+    // The id of a process that has ended may have gone to another user's.
+    if (thrown instanceof Deno.errors.NotFound || thrown instanceof Deno.errors.PermissionDenied) {
+      return false;
+    }
     throw thrown;
   }
 }

@@ -10,7 +10,7 @@ import type { Command, World } from "./world.ts";
 const USERS = 4;
 /** It only keeps a stuck command from hanging the test. */
 const LIMIT_MS = 600_000;
-const VICTIMS = ["none", "none", "none", "command", "command", "provider", "supervisor"];
+const VICTIMS = ["none", "none", "command", "command", "provider", "supervisor"];
 /** How many commands a relay may live through. */
 const RELAY_LIFE = 40;
 /** How many commands may start between one freeze, usage limit or full disk and the next. */
