@@ -12,6 +12,7 @@ export { ancestry, isAncestor, mergeCommits, mergedTree, openMerge } from "./mer
 export {
   folderOf,
   git,
+  gitFailure,
   gitFields,
   gitOutput,
   type GitPlace,

@@ -94,8 +94,14 @@ export async function gitFields(
 export function gitFailure(place: GitPlace, command: string, finished: Finished): LmctlError {
   const said = (finished.stderr || finished.stdout).trim();
   const message = `git ${command} failed in ${folderOf(place)}: ${said}`;
-  return /No space left on device|Out of diskspace|quota exceeded/i.test(said)
-    ? new LmctlError("storage", message, { hint: "the disk is full: make room, and try again" })
+  if (/No space left on device|Out of diskspace|quota exceeded/i.test(said)) {
+    return new LmctlError("storage", message, {
+      hint: "the disk is full: make room, and try again",
+    });
+  }
+  // For a ref or a checked-out file, git doesn't give the reason.
+  return /couldn't write|unable to write/.test(said)
+    ? new LmctlError("storage", message, { hint: "if the disk is full, make room and try again" })
     : new LmctlError("invalid", message);
 }
 

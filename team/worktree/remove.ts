@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { git, lockRepositories } from "../git/mod.ts";
+import { git, gitFailure, lockRepositories } from "../git/mod.ts";
 import { isGone, removePath } from "../platform/mod.ts";
 import {
   forgetWorktree,
@@ -18,7 +18,10 @@ export async function removeWorktree(store: Store, worktree: Worktree): Promise<
   // After a crash here, git may have given that folder's name to another worktree.
   if (isGone(join(gitDir, "gitdir")) || isRecordOf(gitDir, path)) removePath(gitDir);
   // git keeps a branch that the user has checked out somewhere, and that is right.
-  await git(checkout, ["branch", "--quiet", "-D", "--", branch]);
+  const deleted = await git(checkout, ["branch", "--quiet", "-D", "--", branch]);
+  const failure = deleted.ok ? undefined : gitFailure(checkout, "branch", deleted);
+  // On a full disk the worktree stays on record, so that a later try removes its branch.
+  if (failure?.kind === "storage") throw failure;
   removePath(`${path}.lock`);
   removeWorktreeState(worktree);
   forgetWorktree(store, path);

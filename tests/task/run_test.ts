@@ -227,3 +227,23 @@ Deno.test("tasks and their reviews leave no lock files, however they end", async
   const locks = [...Deno.readDirSync(`${box.lmctlHome}/locks`)].map(({ name }) => name);
   assert.deepEqual(locks, ["git.lock"]);
 });
+
+Deno.test("a landed task's branch that a full disk kept is removed by the next run", async () => {
+  await using box = await project();
+  const git = Deno.readLinkSync(`${box.bin}/git`);
+  Deno.removeSync(`${box.bin}/git`);
+  const full = `#!/bin/sh
+case "$*" in *"branch --quiet -D"*task-one) [ -e "$HOME/full" ] && cat "$HOME/full" >&2 && exit 1 ;; esac
+exec ${git} "$@"`;
+  Deno.writeTextFileSync(`${box.bin}/git`, full, { mode: 0o755 });
+  box.write(`${box.home}/full`, "No space left on device");
+  await box.add("one", "!write a.txt good");
+  const { code, stderr } = await box.run(["task", "run"]);
+  assert.equal(code, 0);
+  assert.match(stderr, /the disk is full/);
+
+  Deno.removeSync(`${box.home}/full`);
+  await box.ok(["task", "run"]);
+  assert.doesNotMatch(await box.git(["branch"]), /task-one/);
+  assert.deepEqual(await landed(box), ["Task one"]);
+});

@@ -18,12 +18,12 @@ export async function* tasksAccountedFor(box: Repository, planned: Planned[]) {
   const tasks = await box.tasks();
   const log = await box.git(["log", "--format=>%H %s", "--name-only", `main..${BRANCH}`]);
   const commits = log.split(">").slice(1).map((entry) => entry.trim().split(/\s+/));
-  for (const { id, file, ends } of planned) {
+  for (const { id, file, ends, retried } of planned) {
     const { state, reason, errorKind, commit, rounds, worktree } = tasks[id] ?? { state: "lost" };
     if (!ends.includes(state)) yield `${id} is ${state}: ${reason}`;
     if (state === "failed" && !/^(check|review|merge)_/.test(errorKind)) yield `${id}: ${reason}`;
     if (state === "failed" && !box.exists(worktree)) yield `${id} has lost its worktree`;
-    if (rounds > ROUNDS) yield `${id} had ${rounds} rounds`;
+    if (rounds > (retried ? 2 * ROUNDS : ROUNDS)) yield `${id} had ${rounds} rounds`;
     const own = commits.filter(([, subject]) => subject === id).join(" and ");
     const due = state === "landed" ? [commit, id, file].join() : "";
     if (own !== due) yield `${id} is ${state}, but landed [${own}]`;

@@ -55,6 +55,8 @@ export interface Planned {
   script: string;
   after?: string[];
   ends: string[];
+  /** Whether the round has given it fresh rounds with `task retry`. */
+  retried?: boolean;
 }
 
 const writes = (id: string, text = id, file = `${id}.txt`): Planned => (

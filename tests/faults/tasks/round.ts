@@ -38,15 +38,15 @@ export async function runTaskRound(options: { seed: number; kills: number; progr
     const step = STEPS[(options.seed + killed) % STEPS.length];
     // Every step gets a SIGKILL before it gets a SIGTERM, after which lmctl can still tidy up.
     const gently = (step === "any" || killed >= STEPS.length) && dice.chance(0.4);
-    if (idle || life % 2 === 0) {
-      const group = groups[(options.seed + planned.length / 2) % groups.length];
-      await add(group(`g${life}`));
-    }
-    if (disk && life % 2 === 0) {
+    const addGroup = (tag: string) =>
+      add(groups[(options.seed + planned.length / 2) % groups.length](tag));
+    if (disk && !idle && life % 3 === 0) {
+      await addGroup(`f${life}`);
       const { stderr } = await runOnFullDisk(box, dice, disk);
-      const stray = stderr.split("\n").filter((line) => !NO_ROOM.test(line)).join("\n");
-      if (STRAY_FAILURE.test(stray)) faults.push(`noStrayFailure: ${stderr}`);
+      const isExplained = NO_ROOM.test(stderr) && !/^\s+at .*:\d+/m.test(stderr);
+      if (STRAY_FAILURE.test(stderr) && !isExplained) faults.push(`noStrayFailure: ${stderr}`);
     }
+    if (idle || life % 2 === 0) await addGroup(`g${life}`);
     const freezing = dice.chance(0.2);
     if (freezing) freezes++;
     const { signal, stderr } = await runUntilKilled(box, dice, { step, gently, freezing });
@@ -54,7 +54,7 @@ export async function runTaskRound(options: { seed: number; kills: number; progr
     idle = signal === undefined;
     misses = idle ? misses + 1 : 0;
     if (misses > groups.length) {
-      faults.push(`everyStepReached: no run came to ${step}`);
+      faults.push(`everyStepReached: no run came to ${step}. The last said: ${stderr}`);
       break;
     }
     if (idle) continue;
@@ -64,7 +64,9 @@ export async function runTaskRound(options: { seed: number; kills: number; progr
 
   // An agent that can't write its file fails its task, and says why.
   for (const { id, state, reason } of Object.values(await box.tasks())) {
-    if (disk && state === "failed" && NO_ROOM.test(reason)) await box.ok(["task", "retry", id]);
+    if (!disk || state !== "failed" || !NO_ROOM.test(reason)) continue;
+    await box.ok(["task", "retry", id]);
+    planned.find((task) => task.id === id)!.retried = true;
   }
   // These two start from one commit, so only the check of the merged result can keep one out.
   await add(GROUPS.clash("last"));
