@@ -18,7 +18,7 @@ export class RolloutWatch {
   readonly #tail: LogTail;
   #usage: Usage = {};
   #hasMessage = false;
-  /** The latest tool call, until codex reports that something of it ran. */
+  /** The latest tool call, until codex reports that it ran without being stopped. */
   #unstarted?: Json;
 
   /** Passes over the earlier turns of a session that is `resumed`. */
@@ -87,7 +87,7 @@ export class RolloutWatch {
         this.#unstarted = payload;
         break;
       case "item_completed":
-        this.#unstarted = undefined;
+        if (!wasStoppedBySandbox(payload.at("item"))) this.#unstarted = undefined;
         this.#hasMessage ||= payload.string("item.type") === "UserMessage";
         break;
       case "function_call_output":
@@ -106,6 +106,12 @@ export class RolloutWatch {
     const detail = this.#host.parseJson(quoted).string();
     return { type: "tool", name: "shell", detail, denied: true };
   }
+}
+
+/** codex 0.177 reports no item for such a command if it ends at once, but does for a slower one. */
+function wasStoppedBySandbox(item: Json): boolean {
+  return item.string("status") === "failed" &&
+    /read-only file system/i.test(item.string("aggregated_output") ?? "");
 }
 
 /** A patch that the person rejected is reported with the answer. */

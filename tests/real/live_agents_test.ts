@@ -133,7 +133,8 @@ async function approvals({ team, model, recipe, outside, live }) {
 async function steers({ model, live }) {
   const times = (text) => said(model.requests.at(-1), "user").split(text).length - 1;
   let cue = model.script({ reply: "steered early" });
-  let running = live.turn(model.script({ shell: "sh fail.sh" }));
+  // The turn must last until the CLI has read the text, even on a busy machine.
+  let running = live.turn(model.script({ shell: "sh -c 'sleep 2'" }));
   live.session.steer("early", cue);
   let turn = await running;
   assert.deepEqual([turn.end.text, turn.of("steered")[0].id, times(cue)], [

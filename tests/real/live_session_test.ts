@@ -197,6 +197,8 @@ async function reader({ team, model, recipe, driver }) {
   assert.deepEqual([team.exists("by-tool"), team.exists("by-shell")], [false, false]);
   assert.equal(turn.denied.length, 2);
   if (recipe === claude) return;
+  const slow = await live.turn(model.script({ shell: "sleep 0.5; touch by-shell" }));
+  assert.deepEqual([slow.denied.length, team.exists("by-shell")], [1, false]);
   team.write(".codex/rules/my.rules", 'prefix_rule(pattern=["touch"], decision="allow")');
   await using ruled = await driver(settings).open();
   assert.equal(ruled.session, undefined);
