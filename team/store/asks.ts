@@ -96,3 +96,12 @@ export function untoldAnswers(store: Store, memberId: number): AskRow[] {
 export function markAnswerTold(store: Store, id: number): void {
   store.run("UPDATE asks SET untold = 0 WHERE id = ?", id);
 }
+
+/** Closes a session's open questions, when no turn will follow that could be told the answers. */
+export function withdrawQuestions(store: Store, memberId: number): void {
+  for (const ask of openAskRows(store)) {
+    if (ask.memberId === memberId && ask.kind === "question") {
+      closeAsk(store, ask.id, { state: "withdrawn" });
+    }
+  }
+}

@@ -4,7 +4,7 @@ import { asError } from "../error.ts";
 import { scratchFolder } from "../git/mod.ts";
 import { verdictIn } from "../policy/mod.ts";
 import { loadProvider } from "../process/mod.ts";
-import { type ReviewResult, setMemberSession } from "../store/mod.ts";
+import { type ReviewResult, setMemberSession, withdrawQuestions } from "../store/mod.ts";
 import { openSideSession, resolveAddress, type TeamMember } from "../teamfile/mod.ts";
 import { ActiveTurn, type PreparedTurn } from "../turn/mod.ts";
 import { excerpt } from "../words.ts";
@@ -63,7 +63,12 @@ async function review(
     line: { worktree: false },
   });
   setMemberSession(store, fresh.id);
-  return await askForVerdict(turn, submission, { reviewer: fresh, text, readable });
+  try {
+    return await askForVerdict(turn, submission, { reviewer: fresh, text, readable });
+  } finally {
+    // This session ends with its verdict, so a later answer would reach nobody.
+    store.attempt(() => withdrawQuestions(store, fresh.id));
+  }
 }
 
 async function askForVerdict(

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Repository } from "../support/repository.ts";
 import { until } from "../support/sandbox.ts";
-import { StandIn } from "../support/stand_in.ts";
+import { byShell, StandIn } from "../support/stand_in.ts";
 
 /** The stand-in is sent its task again with the answer, so this asks only the first time. */
 const ASK_ONCE = `%shell ${
@@ -35,4 +35,16 @@ Deno.test("a task with a question open waits without a slot, and the answer sets
   assert.deepEqual([second.session, more], [first.session, []]);
   const { a, c } = await box.tasks();
   assert.deepEqual([a.state, a.rounds, c.state], ["landed", 1, "landed"]);
+});
+
+Deno.test("a question that a task's reviewer leaves open is withdrawn with its verdict", async () => {
+  await using box = await Repository.with(
+    "_MEMBER_ alias=Coder provider=mock reviewer=Judge\n_MEMBER_ alias=Judge provider=claude access=read\n",
+  );
+  new StandIn(box).script(byShell("ask", "Is this in scope?"), "%say VERDICT: approve");
+  await box.add("a", "!write a.txt x");
+  await box.ok(["task", "run"]);
+  assert.deepEqual(box.query("SELECT state FROM asks").map(({ state }) => state), ["withdrawn"]);
+  assert.deepEqual((await box.json(["report"])).needsYou, []);
+  assert.match(await box.fails(["answer", "ask_1", "Yes"]), /no longer waits/);
 });
