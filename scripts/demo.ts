@@ -59,7 +59,7 @@ async function demo(): Promise<void> {
   step("3. Start a session for each member; the ids are written back to the teamfile");
   await lmctl("seed", "team.lmctl");
 
-  step("4. Give the Lead a task. It hands work to Coder and Reviewer, and returns their replies");
+  step("4. Give the Lead a job. It hands work to Coder and Reviewer, and returns their replies");
   await lmctl("chat", "team.lmctl:Lead", TASK);
   show("hello.txt");
 

@@ -1,5 +1,5 @@
 import { LmctlError } from "../../team/error.ts";
-import { runTasks, tally, type TaskView } from "../../team/task/mod.ts";
+import { flagsToRepeat, runTasks, tally, type TaskView } from "../../team/task/mod.ts";
 import { parseDeadline } from "../../team/time.ts";
 import { price } from "../../team/words.ts";
 import { defineCommand } from "../command.ts";
@@ -12,17 +12,6 @@ import { CAP_FLAGS, capsIn, TIME_FLAGS, timeLimitsIn } from "../turns/limits.ts"
 import { OPERATOR_FLAGS, withOperatorFlags } from "../turns/operator_flags.ts";
 import { TaskProgress } from "./progress.ts";
 import { TASK_FLAGS, taskCommand, taskJson, taskRow } from "./view.ts";
-
-/** The next run must be given these again, or it would land elsewhere, check less or spend more. */
-const BINDING_FLAGS = [
-  "into",
-  "check",
-  "review",
-  "protect",
-  "rounds",
-  "budget",
-  "max-turns",
-] as const;
 
 export default defineCommand({
   usage: "",
@@ -72,17 +61,13 @@ export default defineCommand({
     if (listener.hasStarted) printSummary(channel, tasks, branches);
     if (fault) printError(channel, fault);
     const failed = tasks.find(({ state }) => state === "failed")?.id;
-    const bindingFlags = BINDING_FLAGS.flatMap((name) => {
-      const value = args.text(name);
-      return value === undefined ? [] : [`--${name}`, value];
-    });
     const hints = [
       failed && `${taskCommand(args, "show", failed)} tells why it failed, and ` +
         `${taskCommand(args, "retry", failed, "NOTE")} queues it again`,
       tasks.some(({ state }) => state === "waiting") &&
       "`lmctl asks` shows the questions that tasks wait on, and how to answer them",
       listener.hasStarted && tasks.some(({ state }) => state === "queued" || state === "waiting") &&
-      `${taskCommand(args, "run", ...bindingFlags)} goes on from here`,
+      `${taskCommand(args, "run", ...flagsToRepeat(options))} goes on from here`,
     ];
     for (const hint of hints) if (hint) channel.err(labelled("hint", hint));
     return ok ? 0 : 1;

@@ -32,12 +32,12 @@ export default defineCommand({
 });
 
 async function stopAll(caller: Caller, channel: Channel, json: boolean): Promise<void> {
-  const { taskRuns, capFlags, flows, members, relay } = await stopEverything(caller);
+  const { taskRuns, flags, flows, members, relay } = await stopEverything(caller);
   const addresses = members.map((member) => addressOf(member, caller.cwd));
   const short = (path: string): string => shortPath(path, caller.cwd);
   const lines = [
     ...taskRuns.map((team) => {
-      const again = command("task", "run", "--team", short(team), ...capFlags.get(team) ?? []);
+      const again = command("task", "run", "--team", short(team), ...flags.get(team) ?? []);
       return `Stopped the tasks of ${short(team)}: ${again} goes on`;
     }),
     ...flows.map(short).map((folder) =>

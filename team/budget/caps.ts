@@ -40,14 +40,6 @@ export function budgetsFor(caller: Caller, caps: Caps = {}): number[] {
   return [...inherited, addBudget(caller.runtime.store, caps)];
 }
 
-/** The flags that give a new call the same caps as a stored budget. */
-export function capFlags(store: Store, budgetId?: number | null): string[] {
-  return budgetRows(store, budgetId ? [budgetId] : []).flatMap(({ maxUsd, maxTurns }) => [
-    ...maxUsd === null ? [] : ["--budget", String(maxUsd)],
-    ...maxTurns === null ? [] : ["--max-turns", String(maxTurns)],
-  ]);
-}
-
 /** Why no more turns may start under these budgets, if so. */
 export function budgetError(store: Store, budgets: readonly number[]): LmctlError | undefined {
   const spent = budgetRows(store, budgets).find((row) => row.turns >= (row.maxTurns ?? Infinity));

@@ -4,7 +4,6 @@ export {
   budgetsFor,
   callCaps,
   capError,
-  capFlags,
   type Caps,
   dailyCaps,
   payerFor,

@@ -1,5 +1,4 @@
 /** Stopping tasks, and everything at once. */
-import { capFlags } from "../budget/mod.ts";
 import { LmctlError } from "../error.ts";
 import { isAlive } from "../locks/mod.ts";
 import { findRelay, stopRelay } from "../mail/mod.ts";
@@ -23,8 +22,8 @@ import { liveTaskRun } from "./stop_tasks.ts";
 /** What `stop --all` found running. */
 export interface Stopped {
   taskRuns: string[];
-  /** For each team of `taskRuns`, the flags that give its next run the same caps. */
-  capFlags: Map<string, string[]>;
+  /** For each team of `taskRuns`, the flags that its next run must be given again. */
+  flags: Map<string, string[]>;
   flows: string[];
   members: MemberRef[];
   relay: boolean;
@@ -41,7 +40,7 @@ export async function stopEverything(caller: Caller): Promise<Stopped> {
     flows: ownedFlowRuns(store).filter(({ owner }) => isAlive(owner)).map(({ folder }) => folder),
   });
   const runs = liveRuns();
-  const caps = new Map(allTaskRuns(store).map((run) => [run.team, capFlags(store, run.budgetId)]));
+  const flags = new Map(allTaskRuns(store).map((run) => [run.team, JSON.parse(run.flagsJson)]));
   store.transaction(() => {
     for (const team of runs.taskRuns) requestTaskRunStop(store, team);
     for (const { id } of ownedFlowRuns(store)) requestFlowStop(store, id);
@@ -67,7 +66,7 @@ export async function stopEverything(caller: Caller): Promise<Stopped> {
   await Promise.all(members.values().map((member) => stopMember(caller, member)));
   return {
     ...runs,
-    capFlags: caps,
+    flags,
     members: [...members.values()],
     relay: relay?.draining ?? false,
   };

@@ -1,6 +1,5 @@
 /** What tasks and flows leave for a person. */
 import { basename } from "node:path";
-import { capFlags } from "../budget/mod.ts";
 import { isAlive } from "../locks/mod.ts";
 import { isGone } from "../platform/mod.ts";
 import { Store, taskRunOf, tasksOfTeam } from "../store/mod.ts";
@@ -96,6 +95,6 @@ function taskRunNeed(store: Store, team: string, flag: string[]): Need[] {
     cause: died ? `lmctl (pid ${run.pid}) is gone; nothing is lost` : causeIn(run.reason),
     errorKind: run.errorKind ?? "interrupted",
     since: run.endedAt ?? run.startedAt,
-    commands: [commandLine("task", "run", ...flag, ...capFlags(store, run.budgetId))],
+    commands: [commandLine("task", "run", ...flag, ...JSON.parse(run.flagsJson))],
   }];
 }

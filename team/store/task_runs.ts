@@ -8,7 +8,8 @@ export interface TaskRunRow {
   owner: string | null;
   pid: number;
   stopRequested: number;
-  budgetId: number | null;
+  /** The flags that the next run must be given again, as a JSON list of words. */
+  flagsJson: string;
   startedAt: number;
   endedAt: number | null;
   /** The fault that stopped it from starting more tasks, if one did. */
@@ -16,7 +17,7 @@ export interface TaskRunRow {
   reason: string | null;
 }
 
-const SELECT = `SELECT team, owner, pid, stop_requested AS stopRequested, budget_id AS budgetId,
+const SELECT = `SELECT team, owner, pid, stop_requested AS stopRequested, flags_json AS flagsJson,
   started_at AS startedAt, ended_at AS endedAt, error_kind AS errorKind, reason FROM task_runs`;
 
 export function taskRunOf(store: Store, team: string): TaskRunRow | undefined {
@@ -30,11 +31,12 @@ export function allTaskRuns(store: Store): TaskRunRow[] {
 export function beginTaskRun(
   store: Store,
   team: string,
-  { owner, budgetId }: { owner: string; budgetId?: number },
+  { owner, budgetId, flags }: { owner: string; budgetId?: number; flags: readonly string[] },
 ): void {
   store.run(
-    "REPLACE INTO task_runs (team, owner, pid, budget_id, started_at) VALUES (?, ?, ?, ?, ?)",
-    ...[team, owner, Deno.pid, budgetId, Date.now()],
+    `REPLACE INTO task_runs (team, owner, pid, budget_id, flags_json, started_at)
+     VALUES (?, ?, ?, ?, ?, ?)`,
+    ...[team, owner, Deno.pid, budgetId, JSON.stringify(flags), Date.now()],
   );
 }
 

@@ -3,7 +3,7 @@ export { addTasks, type NewTask, taskFromText } from "./add_tasks.ts";
 export { dropTask, retryTask } from "./change_task.ts";
 export { readTaskList } from "./read_task_list.ts";
 export { runTasks } from "./run_tasks.ts";
-export type { TaskRunListener } from "./task_run.ts";
+export { flagsToRepeat, type TaskRunListener } from "./task_run.ts";
 export {
   listTasks,
   showTask,

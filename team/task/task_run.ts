@@ -95,7 +95,7 @@ export class TaskRun {
     this.budgets = store.transaction(() => {
       refuseSecondRun(store, team);
       const budgets = budgetsFor(caller, options);
-      beginTaskRun(store, team, { owner, budgetId: budgets.at(-1) });
+      beginTaskRun(store, team, { owner, budgetId: budgets.at(-1), flags: flagsToRepeat(options) });
       for (const { id } of tasksOfTeam(store, team, ACTIVE_STATES)) {
         updateTask(store, id, CUT_OFF);
       }
@@ -143,6 +143,14 @@ export class TaskRun {
     this.#stop[Symbol.dispose]();
     this.store.attempt(() => endTaskRun(this.store, this.team, this.fault));
   }
+}
+
+/** The next run must be given these again, or it would land elsewhere, check less or spend more. */
+export function flagsToRepeat(options: TaskRunOptions): string[] {
+  const { into, check, review, protect, rounds, maxUsd: budget, maxTurns } = options;
+  const values = { into, check, review, protect, rounds, budget, "max-turns": maxTurns };
+  return Object.entries(values)
+    .flatMap(([name, value]) => value === undefined ? [] : [`--${name}`, String(value)]);
 }
 
 function refuseSecondRun(store: Store, team: string): void {

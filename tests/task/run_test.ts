@@ -194,12 +194,18 @@ Deno.test("the command that goes on with a stopped run keeps its caps, check and
     /`lmctl task run --into night --check 'ls \.' --budget 1\.5` goes on from here/,
   );
   const { needsYou } = await box.json(["report"]);
-  assert.match(needsYou[0].commands[0], /^lmctl task run .*--budget 1\.5$/);
+  assert.match(
+    needsYou[0].commands[0],
+    /^lmctl task run .*--into night --check 'ls \.' --budget 1\.5$/,
+  );
 
   await box.add("c", "!sleep 600");
-  const run = box.start(["task", "run", "--max-turns", "9", "--follow"]);
+  const run = box.start(["task", "run", "--max-turns", "9", "--protect", "a,b/*", "--follow"]);
   await until("the run has started", () => run.stderr.includes("Running"));
-  assert.match(await box.ok(["stop", "--all"]), /--team team\.lmctl --max-turns 9` goes on/);
+  assert.match(
+    await box.ok(["stop", "--all"]),
+    /--team team\.lmctl --protect 'a,b\/\*' --max-turns 9` goes on/,
+  );
   await run.done;
 });
 

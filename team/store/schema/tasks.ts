@@ -48,6 +48,7 @@ CREATE TABLE task_runs (
   pid INTEGER NOT NULL,
   stop_requested INTEGER NOT NULL DEFAULT 0,
   budget_id INTEGER,
+  flags_json TEXT NOT NULL,
   started_at INTEGER NOT NULL,
   ended_at INTEGER,
   error_kind TEXT,
