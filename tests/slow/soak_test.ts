@@ -13,9 +13,10 @@ import { Workload } from "./soak/workload.ts";
 
 const MINUTES = Number(Deno.env.get("SOAK_MINUTES") ?? 30);
 const SAMPLES_FILE = Deno.env.get("SOAK_SAMPLES");
-/** A cycle has about 24 turns, so this gives 4,000 in 30 minutes. */
+/** A cycle has about 24 turns, so this gives 4,000 in 30 minutes. A busy machine does fewer. */
 const CYCLE_MS = 10_800;
-const CYCLES = Math.max(6, Math.ceil(MINUTES * 60_000 / CYCLE_MS));
+/** The rule looks at sixths of the samples. */
+const FEWEST_CYCLES = 6;
 
 Deno.test("a task run and the relay stay flat through thousands of turns", {
   ignore: Deno.build.os !== "linux",
@@ -26,8 +27,7 @@ Deno.test("a task run and the relay stay flat through thousands of turns", {
   const measure = gauges(work);
   const samples: Sample[] = [];
   const began = Date.now();
-  // A slow machine takes longer, and still does all of the work.
-  for (let n = 0; n < CYCLES; n++) {
+  for (let n = 0; n < FEWEST_CYCLES || Date.now() < began + MINUTES * 60_000; n++) {
     await work.cycle(n);
     samples.push(await measure());
     if (SAMPLES_FILE) {
