@@ -133,14 +133,16 @@ class ClaudeSession implements LiveSession {
 
   *#readControl(line: Json): Generator<ProviderEvent> {
     const [type, id = ""] = [line.string("type"), line.string("request_id")];
+    const asksToUseTool = line.string("request.subtype") === "can_use_tool";
+    // If an id comes again, the answer to the first request would be taken for the second's.
+    const replaces = asksToUseTool || type === "control_cancel_request";
+    if (replaces && this.#requests.delete(id)) yield { type: "approval_withdrawn", id };
     if (type === "command_lifecycle" && line.string("state") !== "queued") {
       const uuid = line.string("command_uuid") ?? "";
       const steeringId = this.#queued.get(uuid);
       this.#queued.delete(uuid);
       if (steeringId !== undefined && isStart(line)) yield { type: "steered", id: steeringId };
-    } else if (type === "control_cancel_request") {
-      if (this.#requests.delete(id)) yield { type: "approval_withdrawn", id };
-    } else if (line.string("request.subtype") === "can_use_tool") {
+    } else if (asksToUseTool) {
       this.#requests.set(id, line.at("request"));
       yield approval(id, line.at("request"));
     } else if (type === "control_request") {

@@ -58,6 +58,9 @@ export class Approvals {
   }
 
   *#readRequest(request: Json): Generator<ProviderEvent> {
+    // If an id comes again, the answer to the first request would be taken for the second's.
+    const id = String(request.at("id").value);
+    if (this.#open.delete(id)) yield { type: "approval_withdrawn", id };
     const approval = this.#settings.askPerson ? this.#describe(request) : undefined;
     if (!approval) {
       const error = { code: -32601, message: "lmctl doesn't handle this request" };

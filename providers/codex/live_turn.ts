@@ -22,6 +22,8 @@ export interface Thread {
   host: Host;
   /** The thread's token counts, as of the latest request. */
   total?: Usage;
+  /** The id of codex's latest turn that has ended. */
+  endedTurnId?: string;
 }
 
 export class LiveTurn {
@@ -193,7 +195,10 @@ export class LiveTurn {
   }
 
   #readEnd(turn: Json): void {
-    const status = turn.string("status");
+    const [id, status] = [turn.string("id"), turn.string("status")];
+    // An end that is told again says nothing of the turn that runs now.
+    if (id && id === this.#thread.endedTurnId) return;
+    this.#thread.endedTurnId = id;
     if (status === "completed" && this.#hasUnansweredSteering && !this.#interrupted) {
       // Text that comes as the turn ends is added to the history without a reply.
       this.#hasUnansweredSteering = false;

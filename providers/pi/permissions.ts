@@ -23,7 +23,10 @@ export class Permissions {
   *read(line: Json): Generator<ProviderEvent> {
     yield* this.#events.splice(0);
     if (line.string("type") !== "extension_ui_request") return;
-    const id = line.string("id") ?? "";
+    const id = line.string("id");
+    if (id === undefined) return;
+    // If an id comes again, the answer to the first question would be taken for the second's.
+    if (this.#waiting.delete(id)) yield { type: "approval_withdrawn", id };
     // Nobody is there for the questions of the user's own extensions.
     if (line.string("title") !== PERMISSION_TITLE) return this.#reply(id, { cancelled: true });
     const call = this.#host.parseJson(line.string("message") ?? "");

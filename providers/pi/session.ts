@@ -75,7 +75,7 @@ export class PiSession implements LiveSession {
   /** Yields the turn's events, but for the one that ends it, which it returns. */
   async *#follow(message: LiveMessage): AsyncGenerator<ProviderEvent, ProviderEvent> {
     const reader = new TurnReader(this.#settings.access);
-    let prompted = false;
+    let [sent, prompted] = [false, false];
     this.#program.send({ type: "get_state" });
     for await (const line of this.#program.read()) {
       yield* this.#permissions.read(line);
@@ -83,6 +83,8 @@ export class PiSession implements LiveSession {
       if (reader.failure) return reader.failure;
       switch (line.string("command") ?? line.string("type")) {
         case "get_state": {
+          if (sent) break;
+          sent = true;
           const inputs = line.list("data.model.input").map((kind) => kind.string());
           // pi would send a note in the image's place.
           if (message.images?.length && !inputs.includes("image")) {

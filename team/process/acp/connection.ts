@@ -38,6 +38,7 @@ export interface Connection {
   closed: AbortSignal;
 }
 
+const ID_REUSED = { code: -32600, message: "Two open requests have this id" };
 const AUTH_REQUIRED = -32000;
 export const RESOURCE_NOT_FOUND = -32002;
 export const INVALID_PARAMS = -32602;
@@ -45,8 +46,18 @@ export const INVALID_PARAMS = -32602;
 /** Speaks the protocol with a running agent, one request at a time. */
 export function connect(program: ProviderProcess, listener: Listener): Connection {
   let awaited: JsonRpcId | undefined;
+  /** The ids of the agent's requests that wait for an answer, and whether each has come again. */
+  const unanswered = new Map<unknown, boolean>();
   const write = (message: AnyMessage): void => {
-    if ("method" in message && "id" in message) awaited = message.id;
+    if ("method" in message) {
+      if ("id" in message) awaited = message.id;
+    } else {
+      // The answer to the first request would be taken for the second's.
+      if (unanswered.get(message.id)) {
+        message = { jsonrpc: "2.0", id: message.id, error: ID_REUSED };
+      }
+      unanswered.delete(message.id);
+    }
     program.write(`${JSON.stringify(message)}\n`);
   };
   // The SDK prints an error on our terminal for an update of a kind that it doesn't know, and for
@@ -56,8 +67,12 @@ export function connect(program: ProviderProcess, listener: Listener): Connectio
       const message = line.value;
       if (line.string("method") === "session/update") listener.update(line.at("params"));
       else if (!isMessage(message)) continue;
-      else if ("method" in message) yield message;
-      else if (awaited !== undefined && (message.id === awaited || "error" in message)) {
+      else if ("method" in message) {
+        const id = line.at("id").value;
+        const isReused = unanswered.has(id);
+        if (id !== undefined) unanswered.set(id, isReused);
+        if (!isReused) yield message;
+      } else if (awaited !== undefined && (message.id === awaited || "error" in message)) {
         const id = awaited;
         awaited = undefined;
         yield { ...message, id };
