@@ -6,18 +6,12 @@ import { BUILT_IN } from "../../providers/load.ts";
 import { OutputLine } from "../../team/json.ts";
 import { runAcpTurn } from "../../team/process/acp/turn.ts";
 import { settlesWithin } from "../../team/time.ts";
+import { junk, pathsIn, withValue } from "./support/damage.ts";
 import { Replay } from "./support/replay.ts";
 import { SESSION, STREAMS, type Streams } from "./support/streams.ts";
 
 const seed = Number(Deno.env.get("FUZZ_SEED") ?? 1);
 const numRuns = Number(Deno.env.get("FUZZ_RUNS") ?? 300);
-
-const JUNK_TEXTS = ["", "constructor", "__proto__", "../..", "a\0b", "\ud800", "x".repeat(5000)];
-const junk = fc.oneof(
-  fc.constantFrom(...JUNK_TEXTS),
-  fc.constantFrom(undefined, null, true, -1, 0.5, 1e308, [], [null], {}),
-  fc.jsonValue({ maxDepth: 2 }),
-);
 
 for (const [name, load] of BUILT_IN) {
   const provider = (await load()).default;
@@ -71,19 +65,6 @@ function damaged({ turn, others }: Streams) {
 
 function asLine(row: unknown) {
   return new OutputLine("stdout", typeof row === "string" ? row : JSON.stringify(row) ?? "");
-}
-
-function pathsIn(value: unknown): string[][] {
-  if (typeof value !== "object" || !value) return [];
-  return Object.entries(value).flatMap(([key, inner]) =>
-    [[], ...pathsIn(inner)].map((path) => [key, ...path])
-  );
-}
-
-function withValue(row, [key, ...path]: string[], value: unknown) {
-  const copy = structuredClone(row);
-  copy[key] = path.length > 0 ? withValue(row[key], path, value) : value;
-  return copy;
 }
 
 /** A reader may wait some seconds for a log that these programs never write. */
