@@ -59,7 +59,9 @@ function checkTurn(protocol: Protocol, turns: PlayedTurn[], index: number) {
   if (endings[0].type === "result") {
     assert.ok(protocol.succeeded(lines, { previous, sent }), "a result came with no success");
   }
-  const copies = sent.filter(({ text }) => text.includes(`message${index + 1}`));
+  // An id that was never filled in may come back in an answer, with its `$`.
+  const message = new RegExp(`(?<!\\$)message${index + 1}`);
+  const copies = sent.filter(({ text }) => message.test(text));
   assert.ok(copies.length <= 1, "the message was sent twice");
 
   // A reader may pass on an absurd figure that it was given, which lmctl's check then drops.

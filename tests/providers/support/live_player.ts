@@ -1,10 +1,11 @@
 /** Plays a script to a live session, in the parts of its program, of lmctl and of the person. */
 import assert from "node:assert/strict";
 import { setImmediate } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import type { Json, LiveSession, ProviderEvent } from "../../../providers/contract.ts";
 import { OutputLine, parseJson } from "../../../team/json.ts";
 import { checkEvent } from "../../../team/process/check_event.ts";
-import { settlesWithin } from "../../../team/time.ts";
+import { settlesWithin, sleep } from "../../../team/time.ts";
 import type { Action, Protocol } from "./live_scripts.ts";
 import { Replay } from "./replay.ts";
 
@@ -56,7 +57,7 @@ export class LivePlayer extends Replay {
       if (!id) return;
       // A program takes an answer for that of the latest request with the id.
       const { text = message.text } = requests().findLast((line) =>
-        protocol.asks(line).value === id.value
+        isDeepStrictEqual(protocol.asks(line).value, id.value)
       ) ?? {};
       const index = approved.indexOf(text);
       if (index < 0) granted.unasked.push(text);
@@ -115,6 +116,8 @@ export class LivePlayer extends Replay {
     assert.ok(await settlesWithin(Promise.allSettled(work), 30_000), "the reader hangs");
     await Promise.all(work);
     await setImmediate();
+    // The ACP client may need a moment more to notice the end of the output.
+    if (session?.usable && turns.length > 0) await sleep(20);
     return { turns, granted, usable: session?.usable };
   }
 
