@@ -9,7 +9,9 @@ const times = (factor: number): Limit => (early) => early * factor;
 
 /** By the end of a gauge's name. The others grow by design, and are only shown. */
 const LIMITS: Record<string, Limit> = {
-  "RSS, MiB": times(1.15),
+  // Garbage that waits for a full collection moves RSS by a fifth, while the live heap stays the same.
+  // The ceiling is for memory that has already piled up during the warm-up.
+  "RSS, MiB": (early) => Math.min(early * 1.25, 160),
   // A connection or a pool's thread may be about to end when the sample is taken.
   "descriptors": plus(2),
   "threads": plus(2),
