@@ -152,6 +152,8 @@ async function steers({ model, live }) {
   turn = await running;
   const taken = turn.of("steered").length;
   assert.equal(turn.end.text, taken ? "steered late" : "too soon");
+  // A CLI that may still hold the text says so, and lmctl then starts another.
+  if (!live.session.usable) await live.reopen();
   await live.turn(model.script({ shell: "sh fail.sh" }));
   assert.equal(times(cue), taken);
 }

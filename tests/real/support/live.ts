@@ -58,6 +58,15 @@ export class LiveDriver implements AsyncDisposable {
     return this;
   }
 
+  /** Ends the program, and goes on with its session in a new one. */
+  async reopen() {
+    await this.host.endProcesses();
+    this.session = await this.provider.live.open(
+      { ...this.settings, session: this.stored },
+      this.host,
+    );
+  }
+
   /** Runs a live turn. `on` has a function for each type of event to act on. */
   turn(message, on = {}) {
     assert.ok(this.session, "the provider didn't go live");
