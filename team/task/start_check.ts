@@ -1,8 +1,7 @@
 /** Before a run spends anything, it makes sure that its members can work and their checks pass. */
 import { claimMember } from "../claim/mod.ts";
-import { LmctlError } from "../error.ts";
+import { asError, LmctlError } from "../error.ts";
 import { checksFor } from "../policy/mod.ts";
-import { worktreesFrom } from "../store/mod.ts";
 import {
   type AddressedMember,
   openSideSession,
@@ -11,15 +10,18 @@ import {
 } from "../teamfile/mod.ts";
 import { prepareTurn } from "../turn/mod.ts";
 import { runChecks } from "../work/mod.ts";
-import { endCutOffSetUp, removeWorktree } from "../worktree/mod.ts";
+import { checkoutOfBranch, ensureWorktree, removeWorktree } from "../worktree/mod.ts";
 import { grantForTasks } from "./task_lines.ts";
 import { TaskRun } from "./task_run.ts";
-import { openTaskSession } from "./task_session.ts";
+import { openTaskSession, taskBranch } from "./task_session.ts";
 
 /** Throws if some line can't run tasks, or if its check already fails on the starting commit. */
 export async function checkStart(run: TaskRun, team: Team, members: TeamMember[]): Promise<void> {
   const { caller, options, checks } = run;
-  for (const member of team.members) await removeLeftover(run, member);
+  for (const member of team.members) {
+    await removeLeftover(run, member)
+      .catch((thrown) => options.listener?.warned?.(asError(thrown).explanation));
+  }
   const tried = new Set<string>();
   const unchecked: string[] = [];
   for (const member of members) {
@@ -77,9 +79,13 @@ async function runOnStartingCommit(
 /** A run that died during this check has left its worktree behind, and perhaps the check running. */
 async function removeLeftover({ caller, store }: TaskRun, from: TeamMember): Promise<void> {
   const name = sessionName(from);
-  const worktree = worktreesFrom(store, "").find(({ branch }) => branch.endsWith(`/task-${name}`));
-  if (!worktree) return;
-  await endCutOffSetUp(worktree);
+  const branch = taskBranch(from.team, name);
+  const dir = checkoutOfBranch(branch);
+  if (!dir) return;
+  // This finishes one that was half made, and ends a set-up that still runs.
+  const worktree = await ensureWorktree(caller, { team: from.team, alias: from.alias, dir }, {
+    branch,
+  });
   // Claiming the session ends what still runs in it.
   const session = openSideSession(store, from, { name, line: { sessionDir: worktree.path } });
   using _claim = await claimMember(caller, session, { kind: "check", waitMs: Infinity });

@@ -38,10 +38,14 @@ export async function openTaskSession(
     setup: grant.setup,
     copy: grant.copy,
     start: tip.commit,
-    branch: `lmctl/${teamName(team.path)}/task-${name}`,
+    branch: taskBranch(team.path, name),
     earlier: taskNamed(run.store, team.path, name)?.worktree,
   });
   const line = { sessionDir: dir, worktree: true };
   const member = openSideSession(run.store, from, { name, taskId, line });
   return { member, grant, worktree, branch, tip };
+}
+
+export function taskBranch(team: string, name: string): string {
+  return `lmctl/${teamName(team)}/task-${name}`;
 }

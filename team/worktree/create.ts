@@ -1,8 +1,8 @@
-import { dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { checksum } from "../checksum.ts";
-import { LmctlError, onDisk } from "../error.ts";
+import { ifExists, LmctlError, onDisk } from "../error.ts";
 import { git, lockRepositories } from "../git/mod.ts";
-import { homeFolder, isGone, realPath } from "../platform/mod.ts";
+import { homeFolder, homePath, isGone, realPath } from "../platform/mod.ts";
 import type { Caller } from "../runtime/mod.ts";
 import {
   saveWorktree,
@@ -71,6 +71,15 @@ export async function ensureWorktree(
   onDisk(`create ${dir}`, () => Deno.mkdirSync(dir, { recursive: true }));
   await setUpWorktree(caller, worktree, { ...options, dir });
   return { ...worktree, dir };
+}
+
+/** The checkout of the worktree that was made for a named branch, even if it was only begun. */
+export function checkoutOfBranch(branch: string): string | undefined {
+  const folder = homePath("worktrees");
+  const start = `${branch.split("/").slice(-2).map(refName).join("-")}-`;
+  const entries = onDisk(`read ${folder}`, () => ifExists(() => [...Deno.readDirSync(folder)]));
+  const state = entries?.find(({ name }) => name.startsWith(start) && name.endsWith(".json"));
+  return state && worktreeState({ path: join(folder, basename(state.name, ".json")) }).checkout;
 }
 
 /** A set-up that never finished is tried again on the new start, which may hold its cure. */

@@ -2,7 +2,7 @@
 export { commitAccess } from "./access.ts";
 export { commitWork, treeToLand, wholeSnapshot } from "./commit_work.ts";
 export { adoptConflicts, conflictNotice, markConflictsTold, openConflicts } from "./conflicts.ts";
-export { checkoutOf, ensureWorktree } from "./create.ts";
+export { checkoutOf, checkoutOfBranch, ensureWorktree } from "./create.ts";
 export { diffWorktree, type WorktreeDiff } from "./diff.ts";
 export { defaultLandingBranch, openLandingBranch } from "./landing_branch.ts";
 export { type Merge, mergeWorktree } from "./merge.ts";
