@@ -1,4 +1,5 @@
 /** What must hold of a team's inbox. The check yields its faults. */
+import { NO_ROOM } from "./disk.ts";
 import { READERS, type World } from "./world.ts";
 
 /** Each message that was sent is in the thread once, and reaches each of its readers. */
@@ -12,12 +13,13 @@ export async function* inboxDelivers(world: World) {
     const last = await world.json(["team", "receive", "-t", "a.lmctl", "--as", reader]);
     const receipts = world.reports("receive").filter(({ args }) => args.includes(reader));
     for (const { id, to, content } of thread.filter(({ from }) => from === "_cli")) {
-      const got = [...receipts, { json: last, killed: false }]
+      const got = [...receipts, { json: last, killed: false, text: "" }]
         .filter(({ json }) => json.messages?.some((message) => message.id === id));
       const meant = to.includes(reader) || to.includes("*");
       if (meant !== got.length > 0) yield `${content} is for ${to}; ${reader} got ${got.length}`;
-      // A receive that is killed after printing hasn't marked it, so it rightly comes again.
-      if (got.filter(({ killed }) => !killed).length > 1) yield `${reader} got ${content} twice`;
+      // It rightly comes again if a receive that had printed it was killed, or said that it failed.
+      const marked = got.filter(({ killed, text }) => !killed && !NO_ROOM.test(text));
+      if (marked.length > 1) yield `${reader} got ${content} twice`;
     }
   }
 }

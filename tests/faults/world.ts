@@ -108,8 +108,8 @@ export class World extends Sandbox {
         .map((command) => ({ ...command, text: command.process.stdout })),
       ...calls.map(({ name }) => ({ tag: name, text: this.read(join(folder, name)) })),
     ];
-    return outputs.flatMap(({ text, ...source }) =>
-      text.split("\n").slice(0, -1).map((line) => ({ ...source, json: JSON.parse(line) }))
+    return outputs.flatMap((source) =>
+      source.text.split("\n").slice(0, -1).map((line) => ({ ...source, json: JSON.parse(line) }))
     );
   }
 

@@ -67,3 +67,20 @@ Deno.test("a flow's op that ends while the store takes nothing isn't run again",
   assert.equal(box.read("run/Lead/o1.md").trim(), "paid for");
   assert.equal(box.cli.calls().length, 1);
 });
+
+Deno.test("inbox mail that was printed but couldn't be marked fails the command, and comes again", async () => {
+  await using box = await StandIn.seeded(TEAM);
+  await box.ok(["team", "send", "hello", "-t", "team.lmctl", "--to", "Lead"]);
+  using db = openStore(box);
+  db.exec(
+    "CREATE TRIGGER full BEFORE DELETE ON inbox_unread BEGIN SELECT RAISE(FAIL, 'disk is full'); END",
+  );
+  const receive = ["team", "receive", "-t", "team.lmctl", "--as", "Lead"];
+  const { code, stdout } = await box.run([...receive, "--json"]);
+  assert.equal(code, 1);
+  assert.match(stdout, /"hello".*\n.*disk is full/);
+
+  db.exec("DROP TRIGGER full");
+  assert.match(await box.ok(receive), /hello/);
+  assert.equal(await box.ok(receive), "No new messages.");
+});
