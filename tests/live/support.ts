@@ -54,7 +54,8 @@ export class EmberBox extends Sandbox {
   }
 
   get log() {
-    return this.read(join(this.home, "ember.log")).split("\n").filter(Boolean)
+    // What follows the last line end is still being written.
+    return this.read(join(this.home, "ember.log")).split("\n").slice(0, -1)
       .map((line) => JSON.parse(line));
   }
 
