@@ -1,6 +1,6 @@
 /**
  * Shows that the fault test can fail, by running it on copies of lmctl that lack some
- * safeguards: `deno task test:only tests/faults/mutants.ts`.
+ * safeguards. `deno task test:faults` runs it.
  */
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
@@ -54,7 +54,7 @@ const MUTANTS = [
   },
 ];
 
-for (const { without, changes, expected, round = runRound, kills = 60 } of MUTANTS) {
+for (const { without, changes, expected, round = runRound, kills = 80 } of MUTANTS) {
   Deno.test(`the fault test fails without ${without}`, async () => {
     using cleanUp = new DisposableStack();
     const copy = Deno.makeTempDirSync({ prefix: "lmctl-mutant-" });

@@ -68,6 +68,14 @@ export async function runTaskRound(options: { seed: number; kills: number; progr
     await box.ok(["task", "retry", id]);
     planned.find((task) => task.id === id)!.retried = true;
   }
+  // The kills above may all have struck checks of tasks that never land. This one must land.
+  await box.run(["task", "run", "--allow-failing"]);
+  await add(GROUPS.chain("cut"));
+  const run = box.start(["task", "run", "--allow-failing"]);
+  const release = await holdAt(box, run, { step: "check", dice: undefined });
+  await run.end("SIGKILL");
+  release();
+
   // These two start from one commit, so only the check of the merged result can keep one out.
   await add(GROUPS.clash("last"));
   await box.run(["task", "run", "--parallel", "64"]);
