@@ -20,7 +20,9 @@ export function* oneTurnAtOnce(world: World) {
 
 export async function* nobodyStuck(world: World) {
   for (const file of TEAMFILES) {
-    for (const { alias, state } of (await world.json(["health", file])).members) {
+    for (const { alias, state, lastError } of (await world.json(["health", file])).members) {
+      // Queued mail that met a usage limit waits for the next relay, which `lanesDrain` starts.
+      if (state === "waiting" && lastError?.errorKind === "upstream_throttled") continue;
       if (!["idle", "failed", "unseeded"].includes(state)) yield `${alias} is still ${state}`;
     }
   }
