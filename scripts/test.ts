@@ -14,7 +14,10 @@ try {
   await deno(["cache", "-q", "--no-config", "cli/main.ts", "mod.ts", "tests/support/acp_agent.ts"]);
   const args = ["test", "-A", "--no-check", ...Deno.args.filter((arg) => arg !== "--latest")];
   const latest = Deno.args.includes("--latest") && { LMCTL_TEST_LATEST: "1" };
-  const test = new Deno.Command(Deno.execPath(), { args, env: { LMCTL_BIN, ...latest } });
+  // Tests spend much of their time waiting for processes, so even two cores can take four at once.
+  const DENO_JOBS = Deno.env.get("DENO_JOBS") ?? String(Math.max(4, navigator.hardwareConcurrency));
+  const env = { LMCTL_BIN, DENO_JOBS, ...latest };
+  const test = new Deno.Command(Deno.execPath(), { args, env });
   Deno.exitCode = (await test.spawn().status).code;
 } finally {
   Deno.removeSync(root, { recursive: true });
