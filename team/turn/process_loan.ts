@@ -135,9 +135,13 @@ export class ProcessLoan {
   #hold(process: SessionProcess): void {
     const turn = this.#turn;
     const { runtime: { store, commands }, asCaller } = turn;
+    const call = <T>(start: () => Promise<T>): Promise<T> => {
+      this.#request.calling?.();
+      return turn.awaitCall(start());
+    };
     const lent = process.lendTo({
-      serve: (connection) => turn.awaitCall(commands.serve(connection, asCaller)),
-      chat: (member, text) => turn.awaitCall(commands.chat(asCaller, member, text)),
+      serve: (connection) => call(() => commands.serve(connection, asCaller)),
+      chat: (member, text) => call(() => commands.chat(asCaller, member, text)),
       spawned: () => store.attempt(() => recordBorrowedProcess(store, turn.id, process.identity)),
       heard: () => turn.heardAt = Date.now(),
     });

@@ -43,6 +43,8 @@ export interface TurnRequest extends TimeLimits {
   waitingForRoom?(reason: LmctlError): number;
   /** Called with the message's id once it is stored and the turn is about to start. */
   accepted?(messageId: number): void;
+  /** Called as the member makes a call of its own, before that call is served. */
+  calling?(): void;
   /** Whether the caller will send its message again after this failure, so that it isn't failed. */
   willRetry?(error: LmctlError): Resend | undefined;
 }

@@ -162,6 +162,8 @@ export class Rounds {
         return willRetry?.(error);
       },
       accepted: (id) => this.#accept(request, id),
+      // Some CLIs report a tool call only once it has ended, and this one may wait for the limit.
+      calling: () => this.#standIns.answered(),
       watch: (turn, activity) => {
         const isOwnWork = turn.member.id === own.id && ["tool", "delta"].includes(activity.type);
         if (isOwnWork) this.#standIns.answered();

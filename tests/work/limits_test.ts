@@ -10,7 +10,7 @@ import { until } from "../support/sandbox.ts";
 const plugin = (name: string) => `
 const home = Deno.env.get("HOME");
 const failure = () => { try { return JSON.parse(Deno.readTextFileSync(home + "/${name}.fail")); } catch {} };
-async function* run(turn, id) {
+async function* run(turn, host, id) {
   Deno.writeTextFileSync(home + "/log", JSON.stringify({ by: "${name}", id, text: turn.text, at: Date.now() }) + "\\n", { append: true });
   yield { type: "session", id };
   const fails = failure();
@@ -18,12 +18,15 @@ async function* run(turn, id) {
   if (fails?.said) yield { type: "text", text: fails.said };
   if (fails?.once) Deno.removeSync(home + "/${name}.fail");
   if (fails) return yield { type: "failure", kind: "upstream_throttled", message: "no more", messageKept: true, ...fails };
+  const callee = turn.text.match(/^Call (\\w+) silently$/)?.[1];
+  if (callee) await host.chat(callee, "Help");
   Deno.writeTextFileSync(turn.dir + "/by-${name}.txt", "x");
   yield { type: "result", text: "${name} did it", model: "m" };
 }
 export default {
   apiVersion: 1, name: "${name}", access: ["read", "edit", "full"], observeModel: () => "m",
-  launch: (turn) => run(turn, crypto.randomUUID()), resume: (turn) => run(turn, turn.session.id),
+  launch: (turn, host) => run(turn, host, crypto.randomUUID()),
+  resume: (turn, host) => run(turn, host, turn.session.id),
 };`;
 
 async function team(teamfile: string) {
@@ -100,6 +103,15 @@ Deno.test("waiting work starts nothing before the reset, and a plain chat that s
   box.mend("one");
   await box.ok(["chat", "A", "again"]);
   assert.equal((await lead.done).stdout, "one did it\n");
+});
+
+Deno.test("a probe that calls a teammate on its own account lifts the limit, with no tool call reported", async () => {
+  await using box = await team("_MEMBER_ alias=A provider=one\n_MEMBER_ alias=B provider=one\n");
+  box.fail("one", { ...LIMIT, once: true });
+  await box.fails(["chat", "B", "first"]);
+  const chat = box.start(["chat", "A", "Call B silently", "--wait"]);
+  await until("the teammate has its message", () => box.log().at(-1).text.endsWith("Help"));
+  assert.equal((await chat.done).stdout, "one did it\n");
 });
 
 Deno.test("a billing failure is tried once, and an overload backs off without a record", async () => {
