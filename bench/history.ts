@@ -70,7 +70,7 @@ function addPastTurn(store: Store, member: MemberRow, sender: MemberRow): void {
   const id = addTurn(store, { ...turn, ...from, kind: "chat" });
   const mail = { receiverId: member.id, text: `A message of ${TEXT}`, hops: 0, budgets: [] };
   const message = addMessage(store, { ...mail, ...from });
-  markInFlight(store, message.id, { id, owner: from.owner });
+  markInFlight(store, message.id, { id, owner: from.owner, newAttempt: true });
   beginTurn(store, id, { prompt: mail.text, messages: 1 });
   addEvents(store, id, [{ at: Date.now(), type: "tool", text: "Bash deno task test" }]);
   recordUsage(store, id, { model: "claude-opus-5", inputTokens: 9, outputTokens: 1, costUsd: 0.1 });
