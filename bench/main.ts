@@ -75,7 +75,7 @@ function cells(row: Row, others: Row[] | undefined): string[] {
   const ratio = value / baseline;
   const verdict = target === undefined
     ? []
-    : [`≤ ${Number(target.toPrecision(2))}`, ratio <= target ? "met" : "MISSED"];
+    : [`≤ ${Number(target.toPrecision(3))}`, ratio <= target ? "met" : "MISSED"];
   return [
     name,
     amount(value),
