@@ -41,15 +41,13 @@ export class JsonReader implements Json {
   }
 
   #find(path: string): unknown {
-    if (path === "") return this.value;
-    // Each line of a provider's output is asked for several keys, and a split would be garbage.
-    return path.includes(".") ? path.split(".").reduce(field, this.value) : field(this.value, path);
+    let value = this.value;
+    for (const key of path === "" ? [] : path.split(".")) {
+      if (typeof value !== "object" || value === null || !Object.hasOwn(value, key)) return;
+      value = Reflect.get(value, key);
+    }
+    return value;
   }
-}
-
-function field(value: unknown, key: string): unknown {
-  const has = typeof value === "object" && value !== null && Object.hasOwn(value, key);
-  return has ? Reflect.get(value, key) : undefined;
 }
 
 /** A line of a program's output. */

@@ -20,8 +20,7 @@ export async function* singleTurn(
   const reader = new TurnReader(turn);
   for await (const line of claude) {
     if (line.string("claude_code_version")) new LiveCheck(host, CLAUDE_CLI).noteRealCli();
-    // Here `yield*` would make several promises for each line, even one that has no event.
-    for (const event of reader.read(line)) yield event;
+    yield* reader.read(line);
     if (reader.outcome && !reader.isResultComing) return yield reader.outcome;
   }
   const failed = exitFailure("claude", await claude.finish());

@@ -5,9 +5,9 @@ import { pathOfUrl } from "./paths.ts";
 /**
  * Reading a provider's output makes only garbage, for which V8 would grow its young heap to 64 MB
  * and, under a limit of 2 GiB or more, its old one to four times what is in use. Marking in steps
- * lets more pile up, to spare a pause that so small a heap hardly has. With a young heap smaller
- * than this, each chunk of output would outlive it. Unlike most V8 flags, these leave Deno's code
- * cache valid.
+ * lets more pile up, to spare a pause that so small a heap hardly has. A semi-space of 1 MB is too
+ * small: it fills while a chunk of output is still in use, which moves the chunk to the old heap.
+ * Unlike most V8 flags, these leave Deno's code cache valid.
  */
 const SMALL_HEAP =
   "--v8-flags=--max-semi-space-size=2,--max-old-space-size=2000,--no-incremental-marking";
