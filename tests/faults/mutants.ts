@@ -18,6 +18,8 @@ const MUTANTS = [
   {
     without: "the ending of orphaned providers",
     changes: [["team/claim/crash_recovery.ts", "await endProcesses(", "void ("]],
+    // Only about one kill in thirteen leaves an orphan, and this needs at least one.
+    kills: 160,
     expected: [/the stand-in saw two turns at once/, /^noProcessLeft/],
   },
   {

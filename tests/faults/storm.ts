@@ -112,12 +112,17 @@ export class Storm {
     });
   }
 
-  /** Kills a stand-in, or the lmctl that started one, detached or not. Gives false if none runs. */
+  /**
+   * Kills a stand-in, or the lmctl that started one, detached or not. Gives false if none runs. A
+   * stand-in whose lmctl is dead is spared, since the checks must see whether lmctl ends it.
+   */
   async #killLogged(victim: "provider" | "supervisor", dice: Dice) {
-    const pids = this.#world.logged("start").slice(-8)
-      .map(({ pid, words: [parent] }) => victim === "provider" ? pid : Number(parent));
-    const live = await this.#world.processes(pids);
-    if (live.length > 0) this.#kill(dice.pick(live).pid, { victim, dice });
+    const pairs = this.#world.logged("start").slice(-8)
+      .map(({ pid, words: [parent] }) => ({ provider: pid, supervisor: Number(parent) }));
+    const running = await this.#world.processes(pairs.flatMap(Object.values));
+    const isRunning = (pid: number) => running.some((process) => process.pid === pid);
+    const live = pairs.filter((pair) => isRunning(pair.supervisor) && isRunning(pair[victim]));
+    if (live.length > 0) this.#kill(dice.pick(live)[victim], { victim, dice });
     return live.length > 0;
   }
 
