@@ -8,7 +8,7 @@ export default async function (): Promise<Row[]> {
   await using silent = await Rig.withTeam();
   const script = silent.read(`${silent.bin}/claude`).replace(',"costUSD":0.01', "");
   Deno.removeSync(`${silent.bin}/claude`);
-  Deno.writeTextFileSync(`${silent.bin}/claude`, script, { mode: 0o755 });
+  silent.writeScript(`${silent.bin}/claude`, script);
   // The day's first turn on a model looks its price up in the catalog.
   const first = await silent.chat();
 

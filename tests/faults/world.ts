@@ -45,7 +45,7 @@ export class World extends Sandbox {
       Deno.mkdirSync(join(world.#standIn, name), { recursive: true });
     }
     const script = Deno.readTextFileSync(join(import.meta.dirname!, "claude.sh"));
-    Deno.writeTextFileSync(join(world.bin, "claude"), script, { mode: 0o755 });
+    world.writeScript(join(world.bin, "claude"), script);
     const lines = (providers: Record<string, string>) =>
       Object.entries(providers).map(([alias, name]) => `_MEMBER_ alias=${alias} provider=${name}\n`)
         .join("") + NOTES;

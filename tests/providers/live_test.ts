@@ -22,7 +22,7 @@ const codexReady = (version) => prints({ id: 1, result: { userAgent: `lmctl/${ve
 /** Puts a shell script on the PATH, which notes each of its starts. */
 function install(box: Sandbox, name: string, ...lines: string[]) {
   const script = ["#!/bin/sh", "echo >> starts", ...lines].join("\n");
-  Deno.writeTextFileSync(join(box.bin, name), script, { mode: 0o755 });
+  box.writeScript(join(box.bin, name), script);
   box.write("starts", "");
 }
 

@@ -60,7 +60,18 @@ export class Sandbox {
   /** Puts a program on the PATH that runs a command line with its arguments added. */
   program(name: string, command: string[]) {
     const script = `#!/bin/sh\nexec ${command.map(shellWord).join(" ")} "$@"\n`;
-    Deno.writeTextFileSync(join(this.bin, name), script, { mode: 0o755 });
+    this.writeScript(join(this.bin, name), script);
+  }
+
+  /**
+   * Writes a file that can be run. Another process makes it, because test files run as threads of
+   * this one: a child that one of them starts would keep the file open, and Linux wouldn't run it.
+   */
+  writeScript(name: string, script: string) {
+    const [draft, path] = [this.write(`${name}.draft`, script), this.path(name)];
+    const args = ["-m", "755", draft, path];
+    assert.ok(new Deno.Command("install", { args }).outputSync().success, `can't write ${path}`);
+    Deno.removeSync(draft);
   }
 
   path(name: string) {

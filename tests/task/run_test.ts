@@ -241,7 +241,7 @@ Deno.test("a landed task's branch that a full disk kept is removed by the next r
   const full = `#!/bin/sh
 case "$*" in *"branch --quiet -D"*task-one) [ -e "$HOME/full" ] && cat "$HOME/full" >&2 && exit 1 ;; esac
 exec ${git} "$@"`;
-  Deno.writeTextFileSync(`${box.bin}/git`, full, { mode: 0o755 });
+  box.writeScript(`${box.bin}/git`, full);
   box.write(`${box.home}/full`, "No space left on device");
   await box.add("one", "!write a.txt good");
   const { code, stderr } = await box.run(["task", "run"]);

@@ -129,7 +129,7 @@ Deno.test("health, diff and merge run no hook or filter that a member wrote", as
   const folder = folderOf(box, "Ann");
   const mark = `echo > ${box.path("escaped")}`;
   for (const hook of ["pre-commit", "post-merge"]) {
-    Deno.chmodSync(box.write(`${folder}/hooks/${hook}`, `#!/bin/sh\n${mark}\n`), 0o755);
+    box.writeScript(`${folder}/hooks/${hook}`, `#!/bin/sh\n${mark}\n`);
   }
   const own = `${box.root}/own`;
   await box.git(["clone", "-q", "-c", `filter.f.clean=${mark}; cat`, ".", own]);

@@ -205,7 +205,7 @@ Deno.test("commits are signed if the user's are, and a key that can't be used is
   await box.ok(["chat", "Ann", "!write new.txt added"]);
   const gpg = `${box.bin}/gpg`;
   await box.git(["config", "commit.gpgSign", "true"]);
-  Deno.chmodSync(box.write(gpg, "#!/bin/sh\ncat >/dev/null; exit 2\n"), 0o755);
+  box.writeScript(gpg, "#!/bin/sh\ncat >/dev/null; exit 2\n");
   assert.match(await box.fails(["merge", "Ann"]), /Cannot sign a commit[^]*unlock the key/);
   box.write(gpg, "#!/bin/sh\ncat >/dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; echo sig\n");
   await box.ok(["merge", "Ann"]);
@@ -217,7 +217,7 @@ Deno.test("with a git from before 2.38, sync and merge still work", async () => 
   const real = Deno.realPathSync(`${box.bin}/git`);
   Deno.removeSync(`${box.bin}/git`);
   const old = 'case "$*" in *merge-tree*) echo "usage: git merge-tree" >&2; exit 129;; esac';
-  Deno.chmodSync(box.write(`${box.bin}/git`, `#!/bin/sh\n${old}\nexec ${real} "$@"\n`), 0o755);
+  box.writeScript(`${box.bin}/git`, `#!/bin/sh\n${old}\nexec ${real} "$@"\n`);
   await box.seed("team.lmctl", ANN);
   await box.ok(["chat", "Ann", "!write app.txt Ann\n!write new.txt added"]);
   box.write("app.txt", "mine\n");

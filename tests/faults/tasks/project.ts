@@ -87,7 +87,7 @@ export async function openProject(program?: string) {
   const box = await Repository.with(TEAM, FILES);
   if (program) box.program("lmctl", [program]);
   for (const name of ["mv", "date"]) box.link(name);
-  Deno.writeTextFileSync(`${box.bin}/claude`, LIMITED_CLAUDE, { mode: 0o755 });
+  box.writeScript(`${box.bin}/claude`, LIMITED_CLAUDE);
   Deno.removeSync(`${box.bin}/git`);
   // It stops after a command has had its effect, and before lmctl has heard so.
   const git = `#!/bin/sh
@@ -97,7 +97,7 @@ for word; do
   if reach "$word"; then while [ -e "$HOME/reached" ]; do sleep 0.02; done; fi
 done
 `;
-  Deno.writeTextFileSync(`${box.bin}/git`, git, { mode: 0o755 });
+  box.writeScript(`${box.bin}/git`, git);
   return box;
 }
 
