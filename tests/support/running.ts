@@ -14,13 +14,16 @@ export class Running {
   stdout = "";
   stderr = "";
   exited = false;
+  code?: number;
   readonly pid: number;
   readonly done: Promise<{ code: number; stdout: string; stderr: string }>;
+  readonly #command: string;
   readonly #child: Deno.ChildProcess;
   readonly #stdin?: WritableStreamDefaultWriter<Uint8Array>;
 
   constructor(program: string, args: string[], options: RunOptions) {
     const { cwd, env } = options;
+    this.#command = [program, ...args].join(" ").slice(0, 200);
     const stdin = options.stdin !== undefined || options.keepStdin ? "piped" : "null";
     const stdio = { stdin, stdout: "piped", stderr: "piped" } as const;
     const child = this.#child = new Deno.Command(program, {
@@ -42,9 +45,15 @@ export class Running {
       options.closeStdout ? child.stdout.cancel() : collect("stdout"),
       collect("stderr"),
     ]).then(async ([{ code }]) => {
+      this.code = code;
       await this.closeStdin();
       return { code, stdout: this.stdout, stderr: this.stderr };
     });
+  }
+
+  toString() {
+    const state = this.code === undefined ? "still runs" : `exited with ${this.code}`;
+    return `${this.#command} ${state}:\n${this.stdout.slice(-1000)}${this.stderr.slice(-1000)}`;
   }
 
   send(input: string | Uint8Array) {

@@ -18,10 +18,15 @@ const DENO_DIR = JSON.parse(
   ),
 ).denoDir;
 
+const GIT_CONFIG = "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n";
+
 export const TEAM = `_MEMBER_ alias=Lead provider=mock
 _MEMBER_ alias=Coder provider=mock
 _MEMBER_ alias=Reviewer provider=mock access=read
 `;
+
+/** What the latest sandbox has started. A wait that fails shows it, since the cause is often there. */
+let lastStarted: Running[] = [];
 
 export class Sandbox {
   readonly root = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "lmctl-test-" }));
@@ -125,6 +130,7 @@ export class Sandbox {
       cwd: this.path(options.cwd ?? "."),
     });
     this.#started.push(running);
+    lastStarted = this.#started;
     return running;
   }
 
@@ -166,10 +172,9 @@ export class Sandbox {
 
   /** Runs git in the project, and gives its output. */
   async git(args: string[], options?: RunOptions) {
-    this.write(
-      join(this.home, ".gitconfig"),
-      "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
-    );
+    // It is written once, because a running lmctl could read it while it is empty.
+    const config = join(this.home, ".gitconfig");
+    if (!this.exists(config)) this.write(config, GIT_CONFIG);
     const { code, stdout, stderr } = await this.spawn(join(this.bin, "git"), args, options).done;
     assert.equal(code, 0, stderr);
     return stdout.trimEnd();
@@ -195,5 +200,6 @@ export async function until<T>(
     if (value) return value as NonNullable<T>;
     await new Promise((resolve) => setTimeout(resolve, 25));
   }
-  assert.fail(`gave up waiting until ${what}`);
+  const suspects = lastStarted.filter(({ code }) => code !== 0).slice(-5);
+  assert.fail([`gave up waiting until ${what}`, ...suspects].join("\n\n"));
 }
