@@ -67,7 +67,11 @@ Deno.test("a running turn is steered from another process, and gives one reply",
     const names = ["a", "b", "c", "d"];
     const ends = await Promise.all(names.map((n) => box.run(["steer", "Coder", `!say ${n}`])));
     const taken = names.filter((_, index) => ends[index].code === 0);
-    assert.deepEqual((await lastJson(chat)).replyText.split("\n").sort(), taken);
+    const { replyText } = await lastJson(chat);
+    // A text that comes just as the model ends gets a further reply, and the earlier one is an event.
+    const [{ events }] = (await box.json(["tail", "Coder", "--turns", "1"])).turns;
+    const replaced = events.filter(({ type }) => type === "text").map(({ text }) => text);
+    assert.deepEqual([...replaced, replyText].join("\n").split("\n").sort(), taken);
   });
 });
 
