@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
+import { usageIsRecorded } from "../live/support.ts";
 import { Repository } from "../support/repository.ts";
 import { Sandbox, until } from "../support/sandbox.ts";
 import { flowArgs, planOf, statesOf } from "./plans.ts";
@@ -19,6 +20,8 @@ for (const signal of ["SIGKILL", "SIGINT"]) {
     const args = [...flowArgs(box, STUCK), "--team-attach", "t"];
     const flow = box.start(args);
     await until("o2 runs", () => flow.stderr.includes("o2 (a) running"));
+    // That is printed before the provider has counted the turn.
+    await usageIsRecorded(box);
     assert.match(await box.fails(RESUME), /busy: pid \d+ is running it/);
     const live = await box.json([...RESUME, "--dry-run"]);
     assert.deepEqual(statesOf(live), { o1: "done", o2: "running", o3: "pending" });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { isRunning } from "../support/processes.ts";
 import { Sandbox, until } from "../support/sandbox.ts";
-import { EmberBox, lastJson } from "./support.ts";
+import { EmberBox, lastJson, usageIsRecorded } from "./support.ts";
 
 /** Starts a chat, and waits until its turn runs. */
 async function working(box: Sandbox, args: string[]) {
@@ -21,6 +21,8 @@ Deno.test("a running turn is steered from another process, and gives one reply",
 
   await t.step("at its next step", async () => {
     const chat = await working(box, ["Coder", "!say first\n!sleep 600\n!say last"]);
+    // A text that came before the first line would be used up there, and not end the sleep.
+    await usageIsRecorded(box);
     assert.equal(
       await box.ok(["steer", "Coder", "!say steered", "--wait"]),
       "Delivered to Coder at its next step",
@@ -100,6 +102,8 @@ for (const provider of ["ember", "ash"]) {
     for (const text of ["hold second", "child deaf"]) {
       chat = box.start(["chat", "Coder", text, "--json"]);
       const { child } = await box.got(text);
+      // What a program has printed is lost if it is ended before lmctl has read that.
+      await usageIsRecorded(box);
       assert.match(
         await box.ok(["steer", "Coder", `after ${text.length}`, "--now", "--wait"]),
         /^Delivered .* interrupting/,

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { openStore } from "../mail/support.ts";
 import { Sandbox, until } from "../support/sandbox.ts";
 
 /** `ember` is live but takes no steering, and `ash` runs the same CLI once a turn. */
@@ -89,6 +90,13 @@ export function supervisor(box: Sandbox, env: Record<string, string> = {}) {
     return result.content.map(({ text }) => text).join("\n");
   };
   return { running, call, chat: (member: string, text: string) => call("chat", { member, text }) };
+}
+
+/** Waits until lmctl has read a running turn's first usage. By then `mock` is at its first wait. */
+export async function usageIsRecorded(box: Sandbox) {
+  using db = openStore(box);
+  const turn = db.prepare("SELECT 1 FROM turns WHERE state = 'running' AND cost_usd IS NOT NULL");
+  await until("the provider's usage is recorded", () => turn.get());
 }
 
 /** The one request that is open, once there is one whose text matches. */

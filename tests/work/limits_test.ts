@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
+import { usageIsRecorded } from "../live/support.ts";
 import { Repository } from "../support/repository.ts";
 import { until } from "../support/sandbox.ts";
 
@@ -189,11 +190,9 @@ Deno.test("a task whose context is full goes on in a fresh session, told what wa
 
 Deno.test("a stand-in gets the steering that the cut-off turn had", async () => {
   await using box = await team("_MEMBER_ alias=A provider=mock fallback=two\n");
-  const isRunning = (text: string) =>
-    until("it runs", async () => (await box.ok(["tail", "A"])).includes(text));
   // A turn that is stopped leaves the steering that it hadn't read to the next.
   const asker = box.start(["chat", "A", "!run first\n!sleep 600"]);
-  await isRunning("denied");
+  await until("it runs", async () => (await box.ok(["tail", "A"])).includes("denied"));
   await box.ok(["stop", "A"]);
   await asker.done;
   using db = new DatabaseSync(`${box.lmctlHome}/teams.db`, { timeout: 10_000 });
@@ -201,7 +200,8 @@ Deno.test("a stand-in gets the steering that the cut-off turn had", async () => 
     SELECT member_id, id, 0, 0, 'Came too late', 'accepted' FROM turns ORDER BY id DESC LIMIT 1`);
 
   const chat = box.start(["chat", "A", "!run second\n!sleep 600\n!fail usage_limit 3600"]);
-  await isRunning("run second");
+  // A text that came before the first line would be used up there, and not end the sleep.
+  await usageIsRecorded(box);
   await box.ok(["steer", "A", "Use tabs"]);
   assert.equal((await chat.done).stdout, "two did it\n");
   assert.match(box.log()[0].text, /Was also told: Use tabs[^]*Came too late/);
