@@ -99,6 +99,18 @@ export async function usageIsRecorded(box: Sandbox) {
   await until("the provider's usage is recorded", () => turn.get());
 }
 
+/** Suspends an lmctl outside any write. One that was frozen in a write would keep the store locked. */
+export async function freeze(box: Sandbox, pid: number) {
+  using db = openStore(box);
+  db.exec("BEGIN IMMEDIATE");
+  Deno.kill(pid, "SIGSTOP");
+  await until(`${pid} is suspended`, async () => {
+    const { stdout } = await box.spawn(`${box.bin}/ps`, ["-o", "stat=", "-p", String(pid)]).done;
+    return stdout.trim().startsWith("T");
+  });
+  db.exec("ROLLBACK");
+}
+
 /** The one request that is open, once there is one whose text matches. */
 export function openAsk(box: Sandbox, text: string) {
   return until(

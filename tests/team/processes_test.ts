@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { freeze } from "../live/support.ts";
 import { isRunning } from "../support/processes.ts";
 import { type Sandbox, until } from "../support/sandbox.ts";
 import { byShell, STAND_IN_TEAM, StandIn } from "../support/stand_in.ts";
@@ -167,7 +168,7 @@ Deno.test("under nohup, a hang-up doesn't end the turn", async () => {
 Deno.test("stop ends the provider of a suspended lmctl, and says what holds the member", async () => {
   await using box = await StandIn.seeded();
   const chat = await box.cli.occupy("Lead");
-  Deno.kill(chat.pid, "SIGSTOP");
+  await freeze(box, chat.pid);
   const { stderr } = await box.run(["stop", "Lead"]).finally(() => Deno.kill(chat.pid, "SIGCONT"));
   assert.match(stderr, new RegExp(`pid ${chat.pid}\\) is suspended`));
   assert.ok(!isRunning(box.cli.calls()[0].pid));
