@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { openStore } from "../mail/support.ts";
 import { isRunning } from "../support/processes.ts";
 import { until } from "../support/sandbox.ts";
-import { EmberBox, lastJson } from "./support.ts";
+import { EmberBox, freeze, lastJson } from "./support.ts";
 
 Deno.test("a reply is recorded before its program has exited, and survives SIGKILL", async () => {
   await using box = await EmberBox.withTeam({ Coder: "ash" });
@@ -21,11 +22,18 @@ Deno.test("time in which lmctl was frozen counts towards no time limit", async (
   const limits = ["--timeout", "6s", "--idle-timeout", "6s"];
   const chat = box.start(["chat", "Coder", "hold on", "--json", ...limits]);
   await box.got("hold on");
-  Deno.kill(chat.pid, "SIGSTOP");
+  await freeze(box, chat.pid);
   const wakeAt = Date.now() + 6000;
-  await until("both limits have passed", () => Date.now() > wakeAt);
-  Deno.kill(chat.pid, "SIGCONT");
-  assert.equal((await box.json(["steer", "Coder", "still there"])).status, "queued");
+  // The limits run again once lmctl is awake, so `steer` starts before that and doesn't linger.
+  const steered = box.json(["steer", "Coder", "still there", "--wait", "1ms"]);
+  try {
+    using db = openStore(box);
+    await until("the text is offered", () => db.prepare("SELECT 1 FROM steering").get());
+    await until("both limits have passed", () => Date.now() > wakeAt);
+  } finally {
+    Deno.kill(chat.pid, "SIGCONT");
+  }
+  assert.equal((await steered).status, "queued");
   box.gate(true);
   assert.equal((await lastJson(chat)).replyText, "re: still there");
 });
