@@ -137,19 +137,27 @@ Deno.test("stop ends a provider whose lmctl was killed, and the providers of its
   assert.deepEqual(box.cli.calls().map(({ pid }) => pid).filter(isRunning), []);
 });
 
+/** It replies without waiting for its call. It starts no program, which could outlast a limit. */
+const HASTY = `
+async function* run({ text }, host) {
+  yield { type: "session", id: "hasty" };
+  if (text.endsWith("Call Mock")) host.chat("Mock", "!sleep 600").catch(() => {});
+  yield { type: "result", text: "ok", model: "m" };
+}
+export default {
+  apiVersion: 1, name: "hasty", access: ["read", "edit", "full"], observeModel: () => "m",
+  launch: run, resume: run,
+};`;
+
 Deno.test("time limits reach a silent teammate, and a call that outlives its caller", async () => {
   await using box = await StandIn.seeded();
   assert.match(
     await box.ok(["chat", "Mock", "!ask Coder %hold never", "--idle-timeout", "1s"]),
     /Coder timed out: silent/,
   );
-  await box.run([
-    "chat",
-    "Lead",
-    byShell("chat", "Mock", "--detach", "!sleep 600"),
-    "--timeout",
-    "5s",
-  ]);
+  await box.ok(["plugin", "add", box.write("../hasty.ts", HASTY), "--yes"]);
+  await box.seed("team.lmctl", `${box.read("team.lmctl")}_MEMBER_ alias=Hasty provider=hasty\n`);
+  assert.equal(await box.ok(["chat", "Hasty", "Call Mock", "--timeout", "5s"]), "ok");
   assert.equal(await lastError(box, "Mock"), "interrupted");
 });
 
