@@ -131,13 +131,17 @@ Deno.test("a chain stops at max_call_depth", async () => {
 
 Deno.test("when a caller gives up, the teammate finishes once, and the operator's chat stays until then", async () => {
   await using box = await StandIn.seeded();
-  const chat = box.start([
-    "chat",
-    "Lead",
-    `%abandon work ${JSON.stringify(["lmctl", "chat", "Coder", "%hold work\n%say paid for"])}`,
-  ]);
+  const chat = await box.cli.occupy("Lead");
+  const asLead = { env: { LMCTL_TURN: box.cli.calls()[0].env.LMCTL_TURN } };
+  const call = box.start(["chat", "Coder", "%hold work\n%say paid for"], asLead);
+  const [, id] = await until(
+    "the caller is told how to get the reply",
+    () => call.stderr.match(/lmctl mail read (msg_\d+) --wait/),
+  );
+  await box.cli.reached("work");
+  await call.end("SIGKILL");
+  box.cli.open("Lead");
   await until("it says why it stays", () => /waiting for Coder to finish/.test(chat.stderr));
-  const [, id] = JSON.parse(chat.stdout).stderr.match(/lmctl mail read (msg_\d+) --wait/);
   assert.ok(!chat.exited);
   box.cli.open("work");
   assert.equal((await chat.done).code, 0);
