@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
-import { Sandbox, TEAM } from "../support/sandbox.ts";
+import { Sandbox, TEAM, until } from "../support/sandbox.ts";
 import { byShell, StandIn } from "../support/stand_in.ts";
 
 /** Runs lmctl where no file can grow past a size, which is how a full disk looks to it. */
@@ -126,7 +126,7 @@ Deno.test("a turn whose end the store refused is recorded once the store takes i
   );
   box.cli.open("first");
   await box.cli.reached("later");
-  assert.match(chat.stderr, /teams\.db: no room/);
+  await until("it warns", () => /teams\.db: no room/.test(chat.stderr));
   db.exec("DROP TRIGGER refuse");
   assert.equal(await box.ok(["mail", "read", "5", "--wait"]), "kept");
 });

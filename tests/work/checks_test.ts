@@ -135,7 +135,7 @@ Deno.test("a member is held while it is checked, and stop ends the check with it
 Deno.test("work that a crash cut off is checked at the next turn, though that changes nothing", async () => {
   await using box = await seeded();
   const chat = box.start(["chat", "Coder", "!write a.txt bad\n!sleep 600"]);
-  await until("it has written", () => box.exists("a.txt"));
+  await until("it has written", () => box.exists("a.txt") && box.read("a.txt") === "bad\n");
   Deno.kill(chat.pid, "SIGKILL");
   await chat.done;
   const end = await box.json(["chat", "Coder", "!say all done", "--rounds", "1"]);
