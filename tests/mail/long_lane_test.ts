@@ -47,7 +47,8 @@ Deno.test("of 10,000 messages the relay names a few, notes a hold on one, and de
   assert.equal(count("error_message IS NOT NULL"), 1);
   assert.match((await box.json(["status"])).lanes[0].reason, /budget/);
 
-  box.write("team.lmctl", teamfile);
+  // The relay reads the file at each try, and mustn't find it half saved.
+  Deno.renameSync(box.write("draft", teamfile), box.path("team.lmctl"));
   await box.ok(["seed"]);
   await until("all are delivered", () => count("in_lane AND state != 'delivered'") === 0);
   assert.deepEqual(box.cli.calls().flatMap(namesIn), names);

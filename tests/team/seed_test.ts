@@ -68,7 +68,12 @@ Deno.test("members are seeded in parallel, and an edit saved meanwhile is kept",
   cli.script("%hold seed");
   box.write("team.lmctl", STAND_IN_TEAM);
   const seed = box.start(["seed", "team.lmctl"]);
-  await until("both have started", () => cli.calls().length === 2 && box.sessionOf("Mock"));
+  // Seed reads the file again after it has written Mock's session, and mustn't find it half saved.
+  await until(
+    "both have started",
+    () => cli.calls().length === 2 && /seeded Mock/.test(seed.stderr),
+  );
+  assert.ok(box.sessionOf("Mock"));
   box.edit("team.lmctl", "alias=Coder", "alias=Coder model=opus");
   box.edit("team.lmctl", /^/, "A late note.\n");
   await until("progress names them", () => /still launching Lead, Coder/.test(seed.stderr));
