@@ -75,10 +75,14 @@ Deno.test("prune keeps an unfinished task's turns, and a landed task's story", a
 Deno.test("while another program locks the store, a wait says why, and limits and signals work", async () => {
   await using box = await Repository.with(TEAM);
   await box.ok(["seed"]);
-  const timed = box.start(["chat", "Lead", "!sleep 2\n!say late\n!sleep 600", "--timeout", "4s"]);
-  const signalled = box.start(["chat", "Coder", "!sleep 2\n!say late\n!sleep 600"]);
-  const works = (alias: string) => box.prompts(alias).some((text) => text.includes("late"));
-  await until("both work", () => works("Lead") && works("Coder"));
+  const working = async (alias: string, ...flags: string[]) => {
+    const chat = box.start(["chat", alias, "!sleep 2\n!say late\n!sleep 600", ...flags]);
+    await until(`${alias} works`, () => box.prompts(alias).some((text) => text.includes("late")));
+    return chat;
+  };
+  const signalled = await working("Coder");
+  // This one starts last, since the store must be locked before its time is up.
+  const timed = await working("Lead", "--timeout", "4s");
   using db = new DatabaseSync(storeOf(box), { timeout: 30_000 });
   db.exec("BEGIN IMMEDIATE");
   const fresh = box.start(["chat", "Reviewer", "!say through"]);
