@@ -115,13 +115,15 @@ Deno.test("a run is the only one, can be stopped whole or by task, and goes on a
   };
 
   const first = await start();
+  // A turn that is stopped before it begins leaves no row, and this one is counted below.
+  await until("slow runs", () => box.prompts("Coder/slow")[0]?.includes("!sleep"));
   assert.match(await box.fails(["task", "run"]), /busy: pid \d+ is running its tasks/);
   assert.match(await box.ok(["stop", "--all"]), /Stopped the tasks of team.lmctl/);
   assert.equal((await first.done).code, 1);
   assert.deepEqual(await box.states(), { a: "queued interrupted", slow: "queued interrupted" });
 
   const second = await start();
-  await until("slow runs", () => box.prompts("Coder/slow").length === 2);
+  await until("slow runs again", () => box.prompts("Coder/slow").length === 2);
   assert.equal(await box.ok(["stop", "slow"]), "Stopped Coder/slow");
   assert.deepEqual(await box.states(), { a: "checking", slow: "failed interrupted" });
   Deno.kill(second.pid, "SIGKILL");
