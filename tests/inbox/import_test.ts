@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { openStore } from "../mail/support.ts";
 import { Sandbox, until } from "../support/sandbox.ts";
 
 const FILE = {
@@ -95,10 +96,17 @@ Deno.test("a send gets in during a long import, and a rerun after a kill adds th
   const messages = Array.from({ length: 60_000 }, (_, i) => ({ ...FILE.messages[1], id: `m${i}` }));
   box.write("a.json", JSON.stringify({ ...FILE, messages }));
   const size = async () => (await box.json(["team", "list"])).teams[0]?.messageCount ?? 0;
+  await box.ok(["status"]);
+  using db = openStore(box);
+  // This makes the import last far longer than any delay in starting the send or the kill.
+  db.exec(
+    "CREATE TRIGGER slow AFTER INSERT ON inbox_messages BEGIN SELECT hex(zeroblob(250000)); END",
+  );
   const first = box.start(["team", "import", "a.json"]);
   await until("some are in", async () => await size() > 0);
   await box.ok(["team", "send", "meanwhile", "-t", FILE.id, "--to", "all"]);
   await first.end("SIGKILL");
+  db.exec("DROP TRIGGER slow");
   const missing = messages.length + 1 - await size();
   assert.ok(missing > 0, "the send had to wait for the whole import");
   const reruns = await Promise.all([1, 2].map(() => box.json(["team", "import", "a.json"])));
