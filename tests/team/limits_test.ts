@@ -39,8 +39,9 @@ Deno.test("the 33rd queued message in a row is parked", async () => {
 
 Deno.test("a daily cap starts again with the local day", async () => {
   await using box = await Sandbox.seeded(TEAM.replace("alias=Coder", "alias=Coder budget=1"));
-  // These zones are 26 hours apart, so they never share a date.
-  const [today, tomorrow] = ["Etc/GMT+12", "Etc/GMT-14"].map((TZ) => ({ env: { TZ } }));
+  // These zones are over a day apart, so they never share a date. The first has an hour left.
+  const behind = new Date().getUTCHours() === 11 ? "Etc/GMT+11" : "Etc/GMT+12";
+  const [today, tomorrow] = [behind, "Etc/GMT-14"].map((TZ) => ({ env: { TZ } }));
   await box.ok(["chat", "Coder", "!spend 1"], today);
   assert.equal((await box.json(["chat", "Coder", "hi"], today)).errorKind, "budget_exceeded");
   assert.equal(await box.ok(["chat", "Coder", "hi"], tomorrow), "hi");
