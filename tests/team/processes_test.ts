@@ -159,6 +159,7 @@ Deno.test("time limits reach a silent teammate, and a call that outlives its cal
   await box.seed("team.lmctl", `${box.read("team.lmctl")}_MEMBER_ alias=Hasty provider=hasty\n`);
   assert.equal(await box.ok(["chat", "Hasty", "Call Mock", "--timeout", "5s"]), "ok");
   assert.equal(await lastError(box, "Mock"), "interrupted");
+  assert.match(await box.ok(["tail", "Mock", "-n", "1"]), /--timeout of its caller, Hasty/);
 });
 
 Deno.test("under nohup, a hang-up doesn't end the turn", async () => {
