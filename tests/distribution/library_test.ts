@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as library from "../../mod.ts";
-import { writeLauncher } from "../../team/plugins/launcher.ts";
+import { LAUNCHER, writeLauncher } from "../../team/plugins/launcher.ts";
 import { permissionFlags } from "../../team/platform/deno_arguments.ts";
 import { examplesIn } from "../plugins/support.ts";
 import { isRunning } from "../support/processes.ts";
@@ -138,7 +138,8 @@ Deno.test("a script in a turn gets its limits checked, and isn't owed a reply th
 
 Deno.test("a script's work is checked, and its tasks land", async () => {
   await using box = new Sandbox();
-  writeLauncher(box.bin);
+  // A file that this process has written may not run, so the launcher is copied into place.
+  box.writeScript(join(box.bin, LAUNCHER), box.read(writeLauncher(box.root)));
   await box.git(["init"]);
   await box.git(["commit", "--allow-empty", "-m", "start"]);
   await box.seed("team.lmctl", "_MEMBER_ alias=Lead provider=mock\n");

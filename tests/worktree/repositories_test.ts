@@ -207,7 +207,10 @@ Deno.test("commits are signed if the user's are, and a key that can't be used is
   await box.git(["config", "commit.gpgSign", "true"]);
   box.writeScript(gpg, "#!/bin/sh\ncat >/dev/null; exit 2\n");
   assert.match(await box.fails(["merge", "Ann"]), /Cannot sign a commit[^]*unlock the key/);
-  box.write(gpg, "#!/bin/sh\ncat >/dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; echo sig\n");
+  box.writeScript(
+    gpg,
+    "#!/bin/sh\ncat >/dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; echo sig\n",
+  );
   await box.ok(["merge", "Ann"]);
   assert.match(await box.git(["cat-file", "commit", "HEAD"]), /^gpgsig sig$/m);
 });
