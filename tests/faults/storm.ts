@@ -79,8 +79,11 @@ export class Storm {
       const kind = kinds[turn % kinds.length];
       await this.#commandsStarted(dice.upTo(QUIET_SPELL));
       this.troubles[kind] = (this.troubles[kind] ?? 0) + 1;
-      if (kind === "freeze") await freezeSome(world, dice);
-      else if (kind === "usage limit") world.limitFor(dice.pick([1, 2]));
+      if (kind === "freeze") {
+        world.frozen = true;
+        await freezeSome(world, dice);
+        world.frozen = false;
+      } else if (kind === "usage limit") world.limitFor(dice.pick([1, 2]));
       else {
         using _full = world.disk!.fill(dice.pick(LAST_BYTES));
         await sleep(dice.upTo(1500));

@@ -31,6 +31,8 @@ export class World extends Sandbox {
   readonly commands: Command[] = [];
   /** Members that were added during the round. */
   readonly hired: string[] = [];
+  /** Whether the storm may have stopped a process for now. */
+  frozen = false;
   disk?: Disk;
   #reset = 0;
   readonly #standIn = join(this.home, "stand_in");
@@ -82,6 +84,8 @@ export class World extends Sandbox {
 
   /** Adds a line with no session. It takes lmctl's own lock, or it could undo a write itself. */
   hire(address: string, provider: string) {
+    // A frozen lmctl may hold that lock, and waiting would block the thread that is to wake it.
+    if (this.frozen) return;
     const [file, alias] = address.split(":");
     const line = `_MEMBER_ alias=${alias} provider=${provider}\n`;
     try {
