@@ -29,8 +29,10 @@ export async function* nobodyStuck(world: World) {
   // An orphaned provider is ended by `stop` or by the next turn, so some members get only the turn.
   for (const address of MEMBERS.filter((_, i) => i % 2 === 0)) {
     await world.ok(["stop", address]);
-    const pids = world.logged("start").filter(({ words }) => address.endsWith(`:${words[1]}`));
-    for (const { command } of await world.processes(pids.map(({ pid }) => pid))) {
+    // A pid can come round again, and then it belongs to the member that had it last.
+    const aliases = new Map(world.logged("start").map(({ pid, words }) => [pid, words[1]]));
+    const pids = [...aliases.keys()].filter((pid) => address.endsWith(`:${aliases.get(pid)}`));
+    for (const { command } of await world.processes(pids)) {
       if (command.includes("/bin/claude")) yield `stop left ${address}'s provider: ${command}`;
     }
   }
