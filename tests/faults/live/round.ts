@@ -75,7 +75,10 @@ async function* steerAndAnswer({ box, disk, dice, count, tag }, victim: string) 
     const { code, stderr } = await sender.done;
     const carriers = box.log.filter(({ text }) => text?.includes(`${name}-${tag}`));
     count(`${name} ${code === 0 ? "taken" : name === victim ? "killed" : "refused"}`);
-    if (code === 0 && carriers.length === 0) yield `${name}-${tag} was taken, but never given`;
+    // The CLI saves a message and starts to reply before it logs it, and may be killed in between.
+    const wasGiven = carriers.length > 0 ||
+      box.log.at(-1).earlier.some((text) => text.includes(`${name}-${tag}`));
+    if (code === 0 && !wasGiven) yield `${name}-${tag} was taken, but never given`;
     if (code === 1 && carriers.length > 0) yield `${name}-${tag} was given, though: ${stderr}`;
     // What went to a turn that was then cut off comes again, with the next message and no later.
     const mayRepeat = !senders[victim] && carriers[1]?.text.endsWith(`beside ${tag}`);
