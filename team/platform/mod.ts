@@ -15,7 +15,13 @@ export {
   removePath,
   shortPath,
 } from "./paths.ts";
-export { isSuspended, type ListedProcess, listProcesses, signalProcesses } from "./processes.ts";
+export {
+  isSuspended,
+  type ListedProcess,
+  listProcesses,
+  signalChild,
+  signalProcesses,
+} from "./processes.ts";
 export { childEnv, findProgram, type Finished } from "./programs.ts";
 export { replaceFile, writeDraft } from "./replace_file.ts";
 export { outputWasClosed } from "./closed_output.ts";

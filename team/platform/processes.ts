@@ -40,6 +40,16 @@ export async function signalProcesses(
   await run("kill", [`-${signal}`, ...pids.map(String)]);
 }
 
+/** Signals a child of this process. One that has ended meanwhile is no failure. */
+export function signalChild(child: Deno.ChildProcess, signal: Deno.Signal): void {
+  try {
+    child.kill(signal);
+  } catch (thrown) {
+    // Deno refuses a child that has ended, even before the child's `status` has told of it.
+    if (!(thrown instanceof TypeError)) throw thrown;
+  }
+}
+
 /** Whether a process is frozen, as Ctrl-Z leaves it. */
 export async function isSuspended(pid: number): Promise<boolean> {
   const state = await run("ps", ["-o", "stat=", "-p", String(pid)]).catch(() => "");

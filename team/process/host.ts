@@ -14,7 +14,7 @@ import type {
 } from "../../providers/contract.ts";
 import { ifExists, LmctlError, onDisk, reasonOf } from "../error.ts";
 import { parseJson, readJsonLines } from "../json.ts";
-import { childEnv, homeFolder } from "../platform/mod.ts";
+import { childEnv, homeFolder, signalChild } from "../platform/mod.ts";
 import { endProcesses, MARK_VARIABLE, type ProcessIdentity } from "./end_processes.ts";
 import type { LoadedProvider } from "./load_provider.ts";
 import { RunningProgram } from "./running_program.ts";
@@ -104,7 +104,7 @@ export class ProviderHost implements Host {
     try {
       await endProcesses(this.#identity);
     } finally {
-      for (const child of this.#running) child.kill("SIGKILL");
+      for (const child of this.#running) signalChild(child, "SIGKILL");
     }
   }
 
