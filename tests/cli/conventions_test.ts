@@ -95,16 +95,12 @@ Deno.test("an agent's control characters never go out raw, and --json keeps them
 
 Deno.test("a closed pipe ends output quietly, and the turn still counts", async () => {
   await using box = await Sandbox.seeded();
-  // If `tail --watch` wrote before the pipe was closed, it would never find out, and never end.
-  const onceClosed = 'while (echo) 2>/dev/null; do :; done; exec lmctl "$@"';
   for (
     const args of [["chat", "Lead", "!say unseen", "--json"], ["tail", "Lead", "--watch"], [
       "--help",
     ]]
   ) {
-    const { code, stderr } = await box.spawn("sh", ["-c", onceClosed, "sh", ...args], {
-      closeStdout: true,
-    }).done;
+    const { code, stderr } = await box.run(args, { closeStdout: true });
     assert.deepEqual([code, stderr], [0, ""]);
   }
   assert.equal(await box.ok(["mail", "read", "4"]), "unseen");

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { parseTeamfile } from "../../grammar/parse.ts";
+import { withRoom } from "../support/limited_room.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const roster = (text: string) => parseTeamfile(text).members.map((m) => `${m.alias}:${m.provider}`);
@@ -73,13 +74,7 @@ Deno.test("plan takes a teamfile's name for the file, and --force keeps its mode
 
 Deno.test("a plan that can't be written leaves no half of a teamfile", async () => {
   await using box = new Sandbox();
-  // Deno deletes a cache database that it can't write, and other tests are using the shared ones.
-  const cache = `${box.root}/cache`;
-  Deno.mkdirSync(cache);
-  Deno.symlinkSync(`${box.env.DENO_DIR}/npm`, `${cache}/npm`);
-  box.env.DENO_DIR = cache;
-  const script = "trap '' XFSZ; ulimit -f 0; lmctl plan --provider mock";
-  const { stderr } = await box.spawn(`${box.bin}/sh`, ["-c", script]).done;
+  const { stderr } = await withRoom(box, 0, ["plan", "--provider", "mock"]);
   assert.ok(stderr.includes(`Cannot write ${box.path("project.lmctl")}`), stderr);
   assert.deepEqual([...Deno.readDirSync(box.dir)], []);
 });

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
-import { usageIsRecorded } from "../live/support.ts";
 import { Repository } from "../support/repository.ts";
 import { Sandbox, until } from "../support/sandbox.ts";
+import { usageIsRecorded } from "../support/store.ts";
 import { flowArgs, planOf, statesOf } from "./plans.ts";
 
 const RESUME = ["flow", "--resume", "run"];

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { openStore } from "../mail/support.ts";
 import { Sandbox, until } from "../support/sandbox.ts";
+import { openStore } from "../support/store.ts";
 
 const FILE = {
   id: "3f9c01ab77de",

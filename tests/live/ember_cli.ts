@@ -34,7 +34,9 @@ async function run(text: string) {
   if (has("linger")) setInterval(() => {}, 1000);
   const earlier = [...history];
   history.push(text);
-  Deno.writeTextFileSync(file, JSON.stringify(history));
+  // A kill must not leave the history empty.
+  Deno.writeTextFileSync(`${file}.draft`, JSON.stringify(history));
+  Deno.renameSync(`${file}.draft`, file);
   emit({ type: "session", id: session });
   emit({ type: "usage", usage: { inputTokens: 10, costUsd: 0.25 }, model: "ember-1" });
   emit({ type: "text", text: "working" });

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { isRunning } from "../support/processes.ts";
 import { Sandbox, until } from "../support/sandbox.ts";
-import { EmberBox, lastJson, usageIsRecorded } from "./support.ts";
+import { usageIsRecorded } from "../support/store.ts";
+import { EmberBox, lastJson } from "./support.ts";
 
 /** Starts a chat, and waits until its turn runs. */
 async function working(box: Sandbox, args: string[]) {

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { openStore } from "../mail/support.ts";
 import { Sandbox, until } from "../support/sandbox.ts";
 
 /** `ember` is live but takes no steering, and `ash` runs the same CLI once a turn. */
@@ -90,25 +89,6 @@ export function supervisor(box: Sandbox, env: Record<string, string> = {}) {
     return result.content.map(({ text }) => text).join("\n");
   };
   return { running, call, chat: (member: string, text: string) => call("chat", { member, text }) };
-}
-
-/** Waits until lmctl has read a running turn's first usage. By then `mock` is at its first wait. */
-export async function usageIsRecorded(box: Sandbox) {
-  using db = openStore(box);
-  const turn = db.prepare("SELECT 1 FROM turns WHERE state = 'running' AND cost_usd IS NOT NULL");
-  await until("the provider's usage is recorded", () => turn.get());
-}
-
-/** Suspends an lmctl outside any write. One that was frozen in a write would keep the store locked. */
-export async function freeze(box: Sandbox, pid: number) {
-  using db = openStore(box);
-  db.exec("BEGIN IMMEDIATE");
-  Deno.kill(pid, "SIGSTOP");
-  await until(`${pid} is suspended`, async () => {
-    const { stdout } = await box.spawn(`${box.bin}/ps`, ["-o", "stat=", "-p", String(pid)]).done;
-    return stdout.trim().startsWith("T");
-  });
-  db.exec("ROLLBACK");
 }
 
 /** The one request that is open, once there is one whose text matches. */

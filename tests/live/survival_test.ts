@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { openStore } from "../mail/support.ts";
 import { isRunning } from "../support/processes.ts";
 import { until } from "../support/sandbox.ts";
-import { EmberBox, freeze, lastJson } from "./support.ts";
+import { freeze, openStore } from "../support/store.ts";
+import { EmberBox, lastJson } from "./support.ts";
 
 Deno.test("a reply is recorded before its program has exited, and survives SIGKILL", async () => {
   await using box = await EmberBox.withTeam({ Coder: "ash" });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { isRunning } from "../support/processes.ts";
 import { until } from "../support/sandbox.ts";
+import { freeze } from "../support/store.ts";
 import { EmberBox, supervisor } from "./support.ts";
 
 const gone = (pid: number) => until(`${pid} is gone`, () => !isRunning(pid));
@@ -32,7 +33,7 @@ Deno.test("a warm process serves later turns, but never a stale conversation or 
   });
 
   await t.step("another lmctl ends it first, though its holder is frozen", async () => {
-    Deno.kill(holder.running.pid, "SIGSTOP");
+    await freeze(box, holder.running.pid);
     try {
       await box.ok(["chat", "Coder", "from outside"]);
       assert.ok(!isRunning(last.pid));

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { withRoom } from "../support/limited_room.ts";
 import { StandIn } from "../support/stand_in.ts";
-import { openStore } from "./support.ts";
+import { openStore } from "../support/store.ts";
 
 const TEAM = "_MEMBER_ alias=Lead provider=claude budget=2\n";
 
@@ -33,9 +34,7 @@ Deno.test("a turn that ends while the store takes nothing is recorded and charge
 Deno.test("of a reply too long for the room that was set aside, the start is kept, and both say so", async () => {
   await using box = await StandIn.seeded(TEAM);
   box.cli.script(`%say ${"y".repeat(2_000_000)}`);
-  // No file can grow past a size, which is how a full disk looks to lmctl.
-  const limited = 'trap "" XFSZ; ulimit -f 1000; exec lmctl chat Lead hi';
-  const { stderr } = await box.spawn(`${box.bin}/sh`, ["-c", limited]).done;
+  const { stderr } = await withRoom(box, 1000, ["chat", "Lead", "hi"]);
   assert.match(stderr, /only the start of the reply fitted/);
   assert.match(await box.ok(["mail", "read", "2"]), /^y{15000,}…\n\[lmctl\] The rest .* was lost/);
 });

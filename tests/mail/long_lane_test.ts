@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { until } from "../support/sandbox.ts";
 import { STAND_IN_TEAM, StandIn } from "../support/stand_in.ts";
-import { from, listed, openStore, queue, QUEUE_ON, startRelay } from "./support.ts";
+import { openStore } from "../support/store.ts";
+import { from, listed, queue, QUEUE_ON, startRelay } from "./support.ts";
 
 const namesIn = ({ prompt }) => prompt.match(/(?<=Queued message )msg_\d+/g) ?? [];
 

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { until } from "../support/sandbox.ts";
 import { StandIn } from "../support/stand_in.ts";
-import { listed, openStore } from "./support.ts";
+import { openStore } from "../support/store.ts";
+import { listed } from "./support.ts";
 
 for (const signal of ["SIGKILL", "SIGTERM"] as const) {
   Deno.test(`a detached chat that gets ${signal} while it waits stays in view, and can be delivered`, async () => {

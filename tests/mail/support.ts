@@ -1,15 +1,11 @@
-import { DatabaseSync } from "node:sqlite";
 import { type Sandbox, until } from "../support/sandbox.ts";
+import { openStore } from "../support/store.ts";
 
 export const QUEUE_ON = { LMCTL_MAILBOX_QUEUE_ENABLED: "true" };
 
 /** Makes a command come from a member. */
 export function from(box: Sandbox, alias: string) {
   return { env: { LMCTL_SELF_SESSIONID: box.sessionOf(alias)! } };
-}
-
-export function openStore(box: Sandbox) {
-  return new DatabaseSync(`${box.lmctlHome}/teams.db`, { timeout: 30_000 });
 }
 
 /** Puts texts straight into a lane, which is far cheaper than a chat for each. Gives their names. */

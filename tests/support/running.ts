@@ -1,3 +1,5 @@
+import { signalChild } from "../../team/platform/processes.ts";
+
 export interface RunOptions {
   env?: Record<string, string>;
   cwd?: string;
@@ -5,9 +7,12 @@ export interface RunOptions {
   stdin?: string | Uint8Array;
   /** Leaves the input open, for `send`. */
   keepStdin?: boolean;
-  /** Closes the reading end of the output at once. */
+  /** Closes the reading end of the output before the program starts. */
   closeStdout?: boolean;
 }
+
+/** Starts a command once its output is closed. */
+const ONCE_CLOSED = ["-c", 'while (echo) 2>/dev/null; do :; done; exec "$@"', "sh"];
 
 /** A process that a test started, with its output so far. */
 export class Running {
@@ -26,8 +31,8 @@ export class Running {
     this.#command = [program, ...args].join(" ").slice(0, 200);
     const stdin = options.stdin !== undefined || options.keepStdin ? "piped" : "null";
     const stdio = { stdin, stdout: "piped", stderr: "piped" } as const;
-    const child = this.#child = new Deno.Command(program, {
-      args,
+    const child = this.#child = new Deno.Command(options.closeStdout ? "/bin/sh" : program, {
+      args: options.closeStdout ? [...ONCE_CLOSED, program, ...args] : args,
       cwd,
       env,
       clearEnv: true,
@@ -68,7 +73,7 @@ export class Running {
 
   /** Sends a signal, if the process still runs, and waits for its end. */
   end(signal: Deno.Signal = "SIGTERM") {
-    if (!this.exited) this.#child.kill(signal);
+    signalChild(this.#child, signal);
     return this.done;
   }
 }

@@ -18,6 +18,10 @@ const DENO_DIR = JSON.parse(
   ),
 ).denoDir;
 
+/** A zone in which it is about noon, so that no daily cap starts again during a test. */
+const HOURS_PAST_NOON = new Date().getUTCHours() - 12;
+const TZ = `Etc/GMT${HOURS_PAST_NOON < 0 ? "" : "+"}${HOURS_PAST_NOON}`;
+
 const GIT_CONFIG = "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n";
 
 export const TEAM = `_MEMBER_ alias=Lead provider=mock
@@ -37,7 +41,7 @@ export class Sandbox {
   /** The whole PATH. */
   readonly bin = join(this.root, "bin");
   /** The whole environment. A test may add to it. */
-  readonly env: Record<string, string> = { HOME: this.home, PATH: this.bin, DENO_DIR };
+  readonly env: Record<string, string> = { HOME: this.home, PATH: this.bin, DENO_DIR, TZ };
   readonly #started: Running[] = [];
 
   constructor() {

@@ -65,7 +65,6 @@ for (const line of script) {
     daemon.unref();
     reply.push(String(daemon.pid));
   }
-  if (verb === "abandon") await abandon(rest);
   if (verb === "quit") Deno.exit(0);
   if (verb === "crash") {
     console.error(rest || "the stand-in crashed");
@@ -112,15 +111,6 @@ async function finished(child: Deno.ChildProcess) {
   const { code, stdout, stderr } = await child.output();
   const decoder = new TextDecoder();
   return JSON.stringify({ code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) });
-}
-
-/** `%abandon GATE ["lmctl", …]` kills the command once another turn has reached that gate. */
-async function abandon(rest: string) {
-  const [, gate, json] = rest.match(/^(\S+) (.*)$/)!;
-  const child = shell(json);
-  while (await readOr(`${gate}.reached`) === undefined) await pause(20);
-  child.kill("SIGKILL");
-  reply.push(await finished(child));
 }
 
 /** `%mcp [["chat", {…}], …]` makes those calls at once, with no more environment than codex gives. */

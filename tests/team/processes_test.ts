@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { freeze } from "../live/support.ts";
+import { signalChild } from "../../team/platform/processes.ts";
 import { isRunning } from "../support/processes.ts";
 import { type Sandbox, until } from "../support/sandbox.ts";
 import { byShell, STAND_IN_TEAM, StandIn } from "../support/stand_in.ts";
+import { freeze } from "../support/store.ts";
 
 /** Waits until the stand-in and its child both append to the file, and gives their pids. */
 function tickers(box: Sandbox) {
@@ -220,4 +221,12 @@ Deno.test("stop ends a call that outlived both its caller's turn and its lmctl",
   await chat.end("SIGKILL");
   assert.equal(await box.ok(["stop", "Lead"]), "Stopped Lead");
   assert.deepEqual(box.cli.calls().map(({ pid }) => pid).filter(isRunning), []);
+});
+
+Deno.test("a child is ended by a signal, and one that has ended already is no failure", async () => {
+  const child = new Deno.Command("sleep", { args: ["600"] }).spawn();
+  signalChild(child, "SIGKILL");
+  assert.equal((await child.status).signal, "SIGKILL");
+  assert.throws(() => child.kill("SIGKILL"), TypeError);
+  signalChild(child, "SIGKILL");
 });

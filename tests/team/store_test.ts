@@ -1,17 +1,8 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
+import { withRoom } from "../support/limited_room.ts";
 import { Sandbox, TEAM, until } from "../support/sandbox.ts";
 import { byShell, StandIn } from "../support/stand_in.ts";
-
-/** Runs lmctl where no file can grow past a size, which is how a full disk looks to it. */
-function withRoom(box: Sandbox, blocks: number, args: string[]) {
-  return box.spawn(`${box.bin}/sh`, [
-    "-c",
-    `trap "" XFSZ; ulimit -f ${blocks}; exec lmctl "$@"`,
-    "sh",
-    ...args,
-  ]).done;
-}
 
 Deno.test("a store from a newer lmctl is refused untouched, and another program's is never opened", async () => {
   await using box = await Sandbox.seeded();

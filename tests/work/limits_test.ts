@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
-import { usageIsRecorded } from "../live/support.ts";
 import { Repository } from "../support/repository.ts";
 import { until } from "../support/sandbox.ts";
+import { usageIsRecorded } from "../support/store.ts";
 
 /**
  * Two providers, `one` and `two`, that fail as the file `$HOME/<name>.fail` says, and log each turn
