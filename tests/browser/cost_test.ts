@@ -5,8 +5,10 @@ import { openDashboard } from "./browser.ts";
 import { addScriptedProvider, play } from "./scripted.ts";
 
 const DAY = 24 * 60 * 60 * 1000;
-/** The relay's and the browser's clocks are 25 hours apart, so they never agree on the day. */
-const [RELAY_ZONE, BROWSER_ZONE] = ["Pacific/Kiritimati", "Pacific/Pago_Pago"];
+/** The relay's day must not end during the test, and Kiritimati's does at 10:00 UTC. */
+const RELAY_ZONE = new Date().getUTCHours() === 9 ? "Pacific/Tongatapu" : "Pacific/Kiritimati";
+/** This clock is at least 24 hours behind the relay's, so they never agree on the day. */
+const BROWSER_ZONE = "Pacific/Pago_Pago";
 
 Deno.test("the page's figures are those of the command line", async (t) => {
   await using box = new Repository();
