@@ -28,7 +28,10 @@ for (const recipe of [claude, codex]) {
 
       const before = (await team.json(["cost"])).totalUsd;
       const cap = one.costUsd * 3.5;
-      const endless = team.model.script(...Array(40).fill({ shell: "sleep 0.3", usage }));
+      // The fourth request passes the cap, and lmctl stops the turn at the next tool call. That
+      // command must last until the CLI has been stopped, or there would be a sixth request.
+      const steps = Array(40).fill({ shell: "sleep 0.3", usage });
+      const endless = team.model.script(...steps.with(4, { shell: "sleep 9", usage }));
       const cue = team.model.script(
         delegate("B", endless),
         ...Array(40).fill({ shell: "sleep 0.3" }),
