@@ -133,9 +133,11 @@ async function approvals({ team, model, recipe, outside, live }) {
 async function steers({ model, live }) {
   const times = (text) => said(model.requests.at(-1), "user").split(text).length - 1;
   let cue = model.script({ reply: "steered early" });
-  // The turn must last until the CLI has read the text, even on a busy machine.
-  let running = live.turn(model.script({ shell: "sh -c 'sleep 2'" }));
-  live.session.steer("early", cue);
+  // qwen takes steering only after a tool call.
+  const first = held({ shell: "sh -c true" });
+  let running = live.turn(model.script(first.step));
+  await live.steer("early", cue);
+  first.release();
   let turn = await running;
   assert.deepEqual([turn.end.text, turn.of("steered")[0].id, times(cue)], [
     "steered early",

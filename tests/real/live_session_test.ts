@@ -88,8 +88,10 @@ async function steers({ team, model, recipe, driver }) {
 
   // Before the turn's first event.
   let cue = model.script({ reply: "steered early" });
-  let running = live.turn("begin");
-  live.session.steer("early", cue);
+  const first = held();
+  let running = live.turn(model.script(first.step));
+  await live.steer("early", cue);
+  first.release();
   let turn = await running;
   assert.deepEqual([turn.end.text, steered(turn), times(cue)], ["steered early", ["early"], 1]);
 
@@ -99,7 +101,7 @@ async function steers({ team, model, recipe, driver }) {
   cue = model.script({ reply: "steered late" });
   running = live.turn(model.script(last.step));
   await last.arrived;
-  live.session.steer("late", cue);
+  await live.steer("late", cue);
   last.release();
   turn = await running;
   assert.deepEqual([turn.end.text, steered(turn), times(cue)], ["steered late", ["late"], 1]);

@@ -2,9 +2,15 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { checkEvent, ProviderHost } from "../../../team/process/mod.ts";
-import type { Sandbox } from "../../support/sandbox.ts";
+import { type Sandbox, until } from "../../support/sandbox.ts";
 
 const TEAM_SERVER = join(import.meta.dirname!, "team_server.cjs");
+
+/** How a CLI says that it has a steering text, if the text can come too late for its turn. */
+const STEERING_RECEIPTS = {
+  codex: (line) => line.string("result.turnId") !== undefined,
+  pi: (line) => line.string("command") === "steer",
+};
 
 export class LiveDriver implements AsyncDisposable {
   session;
@@ -16,6 +22,7 @@ export class LiveDriver implements AsyncDisposable {
   readonly host: ProviderHost;
   readonly settings;
   readonly provider;
+  #steeringReceipts = 0;
 
   /** `changes` are to the settings of a member at `edit`. */
   constructor(box: Sandbox, provider, changes = {}) {
@@ -37,7 +44,12 @@ export class LiveDriver implements AsyncDisposable {
     const { spawn } = this.host;
     Object.assign(this.host, {
       stateDir: () => box.home,
-      spawn: (invocation) => (this.arguments.push(invocation.args), spawn(invocation)),
+      spawn: (invocation) => {
+        this.arguments.push(invocation.args);
+        return overhear(spawn(invocation), (line) => {
+          if (STEERING_RECEIPTS[provider.name]?.(line)) this.#steeringReceipts++;
+        });
+      },
     });
     const server = { name: "lmctl", command: "node", args: [TEAM_SERVER] };
     this.settings = {
@@ -73,6 +85,14 @@ export class LiveDriver implements AsyncDisposable {
     return this.#collect(this.session.turn(message.text ? message : { text: message }), on);
   }
 
+  /** Steers the turn at once. A model's answer that waits for the result can't overtake the text. */
+  async steer(id: string, text: string) {
+    const before = this.#steeringReceipts;
+    this.session.steer(id, text);
+    if (!STEERING_RECEIPTS[this.provider.name]) return;
+    await until("the CLI has the steering text", () => this.#steeringReceipts > before);
+  }
+
   /** Runs a turn by `launch` or `resume`. */
   oneShot(message, on = {}) {
     const run = this.settings.session ? this.provider.resume : this.provider.launch;
@@ -101,4 +121,16 @@ export class LiveDriver implements AsyncDisposable {
     const usage = Object.assign({}, ...of("usage").map(({ usage }) => usage));
     return { end: events.at(-1), of, usage, denied: of("tool").filter(({ denied }) => denied) };
   }
+}
+
+/** Shows a listener each line that the provider reads from its program. */
+function overhear(program, hear) {
+  const lines = { [Symbol.asyncIterator]: program[Symbol.asyncIterator].bind(program) };
+  program[Symbol.asyncIterator] = async function* () {
+    for await (const line of lines) {
+      hear(line);
+      yield line;
+    }
+  };
+  return program;
 }
