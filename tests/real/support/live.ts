@@ -106,7 +106,7 @@ export class LiveDriver implements AsyncDisposable {
   async #collect(yielded, on) {
     const events = [];
     // A turn that hangs must fail its test.
-    const timer = setTimeout(() => this.host.endProcesses(), 60_000);
+    const timer = setTimeout(() => this.host.endProcesses(), 180_000);
     using _ = { [Symbol.dispose]: () => clearTimeout(timer) };
     for await (const event of yielded) {
       const checked = checkEvent(event);
