@@ -53,7 +53,8 @@ async function interrupts({ team, model }) {
     return stdout.split("\n").filter((row) => / sleep 600 /.test(row) && row.includes(team.root));
   };
   const first = await working("now");
-  assert.equal((await sleepers()).length, 1);
+  // The script writes its file before it turns into `sleep`.
+  assert.equal(await until("it sleeps", async () => (await sleepers()).length), 1);
   const reply = held({ reply: "went on" });
   const cue = model.script(reply.step);
   const steering = team.json(["steer", "Coder", cue, "--now", "--wait"]);
