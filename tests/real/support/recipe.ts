@@ -1,5 +1,11 @@
 import type { Step } from "./script.ts";
 
+/**
+ * For a package whose dependencies are ranges. With this flag npm installs the same tree on any day.
+ * Move the date on when such a package's pinned version is newer.
+ */
+export const AS_TESTED = "--before=2026-12-31";
+
 /** What to fetch from npm. */
 export interface Package {
   /** Names the cache folder. For a CLI it is also the `provider=` value and the command. */

@@ -1,4 +1,4 @@
-import type { Recipe } from "../recipe.ts";
+import { AS_TESTED, type Recipe } from "../recipe.ts";
 
 const VERSION = "0.1.0-rc.8";
 
@@ -24,7 +24,7 @@ export const dsh: Recipe = {
     "@deepseek-ai/cordis-plugin-timer": "1.1.3",
   },
   scripts: ["@deepseek-ai/dsh-subprocess-local"],
-  npmFlags: ["--legacy-peer-deps", "--prefer-offline"],
+  npmFlags: ["--legacy-peer-deps", "--prefer-offline", AS_TESTED],
   model: "deepseek-v4-pro",
   env: (origin) => ({ DEEPSEEK_API_KEY: "dummy", DEEPSEEK_BASE_URL: `${origin}/v1` }),
   write: (path, content) => ({ tool: "write", input: { file_path: path, content } }),

@@ -1,9 +1,10 @@
-import type { Recipe } from "../recipe.ts";
+import { AS_TESTED, type Recipe } from "../recipe.ts";
 
 export const kimi: Recipe = {
   name: "kimi",
   package: "@moonshot-ai/kimi-code",
   version: "2.1.0",
+  npmFlags: [AS_TESTED],
   model: "m1",
   env: (origin) => ({
     KIMI_MODEL_NAME: "m1",

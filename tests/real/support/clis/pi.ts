@@ -1,9 +1,10 @@
-import type { Recipe } from "../recipe.ts";
+import { AS_TESTED, type Recipe } from "../recipe.ts";
 
 export const pi: Recipe = {
   name: "pi",
   package: "@earendil-works/pi-coding-agent",
   version: "1.10.0",
+  npmFlags: [AS_TESTED],
   model: "loopback/m1",
   env: () => ({ PI_OFFLINE: "1" }),
   files: (origin) => ({
