@@ -42,7 +42,8 @@ Deno.test("a hidden page's title has no count, since it would go stale", async (
   await until("it counts again", counts);
   await hide(true);
   await box.run(["chat", "Coder", "!fail auth_required"]);
-  await page.clock.setFixedTime(Date.now() + 60_000);
+  // The clock goes on, since a request that is under way now may bring back older news.
+  await page.clock.setSystemTime(Date.now() + 60_000);
   await until("it says what needs you", async () => /^\(1\) Needs you/.test(await page.title()));
 });
 
