@@ -86,6 +86,8 @@ Deno.test("a busy or failed send shows its error and keeps the text", async () =
   await page.locator(".turn").getByText("scripted failure").waitFor();
   assert.equal(await input.inputValue(), "!fail auth_required");
 
+  // The rows move down when this comes, which could make a click miss.
+  await board.need("Coder's turn failed").waitFor();
   await board.pick("Lead");
   assert.equal(await input.inputValue(), "are you there?");
   await board.server.relay.end();

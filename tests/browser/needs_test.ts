@@ -82,6 +82,8 @@ Deno.test("what needs you shows across teams, and can be acted on", async (t) =>
     await board.send("!run make all");
     await need("make all").getByRole("button", { name: "Allow", exact: true }).press("Enter");
     await reply("ran make all");
+    // The rows move up when the card goes, which could make a click miss.
+    await calm();
     await board.pick("Coder");
     await board.send("!run make docs");
     await need("make docs").getByRole("button", { name: "Always allow" }).click();
@@ -162,6 +164,8 @@ Deno.test("stalled mail is delivered from the list", async () => {
   });
   await box.ok(["stop", "Coder"]);
   await board.need("is stalled").getByRole("button", { name: "Deliver" }).click();
+  // The rows move up when the card goes, which could make a click miss.
+  await board.card("Needs you").waitFor({ state: "detached" });
   await board.pick("Coder");
   await board.page.locator(".reply").getByText("late", { exact: true }).waitFor();
   await board.card("Needs you").waitFor({ state: "detached" });
