@@ -4,7 +4,6 @@ import axe from "axe-core";
 import { Sandbox } from "../support/sandbox.ts";
 import { openDashboard } from "./browser.ts";
 import { crowdedRepository, crowdedViews } from "./crowd.ts";
-import { atMidday } from "./midday.ts";
 
 const FOLDER = Deno.env.get("SCREENSHOTS");
 /** axe is slow, and contrast depends on the scheme while the rest depends on the width. */
@@ -45,7 +44,6 @@ async function faultsIn(board, views: [string, Record<string, string>, string][]
 
 Deno.test("no empty view scrolls sideways, or has a serious fault of accessibility", async () => {
   await using box = new Sandbox();
-  Object.assign(box.env, atMidday());
   await using board = await openDashboard(box);
   const empty = (title: string) => `.empty:has-text("${title}")`;
   const before = await faultsIn(board, [

@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { stateOf } from "../dashboard/served.ts";
 import { Sandbox, TEAM, until } from "../support/sandbox.ts";
 import { openDashboard } from "./browser.ts";
-import { atMidday } from "./midday.ts";
 
 Deno.test("a team and then a delegation appear live, and Stop ends the whole call", async () => {
   await using box = new Sandbox();
@@ -30,7 +29,7 @@ Deno.test("a team and then a delegation appear live, and Stop ends the whole cal
 });
 
 Deno.test("a message sent by keyboard gets its reply, and Refresh starts a session", async () => {
-  await using box = await Sandbox.seeded(TEAM, atMidday());
+  await using box = await Sandbox.seeded();
   await using board = await openDashboard(box);
   const { page } = board;
   await board.row("Coder").waitFor();

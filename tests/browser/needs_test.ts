@@ -1,14 +1,12 @@
 import assert from "node:assert/strict";
 import { Sandbox, TEAM, until } from "../support/sandbox.ts";
 import { openDashboard } from "./browser.ts";
-import { atMidday } from "./midday.ts";
 import { addScriptedProvider, play, startQuestion } from "./scripted.ts";
 
 const HOSTILE = `<img src=x onerror="document.body.id='ran'">`;
 
 Deno.test("what needs you shows across teams, and can be acted on", async (t) => {
   await using box = new Sandbox();
-  Object.assign(box.env, atMidday());
   await addScriptedProvider(box);
   await box.seed("other.lmctl", "_MEMBER_ alias=Far provider=mock budget=1\n");
   await box.seed(

@@ -3,7 +3,6 @@ import { CHECK_SCRIPT, Repository } from "../support/repository.ts";
 import { until } from "../support/sandbox.ts";
 import { StandIn } from "../support/stand_in.ts";
 import { openDashboard } from "./browser.ts";
-import { atMidday } from "./midday.ts";
 
 const HOSTILE = `<img/src=x/onerror="document.body.id='ran'">`;
 const TEAM = `_MEMBER_ alias=Coder provider=mock worktree=yes check="sh check.sh" rounds=2
@@ -94,7 +93,6 @@ Deno.test("tasks are added, followed, retried and dropped on the page", async (t
 Deno.test("two clones of a team are told apart, with their checks and waiting tasks", async (t) => {
   const team = '_MEMBER_ alias=Coder provider=claude budget=5 check="cat result.tap"\n';
   await using box = await Repository.with(team, { "result.tap": "# all fine\n" });
-  Object.assign(box.env, atMidday());
   new StandIn(box);
   await box.git(["clone", "-q", ".", box.path("../second")]);
   for (const file of ["../second/team.lmctl", "team.lmctl"]) await box.ok(["seed", file]);

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { Sandbox, TEAM } from "../support/sandbox.ts";
 import { openDashboard } from "./browser.ts";
-import { atMidday } from "./midday.ts";
 
 /** A provider whose reply is "ok", and whose usage is the JSON that it was sent. */
 const METERED = `
@@ -21,7 +20,6 @@ export default {
 
 Deno.test("unknown cost and context are n/a, an estimate is marked, and a full context warns", async () => {
   await using box = new Sandbox();
-  Object.assign(box.env, atMidday());
   await box.ok(["plugin", "add", box.write("metered.js", METERED), "--yes"]);
   await box.seed("team.lmctl", "_MEMBER_ alias=Lead provider=metered\n");
   await using board = await openDashboard(box);
