@@ -62,4 +62,6 @@ async function dropTypedAhead(): Promise<void> {
     ...{ pasted: ignore, closed: ignore, hide: ignore, draw: ignore },
   });
   await sleep(TYPED_AHEAD_MS);
+  // On a busy machine that time can pass with no look at the terminal. Another wait gives it one.
+  await sleep(1);
 }
