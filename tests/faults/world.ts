@@ -1,9 +1,9 @@
 /** The teams that a round works on, and the record of all that was asked for and reported. */
 import { join } from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { editTeamfile } from "../../team/teamfile/file.ts";
 import type { Running } from "../support/running.ts";
 import { Sandbox } from "../support/sandbox.ts";
+import { openStore } from "../support/store.ts";
 import { Disk, NO_ROOM } from "./disk.ts";
 import { processesOf } from "./processes.ts";
 
@@ -118,7 +118,7 @@ export class World extends Sandbox {
   }
 
   query(sql: string, ...parameters) {
-    using db = new DatabaseSync(join(this.lmctlHome, "teams.db"), { timeout: 30_000 });
+    using db = openStore(this);
     return db.prepare(sql).all(...parameters);
   }
 

@@ -1,7 +1,6 @@
 /** A sandbox whose project is a git repository, for tests of checks and tasks on `mock`. */
-import { join } from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { Sandbox } from "./sandbox.ts";
+import { openStore } from "./store.ts";
 
 export class Repository extends Sandbox {
   /** Commits the files and `team.lmctl`. Nothing is seeded. */
@@ -42,7 +41,7 @@ export class Repository extends Sandbox {
   }
 
   query(sql: string, ...parameters) {
-    using db = new DatabaseSync(join(this.lmctlHome, "teams.db"), { timeout: 30_000 });
+    using db = openStore(this);
     return db.prepare(sql).all(...parameters);
   }
 

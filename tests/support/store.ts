@@ -1,5 +1,6 @@
 /** What tests do with a sandbox's store while lmctl runs. */
 import { DatabaseSync } from "node:sqlite";
+import { isSuspended } from "../../team/platform/processes.ts";
 import { type Sandbox, until } from "./sandbox.ts";
 
 export function openStore(box: Sandbox) {
@@ -18,9 +19,6 @@ export async function freeze(box: Sandbox, pid: number) {
   using db = openStore(box);
   db.exec("BEGIN IMMEDIATE");
   Deno.kill(pid, "SIGSTOP");
-  await until(`${pid} is suspended`, async () => {
-    const { stdout } = await box.spawn(`${box.bin}/ps`, ["-o", "stat=", "-p", String(pid)]).done;
-    return stdout.trim().startsWith("T");
-  });
+  await until(`${pid} is suspended`, () => isSuspended(pid));
   db.exec("ROLLBACK");
 }

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { Sandbox, TEAM, until } from "../support/sandbox.ts";
 import { StandIn } from "../support/stand_in.ts";
+import { openStore } from "../support/store.ts";
 
 const ALL = ["prune", "--older-than", "0s"];
 const QUEUE = { LMCTL_MAILBOX_QUEUE_ENABLED: "true" };
@@ -154,7 +154,7 @@ Deno.test("prune is refused inside a turn, and without a duration that has a uni
 
 Deno.test("others write while 100,000 turns are pruned, and the file shrinks", async () => {
   await using box = await Sandbox.seeded();
-  using db = open(box);
+  using db = openStore(box);
   db.exec(`
     WITH RECURSIVE n (i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n WHERE i < 100009)
     INSERT INTO turns (id, member_id, kind, state, provider, owner, pid, started_at, ended_at, reply)
@@ -181,12 +181,8 @@ Deno.test("others write while 100,000 turns are pruned, and the file shrinks", a
   assert.equal(db.prepare("PRAGMA integrity_check").get()!.integrity_check, "ok");
 });
 
-function open(box: Sandbox) {
-  return new DatabaseSync(join(box.lmctlHome, "teams.db"), { timeout: 30_000 });
-}
-
 function sql(box: Sandbox, statement: string) {
-  using db = open(box);
+  using db = openStore(box);
   return db.prepare(statement).all();
 }
 

@@ -4,6 +4,7 @@ import { DatabaseSync } from "node:sqlite";
 import { PLACEHOLDER, relocate } from "../fixtures/relocate.ts";
 import { Repository } from "../support/repository.ts";
 import { ROOT, Sandbox, TEAM, until } from "../support/sandbox.ts";
+import { openStore } from "../support/store.ts";
 
 const storeOf = (box: Sandbox) => join(box.lmctlHome, "teams.db");
 
@@ -83,7 +84,7 @@ Deno.test("while another program locks the store, a wait says why, and limits an
   const signalled = await working("Coder");
   // This one starts last, since the store must be locked before its time is up.
   const timed = await working("Lead", "--timeout", "4s");
-  using db = new DatabaseSync(storeOf(box), { timeout: 30_000 });
+  using db = openStore(box);
   db.exec("BEGIN IMMEDIATE");
   const fresh = box.start(["chat", "Reviewer", "!say through"]);
   const waits = ({ stderr }) => /notice: waiting for another program to unlock/.test(stderr);

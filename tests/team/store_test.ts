@@ -3,6 +3,7 @@ import { DatabaseSync } from "node:sqlite";
 import { withRoom } from "../support/limited_room.ts";
 import { Sandbox, TEAM, until } from "../support/sandbox.ts";
 import { byShell, StandIn } from "../support/stand_in.ts";
+import { openStore } from "../support/store.ts";
 
 Deno.test("a store from a newer lmctl is refused untouched, and another program's is never opened", async () => {
   await using box = await Sandbox.seeded();
@@ -111,7 +112,7 @@ Deno.test("a turn whose end the store refused is recorded once the store takes i
     `%hold first\n${byShell("chat", "Mock", "!say kept")}\n%hold later`,
   ]);
   await box.cli.reached("first");
-  using db = new DatabaseSync(`${box.lmctlHome}/teams.db`, { timeout: 30_000 });
+  using db = openStore(box);
   db.exec(
     "CREATE TRIGGER refuse BEFORE UPDATE OF reply ON turns BEGIN SELECT RAISE(FAIL, 'no room'); END",
   );
