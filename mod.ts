@@ -26,8 +26,8 @@ export {
   type TaskRunOptions,
   type TurnOptions,
   type WorkOptions,
-} from "./team/library/mod.ts";
+} from "./team/api/library/mod.ts";
 export type * from "./providers/contract.ts";
-export type { ChatResult, Failure, Reply, TurnEvent } from "./team/operations/mod.ts";
-export type { Ask } from "./team/runtime/mod.ts";
-export type { TaskView as Task } from "./team/task/mod.ts";
+export type { ChatResult, Failure, Reply, TurnEvent } from "./team/api/operations/mod.ts";
+export type { Ask } from "./team/programs/runtime/mod.ts";
+export type { TaskView as Task } from "./team/backlog/task/mod.ts";

@@ -1,6 +1,6 @@
 /** lmctl's own time in a turn: a whole `lmctl chat`, less the time of the provider by itself. */
 import { join } from "node:path";
-import { denoArguments } from "../team/platform/deno_arguments.ts";
+import { denoArguments } from "../team/base/platform/deno_arguments.ts";
 import { medians, type Row } from "./support/measure.ts";
 import { Rig } from "./support/rig.ts";
 

@@ -1,6 +1,6 @@
 /** Fifty members at work at once, each from a process of its own, on one store. */
 import assert from "node:assert/strict";
-import { runningTurns } from "../team/store/turns.ts";
+import { runningTurns } from "../team/base/store/turns.ts";
 import type { Row } from "./support/measure.ts";
 import { numbered, Rig } from "./support/rig.ts";
 

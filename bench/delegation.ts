@@ -1,6 +1,6 @@
 /** A call by MCP from a Lead whose turn is running. This process is the Lead's MCP client. */
 import assert from "node:assert/strict";
-import { JsonConnection } from "../team/supervisor/json_connection.ts";
+import { JsonConnection } from "../team/base/supervisor/json_connection.ts";
 import { sleep } from "../team/time.ts";
 import { medians, type Row } from "./support/measure.ts";
 import { Rig } from "./support/rig.ts";

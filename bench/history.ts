@@ -1,13 +1,13 @@
 /** Everyday commands on a store with a long history, against one with a short history. */
 import assert from "node:assert/strict";
-import { postMessage } from "../team/inbox/send.ts";
-import { addEvents } from "../team/store/events.ts";
-import { stampRead, unreadOf } from "../team/store/inbox_messages.ts";
-import { allInboxes, readersOf } from "../team/store/inboxes.ts";
-import { type MemberRow, membersOfTeam } from "../team/store/members.ts";
-import { addMessage, markInFlight, settleMessage } from "../team/store/messages.ts";
-import type { Store } from "../team/store/store.ts";
-import { addTurn, beginTurn, endTurn, recordUsage } from "../team/store/turns.ts";
+import { postMessage } from "../team/talk/inbox/send.ts";
+import { addEvents } from "../team/base/store/events.ts";
+import { stampRead, unreadOf } from "../team/base/store/inbox_messages.ts";
+import { allInboxes, readersOf } from "../team/base/store/inboxes.ts";
+import { type MemberRow, membersOfTeam } from "../team/base/store/members.ts";
+import { addMessage, markInFlight, settleMessage } from "../team/base/store/messages.ts";
+import type { Store } from "../team/base/store/store.ts";
+import { addTurn, beginTurn, endTurn, recordUsage } from "../team/base/store/turns.ts";
 import { medians, type Row } from "./support/measure.ts";
 import { Rig } from "./support/rig.ts";
 

@@ -1,9 +1,9 @@
 /** How soon the relay delivers to a member that comes free, and what it costs meanwhile. */
 import assert from "node:assert/strict";
-import { membersOfTeam } from "../team/store/members.ts";
-import { pendingMessages } from "../team/store/messages.ts";
-import type { Store } from "../team/store/store.ts";
-import { recentTurns, runningTurns } from "../team/store/turns.ts";
+import { membersOfTeam } from "../team/base/store/members.ts";
+import { pendingMessages } from "../team/base/store/messages.ts";
+import type { Store } from "../team/base/store/store.ts";
+import { recentTurns, runningTurns } from "../team/base/store/turns.ts";
 import { sleep } from "../team/time.ts";
 import { until } from "../tests/support/sandbox.ts";
 import { medians, type Row } from "./support/measure.ts";

@@ -4,7 +4,7 @@
  */
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
-import { loadProvider } from "../team/process/mod.ts";
+import { loadProvider } from "../team/programs/process/mod.ts";
 import { processesOf } from "../tests/faults/processes.ts";
 import { claude } from "../tests/real/support/clis/claude.ts";
 import { codex } from "../tests/real/support/clis/codex.ts";

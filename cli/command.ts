@@ -1,4 +1,4 @@
-import type { Caller } from "../team/runtime/mod.ts";
+import type { Caller } from "../team/programs/runtime/mod.ts";
 import type { Arguments, Flag } from "./arguments.ts";
 import type { Channel } from "./output/channel.ts";
 

@@ -1,5 +1,5 @@
 import { LmctlError, onDisk, reasonOf } from "../team/error.ts";
-import type { Caller, Runtime } from "../team/runtime/mod.ts";
+import type { Caller, Runtime } from "../team/programs/runtime/mod.ts";
 import { TURN_VARIABLE } from "../team/variables.ts";
 import type { Context } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
@@ -55,7 +55,7 @@ async function main(): Promise<number> {
 }
 
 async function openCaller(cwd: string, channel: Channel): Promise<Caller> {
-  const { openRuntime, waitForStore } = await import("../team/operations/mod.ts");
+  const { openRuntime, waitForStore } = await import("../team/api/operations/mod.ts");
   const name = Deno.args.slice(0, 2).join(" ");
   const onlyLooks = LOOKING.test(name);
   const runtime = await openRuntime({

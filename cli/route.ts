@@ -15,7 +15,7 @@ export async function route(argv: readonly string[], context: Context): Promise<
   if (!context.inTurn || !entry || entry.local) return dispatch(argv, context);
   try {
     const [{ connectToSupervisor }, { runRemotely }] = await Promise.all([
-      import("../team/supervisor/mod.ts"),
+      import("../team/base/supervisor/mod.ts"),
       import("./delegation/client.ts"),
     ]);
     const connection = await connectToSupervisor(Deno.env.get(TURN_VARIABLE) ?? "");

@@ -28,7 +28,7 @@ const SMALL_PACKAGES = /^npm:(valibot|fastest-levenshtein|ignore)@/;
 const SOURCE_PARTS = [
   "grammar/syntax.ts",
   "cli/output/unicode.ts",
-  "team/git/match_globs.ts",
+  "team/base/git/match_globs.ts",
   "providers/adapter/commented_json.ts",
 ];
 

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
 import { brotliCompressSync, constants } from "node:zlib";
-import { replaceFile } from "../team/platform/replace_file.ts";
+import { replaceFile } from "../team/base/platform/replace_file.ts";
 import { TURN_VARIABLE } from "../team/variables.ts";
 import { type Build, build } from "./build.ts";
 import { ROOT } from "./deno.ts";

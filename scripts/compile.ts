@@ -1,7 +1,7 @@
 /** `deno task compile [--target T]`: makes one executable of the bundle and Deno's runtime. */
 import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
-import { runtimeFlags } from "../team/platform/deno_arguments.ts";
+import { runtimeFlags } from "../team/base/platform/deno_arguments.ts";
 import { reasonOf } from "../team/error.ts";
 import { BUNDLE, bundle } from "./bundle.ts";
 import { deno } from "./deno.ts";

@@ -1,8 +1,8 @@
 /** `deno task demo`: a team of scripted members at work, in a folder that is then removed. */
 import { join } from "node:path";
 import { render, styled, type Text } from "../cli/output/text.ts";
-import { childEnv } from "../team/platform/programs.ts";
-import { denoArguments } from "../team/platform/deno_arguments.ts";
+import { childEnv } from "../team/base/platform/programs.ts";
+import { denoArguments } from "../team/base/platform/deno_arguments.ts";
 import { shellWord } from "../team/words.ts";
 import { ROOT } from "./deno.ts";
 

@@ -1,11 +1,11 @@
 /** `deno task install`: puts an `lmctl` in place that needs neither this checkout nor npx's cache. */
 import { delimiter, join, resolve } from "node:path";
-import { denoArguments } from "../team/platform/deno_arguments.ts";
+import { denoArguments } from "../team/base/platform/deno_arguments.ts";
 import { ifExists } from "../team/error.ts";
-import { launcherScript } from "../team/platform/launcher_script.ts";
-import { expandHome } from "../team/platform/paths.ts";
-import { replaceFile } from "../team/platform/replace_file.ts";
-import { writeLauncher } from "../team/plugins/launcher.ts";
+import { launcherScript } from "../team/base/platform/launcher_script.ts";
+import { expandHome } from "../team/base/platform/paths.ts";
+import { replaceFile } from "../team/base/platform/replace_file.ts";
+import { writeLauncher } from "../team/programs/plugins/launcher.ts";
 import { shellWord } from "../team/words.ts";
 import { bundleWithFiles } from "./bundle.ts";
 

@@ -5,11 +5,17 @@ import { dirname, join } from "node:path";
 const ROOT = join(import.meta.dirname!, "..");
 
 /** The folders of team/, lowest first. The files at its top are below them all. */
-const LAYERS = (
-  "platform locks store settings policy supervisor git plugins process runtime notify conformance " +
-  "teamfile access worktree budget messages claim ask turn work mail member inbox schedule flow task observe " +
-  "maintenance operations library"
-).split(" ");
+const LAYERS = [
+  "base/platform base/locks base/store base/settings base/policy base/supervisor base/git",
+  "programs/plugins programs/process programs/runtime programs/notify programs/conformance",
+  "members/teamfile members/access members/worktree",
+  "turn/budget turn/messages turn/claim turn/ask turn",
+  "work",
+  "talk/mail talk/member talk/inbox",
+  "backlog/schedule backlog/flow backlog/task",
+  "observe observe/maintenance",
+  "api/operations api/library",
+].flatMap((storey) => storey.split(" "));
 
 const files = ["cli", "team", "grammar", "providers"]
   .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true }).map((f) => `${top}/${f}`))
@@ -22,7 +28,7 @@ const imports = files.flatMap((from) =>
 );
 
 const topOf = (file: string) => file.split("/")[0];
-const folderOf = (file: string) => file.match(/^team\/([^/]+)\//)?.[1];
+const folderOf = (file: string) => file.match(/^team\/([^/]+(?:\/[^/]+)?)\//)?.[1];
 const layerOf = (file: string) => LAYERS.indexOf(folderOf(file) ?? "");
 
 function assertNoImport(isWrong: (from: string, to: string) => unknown) {
@@ -40,6 +46,10 @@ Deno.test("every folder of team/ is a layer, and imports only lower ones", () =>
   assertNoImport((from, to) => topOf(from) === "team" && layerOf(to) > layerOf(from));
 });
 
+Deno.test("team/ has a dozen folders at most", () => {
+  assert.ok(new Set(LAYERS.map(topOf)).size <= 12);
+});
+
 Deno.test("a folder of team/ is imported only through its mod.ts", () => {
   assertNoImport((from, to) =>
     folderOf(to) && folderOf(to) !== folderOf(from) && to !== `team/${folderOf(to)}/mod.ts`
@@ -50,7 +60,7 @@ Deno.test("cli/ uses at most 25 modules of team/, and never the store or the loc
   const used = imports.filter(({ from, to }) => topOf(from) === "cli" && topOf(to) === "team");
   const modules = new Set(used.map(({ to }) => to));
   assert.ok(modules.size <= 25, [...modules].join("\n"));
-  assertNoImport((from, to) => topOf(from) !== "team" && /^team\/(store|locks)\//.test(to));
+  assertNoImport((from, to) => topOf(from) !== "team" && /^team\/base\/(store|locks)\//.test(to));
   const reaching = files.filter((file) =>
     topOf(file) !== "team" && /runtime\.store\b|\bstore\b[^=;]*\} = .*runtime/.test(
       Deno.readTextFileSync(join(ROOT, file)),

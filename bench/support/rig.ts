@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { Store } from "../../team/store/store.ts";
+import { Store } from "../../team/base/store/store.ts";
 import { Sandbox } from "../../tests/support/sandbox.ts";
 import { Stopwatch } from "./stopwatch.ts";
 

@@ -1,4 +1,4 @@
-import { answerAsk } from "../../team/ask/mod.ts";
+import { answerAsk } from "../../team/turn/ask/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 

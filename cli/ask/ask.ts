@@ -1,4 +1,4 @@
-import { askQuestion } from "../../team/ask/mod.ts";
+import { askQuestion } from "../../team/turn/ask/mod.ts";
 import { parseJson } from "../../team/json.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";

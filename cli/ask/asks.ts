@@ -1,5 +1,5 @@
-import { listAsks } from "../../team/ask/mod.ts";
-import { shortPath } from "../../team/platform/mod.ts";
+import { listAsks } from "../../team/turn/ask/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
 import { formatDuration } from "../../team/time.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";

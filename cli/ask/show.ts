@@ -1,4 +1,4 @@
-import type { Ask } from "../../team/runtime/mod.ts";
+import type { Ask } from "../../team/programs/runtime/mod.ts";
 import { styled, type Text } from "../output/text.ts";
 
 /** A request as a person reads it. What the member wrote is indented, so it can't pass for lmctl's. */

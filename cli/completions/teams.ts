@@ -1,8 +1,8 @@
 /** Teamfiles and members, spelled as they continue the word that is being typed. */
 import { basename, resolve } from "node:path";
 import { ifExists, onDisk } from "../../team/error.ts";
-import { expandHome, isFolder } from "../../team/platform/mod.ts";
-import { findTeamfile, readTeamfile, teamfilesIn } from "../../team/teamfile/mod.ts";
+import { expandHome, isFolder } from "../../team/base/platform/mod.ts";
+import { findTeamfile, readTeamfile, teamfilesIn } from "../../team/members/teamfile/mod.ts";
 
 /** The teamfiles in the folder that `word` is in, and the folders that lead to others. */
 export function teamfilePaths(word: string, cwd: string): string[] {

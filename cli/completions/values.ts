@@ -1,10 +1,10 @@
 /** What an argument or a flag can be. With no candidate, the shell offers its own file names. */
 import { ACCESS_LEVELS } from "../../grammar/keys.ts";
-import { inboxNames } from "../../team/inbox/mod.ts";
+import { inboxNames } from "../../team/talk/inbox/mod.ts";
 import { taskIdsOf } from "../../team/observe/mod.ts";
-import { providerNames } from "../../team/process/mod.ts";
-import { pluginNames } from "../../team/settings/mod.ts";
-import { findTeamfile, PATTERNS } from "../../team/teamfile/mod.ts";
+import { providerNames } from "../../team/programs/process/mod.ts";
+import { pluginNames } from "../../team/base/settings/mod.ts";
+import { findTeamfile, PATTERNS } from "../../team/members/teamfile/mod.ts";
 import type { Flag } from "../arguments.ts";
 import { addresses, aliasesIn, bareAliases, teamfilePaths } from "./teams.ts";
 

@@ -1,8 +1,13 @@
-import { DEFAULT_ASK_MS } from "../../team/ask/mod.ts";
+import { DEFAULT_ASK_MS } from "../../team/turn/ask/mod.ts";
 import { LmctlError } from "../../team/error.ts";
-import { attach, type Attached, type Attachment, type ReplyRequest } from "../../team/mail/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
-import { resolveAddress } from "../../team/teamfile/mod.ts";
+import {
+  attach,
+  type Attached,
+  type Attachment,
+  type ReplyRequest,
+} from "../../team/talk/mail/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
+import { resolveAddress } from "../../team/members/teamfile/mod.ts";
 import type { Channel } from "../output/channel.ts";
 import { labelled, styled } from "../output/text.ts";
 import { Exchange, type ExchangeSettings } from "./exchange.ts";

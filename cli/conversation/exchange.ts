@@ -4,9 +4,9 @@ import {
   chatForReply,
   collectReply,
   type ReplyRequest,
-} from "../../team/mail/mod.ts";
-import { steerMember } from "../../team/member/mod.ts";
-import type { Caller, RunningTurn, Watcher } from "../../team/runtime/mod.ts";
+} from "../../team/talk/mail/mod.ts";
+import { steerMember } from "../../team/talk/member/mod.ts";
+import type { Caller, RunningTurn, Watcher } from "../../team/programs/runtime/mod.ts";
 import { formatDuration } from "../../team/time.ts";
 import { dollars } from "../../team/words.ts";
 import type { Channel } from "../output/channel.ts";

@@ -1,8 +1,8 @@
 import { stdin } from "node:process";
 import { emitKeypressEvents, type Key } from "node:readline";
 import { PassThrough } from "node:stream";
-import { shareTerminal } from "../../team/git/mod.ts";
-import { suspendJob } from "../../team/platform/mod.ts";
+import { shareTerminal } from "../../team/base/git/mod.ts";
+import { suspendJob } from "../../team/base/platform/mod.ts";
 
 export interface KeyListener {
   pressed(text: string | undefined, key: Key): void;

@@ -1,5 +1,5 @@
 /** Gets a member's question or approval from a command's progress display to the person's prompt. */
-import type { Activity, Ask } from "../../team/runtime/mod.ts";
+import type { Activity, Ask } from "../../team/programs/runtime/mod.ts";
 import type { Channel } from "../output/channel.ts";
 
 /** A request has opened, or has closed. */

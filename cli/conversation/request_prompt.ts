@@ -1,4 +1,4 @@
-import { isInForeground } from "../../team/platform/mod.ts";
+import { isInForeground } from "../../team/base/platform/mod.ts";
 import { sleep } from "../../team/time.ts";
 import type { Context } from "../command.ts";
 import { pressCtrlC } from "../signals.ts";

@@ -1,5 +1,5 @@
-import { type Answer, answerAsk } from "../../team/ask/mod.ts";
-import type { Ask, Caller } from "../../team/runtime/mod.ts";
+import { type Answer, answerAsk } from "../../team/turn/ask/mod.ts";
+import type { Ask, Caller } from "../../team/programs/runtime/mod.ts";
 import { askLines } from "../ask/show.ts";
 import type { Channel } from "../output/channel.ts";
 import { printError } from "../output/errors.ts";

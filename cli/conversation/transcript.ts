@@ -3,7 +3,7 @@ import {
   callChain,
   type RunningTurn,
   type Watcher,
-} from "../../team/runtime/mod.ts";
+} from "../../team/programs/runtime/mod.ts";
 import { formatDuration } from "../../team/time.ts";
 import { count } from "../../team/words.ts";
 import type { Channel } from "../output/channel.ts";

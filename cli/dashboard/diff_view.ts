@@ -1,7 +1,7 @@
 import type { StructuredPatch } from "npm:diff@10.0.1";
-import { workOf } from "../../team/member/mod.ts";
-import { taskDiff } from "../../team/task/mod.ts";
-import { resolveAddress } from "../../team/teamfile/mod.ts";
+import { workOf } from "../../team/talk/member/mod.ts";
+import { taskDiff } from "../../team/backlog/task/mod.ts";
+import { resolveAddress } from "../../team/members/teamfile/mod.ts";
 import type { PageRequest } from "./request.ts";
 import type { DiffView, FileDiff } from "./shapes.ts";
 import { taskNameIn } from "./task_actions.ts";

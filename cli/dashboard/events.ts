@@ -1,7 +1,7 @@
 import { asError } from "../../team/error.ts";
-import { isValidToken } from "../../team/mail/mod.ts";
+import { isValidToken } from "../../team/talk/mail/mod.ts";
 import { watchChanges } from "../../team/observe/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { openFeed } from "./feeds.ts";
 import { tokenOf } from "./guard.ts";
 import { type Feed, type PageRequest, required } from "./request.ts";

@@ -1,7 +1,7 @@
 import { LmctlError } from "../../team/error.ts";
 import { capsOfTeamfile, changeStamp, costChart, timelineOf } from "../../team/observe/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
-import { showTask } from "../../team/task/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
+import { showTask } from "../../team/backlog/task/mod.ts";
 import { taskJson } from "../task/view.ts";
 import { flowsView } from "./flows_view.ts";
 import { inboxView } from "./inbox_view.ts";

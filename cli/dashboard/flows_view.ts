@@ -10,9 +10,9 @@ import {
   type StepView,
   SYNTHESIS,
   teamOfRun,
-} from "../../team/flow/mod.ts";
+} from "../../team/backlog/flow/mod.ts";
 import { outcomeOfRun } from "../../team/observe/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { command, excerpt } from "../../team/words.ts";
 import type { FlowsView, RunView, Step } from "./shapes.ts";
 

@@ -1,5 +1,5 @@
-import { isValidToken } from "../../team/mail/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
+import { isValidToken } from "../../team/talk/mail/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
 
 const POLICY = [
   "default-src 'none'",

@@ -4,9 +4,9 @@ import {
   lookUpInbox,
   readThread,
   unreadBy,
-} from "../../team/inbox/mod.ts";
-import { shortPath } from "../../team/platform/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
+} from "../../team/talk/inbox/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { excerpt } from "../../team/words.ts";
 import { inboxJson } from "../inbox/view.ts";
 import type { InboxView } from "./shapes.ts";

@@ -1,7 +1,7 @@
-import { listAsks } from "../../team/ask/mod.ts";
+import { listAsks } from "../../team/turn/ask/mod.ts";
 import { needsYou } from "../../team/observe/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
-import { teamName } from "../../team/teamfile/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
+import { teamName } from "../../team/members/teamfile/mod.ts";
 import type { NeedView } from "./shapes.ts";
 import { RECENT_MS } from "./teams_view.ts";
 

@@ -1,6 +1,6 @@
 import { LmctlError } from "../../team/error.ts";
-import { checkSize } from "../../team/mail/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
+import { checkSize } from "../../team/talk/mail/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
 
 /** A request that has passed the guard. */
 export interface PageRequest {

@@ -1,5 +1,5 @@
 import { LmctlError, reasonOf } from "../../team/error.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { errorJson } from "../output/errors.ts";
 import { assetAt } from "./assets.ts";
 import { GUARD_HEADERS, refusalOf, tokenOf } from "./guard.ts";

@@ -1,6 +1,6 @@
 /** What the server sends and the page reads. Times are ISO 8601, and a member is `FILE:ALIAS`. */
-import type { StepView } from "../../team/flow/mod.ts";
-import type { ThreadEntry } from "../../team/inbox/mod.ts";
+import type { StepView } from "../../team/backlog/flow/mod.ts";
+import type { ThreadEntry } from "../../team/talk/inbox/mod.ts";
 import {
   capsOfTeamfile,
   type CostChart,
@@ -12,8 +12,8 @@ import {
   type Status,
   type TimelineTurn,
 } from "../../team/observe/mod.ts";
-import type { Ask } from "../../team/runtime/mod.ts";
-import type { TaskDetails, TaskView } from "../../team/task/mod.ts";
+import type { Ask } from "../../team/programs/runtime/mod.ts";
+import type { TaskDetails, TaskView } from "../../team/backlog/task/mod.ts";
 
 /** Each feed's view, by the name of its event. */
 export interface Views {

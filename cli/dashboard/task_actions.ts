@@ -6,7 +6,7 @@ import {
   taskFromText,
   type TaskName,
   type TaskView,
-} from "../../team/task/mod.ts";
+} from "../../team/backlog/task/mod.ts";
 import { bodyOf, type PageRequest, required } from "./request.ts";
 
 export async function postAddTask({ caller, query, request }: PageRequest): Promise<TaskView> {

@@ -1,7 +1,7 @@
 import { hasTaskRun } from "../../team/observe/mod.ts";
-import { shortPath } from "../../team/platform/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
-import { listTasks } from "../../team/task/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
+import { listTasks } from "../../team/backlog/task/mod.ts";
 import { command, excerpt } from "../../team/words.ts";
 import { taskJson } from "../task/view.ts";
 

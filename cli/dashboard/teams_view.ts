@@ -1,8 +1,8 @@
-import { isFlowTeam } from "../../team/flow/mod.ts";
+import { isFlowTeam } from "../../team/backlog/flow/mod.ts";
 import { quickHealthOf, statusOf } from "../../team/observe/mod.ts";
-import { shortPath } from "../../team/platform/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
-import { teamName } from "../../team/teamfile/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
+import { teamName } from "../../team/members/teamfile/mod.ts";
 import { statusJson } from "../observe/status_json.ts";
 import type { TeamView } from "./shapes.ts";
 

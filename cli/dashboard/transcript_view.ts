@@ -8,8 +8,8 @@ import {
   storedTurns,
   streamingText,
 } from "../../team/observe/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
-import { resolveAddress } from "../../team/teamfile/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
+import { resolveAddress } from "../../team/members/teamfile/mod.ts";
 import { turnJson } from "../observe/turn_view.ts";
 import type { Feed } from "./request.ts";
 

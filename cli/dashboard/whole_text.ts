@@ -1,6 +1,6 @@
 import { LmctlError } from "../../team/error.ts";
-import { replyOfStep } from "../../team/flow/mod.ts";
-import { threadEntry } from "../../team/inbox/mod.ts";
+import { replyOfStep } from "../../team/backlog/flow/mod.ts";
+import { threadEntry } from "../../team/talk/inbox/mod.ts";
 import { findRun } from "./flows_view.ts";
 import { type PageRequest, required } from "./request.ts";
 

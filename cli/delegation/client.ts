@@ -1,6 +1,6 @@
 import type { Json } from "../../providers/contract.ts";
 import { asError, LmctlError } from "../../team/error.ts";
-import type { JsonConnection } from "../../team/supervisor/mod.ts";
+import type { JsonConnection } from "../../team/base/supervisor/mod.ts";
 import type { Context } from "../command.ts";
 import { isStyle, type Text } from "../output/text.ts";
 

@@ -1,6 +1,6 @@
 import { LmctlError } from "../../team/error.ts";
-import { childEnv, findProgram } from "../../team/platform/mod.ts";
-import { JsonConnection } from "../../team/supervisor/mod.ts";
+import { childEnv, findProgram } from "../../team/base/platform/mod.ts";
+import { JsonConnection } from "../../team/base/supervisor/mod.ts";
 import type { Context } from "../command.ts";
 import { runRemotely } from "./client.ts";
 

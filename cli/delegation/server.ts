@@ -1,8 +1,8 @@
 /** Runs command lines for other processes. The library loads this file by its path. */
 import type { Json } from "../../providers/contract.ts";
 import { LmctlError } from "../../team/error.ts";
-import { type Caller, isOperator } from "../../team/runtime/mod.ts";
-import type { JsonConnection } from "../../team/supervisor/mod.ts";
+import { type Caller, isOperator } from "../../team/programs/runtime/mod.ts";
+import type { JsonConnection } from "../../team/base/supervisor/mod.ts";
 import { formatDuration } from "../../team/time.ts";
 import { type Context, findCommand } from "../command.ts";
 import { COMMANDS } from "../commands.ts";

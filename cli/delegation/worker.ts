@@ -1,5 +1,5 @@
 import { asError } from "../../team/error.ts";
-import { JsonConnection } from "../../team/supervisor/mod.ts";
+import { JsonConnection } from "../../team/base/supervisor/mod.ts";
 import { defineCommand } from "../command.ts";
 
 /** The process that `--detach` starts. It takes one command from its parent, and outlives it. */

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { ACCESS_LEVELS } from "../../grammar/keys.ts";
 import { ifExists, LmctlError, onDisk } from "../../team/error.ts";
-import { accessFor, type FlowLimits, type FlowSettings } from "../../team/flow/mod.ts";
-import { splitNames } from "../../team/inbox/mod.ts";
-import { expandHome, realPath } from "../../team/platform/mod.ts";
-import { providerNames } from "../../team/process/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
-import { findTeamfile } from "../../team/teamfile/mod.ts";
+import { accessFor, type FlowLimits, type FlowSettings } from "../../team/backlog/flow/mod.ts";
+import { splitNames } from "../../team/talk/inbox/mod.ts";
+import { expandHome, realPath } from "../../team/base/platform/mod.ts";
+import { providerNames } from "../../team/programs/process/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
+import { findTeamfile } from "../../team/members/teamfile/mod.ts";
 import { askedChecks } from "../../team/work/mod.ts";
 import type { Arguments } from "../arguments.ts";
 import { CHECK_FLAGS, checksIn } from "../turns/check_flags.ts";

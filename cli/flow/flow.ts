@@ -13,11 +13,11 @@ import {
   runFlow,
   runStateIn,
   startRun,
-} from "../../team/flow/mod.ts";
-import { checkInboxName } from "../../team/inbox/mod.ts";
-import { checkText } from "../../team/mail/mod.ts";
-import { realPath, shortPath } from "../../team/platform/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
+} from "../../team/backlog/flow/mod.ts";
+import { checkInboxName } from "../../team/talk/inbox/mod.ts";
+import { checkText } from "../../team/talk/mail/mod.ts";
+import { realPath, shortPath } from "../../team/base/platform/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { defineCommand } from "../command.ts";
 import type { Channel } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";

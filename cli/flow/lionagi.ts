@@ -1,6 +1,6 @@
 /** `li o flow`'s flags, in this command's own words. */
 import { LmctlError } from "../../team/error.ts";
-import { providerNames } from "../../team/process/mod.ts";
+import { providerNames } from "../../team/programs/process/mod.ts";
 
 const SAME = new Map([
   ["--background", "--detach"],

@@ -4,10 +4,10 @@ import {
   type Plan,
   runStateIn,
   type StepView,
-} from "../../team/flow/mod.ts";
-import type { Inbox } from "../../team/inbox/mod.ts";
-import { shortPath } from "../../team/platform/mod.ts";
-import type { Watcher } from "../../team/runtime/mod.ts";
+} from "../../team/backlog/flow/mod.ts";
+import type { Inbox } from "../../team/talk/inbox/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
+import type { Watcher } from "../../team/programs/runtime/mod.ts";
 import { count } from "../../team/words.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { fit, table } from "../output/layout.ts";

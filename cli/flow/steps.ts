@@ -6,7 +6,7 @@ import {
   stagesOf,
   type StepView,
   SYNTHESIS,
-} from "../../team/flow/mod.ts";
+} from "../../team/backlog/flow/mod.ts";
 import { formatDuration, isoTime } from "../../team/time.ts";
 import type { Channel } from "../output/channel.ts";
 import { type Style, styled, type Text } from "../output/text.ts";

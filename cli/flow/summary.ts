@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { type FlowState, PLAN_FILE, SYNTHESIS_FILE } from "../../team/flow/mod.ts";
-import { shortPath } from "../../team/platform/mod.ts";
+import { type FlowState, PLAN_FILE, SYNTHESIS_FILE } from "../../team/backlog/flow/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
 import { command, count, price } from "../../team/words.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { table } from "../output/layout.ts";

@@ -1,6 +1,6 @@
 import { LmctlError } from "../../team/error.ts";
-import { createInbox, inboxFile, namesOf, splitNames } from "../../team/inbox/mod.ts";
-import { shortPath } from "../../team/platform/mod.ts";
+import { createInbox, inboxFile, namesOf, splitNames } from "../../team/talk/inbox/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { inboxJson } from "./view.ts";

@@ -1,5 +1,5 @@
 import { LmctlError } from "../../team/error.ts";
-import { deleteInbox } from "../../team/inbox/mod.ts";
+import { deleteInbox } from "../../team/talk/inbox/mod.ts";
 import { count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";

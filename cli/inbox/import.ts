@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { LmctlError, onDisk } from "../../team/error.ts";
-import { importInbox, readTeamFile, type TeamFile } from "../../team/inbox/mod.ts";
+import { importInbox, readTeamFile, type TeamFile } from "../../team/talk/inbox/mod.ts";
 import { count } from "../../team/words.ts";
 import { type Context, defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";

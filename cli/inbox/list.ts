@@ -1,5 +1,5 @@
-import { listInboxes, namesOf } from "../../team/inbox/mod.ts";
-import { shortPath } from "../../team/platform/mod.ts";
+import { listInboxes, namesOf } from "../../team/talk/inbox/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { table } from "../output/layout.ts";

@@ -4,7 +4,7 @@ import {
   ownName,
   receiveFromInbox,
   type ThreadEntry,
-} from "../../team/inbox/mod.ts";
+} from "../../team/talk/inbox/mod.ts";
 import { count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
 import { printJson } from "../output/channel.ts";

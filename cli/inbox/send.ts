@@ -5,8 +5,8 @@ import {
   sendToInbox,
   SHELL_SENDER,
   splitNames,
-} from "../../team/inbox/mod.ts";
-import { checkText } from "../../team/mail/mod.ts";
+} from "../../team/talk/inbox/mod.ts";
+import { checkText } from "../../team/talk/mail/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { TEAM_FLAG } from "./view.ts";

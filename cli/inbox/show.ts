@@ -1,4 +1,4 @@
-import { exportInbox, findInbox, namesOf, readThread } from "../../team/inbox/mod.ts";
+import { exportInbox, findInbox, namesOf, readThread } from "../../team/talk/inbox/mod.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { styled } from "../output/text.ts";

@@ -1,4 +1,4 @@
-import { type Inbox, namesOf, type ThreadEntry } from "../../team/inbox/mod.ts";
+import { type Inbox, namesOf, type ThreadEntry } from "../../team/talk/inbox/mod.ts";
 import type { Flag } from "../arguments.ts";
 import { styled, type Text } from "../output/text.ts";
 

@@ -3,8 +3,8 @@ import { KEY_RULES } from "../../grammar/keys.ts";
 import { knownModels } from "../../grammar/lint_model.ts";
 import { parseLines } from "../../grammar/syntax.ts";
 import type { Member, Pair, Span } from "../../grammar/teamfile.ts";
-import { providerNames } from "../../team/process/mod.ts";
-import { gatherFacts } from "../../team/teamfile/mod.ts";
+import { providerNames } from "../../team/programs/process/mod.ts";
+import { gatherFacts } from "../../team/members/teamfile/mod.ts";
 import { type Document, memberAt, rangeOf, touches } from "./document.ts";
 
 const LINE_STARTS = [["_MEMBER_", "_MEMBER_ alias="], ["_DEFAULTS_", "_DEFAULTS_ "]];

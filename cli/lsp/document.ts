@@ -6,7 +6,7 @@ import { readMember } from "../../grammar/member.ts";
 import { parseTeamfile } from "../../grammar/parse.ts";
 import type { Diagnostic, Member, Span, Teamfile } from "../../grammar/teamfile.ts";
 import { reasonOf } from "../../team/error.ts";
-import { lintText, unreadable } from "../../team/teamfile/mod.ts";
+import { lintText, unreadable } from "../../team/members/teamfile/mod.ts";
 
 /** A teamfile as the editor has it, saved or not. */
 export interface Document {

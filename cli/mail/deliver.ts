@@ -1,5 +1,5 @@
-import { deliverMessage, findRelay, readMessage } from "../../team/mail/mod.ts";
-import { senderOf } from "../../team/runtime/mod.ts";
+import { deliverMessage, findRelay, readMessage } from "../../team/talk/mail/mod.ts";
+import { senderOf } from "../../team/programs/runtime/mod.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
 import { CAP_FLAGS, capsIn } from "../turns/limits.ts";
 import { Progress } from "../turns/progress.ts";

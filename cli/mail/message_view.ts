@@ -1,5 +1,5 @@
-import type { MemberName, MessageSummary } from "../../team/mail/mod.ts";
-import { labelOf } from "../../team/teamfile/mod.ts";
+import type { MemberName, MessageSummary } from "../../team/talk/mail/mod.ts";
+import { labelOf } from "../../team/members/teamfile/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { ago, headings, stateText } from "../output/cells.ts";
 import { type Channel, printJson, printLines } from "../output/channel.ts";

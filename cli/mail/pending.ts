@@ -1,4 +1,4 @@
-import { pendingMail } from "../../team/mail/mod.ts";
+import { pendingMail } from "../../team/talk/mail/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { withReceiverAsTo } from "../other_tools.ts";
 import { TO_FLAG } from "./filter_flags.ts";

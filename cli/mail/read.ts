@@ -7,7 +7,7 @@ import {
   type MessageSummary,
   readMessage,
   storedReply,
-} from "../../team/mail/mod.ts";
+} from "../../team/talk/mail/mod.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";

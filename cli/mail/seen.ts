@@ -1,4 +1,4 @@
-import { readMessage, wasSeen } from "../../team/mail/mod.ts";
+import { readMessage, wasSeen } from "../../team/talk/mail/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { messageJson } from "./message_view.ts";

@@ -1,4 +1,4 @@
-import { sentMail } from "../../team/mail/mod.ts";
+import { sentMail } from "../../team/talk/mail/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { SINCE_FLAG, sinceIn, TO_FLAG } from "./filter_flags.ts";
 import { printMessages } from "./message_view.ts";

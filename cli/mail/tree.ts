@@ -1,4 +1,4 @@
-import { type MessageTree, messageTrees } from "../../team/mail/mod.ts";
+import { type MessageTree, messageTrees } from "../../team/talk/mail/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { stateText } from "../output/cells.ts";
 import { printJson, printLines } from "../output/channel.ts";

@@ -1,4 +1,4 @@
-import { ackMessage, cancelMessage, readMessage } from "../../team/mail/mod.ts";
+import { ackMessage, cancelMessage, readMessage } from "../../team/talk/mail/mod.ts";
 import { type Command, defineCommand, JSON_FLAG } from "../command.ts";
 import { withoutTerminalize } from "../other_tools.ts";
 import { printJson } from "../output/channel.ts";

@@ -1,7 +1,7 @@
 import manifest from "../../deno.json" with { type: "json" };
 import type { Json } from "../../providers/contract.ts";
 import { asError } from "../../team/error.ts";
-import { JsonConnection } from "../../team/supervisor/mod.ts";
+import { JsonConnection } from "../../team/base/supervisor/mod.ts";
 import type { Context } from "../command.ts";
 import { heartbeatMs } from "../delegation/heartbeat.ts";
 import { CaptureChannel } from "../output/capture.ts";

@@ -1,5 +1,5 @@
 /** The MCP tools. Each is a command by another route: `mail_read` is `lmctl mail read`. */
-import type { ToolName } from "../../team/runtime/mod.ts";
+import type { ToolName } from "../../team/programs/runtime/mod.ts";
 
 export interface Tool {
   name: ToolName;

@@ -7,8 +7,8 @@ import {
   type CostReport,
   costReport,
 } from "../../team/observe/mod.ts";
-import { shortPath } from "../../team/platform/mod.ts";
-import { findTeamfile, splitTeamWords } from "../../team/teamfile/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
+import { findTeamfile, splitTeamWords } from "../../team/members/teamfile/mod.ts";
 import { localDay, localTime } from "../../team/time.ts";
 import { count, dollars, price } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";

@@ -1,9 +1,9 @@
 import manifest from "../../deno.json" with { type: "json" };
 import { LmctlError } from "../../team/error.ts";
-import { repairStore } from "../../team/maintenance/mod.ts";
+import { repairStore } from "../../team/observe/maintenance/mod.ts";
 import { checkProvider, checkStorage, type ProviderCheck } from "../../team/observe/mod.ts";
-import { findProgram, shortPath } from "../../team/platform/mod.ts";
-import { providerNames } from "../../team/process/mod.ts";
+import { findProgram, shortPath } from "../../team/base/platform/mod.ts";
+import { providerNames } from "../../team/programs/process/mod.ts";
 import { count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { headings } from "../output/cells.ts";

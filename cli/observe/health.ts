@@ -9,9 +9,9 @@ import {
   sessionNamed,
   standingFor,
 } from "../../team/observe/mod.ts";
-import { shortPath } from "../../team/platform/mod.ts";
-import type { Ask } from "../../team/runtime/mod.ts";
-import { addressOf, resolveTeam, type TeamMember } from "../../team/teamfile/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
+import type { Ask } from "../../team/programs/runtime/mod.ts";
+import { addressOf, resolveTeam, type TeamMember } from "../../team/members/teamfile/mod.ts";
 import { localTime } from "../../team/time.ts";
 import { command, count, excerpt } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";

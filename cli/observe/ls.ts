@@ -1,8 +1,8 @@
 import { formatMember } from "../../grammar/edit.ts";
 import { reasonOf } from "../../team/error.ts";
 import { sessionsOfAllAccounts } from "../../team/observe/mod.ts";
-import { realPath } from "../../team/platform/mod.ts";
-import { providerNames } from "../../team/process/mod.ts";
+import { realPath } from "../../team/base/platform/mod.ts";
+import { providerNames } from "../../team/programs/process/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { excerpt } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";

@@ -1,5 +1,5 @@
 import { LmctlError } from "../../team/error.ts";
-import { prune, type Pruned } from "../../team/maintenance/mod.ts";
+import { prune, type Pruned } from "../../team/observe/maintenance/mod.ts";
 import { isoTime, localTime } from "../../team/time.ts";
 import { count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";

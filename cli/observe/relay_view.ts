@@ -1,4 +1,4 @@
-import type { RelayInfo } from "../../team/mail/mod.ts";
+import type { RelayInfo } from "../../team/talk/mail/mod.ts";
 import { isoTime, localTime } from "../../team/time.ts";
 
 export function relayLine(relay: RelayInfo | undefined): string {

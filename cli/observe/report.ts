@@ -1,6 +1,6 @@
 import { LmctlError } from "../../team/error.ts";
 import { type Report, reportOf } from "../../team/observe/mod.ts";
-import { senderOf } from "../../team/runtime/mod.ts";
+import { senderOf } from "../../team/programs/runtime/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";

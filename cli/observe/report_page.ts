@@ -8,7 +8,7 @@ import type {
   ReportedChat,
   ReportedTask,
 } from "../../team/observe/mod.ts";
-import { teamName } from "../../team/teamfile/mod.ts";
+import { teamName } from "../../team/members/teamfile/mod.ts";
 import { formatDuration, localTime } from "../../team/time.ts";
 import { count, price } from "../../team/words.ts";
 import { styled } from "../output/text.ts";

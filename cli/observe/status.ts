@@ -1,5 +1,5 @@
 import { needsYou, statusOf, watchChanges } from "../../team/observe/mod.ts";
-import { senderOf } from "../../team/runtime/mod.ts";
+import { senderOf } from "../../team/programs/runtime/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { styled, type Text } from "../output/text.ts";

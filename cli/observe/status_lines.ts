@@ -8,8 +8,8 @@ import {
   type TeamStatus,
   type TurnStatus,
 } from "../../team/observe/mod.ts";
-import { shortPath } from "../../team/platform/mod.ts";
-import { labelOf } from "../../team/teamfile/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
+import { labelOf } from "../../team/members/teamfile/mod.ts";
 import { formatDuration, localTime } from "../../team/time.ts";
 import { count } from "../../team/words.ts";
 import { nameOf } from "../mail/message_view.ts";

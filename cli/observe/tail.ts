@@ -1,6 +1,6 @@
 import { reasonOf } from "../../team/error.ts";
 import { followTurns, mergeTurns, outsideTurns, tailTurns } from "../../team/observe/mod.ts";
-import { resolveAddress } from "../../team/teamfile/mod.ts";
+import { resolveAddress } from "../../team/members/teamfile/mod.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand } from "../command.ts";
 import { withSessionAddress } from "../other_tools.ts";

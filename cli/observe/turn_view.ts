@@ -1,6 +1,6 @@
-import type { MemberName } from "../../team/mail/mod.ts";
+import type { MemberName } from "../../team/talk/mail/mod.ts";
 import type { PastTurn } from "../../team/observe/mod.ts";
-import { labelOf } from "../../team/teamfile/mod.ts";
+import { labelOf } from "../../team/members/teamfile/mod.ts";
 import { formatDuration, isoTime, localTime } from "../../team/time.ts";
 import { count, price } from "../../team/words.ts";
 import { type Channel, printJson, printLines } from "../output/channel.ts";

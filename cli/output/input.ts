@@ -1,5 +1,5 @@
 import { LmctlError, reasonOf } from "../../team/error.ts";
-import { checkSize } from "../../team/mail/mod.ts";
+import { checkSize } from "../../team/talk/mail/mod.ts";
 
 /** Reads a message from a file, or with `-` from standard input. It stops at the size limit. */
 export async function readInput(path: string): Promise<string> {

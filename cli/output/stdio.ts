@@ -62,7 +62,7 @@ export class StdioChannel implements Channel {
   }
 
   async readBytes(path: string): Promise<Uint8Array> {
-    return (await import("../../team/mail/mod.ts")).readAttachment(path);
+    return (await import("../../team/talk/mail/mod.ts")).readAttachment(path);
   }
 
   async hasInput(): Promise<boolean> {
@@ -76,7 +76,7 @@ export class StdioChannel implements Channel {
 
   /** Counts the output as lost if it was closed from the start, though writes to it succeed. */
   async checkOutput(): Promise<void> {
-    const { outputWasClosed } = await import("../../team/platform/mod.ts");
+    const { outputWasClosed } = await import("../../team/base/platform/mod.ts");
     if (await outputWasClosed()) this.#gone.abort(new Error("it is closed"));
   }
 

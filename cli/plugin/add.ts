@@ -1,4 +1,4 @@
-import { findProgram } from "../../team/platform/mod.ts";
+import { findProgram } from "../../team/base/platform/mod.ts";
 import {
   type Candidate,
   ensureLauncher,
@@ -6,8 +6,8 @@ import {
   installPlugin,
   LAUNCHER,
   tryPlugin,
-} from "../../team/plugins/mod.ts";
-import { pluginNames } from "../../team/settings/mod.ts";
+} from "../../team/programs/plugins/mod.ts";
+import { pluginNames } from "../../team/base/settings/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { type Channel, printJson } from "../output/channel.ts";
 import { table } from "../output/layout.ts";

@@ -1,6 +1,6 @@
 import { asError } from "../../team/error.ts";
-import { assertUnchanged } from "../../team/plugins/mod.ts";
-import { type Pin, pluginNames, readPin } from "../../team/settings/mod.ts";
+import { assertUnchanged } from "../../team/programs/plugins/mod.ts";
+import { type Pin, pluginNames, readPin } from "../../team/base/settings/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { headings } from "../output/cells.ts";
 import { printJson, printLines } from "../output/channel.ts";

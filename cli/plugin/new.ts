@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { ifExists, LmctlError, onDisk } from "../../team/error.ts";
-import { refuseBuiltInName, skeleton } from "../../team/plugins/mod.ts";
-import { NAME_RULE, PLUGIN_NAME } from "../../team/settings/mod.ts";
+import { refuseBuiltInName, skeleton } from "../../team/programs/plugins/mod.ts";
+import { NAME_RULE, PLUGIN_NAME } from "../../team/base/settings/mod.ts";
 import { command } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";

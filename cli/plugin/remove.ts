@@ -1,4 +1,4 @@
-import { removePlugin } from "../../team/plugins/mod.ts";
+import { removePlugin } from "../../team/programs/plugins/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { refuseInTurn } from "./consent.ts";

@@ -1,16 +1,20 @@
 import { join } from "node:path";
 import manifest from "../../deno.json" with { type: "json" };
-import { checkConformance, type Finding } from "../../team/conformance/mod.ts";
+import { checkConformance, type Finding } from "../../team/programs/conformance/mod.ts";
 import { ifExists, LmctlError } from "../../team/error.ts";
-import { childEnv } from "../../team/platform/mod.ts";
+import { childEnv } from "../../team/base/platform/mod.ts";
 import {
   ensureLauncher,
   fetchPlugin,
   GIT_URL,
   programFor,
   tryPlugin,
-} from "../../team/plugins/mod.ts";
-import { type LoadedProvider, loadProvider, providerNames } from "../../team/process/mod.ts";
+} from "../../team/programs/plugins/mod.ts";
+import {
+  type LoadedProvider,
+  loadProvider,
+  providerNames,
+} from "../../team/programs/process/mod.ts";
 import { command } from "../../team/words.ts";
 import { type Context, defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";

@@ -1,5 +1,5 @@
 import { LmctlError } from "../../team/error.ts";
-import { findRelay, issueToken } from "../../team/mail/mod.ts";
+import { findRelay, issueToken } from "../../team/talk/mail/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";

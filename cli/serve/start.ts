@@ -7,10 +7,10 @@ import {
   queuedNames,
   type RelayEvent,
   runRelay,
-} from "../../team/mail/mod.ts";
+} from "../../team/talk/mail/mod.ts";
 import { changeStamp } from "../../team/observe/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
-import { labelOf } from "../../team/teamfile/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
+import { labelOf } from "../../team/members/teamfile/mod.ts";
 import { localTime, sleep } from "../../team/time.ts";
 import { defineCommand } from "../command.ts";
 import { Dashboard } from "../dashboard/server.ts";

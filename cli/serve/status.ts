@@ -1,4 +1,4 @@
-import { findRelay } from "../../team/mail/mod.ts";
+import { findRelay } from "../../team/talk/mail/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { relayJson, relayLine } from "../observe/relay_view.ts";
 import { printJson } from "../output/channel.ts";

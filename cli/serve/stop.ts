@@ -1,4 +1,4 @@
-import { findRelay, stopRelay } from "../../team/mail/mod.ts";
+import { findRelay, stopRelay } from "../../team/talk/mail/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";

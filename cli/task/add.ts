@@ -1,6 +1,6 @@
 import { LmctlError } from "../../team/error.ts";
-import { splitNames } from "../../team/inbox/mod.ts";
-import { addTasks, type NewTask, readTaskList, taskFromText } from "../../team/task/mod.ts";
+import { splitNames } from "../../team/talk/inbox/mod.ts";
+import { addTasks, type NewTask, readTaskList, taskFromText } from "../../team/backlog/task/mod.ts";
 import { count } from "../../team/words.ts";
 import { defineCommand } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";

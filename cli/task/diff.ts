@@ -1,4 +1,4 @@
-import { taskDiff } from "../../team/task/mod.ts";
+import { taskDiff } from "../../team/backlog/task/mod.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { colouredPatch } from "../output/patch.ts";

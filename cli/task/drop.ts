@@ -1,5 +1,5 @@
-import { shortPath } from "../../team/platform/mod.ts";
-import { dropTask } from "../../team/task/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
+import { dropTask } from "../../team/backlog/task/mod.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { TASK_FLAGS, taskJson, taskNameIn } from "./view.ts";

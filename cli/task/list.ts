@@ -1,4 +1,4 @@
-import { listTasks, tally } from "../../team/task/mod.ts";
+import { listTasks, tally } from "../../team/backlog/task/mod.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { table } from "../output/layout.ts";

@@ -1,5 +1,5 @@
-import type { Watcher } from "../../team/runtime/mod.ts";
-import { tally, type TaskRunListener, type TaskView } from "../../team/task/mod.ts";
+import type { Watcher } from "../../team/programs/runtime/mod.ts";
+import { tally, type TaskRunListener, type TaskView } from "../../team/backlog/task/mod.ts";
 import { count } from "../../team/words.ts";
 import { type Channel, printJson } from "../output/channel.ts";
 import { table } from "../output/layout.ts";

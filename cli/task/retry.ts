@@ -1,4 +1,4 @@
-import { retryTask } from "../../team/task/mod.ts";
+import { retryTask } from "../../team/backlog/task/mod.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { TASK_FLAGS, taskCommand, taskJson, taskNameIn } from "./view.ts";

@@ -1,5 +1,5 @@
 import { LmctlError } from "../../team/error.ts";
-import { flagsToRepeat, runTasks, tally, type TaskView } from "../../team/task/mod.ts";
+import { flagsToRepeat, runTasks, tally, type TaskView } from "../../team/backlog/task/mod.ts";
 import { parseDeadline } from "../../team/time.ts";
 import { price } from "../../team/words.ts";
 import { defineCommand } from "../command.ts";

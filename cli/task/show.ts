@@ -1,6 +1,6 @@
 import { isWorkFailure } from "../../team/error.ts";
-import { shortPath } from "../../team/platform/mod.ts";
-import { showTask, type TaskDetails } from "../../team/task/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
+import { showTask, type TaskDetails } from "../../team/backlog/task/mod.ts";
 import { price } from "../../team/words.ts";
 import { defineCommand } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";

@@ -1,5 +1,5 @@
 /** What the task commands share: their flags, and how a task looks. */
-import type { TaskName, TaskView } from "../../team/task/mod.ts";
+import type { TaskName, TaskView } from "../../team/backlog/task/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { command, count, excerpt, price } from "../../team/words.ts";
 import { Arguments } from "../arguments.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { expandHome } from "../../team/platform/mod.ts";
-import { cloneTeamfile, findTeamfile } from "../../team/teamfile/mod.ts";
+import { expandHome } from "../../team/base/platform/mod.ts";
+import { cloneTeamfile, findTeamfile } from "../../team/members/teamfile/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";

@@ -1,7 +1,7 @@
 import { pairFor } from "../../grammar/diagnostic.ts";
 import { LmctlError } from "../../team/error.ts";
-import { shortPath } from "../../team/platform/mod.ts";
-import { findTeamfile, hireMember, readTeamfile } from "../../team/teamfile/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
+import { findTeamfile, hireMember, readTeamfile } from "../../team/members/teamfile/mod.ts";
 import { command } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";

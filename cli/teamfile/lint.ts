@@ -1,5 +1,5 @@
-import { shortPath } from "../../team/platform/mod.ts";
-import { findTeamfile, type Linted, lintNamed } from "../../team/teamfile/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
+import { findTeamfile, type Linted, lintNamed } from "../../team/members/teamfile/mod.ts";
 import { count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";

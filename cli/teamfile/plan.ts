@@ -1,7 +1,12 @@
 import { basename, dirname, resolve } from "node:path";
 import { LmctlError } from "../../team/error.ts";
-import { expandHome, shortPath } from "../../team/platform/mod.ts";
-import { DEFAULT_PATTERN, PATTERNS, type PlanOptions, planTeam } from "../../team/teamfile/mod.ts";
+import { expandHome, shortPath } from "../../team/base/platform/mod.ts";
+import {
+  DEFAULT_PATTERN,
+  PATTERNS,
+  type PlanOptions,
+  planTeam,
+} from "../../team/members/teamfile/mod.ts";
 import { command } from "../../team/words.ts";
 import type { Arguments } from "../arguments.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";

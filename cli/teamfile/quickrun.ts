@@ -1,5 +1,5 @@
 import { LmctlError } from "../../team/error.ts";
-import { realPath, shortPath } from "../../team/platform/mod.ts";
+import { realPath, shortPath } from "../../team/base/platform/mod.ts";
 import {
   assertProviderInstalled,
   findTeamfile,
@@ -8,7 +8,7 @@ import {
   planTeam,
   readTeamfile,
   teamfilesIn,
-} from "../../team/teamfile/mod.ts";
+} from "../../team/members/teamfile/mod.ts";
 import { command, count } from "../../team/words.ts";
 import { type Context, defineCommand } from "../command.ts";
 import { labelled } from "../output/text.ts";

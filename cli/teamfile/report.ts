@@ -1,7 +1,7 @@
 import { frameOf } from "../../grammar/frame.ts";
 import { locator, type Position } from "../../grammar/position.ts";
 import type { Diagnostic } from "../../grammar/teamfile.ts";
-import type { Linted } from "../../team/teamfile/mod.ts";
+import type { Linted } from "../../team/members/teamfile/mod.ts";
 import { count } from "../../team/words.ts";
 import { widthOf } from "../output/layout.ts";
 import { labelled, styled, type Text } from "../output/text.ts";

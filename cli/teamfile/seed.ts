@@ -5,10 +5,10 @@ import {
   type SeedPlan,
   type SeedRequest,
   seedTeam,
-} from "../../team/member/mod.ts";
-import { shortPath } from "../../team/platform/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
-import { findTeamfile, splitTeamWords } from "../../team/teamfile/mod.ts";
+} from "../../team/talk/member/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
+import { findTeamfile, splitTeamWords } from "../../team/members/teamfile/mod.ts";
 import { formatDuration } from "../../team/time.ts";
 import { count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";

@@ -1,8 +1,8 @@
 import { closest } from "../../grammar/suggest.ts";
 import { LmctlError } from "../../team/error.ts";
-import { attach, chatForReply, checkText, type ReplyRequest } from "../../team/mail/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
-import { splitTeamWords } from "../../team/teamfile/mod.ts";
+import { attach, chatForReply, checkText, type ReplyRequest } from "../../team/talk/mail/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
+import { splitTeamWords } from "../../team/members/teamfile/mod.ts";
 import { addressIn, Arguments } from "../arguments.ts";
 import { type Context, defineCommand, waitFlag } from "../command.ts";
 import { withSessionAddress } from "../other_tools.ts";

@@ -1,4 +1,4 @@
-import type { TimeLimits } from "../../team/runtime/mod.ts";
+import type { TimeLimits } from "../../team/programs/runtime/mod.ts";
 import type { Arguments } from "../arguments.ts";
 
 export const TIME_FLAGS = {

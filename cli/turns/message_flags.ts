@@ -1,5 +1,5 @@
 import { LmctlError } from "../../team/error.ts";
-import { type Attachment, readSchema, type ReplyRequest } from "../../team/mail/mod.ts";
+import { type Attachment, readSchema, type ReplyRequest } from "../../team/talk/mail/mod.ts";
 import type { Arguments } from "../arguments.ts";
 import type { Channel } from "../output/channel.ts";
 

@@ -1,6 +1,6 @@
-import { DEFAULT_ASK_MS } from "../../team/ask/mod.ts";
+import { DEFAULT_ASK_MS } from "../../team/turn/ask/mod.ts";
 import { LmctlError } from "../../team/error.ts";
-import { type Caller, isOperator } from "../../team/runtime/mod.ts";
+import { type Caller, isOperator } from "../../team/programs/runtime/mod.ts";
 import { Arguments } from "../arguments.ts";
 import { waitFlag } from "../command.ts";
 

@@ -1,10 +1,10 @@
-import { shareTerminal } from "../../team/git/mod.ts";
+import { shareTerminal } from "../../team/base/git/mod.ts";
 import {
   type Activity,
   callChain,
   type RunningTurn,
   type Watcher,
-} from "../../team/runtime/mod.ts";
+} from "../../team/programs/runtime/mod.ts";
 import { formatDuration } from "../../team/time.ts";
 import { excerpt } from "../../team/words.ts";
 import { answerHint, askLines } from "../ask/show.ts";

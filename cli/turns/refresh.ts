@@ -1,4 +1,4 @@
-import { refreshMember } from "../../team/member/mod.ts";
+import { refreshMember } from "../../team/talk/member/mod.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
 import { printJson } from "../output/channel.ts";

@@ -1,5 +1,5 @@
-import { collectReply, type TurnReply } from "../../team/mail/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
+import { collectReply, type TurnReply } from "../../team/talk/mail/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { excerpt } from "../../team/words.ts";
 import { roundJson } from "../../team/work/mod.ts";
 import { type Channel, printJson } from "../output/channel.ts";

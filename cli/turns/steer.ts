@@ -1,6 +1,6 @@
 import { LmctlError } from "../../team/error.ts";
-import { type Steered, steerMember } from "../../team/member/mod.ts";
-import { resolveAddress } from "../../team/teamfile/mod.ts";
+import { type Steered, steerMember } from "../../team/talk/member/mod.ts";
+import { resolveAddress } from "../../team/members/teamfile/mod.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
 import { printJson } from "../output/channel.ts";

@@ -1,8 +1,8 @@
 import { LmctlError } from "../../team/error.ts";
-import { findMemberToStop, stopEverything, stopMember } from "../../team/member/mod.ts";
-import { shortPath } from "../../team/platform/mod.ts";
-import type { Caller } from "../../team/runtime/mod.ts";
-import { addressOf } from "../../team/teamfile/mod.ts";
+import { findMemberToStop, stopEverything, stopMember } from "../../team/talk/member/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
+import { addressOf } from "../../team/members/teamfile/mod.ts";
 import { command } from "../../team/words.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";

@@ -1,6 +1,6 @@
 import { LmctlError } from "../../team/error.ts";
-import { openTerminal } from "../../team/member/mod.ts";
-import { resolveAddress } from "../../team/teamfile/mod.ts";
+import { openTerminal } from "../../team/talk/member/mod.ts";
+import { resolveAddress } from "../../team/members/teamfile/mod.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, waitFlag } from "../command.ts";
 import { shareCtrlC } from "../signals.ts";

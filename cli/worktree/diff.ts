@@ -1,6 +1,6 @@
-import type { InnerWork } from "../../team/git/mod.ts";
-import { workOf } from "../../team/member/mod.ts";
-import { resolveAddress } from "../../team/teamfile/mod.ts";
+import type { InnerWork } from "../../team/base/git/mod.ts";
+import { workOf } from "../../team/talk/member/mod.ts";
+import { resolveAddress } from "../../team/members/teamfile/mod.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";

@@ -1,5 +1,5 @@
 import { count, someOf } from "../../team/words.ts";
-import type { Merge } from "../../team/worktree/mod.ts";
+import type { Merge } from "../../team/members/worktree/mod.ts";
 import type { Channel } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";
 

@@ -1,7 +1,7 @@
 import { LmctlError } from "../../team/error.ts";
-import { mergeWork } from "../../team/member/mod.ts";
-import { isWithin, realPath, shortPath } from "../../team/platform/mod.ts";
-import { addressOf, resolveAddress } from "../../team/teamfile/mod.ts";
+import { mergeWork } from "../../team/talk/member/mod.ts";
+import { isWithin, realPath, shortPath } from "../../team/base/platform/mod.ts";
+import { addressOf, resolveAddress } from "../../team/members/teamfile/mod.ts";
 import { command, count } from "../../team/words.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";

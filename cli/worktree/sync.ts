@@ -1,5 +1,5 @@
-import { syncWork } from "../../team/member/mod.ts";
-import { resolveAddress } from "../../team/teamfile/mod.ts";
+import { syncWork } from "../../team/talk/member/mod.ts";
+import { resolveAddress } from "../../team/members/teamfile/mod.ts";
 import { count } from "../../team/words.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";

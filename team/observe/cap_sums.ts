@@ -1,15 +1,15 @@
 /** Each cap beside its sum, as `cost`, `health`, `status` and the dashboard show it. */
-import { callCaps } from "../budget/mod.ts";
-import { isAlive } from "../locks/mod.ts";
-import type { Runtime } from "../runtime/mod.ts";
+import { callCaps } from "../turn/budget/mod.ts";
+import { isAlive } from "../base/locks/mod.ts";
+import type { Runtime } from "../programs/runtime/mod.ts";
 import {
   memberById,
   membersWithBudgets,
   openReservations,
   spentToday,
   turnById,
-} from "../store/mod.ts";
-import type { Team } from "../teamfile/mod.ts";
+} from "../base/store/mod.ts";
+import type { Team } from "../members/teamfile/mod.ts";
 import { dollars } from "../words.ts";
 
 export interface CapSum {

@@ -1,8 +1,8 @@
 import { basename, dirname, join } from "node:path";
-import { shortPath } from "../platform/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
-import { periodCosts, type Spending } from "../store/mod.ts";
-import { teamName } from "../teamfile/mod.ts";
+import { shortPath } from "../base/platform/mod.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
+import { periodCosts, type Spending } from "../base/store/mod.ts";
+import { teamName } from "../members/teamfile/mod.ts";
 import { localDay } from "../time.ts";
 import { command } from "../words.ts";
 import { costNotes, costReport, sumCosts } from "./spending.ts";

@@ -1,7 +1,7 @@
 /** What only the dashboard asks. */
-import { liveTaskRun } from "../member/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
-import { addDismissal, draftOfTurn, flowRunIn } from "../store/mod.ts";
+import { liveTaskRun } from "../talk/member/mod.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
+import { addDismissal, draftOfTurn, flowRunIn } from "../base/store/mod.ts";
 import { type FlowStatus, flowStatus } from "./runs.ts";
 
 /** Takes something off the list of what needs the user, for as long as it is the same trouble. */

@@ -1,5 +1,5 @@
-import type { Caller } from "../runtime/mod.ts";
-import { rereadMember, type TeamMember } from "../teamfile/mod.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
+import { rereadMember, type TeamMember } from "../members/teamfile/mod.ts";
 import { mergeTurns, outsideTurns, type PastTurn, tailTurns } from "./history.ts";
 import { watchChanges } from "./state.ts";
 

@@ -1,8 +1,8 @@
 import { blockingError } from "../../grammar/blocking_error.ts";
 import type { Teamfile } from "../../grammar/teamfile.ts";
 import { asError, type ErrorKind } from "../error.ts";
-import { realPath } from "../platform/mod.ts";
-import type { Ask, Caller } from "../runtime/mod.ts";
+import { realPath } from "../base/platform/mod.ts";
+import type { Ask, Caller } from "../programs/runtime/mod.ts";
 import {
   lastSideActivity,
   messagesSince,
@@ -11,8 +11,8 @@ import {
   type Store,
   type TaskState,
   worktreeAround,
-} from "../store/mod.ts";
-import { labelOf, memberFolder, readTeamfile, type TeamMember } from "../teamfile/mod.ts";
+} from "../base/store/mod.ts";
+import { labelOf, memberFolder, readTeamfile, type TeamMember } from "../members/teamfile/mod.ts";
 import { isoTime } from "../time.ts";
 import { type RepositoryProgress, repositoryProgress } from "./repository.ts";
 import { liveTaskRuns, type TaskRunStatus } from "./runs.ts";

@@ -1,11 +1,11 @@
 import type { TranscriptEntry } from "../../providers/contract.ts";
-import { recordedGrant } from "../access/mod.ts";
+import { recordedGrant } from "../members/access/mod.ts";
 import type { ErrorKind } from "../error.ts";
-import type { MemberName, TurnReply } from "../mail/mod.ts";
-import { childEnv, realPath } from "../platform/mod.ts";
-import { loadProvider, redactor } from "../process/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
-import { accountEnv } from "../settings/mod.ts";
+import type { MemberName, TurnReply } from "../talk/mail/mod.ts";
+import { childEnv, realPath } from "../base/platform/mod.ts";
+import { loadProvider, redactor } from "../programs/process/mod.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
+import { accountEnv } from "../base/settings/mod.ts";
 import {
   eventsOfTurn,
   memberById,
@@ -18,8 +18,8 @@ import {
   type TurnKind,
   type TurnRow,
   turnTexts,
-} from "../store/mod.ts";
-import { memberFolder, type TeamMember } from "../teamfile/mod.ts";
+} from "../base/store/mod.ts";
+import { memberFolder, type TeamMember } from "../members/teamfile/mod.ts";
 import { queryProvider } from "./query_provider.ts";
 import { currentTurn, wasStopped } from "./state.ts";
 

@@ -1,11 +1,11 @@
 import type { ListedSession } from "../../providers/contract.ts";
-import { displacedLogin } from "../access/mod.ts";
+import { displacedLogin } from "../members/access/mod.ts";
 import { reasonOf } from "../error.ts";
-import { findProgram } from "../platform/mod.ts";
-import { loadProvider } from "../process/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
-import { accountEnv } from "../settings/mod.ts";
-import { checkStore, type StoreCheck } from "../store/mod.ts";
+import { findProgram } from "../base/platform/mod.ts";
+import { loadProvider } from "../programs/process/mod.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
+import { accountEnv } from "../base/settings/mod.ts";
+import { checkStore, type StoreCheck } from "../base/store/mod.ts";
 import { queryProvider } from "./query_provider.ts";
 
 /** One provider in `diagnose --json`. */

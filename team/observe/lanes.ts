@@ -1,9 +1,14 @@
-import { holderAmong } from "../claim/mod.ts";
+import { holderAmong } from "../turn/claim/mod.ts";
 import { asError } from "../error.ts";
-import { findRelay, type MemberName, type MessageSummary, summarizeLane } from "../mail/mod.ts";
-import { type Lane, lanes } from "../messages/mod.ts";
-import type { Store } from "../store/mod.ts";
-import { rereadMember } from "../teamfile/mod.ts";
+import {
+  findRelay,
+  type MemberName,
+  type MessageSummary,
+  summarizeLane,
+} from "../talk/mail/mod.ts";
+import { type Lane, lanes } from "../turn/messages/mod.ts";
+import type { Store } from "../base/store/mod.ts";
+import { rereadMember } from "../members/teamfile/mod.ts";
 import type { Running } from "./state.ts";
 
 /** A lane, with what it is waiting for. */

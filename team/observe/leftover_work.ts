@@ -1,8 +1,8 @@
-import { realPath } from "../platform/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
-import { memberById, type Worktree, worktreeAround, worktreesOfTeam } from "../store/mod.ts";
-import { memberFolder, type Team } from "../teamfile/mod.ts";
-import { diffWorktree } from "../worktree/mod.ts";
+import { realPath } from "../base/platform/mod.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
+import { memberById, type Worktree, worktreeAround, worktreesOfTeam } from "../base/store/mod.ts";
+import { memberFolder, type Team } from "../members/teamfile/mod.ts";
+import { diffWorktree } from "../members/worktree/mod.ts";
 
 /** A worktree with unmerged work that no line of its team leads to, so `diff` can't show it. */
 export interface LeftoverWork {

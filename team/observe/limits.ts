@@ -1,6 +1,6 @@
-import type { Caller } from "../runtime/mod.ts";
-import { type LimitRow, type LimitWindow, limitWindows } from "../store/mod.ts";
-import type { Team } from "../teamfile/mod.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
+import { type LimitRow, type LimitWindow, limitWindows } from "../base/store/mod.ts";
+import type { Team } from "../members/teamfile/mod.ts";
 import { limitedAccounts } from "../work/mod.ts";
 import { capsOf, type CapSum } from "./cap_sums.ts";
 

@@ -1,6 +1,6 @@
-import { findMessage, type MessageSummary, summarize } from "../mail/mod.ts";
-import { replyTo } from "../messages/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
+import { findMessage, type MessageSummary, summarize } from "../talk/mail/mod.ts";
+import { replyTo } from "../turn/messages/mod.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
 import {
   ackOf,
   deliveriesOf,
@@ -8,7 +8,7 @@ import {
   messageText,
   Store,
   turnById,
-} from "../store/mod.ts";
+} from "../base/store/mod.ts";
 import { currentTurn } from "./state.ts";
 
 /** A message, and all that happened to it. */

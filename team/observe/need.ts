@@ -1,8 +1,8 @@
 /** What an item of the "needs you" list is, and the pieces that items are made from. */
 import { dirname } from "node:path";
 import { type ErrorKind } from "../error.ts";
-import { shortPath } from "../platform/mod.ts";
-import { teamfilesIn } from "../teamfile/mod.ts";
+import { shortPath } from "../base/platform/mod.ts";
+import { teamfilesIn } from "../members/teamfile/mod.ts";
 import { excerpt, shellWord } from "../words.ts";
 
 /** The most urgent first: the first two hold a member up, and the next ones stop all its work. */

@@ -1,9 +1,9 @@
 /** What needs a person: the one list behind `report`, `status` and the dashboard. */
 import { basename } from "node:path";
 import { asError } from "../error.ts";
-import { lostMessages, type MessageSummary } from "../mail/mod.ts";
-import { mayExist } from "../platform/mod.ts";
-import type { Ask, Caller } from "../runtime/mod.ts";
+import { lostMessages, type MessageSummary } from "../talk/mail/mod.ts";
+import { mayExist } from "../base/platform/mod.ts";
+import type { Ask, Caller } from "../programs/runtime/mod.ts";
 import {
   dismissedKeys,
   kindOfWork,
@@ -11,8 +11,8 @@ import {
   teamsUsedSince,
   teamsWithTasks,
   type TurnRow,
-} from "../store/mod.ts";
-import { loadTeam, type Team, type TeamMember } from "../teamfile/mod.ts";
+} from "../base/store/mod.ts";
+import { loadTeam, type Team, type TeamMember } from "../members/teamfile/mod.ts";
 import { localDay } from "../time.ts";
 import { excerpt } from "../words.ts";
 import { capsOf, type CapSum, capText } from "./cap_sums.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Host } from "../../providers/contract.ts";
-import { type LoadedProvider, ProviderHost } from "../process/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
-import { accountEnv } from "../settings/mod.ts";
+import { type LoadedProvider, ProviderHost } from "../programs/process/mod.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
+import { accountEnv } from "../base/settings/mod.ts";
 
 const QUERY_MS = 30_000;
 

@@ -1,8 +1,8 @@
 /** All that happened since a moment, for `report`. */
-import { liveTurns } from "../claim/mod.ts";
+import { liveTurns } from "../turn/claim/mod.ts";
 import type { ErrorKind } from "../error.ts";
-import { mayExist } from "../platform/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
+import { mayExist } from "../base/platform/mod.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
 import {
   type ChatRow,
   chatsSince,
@@ -20,7 +20,7 @@ import {
   type TurnShare,
   turnShares,
   turnTexts,
-} from "../store/mod.ts";
+} from "../base/store/mod.ts";
 import { excerpt } from "../words.ts";
 import { causeIn, type Need, type NeedScope } from "./need.ts";
 import { needsYou } from "./needs.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { folderOf, git, type GitPlace, STATUS } from "../git/mod.ts";
-import { commitsBehind } from "../worktree/mod.ts";
+import { folderOf, git, type GitPlace, STATUS } from "../base/git/mod.ts";
+import { commitsBehind } from "../members/worktree/mod.ts";
 
 /** How far a folder's git repository is from its last commit. */
 export interface RepositoryProgress {

@@ -1,8 +1,8 @@
 /** What tasks and flows leave for a person. */
 import { basename } from "node:path";
-import { isAlive } from "../locks/mod.ts";
-import { isGone } from "../platform/mod.ts";
-import { Store, taskRunOf, tasksOfTeam } from "../store/mod.ts";
+import { isAlive } from "../base/locks/mod.ts";
+import { isGone } from "../base/platform/mod.ts";
+import { Store, taskRunOf, tasksOfTeam } from "../base/store/mod.ts";
 import { count } from "../words.ts";
 import {
   causeIn,

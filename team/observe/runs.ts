@@ -1,8 +1,8 @@
 /** How task runs and flows stand. It reads only the store, so that `status` needn't load them. */
-import { openQuestions } from "../ask/mod.ts";
+import { openQuestions } from "../turn/ask/mod.ts";
 import type { ErrorKind } from "../error.ts";
-import type { FlowSettings, Plan } from "../flow/mod.ts";
-import { isAlive } from "../locks/mod.ts";
+import type { FlowSettings, Plan } from "../backlog/flow/mod.ts";
+import { isAlive } from "../base/locks/mod.ts";
 import {
   ACTIVE_STATES,
   allTaskRuns,
@@ -20,7 +20,7 @@ import {
   Store,
   tasksOfTeam,
   type TaskState,
-} from "../store/mod.ts";
+} from "../base/store/mod.ts";
 import { causeIn } from "./need.ts";
 import { isStop } from "./state.ts";
 

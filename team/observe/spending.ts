@@ -1,5 +1,5 @@
 import { LmctlError } from "../error.ts";
-import type { Caller } from "../runtime/mod.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
 import {
   type CostDetail,
   costDetails,
@@ -8,8 +8,8 @@ import {
   type CostScope,
   prunedUntil,
   type Spending,
-} from "../store/mod.ts";
-import { loadTeam } from "../teamfile/mod.ts";
+} from "../base/store/mod.ts";
+import { loadTeam } from "../members/teamfile/mod.ts";
 import { capsOf, type CapSum } from "./cap_sums.ts";
 
 export interface CostReport {

@@ -1,9 +1,9 @@
 import { dirname } from "node:path";
-import { openAsks } from "../ask/mod.ts";
-import { diedError, holderAmong, liveTurns, liveWaits } from "../claim/mod.ts";
+import { openAsks } from "../turn/ask/mod.ts";
+import { diedError, holderAmong, liveTurns, liveWaits } from "../turn/claim/mod.ts";
 import { type ErrorKind, LmctlError } from "../error.ts";
-import { isAlive } from "../locks/mod.ts";
-import type { Ask, Caller } from "../runtime/mod.ts";
+import { isAlive } from "../base/locks/mod.ts";
+import type { Ask, Caller } from "../programs/runtime/mod.ts";
 import {
   callsInFlight,
   hasQueuedMessage,
@@ -18,8 +18,13 @@ import {
   type TurnRow,
   type WaitRow,
   watchStore,
-} from "../store/mod.ts";
-import { findSession, resolveAddress, type Team, type TeamMember } from "../teamfile/mod.ts";
+} from "../base/store/mod.ts";
+import {
+  findSession,
+  resolveAddress,
+  type Team,
+  type TeamMember,
+} from "../members/teamfile/mod.ts";
 
 /** The turns that run, and the calls and questions that wait, in every lmctl process. */
 export interface Running {

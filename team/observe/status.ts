@@ -1,6 +1,6 @@
 import { asError, type ErrorKind } from "../error.ts";
-import { findRelay, type MemberName, type RelayInfo } from "../mail/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
+import { findRelay, type MemberName, type RelayInfo } from "../talk/mail/mod.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
 import {
   lastEvent,
   memberById,
@@ -9,8 +9,8 @@ import {
   type TurnKind,
   type TurnRow,
   type WaitRow,
-} from "../store/mod.ts";
-import { loadTeam, type TeamMember } from "../teamfile/mod.ts";
+} from "../base/store/mod.ts";
+import { loadTeam, type TeamMember } from "../members/teamfile/mod.ts";
 import { type LaneStatus, laneStatuses } from "./lanes.ts";
 import { type Limits, limitsOf } from "./limits.ts";
 import { type FlowStatus, liveFlows, liveTaskRuns, type TaskRunStatus } from "./runs.ts";

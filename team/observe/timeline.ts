@@ -1,5 +1,5 @@
-import type { Caller } from "../runtime/mod.ts";
-import { memberById, Store, timelineRows, turnById, type TurnRow } from "../store/mod.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
+import { memberById, Store, timelineRows, turnById, type TurnRow } from "../base/store/mod.ts";
 import { isoTime } from "../time.ts";
 import { currentTurn, wasStopped } from "./state.ts";
 

@@ -1,6 +1,6 @@
-import type { Claim } from "../claim/mod.ts";
+import type { Claim } from "./claim/mod.ts";
 import { asError, LmctlError } from "../error.ts";
-import type { Grant, TurnEnd } from "../policy/mod.ts";
+import type { Grant, TurnEnd } from "../base/policy/mod.ts";
 import {
   type Caller,
   type FlowOp,
@@ -10,7 +10,7 @@ import {
   type StoredActivity,
   type TimeLimits,
   type Watcher,
-} from "../runtime/mod.ts";
+} from "../programs/runtime/mod.ts";
 import {
   addEvents,
   EVENTS_KEPT,
@@ -18,7 +18,7 @@ import {
   type MemberRef,
   saveDraft,
   type TurnEvent,
-} from "../store/mod.ts";
+} from "../base/store/mod.ts";
 import { excerpt } from "../words.ts";
 
 /** What a turn may do and spend, and who hears of it. */

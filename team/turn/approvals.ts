@@ -1,6 +1,6 @@
 import { mayRun } from "../../providers/adapter/permit.ts";
 import type { LiveSession, ProviderEvent } from "../../providers/contract.ts";
-import { askApproval } from "../ask/mod.ts";
+import { askApproval } from "./ask/mod.ts";
 import { asError } from "../error.ts";
 import { ActiveTurn } from "./active_turn.ts";
 

@@ -1,8 +1,8 @@
 /** What lmctl tells a member about itself and its team. */
-import { grantAskedBy, instructionsOf } from "../access/mod.ts";
-import { type Checks, checksFor } from "../policy/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
-import { type AddressedMember, memoryFolder } from "../teamfile/mod.ts";
+import { grantAskedBy, instructionsOf } from "../members/access/mod.ts";
+import { type Checks, checksFor } from "../base/policy/mod.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
+import { type AddressedMember, memoryFolder } from "../members/teamfile/mod.ts";
 
 type Briefed = AddressedMember & { caller: Caller };
 

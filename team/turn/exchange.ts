@@ -1,7 +1,7 @@
 import type { LiveSession, ProviderEvent } from "../../providers/contract.ts";
 import { LmctlError } from "../error.ts";
-import { checkEvent } from "../process/mod.ts";
-import { SessionProcess } from "../runtime/mod.ts";
+import { checkEvent } from "../programs/process/mod.ts";
+import { SessionProcess } from "../programs/runtime/mod.ts";
 import { settlesWithin } from "../time.ts";
 
 /** How long a live program may take to stop when it is asked to, before it is ended. */

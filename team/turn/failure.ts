@@ -1,6 +1,6 @@
 import type { FailureCause, ProviderEvent } from "../../providers/contract.ts";
 import { LmctlError, reasonOf } from "../error.ts";
-import { addressOf } from "../teamfile/mod.ts";
+import { addressOf } from "../members/teamfile/mod.ts";
 import { formatDuration, localTime } from "../time.ts";
 import { command, excerpt } from "../words.ts";
 import type { ActiveTurn } from "./active_turn.ts";

@@ -1,5 +1,5 @@
 /** Tells a session what was done in its member's name while another session did the work. */
-import type { Claim } from "../claim/mod.ts";
+import type { Claim } from "./claim/mod.ts";
 import {
   eventsOfTurn,
   type MessageRow,
@@ -11,7 +11,7 @@ import {
   type TurnRow,
   turnTexts,
   wasTurnHeard,
-} from "../store/mod.ts";
+} from "../base/store/mod.ts";
 import { localTime } from "../time.ts";
 import { excerpt } from "../words.ts";
 

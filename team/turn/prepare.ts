@@ -6,18 +6,23 @@ import {
   grantFor,
   providerSetup,
   refuseOtherCheckout,
-} from "../access/mod.ts";
-import { payerFor } from "../budget/mod.ts";
-import type { Claim } from "../claim/mod.ts";
+} from "../members/access/mod.ts";
+import { payerFor } from "./budget/mod.ts";
+import type { Claim } from "./claim/mod.ts";
 import { LmctlError } from "../error.ts";
-import { isFolder, shortPath } from "../platform/mod.ts";
-import { type Grant, lowerAccess } from "../policy/mod.ts";
-import { loadProvider } from "../process/mod.ts";
-import { isOperator } from "../runtime/mod.ts";
-import { providersOfSession, type SessionRow, sessionRow, worktreeAround } from "../store/mod.ts";
-import { addressOf, assertEditable } from "../teamfile/mod.ts";
+import { isFolder, shortPath } from "../base/platform/mod.ts";
+import { type Grant, lowerAccess } from "../base/policy/mod.ts";
+import { loadProvider } from "../programs/process/mod.ts";
+import { isOperator } from "../programs/runtime/mod.ts";
+import {
+  providersOfSession,
+  type SessionRow,
+  sessionRow,
+  worktreeAround,
+} from "../base/store/mod.ts";
+import { addressOf, assertEditable } from "../members/teamfile/mod.ts";
 import { command } from "../words.ts";
-import { commitAccess, conflictNotice, ensureWorktree } from "../worktree/mod.ts";
+import { commitAccess, conflictNotice, ensureWorktree } from "../members/worktree/mod.ts";
 import { systemPrompt } from "./briefing.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";
 import { changedModelNotice, refuseChangedProvider, staleFolderHint } from "./session_changes.ts";

@@ -1,9 +1,9 @@
 import type { LiveMessage, Session, Turn } from "../../providers/contract.ts";
-import type { Claim } from "../claim/mod.ts";
-import { childEnv } from "../platform/mod.ts";
-import { ProviderHost, redactor, turnMark } from "../process/mod.ts";
-import { SessionProcess, type WarmKey } from "../runtime/mod.ts";
-import { recordBorrowedProcess, type TurnKind } from "../store/mod.ts";
+import type { Claim } from "./claim/mod.ts";
+import { childEnv } from "../base/platform/mod.ts";
+import { ProviderHost, redactor, turnMark } from "../programs/process/mod.ts";
+import { SessionProcess, type WarmKey } from "../programs/runtime/mod.ts";
+import { recordBorrowedProcess, type TurnKind } from "../base/store/mod.ts";
 import { ActiveTurn } from "./active_turn.ts";
 import { Exchange } from "./exchange.ts";
 import { providerSettings } from "./prepare.ts";

@@ -1,6 +1,6 @@
 import type { LiveMessage, ProviderEvent, Turn, Usage } from "../../providers/contract.ts";
-import { Meter } from "../budget/mod.ts";
-import { ProviderHost } from "../process/mod.ts";
+import { Meter } from "./budget/mod.ts";
+import { ProviderHost } from "../programs/process/mod.ts";
 import { settlesWithin } from "../time.ts";
 import { ActiveTurn } from "./active_turn.ts";
 import { Approvals } from "./approvals.ts";

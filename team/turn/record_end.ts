@@ -5,8 +5,8 @@ import {
   recordOutcome,
   releaseRoom,
   type TurnOutcome,
-} from "../messages/mod.ts";
-import { markConflictsTold } from "../worktree/mod.ts";
+} from "./messages/mod.ts";
+import { markConflictsTold } from "../members/worktree/mod.ts";
 import { ActiveTurn } from "./active_turn.ts";
 import { ProviderTurn } from "./provider_turn.ts";
 import type { Resend } from "./request.ts";

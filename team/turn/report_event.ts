@@ -1,5 +1,5 @@
 import type { ProviderEvent } from "../../providers/contract.ts";
-import { saveLimitWindow } from "../store/mod.ts";
+import { saveLimitWindow } from "../base/store/mod.ts";
 import { ActiveTurn } from "./active_turn.ts";
 
 /** Passes on the events that are only shown or stored, and decide nothing about the turn. */

@@ -1,12 +1,12 @@
 import type { Access } from "../../providers/contract.ts";
 import type { Session, ToolServer, Turn } from "../../providers/turn.ts";
-import type { Claim } from "../claim/mod.ts";
+import type { Claim } from "./claim/mod.ts";
 import { LmctlError } from "../error.ts";
-import type { Grant } from "../policy/mod.ts";
-import type { LoadedProvider } from "../process/mod.ts";
-import type { FlowOp, Payer, TimeLimits, Watcher } from "../runtime/mod.ts";
-import type { EnvChanges } from "../settings/mod.ts";
-import type { SessionRow, TurnUsage, Worktree } from "../store/mod.ts";
+import type { Grant } from "../base/policy/mod.ts";
+import type { LoadedProvider } from "../programs/process/mod.ts";
+import type { FlowOp, Payer, TimeLimits, Watcher } from "../programs/runtime/mod.ts";
+import type { EnvChanges } from "../base/settings/mod.ts";
+import type { SessionRow, TurnUsage, Worktree } from "../base/store/mod.ts";
 
 /** What a turn is to do. With no `text` and no `messageId`, it only delivers its sender's lane. */
 export interface TurnRequest extends TimeLimits {

@@ -1,5 +1,5 @@
-import type { Claim } from "../claim/mod.ts";
-import type { TurnEnd } from "../policy/mod.ts";
+import type { Claim } from "./claim/mod.ts";
+import type { TurnEnd } from "../base/policy/mod.ts";
 import { ActiveTurn } from "./active_turn.ts";
 import { thrownError } from "./failure.ts";
 import { prepareTurn } from "./prepare.ts";

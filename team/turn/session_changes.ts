@@ -1,9 +1,9 @@
 /** What a turn says when a member's line no longer fits its session or its folder. */
-import type { Claim } from "../claim/mod.ts";
+import type { Claim } from "./claim/mod.ts";
 import { LmctlError } from "../error.ts";
-import { shortPath } from "../platform/mod.ts";
-import { recordedMoves } from "../store/mod.ts";
-import { addressOf, movedFolder, saveLocalSession } from "../teamfile/mod.ts";
+import { shortPath } from "../base/platform/mod.ts";
+import { recordedMoves } from "../base/store/mod.ts";
+import { addressOf, movedFolder, saveLocalSession } from "../members/teamfile/mod.ts";
 import { command } from "../words.ts";
 
 /** A session that is kept in the store can't be deleted from the line, so `refresh` is the way. */

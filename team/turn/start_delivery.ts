@@ -1,6 +1,6 @@
-import { budgetError, callCaps, capError, dailyCaps } from "../budget/mod.ts";
+import { budgetError, callCaps, capError, dailyCaps } from "./budget/mod.ts";
 import { LmctlError } from "../error.ts";
-import { batchOf, recordKeptOutcomes, refuseWithdrawn, setRoomAside } from "../messages/mod.ts";
+import { batchOf, recordKeptOutcomes, refuseWithdrawn, setRoomAside } from "./messages/mod.ts";
 import {
   addMessage,
   beginTurn,
@@ -16,7 +16,7 @@ import {
   settleMessage,
   setTurnSession,
   type TurnKind,
-} from "../store/mod.ts";
+} from "../base/store/mod.ts";
 import { command, count, excerpt } from "../words.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";
 import { type Prompt, writePrompt } from "./write_prompt.ts";

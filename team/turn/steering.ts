@@ -5,7 +5,7 @@ import {
   steeringOfferedTo,
   type SteeringRoute,
   type SteeringRow,
-} from "../store/mod.ts";
+} from "../base/store/mod.ts";
 import { excerpt } from "../words.ts";
 import { ActiveTurn } from "./active_turn.ts";
 import { Exchange } from "./exchange.ts";

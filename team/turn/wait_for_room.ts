@@ -1,7 +1,7 @@
-import { reserve } from "../budget/mod.ts";
+import { reserve } from "./budget/mod.ts";
 import { LmctlError } from "../error.ts";
-import { refuseWithdrawn } from "../messages/mod.ts";
-import { budgetsOf, messageById, queuedInLane, watchStore } from "../store/mod.ts";
+import { refuseWithdrawn } from "./messages/mod.ts";
+import { budgetsOf, messageById, queuedInLane, watchStore } from "../base/store/mod.ts";
 import { formatDuration } from "../time.ts";
 import { ActiveTurn } from "./active_turn.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";

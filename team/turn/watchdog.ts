@@ -1,6 +1,6 @@
 import { LmctlError } from "../error.ts";
-import { callChain, type RunningTurn } from "../runtime/mod.ts";
-import { turnById } from "../store/mod.ts";
+import { callChain, type RunningTurn } from "../programs/runtime/mod.ts";
+import { turnById } from "../base/store/mod.ts";
 import { formatDuration } from "../time.ts";
 import type { ActiveTurn } from "./active_turn.ts";
 import { AwakeClock } from "./awake_clock.ts";

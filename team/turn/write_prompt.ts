@@ -1,6 +1,6 @@
-import { type LateNews, lateNews } from "../ask/mod.ts";
-import { composePrompt } from "../messages/mod.ts";
-import { type MessageRow, messagesOwedTo, wasHeard } from "../store/mod.ts";
+import { type LateNews, lateNews } from "./ask/mod.ts";
+import { composePrompt } from "./messages/mod.ts";
+import { type MessageRow, messagesOwedTo, wasHeard } from "../base/store/mod.ts";
 import { briefingRecord, briefingUpdate } from "./briefing.ts";
 import { turnsOfOtherSessions } from "./other_sessions.ts";
 import type { PreparedTurn, ReplySchema, TurnRequest } from "./request.ts";

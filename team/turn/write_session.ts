@@ -1,11 +1,11 @@
 import { setPairs } from "../../grammar/edit.ts";
 import { aliasKey, type Member } from "../../grammar/teamfile.ts";
-import { recordedGrant, recordGrant } from "../access/mod.ts";
-import type { Claim } from "../claim/mod.ts";
+import { recordedGrant, recordGrant } from "../members/access/mod.ts";
+import type { Claim } from "./claim/mod.ts";
 import { LmctlError, reasonOf } from "../error.ts";
-import { realPath } from "../platform/mod.ts";
-import { setMemberSession, worktreeAround } from "../store/mod.ts";
-import { editTeamfile, loadTeam, memberFolder, saveLocalSession } from "../teamfile/mod.ts";
+import { realPath } from "../base/platform/mod.ts";
+import { setMemberSession, worktreeAround } from "../base/store/mod.ts";
+import { editTeamfile, loadTeam, memberFolder, saveLocalSession } from "../members/teamfile/mod.ts";
 import type { PreparedTurn } from "./request.ts";
 
 /** Saves a session's id, and for a new session the model that it ran. */

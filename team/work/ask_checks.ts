@@ -1,7 +1,7 @@
-import { noteUse, refuseUnknownCheck } from "../access/mod.ts";
-import type { AskedChecks } from "../policy/mod.ts";
-import { type Caller, isOperator } from "../runtime/mod.ts";
-import { resolveAddress } from "../teamfile/mod.ts";
+import { noteUse, refuseUnknownCheck } from "../members/access/mod.ts";
+import type { AskedChecks } from "../base/policy/mod.ts";
+import { type Caller, isOperator } from "../programs/runtime/mod.ts";
+import { resolveAddress } from "../members/teamfile/mod.ts";
 
 /** `--check`, `--review`, `--protect` and `--rounds`, as a caller gave them. */
 export interface CheckOptions {

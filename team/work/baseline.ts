@@ -1,12 +1,12 @@
 import { isWorkFailure, LmctlError } from "../error.ts";
-import { type GitPlace, snapshotTree } from "../git/mod.ts";
-import { type Checks, checksFor, hasChecks } from "../policy/mod.ts";
+import { type GitPlace, snapshotTree } from "../base/git/mod.ts";
+import { type Checks, checksFor, hasChecks } from "../base/policy/mod.ts";
 import {
   forgetUncheckedWork,
   saveUncheckedWork,
   uncheckedWork,
   type WorkKey,
-} from "../store/mod.ts";
+} from "../base/store/mod.ts";
 import type { PreparedTurn } from "../turn/mod.ts";
 import { findReviewer } from "./review.ts";
 import type { WorkProgress, WorkRequest } from "./work_request.ts";

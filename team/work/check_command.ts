@@ -1,6 +1,6 @@
-import type { Claim } from "../claim/mod.ts";
-import { runShellCommand, type ShellOptions, turnMark } from "../process/mod.ts";
-import type { CheckResult } from "../store/mod.ts";
+import type { Claim } from "../turn/claim/mod.ts";
+import { runShellCommand, type ShellOptions, turnMark } from "../programs/process/mod.ts";
+import type { CheckResult } from "../base/store/mod.ts";
 import { formatDuration } from "../time.ts";
 
 const CHECK_TIMEOUT_MS = 30 * 60_000;

@@ -1,6 +1,6 @@
-import type { Claim } from "../claim/mod.ts";
-import { type DeliveryEnd, settleDelivery } from "../messages/mod.ts";
-import { carryMessages, dropTurn, markNotPassed, markPassed, turnById } from "../store/mod.ts";
+import type { Claim } from "../turn/claim/mod.ts";
+import { type DeliveryEnd, settleDelivery } from "../turn/messages/mod.ts";
+import { carryMessages, dropTurn, markNotPassed, markPassed, turnById } from "../base/store/mod.ts";
 
 /**
  * Ends work whose member is still held: it settles the messages on the work's last turn and frees

@@ -1,5 +1,5 @@
 import { asError, LmctlError } from "../error.ts";
-import { beginTurn, endTurn } from "../store/mod.ts";
+import { beginTurn, endTurn } from "../base/store/mod.ts";
 import { ActiveTurn, startWatchdog } from "../turn/mod.ts";
 import type { FolderToCheck, RoundFailure } from "./work_request.ts";
 

@@ -1,8 +1,8 @@
 import { relative } from "node:path";
-import { changesBetween, filesMatching, gitOutput } from "../git/mod.ts";
-import { recordProviderProcess } from "../store/mod.ts";
+import { changesBetween, filesMatching, gitOutput } from "../base/git/mod.ts";
+import { recordProviderProcess } from "../base/store/mod.ts";
 import { excerpt, someOf } from "../words.ts";
-import { openConflicts, restoreTree } from "../worktree/mod.ts";
+import { openConflicts, restoreTree } from "../members/worktree/mod.ts";
 import { placeOf } from "./baseline.ts";
 import { runCheckCommand } from "./check_command.ts";
 import { holdFor } from "./hold.ts";

@@ -2,8 +2,8 @@
 import { standInText } from "../../grammar/account_values.ts";
 import type { Member } from "../../grammar/teamfile.ts";
 import { LmctlError } from "../error.ts";
-import { isAlive } from "../locks/mod.ts";
-import { growingPause } from "../policy/mod.ts";
+import { isAlive } from "../base/locks/mod.ts";
+import { growingPause } from "../base/policy/mod.ts";
 import {
   allLimits,
   type LimitKey,
@@ -13,7 +13,7 @@ import {
   saveLimit,
   Store,
   turnById,
-} from "../store/mod.ts";
+} from "../base/store/mod.ts";
 import { localTime } from "../time.ts";
 
 /** What a limit can bind: a member's line, or one of its stand-ins. */

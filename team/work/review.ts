@@ -1,11 +1,11 @@
 import { dirname } from "node:path";
-import { refuseUnconfirmed } from "../access/mod.ts";
+import { refuseUnconfirmed } from "../members/access/mod.ts";
 import { asError } from "../error.ts";
-import { scratchFolder } from "../git/mod.ts";
-import { verdictIn } from "../policy/mod.ts";
-import { loadProvider } from "../process/mod.ts";
-import { type ReviewResult, setMemberSession, withdrawQuestions } from "../store/mod.ts";
-import { openSideSession, resolveAddress, type TeamMember } from "../teamfile/mod.ts";
+import { scratchFolder } from "../base/git/mod.ts";
+import { verdictIn } from "../base/policy/mod.ts";
+import { loadProvider } from "../programs/process/mod.ts";
+import { type ReviewResult, setMemberSession, withdrawQuestions } from "../base/store/mod.ts";
+import { openSideSession, resolveAddress, type TeamMember } from "../members/teamfile/mod.ts";
 import { ActiveTurn, type PreparedTurn } from "../turn/mod.ts";
 import { excerpt } from "../words.ts";
 import { holdFor } from "./hold.ts";

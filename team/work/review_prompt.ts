@@ -1,9 +1,9 @@
 /** What a reviewer is told. The lines of a request, a reply or an output stay as they are. */
 import { join } from "node:path";
-import type { Claim } from "../claim/mod.ts";
+import type { Claim } from "../turn/claim/mod.ts";
 import { onDisk } from "../error.ts";
-import { patchBetween } from "../git/mod.ts";
-import type { TeamMember } from "../teamfile/mod.ts";
+import { patchBetween } from "../base/git/mod.ts";
+import type { TeamMember } from "../members/teamfile/mod.ts";
 import { ownInstructions } from "../turn/mod.ts";
 import { excerpt } from "../words.ts";
 import type { Submission } from "./work_request.ts";

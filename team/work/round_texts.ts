@@ -1,6 +1,6 @@
 /** How rounds are put into words and JSON. */
 import { LmctlError } from "../error.ts";
-import type { Round } from "../store/mod.ts";
+import type { Round } from "../base/store/mod.ts";
 import type { PreparedTurn } from "../turn/mod.ts";
 import { count } from "../words.ts";
 import type { RoundFailure } from "./work_request.ts";

@@ -1,7 +1,7 @@
-import type { Claim } from "../claim/mod.ts";
+import type { Claim } from "../turn/claim/mod.ts";
 import { asError, LmctlError } from "../error.ts";
-import { type DeliveryEnd, failWaitingMessage } from "../messages/mod.ts";
-import { DEFAULT_ROUNDS } from "../policy/mod.ts";
+import { type DeliveryEnd, failWaitingMessage } from "../turn/messages/mod.ts";
+import { DEFAULT_ROUNDS } from "../base/policy/mod.ts";
 import {
   addRound,
   budgetsOf,
@@ -10,8 +10,8 @@ import {
   messageText,
   type Round,
   Store,
-} from "../store/mod.ts";
-import { rereadMember } from "../teamfile/mod.ts";
+} from "../base/store/mod.ts";
+import { rereadMember } from "../members/teamfile/mod.ts";
 import {
   type PreparedTurn,
   prepareTurn,

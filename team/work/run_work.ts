@@ -1,9 +1,9 @@
-import { claimMember } from "../claim/mod.ts";
+import { claimMember } from "../turn/claim/mod.ts";
 import { asError, LmctlError } from "../error.ts";
-import { notify } from "../notify/mod.ts";
-import { LEAST_PAUSE_MS } from "../policy/mod.ts";
-import { type Caller, isOperator } from "../runtime/mod.ts";
-import type { MemberRef } from "../store/mod.ts";
+import { notify } from "../programs/notify/mod.ts";
+import { LEAST_PAUSE_MS } from "../base/policy/mod.ts";
+import { type Caller, isOperator } from "../programs/runtime/mod.ts";
+import type { MemberRef } from "../base/store/mod.ts";
 import { isoTime, localDay, sleep } from "../time.ts";
 import { Rounds } from "./rounds.ts";
 import { StandIns } from "./stand_ins.ts";

@@ -1,10 +1,10 @@
 import { standInText } from "../../grammar/account_values.ts";
 import type { Member, StandIn } from "../../grammar/teamfile.ts";
-import type { Claim } from "../claim/mod.ts";
+import type { Claim } from "../turn/claim/mod.ts";
 import { type ErrorKind, LmctlError } from "../error.ts";
-import { loadProvider } from "../process/mod.ts";
-import { type LimitRow, Store } from "../store/mod.ts";
-import { asStandIn, type TeamMember } from "../teamfile/mod.ts";
+import { loadProvider } from "../programs/process/mod.ts";
+import { type LimitRow, Store } from "../base/store/mod.ts";
+import { asStandIn, type TeamMember } from "../members/teamfile/mod.ts";
 import {
   blockingLimit,
   isLimited,

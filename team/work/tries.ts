@@ -1,8 +1,8 @@
-import type { Claim } from "../claim/mod.ts";
+import type { Claim } from "../turn/claim/mod.ts";
 import { LmctlError } from "../error.ts";
-import { nextTry, NO_TRIES } from "../policy/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
-import { setMemberSession } from "../store/mod.ts";
+import { nextTry, NO_TRIES } from "../base/policy/mod.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
+import { setMemberSession } from "../base/store/mod.ts";
 import { StandIns } from "./stand_ins.ts";
 import type { WorkRequest } from "./work_request.ts";
 

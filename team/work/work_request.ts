@@ -1,8 +1,8 @@
-import type { Claim, ClaimOptions } from "../claim/mod.ts";
+import type { Claim, ClaimOptions } from "../turn/claim/mod.ts";
 import { type ErrorKind, LmctlError } from "../error.ts";
-import type { AskedChecks, Checks, RetryRules } from "../policy/mod.ts";
-import type { Caller } from "../runtime/mod.ts";
-import type { MemberRef, Round } from "../store/mod.ts";
+import type { AskedChecks, Checks, RetryRules } from "../base/policy/mod.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
+import type { MemberRef, Round } from "../base/store/mod.ts";
 import type { PreparedTurn, TurnRequest, TurnResult } from "../turn/mod.ts";
 
 /** Something for a member to do, what it must pass, and how patient its caller is. */

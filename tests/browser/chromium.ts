@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
-import { findProgram } from "../../team/platform/programs.ts";
+import { findProgram } from "../../team/base/platform/programs.ts";
 
 const OFFLINE = [
   "--disable-gpu",

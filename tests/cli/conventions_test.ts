@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { denoArguments } from "../../team/platform/deno_arguments.ts";
+import { denoArguments } from "../../team/base/platform/deno_arguments.ts";
 import { COMMANDS } from "../../cli/commands.ts";
 import { groupHelp } from "../../cli/help.ts";
 import { render } from "../../cli/output/text.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { plugin } from "../plugins/support.ts";
+import { plugin } from "../programs/plugins/support.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const LEAD = "_MEMBER_ alias=Lead provider=claude";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readSchema } from "../../team/mail/reply_schema.ts";
+import { readSchema } from "../../team/talk/mail/reply_schema.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { StandIn } from "../support/stand_in.ts";
 

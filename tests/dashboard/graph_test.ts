@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { BOX, layOut } from "../../cli/dashboard/page/flows/layout.ts";
-import { stagesOf } from "../../team/flow/plan.ts";
+import { stagesOf } from "../../team/backlog/flow/plan.ts";
 
 const plans = fc.array(fc.array(fc.nat(), { maxLength: 3 }), { maxLength: 12 }).map((ops) =>
   ops.map((after, i) => ({

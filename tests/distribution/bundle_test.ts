@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import path, { join } from "node:path";
 import * as fc from "fast-check";
-import { denoArguments, permissionFlags } from "../../team/platform/deno_arguments.ts";
+import { denoArguments, permissionFlags } from "../../team/base/platform/deno_arguments.ts";
 import { patchImports } from "../../scripts/build.ts";
 import { asAscii, bundle } from "../../scripts/bundle.ts";
 import { compileArguments } from "../../scripts/compile.ts";
-import { plugin } from "../plugins/support.ts";
+import { plugin } from "../programs/plugins/support.ts";
 import { ROOT, Sandbox, until } from "../support/sandbox.ts";
 import { assertMainJob, deno, project } from "./support.ts";
 

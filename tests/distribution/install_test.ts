@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join, relative } from "node:path";
-import { publish } from "../plugins/support.ts";
+import { publish } from "../programs/plugins/support.ts";
 import { ROOT } from "../support/sandbox.ts";
 import { assertMainJob, deno, project } from "./support.ts";
 

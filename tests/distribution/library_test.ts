@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as library from "../../mod.ts";
-import { LAUNCHER, writeLauncher } from "../../team/plugins/launcher.ts";
-import { permissionFlags } from "../../team/platform/deno_arguments.ts";
-import { examplesIn } from "../plugins/support.ts";
+import { LAUNCHER, writeLauncher } from "../../team/programs/plugins/launcher.ts";
+import { permissionFlags } from "../../team/base/platform/deno_arguments.ts";
+import { examplesIn } from "../programs/plugins/support.ts";
 import { isRunning } from "../support/processes.ts";
 import { ROOT, Sandbox } from "../support/sandbox.ts";
 import { StandIn } from "../support/stand_in.ts";
@@ -51,7 +51,7 @@ Deno.test("the examples in the doc comments run", async () => {
     "--doc",
     ...config,
     ...permissionFlags(),
-    join(ROOT, "team", "library"),
+    join(ROOT, "team", "api", "library"),
   ];
   const { stdout, stderr } = await box.spawn(Deno.execPath(), args, { env: { NO_COLOR: "1" } })
     .done;

@@ -12,12 +12,12 @@ import { runTaskRound } from "./tasks/round.ts";
 const MUTANTS = [
   {
     without: "the member's lock",
-    changes: [["team/claim/claim.ts", "!locked || ", ""]],
+    changes: [["team/turn/claim/claim.ts", "!locked || ", ""]],
     expected: [/two turns at once/],
   },
   {
     without: "the ending of orphaned providers",
-    changes: [["team/claim/crash_recovery.ts", "await endProcesses(", "void ("]],
+    changes: [["team/turn/claim/crash_recovery.ts", "await endProcesses(", "void ("]],
     // Only about one kill in thirteen leaves an orphan, and this needs at least one.
     kills: 160,
     expected: [/the stand-in saw two turns at once/, /^noProcessLeft/],
@@ -26,7 +26,7 @@ const MUTANTS = [
     without: "keeping mail, new sessions, read marks and finished ops",
     changes: [
       [
-        "team/policy/settlement.ts",
+        "team/base/policy/settlement.ts",
         'if (!inLane || cutOffBy === "stop")',
         'return { state: "acked" }; if (0)',
       ],
@@ -35,21 +35,29 @@ const MUTANTS = [
         'if (this.#request.session === "new")',
         'if (this.turn.claim.kind === "seed")',
       ],
-      ["team/inbox/receive.ts", "held.markRead()", "void 0"],
-      ["team/flow/flow.ts", 'run.step(op.id).state === "done"', "false"],
+      ["team/talk/inbox/receive.ts", "held.markRead()", "void 0"],
+      ["team/backlog/flow/flow.ts", 'run.step(op.id).state === "done"', "false"],
     ],
     expected: [/^messagesAccountedFor/, /^teamfilesWhole/, /^inboxDelivers/, /^flowsFinish/],
   },
   {
     without: "the check on a task's merged result",
-    changes: [["team/task/landing.ts", "failure = tree === submission.tree", "failure = true"]],
+    changes: [[
+      "team/backlog/task/landing.ts",
+      "failure = tree === submission.tree",
+      "failure = true",
+    ]],
     round: runTaskRound,
     kills: 2,
     expected: [/^everyCommitPasses/],
   },
   {
     without: "taking out what a check wrote before it was killed",
-    changes: [["team/task/task_worktree.ts", "await restoreTree(worktree, judgedTree)", "void 0"]],
+    changes: [[
+      "team/backlog/task/task_worktree.ts",
+      "await restoreTree(worktree, judgedTree)",
+      "void 0",
+    ]],
     round: runTaskRound,
     kills: 2,
     expected: [/but landed .*written-by-check/],

@@ -1,6 +1,6 @@
 /** The teams that a round works on, and the record of all that was asked for and reported. */
 import { join } from "node:path";
-import { editTeamfile } from "../../team/teamfile/file.ts";
+import { editTeamfile } from "../../team/members/teamfile/file.ts";
 import type { Running } from "../support/running.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { openStore } from "../support/store.ts";

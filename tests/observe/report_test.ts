@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { markdownText } from "../../cli/observe/markdown.ts";
 import { causeIn } from "../../team/observe/need.ts";
-import { flowArgs, planOf } from "../flow/plans.ts";
+import { flowArgs, planOf } from "../backlog/flow/plans.ts";
 import { CHECK_SCRIPT, Repository } from "../support/repository.ts";
 import { until } from "../support/sandbox.ts";
 

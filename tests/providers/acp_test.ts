@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import type { Turn } from "../../providers/contract.ts";
-import { ProviderHost } from "../../team/process/host.ts";
+import { ProviderHost } from "../../team/programs/process/host.ts";
 import { LiveDriver } from "../real/support/live.ts";
 import { isRunning } from "../support/processes.ts";
 import { Sandbox, until } from "../support/sandbox.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { contextWindow, listPrice, modelsOf, vendorHas } from "../../providers/catalog.ts";
-import { costAt } from "../../team/budget/price.ts";
+import { costAt } from "../../team/turn/budget/price.ts";
 
 const estimateCost = (model, usage) => costAt(listPrice(model), usage);
 

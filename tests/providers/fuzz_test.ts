@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { BUILT_IN } from "../../providers/load.ts";
 import { OutputLine } from "../../team/json.ts";
-import { runAcpTurn } from "../../team/process/acp/turn.ts";
+import { runAcpTurn } from "../../team/programs/process/acp/turn.ts";
 import { settlesWithin } from "../../team/time.ts";
 import { junk, pathsIn, withValue } from "./support/damage.ts";
 import { Replay } from "./support/replay.ts";

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { JsonReader } from "../../team/json.ts";
-import { checkEvent } from "../../team/process/check_event.ts";
+import { checkEvent } from "../../team/programs/process/check_event.ts";
 import { junk, pathsIn, withValue } from "./support/damage.ts";
 import { LivePlayer, type PlayedTurn, type Script } from "./support/live_player.ts";
 import { type Protocol, PROTOCOLS, type Step } from "./support/live_scripts.ts";

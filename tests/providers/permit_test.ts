@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mayChange, mayRun } from "../../providers/adapter/permit.ts";
 import { requestPattern } from "../../providers/copilot/allow_hook.ts";
 import { JsonReader } from "../../team/json.ts";
-import { isGranted } from "../../team/process/acp/permission.ts";
+import { isGranted } from "../../team/programs/process/acp/permission.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const GRANT = { access: "edit", allow: ["npm test", "git add"], teamCommands: ["lmctl chat"] };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { permissionFlags } from "../../team/platform/deno_arguments.ts";
+import { permissionFlags } from "../../team/base/platform/deno_arguments.ts";
 import { isRunning } from "../support/processes.ts";
 import { ROOT } from "../support/sandbox.ts";
 import { claude } from "./support/clis/claude.ts";

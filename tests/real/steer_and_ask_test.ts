@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { lastJson, openAsk, supervisor } from "../live/support.ts";
+import { lastJson, openAsk, supervisor } from "../turn/live/support.ts";
 import { isRunning } from "../support/processes.ts";
 import { until } from "../support/sandbox.ts";
 import { claude } from "./support/clis/claude.ts";

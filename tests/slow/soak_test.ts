@@ -5,7 +5,7 @@
 import assert from "node:assert/strict";
 import { sleep } from "../../team/time.ts";
 import { processesOf } from "../faults/processes.ts";
-import { EmberBox } from "../live/support.ts";
+import { EmberBox } from "../turn/live/support.ts";
 import { until } from "../support/sandbox.ts";
 import { judge } from "./soak/flatness.ts";
 import { gauges, type Sample } from "./soak/gauges.ts";

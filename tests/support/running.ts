@@ -1,4 +1,4 @@
-import { signalChild } from "../../team/platform/processes.ts";
+import { signalChild } from "../../team/base/platform/processes.ts";
 
 export interface RunOptions {
   env?: Record<string, string>;

@@ -1,8 +1,8 @@
 /** A place to run the real program as a process: its own HOME, LMCTL_HOME, PATH and project. */
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { denoArguments } from "../../team/platform/deno_arguments.ts";
-import { findProgram } from "../../team/platform/programs.ts";
+import { denoArguments } from "../../team/base/platform/deno_arguments.ts";
+import { findProgram } from "../../team/base/platform/programs.ts";
 import { shellWord } from "../../team/words.ts";
 import { Running, type RunOptions } from "./running.ts";
 

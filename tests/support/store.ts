@@ -1,6 +1,6 @@
 /** What tests do with a sandbox's store while lmctl runs. */
 import { DatabaseSync } from "node:sqlite";
-import { isSuspended } from "../../team/platform/processes.ts";
+import { isSuspended } from "../../team/base/platform/processes.ts";
 import { type Sandbox, until } from "./sandbox.ts";
 
 export function openStore(box: Sandbox) {

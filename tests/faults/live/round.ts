@@ -1,6 +1,6 @@
 /** One round of the fault test for warm processes, steering, questions and approvals. */
 import { settlesWithin } from "../../../team/time.ts";
-import { EmberBox, openAsk, supervisor } from "../../live/support.ts";
+import { EmberBox, openAsk, supervisor } from "../../turn/live/support.ts";
 import { until } from "../../support/sandbox.ts";
 import { Dice } from "../dice.ts";
 import { Disk, LAST_BYTES } from "../disk.ts";

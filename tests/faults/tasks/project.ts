@@ -1,5 +1,5 @@
 /** A repository whose set-up, check and git can be held at a chosen step, and tasks for it. */
-import { findProgram } from "../../../team/platform/programs.ts";
+import { findProgram } from "../../../team/base/platform/programs.ts";
 import { Repository } from "../../support/repository.ts";
 
 export const BRANCH = "lmctl/team/landed";

@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Json, LiveSession, ProviderEvent } from "../../../providers/contract.ts";
 import { OutputLine, parseJson } from "../../../team/json.ts";
-import { checkEvent } from "../../../team/process/check_event.ts";
+import { checkEvent } from "../../../team/programs/process/check_event.ts";
 import { settlesWithin, sleep } from "../../../team/time.ts";
 import type { Action, Protocol } from "./live_scripts.ts";
 import { Replay } from "./replay.ts";

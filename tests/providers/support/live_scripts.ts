@@ -7,7 +7,7 @@ import claude from "../../../providers/claude.ts";
 import codex from "../../../providers/codex.ts";
 import pi from "../../../providers/pi.ts";
 import { PERMISSION_TITLE } from "../../../providers/pi/invocation.ts";
-import { openAcpSession } from "../../../team/process/acp/turn.ts";
+import { openAcpSession } from "../../../team/programs/process/acp/turn.ts";
 import type { Json } from "../../../providers/contract.ts";
 
 export type Action = "turn" | "steer" | "interrupt" | "allow" | "deny" | "allow unknown";

@@ -1,7 +1,7 @@
 /** Drives a provider's live session on the real host, without the rest of lmctl. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { checkEvent, ProviderHost } from "../../../team/process/mod.ts";
+import { checkEvent, ProviderHost } from "../../../team/programs/process/mod.ts";
 import { type Sandbox, until } from "../../support/sandbox.ts";
 
 const TEAM_SERVER = join(import.meta.dirname!, "team_server.cjs");

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { serve } from "../../dashboard/served.ts";
-import { EmberBox } from "../../live/support.ts";
+import { EmberBox } from "../../turn/live/support.ts";
 import { CHECK_SCRIPT } from "../../support/repository.ts";
 import { until } from "../../support/sandbox.ts";
 

@@ -1,0 +1,57 @@
+import { addTasks, runTasks, tally, taskFromText, type TaskView } from "../../backlog/task/mod.ts";
+import type { CheckOptions } from "../../work/mod.ts";
+import { budgetIn, checksIn, countIn, textsIn, timeoutIn, withAsk } from "./fields.ts";
+import type { Operation } from "./operation.ts";
+import { type Failure, failureOf } from "./results.ts";
+
+export interface AddTaskFields {
+  team: string;
+  text: string;
+  id?: string;
+  after?: readonly string[];
+  member?: string;
+  check?: string;
+}
+
+export interface RunTasksFields extends CheckOptions {
+  team: string;
+  parallel?: number;
+  into?: string;
+  allowFailing?: boolean;
+  timeoutMs?: number;
+  askMs?: number;
+  budgetUsd?: number;
+}
+
+export type TaskRunResult = ({ status: "ok" } | Failure) & { tasks: TaskView[] };
+
+export const addTaskOperation: Operation<{ status: "ok"; task: TaskView }> = {
+  run(caller, request) {
+    const { added } = addTasks(caller, request.string("team"), [{
+      ...taskFromText(request.string("text") ?? ""),
+      id: request.string("id"),
+      after: textsIn(request, "after"),
+      for: request.string("member"),
+      check: request.string("check")?.trim(),
+    }]);
+    return { status: "ok", task: added[0] };
+  },
+};
+
+export const runTasksOperation: Operation<TaskRunResult> = {
+  async run(caller, request) {
+    const { ok, tasks, fault } = await runTasks(withAsk(caller, request), {
+      team: request.string("team"),
+      parallel: countIn(request, "parallel"),
+      into: request.string("into"),
+      allowFailing: request.boolean("allowFailing"),
+      timeoutMs: timeoutIn(request),
+      maxUsd: budgetIn(request),
+      ...checksIn(request),
+    });
+    const reason = fault ?? (ok ? undefined : caller.signal.reason);
+    if (reason) return { ...failureOf(reason), tasks };
+    if (ok) return { status: "ok", tasks };
+    return { status: "error", message: `Not every task has landed: ${tally(tasks)}`, tasks };
+  },
+};

@@ -1,0 +1,80 @@
+import { basename } from "node:path";
+import { asError, LmctlError } from "../../error.ts";
+import { notify } from "../../programs/notify/mod.ts";
+import type { Caller } from "../../programs/runtime/mod.ts";
+import { runJobs } from "../schedule/mod.ts";
+import { type TaskRow, tasksOfTeam } from "../../base/store/mod.ts";
+import { loadTeam } from "../../members/teamfile/mod.ts";
+import { hasLanded } from "./landing.ts";
+import { checkStart } from "./start_check.ts";
+import { clearAway, recordSuccess } from "./task_end.ts";
+import { defaultLines, linesFor } from "./task_lines.ts";
+import { outcomeOfTask } from "./task_order.ts";
+import { backlogOf } from "./task_queue.ts";
+import { TaskRun, type TaskRunOptions } from "./task_run.ts";
+import { tally, type TaskView, taskView } from "./task_view.ts";
+
+/** How a `task run` ended. */
+export interface TaskRunResult {
+  team: string;
+  /** Whether every task that wasn't dropped has landed or changed nothing. */
+  ok: boolean;
+  /** The tasks that this run worked on, and all others that aren't finished. */
+  tasks: TaskView[];
+  /** What kept more tasks from starting, if anything did. */
+  fault?: LmctlError;
+}
+
+const DEFAULT_PARALLEL = 4;
+const MAX_PARALLEL = 64;
+
+/** Works through a team's backlog, taking up what an earlier run left. */
+export async function runTasks(caller: Caller, options: TaskRunOptions): Promise<TaskRunResult> {
+  const { parallel = DEFAULT_PARALLEL } = options;
+  if (!Number.isInteger(parallel) || parallel < 1 || parallel > MAX_PARALLEL) {
+    throw new LmctlError(
+      "usage",
+      `--parallel is ${parallel}, but must be from 1 to ${MAX_PARALLEL}`,
+    );
+  }
+  const startedAt = Date.now();
+  using run = new TaskRun(caller, options);
+  try {
+    await finishLandings(run);
+    await begin(run);
+    await runJobs(backlogOf(run, parallel), run.caller.signal);
+  } catch (thrown) {
+    if (!run.caller.signal.aborted) run.fault ??= asError(thrown);
+  }
+
+  const { store, team, fault } = run;
+  const all = tasksOfTeam(store, team).filter(({ state }) => state !== "dropped");
+  const isDone = (task: TaskRow): boolean => outcomeOfTask(task) === "done";
+  const tasks = all.filter((task) => !isDone(task) || (task.endedAt ?? 0) >= startedAt)
+    .map((task) => taskView(store, task, false));
+  const ok = all.every(isDone) && !fault;
+  const text = [`The tasks of ${basename(team)}: ${tally(tasks)}`, fault?.message.split("\n")[0]];
+  notify(caller, { event: "finished", text: text.filter(Boolean).join(". "), team, ok });
+  return { team, ok, tasks, fault };
+}
+
+/** A run may have died between moving the branch and recording that, or before it had tidied up. */
+async function finishLandings(run: TaskRun): Promise<void> {
+  for (const task of tasksOfTeam(run.store, run.team)) {
+    const landed = task.state === "queued" && await hasLanded(run.store, task.id);
+    if (landed) recordSuccess(run, task.id);
+    if (task.worktree && (landed || outcomeOfTask(task) === "done")) await clearAway(run, task.id);
+  }
+}
+
+async function begin(run: TaskRun): Promise<void> {
+  const { store, options } = run;
+  const team = loadTeam(store, run.team);
+  for (const { id } of defaultLines(team)) run.defaultLineIds.add(id);
+  const queued = tasksOfTeam(store, run.team, ["queued"]);
+  const members = new Set(queued.flatMap((task) => linesFor(run, team, task)));
+  for (const member of options.follow ? defaultLines(team) : []) members.add(member);
+  await checkStart(run, team, [...members]);
+  const branches = await run.branchNames();
+  options.listener?.started?.({ team: run.team, branches, queued: queued.length });
+}

@@ -1,0 +1,56 @@
+/** Tasks that come after others. */
+import { LmctlError } from "../../error.ts";
+import {
+  dependentTasks,
+  Store,
+  taskNamed,
+  type TaskRow,
+  updateTask,
+} from "../../base/store/mod.ts";
+import { excerpt } from "../../words.ts";
+import { afterOf } from "./task_view.ts";
+
+/** Blocks the queued tasks that come after a lost one, and queues those that no longer do. */
+export function updateBlocked(store: Store, team: string): TaskRow[] {
+  const blocked: TaskRow[] = [];
+  for (let changed = true; changed;) {
+    changed = false;
+    for (const task of dependentTasks(store, team)) {
+      const cause = afterOf(task).map((name) => taskNamed(store, team, name))
+        .find((other) => other && outcomeOfTask(other) === "lost");
+      const reason = cause ? `it needs ${cause.name}` : null;
+      if ((task.state === "blocked" ? task.reason : null) === reason) continue;
+      updateTask(store, task.id, { state: cause ? "blocked" : "queued", reason });
+      if (cause && task.state === "queued") blocked.push(task);
+      changed = true;
+    }
+  }
+  return blocked;
+}
+
+/** A task that is `done` can be built on, and a `lost` one can't. Any other hasn't ended. */
+export function outcomeOfTask({ state }: TaskRow): "done" | "lost" | undefined {
+  if (state === "landed" || state === "unchanged") return "done";
+  return state === "failed" || state === "blocked" || state === "dropped" ? "lost" : undefined;
+}
+
+/** Older tasks can't come after new ones, so a circle can only be among the new ones. */
+export function refuseBadOrder(store: Store, added: readonly TaskRow[]): void {
+  const before = new Map(added.map((task) => [
+    task.id,
+    afterOf(task).map((name) => taskNamed(store, task.team, name)?.id ?? refuseUnknown(task, name)),
+  ]));
+  for (let left = Infinity; before.size < left;) {
+    left = before.size;
+    for (const [id, others] of before) if (!others.some((o) => before.has(o))) before.delete(id);
+  }
+  const stuck = added.filter(({ id }) => before.has(id)).map(({ name }) => name);
+  if (stuck.length === 0) return;
+  const names = excerpt(stuck.join(", "), 200);
+  throw new LmctlError("invalid", `These tasks would wait for each other for ever: ${names}`);
+}
+
+function refuseUnknown(task: TaskRow, name: string): never {
+  const why = `"${excerpt(task.title, 50)}" is to come after ${name}, but there is no such task`;
+  throw new LmctlError("invalid", why, { hint: "`lmctl task list` shows the ids" });
+}

@@ -1,0 +1,35 @@
+/** What a task's session is told. The lines of the task stay as they are. */
+import type { Claim } from "../../turn/claim/mod.ts";
+import type { Checks } from "../../base/policy/mod.ts";
+import type { TaskRow, TaskTexts } from "../../base/store/mod.ts";
+import { memoryFolder } from "../../members/teamfile/mod.ts";
+import { describeChecks, ownInstructions } from "../../turn/mod.ts";
+
+/** The standing instructions of a task's session. */
+export function taskInstructions(claim: Claim, checks: Checks): string {
+  const { member } = claim;
+  const { alias, line, team } = member.madeFrom ?? member;
+  return [
+    `You are ${alias}, of the lmctl team ${team}. This session is for one task from its backlog.`,
+    line.role && `Your role: ${line.role}`,
+    ownInstructions(claim),
+    `You work in a git worktree of your own, at ${member.line.sessionDir}. Change files only ` +
+    "there. You need not commit: lmctl lands what you leave, once it has passed.",
+    describeChecks(checks),
+    `What the team knows is in ${memoryFolder(team)}/, if that folder exists. Begin with index.md.`,
+    "Other tasks run beside yours, so do only this one. If you find more that should be done, add " +
+    "it with the `task_add` tool of the `lmctl` MCP server. End with a short account of your work.",
+  ].filter(Boolean).join("\n\n");
+}
+
+/** The first message of a try. A session may have lost an earlier one, so the task is repeated. */
+export function taskMessage(task: TaskRow, { body, note, feedback }: TaskTexts): string {
+  const text = task.title.endsWith("…") && body ? body : `${task.title}\n${body}`.trimEnd();
+  return [
+    task.rounds > 0 &&
+    "[lmctl] This task was started before, and its files are as they were left. Go on from there.",
+    `[lmctl] Task ${task.name}:\n${text}`,
+    feedback,
+    note && `[lmctl] A note from whoever queued it again:\n${note}`,
+  ].filter(Boolean).join("\n\n");
+}

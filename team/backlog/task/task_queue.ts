@@ -1,0 +1,78 @@
+import type { Backlog, Job } from "../schedule/mod.ts";
+import {
+  countTasks,
+  queuedTasksWithQuestions,
+  taskById,
+  taskNamed,
+  type TaskRow,
+  tasksToConsider,
+} from "../../base/store/mod.ts";
+import { type AddressedMember, loadTeam, type Team } from "../../members/teamfile/mod.ts";
+import { runTask } from "./run_task.ts";
+import { linesFor } from "./task_lines.ts";
+import { outcomeOfTask, updateBlocked } from "./task_order.ts";
+import { questionOf } from "./task_questions.ts";
+import { TaskRun } from "./task_run.ts";
+import { afterOf, lineOf } from "./task_view.ts";
+
+/** A task that may start, and the line that it would run on. */
+interface TaskJob extends Job {
+  task: TaskRow;
+  from: AddressedMember;
+}
+
+const POLL_MS = 250;
+
+/** A team's queued tasks, as the scheduler takes them. Other processes may add and drop some. */
+export function backlogOf(run: TaskRun, parallel: number): Backlog<TaskJob> {
+  const { store, options: { until = Infinity, follow = false } } = run;
+  const mayStart = (): boolean => !run.fault && Date.now() < until;
+  let linesTaken = 0;
+  return {
+    parallel,
+    *pending() {
+      let team: Team | undefined;
+      for (const task of mayStart() ? tasksToConsider(store, run.team) : []) {
+        if (questionOf(store, task)) continue;
+        team ??= loadTeam(store, run.team);
+        const free = linesFor(run, team, task)
+          .filter(({ id }) => (run.limitedUntil.get(id) ?? 0) <= Date.now());
+        const member = free[linesTaken % free.length];
+        if (member) yield { id: task.name, after: afterOf(task), task, from: { team, member } };
+      }
+    },
+    outcomeOf(name) {
+      const task = taskNamed(store, run.team, name);
+      return task && outcomeOfTask(task);
+    },
+    async run({ task: { id }, from }, slot) {
+      // Another process may have dropped it since it was read.
+      const task = store.transaction(() => {
+        const task = taskById(store, id);
+        const startedAt = task.startedAt ?? Date.now();
+        const start = { state: "running", errorKind: null, reason: null, startedAt } as const;
+        // A request to stop that is still there was meant for an earlier try.
+        if (task.state === "queued") run.update(id, { ...start, stopRequested: 0 });
+        return task;
+      });
+      if (task.state !== "queued") return;
+      if (lineOf(store, task) === null) linesTaken++;
+      await runTask(run, task, { from, slot });
+    },
+    skip: () => void store.transaction(() => updateBlocked(store, run.team)),
+    poll: {
+      everyMs: POLL_MS,
+      staysOpen: () => mayStart() && (follow || isHeldUp(run) || expectsAnswer(run)),
+    },
+  };
+}
+
+/** Whether queued tasks wait for a limit that no running task is waiting out for them. */
+function isHeldUp({ store, team, limitedUntil }: TaskRun): boolean {
+  return limitedUntil.values().some((at) => at > Date.now() - POLL_MS) &&
+    countTasks(store, team).queued !== undefined;
+}
+
+function expectsAnswer({ store, team, answersExpectedUntil }: TaskRun): boolean {
+  return Date.now() < answersExpectedUntil && queuedTasksWithQuestions(store, team).length > 0;
+}

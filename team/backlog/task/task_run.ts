@@ -1,0 +1,162 @@
+import { basename } from "node:path";
+import { noteUse } from "../../members/access/mod.ts";
+import { budgetsFor, type Caps } from "../../turn/budget/mod.ts";
+import { LmctlError } from "../../error.ts";
+import { liveTaskRun } from "../../talk/member/mod.ts";
+import type { AskedChecks } from "../../base/policy/mod.ts";
+import {
+  type Caller,
+  isOperator,
+  stoppable,
+  type TimeLimits,
+  type Watcher,
+} from "../../programs/runtime/mod.ts";
+import {
+  ACTIVE_STATES,
+  beginTaskRun,
+  endTaskRun,
+  firstPathOf,
+  Store,
+  taskById,
+  type TaskRow,
+  taskRunOf,
+  tasksOfTeam,
+  type TaskTexts,
+  updateTask,
+  updateTaskCost,
+} from "../../base/store/mod.ts";
+import { findTeamfile, loadTeam } from "../../members/teamfile/mod.ts";
+import { askedChecks, type CheckOptions } from "../../work/mod.ts";
+import { checkoutOf } from "../../members/worktree/mod.ts";
+import { LandingBranch } from "./landing_branch.ts";
+import { CUT_OFF, type TaskView, taskView } from "./task_view.ts";
+
+export interface TaskRunOptions extends CheckOptions, Caps, TimeLimits {
+  /** The teamfile, as it was typed. */
+  team?: string;
+  parallel?: number;
+  /** The branch to land on. */
+  into?: string;
+  /** No task starts after this moment. */
+  until?: number;
+  /** Whether to wait for new tasks when there are none left. */
+  follow?: boolean;
+  /** Whether to start though the check already fails. */
+  allowFailing?: boolean;
+  listener?: TaskRunListener;
+}
+
+/** Hears what a run does. */
+export interface TaskRunListener {
+  /** All is in order, and the first tasks are about to start. */
+  started?(run: { team: string; branches: string[]; queued: number }): void;
+  /** A task's state has changed. */
+  changed?(task: TaskView): void;
+  warned?(text: string): void;
+  /** Hears of the turns of a task. */
+  watch?(taskId: string): Watcher;
+}
+
+/** What the tasks of one `task run` share. Only one exists for a team at a time. */
+export class TaskRun {
+  readonly caller: Caller;
+  readonly store: Store;
+  readonly team: string;
+  readonly options: TaskRunOptions;
+  readonly checks: AskedChecks;
+  readonly budgets: readonly number[];
+  /** What keeps more tasks from starting, through no fault of theirs. */
+  fault?: LmctlError;
+  /** Until when each member's line is held up by a usage limit. */
+  readonly limitedUntil: Map<number, number> = new Map();
+  /** The lines for tasks that name none. They are fixed at the start, when their checks are tried. */
+  readonly defaultLineIds: Set<number> = new Set();
+  /** How many tasks have failed in a provider, their own or a reviewer's, since a round was judged. */
+  providerFailures = 0;
+  /** With `--ask`, the run stays open until then for the answers that tasks wait for. */
+  answersExpectedUntil: number;
+  readonly #checkouts = new Map<string, string>();
+  readonly #branches = new Map<string, Promise<LandingBranch>>();
+  readonly #stop: Disposable;
+
+  constructor(caller: Caller, options: TaskRunOptions) {
+    if (!isOperator(caller)) {
+      throw new LmctlError("access_denied", "Only a person can start a task run", {
+        hint: "add the tasks, and say so in your reply",
+      });
+    }
+    const { store, liveness: { owner } } = caller.runtime;
+    const team = this.team = findTeamfile(caller, options.team);
+    noteUse(caller, loadTeam(store, team));
+    this.store = store;
+    this.answersExpectedUntil = Date.now() + (caller.askMs ?? 0);
+    this.options = options;
+    this.checks = askedChecks(caller, team, options);
+    this.budgets = store.transaction(() => {
+      refuseSecondRun(store, team);
+      const budgets = budgetsFor(caller, options);
+      beginTaskRun(store, team, { owner, budgetId: budgets.at(-1), flags: flagsToRepeat(options) });
+      for (const { id } of tasksOfTeam(store, team, ACTIVE_STATES)) {
+        updateTask(store, id, CUT_OFF);
+      }
+      return budgets;
+    });
+    const stop = stoppable(caller, () => taskRunOf(store, team)?.stopRequested === 1);
+    [this.#stop, this.caller] = [stop, stop.caller];
+  }
+
+  /** The branch that a member's tasks land on. It is brought up to date once in a run. */
+  async landingBranch(dir: string): Promise<LandingBranch> {
+    const checkout = this.#checkouts.get(dir) ?? await checkoutOf(this.store, dir);
+    this.#checkouts.set(dir, checkout);
+    const branch = this.#branches.get(checkout) ??
+      LandingBranch.open(checkout, firstPathOf(this.store, this.team), this.options.into);
+    this.#branches.set(checkout, branch);
+    return branch;
+  }
+
+  async branchNames(): Promise<string[]> {
+    return [...new Set((await Promise.all(this.#branches.values())).map(({ name }) => name))];
+  }
+
+  /** Changes a task, and tells the listener if its state is new. */
+  update(id: number, change: Partial<TaskRow & TaskTexts>): void {
+    const before = taskById(this.store, id).state;
+    this.store.transaction(() => {
+      updateTask(this.store, id, change);
+      updateTaskCost(this.store, id);
+    });
+    if (change.state && change.state !== before) this.announce(id);
+  }
+
+  /** Puts back a task that has asked a question. Its next turn brings the answer. */
+  awaitAnswer(id: number): void {
+    this.answersExpectedUntil = Date.now() + (this.caller.askMs ?? 0);
+    this.update(id, { state: "queued", answered: 0 });
+  }
+
+  announce(id: number): void {
+    this.options.listener?.changed?.(taskView(this.store, taskById(this.store, id), true));
+  }
+
+  [Symbol.dispose](): void {
+    this.#stop[Symbol.dispose]();
+    this.store.attempt(() => endTaskRun(this.store, this.team, this.fault));
+  }
+}
+
+/** The next run must be given these again, or it would land elsewhere, check less or spend more. */
+export function flagsToRepeat(options: TaskRunOptions): string[] {
+  const { into, check, review, protect, rounds, maxUsd: budget, maxTurns } = options;
+  const values = { into, check, review, protect, rounds, budget, "max-turns": maxTurns };
+  return Object.entries(values)
+    .flatMap(([name, value]) => value === undefined ? [] : [`--${name}`, String(value)]);
+}
+
+function refuseSecondRun(store: Store, team: string): void {
+  const run = liveTaskRun(store, team);
+  if (!run) return;
+  throw new LmctlError("busy", `${basename(team)} is busy: pid ${run.pid} is running its tasks`, {
+    hint: "that run takes up new tasks too; `lmctl task list` shows how far it is",
+  });
+}

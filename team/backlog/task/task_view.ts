@@ -1,0 +1,165 @@
+/** How tasks stand, for anyone to ask at any time. It changes nothing. */
+import { basename } from "node:path";
+import { closest } from "../../../grammar/suggest.ts";
+import { type ErrorKind, LmctlError } from "../../error.ts";
+import { type Changes, changesBetween, patchBetween, snapshotTree } from "../../base/git/mod.ts";
+import { isActive, liveTaskRun } from "../../talk/member/mod.ts";
+import type { Ask, Caller } from "../../programs/runtime/mod.ts";
+import {
+  ACTIVE_STATES,
+  memberById,
+  type Round,
+  roundsOf,
+  Store,
+  taskNamed,
+  type TaskRow,
+  tasksOfTeam,
+  type TaskState,
+  type TaskTexts,
+  taskTexts,
+  worktreeAround,
+} from "../../base/store/mod.ts";
+import { findTeamfile } from "../../members/teamfile/mod.ts";
+import { excerpt } from "../../words.ts";
+import { questionOf } from "./task_questions.ts";
+
+/** A task as `task list --json` gives it. What isn't known yet is null. */
+export interface TaskView {
+  id: string;
+  title: string;
+  state: TaskState;
+  errorKind: ErrorKind | null;
+  /** Why it waits, failed, is blocked or was put back. */
+  reason: string | null;
+  after: string[];
+  /** The alias of the member whose line it runs on, or is meant for. */
+  member: string | null;
+  rounds: number;
+  costUsd: number | null;
+  costEstimated: boolean;
+  /** The branch that has its work: its own, or once it has landed the landing branch. */
+  branch: string | null;
+  worktree: string | null;
+  /** The commit that it landed as, and that commit's size. */
+  commit: string | null;
+  changes: { files: number; added: number; removed: number } | null;
+  createdAt: number;
+  startedAt: number | null;
+  endedAt: number | null;
+}
+
+export interface TaskDetails extends TaskView, Omit<TaskTexts, "feedback"> {
+  check: string | null;
+  history: Round[];
+}
+
+/** A task's id, and the teamfile as it was typed. */
+export interface TaskName {
+  id: string;
+  team?: string;
+}
+
+export function listTasks(caller: Caller, teamfile?: string): TaskView[] {
+  const { store } = caller.runtime;
+  const team = findTeamfile(caller, teamfile);
+  const running = liveTaskRun(store, team) !== undefined;
+  return tasksOfTeam(store, team).map((task) => taskView(store, task, running));
+}
+
+export function showTask(caller: Caller, name: TaskName): TaskDetails {
+  const { store } = caller.runtime;
+  const task = findTask(caller, name);
+  const { body, note, reply } = taskTexts(store, task.id);
+  const history = roundsOf(store, "task", task.id);
+  return { ...taskView(store, task, true), body, note, reply, check: task.checkCommand, history };
+}
+
+/** What a task landed, or has changed so far. */
+export async function taskDiff(
+  caller: Caller,
+  name: TaskName,
+): Promise<Changes & { patch: string }> {
+  const task = findTask(caller, name);
+  const { checkout, baseCommit: base } = task;
+  const worktree = worktreeAround(caller.runtime.store, task.worktree ?? "");
+  const end = task.state === "landed"
+    ? task.landingCommit
+    : worktree && await snapshotTree(worktree);
+  if (!checkout || !base || !end) return { files: [], added: 0, removed: 0, patch: "" };
+  const changes = await changesBetween(checkout, base, end);
+  return { ...changes, patch: await patchBetween(checkout, base, end) };
+}
+
+/** A task by its id. One that a run left when it died is as good as queued, and is given so. */
+export function findTask(caller: Caller, { id, team: teamfile }: TaskName): TaskRow {
+  const { store } = caller.runtime;
+  const team = findTeamfile(caller, teamfile);
+  const task = taskNamed(store, team, id);
+  if (task) return isActive(task) && !liveTaskRun(store, team) ? { ...task, ...CUT_OFF } : task;
+  const meant = closest(id, tasksOfTeam(store, team).map(({ name }) => name));
+  throw new LmctlError("invalid", `${basename(team)} has no task "${excerpt(id, 70)}"`, {
+    hint: meant ? `did you mean "${meant}"?` : "`lmctl task list` shows the ids",
+  });
+}
+
+/** What becomes of a task whose run died. */
+export const CUT_OFF = { state: "queued", reason: "its run was cut off" } as const;
+
+/** `running` tells whether the team has a live run. */
+export function taskView(store: Store, row: TaskRow, running: boolean): TaskView {
+  const task = isActive(row) && !running ? { ...row, ...CUT_OFF } : row;
+  const question = questionOf(store, task);
+  const { state, errorKind, reason } = question ? waitingFor(question) : task;
+  const { title, rounds, costUsd, worktree, files } = task;
+  const landed = state === "landed";
+  const memberId = lineOf(store, task);
+  return {
+    id: task.name,
+    title,
+    state,
+    errorKind,
+    reason,
+    after: afterOf(task),
+    member: memberId === null ? null : memberById(store, memberId).alias,
+    rounds,
+    costUsd,
+    costEstimated: task.costEstimated === 1,
+    branch: landed ? task.landingBranch : task.branch,
+    worktree: landed ? null : worktree,
+    commit: landed ? task.landingCommit : null,
+    changes: landed
+      ? { files: files ?? 0, added: task.added ?? 0, removed: task.removed ?? 0 }
+      : null,
+    createdAt: task.createdAt,
+    startedAt: task.startedAt,
+    endedAt: task.endedAt,
+  };
+}
+
+/** `3 landed, 1 failed`. */
+export function tally(tasks: readonly Pick<TaskView, "state">[]): string {
+  const groups = Map.groupBy(tasks, ({ state }) => state);
+  const order: TaskState[] = [
+    "landed",
+    "unchanged",
+    "failed",
+    "blocked",
+    ...ACTIVE_STATES,
+    "queued",
+  ];
+  return order.filter((state) => groups.has(state))
+    .map((state) => `${groups.get(state)?.length} ${state}`).join(", ") || "nothing to do";
+}
+
+/** The id of the member whose line a task has started on or is meant for, if any. */
+export function lineOf(store: Store, { memberId, forId }: TaskRow): number | null {
+  return memberId === null ? forId : memberById(store, memberId).madeFromId;
+}
+
+export function afterOf({ afterJson }: TaskRow): string[] {
+  return afterJson === "[]" ? [] : JSON.parse(afterJson);
+}
+
+function waitingFor({ id, text }: Ask): Pick<TaskView, "state" | "errorKind" | "reason"> {
+  return { state: "waiting", errorKind: null, reason: `it asked (${id}): ${excerpt(text, 200)}` };
+}

@@ -1,0 +1,77 @@
+import { LmctlError } from "../../error.ts";
+import { git, gitFailure, gitOutput, type GitPlace } from "./run_git.ts";
+import { lendTerminal } from "./terminal.ts";
+
+export interface NewCommit {
+  tree: string;
+  parents: readonly string[];
+  message: string;
+}
+
+interface CommitSettings {
+  env: Record<string, string>;
+  sign: boolean;
+  readAt: number;
+}
+
+const OWN_IDENTITY = {
+  GIT_AUTHOR_NAME: "lmctl",
+  GIT_AUTHOR_EMAIL: "lmctl@localhost",
+  GIT_COMMITTER_NAME: "lmctl",
+  GIT_COMMITTER_EMAIL: "lmctl@localhost",
+};
+
+/** Tasks land in quick succession, so a repository's settings are kept for this long. */
+const SETTINGS_KEPT_MS = 10_000;
+const settings = new Map<string, CommitSettings>();
+
+/** Makes a commit in the user's name, signed if their settings say so. No branch moves. */
+export async function commitTree(place: GitPlace, commit: NewCommit): Promise<string> {
+  const { env, sign } = await settingsOf(place);
+  const args = [...commitArguments(commit), sign ? "--gpg-sign" : "--no-gpg-sign"];
+  // git refuses a message with a NUL in it.
+  const input = `${commit.message.replaceAll("\0", "").trimEnd()}\n`;
+  if (!sign) return gitOutput(place, args, { env, input });
+  const signed = await lendTerminal(() => git(place, args, { env, input, terminal: true }));
+  if (signed.ok) return signed.stdout.trim();
+  const { kind, message, hint } = gitFailure(place, args[0], signed);
+  throw new LmctlError(kind, `Cannot sign a commit, which commit.gpgSign asks for: ${message}`, {
+    hint: hint ?? "with no terminal to ask for a passphrase, unlock the key in your gpg-agent " +
+        "or ssh-agent first; or turn commit.gpgSign off",
+  });
+}
+
+/** Fails if commits are to be signed and can't be. Call it before anything is paid for. */
+export async function checkSigning(place: GitPlace): Promise<void> {
+  if (!(await settingsOf(place)).sign) return;
+  await commitTree(place, { tree: "HEAD^{tree}", parents: [], message: "Try signing" });
+}
+
+/** Makes a commit that is only an input to a merge, and never gets onto a branch. */
+export function scratchCommit(
+  place: GitPlace,
+  tree: string,
+  parents: readonly string[],
+): Promise<string> {
+  const args = [...commitArguments({ tree, parents }), "--no-gpg-sign", "-m", "Work in progress"];
+  return gitOutput(place, args, { env: OWN_IDENTITY });
+}
+
+async function settingsOf(place: GitPlace): Promise<CommitSettings> {
+  const key = typeof place === "string" ? place : place.commonDir;
+  const kept = settings.get(key);
+  if (kept && Date.now() - kept.readAt < SETTINGS_KEPT_MS) return kept;
+  const [identity, signing] = await Promise.all([
+    git(place, ["var", "GIT_COMMITTER_IDENT"]),
+    git(place, ["config", "--bool", "commit.gpgSign"]),
+  ]);
+  // Work must be committable on a machine where nobody has told git a name.
+  const env = identity.ok ? {} : OWN_IDENTITY;
+  const read = { env, sign: signing.stdout.trim() === "true", readAt: Date.now() };
+  settings.set(key, read);
+  return read;
+}
+
+function commitArguments({ tree, parents }: Omit<NewCommit, "message">): string[] {
+  return ["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])];
+}

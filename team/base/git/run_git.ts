@@ -1,0 +1,115 @@
+import { LmctlError, reasonOf } from "../../error.ts";
+import { childEnv, type Finished } from "../platform/mod.ts";
+import type { Worktree } from "../store/mod.ts";
+
+/** A folder of the user's, or a member's worktree. */
+export type GitPlace = string | Worktree;
+
+export interface GitOptions {
+  env?: Record<string, string | undefined>;
+  input?: string;
+  /** `latin1` keeps every byte of the input and output, for file names that aren't UTF-8. */
+  encoding?: "utf8" | "latin1";
+  /** Lets git ask the person something, such as a key's passphrase. */
+  terminal?: boolean;
+}
+
+/** Members can write hooks and monitors, and git would run them outside any sandbox. */
+const NO_FOREIGN_CODE = ["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"];
+
+/** Lists each uncommitted file on a line, new ones too whatever `status.showUntrackedFiles` says. */
+export const STATUS: readonly string[] = [
+  "status",
+  "--porcelain",
+  "--untracked-files=all",
+  "--ignore-submodules=dirty",
+];
+
+/** Runs git. Looking takes no lock, so it can't fail a member's own `git commit`. */
+export async function git(
+  place: GitPlace,
+  args: readonly string[],
+  { env, input, encoding = "utf8", terminal }: GitOptions = {},
+): Promise<Finished> {
+  // It is slow to load, and most commands run no git.
+  const { Buffer } = await import("node:buffer");
+  // A worktree's own pointers could lead to a config that its member wrote.
+  const worktree = typeof place === "string" ? undefined : place;
+  const child = new Deno.Command("git", {
+    args: ["--no-optional-locks", ...NO_FOREIGN_CODE, "-c", "submodule.recurse=false", ...args],
+    cwd: folderOf(place),
+    clearEnv: true,
+    env: childEnv({
+      LC_ALL: "C",
+      GIT_DIR: worktree?.gitDir,
+      GIT_COMMON_DIR: worktree?.commonDir,
+      GIT_WORK_TREE: worktree?.path,
+      GIT_TERMINAL_PROMPT: "0",
+      ...env,
+    }),
+    stdin: input === undefined ? "null" : "piped",
+    stdout: "piped",
+    stderr: "piped",
+    // Out of the terminal's process group, where a second Ctrl-C would cut the clean-up short.
+    detached: !terminal,
+  }).spawn();
+  // In Deno 2.9.6, `child.output()` keeps 128 KiB until a full collection, and doesn't hasten one.
+  const [{ success }, stdout, stderr] = await Promise.all([
+    child.status,
+    Array.fromAsync(child.stdout),
+    Array.fromAsync(child.stderr),
+    // A git that exits without reading tells why by its own output.
+    input !== undefined &&
+    ReadableStream.from([Buffer.from(input, encoding)]).pipeTo(child.stdin).catch(() => {}),
+  ]);
+  return {
+    ok: success,
+    stdout: Buffer.concat(stdout).toString(encoding),
+    stderr: Buffer.concat(stderr).toString(),
+  };
+}
+
+/** Runs git for its output, without the last line end. A failure is an error in git's own words. */
+export async function gitOutput(
+  place: GitPlace,
+  args: readonly string[],
+  options?: GitOptions,
+): Promise<string> {
+  const finished = await git(place, args, options)
+    .catch((thrown) => ({ ok: false, stdout: "", stderr: reasonOf(thrown) }));
+  if (finished.ok) return finished.stdout.replace(/\n$/, "");
+  throw gitFailure(place, args[0], finished);
+}
+
+/** Runs git with `-z` among its arguments, for the fields that it prints. */
+export async function gitFields(
+  place: GitPlace,
+  args: readonly string[],
+  options?: GitOptions,
+): Promise<string[]> {
+  return (await gitOutput(place, args, options)).split("\0").filter(Boolean);
+}
+
+/** The error for a git command that failed. A full disk is a fault of storage, not of the work. */
+export function gitFailure(place: GitPlace, command: string, finished: Finished): LmctlError {
+  const said = (finished.stderr || finished.stdout).trim();
+  const message = `git ${command} failed in ${folderOf(place)}: ${said}`;
+  if (/No space left on device|Out of diskspace|quota exceeded/i.test(said)) {
+    return new LmctlError("storage", message, {
+      hint: "the disk is full: make room, and try again",
+    });
+  }
+  // For a ref or a checked-out file, git doesn't give the reason.
+  return /couldn't write|unable to write/.test(said)
+    ? new LmctlError("storage", message, { hint: "if the disk is full, make room and try again" })
+    : new LmctlError("invalid", message);
+}
+
+/** Fields as the input of a git command that was given `-z`. */
+export function nulSeparated(fields: readonly string[]): string {
+  return fields.map((field) => `${field}\0`).join("");
+}
+
+export function folderOf(place: GitPlace): string {
+  return typeof place === "string" ? place : place.path;
+}

@@ -1,0 +1,130 @@
+/** A folder's files as a git tree. Diffs, merges, syncs and landings all start from one. */
+import { dirname, join, resolve } from "node:path";
+import { ifExists, onDisk } from "../../error.ts";
+import { realPath } from "../platform/mod.ts";
+import type { Worktree } from "../store/mod.ts";
+import { type LeftOutFile, leftOutFiles } from "./left_out.ts";
+import { foldersAbove, type ListedFile, listFiles, SUBMODULE_MODE } from "./list_files.ts";
+import {
+  folderOf,
+  git,
+  type GitOptions,
+  gitOutput,
+  type GitPlace,
+  nulSeparated,
+} from "./run_git.ts";
+import { scratchFolder } from "./scratch.ts";
+
+export interface Snapshot {
+  tree: string;
+  /** What set-up made or changed, and links that stand in for an ignored folder. */
+  leftOut: string[];
+  /** The folders that are repositories of their own, submodules too. Their files aren't in it. */
+  repositories: string[];
+  /** The files that git counts as conflicts that aren't resolved. */
+  unmerged: string[];
+}
+
+interface SnapshotOptions {
+  index: string;
+  env?: GitOptions["env"];
+  leaveOut?: (files: ListedFile[]) => Promise<LeftOutFile[]>;
+}
+
+/**
+ * The tree of all files that git doesn't ignore, committed or not, in the whole repository around
+ * a place. The index stays as it is. It is undefined for a folder that git doesn't look after.
+ */
+export async function snapshotTree(place: GitPlace): Promise<string | undefined> {
+  if (typeof place !== "string") return (await snapshotWorktree(place)).tree;
+  const asked = ["rev-parse", "--show-toplevel", "--show-prefix", "--git-path", "index"];
+  const found = await git(place, asked).catch(() => undefined);
+  if (!found?.ok) return undefined;
+  const [top, prefix, index] = found.stdout.split("\n");
+  if (prefix !== "" && (await git(place, ["check-ignore", "--quiet", "."])).ok) return undefined;
+  return (await snapshot(top, { index: resolve(realPath(place), index) })).tree;
+}
+
+/** A worktree's tree, with the names of what isn't in it. */
+export function snapshotWorktree(worktree: Worktree): Promise<Snapshot> {
+  const index = join(worktree.gitDir, "index");
+  return snapshot(worktree, { index, leaveOut: (files) => leftOutFiles(worktree, files) });
+}
+
+/** Takes a snapshot of any work tree, with a copy of its index. */
+export async function snapshot(place: GitPlace, options: SnapshotOptions): Promise<Snapshot> {
+  using scratch = scratchFolder();
+  const env = { ...options.env, GIT_INDEX_FILE: join(scratch.path, "index") };
+  copyIndex(options.index, env.GIT_INDEX_FILE);
+  const files = await listFiles(place, env);
+  const leftOut = await options.leaveOut?.(files) ?? [];
+  const skipped = new Set(leftOut.map(({ file }) => file));
+  const kept = files.filter((file) => !skipped.has(file));
+  const sparse = ifExists(() =>
+    Deno.statSync(join(dirname(options.index), "info/sparse-checkout"))
+  );
+  const unsure = kept.filter((file) => mayDiffer(folderOf(place), file, sparse !== undefined));
+  const gone = new Set(unsure.filter((file) => isReplaced(folderOf(place), file)));
+  const toRead = unsure.filter((file) => !gone.has(file));
+  const entries = [
+    ...leftOut.flatMap(({ file, replacement }) => indexLine(file, replacement)),
+    ...[...gone].flatMap((file) => indexLine(file, undefined)),
+    // Putting an entry in anew clears the flag that tells git not to look at its file.
+    ...toRead.filter(({ state }) => state === "assumed" || state === "skipped")
+      .flatMap((file) => indexLine(file, file.entry)),
+  ];
+  const update = async (args: string[], lines: string[]): Promise<void> => {
+    if (lines.length === 0) return;
+    const input = nulSeparated(lines);
+    await gitOutput(place, ["update-index", "-z", ...args], { env, input, encoding: "latin1" });
+  };
+  await update(["--index-info"], entries);
+  await update(["--add", "--remove", "--replace", "--stdin"], toRead.map(({ bytes }) => bytes));
+  return {
+    tree: await gitOutput(place, ["write-tree"], { env }),
+    leftOut: leftOut.map(({ file }) => file.path),
+    repositories: kept.filter((file) => isRepository(folderOf(place), file))
+      .map(({ path }) => path.replace(/\/$/, "")),
+    unmerged: kept.filter(({ unmerged }) => unmerged).map(({ path }) => path),
+  };
+}
+
+function isRepository(top: string, { path, state, entry }: ListedFile): boolean {
+  if (path.endsWith("/") || entry?.startsWith(SUBMODULE_MODE)) return true;
+  // git doesn't list a repository that has taken the place of a tracked file.
+  return state !== "clean" && state !== "new" &&
+    ifExists(() => Deno.lstatSync(join(top, path)).isDirectory) === true &&
+    ifExists(() => Deno.lstatSync(join(top, path, ".git"))) !== undefined;
+}
+
+function mayDiffer(top: string, { path, state }: ListedFile, sparse: boolean): boolean {
+  // A sparse checkout lacks these files without having deleted them.
+  if (sparse && state === "skipped") {
+    return ifExists(() => Deno.lstatSync(join(top, path))) !== undefined;
+  }
+  return state !== "clean" && !path.endsWith("/");
+}
+
+/** Whether a folder has taken a tracked file's place, or a link that of a folder above it. */
+function isReplaced(top: string, { path, entry }: ListedFile): boolean {
+  if (entry === undefined) return false;
+  const lstat = (name: string): Deno.FileInfo | undefined =>
+    ifExists(() => Deno.lstatSync(join(top, name)));
+  if (foldersAbove(path).some((folder) => lstat(folder)?.isSymlink)) return true;
+  return !entry.startsWith(SUBMODULE_MODE) && lstat(path)?.isDirectory === true;
+}
+
+/** The line that gives a file in the index another entry, or with none takes it out. */
+function indexLine({ entry, bytes }: ListedFile, wanted: string | undefined): string[] {
+  return entry ? [`${wanted ?? entry.replace(/^\d+/, "0")}\t${bytes}`] : [];
+}
+
+function copyIndex(from: string, to: string): void {
+  onDisk(`copy ${from}`, () =>
+    ifExists(() => {
+      const written = Deno.statSync(from).mtime ?? 0;
+      Deno.copyFileSync(from, to);
+      // git reads a file again if it changed in the same second as the index, so that time stays.
+      Deno.utimeSync(to, written, written);
+    }));
+}

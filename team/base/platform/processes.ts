@@ -1,0 +1,69 @@
+/** Lists and signals processes. Deno can do neither under a scoped run permission. */
+import { LmctlError, reasonOf } from "../../error.ts";
+import { runProgram } from "./programs.ts";
+
+export interface ListedProcess {
+  pid: number;
+  parent: number;
+  group: number;
+  startedAt: number;
+  /** Whether its environment has the `NAME=value` that was asked about. */
+  marked: boolean;
+}
+
+/** Every process that still runs. */
+export async function listProcesses(variable: string): Promise<ListedProcess[]> {
+  // With `e`, ps prints each environment after the command.
+  const columns = ["pid", "ppid", "pgid", "stat", "etime", "command"];
+  const listing = await run("ps", ["axeww", ...columns.flatMap((name) => ["-o", `${name}=`])]);
+  const now = Date.now();
+  return listing.split("\n").flatMap((row) => {
+    const [, pid, parent, group, state, age] = row.match(/^ *(\d+) +(\d+) +(\d+) (.)\S* +(\S+)/) ??
+      [];
+    if (!pid || state === "Z") return [];
+    const [seconds = 0, minutes = 0, hours = 0, days = 0] = age.split(/[-:]/).map(Number).reverse();
+    return [{
+      pid: Number(pid),
+      parent: Number(parent),
+      group: Number(group),
+      startedAt: now - (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000,
+      marked: `${row} `.includes(` ${variable} `),
+    }];
+  });
+}
+
+/** Sends a signal. A process that has ended meanwhile is no failure. */
+export async function signalProcesses(
+  pids: readonly number[],
+  signal: "TERM" | "KILL" | "CONT",
+): Promise<void> {
+  await run("kill", [`-${signal}`, ...pids.map(String)]);
+}
+
+/** Signals a child of this process. One that has ended meanwhile is no failure. */
+export function signalChild(child: Deno.ChildProcess, signal: Deno.Signal): void {
+  try {
+    child.kill(signal);
+  } catch (thrown) {
+    // Deno refuses a child that has ended, even before the child's `status` has told of it.
+    if (!(thrown instanceof TypeError)) throw thrown;
+  }
+}
+
+/** Whether a process is frozen, as Ctrl-Z leaves it. */
+export async function isSuspended(pid: number): Promise<boolean> {
+  const state = await run("ps", ["-o", "stat=", "-p", String(pid)]).catch(() => "");
+  return state.trim().startsWith("T");
+}
+
+async function run(program: "ps" | "kill", args: string[]): Promise<string> {
+  try {
+    const { ok, stdout, stderr } = await runProgram(program, args);
+    if (!ok && program === "ps") throw new Error(stderr.split("\n")[0]);
+    return stdout;
+  } catch (thrown) {
+    throw new LmctlError("not_installed", `Cannot end a process: ${reasonOf(thrown)}`, {
+      hint: "lmctl needs `ps` and `kill` on PATH; on Linux they are in the procps package",
+    });
+  }
+}

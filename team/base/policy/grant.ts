@@ -1,0 +1,115 @@
+import { basename } from "node:path";
+import { splitMcpEntry } from "../../../grammar/account_values.ts";
+import type { Access } from "../../../providers/contract.ts";
+import { isWithin } from "../platform/mod.ts";
+
+/** What a member may do and spend. Folders are real paths, so a swapped link shows as a change. */
+export interface Grant {
+  access: Access;
+  allow: readonly string[];
+  provider: string;
+  dir: string;
+  /** The team's `durable-memory/`, if the member may change it. */
+  memory?: string;
+  worktree: boolean;
+  /** Dollars a day. */
+  budget?: number;
+  /** How its work is checked. Grants that the first release stored have none of these. */
+  check?: string;
+  reviewer?: string;
+  protect?: readonly string[];
+  /** How its worktree is set up. */
+  setup?: string;
+  copy?: readonly string[];
+  account?: string;
+  /** Each is `NAME` or `NAME:TOOL`. */
+  mcp?: readonly string[];
+  /** Each is `provider[/model][@account]`. */
+  fallback?: readonly string[];
+  /** The file that lmctl reads to the member. */
+  instructions?: string;
+}
+
+/** Adding one of these runs a command, and dropping one lets work through, so any change counts. */
+export const FIXED_KEYS = ["check", "reviewer", "protect", "setup", "copy"] as const;
+
+const RANK: Record<Access, number> = { read: 0, edit: 1, full: 2 };
+
+/** The lower of two access levels. */
+export function lowerAccess(a: Access, b: Access): Access {
+  return RANK[a] <= RANK[b] ? a : b;
+}
+
+/** The ways in which a grant goes beyond another, in the teamfile's words. */
+export function widenings(grant: Grant, limit: Grant): string[] {
+  const commands = grant.allow.filter((command) => !allows(limit, command));
+  const budget = grant.budget ?? Infinity;
+  const tools = grant.mcp?.filter((entry) => !hasTools(limit, entry)) ?? [];
+  const standIns = grant.fallback?.filter((who) => !limit.fallback?.includes(who)) ?? [];
+  return [
+    RANK[grant.access] > RANK[limit.access] && `access=${grant.access} (was ${limit.access})`,
+    commands.length > 0 && `allow="${commands.join(",")}"`,
+    grant.provider !== limit.provider && `provider=${grant.provider} (was ${limit.provider})`,
+    grant.account !== limit.account &&
+    `${grant.account ? `account=${grant.account}` : "no account"} (was ${limit.account ?? "none"})`,
+    tools.length > 0 && `mcp=${tools.join(",")}`,
+    standIns.length > 0 && `fallback=${standIns.join(",")}`,
+    !mayReadInstructions(grant, limit) && `instructions=${grant.instructions}`,
+    !isWithin(grant.dir, limit.dir) && `sessiondir=${grant.dir} (was ${limit.dir})`,
+    grant.memory !== limit.memory && `durable-memory at ${grant.memory}`,
+    grant.worktree && !limit.worktree && "worktree=yes",
+    budget > (limit.budget ?? Infinity) &&
+    `${grant.budget === undefined ? "no budget" : `budget=${budget}`} (was ${limit.budget})`,
+    ...FIXED_KEYS.map((key) => {
+      const [now, before] = [grant[key], limit[key]].map((value) => String(value ?? ""));
+      const was = before ? `"${before}"` : "none";
+      return now !== before && `${now ? `${key}="${now}"` : `no ${key}`} (was ${was})`;
+    }),
+  ].filter((widening) => widening !== false);
+}
+
+/** As much of a grant as a caller with `limit` can pass on. With no limit known, that is reading. */
+export function cappedBy(grant: Grant, limit: Grant | undefined): Grant {
+  // These spend the user's logins and keys, so not even full access passes on more than it has.
+  const named = {
+    ...grant.mcp && { mcp: grant.mcp.filter((entry) => limit && hasTools(limit, entry)) },
+    ...grant.fallback && { fallback: grant.fallback.filter((w) => limit?.fallback?.includes(w)) },
+  };
+  if (limit?.access === "full") return { ...grant, ...named };
+  const mayWrite = (path?: string): boolean =>
+    limit?.access === "edit" && path !== undefined &&
+    [limit.dir, limit.memory].some((folder) => folder !== undefined && isWithin(path, folder));
+  return {
+    ...grant,
+    ...named,
+    access: lowerAccess(grant.access, mayWrite(grant.dir) ? "edit" : "read"),
+    allow: grant.allow.filter((command) => limit !== undefined && allows(limit, command)),
+    memory: mayWrite(grant.memory) ? grant.memory : undefined,
+    worktree: grant.worktree && limit?.worktree === true,
+  };
+}
+
+/**
+ * Whether lmctl may read a member its instructions. A file that isn't confirmed must be one that
+ * the member can read itself: in its own folders, and not hidden, as `.env` is.
+ */
+export function mayReadInstructions({ instructions, dir, memory }: Grant, limit?: Grant): boolean {
+  if (instructions === undefined || instructions === limit?.instructions) return true;
+  return !basename(instructions).startsWith(".") &&
+    [dir, memory].some((folder) => folder !== undefined && isWithin(instructions, folder));
+}
+
+/** Whether a member may run a whole shell command itself. A prefix covers no second command. */
+export function mayRunCommand(grant: Grant, command: string): boolean {
+  return grant.access === "full" ||
+    (grant.access === "edit" && /^[\w@%+=:,./ -]+$/.test(command) && allows(grant, command));
+}
+
+function hasTools({ mcp = [] }: Grant, entry: string): boolean {
+  return mcp.includes(entry) || mcp.includes(splitMcpEntry(entry).server);
+}
+
+function allows(grant: Grant, command: string): boolean {
+  return grant.access === "full" ||
+    grant.allow.some((prefix) => `${command} `.startsWith(`${prefix} `));
+}

@@ -1,0 +1,259 @@
+import { DatabaseSync, type StatementResultingChanges, type StatementSync } from "node:sqlite";
+import { ifExists, LmctlError, reasonOf } from "../../error.ts";
+import { FileLock } from "../locks/mod.ts";
+import { homeFolder, homePath } from "../platform/mod.ts";
+import { sleep } from "../../time.ts";
+import { MIGRATIONS } from "./schema.ts";
+
+/** A value for a `?` in a statement. Undefined is stored as NULL, and a boolean as 0 or 1. */
+export type Parameter = string | number | boolean | null | undefined;
+
+export const REPAIR_HINT = "`lmctl diagnose --repair` sets it aside, and saves what can be read";
+const PATIENCE_MS = 30_000;
+const QUIET_WAIT_MS = 2000;
+const POLL_MS = 50;
+const BRIEF_MS = 20;
+/** SQLite's words for a damaged file. */
+const DAMAGED = /malformed|not a database|unsupported file format/;
+
+/** The SQLite database in `LMCTL_HOME`. Its failures are errors that name the file. */
+export class Store {
+  readonly path: string = homePath("teams.db");
+  readonly #db: DatabaseSync;
+  /** Tells the file that was opened from another that has taken its place. */
+  readonly #inode?: number | null;
+  readonly #statements = new Map<string, StatementSync>();
+  /** Hears, once, that another program has kept this process from writing for a while. */
+  onLongWait?: (notice: string) => void;
+  /** Whether a signal cut a wait short, and the store hasn't been free since. */
+  #gaveUp = false;
+  #isBrief = false;
+  #inTransaction = false;
+  /** Rows that this connection changed, of which SQLite's `data_version` says nothing. */
+  #changes = 0;
+
+  /** Opens the store, creating or migrating it if need be. */
+  constructor() {
+    homeFolder();
+    this.#db = this.#guard(() => openDatabase(this.path));
+    this.#inode = inodeOf(this.path);
+    // In WAL mode, NORMAL loses nothing to a killed process and can't be corrupted by a power cut.
+    this.#exec(`PRAGMA busy_timeout = ${PATIENCE_MS}; PRAGMA synchronous = NORMAL`);
+    if (this.version() < MIGRATIONS.length) this.#migrate();
+  }
+
+  /** Opens the store only if there is one, for commands that must leave no trace. */
+  static ifPresent(): Store | undefined {
+    return ifExists(() => Deno.statSync(homePath("teams.db"))) && new Store();
+  }
+
+  /** The format version. One that this program doesn't know is refused. */
+  version(): number {
+    const version = this.get<{ user_version: number }>("PRAGMA user_version")?.user_version ?? 0;
+    if (version <= MIGRATIONS.length) return version;
+    throw new LmctlError(
+      "storage",
+      `${this.path} has format ${version}, newer than this lmctl's ${MIGRATIONS.length}`,
+      { hint: "upgrade lmctl; the file was left as it is" },
+    );
+  }
+
+  /** The rows of a query. The tables are STRICT, so `Row` only has to match the SQL. */
+  all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
+    return this.#guard(() => this.#prepare(sql).all(...parameters.map(bind)).map(unbind) as Row[]);
+  }
+
+  /** The first row of a query that gives at most a few. */
+  get<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
+    return this.all<Row>(sql, ...parameters)[0];
+  }
+
+  /** Runs a change, and gives the number of rows that it touched. */
+  run(sql: string, ...parameters: Parameter[]): number {
+    return Number(this.#change(sql, parameters).changes);
+  }
+
+  /** Runs an INSERT, and gives the new row's id. */
+  insert(sql: string, ...parameters: Parameter[]): number {
+    return Number(this.#change(sql, parameters).lastInsertRowid);
+  }
+
+  /** Runs work, with no `await` in it, as the only writer. A nested call joins the outer one. */
+  transaction<T>(work: () => T): T {
+    if (this.#inTransaction) return work();
+    this.#refuseIfGone();
+    this.#exec("BEGIN IMMEDIATE");
+    if (this.#gaveUp) this.#setPatience({ gaveUp: false });
+    this.#inTransaction = true;
+    try {
+      const result = work();
+      this.#exec("COMMIT");
+      return result;
+    } finally {
+      this.#inTransaction = false;
+      if (this.#db.isTransaction) this.#exec("ROLLBACK");
+    }
+  }
+
+  /**
+   * Runs a transaction that must not break the work around it, and gives its failure instead of
+   * throwing: a full disk is no reason to throw a paid turn away.
+   */
+  attempt(work: () => unknown): LmctlError | undefined {
+    try {
+      this.transaction(work);
+    } catch (thrown) {
+      if (thrown instanceof LmctlError && thrown.kind === "storage") return thrown;
+      throw thrown;
+    }
+  }
+
+  /**
+   * Runs work whose writes can be made up for later, so they soon give up on another writer. While
+   * a write waits, the whole process does, with its time limits and signals.
+   */
+  briefly<T>(work: () => T): T {
+    if (this.#isBrief) return work();
+    this.#setPatience({ isBrief: true });
+    try {
+      return work();
+    } finally {
+      this.#setPatience({ isBrief: false });
+    }
+  }
+
+  /** Waits for other writers while timers and signals still work. A signal cuts a long wait short. */
+  async whenWritable(signal: AbortSignal): Promise<void> {
+    for (const quietUntil = Date.now() + QUIET_WAIT_MS; this.#isLocked();) {
+      await sleep(POLL_MS);
+      if (Date.now() < quietUntil) continue;
+      // The writes that end the command must fail soon too.
+      if (signal.aborted) return this.#setPatience({ gaveUp: true });
+      this.onLongWait?.(`waiting for another program to unlock ${this.path}`);
+      this.onLongWait = undefined;
+    }
+  }
+
+  /** A value that differs after any process has changed the store. */
+  revision(): string {
+    this.#refuseIfGone();
+    const others = this.get<{ data_version: number }>("PRAGMA data_version")?.data_version;
+    return `${others}.${this.#changes}`;
+  }
+
+  [Symbol.dispose](): void {
+    this.#db.close();
+  }
+
+  #isLocked(): boolean {
+    // Any other fault is for the write itself to report.
+    return this.briefly(() => this.attempt(() => {}))?.message.endsWith("is locked") ?? false;
+  }
+
+  #setPatience(
+    { isBrief = this.#isBrief, gaveUp = this.#gaveUp }: Partial<
+      Record<"isBrief" | "gaveUp", boolean>
+    >,
+  ): void {
+    [this.#isBrief, this.#gaveUp] = [isBrief, gaveUp];
+    this.#exec(`PRAGMA busy_timeout = ${isBrief || gaveUp ? BRIEF_MS : PATIENCE_MS}`);
+  }
+
+  #migrate(): void {
+    // The switch to WAL doesn't wait for the busy timeout, so first openers take turns.
+    using _lock = FileLock.onFolder(homeFolder("locks"));
+    // The folder may be another program's, and open to others. The log files copy this mode.
+    this.#guard(() => Deno.chmodSync(this.path, 0o600));
+    this.#keepCopy();
+    // Only an empty file takes this setting. It lets `prune` give space back in short steps.
+    this.#exec("PRAGMA auto_vacuum = INCREMENTAL");
+    this.#exec("PRAGMA journal_mode = WAL");
+    this.transaction(() => {
+      for (const step of MIGRATIONS.slice(this.version())) this.#exec(step);
+      this.#exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
+    });
+  }
+
+  /** An earlier lmctl refuses a migrated store, so the copy is the way back to it. */
+  #keepCopy(): void {
+    const format = this.version();
+    if (format === 0 || format === MIGRATIONS.length) return;
+    const [copy, draft] = [`${this.path}.format-${format}`, `${this.path}.copying`];
+    this.#guard(() => {
+      // VACUUM INTO needs all permissions, and closing a second handle on the file would free its locks.
+      Deno.writeFileSync(draft, this.#db.serialize(), { mode: 0o600 });
+      Deno.renameSync(draft, copy);
+    });
+  }
+
+  /** SQLite would go on using a deleted file, in which no other process could find anything. */
+  #refuseIfGone(): void {
+    if (this.#guard(() => inodeOf(this.path)) === this.#inode) return;
+    throw new LmctlError(
+      "storage",
+      `Cannot use the store ${this.path}: it was deleted or replaced while this lmctl ran`,
+      { hint: "run the command again, or start `lmctl serve` again, to use a new one" },
+    );
+  }
+
+  #change(sql: string, parameters: Parameter[]): StatementResultingChanges {
+    if (!this.#inTransaction) this.#refuseIfGone();
+    const result = this.#guard(() => this.#prepare(sql).run(...parameters.map(bind)));
+    this.#changes += Number(result.changes);
+    return result;
+  }
+
+  #exec(sql: string): void {
+    this.#guard(() => this.#db.exec(sql));
+  }
+
+  #prepare(sql: string): StatementSync {
+    const statement = this.#statements.get(sql) ?? this.#db.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+
+  #guard<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (thrown) {
+      const reason = reasonOf(thrown);
+      throw new LmctlError("storage", `Cannot use the store ${this.path}: ${reason}`, {
+        hint: DAMAGED.test(reason) ? REPAIR_HINT : undefined,
+      });
+    }
+  }
+}
+
+/** A new store must not share the log files of a deleted one, which a process may still have open. */
+function openDatabase(path: string): DatabaseSync {
+  if (inodeOf(path) !== undefined) return new DatabaseSync(path);
+  using _lock = FileLock.onFolder(homeFolder("locks"));
+  const logs = inodeOf(path) === undefined ? [`${path}-wal`, `${path}-shm`] : [];
+  for (const log of logs) ifExists(() => Deno.removeSync(log));
+  return new DatabaseSync(path);
+}
+
+function inodeOf(path: string): number | null | undefined {
+  return ifExists(() => Deno.statSync(path).ino);
+}
+
+/**
+ * Deno 2.9.6 reads a text only as far as its first NUL. So a NUL is stored as the noncharacter
+ * U+FFFF and `0`, and U+FFFF itself as U+FFFF and `1`.
+ */
+function bind(parameter: Parameter): string | number | null {
+  if (typeof parameter === "string") {
+    return parameter.replaceAll("\uffff", "\uffff1").replaceAll("\0", "\uffff0");
+  }
+  return typeof parameter === "boolean" ? Number(parameter) : parameter ?? null;
+}
+
+function unbind(row: Record<string, unknown>): object {
+  for (const column in row) {
+    const value = row[column];
+    if (typeof value !== "string" || !value.includes("\uffff")) continue;
+    row[column] = value.replaceAll("\uffff0", "\0").replaceAll("\uffff1", "\uffff");
+  }
+  return row;
+}

@@ -1,0 +1,223 @@
+import { dirname, resolve } from "node:path";
+import { standInText } from "../../../grammar/account_values.ts";
+import { LmctlError } from "../../error.ts";
+import { expandHome, realPath, shortPath } from "../../base/platform/mod.ts";
+import {
+  cappedBy,
+  type Grant,
+  mayReadInstructions,
+  mayRunCommand,
+  widenings,
+} from "../../base/policy/mod.ts";
+import { type Caller, isOperator } from "../../programs/runtime/mod.ts";
+import {
+  grantJson,
+  markTeamGranted,
+  memberById,
+  membersOfTeam,
+  recordedMoves,
+  saveGrantJson,
+  sessionRow,
+  type Store,
+} from "../../base/store/mod.ts";
+import {
+  type AddressedMember,
+  memberFolder,
+  memoryFolder,
+  movedFolder,
+  type Team,
+  type TeamMember,
+} from "../teamfile/mod.ts";
+import { command, excerpt } from "../../words.ts";
+import { refuseOtherCheckout } from "./other_checkout.ts";
+
+/** What a line has only once an operator has seen it. */
+const NOTHING_NAMED = {
+  check: undefined,
+  setup: undefined,
+  copy: undefined,
+  account: undefined,
+  mcp: undefined,
+  fallback: undefined,
+  instructions: undefined,
+};
+
+/** A grant that an operator should see: it is `full`, or it grew. */
+export interface NotableGrant {
+  alias: string;
+  access: Grant["access"];
+  grew: string[];
+}
+
+/** Records a team's grants as its file has them now. Only an operator's call may lead here. */
+export function confirmGrants(store: Store, team: Team): NotableGrant[] {
+  return store.transaction(() => {
+    const isFirstUse = markTeamGranted(store, team.path);
+    const known = confirmedCommands(store, team.path);
+    return team.members.flatMap((member) => {
+      const grant = grantAskedBy(member);
+      const before = recordedGrant(store, member.id);
+      const newCommands = (["check", "setup"] as const)
+        .filter((key) => !isFirstUse && grant[key] && !known.includes(grant[key]))
+        .map((key) => `${key}="${grant[key]}"`);
+      const grew = before ? widenings(grant, before) : newCommands;
+      recordGrant(store, member, grant);
+      const notable = grant.access === "full" || grew.length > 0;
+      return notable ? [{ alias: member.alias, access: grant.access, grew }] : [];
+    });
+  });
+}
+
+/** Records a team's grants if this is an operator's first use of it. */
+export function noteUse(caller: Caller, team: Team): void {
+  const { store } = caller.runtime;
+  if (!isOperator(caller)) return;
+  store.transaction(() => markTeamGranted(store, team.path) && confirmGrants(store, team));
+}
+
+/** The grant for a turn. `recorded` is false if it only rests on who is calling. */
+export function grantFor(
+  caller: Caller,
+  target: AddressedMember,
+): { grant: Grant; recorded: boolean } {
+  const { store } = caller.runtime;
+  const { member } = target;
+  if (member.madeFrom) {
+    const { grant, recorded } = grantFor(caller, { ...target, member: member.madeFrom });
+    if (standInText(member.line) !== standInText(member.madeFrom.line)) {
+      return { grant: standInGrant(member, grant), recorded };
+    }
+    const { dir, worktree } = grantAskedBy(member);
+    // The team's memory is in the user's checkout, which a task or a review must leave alone.
+    return { grant: { ...grant, dir, worktree, memory: undefined }, recorded };
+  }
+  refuseOtherCheckout(caller, target);
+  noteUse(caller, target.team);
+  const asked = grantAskedBy(member);
+  const stored = recordedGrant(store, member.id) ?? grantOfSession(store, member);
+  const record = stored && stored.dir !== asked.dir
+    ? withMovedFolder(store, member, stored)
+    : stored;
+  if (!record && !isOperator(caller)) {
+    const limit = caller.onBehalfOf
+      ? recordedGrant(store, caller.onBehalfOf.id)
+      : caller.turn?.grant;
+    for (const command of [asked.check, asked.setup]) {
+      if (command) refuseUnknownCheck(caller, member.team, command);
+    }
+    if (asked.account && asked.account !== limit?.account) {
+      throw unconfirmed(caller, member, [`account=${asked.account}`]);
+    }
+    const grant = cappedBy(asked, limit);
+    if (!mayReadInstructions(grant, limit)) {
+      throw unconfirmed(caller, member, [`instructions=${asked.instructions}`]);
+    }
+    return { grant, recorded: false };
+  }
+  // A line that is new since the operator last confirmed the team may be a member's writing.
+  const grew = widenings(
+    asked,
+    record ?? { ...asked, access: "edit", allow: [], dir: dirname(member.team), ...NOTHING_NAMED },
+  );
+  if (grew.length > 0) throw unconfirmed(caller, member, grew);
+  if (record && JSON.stringify(asked) !== JSON.stringify(stored)) recordGrant(store, member, asked);
+  return { grant: asked, recorded: record !== undefined };
+}
+
+/** Refuses a command that neither an operator gave nor the calling member may run itself. */
+export function refuseUnknownCheck(
+  caller: Caller,
+  team: string | undefined,
+  command: string,
+): void {
+  if (isOperator(caller)) return;
+  const { runtime: { store }, turn, onBehalfOf } = caller;
+  const grant = onBehalfOf ? recordedGrant(store, onBehalfOf.id) : turn?.grant;
+  const teams = [team, (onBehalfOf ?? turn?.member)?.team].filter((path) => path !== undefined);
+  const given = [...caller.givenChecks ?? [], ...teams.flatMap((t) => confirmedCommands(store, t))];
+  if (given.includes(command) || (grant && mayRunCommand(grant, command))) return;
+  throw new LmctlError("access_denied", `You may not have lmctl run \`${excerpt(command, 200)}\``, {
+    hint: "name a check that the operator gave, or one plain command that your allow= covers",
+  });
+}
+
+/** The checks and set-ups that an operator has confirmed for a team. */
+export function confirmedCommands(store: Store, team: string): string[] {
+  return membersOfTeam(store, team).filter(({ listed }) => listed).flatMap(({ id }) => {
+    const { check, setup } = recordedGrant(store, id) ?? {};
+    return [check, setup].filter((command) => command !== undefined);
+  });
+}
+
+/** Refuses a line that no operator has confirmed, since a member may have written it. */
+export function refuseUnconfirmed(caller: Caller, target: AddressedMember): Grant {
+  const { grant, recorded } = grantFor(caller, target);
+  if (recorded) return grant;
+  const { alias, team } = target.member;
+  throw new LmctlError("access_denied", `${alias}'s line is new since the team was confirmed`, {
+    hint: `if it is meant, a person confirms it with ${
+      command("seed", shortPath(team, caller.cwd))
+    }`,
+  });
+}
+
+function unconfirmed(caller: Caller, member: TeamMember, grew: string[]): LmctlError {
+  const seed = command("seed", shortPath(member.team, caller.cwd));
+  return new LmctlError(
+    "access_denied",
+    `${member.alias}'s line asks for more than was confirmed: ${grew.join(", ")}`,
+    { hint: `if that is meant, a person confirms it with ${seed}` },
+  );
+}
+
+/** A stand-in has its member's grant, on a provider and an account that the grant lists. */
+function standInGrant({ alias, line }: TeamMember, grant: Grant): Grant {
+  const who = standInText(line);
+  if (!grant.fallback?.includes(who)) {
+    throw new LmctlError("access_denied", `${alias} can't run: fallback=${who} isn't confirmed`);
+  }
+  return { ...grant, provider: line.provider, account: line.account };
+}
+
+/** An operator may have confirmed a stale `sessiondir` after a move, before it was mended. */
+function withMovedFolder(store: Store, { team }: TeamMember, grant: Grant): Grant {
+  return { ...grant, dir: movedFolder(grant.dir, recordedMoves(store, team)) ?? grant.dir };
+}
+
+/** A second line with a teammate's session is that teammate still, and has its grant. */
+function grantOfSession(store: Store, { team, line }: TeamMember): Grant | undefined {
+  const id = line.sessionId && sessionRow(store, line.provider, line.sessionId)?.memberId;
+  return id && memberById(store, id).team === team ? recordedGrant(store, id) : undefined;
+}
+
+export function recordGrant(store: Store, member: TeamMember, grant: Grant): void {
+  saveGrantJson(store, member.id, JSON.stringify(grant));
+}
+
+export function recordedGrant(store: Store, memberId: number): Grant | undefined {
+  const json = grantJson(store, memberId);
+  return json === undefined ? undefined : JSON.parse(json);
+}
+
+/** The grant that a member's line asks for. */
+export function grantAskedBy({ team, line }: TeamMember): Grant {
+  return {
+    access: line.access ?? "edit",
+    allow: line.allow,
+    provider: line.provider,
+    dir: realPath(memberFolder(team, line)),
+    memory: realPath(memoryFolder(team)),
+    worktree: line.worktree,
+    budget: line.budget,
+    check: line.check,
+    reviewer: line.reviewer,
+    protect: line.protect.length > 0 ? line.protect : undefined,
+    setup: line.setup,
+    copy: line.copy.length > 0 ? line.copy : undefined,
+    account: line.account,
+    mcp: line.mcp.length > 0 ? line.mcp : undefined,
+    fallback: line.fallback.length > 0 ? line.fallback.map(standInText) : undefined,
+    instructions: line.instructions &&
+      realPath(resolve(dirname(team), expandHome(line.instructions))),
+  };
+}

@@ -1,0 +1,115 @@
+/** Merges a worktree into the user's checkout, which changes last and in one step. */
+import { LmctlError } from "../../error.ts";
+import {
+  ancestry,
+  commitTree,
+  entriesBetween,
+  fastForward,
+  git,
+  gitFields,
+  gitOutput,
+  lockRepositories,
+  mergeCommits,
+  type Snapshot,
+} from "../../base/git/mod.ts";
+import type { Worktree } from "../../base/store/mod.ts";
+import { commitWork, resetIndex, wholeSnapshot } from "./commit_work.ts";
+import { branchOf, headOf, type Position, positionOf } from "./position.ts";
+import { finishSync, syncWorktree } from "./sync.ts";
+import { restoreTree } from "./write_files.ts";
+
+export interface MergeRequest {
+  /** Whose work it is, for the commit message. */
+  alias: string;
+  signal: AbortSignal;
+  /** Is given the paths that the merge would change. It throws to stop the merge. */
+  checkFiles?: (files: string[]) => void;
+  /** Checks the merged result, which is then in the worktree. It throws to stop the merge. */
+  check?: () => Promise<void>;
+}
+
+export interface Merge extends Position {
+  /** The branch that the user's checkout is on. */
+  into: string;
+  /** How many commits the checkout lacked. */
+  commits: number;
+  conflicts: string[];
+  /** The files that the merge adds to the checkout. */
+  newFiles: string[];
+  leftOut: string[];
+}
+
+/** Commits what the member left uncommitted, and merges. Nobody may be working in the worktree. */
+export async function mergeWorktree(worktree: Worktree, request: MergeRequest): Promise<Merge> {
+  const { checkout } = worktree;
+  const into = await branchToMergeInto(checkout);
+  await finishSync(worktree);
+  const position = await positionOf(worktree);
+  const snapshot = await wholeSnapshot(worktree, position.base);
+  await commitWork(worktree, `Commit the work that ${request.alias} left uncommitted`, snapshot);
+  await keepOutOfHistory(worktree, snapshot);
+  const tip = await headOf(worktree);
+  const branch = await branchOf(worktree) ?? tip;
+  const commits = Number(await gitOutput(checkout, ["rev-list", "--count", `HEAD..${tip}`]));
+  const { leftOut } = snapshot;
+  const merge = { ...position, branch, into, commits, leftOut, conflicts: [], newFiles: [] };
+  if (commits === 0) return merge;
+  while (true) {
+    const sides = await ancestry(checkout, "HEAD", await headOf(worktree));
+    const message = `Merge branch '${branch}' into ${into}`;
+    const { commit, conflicts } = await mergeCommits(checkout, sides, message);
+    if (commit === undefined) return { ...merge, conflicts };
+    const entries = await entriesBetween(checkout, sides.ours, commit);
+    request.checkFiles?.(entries.map(({ path }) => path));
+    if (request.check) await checkMerged(worktree, commit, request.check);
+    using _lock = await lockRepositories(request.signal);
+    if (await branchToMergeInto(checkout) !== into) {
+      throw new LmctlError("invalid", `${checkout} was switched away from ${into} meanwhile`, {
+        hint: "nothing was merged; merge again",
+      });
+    }
+    // A commit that came meanwhile makes another result, which has not been checked.
+    if (await headOf(checkout) !== sides.ours) continue;
+    await fastForward(checkout, commit, entries);
+    const newFiles = entries.filter(({ status }) => status === "A").map(({ path }) => path);
+    return { ...merge, newFiles };
+  }
+}
+
+async function branchToMergeInto(checkout: string): Promise<string> {
+  if ((await git(checkout, ["rev-parse", "--quiet", "--verify", "MERGE_HEAD"])).ok) {
+    throw new LmctlError("invalid", `${checkout} is in the middle of another merge`, {
+      hint: "commit or abort that one first",
+    });
+  }
+  const branch = await branchOf(checkout);
+  if (branch !== undefined) return branch;
+  const why = `${checkout} is on no branch, so a merge would be easy to lose`;
+  throw new LmctlError("invalid", why, { hint: "switch to a branch first" });
+}
+
+/** The worktree has the dependencies, so the check runs there. What it writes is undone. */
+async function checkMerged(
+  worktree: Worktree,
+  commit: string,
+  check: () => Promise<void>,
+): Promise<void> {
+  await syncWorktree(worktree, commit);
+  try {
+    await check();
+  } finally {
+    await restoreTree(worktree, commit);
+  }
+}
+
+/** If the member's own commits hold a file that is left out, they become one commit without it. */
+async function keepOutOfHistory(worktree: Worktree, snapshot: Snapshot): Promise<void> {
+  if (snapshot.leftOut.length === 0) return;
+  const { base } = await positionOf(worktree);
+  const log = ["log", "--no-show-signature", "--no-renames", "--reverse", `${base}..HEAD`];
+  const committed = new Set(await gitFields(worktree, [...log, "--format=", "--name-only", "-z"]));
+  if (!snapshot.leftOut.some((path) => committed.has(path))) return;
+  const message = await gitOutput(worktree, [...log, "--format=%B"]);
+  const commit = await commitTree(worktree, { tree: snapshot.tree, parents: [base], message });
+  await resetIndex(worktree, commit);
+}

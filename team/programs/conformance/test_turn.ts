@@ -1,0 +1,133 @@
+import type { LiveSession, ProviderEvent, Session, Turn } from "../../../providers/contract.ts";
+import { listProcesses } from "../../base/platform/mod.ts";
+import { checkEvent, type LoadedProvider, MARK_VARIABLE, ProviderHost } from "../process/mod.ts";
+import { type Caller, SessionProcess } from "../runtime/mod.ts";
+
+/** A provider under test, and where it works. */
+export interface Subject {
+  caller: Caller;
+  loaded: LoadedProvider;
+  dir: string;
+  model?: string;
+}
+
+/** How a test turn went. With no `end`, the events stopped short. */
+export interface Outcome {
+  session?: Session;
+  /** Whether a resume ran in another session, with no word that the conversation moved. */
+  strayed: boolean;
+  /** Whether it yielded a `session` event. */
+  namedSession?: boolean;
+  model?: string;
+  end?: Extract<ProviderEvent, { type: "result" | "failure" }>;
+}
+
+const LIMIT_MS = 180_000;
+
+/** One turn on the real host, but outside any team: nothing is stored and no call gets through. */
+export class TestTurn {
+  readonly host: ProviderHost;
+  /** Resolves at the provider's first sign of life. */
+  readonly begun: Promise<void>;
+  readonly #subject: Subject;
+  readonly #request: Omit<Turn, "text">;
+  readonly #process: SessionProcess;
+  readonly #limit: AbortSignal;
+  readonly #begin: () => void;
+  readonly #pids: number[] = [];
+
+  constructor(subject: Subject) {
+    const { caller: { runtime, signal }, loaded, dir, model } = this.#subject = subject;
+    ({ promise: this.begun, resolve: this.#begin } = Promise.withResolvers<void>());
+    this.#process = new SessionProcess(runtime, { loaded, dir, mark: crypto.randomUUID() });
+    this.host = this.#process.host;
+    this.#limit = AbortSignal.any([signal, AbortSignal.timeout(LIMIT_MS)]);
+    this.#limit.onabort = () => this.#process.stop(this.#limit.reason);
+    signal.throwIfAborted();
+    this.#process.lendTo({
+      serve: () => Promise.resolve(),
+      spawned: (pid) => this.#pids.push(pid),
+      heard: this.#begin,
+    });
+    this.#request = {
+      dir,
+      model,
+      systemPrompt:
+        "This is a connection test. Use no tools unless you are told to, and keep each answer short.",
+      access:
+        (["read", "edit"] as const).find((level) => loaded.provider.access?.includes(level)) ??
+          "full",
+      allow: [],
+      writable: [],
+      ...this.#process.routes,
+    };
+  }
+
+  /** Runs the turn until the provider itself lets go, even after `cancel`. */
+  turn(text: string, session?: Session, more?: Pick<Turn, "images" | "schema">): Promise<Outcome> {
+    const { provider } = this.#subject.loaded;
+    const turn = { ...this.#request, ...more, text };
+    return Promise.try(() =>
+      this.read(
+        session
+          ? provider.resume({ ...turn, session }, this.host)
+          : provider.launch(turn, this.host),
+        session,
+      )
+    );
+  }
+
+  /** Opens the session live, with a person there to be asked. */
+  async open(session: Session): Promise<LiveSession | undefined> {
+    const settings = { ...this.#request, session, askPerson: true };
+    return this.#process.live = await this.#subject.loaded.provider.live?.open(settings, this.host);
+  }
+
+  /** Reads a turn's events to their end, and shows each to `seen`. */
+  async read(
+    events: AsyncIterable<unknown>,
+    session?: Session,
+    seen?: (event: ProviderEvent) => void,
+  ): Promise<Outcome> {
+    const outcome: Outcome = { session, strayed: false };
+    for await (const yielded of events) {
+      this.#begin();
+      const event = checkEvent(yielded);
+      if (event) seen?.(event);
+      if (event?.type === "session") {
+        const { id, moved, memo = outcome.session?.memo } = event;
+        if (session && id !== outcome.session?.id && !moved) return { ...outcome, strayed: true };
+        outcome.session = { id, dir: this.#request.dir, memo };
+        outcome.namedSession = true;
+      }
+      if (event?.type === "usage" || event?.type === "result") {
+        outcome.model = event.model ?? outcome.model;
+      }
+      if (event?.type === "result" || event?.type === "failure") return { ...outcome, end: event };
+    }
+    return outcome;
+  }
+
+  /** Gives what `work` does, unless the time runs out or the user interrupts first. */
+  inTime<T>(work: T | Promise<T>): Promise<T> {
+    const { signal } = this.host;
+    return new Promise((resolve, reject) => {
+      Promise.resolve(work).then(resolve, reject);
+      signal.throwIfAborted();
+      signal.addEventListener("abort", () => reject(signal.reason));
+    });
+  }
+
+  /** Stops the turn as Ctrl-C would, and gives the pids of its processes that still run. */
+  async cancel(): Promise<number[]> {
+    this.#process.stop(new Error("the turn was cancelled"));
+    await this.host.close(true);
+    const mark = this.host.env[MARK_VARIABLE];
+    return (await listProcesses(`${MARK_VARIABLE}=${mark}`))
+      .filter(({ pid, marked }) => marked || this.#pids.includes(pid)).map(({ pid }) => pid);
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#process.close();
+  }
+}

@@ -1,0 +1,92 @@
+/** A member's work in its worktree: looking at it, bringing it up to date, and merging it. */
+import { relative } from "node:path";
+import { claimMember } from "../../turn/claim/mod.ts";
+import { LmctlError } from "../../error.ts";
+import { isWithin, realPath } from "../../base/platform/mod.ts";
+import type { Caller } from "../../programs/runtime/mod.ts";
+import { type CheckResult, type Worktree } from "../../base/store/mod.ts";
+import { memberFolder, type TeamMember } from "../../members/teamfile/mod.ts";
+import {
+  branchOf,
+  commitsBehind,
+  diffWorktree,
+  headOf,
+  type Merge,
+  mergeWorktree,
+  type Position,
+  positionOf,
+  syncWorktree,
+  type WorktreeDiff,
+} from "../../members/worktree/mod.ts";
+import { worktreeOf } from "./find_worktree.ts";
+import {
+  checksForMerge,
+  type MergeCheckOptions,
+  refuseProtected,
+  runMergeCheck,
+} from "./merge_check.ts";
+
+export interface MergeOptions extends MergeCheckOptions {
+  waitMs?: number;
+}
+
+export interface Sync extends Position {
+  /** What the user's checkout is on. */
+  from: string;
+  /** How many commits the worktree lacked. */
+  commits: number;
+  conflicts: string[];
+}
+
+/** All that a member has changed, committed or not. Any caller may look. */
+export async function workOf(caller: Caller, member: TeamMember): Promise<WorktreeDiff> {
+  return diffWorktree(await worktreeOf(caller, member));
+}
+
+/** Brings what the user has checked out into a member's worktree. */
+export async function syncWork(caller: Caller, member: TeamMember, waitMs?: number): Promise<Sync> {
+  const worktree = await worktreeOf(caller, member);
+  refuseOutsider(caller, worktree, `Syncing would change ${worktree.path}`);
+  using _claim = await claimMember(caller, member, { kind: "merge", waitMs });
+  const head = await headOf(worktree.checkout);
+  const from = await branchOf(worktree.checkout) ?? head;
+  const commits = await commitsBehind(worktree) ?? 0;
+  const { conflicts } = await syncWorktree(worktree, head);
+  return { ...await positionOf(worktree), from, commits, conflicts };
+}
+
+/** Commits what a member left uncommitted, checks the merged result, and merges it. */
+export async function mergeWork(
+  caller: Caller,
+  member: TeamMember,
+  options: MergeOptions = {},
+): Promise<Merge & { check?: CheckResult }> {
+  const worktree = await worktreeOf(caller, member);
+  refuseOutsider(caller, worktree, `Merging would change ${worktree.checkout}`);
+  // Held, so that no turn changes files while they are being committed and checked.
+  using claim = await claimMember(caller, member, { kind: "merge", waitMs: options.waitMs });
+  const { commands, protect } = checksForMerge(claim, options);
+  const dir = realPath(memberFolder(member.team, member.line));
+  let check: CheckResult | undefined;
+  const runChecks = async (): Promise<void> => {
+    for (const command of commands) {
+      options.checking?.(command);
+      check = await runMergeCheck(claim, command, dir);
+    }
+  };
+  const folder = relative(worktree.path, dir);
+  const merge = await mergeWorktree(worktree, {
+    alias: member.alias,
+    signal: caller.signal,
+    checkFiles: (files) => refuseProtected(claim, files, { protect, folder }),
+    check: commands.length > 0 ? runChecks : undefined,
+  });
+  return { ...merge, check };
+}
+
+/** Work moves between the two only for the operator, or a member that may edit the checkout. */
+function refuseOutsider({ turn }: Caller, { checkout }: Worktree, what: string): void {
+  if (!turn || turn.grant.access === "full") return;
+  if (turn.grant.access === "edit" && isWithin(checkout, turn.grant.dir)) return;
+  throw new LmctlError("access_denied", `${what}, which you may not`);
+}

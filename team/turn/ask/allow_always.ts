@@ -1,0 +1,45 @@
+import { setPairs } from "../../../grammar/edit.ts";
+import { recordedGrant, recordGrant } from "../../members/access/mod.ts";
+import { LmctlError } from "../../error.ts";
+import type { Caller } from "../../programs/runtime/mod.ts";
+import { type AskRow, memberById } from "../../base/store/mod.ts";
+import { editTeamfile, rereadMember, type TeamMember } from "../../members/teamfile/mod.ts";
+import { command } from "../../words.ts";
+import { askName } from "./open_asks.ts";
+
+/**
+ * Adds an approval's command to its member's `allow=`, and to the confirmed grant. Nothing else on
+ * the line is confirmed with it, since a member may have written that.
+ */
+export function allowAlways(caller: Caller, row: AskRow): void {
+  const { store } = caller.runtime;
+  const refusal = (why: string): LmctlError =>
+    new LmctlError("invalid", `Cannot approve ${askName(row.id)} for good: ${why}`, {
+      hint: `it is still open; ${command("approve", askName(row.id))} approves it this once`,
+    });
+  const member = lineOwner(rereadMember(store, memberById(store, row.memberId)).member);
+  const grant = recordedGrant(store, member.id);
+  const wanted = row.command?.trim();
+  if (!wanted) throw refusal("allow= holds only commands");
+  if (!grant) throw refusal(`no person has confirmed ${member.alias}'s line`);
+  if (grant.access === "read") throw refusal("allow= has no effect at access=read");
+  if (!fitsAllow(wanted)) {
+    throw refusal("allow= holds only single plain commands, with no comma or double quote");
+  }
+  editTeamfile(member.team, ({ text, members }) => {
+    const line = members.find(({ alias }) => alias === member.alias);
+    if (!line) throw refusal(`${member.alias}'s line was removed meanwhile`);
+    return setPairs(text, line, { allow: [...new Set([...line.allow, wanted])].join(",") });
+  });
+  recordGrant(store, member, { ...grant, allow: [...new Set([...grant.allow, wanted])] });
+}
+
+/** A task's session has the line and the grant of the member that it was made from. */
+function lineOwner(member: TeamMember): TeamMember {
+  return member.madeFrom ? lineOwner(member.madeFrom) : member;
+}
+
+/** A comma would split the command into two entries, and a `*` is a wildcard to some providers. */
+function fitsAllow(command: string): boolean {
+  return /^[\p{L}\p{N}_@%+=:./~' -]+$/u.test(command) && !command.includes("  ");
+}

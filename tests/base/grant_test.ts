@@ -1,0 +1,41 @@
+import assert from "node:assert/strict";
+import { cappedBy, type Grant, widenings } from "../../team/base/policy/grant.ts";
+
+const GRANT: Grant = {
+  access: "edit",
+  allow: ["npm test"],
+  provider: "mock",
+  dir: "/project",
+  memory: "/project/durable-memory",
+  worktree: false,
+  budget: 5,
+};
+
+Deno.test("asking for the same or less widens nothing", () => {
+  const less = { access: "read", allow: ["npm test unit"], dir: "/project/a", budget: 1 } as const;
+  assert.deepEqual(widenings(GRANT, GRANT), []);
+  assert.deepEqual(widenings({ ...GRANT, ...less }, GRANT), []);
+});
+
+Deno.test("each way of asking for more is named in the teamfile's words", () => {
+  const cases: [Partial<Grant>, string][] = [
+    [{ access: "full" }, "access=full (was edit)"],
+    [{ allow: ["npm testing"] }, 'allow="npm testing"'],
+    [{ provider: "other" }, "provider=other (was mock)"],
+    [{ dir: "/project-2" }, "sessiondir=/project-2 (was /project)"],
+    [{ worktree: true }, "worktree=yes"],
+    [{ budget: undefined }, "no budget (was 5)"],
+  ];
+  for (const [more, named] of cases) {
+    assert.deepEqual(widenings({ ...GRANT, ...more }, GRANT), [named]);
+  }
+});
+
+Deno.test("a caller passes on no more than it has", () => {
+  const asked: Grant = { ...GRANT, access: "full", allow: ["npm test", "rm"], worktree: true };
+  assert.deepEqual(cappedBy(asked, GRANT), GRANT);
+  assert.equal(cappedBy({ ...asked, dir: "/elsewhere" }, GRANT).access, "read");
+  assert.deepEqual(cappedBy(asked, { ...GRANT, access: "full" }), asked);
+  const { access, allow, memory } = cappedBy(asked, undefined);
+  assert.deepEqual({ access, allow, memory }, { access: "read", allow: [], memory: undefined });
+});

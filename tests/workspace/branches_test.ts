@@ -1,0 +1,55 @@
+import assert from "node:assert/strict";
+import { branchTip, moveBranch } from "../../team/base/git/branches.ts";
+import { changesBetween } from "../../team/base/git/changes.ts";
+import { matchesGlobs } from "../../team/base/git/match_globs.ts";
+import { openLandingBranch } from "../../team/members/worktree/landing_branch.ts";
+import { commitAll, repository } from "./repository.ts";
+
+Deno.test("a landing branch starts at HEAD, keeps up with it, and moves only from where it was", async () => {
+  await using box = await repository();
+  await box.git(["config", "commit.gpgSign", "false"]);
+  const first = await openLandingBranch(box.dir, "landed");
+  assert.equal(first, await box.git(["rev-parse", "HEAD"]));
+  await box.git(["switch", "-qc", "task"]);
+  await box.git(["mv", "src/keep.txt", "kept.txt"]);
+  box.write("src/.gitignore", "*\n");
+  box.write("app.txt", "task\nmore\n");
+  await commitAll(box, "task");
+  const task = (await branchTip(box.dir, "task"))!;
+  assert.deepEqual(await changesBetween(box.path("src"), first, task), {
+    files: ["app.txt", "src/keep.txt", "kept.txt"],
+    added: 2,
+    removed: 1,
+  });
+  await assert.rejects(moveBranch(box.dir, "task", { from: task, to: first }), /is checked out/);
+  await box.git(["switch", "-q", "main"]);
+
+  // A git that was killed leaves this.
+  Deno.utimeSync(box.write(".git/refs/heads/landed.lock", ""), 1e9, 1e9);
+  await moveBranch(box.dir, "landed", { from: first, to: task });
+  await assert.rejects(moveBranch(box.dir, "landed", { from: first, to: first }), /expected/);
+
+  box.write("new.txt", "mine\n");
+  await commitAll(box, "new");
+  const merged = await openLandingBranch(box.dir, "landed");
+  assert.equal(await box.git(["show", "landed:new.txt", "landed:kept.txt"]), "mine\nkeep");
+  box.write("app.txt", "mine\n");
+  await commitAll(box, "mine");
+  await assert.rejects(
+    openLandingBranch(box.dir, "landed"),
+    /conflicts with your HEAD in app\.txt/,
+  );
+  await assert.rejects(openLandingBranch(box.dir, "--force"), /can't be the name of a branch/);
+  assert.equal(await branchTip(box.dir, "landed"), merged);
+  assert.equal(await box.git(["status", "--porcelain"]), "");
+});
+
+Deno.test("globs cover hidden files and whole folders, and a bare name at any depth", () => {
+  const globs = ["tests/golden/**", "docs/api", "*.snap"];
+  for (const path of ["tests/golden/.hidden", "docs/api/a/b.md", "src/a.snap"]) {
+    assert.ok(matchesGlobs(path, globs), path);
+  }
+  for (const path of ["tests/golden.ts", "src/docs/api", "a.SNAP"]) {
+    assert.ok(!matchesGlobs(path, globs), path);
+  }
+});
