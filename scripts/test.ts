@@ -1,24 +1,20 @@
 /**
- * Runs `deno test` on the given paths, against a fresh install unless `LMCTL_BIN` names another.
- * With `--latest`, the tests of real CLIs install each one's newest version, not the pinned one.
+ * Runs `deno test` on the given paths, against an install of this checkout unless `LMCTL_BIN` names
+ * another. With `--latest`, the tests of real CLIs install each one's newest version, not the pinned one.
  */
 import { resolve } from "node:path";
 import { deno } from "./deno.ts";
-import { install } from "./install.ts";
+import { keptInstall } from "./kept_install.ts";
 
-const root = Deno.makeTempDirSync({ prefix: "lmctl-install-" });
-try {
-  const LMCTL_BIN = resolve(Deno.env.get("LMCTL_BIN") || await install(root));
-  // Source that runs without the lockfile asks the registry about its packages, and a test's
-  // sandbox has no way there. This puts the answers in Deno's cache.
-  await deno(["cache", "-q", "--no-config", "cli/main.ts", "mod.ts", "tests/support/acp_agent.ts"]);
-  const args = ["test", "-A", "--no-check", ...Deno.args.filter((arg) => arg !== "--latest")];
-  const latest = Deno.args.includes("--latest") && { LMCTL_TEST_LATEST: "1" };
-  // Tests spend much of their time waiting for processes, so even two cores can take four at once.
-  const DENO_JOBS = Deno.env.get("DENO_JOBS") ?? String(Math.max(4, navigator.hardwareConcurrency));
-  const env = { LMCTL_BIN, DENO_JOBS, ...latest };
-  const test = new Deno.Command(Deno.execPath(), { args, env });
-  Deno.exitCode = (await test.spawn().status).code;
-} finally {
-  Deno.removeSync(root, { recursive: true });
-}
+const given = Deno.env.get("LMCTL_BIN");
+using installed = given ? { launcher: given, [Symbol.dispose]: () => {} } : await keptInstall();
+// Source that runs without the lockfile asks the registry about its packages, and a test's
+// sandbox has no way there. This puts the answers in Deno's cache.
+await deno(["cache", "-q", "--no-config", "cli/main.ts", "mod.ts", "tests/support/acp_agent.ts"]);
+const args = ["test", "-A", "--no-check", ...Deno.args.filter((arg) => arg !== "--latest")];
+const latest = Deno.args.includes("--latest") && { LMCTL_TEST_LATEST: "1" };
+// Tests spend much of their time waiting for processes, so even two cores can take four at once.
+const DENO_JOBS = Deno.env.get("DENO_JOBS") ?? String(Math.max(4, navigator.hardwareConcurrency));
+const env = { LMCTL_BIN: resolve(installed.launcher), DENO_JOBS, ...latest };
+const test = new Deno.Command(Deno.execPath(), { args, env });
+Deno.exitCode = (await test.spawn().status).code;
