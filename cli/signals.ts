@@ -41,7 +41,8 @@ export class Interruption extends LmctlError {
   readonly exitCode: number;
 
   constructor(signal: keyof typeof EXIT_CODES) {
-    super("interrupted", `Interrupted by ${signal === "SIGINT" ? "Ctrl-C" : signal}`);
+    const stopped = signal === "SIGINT";
+    super("interrupted", `Interrupted by ${stopped ? "Ctrl-C" : signal}`, { stopped });
     this.exitCode = EXIT_CODES[signal];
   }
 }

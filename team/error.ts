@@ -12,14 +12,15 @@ export function isWorkFailure(kind: ErrorKind | null): boolean {
   return WORK_FAILURES.some((each) => each === kind);
 }
 
-/** The failures of a turn, of its work, and of a request that never became a turn. */
+/** The failures of a turn, of its work, of a request that never became a turn, and of lmctl itself. */
 export type ErrorKind =
   | FailureKind
   | typeof WORK_FAILURES[number]
   | "busy"
   | "usage"
   | "invalid"
-  | "storage";
+  | "storage"
+  | "bug";
 
 export interface ErrorOptions {
   /** The next step. */
@@ -33,11 +34,13 @@ export interface ErrorOptions {
   modelOnly?: boolean;
   /** Whether the session holds the message that failed. */
   messageKept?: boolean;
+  /** Whether an interruption is a person's wish, and so is no failure. */
+  stopped?: boolean;
   /** Fields for `--json` output. */
   details?: Record<string, unknown>;
 }
 
-/** An expected failure: it is shown as a message and a hint, never as a stack trace. */
+/** A failure, which is shown as a message and a hint. Only a `bug` has a stack trace in it. */
 export class LmctlError extends Error {
   override readonly name = "LmctlError";
   readonly kind: ErrorKind;
@@ -47,6 +50,7 @@ export class LmctlError extends Error {
   readonly vague?: boolean;
   readonly modelOnly?: boolean;
   readonly messageKept?: boolean;
+  readonly stopped: boolean;
   readonly details: Record<string, unknown>;
 
   constructor(kind: ErrorKind, message: string, options: ErrorOptions = {}) {
@@ -58,6 +62,7 @@ export class LmctlError extends Error {
     this.vague = options.vague;
     this.modelOnly = options.modelOnly;
     this.messageKept = options.messageKept;
+    this.stopped = options.stopped ?? false;
     this.details = options.details ?? {};
   }
 
@@ -73,6 +78,11 @@ export class LmctlError extends Error {
   get explanation(): string {
     return this.hint ? `${this.message}; ${this.hint}` : this.message;
   }
+}
+
+/** The reason for an interruption that a person asked for. */
+export function stopError(message: string): LmctlError {
+  return new LmctlError("interrupted", message, { stopped: true });
 }
 
 /** Why something was thrown, without the call details that Deno appends to a system error. */
@@ -104,5 +114,18 @@ export function ifExists<T>(work: () => T): T | undefined {
 
 /** Anything that was thrown, as an error that can be recorded and shown. */
 export function asError(thrown: unknown): LmctlError {
-  return thrown instanceof LmctlError ? thrown : new LmctlError("provider_error", reasonOf(thrown));
+  if (thrown instanceof LmctlError) return thrown;
+  if (isSystemError(thrown)) return new LmctlError("storage", thrown.message);
+  if (thrown instanceof DOMException && thrown.name === "AbortError") {
+    return new LmctlError("interrupted", thrown.message);
+  }
+  const trace = thrown instanceof Error ? thrown.stack : undefined;
+  return new LmctlError("bug", `lmctl hit a bug of its own: ${trace ?? thrown}`);
+}
+
+/** Deno has a class for only some of the system's errors. The others, such as a full disk, have a code. */
+function isSystemError(thrown: unknown): thrown is Error {
+  if (!(thrown instanceof Error)) return false;
+  return Object.values(Deno.errors).some((type) => thrown instanceof type) ||
+    ("code" in thrown && /^E[A-Z\d]+$/.test(String(thrown.code)));
 }

@@ -1,5 +1,5 @@
 import { DEFAULT_ASK_MS } from "../../team/turn/ask/mod.ts";
-import { LmctlError } from "../../team/error.ts";
+import { stopError } from "../../team/error.ts";
 import {
   attach,
   type Attached,
@@ -129,7 +129,7 @@ class Conversation {
 
   #interrupt(): void {
     if (!this.#isWorking) return this.#editor.clear();
-    this.#stop.abort(new LmctlError("interrupted", "Interrupted by Ctrl-C"));
+    this.#stop.abort(stopError("Interrupted by Ctrl-C"));
     this.#stop = new AbortController();
   }
 

@@ -1,4 +1,4 @@
-import { LmctlError, reasonOf } from "../../team/error.ts";
+import { asError, LmctlError, reasonOf } from "../../team/error.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { errorJson } from "../output/errors.ts";
 import { assetAt } from "./assets.ts";
@@ -44,9 +44,7 @@ async function answer(request: Request, caller: Caller, port: number): Promise<R
     const asset = request.method === "GET" && assetAt(pathname, tokenOf(request));
     return asset || new Response("There is no such route.\n", { status: 404 });
   } catch (thrown) {
-    const error = thrown instanceof LmctlError
-      ? thrown
-      : new LmctlError("storage", reasonOf(thrown));
+    const error = asError(thrown);
     // The usual hint for a busy member is a flag, which a page can't give.
     const reworded = error.kind === "busy" &&
       { message: `${error.message}; try again when it is free` };
@@ -56,5 +54,5 @@ async function answer(request: Request, caller: Caller, port: number): Promise<R
 
 function statusOf({ kind }: LmctlError): number {
   if (kind === "usage" || kind === "invalid") return 400;
-  return kind === "storage" ? 500 : 409;
+  return kind === "storage" || kind === "bug" ? 500 : 409;
 }

@@ -56,7 +56,10 @@ export function flowStatusJson({ since, activeAt, openSteps, ...flow }: FlowStat
     ...flow,
     since: isoTime(since),
     activeAt: isoTime(activeAt),
-    openSteps: openSteps.map((step) => ({ ...step, endedAt: isoTime(step.endedAt) })),
+    openSteps: openSteps.map(({ failed: _, ...step }) => ({
+      ...step,
+      endedAt: isoTime(step.endedAt),
+    })),
   };
 }
 

@@ -1,18 +1,15 @@
-import { type ErrorKind, LmctlError } from "../../team/error.ts";
+import { asError, type ErrorKind, LmctlError } from "../../team/error.ts";
 import type { Channel } from "./channel.ts";
 import { labelled } from "./text.ts";
 
-/** The kinds that are about a request and not a turn. `--json` gives them no `errorKind`. */
-const NO_TURN: readonly ErrorKind[] = ["usage", "invalid", "storage"];
+/** The kinds that are about a request or lmctl itself, and not a turn. `--json` gives them no `errorKind`. */
+const NO_TURN: readonly ErrorKind[] = ["usage", "invalid", "storage", "bug"];
 
 /** Shows a failure with its next step. Only a fault of lmctl's own gets a stack trace. */
 export function printError(channel: Channel, thrown: unknown): void {
-  if (!(thrown instanceof LmctlError)) {
-    const trace = thrown instanceof Error ? thrown.stack : undefined;
-    return channel.err(labelled("error", `lmctl hit a bug of its own: ${trace ?? thrown}`));
-  }
-  channel.err(labelled("error", thrown.message));
-  if (thrown.hint) channel.err(labelled("hint", thrown.hint));
+  const { message, hint } = asError(thrown);
+  channel.err(labelled("error", message));
+  if (hint) channel.err(labelled("hint", hint));
 }
 
 /** A failure as a line of `--json` output. */

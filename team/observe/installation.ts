@@ -40,7 +40,7 @@ export async function checkProvider(caller: Caller, name: string): Promise<Provi
     check = { ...check, command, path, testedVersion, installHint, installed: !command || !!path };
     if (!path) return check;
     const env = accountEnv(caller.runtime.settings, undefined);
-    check.warning = displacedLogin(loaded.provider, env) ?? null;
+    check.warning = await displacedLogin(loaded.provider, env) ?? null;
     const version = await queryProvider(caller, { loaded, dir: caller.cwd }, async (host) => {
       for await (const line of host.spawn({ args: ["--version"] })) {
         const [version] = line.text.match(/\d+\.\d+\.\d+(-[\w.]*\w)?/) ?? [];

@@ -145,7 +145,7 @@ function teamfileNeed(team: string, problem: string, scope: NeedScope): Need {
 function laneNeed({ sender, receiver, messages, state, reason }: LaneStatus): Need[] {
   if (state === "delivering" || state === "waiting") return [];
   const first = messages.find((message) => message.state === "failed") ?? messages[0];
-  if (isStop(first.errorKind, reason)) return [];
+  if (state !== "undeliverable" && isStop(first)) return [];
   const deliver = first.errorKind === "budget_exceeded" ? ["--max-turns", "1"] : [];
   return [{
     id: `mail:${first.name}:${state}:${first.attempts}`,

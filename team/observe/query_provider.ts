@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Host } from "../../providers/contract.ts";
-import { type LoadedProvider, ProviderHost } from "../programs/process/mod.ts";
+import { inProvider, type LoadedProvider, ProviderHost } from "../programs/process/mod.ts";
 import type { Caller } from "../programs/runtime/mod.ts";
 import { accountEnv } from "../base/settings/mod.ts";
 
@@ -19,7 +19,7 @@ export async function queryProvider<T>(
   const host = new ProviderHost(place.loaded, { dir: place.dir, mark, scratch, signal, env });
   const overdue = new Promise<never>((_, reject) => signal.onabort = () => reject(signal.reason));
   try {
-    return await Promise.race([query(host), overdue]);
+    return await inProvider(() => Promise.race([query(host), overdue]));
   } finally {
     signal.onabort = null;
     await host.close(signal.aborted);

@@ -145,7 +145,7 @@ function reportedTask(store: Store, task: TaskRow): Omit<ReportedTask, "standIns
   return {
     ...{ team, id, title, state, errorKind },
     cause: reason && causeIn(reason),
-    stopped: isStop(errorKind, reason),
+    stopped: isStop(task),
     rounds,
     roundFailures: rounds > 1 || state === "failed" ? roundFailuresOfTask(store, task.id) : [],
     costUsd,

@@ -13,14 +13,14 @@ import {
   teamFlag,
   typedPath,
 } from "./need.ts";
-import { type FlowStatus, hasFailed, queuedCount } from "./runs.ts";
+import { type FlowStatus, queuedCount } from "./runs.ts";
 import { isStop } from "./state.ts";
 
 /** A team's failed tasks, and its latest run if that ended early with work left. */
 export function taskNeeds(store: Store, team: string, scope: NeedScope): Need[] {
   const flag = teamFlag(team, scope);
   const failed = tasksOfTeam(store, team, ["failed"])
-    .filter(({ errorKind, reason }) => !isStop(errorKind, reason));
+    .filter((task) => !isStop(task));
   return [
     ...taskRunNeed(store, team, flag),
     ...failed.map(({ id, name, errorKind, reason, endedAt }): Need => ({
@@ -64,7 +64,7 @@ export function flowNeeds(flow: FlowStatus, scope: NeedScope): Need[] {
   }
   // One bad login or cap fails every op that meets it, and is one thing to mend.
   const byCause = Map.groupBy(
-    flow.openSteps.filter(hasFailed),
+    flow.openSteps.filter(({ failed }) => failed),
     (step) => kindOfFailure(step.errorKind, "op") === "op" ? step : step.errorKind,
   );
   return [...byCause.values()].map(([step, ...more]) => ({

@@ -15,6 +15,7 @@ import {
   type MemberRow,
   ownedFlowRuns,
   queuedTasksWithQuestions,
+  type StepRow,
   stepsOf,
   type StepState,
   Store,
@@ -72,6 +73,8 @@ export interface OpenStep {
   errorKind: ErrorKind | null;
   note: string | null;
   endedAt: number | null;
+  /** Whether it ended badly, and not because a person stopped it. */
+  failed: boolean;
 }
 
 export function liveTaskRuns(store: Store): TaskRunStatus[] {
@@ -127,7 +130,7 @@ export function flowStatus(store: Store, run: FlowRunRow): FlowStatus {
   const ops = plan?.ops ?? [];
   const opsDone = ops.filter(({ id }) => done.has(id)).length;
   const openSteps = steps.filter(({ state }) => state !== "done" && state !== "pending")
-    .map(({ id, state, errorKind, note, endedAt }) => ({ id, state, errorKind, note, endedAt }));
+    .map(openStep);
   const costs = steps.flatMap(({ costUsd }) => costUsd ?? []);
   return {
     id: run.id,
@@ -160,11 +163,13 @@ function shownCounts(store: Store, team: string): TaskRunStatus["counts"] {
 
 function stateOfFlow(run: FlowRunRow, steps: OpenStep[]): FlowStatus["state"] | undefined {
   if (run.owner !== null) return isAlive(run.owner) ? "running" : "died";
-  if (isStop(run.errorKind, run.reason)) return "stopped";
-  if (run.errorKind || steps.some(hasFailed)) return "failed";
+  if (isStop(run)) return "stopped";
+  if (run.errorKind || steps.some(({ failed }) => failed)) return "failed";
   return steps.some(({ state }) => state === "interrupted") ? "stopped" : undefined;
 }
 
-export function hasFailed({ state, errorKind, note }: OpenStep): boolean {
-  return state === "failed" || (state === "interrupted" && !isStop(errorKind, note));
+function openStep(step: StepRow): OpenStep {
+  const { id, state, errorKind, note, endedAt } = step;
+  const failed = state === "failed" || (state === "interrupted" && !isStop(step));
+  return { id, state, errorKind, note, endedAt, failed };
 }

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { openAsks } from "../turn/ask/mod.ts";
 import { diedError, holderAmong, liveTurns, liveWaits } from "../turn/claim/mod.ts";
-import { type ErrorKind, LmctlError } from "../error.ts";
+import { LmctlError } from "../error.ts";
 import { isAlive } from "../base/locks/mod.ts";
 import type { Ask, Caller } from "../programs/runtime/mod.ts";
 import {
@@ -56,9 +56,6 @@ const HELD_STATES: Partial<Record<TurnKind, MemberState["state"]>> = {
   check: "checking",
   review: "reviewing",
 };
-
-/** An interruption names its cause, and these causes are a person's wish. */
-const STOPPED_BY_A_PERSON = /`lmctl stop`|by Ctrl-C|by the script's signal/;
 
 export function runningNow(store: Store): Running {
   const calls = callsInFlight(store).filter(({ owner }) => isAlive(owner));
@@ -137,14 +134,14 @@ export function outcomeOfWork(store: Store, last: TurnRow): TurnRow {
 /** Whether a person ended a turn, or the turn that had called it. */
 export function wasStopped(store: Store, turn: TurnRow): boolean {
   if (turn.errorKind !== "interrupted") return false;
-  if (turn.stopRequested || isStop(turn.errorKind, turn.errorMessage)) return true;
+  if (turn.stopRequested || isStop(turn)) return true;
   const parent = turnById(store, turn.parentId ?? 0);
   return parent !== undefined && wasStopped(store, parent);
 }
 
 /** Whether the recorded end of some work was a person's wish, and so is no failure. */
-export function isStop(kind: ErrorKind | null, message: string | null): boolean {
-  return kind === "interrupted" && STOPPED_BY_A_PERSON.test(message ?? "");
+export function isStop({ errorKind, stopped }: Pick<TurnRow, "errorKind" | "stopped">): boolean {
+  return errorKind === "interrupted" && stopped === 1;
 }
 
 /** A text that changes whenever the store is written to, or a process dies during a turn. */

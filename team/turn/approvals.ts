@@ -1,5 +1,6 @@
 import { mayRun } from "../../providers/adapter/permit.ts";
 import type { LiveSession, ProviderEvent } from "../../providers/contract.ts";
+import { inProvider, ProviderFault } from "../programs/process/mod.ts";
 import { askApproval } from "./ask/mod.ts";
 import { asError } from "../error.ts";
 import { ActiveTurn } from "./active_turn.ts";
@@ -20,11 +21,11 @@ export class Approvals {
 
   /** Asks the person, and gives the provider the answer. The turn's events go on meanwhile. */
   open(approval: Approval, live?: LiveSession): void {
-    if (!live?.answer) throw new Error("it asked for an approval, but takes no answers");
+    if (!live?.answer) throw new ProviderFault("it asked for an approval, but takes no answers");
     const withdrawn = new AbortController();
     const done = this.#turn.awaitCall(this.#decide(approval, withdrawn.signal))
-      .then((decision) => {
-        if (!withdrawn.signal.aborted) live.answer?.(approval.id, decision);
+      .then(async (decision) => {
+        if (!withdrawn.signal.aborted) await inProvider(() => live.answer?.(approval.id, decision));
       })
       .catch((thrown) => this.#turn.stop(asError(thrown)));
     this.#open.set(approval.id, { withdrawn, done });

@@ -1,6 +1,6 @@
 import type { LiveSession, ProviderEvent } from "../../providers/contract.ts";
 import { LmctlError } from "../error.ts";
-import { checkEvent } from "../programs/process/mod.ts";
+import { asProviderFault, checkEvent } from "../programs/process/mod.ts";
 import { SessionProcess } from "../programs/runtime/mod.ts";
 import { settlesWithin } from "../time.ts";
 
@@ -76,6 +76,8 @@ export class Exchange {
         this.reachedModel ||= FROM_MODEL.includes(event.type);
         yield event;
       }
+    } catch (thrown) {
+      throw asProviderFault(thrown);
     } finally {
       this.#ended = true;
       this.#end.resolve();

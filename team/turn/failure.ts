@@ -1,8 +1,9 @@
 import type { FailureCause, ProviderEvent } from "../../providers/contract.ts";
-import { LmctlError, reasonOf } from "../error.ts";
+import { asError, LmctlError } from "../error.ts";
 import { addressOf } from "../members/teamfile/mod.ts";
 import { formatDuration, localTime } from "../time.ts";
 import { command, excerpt } from "../words.ts";
+import { ProviderFault } from "../programs/process/mod.ts";
 import type { ActiveTurn } from "./active_turn.ts";
 import type { PreparedTurn } from "./request.ts";
 
@@ -53,12 +54,12 @@ export function failureError(
 /** The error for anything that was thrown while a provider ran. */
 export function thrownError(turn: ActiveTurn, prepared: PreparedTurn, thrown: unknown): LmctlError {
   const { signal } = turn;
-  const reason = signal.aborted ? signal.reason : thrown;
-  if (!(reason instanceof LmctlError)) {
-    const kind = signal.aborted ? "interrupted" : "provider_error";
-    return failureError(turn, prepared, { kind, message: reasonOf(reason) });
+  const error = asError(signal.aborted ? signal.reason : thrown);
+  const { kind, message, hint } = error;
+  if (error instanceof ProviderFault) {
+    return failureError(turn, prepared, { kind: "provider_error", message });
   }
-  if (reason.kind !== "not_installed") return reason;
-  const message = `Cannot run ${turn.member.alias}: ${reason.message}`;
-  return new LmctlError(reason.kind, message, { hint: reason.hint });
+  if (kind === "bug") return new LmctlError(kind, turn.redact(message));
+  if (kind !== "not_installed") return error;
+  return new LmctlError(kind, `Cannot run ${turn.member.alias}: ${message}`, { hint });
 }

@@ -63,7 +63,7 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
   const notice = `${member.alias} runs at access=${grant.access}, within its caller's grant: ` +
     `${command("seed", file)} confirms its own`;
   const notices = unconfirmed ? [notice] : [];
-  const displaced = claim.kind === "seed" && displacedLogin(loaded.provider, setup.env);
+  const displaced = claim.kind === "seed" && await displacedLogin(loaded.provider, setup.env);
   // These warnings are a set, so a team of many members gets this one once.
   if (displaced) caller.runtime.warnings.add(displaced);
   const worktree = worktreeAround(store, grant.dir);

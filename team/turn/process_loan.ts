@@ -1,7 +1,7 @@
 import type { LiveMessage, Session, Turn } from "../../providers/contract.ts";
 import type { Claim } from "./claim/mod.ts";
 import { childEnv } from "../base/platform/mod.ts";
-import { ProviderHost, redactor, turnMark } from "../programs/process/mod.ts";
+import { inProvider, ProviderHost, redactor, turnMark } from "../programs/process/mod.ts";
 import { SessionProcess, type WarmKey } from "../programs/runtime/mod.ts";
 import { recordBorrowedProcess, type TurnKind } from "../base/store/mod.ts";
 import { ActiveTurn } from "./active_turn.ts";
@@ -65,15 +65,19 @@ export class ProcessLoan {
     const { images: _, ...settings } = this.settings;
     if (!process.live && !ONE_SHOT_KINDS.includes(claim.kind)) {
       const askPerson = asksForApproval(claim);
-      process.live = await provider.live?.open({ ...settings, session, askPerson }, process.host);
+      process.live = await inProvider(() =>
+        provider.live?.open({ ...settings, session, askPerson }, process.host)
+      );
     }
     this.#turn.signal.throwIfAborted();
     const turn = { ...settings, ...message };
-    const events = process.live?.turn(message) ??
-      (session
-        ? provider.resume({ ...turn, session }, process.host)
-        : provider.launch(turn, process.host));
-    return new Exchange(process, events, { resumes: session !== undefined, reused });
+    return inProvider(() => {
+      const events = process.live?.turn(message) ??
+        (session
+          ? provider.resume({ ...turn, session }, process.host)
+          : provider.launch(turn, process.host));
+      return new Exchange(process, events, { resumes: session !== undefined, reused });
+    });
   }
 
   /**

@@ -1,6 +1,6 @@
 import type { LiveMessage, ProviderEvent, Turn, Usage } from "../../providers/contract.ts";
 import { Meter } from "./budget/mod.ts";
-import { ProviderHost } from "../programs/process/mod.ts";
+import { ProviderFault, ProviderHost } from "../programs/process/mod.ts";
 import { settlesWithin } from "../time.ts";
 import { ActiveTurn } from "./active_turn.ts";
 import { Approvals } from "./approvals.ts";
@@ -91,7 +91,7 @@ export class ProviderTurn {
   /** Sends the prompt, and then any steering that it ended without. Gives the last reply. */
   async send(): Promise<string> {
     const reply = await this.turn.unlessStopped(() => this.#converse());
-    if (this.sessionId === undefined) throw new Error("it gave no session id");
+    if (this.sessionId === undefined) throw new ProviderFault("it gave no session id");
     await this.#observeModel(this.sessionId);
     if (this.#request.session === "new") this.#writeSession(this.sessionId, this.meter.model);
     return reply;
@@ -128,8 +128,8 @@ export class ProviderTurn {
 
       const text = this.#steering.followUp(exchange, message.text);
       if (text === undefined && reply !== undefined) return reply;
-      if (text === undefined) throw new Error("it ended without finishing the turn");
-      if (this.sessionId === undefined) throw new Error("it gave no session id");
+      if (text === undefined) throw new ProviderFault("it ended without finishing the turn");
+      if (this.sessionId === undefined) throw new ProviderFault("it gave no session id");
       await meter.estimate().catch(this.turn.warn);
       if (this.#capped) await meter.checkCaps();
       // Over a cap, a reply that is paid for stands, and the steering waits for the next turn.
@@ -166,7 +166,7 @@ export class ProviderTurn {
       await this.#take(event, exchange);
     }
     if (exchange.interrupted || exchange.foundDead) return undefined;
-    throw new Error("it ended without finishing the turn");
+    throw new ProviderFault("it ended without finishing the turn");
   }
 
   async #take(event: ProviderEvent, exchange: Exchange): Promise<void> {

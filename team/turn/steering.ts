@@ -7,6 +7,7 @@ import {
   type SteeringRow,
 } from "../base/store/mod.ts";
 import { excerpt } from "../words.ts";
+import { asProviderFault } from "../programs/process/mod.ts";
 import { ActiveTurn } from "./active_turn.ts";
 import { Exchange } from "./exchange.ts";
 
@@ -47,7 +48,7 @@ export class Steering {
         else exchange.live?.steer?.(id, waiting.row.text);
       } catch (thrown) {
         // The text follows when the exchange has ended.
-        this.#turn.warn(thrown);
+        this.#turn.warn(asProviderFault(thrown));
       }
     }
   }

@@ -1,4 +1,4 @@
-import { LmctlError } from "../error.ts";
+import { LmctlError, stopError } from "../error.ts";
 import { callChain, type RunningTurn } from "../programs/runtime/mod.ts";
 import { turnById } from "../base/store/mod.ts";
 import { formatDuration } from "../time.ts";
@@ -64,6 +64,6 @@ function checkStop(turn: ActiveTurn): void {
   if (!turnById(turn.runtime.store, turn.id)?.stopRequested) return;
   turn.stopRequested = true;
   turn.interrupt(
-    new LmctlError("interrupted", `${turn.member.alias} was interrupted by \`lmctl stop\``),
+    stopError(`${turn.member.alias} was interrupted by \`lmctl stop\``),
   );
 }

@@ -26,6 +26,23 @@ Deno.test("a migration keeps a copy of the earlier format, and every value that 
   }
 });
 
+Deno.test("a migration tells an earlier format's stops from its other interruptions", async () => {
+  await using box = new Sandbox();
+  relocate(join(ROOT, "tests/fixtures/format-2"), box.root, { from: PLACEHOLDER, to: box.root });
+  using db = new DatabaseSync(storeOf(box));
+  const endAs = db.prepare(
+    "UPDATE turns SET state = 'error', error_kind = ?, error_message = ? WHERE id = ?",
+  );
+  endAs.run("interrupted", "Coder was interrupted by `lmctl stop`", 1);
+  endAs.run("interrupted", "Interrupted by Ctrl-C", 2);
+  endAs.run("interrupted", "Interrupted by the script's signal", 3);
+  endAs.run("interrupted", "Interrupted by SIGTERM", 4);
+  endAs.run("provider_error", "it printed `lmctl stop`", 5);
+  await box.ok(["diagnose"]);
+  const stopped = db.prepare("SELECT id FROM turns WHERE stopped ORDER BY id").all();
+  assert.deepEqual(stopped.map(({ id }) => id), [1, 2, 3]);
+});
+
 Deno.test("a truncated or garbled store names --repair, which saves what can be read", async () => {
   await using box = await Sandbox.seeded();
   await box.ok(["chat", "Lead", "!say kept"]);

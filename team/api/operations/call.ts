@@ -1,4 +1,4 @@
-import { asError, LmctlError } from "../../error.ts";
+import { asError, LmctlError, stopError } from "../../error.ts";
 import { parseJson } from "../../json.ts";
 import { connectToSupervisor } from "../../base/supervisor/mod.ts";
 import { TURN_VARIABLE } from "../../variables.ts";
@@ -22,7 +22,7 @@ export async function callOperation<Name extends keyof Signatures>(
   request: Signatures[Name]["request"],
   { program, signal, hear }: CallOptions,
 ): Promise<Result<Name>> {
-  const interruption = new LmctlError("interrupted", "Interrupted by the script's signal");
+  const interruption = stopError("Interrupted by the script's signal");
   if (signal?.aborted) return failureOf(interruption);
   const stop = new AbortController();
   const interrupt = (): void => stop.abort(interruption);

@@ -1,6 +1,6 @@
 import type { FailureCause, FailureKind } from "../../../providers/contract.ts";
 import { FAILURE_KINDS } from "../../../providers/events.ts";
-import { LmctlError, WORK_FAILURES } from "../../error.ts";
+import { asError, WORK_FAILURES } from "../../error.ts";
 import {
   type Activity,
   type Ask,
@@ -78,11 +78,7 @@ export function eventOf(turn: RunningTurn, activity: Activity, base?: RunningTur
 
 /** Anything that was thrown, as a result. */
 export function failureOf(thrown: unknown): Failure {
-  const message = thrown instanceof LmctlError
-    ? thrown.explanation
-    : `lmctl hit a bug of its own: ${thrown instanceof Error ? thrown.stack : thrown}`;
-  const kind = thrown instanceof LmctlError ? thrown.kind : undefined;
+  const { kind, cause, explanation: message } = asError(thrown);
   const errorKind = [...FAILURE_KINDS, ...WORK_FAILURES].find((each) => each === kind);
-  const cause = thrown instanceof LmctlError ? thrown.cause : undefined;
   return { status: kind === "busy" ? "busy" : "error", errorKind, ...cause && { cause }, message };
 }

@@ -86,7 +86,7 @@ export function errorOfRun({ errorKind, reason }: FlowRunRow): FlowError | null 
 
 export function newStep(id: string): StepRow {
   const times = { startedAt: null, endedAt: null, durationMs: null };
-  const ends = { errorKind: null, note: null, gitCommit: null };
+  const ends = { errorKind: null, stopped: 0, note: null, gitCommit: null };
   const sums = { turns: 0, costUsd: null, costEstimated: 0 };
   return { id, state: "pending", turnId: null, ...times, ...sums, ...ends };
 }
@@ -113,7 +113,11 @@ export function withTurn(store: Store, row: StepRow, running: boolean): StepRow 
 }
 
 export function viewOf(store: Store, row: StepRow, running: boolean): StepView {
-  const { turnId: _turn, gitCommit: _commit, ...step } = withTurn(store, row, running);
+  const { turnId: _turn, gitCommit: _commit, stopped: _stopped, ...step } = withTurn(
+    store,
+    row,
+    running,
+  );
   const cutOff = !running && (step.state === "running" || step.state === "waiting");
   return {
     ...step,

@@ -108,6 +108,7 @@ function fail(run: FlowRun, id: string, error: LmctlError): void {
   run.announce(id, {
     state,
     errorKind: error.kind,
+    stopped: Number(error.stopped),
     note: bare ? error.message : error.explanation,
   });
   if (state !== "failed") return;

@@ -34,7 +34,7 @@ export function recordSuccess(run: TaskRun, id: number): void {
 export function recordFailure(run: TaskRun, task: TaskRow, error: LmctlError): void {
   const { store, caller, team } = run;
   const isDown = error.kind === "provider_error" && ++run.providerFailures > MOST_PROVIDER_FAILURES;
-  const outcome = { errorKind: error.kind, reason: error.message };
+  const outcome = { errorKind: error.kind, reason: error.message, stopped: Number(error.stopped) };
   if (caller.signal.aborted || isDown || !OWN_FAILURES.includes(error.kind)) {
     if (!caller.signal.aborted) run.fault ??= error;
     return run.update(task.id, { ...outcome, state: "queued" });

@@ -6,7 +6,7 @@ import { type ErrorKind, LmctlError } from "../../error.ts";
 export interface RetryRules {
   /** How often to try again after a failure that is no limit. */
   retries?: number;
-  /** The kinds of failure that `retries` covers. Default: all. */
+  /** The kinds of failure that `retries` covers. Default: all but lmctl's own bugs. */
   kinds?: readonly ErrorKind[];
   /** Until when a usage limit or an overload is waited out. */
   waitUntil?: number;
@@ -50,7 +50,7 @@ export function nextTry(
   const { retries = 0, kinds, waitUntil = 0, probe } = rules;
   const { kind, cause } = failure;
   const overloaded = cause === "overloaded";
-  if (HOPELESS.includes(cause)) return undefined;
+  if (kind === "bug" || HOPELESS.includes(cause)) return undefined;
   if (kind !== "upstream_throttled" && !overloaded) {
     const failures = history.failures + 1;
     if (failures > retries || kinds?.includes(kind) === false) return undefined;

@@ -15,6 +15,8 @@ export interface FlowRunRow {
   endedAt: number | null;
   /** The failure that ended it outside any step, if one did. */
   errorKind: ErrorKind | null;
+  /** Whether its interruption was a person's wish. */
+  stopped: number;
   reason: string | null;
 }
 
@@ -40,6 +42,8 @@ export interface StepRow {
   costUsd: number | null;
   costEstimated: number;
   errorKind: ErrorKind | null;
+  /** Whether its interruption was a person's wish. */
+  stopped: number;
   /** Why it waits, failed or was skipped. */
   note: string | null;
   /** With worktrees, the commit that holds its work. */
@@ -50,12 +54,12 @@ export interface StepRow {
 export type StepKey = readonly [runId: number, id: string];
 
 const RUNS = `SELECT id, folder, task, started_at AS startedAt, owner, pid,
-  stop_requested AS stopRequested, ended_at AS endedAt, error_kind AS errorKind, reason
-  FROM flow_runs`;
+  stop_requested AS stopRequested, ended_at AS endedAt, error_kind AS errorKind, reason,
+  stopped FROM flow_runs`;
 const STEPS = `SELECT id, state, turn_id AS turnId, turns, started_at AS startedAt,
   ended_at AS endedAt, duration_ms AS durationMs, cost_usd AS costUsd,
-  cost_estimated AS costEstimated, error_kind AS errorKind, note, git_commit AS gitCommit
-  FROM flow_steps`;
+  cost_estimated AS costEstimated, error_kind AS errorKind, note, git_commit AS gitCommit,
+  stopped FROM flow_steps`;
 
 export function flowRunIn(store: Store, folder: string): FlowRunRow | undefined {
   return store.get(`${RUNS} WHERE folder = ?`, folder);
@@ -90,16 +94,16 @@ export function moveFlowRun(store: Store, id: number, folder: string): void {
 export function beginFlowRun(store: Store, id: number, owner: string): void {
   store.run(
     `UPDATE flow_runs SET owner = ?, pid = ?, stop_requested = 0, ended_at = NULL,
-       error_kind = NULL, reason = NULL WHERE id = ?`,
+       error_kind = NULL, reason = NULL, stopped = 0 WHERE id = ?`,
     ...[owner, Deno.pid, id],
   );
 }
 
 export function endFlowRun(store: Store, id: number, failure?: LmctlError): void {
   store.run(
-    `UPDATE flow_runs SET owner = NULL, stop_requested = 0, ended_at = ?, error_kind = ?, reason = ?
-     WHERE id = ?`,
-    ...[Date.now(), failure?.kind, failure?.explanation, id],
+    `UPDATE flow_runs SET owner = NULL, stop_requested = 0, ended_at = ?, error_kind = ?, reason = ?,
+       stopped = ? WHERE id = ?`,
+    ...[Date.now(), failure?.kind, failure?.explanation, failure?.stopped ?? false, id],
   );
 }
 
@@ -147,12 +151,12 @@ export function stepReply(store: Store, key: StepKey): string | undefined {
 export function saveStep(store: Store, runId: number, step: StepRow & { reply?: string }): void {
   store.run(
     `REPLACE INTO flow_steps (run_id, id, state, turn_id, turns, started_at, ended_at, duration_ms,
-       cost_usd, cost_estimated, error_kind, note, git_commit, reply)
-     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13,
-       coalesce(?14, (SELECT reply FROM flow_steps WHERE run_id = ?1 AND id = ?2)))`,
+       cost_usd, cost_estimated, error_kind, note, git_commit, stopped, reply)
+     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14,
+       coalesce(?15, (SELECT reply FROM flow_steps WHERE run_id = ?1 AND id = ?2)))`,
     ...[runId, step.id, step.state, step.turnId, step.turns, step.startedAt, step.endedAt],
     ...[step.durationMs, step.costUsd, step.costEstimated, step.errorKind, step.note],
-    ...[step.gitCommit, step.reply],
+    ...[step.gitCommit, step.stopped, step.reply],
   );
 }
 

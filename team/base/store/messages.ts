@@ -27,6 +27,8 @@ export interface MessageRow {
   turnId: number | null;
   errorKind: ErrorKind | null;
   errorMessage: string | null;
+  /** Whether its interruption was a person's wish. */
+  stopped: number;
   createdAt: number;
   settledAt: number | null;
   /** The start of its text. */
@@ -60,7 +62,7 @@ export interface Settlement {
 
 const SELECT = `SELECT id, sender_id AS senderId, receiver_id AS receiverId, in_lane AS inLane,
   state, reply_to AS replyTo, hops, budgets, attempts, not_before AS notBefore, owner,
-  turn_id AS turnId, error_kind AS errorKind, error_message AS errorMessage,
+  turn_id AS turnId, error_kind AS errorKind, error_message AS errorMessage, stopped,
   created_at AS createdAt, settled_at AS settledAt, caused_by AS causedBy,
   substr(text, 1, 200) AS preview, octet_length(text) AS bytes FROM messages`;
 const PENDING = `${SELECT} INDEXED BY messages_pending
@@ -188,7 +190,7 @@ export function unheardFailures(store: Store): MessageRow[] {
 export function takeOverCall(store: Store, id: number, owner: string): void {
   store.run(
     `UPDATE messages SET state = 'in_flight', owner = ?, owed = 0, settled_at = NULL,
-       error_kind = NULL, error_message = NULL WHERE id = ?`,
+       error_kind = NULL, error_message = NULL, stopped = 0 WHERE id = ?`,
     ...[owner, id],
   );
 }
@@ -254,9 +256,9 @@ export function settleMessage(store: Store, id: number, settlement: Settlement):
   const { state, attempts, notBefore, owed, error } = settlement;
   store.run(
     `UPDATE messages SET state = ?, attempts = coalesce(?, attempts), not_before = ?, owed = ?,
-       error_kind = ?, error_message = ?, settled_at = ? WHERE id = ?`,
+       error_kind = ?, error_message = ?, stopped = ?, settled_at = ? WHERE id = ?`,
     ...[state, attempts, notBefore, owed ?? false, error?.kind, error?.explanation],
-    ...[state === "queued" ? null : Date.now(), id],
+    ...[error?.stopped ?? false, state === "queued" ? null : Date.now(), id],
   );
 }
 

@@ -71,10 +71,10 @@ export function markPassed(store: Store, turnId: number, reply: string | undefin
 /** Notes why the work of a turn that succeeded never passed, unless a check or a review tells that. */
 export function markNotPassed(store: Store, turnId: number, error: LmctlError): void {
   store.run(
-    `UPDATE turns SET error_kind = ?, error_message = ?, reset_at = ? WHERE id = ? AND unchecked
-     AND NOT EXISTS (SELECT 1 FROM turns AS step
+    `UPDATE turns SET error_kind = ?, error_message = ?, reset_at = ?, stopped = ?
+     WHERE id = ? AND unchecked AND NOT EXISTS (SELECT 1 FROM turns AS step
        WHERE step.id > turns.id AND step.follows_id = turns.id AND step.state = 'error')`,
-    ...[error.kind, error.explanation, error.resetAt, turnId],
+    ...[error.kind, error.explanation, error.resetAt, error.stopped, turnId],
   );
 }
 

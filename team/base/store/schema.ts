@@ -9,6 +9,7 @@ import { PLACES_SCHEMA } from "./schema/places.ts";
 import { TASKS_SCHEMA } from "./schema/tasks.ts";
 import { TURNS_SCHEMA } from "./schema/turns.ts";
 import { WORK_SCHEMA } from "./schema/work.ts";
+import { STOPS_SCHEMA } from "./schema/stops.ts";
 
 /** Step N takes a store from `user_version` N to N + 1. A released step never changes. */
 export const MIGRATIONS: readonly string[] = [
@@ -23,5 +24,8 @@ export const MIGRATIONS: readonly string[] = [
     DASHBOARD_SCHEMA,
     MAIL_SCHEMA,
     PLACES_SCHEMA,
+  ].join(""),
+  [
+    STOPS_SCHEMA,
   ].join(""),
 ];

@@ -8,13 +8,29 @@ import { MIGRATIONS } from "./schema.ts";
 /** A value for a `?` in a statement. Undefined is stored as NULL, and a boolean as 0 or 1. */
 export type Parameter = string | number | boolean | null | undefined;
 
-export const REPAIR_HINT = "`lmctl diagnose --repair` sets it aside, and saves what can be read";
+const REPAIR_HINT = "`lmctl diagnose --repair` sets it aside, and saves what can be read";
 const PATIENCE_MS = 30_000;
 const QUIET_WAIT_MS = 2000;
 const POLL_MS = 50;
 const BRIEF_MS = 20;
-/** SQLite's words for a damaged file. */
+/** SQLite's words for a damaged file. It has no code of its own for the last of them. */
 const DAMAGED = /malformed|not a database|unsupported file format/;
+const LOCKED = /is locked$/;
+
+/** A failure of SQLite, with what its callers need to tell apart. */
+export class StoreError extends LmctlError {
+  readonly isDamaged: boolean;
+  readonly isLocked: boolean;
+
+  constructor(path: string, reason: string) {
+    const isDamaged = DAMAGED.test(reason);
+    super("storage", `Cannot use the store ${path}: ${reason}`, {
+      hint: isDamaged ? REPAIR_HINT : undefined,
+    });
+    this.isDamaged = isDamaged;
+    this.isLocked = LOCKED.test(reason);
+  }
+}
 
 /** The SQLite database in `LMCTL_HOME`. Its failures are errors that name the file. */
 export class Store {
@@ -147,7 +163,8 @@ export class Store {
 
   #isLocked(): boolean {
     // Any other fault is for the write itself to report.
-    return this.briefly(() => this.attempt(() => {}))?.message.endsWith("is locked") ?? false;
+    const failure = this.briefly(() => this.attempt(() => {}));
+    return failure instanceof StoreError && failure.isLocked;
   }
 
   #setPatience(
@@ -217,10 +234,7 @@ export class Store {
     try {
       return work();
     } catch (thrown) {
-      const reason = reasonOf(thrown);
-      throw new LmctlError("storage", `Cannot use the store ${this.path}: ${reason}`, {
-        hint: DAMAGED.test(reason) ? REPAIR_HINT : undefined,
-      });
+      throw new StoreError(this.path, reasonOf(thrown));
     }
   }
 }

@@ -52,6 +52,8 @@ export interface TaskRow {
   costUsd: number | null;
   costEstimated: number;
   errorKind: ErrorKind | null;
+  /** Whether its interruption was a person's wish. */
+  stopped: number;
   /** Why it waits, failed, is blocked or was put back. */
   reason: string | null;
   createdAt: number;
@@ -75,7 +77,7 @@ export type NewTaskRow =
 const FIELDS = `id team name title afterJson forId checkCommand addedById state stopRequested
   memberId worktree branch baseCommit checkout landingBranch landingCommit files added removed
   judgedTree rounds roundsBefore answered costUsd costEstimated errorKind reason createdAt
-  startedAt endedAt`;
+  startedAt endedAt stopped`;
 const SELECT = `SELECT ${
   FIELDS.split(/\s+/).map((field) => `${columnOf(field)} AS ${field}`).join(", ")
 } FROM tasks`;

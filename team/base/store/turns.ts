@@ -57,6 +57,8 @@ export interface TurnRow {
   costEstimated: number;
   errorKind: ErrorKind | null;
   errorMessage: string | null;
+  /** Whether its interruption was a person's wish. */
+  stopped: number;
   errorCause: FailureCause | null;
   resetAt: number | null;
   /** Who ran it in the member's place, as `fallback=` names them. */
@@ -80,7 +82,7 @@ export const TURN_COLUMNS = `id, member_id AS memberId, sender_id AS senderId,
   input_tokens AS inputTokens, output_tokens AS outputTokens, cache_read_tokens AS cacheReadTokens,
   cache_write_tokens AS cacheWriteTokens, cost_usd AS costUsd, cost_estimated AS costEstimated,
   error_kind AS errorKind, error_message AS errorMessage, reset_at AS resetAt, unchecked,
-  task_id AS taskId, error_cause AS errorCause, stand_in AS standIn`;
+  task_id AS taskId, error_cause AS errorCause, stand_in AS standIn, stopped`;
 
 type NewTurn =
   & Pick<TurnRow, "memberId" | "kind" | "provider" | "owner">
@@ -223,9 +225,11 @@ export function endTurn(
   const { reply, error, sessionId, endedAt = Date.now() } = end;
   store.run(
     `UPDATE turns SET state = ?, ended_at = ?, session_id = coalesce(?, session_id), reply = ?,
-       error_kind = ?, error_message = ?, reset_at = ?, error_cause = ? WHERE id = ?`,
+       error_kind = ?, error_message = ?, reset_at = ?, error_cause = ?, stopped = ?
+     WHERE id = ?`,
     ...[error ? "error" : "ok", endedAt, sessionId, reply],
-    ...[error?.kind, error?.explanation, error?.resetAt, error?.cause, id],
+    ...[error?.kind, error?.explanation, error?.resetAt, error?.cause],
+    ...[error?.stopped ?? false, id],
   );
   endAsksOfTurn(store, id);
   saveDraft(store, id, "");

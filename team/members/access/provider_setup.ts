@@ -10,6 +10,7 @@ import {
   type Settings,
   variablesOf,
 } from "../../base/settings/mod.ts";
+import { inProvider } from "../../programs/process/mod.ts";
 
 export interface ProviderSetup {
   /** Changes to the provider's environment. No value in it may be stored or shown. */
@@ -36,7 +37,7 @@ export async function providerSetup(
     const tools = single.length === named.length ? single : undefined;
     const server = settings.mcpServers.get(name);
     if (!server) {
-      const own = await provider.ownServers?.(childEnv(env), grant.dir) ?? [];
+      const own = await inProvider(() => provider.ownServers?.(childEnv(env), grant.dir)) ?? [];
       if (!own.includes(name)) throw unknownServer(name, [...settings.mcpServers.keys(), ...own]);
       servers.push({ name, tools });
       continue;
@@ -50,8 +51,11 @@ export async function providerSetup(
 }
 
 /** A warning, if an exported key takes the place of the user's subscription login. */
-export function displacedLogin(provider: Provider, env: EnvChanges = {}): string | undefined {
-  const variable = provider.keyOverLogin?.(childEnv(env));
+export async function displacedLogin(
+  provider: Provider,
+  env: EnvChanges = {},
+): Promise<string | undefined> {
+  const variable = await inProvider(() => provider.keyOverLogin?.(childEnv(env)));
   // An account that sets the key means it.
   if (variable === undefined || env[variable] !== undefined) return undefined;
   return `${variable} is set, so ${provider.name} bills that key and not your subscription; ` +

@@ -1,7 +1,7 @@
-import { asError, ifExists, LmctlError } from "../../error.ts";
+import { ifExists, LmctlError } from "../../error.ts";
 import { isAlive } from "../../base/locks/mod.ts";
 import { homePath } from "../../base/platform/mod.ts";
-import { checkStore, rebuildStore, type Repair, REPAIR_HINT, Store } from "../../base/store/mod.ts";
+import { checkStore, rebuildStore, type Repair, Store, StoreError } from "../../base/store/mod.ts";
 
 /** Rebuilds the store if it is damaged. A sound one is left as it is, and gives nothing. */
 export function repairStore(): Repair | undefined {
@@ -20,7 +20,7 @@ function isDamaged(): boolean {
     using store = Store.ifPresent();
     return store !== undefined && checkStore(store).integrity !== "ok";
   } catch (thrown) {
-    if (asError(thrown).hint === REPAIR_HINT) return true;
+    if (thrown instanceof StoreError && thrown.isDamaged) return true;
     throw thrown;
   }
 }

@@ -1,8 +1,8 @@
 /** What every provider must do, checked with real turns. */
 import type { Session } from "../../../providers/contract.ts";
-import { asError, onDisk } from "../../error.ts";
+import { onDisk } from "../../error.ts";
 import { childEnv, removePath } from "../../base/platform/mod.ts";
-import { redactor } from "../process/mod.ts";
+import { asProviderFault, redactor } from "../process/mod.ts";
 import { settlesWithin } from "../../time.ts";
 import { excerpt } from "../../words.ts";
 import { type Check, LONG_TASK, replyOf, type Started, STOP_MS } from "./check.ts";
@@ -58,7 +58,7 @@ async function finding(
     return { check, status: "passed", detail: shown(await run()) };
   } catch (thrown) {
     caller.signal.throwIfAborted();
-    return { check, status: "failed", detail: shown(asError(thrown).explanation) };
+    return { check, status: "failed", detail: shown(asProviderFault(thrown).explanation) };
   }
 }
 

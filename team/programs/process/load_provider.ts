@@ -1,7 +1,7 @@
 import { closest } from "../../../grammar/suggest.ts";
 import type { Provider } from "../../../providers/contract.ts";
 import { BUILT_IN } from "../../../providers/load.ts";
-import { LmctlError } from "../../error.ts";
+import { LmctlError, reasonOf } from "../../error.ts";
 import { pluginNames } from "../../base/settings/mod.ts";
 
 /** A provider, ready to use. */
@@ -9,6 +9,27 @@ export interface LoadedProvider {
   provider: Provider;
   /** The start of the command line that runs its `command`. Empty if it runs in process. */
   program: readonly string[];
+}
+
+/** A provider's code threw, or broke its contract. Its message goes on from the provider's name. */
+export class ProviderFault extends LmctlError {
+  constructor(message: string) {
+    super("provider_error", message);
+  }
+}
+
+/** What a provider's code threw is its failure, whatever the class, and no bug of lmctl's. */
+export function asProviderFault(thrown: unknown): LmctlError {
+  return thrown instanceof LmctlError ? thrown : new ProviderFault(reasonOf(thrown));
+}
+
+/** Runs a provider's code, and blames the provider for what that throws. */
+export async function inProvider<T>(work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (thrown) {
+    throw asProviderFault(thrown);
+  }
 }
 
 /** Every `provider=` value that this user can use. */

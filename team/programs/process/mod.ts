@@ -8,6 +8,13 @@ export {
   turnMark,
 } from "./end_processes.ts";
 export { ProviderHost } from "./host.ts";
-export { type LoadedProvider, loadProvider, providerNames } from "./load_provider.ts";
+export {
+  asProviderFault,
+  inProvider,
+  type LoadedProvider,
+  loadProvider,
+  ProviderFault,
+  providerNames,
+} from "./load_provider.ts";
 export { redactor } from "./redact.ts";
 export { runShellCommand, type ShellOptions } from "./shell_command.ts";

@@ -1,4 +1,4 @@
-import { LmctlError } from "../../error.ts";
+import { LmctlError, stopError } from "../../error.ts";
 import type { Caller } from "./runtime.ts";
 
 const POLL_MS = 200;
@@ -11,7 +11,7 @@ export function stoppable(
   const stop = new AbortController();
   const timer = setInterval(() => {
     try {
-      if (isRequested()) stop.abort(new LmctlError("interrupted", "Interrupted by `lmctl stop`"));
+      if (isRequested()) stop.abort(stopError("Interrupted by `lmctl stop`"));
     } catch (thrown) {
       // The work goes on while the store is out of reach, and reports that itself.
       if (!(thrown instanceof LmctlError)) throw thrown;

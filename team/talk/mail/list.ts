@@ -15,9 +15,11 @@ import { resolveAddress } from "../../members/teamfile/mod.ts";
 export type MemberName = MemberRef;
 
 /** A message without its text. One from the operator has no `sender`. */
-export interface MessageSummary
-  extends
-    Pick<MessageRow, "id" | "state" | "attempts" | "hops" | "createdAt" | "errorKind" | "preview"> {
+export interface MessageSummary extends
+  Pick<
+    MessageRow,
+    "id" | "state" | "attempts" | "hops" | "createdAt" | "errorKind" | "stopped" | "preview"
+  > {
   /** Such as `msg_12`. */
   name: string;
   sender?: MemberName;
@@ -103,6 +105,7 @@ function summaryOf(
     hops,
     createdAt,
     errorKind,
+    stopped: message.stopped,
     preview,
     sender,
     receiver,
