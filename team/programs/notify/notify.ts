@@ -34,6 +34,7 @@ export function notify(caller: Caller, notification: Notification, once?: string
     signal: new AbortController().signal,
     timeoutMs: NOTIFIER_MS,
     input,
+    lenient: true,
   });
   runtime.track(running).then(
     ({ exitCode, output }) => exitCode === 0 || warn(runtime, `exit code ${exitCode}: ${output}`),

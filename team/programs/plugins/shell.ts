@@ -20,6 +20,12 @@ export function shellProgram(): string[] {
   return [runnableLauncher(), approval, SHELL];
 }
 
+/** Where bash is, if this machine has it. A short PATH doesn't hide the system's own. */
+export function findBash(): string | undefined {
+  return ["/bin/bash", "/usr/bin/bash"].find((path) => ifExists(() => Deno.statSync(path))) ??
+    findProgram("bash");
+}
+
 /** Deno looks for the programs that may be run once, when the process starts. */
 function runnableLauncher(): string {
   const main = Deno.mainModule;

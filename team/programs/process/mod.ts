@@ -17,4 +17,9 @@ export {
   providerNames,
 } from "./load_provider.ts";
 export { redactor } from "./redact.ts";
-export { runShellCommand, type ShellOptions } from "./shell_command.ts";
+export {
+  openUserShell,
+  runShellCommand,
+  type ShellOptions,
+  type ShellResult,
+} from "./shell_command.ts";

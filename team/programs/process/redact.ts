@@ -12,14 +12,21 @@ export function redactor(
   env: Readonly<Record<string, string>>,
   given: Readonly<Record<string, string | undefined>> = {},
 ): (text: string) => string {
+  const secrets = secretsToBlank(env, Object.entries(given));
+  return (text) =>
+    secrets.reduce((rest, [name, value]) => rest.replaceAll(value, `[${name}]`), text);
+}
+
+/** The names and values to blank out. The longest is first, as one may be part of another. */
+export function secretsToBlank(
+  env: Readonly<Record<string, string>>,
+  given: readonly [string, string | undefined][],
+): [string, string][] {
   const secrets = Object.entries(env).filter(([name, value]) =>
     SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET && !value.startsWith("/")
   );
-  for (const [name, value = ""] of Object.entries(given)) {
+  for (const [name, value = ""] of given) {
     if (value.length >= SHORTEST_GIVEN) secrets.push([name, value]);
   }
-  // One secret may be part of another.
-  secrets.sort(([, a], [, b]) => b.length - a.length);
-  return (text) =>
-    secrets.reduce((rest, [name, value]) => rest.replaceAll(value, `[${name}]`), text);
+  return secrets.sort(([, a], [, b]) => b.length - a.length);
 }

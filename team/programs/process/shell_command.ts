@@ -6,7 +6,9 @@ import { settingsInUse, withoutAccountSecrets } from "../../base/settings/mod.ts
 import { settlesWithin, sleep } from "../../time.ts";
 import { SHELL_HOME_VARIABLE, TURN_VARIABLE } from "../../variables.ts";
 import { endProcesses, MARK_VARIABLE } from "./end_processes.ts";
-import { redactor } from "./redact.ts";
+import { adaptPipelines, mayHavePipeline, withPipefail } from "./pipelines.ts";
+import { secretsToBlank } from "./redact.ts";
+import { OutputEnd, OutputFilter, OutputLog } from "./shell_output.ts";
 
 export interface ShellOptions {
   dir: string;
@@ -17,19 +19,26 @@ export interface ShellOptions {
   /** Its stdin. Without this it has none. */
   input?: string;
   spawned?: (pid: number) => void;
+  /** Changes to its environment. */
+  env?: Record<string, string | undefined>;
+  /** A new file for the whole output. */
+  log?: string;
+  /** Values to blank out besides the environment's secrets, each with the name to put there. */
+  secrets?: readonly { name: string; value: string }[];
+  /** Gets the output as it comes, without secrets or colours. */
+  printed?: (text: string) => void;
+  /** Lets only the last part of a pipeline decide, as the shell does by itself. */
+  lenient?: boolean;
 }
 
 export interface ShellResult {
   exitCode: number;
-  /** The end of what it wrote to both streams, without secrets or colours. */
+  /** The end of what it wrote to both streams, without secrets or colours. A cut is marked. */
   output: string;
   timedOut: boolean;
 }
 
 const COMMAND_VARIABLE = "LMCTL_SHELL_COMMAND";
-const OUTPUT_CHARS = 8000;
-/** More is held than is given, so that a secret is still whole when it is blanked out. */
-const HELD_CHARS = 4 * OUTPUT_CHARS;
 /** As `timeout` exits. A command that ran out of time never passes, whatever it exits with. */
 const TIMED_OUT = 124;
 
@@ -38,50 +47,88 @@ export async function runShellCommand(
   command: string,
   options: ShellOptions,
 ): Promise<ShellResult> {
-  const { dir, mark, signal, timeoutMs, input } = options;
+  const { mark, signal, timeoutMs } = options;
   signal.throwIfAborted();
-  const env = childEnv({
-    ...withoutAccountSecrets(await settingsInUse()),
-    [TURN_VARIABLE]: undefined,
-    LMCTL_SELF_SESSIONID: undefined,
+  const isStrict = !options.lenient && mayHavePipeline(command);
+  const env = await shellEnv({
+    ...options,
     // Not an argument, which other users could read: a webhook's address is a secret.
-    [COMMAND_VARIABLE]: command,
-    [SHELL_HOME_VARIABLE]: realPath(homePath()),
-    [MARK_VARIABLE]: mark,
-    PWD: dir,
+    env: { ...options.env, [COMMAND_VARIABLE]: isStrict ? adaptPipelines(command) : command },
   });
+  // It is slow to load, and most commands run no shell.
+  const { stripVTControlCharacters } = await import("node:util");
+  const given = (options.secrets ?? []).map(({ name, value }): [string, string] => [name, value]);
+  const filter = new OutputFilter(secretsToBlank(env, given), stripVTControlCharacters);
+  using log = options.log === undefined ? undefined : new OutputLog(options.log);
+  const end = new OutputEnd();
+  const script = `eval "$${COMMAND_VARIABLE}"`;
   const startedAt = Date.now();
-  const child = startShell(dir, env, input);
+  const child = startShell(isStrict ? withPipefail(script) : script, env, options);
   const reader = child.stdout.pipeThrough(new TextDecoderStream()).getReader();
-  const reading = readEnd(reader);
+  const reading = readAll(reader, filter, (text) => {
+    end.add(text);
+    log?.add(text);
+    options.printed?.(text);
+  });
   const over = new AbortController();
   let timedOut = false;
   try {
     options.spawned?.(child.pid);
     const limit = sleep(timeoutMs ?? Infinity, AbortSignal.any([signal, over.signal]));
-    timedOut = await Promise.race([child.status.then(() => false), limit.then(() => true)]);
+    // If the log can't be written, nothing reads the pipe, and the command would wait for ever.
+    const exited = Promise.race([child.status, reading.then(() => child.status)]);
+    timedOut = await Promise.race([exited.then(() => false), limit.then(() => true)]);
   } finally {
     over.abort();
     await endProcesses({ mark, pid: child.pid, startedAt });
     // A process that escaped may hold the pipe open for good.
-    if (!await settlesWithin(reading, 1000)) await reader.cancel();
+    await settlesWithin(reading, 1000);
+    await reader.cancel();
+    await reading;
   }
-  // It is slow to load, and most commands run no shell.
-  const { stripVTControlCharacters } = await import("node:util");
-  const output = redactor(env)(stripVTControlCharacters(await reading)).replaceAll("\0", "");
-  return {
-    exitCode: timedOut ? TIMED_OUT : (await child.status).code,
-    output: output.trimEnd().slice(-OUTPUT_CHARS).toWellFormed(),
-    timedOut,
-  };
+  return { exitCode: timedOut ? TIMED_OUT : (await child.status).code, output: end.text, timedOut };
 }
 
-function startShell(dir: string, env: Record<string, string>, input?: string): Deno.ChildProcess {
+/** Gives this terminal to the user's own shell, with a check's environment, until they leave it. */
+export async function openUserShell(options: Pick<ShellOptions, "dir" | "mark">): Promise<number> {
+  const [launcher, ...args] = shellProgram();
+  const env = await shellEnv(options);
+  const child = onDisk(`open a shell in ${options.dir}`, () =>
+    new Deno.Command(launcher, {
+      args: [...args, "-c", 'exec "${SHELL:-/bin/sh}"'],
+      cwd: options.dir,
+      clearEnv: true,
+      env,
+    }).spawn());
+  const { code } = await child.status;
+  await endProcesses({ mark: options.mark });
+  return code;
+}
+
+async function shellEnv(
+  { dir, mark, env }: Pick<ShellOptions, "dir" | "mark" | "env">,
+): Promise<Record<string, string>> {
+  return childEnv({
+    ...withoutAccountSecrets(await settingsInUse()),
+    [TURN_VARIABLE]: undefined,
+    LMCTL_SELF_SESSIONID: undefined,
+    ...env,
+    [SHELL_HOME_VARIABLE]: realPath(homePath()),
+    [MARK_VARIABLE]: mark,
+    PWD: dir,
+  });
+}
+
+function startShell(
+  script: string,
+  env: Record<string, string>,
+  { dir, input }: ShellOptions,
+): Deno.ChildProcess {
   const [launcher, ...args] = shellProgram();
   const child = onDisk(`run a command in ${dir}`, () =>
     new Deno.Command(launcher, {
       // One pipe for both streams keeps their lines in order.
-      args: [...args, "-c", `exec 2>&1; eval "$${COMMAND_VARIABLE}"`],
+      args: [...args, "-c", `exec 2>&1; ${script}`],
       cwd: dir,
       clearEnv: true,
       env,
@@ -95,10 +142,14 @@ function startShell(dir: string, env: Record<string, string>, input?: string): D
   return child;
 }
 
-async function readEnd(reader: ReadableStreamDefaultReader<string>): Promise<string> {
-  let end = "";
-  for (let read = await reader.read(); !read.done; read = await reader.read()) {
-    end = (end + read.value).slice(-HELD_CHARS);
+async function readAll(
+  reader: ReadableStreamDefaultReader<string>,
+  filter: OutputFilter,
+  take: (text: string) => void,
+): Promise<void> {
+  for (let isLast = false; !isLast;) {
+    const { value = "", done } = await reader.read();
+    const text = filter.pass(value, isLast = done);
+    if (text) take(text);
   }
-  return end;
 }
