@@ -11,10 +11,10 @@ interface Facts {
   alias: string;
   role: string;
   roster: string;
-  /** How its work is checked. The first release stored none. */
-  checks?: string;
-  /** The text of its `instructions=` file. The first release stored none. */
-  instructions?: string;
+  /** How its work is checked. */
+  checks: string;
+  /** The text of its `instructions=` file. */
+  instructions: string;
   /** Only the Lead has notes. */
   notes?: string;
 }
@@ -32,7 +32,7 @@ export function ownInstructions(target: Briefed): string {
   return instructionsParagraph(instructionsOf(target));
 }
 
-function instructionsParagraph(instructions = ""): string {
+function instructionsParagraph(instructions: string): string {
   return instructions && `Your own standing instructions:\n${instructions}`;
 }
 
@@ -91,8 +91,8 @@ export function briefingUpdate(target: Briefed, record?: string): string | undef
     (now.role ? `Your role is now: ${now.role}` : "You have no set role."),
     now.roster !== told.roster &&
     (now.roster ? `Your teammates are now:\n${now.roster}` : "You have no teammates now."),
-    now.checks !== (told.checks ?? "") && (now.checks || "Your work is no longer checked."),
-    now.instructions !== (told.instructions ?? "") &&
+    now.checks !== told.checks && (now.checks || "Your work is no longer checked."),
+    now.instructions !== told.instructions &&
     (now.instructions
       ? `Your own standing instructions are now:\n${now.instructions}`
       : "Your own standing instructions were removed."),

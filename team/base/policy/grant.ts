@@ -14,7 +14,7 @@ export interface Grant {
   worktree: boolean;
   /** Dollars a day. */
   budget?: number;
-  /** How its work is checked. Grants that the first release stored have none of these. */
+  /** How its work is checked. */
   check?: string;
   reviewer?: string;
   protect?: readonly string[];

@@ -10,6 +10,7 @@ import { TASKS_SCHEMA } from "./schema/tasks.ts";
 import { TURNS_SCHEMA } from "./schema/turns.ts";
 import { WORK_SCHEMA } from "./schema/work.ts";
 import { STOPS_SCHEMA } from "./schema/stops.ts";
+import { FIRST_RELEASE_SCHEMA } from "./schema/first_release.ts";
 
 /** Step N takes a store from `user_version` N to N + 1. A released step never changes. */
 export const MIGRATIONS: readonly string[] = [
@@ -27,5 +28,6 @@ export const MIGRATIONS: readonly string[] = [
   ].join(""),
   [
     STOPS_SCHEMA,
+    FIRST_RELEASE_SCHEMA,
   ].join(""),
 ];

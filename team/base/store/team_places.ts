@@ -4,7 +4,7 @@ import type { Store } from "./store.ts";
 
 export interface TeamPlace {
   team: string;
-  /** Each is a `diskIdentity`. A team that only the first release used has neither. */
+  /** Each is a `diskIdentity`, or null if none has been seen. */
   fileId: string | null;
   folderId: string | null;
 }
@@ -42,8 +42,7 @@ export function isKnownTeam(store: Store, team: string): boolean {
 export function teamPlaces(store: Store): TeamPlace[] {
   return store.all(
     `SELECT team, file_id AS fileId, folder_id AS folderId
-     FROM (SELECT DISTINCT team FROM members) LEFT JOIN team_places USING (team)
-     LEFT JOIN teams ON path = team ORDER BY used_at DESC`,
+     FROM team_places LEFT JOIN teams ON path = team ORDER BY used_at DESC`,
   );
 }
 
