@@ -1,20 +1,37 @@
 import { MAX_TEAMFILE_BYTES } from "./teamfile.ts";
 
-/** A teamfile's text, or why it has none. A BOM stays in the text, so that edits write it back. */
+export interface DecodeOptions {
+  /** Whether a BOM stays in the text, so that an edit writes it back. */
+  keepBom?: boolean;
+  /** Whether the text may hold a NUL after its first character, as a message may. */
+  allowNul?: boolean;
+}
+
+/** The text of a file that a person saved, or the cause of its not being UTF-8 text. */
+export function decodeText(
+  bytes: Uint8Array,
+  { keepBom = false, allowNul = false }: DecodeOptions = {},
+): string | { cause: string } {
+  // UTF-16 without a BOM can pass for UTF-8, with a NUL beside each letter.
+  if ((allowNul ? bytes.subarray(0, 2) : bytes).includes(0)) {
+    return { cause: "it looks like UTF-16 or binary data" };
+  }
+  try {
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: keepBom }).decode(bytes);
+  } catch {
+    if (bytes.includes(0)) return { cause: "it looks like UTF-16 or binary data" };
+    const [before] = new TextDecoder().decode(bytes).split("\uFFFD", 1);
+    return { cause: `line ${before.split(/\r\n?|\n/).length} is in another encoding` };
+  }
+}
+
+/** A teamfile's text, or why it has none. */
 export function decodeTeamfile(bytes: Uint8Array): string | { problem: string; code: string } {
   if (bytes.length > MAX_TEAMFILE_BYTES) {
     return { code: "too-large", problem: "The file is larger than a teamfile's limit of 1 MiB" };
   }
-  // UTF-16 without a BOM can pass for UTF-8, with a NUL beside each letter.
-  if (bytes.includes(0)) return notUtf8("it looks like UTF-16 or binary data");
-  try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    const [before] = new TextDecoder().decode(bytes).split("\uFFFD", 1);
-    return notUtf8(`line ${before.split(/\r\n?|\n/).length} is in another encoding`);
-  }
-}
-
-function notUtf8(cause: string): { problem: string; code: string } {
-  return { code: "not-utf8", problem: `The file is not UTF-8 text (${cause}); save it as UTF-8` };
+  const text = decodeText(bytes, { keepBom: true });
+  if (typeof text === "string") return text;
+  const problem = `The file is not UTF-8 text (${text.cause}); save it as UTF-8`;
+  return { code: "not-utf8", problem };
 }

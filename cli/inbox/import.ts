@@ -4,6 +4,7 @@ import { importInbox, readTeamFile, type TeamFile } from "../../team/talk/inbox/
 import { count } from "../../team/words.ts";
 import { type Context, defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
+import { fileText } from "../../team/base/platform/mod.ts";
 import { inboxJson } from "./view.ts";
 
 const MOST_MIB = 256;
@@ -39,7 +40,5 @@ async function read(name: string, { channel, cwd, inTurn }: Context): Promise<st
   if (file.size > MOST_MIB * 2 ** 20) {
     throw new LmctlError("invalid", `Cannot import ${name}: it is over ${MOST_MIB} MiB`);
   }
-  const decoder = new TextDecoder("utf-8", { fatal: true });
-  const bytes = onDisk(`read ${name}`, () => Deno.readFileSync(path));
-  return onDisk(`read ${name} as UTF-8 text`, () => decoder.decode(bytes));
+  return fileText(onDisk(`read ${name}`, () => Deno.readFileSync(path)), name);
 }

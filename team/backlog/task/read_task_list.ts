@@ -44,9 +44,6 @@ export function readTaskList(text: string, source: string): ListedTask[] {
 
 function itemsIn(text: string, source: string): Iterable<ListItem> {
   if (text.length > MAX_CHARACTERS) throw unreadableList(source, "it is larger than 64 MiB");
-  if (text.includes("\0")) {
-    throw unreadableList(source, "it looks like UTF-16 or binary data", "save it as UTF-8");
-  }
   // Files that were joined have a BOM at each seam.
   const clean = text.replace(/^\uFEFF+/gm, "").replace(/\r\n?/g, "\n");
   return looksLikeJson(clean) ? jsonItems(clean, source) : markdownItems(clean, source);

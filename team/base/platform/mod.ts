@@ -1,5 +1,6 @@
 /** What depends on the operating system: paths, files, programs and launcher scripts. */
 export { denoArguments } from "./deno_arguments.ts";
+export { fileText } from "./file_text.ts";
 export { isInForeground, suspendJob } from "./job_control.ts";
 export { launcherScript } from "./launcher_script.ts";
 export {

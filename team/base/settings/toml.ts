@@ -1,6 +1,7 @@
 /** Reads `config.toml`, and finds the line that a key is on. */
 import { LmctlError } from "../../error.ts";
 import { excerpt } from "../../words.ts";
+import { fileText } from "../platform/mod.ts";
 
 export interface TomlFile {
   values: Record<string, unknown>;
@@ -14,7 +15,7 @@ export async function readToml(path: string, bytes: Uint8Array): Promise<TomlFil
   if (bytes.length > MAX_BYTES) {
     throw new LmctlError("invalid", `Cannot read ${path}: it is larger than 256 KiB`);
   }
-  const text = decode(bytes, path);
+  const text = withPlainSpaces(fileText(bytes, path));
   const lines = text.split(/(?<=\n)/);
   const { parse, TomlError } = await import("npm:smol-toml@1.9.1");
   try {
@@ -36,14 +37,12 @@ export function isTable(value: unknown): value is Record<string, unknown> {
     !(value instanceof Date);
 }
 
-function decode(bytes: Uint8Array, path: string): string {
-  try {
-    // TOML refuses no-break spaces and lone carriage returns, and the user couldn't see why.
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replaceAll("\u00A0", " ")
-      .replace(/\r\n?/g, "\n");
-  } catch {
-    throw new LmctlError("invalid", `Cannot read ${path}: it isn't UTF-8 text`);
-  }
+/** TOML refuses no-break spaces and lone carriage returns, and the user couldn't see why. */
+function withPlainSpaces(text: string): string {
+  return text.replace(/\r\n?/g, "\n").replace(
+    /"""(?:\\[^]|[^\\])*?"{3,5}|'''[^]*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*|\u00A0/g,
+    (token) => token === "\u00A0" ? " " : token,
+  );
 }
 
 /** The last of some lines. Once accounts or servers have begun, its value is left out. */

@@ -1,6 +1,6 @@
 /** Reads the file that `instructions=` names, where the member's grant lets lmctl pass it on. */
 import { ifExists, LmctlError, onDisk } from "../../error.ts";
-import { realPath } from "../../base/platform/mod.ts";
+import { fileText, realPath } from "../../base/platform/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
 import type { AddressedMember } from "../teamfile/mod.ts";
 import { grantFor } from "./confirmed_grants.ts";
@@ -23,7 +23,5 @@ export function instructionsOf(target: AddressedMember & { caller: Caller }): st
   const bytes = onDisk(`read ${path}`, () => Deno.readFileSync(path));
   // A link may have been put in its place since the grant was checked.
   if (realPath(path) !== path) throw refuse("changed while it was read");
-  const text = new TextDecoder().decode(bytes);
-  if (text.includes("\0")) throw refuse("isn't UTF-8 text");
-  return text.replace(/\r\n?/g, "\n").trim();
+  return fileText(bytes, `${alias}'s instructions, ${path}`).replace(/\r\n?/g, "\n").trim();
 }
