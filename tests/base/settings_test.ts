@@ -26,6 +26,14 @@ Deno.test("settings are read past no-break spaces and another program's keys", a
   assert.match(await box.fails(["chat", "Lead", "hi"]), /daily_budget_usd of \$0\.00 is reached/);
 });
 
+Deno.test("a no-break space inside a string is kept", async () => {
+  for (const quote of ["'", '"', "'''", '"""']) {
+    const text = `# it's\nnotify\u00A0=\u00A0${quote}say a\u00A0b${quote}\u00A0# "`;
+    const { notify } = await checkSettings("config", new TextEncoder().encode(text));
+    assert.equal(notify, "say a\u00A0b");
+  }
+});
+
 Deno.test("a cap that is written as a table, a list or a date is refused", async () => {
   await using box = await Sandbox.seeded();
   for (const value of ["{ amount = 5 }", "[5]", "2026-01-01"]) {
@@ -40,7 +48,7 @@ Deno.test("a syntax error shows its own line and no other, and an encoding is na
   box.write(path, 'api_key = "secret"\r\ndaily_budget_usd = $5\r\ntoken = "secret"');
   assert.equal(
     await box.fails(["chat", "Lead", "hi"]),
-    `error: Cannot read ${path}:2: invalid value: daily_budget_usd = $5\n` +
+    `error: Cannot read ${path}:2: unexpected character: daily_budget_usd = $5\n` +
       "hint: it is TOML, as in `daily_budget_usd = 2.50` or `mailbox_queue_enabled = true`\n",
   );
   box.write(path, Uint8Array.of(0x23, 0xe9));
@@ -67,7 +75,7 @@ Deno.test("a bad value is refused by its key and line, and no account's value is
       ["[mcp_servers.a]\ncommand = 'x'", /did you mean \[mcp\.NAME\]/],
       ["[accounts.a]\nA_KEY = 'secret'", /accounts\.a\.A_KEY in config:2.*takes env, env_from/s],
       ["[accounts.a]\nenv = 'secret'", /accounts\.a\.env in config:2 must be a table/],
-      ["[accounts.a]\nenv = { A = secret }", /config:2: invalid value: env = …/],
+      ["[accounts.a]\nenv = { A = secret }", /config:2: unexpected character: env = …/],
       [
         "[accounts.a.env_from]\nA = 'B'\nC = 'my-secret'",
         /env_from\.C in config:3 must be the name/,

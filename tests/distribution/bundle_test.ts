@@ -124,7 +124,7 @@ Deno.test("the bundle carries the licences of its packages, and of no test tool"
       "lmctl",
       "@pydantic/genai-prices",
       "fastest-levenshtein",
-      "smol-toml",
+      "toml-eslint-parser",
       "path-browserify",
     ]
   ) {

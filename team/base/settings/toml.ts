@@ -1,4 +1,5 @@
 /** Reads `config.toml`, and finds the line that a key is on. */
+import type { AST } from "npm:toml-eslint-parser@1.0.3";
 import { LmctlError } from "../../error.ts";
 import { excerpt } from "../../words.ts";
 import { fileText } from "../platform/mod.ts";
@@ -16,19 +17,25 @@ export async function readToml(path: string, bytes: Uint8Array): Promise<TomlFil
     throw new LmctlError("invalid", `Cannot read ${path}: it is larger than 256 KiB`);
   }
   const text = withPlainSpaces(fileText(bytes, path));
-  const lines = text.split(/(?<=\n)/);
-  const { parse, TomlError } = await import("npm:smol-toml@1.9.1");
+  const { getStaticTOMLValue, ParseError, parseTOML } = await import(
+    "npm:toml-eslint-parser@1.0.3"
+  );
   try {
-    const placeOf = (key: readonly string[]): string => `${path}:${lineOf(key, lines, parse)}`;
-    return { values: parse(text), placeOf };
+    const tree = parseTOML(text);
+    const placeOf = (key: readonly string[]): string =>
+      `${path}:${lineOfKey(key, tree.body[0].body)}`;
+    return { values: getStaticTOMLValue(tree), placeOf };
   } catch (thrown) {
-    if (!(thrown instanceof TomlError)) throw thrown;
-    // The rest of its message quotes the lines nearby, which may hold a secret.
-    const [reason] = thrown.message.replace("Invalid TOML document: ", "").split("\n");
-    const line = shownLine(lines.slice(0, thrown.line));
-    throw new LmctlError("invalid", `Cannot read ${path}:${thrown.line}: ${reason}: ${line}`, {
-      hint: "it is TOML, as in `daily_budget_usd = 2.50` or `mailbox_queue_enabled = true`",
-    });
+    if (!(thrown instanceof ParseError)) throw thrown;
+    const reason = thrown.message.replace(/^./, (first) => first.toLowerCase());
+    const line = shownLine(text.split("\n", thrown.lineNumber));
+    throw new LmctlError(
+      "invalid",
+      `Cannot read ${path}:${thrown.lineNumber}: ${reason}: ${line}`,
+      {
+        hint: "it is TOML, as in `daily_budget_usd = 2.50` or `mailbox_queue_enabled = true`",
+      },
+    );
   }
 }
 
@@ -53,27 +60,18 @@ function shownLine(lines: string[]): string {
   return `${line.match(/^[\w.]+\s*[=:]\s?/)?.[0] ?? ""}…`;
 }
 
-/**
- * The parser keeps no positions, so this searches for the shortest start of the file that has the
- * key. A start that ends inside a value is taken on to that value's end.
- */
-function lineOf(key: readonly string[], lines: string[], parse: (text: string) => unknown): number {
-  const isWithin = (count: number): boolean => {
-    for (let end = count; end <= Math.min(lines.length, count + 100); end++) {
-      try {
-        const values = parse(lines.slice(0, end).join(""));
-        return key.reduce((at, name) => isTable(at) ? at[name] : at, values) !== undefined;
-      } catch {
-        continue;
-      }
-    }
-    return true;
-  };
-  let [low, high] = [1, lines.length];
-  while (low < high) {
-    const middle = Math.floor((low + high) / 2);
-    if (isWithin(middle)) high = middle;
-    else low = middle + 1;
+/** The line of the first entry that sets a key, or anything below it. */
+function lineOfKey(
+  key: readonly string[],
+  entries: readonly (AST.TOMLKeyValue | AST.TOMLTable)[],
+): number | undefined {
+  for (const entry of entries) {
+    const names = entry.key.keys.map((part) => part.type === "TOMLBare" ? part.name : part.value);
+    if (names.some((name, at) => at < key.length && name !== key[at])) continue;
+    const inner = entry.type === "TOMLTable" ? entry : entry.value;
+    const hasEntries = inner.type === "TOMLTable" || inner.type === "TOMLInlineTable";
+    if (names.length >= key.length || !hasEntries) return entry.loc.start.line;
+    const line = lineOfKey(key.slice(names.length), inner.body);
+    if (line !== undefined) return line;
   }
-  return low;
 }

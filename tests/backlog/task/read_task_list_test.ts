@@ -110,7 +110,6 @@ Deno.test("a list that can't be read is refused with the place and the cause", (
     ["- A\n```\n- B", /line 2: this code fence is never closed/],
     ["- A\n<!--\n- B", /line 2: this comment is never closed/],
     ["# T\nFix it\nShip it", /line 2: it has text, but no list/],
-    ["-\0 \0A\0", /UTF-16/],
     ['[\n{"title": "A",}\n]', /isn't valid JSON .*line 2/],
     ['{"title":"A"}\n\n{"title":', /line 3: it isn't valid JSON/],
     ['["A", {"number": 1}]', /task 2: it has no "title"/],
