@@ -1,7 +1,7 @@
 /** A run's folder. Agents may be able to write there, so no link in it is followed. */
 import { basename, dirname, join, relative } from "node:path";
 import { ifExists, LmctlError, onDisk } from "../../error.ts";
-import { realPath } from "../../base/platform/mod.ts";
+import { realPath, replaceFile } from "../../base/platform/mod.ts";
 import type { Op } from "./plan.ts";
 
 export const PLAN_FILE = "plan.json";
@@ -34,21 +34,7 @@ export function saveFile(folder: string, path: string, text: string): void {
   makeFolder(dirname(path));
   if (holds(path, whole)) return;
   setAside(folder, path);
-  writeWhole(path, whole);
-}
-
-/** Replaces a file in one step. A link in its place is replaced, not followed. */
-export function writeWhole(path: string, whole: string): void {
-  // Not synced to disk: the store has the text too, and the next op would wait for that.
-  const draft = join(dirname(path), `.${crypto.randomUUID()}.tmp`);
-  onDisk(`write ${path}`, () => {
-    try {
-      Deno.writeTextFileSync(draft, whole, { createNew: true });
-      Deno.renameSync(draft, path);
-    } finally {
-      ifExists(() => Deno.removeSync(draft));
-    }
-  });
+  replaceFile(path, whole);
 }
 
 /** Moves a file, if there is one, to the first free place under `.earlier/`. */

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { LmctlError } from "../../error.ts";
 import type { Inbox } from "../../talk/inbox/mod.ts";
 import { isAlive } from "../../base/locks/mod.ts";
-import { shortPath } from "../../base/platform/mod.ts";
+import { replaceFile, shortPath } from "../../base/platform/mod.ts";
 import { type Caller, stoppable, type Watcher } from "../../programs/runtime/mod.ts";
 import {
   addBudget,
@@ -18,7 +18,7 @@ import {
   type Store,
 } from "../../base/store/mod.ts";
 import { command } from "../../words.ts";
-import { makeFolder, MARK_FILE, writeWhole } from "./folder.ts";
+import { makeFolder, MARK_FILE } from "./folder.ts";
 import type { Plan } from "./plan.ts";
 import type { FlowSettings } from "./settings.ts";
 import { newStep, type StepView, viewOf } from "./state.ts";
@@ -66,7 +66,7 @@ export class FlowRun {
     }
     beginFlowRun(store, row.id, liveness.owner);
     this.saveSettings();
-    writeWhole(join(makeFolder(folder), MARK_FILE), `${row.id} ${row.startedAt}\n`);
+    replaceFile(join(makeFolder(folder), MARK_FILE), `${row.id} ${row.startedAt}\n`);
     const stop = stoppable(caller, () => flowRunIn(store, folder)?.stopRequested === 1);
     [this.#stop, this.caller] = [stop, stop.caller];
   }
