@@ -1,7 +1,6 @@
 import { closest } from "../grammar/suggest.ts";
-import { readDollars } from "../grammar/values.ts";
 import { LmctlError } from "../team/error.ts";
-import { parseDuration } from "../team/time.ts";
+import { FlagValues } from "../team/base/settings/mod.ts";
 import { refusalOf } from "./other_tools.ts";
 
 export interface Flag {
@@ -27,13 +26,14 @@ interface TypedFlag {
 /** Anything else that begins with a dash, such as `- [ ] fix` or `---`, is text. */
 const FLAG_SHAPE = /^(--[a-z][a-z0-9_-]*(=|$)|-[a-z][\w,.-]*$|--$)/i;
 
-/** A command's arguments. Each getter checks its value, and throws a usage error that names it. */
-export class Arguments<Name extends string> {
+/** A command's arguments. */
+export class Arguments<Name extends string> extends FlagValues<Name> {
   readonly positionals: string[] = [];
   readonly #values = new Map<string, string | undefined>();
   readonly #lists = new Map<string, string[]>();
 
   constructor(argv: readonly string[], flags: Readonly<Record<string, Flag>>) {
+    super();
     const words = [...argv];
     for (let word; (word = words.shift()) !== undefined;) {
       if (word === "--") this.positionals.push(...words.splice(0));
@@ -53,29 +53,6 @@ export class Arguments<Name extends string> {
   /** Every value of a flag that repeats. */
   list(name: Name): string[] {
     return this.#lists.get(name) ?? [];
-  }
-
-  /** In milliseconds. A flag whose optional value was left out means for ever. */
-  duration(name: Name): number | undefined {
-    if (this.has(name) && this.text(name) === undefined) return Infinity;
-    return this.#read(name, "a duration such as 90s, 10m, 2h or 7d", parseDuration);
-  }
-
-  /** A whole number of at least `least`. */
-  count(name: Name, least = 1): number | undefined {
-    const read = (text: string): number | undefined =>
-      /^\d{1,15}$/.test(text) && Number(text) >= least ? Number(text) : undefined;
-    return this.#read(name, `a whole number from ${least} up`, read);
-  }
-
-  dollars(name: Name): number | undefined {
-    return this.#read(name, "an amount such as 2.50", readDollars);
-  }
-
-  choice<Choice extends string>(name: Name, choices: readonly Choice[]): Choice | undefined {
-    const read = (text: string): Choice | undefined =>
-      choices.find((c) => c === text.toLowerCase());
-    return this.#read(name, `one of ${choices.join(", ")}`, read);
   }
 
   /** Keeps a flag's value, which it may take from the words that follow. */
@@ -98,13 +75,6 @@ export class Arguments<Name extends string> {
       });
     }
     this.#values.set(name, value);
-  }
-
-  #read<T>(name: Name, expected: string, read: (text: string) => T | undefined): T | undefined {
-    const text = this.text(name);
-    const value = text === undefined ? undefined : read(text);
-    if (text === undefined || value !== undefined) return value;
-    throw new LmctlError("usage", `--${name} is "${text}", but must be ${expected}`);
   }
 }
 

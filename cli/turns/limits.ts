@@ -12,10 +12,7 @@ export const CAP_FLAGS = {
 };
 
 export function timeLimitsIn(args: Arguments<keyof typeof TIME_FLAGS>): TimeLimits {
-  // As with timeout(1), 0 is no limit.
-  const limit = (name: keyof typeof TIME_FLAGS): number | undefined =>
-    args.duration(name) === 0 ? Infinity : args.duration(name);
-  return { timeoutMs: limit("timeout"), idleTimeoutMs: limit("idle-timeout") };
+  return { timeoutMs: args.timeLimit("timeout"), idleTimeoutMs: args.timeLimit("idle-timeout") };
 }
 
 export function capsIn(

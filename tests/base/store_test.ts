@@ -72,7 +72,7 @@ Deno.test("a full disk under the teamfile is found before a session is paid for,
 Deno.test("many processes can create the store at once", async () => {
   await using box = new Sandbox();
   await Promise.all(Array.from({ length: 12 }, () => box.ok(["status"])));
-  assert.equal((await box.json(["diagnose"])).store.format, 2);
+  assert.equal((await box.json(["diagnose"])).store.format, 3);
 });
 
 Deno.test("config.toml reads the same as people save it, and a mistake in it is named", async () => {

@@ -7,7 +7,7 @@ import {
   readSchema,
 } from "../../talk/mail/mod.ts";
 import type { CheckOptions } from "../../work/mod.ts";
-import { budgetIn, checksIn, durationIn, timeoutIn, withAsk } from "./fields.ts";
+import { checksIn, RequestFlags, withAsk } from "./fields.ts";
 import type { Operation } from "./operation.ts";
 import { type ChatResult, eventOf } from "./results.ts";
 
@@ -34,6 +34,7 @@ export const chatOperation: Operation<ChatResult> = {
       name: file.string("name") ?? "",
       bytes: Uint8Array.fromBase64(file.string("base64") ?? ""),
     }));
+    const flags = new RequestFlags(request);
     using attached = await attach(caller, address, files);
     const result = await chatForReply(withAsk(caller, request), {
       address,
@@ -41,9 +42,9 @@ export const chatOperation: Operation<ChatResult> = {
       images: attached.images,
       readable: attached.readable,
       schema,
-      waitMs: durationIn(request, "wait"),
-      timeoutMs: timeoutIn(request),
-      maxUsd: budgetIn(request),
+      waitMs: flags.duration("wait"),
+      timeoutMs: flags.timeLimit("timeout"),
+      maxUsd: flags.dollars("budget"),
       ...checksIn(request),
       gone,
       watch: hear && ((turn, activity) => hear(eventOf(turn, activity, caller.turn))),

@@ -6,7 +6,7 @@ import type { Ask } from "../../programs/runtime/mod.ts";
 import { listTasks, type TaskView } from "../../backlog/task/mod.ts";
 import { findTeamfile, resolveAddress, splitTeamWords } from "../../members/teamfile/mod.ts";
 import { type ChatFields, chatOperation } from "./chat_operation.ts";
-import { durationIn, timeoutIn } from "./fields.ts";
+import { RequestFlags } from "./fields.ts";
 import type { Operation } from "./operation.ts";
 import { type ChatResult, type Failure, failureOf } from "./results.ts";
 import {
@@ -40,7 +40,7 @@ export interface Signatures {
 export const OPERATIONS: { [Name in keyof Signatures]: Operation<Signatures[Name]["result"]> } = {
   seed: {
     async run(caller, request) {
-      const timeoutMs = timeoutIn(request);
+      const timeoutMs = new RequestFlags(request).timeLimit("timeout");
       const { file, aliases } = splitTeamWords(caller, [request.string("path") ?? ""]);
       const path = findTeamfile(caller, file);
       const { seeded } = await seedTeam(caller, { path, aliases, timeoutMs });
@@ -61,7 +61,7 @@ export const OPERATIONS: { [Name in keyof Signatures]: Operation<Signatures[Name
       const { status } = await steerMember(caller, member, {
         text: request.string("text") ?? "",
         now: request.boolean("now"),
-        waitMs: durationIn(request, "wait"),
+        waitMs: new RequestFlags(request).duration("wait"),
       });
       return { status };
     },

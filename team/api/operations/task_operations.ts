@@ -1,6 +1,6 @@
 import { addTasks, runTasks, tally, taskFromText, type TaskView } from "../../backlog/task/mod.ts";
 import type { CheckOptions } from "../../work/mod.ts";
-import { budgetIn, checksIn, countIn, textsIn, timeoutIn, withAsk } from "./fields.ts";
+import { checksIn, RequestFlags, textsIn, withAsk } from "./fields.ts";
 import type { Operation } from "./operation.ts";
 import { type Failure, failureOf } from "./results.ts";
 
@@ -40,13 +40,14 @@ export const addTaskOperation: Operation<{ status: "ok"; task: TaskView }> = {
 
 export const runTasksOperation: Operation<TaskRunResult> = {
   async run(caller, request) {
+    const flags = new RequestFlags(request);
     const { ok, tasks, fault } = await runTasks(withAsk(caller, request), {
       team: request.string("team"),
-      parallel: countIn(request, "parallel"),
+      parallel: flags.count("parallel"),
       into: request.string("into"),
       allowFailing: request.boolean("allowFailing"),
-      timeoutMs: timeoutIn(request),
-      maxUsd: budgetIn(request),
+      timeoutMs: flags.timeLimit("timeout"),
+      maxUsd: flags.dollars("budget"),
       ...checksIn(request),
     });
     const reason = fault ?? (ok ? undefined : caller.signal.reason);

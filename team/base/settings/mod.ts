@@ -1,5 +1,6 @@
 /** The user's `config.toml`, and the list of installed plugins. */
 export { accountEnv, type EnvChanges, variablesOf, withoutAccountSecrets } from "./environment.ts";
+export { FlagValues } from "./flag_values.ts";
 export {
   approvalPath,
   codeFolder,
