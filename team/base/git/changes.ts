@@ -19,9 +19,15 @@ export interface ChangedEntry {
   id: string;
 }
 
-const DIFF = ["diff-tree", "-r", "--ignore-submodules=none", "--no-ext-diff", "--no-textconv"];
+export const DIFF = [
+  "diff-tree",
+  "-r",
+  "--ignore-submodules=none",
+  "--no-ext-diff",
+  "--no-textconv",
+];
 /** Without this, git would show only the folder that it runs in. */
-const WHOLE_REPOSITORY = ["--", ":/"];
+export const WHOLE_REPOSITORY = ["--", ":/"];
 
 export async function changesBetween(place: GitPlace, from: string, to: string): Promise<Changes> {
   const changes: Changes = { files: [], added: 0, removed: 0 };

@@ -1,6 +1,12 @@
 /** Runs git: snapshots, diffs, commits, merges and branches. */
 export { branchTip, moveBranch, refuseCheckedOut, usableBranchName } from "./branches.ts";
-export { type Changes, changesBetween, entriesBetween, patchBetween } from "./changes.ts";
+export {
+  type ChangedEntry,
+  type Changes,
+  changesBetween,
+  entriesBetween,
+  patchBetween,
+} from "./changes.ts";
 export { checkSigning, commitTree, scratchCommit } from "./commit.ts";
 export { fastForward } from "./fast_forward.ts";
 export { filesMatching, matchesGlobs } from "./match_globs.ts";
@@ -21,4 +27,5 @@ export {
 } from "./run_git.ts";
 export { removeOldScratch, scratchFolder } from "./scratch.ts";
 export { type Snapshot, snapshotTree, snapshotWorktree } from "./snapshot.ts";
+export { type BlobPiece, readBlobs, streamBlobs, writePatch } from "./stream.ts";
 export { shareTerminal } from "./terminal.ts";

@@ -33,9 +33,32 @@ export async function git(
 ): Promise<Finished> {
   // It is slow to load, and most commands run no git.
   const { Buffer } = await import("node:buffer");
+  const child = startGit(place, args, { env, input, terminal });
+  // In Deno 2.9.6, `child.output()` keeps 128 KiB until a full collection, and doesn't hasten one.
+  const [{ success }, stdout, stderr] = await Promise.all([
+    child.status,
+    Array.fromAsync(child.stdout),
+    Array.fromAsync(child.stderr),
+    // A git that exits without reading tells why by its own output.
+    input !== undefined &&
+    ReadableStream.from([Buffer.from(input, encoding)]).pipeTo(child.stdin).catch(() => {}),
+  ]);
+  return {
+    ok: success,
+    stdout: Buffer.concat(stdout).toString(encoding),
+    stderr: Buffer.concat(stderr).toString(),
+  };
+}
+
+/** Starts git. The caller writes the `input`, if there is one, and reads both outputs. */
+export function startGit(
+  place: GitPlace,
+  args: readonly string[],
+  { env, input, terminal }: GitOptions,
+): Deno.ChildProcess {
   // A worktree's own pointers could lead to a config that its member wrote.
   const worktree = typeof place === "string" ? undefined : place;
-  const child = new Deno.Command("git", {
+  return new Deno.Command("git", {
     args: ["--no-optional-locks", ...NO_FOREIGN_CODE, "-c", "submodule.recurse=false", ...args],
     cwd: folderOf(place),
     clearEnv: true,
@@ -53,20 +76,6 @@ export async function git(
     // Out of the terminal's process group, where a second Ctrl-C would cut the clean-up short.
     detached: !terminal,
   }).spawn();
-  // In Deno 2.9.6, `child.output()` keeps 128 KiB until a full collection, and doesn't hasten one.
-  const [{ success }, stdout, stderr] = await Promise.all([
-    child.status,
-    Array.fromAsync(child.stdout),
-    Array.fromAsync(child.stderr),
-    // A git that exits without reading tells why by its own output.
-    input !== undefined &&
-    ReadableStream.from([Buffer.from(input, encoding)]).pipeTo(child.stdin).catch(() => {}),
-  ]);
-  return {
-    ok: success,
-    stdout: Buffer.concat(stdout).toString(encoding),
-    stderr: Buffer.concat(stderr).toString(),
-  };
 }
 
 /** Runs git for its output, without the last line end. A failure is an error in git's own words. */

@@ -16,7 +16,7 @@ export {
   ProviderFault,
   providerNames,
 } from "./load_provider.ts";
-export { redactor } from "./redact.ts";
+export { isSecretVariable, passwordsIn, redactor } from "./redact.ts";
 export {
   openUserShell,
   runShellCommand,

@@ -1,0 +1,130 @@
+/** Finds what a change did to the tests and to what runs them, and makes a tree with that undone. */
+import { dirname, join } from "node:path";
+import {
+  type ChangedEntry,
+  foldersAbove,
+  gitFields,
+  gitOutput,
+  nulSeparated,
+  readBlobs,
+  scratchFolder,
+  SUBMODULE_MODE,
+} from "../../base/git/mod.ts";
+import type { Change } from "./change.ts";
+import { type BaseFiles, checkScripts } from "./check_scripts.ts";
+import { manifestAt } from "./manifests.ts";
+import { isRunnerHook, isRunnerSettings, isTestFile, takesOverTheRun } from "./test_files.ts";
+
+export interface ChangedTests {
+  /** Tests that were changed or deleted, and what runs them if it was changed, deleted or added. */
+  files: string[];
+  /** The tests among them that were deleted, and not just moved. */
+  removed: string[];
+  /** The candidate, with those files or those parts of a manifest as the base has them. */
+  oldTestsTree: string;
+}
+
+/** An entry of the tree with the old tests. A mode of zeros removes the path. */
+interface TreeEntry {
+  path: string;
+  mode: string;
+  id: string;
+}
+
+/** `commands` are the check's, and `folder` is where they run, from the top of the checkout. */
+export async function findChangedTests(
+  change: Change,
+  check: { commands: readonly string[]; folder: string },
+): Promise<ChangedTests | undefined> {
+  const { checkout, entries } = change;
+  if (entries.length === 0) return undefined;
+  const base = await baseFiles(change);
+  const { paths, programs } = await checkScripts(base, check);
+  const oldFolders = new Set([".", ...[...base.files.keys()].flatMap(foldersAbove)]);
+  // The settings of a new package govern no test that the base has.
+  const governs = ({ path }: ChangedEntry): boolean =>
+    oldFolders.has(dirname(path.replace(/(^|\/)\.(cargo|config|mvn)\//, "$1")));
+  const isOldTest = ({ path, status }: ChangedEntry): boolean => status !== "A" && isTestFile(path);
+  const isWhole = (entry: ChangedEntry): boolean =>
+    paths.has(entry.path) || isRunnerHook(entry.path) ||
+    (isRunnerSettings(entry.path, programs) && governs(entry)) ||
+    (isOldTest(entry) && !isPackageOfTests(entry.path));
+  const rest = entries.filter((entry) => !isWhole(entry));
+  const newTests = rest.filter(({ path, status }) => status === "A" && isTestFile(path));
+  const restored = [
+    ...[...entries.filter(isWhole), ...await takingOver(checkout, newTests)].map(asInBase),
+    ...await restoreManifests(checkout, rest.filter(governs), programs),
+  ];
+  if (restored.length === 0) return undefined;
+  const deleted = entries.filter((entry) => entry.status === "D" && isOldTest(entry));
+  // A test under both its names would be declared twice, which Go and Java refuse.
+  const moved = newTests.filter(({ id }) => deleted.some(({ oldId }) => oldId === id));
+  return {
+    files: restored.map(({ path }) => path).sort(),
+    removed: deleted.filter(({ oldId }) => !moved.some(({ id }) => id === oldId))
+      .map(({ path }) => path),
+    oldTestsTree: await treeWith(change, [...moved.map(asInBase), ...restored]),
+  };
+}
+
+/** Tests may be a package with dependencies of its own. Any deeper manifest is a test's fixture. */
+function isPackageOfTests(path: string): boolean {
+  const isAtTop = !isTestFile(join(dirname(dirname(path)), "file"));
+  return isAtTop && (manifestAt(path) !== undefined ||
+    /\/(requirements[^/]*\.txt|[^/]*[.-]lock(\.json|\.yaml)?|go\.(mod|sum))$/.test(path));
+}
+
+async function baseFiles({ checkout, base }: Change): Promise<BaseFiles> {
+  const files = new Map<string, { mode: string; id: string }>();
+  for (const line of await gitFields(checkout, ["ls-tree", "-r", "-z", "--full-tree", base])) {
+    const [mode, type, id] = line.split(/[ \t]/, 3);
+    if (type === "blob") files.set(line.slice(line.indexOf("\t") + 1), { mode, id });
+  }
+  return { checkout, files };
+}
+
+async function takingOver(checkout: string, newTests: ChangedEntry[]): Promise<ChangedEntry[]> {
+  const code = newTests.filter(({ path, mode }) =>
+    mode !== SUBMODULE_MODE && /\.([cm]?[jt]sx?|py|go|rb)$/.test(path)
+  );
+  const texts = await readBlobs(checkout, code.map(({ id }) => id));
+  return code.filter(({ id }) => takesOverTheRun(texts.get(id) ?? ""));
+}
+
+async function restoreManifests(
+  checkout: string,
+  entries: ChangedEntry[],
+  programs: ReadonlySet<string>,
+): Promise<TreeEntry[]> {
+  const manifests = entries.filter(({ path, mode, oldMode }) =>
+    manifestAt(path) && mode !== SUBMODULE_MODE && oldMode !== SUBMODULE_MODE
+  );
+  const ids = manifests.flatMap(({ id, oldId }) => [id, oldId]).filter((id) => /[^0]/.test(id));
+  const blobs = await readBlobs(checkout, ids);
+  const restored: TreeEntry[] = [];
+  for (const entry of manifests) {
+    const texts = { base: blobs.get(entry.oldId) ?? "", candidate: blobs.get(entry.id) ?? "" };
+    const input = await manifestAt(entry.path)?.(texts, programs);
+    if (input === undefined) continue;
+    if (input === texts.base || entry.status === "D") restored.push(asInBase(entry));
+    else {
+      const id = await gitOutput(checkout, ["hash-object", "-w", "--stdin"], { input });
+      restored.push({ path: entry.path, mode: "100644", id });
+    }
+  }
+  return restored;
+}
+
+function asInBase({ path, oldMode, oldId }: ChangedEntry): TreeEntry {
+  return { path, mode: oldMode, id: oldId };
+}
+
+async function treeWith({ checkout, commit }: Change, entries: TreeEntry[]): Promise<string> {
+  using scratch = scratchFolder();
+  const env = { GIT_INDEX_FILE: join(scratch.path, "index") };
+  const input = nulSeparated(entries.map(({ path, mode, id }) => `${mode} ${id}\t${path}`));
+  await gitOutput(checkout, ["read-tree", "--no-sparse-checkout", commit], { env });
+  await gitOutput(checkout, ["update-index", "-z", "--index-info"], { env, input });
+  // A partial clone may lack the blobs of files that are the same on both sides.
+  return await gitOutput(checkout, ["write-tree", "--missing-ok"], { env });
+}
