@@ -6,6 +6,7 @@ import {
   readNames,
   readStandIn,
 } from "./account_values.ts";
+import { exposeProblem, readExpose } from "./expose.ts";
 import { globProblem, readGlobs } from "./globs.ts";
 import type { Member } from "./teamfile.ts";
 import {
@@ -98,8 +99,20 @@ const RULES: Record<string, KeyRule> = {
     choices: ACCESS_LEVELS,
   },
   allow: {
-    meaning: "Commands that the member may run at edit, as prefixes with commas between.",
+    meaning: "Commands that get the network in the sandbox, as prefixes with commas between.",
     read: (value) => ({ allow: readCommands(value) }),
+    spaced: true,
+  },
+  unconfined: {
+    meaning: "Commands that run outside the sandbox, as prefixes with commas between.",
+    read: (value) => ({ unconfined: readCommands(value) }),
+    spaced: true,
+  },
+  expose: {
+    meaning:
+      "What the sandbox lets in: PATH, PATH:rw, PORT, $NAME or network, with commas between.",
+    read: (value) => ({ expose: readExpose(value) }),
+    problem: exposeProblem,
     spaced: true,
   },
   budget: {

@@ -21,6 +21,8 @@ export function readMember(line: Line, defaults: ReadonlyMap<string, Pair> = new
     alias: "",
     provider: "",
     allow: [],
+    unconfined: [],
+    expose: [],
     worktree: false,
     protect: [],
     copy: [],

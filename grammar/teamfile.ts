@@ -50,6 +50,10 @@ export interface Member extends Line {
   access?: "read" | "edit" | "full";
   /** Command prefixes. */
   allow: string[];
+  /** Prefixes of the commands that run outside the sandbox. */
+  unconfined: string[];
+  /** What its confined commands get besides, as typed. */
+  expose: string[];
   /** US dollars a day. */
   budget?: number;
   worktree: boolean;

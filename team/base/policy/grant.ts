@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { splitMcpEntry } from "../../../grammar/account_values.ts";
+import { parseExposeItem } from "../../../grammar/expose.ts";
 import type { Access } from "../../../providers/contract.ts";
 import { isWithin } from "../platform/mod.ts";
 
@@ -7,6 +8,10 @@ import { isWithin } from "../platform/mod.ts";
 export interface Grant {
   access: Access;
   allow: readonly string[];
+  /** Prefixes of the commands that run outside the sandbox. */
+  unconfined?: readonly string[];
+  /** What its confined commands get besides. `parseExposeItem` reads each. */
+  expose?: readonly string[];
   provider: string;
   dir: string;
   /** The team's `durable-memory/`, if the member may change it. */
@@ -43,12 +48,16 @@ export function lowerAccess(a: Access, b: Access): Access {
 /** The ways in which a grant goes beyond another, in the teamfile's words. */
 export function widenings(grant: Grant, limit: Grant): string[] {
   const commands = grant.allow.filter((command) => !allows(limit, command));
+  const outside = grant.unconfined?.filter((command) => !letsOut(limit, command)) ?? [];
+  const exposed = grant.expose?.filter((item) => !exposes(limit, item)) ?? [];
   const budget = grant.budget ?? Infinity;
   const tools = grant.mcp?.filter((entry) => !hasTools(limit, entry)) ?? [];
   const standIns = grant.fallback?.filter((who) => !limit.fallback?.includes(who)) ?? [];
   return [
     RANK[grant.access] > RANK[limit.access] && `access=${grant.access} (was ${limit.access})`,
     commands.length > 0 && `allow="${commands.join(",")}"`,
+    outside.length > 0 && `unconfined="${outside.join(",")}"`,
+    exposed.length > 0 && `expose="${exposed.join(",")}"`,
     grant.provider !== limit.provider && `provider=${grant.provider} (was ${limit.provider})`,
     grant.account !== limit.account &&
     `${grant.account ? `account=${grant.account}` : "no account"} (was ${limit.account ?? "none"})`,
@@ -84,6 +93,9 @@ export function cappedBy(grant: Grant, limit: Grant | undefined): Grant {
     ...named,
     access: lowerAccess(grant.access, mayWrite(grant.dir) ? "edit" : "read"),
     allow: grant.allow.filter((command) => limit !== undefined && allows(limit, command)),
+    ...grant.unconfined &&
+      { unconfined: grant.unconfined.filter((c) => limit && letsOut(limit, c)) },
+    ...grant.expose && { expose: grant.expose.filter((item) => limit && exposes(limit, item)) },
     memory: mayWrite(grant.memory) ? grant.memory : undefined,
     worktree: grant.worktree && limit?.worktree === true,
   };
@@ -110,6 +122,19 @@ function hasTools({ mcp = [] }: Grant, entry: string): boolean {
 }
 
 function allows(grant: Grant, command: string): boolean {
-  return grant.access === "full" ||
-    grant.allow.some((prefix) => `${command} `.startsWith(`${prefix} `));
+  return letsOut(grant, command) || beginsWithAny(command, grant.allow);
+}
+
+function letsOut({ access, unconfined = [] }: Grant, command: string): boolean {
+  return access === "full" || beginsWithAny(command, unconfined);
+}
+
+function beginsWithAny(command: string, prefixes: readonly string[]): boolean {
+  return prefixes.some((prefix) => `${command} `.startsWith(`${prefix} `));
+}
+
+/** A folder doesn't cover what is in it: the sandbox may hide that, and a link there can change. */
+function exposes({ expose = [] }: Grant, text: string): boolean {
+  const item = parseExposeItem(text);
+  return expose.includes(text) || (item.kind === "path" && expose.includes(`${item.path}:rw`));
 }

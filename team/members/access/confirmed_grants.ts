@@ -1,5 +1,6 @@
 import { dirname, resolve } from "node:path";
 import { standInText } from "../../../grammar/account_values.ts";
+import { exposeItemText, parseExposeItem } from "../../../grammar/expose.ts";
 import { LmctlError } from "../../error.ts";
 import { expandHome, realPath, shortPath } from "../../base/platform/mod.ts";
 import {
@@ -33,6 +34,8 @@ import { refuseOtherCheckout } from "./other_checkout.ts";
 
 /** What a line has only once an operator has seen it. */
 const NOTHING_NAMED = {
+  unconfined: undefined,
+  expose: undefined,
   check: undefined,
   setup: undefined,
   copy: undefined,
@@ -204,6 +207,8 @@ export function grantAskedBy({ team, line }: TeamMember): Grant {
   return {
     access: line.access ?? "edit",
     allow: line.allow,
+    unconfined: line.unconfined.length > 0 ? line.unconfined : undefined,
+    expose: line.expose.length > 0 ? line.expose.map((text) => realItem(team, text)) : undefined,
     provider: line.provider,
     dir: realPath(memberFolder(team, line)),
     memory: realPath(memoryFolder(team)),
@@ -220,4 +225,10 @@ export function grantAskedBy({ team, line }: TeamMember): Grant {
     instructions: line.instructions &&
       realPath(resolve(dirname(team), expandHome(line.instructions))),
   };
+}
+
+function realItem(team: string, text: string): string {
+  const item = parseExposeItem(text);
+  if (item.kind !== "path") return exposeItemText(item);
+  return exposeItemText({ ...item, path: realPath(resolve(dirname(team), expandHome(item.path))) });
 }
