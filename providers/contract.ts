@@ -48,6 +48,8 @@ export interface Provider {
   access?: readonly Access[];
   /** Whether it honours `allow=` at `edit`. Default: no. */
   allow?: boolean;
+  /** What it holds to `turn.sandbox`: its shell's commands, and its file tools. Default: neither. */
+  confines?: { shell?: boolean; files?: boolean };
   /** The access levels at which a member can call teammates. Default: all. */
   delegation?: readonly Access[];
   /** Whether turns report usage. Without it, budgets can't see this provider. Default: no. */

@@ -31,6 +31,8 @@ export interface Host {
   mayRun(grant: Grant, line: string): boolean;
   /** Whether the member may change a file, wherever links lead it. */
   mayChange(grant: Grant, path: string): boolean;
+  /** Whether the member may read a file, wherever links lead it. Without a sandbox, it may. */
+  mayRead(grant: Grant, path: string): boolean;
 
   /** Writes a private file that lasts until the turn ends, and gives its absolute path. */
   scratchFile(name: string, text: string): string;

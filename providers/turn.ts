@@ -30,10 +30,39 @@ export interface Turn {
   readable?: readonly string[];
   /** The JSON Schema that the reply must meet, for a provider that declares `schema`. */
   schema?: object;
+  /** Set at `read` and `edit`, unless the user has turned lmctl's sandbox off. */
+  sandbox?: TurnSandbox;
+}
+
+/** lmctl's sandbox around a member. Paths are absolute, and the deepest one that matches decides. */
+export interface TurnSandbox {
+  /**
+   * A program that runs a command line confined, as `SHELL -c LINE`, with no input. It needs
+   * `mcp.envNames`. It sees to `allow=` and `unconfined=` itself, and refuses if the sandbox doesn't
+   * work, so at `edit` a CLI may give it any command.
+   */
+  shell: string;
+  /** All that the member may read, with what it may change. */
+  readable: readonly string[];
+  /** What it may not read, though it lies in a readable folder. */
+  hidden: readonly string[];
+  /** All that it may change. */
+  writable: readonly string[];
+  /** What it may not change or create, though it lies in a writable folder. */
+  readOnly: readonly string[];
+  /** For a CLI with a sandbox of its own: the variables to set for commands. None is a secret. */
+  env: Readonly<Record<string, string>>;
+  /** For such a CLI: the variables of `host.env` that commands get too. Pass them by name. */
+  envNames: readonly string[];
+  /** Whether every command has the network. */
+  network: boolean;
 }
 
 /** The part of a turn that says what the member may do. */
-export type Grant = Pick<Turn, "access" | "allow" | "dir" | "writable" | "teamCommands">;
+export type Grant = Pick<
+  Turn,
+  "access" | "allow" | "dir" | "writable" | "teamCommands" | "sandbox"
+>;
 
 /** A turn in an existing session. */
 export interface ResumedTurn extends Turn {

@@ -1,5 +1,5 @@
 /** Decides a tool call from the member's grant, for agents that ask before they act. */
-import { dirname, isAbsolute } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import type { Grant } from "../contract.ts";
 
 /** The starts of the commands that the member may run below `full`. */
@@ -9,8 +9,11 @@ export function allowedPrefixes({ access, allow, teamCommands }: Grant): string[
 
 /** Whether the member may run a shell command line. Each command in it must be allowed. */
 export function mayRun(grant: Grant, line: string): boolean {
-  if (grant.access === "full") return true;
-  const prefixes = allowedPrefixes(grant);
+  return grant.access === "full" || isCoveredBy(allowedPrefixes(grant), line);
+}
+
+/** Whether each command of a line starts with one of the prefixes, and the line does nothing else. */
+export function isCoveredBy(prefixes: readonly string[], line: string): boolean {
   return plainCommands(line)?.every((command) =>
     prefixes.some((prefix) => command === prefix || command.startsWith(`${prefix} `))
   ) ?? false;
@@ -19,13 +22,38 @@ export function mayRun(grant: Grant, line: string): boolean {
 /** Whether the member may change a file, wherever links lead it. */
 export function mayChange(grant: Grant, path: string): boolean {
   if (grant.access !== "edit") return grant.access === "full";
+  const real = realPathOf(grant, path);
+  if (real === undefined) return false;
+  const { writable, readOnly, hidden } = grant.sandbox ??
+    { writable: [grant.dir, ...grant.writable], readOnly: [], hidden: [] };
+  return depthIn(writable, real) > depthIn([...readOnly, ...hidden], real);
+}
+
+/** Whether the member may read a file, wherever links lead it. */
+export function mayRead(grant: Grant, path: string): boolean {
+  if (!grant.sandbox) return true;
+  const { readable, hidden } = grant.sandbox;
+  const real = realPathOf(grant, path);
+  return real !== undefined && depthIn(readable, real) > depthIn(hidden, real);
+}
+
+function realPathOf({ dir }: Grant, path: string): string | undefined {
   // Agents differ on whether `..` is taken before or after links, and on what `~` means.
-  if (path.startsWith("~") || path.split("/").includes("..")) return false;
-  const real = nearestRealPath(isAbsolute(path) ? path : `${grant.dir}/${path}`);
-  return real !== undefined &&
-    [grant.dir, ...grant.writable].some((folder) =>
-      `${real}/`.startsWith(`${Deno.realPathSync(folder).replace(/\/$/, "")}/`)
-    );
+  if (path.startsWith("~") || path.split("/").includes("..")) return undefined;
+  return resolveLinks(isAbsolute(path) ? path : `${dir}/${path}`);
+}
+
+/** The length of the deepest of these paths that holds a real path, or -1 if none does. */
+function depthIn(paths: readonly string[], real: string): number {
+  const depths = paths.map((path) => `${resolveLinks(path) ?? path}/`.replace(/\/+$/, "/"))
+    .filter((folder) => withCaseOfDisk(`${real}/`).startsWith(withCaseOfDisk(folder)))
+    .map(({ length }) => length);
+  return Math.max(-1, ...depths);
+}
+
+/** On macOS `.Claude` and `.claude` are one folder. */
+function withCaseOfDisk(path: string): string {
+  return Deno.build.os === "darwin" ? path.toLowerCase() : path;
 }
 
 /** Quoted text in which nothing expands, a harmless redirection, a separator, or a plain character. */
@@ -46,12 +74,13 @@ function plainCommands(line: string): string[] | undefined {
   return read === line.length && found.length > 0 ? found : undefined;
 }
 
-/** Where the part of a path that exists really is. A link to nothing could lead anywhere. */
-function nearestRealPath(path: string): string | undefined {
+/** Where a path really is, or would be. A link to nothing could lead anywhere. */
+function resolveLinks(path: string): string | undefined {
   try {
     Deno.lstatSync(path);
   } catch (error) {
-    return error instanceof Deno.errors.NotFound ? nearestRealPath(dirname(path)) : undefined;
+    const folder = error instanceof Deno.errors.NotFound && resolveLinks(dirname(path));
+    return folder ? join(folder, basename(path)) : undefined;
   }
   try {
     return Deno.realPathSync(path);

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { exitFailure, failure } from "../../../providers/adapter/failure.ts";
 import { withoutSlashCommand } from "../../../providers/adapter/invocation.ts";
-import { mayChange, mayRun } from "../../../providers/adapter/permit.ts";
+import { mayChange, mayRead, mayRun } from "../../../providers/adapter/permit.ts";
 import type {
   AcpAgent,
   Exit,
@@ -45,6 +45,7 @@ export class ProviderHost implements Host {
   readonly withoutSlashCommand = withoutSlashCommand;
   readonly mayRun = mayRun;
   readonly mayChange = mayChange;
+  readonly mayRead = mayRead;
   readonly #loaded: LoadedProvider;
   readonly #options: HostOptions;
   readonly #programs: RunningProgram[] = [];
