@@ -17,6 +17,7 @@ export type ErrorKind =
   | FailureKind
   | typeof WORK_FAILURES[number]
   | "busy"
+  | "no_sandbox"
   | "usage"
   | "invalid"
   | "storage"

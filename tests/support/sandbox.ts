@@ -40,8 +40,17 @@ export class Sandbox {
   readonly lmctlHome = join(this.home, ".lmctl");
   /** The whole PATH. */
   readonly bin = join(this.root, "bin");
-  /** The whole environment. A test may add to it. */
-  readonly env: Record<string, string> = { HOME: this.home, PATH: this.bin, DENO_DIR, TZ };
+  /**
+   * The whole environment. A test may add to it. lmctl's own sandbox is off, since most tests signal
+   * through the home, and must pass on a machine with no bubblewrap.
+   */
+  readonly env: Record<string, string> = {
+    HOME: this.home,
+    PATH: this.bin,
+    DENO_DIR,
+    TZ,
+    LMCTL_SANDBOX: "false",
+  };
   readonly #started: Running[] = [];
 
   constructor() {
@@ -58,6 +67,13 @@ export class Sandbox {
     Object.assign(box.env, env);
     await box.seed("team.lmctl", teamfile);
     return box;
+  }
+
+  /** Turns lmctl's own sandbox on, as it is for a user. */
+  confine() {
+    delete this.env.LMCTL_SANDBOX;
+    if (Deno.build.os === "linux") ["bwrap", "socat"].forEach((name) => this.link(name));
+    return this;
   }
 
   /** Puts one of this machine's programs on the PATH. */

@@ -20,6 +20,7 @@ const SETTINGS = v.partial(v.object(
     notify: v.pipe(v.string("a shell command, in quotes"), v.trim()),
     keep_warm: v.pipe(TEXT, v.transform(parseDuration), v.number('a duration such as "5m", or 0')),
     max_warm: v.pipe(TEXT, v.regex(/^\d+$/, "a whole number"), v.transform(Number)),
+    sandbox: v.pipe(TEXT, v.transform(readSwitch), v.boolean("true or false")),
   } satisfies Record<typeof KEYS[number], v.GenericSchema>,
 ));
 

@@ -7,6 +7,7 @@ export const KEYS = [
   "notify",
   "keep_warm",
   "max_warm",
+  "sandbox",
 ] as const;
 
 /** The value of a key's environment variable, unless it is unset or empty. */

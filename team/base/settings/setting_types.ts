@@ -10,6 +10,8 @@ export interface Settings extends SettingsTables {
   keepWarmMs: number;
   /** The most processes that are kept so. */
   maxWarm: number;
+  /** Whether checks, hooks, set-ups and members' commands are confined. */
+  sandbox: boolean;
 }
 
 export interface SettingsTables {

@@ -25,6 +25,7 @@ export async function readSettings(): Promise<Settings> {
     notify: given.notify,
     keepWarmMs: given.keep_warm ?? 5 * 60_000,
     maxWarm: given.max_warm ?? 8,
+    sandbox: given.sandbox ?? true,
     prices: given.prices ?? new Map(),
     accounts: given.accounts ?? new Map(),
     mcpServers: given.mcpServers ?? new Map(),

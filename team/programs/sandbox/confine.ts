@@ -1,0 +1,121 @@
+/** From a policy and a command to the command that runs it confined. */
+import { LmctlError, onDisk } from "../../error.ts";
+import { childEnv, findProgram } from "../../base/platform/mod.ts";
+import { shellWord } from "../../words.ts";
+import { shellProgram } from "../plugins/mod.ts";
+import { bubblewrapScript } from "./bubblewrap.ts";
+import { type Environment, environmentOf } from "./environment.ts";
+import { installLine } from "./fix.ts";
+import { furnishHome } from "./furnish_home.ts";
+import { isIn, placeOf, userHome } from "./paths.ts";
+import { exposedPorts, type Policy } from "./policy.ts";
+import { seatbeltScript } from "./seatbelt.ts";
+import { viewOf } from "./view.ts";
+
+/** What to start, with `clearEnv`. It leaves nothing behind that needs clearing up. */
+export interface Confined {
+  /** The program, which lmctl has the permission to run, and its arguments. */
+  command: string[];
+  /** The whole environment. Whatever is added to it reaches the command. */
+  env: Record<string, string>;
+}
+
+const IS_MACOS = Deno.build.os === "darwin";
+const FIRST_FREE_PORT = 1024;
+
+/** Quotes a variable for the next shell with built-in commands alone, so it is in no argument. */
+const PASS = `lmctl_pass() {
+  eval "[ \\"\\\${$1+set}\\" ] || return 0; lmctl_rest=\\$$1"
+  printf "export %s='" "$1"
+  while [ "\${lmctl_rest#*\\'}" != "$lmctl_rest" ]; do
+    printf '%s%s' "\${lmctl_rest%%\\'*}" "'\\\\''"; lmctl_rest=\${lmctl_rest#*\\'}
+  done
+  printf "%s'\\n" "$lmctl_rest"
+}`;
+
+/** Ask `sandboxState` first: this doesn't prove that the sandbox works. `from` has the variables. */
+export function confine(
+  policy: Policy,
+  command: readonly string[],
+  from: Record<string, string> = childEnv(),
+): Confined {
+  const refusal = refusalOf(policy);
+  if (refusal) throw refusal;
+  const { lines, passed, set } = prepare(policy);
+  const script = [...IS_MACOS ? [endWithLmctl()] : [], ...lines].join("\n");
+  const inherited = passed.filter((name) => name in from).map((name) => [name, from[name]]);
+  return {
+    command: [...shellProgram(), "-c", script, "sh", ...command],
+    env: { ...Object.fromEntries(inherited), ...set },
+  };
+}
+
+/**
+ * The text of a script that runs its arguments confined, for as long as this lmctl lives. It takes
+ * the variables that the policy lets in from whoever starts it. Keep it where no command can write.
+ */
+export function confinedShellScript(policy: Policy): string {
+  const refusal = refusalOf(policy);
+  if (refusal) {
+    return `#!/bin/sh\nprintf '%s\\n' ${
+      shellWord(`lmctl: ${refusal.explanation}`)
+    } >&2; exit 126\n`;
+  }
+  const { lines, passed, set } = prepare(policy);
+  const script = [". /dev/fd/9 || exit 126; exec 9<&-", endWithLmctl(), ...lines].join("\n");
+  return [
+    "#!/bin/sh",
+    PASS,
+    ...Object.entries(set).map(([name, value]) => `${name}=${shellWord(value)}`),
+    // The first process inside shows its environment to the others, so it must start clean.
+    `exec /usr/bin/env -i /bin/sh -c ${shellWord(script)} sh "$@" 9<<EOF`,
+    `$(for lmctl_name in ${[...passed, ...Object.keys(set)].join(" ")}`,
+    `do lmctl_pass "$lmctl_name"; done)`,
+    "EOF\n",
+  ].join("\n");
+}
+
+/** Why no command can be confined by this policy on this machine, if that is so. */
+export function refusalOf(policy: Policy): LmctlError | undefined {
+  const home = userHome();
+  const wide = home && policy.writable.find((folder) => isIn(placeOf(home), placeOf(folder)));
+  if (wide) {
+    return new LmctlError("no_sandbox", `Cannot confine a command to ${wide}: your home is in it`, {
+      hint: "work in a folder of the project's own",
+    });
+  }
+  const ports = IS_MACOS ? [] : exposedPorts(policy);
+  const low = ports.find((port) => port < FIRST_FREE_PORT);
+  if (low !== undefined) {
+    return new LmctlError("no_sandbox", `Cannot expose port ${low}: only root may listen on it`, {
+      hint: `move the service to a port from ${FIRST_FREE_PORT} up, or use expose=network`,
+    });
+  }
+  if (ports.length === 0 || findProgram("socat")) return undefined;
+  return new LmctlError("no_sandbox", `Cannot expose port ${ports[0]}: socat isn't installed`, {
+    hint: installLine("socat"),
+  });
+}
+
+function prepare(given: Policy): Environment & { lines: string[] } {
+  for (const folder of [given.home, ...given.installs ? [given.installs.caches] : []]) {
+    onDisk(`create ${folder}`, () => Deno.mkdirSync(folder, { recursive: true, mode: 0o700 }));
+  }
+  const policy = { ...given, home: placeOf(given.home) };
+  const view = viewOf(policy);
+  const { passed, set } = environmentOf(policy, view);
+  const { lines, texts } = furnishHome(policy);
+  const script = IS_MACOS ? seatbeltScript : bubblewrapScript;
+  return {
+    passed,
+    set: { ...set, ...texts },
+    lines: script(policy, view, [...lines, 'exec "$@"']),
+  };
+}
+
+/** bubblewrap ends only with its parent, which may be a provider's CLI, and sandbox-exec never does. */
+function endWithLmctl(): string {
+  const end = IS_MACOS ? "kill -s KILL -- -$$ $$" : "kill -s KILL $$";
+  return `(PATH=/usr/bin:/bin:$PATH; while kill -0 $$; do kill -0 ${Deno.pid} || ${end}; ` +
+    "sleep 1 || exit; done) </dev/null >/dev/null 2>&1 &";
+}
