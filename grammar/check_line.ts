@@ -87,6 +87,15 @@ function* checkKeys(line: PairLine): Generator<Diagnostic> {
 }
 
 function unknownKey(pair: Pair, present: Set<string>): Diagnostic {
+  if (/^(?:no[-_]?)?sandbox(?:ed)?$/.test(pair.key)) {
+    return {
+      severity: "warning",
+      code: "unknown-key",
+      message: `${pair.key}= has no effect: a teamfile can't turn the sandbox off or on`,
+      span: pair.keySpan,
+      help: "expose= and unconfined= open it; only `sandbox = false` in config.toml turns it off",
+    };
+  }
   const limit = meantLimit(pair);
   // Its value shows that `mode=read` is no misspelt `model`.
   const { label, fix } = !limit && /^read([-_ ]?only)?$/i.test(pair.value)
@@ -119,7 +128,8 @@ function unknownKey(pair: Pair, present: Set<string>): Diagnostic {
 
 /** A guess may narrow what a member can do, never widen it. */
 function widens(key: string, pair: Pair): boolean {
-  return key === "access" && readAccess(pair.value) === "full";
+  return key === "expose" || key === "unconfined" ||
+    (key === "access" && readAccess(pair.value) === "full");
 }
 
 /** A pair that ended up inside a value or a comment is lost, and with it any limit that it set. */

@@ -90,13 +90,13 @@ function checkValue({ key, value, valueSpan: span }: Pair): Diagnostic | undefin
     // These go on a provider's command line, where a leading dash makes a flag.
     return invalid(`it can't begin with "-" or hold a control character`, "invalid-value");
   }
-  if (key === "allow" && /[;，、]|(?:^|,)\s*["'“‘[]/.test(value)) {
+  if ((key === "allow" || key === "unconfined") && /[;，、]|(?:^|,)\s*["'“‘[]/.test(value)) {
     return {
       severity: "warning",
-      code: "unsupported-allow",
-      message: "allow= isn't a plain list with commas, so it may match no command",
+      code: `unsupported-${key}`,
+      message: `${key}= isn't a plain list with commas, so it may match no command`,
       span,
-      help: 'write it as in allow="npm test,git commit"',
+      help: `write it as in ${key}="git fetch,git push"`,
     };
   }
   if (key === "session" && readSessionPlace(value) === undefined) {

@@ -1,5 +1,6 @@
 /** The items of `expose=`, each of which opens one thing to confined commands. */
 import { readNames } from "./account_values.ts";
+import { PLACEHOLDER } from "./values.ts";
 
 export type ExposeItem =
   | { kind: "path"; path: string; writable: boolean }
@@ -67,7 +68,11 @@ export function exposeProblem(list: string): string | undefined {
 
 function itemProblem(text: string): string | undefined {
   const item = parseExposeItem(text);
+  if (PLACEHOLDER.test(text)) return "fill in the item";
   if (item.kind === "path") return MISTAKES.find(([sign]) => sign.test(text))?.[1];
+  if (item.kind === "variable" && /^(?:HOME|LMCTL_\w*)$/.test(item.name)) {
+    return `$${item.name} can't be passed in; to expose a folder, give its path`;
+  }
   const isBadPort = item.kind === "port" && (item.port < 1 || item.port > MAX_PORT);
   return isBadPort ? `a port is a number from 1 to ${MAX_PORT}` : undefined;
 }

@@ -20,6 +20,8 @@ export interface Facts {
   serversOf?(member: Member): readonly string[] | undefined;
   /** What is at a path, which is given as the teamfile has it. */
   pathKind(path: string): "folder" | "file" | undefined;
+  /** Why a path in `expose=`, as the teamfile has it, would undo the sandbox. */
+  whyNotExposed?(item: string): string | undefined;
   /** Where a missing path is now, if it moved along with the teamfile. */
   movedTo?(path: string): string | undefined;
   /** If the file was seeded in another checkout: what to say, and the lines that lead there. */

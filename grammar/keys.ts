@@ -106,6 +106,10 @@ const RULES: Record<string, KeyRule> = {
   unconfined: {
     meaning: "Commands that run outside the sandbox, as prefixes with commas between.",
     read: (value) => ({ unconfined: readCommands(value) }),
+    problem: (value) =>
+      /^(?:yes|no|true|false|on|off|all|\*)$/i.test(value.trim())
+        ? 'list commands, as in unconfined="git push"; only access=full lets all of them out'
+        : undefined,
     spaced: true,
   },
   expose: {

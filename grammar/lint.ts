@@ -2,6 +2,7 @@
 import { about, didYouMean, inFileOrder, pairFor, quote, spanFor } from "./diagnostic.ts";
 import { formatValue } from "./edit.ts";
 import type { Facts, ProviderFacts } from "./facts.ts";
+import { lintExpose } from "./lint_expose.ts";
 import { lintModel } from "./lint_model.ts";
 import { lintNames } from "./lint_names.ts";
 import {
@@ -12,7 +13,7 @@ import {
   type Span,
   type Teamfile,
 } from "./teamfile.ts";
-import { PLACEHOLDER } from "./values.ts";
+import { type CommandsKey, PLACEHOLDER } from "./values.ts";
 
 /** Every problem in a teamfile, those found by parsing included, in the file's order. */
 export function lint(teamfile: Teamfile, facts: Facts): Diagnostic[] {
@@ -34,6 +35,7 @@ export function lintMember(member: Member, team: Member[], facts: Facts): Diagno
     ...lintProvider(member, team, facts),
     ...lintNames(member, facts),
     ...lintPaths(member, facts),
+    ...lintExpose(member, facts),
   ];
 }
 
@@ -62,7 +64,8 @@ function* lintProvider(member: Member, team: Member[], facts: Facts): Generator<
     lintModel(member, facts),
     lintEffort(member, provider),
     lintAccess(member, provider),
-    lintAllow(member, provider),
+    lintCommands(member, provider, "allow"),
+    lintCommands(member, provider, "unconfined"),
     lintBudget(member, provider),
     team.length > 1 ? lintDelegation(member, provider) : undefined,
   ];
@@ -124,16 +127,20 @@ function lintAccess(member: Member, provider: ProviderFacts): Diagnostic | undef
   };
 }
 
-function lintAllow(member: Member, provider: ProviderFacts): Diagnostic | undefined {
-  if (member.allow.length === 0 || member.access === "full") return;
+function lintCommands(
+  member: Member,
+  provider: ProviderFacts,
+  key: CommandsKey,
+): Diagnostic | undefined {
+  if (member[key].length === 0 || member.access === "full") return;
   if (member.access !== "read" && provider.allow) return;
   return {
     severity: "warning",
-    code: "unsupported-allow",
+    code: `unsupported-${key}`,
     message: member.access === "read"
-      ? "allow= has no effect at access=read"
-      : `provider "${member.provider}" can't honour allow=`,
-    span: spanFor(member, "allow"),
+      ? `${key}= has no effect at access=read`
+      : `provider "${member.provider}" can't honour ${key}=`,
+    span: spanFor(member, key),
   };
 }
 

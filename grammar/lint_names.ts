@@ -10,6 +10,11 @@ import { didYouMean, quote, spanFor } from "./diagnostic.ts";
 import type { Facts } from "./facts.ts";
 import { lintModel } from "./lint_model.ts";
 import type { Diagnostic, Member, StandIn } from "./teamfile.ts";
+import type { CommandsKey } from "./values.ts";
+
+/** Commands that run whatever they are given, or code from the member's folder. */
+const RUNS_ANY_CODE =
+  /^(?:(?:ba|z)?sh|env|sudo|node|deno|bunx?|npm|npx|pnpm|yarn|python3?|pytest|uv|make|cargo|go|mvn|gradle|docker)(?: |$)|^git$|^\.\.?\//;
 
 export function* lintNames(member: Member, facts: Facts): Generator<Diagnostic> {
   // The parser has reported a value that is written wrongly.
@@ -20,7 +25,10 @@ export function* lintNames(member: Member, facts: Facts): Generator<Diagnostic> 
   for (const standIn of member.fallback) {
     if (!fallbackProblem(standInText(standIn))) yield* lintStandIn(member, standIn, facts);
   }
-  for (const entry of member.allow) yield* lintAllowEntry(member, entry);
+  for (const key of ["allow", "unconfined"] as const) {
+    for (const entry of member[key]) yield* lintCommandEntry(member, key, entry);
+  }
+  yield* lintUnconfined(member);
 }
 
 function* lintAccount(
@@ -70,20 +78,33 @@ function* lintStandIn(member: Member, standIn: StandIn, facts: Facts): Generator
   if (problem) yield { ...problem, span, help: undefined };
 }
 
-/** `allow=` takes shell commands, and people also put a CLI's own permission rules there. */
-function* lintAllowEntry(member: Member, entry: string): Generator<Diagnostic> {
+function* lintUnconfined(member: Member): Generator<Diagnostic> {
+  if (member.access === "read" || member.access === "full") return;
+  for (const entry of member.unconfined.filter((command) => RUNS_ANY_CODE.test(command))) {
+    yield {
+      severity: "warning",
+      code: "risky-unconfined",
+      message: `with ${quote(entry)} in unconfined=, an agent's code runs with all your rights`,
+      span: spanFor(member, "unconfined"),
+      help: "allow= gives a command the network, and expose= a path, a port or a variable",
+    };
+  }
+}
+
+/** These keys take shell commands, and people also put a CLI's own permission rules there. */
+function* lintCommandEntry(member: Member, key: CommandsKey, entry: string): Generator<Diagnostic> {
   const [, server, tool] = entry.match(/^mcp__([\w-]+?)(?:__(.*))?$/) ?? [];
   const [isRule, command] = entry.match(/^[A-Z]\w+\((.*?)[: ]?\*?\)$/) ?? [];
   if (!server && !isRule) return;
-  const shell = entry.startsWith("Bash(") ? `, as in allow="${command}"` : "";
+  const shell = entry.startsWith("Bash(") ? `, as in ${key}="${command}"` : "";
   yield {
     severity: "warning",
-    code: "unsupported-allow",
-    message: `${quote(entry)} in allow= has no effect, as it is no shell command`,
-    span: spanFor(member, "allow"),
+    code: `unsupported-${key}`,
+    message: `${quote(entry)} in ${key}= has no effect, as it is no shell command`,
+    span: spanFor(member, key),
     help: server
       ? `give MCP tools with mcp=${server}${tool && tool !== "*" ? `:${tool}` : ""}`
-      : `allow= takes the first words of commands${shell}`,
+      : `${key}= takes the first words of commands${shell}`,
   };
 }
 

@@ -6,6 +6,9 @@ export const ACCESS_LEVELS = ["read", "edit", "full"] as const;
 export const SESSION_PLACES = ["file", "local"] as const;
 export const MAX_ROUNDS = 100;
 
+/** The keys that list the first words of commands. */
+export type CommandsKey = "allow" | "unconfined";
+
 /** A template's blank, such as `{{model}}`. */
 export const PLACEHOLDER = /\{\{[^{}\r\n]*\}\}/;
 

@@ -6,7 +6,7 @@ export default defineCommand({
   usage: "ID",
   examples: ["lmctl approve ask_4", "lmctl approve ask_4 --always"],
   flags: {
-    always: { help: "Also add the command to the member's allow= and its confirmed grant" },
+    always: { help: "Also add it to the member's unconfined=, to run outside the sandbox" },
     json: JSON_FLAG,
   },
   arity: [1, 1],
@@ -15,6 +15,8 @@ export default defineCommand({
     const answer = { type: "approve", always } as const;
     const { id, member, text } = answerAsk(await caller(), args.positionals[0], answer);
     if (args.has("json")) return printJson(channel, { id, member, status: "approved", always });
-    channel.out(`Approved ${id}${always ? `, and added it to ${member}'s allow=` : ""}: ${text}`);
+    channel.out(
+      `Approved ${id}${always ? `, and added it to ${member}'s unconfined=` : ""}: ${text}`,
+    );
   },
 });

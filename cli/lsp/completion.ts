@@ -70,6 +70,7 @@ async function valuesFor(
       each && each !== member.alias
     );
   }
+  if (key === "expose") return ["network"];
   if (key !== "effort" && key !== "model") return KEY_RULES.get(key)?.choices ?? [];
   const provider = (await gatherFacts(path, [member])).providers.get(member.provider);
   if (key === "effort") return !provider || provider.efforts === "any" ? [] : provider.efforts;

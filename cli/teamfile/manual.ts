@@ -11,7 +11,7 @@ export const TEAMFILE_MANUAL: string = `A teamfile is UTF-8 text that says who i
   # Payments team. Nothing ships without a review.
   _DEFAULTS_ check="npm test" setup="npm ci" reviewer=Reviewer
   _MEMBER_ alias=Lead     provider=claude
-  _MEMBER_ alias=Coder    provider=codex allow="npm test,git commit"
+  _MEMBER_ alias=Coder    provider=codex expose=5432 unconfined="git push"
   _MEMBER_ alias=Reviewer provider=claude access=read role="Find the bugs"
 
 A line that begins with _MEMBER_ declares a member, and the first one is the

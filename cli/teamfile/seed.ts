@@ -8,6 +8,7 @@ import {
 } from "../../team/talk/member/mod.ts";
 import { shortPath } from "../../team/base/platform/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
+import { grantNotice } from "../../team/members/access/mod.ts";
 import { findTeamfile, splitTeamWords } from "../../team/members/teamfile/mod.ts";
 import { formatDuration } from "../../team/time.ts";
 import { count } from "../../team/words.ts";
@@ -86,10 +87,7 @@ export async function showSeed(
 }
 
 function reportPlan(caller: Caller, channel: Channel, { pending, grants }: SeedPlan): void {
-  for (const { alias, access, grew } of grants) {
-    const what = grew.length > 0 ? grew.join(", ") : `access=${access}`;
-    channel.err(labelled("notice", `confirmed for ${alias}: ${what}`));
-  }
+  for (const grant of grants) channel.err(labelled("notice", grantNotice(grant)));
   for (const member of pending) {
     const id = earlierSession(caller, member);
     if (!id) continue;

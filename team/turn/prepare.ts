@@ -59,7 +59,9 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
     (!recorded && !isOperator(caller) && caller.turn?.grant.access !== "full");
   refuseUnenforced(member.alias, loaded.provider, { grant, lent });
   const unconfirmed = granted.access !== asked.access || grant.allow.length < asked.allow.length ||
-    grant.mcp?.length !== asked.mcp?.length;
+    (["mcp", "expose", "unconfined"] as const).some((key) =>
+      grant[key]?.length !== asked[key]?.length
+    );
   const notice = `${member.alias} runs at access=${grant.access}, within its caller's grant: ` +
     `${command("seed", file)} confirms its own`;
   const notices = unconfirmed ? [notice] : [];

@@ -39,3 +39,24 @@ Deno.test("a caller passes on no more than it has", () => {
   const { access, allow, memory } = cappedBy(asked, undefined);
   assert.deepEqual({ access, allow, memory }, { access: "read", allow: [], memory: undefined });
 });
+
+Deno.test("only what a grant opens already, or less, is no wider and can be passed on", () => {
+  const limit = { ...GRANT, expose: ["/a:rw", "/b", "5432"], unconfined: ["git push"] };
+  const less = { expose: ["/a", "5432"], unconfined: ["git push origin"] };
+  const asked = {
+    ...GRANT,
+    expose: [...less.expose, "/b:rw", "/b/link", "network", "$KEY"],
+    unconfined: [...less.unconfined, "git", "npm test"],
+  };
+  assert.deepEqual(widenings(asked, limit), [
+    'unconfined="git,npm test"',
+    'expose="/b:rw,/b/link,network,$KEY"',
+  ]);
+  assert.deepEqual(cappedBy(asked, limit), { ...GRANT, ...less });
+  assert.deepEqual(cappedBy(asked, GRANT), { ...GRANT, expose: [], unconfined: [] });
+});
+
+Deno.test("a caller passes on only the ignored files that it gets itself", () => {
+  const asked = { ...GRANT, copy: [".env", ".env.test"] };
+  assert.deepEqual(cappedBy(asked, { ...GRANT, copy: [".env.test"] }).copy, [".env.test"]);
+});

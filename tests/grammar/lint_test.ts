@@ -34,7 +34,7 @@ const facts: Facts = {
   broken: new Map([["plug", 'Plugin "plug" threw']]),
   catalog,
   providersOfSession: (id) => id === "old" ? ["gemini"] : [],
-  pathKind: (path) => path === "notes.md" ? "file" : undefined,
+  pathKind: (path) => ["notes.md", "~/.ssh"].includes(path) ? "file" : undefined,
 };
 
 function lintLines(...lines: string[]) {
@@ -52,6 +52,11 @@ const OUTCOMES: [string, ...RegExp[]][] = [
   ["open model=anthropic/claude-opus-5 effort=whatever"],
   ["bare model=anything access=full allow=ls"],
   ["gemini sessionid=old"],
+  ['claude expose="notes.md:rw,80,$A,network" unconfined="git push"'],
+  ["claude expose=DB_URL", /^warning: \[M0\] "DB_URL" in expose= does not exist @DB_URL$/],
+  ["claude expose=~/.ssh", /^warning: \[M0\] with "~\/.ssh" in expose=, an agent's code can act/],
+  ['claude unconfined="npm test"', /^warning: .* in unconfined=, an agent's code runs with all/],
+  ["claude access=read unconfined=ls", /^warning: \[M0\] unconfined= has no effect at access=read/],
   ["claude model=x", /^warning: \[M0\] model "x" is unknown to the .*"claude".* \d+ models @x$/],
   ["open model=ollama/mine", /^warning: \[M0\] model "ollama\/mine" is unknown to the/],
   [

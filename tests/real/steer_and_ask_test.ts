@@ -89,7 +89,7 @@ async function approvals({ team, model, recipe }) {
   await team.ok(["approve", (await openAsk(team, "sh mark.sh always")).id, "--always"]);
   assert.equal((await lastJson(chat)).status, "ok");
   assert.equal(times(model, "not today"), 1);
-  assert.equal(team.pair("Coder", "allow"), "sh work.sh,sh mark.sh always");
+  assert.equal(team.pair("Coder", "unconfined"), "sh mark.sh always");
   const again = start(team, model.script(step("always")), "--ask");
   assert.equal((await lastJson(again)).status, "ok");
   const marks = (name: string) => team.exists(`../home/${name}`) && team.read(`../home/${name}`);

@@ -22,7 +22,8 @@ export function answer(id: string, text: string): Promise<{ status: "ok" } | Fai
 }
 
 /**
- * Lets a tool call run, as `lmctl approve` does. `always` adds its command to the member's `allow=`.
+ * Lets a tool call run, as `lmctl approve` does. `always` adds its command to the member's
+ * `unconfined=`.
  *
  * ```ts
  * import assert from "node:assert/strict";

@@ -96,6 +96,7 @@ export function cappedBy(grant: Grant, limit: Grant | undefined): Grant {
     ...grant.unconfined &&
       { unconfined: grant.unconfined.filter((c) => limit && letsOut(limit, c)) },
     ...grant.expose && { expose: grant.expose.filter((item) => limit && exposes(limit, item)) },
+    ...grant.copy && { copy: grant.copy.filter((glob) => limit?.copy?.includes(glob)) },
     memory: mayWrite(grant.memory) ? grant.memory : undefined,
     worktree: grant.worktree && limit?.worktree === true,
   };

@@ -1,6 +1,5 @@
 import { dirname, resolve } from "node:path";
 import { standInText } from "../../../grammar/account_values.ts";
-import { exposeItemText, parseExposeItem } from "../../../grammar/expose.ts";
 import { LmctlError } from "../../error.ts";
 import { expandHome, realPath, shortPath } from "../../base/platform/mod.ts";
 import {
@@ -26,10 +25,13 @@ import {
   memberFolder,
   memoryFolder,
   movedFolder,
+  realExposeItem,
   type Team,
   type TeamMember,
+  whyNotExposed,
 } from "../teamfile/mod.ts";
 import { command, excerpt } from "../../words.ts";
+import { grantNotice, type NotableGrant, openings } from "./grant_notices.ts";
 import { refuseOtherCheckout } from "./other_checkout.ts";
 
 /** What a line has only once an operator has seen it. */
@@ -45,13 +47,6 @@ const NOTHING_NAMED = {
   instructions: undefined,
 };
 
-/** A grant that an operator should see: it is `full`, or it grew. */
-export interface NotableGrant {
-  alias: string;
-  access: Grant["access"];
-  grew: string[];
-}
-
 /** Records a team's grants as its file has them now. Only an operator's call may lead here. */
 export function confirmGrants(store: Store, team: Team): NotableGrant[] {
   return store.transaction(() => {
@@ -65,17 +60,30 @@ export function confirmGrants(store: Store, team: Team): NotableGrant[] {
         .map((key) => `${key}="${grant[key]}"`);
       const grew = before ? widenings(grant, before) : newCommands;
       recordGrant(store, member, grant);
-      const notable = grant.access === "full" || grew.length > 0;
-      return notable ? [{ alias: member.alias, access: grant.access, grew }] : [];
+      const { access, expose, unconfined } = grant;
+      const notable = access === "full" || grew.length > 0 || openings(grant).length > 0;
+      const opens = { ...expose && { expose }, ...unconfined && { unconfined } };
+      return notable ? [{ alias: member.alias, access, grew, ...opens }] : [];
     });
   });
 }
 
-/** Records a team's grants if this is an operator's first use of it. */
+/** Records a team's grants if this is an operator's first use of it, and warns of what they open. */
 export function noteUse(caller: Caller, team: Team): void {
-  const { store } = caller.runtime;
+  const { store, warnings } = caller.runtime;
   if (!isOperator(caller)) return;
-  store.transaction(() => markTeamGranted(store, team.path) && confirmGrants(store, team));
+  const isFirstUse = store.transaction(() =>
+    markTeamGranted(store, team.path) && confirmGrants(store, team)
+  );
+  for (const notice of isFirstUse ? openingNotices(store, team) : []) warnings.add(notice);
+}
+
+/** A line for each member whose confirmed grant opens the sandbox. */
+export function openingNotices(store: Store, team: Team): string[] {
+  return team.members.flatMap(({ id, alias }) => {
+    const grant = recordedGrant(store, id);
+    return grant && openings(grant).length > 0 ? [grantNotice({ ...grant, alias, grew: [] })] : [];
+  });
 }
 
 /** The grant for a turn. `recorded` is false if it only rests on who is calling. */
@@ -97,6 +105,7 @@ export function grantFor(
   refuseOtherCheckout(caller, target);
   noteUse(caller, target.team);
   const asked = grantAskedBy(member);
+  refuseExposed(member, asked);
   const stored = recordedGrant(store, member.id) ?? grantOfSession(store, member);
   const record = stored && stored.dir !== asked.dir
     ? withMovedFolder(store, member, stored)
@@ -173,6 +182,17 @@ function unconfirmed(caller: Caller, member: TeamMember, grew: string[]): LmctlE
   );
 }
 
+/** Lint refuses these too, but a team can be used without it, and a link can change afterwards. */
+function refuseExposed({ alias }: TeamMember, { expose = [] }: Grant): void {
+  for (const item of expose) {
+    const why = whyNotExposed(item);
+    if (!why) continue;
+    throw new LmctlError("access_denied", `${alias} can't have expose=${item}: ${why}`, {
+      hint: "name only the file or folder that the command needs",
+    });
+  }
+}
+
 /** A stand-in has its member's grant, on a provider and an account that the grant lists. */
 function standInGrant({ alias, line }: TeamMember, grant: Grant): Grant {
   const who = standInText(line);
@@ -208,7 +228,9 @@ export function grantAskedBy({ team, line }: TeamMember): Grant {
     access: line.access ?? "edit",
     allow: line.allow,
     unconfined: line.unconfined.length > 0 ? line.unconfined : undefined,
-    expose: line.expose.length > 0 ? line.expose.map((text) => realItem(team, text)) : undefined,
+    expose: line.expose.length > 0
+      ? line.expose.map((text) => realExposeItem(team, text))
+      : undefined,
     provider: line.provider,
     dir: realPath(memberFolder(team, line)),
     memory: realPath(memoryFolder(team)),
@@ -225,10 +247,4 @@ export function grantAskedBy({ team, line }: TeamMember): Grant {
     instructions: line.instructions &&
       realPath(resolve(dirname(team), expandHome(line.instructions))),
   };
-}
-
-function realItem(team: string, text: string): string {
-  const item = parseExposeItem(text);
-  if (item.kind !== "path") return exposeItemText(item);
-  return exposeItemText({ ...item, path: realPath(resolve(dirname(team), expandHome(item.path))) });
 }

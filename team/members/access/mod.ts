@@ -4,13 +4,14 @@ export {
   confirmGrants,
   grantAskedBy,
   grantFor,
-  type NotableGrant,
   noteUse,
+  openingNotices,
   recordedGrant,
   recordGrant,
   refuseUnconfirmed,
   refuseUnknownCheck,
 } from "./confirmed_grants.ts";
+export { grantNotice, type NotableGrant } from "./grant_notices.ts";
 export { instructionsOf } from "./instructions.ts";
 export { refuseOtherCheckout } from "./other_checkout.ts";
 export { displacedLogin, providerSetup } from "./provider_setup.ts";

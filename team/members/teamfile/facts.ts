@@ -8,6 +8,7 @@ import { reasonOf } from "../../error.ts";
 import { expandHome } from "../../base/platform/mod.ts";
 import { loadProvider, providerNames } from "../../programs/process/mod.ts";
 import { providersOfSession, seenModels, Store } from "../../base/store/mod.ts";
+import { realExposeItem, whyNotExposed } from "./exposed_paths.ts";
 import { folderMoves, movedFolder } from "./find_move.ts";
 import { findForeign, foreignError } from "./foreign.ts";
 import { settingsFacts } from "./settings_facts.ts";
@@ -43,6 +44,7 @@ export async function gatherFacts(path: string, members: readonly Member[]): Pro
     ...await settingsFacts(path, members),
     providersOfSession: (id) => owners.get(id) ?? [],
     pathKind: (typed) => kindOf(dirname(path), typed),
+    whyNotExposed: (item) => whyNotExposed(realExposeItem(path, item)),
     ...placeFacts(store, path, members),
   };
 }

@@ -13,6 +13,7 @@ export {
   teamfilesIn,
 } from "./address.ts";
 export { cloneTeamfile } from "./clone.ts";
+export { realExposeItem, whyNotExposed } from "./exposed_paths.ts";
 export { gatherFacts } from "./facts.ts";
 export {
   assertEditable,

@@ -8,8 +8,8 @@ import { command } from "../../words.ts";
 import { askName } from "./open_asks.ts";
 
 /**
- * Adds an approval's command to its member's `allow=`, and to the confirmed grant. Nothing else on
- * the line is confirmed with it, since a member may have written that.
+ * Adds an approval's command to its member's `unconfined=`, and to the confirmed grant. Nothing
+ * else on the line is confirmed with it, since a member may have written that.
  */
 export function allowAlways(caller: Caller, row: AskRow): void {
   const { store } = caller.runtime;
@@ -20,18 +20,19 @@ export function allowAlways(caller: Caller, row: AskRow): void {
   const member = lineOwner(rereadMember(store, memberById(store, row.memberId)).member);
   const grant = recordedGrant(store, member.id);
   const wanted = row.command?.trim();
-  if (!wanted) throw refusal("allow= holds only commands");
+  if (!wanted) throw refusal("unconfined= holds only commands");
   if (!grant) throw refusal(`no person has confirmed ${member.alias}'s line`);
-  if (grant.access === "read") throw refusal("allow= has no effect at access=read");
-  if (!fitsAllow(wanted)) {
-    throw refusal("allow= holds only single plain commands, with no comma or double quote");
+  if (grant.access === "read") throw refusal("unconfined= has no effect at access=read");
+  if (!fitsList(wanted)) {
+    throw refusal("unconfined= holds only single plain commands, with no comma or double quote");
   }
+  const withWanted = (list: readonly string[] = []): string[] => [...new Set([...list, wanted])];
   editTeamfile(member.team, ({ text, members }) => {
     const line = members.find(({ alias }) => alias === member.alias);
     if (!line) throw refusal(`${member.alias}'s line was removed meanwhile`);
-    return setPairs(text, line, { allow: [...new Set([...line.allow, wanted])].join(",") });
+    return setPairs(text, line, { unconfined: withWanted(line.unconfined).join(",") });
   });
-  recordGrant(store, member, { ...grant, allow: [...new Set([...grant.allow, wanted])] });
+  recordGrant(store, member, { ...grant, unconfined: withWanted(grant.unconfined) });
 }
 
 /** A task's session has the line and the grant of the member that it was made from. */
@@ -40,6 +41,6 @@ function lineOwner(member: TeamMember): TeamMember {
 }
 
 /** A comma would split the command into two entries, and a `*` is a wildcard to some providers. */
-function fitsAllow(command: string): boolean {
+function fitsList(command: string): boolean {
   return /^[\p{L}\p{N}_@%+=:./~' -]+$/u.test(command) && !command.includes("  ");
 }

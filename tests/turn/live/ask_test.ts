@@ -24,7 +24,7 @@ Deno.test("with --ask, a call beyond the grant waits for a person", async (t) =>
     await box.ok(["deny", (await openAsk(box, "make two")).id, "not that"]);
     const three = await openAsk(box, "make three");
     // What else the line has gained meanwhile isn't confirmed with it.
-    box.edit("team.lmctl", "alias=Coder", "alias=Coder allow=curl");
+    box.edit("team.lmctl", "alias=Coder", "alias=Coder unconfined=curl");
     await box.ok(["approve", three.id, "--always"]);
     assert.match(
       (await lastJson(running)).replyText,
@@ -33,12 +33,15 @@ Deno.test("with --ask, a call beyond the grant waits for a person", async (t) =>
     assert.match(running.stderr, new RegExp(`${one.id} Coder needs approval for:\n +make one\n`));
     const told = box.read("told").trim().split("\n").map((line) => JSON.parse(line));
     assert.equal(told.filter(({ event }) => event === "asked").length, 3);
-    assert.match(await box.fails(["chat", "Coder", "hi"]), /more than was confirmed: allow="curl"/);
+    assert.match(
+      await box.fails(["chat", "Coder", "hi"]),
+      /more than was confirmed: unconfined="curl"/,
+    );
     box.edit("team.lmctl", "curl,", "");
     assert.equal(await box.ok(["chat", "Coder", "!run make three"]), "ran make three");
   });
 
-  await t.step("what allow= can't hold is approved only once, and shown exactly", async () => {
+  await t.step("what unconfined= can't hold is approved only once, and shown exactly", async () => {
     const before = box.read("team.lmctl");
     const running = chat(
       "Lead",
