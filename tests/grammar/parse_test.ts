@@ -33,6 +33,7 @@ Deno.test("every key is read", () => {
     `access=READ allow="npm test, git commit," budget=$2.50 worktree=yes ` +
     `check="CI=1 npm test" check_timeout=1h30m reviewer=qa.lmctl:Lead rounds=5 setup='npm\u00A0ci' ` +
     `protect="./tests/**, *.{lock,snap}" copy=.env account=work instructions=qa.md ` +
+    `expose="5432, ~/data:rw" unconfined="git push" ` +
     `mcp="browser, docs:search" fallback=Codex,claude@home,pi/vertex/sonnet@20250929@work`;
   assert.deepEqual(meaning(text), {
     notes: "",
@@ -47,6 +48,8 @@ Deno.test("every key is read", () => {
       role: "a # b",
       access: "read",
       allow: ["npm test", "git commit"],
+      unconfined: ["git push"],
+      expose: ["5432", "~/data:rw"],
       budget: 2.5,
       worktree: true,
       check: "CI=1 npm test",

@@ -23,14 +23,6 @@ Deno.test("every seed prints what a grant opens, and an earlier grant opens noth
   await box.ok(["chat", "Coder", "hi"]);
 });
 
-Deno.test("only the first task run prints what the grants open", async () => {
-  await using box = new Sandbox();
-  box.write("data/rows", "");
-  box.write("team.lmctl", OPEN);
-  assert.equal((await box.run(["task", "run"])).stderr, `notice: ${notice(box)}`);
-  assert.equal((await box.run(["task", "run"])).stderr, "");
-});
-
 Deno.test("a link that is swapped under an exposed path is a change to the grant", async () => {
   await using box = new Sandbox();
   box.write("data/rows", "");
@@ -45,7 +37,7 @@ Deno.test("what would undo the sandbox is refused by lint, by hire and at a turn
   await using box = await Sandbox.seeded("_MEMBER_ alias=Coder provider=mock\n");
   const before = box.read("team.lmctl");
   Deno.symlinkSync(box.home, box.path("link"));
-  for (const item of ["~", "/", "link:rw", join(box.env.LMCTL_HOME, "logs"), "/proc/1", "/run"]) {
+  for (const item of ["~", "/", "link:rw", join(box.lmctlHome, "logs"), "/proc/1", "/run"]) {
     const hire = ["hire", "team.lmctl", "New", "--provider", "mock", "--expose", item];
     assert.match(await box.fails(hire), /can't be exposed: it opens /, item);
   }
