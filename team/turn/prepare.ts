@@ -110,7 +110,7 @@ export function providerSettings(
     effort: claim.member.line.effort,
     systemPrompt: request.systemPrompt ?? systemPrompt(claim),
     access: grant.access,
-    allow: [...grant.allow, ...commits.allow],
+    allow: [...grant.allow, ...grant.unconfined ?? [], ...commits.allow],
     servers: servers.length > 0 ? servers : undefined,
     readable: request.readable,
     images: request.images,
