@@ -1,4 +1,5 @@
 /** Reads a backlog from a Markdown list or from JSON. */
+import { stripVTControlCharacters } from "node:util";
 import { jsonItems, looksLikeJson } from "./json_list.ts";
 import { type ListItem, MAX_LISTED_TASKS, unreadableList } from "./list_item.ts";
 import { markdownItems } from "./markdown_list.ts";
@@ -44,8 +45,12 @@ export function readTaskList(text: string, source: string): ListedTask[] {
 
 function itemsIn(text: string, source: string): Iterable<ListItem> {
   if (text.length > MAX_CHARACTERS) throw unreadableList(source, "it is larger than 64 MiB");
-  // Files that were joined have a BOM at each seam.
-  const clean = text.replace(/^\uFEFF+/gm, "").replace(/\r\n?/g, "\n");
+  // Files that were joined have a BOM at each seam, and a colour code would hide an item's bullet.
+  const clean = stripVTControlCharacters(text).replace(/^\uFEFF+/gm, "").replace(/\r\n?/g, "\n");
+  if (clean.includes("\0")) {
+    const line = clean.slice(0, clean.indexOf("\0")).split("\n").length;
+    throw unreadableList(`${source}, line ${line}`, "it has a NUL character", "take that out");
+  }
   return looksLikeJson(clean) ? jsonItems(clean, source) : markdownItems(clean, source);
 }
 

@@ -110,6 +110,7 @@ Deno.test("a list that can't be read is refused with the place and the cause", (
     ["- A\n```\n- B", /line 2: this code fence is never closed/],
     ["- A\n<!--\n- B", /line 2: this comment is never closed/],
     ["# T\nFix it\nShip it", /line 2: it has text, but no list/],
+    ["- A\n- B\0", /line 2: it has a NUL/],
     ['[\n{"title": "A",}\n]', /isn't valid JSON .*line 2/],
     ['{"title":"A"}\n\n{"title":', /line 3: it isn't valid JSON/],
     ['["A", {"number": 1}]', /task 2: it has no "title"/],
@@ -160,4 +161,9 @@ Deno.test("the open items of a written list come back, whatever stands between t
     }),
     RUNS,
   );
+});
+
+Deno.test("an item that was saved with a terminal's colours is still an item", () => {
+  const tasks = readTaskList("\x1b[32m- [ ] A\x1b[0m\n- [ ] B", "list");
+  assert.deepEqual(tasks.map(({ title }) => title), ["A", "B"]);
 });
