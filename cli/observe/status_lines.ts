@@ -6,6 +6,7 @@ import {
   type Status,
   type TaskRunStatus,
   type TeamStatus,
+  TURN_KINDS,
   type TurnStatus,
 } from "../../team/observe/mod.ts";
 import { shortPath } from "../../team/base/platform/mod.ts";
@@ -32,11 +33,6 @@ export interface Overview extends Status {
 }
 
 const MOST_NEEDS = 5;
-/** How a turn of these kinds is named: no provider of that member's is at work. */
-const ACTIVITIES: Partial<Record<TurnStatus["kind"], string>> = {
-  check: "checking",
-  review: "reviewing",
-};
 
 export function statusLines(status: Overview, view: View): Text[] {
   const [{ viewer }, { columns }] = [status, view];
@@ -124,7 +120,8 @@ function treeRows(turns: readonly TurnStatus[]): Text[][] {
       `${indent}${nameOf(turn.member)}`,
       formatDuration(Date.now() - turn.since),
       styled("dim", [
-        ACTIVITIES[turn.kind] ?? (indent ? "" : turn.kind),
+        (TURN_KINDS[turn.kind].judging && TURN_KINDS[turn.kind].shownAs) ??
+          (indent ? "" : turn.kind),
         indent ? "" : `, pid ${turn.pid}`,
       ]),
       styled("dim", [turn.standIn ? `on ${turn.standIn}  ` : "", turn.doing]),

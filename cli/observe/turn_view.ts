@@ -1,5 +1,5 @@
 import type { MemberName } from "../../team/talk/mail/mod.ts";
-import type { PastTurn } from "../../team/observe/mod.ts";
+import { type PastTurn, TURN_KINDS } from "../../team/observe/mod.ts";
 import { labelOf } from "../../team/members/teamfile/mod.ts";
 import { formatDuration, isoTime, localTime } from "../../team/time.ts";
 import { count, price } from "../../team/words.ts";
@@ -44,7 +44,8 @@ export class TurnPrinter {
       ...heading,
       ...before ? [] : this.#prompt(turn),
       ...this.#events(
-        isJudging(turn)
+        // The events of a check or a review only repeat its texts.
+        TURN_KINDS[turn.kind].judging
           ? []
           : events.filter(({ type, text }) => type !== "text" || !isStartOf(turn.reply, text)),
       ),
@@ -58,11 +59,12 @@ export class TurnPrinter {
       ? sender.team === this.#member.team ? sender.alias : labelOf(sender)
       : "operator";
     const when = startedAt === null ? "" : `${localTime(startedAt)}  `;
-    const doing = kind === "check" ? "checking" : kind === "review" ? "reviewing" : "running";
+    const { judging, shownAs } = TURN_KINDS[kind];
+    const doing = judging ? shownAs : "running";
     const running = state === "running" ? styled("green", `  ${doing}`) : "";
     return [
       styled("dim", when),
-      styled("bold", isJudging(turn) ? `${session}'s work` : `${from} → ${session}`),
+      styled("bold", judging ? `${session}'s work` : `${from} → ${session}`),
       styled("dim", `  ${kind}${turn.standIn ? `, on its stand-in ${turn.standIn}` : ""}`),
       running,
     ];
@@ -71,7 +73,7 @@ export class TurnPrinter {
   #prompt({ prompt, kind }: PastTurn): Text[] {
     const all = prompt === "" ? [] : prompt.trimEnd().split(/\r?\n/);
     const lines = all.flatMap((line) => this.#wrapped(line));
-    const shown = lines.slice(0, kind === "seed" || kind === "refresh" ? 1 : PROMPT_LINES);
+    const shown = lines.slice(0, TURN_KINDS[kind].briefing ? 1 : PROMPT_LINES);
     const more = lines.length > shown.length
       ? [`… ${count(lines.length - shown.length, "more line")}`]
       : [];
@@ -151,11 +153,6 @@ function lastLines(output: string, most: number): string[] {
   const lines = output.trim() ? output.trimEnd().split(/\r?\n/) : [];
   const earlier = lines.length - most;
   return earlier > 1 ? [`… ${earlier} earlier lines`, ...lines.slice(-most)] : lines;
-}
-
-/** Whether lmctl held the member to check or review its work. Its events only repeat its texts. */
-function isJudging({ kind }: PastTurn): boolean {
-  return kind === "check" || kind === "review";
 }
 
 /** A turn's last words are stored twice: cut short as an event, and whole as the reply. */

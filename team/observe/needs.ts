@@ -15,6 +15,7 @@ import {
 import { loadTeam, type Team, type TeamMember } from "../members/teamfile/mod.ts";
 import { localDay } from "../time.ts";
 import { excerpt } from "../words.ts";
+import { TURN_KINDS } from "../turn_kinds.ts";
 import { capsOf, type CapSum, capText } from "./cap_sums.ts";
 import { type LaneStatus, laneStatuses } from "./lanes.ts";
 import {
@@ -104,7 +105,7 @@ function teamNeeds(caller: Caller, path: string, scope: NeedScope & { running: R
 /** A failure in a task, an op, a review or a lane is told of as that work's, and a stop not at all. */
 function isUnhandled(store: Store, turn: TurnRow): boolean {
   return turn.taskId === null && !wasStopped(store, turn) &&
-    !["op", "verdict", "mail", "terminal"].includes(kindOfWork(store, turn));
+    !TURN_KINDS[kindOfWork(store, turn)].reportedElsewhere;
 }
 
 function turnNeed(member: TeamMember, turn: TurnRow, scope: NeedScope): Need {

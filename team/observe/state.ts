@@ -13,7 +13,6 @@ import {
   recentTurns,
   Store,
   turnById,
-  type TurnKind,
   turnOfWork,
   type TurnRow,
   type WaitRow,
@@ -25,6 +24,7 @@ import {
   type Team,
   type TeamMember,
 } from "../members/teamfile/mod.ts";
+import { TURN_KINDS } from "../turn_kinds.ts";
 
 /** The turns that run, and the calls and questions that wait, in every lmctl process. */
 export interface Running {
@@ -51,12 +51,6 @@ export interface MemberState {
   waitingFor: MemberRef[];
 }
 
-const HELD_STATES: Partial<Record<TurnKind, MemberState["state"]>> = {
-  terminal: "terminal",
-  check: "checking",
-  review: "reviewing",
-};
-
 export function runningNow(store: Store): Running {
   const calls = callsInFlight(store).filter(({ owner }) => isAlive(owner));
   return { turns: liveTurns(store), waits: liveWaits(store), asks: openAsks(store), calls };
@@ -74,7 +68,8 @@ export function stateOf(store: Store, running: Running, member: TeamMember): Mem
     const isAsking = running.asks.some((ask) =>
       ask.waiting && ask.team === member.team && ask.member === member.alias
     );
-    const state = HELD_STATES[turn.kind] ?? (ids.size > 0 || isAsking ? "waiting" : "working");
+    const state = TURN_KINDS[turn.kind].shownAs ??
+      (ids.size > 0 || isAsking ? "waiting" : "working");
     return { state, turn, waitingFor: [...ids].map((id) => memberById(store, id)) };
   }
   const [last] = recentTurns(store, member.id, 1).map((turn) => outcomeOfWork(store, turn));

@@ -4,6 +4,7 @@ import { addressOf } from "../members/teamfile/mod.ts";
 import { formatDuration, localTime } from "../time.ts";
 import { command, excerpt } from "../words.ts";
 import { ProviderFault } from "../programs/process/mod.ts";
+import { TURN_KINDS } from "../turn_kinds.ts";
 import type { ActiveTurn } from "./active_turn.ts";
 import type { PreparedTurn } from "./request.ts";
 
@@ -37,7 +38,7 @@ export function failureError(
   };
   const said = excerpt(turn.redact(failure.message).trim(), 2000);
   // A task's or a review's first turn has no session yet either, but may have done much.
-  const what = session || !["seed", "refresh"].includes(claim.kind)
+  const what = session || !TURN_KINDS[claim.kind].briefing
     ? `${claim.member.alias}'s turn failed`
     : `${claim.member.alias} didn't start`;
   return new LmctlError(kind, `${what} (${kind}): ${provider.name}: ${said}`, {

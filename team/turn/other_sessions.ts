@@ -1,4 +1,5 @@
 /** Tells a session what was done in its member's name while another session did the work. */
+import { TURN_KINDS } from "../turn_kinds.ts";
 import type { Claim } from "./claim/mod.ts";
 import {
   eventsOfTurn,
@@ -42,7 +43,7 @@ export function turnsOfOtherSessions(
   const { sessionId } = member.line;
   const recent = recentTurns(store, member.id, TURNS_SEARCHED).filter((turn) =>
     turn.id !== turnId &&
-    !["seed", "refresh", "check", "review", "terminal", "merge"].includes(turn.kind)
+    TURN_KINDS[turn.kind].work
   );
   // A turn that met a limit has told the session all this too, if the session kept its message.
   const lastOwn = recent.findIndex(({ id, sessionId: ranIn, state, errorKind }) =>

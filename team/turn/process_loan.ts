@@ -1,16 +1,14 @@
 import type { LiveMessage, Session, Turn } from "../../providers/contract.ts";
+import { TURN_KINDS } from "../turn_kinds.ts";
 import type { Claim } from "./claim/mod.ts";
 import { childEnv } from "../base/platform/mod.ts";
 import { inProvider, ProviderHost, redactor, turnMark } from "../programs/process/mod.ts";
 import { SessionProcess, type WarmKey } from "../programs/runtime/mod.ts";
-import { recordBorrowedProcess, type TurnKind } from "../base/store/mod.ts";
+import { recordBorrowedProcess } from "../base/store/mod.ts";
 import { ActiveTurn } from "./active_turn.ts";
 import { Exchange } from "./exchange.ts";
 import { providerSettings } from "./prepare.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";
-
-/** The turns in which nobody steers or is asked, and after which no other follows soon. */
-const ONE_SHOT_KINDS: readonly TurnKind[] = ["seed", "refresh", "terminal"];
 
 /** The process that a turn borrows: a warm one if one fits, and otherwise a new one. */
 export class ProcessLoan {
@@ -63,7 +61,7 @@ export class ProcessLoan {
     const process = this.#process;
     const reused = this.isLive;
     const { images: _, ...settings } = this.settings;
-    if (!process.live && !ONE_SHOT_KINDS.includes(claim.kind)) {
+    if (!process.live && TURN_KINDS[claim.kind].work) {
       const askPerson = asksForApproval(claim);
       process.live = await inProvider(() =>
         provider.live?.open({ ...settings, session, askPerson }, process.host)
@@ -122,7 +120,7 @@ export class ProcessLoan {
       grant,
       // Deno lists the variables in a different order each time.
       Object.entries(childEnv(this.#prepared.env)).sort(),
-      [member.id, asksForApproval(claim), ONE_SHOT_KINDS.includes(kind)],
+      [member.id, asksForApproval(claim), !TURN_KINDS[kind].work],
     ];
     const { id: memberId, line: { provider } } = member;
     const key = { memberId, provider, sessionId: session?.id, settings: JSON.stringify(all) };

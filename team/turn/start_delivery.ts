@@ -1,3 +1,4 @@
+import { TURN_KINDS } from "../turn_kinds.ts";
 import { budgetError, callCaps, capError, dailyCaps } from "./budget/mod.ts";
 import { LmctlError } from "../error.ts";
 import { batchOf, recordKeptOutcomes, refuseWithdrawn, setRoomAside } from "./messages/mod.ts";
@@ -15,14 +16,10 @@ import {
   recentTurns,
   settleMessage,
   setTurnSession,
-  type TurnKind,
 } from "../base/store/mod.ts";
 import { command, count, excerpt } from "../words.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";
 import { type Prompt, writePrompt } from "./write_prompt.ts";
-
-/** Turns of these kinds hold a member, and never have a cost. */
-const COSTLESS: readonly TurnKind[] = ["check", "review", "merge", "terminal"];
 
 /** How much of a turn's prompt is kept for `tail`. Its messages are kept whole. */
 const PROMPT_KEPT = 16_000;
@@ -43,7 +40,7 @@ export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Del
   const budgets = request.budgets ?? turn?.budgets ?? [];
   // The caps must count what earlier turns spent.
   recordKeptOutcomes(runtime);
-  if (claim.kind === "terminal") {
+  if (!TURN_KINDS[claim.kind].paid) {
     beginTurn(store, claim.turnId, { prompt: "", messages: 0 });
     return { prompt: "", messageId: 0, count: 0, owed: [], hops: 0, budgets: [] };
   }
@@ -71,7 +68,7 @@ export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Del
     chargeTurns(store, all, 1);
     beginTurn(store, claim.turnId, {
       prompt: excerpt(written.prompt, PROMPT_KEPT),
-      messages: claim.kind === "seed" || claim.kind === "refresh" ? 0 : written.count,
+      messages: TURN_KINDS[claim.kind].briefing ? 0 : written.count,
     });
     return {
       ...written,
@@ -114,7 +111,7 @@ function takeLane(
   const { store } = claim.caller.runtime;
   const queued: MessageRow[] = [];
   let parked: LmctlError | undefined;
-  if (!claim.sender || (claim.kind !== "chat" && claim.kind !== "mail")) return { messages: [] };
+  if (!claim.sender || !TURN_KINDS[claim.kind].conversation) return { messages: [] };
   for (const message of queuedInLane(store, claim.sender.id, claim.member.id)) {
     const spent = budgetError(store, budgetsOf(message));
     const hint = "a person can deliver it under a new --budget or --max-turns";
@@ -142,7 +139,7 @@ function warnOfUnknownCost(
   const [cap] = [...callCaps(runtime.store, budgets), ...dailyCaps(runtime, payer)];
   if (!cap) return;
   const last = recentTurns(runtime.store, claim.member.id, 10)
-    .find(({ state, kind }) => state === "ok" && !COSTLESS.includes(kind));
+    .find(({ state, kind }) => state === "ok" && TURN_KINDS[kind].paid);
   if (loaded.provider.usage && last?.costUsd !== null) return;
   notices.push(`${claim.member.alias}'s cost is unknown, so ${cap.name} can't count it`);
 }

@@ -1,3 +1,4 @@
+import { TURN_KINDS } from "../turn_kinds.ts";
 import { reserve } from "./budget/mod.ts";
 import { LmctlError } from "../error.ts";
 import { refuseWithdrawn } from "./messages/mod.ts";
@@ -16,7 +17,7 @@ export async function waitForRoom(
   request: TurnRequest,
 ): Promise<number | undefined> {
   const { claim, claim: { caller: { runtime }, member, turnId }, grant, payer, stored } = prepared;
-  if (claim.kind === "terminal") return;
+  if (!TURN_KINDS[claim.kind].paid) return;
   const model = stored?.model ?? member.line.model;
   const budgets = budgetsOfTurn(prepared, request);
   const planned = { turnId, member, model, payer, budgets };

@@ -1,3 +1,4 @@
+import { TURN_KINDS } from "../turn_kinds.ts";
 import { type LateNews, lateNews } from "./ask/mod.ts";
 import { composePrompt } from "./messages/mod.ts";
 import { type MessageRow, messagesOwedTo, wasHeard } from "../base/store/mod.ts";
@@ -29,7 +30,7 @@ export function writePrompt(
 ): Prompt {
   const { store } = claim.caller.runtime;
   const { member, kind } = claim;
-  if (kind === "seed" || kind === "refresh") {
+  if (TURN_KINDS[kind].briefing) {
     const prompt = composePrompt(store, member, { notices: [], owed: [], messages, bare: true });
     return { prompt, count: messages.length, briefing: briefingRecord(claim), owed: [] };
   }

@@ -1,7 +1,7 @@
 /** What happened since a moment, across teams. All of it only reads. */
 import type { ErrorKind } from "../../error.ts";
 import type { Store } from "./store.ts";
-import { IS_PAID, TURN_COLUMNS, type TurnKind, type TurnRow } from "./turns.ts";
+import { hasTrait, IS_PAID, TURN_COLUMNS, type TurnKind, type TurnRow } from "./turns.ts";
 
 /** The conversation that one member had outside tasks and flows. */
 export interface ChatRow {
@@ -50,7 +50,7 @@ export function chatsSince(store: Store, since: number): ChatRow[] {
     `SELECT member_id AS memberId, count(*) AS turns, round(sum(cost_usd), 9) AS costUsd,
        max(cost_estimated) AS costEstimated, max(id) AS lastTurnId,
        json_group_array(DISTINCT stand_in) FILTER (WHERE stand_in IS NOT NULL) AS standInsJson
-     FROM turns WHERE started_at >= ? AND kind IN ('chat', 'mail') AND task_id IS NULL
+     FROM turns WHERE started_at >= ? AND ${hasTrait("conversation")} AND task_id IS NULL
        AND ${IS_PAID} GROUP BY member_id ORDER BY lastTurnId DESC`,
     since,
   );
@@ -76,7 +76,7 @@ export function turnShares(store: Store, memberId: number, since: number): TurnS
   return store.all(
     `SELECT coalesce(stand_in, provider) AS name, count(*) AS turns FROM turns
      WHERE member_id = ?1 AND started_at >= ?2 AND ${IS_PAID}
-       AND iif(task_id IS NULL, kind IN ('chat', 'mail'),
+       AND iif(task_id IS NULL, ${hasTrait("conversation")},
          task_id = (SELECT task_id FROM members WHERE id = ?1))
      GROUP BY name ORDER BY min(id)`,
     ...[memberId, since],

@@ -1,6 +1,7 @@
 /** What running turns are expected to cost. A row only counts while its turn runs. */
 import type { ModelKey } from "./prices.ts";
 import type { Store } from "./store.ts";
+import { hasTrait } from "./turns.ts";
 
 export interface Reservation {
   turnId: number;
@@ -50,7 +51,7 @@ export function dearestRecentTurn(
   return store.get<{ usd: number | null }>(
     `SELECT max(cost_usd) AS usd FROM (
        SELECT cost_usd FROM (SELECT id, cost_usd, kind, state FROM turns WHERE ${among} LIMIT 50)
-       WHERE state = 'ok' AND kind NOT IN ('seed', 'refresh') AND cost_usd IS NOT NULL
+       WHERE state = 'ok' AND NOT ${hasTrait("briefing")} AND cost_usd IS NOT NULL
        ORDER BY id DESC LIMIT 5)`,
     ...values,
   )?.usd ?? null;

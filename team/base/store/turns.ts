@@ -1,30 +1,21 @@
 import type { FailureCause, Usage } from "../../../providers/contract.ts";
 import type { ErrorKind, LmctlError } from "../../error.ts";
+import { TURN_KINDS, type TurnKind, type TurnTraits } from "../../turn_kinds.ts";
 import { endAsksOfTurn } from "./asks.ts";
 import { saveDraft } from "./events.ts";
 import type { MessageRow } from "./messages.ts";
 import type { Store } from "./store.ts";
 
-/**
- * Why a member is held. `mail` delivers a lane, `op` is a step of a flow, and in a `verdict` a
- * reviewer judges another's work. While lmctl has a member's work checked or reviewed, a `check`
- * or `review` holds that member, and no provider runs.
- */
-export type TurnKind =
-  | "chat"
-  | "seed"
-  | "refresh"
-  | "mail"
-  | "op"
-  | "task"
-  | "verdict"
-  | "terminal"
-  | "merge"
-  | "check"
-  | "review";
+export type { TurnKind };
+
+/** The SQL condition for turns of the kinds that have a trait. */
+export function hasTrait(trait: keyof TurnTraits): string {
+  const kinds = Object.entries(TURN_KINDS).filter(([, traits]) => traits[trait]);
+  return `kind IN (${kinds.map(([kind]) => `'${kind}'`).join(", ")})`;
+}
 
 /** The SQL condition for turns that a provider ran for lmctl, and that so have a cost. */
-export const IS_PAID = "kind NOT IN ('terminal', 'check', 'review') AND prompt IS NOT NULL";
+export const IS_PAID: string = `${hasTrait("paid")} AND prompt IS NOT NULL`;
 
 /** A turn, without its texts. One that is `running` is only live while its owner is. */
 export interface TurnRow {
@@ -108,9 +99,9 @@ export function addNextTurn(store: Store, id: number, kind: TurnKind): number {
     `INSERT INTO turns (member_id, sender_id, parent_id, awaited, kind, provider, session_id, owner,
        pid, stop_requested, task_id, started_at, follows_id)
      SELECT member_id, sender_id, parent_id, awaited, ?2, provider, session_id, owner, pid,
-       stop_requested, task_id, ?3, iif(?2 IN ('check', 'review'), coalesce(follows_id, id), NULL)
+       stop_requested, task_id, ?3, iif(?4, coalesce(follows_id, id), NULL)
      FROM turns WHERE id = ?1`,
-    ...[id, kind, Date.now()],
+    ...[id, kind, Date.now(), TURN_KINDS[kind].judging],
   );
 }
 

@@ -15,13 +15,13 @@ import {
   Store,
   taskById,
   turnById,
-  type TurnKind,
   type TurnRow,
   watchStore,
   withdrawSteering,
 } from "../../base/store/mod.ts";
 import { addressOf } from "../../members/teamfile/mod.ts";
 import { command, excerpt } from "../../words.ts";
+import { TURN_KINDS } from "../../turn_kinds.ts";
 
 export interface SteerRequest {
   text: string;
@@ -47,16 +47,6 @@ const DELIVERY_MS = 1500;
 /** A turn looks for steering ten times a second, so one that doesn't for this long is stuck. */
 const ACCEPT_MS = 15_000;
 
-/** Why the turns that take no steering don't. */
-const NOT_STEERABLE: Partial<Record<TurnKind, string>> = {
-  seed: "it is being seeded",
-  refresh: "it is being refreshed",
-  terminal: "it is open in a terminal",
-  merge: "its work is being merged",
-  check: "its turn has ended, and its work is being checked",
-  review: "its turn has ended, and its work is being reviewed",
-};
-
 /** Adds a text to a member's running turn. If it throws, the member will never get the text. */
 export async function steerMember(
   caller: Caller,
@@ -74,7 +64,7 @@ export async function steerMember(
   const { id, turn } = store.transaction(() => {
     const turn = turnToSteer(store, member);
     if (!turn) throw refuse("it has no running turn");
-    const why = NOT_STEERABLE[turn.kind];
+    const why = TURN_KINDS[turn.kind].notSteerable;
     if (why) throw refuse(why);
     if (!isOperator(caller)) checkMemberMaySteer(caller, turn);
     const signature = sender ? `[lmctl] ${sender.alias} adds to this turn:\n` : "";

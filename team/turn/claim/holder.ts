@@ -11,6 +11,7 @@ import {
 } from "../../base/store/mod.ts";
 import { labelOf } from "../../members/teamfile/mod.ts";
 import { formatDuration, isoTime, localTime } from "../../time.ts";
+import { TURN_KINDS } from "../../turn_kinds.ts";
 
 /** The turns that are really running. It takes no member's lock, so anyone may ask at any time. */
 export function liveTurns(store: Store): TurnRow[] {
@@ -38,20 +39,9 @@ export function busyError(store: Store, member: MemberRef, by?: TurnRow | WaitRo
   if (!by) return new LmctlError("busy", `${member.alias} is busy`, { hint });
   const sender = by.senderId === null ? "the operator" : labelOf(memberById(store, by.senderId));
   const [kind, since] = "kind" in by ? [by.kind, by.startedAt] : ["wait" as const, by.since];
-  const what = {
-    chat: `a chat from ${sender}`,
-    mail: `queued mail from ${sender}`,
-    seed: `a seed by ${sender}`,
-    refresh: `a refresh by ${sender}`,
-    op: `a flow op from ${sender}`,
-    task: "a task",
-    verdict: `a review for ${sender}`,
-    check: "a check of its work",
-    review: "a review of its work",
-    terminal: "a terminal",
-    merge: `a merge by ${sender}`,
-    wait: `a call from ${sender} that is next in line`,
-  }[kind];
+  const what = kind === "wait"
+    ? `a call from ${sender} that is next in line`
+    : TURN_KINDS[kind].holder(sender);
   const when = `${localTime(since)} (${formatDuration(Date.now() - since)} ago)`;
   return new LmctlError(
     "busy",

@@ -9,9 +9,9 @@ import {
   settleMessage,
   type Store,
   turnById,
-  type TurnKind,
   type TurnRow,
 } from "../../base/store/mod.ts";
+import { TURN_KINDS } from "../../turn_kinds.ts";
 import { addToLane } from "./lanes.ts";
 
 /** How a turn ended, and what its sender does next. */
@@ -20,15 +20,12 @@ export interface DeliveryEnd extends TurnEnd {
   replyBack?: boolean;
 }
 
-/** The turns whose sender takes the outcome itself, and is never told of it later. */
-const UNASKED: readonly (TurnKind | undefined)[] = ["seed", "refresh", "op", "task", "verdict"];
-
 /** Takes a turn's messages out of flight. Call it in the transaction that ends the turn. */
 export function settleDelivery(runtime: Runtime, turnId: number, end: DeliveryEnd): void {
   const messages = messagesInFlight(runtime.store, turnId);
   const turn = turnById(runtime.store, turnId);
   // A turn has one reply, so only its last question is answered. A reply is never answered.
-  const asking = !UNASKED.includes(turn?.kind) &&
+  const asking = !(turn && TURN_KINDS[turn.kind].awaitedBySender) &&
     messages.findLast(({ senderId, replyTo }) => senderId !== null && replyTo === null);
   for (const message of messages) {
     if (end.retried && !message.inLane) continue;

@@ -6,6 +6,7 @@ import { elapsed, nameOf, spaced, teamOf } from "../format.ts";
 import { Markdown } from "../parts/markdown.tsx";
 import { Dot, Prose } from "../parts/marks.tsx";
 import { Output, Verbatim } from "../parts/text.tsx";
+import { TURN_KINDS } from "../../../../team/turn_kinds.ts";
 import { Steps } from "./steps.tsx";
 
 const LONG_TEXT = 700;
@@ -18,12 +19,12 @@ export function Turn({ turn, address }: { turn: TranscriptTurn; address: string 
   // The heading already says who is asking.
   const naming = `[lmctl] Message from ${sender}:\n`;
   const prompt = turn.prompt.slice(turn.prompt.startsWith(naming) ? naming.length : 0);
-  const isBriefing = kind === "seed" || kind === "refresh";
+  const isBriefing = TURN_KINDS[kind].briefing === true;
   const gist = isBriefing ? "A new session, with its briefing" : `${prompt.slice(0, 200)}…`;
   return (
     <article class="turn" id={id === null ? undefined : `turn-${id}`} tabindex={-1}>
       <div class="line">
-        {isJudgement(turn) ? <b>{nameOf(address)}'s work</b> : (
+        {TURN_KINDS[kind].judging ? <b>{nameOf(address)}'s work</b> : (
           <>
             <b>{sender}</b>
             <span class="dim">→ {nameOf(address)}</span>
@@ -58,11 +59,6 @@ export function Turn({ turn, address }: { turn: TranscriptTurn; address: string 
       <Footer turn={turn} />
     </article>
   );
-}
-
-/** A check or a review is lmctl's own step. Nobody sent it, and the member pays nothing for it. */
-function isJudgement({ kind }: TranscriptTurn): boolean {
-  return kind === "check" || kind === "review";
 }
 
 function Reply({ text, isFolded }: { text: string; isFolded: boolean }): VNode {
@@ -113,7 +109,7 @@ function Footer({ turn }: { turn: TranscriptTurn }): ComponentChild {
   const facts = [
     endedAt && formatDuration(Date.parse(endedAt) - Date.parse(startedAt)),
     model,
-    kind !== "terminal" && !isJudgement(turn) &&
+    TURN_KINDS[kind].paid &&
     (usage.costUsd === null ? "cost n/a" : price(usage)),
   ];
   return <footer>{facts.filter(Boolean).join(" · ")}</footer>;
