@@ -32,6 +32,88 @@ Deno.test("plan fits the team to the project and the installed CLIs", async () =
   assert.match(box.read("durable-memory/index.md"), /^# /);
 });
 
+Deno.test("in the review pattern, every member that can take a task has a reviewer", async () => {
+  await using box = new Sandbox();
+  const reviewers = async (...flags: string[]) => {
+    const { members } = parseTeamfile(box.read(await box.ok(["plan", "--force", ...flags])));
+    assert.match((await box.run(["lint"])).stdout, /0 errors/);
+    return members.map(({ reviewer, access }) => reviewer ?? access);
+  };
+  assert.deepEqual(await reviewers("--provider=claude"), ["Reviewer", "Reviewer", "read"]);
+  assert.deepEqual(await reviewers("--provider=mock"), [undefined, undefined, "read"]);
+  await box.git(["init", "-q"]);
+  assert.deepEqual(await reviewers("--provider=mock"), ["Reviewer", "Reviewer", "read"]);
+  assert.deepEqual(await reviewers("--provider=mock,mock,kimi"), [
+    "Reviewer",
+    "Reviewer",
+    "Lead",
+  ]);
+  assert.deepEqual(await reviewers("--provider=mock", "--pattern=pair"), [undefined, undefined]);
+});
+
+const VENV = "python3 -m venv .venv";
+const PIP = ".venv/bin/pip install";
+const IN_VENV = "PATH=$PWD/.venv/bin:$PATH";
+const LOCKED_PYTEST = '[[package]]\nname = "pytest"\n';
+
+const PYTHON_PROJECTS: [Record<string, string>, string?, string?][] = [
+  [
+    { "pyproject.toml": "[project.optional-dependencies]\ndocs = []\ntest = []\ndev = []" },
+    `${VENV} && ${PIP} -e '.[test]' pytest`,
+    `${IN_VENV} pytest`,
+  ],
+  [
+    { "pyproject.toml": "[project]\n[dependency-groups]\ndev = []", "Makefile": "test:" },
+    `${VENV} && ${PIP} 'pip>=25.1' && ${PIP} -e . --group dev pytest`,
+    `${IN_VENV} make test`,
+  ],
+  [
+    { "setup.py": "setup(extras_require={'tests': ['x']})", "requirements/test.txt": "" },
+    `${VENV} && ${PIP} -r requirements/test.txt && ${PIP} -e '.[tests]' pytest`,
+    `${IN_VENV} pytest`,
+  ],
+  [
+    { "requirements.txt": "", "requirements-dev.txt": "", "tests/test_a.py": "" },
+    `${VENV} && ${PIP} -r requirements-dev.txt -r requirements.txt && ${PIP} pytest`,
+    `${IN_VENV} python3 -m pytest`,
+  ],
+  [
+    { "pyproject.toml": "[dependency-groups]\ntest = []", "uv.lock": LOCKED_PYTEST },
+    "uv sync --group test",
+    "uv run --group test pytest",
+  ],
+  [{ "pyproject.toml": "[project]", "uv.lock": "" }, "uv sync", "uv run --with pytest pytest"],
+  [
+    { "pyproject.toml": "[tool.poetry.group.test]\noptional = true", "poetry.lock": LOCKED_PYTEST },
+    `${VENV} && . .venv/bin/activate && poetry install --with test`,
+    "test ! -d .venv || . .venv/bin/activate; poetry run pytest",
+  ],
+  [{ "requirements.txt": "" }],
+];
+
+Deno.test("a Python project gets an environment for each checkout, and a check that uses it", async () => {
+  await using box = new Sandbox();
+  box.program("claude", ["false"]);
+  for (const [at, [files, setup, check]] of PYTHON_PROJECTS.entries()) {
+    for (const [name, text] of Object.entries(files)) box.write(`p${at}/${name}`, text);
+    const path = await box.ok(["plan", `p${at}`]);
+    const coder = parseTeamfile(box.read(path)).members[1];
+    assert.deepEqual([coder.setup, coder.check], [setup, check]);
+    assert.match(await box.ok(["lint", path]), /0 errors, 0 warnings/);
+  }
+});
+
+Deno.test("the Python check runs the folder's own pytest, or else the user's", async () => {
+  await using box = new Sandbox();
+  box.write("pyproject.toml", "[project]");
+  const { check } = parseTeamfile(box.read(await box.ok(["plan", "--provider=mock"]))).members[1];
+  const run = async () => (await box.spawn("sh", ["-c", check]).done).stdout;
+  box.writeScript(`${box.bin}/pytest`, "#!/bin/sh\necho user\n");
+  assert.equal(await run(), "user\n");
+  box.writeScript(".venv/bin/pytest", "#!/bin/sh\necho own\n");
+  assert.equal(await run(), "own\n");
+});
+
 Deno.test("plan uses only the CLI that is installed", async () => {
   await using box = new Sandbox();
   box.program("codex", ["false"]);

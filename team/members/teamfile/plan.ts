@@ -1,13 +1,13 @@
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { formatDefaults, formatMember } from "../../../grammar/edit.ts";
 import { closest } from "../../../grammar/suggest.ts";
 import type { Provider } from "../../../providers/contract.ts";
-import { LmctlError } from "../../error.ts";
+import { ifExists, LmctlError } from "../../error.ts";
 import { realPath } from "../../base/platform/mod.ts";
 import { loadProvider } from "../../programs/process/mod.ts";
 import { alreadyExists, createFile } from "./create.ts";
 import { memoryFolder, replaceTeamfile } from "./file.ts";
-import { checkCommand, setupCommand, testCommand } from "./plan_commands.ts";
+import { type ProjectCommands, projectCommands } from "./plan_commands.ts";
 import { DEFAULT_PATTERN, type Pattern, PATTERNS, type Seat } from "./plan_patterns.ts";
 import { chooseProviders, cliProviders, isInstalled } from "./plan_providers.ts";
 
@@ -41,11 +41,23 @@ Give each topic a file in this folder, and list it below.
 /** Writes a starting teamfile in `dir`, an absolute path, and the team's memory if it has none. */
 export async function planTeam(dir: string, options: PlanOptions = {}): Promise<Plan> {
   const path = plannedPath(dir, options.name);
-  const { notes, seats } = patternNamed(options.pattern ?? DEFAULT_PATTERN);
+  const pattern = patternNamed(options.pattern ?? DEFAULT_PATTERN);
+  const { seats } = pattern;
   const providers = await providersFor(seats, options.providers);
+  // Outside git every turn is reviewed, even a greeting, and a provider with no model approves none.
+  const isTrial = providers.every(({ command }) => command === undefined) && !isInGit(dir);
+  const reviewer = isTrial ? undefined : pattern.reviewer;
+  const notes = pattern.notes +
+    (reviewer ? `\nlmctl sends each change to ${reviewer} by itself, so you needn't.` : "");
+  const codes = seats.some(({ kind }) => kind === "coder");
+  const { check, setup, allow }: ProjectCommands = codes
+    ? await projectCommands(dir)
+    : { allow: [] };
+  // As defaults, these also cover a Lead that edits, and any member hired later.
+  const defaults = { session: options.local ? "local" : undefined, check, setup, reviewer };
   const lines = [
-    ...defaultsLines(dir, seats, options),
-    ...seats.map((seat, index) => memberLine(seat, providers[index], dir)),
+    ...Object.values(defaults).some(Boolean) ? [formatDefaults(defaults)] : [],
+    ...seats.map((seat, index) => memberLine(seat, providers[index], { allow, reviewer })),
   ];
   const text = `${HEADER}\n\n${lines.join("\n")}\n\n${notes}\n`;
 
@@ -72,6 +84,11 @@ export function plannedPath(dir: string, name?: string): string {
   return join(dir, `${(name ?? basename(dir)).replace(/\.lmctl$/i, "")}.lmctl`);
 }
 
+function isInGit(dir: string): boolean {
+  if (ifExists(() => Deno.lstatSync(join(dir, ".git")))) return true;
+  return dirname(dir) !== dir && isInGit(dirname(dir));
+}
+
 function patternNamed(name: string): Pattern {
   const pattern = PATTERNS.get(name.toLowerCase());
   if (pattern) return pattern;
@@ -95,24 +112,21 @@ async function providersFor(
   return chooseProviders(seats, installed.length > 0 ? installed : all);
 }
 
-/** As defaults, the commands also cover a Lead that edits, and any member hired later. */
-function defaultsLines(dir: string, seats: readonly Seat[], { local }: PlanOptions): string[] {
-  const codes = seats.some(({ kind }) => kind === "coder");
-  const pairs = {
-    session: local ? "local" : undefined,
-    ...codes && { check: checkCommand(dir), setup: setupCommand(dir) },
-  };
-  return Object.values(pairs).some(Boolean) ? [formatDefaults(pairs)] : [];
-}
-
 /** Asks only for what the provider can honour, so that the line passes lint. */
-function memberLine(seat: Seat, provider: Provider, dir: string): string {
-  const commands = [testCommand(dir) ?? [], "git add", "git commit"].flat();
+function memberLine(
+  seat: Seat,
+  provider: Provider,
+  { allow, reviewer }: { allow: string[]; reviewer?: string },
+): string {
+  const onlyReads = seat.kind === "reader" && provider.access?.includes("read");
+  const commands = [...allow, "git add", "git commit"];
   return formatMember({
     alias: seat.alias,
     provider: provider.name,
-    access: seat.kind === "reader" && provider.access?.includes("read") ? "read" : undefined,
+    access: onlyReads ? "read" : undefined,
     allow: seat.kind === "coder" && provider.allow ? commands.join(",") : undefined,
+    // A reviewer that can't be kept from writing is given tasks too, and can't review its own.
+    reviewer: seat.alias === reviewer && !onlyReads ? "Lead" : undefined,
     role: seat.role,
   });
 }

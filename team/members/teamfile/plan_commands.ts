@@ -1,4 +1,13 @@
 import { join } from "node:path";
+import { pythonCommands } from "./plan_python.ts";
+
+/** How a project is set up and tested, as far as its files show. */
+export interface ProjectCommands {
+  setup?: string;
+  check?: string;
+  /** What an agent may run to try the tests. */
+  allow: string[];
+}
 
 /** A command, and what shows that a project uses it: each file, with text that it holds. */
 type Sign = [command: string, files: Record<string, RegExp>];
@@ -20,11 +29,6 @@ const TEST_SIGNS: readonly Sign[] = [
   ["cargo test", { "Cargo.toml": ANY }],
   ["go test", { "go.mod": ANY }],
   ["make test", { "Makefile": /^test\s*:/m }],
-  ["uv run pytest", { "uv.lock": ANY }],
-  ["poetry run pytest", { "poetry.lock": ANY }],
-  ["pytest", { "pyproject.toml": ANY }],
-  ["pytest", { "pytest.ini": ANY }],
-  ["pytest", { "setup.py": ANY }],
   ["./gradlew test", { "gradlew": ANY }],
   ["mvn test", { "pom.xml": ANY }],
   ["mix test", { "mix.exs": ANY }],
@@ -40,26 +44,19 @@ const SETUP_SIGNS: readonly Sign[] = [
   ["npm ci", { "package-lock.json": ANY }],
   ["deno install", { "package.json": DEPENDENCIES, "deno.lock": ANY }],
   ["npm install --no-package-lock", { "package.json": DEPENDENCIES }],
-  ["uv sync", { "uv.lock": ANY }],
-  ["poetry install", { "poetry.lock": ANY }],
   ["mix deps.get", { "mix.exs": ANY }],
   ["bundle install", { "Gemfile": ANY }],
 ];
 
-/** The command that runs the tests of the project in `dir`, if its files show one. */
-export function testCommand(dir: string): string | undefined {
-  return firstShown(TEST_SIGNS, dir);
-}
-
-/** The test command as a check. Alone, `go test` tests only the top folder's package. */
-export function checkCommand(dir: string): string | undefined {
-  const command = testCommand(dir);
-  return command === "go test" ? "go test ./..." : command;
-}
-
-/** The command that installs the dependencies of the project in `dir`, if it needs one. */
-export function setupCommand(dir: string): string | undefined {
-  return firstShown(SETUP_SIGNS, dir);
+export async function projectCommands(dir: string): Promise<ProjectCommands> {
+  const [test, setup] = [firstShown(TEST_SIGNS, dir), firstShown(SETUP_SIGNS, dir)];
+  // A Makefile says nothing of the language, and its recipe needs the environment too.
+  const python = test === undefined || test === "make test"
+    ? await pythonCommands(dir, test)
+    : undefined;
+  if (python) return { ...python, setup: setup ? `${setup} && ${python.setup}` : python.setup };
+  // Alone, `go test` tests only the top folder's package.
+  return { setup, check: test === "go test" ? "go test ./..." : test, allow: test ? [test] : [] };
 }
 
 function firstShown(signs: readonly Sign[], dir: string): string | undefined {

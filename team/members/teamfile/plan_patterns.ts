@@ -4,6 +4,8 @@ export interface Pattern {
   /** The Lead's standing instructions. */
   notes: string;
   seats: readonly Seat[];
+  /** The alias of the member that must approve the others' work. */
+  reviewer?: string;
 }
 
 /** A member still to be given a provider. */
@@ -33,6 +35,7 @@ export const PATTERNS: ReadonlyMap<string, Pattern> = new Map<string, Pattern>([
   }],
   ["review", {
     notes: "Hand Coder one small step at a time. Nothing is done until Reviewer has read it.",
+    reviewer: "Reviewer",
     seats: [
       { alias: "Lead", role: "Plan the work, hand it out, and report the result" },
       CODER,
