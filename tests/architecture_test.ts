@@ -8,6 +8,7 @@ const ROOT = join(import.meta.dirname!, "..");
 const LAYERS = [
   "base/platform base/locks base/store base/settings base/policy base/supervisor base/git",
   "programs/plugins programs/process programs/runtime programs/notify programs/conformance",
+  "workspace",
   "gate/guards",
   "members/teamfile members/access members/worktree",
   "turn/budget turn/messages turn/claim turn/ask turn",

@@ -18,7 +18,7 @@ export async function repositoryProgress(place: GitPlace): Promise<RepositoryPro
     ask(...STATUS),
     ask("log", "-1", "--no-show-signature", "--format=%ct"),
     ask("rev-parse", "--git-path", "logs/HEAD"),
-    typeof place === "string" ? undefined : commitsBehind(place),
+    typeof place === "string" || "gitEnv" in place ? undefined : commitsBehind(place),
   ]);
   if (status === undefined) return undefined;
   // A commit's time is in whole seconds. If the reflog was written just then, its time is finer.

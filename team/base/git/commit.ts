@@ -1,5 +1,5 @@
 import { LmctlError } from "../../error.ts";
-import { git, gitFailure, gitOutput, type GitPlace } from "./run_git.ts";
+import { git, gitFailure, gitOutput, type GitPlace, usersFolder } from "./run_git.ts";
 import { lendTerminal } from "./terminal.ts";
 
 export interface NewCommit {
@@ -26,7 +26,8 @@ const SETTINGS_KEPT_MS = 10_000;
 const settings = new Map<string, CommitSettings>();
 
 /** Makes a commit in the user's name, signed if their settings say so. No branch moves. */
-export async function commitTree(place: GitPlace, commit: NewCommit): Promise<string> {
+export async function commitTree(from: GitPlace, commit: NewCommit): Promise<string> {
+  const place = usersFolder(from);
   const { env, sign } = await settingsOf(place);
   const args = [...commitArguments(commit), sign ? "--gpg-sign" : "--no-gpg-sign"];
   // git refuses a message with a NUL in it.
@@ -43,7 +44,7 @@ export async function commitTree(place: GitPlace, commit: NewCommit): Promise<st
 
 /** Fails if commits are to be signed and can't be. Call it before anything is paid for. */
 export async function checkSigning(place: GitPlace): Promise<void> {
-  if (!(await settingsOf(place)).sign) return;
+  if (!(await settingsOf(usersFolder(place))).sign) return;
   await commitTree(place, { tree: "HEAD^{tree}", parents: [], message: "Try signing" });
 }
 
@@ -57,9 +58,8 @@ export function scratchCommit(
   return gitOutput(place, args, { env: OWN_IDENTITY });
 }
 
-async function settingsOf(place: GitPlace): Promise<CommitSettings> {
-  const key = typeof place === "string" ? place : place.commonDir;
-  const kept = settings.get(key);
+async function settingsOf(place: string): Promise<CommitSettings> {
+  const kept = settings.get(place);
   if (kept && Date.now() - kept.readAt < SETTINGS_KEPT_MS) return kept;
   const [identity, signing] = await Promise.all([
     git(place, ["var", "GIT_COMMITTER_IDENT"]),
@@ -68,7 +68,7 @@ async function settingsOf(place: GitPlace): Promise<CommitSettings> {
   // Work must be committable on a machine where nobody has told git a name.
   const env = identity.ok ? {} : OWN_IDENTITY;
   const read = { env, sign: signing.stdout.trim() === "true", readAt: Date.now() };
-  settings.set(key, read);
+  settings.set(place, read);
   return read;
 }
 

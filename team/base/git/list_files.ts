@@ -18,8 +18,21 @@ export interface ListedFile {
 }
 
 /** Lists a work tree's files. Unlike `git status`, it never starts git inside a submodule. */
-export async function listFiles(place: GitPlace, env?: GitOptions["env"]): Promise<ListedFile[]> {
-  const args = ["ls-files", "-z", "-v", "--stage", "--modified", "--others", "--exclude-standard"];
+export function listFiles(place: GitPlace, env?: GitOptions["env"]): Promise<ListedFile[]> {
+  return list(place, ["--modified", "--others", "--exclude-standard"], env);
+}
+
+/** Lists the entries of an index, and looks at no file. */
+export function listIndex(place: GitPlace, env?: GitOptions["env"]): Promise<ListedFile[]> {
+  return list(place, [], env);
+}
+
+async function list(
+  place: GitPlace,
+  options: string[],
+  env: GitOptions["env"],
+): Promise<ListedFile[]> {
+  const args = ["ls-files", "-z", "-v", "--stage", ...options];
   const { Buffer } = await import("node:buffer");
   const files = new Map<string, ListedFile>();
   for (const line of await gitFields(place, args, { env, encoding: "latin1" })) {

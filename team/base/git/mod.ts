@@ -11,21 +11,39 @@ export { checkSigning, commitTree, scratchCommit } from "./commit.ts";
 export { fastForward } from "./fast_forward.ts";
 export { filesMatching, matchesGlobs } from "./match_globs.ts";
 export { gitDirIn, type InnerWork, innerWork, refuseInnerWork } from "./inner_work.ts";
-export { fingerprint } from "./left_out.ts";
-export { foldersAbove, type ListedFile, listFiles, SUBMODULE_MODE } from "./list_files.ts";
+export { fingerprint, type LeftOutFile } from "./left_out.ts";
+export {
+  foldersAbove,
+  LINK_MODE,
+  type ListedFile,
+  listFiles,
+  listIndex,
+  SUBMODULE_MODE,
+} from "./list_files.ts";
 export { lockRepositories, waitForLock } from "./lock.ts";
 export { ancestry, isAncestor, mergeCommits, mergedTree, openMerge } from "./merge_commits.ts";
+export { foreignFolder, type Repository, repositoryAt, settingOf } from "./repository.ts";
 export {
   folderOf,
+  type ForeignFolder,
   git,
   gitFailure,
   gitFields,
+  type GitOptions,
   gitOutput,
   type GitPlace,
   nulSeparated,
+  startGit,
   STATUS,
 } from "./run_git.ts";
 export { removeOldScratch, scratchFolder } from "./scratch.ts";
-export { type Snapshot, snapshotTree, snapshotWorktree } from "./snapshot.ts";
+export {
+  copyIndex,
+  type Snapshot,
+  snapshotTree,
+  snapshotWorktree,
+  treeOfFiles,
+  updateIndex,
+} from "./snapshot.ts";
 export { type BlobPiece, readBlobs, streamBlobs, writePatch } from "./stream.ts";
 export { shareTerminal } from "./terminal.ts";

@@ -2,12 +2,21 @@ import { LmctlError, reasonOf } from "../../error.ts";
 import { childEnv, type Finished } from "../platform/mod.ts";
 import type { Worktree } from "../store/mod.ts";
 
-/** A folder of the user's, or a member's worktree. */
-export type GitPlace = string | Worktree;
+/** A folder of an agent's, where git runs as the user's repository and ignores the folder's own. */
+export interface ForeignFolder {
+  path: string;
+  /** The top of the user's checkout. */
+  checkout: string;
+  /** The variables that tie git to that repository, and to an index of lmctl's. */
+  gitEnv: Record<string, string>;
+}
+
+/** A folder of the user's, or of an agent's. */
+export type GitPlace = string | ForeignFolder | Worktree;
 
 export interface GitOptions {
   env?: Record<string, string | undefined>;
-  input?: string;
+  input?: string | ReadableStream<Uint8Array>;
   /** `latin1` keeps every byte of the input and output, for file names that aren't UTF-8. */
   encoding?: "utf8" | "latin1";
   /** Lets git ask the person something, such as a key's passphrase. */
@@ -29,19 +38,22 @@ export const STATUS: readonly string[] = [
 export async function git(
   place: GitPlace,
   args: readonly string[],
-  { env, input, encoding = "utf8", terminal }: GitOptions = {},
+  options: GitOptions = {},
 ): Promise<Finished> {
+  const { input, encoding = "utf8" } = options;
   // It is slow to load, and most commands run no git.
   const { Buffer } = await import("node:buffer");
-  const child = startGit(place, args, { env, input, terminal });
+  const child = startGit(place, args, options);
+  const stdin = typeof input === "string"
+    ? ReadableStream.from([Buffer.from(input, encoding)])
+    : input;
   // In Deno 2.9.6, `child.output()` keeps 128 KiB until a full collection, and doesn't hasten one.
   const [{ success }, stdout, stderr] = await Promise.all([
     child.status,
     Array.fromAsync(child.stdout),
     Array.fromAsync(child.stderr),
     // A git that exits without reading tells why by its own output.
-    input !== undefined &&
-    ReadableStream.from([Buffer.from(input, encoding)]).pipeTo(child.stdin).catch(() => {}),
+    stdin?.pipeTo(child.stdin).catch(() => {}),
   ]);
   return {
     ok: success,
@@ -50,23 +62,24 @@ export async function git(
   };
 }
 
-/** Starts git. The caller writes the `input`, if there is one, and reads both outputs. */
+/** Starts git, for a caller that streams its output. With `input`, its stdin is left to write to. */
 export function startGit(
   place: GitPlace,
   args: readonly string[],
-  { env, input, terminal }: GitOptions,
+  { env, input, terminal }: GitOptions = {},
 ): Deno.ChildProcess {
-  // A worktree's own pointers could lead to a config that its member wrote.
-  const worktree = typeof place === "string" ? undefined : place;
+  const folder = typeof place === "string" ? undefined : place;
   return new Deno.Command("git", {
     args: ["--no-optional-locks", ...NO_FOREIGN_CODE, "-c", "submodule.recurse=false", ...args],
     cwd: folderOf(place),
     clearEnv: true,
     env: childEnv({
       LC_ALL: "C",
-      GIT_DIR: worktree?.gitDir,
-      GIT_COMMON_DIR: worktree?.commonDir,
-      GIT_WORK_TREE: worktree?.path,
+      ...folder &&
+        ("gitEnv" in folder
+          ? folder.gitEnv
+          : { GIT_DIR: folder.gitDir, GIT_COMMON_DIR: folder.commonDir }),
+      GIT_WORK_TREE: folder?.path,
       GIT_TERMINAL_PROMPT: "0",
       ...env,
     }),
@@ -121,4 +134,9 @@ export function nulSeparated(fields: readonly string[]): string {
 
 export function folderOf(place: GitPlace): string {
   return typeof place === "string" ? place : place.path;
+}
+
+/** Where to run a command that reads no files, so that no program of the user's starts elsewhere. */
+export function usersFolder(place: GitPlace): string {
+  return typeof place === "string" ? place : place.checkout;
 }

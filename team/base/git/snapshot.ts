@@ -1,7 +1,7 @@
 /** A folder's files as a git tree. Diffs, merges, syncs and landings all start from one. */
 import { dirname, join, resolve } from "node:path";
 import { ifExists, onDisk } from "../../error.ts";
-import { realPath } from "../platform/mod.ts";
+import { isGone, realPath } from "../platform/mod.ts";
 import type { Worktree } from "../store/mod.ts";
 import { type LeftOutFile, leftOutFiles } from "./left_out.ts";
 import { foldersAbove, type ListedFile, listFiles, SUBMODULE_MODE } from "./list_files.ts";
@@ -36,7 +36,9 @@ interface SnapshotOptions {
  * a place. The index stays as it is. It is undefined for a folder that git doesn't look after.
  */
 export async function snapshotTree(place: GitPlace): Promise<string | undefined> {
-  if (typeof place !== "string") return (await snapshotWorktree(place)).tree;
+  if (typeof place !== "string") {
+    return "gitDir" in place ? (await snapshotWorktree(place)).tree : undefined;
+  }
   const asked = ["rev-parse", "--show-toplevel", "--show-prefix", "--git-path", "index"];
   const found = await git(place, asked).catch(() => undefined);
   if (!found?.ok) return undefined;
@@ -58,12 +60,26 @@ export async function snapshot(place: GitPlace, options: SnapshotOptions): Promi
   copyIndex(options.index, env.GIT_INDEX_FILE);
   const files = await listFiles(place, env);
   const leftOut = await options.leaveOut?.(files) ?? [];
+  const sparse = !isGone(join(dirname(options.index), "info/sparse-checkout"));
+  return treeOfFiles(place, files, { env, leftOut, sparse });
+}
+
+/**
+ * Puts the files of a listing into the index that it came from, and writes that as a tree. Only
+ * with `sparse` is a file that is skipped and absent taken as unchanged.
+ */
+export async function treeOfFiles(
+  place: GitPlace,
+  files: ListedFile[],
+  { env, leftOut = [], sparse }: {
+    env: GitOptions["env"];
+    leftOut?: LeftOutFile[];
+    sparse: boolean;
+  },
+): Promise<Snapshot> {
   const skipped = new Set(leftOut.map(({ file }) => file));
   const kept = files.filter((file) => !skipped.has(file));
-  const sparse = ifExists(() =>
-    Deno.statSync(join(dirname(options.index), "info/sparse-checkout"))
-  );
-  const unsure = kept.filter((file) => mayDiffer(folderOf(place), file, sparse !== undefined));
+  const unsure = kept.filter((file) => mayDiffer(folderOf(place), file, sparse));
   const gone = new Set(unsure.filter((file) => isReplaced(folderOf(place), file)));
   const toRead = unsure.filter((file) => !gone.has(file));
   const entries = [
@@ -73,13 +89,9 @@ export async function snapshot(place: GitPlace, options: SnapshotOptions): Promi
     ...toRead.filter(({ state }) => state === "assumed" || state === "skipped")
       .flatMap((file) => indexLine(file, file.entry)),
   ];
-  const update = async (args: string[], lines: string[]): Promise<void> => {
-    if (lines.length === 0) return;
-    const input = nulSeparated(lines);
-    await gitOutput(place, ["update-index", "-z", ...args], { env, input, encoding: "latin1" });
-  };
-  await update(["--index-info"], entries);
-  await update(["--add", "--remove", "--replace", "--stdin"], toRead.map(({ bytes }) => bytes));
+  await updateIndex(place, ["--index-info"], { lines: entries, env });
+  const lines = toRead.map(({ bytes }) => bytes);
+  await updateIndex(place, ["--add", "--remove", "--replace", "--stdin"], { lines, env });
   return {
     tree: await gitOutput(place, ["write-tree"], { env }),
     leftOut: leftOut.map(({ file }) => file.path),
@@ -87,6 +99,17 @@ export async function snapshot(place: GitPlace, options: SnapshotOptions): Promi
       .map(({ path }) => path.replace(/\/$/, "")),
     unmerged: kept.filter(({ unmerged }) => unmerged).map(({ path }) => path),
   };
+}
+
+/** Runs `git update-index` on some lines, in which paths are `bytes`. With none it runs nothing. */
+export async function updateIndex(
+  place: GitPlace,
+  args: string[],
+  { lines, env }: { lines: string[]; env?: GitOptions["env"] },
+): Promise<void> {
+  if (lines.length === 0) return;
+  const input = nulSeparated(lines);
+  await gitOutput(place, ["update-index", "-z", ...args], { env, input, encoding: "latin1" });
 }
 
 function isRepository(top: string, { path, state, entry }: ListedFile): boolean {
@@ -116,10 +139,11 @@ function isReplaced(top: string, { path, entry }: ListedFile): boolean {
 
 /** The line that gives a file in the index another entry, or with none takes it out. */
 function indexLine({ entry, bytes }: ListedFile, wanted: string | undefined): string[] {
-  return entry ? [`${wanted ?? entry.replace(/^\d+/, "0")}\t${bytes}`] : [];
+  const line = wanted ?? entry?.replace(/^\d+/, "0");
+  return line ? [`${line}\t${bytes}`] : [];
 }
 
-function copyIndex(from: string, to: string): void {
+export function copyIndex(from: string, to: string): void {
   onDisk(`copy ${from}`, () =>
     ifExists(() => {
       const written = Deno.statSync(from).mtime ?? 0;

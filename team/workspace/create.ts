@@ -1,0 +1,140 @@
+/** Makes, finds and removes workspaces. Each can be repeated after a crash. */
+import { join } from "node:path";
+import { LmctlError, onDisk } from "../error.ts";
+import {
+  branchTip,
+  git,
+  gitFailure,
+  moveBranch,
+  removeOldScratch,
+  repositoryAt,
+  settingOf,
+} from "../base/git/mod.ts";
+import { isGone, removePath } from "../base/platform/mod.ts";
+import {
+  findWorkspaceState,
+  privatePath,
+  saveWorkspaceState,
+  updateWorkspaceState,
+  type WorkspaceState,
+} from "../base/store/mod.ts";
+import { furnish } from "./furnish.ts";
+import { hold, releaseAll } from "./held_refs.ts";
+import { handOverIndex } from "./own_index.ts";
+import { setOwnHead } from "./own_repository.ts";
+import { endCutOffSetUp } from "./set_up.ts";
+import { shareRefs } from "./shared_refs.ts";
+import { fillSubmodules } from "./submodules.ts";
+import { lockWorkspace, type Workspace, workspaceOf } from "./workspace.ts";
+
+export interface NewWorkspace {
+  path: string;
+  /** The top of the user's checkout. */
+  checkout: string;
+  /** The full id of the commit to start from. */
+  commit: string;
+  branch: string;
+  /** Whether the user's repository has that branch too. If it exists, it must be at `commit`. */
+  mirror?: boolean;
+}
+
+/** Checks a commit out in a new folder. A finished workspace at that path is given as it is. */
+export async function createWorkspace(wanted: NewWorkspace): Promise<Workspace> {
+  const { path, checkout, commit, branch, mirror = false } = wanted;
+  const repository = await repositoryAt(checkout);
+  const folder = privatePath({ path });
+  onDisk(`create ${folder}`, () => Deno.mkdirSync(folder, { recursive: true, mode: 0o700 }));
+  using _lock = await lockWorkspace({ path }, "create");
+  const existing = await openWorkspace(path);
+  if (existing) return existing;
+  const earlier = findWorkspaceState(path);
+  // No agent has worked in a workspace whose making was cut short.
+  if (earlier) await removeFolder(path);
+  else if (!isGone(path)) {
+    throw new LmctlError("invalid", `Cannot make a worktree at ${path}: something else is there`, {
+      hint: "copy what you need from that folder, remove it, and try again",
+    });
+  }
+  removeOldScratch();
+  const state: WorkspaceState = {
+    ...{ id: earlier?.id ?? crypto.randomUUID(), checkout, branch, mirror },
+    ...{ base: commit, head: commit, unfinished: "checkout" },
+    sparse: /^(true|yes|on|1)$/i.test(settingOf(repository, "core.sparsecheckout") ?? ""),
+  };
+  saveWorkspaceState(path, state);
+  const workspace = await workspaceOf(path, state);
+  await hold(workspace, commit);
+  if (mirror && await branchTip(checkout, branch) !== commit) {
+    await moveBranch(checkout, branch, { from: undefined, to: commit });
+  }
+  await fill(workspace, state);
+  updateWorkspaceState(workspace, { unfinished: "setup", mirrored: mirror ? commit : undefined });
+  return workspace;
+}
+
+/** Undefined if the folder is gone, or was never finished. */
+export async function openWorkspace(path: string): Promise<Workspace | undefined> {
+  const state = findWorkspaceState(path);
+  if (!state || state.unfinished === "checkout" || isGone(path)) return undefined;
+  return await workspaceOf(path, state);
+}
+
+/** Removes a workspace with all its files, its refs and its mirrored branch. */
+export async function removeWorkspace(path: string): Promise<void> {
+  const state = findWorkspaceState(path);
+  if (state) {
+    await endCutOffSetUp({ path });
+    // What is left after a crash must not be taken for an agent's work.
+    updateWorkspaceState({ path }, { unfinished: "checkout" });
+  }
+  await removeFolder(path);
+  if (state && !isGone(join(state.checkout, ".git"))) {
+    await releaseAll(await workspaceOf(path, state));
+    if (state.mirror) await deleteBranch(state);
+  }
+  removePath(privatePath({ path }));
+}
+
+async function fill(workspace: Workspace, { base, sparse }: WorkspaceState): Promise<void> {
+  const { path, checkout, branch } = workspace;
+  for (const name of ["index", "index.lock", "shared-refs", "followed"]) {
+    removePath(privatePath(workspace, name));
+  }
+  onDisk(`create ${path}`, () => Deno.mkdirSync(path));
+  const patterns = sparse ? ["-c", "core.sparseCheckout=true"] : [];
+  const read = await git(workspace, [...patterns, "read-tree", "--reset", "-u", base]);
+  if (!read.ok) throw gitFailure(workspace, "read-tree", read);
+  await fillSubmodules(workspace, checkout);
+  furnish(workspace);
+  setOwnHead(workspace, { branch, commit: base, quit: false });
+  await shareRefs(workspace, base);
+  handOverIndex(workspace);
+}
+
+async function deleteBranch({ checkout, branch }: WorkspaceState): Promise<void> {
+  // git keeps a branch that the user has checked out somewhere, and that is right.
+  const deleted = await git(checkout, ["branch", "--quiet", "-D", "--", branch]);
+  const failure = deleted.ok ? undefined : gitFailure(checkout, "branch", deleted);
+  // On a full disk the workspace stays on record, so that a later try removes its branch.
+  if (failure?.kind === "storage") throw failure;
+}
+
+/** Dependencies make a folder large, so other work goes on meanwhile. */
+export async function removeFolder(path: string): Promise<void> {
+  try {
+    await Deno.remove(path, { recursive: true });
+  } catch (thrown) {
+    if (thrown instanceof Deno.errors.NotFound && isGone(path)) return;
+    onDisk(`remove ${path}`, () => makeWritable(path));
+    removePath(path);
+  }
+}
+
+/** Go, for one, makes its dependencies' folders read-only. */
+function makeWritable(folder: string): void {
+  if (!Deno.lstatSync(folder).isDirectory) return;
+  Deno.chmodSync(folder, 0o700);
+  for (const { name, isDirectory } of Deno.readDirSync(folder)) {
+    if (isDirectory) makeWritable(join(folder, name));
+  }
+}

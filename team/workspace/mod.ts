@@ -1,0 +1,14 @@
+/** Folders with a git repository of their own, in which agents work. */
+export {
+  checkOut,
+  ignoredFiles,
+  rebaseWorkspace,
+  snapshotWorkspace,
+  type WorkspaceSnapshot,
+} from "./changes.ts";
+export { conflictNotice, markConflictsTold } from "./conflicts.ts";
+export { copyFiles } from "./copy_files.ts";
+export { createWorkspace, openWorkspace, removeFolder, removeWorkspace } from "./create.ts";
+export { type SetUp, setUpWorkspace } from "./set_up.ts";
+export { fillSubmodules } from "./submodules.ts";
+export { refName, type Workspace, workspacePath } from "./workspace.ts";
