@@ -1,9 +1,9 @@
 /** What tasks and flows leave for a person. */
 import { basename } from "node:path";
-import { isAlive } from "../base/locks/mod.ts";
 import { isGone } from "../base/platform/mod.ts";
 import { Store, taskRunOf, tasksOfTeam } from "../base/store/mod.ts";
 import { count } from "../words.ts";
+import { stateOfRun } from "../backlog/run/mod.ts";
 import {
   causeIn,
   commandLine,
@@ -83,10 +83,11 @@ export function flowNeeds(flow: FlowStatus, scope: NeedScope): Need[] {
 
 function taskRunNeed(store: Store, team: string, flag: string[]): Need[] {
   const run = taskRunOf(store, team);
-  if (!run || (run.owner === null ? run.errorKind === null : isAlive(run.owner))) return [];
+  const state = run && stateOfRun(run);
+  if (!run || state === "running" || state === "ended") return [];
   const left = queuedCount(store, team, false);
   if (left === 0) return [];
-  const died = run.owner !== null;
+  const died = state === "died";
   return [{
     id: `run:${team}:${run.startedAt}`,
     kind: kindOfFailure(run.errorKind, "run"),

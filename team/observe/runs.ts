@@ -15,15 +15,14 @@ import {
   type MemberRow,
   ownedFlowRuns,
   queuedTasksWithQuestions,
-  type StepRow,
   stepsOf,
   type StepState,
   Store,
   tasksOfTeam,
   type TaskState,
 } from "../base/store/mod.ts";
+import { costOfSteps, stateOfRun, type StepView, viewOf } from "../backlog/run/mod.ts";
 import { causeIn } from "./need.ts";
-import { isStop } from "./state.ts";
 
 /** A `task run` that is running now. */
 export interface TaskRunStatus {
@@ -125,19 +124,19 @@ export function flowStatus(store: Store, run: FlowRunRow): FlowStatus {
   const json = flowJson(store, run.id);
   const settings: Partial<FlowSettings> = JSON.parse(json.settings);
   const plan: Plan | null = JSON.parse(json.plan ?? "null");
-  const steps = stepsOf(store, run.id);
+  const own = stateOfRun(run);
+  const steps = stepsOf(store, run.id).map((row) => viewOf(store, row, own === "running"));
   const done = new Set(steps.filter(({ state }) => state === "done").map(({ id }) => id));
   const ops = plan?.ops ?? [];
   const opsDone = ops.filter(({ id }) => done.has(id)).length;
   const openSteps = steps.filter(({ state }) => state !== "done" && state !== "pending")
     .map(openStep);
-  const costs = steps.flatMap(({ costUsd }) => costUsd ?? []);
   return {
     id: run.id,
     folder: run.folder,
     team: settings.teamfile ?? null,
     task: plan?.task ?? run.task,
-    state: stateOfFlow(run, openSteps) ?? (plan && opsDone === ops.length ? "done" : "unfinished"),
+    state: own === "ended" ? endOfFlow(openSteps, plan !== null && opsDone === ops.length) : own,
     error: run.errorKind && { kind: run.errorKind, message: run.reason ?? "" },
     pid: run.pid,
     since: run.startedAt,
@@ -147,8 +146,7 @@ export function flowStatus(store: Store, run: FlowRunRow): FlowStatus {
     ),
     ops: ops.length,
     opsDone,
-    costUsd: costs.length > 0 ? Number(costs.reduce((a, b) => a + b).toFixed(9)) : null,
-    costEstimated: steps.some(({ costEstimated }) => costEstimated),
+    ...costOfSteps(steps),
     openSteps,
   };
 }
@@ -161,15 +159,14 @@ function shownCounts(store: Store, team: string): TaskRunStatus["counts"] {
   return { ...counts, queued: queued - asking, waiting: waiting + asking };
 }
 
-function stateOfFlow(run: FlowRunRow, steps: OpenStep[]): FlowStatus["state"] | undefined {
-  if (run.owner !== null) return isAlive(run.owner) ? "running" : "died";
-  if (isStop(run)) return "stopped";
-  if (run.errorKind || steps.some(({ failed }) => failed)) return "failed";
-  return steps.some(({ state }) => state === "interrupted") ? "stopped" : undefined;
+function endOfFlow(open: OpenStep[], allDone: boolean): FlowStatus["state"] {
+  if (open.some(({ failed }) => failed)) return "failed";
+  if (open.some(({ state }) => state === "interrupted")) return "stopped";
+  return allDone ? "done" : "unfinished";
 }
 
-function openStep(step: StepRow): OpenStep {
+function openStep(step: StepView): OpenStep {
   const { id, state, errorKind, note, endedAt } = step;
-  const failed = state === "failed" || (state === "interrupted" && !isStop(step));
+  const failed = state === "failed" || (state === "interrupted" && !step.stopped);
   return { id, state, errorKind, note, endedAt, failed };
 }

@@ -15,4 +15,5 @@ export {
 export { type Op, type Plan, PLANNING, stagesOf, SYNTHESIS } from "./plan.ts";
 export { type FlowListener, FlowRun } from "./run.ts";
 export type { FlowLimits, FlowSettings } from "./settings.ts";
-export type { FlowState, StepView } from "./state.ts";
+export type { FlowState } from "./state.ts";
+export type { StepView } from "../run/mod.ts";

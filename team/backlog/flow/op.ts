@@ -15,7 +15,7 @@ import { checksOfOp } from "./op_checks.ts";
 import type { Op, Plan } from "./plan.ts";
 import { briefed, opMessage, workerPrompt } from "./prompts.ts";
 import type { FlowRun } from "./run.ts";
-import { withTurn } from "./state.ts";
+import { withTurn } from "../run/mod.ts";
 import { runStep } from "./step.ts";
 import { commitOp, gatherWork } from "./worktrees.ts";
 

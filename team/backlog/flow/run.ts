@@ -3,12 +3,10 @@ import { LmctlError } from "../../error.ts";
 import type { Inbox } from "../../talk/inbox/mod.ts";
 import { isAlive } from "../../base/locks/mod.ts";
 import { replaceFile, shortPath } from "../../base/platform/mod.ts";
-import { type Caller, stoppable, type Watcher } from "../../programs/runtime/mod.ts";
+import { type Caller, type Watcher } from "../../programs/runtime/mod.ts";
 import {
   addBudget,
-  beginFlowRun,
   budgetRows,
-  endFlowRun,
   flowRunIn,
   saveFlowJson,
   saveStep,
@@ -21,7 +19,7 @@ import { command } from "../../words.ts";
 import { makeFolder, MARK_FILE } from "./folder.ts";
 import type { Plan } from "./plan.ts";
 import type { FlowSettings } from "./settings.ts";
-import { newStep, type StepView, viewOf } from "./state.ts";
+import { newStep, ownRun, type RunOwnership, type StepView, viewOf } from "../run/mod.ts";
 
 /** Hears what a run does. */
 export interface FlowListener {
@@ -47,11 +45,11 @@ export class FlowRun {
   troubled = false;
   /** What ended the run outside any step. It is recorded, since nobody may be watching. */
   failure?: LmctlError;
-  readonly #stop: Disposable;
+  readonly #ownership: RunOwnership;
 
   /** Takes a run that is in the store. Call it in a transaction. */
   constructor(caller: Caller, folder: string, settings: FlowSettings) {
-    const { store, liveness } = caller.runtime;
+    const { store } = caller.runtime;
     refuseIfRunning(caller, folder);
     const row = flowRunIn(store, folder);
     if (!row) throw new LmctlError("invalid", `There is no flow in ${folder}`);
@@ -64,11 +62,10 @@ export class FlowRun {
     if ((maxUsd ?? maxTurns) !== undefined && budgetRows(store, [budgetId ?? 0]).length === 0) {
       settings.budgetId = addBudget(store, settings);
     }
-    beginFlowRun(store, row.id, liveness.owner);
     this.saveSettings();
     replaceFile(join(makeFolder(folder), MARK_FILE), `${row.id} ${row.startedAt}\n`);
-    const stop = stoppable(caller, () => flowRunIn(store, folder)?.stopRequested === 1);
-    [this.#stop, this.caller] = [stop, stop.caller];
+    this.#ownership = ownRun(caller, { flow: row.id });
+    this.caller = this.#ownership.caller;
   }
 
   get budgets(): number[] {
@@ -99,8 +96,7 @@ export class FlowRun {
   }
 
   [Symbol.dispose](): void {
-    this.#stop[Symbol.dispose]();
-    this.store.attempt(() => endFlowRun(this.store, this.id, this.failure));
+    this.#ownership.release(this.failure);
   }
 }
 

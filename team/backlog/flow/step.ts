@@ -11,7 +11,7 @@ import { localTime } from "../../time.ts";
 import type { TurnRequest } from "../../turn/mod.ts";
 import { runWork, type WorkRequest } from "../../work/mod.ts";
 import type { FlowRun } from "./run.ts";
-import { withTurn } from "./state.ts";
+import { withTurn } from "../run/mod.ts";
 
 export interface Step extends Pick<WorkRequest, "request" | "checks"> {
   id: string;

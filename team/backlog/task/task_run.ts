@@ -7,19 +7,16 @@ import type { AskedChecks } from "../../base/policy/mod.ts";
 import {
   type Caller,
   isOperator,
-  stoppable,
   type TimeLimits,
   type Watcher,
 } from "../../programs/runtime/mod.ts";
 import {
   ACTIVE_STATES,
-  beginTaskRun,
-  endTaskRun,
+  addTaskRun,
   firstPathOf,
   Store,
   taskById,
   type TaskRow,
-  taskRunOf,
   tasksOfTeam,
   type TaskTexts,
   updateTask,
@@ -28,6 +25,7 @@ import {
 import { findTeamfile, loadTeam } from "../../members/teamfile/mod.ts";
 import { askedChecks, type CheckOptions } from "../../work/mod.ts";
 import { checkoutOf } from "../../members/worktree/mod.ts";
+import { ownRun, type RunOwnership } from "../run/mod.ts";
 import { LandingBranch } from "./landing_branch.ts";
 import { CUT_OFF, type TaskView, taskView } from "./task_view.ts";
 
@@ -77,7 +75,7 @@ export class TaskRun {
   answersExpectedUntil: number;
   readonly #checkouts = new Map<string, string>();
   readonly #branches = new Map<string, Promise<LandingBranch>>();
-  readonly #stop: Disposable;
+  readonly #ownership: RunOwnership;
 
   constructor(caller: Caller, options: TaskRunOptions) {
     if (!isOperator(caller)) {
@@ -85,24 +83,23 @@ export class TaskRun {
         hint: "add the tasks, and say so in your reply",
       });
     }
-    const { store, liveness: { owner } } = caller.runtime;
+    const { store } = caller.runtime;
     const team = this.team = findTeamfile(caller, options.team);
     noteUse(caller, loadTeam(store, team));
     this.store = store;
     this.answersExpectedUntil = Date.now() + (caller.askMs ?? 0);
     this.options = options;
     this.checks = askedChecks(caller, team, options);
-    this.budgets = store.transaction(() => {
+    [this.budgets, this.#ownership] = store.transaction(() => {
       refuseSecondRun(store, team);
       const budgets = budgetsFor(caller, options);
-      beginTaskRun(store, team, { owner, budgetId: budgets.at(-1), flags: flagsToRepeat(options) });
+      addTaskRun(store, team, { budgetId: budgets.at(-1), flags: flagsToRepeat(options) });
       for (const { id } of tasksOfTeam(store, team, ACTIVE_STATES)) {
         updateTask(store, id, CUT_OFF);
       }
-      return budgets;
+      return [budgets, ownRun(caller, { team })];
     });
-    const stop = stoppable(caller, () => taskRunOf(store, team)?.stopRequested === 1);
-    [this.#stop, this.caller] = [stop, stop.caller];
+    this.caller = this.#ownership.caller;
   }
 
   /** The branch that a member's tasks land on. It is brought up to date once in a run. */
@@ -140,8 +137,7 @@ export class TaskRun {
   }
 
   [Symbol.dispose](): void {
-    this.#stop[Symbol.dispose]();
-    this.store.attempt(() => endTaskRun(this.store, this.team, this.fault));
+    this.#ownership.release(this.fault);
   }
 }
 

@@ -1,23 +1,13 @@
-import type { ErrorKind, LmctlError } from "../../error.ts";
+import type { ErrorKind } from "../../error.ts";
 import type { Store } from "./store.ts";
+import { RUN_COLUMNS, type RunRow } from "./runs.ts";
 
-/** A run of a flow. It is only running while its `owner` is alive. */
-export interface FlowRunRow {
+export interface FlowRunRow extends RunRow {
   id: number;
   /** The real path. */
   folder: string;
   task: string;
-  startedAt: number;
-  owner: string | null;
   pid: number | null;
-  stopRequested: number;
-  /** Null while it runs, and if it was killed. */
-  endedAt: number | null;
-  /** The failure that ended it outside any step, if one did. */
-  errorKind: ErrorKind | null;
-  /** Whether its interruption was a person's wish. */
-  stopped: number;
-  reason: string | null;
 }
 
 export type StepState =
@@ -53,9 +43,7 @@ export interface StepRow {
 /** A step's row, by its run and id. */
 export type StepKey = readonly [runId: number, id: string];
 
-const RUNS = `SELECT id, folder, task, started_at AS startedAt, owner, pid,
-  stop_requested AS stopRequested, ended_at AS endedAt, error_kind AS errorKind, reason,
-  stopped FROM flow_runs`;
+const RUNS = `SELECT id, folder, task, ${RUN_COLUMNS} FROM flow_runs`;
 const STEPS = `SELECT id, state, turn_id AS turnId, turns, started_at AS startedAt,
   ended_at AS endedAt, duration_ms AS durationMs, cost_usd AS costUsd,
   cost_estimated AS costEstimated, error_kind AS errorKind, note, git_commit AS gitCommit,
@@ -91,29 +79,9 @@ export function moveFlowRun(store: Store, id: number, folder: string): void {
   store.run("UPDATE OR REPLACE flow_runs SET folder = ? WHERE id = ?", folder, id);
 }
 
-export function beginFlowRun(store: Store, id: number, owner: string): void {
-  store.run(
-    `UPDATE flow_runs SET owner = ?, pid = ?, stop_requested = 0, ended_at = NULL,
-       error_kind = NULL, reason = NULL, stopped = 0 WHERE id = ?`,
-    ...[owner, Deno.pid, id],
-  );
-}
-
-export function endFlowRun(store: Store, id: number, failure?: LmctlError): void {
-  store.run(
-    `UPDATE flow_runs SET owner = NULL, stop_requested = 0, ended_at = ?, error_kind = ?, reason = ?,
-       stopped = ? WHERE id = ?`,
-    ...[Date.now(), failure?.kind, failure?.explanation, failure?.stopped ?? false, id],
-  );
-}
-
 /** The runs that a process has taken and not given up. That process may have died. */
 export function ownedFlowRuns(store: Store): (FlowRunRow & { owner: string })[] {
   return store.all(`${RUNS} WHERE owner IS NOT NULL ORDER BY id`);
-}
-
-export function requestFlowStop(store: Store, id: number): void {
-  store.run("UPDATE flow_runs SET stop_requested = 1 WHERE id = ?", id);
 }
 
 /** A run's settings, and its plan as it last started, as JSON. */

@@ -21,6 +21,7 @@ export * from "./reservations.ts";
 export * from "./repair.ts";
 export * from "./report.ts";
 export * from "./rounds.ts";
+export * from "./runs.ts";
 export * from "./sessions.ts";
 export * from "./side_sessions.ts";
 export * from "./steering.ts";

@@ -10,8 +10,7 @@ import {
   memberById,
   type MemberRef,
   ownedFlowRuns,
-  requestFlowStop,
-  requestTaskRunStop,
+  requestStopOfRuns,
   runningTurns,
   settleMessage,
   watchStore,
@@ -41,10 +40,7 @@ export async function stopEverything(caller: Caller): Promise<Stopped> {
   });
   const runs = liveRuns();
   const flags = new Map(allTaskRuns(store).map((run) => [run.team, JSON.parse(run.flagsJson)]));
-  store.transaction(() => {
-    for (const team of runs.taskRuns) requestTaskRunStop(store, team);
-    for (const { id } of ownedFlowRuns(store)) requestFlowStop(store, id);
-  });
+  store.transaction(() => requestStopOfRuns(store));
   // The relay would give each member its next mail as soon as it was stopped.
   const relay = findRelay();
   if (relay?.draining) await stopRelay(relay, caller.signal);

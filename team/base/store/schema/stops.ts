@@ -11,4 +11,5 @@ UPDATE ${table} SET stopped = 1 WHERE error_kind = 'interrupted' AND (
 /** Format 3: whether the interruption that a row records was a person's wish. */
 export const STOPS_SCHEMA: string = addStopped("turns", "error_message") +
   addStopped("messages", "error_message") + addStopped("flow_runs", "reason") +
-  addStopped("flow_steps", "note") + addStopped("tasks", "reason");
+  addStopped("flow_steps", "note") + addStopped("tasks", "reason") +
+  addStopped("task_runs", "reason");
