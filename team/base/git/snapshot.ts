@@ -61,7 +61,7 @@ export async function snapshot(place: GitPlace, options: SnapshotOptions): Promi
   const files = await listFiles(place, env);
   const leftOut = await options.leaveOut?.(files) ?? [];
   const sparse = !isGone(join(dirname(options.index), "info/sparse-checkout"));
-  return treeOfFiles(place, files, { env, leftOut, sparse });
+  return await treeOfFiles(place, files, { env, leftOut, sparse });
 }
 
 /**
