@@ -1,5 +1,5 @@
 /** Merges a worktree into the user's checkout, which changes last and in one step. */
-import { LmctlError } from "../../error.ts";
+import { asError, LmctlError } from "../../error.ts";
 import {
   ancestry,
   commitTree,
@@ -16,16 +16,16 @@ import type { Worktree } from "../../base/store/mod.ts";
 import { commitWork, resetIndex, wholeSnapshot } from "./commit_work.ts";
 import { branchOf, headOf, type Position, positionOf } from "./position.ts";
 import { finishSync, syncWorktree } from "./sync.ts";
-import { restoreTree } from "./write_files.ts";
 
 export interface MergeRequest {
   /** Whose work it is, for the commit message. */
   alias: string;
   signal: AbortSignal;
-  /** Is given the paths that the merge would change. It throws to stop the merge. */
-  checkFiles?: (files: string[]) => void;
-  /** Checks the merged result, which is then in the worktree. It throws to stop the merge. */
-  check?: () => Promise<void>;
+  /**
+   * Judges the merged commit, where `base` is the user's HEAD. It throws to stop the merge. It may
+   * give a later commit to merge in its place, such as one that a hook has reformatted.
+   */
+  judge?: (merged: { base: string; commit: string }) => Promise<string | void>;
 }
 
 export interface Merge extends Position {
@@ -57,11 +57,16 @@ export async function mergeWorktree(worktree: Worktree, request: MergeRequest): 
   while (true) {
     const sides = await ancestry(checkout, "HEAD", await headOf(worktree));
     const message = `Merge branch '${branch}' into ${into}`;
-    const { commit, conflicts } = await mergeCommits(checkout, sides, message);
-    if (commit === undefined) return { ...merge, conflicts };
+    const { commit: merged, conflicts } = await mergeCommits(checkout, sides, message);
+    if (merged === undefined) return { ...merge, conflicts };
+    const judged = await request.judge?.({ base: sides.ours, commit: merged })
+      .catch(async (thrown) => {
+        // The member can only fix a result that it has.
+        if (asError(thrown).kind === "check_failed") await syncWorktree(worktree, merged);
+        throw thrown;
+      });
+    const commit = judged ?? merged;
     const entries = await entriesBetween(checkout, sides.ours, commit);
-    request.checkFiles?.(entries.map(({ path }) => path));
-    if (request.check) await checkMerged(worktree, commit, request.check);
     using _lock = await lockRepositories(request.signal);
     if (await branchToMergeInto(checkout) !== into) {
       throw new LmctlError("invalid", `${checkout} was switched away from ${into} meanwhile`, {
@@ -86,20 +91,6 @@ async function branchToMergeInto(checkout: string): Promise<string> {
   if (branch !== undefined) return branch;
   const why = `${checkout} is on no branch, so a merge would be easy to lose`;
   throw new LmctlError("invalid", why, { hint: "switch to a branch first" });
-}
-
-/** The worktree has the dependencies, so the check runs there. What it writes is undone. */
-async function checkMerged(
-  worktree: Worktree,
-  commit: string,
-  check: () => Promise<void>,
-): Promise<void> {
-  await syncWorktree(worktree, commit);
-  try {
-    await check();
-  } finally {
-    await restoreTree(worktree, commit);
-  }
 }
 
 /** If the member's own commits hold a file that is left out, they become one commit without it. */

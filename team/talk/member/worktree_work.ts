@@ -2,6 +2,7 @@
 import { relative } from "node:path";
 import { claimMember } from "../../turn/claim/mod.ts";
 import { LmctlError } from "../../error.ts";
+import { entriesBetween } from "../../base/git/mod.ts";
 import { isWithin, realPath } from "../../base/platform/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
 import { type CheckResult, type Worktree } from "../../base/store/mod.ts";
@@ -15,6 +16,7 @@ import {
   mergeWorktree,
   type Position,
   positionOf,
+  restoreTree,
   syncWorktree,
   type WorktreeDiff,
 } from "../../members/worktree/mod.ts";
@@ -78,8 +80,13 @@ export async function mergeWork(
   const merge = await mergeWorktree(worktree, {
     alias: member.alias,
     signal: caller.signal,
-    checkFiles: (files) => refuseProtected(claim, files, { protect, folder }),
-    check: commands.length > 0 ? runChecks : undefined,
+    async judge({ base, commit }): Promise<void> {
+      const entries = await entriesBetween(worktree.checkout, base, commit);
+      refuseProtected(claim, entries.map(({ path }) => path), { protect, folder });
+      if (commands.length === 0) return;
+      await syncWorktree(worktree, commit);
+      await runChecks().finally(() => restoreTree(worktree, commit));
+    },
   });
   return { ...merge, check };
 }
