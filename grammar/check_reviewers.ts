@@ -5,7 +5,7 @@ import { aliasKey, type Diagnostic, MAX_MEMBERS, type Member } from "./teamfile.
 export function* checkReviewers(everyone: Member[]): Generator<Diagnostic> {
   const members = everyone.slice(0, MAX_MEMBERS);
   const known = new Set(everyone.map((member) => aliasKey(member.alias)));
-  let toldOfDefault = false;
+  let hasWarnedOfDefault = false;
   for (const member of members) {
     const { alias, reviewer } = member;
     // Another team's member, given as FILE:ALIAS, is looked up when it is needed.
@@ -14,8 +14,8 @@ export function* checkReviewers(everyone: Member[]): Generator<Diagnostic> {
     else if (known.has(aliasKey(reviewer))) continue;
     else if (pairFor(member, "reviewer")) {
       yield about(member, unknownReviewer(member, members.filter((each) => each !== member)));
-    } else if (!toldOfDefault) {
-      toldOfDefault = true;
+    } else if (!hasWarnedOfDefault) {
+      hasWarnedOfDefault = true;
       yield unknownReviewer(member, members);
     }
   }

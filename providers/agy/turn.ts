@@ -85,8 +85,8 @@ function* ending(result: Json, model?: string): Generator<ProviderEvent> {
   const status = result.string("finished_reason") || result.string("status");
   if (status !== "SUCCESS") {
     const error = result.at("error");
-    const told = error.string() ?? (error.value ? JSON.stringify(error.value) : undefined);
-    yield failure(told || `The turn ended early: ${status}`);
+    const reason = error.string() ?? (error.value ? JSON.stringify(error.value) : undefined);
+    yield failure(reason || `The turn ended early: ${status}`);
   } else if (!text && denied.length > 0) {
     const message = `It ended the turn without a reply when it was denied ${denied.join(", ")}`;
     yield failure(message, { kind: "access_denied" });

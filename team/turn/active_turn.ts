@@ -57,7 +57,7 @@ export class ActiveTurn implements RunningTurn {
   /** Whether `lmctl stop` asked for the turn's end. */
   stopRequested = false;
   /** When the provider last gave a sign of life. */
-  heardAt: number = Date.now();
+  lastSignAt: number = Date.now();
   /** How many of its calls the member is waiting for. */
   calls = 0;
   readonly #stop = new AbortController();
@@ -135,7 +135,7 @@ export class ActiveTurn implements RunningTurn {
       return await this.runtime.track(call);
     } finally {
       this.calls--;
-      this.heardAt = Date.now();
+      this.lastSignAt = Date.now();
     }
   }
 

@@ -83,22 +83,22 @@ export function briefingRecord(target: Briefed): string {
 /** What changed since a member was last told, if anything. A session from elsewhere is told all. */
 export function briefingUpdate(target: Briefed, record?: string): string | undefined {
   if (record === undefined) return `[lmctl] ${briefing(target)}`;
-  const told: Facts = JSON.parse(record);
+  const before: Facts = JSON.parse(record);
   const now = factsOf(target);
   const changes = [
-    now.alias !== told.alias && `You are now called ${now.alias}.`,
-    now.role !== told.role &&
+    now.alias !== before.alias && `You are now called ${now.alias}.`,
+    now.role !== before.role &&
     (now.role ? `Your role is now: ${now.role}` : "You have no set role."),
-    now.roster !== told.roster &&
+    now.roster !== before.roster &&
     (now.roster ? `Your teammates are now:\n${now.roster}` : "You have no teammates now."),
-    now.checks !== told.checks && (now.checks || "Your work is no longer checked."),
-    now.instructions !== told.instructions &&
+    now.checks !== before.checks && (now.checks || "Your work is no longer checked."),
+    now.instructions !== before.instructions &&
     (now.instructions
       ? `Your own standing instructions are now:\n${now.instructions}`
       : "Your own standing instructions were removed."),
-    now.notes === undefined && told.notes !== undefined && "You are no longer the Lead.",
-    now.notes !== undefined && told.notes === undefined && `You are the Lead. ${ADMINISTRATION}`,
-    now.notes !== undefined && now.notes !== (told.notes ?? "") &&
+    now.notes === undefined && before.notes !== undefined && "You are no longer the Lead.",
+    now.notes !== undefined && before.notes === undefined && `You are the Lead. ${ADMINISTRATION}`,
+    now.notes !== undefined && now.notes !== (before.notes ?? "") &&
     (now.notes ? `Your standing instructions are now:\n${now.notes}` : "The notes were removed."),
   ].filter(Boolean);
   return changes.length > 0

@@ -7,19 +7,19 @@ import {
   messagesOfTurn,
   messageText,
   recentTurns,
+  sessionKeptTurn,
   Store,
   type TurnEvent,
   type TurnRow,
   turnTexts,
-  wasTurnHeard,
 } from "../base/store/mod.ts";
 import { localTime } from "../time.ts";
 import { excerpt } from "../words.ts";
 
 const TURNS_SEARCHED = 60;
-const TURNS_TOLD = 8;
+const TURNS_QUOTED = 8;
 const TEXT_CHARS = 3000;
-const STEPS_TOLD = 120;
+const STEPS_QUOTED = 120;
 
 /** The events that are told, each with its label. */
 const LABELS: Partial<Record<TurnEvent["type"], string>> = {
@@ -48,19 +48,19 @@ export function turnsOfOtherSessions(
   // A turn that met a limit has told the session all this too, if the session kept its message.
   const lastOwn = recent.findIndex(({ id, sessionId: ranIn, state, errorKind }) =>
     ranIn === sessionId &&
-    (state === "ok" || (errorKind === "upstream_throttled" && wasTurnHeard(store, id, ranIn)))
+    (state === "ok" || (errorKind === "upstream_throttled" && sessionKeptTurn(store, id, ranIn)))
   );
   // After a `refresh`, the member is meant to start without its old session's turns.
   const missed = recent.slice(0, lastOwn < 0 ? undefined : lastOwn).filter((turn) =>
     turn.sessionId !== sessionId && (member.standIn || turn.standIn || kind === "task")
   );
-  const told = missed.map((turn) => describeTurn(store, turn, current)).filter(Boolean);
+  const described = missed.map((turn) => describeTurn(store, turn, current)).filter(Boolean);
   const why = member.standIn
     ? `You stand in for ${member.alias}, whose provider can't go on for now.`
     : `Another session worked as ${member.alias} in your place.`;
-  if (told.length === 0) return member.standIn && !sessionId ? `[lmctl] ${why}` : undefined;
+  if (described.length === 0) return member.standIn && !sessionId ? `[lmctl] ${why}` : undefined;
   return `[lmctl] ${why} What was done is in the files, and needn't be done again. These are the ` +
-    `latest turns, oldest first:\n${told.slice(0, TURNS_TOLD).reverse().join("\n")}`;
+    `latest turns, oldest first:\n${described.slice(0, TURNS_QUOTED).reverse().join("\n")}`;
 }
 
 /** It is empty for a try that met the limit before it did anything. */
@@ -70,7 +70,7 @@ function describeTurn(store: Store, turn: TurnRow, current: readonly MessageRow[
   // What the turn was told still binds the work, however long ago that was.
   const steps = events.flatMap(({ type, text }, index) => {
     const label = LABELS[type];
-    const isOld = (type === "text" || type === "tool") && index < events.length - STEPS_TOLD;
+    const isOld = (type === "text" || type === "tool") && index < events.length - STEPS_QUOTED;
     return label && !isOld ? [quoted(label, text)] : [];
   });
   if (reply === null && steps.length === 0) return "";

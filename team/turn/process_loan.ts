@@ -46,7 +46,7 @@ export class ProcessLoan {
   async borrow(): Promise<void> {
     const { runtime, id } = this.#turn;
     const warm = await runtime.warm.take(this.#terms.key, id);
-    this.#hold(warm ?? this.#newProcess(this.#prepared.session?.id));
+    this.#lendToTurn(warm ?? this.#newProcess(this.#prepared.session?.id));
   }
 
   /** Sends a message. It goes to a live program where the provider has one, opened if need be. */
@@ -55,7 +55,7 @@ export class ProcessLoan {
     if (!this.#process.usable && (this.#hasStarted || this.isLive)) {
       await this.close();
       this.#turn.signal.throwIfAborted();
-      this.#hold(this.#newProcess(session?.id));
+      this.#lendToTurn(this.#newProcess(session?.id));
     }
     this.#hasStarted = true;
     const process = this.#process;
@@ -134,7 +134,7 @@ export class ProcessLoan {
     return new SessionProcess(runtime, { loaded, dir, mark, sessionId, env });
   }
 
-  #hold(process: SessionProcess): void {
+  #lendToTurn(process: SessionProcess): void {
     const turn = this.#turn;
     const { runtime: { store, commands }, asCaller } = turn;
     const call = <T>(start: () => Promise<T>): Promise<T> => {
@@ -145,7 +145,7 @@ export class ProcessLoan {
       serve: (connection) => call(() => commands.serve(connection, asCaller)),
       chat: (member, text) => call(() => commands.chat(asCaller, member, text)),
       spawned: () => store.attempt(() => recordBorrowedProcess(store, turn.id, process.identity)),
-      heard: () => turn.heardAt = Date.now(),
+      onOutput: () => turn.lastSignAt = Date.now(),
     });
     this.#held = { process, lent };
     turn.redact = redactor(process.host.env, this.#prepared.env);

@@ -148,7 +148,7 @@ export class ProviderTurn {
   /** Gives the reply, or nothing if the exchange was interrupted or found its program dead. */
   async #read(exchange: Exchange): Promise<string | undefined> {
     for await (const event of exchange.events()) {
-      this.turn.heardAt = Date.now();
+      this.turn.lastSignAt = Date.now();
       if (exchange.reachedModel) this.#steering.messageRead();
       if (exchange.reachedModel || (event.type === "failure" && event.messageKept)) {
         this.#saveSession();

@@ -3,7 +3,7 @@ import {
   keepOutcome,
   type Kept,
   recordOutcome,
-  releaseRoom,
+  releaseDisk,
   type TurnOutcome,
 } from "./messages/mod.ts";
 import { markConflictsTold } from "../members/worktree/mod.ts";
@@ -45,7 +45,7 @@ export function recordEnd(
     else claim.unlock();
   });
   if (worktree && conflicts && !end.error) markConflictsTold(worktree);
-  if (!failure) return releaseRoom(runtime, turn.id);
+  if (!failure) return releaseDisk(runtime, turn.id);
 
   // Work that can't be checked must not be recorded as done, now or later.
   const later = outcome.unchecked
@@ -99,6 +99,6 @@ function sessionChanges(
   return {
     sessions,
     seenModel: model && !session ? { provider, model } : undefined,
-    told: { messageIds: delivered.owed, answerIds, steeringIds },
+    told: { messageIds: delivered.outcomeIds, answerIds, steeringIds },
   };
 }

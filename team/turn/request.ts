@@ -40,7 +40,7 @@ export interface TurnRequest extends TimeLimits {
    */
   willCheck?(prepared: PreparedTurn): Promise<boolean>;
   /** Called if the turn must wait for room under a cap. It stores the message, and gives its id. */
-  waitingForRoom?(reason: LmctlError): number;
+  waitingForCaps?(reason: LmctlError): number;
   /** Called with the message's id once it is stored and the turn is about to start. */
   accepted?(messageId: number): void;
   /** Called as the member makes a call of its own, before that call is served. */

@@ -7,7 +7,7 @@ import { ProviderTurn } from "./provider_turn.ts";
 import { recordEnd } from "./record_end.ts";
 import type { TurnRequest, TurnResult } from "./request.ts";
 import { startDelivery } from "./start_delivery.ts";
-import { waitForRoom } from "./wait_for_room.ts";
+import { waitForCaps } from "./wait_for_caps.ts";
 import { startWatchdog } from "./watchdog.ts";
 
 /** The middle of a turn, in which the provider works. It gives any reply, or throws. */
@@ -34,7 +34,7 @@ async function runSteps(
 
   // 1. Check the line, the session and the grant. Nothing is stored or paid for yet.
   const prepared = await prepareTurn(claim, request);
-  const messageId = await waitForRoom(prepared, request) ?? request.messageId;
+  const messageId = await waitForCaps(prepared, request) ?? request.messageId;
   const willCheck = await request.willCheck?.(prepared);
   await store.whenWritable(signal);
 

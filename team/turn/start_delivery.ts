@@ -1,7 +1,7 @@
 import { TURN_KINDS } from "../turn_kinds.ts";
 import { budgetError, callCaps, capError, dailyCaps } from "./budget/mod.ts";
 import { LmctlError } from "../error.ts";
-import { batchOf, recordKeptOutcomes, refuseWithdrawn, setRoomAside } from "./messages/mod.ts";
+import { batchOf, recordKeptOutcomes, refuseWithdrawn, setDiskAside } from "./messages/mod.ts";
 import {
   addMessage,
   beginTurn,
@@ -42,7 +42,7 @@ export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Del
   recordKeptOutcomes(runtime);
   if (!TURN_KINDS[claim.kind].paid) {
     beginTurn(store, claim.turnId, { prompt: "", messages: 0 });
-    return { prompt: "", messageId: 0, count: 0, owed: [], hops: 0, budgets: [] };
+    return { prompt: "", messageId: 0, count: 0, outcomeIds: [], hops: 0, budgets: [] };
   }
   const delivery = store.transaction(() => {
     const refusal = capError(dailyCaps(runtime, payer)) ?? budgetError(store, budgets);
@@ -51,7 +51,7 @@ export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Del
     if (messages.length === 0) {
       return parked ?? new LmctlError("invalid", "The lane has nothing left to deliver");
     }
-    setRoomAside(runtime, claim.turnId);
+    setDiskAside(runtime, claim.turnId);
     const written = writePrompt(prepared, request, messages);
     const { provider, sessionId } = claim.member.line;
     if (claim.member.line.fallback.length > 0) {

@@ -55,7 +55,7 @@ function checkTime(turn: ActiveTurn, clock: AwakeClock): void {
     turn.interrupt(new LmctlError("interrupted", `Interrupted: ${why}`));
   } else if (isLate(turn)) {
     timeOut(`no reply within ${formatDuration(timeoutMs)}`, "--timeout");
-  } else if (turn.calls === 0 && clock.since(turn.heardAt) >= idleTimeoutMs) {
+  } else if (turn.calls === 0 && clock.since(turn.lastSignAt) >= idleTimeoutMs) {
     timeOut(`silent for ${formatDuration(idleTimeoutMs)}`, "--idle-timeout");
   }
 }

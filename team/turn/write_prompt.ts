@@ -1,7 +1,7 @@
 import { TURN_KINDS } from "../turn_kinds.ts";
 import { type LateNews, lateNews } from "./ask/mod.ts";
 import { composePrompt } from "./messages/mod.ts";
-import { type MessageRow, messagesOwedTo, wasHeard } from "../base/store/mod.ts";
+import { type MessageRow, sessionHasMessage, uncollectedOutcomes } from "../base/store/mod.ts";
 import { briefingRecord, briefingUpdate } from "./briefing.ts";
 import { turnsOfOtherSessions } from "./other_sessions.ts";
 import type { PreparedTurn, ReplySchema, TurnRequest } from "./request.ts";
@@ -14,7 +14,7 @@ export interface Prompt {
   /** What the member knows of its team. */
   briefing?: string;
   /** The messages whose outcome it is told of. */
-  owed: number[];
+  outcomeIds: number[];
   /** The late answers and steering that it is told of. */
   news?: LateNews;
 }
@@ -31,11 +31,16 @@ export function writePrompt(
   const { store } = claim.caller.runtime;
   const { member, kind } = claim;
   if (TURN_KINDS[kind].briefing) {
-    const prompt = composePrompt(store, member, { notices: [], owed: [], messages, bare: true });
-    return { prompt, count: messages.length, briefing: briefingRecord(claim), owed: [] };
+    const prompt = composePrompt(store, member, {
+      notices: [],
+      outcomes: [],
+      messages,
+      bare: true,
+    });
+    return { prompt, count: messages.length, briefing: briefingRecord(claim), outcomeIds: [] };
   }
-  const unread = messages.filter(({ id }) => !session || !wasHeard(store, id, session.id));
-  const owed = messagesOwedTo(store, member.id);
+  const unread = messages.filter(({ id }) => !session || !sessionHasMessage(store, id, session.id));
+  const outcomes = uncollectedOutcomes(store, member.id);
   const news = lateNews(store, member.id);
   // A session with instructions of its own needs no team briefing until someone chats with it.
   const briefed = systemPrompt === undefined || Boolean(stored?.briefing);
@@ -50,14 +55,14 @@ export function writePrompt(
   return {
     prompt: composePrompt(store, member, {
       notices: notices.filter((text) => typeof text === "string"),
-      owed,
+      outcomes,
       messages: unread,
       closing: closing.filter(Boolean).join("\n\n"),
       bare: kind === "verdict",
     }),
     count: unread.length,
     briefing: briefed ? briefingRecord(claim) : undefined,
-    owed: owed.map(({ id }) => id),
+    outcomeIds: outcomes.map(({ id }) => id),
     news,
   };
 }

@@ -12,7 +12,7 @@ const HIDDEN_POLL_MS = 10_000;
 
 let source: EventSource | undefined;
 let wantedBefore: Wanted = {};
-let heardAt = Date.now();
+let lastSignAt = Date.now();
 let asking = false;
 
 /** Listens to the feeds that the present place shows. */
@@ -29,11 +29,11 @@ export function followFeeds(): void {
 
 /** Called each second: it notices a relay that has gone quiet, and one that has come back. */
 export function checkLink(): void {
-  const quietMs = Date.now() - heardAt;
+  const quietMs = Date.now() - lastSignAt;
   if (state.link === "refused") return;
   if (state.link === "lost" || document.hidden && quietMs > HIDDEN_POLL_MS) askOnce();
   else if (source && quietMs > STALE_AFTER_MS) {
-    update({ link: "stale", stoodAt: state.stoodAt ?? heardAt });
+    update({ link: "stale", stoodAt: state.stoodAt ?? lastSignAt });
   }
 }
 
@@ -73,10 +73,10 @@ function dropUnwantedViews(wanted: Wanted): void {
 
 function listen(url: string, names: readonly string[]): EventSource {
   const events = new EventSource(url);
-  if (state.link !== "stale") heardAt = Date.now();
+  if (state.link !== "stale") lastSignAt = Date.now();
   for (const name of [...names, "beat"]) {
     events.addEventListener(name, ({ data }) => {
-      heardAt = Date.now();
+      lastSignAt = Date.now();
       update({ link: "live", stoodAt: undefined });
       if (name === "beat") return;
       const view = JSON.parse(data);
@@ -111,6 +111,6 @@ async function askOnce(): Promise<void> {
   } catch (thrown) {
     update({ link: asRequestError(thrown).kind === "unauthorized" ? "refused" : "lost" });
   } finally {
-    [asking, heardAt] = [false, Date.now()];
+    [asking, lastSignAt] = [false, Date.now()];
   }
 }

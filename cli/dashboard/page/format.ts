@@ -60,7 +60,7 @@ export function nameOf(address: string | null): string {
 }
 
 /** The member on whose line a task's or review's session runs: `Coder` for `Coder/t1`. */
-export function lineOf(address: string): string {
+export function memberOfSession(address: string): string {
   const slash = address.indexOf("/", address.lastIndexOf(":"));
   return slash < 0 ? address : address.slice(0, slash);
 }

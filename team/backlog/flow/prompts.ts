@@ -28,10 +28,10 @@ export function briefed(
 ): Pick<TurnRequest, "systemPrompt" | "text"> {
   if (!run.settings.teamfile) return { systemPrompt: said.system, text: said.text };
   const { team, member: { id, line } } = claim;
-  const told = line.sessionId && sessionRow(run.store, line.provider, line.sessionId)?.briefing;
-  const notes = !told && team.members[0].id === id && team.file.notes.trim();
-  const news = told
-    ? briefingUpdate(claim, told)
+  const briefing = line.sessionId && sessionRow(run.store, line.provider, line.sessionId)?.briefing;
+  const notes = !briefing && team.members[0].id === id && team.file.notes.trim();
+  const news = briefing
+    ? briefingUpdate(claim, briefing)
     : notes && `The teamfile's notes are your standing instructions:\n${notes}`;
   return {
     systemPrompt: paragraphs(systemPrompt(claim), said.system),

@@ -24,7 +24,7 @@ export function* markdownLines(text: string, source: string): Generator<Markdown
   const lines = text.split("\n");
   let open: { closer: string; number: number } | undefined;
   for (let index = frontMatterLength(text, lines); index < lines.length; index++) {
-    const line = lineOf(lines[index], index + 1);
+    const line = parseLine(lines[index], index + 1);
     if (open && open.closer !== "-->") {
       yield { ...line, code: "continues" };
       if (line.text.startsWith(open.closer) && /^(`+|~+)$/.test(line.text)) open = undefined;
@@ -38,7 +38,7 @@ export function* markdownLines(text: string, source: string): Generator<Markdown
     }
     const { kept, unclosed } = withoutComments(open ? `<!--${line.raw}` : line.raw);
     open = unclosed ? open ?? { closer: "-->", number: line.number } : undefined;
-    if (kept === line.raw || kept.trim() !== "") yield lineOf(kept, line.number);
+    if (kept === line.raw || kept.trim() !== "") yield parseLine(kept, line.number);
   }
   if (!open) return;
   const what = open.closer === "-->" ? "comment" : "code fence";
@@ -46,7 +46,7 @@ export function* markdownLines(text: string, source: string): Generator<Markdown
   throw unreadableList(`${source}, line ${open.number}`, cause, `end it with ${open.closer}`);
 }
 
-function lineOf(raw: string, number: number): MarkdownLine {
+function parseLine(raw: string, number: number): MarkdownLine {
   const space = raw.match(INDENT)?.[0] ?? "";
   const indent = space.replaceAll("\t", "    ").replace(/\p{Cf}/gu, "").length;
   return { number, indent, text: raw.slice(space.length).trimEnd(), raw };

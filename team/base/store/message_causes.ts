@@ -34,7 +34,7 @@ export function ackOf(store: Store, id: number): { at: number; note: string | nu
 }
 
 /** Whether some session is known to hold a message whose turn failed or has yet to be checked. */
-export function wasHeardAnywhere(store: Store, id: number): boolean {
+export function anySessionHasMessage(store: Store, id: number): boolean {
   const sql = "SELECT 1 FROM messages WHERE id = ? AND json_array_length(heard_in) > 0";
   return store.get(sql, id) !== undefined;
 }

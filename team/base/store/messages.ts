@@ -69,7 +69,7 @@ const PENDING = `${SELECT} INDEXED BY messages_pending
   WHERE in_lane AND state IN ('queued', 'in_flight', 'failed')`;
 const QUEUED = `${SELECT} INDEXED BY messages_queued WHERE state = 'queued'`;
 /** More outcomes than this would crowd a prompt, so the rest wait for the next turn. */
-const MOST_OWED = 20;
+const MOST_OUTCOMES = 20;
 
 export function addMessage(store: Store, message: NewMessage): MessageRow {
   const { senderId, receiverId, text, hops, budgets, replyTo, owner } = message;
@@ -179,7 +179,7 @@ export function callsInFlight(store: Store, senderId?: number): MessageRow[] {
 }
 
 /** The direct messages that failed without their sender hearing of it. */
-export function unheardFailures(store: Store): MessageRow[] {
+export function uncollectedFailures(store: Store): MessageRow[] {
   return store.all(
     `${SELECT} INDEXED BY messages_owed WHERE owed AND NOT in_lane AND state = 'failed'
        AND (sender_id IS NULL OR turn_id IS NULL)`,
@@ -196,9 +196,9 @@ export function takeOverCall(store: Store, id: number, owner: string): void {
 }
 
 /** The first messages whose outcome their sender hasn't seen. */
-export function messagesOwedTo(store: Store, senderId: number): MessageRow[] {
+export function uncollectedOutcomes(store: Store, senderId: number): MessageRow[] {
   const sql = `${SELECT} INDEXED BY messages_owed WHERE owed AND sender_id = ? ORDER BY id`;
-  return store.all(`${sql} LIMIT ${MOST_OWED}`, senderId);
+  return store.all(`${sql} LIMIT ${MOST_OUTCOMES}`, senderId);
 }
 
 export function markCollected(store: Store, id: number): void {
@@ -220,7 +220,7 @@ export function markInFlight(
 }
 
 /** Notes that a session holds the messages that a turn has in flight. */
-export function markHeard(store: Store, turnId: number, sessionId: string): void {
+export function markKeptInSession(store: Store, turnId: number, sessionId: string): void {
   store.run(
     `UPDATE messages SET heard_in = json_insert(heard_in, '$[#]', ?2)
      WHERE turn_id = ?1 AND state = 'in_flight' AND ?2 NOT IN (SELECT value FROM json_each(heard_in))`,
@@ -228,13 +228,13 @@ export function markHeard(store: Store, turnId: number, sessionId: string): void
   );
 }
 
-export function wasHeard(store: Store, id: number, sessionId: string): boolean {
+export function sessionHasMessage(store: Store, id: number, sessionId: string): boolean {
   const sql = "SELECT 1 FROM messages, json_each(heard_in) WHERE messages.id = ? AND value = ?";
   return store.get(sql, id, sessionId) !== undefined;
 }
 
 /** Whether a session holds a message that a turn was given, wherever that message went since. */
-export function wasTurnHeard(store: Store, turnId: number, sessionId: string): boolean {
+export function sessionKeptTurn(store: Store, turnId: number, sessionId: string): boolean {
   const sql =
     `SELECT 1 FROM deliveries JOIN messages ON messages.id = message_id, json_each(heard_in)
     WHERE deliveries.turn_id = ? AND value = ?`;

@@ -114,7 +114,7 @@ export function forgetGrants(store: Store, team: string): void {
 }
 
 /** Notes that `seed` has mentioned `--local` for a team. Gives false if it already had. */
-export function markToldOfLocal(store: Store, team: string): boolean {
+export function markLocalMentioned(store: Store, team: string): boolean {
   const sql = "UPDATE team_places SET told_of_local = 1 WHERE team = ? AND NOT told_of_local";
   return store.run(sql, team) > 0;
 }

@@ -47,7 +47,7 @@ export class TestTurn {
     this.#process.lendTo({
       serve: () => Promise.resolve(),
       spawned: (pid) => this.#pids.push(pid),
-      heard: this.#begin,
+      onOutput: this.#begin,
     });
     this.#request = {
       dir,

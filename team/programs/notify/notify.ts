@@ -18,15 +18,15 @@ export interface Notification {
 const NOTIFIER_MS = 5000;
 
 /** For each process, the things that it has told of and that many turns may run into. */
-const told = new WeakMap<Runtime, Set<string>>();
+const notified = new WeakMap<Runtime, Set<string>>();
 
 /** Starts the notifier, if there is one. Of notifications with the same `once`, one is sent. */
 export function notify(caller: Caller, notification: Notification, once?: string): void {
   const { runtime } = caller;
   const command = caller.notifyCommand ?? runtime.settings.notify;
-  const earlier = told.get(runtime) ?? new Set();
+  const earlier = notified.get(runtime) ?? new Set();
   if (!command || (once !== undefined && earlier.has(once))) return;
-  if (once !== undefined) told.set(runtime, earlier.add(once));
+  if (once !== undefined) notified.set(runtime, earlier.add(once));
   const input = `${JSON.stringify({ ...notification, at: isoTime(Date.now()) })}\n`;
   const running = runShellCommand(command, {
     dir: runtime.startFolder,

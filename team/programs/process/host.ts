@@ -32,7 +32,7 @@ export interface HostOptions {
   /** Called with a new program's pid, before it gets its input. */
   spawned?(pid: number): void;
   /** Called for each piece of a program's output. */
-  heard?(): void;
+  onOutput?(): void;
 }
 
 /** The host for one turn, or for one look at a provider. Only this starts provider programs. */
@@ -64,7 +64,7 @@ export class ProviderHost implements Host {
     // Its own process group keeps Ctrl-C from reaching it before lmctl has recorded why.
     const child = this.#start(invocation, { ...stdio, detached: true });
     const program = new RunningProgram(child, invocation, {
-      heard: () => this.#options.heard?.(),
+      onOutput: () => this.#options.onOutput?.(),
       endProcesses: () => this.endProcesses(),
     });
     this.#programs.push(program);

@@ -12,7 +12,7 @@ const COLOUR_CODES = /\x1b\[[0-9;?]*[A-Za-z]/g;
 /** What a running program needs from its turn. */
 export interface ProcessOwner {
   /** Called for each piece of output. */
-  heard(): void;
+  onOutput(): void;
   /** Ends all of the turn's processes. */
   endProcesses(): Promise<void>;
 }
@@ -118,7 +118,7 @@ export class RunningProgram implements ProviderProcess {
   ): Promise<void> {
     const dropped = stream === "stdout" ? () => this.#refuseLongLine() : undefined;
     for await (const lines of readLines(reader, undefined, dropped)) {
-      this.#owner.heard();
+      this.#owner.onOutput();
       if (stream === "stderr") {
         this.#stderr = `${this.#stderr}${lines.join("\n")}\n`.slice(-STDERR_KEPT);
       }

@@ -14,7 +14,7 @@ export interface Borrower {
   chat?: Host["chat"];
   spawned?(pid: number): void;
   /** Called for each piece of output. */
-  heard(): void;
+  onOutput(): void;
 }
 
 /** What a process needs from the lmctl that starts it. */
@@ -74,7 +74,7 @@ export class SessionProcess {
         if (!this.live) this.identity = { mark, pid, startedAt: Date.now() };
         this.#borrower?.spawned?.(pid);
       },
-      heard: () => this.#borrower?.heard(),
+      onOutput: () => this.#borrower?.onOutput(),
     });
   }
 

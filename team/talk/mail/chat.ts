@@ -95,7 +95,7 @@ async function send(
     return messageId;
   };
   // A caller that watches is told of this wait by the turn. One that detaches needs the message's id.
-  const waitingForRoom = request.unattended ? waiting : undefined;
+  const waitingForCaps = request.unattended ? waiting : undefined;
   const accepted = (id: number): void => request.accepted?.(messageId = id);
 
   const tell = (text: string, ok: boolean): void => {
@@ -113,7 +113,7 @@ async function send(
       pausing: waiting,
       whileWaiting: () => messageId && refuseWithdrawn(store, messageId),
       retry: { waitUntil: waitMs && Date.now() + waitMs },
-      request: () => ({ ...request, messageId, accepted, waitingForRoom }),
+      request: () => ({ ...request, messageId, accepted, waitingForCaps }),
     });
     tell(`${member.alias} has replied`, true);
     return result;

@@ -3,12 +3,12 @@ import { LmctlError } from "../../error.ts";
 import { currentMessage } from "../../turn/messages/mod.ts";
 import { type Caller, senderOf } from "../../programs/runtime/mod.ts";
 import {
+  anySessionHasMessage,
   deliveriesOf,
   eventsOfTurn,
   sentMessages,
   setHandling,
   turnById,
-  wasHeardAnywhere,
 } from "../../base/store/mod.ts";
 import { resolveAddress } from "../../members/teamfile/mod.ts";
 import { type MessageSummary, summarize } from "./list.ts";
@@ -60,7 +60,7 @@ export function handleMessage(caller: Caller, name: string): MessageSummary {
 
 /** Whether the receiver's model is known to have got a message. That doesn't mean it answered. */
 export function wasSeen({ runtime: { store } }: Caller, id: number): boolean {
-  return wasHeardAnywhere(store, id) ||
+  return anySessionHasMessage(store, id) ||
     deliveriesOf(store, id).some((turnId) =>
       turnById(store, turnId)?.state === "ok" ||
       eventsOfTurn(store, turnId).some(({ type }) => type === "text" || type === "tool")

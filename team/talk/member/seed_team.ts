@@ -3,7 +3,7 @@ import { LmctlError } from "../../error.ts";
 import { git } from "../../base/git/mod.ts";
 import { shortPath } from "../../base/platform/mod.ts";
 import { type Caller, isOperator } from "../../programs/runtime/mod.ts";
-import { markToldOfLocal } from "../../base/store/mod.ts";
+import { markLocalMentioned } from "../../base/store/mod.ts";
 import { type Linted, lintTeamfile, makeLocal, readTeamfile } from "../../members/teamfile/mod.ts";
 import { command, count } from "../../words.ts";
 import { planSeed, type Seeded, seedMember, type SeedPlan, type SessionOptions } from "./seed.ts";
@@ -66,7 +66,7 @@ async function mentionLocal(caller: Caller, { path, noticed }: SeedRequest): Pro
   if (!noticed || !isOperator(caller)) return;
   const asked = ["--literal-pathspecs", "ls-files", "--error-unmatch", "--", basename(path)];
   const tracked = await git(dirname(path), asked).catch(() => undefined);
-  if (!tracked?.ok || !markToldOfLocal(caller.runtime.store, path)) return;
+  if (!tracked?.ok || !markLocalMentioned(caller.runtime.store, path)) return;
   const file = shortPath(path, caller.cwd);
   noticed(
     `git tracks ${file}, and seed writes this checkout's ids and folders into it; ` +

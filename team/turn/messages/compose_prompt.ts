@@ -10,13 +10,13 @@ import {
 import { excerpt } from "../../words.ts";
 
 /** The most that late replies take of a prompt together, so that they can't make a turn fail. */
-const OWED_CHARS = 100_000;
+const OUTCOME_CHARS = 100_000;
 
 export interface PromptParts {
   /** What lmctl itself has to say, such as what changed in the teamfile. */
   notices: readonly string[];
   /** The receiver's own messages, whose outcome it never collected. */
-  owed: readonly MessageRow[];
+  outcomes: readonly MessageRow[];
   messages: readonly MessageRow[];
   /** What lmctl says after the messages. */
   closing?: string;
@@ -33,11 +33,11 @@ export function composePrompt(store: Store, receiver: MemberRef, parts: PromptPa
   };
   const before = [
     ...parts.notices,
-    ...parts.owed.map((message) => {
+    ...parts.outcomes.map((message) => {
       const sent = `Your message ${messageName(message.id)} to ${nameOf(message.receiverId)}`;
       if (message.state !== "delivered") return `[lmctl] ${sent} failed: ${message.errorMessage}`;
       const reply = replyTo(store, message) ?? "";
-      const share = Math.floor(OWED_CHARS / parts.owed.length);
+      const share = Math.floor(OUTCOME_CHARS / parts.outcomes.length);
       const rest = reply.length > share
         ? `\n[lmctl] \`lmctl mail read ${messageName(message.id)}\` prints the whole reply.`
         : "";

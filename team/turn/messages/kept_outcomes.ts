@@ -13,34 +13,34 @@ import { recordOutcome, type TurnOutcome } from "./outcome.ts";
 export type Kept = "all" | "all but the reply's end" | "nothing";
 
 const FOLDER = "unrecorded";
-const ROOM_BYTES = 128 * 1024;
+const SPARE_BYTES = 128 * 1024;
 /** A character takes at most six bytes in JSON, so this many leave room for the rest. */
 const SHORT_REPLY_CHARS = 16_000;
 const CUT_NOTE = "\n[lmctl] The rest of this reply was lost, because the disk was full.";
 
 /** Takes up the room for a turn's outcome. It throws if the disk hasn't even that. */
-export function setRoomAside(runtime: Runtime, turnId: number): void {
-  const path = roomOf(runtime, turnId);
+export function setDiskAside(runtime: Runtime, turnId: number): void {
+  const path = spareFileOf(runtime, turnId);
   homeFolder(FOLDER);
   // Bytes have to be written, since a file that is only made longer takes no room.
   onDisk(
     `write ${path}`,
-    () => Deno.writeFileSync(path, new Uint8Array(ROOM_BYTES), { mode: 0o600 }),
+    () => Deno.writeFileSync(path, new Uint8Array(SPARE_BYTES), { mode: 0o600 }),
   );
 }
 
 /** Gives back the room of a turn that has been recorded. */
-export function releaseRoom(runtime: Runtime, turnId: number): void {
-  ifExists(() => Deno.removeSync(roomOf(runtime, turnId)));
+export function releaseDisk(runtime: Runtime, turnId: number): void {
+  ifExists(() => Deno.removeSync(spareFileOf(runtime, turnId)));
 }
 
 /** Writes an outcome into its turn's room, and leaves it for whoever next finds room in the store. */
 export function keepOutcome(runtime: Runtime, outcome: TurnOutcome): Kept {
-  if (fillRoom(runtime, outcome)) return "all";
+  if (fillSpareFile(runtime, outcome)) return "all";
   const reply = excerpt(outcome.end.reply ?? "", SHORT_REPLY_CHARS) + CUT_NOTE;
   const isLong = (outcome.end.reply?.length ?? 0) > SHORT_REPLY_CHARS;
   const short = { ...outcome, end: { ...outcome.end, reply } };
-  return isLong && fillRoom(runtime, short) ? "all but the reply's end" : "nothing";
+  return isLong && fillSpareFile(runtime, short) ? "all but the reply's end" : "nothing";
 }
 
 /** Records the outcomes that wait in files. It throws if the store still refuses one. */
@@ -63,16 +63,16 @@ export function tryToRecordKeptOutcomes(runtime: Runtime): LmctlError | undefine
 }
 
 /** It is among the process's own files, which are cleared away after a crash. */
-function roomOf({ liveness }: Runtime, turnId: number): string {
+function spareFileOf({ liveness }: Runtime, turnId: number): string {
   return join(liveness.folder, `room-${turnId}`);
 }
 
-function fillRoom(runtime: Runtime, outcome: TurnOutcome): boolean {
+function fillSpareFile(runtime: Runtime, outcome: TurnOutcome): boolean {
   const { turnId, owner, end, end: { error } } = outcome;
   const plainError = error && { ...error, message: error.message };
   const json = JSON.stringify({ ...outcome, end: { ...end, error: plainError } });
   const bytes = new TextEncoder().encode(json);
-  const path = roomOf(runtime, turnId);
+  const path = spareFileOf(runtime, turnId);
   try {
     // Emptying the file first would give its room to whatever is filling the disk.
     using file = Deno.openSync(path, { write: true });

@@ -18,7 +18,7 @@ import {
   settleMessage,
   type Store,
   turnById,
-  unheardFailures,
+  uncollectedFailures,
 } from "../../base/store/mod.ts";
 
 /** The undelivered messages from one member to another, oldest first. */
@@ -76,7 +76,7 @@ export function firstOfEachLane(store: Store): LaneMessage[] {
 export function lostCalls(store: Store): MessageRow[] {
   const orphans = callsInFlight(store).filter((call) => isWaitingChat(store, call))
     .map((call) => currentMessage(store, call)).filter(({ state }) => state === "failed");
-  return [...orphans, ...unheardFailures(store)].sort((a, b) => a.id - b.id);
+  return [...orphans, ...uncollectedFailures(store)].sort((a, b) => a.id - b.id);
 }
 
 /** A message's true state: one that a dead process had in flight is no longer in flight. */

@@ -5,8 +5,8 @@ export {
   keepOutcome,
   type Kept,
   recordKeptOutcomes,
-  releaseRoom,
-  setRoomAside,
+  releaseDisk,
+  setDiskAside,
   tryToRecordKeptOutcomes,
 } from "./kept_outcomes.ts";
 export {

@@ -6,7 +6,7 @@ import {
   endTurn,
   markAnswerTold,
   markCollected,
-  markHeard,
+  markKeptInSession,
   markSteeringDelivered,
   recordPricing,
   recordUsage,
@@ -62,7 +62,7 @@ export function recordOutcome(runtime: Runtime, outcome: TurnOutcome): boolean {
   for (const id of told?.steeringIds ?? []) markSteeringDelivered(store, id, "after_turn");
 
   const mayGoAgain = end.error !== undefined || outcome.unchecked;
-  if (outcome.isHeard && sessionId && mayGoAgain) markHeard(store, turnId, sessionId);
+  if (outcome.isHeard && sessionId && mayGoAgain) markKeptInSession(store, turnId, sessionId);
   if (outcome.unchecked) setUnchecked(store, turnId, true);
   else settleDelivery(runtime, turnId, end);
   return true;

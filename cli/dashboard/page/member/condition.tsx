@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { localTime } from "../../../../team/time.ts";
 import type { MemberView } from "../../shapes.ts";
-import { ago, classes, compact, elapsed, lineOf, spaced } from "../format.ts";
+import { ago, classes, compact, elapsed, memberOfSession, spaced } from "../format.ts";
 import { Meter } from "../parts/marks.tsx";
 import { hasTurn, memberAt } from "../store.ts";
 
@@ -20,7 +20,7 @@ export function conditionOf(address: string): Condition {
     const { tone, words } = conditionOfListed(member);
     return { tone, words: member.standIn ? `${member.standIn} stands in · ${words}` : words };
   }
-  if (lineOf(address) !== address) {
+  if (memberOfSession(address) !== address) {
     const tone = hasTurn(address) ? "working" : "idle";
     return { tone, words: tone };
   }

@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { localTime } from "../../../../team/time.ts";
 import { count } from "../../../../team/words.ts";
 import type { TeamView } from "../../shapes.ts";
-import { classes, isOurs, lineOf, nameOf } from "../format.ts";
+import { classes, isOurs, memberOfSession, nameOf } from "../format.ts";
 import { conditionOf, Gauge } from "../member/condition.tsx";
 import { Card, Choices, Empty, type Option } from "../parts/layout.tsx";
 import { Dot } from "../parts/marks.tsx";
@@ -38,8 +38,8 @@ export function Members({ team }: { team: TeamView }): VNode {
   const rows = [
     ...new Set([
       ...team.members.map(({ address }) => address),
-      ...turns.flatMap(({ member }) => member ? lineOf(member) : []),
-      ...state.views.teams?.turns.map(({ member }) => lineOf(member)).filter(isOurs) ?? [],
+      ...turns.flatMap(({ member }) => member ? memberOfSession(member) : []),
+      ...state.views.teams?.turns.map(({ member }) => memberOfSession(member)).filter(isOurs) ?? [],
     ]),
   ];
   if (rows.length === 0) {

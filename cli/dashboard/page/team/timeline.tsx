@@ -1,7 +1,7 @@
 /** The timeline's ticks, bars and arrows. */
 import { type ComponentChild, Fragment, type VNode } from "preact";
 import { formatDuration, localTime } from "../../../../team/time.ts";
-import { lineOf, nameOf } from "../format.ts";
+import { memberOfSession, nameOf } from "../format.ts";
 import { go } from "../place.ts";
 import { FIRST_TURNS, update } from "../store.ts";
 import { type Scale, shareOf, ticksOf, type Timed } from "./scale.ts";
@@ -23,7 +23,7 @@ export function Ticks({ scale, labelled }: { scale: Scale; labelled?: boolean })
 
 /** One member's turns, with those of the tasks and reviews on its line. */
 export function Track({ address, chart }: { address: string; chart: Chart }): VNode {
-  const turns = chart.turns.filter(({ member }) => lineOf(member ?? "") === address);
+  const turns = chart.turns.filter(({ member }) => memberOfSession(member ?? "") === address);
   return (
     <div class="track">
       {turns.map((turn, i) => (
@@ -72,8 +72,8 @@ function Bar(
 
 /** It leads from the sender's row to the start of a turn. */
 function Arrow({ turn, chart: { scale, rows } }: { turn: Timed; chart: Chart }): ComponentChild {
-  const from = rows.indexOf(lineOf(turn.from ?? ""));
-  const distance = rows.indexOf(lineOf(turn.member ?? "")) - from;
+  const from = rows.indexOf(memberOfSession(turn.from ?? ""));
+  const distance = rows.indexOf(memberOfSession(turn.member ?? "")) - from;
   if (from < 0 || distance === 0 || turn.start < scale.from) return null;
   return (
     <i

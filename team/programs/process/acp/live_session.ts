@@ -10,7 +10,7 @@ import type {
 } from "../../../../providers/contract.ts";
 import { connect, type Connection, TurnFailed } from "./connection.ts";
 import { PromptReader } from "./prompt_reader.ts";
-import { CANCELLED, RunningTurn } from "./running_turn.ts";
+import { AcpTurn, CANCELLED } from "./running_turn.ts";
 import { type AcpSetup, configure, initialize, type OpenSession, openSession } from "./session.ts";
 
 /** A running agent with one session, which takes any number of turns. */
@@ -22,7 +22,7 @@ export class AcpSession implements LiveSession {
   #session?: OpenSession;
   /** The reader of the latest turn. It knows the model, and what the session has cost. */
   #reader?: PromptReader;
-  #running?: RunningTurn;
+  #running?: AcpTurn;
   #interrupted = false;
   #keptOpen = false;
   #broken = false;
@@ -98,7 +98,7 @@ export class AcpSession implements LiveSession {
       };
 
       this.#reader = new PromptReader(session.id, { model, spentUsd }, this.#setup.agent);
-      this.#running = new RunningTurn(this.#connection, this.#reader, this.#setup);
+      this.#running = new AcpTurn(this.#connection, this.#reader, this.#setup);
       if (this.#interrupted) this.#running.interrupt();
       yield* this.#running.start(prompt, () => this.#running = undefined);
     } catch (thrown) {

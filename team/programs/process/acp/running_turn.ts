@@ -19,7 +19,7 @@ interface Decision {
 const MAX_DENIAL_STOPS = 25;
 
 /** One turn, from its prompt to its ending, with the permission requests that come in between. */
-export class RunningTurn {
+export class AcpTurn {
   readonly #connection: Connection;
   readonly #reader: PromptReader;
   readonly #setup: AcpSetup;

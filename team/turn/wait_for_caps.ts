@@ -12,7 +12,7 @@ import { startWatchdog } from "./watchdog.ts";
  * Waits until the turn fits under its caps beside those that run, or until those have ended. It gives
  * the id of the turn's message, if its caller stored that for the wait.
  */
-export async function waitForRoom(
+export async function waitForCaps(
   prepared: PreparedTurn,
   request: TurnRequest,
 ): Promise<number | undefined> {
@@ -31,7 +31,7 @@ export async function waitForRoom(
   using _watchdog = startWatchdog(wait);
   const why = `for running turns, which might use up ${cap.name}`;
   const reason = new LmctlError("busy", `running turns might use up ${cap.name}`);
-  const messageId = request.waitingForRoom?.(reason);
+  const messageId = request.waitingForCaps?.(reason);
   wait.note("notice", `${member.alias} is waiting ${why}`);
   wait.saveEvents();
   for await (const _ of watchStore(runtime.store, wait.signal)) {
