@@ -2,7 +2,6 @@
 import { LmctlError } from "../../team/error.ts";
 import type { Flag } from "../arguments.ts";
 import { type Command, defineCommand, type Entry, findCommand } from "../command.ts";
-import { insertion, splitLine } from "./bash.ts";
 import { argumentValues, flagValues, type Typing } from "./values.ts";
 
 export default defineCommand({
@@ -77,4 +76,28 @@ function slotAt({ usage }: Command, index: number): string {
   const slots = usage.replace(/(^| )-.*|[[\]"]/g, "").split(" ");
   const last = slots[slots.length - 1];
   return (slots[index] ?? (last.endsWith("…") ? last : "")).replace("…", "");
+}
+
+const PIECE = /\\(.?)|'([^']*)('?)|"((?:\\.?|[^"\\])*)("?)|(\s+)|./gs;
+
+/** A line's words without their quotes, and the quote that is still open at its end. */
+function splitLine(line: string): { words: string[]; quote: string } {
+  const words = [""];
+  let quote = "";
+  for (const [piece, escaped, single, closed, double, shut, space] of line.matchAll(PIECE)) {
+    const unquoted = escaped ?? single ?? double?.replace(/\\([$`"\\])/g, "$1") ?? piece;
+    if (space) words.push("");
+    else words[words.length - 1] += unquoted;
+    quote = (closed ?? shut) === "" ? piece[0] : "";
+  }
+  return { words, quote };
+}
+
+/** What to insert after `kept`, the line up to its last `:`, `=`, space or open quote. */
+function insertion(candidate: string, kept: string): string {
+  const { words, quote } = splitLine(kept);
+  const rest = candidate.slice(words[words.length - 1].length);
+  if (quote === "'") return rest.replaceAll("'", "'\\''");
+  if (quote === '"') return rest.replace(/[$`"\\]/g, "\\$&").replaceAll("!", '"\\!"');
+  return rest.replace(/[ !"#$&'()*;<>?[\\\]^`{|}]|^~(?!\/)/g, "\\$&");
 }

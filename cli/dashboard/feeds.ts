@@ -1,16 +1,26 @@
 import { LmctlError } from "../../team/error.ts";
-import { capsOfTeamfile, changeStamp, costChart, timelineOf } from "../../team/observe/mod.ts";
+import {
+  capsOfTeamfile,
+  changeStamp,
+  costChart,
+  hasTaskRun,
+  needsYou,
+  timelineOf,
+} from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
-import { showTask } from "../../team/backlog/task/mod.ts";
+import { listTasks, showTask } from "../../team/backlog/task/mod.ts";
 import { taskJson } from "../task/view.ts";
+import { listAsks } from "../../team/turn/ask/mod.ts";
+import { teamName } from "../../team/members/teamfile/mod.ts";
+import { shortPath } from "../../team/base/platform/mod.ts";
+import { command, excerpt } from "../../team/words.ts";
 import { flowsView } from "./flows_view.ts";
 import { inboxView } from "./inbox_view.ts";
-import { needsView } from "./needs_view.ts";
 import { counted, type Feed, type PageRequest, required } from "./request.ts";
 import { taskNameIn } from "./task_actions.ts";
-import { tasksView } from "./tasks_view.ts";
-import { teamsView } from "./teams_view.ts";
+import { RECENT_MS, teamsView } from "./teams_view.ts";
 import { transcriptReader } from "./transcript_view.ts";
+import type { NeedView } from "./shapes.ts";
 
 /** What `/api/events` can show. Opening a feed checks its parameters. */
 const FEEDS: ReadonlyMap<string, (page: PageRequest) => Feed> = new Map([
@@ -66,4 +76,28 @@ function whenChanged(caller: Caller, read: () => object): Feed {
     seen = now;
     return view;
   };
+}
+
+/** The list that `status` has, with the whole of each question and approval. */
+function needsView(caller: Caller): { needs: NeedView[] } {
+  const asks = new Map(listAsks(caller).map((ask) => [ask.id, ask]));
+  const needs = needsYou(caller, { since: Date.now() - RECENT_MS }).map((need) => ({
+    ...need,
+    since: new Date(need.since).toISOString(),
+    teamName: need.team && teamName(need.team),
+    request: asks.get(need.ask ?? "") ?? null,
+  }));
+  return { needs };
+}
+
+/** A reason can hold a check's output, which the task's own page shows. */
+const REASON_CHARS = 200;
+
+/** A team's tasks as `task list --json` gives them, each with only the start of its reason. */
+function tasksView(caller: Caller, team: string): object {
+  const tasks = listTasks(caller, team).map((task) =>
+    taskJson({ ...task, reason: task.reason && excerpt(task.reason.split("\n")[0], REASON_CHARS) })
+  );
+  const runCommand = command("task", "run", "--team", shortPath(team, caller.cwd));
+  return { tasks, running: hasTaskRun(caller, team), runCommand };
 }

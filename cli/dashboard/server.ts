@@ -1,9 +1,10 @@
+import { extname } from "node:path";
 import { asError, LmctlError, reasonOf } from "../../team/error.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { errorJson } from "../output/errors.ts";
-import { assetAt } from "./assets.ts";
 import { GUARD_HEADERS, refusalOf, tokenOf } from "./guard.ts";
 import { ROUTES } from "./routes.ts";
+import { FILES } from "./files.ts";
 
 /** The web server of `serve start`. It does no work but for a request. */
 export class Dashboard {
@@ -55,4 +56,16 @@ async function answer(request: Request, caller: Caller, port: number): Promise<R
 function statusOf({ kind }: LmctlError): number {
   if (kind === "usage" || kind === "invalid") return 400;
   return kind === "storage" || kind === "bug" ? 500 : 409;
+}
+
+const TYPES = new Map([[".html", "text/html"], [".css", "text/css"], [".svg", "image/svg+xml"]]);
+
+/** A file of the page, with the token added to each address in it. */
+function assetAt(path: string, token: string): Response | undefined {
+  const name = path === "/" ? "index.html" : path.match(/^\/assets\/(.+)/)?.[1] ?? "";
+  const file = FILES.get(name);
+  if (file === undefined) return undefined;
+  const text = file.replace(/"(\/assets\/[\w.]+)"/g, `"$1?token=${token}"`);
+  const type = TYPES.get(extname(name)) ?? "text/javascript";
+  return new Response(text, { headers: { "content-type": `${type}; charset=utf-8` } });
 }

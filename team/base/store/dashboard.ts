@@ -31,3 +31,12 @@ export function removePageRequest(store: Store, key: string): void {
 export function removePageRequestsBefore(store: Store, at: number): void {
   store.run("DELETE FROM dashboard_requests WHERE at < ?", at);
 }
+
+/** The ids of the things that needed the user, who chose to leave them. */
+export function dismissedKeys(store: Store): Set<string> {
+  return new Set(store.all<{ key: string }>("SELECT key FROM dismissals").map(({ key }) => key));
+}
+
+export function addDismissal(store: Store, key: string): void {
+  store.run("REPLACE INTO dismissals (key, at) VALUES (?, ?)", key, Date.now());
+}

@@ -1,12 +1,14 @@
+import { resolve } from "node:path";
 import { decodeTeamfile } from "../../../grammar/decode.ts";
 import { applyFixes } from "../../../grammar/edit.ts";
 import { lint } from "../../../grammar/lint.ts";
 import { parseTeamfile } from "../../../grammar/parse.ts";
 import type { Diagnostic } from "../../../grammar/teamfile.ts";
 import { LmctlError } from "../../error.ts";
-import { realPath } from "../../base/platform/mod.ts";
+import { expandHome, realPath } from "../../base/platform/mod.ts";
 import { gatherFacts } from "./facts.ts";
 import { editTeamfile, readTeamfileBytes } from "./file.ts";
+import { meantTeamfile } from "./address.ts";
 
 /** A teamfile's problems, with the text that their spans point into. */
 export interface Linted {
@@ -58,4 +60,22 @@ export async function fixTeamfile(original: Linted): Promise<Linted & { fixed: D
     });
   }
   return { ...linted, fixed };
+}
+
+/** Lints the file that a user named. One that can't be opened gives a diagnostic, like any error. */
+export async function lintNamed(
+  cwd: string,
+  name: string,
+  { fix = false } = {},
+): Promise<Linted & { fixed?: Diagnostic[] }> {
+  const path = resolve(cwd, expandHome(name));
+  let linted: Linted;
+  try {
+    linted = await lintTeamfile(path);
+  } catch (thrown) {
+    if (!(thrown instanceof LmctlError)) throw thrown;
+    const { text, diagnostics: [problem] } = unreadable(path, "unreadable", thrown.message);
+    return { path, text, diagnostics: [{ ...problem, help: meantTeamfile(cwd, name) }] };
+  }
+  return fix ? await fixTeamfile(linted) : linted;
 }

@@ -25,8 +25,7 @@ export {
 export { movedFolder } from "./find_move.ts";
 export { findForeign, foreignError, teamOfSession } from "./foreign.ts";
 export { hireMember } from "./hire.ts";
-export { type Linted, lintTeamfile, lintText, unreadable } from "./lint.ts";
-export { lintNamed } from "./lint_named.ts";
+export { type Linted, lintNamed, lintTeamfile, lintText, unreadable } from "./lint.ts";
 export { saveLocalSession } from "./local_session.ts";
 export { makeLocal } from "./make_local.ts";
 export { plannedPath, type PlanOptions, planTeam } from "./plan.ts";

@@ -4,8 +4,7 @@ import { Liveness } from "../../base/locks/mod.ts";
 import { type LoadedProvider, type ProcessIdentity, ProviderHost } from "../process/mod.ts";
 import { JsonConnection, Supervisor, type TurnToken } from "../../base/supervisor/mod.ts";
 import { settlesWithin } from "../../time.ts";
-import { launcherFolder } from "./launcher.ts";
-import { routeRequest, routeVariables } from "./routes.ts";
+import { launcherFolder, routeRequest, routeVariables } from "./routes.ts";
 
 /** What a provider's process needs from the turn that is using it. */
 export interface Borrower {

@@ -19,6 +19,5 @@ export {
   type ThreadEntry,
 } from "./inbox.ts";
 export { exportInbox, importInbox, messageJson, readTeamFile, type TeamFile } from "./lionagi.ts";
-export { threadEntry, unreadBy } from "./receipts.ts";
-export { HeldMessages, receiveFromInbox, waitingFor } from "./receive.ts";
+export { HeldMessages, receiveFromInbox, threadEntry, unreadBy, waitingFor } from "./receive.ts";
 export { postMessage, sendToInbox } from "./send.ts";

@@ -1,11 +1,13 @@
 import { isAlive } from "../../base/locks/mod.ts";
 import type { Caller, Runtime } from "../../programs/runtime/mod.ts";
 import {
+  inboxMessageById,
   type ReaderRow,
   setUnreadOwner,
   stampRead,
   type Store,
   type StoredInboxMessage,
+  unreadMessageIds,
   unreadOf,
   watchStore,
 } from "../../base/store/mod.ts";
@@ -106,4 +108,20 @@ export function waitingFor(store: Store, reader: ReaderRow): StoredInboxMessage[
   const owners = new Set(unread.map(({ owner }) => owner));
   const live = [...owners].filter(isAlive);
   return unread.filter(({ owner }) => !live.includes(owner));
+}
+
+/** Who has yet to read each of an inbox's last `limit` messages, by the message's id. */
+export function unreadBy(caller: Caller, inbox: Inbox, limit: number): Map<string, string[]> {
+  const names = new Map<string, string[]>();
+  for (const reader of inbox.members) {
+    for (const id of unreadMessageIds(caller.runtime.store, reader.id, limit)) {
+      names.getOrInsert(id, []).push(reader.name);
+    }
+  }
+  return names;
+}
+
+/** One message of an inbox, if it is there. It marks nothing as read. */
+export function threadEntry(caller: Caller, inboxId: string, id: string): ThreadEntry | undefined {
+  return inboxMessageById(caller.runtime.store, inboxId, id);
 }
