@@ -11,7 +11,7 @@ const NEXT_KEY = String.raw`[A-Za-z][\w-]*${SPACE}*=`;
 const VALUE_END = `(?=[${BLANK}#]|$|${NEXT_KEY})`;
 
 export const LineEnd = token("LineEnd", String.raw`\r\n?|\n`);
-/** Not only at offset 0: files that were joined have one at each seam. */
+/** A BOM may come anywhere, since files that were joined have one at each seam. */
 const Bom = token("Bom", String.raw`[\uFEFF${INVISIBLE}]+`, { group: Lexer.SKIPPED });
 export const Prefix = token("Prefix", PREFIX, { push_mode: "pairs" });
 const IndentedPrefix = token("IndentedPrefix", `${SPACE}+${PREFIX}`, {

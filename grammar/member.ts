@@ -1,4 +1,4 @@
-/** From the pairs of a line to what they mean. */
+/** Works out what the pairs of a line mean. */
 import { pairFor } from "./diagnostic.ts";
 import { GUARD_KEYS, KEY_RULES, KEYS } from "./keys.ts";
 import { closest } from "./suggest.ts";

@@ -1,7 +1,7 @@
 /** A place in a text. Lines and columns count from 1. */
 export interface Position {
   line: number;
-  /** In characters. A BOM is not one, and an emoji is only one. */
+  /** It is counted in characters. A BOM is not one, and an emoji is only one. */
   column: number;
   /** The offset at which the line starts. */
   lineStart: number;

@@ -12,7 +12,7 @@ export interface Span {
 /** A teamfile as it was read. Parsing never fails: what is wrong is in `diagnostics`. */
 export interface Teamfile {
   text: string;
-  /** In the file's order, those with errors included. The first is the Lead. */
+  /** They are in the file's order, those with errors included. The first is the Lead. */
   members: Member[];
   /** The `_DEFAULTS_` lines. Only the first applies, and another is an error. */
   defaults: Line[];
@@ -31,9 +31,9 @@ export interface Line {
 
 /** One `_MEMBER_` line, with the defaults applied. An empty value opts out of a default. */
 export interface Member extends Line {
-  /** Empty if missing. */
+  /** It is empty if the line has none. */
   alias: string;
-  /** In lower case. Empty if missing, or if the line is a `teamfile=` pointer. */
+  /** It is in lower case, and empty if the line has none or is a `teamfile=` pointer. */
   provider: string;
   model?: string;
   effort?: string;
@@ -41,12 +41,12 @@ export interface Member extends Line {
   session?: "file" | "local";
   /** Absent until the member is seeded. */
   sessionId?: string;
-  /** As typed: it may be relative, or begin with `~`. */
+  /** It is as it was typed, so it may be relative, or begin with `~`. */
   sessionDir?: string;
   role?: string;
   /** The path of the team whose Lead this alias stands for, as typed. */
   teamfile?: string;
-  /** Only when the line gives a valid one. */
+  /** It is set only when the line gives a valid one. */
   access?: "read" | "edit" | "full";
   /** Command prefixes. */
   allow: string[];
@@ -87,14 +87,14 @@ export interface StandIn {
 
 /** One `key=value`. */
 export interface Pair {
-  /** In lower case. */
+  /** The key is in lower case. */
   key: string;
-  /** Without its quotes. */
+  /** The value has no quotes around it. */
   value: string;
   quoted: boolean;
   span: Span;
   keySpan: Span;
-  /** With its quotes. For a missing value, the empty span after the `=`. */
+  /** The span includes the quotes. A missing value has the empty span after the `=`. */
   valueSpan: Span;
 }
 

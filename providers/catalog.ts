@@ -56,7 +56,7 @@ export function modelDetails(model: string): ModelDetails | undefined {
   };
 }
 
-/** In tokens. */
+/** The size of a model's context, in tokens. */
 export function contextWindow(model: string): number | undefined {
   return /\[1m\]$/i.test(model) ? 1_000_000 : find(model)?.model.context_window;
 }

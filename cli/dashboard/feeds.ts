@@ -66,7 +66,7 @@ function spenderIn(query: URLSearchParams): string | undefined {
   return query.get("scope") === "all" ? undefined : required(query, "team");
 }
 
-/** For a view of the store alone. It changes with a write, the death of a process, or the day. */
+/** The feed of a view that reads only the store. It changes with a write, the death of a process, or the day. */
 function whenChanged(caller: Caller, read: () => object): Feed {
   let seen: string | undefined;
   return () => {

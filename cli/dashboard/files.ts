@@ -17,7 +17,7 @@ const LIBRARIES = new Map([
   ["preact/hooks", hooks],
   ["preact/jsx-runtime", jsxRuntime],
 ]);
-/** In the order in which they apply. */
+/** The style sheets, in the order in which they apply. */
 const STYLES = "theme controls frame calls board panel charts shelf text needs tasks diff".split(
   " ",
 );

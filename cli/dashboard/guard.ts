@@ -14,7 +14,7 @@ const POLICY = [
   "trusted-types 'none'",
 ];
 
-/** On every response. */
+/** Every response gets these headers. */
 export const GUARD_HEADERS: ReadonlyMap<string, string> = new Map([
   ["content-security-policy", POLICY.join("; ")],
   ["cache-control", "no-store"],

@@ -117,7 +117,7 @@ export interface DiffView {
 
 export interface FileDiff {
   path: string;
-  /** Such as "new" or "binary". */
+  /** What is special about the file, such as "new" or "binary". */
   note: string;
   added: number;
   removed: number;

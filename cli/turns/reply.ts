@@ -52,7 +52,7 @@ export function usageJson(usage: TurnReply["usage"]): object {
   };
 }
 
-/** Such as "`deno test` passed, in round 2". */
+/** Says what the work passed, such as "`deno test` passed, in round 2". */
 export function describePass({ number, check, review }: NonNullable<TurnReply["round"]>): string {
   const passed = [check && `\`${check.command}\` passed`, review && `${review.reviewer} approved`];
   return `${passed.filter(Boolean).join(" and ") || "the work passed"}, in round ${number}`;

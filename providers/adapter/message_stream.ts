@@ -14,7 +14,7 @@ export class MessageStream {
   /** The input size of the member's latest request. */
   contextTokens?: number;
   readonly #tokens: (usage: Json) => Usage;
-  /** By message id, since a message comes as several lines that each repeat its usage. */
+  /** Usage is kept by message id, since a message comes as several lines that each repeat its usage. */
   readonly #requests = new Map<string, Usage>();
   readonly #calls = new Map<string | undefined, ToolEvent>();
   #total: Usage = {};

@@ -1,4 +1,4 @@
-/** For finding things in the folders where CLIs keep their sessions. */
+/** Finds things in the folders where CLIs keep their sessions. */
 import { join } from "node:path";
 import type { Json } from "../contract.ts";
 

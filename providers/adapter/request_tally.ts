@@ -15,7 +15,7 @@ export class RequestTally {
   }
 }
 
-/** For a CLI that counts cached input apart from the rest. */
+/** Adds cached input to the input, for a CLI that counts it apart from the rest. */
 export function withCachedInput(usage: Usage): Usage {
   const { inputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 } = usage;
   if (inputTokens === undefined) return usage;

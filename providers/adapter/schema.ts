@@ -1,4 +1,4 @@
-/** For a JSON Schema that a CLI's own structured output can't take. */
+/** Asks in the prompt for a JSON Schema that a CLI's own structured output can't take. */
 
 /** The message, with a request for a reply that meets the schema. */
 export function withSchemaRequest(text: string, schema: object | undefined): string {

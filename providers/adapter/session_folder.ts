@@ -1,7 +1,7 @@
 import type { Session } from "../contract.ts";
 import { type Failure, failure } from "./failure.ts";
 
-/** For a CLI whose tools run where the session began: the failure if that isn't the member's folder. */
+/** Some CLIs run their tools where the session began. This is the failure if that isn't the member's folder. */
 export function wrongFolder(session: Session, began: string | undefined): Failure | undefined {
   if (began === undefined || began === session.dir) return undefined;
   const message = `session "${session.id}" works in ${began}, and can't move to ${session.dir}`;

@@ -32,7 +32,7 @@ export function outcomeOf(
   return status === undefined || !version ? failed : withMessageKept(failed);
 }
 
-/** By the `error` of a message or a retry, or the `subtype` of a result. */
+/** Tells the kind of failure by the `error` of a message or a retry, or the `subtype` of a result. */
 export function errorKind(error = ""): FailureKind | undefined {
   return KINDS[error];
 }

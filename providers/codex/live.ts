@@ -23,7 +23,7 @@ export async function open(settings: LiveSettings, host: Host): Promise<LiveSess
   const server = new AppServer(host.spawn(serverInvocation(settings, sandbox)));
   const hello = server.call("initialize", {
     clientInfo: { name: "lmctl", version: "1" },
-    // For `runtimeWorkspaceRoots`.
+    // `runtimeWorkspaceRoots` needs this.
     capabilities: { experimentalApi: true },
   });
   const greeting = await check.firstAnswer(server, hello);

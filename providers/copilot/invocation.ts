@@ -16,7 +16,7 @@ export function turnInvocation(turn: Turn, host: Host, sessionFlag: string): Inv
   };
 }
 
-/** For many turns. */
+/** Starts a program that stays open for many turns. */
 export function acpInvocation(settings: Omit<Turn, "text">, host: Host): Invocation {
   const { args, env } = member(settings, host);
   return { args: ["--acp", ...UNATTENDED, ...args], env };

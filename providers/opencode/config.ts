@@ -41,7 +41,7 @@ export async function configEnv(
   return { OPENCODE_CONFIG_CONTENT: JSON.stringify(config), [USER_CONFIG]: own };
 }
 
-/** As rules for every agent, so that they hold for subagents too. */
+/** The rules are given for every agent, so that they hold for subagents too. */
 function rulesFor(turn: Member): object {
   if (turn.access === "full") return serverRules(turn);
   // opencode has no sandbox, and by default runs any command.

@@ -16,7 +16,7 @@ export function turnInvocation(turn: Turn, host: Host, folder: ContextFolder): I
   };
 }
 
-/** For many turns. Undefined if qwen would spend between them, or the role needs a message. */
+/** Starts a program for many turns. It gives none if qwen would spend between them, or the role needs a message. */
 export function acpInvocation(settings: LiveSettings, host: Host): Invocation | undefined {
   const env: Invocation["env"] = { ...memberEnv(settings, host), ...NO_SCHEDULES };
   if (!env.QWEN_CODE_SYSTEM_SETTINGS_PATH || !fitsArgument(settings)) return undefined;

@@ -18,7 +18,7 @@ export interface ProviderCheck {
   testedVersion: string | null;
   installHint: string | null;
   problem: string | null;
-  /** Such as that an exported key takes the place of a subscription. */
+  /** It may say that an exported key takes the place of a subscription. */
   warning: string | null;
 }
 

@@ -26,9 +26,9 @@ export interface Need {
   kind: typeof NEED_KINDS[number];
   /** The teamfile's path, or null for a flow without one and for a cap on all teams. */
   team: string | null;
-  /** Such as "Task t3 failed". */
+  /** It names the trouble, such as "Task t3 failed". */
   headline: string;
-  /** One line. */
+  /** It fits on one line. */
   cause: string;
   errorKind: ErrorKind | null;
   since: number;
@@ -47,7 +47,7 @@ export interface Need {
 export interface NeedScope {
   /** Failed turns and flows from before this moment are left out. Failed tasks never are. */
   since: number;
-  /** Only this team's. */
+  /** If it is given, only this team's needs are listed. */
   team?: string;
   /** Where the commands will be typed. Without it, they have whole paths. */
   cwd?: string;

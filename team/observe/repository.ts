@@ -10,7 +10,7 @@ export interface RepositoryProgress {
   commitsBehind?: number;
 }
 
-/** Undefined outside a repository, or without git. */
+/** Gives undefined outside a repository, or without git. */
 export async function repositoryProgress(place: GitPlace): Promise<RepositoryProgress | undefined> {
   const ask = (...args: string[]): Promise<string | undefined> =>
     git(place, args).then(({ ok, stdout }) => ok ? stdout : undefined, () => undefined);

@@ -15,7 +15,7 @@ export interface TurnRequest extends TimeLimits {
   messageId?: number;
   /** What lmctl says in a later round. Messages that the session holds aren't repeated. */
   followUp?: string;
-  /** Default: the caller's. */
+  /** By default they are the caller's. */
   budgets?: readonly number[];
   /** Which session to run in. Default: `existing`. `either` starts one only if there is none. */
   session?: "existing" | "new" | "either";

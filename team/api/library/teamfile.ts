@@ -9,7 +9,7 @@ import { PROGRAM } from "./program.ts";
 /** What a `_MEMBER_` line says. A key that the line doesn't give is undefined. */
 export interface Member {
   alias: string;
-  /** Undefined for a line that points at another team. */
+  /** It is undefined for a line that points at another team. */
   provider?: string;
   model?: string;
   effort?: string;

@@ -11,7 +11,7 @@ import {
 /** A request or a turn that failed. The message says what to do next. */
 export interface Failure {
   status: "error" | "busy";
-  /** Undefined if no turn failed: the member is busy, or the request was wrong. */
+  /** It is undefined if no turn failed: the member is busy, or the request was wrong. */
   errorKind?:
     | FailureKind
     | "check_failed"
@@ -26,7 +26,7 @@ export interface Failure {
 /** A turn that the provider finished. What the provider doesn't tell is undefined. */
 export interface Reply {
   status: "ok";
-  /** For `lmctl mail read`. */
+  /** `lmctl mail read` takes this id. */
   messageId: string;
   replyText: string;
   model?: string;

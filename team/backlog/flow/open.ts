@@ -30,7 +30,7 @@ export interface NewRun {
   task: string;
   plan?: Plan;
   settings: FlowSettings;
-  /** Default: a new folder under `LMCTL_HOME`. */
+  /** By default it is a new folder under `LMCTL_HOME`. */
   folder?: string;
   /** The real path of the plan that it was given. */
   planFile?: string;

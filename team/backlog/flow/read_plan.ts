@@ -1,4 +1,4 @@
-/** From JSON to a plan. An unknown key is left out, unless it seems meant as a real one. */
+/** Reads a plan from JSON. An unknown key is left out, unless it seems meant as a real one. */
 import * as v from "npm:valibot@1.6.0";
 import { globProblem, readGlobs } from "../../../grammar/globs.ts";
 import { ACCESS_LEVELS } from "../../../grammar/keys.ts";

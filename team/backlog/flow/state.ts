@@ -12,13 +12,13 @@ export interface FlowState {
   /** Whether a live process is running it. */
   running: boolean;
   error: FlowError | null;
-  /** Missing until the planner has written it. */
+  /** It is missing until the planner has written it. */
   plan?: Plan;
-  /** In the plan's order. */
+  /** They are in the plan's order. */
   ops: (Op & StepView)[];
   planning?: StepView;
   synthesis?: StepView;
-  /** Of all its steps whose cost is known. */
+  /** It is the sum over all the steps whose cost is known. */
   costUsd: number | null;
   costEstimated: boolean;
 }

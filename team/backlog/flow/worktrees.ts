@@ -30,7 +30,7 @@ export async function commitOp(run: FlowRun, member: TeamMember, op: Op): Promis
   run.update(op.id, { gitCommit: await commitWork(worktree, `${op.id}: ${subject}`, snapshot) });
 }
 
-/** Only ever one that lmctl made: the user's own checkout must not get these commits. */
+/** Gives only a worktree that lmctl made, since the user's own checkout must not get these commits. */
 function worktreeOf(run: FlowRun, member: TeamMember): Worktree {
   const worktree = worktreeAround(run.store, realPath(memberFolder(member.team, member.line)));
   if (worktree) return worktree;

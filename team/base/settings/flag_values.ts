@@ -12,7 +12,7 @@ export abstract class FlagValues<Name extends string> {
 
   abstract text(name: Name): string | undefined;
 
-  /** In milliseconds. A flag whose optional value was left out means for ever. */
+  /** Gives milliseconds. A flag whose optional value was left out means for ever. */
   duration(name: Name): number | undefined {
     if (this.has(name) && this.text(name) === undefined) return Infinity;
     return this.#read(name, "a duration such as 90s, 10m, 2h or 7d", parseDuration);

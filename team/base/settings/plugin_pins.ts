@@ -16,7 +16,7 @@ export interface Pin {
   command?: string;
 }
 
-/** In lower case, as `provider=` is read, and safe as a file name. */
+/** A name is in lower case, as `provider=` is read, and safe as a file name. */
 export const PLUGIN_NAME = /^[a-z][a-z0-9_-]{0,63}$/;
 export const NAME_RULE = "lower-case letters, digits, - and _, beginning with a letter";
 

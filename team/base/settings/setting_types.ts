@@ -13,7 +13,7 @@ export interface Settings extends SettingsTables {
 }
 
 export interface SettingsTables {
-  /** By the model's name, in lower case. */
+  /** Prices are kept by the model's name, in lower case. */
   prices: ReadonlyMap<string, Rates>;
   accounts: ReadonlyMap<string, Environment>;
   mcpServers: ReadonlyMap<string, Environment & { command: string; args: readonly string[] }>;

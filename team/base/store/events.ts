@@ -21,7 +21,7 @@ export interface TurnEvent {
     | "asked"
     | "ask_closed";
   text: string;
-  /** For a `tool_result`, if the provider tells. */
+  /** A `tool_result` has one, if the provider tells. */
   exitCode?: number | null;
 }
 

@@ -36,7 +36,7 @@ export interface StepRow {
   stopped: number;
   /** Why it waits, failed or was skipped. */
   note: string | null;
-  /** With worktrees, the commit that holds its work. */
+  /** With worktrees, this commit holds its work. */
   gitCommit: string | null;
 }
 

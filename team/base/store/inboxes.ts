@@ -6,7 +6,7 @@ export interface InboxRow {
   name: string;
   /** The real path of the teamfile that it belongs to, if any. */
   teamfile: string | null;
-  /** As lionagi writes a moment. */
+  /** It is written as lionagi writes a moment. */
   createdAt: string;
   messages: number;
   /** The fields of an imported file that mean nothing here, as JSON. */

@@ -5,7 +5,7 @@ import { Store } from "./store.ts";
 export interface LimitKey {
   provider: string;
   account: string;
-  /** Empty if it binds the whole account. */
+  /** It is empty if the limit binds the whole account. */
   model: string;
 }
 

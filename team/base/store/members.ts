@@ -15,7 +15,7 @@ export interface MemberRow extends MemberRef {
   listed: number;
   /** For a side session, the member whose line it is made from. */
   madeFromId: number | null;
-  /** With `session=local`, its session as JSON. */
+  /** With `session=local`, this is its session as JSON. */
   localJson: string | null;
 }
 

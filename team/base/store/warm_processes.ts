@@ -7,10 +7,10 @@ export interface WarmProcessRow {
   provider: string;
   sessionId: string;
   owner: string;
-  /** Null for a provider that runs inside lmctl. */
+  /** It is null for a provider that runs inside lmctl. */
   pid: number | null;
   startedAt: number | null;
-  /** For one that is exiting after its turn: until when it is left to do so by itself. */
+  /** One that is exiting after its turn is left to do so by itself until this moment. */
   exitBy: number | null;
 }
 

@@ -161,7 +161,7 @@ function holderOfSession({ runtime, cwd }: Caller, address: string): AddressedMe
   );
 }
 
-/** For a hint, which a forbidden folder is no reason to fail over. */
+/** The list is only for a hint, so a forbidden folder is no reason to fail. */
 function listedIfAllowed(folder: string): string[] {
   try {
     return teamfilesIn(folder);

@@ -62,7 +62,7 @@ export class Draft {
   }
 }
 
-/** For tidying, whose failure is no reason to lose an edit. */
+/** Runs tidying, whose failure is no reason to lose an edit. */
 function ifAllowed(work: () => void): void {
   try {
     work();

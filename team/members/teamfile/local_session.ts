@@ -14,7 +14,7 @@ export interface LocalSession {
   worktreeDir?: string;
 }
 
-/** For a member whose session is kept in the store. */
+/** The line and the session of a member whose session is kept in the store. */
 export interface Local {
   /** Its line as the file has it. */
   written: Member;

@@ -21,11 +21,11 @@ export interface Team {
 
 export interface TeamMember extends MemberRef {
   line: Member;
-  /** With `session=local`: the two parts that `line` is made of. */
+  /** With `session=local`, `line` is made of these two parts. */
   local?: Local;
   /** For a side session, the member whose line it is made from. */
   madeFrom?: TeamMember;
-  /** For a stand-in, which runs under its member's id: its name, and the row with its session. */
+  /** A stand-in runs under its member's id. This is its name, and the row with its session. */
   standIn?: { name: string; id: number };
 }
 

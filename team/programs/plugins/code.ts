@@ -4,7 +4,7 @@ import { LmctlError, onDisk } from "../../error.ts";
 
 /** The files of one plugin. */
 export interface Code {
-  /** By relative path, in sorted order. */
+  /** They are kept by relative path, in sorted order. */
   files: ReadonlyMap<string, Uint8Array<ArrayBuffer>>;
   sha256: string;
 }

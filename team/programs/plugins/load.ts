@@ -7,7 +7,7 @@ import { readCode } from "./code.ts";
 import { programFor } from "./launcher.ts";
 import { importProvider } from "./shape.ts";
 
-/** By the folder of a plugin's code: what it threw outside any call, if it has. */
+/** What each plugin threw outside any call, if anything, by the folder of its code. */
 const strayErrors = new Map<string, string | undefined>();
 
 /** Loads an installed plugin, if its copy is still the one that the user agreed to. */

@@ -47,7 +47,7 @@ export type StoredActivity =
 
 /** A question or an approval that a member put to a person, as `lmctl asks --json` gives it. */
 export interface Ask {
-  /** Such as `ask_3`. */
+  /** The id as it is shown, such as `ask_3`. */
   id: string;
   kind: "question" | "approval";
   /** The member's alias. */
@@ -79,8 +79,8 @@ export interface Payer {
 
 /** How long a turn may take. */
 export interface TimeLimits {
-  /** For the whole turn. */
+  /** It limits the whole turn. */
   timeoutMs?: number;
-  /** For a time in which the provider prints nothing. Waiting for a teammate doesn't count. */
+  /** It limits a time in which the provider prints nothing. Waiting for a teammate doesn't count. */
   idleTimeoutMs?: number;
 }

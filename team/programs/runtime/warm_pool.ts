@@ -34,7 +34,7 @@ export class WarmPool {
   readonly #store: Store;
   readonly #settings: Settings;
   readonly #warn: (warning: string) => void;
-  /** By mark, least recently used first. */
+  /** They are kept by mark, the least recently used first. */
   readonly #idle = new Map<string, Idle>();
   readonly #closing = new Set<Promise<void>>();
 

@@ -20,7 +20,7 @@ export interface MessageSummary extends
     MessageRow,
     "id" | "state" | "attempts" | "hops" | "createdAt" | "errorKind" | "stopped" | "preview"
   > {
-  /** Such as `msg_12`. */
+  /** The id as it is shown, such as `msg_12`. */
   name: string;
   sender?: MemberName;
   receiver: MemberName;

@@ -10,7 +10,7 @@ import { planSeed, type Seeded, seedMember, type SeedPlan, type SessionOptions }
 
 export interface SeedRequest extends SessionOptions {
   path: string;
-  /** Default: every member. */
+  /** By default every member is seeded. */
   aliases?: readonly string[];
   /** Whether to convert the file to `session=local` first. */
   local?: boolean;

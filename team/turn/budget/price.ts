@@ -38,7 +38,7 @@ export async function lookUpPrice(store: Store, key: ModelKey): Promise<Price> {
   return priceFrom(store, key, listed);
 }
 
-/** In US dollars. */
+/** What some usage costs at a price, in US dollars. */
 export function costAt({ tiers }: Pick<Price, "tiers">, usage: Usage): number {
   const { inputTokens = 0, outputTokens = 0, cacheReadTokens = 0, cacheWriteTokens = 0 } = usage;
   // A long-context price depends on one request's size, and a turn adds up many requests.

@@ -23,7 +23,7 @@ export function liveWaits(store: Store): WaitRow[] {
   return allWaits(store).filter((wait) => isAlive(wait.owner));
 }
 
-/** Of some turns, the latest that holds a member: its own, or another line's on its session. */
+/** Finds the latest of some turns that holds a member: its own, or another line's on its session. */
 export function holderAmong(
   turns: readonly TurnRow[],
   member: { id: number; sessionId?: string | null },

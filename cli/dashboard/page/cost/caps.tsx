@@ -69,7 +69,7 @@ function Limits({ limits, windows }: Status): VNode {
   );
 }
 
-/** As `fallback=` writes it: `provider/model@account`. */
+/** Names an account as `fallback=` does: `provider/model@account`. */
 function accountName(
   { provider, model, account }: { provider: string; model?: string | null; account: string | null },
 ): string {
