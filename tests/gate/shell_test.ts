@@ -70,7 +70,7 @@ Deno.test("secrets are blanked in the log and the output", async () => {
   box.env.MY_TOKEN = "made-up-token-value";
   const [{ output }] = await box.shell([{
     command: "printf made-up-; sleep 0.1; echo token-value from-a-copied-file",
-    secrets: [{ name: "DB", value: "from-a-copied-file" }],
+    secrets: { DB: "from-a-copied-file" },
     log: box.path("log"),
   }]);
   assert.equal(output, "[MY_TOKEN] [DB]");

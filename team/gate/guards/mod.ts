@@ -4,3 +4,4 @@ export { type ChangedTests, findChangedTests } from "./changed_tests.ts";
 export { secretsInCopiedFiles } from "./known_secrets.ts";
 export { findSecrets } from "./secrets.ts";
 export { findLargeFiles } from "./size.ts";
+export { type BaseFiles, checkScripts } from "./check_scripts.ts";

@@ -23,8 +23,8 @@ export interface ShellOptions {
   env?: Record<string, string | undefined>;
   /** A new file for the whole output. */
   log?: string;
-  /** Values to blank out besides the environment's secrets, each with the name to put there. */
-  secrets?: readonly { name: string; value: string }[];
+  /** Values to blank out besides the environment's secrets, by the names to put in their place. */
+  secrets?: Readonly<Record<string, string>>;
   /** Gets the output as it comes, without secrets or colours. */
   printed?: (text: string) => void;
   /** Lets only the last part of a pipeline decide, as the shell does by itself. */
@@ -57,8 +57,10 @@ export async function runShellCommand(
   });
   // It is slow to load, and most commands run no shell.
   const { stripVTControlCharacters } = await import("node:util");
-  const given = (options.secrets ?? []).map(({ name, value }): [string, string] => [name, value]);
-  const filter = new OutputFilter(secretsToBlank(env, given), stripVTControlCharacters);
+  const filter = new OutputFilter(
+    secretsToBlank(env, Object.entries(options.secrets ?? {})),
+    stripVTControlCharacters,
+  );
   using log = options.log === undefined ? undefined : new OutputLog(options.log);
   const end = new OutputEnd();
   const script = `eval "$${COMMAND_VARIABLE}"`;

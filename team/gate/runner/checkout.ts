@@ -1,0 +1,215 @@
+/** One reusable checkout: it is cleaned, given a commit and set up before each job. */
+import { basename, dirname, join } from "node:path";
+import { ifExists } from "../../error.ts";
+import {
+  type ChangedEntry,
+  entriesBetween,
+  foldersAbove,
+  SUBMODULE_MODE,
+} from "../../base/git/mod.ts";
+import { homePath, removePath } from "../../base/platform/mod.ts";
+import { runShellCommand, type ShellOptions } from "../../programs/process/mod.ts";
+import { copyFiles } from "../../workspace/mod.ts";
+import { isCargoCache, isNamedCache, isTaggedCache, setAside } from "./caches.ts";
+import { inputsOfInstall, type InputTest, isDependencyFile } from "./installs.ts";
+import type { Job, JobResult } from "./runner.ts";
+import type { Source } from "./source.ts";
+import { changedSince, type Stamps, stampsOf, sweep } from "./stamps.ts";
+import { TrackedFiles } from "./tracked_files.ts";
+
+export interface CheckoutOptions {
+  source: Source;
+  /** A folder for this checkout alone. */
+  home: string;
+  mark: string;
+  /** Where commands run, from the top of the repository. */
+  folder: string;
+  setup?: string;
+  copy?: readonly string[];
+  /** The values from copied files, which no output may show. */
+  secrets: ShellOptions["secrets"];
+}
+
+export type Preparation = Pick<Job, "commit" | "signal" | "listener"> & {
+  /** Runs set-up even if what it made last time would do. */
+  alwaysSetUp?: boolean;
+};
+
+const SETUP_TIMEOUT_MS = 30 * 60_000;
+/** husky's set-up writes it, and the user's own takes its place before a hook runs. */
+const HUSKY_FOLDER = /(^|\/)\.husky\/_$/;
+
+export class Checkout {
+  /** The top of its files. Their folder is named as the user's is, since some tools go by that. */
+  readonly path: string;
+  /** Where set-up and checks run. */
+  readonly dir: string;
+  readonly files: TrackedFiles;
+  readonly home: string;
+  readonly mark: string;
+  readonly #options: CheckoutOptions;
+  /** The folder around `path`. It is swept too, since programs look for packages in `..`. */
+  readonly #outer: string;
+  commit?: string;
+  /** The commit's files and the copied ones, and then what set-up made, by their paths in `#outer`. */
+  #brought: Stamps = new Map();
+  #made: Stamps = new Map();
+  /** What `#made` was made from, if it may be used again. With no test, only for that commit. */
+  #madeFrom?: { commit: string; isInput?: InputTest };
+
+  constructor(options: CheckoutOptions) {
+    this.#options = options;
+    this.#outer = join(options.home, "files");
+    this.path = join(this.#outer, basename(options.source.top) || "project");
+    this.dir = join(this.path, options.folder);
+    this.home = options.home;
+    this.mark = options.mark;
+    this.files = new TrackedFiles(options.source, this.path, join(options.home, "index"));
+  }
+
+  /** Makes it as good as a new checkout of a commit. If set-up fails, that is the result. */
+  async prepare(job: Preparation): Promise<JobResult | undefined> {
+    const { source, home, setup, copy } = this.#options;
+    const changes = await entriesBetween(source.top, this.commit ?? job.commit, job.commit);
+    let caches = await this.#clean(changes);
+    let putBack: (() => void) | undefined;
+    if (job.alwaysSetUp || !await this.#isSetUpFor(job.commit)) {
+      const inTheWay = caches.filter((path) => this.#isInMade(path));
+      putBack = setAside(this.#outer, inTheWay, join(home, "caches"));
+      caches = caches.filter((path) => !inTheWay.includes(path));
+      await sweep(this.#outer, (path) => this.#brought.get(path), (path) => caches.includes(path));
+      this.#made = new Map();
+      this.#madeFrom = undefined;
+    }
+    Deno.mkdirSync(this.path, { recursive: true });
+    await this.files.checkOut(this.commit = job.commit);
+    const problem = this.#makeDir();
+    if (!problem) {
+      await copyFiles({ path: this.path, checkout: source.top }, { dir: this.dir, copy });
+    }
+    const kept = new Set(caches);
+    const isCacheOrGit = (path: string): boolean => kept.has(path) || this.#isGitFolder(path);
+    this.#brought = await stampsOf(
+      this.#outer,
+      (path) => this.#made.has(path) || isCacheOrGit(path),
+    );
+    if (problem) return { exitCode: 1, output: problem, timedOut: false };
+    const failure = putBack && setup ? await this.#setUp(setup, job, isCacheOrGit) : undefined;
+    putBack?.();
+    return failure;
+  }
+
+  /** Runs a command here, and keeps its output in a new log. */
+  async run(
+    command: string,
+    options:
+      & Pick<Job, "signal" | "timeoutMs" | "listener">
+      & Partial<Pick<ShellOptions, "dir" | "env">>,
+  ): Promise<JobResult & { log: string }> {
+    const { dir = this.dir, listener } = options;
+    const log = homePath("logs", `${crypto.randomUUID()}.log`);
+    const { mark, secrets } = this.#options;
+    const printed = (text: string): void => listener?.printed?.(text);
+    try {
+      return {
+        ...await runShellCommand(command, { ...options, dir, mark, secrets, log, printed }),
+        log,
+      };
+    } catch (thrown) {
+      removePath(log);
+      throw thrown;
+    }
+  }
+
+  /** Whether a file was here before the job: a tracked one, a copied one, or one of set-up's. */
+  hadFile(path: string): boolean {
+    const inOuter = join(basename(this.path), path);
+    return this.#brought.has(inOuter) || this.#made.has(inOuter);
+  }
+
+  /** Removes what the last job left or changed, and gives the caches that stay. */
+  async #clean(changes: ChangedEntry[]): Promise<string[]> {
+    const paths = changes.map(({ path }) => join(basename(this.path), path));
+    // git wouldn't write these anew: a submodule's files, or those whose line ends or filter change.
+    const stale = changes.flatMap(({ oldMode }, at) => {
+      if (oldMode === SUBMODULE_MODE) return [`${paths[at]}/`];
+      return basename(paths[at]) === ".gitattributes" ? [`${dirname(paths[at])}/`] : [];
+    });
+    for (const path of stale.length > 0 ? this.#brought.keys() : []) {
+      if (stale.some((folder) => path.startsWith(folder))) this.#brought.delete(path);
+    }
+    const tracked = new Set([basename(this.path), ...paths.flatMap(foldersAbove), ...paths]);
+    const caches: string[] = [];
+    const intact = await sweep(
+      this.#outer,
+      (path) => this.#made.get(path) ?? this.#brought.get(path),
+      (path, { isDirectory }) => {
+        const isCache = isDirectory && !tracked.has(path) &&
+          (isNamedCache(path) || (!this.#isInMade(path) && isTaggedCache(this.#outer, path)));
+        return isCache && caches.push(path) > 0;
+      },
+    );
+    const isWhole = this.#made.keys().every((path) => intact.has(path) && !tracked.has(path));
+    if (!isWhole || stale.length > 0) this.#madeFrom = undefined;
+    return caches;
+  }
+
+  async #isSetUpFor(commit: string): Promise<boolean> {
+    if (!this.#madeFrom) return false;
+    const { commit: from, isInput = () => true } = this.#madeFrom;
+    return !(await entriesBetween(this.#options.source.top, from, commit)).some(isInput);
+  }
+
+  async #setUp(
+    setup: string,
+    job: Preparation,
+    isCacheOrGit: (path: string) => boolean,
+  ): Promise<JobResult | undefined> {
+    const isInput = inputsOfInstall(setup, this.#options.folder, {
+      paths: [...this.files.entries.keys()],
+      top: this.path,
+    });
+    const gitFiles = (): Promise<Stamps> =>
+      stampsOf(this.path, (path) => !/^\.git(\/|$)/.test(path));
+    const gitBefore = isInput ? undefined : await gitFiles();
+    job.listener?.started?.("setup", setup);
+    const result = await this.run(setup, { ...job, timeoutMs: SETUP_TIMEOUT_MS });
+    const changed = await changedSince(this.#outer, this.#brought);
+    const now = await stampsOf(
+      this.#outer,
+      (path) =>
+        this.#brought.get(path)?.stat !== undefined || isCacheOrGit(path) || isNamedCache(path) ||
+        HUSKY_FOLDER.test(path) ||
+        (basename(path) === "target" && isCargoCache(this.#outer, path)),
+    );
+    this.#made = new Map(now.entries().filter(([path]) => !this.#brought.has(path)));
+    if (result.exitCode !== 0) return { ...result, failedSetup: setup };
+    removePath(result.log);
+    // The next job gets the tracked files and `.git` anew, so set-up would have to change them again.
+    const isLasting = gitBefore
+      ? changed.length === 0 && (await changedSince(this.path, gitBefore)).length === 0 &&
+        (await gitFiles()).size === gitBefore.size
+      : changed.every(isDependencyFile);
+    if (isLasting) this.#madeFrom = { commit: job.commit, isInput };
+  }
+
+  /** Makes the member's folder, which git doesn't if it is empty, or says why that can't be. */
+  #makeDir(): string | undefined {
+    const { folder } = this.#options;
+    const blocked = [...foldersAbove(folder), folder].find((path) =>
+      ifExists(() => Deno.lstatSync(join(this.path, path)))?.isDirectory === false
+    );
+    if (blocked) return `The check runs in ${folder}, but in this commit ${blocked} is no folder`;
+    Deno.mkdirSync(this.dir, { recursive: true });
+  }
+
+  #isInMade(path: string): boolean {
+    return foldersAbove(path).some((folder) => this.#made.has(folder));
+  }
+
+  #isGitFolder(path: string): boolean {
+    const top = `${basename(this.path)}/`;
+    return path.endsWith("/.git") && path.startsWith(top) &&
+      this.files.isGitFolder(path.slice(top.length));
+  }
+}

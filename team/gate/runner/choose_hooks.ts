@@ -1,0 +1,65 @@
+/** Which hooks judge a change: those that the user has, or else those that the base's set-up installs. */
+import { join } from "node:path";
+import { git, gitOutput } from "../../base/git/mod.ts";
+import type { BaseFiles } from "../guards/mod.ts";
+import type { CleanCheckouts } from "./clean_checkouts.ts";
+import { findHooks, type Hooks } from "./find_hooks.ts";
+
+/** Without one of these, no set-up is run just to see whether it installs a hook. */
+const SIGNS_OF_HOOKS = [
+  ...[".husky", ".githooks", ".git-hooks", ".hooks", "githooks", ".pre-commit-config.yaml"],
+  ...["lefthook.yml", ".lefthook.yml", "lefthook.yaml", "lefthook.toml"],
+];
+
+/** What a pool's set-up installs, for each version of those files. */
+const installed = new WeakMap<CleanCheckouts, Map<string, Hooks | undefined>>();
+
+export async function hooksFor(
+  checkouts: CleanCheckouts,
+  commit: string,
+  signal: AbortSignal,
+): Promise<{ hooks: Hooks; base: BaseFiles } | undefined> {
+  const { checkout } = checkouts.options;
+  let listing: Promise<BaseFiles["files"]> | undefined;
+  const files = (): Promise<BaseFiles["files"]> => listing ??= filesOf(checkout, commit);
+  const hooks = await findHooks(await checkouts.source(), files) ??
+    await hooksOfSetUp(checkouts, { commit, signal }, files);
+  return hooks && { hooks, base: { checkout, files: await files() } };
+}
+
+/** It is the base that is set up for this, because a candidate could keep its hooks from being installed. */
+async function hooksOfSetUp(
+  checkouts: CleanCheckouts,
+  job: { commit: string; signal: AbortSignal },
+  files: () => Promise<BaseFiles["files"]>,
+): Promise<Hooks | undefined> {
+  const { checkout, folder, setup } = checkouts.options;
+  if (!setup) return undefined;
+  const paths = SIGNS_OF_HOOKS.flatMap((name) => [name, join(folder, name)]);
+  const signs = await gitOutput(checkout, [
+    "--literal-pathspecs",
+    "ls-tree",
+    job.commit,
+    "--",
+    ...paths,
+  ]);
+  if (signs === "") return undefined;
+  const known = installed.get(checkouts) ?? new Map<string, Hooks | undefined>();
+  installed.set(checkouts, known);
+  if (known.has(signs)) return known.get(signs);
+  return await checkouts.use({ ...job, alwaysSetUp: true }, async ({ path: top }, failure) => {
+    const commonDir = join(top, ".git");
+    const asked = ["config", "--file", join(commonDir, "config"), "core.hooksPath"];
+    const hooksPath = (await git(checkout, asked)).stdout.trim() ||
+      (await checkouts.source()).hooksPath;
+    const hooks = await findHooks({ top, commonDir, hooksPath }, files);
+    if (!failure) known.set(signs, hooks);
+    return hooks;
+  });
+}
+
+async function filesOf(checkout: string, commit: string): Promise<BaseFiles["files"]> {
+  const listed = await gitOutput(checkout, ["ls-tree", "-r", "-z", "--full-tree", commit]);
+  const entries = [...listed.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)];
+  return new Map(entries.map(([, mode, id, path]) => [path, { mode, id }]));
+}

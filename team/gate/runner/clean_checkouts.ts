@@ -1,0 +1,129 @@
+/** Runs jobs on this machine, each in a checkout that no agent has touched. */
+import { join } from "node:path";
+import { ifExists, LmctlError, onDisk, reasonOf } from "../../error.ts";
+import { gitOutput } from "../../base/git/mod.ts";
+import { isAlive } from "../../base/locks/mod.ts";
+import { homeFolder, homePath, realPath } from "../../base/platform/mod.ts";
+import { endProcesses, openUserShell } from "../../programs/process/mod.ts";
+import { secretsInCopiedFiles } from "../guards/mod.ts";
+import { Checkout, type Preparation } from "./checkout.ts";
+import type { Job, JobResult, Runner } from "./runner.ts";
+import { readSource, type Source } from "./source.ts";
+import { removeAll } from "./stamps.ts";
+
+export interface PoolOptions {
+  /** The top of the user's checkout. */
+  checkout: string;
+  /** Where commands run, from the top of the repository. */
+  folder: string;
+  setup?: string;
+  copy?: readonly string[];
+  /** This process's liveness owner. If it dies, another lmctl clears its checkouts away. */
+  owner: string;
+}
+
+const CHECKOUTS = "checkouts";
+
+/** A pool of checkouts. It has as many as there were ever jobs at once. */
+export class CleanCheckouts implements Runner, AsyncDisposable {
+  readonly options: PoolOptions;
+  readonly #homes = new Set<string>();
+  readonly #idle: Checkout[] = [];
+  readonly #jobs = new Set<Promise<unknown>>();
+  #source?: Source;
+
+  constructor(options: PoolOptions) {
+    this.options = options;
+  }
+
+  run(job: Job): Promise<JobResult> {
+    return this.use(job, (checkout, failure) => {
+      if (failure) return failure;
+      job.listener?.started?.("check", job.command);
+      return checkout.run(job.command, job);
+    });
+  }
+
+  /** Opens the user's shell in a checkout, even if set-up failed, and gives its exit code. */
+  openShell(
+    job: Preparation,
+    opening: (dir: string, failure?: JobResult) => void,
+  ): Promise<number> {
+    return this.use(job, (checkout, failure) => {
+      opening(checkout.dir, failure);
+      return openUserShell(checkout);
+    });
+  }
+
+  /** Lends a checkout of a commit to some work. With a `failure`, its set-up didn't pass. */
+  use<T>(
+    job: Preparation,
+    work: (checkout: Checkout, failure?: JobResult) => T | Promise<T>,
+  ): Promise<T> {
+    const done = this.#prepare(job).then(async ({ checkout, failure }) => {
+      try {
+        return await work(checkout, failure);
+      } finally {
+        this.#idle.push(checkout);
+      }
+    }).finally(() => this.#jobs.delete(done));
+    this.#jobs.add(done);
+    return done;
+  }
+
+  /** The user's repository, as it was when the pool was first used. */
+  async source(): Promise<Source> {
+    return this.#source ??= await readSource(this.options.checkout);
+  }
+
+  /** Waits for the jobs that still run, and removes the checkouts. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    await Promise.allSettled(this.#jobs);
+    this.#idle.length = 0;
+    for (const home of this.#homes) onDisk(`remove ${home}`, () => removeAll(home));
+    this.#homes.clear();
+  }
+
+  async #prepare(job: Preparation): Promise<{ checkout: Checkout; failure?: JobResult }> {
+    job.signal.throwIfAborted();
+    const verify = ["rev-parse", "--verify", "--end-of-options", `${job.commit}^{commit}`];
+    const commit = await gitOutput(this.options.checkout, verify);
+    // One that had this commit last has nothing to write or to set up.
+    const [used] = this.#idle.splice(this.#idle.findIndex((idle) => idle.commit === commit), 1);
+    const checkout = used ?? await this.#create();
+    try {
+      return { checkout, failure: await checkout.prepare({ ...job, commit }) };
+    } catch (thrown) {
+      // It is in no known state, so it is never used again.
+      onDisk(`remove ${checkout.home}`, () => removeAll(checkout.home));
+      // A job may have left what can't be cleaned, which is no fault of the next one.
+      if (used && !job.signal.aborted) return await this.#prepare(job);
+      if (thrown instanceof LmctlError || job.signal.aborted) throw thrown;
+      throw new LmctlError("storage", `Cannot check out ${checkout.path}: ${reasonOf(thrown)}`);
+    }
+  }
+
+  async #create(): Promise<Checkout> {
+    const [source, secrets] = await Promise.all([
+      this.source(),
+      secretsInCopiedFiles(this.options.checkout, this.options),
+      // What can't be cleared away stops no check, and `prune` reports it.
+      this.#homes.size === 0 && removeDeadCheckouts().catch(() => {}),
+    ]);
+    const name = `${this.options.owner}.${crypto.randomUUID().slice(0, 8)}`;
+    const home = realPath(homeFolder(CHECKOUTS, name));
+    this.#homes.add(home);
+    return new Checkout({ ...this.options, source, secrets, home, mark: name });
+  }
+}
+
+/** Removes the checkouts of every lmctl that was killed, and ends what runs in them. Gives how many. */
+export async function removeDeadCheckouts(): Promise<number> {
+  const names = ifExists(() => [...Deno.readDirSync(homePath(CHECKOUTS))]) ?? [];
+  const dead = names.map(({ name }) => name).filter((name) => !isAlive(name.split(".")[0]));
+  for (const mark of dead) await endProcesses({ mark });
+  for (const path of dead.map((name) => join(homePath(CHECKOUTS), name))) {
+    onDisk(`remove ${path}`, () => removeAll(path));
+  }
+  return dead.length;
+}

@@ -1,0 +1,166 @@
+/** Has the repository's pre-commit and commit-msg hooks judge a commit, as `git commit` would. */
+import { join } from "node:path";
+import { ifExists } from "../../error.ts";
+import { entriesBetween, git, gitOutput, scratchCommit } from "../../base/git/mod.ts";
+import { isGone, removePath } from "../../base/platform/mod.ts";
+import type { Checkout } from "./checkout.ts";
+import { hooksFor } from "./choose_hooks.ts";
+import type { CleanCheckouts } from "./clean_checkouts.ts";
+import { type HookName, type Hooks, installHooks } from "./find_hooks.ts";
+import { treeWith, undoHookChanges } from "./hook_changes.ts";
+import type { JobListener, JobResult } from "./runner.ts";
+
+export interface HookJob {
+  base: string;
+  commit: string;
+  message: string;
+  signal: AbortSignal;
+  /** For each run of a hook. */
+  timeoutMs?: number;
+  listener?: JobListener;
+}
+
+export type HookFailure = JobResult & { hook: string };
+
+export interface HookResult {
+  /** The commit's own tree, or that with the files as a hook reformatted them. */
+  tree: string;
+  message: string;
+  failure?: HookFailure;
+}
+
+/** A checkout with the change staged, and what is needed to run a hook in it. */
+interface Trial extends HookJob {
+  checkout: Checkout;
+  hooks: Hooks;
+  env: Record<string, string>;
+  /** The files that the candidate changed, which a hook may reformat. */
+  changed: ReadonlySet<string>;
+  isHookFile(path: string): boolean;
+}
+
+const HOOK_TIMEOUT_MS = 30 * 60_000;
+const MESSAGE_FILE = ".git/COMMIT_EDITMSG";
+/** As a shell exits when it can't find or start a program. */
+const CANNOT_RUN = [126, 127];
+
+export async function runHooks(checkouts: CleanCheckouts, job: HookJob): Promise<HookResult> {
+  const top = checkouts.options.checkout;
+  const [tree, found] = await Promise.all([
+    treeWith(top, job.commit, []),
+    hooksFor(checkouts, job.base, job.signal),
+  ]);
+  const untouched = { tree, message: job.message };
+  if (!found) return untouched;
+  const { hooks } = found;
+  const base = await gitOutput(top, ["rev-parse", "--verify", `${job.base}^{commit}`]);
+  const changes = await entriesBetween(top, base, job.commit);
+  const { entries, isHookFile } = await undoHookChanges(found.base, hooks, changes);
+  const shown = entries.length === 0 ? tree : await treeWith(top, job.commit, entries);
+  const commit = shown === tree ? job.commit : await scratchCommit(top, shown, [base]);
+  const undone = new Set(entries.map(({ path }) => path));
+  return await checkouts.use({ ...job, commit }, async (checkout, failure) => {
+    if (failure) return { ...untouched, failure: { ...failure, hook: hooks.names[0] } };
+    // Set-up ran the candidate's code, which may have changed a tracked hook.
+    await checkout.files.checkOut(checkout.commit ?? commit);
+    const result = await judgeStaged(shown, {
+      ...job,
+      base,
+      checkout,
+      hooks,
+      env: await variablesOfGit(top),
+      changed: new Set(changes.map(({ path }) => path)),
+      isHookFile: (path) => isHookFile(path) || undone.has(path),
+    });
+    if (result.failure) return { ...untouched, failure: result.failure };
+    const reformatted = await entriesBetween(top, shown, result.tree);
+    return { message: result.message, tree: await treeWith(top, job.commit, reformatted) };
+  });
+}
+
+/** Runs the hooks with nothing staged. A commit-msg hook may well refuse the made-up message. */
+export async function tryHooks(
+  checkouts: CleanCheckouts,
+  job: Omit<HookJob, "base" | "message">,
+): Promise<HookFailure | undefined> {
+  const message = "chore: try the hooks";
+  const { failure } = await runHooks(checkouts, { ...job, base: job.commit, message });
+  if (failure?.hook !== "commit-msg" || failure.failedSetup || failure.timedOut) return failure;
+  if (CANNOT_RUN.includes(failure.exitCode)) return failure;
+  if (failure.log) removePath(failure.log);
+}
+
+async function judgeStaged(tree: string, trial: Trial): Promise<HookResult> {
+  const { message, hooks, checkout } = trial;
+  if (hooks.names.includes("pre-commit")) {
+    let failure = await runHook("pre-commit", trial);
+    const staged = tree;
+    tree = await takeReformatting(trial, failure !== undefined) ?? tree;
+    // The pre-commit framework fails whenever it has changed a file, and passes the second time.
+    if (failure && !failure.timedOut && tree !== staged) {
+      if (failure.log) removePath(failure.log);
+      failure = await runHook("pre-commit", trial);
+      tree = await takeReformatting(trial, false) ?? tree;
+    }
+    if (failure) return { tree, message, failure };
+  }
+  if (!hooks.names.includes("commit-msg")) return { tree, message };
+  const failure = await runHook("commit-msg", trial);
+  // The hook may have edited the message, as those do that add a Change-Id.
+  const path = join(checkout.path, MESSAGE_FILE);
+  const edited = ifExists(() => Deno.lstatSync(path))?.isFile && Deno.readTextFileSync(path).trim();
+  return { tree, message: edited && edited !== message.trim() ? edited : message, failure };
+}
+
+async function runHook(hook: HookName, trial: Trial): Promise<HookFailure | undefined> {
+  const { checkout, hooks, timeoutMs = HOOK_TIMEOUT_MS } = trial;
+  checkout.files.writeGitFolder(trial.base, hooks.hooksPath);
+  installHooks(hooks, checkout.path);
+  let command = `git hook run ${hook}`;
+  if (hook === "commit-msg") {
+    Deno.writeTextFileSync(join(checkout.path, MESSAGE_FILE), `${trial.message.trimEnd()}\n`);
+    command += ` -- ${MESSAGE_FILE}`;
+  }
+  trial.listener?.started?.("hook", hook);
+  const result = await checkout.run(command, { ...trial, dir: checkout.path, timeoutMs });
+  if (result.exitCode !== 0) return { ...result, hook };
+  removePath(result.log);
+}
+
+/**
+ * Stages what a hook did to the candidate's own files, and the other files that it staged, and
+ * gives the new tree. A hook that fails and deletes a file has done more than to reformat.
+ */
+async function takeReformatting(trial: Trial, hasFailed: boolean): Promise<string | undefined> {
+  const { checkout, checkout: { files }, changed } = trial;
+  const before = await files.listIndex();
+  const after = await files.listIndex(join(checkout.path, ".git/index")).catch(() => before);
+  const isDeleted = (path: string): boolean => isGone(join(checkout.path, path));
+  const staged = [...new Set([...before.keys(), ...after.keys()])]
+    .filter((path) => before.get(path) !== after.get(path))
+    // `git add --all` would bring in a copied file such as .env, or what set-up made.
+    .filter((path) => before.has(path) || !checkout.hadFile(path));
+  const modified = (await files.git(["ls-files", "-z", "--modified"])).split("\0")
+    .filter((path) => changed.has(path) && !isDeleted(path));
+  const paths = [...staged, ...modified].filter((path) => !trial.isHookFile(path));
+  if (paths.length === 0 || (hasFailed && paths.some(isDeleted))) return undefined;
+  await files.git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { paths });
+  return await files.git(["write-tree"]);
+}
+
+/** What `git commit` adds to a hook's environment. */
+async function variablesOfGit(top: string): Promise<Record<string, string>> {
+  const { stdout } = await git(top, ["var", "GIT_AUTHOR_IDENT"]);
+  const [, name = "lmctl", email = "lmctl@localhost", date] = stdout.match(/^(.*) <(.*)> (.*)/) ??
+    [];
+  return {
+    GIT_INDEX_FILE: ".git/index",
+    GIT_EDITOR: ":",
+    GIT_AUTHOR_NAME: name,
+    GIT_AUTHOR_EMAIL: email,
+    // lint-staged makes a stash, which needs a committer, and the user's may depend on the folder.
+    GIT_COMMITTER_NAME: name,
+    GIT_COMMITTER_EMAIL: email,
+    ...date && { GIT_AUTHOR_DATE: `@${date}` },
+  };
+}
