@@ -8,12 +8,13 @@ const ROOT = join(import.meta.dirname!, "..");
 const LAYERS = [
   "base/platform base/locks base/store base/settings base/policy base/supervisor base/git",
   "programs/plugins programs/sandbox programs/process programs/runtime programs/notify programs/conformance",
-  "gate/guards",
+  "workspace",
+  "gate/guards gate/runner",
   "members/teamfile members/access members/worktree",
   "turn/budget turn/messages turn/claim turn/ask turn",
   "work",
   "talk/mail talk/member talk/inbox",
-  "backlog/schedule backlog/flow backlog/task",
+  "backlog/run backlog/schedule backlog/flow backlog/task",
   "observe observe/maintenance",
   "api/operations api/library",
 ].flatMap((storey) => storey.split(" "));

@@ -10,7 +10,7 @@ export interface RepositoryProgress {
   commitsBehind?: number;
 }
 
-/** Undefined outside a repository, or without git. */
+/** Gives undefined outside a repository, or without git. */
 export async function repositoryProgress(place: GitPlace): Promise<RepositoryProgress | undefined> {
   const ask = (...args: string[]): Promise<string | undefined> =>
     git(place, args).then(({ ok, stdout }) => ok ? stdout : undefined, () => undefined);
@@ -18,7 +18,7 @@ export async function repositoryProgress(place: GitPlace): Promise<RepositoryPro
     ask(...STATUS),
     ask("log", "-1", "--no-show-signature", "--format=%ct"),
     ask("rev-parse", "--git-path", "logs/HEAD"),
-    typeof place === "string" ? undefined : commitsBehind(place),
+    typeof place === "string" || "gitEnv" in place ? undefined : commitsBehind(place),
   ]);
   if (status === undefined) return undefined;
   // A commit's time is in whole seconds. If the reflog was written just then, its time is finer.

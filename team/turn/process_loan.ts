@@ -1,16 +1,14 @@
 import type { LiveMessage, Session, Turn } from "../../providers/contract.ts";
+import { TURN_KINDS } from "../turn_kinds.ts";
 import type { Claim } from "./claim/mod.ts";
 import { childEnv } from "../base/platform/mod.ts";
 import { inProvider, ProviderHost, redactor, turnMark } from "../programs/process/mod.ts";
 import { SessionProcess, type WarmKey } from "../programs/runtime/mod.ts";
-import { recordBorrowedProcess, type TurnKind } from "../base/store/mod.ts";
+import { recordBorrowedProcess } from "../base/store/mod.ts";
 import { ActiveTurn } from "./active_turn.ts";
 import { Exchange } from "./exchange.ts";
 import { providerSettings } from "./prepare.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";
-
-/** The turns in which nobody steers or is asked, and after which no other follows soon. */
-const ONE_SHOT_KINDS: readonly TurnKind[] = ["seed", "refresh", "terminal"];
 
 /** The process that a turn borrows: a warm one if one fits, and otherwise a new one. */
 export class ProcessLoan {
@@ -48,7 +46,7 @@ export class ProcessLoan {
   async borrow(): Promise<void> {
     const { runtime, id } = this.#turn;
     const warm = await runtime.warm.take(this.#terms.key, id);
-    this.#hold(warm ?? this.#newProcess(this.#prepared.session?.id));
+    this.#lendToTurn(warm ?? this.#newProcess(this.#prepared.session?.id));
   }
 
   /** Sends a message. It goes to a live program where the provider has one, opened if need be. */
@@ -57,13 +55,13 @@ export class ProcessLoan {
     if (!this.#process.usable && (this.#hasStarted || this.isLive)) {
       await this.close();
       this.#turn.signal.throwIfAborted();
-      this.#hold(this.#newProcess(session?.id));
+      this.#lendToTurn(this.#newProcess(session?.id));
     }
     this.#hasStarted = true;
     const process = this.#process;
     const reused = this.isLive;
     const { images: _, ...settings } = this.settings;
-    if (!process.live && !ONE_SHOT_KINDS.includes(claim.kind)) {
+    if (!process.live && TURN_KINDS[claim.kind].work) {
       const askPerson = asksForApproval(claim);
       process.live = await inProvider(() =>
         provider.live?.open({ ...settings, session, askPerson }, process.host)
@@ -122,7 +120,7 @@ export class ProcessLoan {
       grant,
       // Deno lists the variables in a different order each time.
       Object.entries(childEnv(this.#prepared.env)).sort(),
-      [member.id, asksForApproval(claim), ONE_SHOT_KINDS.includes(kind)],
+      [member.id, asksForApproval(claim), !TURN_KINDS[kind].work],
     ];
     const { id: memberId, line: { provider } } = member;
     const key = { memberId, provider, sessionId: session?.id, settings: JSON.stringify(all) };
@@ -136,7 +134,7 @@ export class ProcessLoan {
     return new SessionProcess(runtime, { loaded, dir, mark, sessionId, env });
   }
 
-  #hold(process: SessionProcess): void {
+  #lendToTurn(process: SessionProcess): void {
     const turn = this.#turn;
     const { runtime: { store, commands }, asCaller } = turn;
     const call = <T>(start: () => Promise<T>): Promise<T> => {
@@ -147,7 +145,7 @@ export class ProcessLoan {
       serve: (connection) => call(() => commands.serve(connection, asCaller)),
       chat: (member, text) => call(() => commands.chat(asCaller, member, text)),
       spawned: () => store.attempt(() => recordBorrowedProcess(store, turn.id, process.identity)),
-      heard: () => turn.heardAt = Date.now(),
+      onOutput: () => turn.lastSignAt = Date.now(),
     });
     this.#held = { process, lent };
     turn.redact = redactor(process.host.env, this.#prepared.env);

@@ -15,7 +15,7 @@ export interface TurnRequest extends TimeLimits {
   messageId?: number;
   /** What lmctl says in a later round. Messages that the session holds aren't repeated. */
   followUp?: string;
-  /** Default: the caller's. */
+  /** By default they are the caller's. */
   budgets?: readonly number[];
   /** Which session to run in. Default: `existing`. `either` starts one only if there is none. */
   session?: "existing" | "new" | "either";
@@ -40,7 +40,7 @@ export interface TurnRequest extends TimeLimits {
    */
   willCheck?(prepared: PreparedTurn): Promise<boolean>;
   /** Called if the turn must wait for room under a cap. It stores the message, and gives its id. */
-  waitingForRoom?(reason: LmctlError): number;
+  waitingForCaps?(reason: LmctlError): number;
   /** Called with the message's id once it is stored and the turn is about to start. */
   accepted?(messageId: number): void;
   /** Called as the member makes a call of its own, before that call is served. */

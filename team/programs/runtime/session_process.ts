@@ -4,8 +4,7 @@ import { Liveness } from "../../base/locks/mod.ts";
 import { type LoadedProvider, type ProcessIdentity, ProviderHost } from "../process/mod.ts";
 import { JsonConnection, Supervisor, type TurnToken } from "../../base/supervisor/mod.ts";
 import { settlesWithin } from "../../time.ts";
-import { launcherFolder } from "./launcher.ts";
-import { routeRequest, routeVariables } from "./routes.ts";
+import { launcherFolder, routeRequest, routeVariables } from "./routes.ts";
 
 /** What a provider's process needs from the turn that is using it. */
 export interface Borrower {
@@ -14,7 +13,7 @@ export interface Borrower {
   chat?: Host["chat"];
   spawned?(pid: number): void;
   /** Called for each piece of output. */
-  heard(): void;
+  onOutput(): void;
 }
 
 /** What a process needs from the lmctl that starts it. */
@@ -74,7 +73,7 @@ export class SessionProcess {
         if (!this.live) this.identity = { mark, pid, startedAt: Date.now() };
         this.#borrower?.spawned?.(pid);
       },
-      heard: () => this.#borrower?.heard(),
+      onOutput: () => this.#borrower?.onOutput(),
     });
   }
 
