@@ -20,6 +20,8 @@ export async function copyFiles(
     onDisk(`set up ${top} with a copy of ${from}`, () => {
       // What is there is tracked, or was copied whole by an earlier try.
       if (path.endsWith("/") || ifExists(() => Deno.lstatSync(to))) return;
+      // A commit may have a link or a file where the folder was, and a link could lead anywhere.
+      if (foldersAbove(path).some((above) => isNoFolder(join(top, above)))) return;
       Deno.mkdirSync(dirname(to), { recursive: true });
       if (Deno.lstatSync(from).isSymlink) return copyLink(from, to, checkout);
       using scratch = scratchFolder();
@@ -31,6 +33,10 @@ export async function copyFiles(
 
 export function hasIncludeFile(checkout: string): boolean {
   return ifExists(() => Deno.statSync(join(checkout, INCLUDE_FILE))) !== undefined;
+}
+
+function isNoFolder(path: string): boolean {
+  return ifExists(() => Deno.lstatSync(path))?.isDirectory === false;
 }
 
 /** A link that leaves the checkout would lead elsewhere from the copy, so it is made absolute. */

@@ -259,3 +259,13 @@ Deno.test("SHA-256, shallow, partial, sparse and filtered repositories are check
     "content\npointer",
   );
 });
+
+Deno.test("a commit can't send a copied file elsewhere, or move the check, with a link", async () => {
+  await using box = await project();
+  Deno.symlinkSync(box.home, box.path("config"));
+  const { commit } = await box.candidate({});
+  box.write("config/.env", "A=1\n");
+  await box.pool({ copy: ["config/.env"] }).ok("test ! -e ~/.env", commit);
+  const moved = await box.pool({ folder: "config" }).run("true", commit);
+  assert.deepEqual([moved.exitCode, /config is no folder/.test(moved.output)], [1, true]);
+});

@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import { ifExists } from "../../error.ts";
 import { isFolder, realPath } from "../../base/platform/mod.ts";
-import { removeAll } from "./stamps.ts";
+import { removeFolder } from "../../workspace/mod.ts";
 
 /** The caches of common tools that write no CACHEDIR.TAG. */
 const NAMED_CACHE =
@@ -26,21 +26,25 @@ export function isCargoCache(top: string, path: string): boolean {
 }
 
 /** Moves caches out of set-up's way, and gives the function that puts them back. */
-export function setAside(top: string, caches: readonly string[], shelf: string): () => void {
-  removeAll(shelf);
+export async function setAside(
+  top: string,
+  caches: readonly string[],
+  shelf: string,
+): Promise<() => Promise<void>> {
+  await removeFolder(shelf);
   Deno.mkdirSync(shelf, { recursive: true });
   for (const [at, path] of caches.entries()) {
     Deno.chmodSync(join(top, path), 0o755);
     Deno.renameSync(join(top, path), join(shelf, String(at)));
   }
-  return () => {
+  return async () => {
     for (const [at, path] of caches.entries()) {
       const [to, parent] = [join(top, path), dirname(join(top, path))];
       const isFree = isFolder(parent) && realPath(parent) === parent &&
         !ifExists(() => Deno.lstatSync(to));
       if (isFree) Deno.renameSync(join(shelf, String(at)), to);
     }
-    removeAll(shelf);
+    await removeFolder(shelf);
   };
 }
 

@@ -12,7 +12,7 @@ import { runShellCommand, type ShellOptions } from "../../programs/process/mod.t
 import { copyFiles } from "../../workspace/mod.ts";
 import { isCargoCache, isNamedCache, isTaggedCache, setAside } from "./caches.ts";
 import { inputsOfInstall, type InputTest, isDependencyFile } from "./installs.ts";
-import type { Job, JobResult } from "./runner.ts";
+import type { Job, JobListener, JobResult, Step } from "./runner.ts";
 import type { Source } from "./source.ts";
 import { changedSince, type Stamps, stampsOf, sweep } from "./stamps.ts";
 import { TrackedFiles } from "./tracked_files.ts";
@@ -28,9 +28,10 @@ export interface CheckoutOptions {
   copy?: readonly string[];
   /** The values from copied files, which no output may show. */
   secrets: ShellOptions["secrets"];
+  listener?: JobListener;
 }
 
-export type Preparation = Pick<Job, "commit" | "signal" | "listener"> & {
+export type Preparation = Pick<Job, "commit" | "signal"> & {
   /** Runs set-up even if what it made last time would do. */
   alwaysSetUp?: boolean;
 };
@@ -72,10 +73,10 @@ export class Checkout {
     const { source, home, setup, copy } = this.#options;
     const changes = await entriesBetween(source.top, this.commit ?? job.commit, job.commit);
     let caches = await this.#clean(changes);
-    let putBack: (() => void) | undefined;
+    let putBack: (() => Promise<void>) | undefined;
     if (job.alwaysSetUp || !await this.#isSetUpFor(job.commit)) {
       const inTheWay = caches.filter((path) => this.#isInMade(path));
-      putBack = setAside(this.#outer, inTheWay, join(home, "caches"));
+      putBack = await setAside(this.#outer, inTheWay, join(home, "caches"));
       caches = caches.filter((path) => !inTheWay.includes(path));
       await sweep(this.#outer, (path) => this.#brought.get(path), (path) => caches.includes(path));
       this.#made = new Map();
@@ -95,20 +96,22 @@ export class Checkout {
     );
     if (problem) return { exitCode: 1, output: problem, timedOut: false };
     const failure = putBack && setup ? await this.#setUp(setup, job, isCacheOrGit) : undefined;
-    putBack?.();
+    await putBack?.();
     return failure;
   }
 
   /** Runs a command here, and keeps its output in a new log. */
   async run(
+    step: Step,
     command: string,
     options:
-      & Pick<Job, "signal" | "timeoutMs" | "listener">
+      & Pick<Job, "signal" | "timeoutMs">
       & Partial<Pick<ShellOptions, "dir" | "env">>,
   ): Promise<JobResult & { log: string }> {
-    const { dir = this.dir, listener } = options;
+    const { dir = this.dir } = options;
     const log = homePath("logs", `${crypto.randomUUID()}.log`);
-    const { mark, secrets } = this.#options;
+    const { mark, secrets, listener } = this.#options;
+    listener?.started?.(step, command);
     const printed = (text: string): void => listener?.printed?.(text);
     try {
       return {
@@ -172,8 +175,7 @@ export class Checkout {
     const gitFiles = (): Promise<Stamps> =>
       stampsOf(this.path, (path) => !/^\.git(\/|$)/.test(path));
     const gitBefore = isInput ? undefined : await gitFiles();
-    job.listener?.started?.("setup", setup);
-    const result = await this.run(setup, { ...job, timeoutMs: SETUP_TIMEOUT_MS });
+    const result = await this.run("setup", setup, { ...job, timeoutMs: SETUP_TIMEOUT_MS });
     const changed = await changedSince(this.#outer, this.#brought);
     const now = await stampsOf(
       this.#outer,

@@ -1,15 +1,14 @@
 /** Runs jobs on this machine, each in a checkout that no agent has touched. */
-import { join } from "node:path";
-import { ifExists, LmctlError, onDisk, reasonOf } from "../../error.ts";
+import { ifExists, LmctlError, reasonOf } from "../../error.ts";
 import { gitOutput } from "../../base/git/mod.ts";
 import { isAlive } from "../../base/locks/mod.ts";
 import { homeFolder, homePath, realPath } from "../../base/platform/mod.ts";
 import { endProcesses, openUserShell } from "../../programs/process/mod.ts";
+import { removeFolder } from "../../workspace/mod.ts";
 import { secretsInCopiedFiles } from "../guards/mod.ts";
 import { Checkout, type Preparation } from "./checkout.ts";
-import type { Job, JobResult, Runner } from "./runner.ts";
+import type { Job, JobListener, JobResult, Runner } from "./runner.ts";
 import { readSource, type Source } from "./source.ts";
-import { removeAll } from "./stamps.ts";
 
 export interface PoolOptions {
   /** The top of the user's checkout. */
@@ -20,6 +19,7 @@ export interface PoolOptions {
   copy?: readonly string[];
   /** This process's liveness owner. If it dies, another lmctl clears its checkouts away. */
   owner: string;
+  listener?: JobListener;
 }
 
 const CHECKOUTS = "checkouts";
@@ -37,11 +37,7 @@ export class CleanCheckouts implements Runner, AsyncDisposable {
   }
 
   run(job: Job): Promise<JobResult> {
-    return this.use(job, (checkout, failure) => {
-      if (failure) return failure;
-      job.listener?.started?.("check", job.command);
-      return checkout.run(job.command, job);
-    });
+    return this.use(job, (checkout, failure) => failure ?? checkout.run("check", job.command, job));
   }
 
   /** Opens the user's shell in a checkout, even if set-up failed, and gives its exit code. */
@@ -80,7 +76,7 @@ export class CleanCheckouts implements Runner, AsyncDisposable {
   async [Symbol.asyncDispose](): Promise<void> {
     await Promise.allSettled(this.#jobs);
     this.#idle.length = 0;
-    for (const home of this.#homes) onDisk(`remove ${home}`, () => removeAll(home));
+    for (const home of this.#homes) await removeFolder(home);
     this.#homes.clear();
   }
 
@@ -95,7 +91,7 @@ export class CleanCheckouts implements Runner, AsyncDisposable {
       return { checkout, failure: await checkout.prepare({ ...job, commit }) };
     } catch (thrown) {
       // It is in no known state, so it is never used again.
-      onDisk(`remove ${checkout.home}`, () => removeAll(checkout.home));
+      await removeFolder(checkout.home);
       // A job may have left what can't be cleaned, which is no fault of the next one.
       if (used && !job.signal.aborted) return await this.#prepare(job);
       if (thrown instanceof LmctlError || job.signal.aborted) throw thrown;
@@ -122,8 +118,6 @@ export async function removeDeadCheckouts(): Promise<number> {
   const names = ifExists(() => [...Deno.readDirSync(homePath(CHECKOUTS))]) ?? [];
   const dead = names.map(({ name }) => name).filter((name) => !isAlive(name.split(".")[0]));
   for (const mark of dead) await endProcesses({ mark });
-  for (const path of dead.map((name) => join(homePath(CHECKOUTS), name))) {
-    onDisk(`remove ${path}`, () => removeAll(path));
-  }
+  for (const name of dead) await removeFolder(homePath(CHECKOUTS, name));
   return dead.length;
 }

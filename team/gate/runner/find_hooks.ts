@@ -3,9 +3,9 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { ifExists } from "../../error.ts";
 import { foldersAbove } from "../../base/git/mod.ts";
 import { isFolder, isWithin, realPath } from "../../base/platform/mod.ts";
+import { removeFolder } from "../../workspace/mod.ts";
 import type { BaseFiles } from "../guards/mod.ts";
 import { DEFAULT_HOOKS_PATH, type Source } from "./source.ts";
-import { removeAll } from "./stamps.ts";
 
 const HOOK_NAMES = ["pre-commit", "commit-msg"] as const;
 export type HookName = typeof HOOK_NAMES[number];
@@ -67,14 +67,14 @@ export async function findHooks(
 }
 
 /** Writes the hooks' untracked files. They are copies, so that no hook finds the user's checkout. */
-export function installHooks({ files, names, hooksPath }: Hooks, top: string): void {
+export async function installHooks({ files, names, hooksPath }: Hooks, top: string): Promise<void> {
   for (const [path, file] of files) {
     for (const folder of foldersAbove(path).map((folder) => join(top, folder))) {
       if (isFolder(folder) && !Deno.lstatSync(folder).isSymlink) continue;
-      removeAll(folder);
+      await removeFolder(folder);
       Deno.mkdirSync(folder);
     }
-    removeAll(join(top, path));
+    await removeFolder(join(top, path));
     if ("link" in file) Deno.symlinkSync(resolve(top, file.link), join(top, path));
     else Deno.writeFileSync(join(top, path), file.bytes, { mode: file.mode });
   }

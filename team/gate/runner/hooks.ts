@@ -8,7 +8,7 @@ import { hooksFor } from "./choose_hooks.ts";
 import type { CleanCheckouts } from "./clean_checkouts.ts";
 import { type HookName, type Hooks, installHooks } from "./find_hooks.ts";
 import { treeWith, undoHookChanges } from "./hook_changes.ts";
-import type { JobListener, JobResult } from "./runner.ts";
+import type { JobResult } from "./runner.ts";
 
 export interface HookJob {
   base: string;
@@ -17,7 +17,6 @@ export interface HookJob {
   signal: AbortSignal;
   /** For each run of a hook. */
   timeoutMs?: number;
-  listener?: JobListener;
 }
 
 export type HookFailure = JobResult & { hook: string };
@@ -114,15 +113,14 @@ async function judgeStaged(tree: string, trial: Trial): Promise<HookResult> {
 
 async function runHook(hook: HookName, trial: Trial): Promise<HookFailure | undefined> {
   const { checkout, hooks, timeoutMs = HOOK_TIMEOUT_MS } = trial;
-  checkout.files.writeGitFolder(trial.base, hooks.hooksPath);
-  installHooks(hooks, checkout.path);
+  await checkout.files.writeGitFolder(trial.base, hooks.hooksPath);
+  await installHooks(hooks, checkout.path);
   let command = `git hook run ${hook}`;
   if (hook === "commit-msg") {
     Deno.writeTextFileSync(join(checkout.path, MESSAGE_FILE), `${trial.message.trimEnd()}\n`);
     command += ` -- ${MESSAGE_FILE}`;
   }
-  trial.listener?.started?.("hook", hook);
-  const result = await checkout.run(command, { ...trial, dir: checkout.path, timeoutMs });
+  const result = await checkout.run("hook", command, { ...trial, dir: checkout.path, timeoutMs });
   if (result.exitCode !== 0) return { ...result, hook };
   removePath(result.log);
 }

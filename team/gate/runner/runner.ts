@@ -7,12 +7,13 @@ export interface Job {
   signal: AbortSignal;
   /** For the command alone. Set-up has a limit of its own. */
   timeoutMs: number;
-  listener?: JobListener;
 }
 
-/** For showing a job as it runs. */
+export type Step = "setup" | "check" | "hook";
+
+/** For showing jobs as they run. */
 export interface JobListener {
-  started?(step: "setup" | "check" | "hook", command: string): void;
+  started?(step: Step, command: string): void;
   /** Gets the output as it comes, without secrets or colours. */
   printed?(text: string): void;
 }

@@ -2,7 +2,7 @@
 import { dirname, join, resolve } from "node:path";
 import { ifExists } from "../../error.ts";
 import { gitFields, gitOutput } from "../../base/git/mod.ts";
-import { removeAll } from "./stamps.ts";
+import { removeFolder } from "../../workspace/mod.ts";
 
 /** A repository of the user's: their project's, or that of one of its submodules. */
 export interface Source {
@@ -46,7 +46,7 @@ async function hooksPathOf(top: string): Promise<string | undefined> {
 }
 
 /** Writes a folder's `.git` anew. It takes no process, so that every job can have a new one. */
-export function writeGitFolder(
+export async function writeGitFolder(
   source: Source,
   { path, head, index, hooksPath }: {
     path: string;
@@ -54,9 +54,9 @@ export function writeGitFolder(
     index: string;
     hooksPath?: string;
   },
-): void {
+): Promise<void> {
   const gitDir = join(path, ".git");
-  removeAll(gitDir);
+  await removeFolder(gitDir);
   const write = (name: string, text: string | undefined): void => {
     if (text === undefined) return;
     Deno.mkdirSync(dirname(join(gitDir, name)), { recursive: true });

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { ifExists } from "../../error.ts";
 import { sleep } from "../../time.ts";
+import { removeFolder } from "../../workspace/mod.ts";
 
 /** What changes whenever a file does. No program can set a ctime, and every write moves it. */
 export interface Stamp {
@@ -74,7 +75,7 @@ export async function sweep(
     const names = [...Deno.readDirSync(full)].map(({ name }) => name);
     // Deno can't name a file whose name isn't UTF-8, so that goes only with its whole folder.
     if (names.some((name) => name.includes("\ufffd"))) {
-      removeAll(full);
+      await removeFolder(full);
       return false;
     }
     let holdsAny = path === "";
@@ -94,24 +95,6 @@ export async function sweep(
   const info = ifExists(() => Deno.lstatSync(top));
   if (info) await visit("", info);
   return intact;
-}
-
-/** Removes a file or a folder, even one with read-only folders in it. It needn't exist. */
-export function removeAll(path: string): void {
-  try {
-    ifExists(() => Deno.removeSync(path, { recursive: true }));
-  } catch (thrown) {
-    if (!(thrown instanceof Deno.errors.PermissionDenied)) throw thrown;
-    makeWritable(path);
-    Deno.removeSync(path, { recursive: true });
-  }
-}
-
-function makeWritable(folder: string): void {
-  Deno.chmodSync(folder, 0o700);
-  for (const { name, isDirectory } of Deno.readDirSync(folder)) {
-    if (isDirectory) ifExists(() => makeWritable(join(folder, name)));
-  }
 }
 
 /**

@@ -40,12 +40,12 @@ export class TrackedFiles {
     for (const [path, entry] of this.entries) {
       if (entry.startsWith(SUBMODULE_MODE)) await this.#fill(path, entry.split(" ")[1]);
     }
-    this.writeGitFolder(commit);
+    await this.writeGitFolder(commit);
   }
 
   /** Gives the folder a new `.git`, in which all that differs from `head` is staged. */
-  writeGitFolder(head: string, hooksPath?: string): void {
-    writeGitFolder(this.#source, { path: this.#path, index: this.#index, head, hooksPath });
+  writeGitFolder(head: string, hooksPath?: string): Promise<void> {
+    return writeGitFolder(this.#source, { path: this.#path, index: this.#index, head, hooksPath });
   }
 
   /** Whether a path is the `.git` of this repository or of a submodule. */
