@@ -11,11 +11,7 @@ export async function copyFiles(
   { dir, copy = [] }: { dir: string; copy?: readonly string[] },
 ): Promise<void> {
   const { checkout, path: top } = folder;
-  const paths = new Set([
-    ...await namedByGlobs(checkout, copy, relative(top, dir)),
-    ...await namedByIncludeFile(checkout),
-  ]);
-  for (const path of paths) {
+  for (const path of await filesToCopy(checkout, { copy, folder: relative(top, dir) })) {
     const [from, to] = [join(checkout, path), join(top, path)];
     onDisk(`set up ${top} with a copy of ${from}`, () => {
       // What is there is tracked, or was copied whole by an earlier try.
@@ -29,6 +25,15 @@ export async function copyFiles(
       Deno.renameSync(join(scratch.path, "copy"), to);
     });
   }
+}
+
+/** The files that `copy` and the repository's list name. `folder` is the member's, from the top. */
+export async function filesToCopy(
+  checkout: string,
+  { copy = [], folder }: { copy?: readonly string[]; folder: string },
+): Promise<string[]> {
+  const named = await namedByGlobs(checkout, copy, folder);
+  return [...new Set([...named, ...await namedByIncludeFile(checkout)])];
 }
 
 export function hasIncludeFile(checkout: string): boolean {

@@ -7,7 +7,7 @@ export {
   type WorkspaceSnapshot,
 } from "./changes.ts";
 export { conflictNotice, markConflictsTold } from "./conflicts.ts";
-export { copyFiles } from "./copy_files.ts";
+export { copyFiles, filesToCopy } from "./copy_files.ts";
 export { createWorkspace, openWorkspace, removeFolder, removeWorkspace } from "./create.ts";
 export { type SetUp, setUpWorkspace } from "./set_up.ts";
 export { fillSubmodules } from "./submodules.ts";

@@ -37,7 +37,11 @@ export async function findChangedTests(
   check: { commands: readonly string[]; folder: string },
 ): Promise<ChangedTests | undefined> {
   const { checkout, entries } = change;
-  if (entries.length === 0) return undefined;
+  // With no check there is no script to follow, and the names alone settle most changes.
+  const mayCount = ({ path }: ChangedEntry): boolean =>
+    check.commands.length > 0 || isTestFile(path) || isRunnerHook(path) ||
+    isRunnerSettings(path, new Set()) || manifestAt(path) !== undefined;
+  if (!entries.some(mayCount)) return undefined;
   const base = await baseFiles(change);
   const { paths, programs } = await checkScripts(base, check);
   const oldFolders = new Set([".", ...[...base.files.keys()].flatMap(foldersAbove)]);

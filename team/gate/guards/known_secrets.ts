@@ -1,7 +1,7 @@
 /** The secrets that lmctl itself puts within an agent's reach: copied files, and its environment. */
 import { basename, join } from "node:path";
 import { isSecretVariable, passwordsIn } from "../../programs/process/mod.ts";
-import { filesToCopy } from "./files_to_copy.ts";
+import { filesToCopy } from "../../workspace/mod.ts";
 
 export interface KnownSecret {
   value: string;
