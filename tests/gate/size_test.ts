@@ -44,5 +44,5 @@ Deno.test("a patch is written to a file, and only names a file that is too large
   const commit = await box.candidate({ "a.txt": "two\n", "big.txt": "line\n".repeat(3e6) });
   const path = box.path("../change.patch");
   await box.evaluate(`git.writePatch(checkout, { from: base, to: commit }, "${path}")`, [commit]);
-  assert.match(box.read(path), /^-one\n\+two\n[^]*^Binary files .* b\/big.txt differ\n$/m);
+  assert.match(box.read(path), /^-one\n\+two\nToo large to show: big.txt\n$/m);
 });

@@ -45,5 +45,5 @@ export {
   treeOfFiles,
   updateIndex,
 } from "./snapshot.ts";
-export { type BlobPiece, readBlobs, streamBlobs, writePatch } from "./stream.ts";
+export { type BlobPiece, blobSizes, readBlobs, streamBlobs, writePatch } from "./stream.ts";
 export { shareTerminal } from "./terminal.ts";

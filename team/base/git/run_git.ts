@@ -26,6 +26,10 @@ export interface GitOptions {
 /** Members can write hooks and monitors, and git would run them outside any sandbox. */
 const NO_FOREIGN_CODE = ["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"];
 
+/** By default git holds any file of up to 512 MiB whole, to store or compare it, and whole packs. */
+const LITTLE_MEMORY = ["bigFileThreshold=10m", "packedGitWindowSize=8m", "packedGitLimit=32m"]
+  .flatMap((setting) => ["-c", `core.${setting}`]);
+
 /** Lists each uncommitted file on a line, new ones too whatever `status.showUntrackedFiles` says. */
 export const STATUS: readonly string[] = [
   "status",
@@ -70,7 +74,14 @@ export function startGit(
 ): Deno.ChildProcess {
   const folder = typeof place === "string" ? undefined : place;
   return new Deno.Command("git", {
-    args: ["--no-optional-locks", ...NO_FOREIGN_CODE, "-c", "submodule.recurse=false", ...args],
+    args: [
+      "--no-optional-locks",
+      ...NO_FOREIGN_CODE,
+      ...LITTLE_MEMORY,
+      "-c",
+      "submodule.recurse=false",
+      ...args,
+    ],
     cwd: folderOf(place),
     clearEnv: true,
     env: childEnv({

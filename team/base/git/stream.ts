@@ -1,17 +1,11 @@
 /** Reads what git prints piece by piece, for output that may be too large to hold. */
 import { onDisk } from "../../error.ts";
-import { DIFF, WHOLE_REPOSITORY } from "./changes.ts";
-import { gitFailure, type GitPlace, startGit } from "./run_git.ts";
-
-/** By default git loads any file of up to 512 MiB whole, and keeps whole packs mapped. */
-const LITTLE_MEMORY = [
-  "core.bigFileThreshold=10m",
-  "core.packedGitWindowSize=4m",
-  "core.packedGitLimit=16m",
-  "core.deltaBaseCacheLimit=16m",
-].flatMap((setting) => ["-c", setting]);
+import { DIFF, entriesBetween, WHOLE_REPOSITORY } from "./changes.ts";
+import { SUBMODULE_MODE } from "./list_files.ts";
+import { gitFailure, gitOutput, type GitPlace, startGit } from "./run_git.ts";
 
 const LINE_END = 10;
+const LARGEST_SHOWN = 10_000_000;
 
 export interface BlobPiece {
   id: string;
@@ -21,7 +15,7 @@ export interface BlobPiece {
   isLast: boolean;
 }
 
-/** Writes the patch between two trees to a file. A file of over 10 MiB is only named in it. */
+/** Writes the patch between two trees to a file. A file of over 10 MB is only named, at the end. */
 export async function writePatch(
   place: GitPlace,
   { from, to }: { from: string; to: string },
@@ -29,12 +23,28 @@ export async function writePatch(
 ): Promise<void> {
   const options = { write: true, create: true, truncate: true, mode: 0o600 };
   using file = onDisk(`write ${path}`, () => Deno.openSync(path, options));
-  const args = [...DIFF, "--find-renames", "--patch", from, to, ...WHOLE_REPOSITORY];
-  for await (const chunk of streamGit(place, args)) {
-    for (let at = 0; at < chunk.length;) {
-      at += onDisk(`write ${path}`, () => file.writeSync(chunk.subarray(at)));
+  const write = (bytes: Uint8Array): void => {
+    for (let at = 0; at < bytes.length;) {
+      at += onDisk(`write ${path}`, () => file.writeSync(bytes.subarray(at)));
     }
-  }
+  };
+  // git would load a new file whole, even to say that it is too large to show.
+  const large = await largeFilesBetween(place, from, to);
+  const paths = [...WHOLE_REPOSITORY, ...large.map((name) => `:(top,exclude,literal)${name}`)];
+  const args = [...DIFF, "--find-renames", "--patch", from, to, ...paths];
+  for await (const chunk of streamGit(place, args)) write(chunk);
+  for (const name of large) write(new TextEncoder().encode(`Too large to show: ${name}\n`));
+}
+
+/** The size of each blob in bytes, by its id. That of a missing one is 0. */
+export async function blobSizes(
+  place: GitPlace,
+  ids: readonly string[],
+): Promise<Map<string, number>> {
+  if (ids.length === 0) return new Map();
+  const input = `${ids.join("\n")}\n`;
+  const sizes = await gitOutput(place, ["cat-file", "--batch-check=%(objectsize)"], { input });
+  return new Map(sizes.split("\n").map((size, at) => [ids[at], Number(size) || 0]));
 }
 
 /** The contents of objects in their order, from one git process. Each has at least one piece. */
@@ -84,12 +94,21 @@ export async function readBlobs(
   return texts;
 }
 
+async function largeFilesBetween(place: GitPlace, from: string, to: string): Promise<string[]> {
+  const files = (await entriesBetween(place, from, to))
+    .filter(({ mode, oldMode }) => mode !== SUBMODULE_MODE && oldMode !== SUBMODULE_MODE)
+    .map(({ path, id, oldId }) => ({ path, ids: [id, oldId].filter((each) => /[^0]/.test(each)) }));
+  const sizes = await blobSizes(place, files.flatMap(({ ids }) => ids));
+  return files.filter(({ ids }) => ids.some((id) => (sizes.get(id) ?? 0) > LARGEST_SHOWN))
+    .map(({ path }) => path);
+}
+
 async function* streamGit(
   place: GitPlace,
   args: readonly string[],
   input?: string,
 ): AsyncGenerator<Uint8Array> {
-  const child = startGit(place, [...LITTLE_MEMORY, ...args], { input });
+  const child = startGit(place, args, { input });
   const ended = Promise.all([
     child.status,
     Array.fromAsync(child.stderr.pipeThrough(new TextDecoderStream())),

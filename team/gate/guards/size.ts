@@ -1,4 +1,4 @@
-import { gitOutput, SUBMODULE_MODE } from "../../base/git/mod.ts";
+import { blobSizes, SUBMODULE_MODE } from "../../base/git/mod.ts";
 import { type Change, type Finding, newContents, readIfSmall } from "./change.ts";
 
 const MEGABYTE = 1_000_000;
@@ -8,19 +8,12 @@ const LARGEST_FILE = 10 * MEGABYTE;
 export async function findLargeFiles(change: Change): Promise<Finding[]> {
   if (await readIfSmall(change)) return [];
   const files = newContents(change);
-  const sizes = await sizesOf(change.checkout, files.map(({ id }) => id));
+  const sizes = await blobSizes(change.checkout, files.map(({ id }) => id));
   const large = files.filter(({ id }) => (sizes.get(id) ?? 0) > LARGEST_FILE);
   const grown = large.filter(({ status, oldMode }) => status !== "A" && oldMode !== SUBMODULE_MODE);
-  const oldSizes = await sizesOf(change.checkout, grown.map(({ oldId }) => oldId));
+  const oldSizes = await blobSizes(change.checkout, grown.map(({ oldId }) => oldId));
   return large.filter(({ oldId }) => (oldSizes.get(oldId) ?? 0) <= LARGEST_FILE)
     .map(({ path, id }) => ({ path, problem: `is ${megabytes(sizes.get(id) ?? 0)} MB`, blob: id }));
-}
-
-async function sizesOf(checkout: string, ids: string[]): Promise<Map<string, number>> {
-  if (ids.length === 0) return new Map();
-  const input = `${ids.join("\n")}\n`;
-  const sizes = await gitOutput(checkout, ["cat-file", "--batch-check=%(objectsize)"], { input });
-  return new Map(sizes.split("\n").map((size, at) => [ids[at], Number(size)]));
 }
 
 /** A file just over the limit is never said to be 10 MB. */
