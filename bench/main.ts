@@ -18,7 +18,7 @@ import { sideBySide } from "./support/side_by_side.ts";
 /** Each is a file in this folder, but for `flow`, which is critical_path.ts. */
 const NAMES = [
   ..."start chat pricing acpx delegation real warm relay history stream crowd seed".split(" "),
-  ...["flow", "tasks", "dashboard"],
+  ...["flow", "tasks", "gate", "dashboard"],
 ];
 
 const { values: { against: revision }, positionals: names } = parseArgs({
@@ -56,8 +56,9 @@ try {
   Deno.removeSync(root, { recursive: true });
 }
 
-/** A measure that a revision doesn't have yet gives no rows. */
+/** A measure that a revision doesn't have yet gives no rows, unless it uses only commands. */
 async function measure(name: string, { checkout }: Subject): Promise<Row[]> {
+  if (name === "gate") checkout = ROOT;
   const file = join(checkout, "bench", `${name === "flow" ? "critical_path" : name}.ts`);
   if (checkout !== ROOT && !existsSync(file)) return [];
   const module: { default: Measure } = await import(pathToFileURL(file).href);
@@ -71,7 +72,9 @@ function cells(row: Row, others: Row[] | undefined): string[] {
   const named = others?.filter((other) => other.name === name) ?? [];
   const old = (named.find((other) => other.against === against) ?? named.at(0))?.value;
   const change = old ? `${value > old ? "+" : ""}${Math.round((value / old - 1) * 100)}%` : "";
-  const compared = others ? [old === undefined ? "n/a" : amount(old), change] : [];
+  const compared = others
+    ? [old === undefined || Number.isNaN(old) ? "n/a" : amount(old), change]
+    : [];
   const ratio = value / baseline;
   const verdict = target === undefined
     ? []

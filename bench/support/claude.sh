@@ -1,6 +1,6 @@
 #!/bin/sh
 # Stands in for claude, and answers at once with its prompt's last line. It starts no other
-# program unless that line asks it to.
+# program unless that line or a variable asks it to.
 while [ $# -gt 0 ]; do
   case $1 in --resume | --session-id) session=$2 ;; esac
   shift
@@ -9,6 +9,7 @@ while read -r line || [ "$line" ]; do last=$line; done
 
 echo '{"type":"system","subtype":"init","session_id":"'"$session"'","model":"claude-opus-5"}'
 if [ "$STAND_IN_SECONDS" ]; then sleep "$STAND_IN_SECONDS"; fi
+if [ "$STAND_IN_TAKES" ]; then mv "$STAND_IN_TAKES"/* .; fi
 case $last in
   "%hold "*) echo "$LMCTL_TURN" >"${last#* }.reached" && read -r _ <"${last#* }.open" ;;
   "%print "*) cat "${last#* }" ;;

@@ -4,7 +4,7 @@ import { Store } from "../../team/base/store/store.ts";
 import { Sandbox } from "../../tests/support/sandbox.ts";
 import { Stopwatch } from "./stopwatch.ts";
 
-const STAND_IN = join(import.meta.dirname ?? "", "claude.sh");
+export const STAND_IN: string = join(import.meta.dirname ?? "", "claude.sh");
 
 /** A turn that stands still until it is let go. */
 export interface Held {

@@ -44,4 +44,36 @@ export class Stopwatch {
     await this.time(["/usr/bin/time", "--format=%M", `--output=${report}`, ...command], expected);
     return Number(this.#box.read(report)) / 1024;
   }
+
+  /**
+   * The most memory, in MiB, that a program and its descendants hold at one time, whatever its exit
+   * code. It is sampled on Linux, and a page that several of them share counts once.
+   */
+  async peakTogether([program, ...args]: string[]): Promise<number> {
+    const { dir: cwd, env } = this.#box;
+    const silent = { stdin: "null", stdout: "null", stderr: "null" } as const;
+    const child = new Deno.Command(program, { args, cwd, env, clearEnv: true, ...silent }).spawn();
+    let peak = 0;
+    const sampling = setInterval(
+      () => peak = Math.max(peak, kibibytesBelow(String(child.pid))),
+      20,
+    );
+    await child.status;
+    clearInterval(sampling);
+    return peak / 1024;
+  }
+}
+
+function kibibytesBelow(pid: string): number {
+  try {
+    const own = /^Pss: +(\d+)/m.exec(Deno.readTextFileSync(`/proc/${pid}/smaps_rollup`))?.[1] ?? 0;
+    return [...Deno.readDirSync(`/proc/${pid}/task`)]
+      .flatMap(({ name }) =>
+        Deno.readTextFileSync(`/proc/${pid}/task/${name}/children`).match(/\d+/g) ?? []
+      )
+      .reduce((sum, child) => sum + kibibytesBelow(child), Number(own));
+  } catch {
+    // The process has ended.
+    return 0;
+  }
 }
