@@ -6,6 +6,7 @@ export const WORK_FAILURES = [
   "review_rejected",
   "merge_conflict",
   "schema_mismatch",
+  "gave_up",
 ] as const;
 
 export function isWorkFailure(kind: ErrorKind | null): boolean {

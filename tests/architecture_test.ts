@@ -9,7 +9,7 @@ const LAYERS = [
   "base/platform base/locks base/store base/settings base/policy base/supervisor base/git",
   "programs/plugins programs/process programs/runtime programs/notify programs/conformance",
   "workspace",
-  "gate/guards gate/runner",
+  "gate/guards gate/runner gate",
   "members/teamfile members/access members/worktree",
   "turn/budget turn/messages turn/claim turn/ask turn",
   "work",

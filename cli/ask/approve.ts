@@ -1,6 +1,7 @@
 import { answerAsk } from "../../team/turn/ask/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
+import { AFTER_WORK_APPROVAL } from "./show.ts";
 
 export default defineCommand({
   usage: "ID",
@@ -13,8 +14,9 @@ export default defineCommand({
   async run(args, { channel, caller }): Promise<void> {
     const always = args.has("always");
     const answer = { type: "approve", always } as const;
-    const { id, member, text } = answerAsk(await caller(), args.positionals[0], answer);
+    const { id, member, text, tool } = answerAsk(await caller(), args.positionals[0], answer);
     if (args.has("json")) return printJson(channel, { id, member, status: "approved", always });
     channel.out(`Approved ${id}${always ? `, and added it to ${member}'s allow=` : ""}: ${text}`);
+    if (tool === null) channel.err(AFTER_WORK_APPROVAL);
   },
 });

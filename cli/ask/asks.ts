@@ -8,7 +8,8 @@ import { answerHint, askLines } from "./show.ts";
 
 export default defineCommand({
   usage: "",
-  about: "It lists those of every team. A question stays open after its turn has ended.",
+  about:
+    "It lists those of every team. A question, or an approval of finished work, stays open after its turn has ended.",
   examples: ["lmctl asks", "lmctl asks --json"],
   flags: { json: JSON_FLAG },
   arity: [0, 0],
@@ -19,6 +20,8 @@ export default defineCommand({
     for (const [index, ask] of asks.entries()) {
       const waits = ask.until
         ? `it waits ${formatDuration(Date.parse(ask.until) - Date.now())} more`
+        : ask.kind === "approval"
+        ? "that work lands only if you approve"
         : "the answer comes with its next turn";
       if (index > 0) channel.out("");
       printLines(channel, [

@@ -10,8 +10,8 @@ import type {
 } from "../../team/observe/mod.ts";
 import { teamName } from "../../team/members/teamfile/mod.ts";
 import { formatDuration, localTime } from "../../team/time.ts";
-import { count, price } from "../../team/words.ts";
-import { styled } from "../output/text.ts";
+import { count, price, someOf } from "../../team/words.ts";
+import { styled, type Text } from "../output/text.ts";
 import type { Page, Row, Section } from "./screen.ts";
 
 const MARKS = {
@@ -47,6 +47,12 @@ export function reportPage(report: Report, cwd: string): Page {
       rows: [...landed.values()].flat().map((task) =>
         taskRow(task, landed.size > 1 ? named : (_, id) => id)
       ),
+      all,
+    },
+    {
+      heading: "Changed tests",
+      rows: tasks.filter(({ changedTests }) => changedTests.length > 0)
+        .map((task) => changedTestsRow(task, named)),
       all,
     },
     {
@@ -128,6 +134,7 @@ function taskRow(task: ReportedTask, named: Namer): Row {
         ? `${count(changes.files, "file")} +${changes.added} -${changes.removed}`
         : why ?? state,
       rounds > 0 ? costText(task) : "",
+      state === "landed" ? judgedBy(task) : "",
       // One column for both, since each is rare and an empty one would cost every title its room.
       styled(
         "dim",
@@ -135,6 +142,21 @@ function taskRow(task: ReportedTask, named: Namer): Row {
       ),
     ],
   };
+}
+
+function judgedBy({ check, reviewer }: ReportedTask): Text {
+  const review = reviewer === null ? "no review" : `✓ ${reviewer}`;
+  return check === null ? styled("yellow", `no check, ${review}`) : `✓ check, ${review}`;
+}
+
+function changedTestsRow(task: ReportedTask, named: Namer): Row {
+  const { changedTests, removedTests } = task;
+  const changed = changedTests.filter((path) => !removedTests.includes(path));
+  const text = [
+    removedTests.length > 0 && `removes ${someOf(removedTests)}`,
+    changed.length > 0 && `changes ${someOf(changed)}`,
+  ].filter(Boolean).join("; ");
+  return { mark: MARKS.held, name: named(task.team, task.id), text, facts: [task.state] };
 }
 
 function flowRow(flow: FlowStatus): Row {

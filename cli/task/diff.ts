@@ -7,7 +7,7 @@ import { TASK_FLAGS, taskNameIn } from "./view.ts";
 
 export default defineCommand({
   usage: "ID",
-  about: "That is the commit that it landed as, or what is in its worktree so far.",
+  about: "That is the commit that it landed as, or what is in its folder so far.",
   examples: ["lmctl task diff t3"],
   flags: TASK_FLAGS,
   arity: [1, 1],

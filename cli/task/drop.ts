@@ -6,7 +6,9 @@ import { TASK_FLAGS, taskJson, taskNameIn } from "./view.ts";
 
 export default defineCommand({
   usage: "ID",
-  about: "A running task is stopped first. Its worktree is kept, and `task retry` brings it back.",
+  about:
+    "A running task is stopped first. Its folder is removed, with the files that git ignores. " +
+    "Its work stays as a commit until `lmctl prune`, and `task retry` brings it back.",
   examples: ["lmctl task drop t3"],
   flags: TASK_FLAGS,
   arity: [1, 1],
@@ -14,7 +16,7 @@ export default defineCommand({
     const caller = await open();
     const task = await dropTask(caller, taskNameIn(args));
     if (args.has("json")) return printJson(channel, taskJson(task));
-    const kept = task.worktree ? `; its work stays in ${shortPath(task.worktree, caller.cwd)}` : "";
-    channel.out(`Dropped ${task.id}${kept}`);
+    const place = task.worktree ? shortPath(task.worktree, caller.cwd) : task.branch;
+    channel.out(`Dropped ${task.id}${place ? `; its work stays in ${place}` : ""}`);
   },
 });

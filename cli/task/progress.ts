@@ -16,8 +16,9 @@ export class TaskProgress implements TaskRunListener {
   readonly #detach: boolean;
   readonly #active = new Map<string, TaskView>();
   readonly #ended = new Map<string, TaskView>();
-  /** What each task is doing. The check of the starting commit has the empty id. */
+  /** What each task is doing. */
   readonly #doing = new Map<string, string>();
+  #trying = "";
   readonly #animation?: Disposable;
 
   constructor(channel: Channel, { json, detach }: { json: boolean; detach: boolean }) {
@@ -25,6 +26,10 @@ export class TaskProgress implements TaskRunListener {
     this.#json = json;
     this.#detach = detach;
     if (!json) this.#animation = animate(channel, (frame) => this.#rows(frame));
+  }
+
+  trying(command: string): void {
+    this.#trying = command;
   }
 
   started({ team, branches, queued }: { team: string; branches: string[]; queued: number }): void {
@@ -55,8 +60,7 @@ export class TaskProgress implements TaskRunListener {
 
   watch(id: string): Watcher {
     return (turn, activity) => {
-      // The failure of the starting commit's check is shown as the run's error.
-      if (id !== "") warnOf(this.#channel, turn, activity);
+      warnOf(this.#channel, turn, activity);
       if (activity.type === "end") this.#doing.delete(id);
       else if (saysWhatItDoes(activity)) this.#doing.set(id, activity.text ?? "");
     };
@@ -71,7 +75,7 @@ export class TaskProgress implements TaskRunListener {
       return [[
         styled("cyan", frame),
         " Trying the starting commit  ",
-        styled("dim", this.#doing.get("") ?? ""),
+        styled("dim", this.#trying),
       ]];
     }
     const active = [...this.#active.values()].sort((a, b) =>

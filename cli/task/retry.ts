@@ -5,8 +5,8 @@ import { TASK_FLAGS, taskCommand, taskJson, taskNameIn } from "./view.ts";
 
 export default defineCommand({
   usage: 'ID ["NOTE"]',
-  about: "It goes on in the same session and worktree, with new rounds. The tasks that it " +
-    "blocked are queued again too.",
+  about: "It goes on in the same session and folder, with new rounds. The tasks that it " +
+    "blocked are queued again too. A task that is blocked only by one that changed nothing goes ahead.",
   examples: ['lmctl task retry t3 "Keep the old API working"'],
   flags: TASK_FLAGS,
   arity: [1, 2],

@@ -16,8 +16,8 @@ import { TASK_FLAGS, taskCommand, taskJson, taskRow } from "./view.ts";
 export default defineCommand({
   usage: "",
   about:
-    "Each task gets a fresh session and a git worktree. Work that passes its check and review " +
-    "lands as one commit on a branch, and your checkout stays as it is. Run it again, with the same flags, to go on.",
+    "Each task gets a fresh session and a git repository of its own. Work that passes its check " +
+    "in a clean checkout, and its review, lands as one commit on a branch, and your checkout stays as it is. Run it again, with the same flags, to go on.",
   examples: ["lmctl task run --parallel 4 --budget 20 --until 07:00 --detach"],
   flags: {
     ...CAP_FLAGS,
@@ -27,6 +27,7 @@ export default defineCommand({
     "until": { value: "TIME", help: "Start no task after a time (07:00) or a duration (8h)" },
     "follow": { help: "Wait for new tasks when there are none left" },
     "allow-failing": { help: "Start even if the check already fails" },
+    "no-verify": { help: "Leave out the repository's pre-commit and commit-msg hooks" },
     ...CHECK_FLAGS,
     ...OPERATOR_FLAGS,
     ...TIME_FLAGS,
@@ -42,6 +43,7 @@ export default defineCommand({
       until: untilIn(args.text("until")),
       follow: args.has("follow"),
       allowFailing: args.has("allow-failing"),
+      noVerify: args.has("no-verify"),
       ...checksIn(args),
       ...timeLimitsIn(args),
       ...capsIn(args),
@@ -61,11 +63,13 @@ export default defineCommand({
     if (listener.hasStarted) printSummary(channel, tasks, branches);
     if (fault) printError(channel, fault);
     const failed = tasks.find(({ state }) => state === "failed")?.id;
+    const unchanged = tasks.find(({ state }) => state === "unchanged")?.id;
     const hints = [
       failed && `${taskCommand(args, "show", failed)} tells why it failed, and ` +
         `${taskCommand(args, "retry", failed, "NOTE")} queues it again`,
       tasks.some(({ state }) => state === "waiting") &&
-      "`lmctl asks` shows the questions that tasks wait on, and how to answer them",
+      "`lmctl asks` shows what tasks are waiting for, and how to answer",
+      !ok && unchanged && `${taskCommand(args, "show", unchanged)} tells why it changed nothing`,
       listener.hasStarted && tasks.some(({ state }) => state === "queued" || state === "waiting") &&
       `${taskCommand(args, "run", ...flagsToRepeat(options))} goes on from here`,
     ];

@@ -11,12 +11,13 @@ import { noteLeftOut, warnOfLeftBehind } from "./left_behind.ts";
 export default defineCommand({
   usage: "MEMBER",
   about: "What it left uncommitted is first committed on its own branch, and its check runs on " +
-    "the merged result. On a conflict or a failed check, your checkout stays as it was. The " +
+    "a clean checkout of the merged result. On a conflict or a failed check, your checkout stays as it was. The " +
     "worktree and its branch are kept.",
   examples: ["lmctl merge team.lmctl:Coder", 'lmctl merge Coder --check "npm test"'],
   flags: {
     check: { help: "Check the merged result with this command", value: "CMD" },
-    "no-check": { help: "Merge without the member's check and protected paths" },
+    "no-check": { help: "Merge without the check, the guards and the hooks" },
+    "no-verify": { help: "Leave out the repository's pre-commit and commit-msg hooks" },
     wait: waitFlag("Wait for the member's running turn to end"),
     json: JSON_FLAG,
   },
@@ -31,6 +32,7 @@ export default defineCommand({
     const merged = await mergeWork(caller, member, {
       waitMs,
       check: args.has("no-check") ? false : args.text("check"),
+      noVerify: args.has("no-verify"),
       checking: (check) => channel.progress(`Checking the merged result: ${check}`),
     });
     const { worktree: { checkout }, branch, into, commits, conflicts, newFiles, leftOut, check } =

@@ -16,10 +16,12 @@ import {
   type TaskRow,
   tasksOfTeam,
   type TaskState,
+  type TaskVerdict,
   teamsWithTasks,
   type TurnShare,
   turnShares,
   turnTexts,
+  verdictOfTask,
 } from "../base/store/mod.ts";
 import { excerpt } from "../words.ts";
 import { causeIn, type Need, type NeedScope } from "./need.ts";
@@ -51,7 +53,7 @@ export interface Report {
   spent: CostReport["total"];
 }
 
-export interface ReportedTask {
+export interface ReportedTask extends TaskVerdict {
   team: string;
   id: string;
   title: string;
@@ -128,8 +130,8 @@ function endedTasks(store: Store, team: string, since: number): ReportedTask[] {
     return task ? { ...task, state, reason, errorKind: null } : [];
   });
   return [...tasksOfTeam(store, team, ["landed", "unchanged", "failed", "blocked"]), ...asking]
-    .filter(({ endedAt, state }) =>
-      (endedAt ?? 0) >= since || (canBeMended && state !== "landed" && state !== "unchanged")
+    .filter(({ endedAt, state, accepted }) =>
+      (endedAt ?? 0) >= since || (canBeMended && state !== "landed" && !accepted)
     )
     .map((task) => ({
       ...reportedTask(store, task),
@@ -151,7 +153,8 @@ function reportedTask(store: Store, task: TaskRow): Omit<ReportedTask, "standIns
     costUsd,
     costEstimated: task.costEstimated === 1,
     branch: landed ? task.landingBranch : task.branch,
-    commit: landed ? task.landingCommit : null,
+    commit: landed ? task.landingCommit : task.candidate,
+    ...verdictOfTask(task),
     changes: landed ? changes : null,
     endedAt,
   };

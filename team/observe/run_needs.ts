@@ -16,24 +16,27 @@ import {
 import { type FlowStatus, queuedCount } from "./runs.ts";
 import { isStop } from "./state.ts";
 
-/** A team's failed tasks, and its latest run if that ended early with work left. */
+/** A team's tasks that failed or changed nothing, and its latest run if that ended early with work left. */
 export function taskNeeds(store: Store, team: string, scope: NeedScope): Need[] {
   const flag = teamFlag(team, scope);
-  const failed = tasksOfTeam(store, team, ["failed"])
-    .filter((task) => !isStop(task));
+  const failed = tasksOfTeam(store, team, ["failed", "unchanged"])
+    .filter((task) => !isStop(task) && !task.accepted);
   return [
     ...taskRunNeed(store, team, flag),
-    ...failed.map(({ id, name, errorKind, reason, endedAt }): Need => ({
+    ...failed.map(({ id, name, state, errorKind, reason, endedAt }): Need => ({
       id: `task:${id}:${endedAt}`,
       kind: "task",
       team,
-      headline: `Task ${name} failed`,
+      headline: `Task ${name} ${
+        state === "unchanged" ? "changed nothing" : errorKind === "gave_up" ? "is stuck" : "failed"
+      }`,
       cause: causeIn(reason),
       errorKind,
       since: endedAt ?? 0,
       commands: [
         commandLine("task", "show", name, ...flag),
         commandLine("task", "retry", name, "NOTE", ...flag),
+        ...state === "unchanged" ? [commandLine("task", "drop", name, ...flag)] : [],
       ],
       task: name,
     })),

@@ -1,5 +1,5 @@
 /** How task runs and flows stand. It reads only the store, so that `status` needn't load them. */
-import { openQuestions } from "../turn/ask/mod.ts";
+import { openAsksOfWork } from "../turn/ask/mod.ts";
 import type { ErrorKind } from "../error.ts";
 import type { FlowSettings, Plan } from "../backlog/flow/mod.ts";
 import { isAlive } from "../base/locks/mod.ts";
@@ -14,7 +14,7 @@ import {
   memberById,
   type MemberRow,
   ownedFlowRuns,
-  queuedTasksWithQuestions,
+  queuedTasksWithAsks,
   stepsOf,
   type StepState,
   Store,
@@ -97,13 +97,15 @@ export function queuedCount(store: Store, team: string, isRunning: boolean): num
   return cutOff.reduce((a, b) => a + b, counts.queued ?? 0) - askingTasks(store, team).length;
 }
 
-/** The tasks that wait for an answer. They are stored as `queued`. */
+/** The tasks that wait for an answer or an approval. They are stored as `queued`. */
 export function askingTasks(store: Store, team: string): ActiveTask[] {
-  return queuedTasksWithQuestions(store, team).flatMap((task) => {
+  return queuedTasksWithAsks(store, team).flatMap((task) => {
     const { name: id, title, rounds, memberId } = task;
-    const [question] = memberId === null ? [] : openQuestions(store, memberId);
-    if (!question || memberId === null) return [];
-    const reason = `it asked ${question.id}: ${causeIn(question.text)}`;
+    const [ask] = memberId === null ? [] : openAsksOfWork(store, memberId);
+    if (!ask || memberId === null) return [];
+    const reason = `it ${ask.kind === "question" ? "asked" : "needs approval"} ${ask.id}: ${
+      causeIn(ask.text)
+    }`;
     return { id, title, state: "waiting", rounds, reason, session: memberById(store, memberId) };
   });
 }

@@ -1,43 +1,47 @@
+import { beginTurn, budgetsOf, endTurn, messagesInFlight } from "../base/store/mod.ts";
 import { asError, LmctlError } from "../error.ts";
-import { beginTurn, endTurn } from "../base/store/mod.ts";
+import type { Verdict } from "../gate/mod.ts";
 import { ActiveTurn, startWatchdog } from "../turn/mod.ts";
-import type { FolderToCheck, RoundFailure } from "./work_request.ts";
+import type { Submission } from "./rounds.ts";
 
 /** What a check or a review came to. */
-export interface StepEnd {
-  reply: string;
-  failure?: RoundFailure;
-}
+type Outcome = Pick<Verdict, "check" | "refusal"> & { text?: string };
 
 /**
- * Runs a check or a review as a turn of the member whose work it is, though its provider does
- * nothing. So `stop`, `tail`, the search for deadlocks and crash recovery all know of it.
+ * Shows a check or a review among the turns of the member whose work it is. That member stays busy
+ * meanwhile, so `stop`, `tail` and the search for deadlocks must know what it is waiting for.
  */
-export async function holdFor(
-  folder: FolderToCheck,
+export async function holdFor<T extends Outcome>(
+  { prepared: { claim, grant, payer }, request, round, work }: Submission,
   { kind, prompt }: { kind: "check" | "review"; prompt: string },
-  step: (turn: ActiveTurn) => Promise<StepEnd>,
-): Promise<RoundFailure | undefined> {
-  const { prepared: { claim, grant, payer }, request, budgets, hops } = folder;
+  step: (turn: ActiveTurn) => Promise<T>,
+): Promise<T> {
   const { store } = claim.caller.runtime;
   store.transaction(() => {
     claim.advance(kind);
     beginTurn(store, claim.turnId, { prompt, messages: 0 });
   });
+  const carried = messagesInFlight(store, claim.turnId);
+  const budgets = [...new Set([...request.budgets ?? [], ...carried.flatMap(budgetsOf)])];
+  const hops = Math.max(0, ...carried.map(({ hops }) => hops));
   const terms = { grant, payer, budgets, hops, watch: request.watch, idleTimeoutMs: Infinity };
   using turn = new ActiveTurn(claim, terms);
   using _watchdog = startWatchdog(turn);
+  if (kind === "review") {
+    work.listen?.({ type: "began", stage: kind, round: round.number, turnId: turn.id });
+  }
 
   const end = await step(turn).catch((thrown) => asError(turn.signal.reason ?? thrown));
-  const { reply, failure } = end instanceof LmctlError ? { reply: undefined } : end;
-  const failed = failure && new LmctlError(failure.kind, `Its work ${failure.summary}`);
-  const whose = `In round ${folder.round.number}, ${claim.member.alias}'s`;
-  if (failure) turn.note("notice", `${whose} work ${failure.summary}`);
+  const { check, text, refusal }: Outcome = end instanceof LmctlError ? {} : end;
+  const failed = refusal && new LmctlError(refusal.kind, `Its work ${refusal.summary}`);
+  const whose = `In round ${round.number}, ${claim.member.alias}'s`;
+  if (refusal) turn.note("notice", `${whose} work ${refusal.summary}`);
   turn.saveEvents();
   store.transaction(() => {
-    endTurn(store, turn.id, { reply, error: end instanceof LmctlError ? end : failed });
+    const error = end instanceof LmctlError ? end : failed;
+    endTurn(store, turn.id, { reply: text ?? check?.output, error });
     claim.advance("check");
   });
   if (end instanceof LmctlError) throw end;
-  return failure;
+  return end;
 }

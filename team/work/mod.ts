@@ -1,15 +1,10 @@
-/** The loop above the turn, which chats, queued mail and flow ops all go through. */
+/** The loop of rounds above the turn, which chats, mail, ops and tasks go through. See `rounds.ts`. */
 export { askedChecks, type CheckOptions } from "./ask_checks.ts";
-export { runCheckCommand } from "./check_command.ts";
-export { conflictFailure, runChecks } from "./judge.ts";
+export { Author } from "./author.ts";
+export { holdFor } from "./hold.ts";
 export { limitedAccounts } from "./limits.ts";
-export { roundJson } from "./round_texts.ts";
+export { findReviewer, runReviews } from "./review.ts";
+export type { ReviewMaterial } from "./review_prompt.ts";
+export { type Judge, type Progress, roundJson, runRounds, type Submission } from "./rounds.ts";
 export { runWork } from "./run_work.ts";
-export type {
-  RoundFailure,
-  Submission,
-  WorkProgress,
-  WorkRequest,
-  WorkResult,
-  WorkStage,
-} from "./work_request.ts";
+export type { WorkEvent, WorkRequest, WorkResult, WorkStage } from "./work_request.ts";

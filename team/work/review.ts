@@ -8,24 +8,37 @@ import { type ReviewResult, setMemberSession, withdrawQuestions } from "../base/
 import { openSideSession, resolveAddress, type TeamMember } from "../members/teamfile/mod.ts";
 import { ActiveTurn, type PreparedTurn } from "../turn/mod.ts";
 import { excerpt } from "../words.ts";
+import type { Refusal } from "../gate/mod.ts";
+import { Author } from "./author.ts";
 import { holdFor } from "./hold.ts";
-import { reviewerInstructions, reviewPrompt, VERDICT_REMINDER } from "./review_prompt.ts";
-import type { RoundFailure, Submission } from "./work_request.ts";
+import {
+  reviewerInstructions,
+  type ReviewMaterial,
+  reviewPrompt,
+  VERDICT_REMINDER,
+} from "./review_prompt.ts";
+import type { Submission } from "./rounds.ts";
+
+/** A reviewer that crashes gets so many more tries. The author isn't to blame for that. */
+const RETRIES = 2;
 
 /** Asks each reviewer in turn, until one doesn't approve. */
-export async function runReviews(submission: Submission): Promise<RoundFailure | undefined> {
-  const { prepared, checks, work, progress, round } = submission;
-  for (const address of checks.reviewers) {
+export async function runReviews(
+  submission: Submission,
+  reviewers: readonly string[],
+  material: ReviewMaterial,
+): Promise<Refusal | undefined> {
+  const { prepared, round } = submission;
+  for (const address of reviewers) {
     const reviewer = findReviewer(prepared, address);
     const step = { kind: "review", prompt: `Review by ${reviewer.alias}` } as const;
-    const failure = await holdFor(submission, step, async (turn) => {
-      work.began?.("review", { ...progress, turnId: turn.id });
-      const text = await turn.awaitCall(review(turn, reviewer, submission));
+    const { refusal } = await holdFor(submission, step, async (turn) => {
+      const text = await turn.awaitCall(review(turn, submission, { reviewer, material }));
       const verdict = verdictIn(text) ?? null;
       round.review = { reviewer: reviewer.alias, verdict, text };
-      return { reply: text, failure: verdict === "approve" ? undefined : rejection(round.review) };
+      return { text, refusal: verdict === "approve" ? undefined : rejection(round.review) };
     });
-    if (failure) return failure;
+    if (refusal) return refusal;
   }
 }
 
@@ -42,13 +55,13 @@ export function findReviewer({ claim, confirmed }: PreparedTurn, address: string
 /** A reviewer uses its own session if it can. One that waits for this very work can't. */
 async function review(
   turn: ActiveTurn,
-  reviewer: TeamMember,
   submission: Submission,
+  { reviewer, material }: { reviewer: TeamMember; material: ReviewMaterial },
 ): Promise<string> {
   const { member } = submission.prepared.claim;
   using folder = scratchFolder();
-  const text = await reviewPrompt(submission, folder.path);
-  const readable = [submission.prepared.grant.dir, folder.path];
+  const text = await reviewPrompt(submission, material, folder.path);
+  const readable = [material.dir, folder.path];
   if (reviewer.line.sessionId && !member.madeFrom && reviewer.id !== member.id) {
     try {
       return await askForVerdict(turn, submission, { reviewer, text, readable });
@@ -73,21 +86,22 @@ async function review(
 
 async function askForVerdict(
   turn: ActiveTurn,
-  { work, request, budgets, runWork }: Submission,
+  { work, request }: Submission,
   { reviewer, text, readable }: { reviewer: TeamMember; text: string; readable: string[] },
 ): Promise<string> {
   const { provider } = await loadProvider(reviewer.line.provider);
+  const { retries = 0, kinds = ["provider_error" as const] } = work.retry ?? {};
   const ask = async (text: string): Promise<string> => {
-    const { replyText } = await runWork(turn.asCaller, reviewer, {
+    using author = new Author(turn.asCaller, reviewer, {
       kind: "verdict",
       checks: "none",
       waitMs: Infinity,
-      retry: work.retry,
-      pausing: work.pausing,
-      resuming: work.resuming,
+      retry: { ...work.retry, retries: Math.max(retries, RETRIES), kinds },
+      listen: (event) =>
+        (event.type === "paused" || event.type === "resumed") && work.listen?.(event),
       request: (claim) => ({
         text,
-        budgets,
+        budgets: turn.budgets,
         readable,
         session: "either",
         systemPrompt: reviewer.madeFrom && reviewerInstructions(reviewer.madeFrom, claim),
@@ -97,7 +111,7 @@ async function askForVerdict(
         idleTimeoutMs: request.idleTimeoutMs,
       }),
     });
-    return replyText;
+    return await author.takeTurn({ number: 1 });
   };
   const first = await ask(text);
   if (verdictIn(first)) return first;
@@ -108,7 +122,7 @@ async function askForVerdict(
     : second;
 }
 
-function rejection({ reviewer, verdict, text }: ReviewResult): RoundFailure {
+function rejection({ reviewer, verdict, text }: ReviewResult): Refusal {
   const evidence = excerpt(text, 100_000);
   if (verdict === null) {
     const summary = `wasn't approved: ${reviewer} gave no verdict, though it was asked twice`;

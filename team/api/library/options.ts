@@ -40,4 +40,6 @@ export interface TaskRunOptions extends WorkOptions {
   into?: string;
   /** Whether to start though the check fails before any task has run. */
   allowFailing?: boolean;
+  /** Whether to leave out the repository's `pre-commit` and `commit-msg` hooks. */
+  noVerify?: boolean;
 }

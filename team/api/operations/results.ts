@@ -17,7 +17,8 @@ export interface Failure {
     | "check_failed"
     | "review_rejected"
     | "merge_conflict"
-    | "schema_mismatch";
+    | "schema_mismatch"
+    | "gave_up";
   /** What lies behind the failure, if the provider tells. */
   cause?: FailureCause;
   message: string;

@@ -18,6 +18,7 @@ export interface RunTasksFields extends CheckOptions {
   parallel?: number;
   into?: string;
   allowFailing?: boolean;
+  noVerify?: boolean;
   timeoutMs?: number;
   askMs?: number;
   budgetUsd?: number;
@@ -46,6 +47,7 @@ export const runTasksOperation: Operation<TaskRunResult> = {
       parallel: flags.count("parallel"),
       into: request.string("into"),
       allowFailing: request.boolean("allowFailing"),
+      noVerify: request.boolean("noVerify"),
       timeoutMs: flags.timeLimit("timeout"),
       maxUsd: flags.dollars("budget"),
       ...checksIn(request),

@@ -9,7 +9,7 @@ import { turnTexts } from "../../base/store/mod.ts";
 import type { TeamMember } from "../../members/teamfile/mod.ts";
 import { localTime } from "../../time.ts";
 import type { TurnRequest } from "../../turn/mod.ts";
-import { runWork, type WorkRequest } from "../../work/mod.ts";
+import { runWork, type WorkEvent, type WorkRequest } from "../../work/mod.ts";
 import type { FlowRun } from "./run.ts";
 import { withTurn } from "../run/mod.ts";
 
@@ -35,28 +35,7 @@ export async function runStep(run: FlowRun, step: Step): Promise<string | undefi
     retry: { retries, kinds: RETRIED, waitUntil: Infinity, probe },
     waiting: (busy) => run.announce(step.id, { state: "waiting", note: busy.message }),
     request: (claim, held) => startTry(run, step, { claim, held }),
-    began(stage, { turnId, round }) {
-      const note = {
-        turn: round > 1 ? `round ${round}` : null,
-        check: "checking",
-        review: "reviewing",
-      }[stage];
-      run.store.transaction(() => {
-        if (stage === "turn") settleStep(run, step, false);
-        const counted = stage === "turn" && { turnId };
-        run.update(step.id, { state: "running", errorKind: null, note, ...counted });
-      });
-      if (note) run.announce(step.id);
-    },
-    tried() {
-      // A turn that ended on a full disk looks unfinished until its outcome has been recorded.
-      recordKeptOutcomes(run.caller.runtime);
-      run.store.transaction(() => settleStep(run, step, false));
-    },
-    pausing({ kind, message }, until) {
-      const note = `trying again at ${localTime(until)}: ${message}`;
-      run.announce(step.id, { state: "waiting", errorKind: kind, note });
-    },
+    listen: (event) => recordEvent(run, step, event),
   }).catch(asError);
   if (end instanceof LmctlError) return void fail(run, step.id, end);
   run.announce(step.id);
@@ -75,6 +54,27 @@ export function settleStep(run: FlowRun, step: Pick<Step, "id" | "done">, killed
   const reply = turnTexts(run.store, row.turnId).reply ?? "";
   run.update(step.id, { ...settled, reply, note: null });
   step.done?.(reply);
+}
+
+function recordEvent(run: FlowRun, step: Step, event: WorkEvent): void {
+  if (event.type === "began") {
+    const { stage, turnId, round } = event;
+    const turn = round > 1 ? `round ${round}` : null;
+    const note = { turn, check: "checking", review: "reviewing" }[stage];
+    run.store.transaction(() => {
+      if (stage === "turn") settleStep(run, step, false);
+      const counted = stage === "turn" && { turnId };
+      run.update(step.id, { state: "running", errorKind: null, note, ...counted });
+    });
+    if (note) run.announce(step.id);
+  } else if (event.type === "freed") {
+    // A turn that ended on a full disk looks unfinished until its outcome has been recorded.
+    recordKeptOutcomes(run.caller.runtime);
+    run.store.transaction(() => settleStep(run, step, false));
+  } else if (event.type === "paused") {
+    const note = `trying again at ${localTime(event.until)}: ${event.failure.message}`;
+    run.announce(step.id, { state: "waiting", errorKind: event.failure.kind, note });
+  }
 }
 
 async function startTry(

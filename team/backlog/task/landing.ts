@@ -1,95 +1,110 @@
-import { asError, LmctlError } from "../../error.ts";
+/** Lands a candidate that has passed, as one commit on the landing branch. */
 import {
   changesBetween,
   commitTree,
   isAncestor,
   mergedTree,
   moveBranch,
-  openMerge,
   scratchCommit,
 } from "../../base/git/mod.ts";
-import { Store, taskById, type TaskRow, updateTask } from "../../base/store/mod.ts";
-import { teamName } from "../../members/teamfile/mod.ts";
-import { excerpt } from "../../words.ts";
-import { conflictFailure, type RoundFailure, runChecks, type Submission } from "../../work/mod.ts";
-import { treeToLand } from "../../members/worktree/mod.ts";
-import { LandingBranch, type Tip } from "./landing_branch.ts";
-import { catchUp, hasOnlyMovedOn, type TaskWorktree } from "./task_worktree.ts";
+import { type Store, taskById, updateTask } from "../../base/store/mod.ts";
+import type { Candidate, Refusal, Verdict } from "../../gate/mod.ts";
+import { someOf } from "../../words.ts";
+import type { Submission } from "../../work/mod.ts";
+import { rebaseWorkspace } from "../../workspace/mod.ts";
+import type { Tip } from "./landing_branch.ts";
+import { type OpenTask, runGate } from "./open_task.ts";
+import type { TaskEnd } from "./task_end.ts";
 
-export interface Landing extends TaskWorktree {
-  branch: LandingBranch;
-}
+const FILES_NAMED = 30;
 
 /**
- * Lands work that has passed, as one commit. If the branch has moved since the work started, the
- * merged result must pass the checks too. Work that changes nothing leaves the branch as it is.
+ * If the branch has moved since the work started, the merged result must pass the check too. If it
+ * doesn't, or if there is a conflict, the agent's folder gets that result for its next round.
  */
-export async function landTask(
+export async function landCandidate(
+  open: OpenTask,
   submission: Submission,
-  landing: Landing,
-): Promise<RoundFailure | undefined> {
-  const { task, worktree, branch } = landing;
-  const { progress, prepared: { claim: { caller } } } = submission;
-  const { store } = caller.runtime;
-  const isUnchanged = submission.tree === progress.base;
-  // With no check to run on it, the merged result needn't be written out as files.
-  const needsFiles = submission.checks.commands.length > 0 || openMerge(worktree) !== undefined;
-  const own = isUnchanged || !needsFiles ? await treeToLand(worktree).catch(asError) : undefined;
-  if (own instanceof LmctlError) return unlandable(own);
-  // The member's own checks haven't run, so whatever a merge would give must not land.
-  if (isUnchanged) return undefined;
-  const work = own && await scratchCommit(worktree, own, ["HEAD"]);
-
-  using _held = await branch.hold(caller.signal);
+  { verdict, commands }: { verdict: Verdict; commands: readonly string[] },
+): Promise<TaskEnd | Refusal> {
+  const { run, caller: { signal }, task, branch, workspace } = open;
+  const { candidate, candidate: { checkout, message } } = verdict;
+  run.update(task.id, { state: "landing" });
+  using _held = await branch.hold(signal);
   const tip = await branch.tip();
-  const tree = (work && await mergeCleanly(store, landing, { work, tip })) ||
-    await mergeAndCheck(submission, landing, tip);
-  if (typeof tree !== "string") return tree;
-  if (tree === tip.tree) return undefined;
+  const { tree, conflicts } = await replay(candidate, tip);
+  if (conflicts.length > 0) {
+    await rebaseWorkspace(workspace, tip.commit);
+    return conflictRefusal(conflicts);
+  }
+  if (tree === tip.tree) {
+    return { state: "unchanged", accepted: true, reason: `${branch.name} already has its work.` };
+  }
 
   const [commit, { files, added, removed }] = await Promise.all([
-    commitTree(worktree, { tree, parents: [tip.commit], message: commitMessage(task) }),
-    changesBetween(worktree, tip.tree, tree),
+    commitTree(checkout, { tree, parents: [tip.commit], message }),
+    changesBetween(checkout, tip.tree, tree),
   ]);
-  caller.signal.throwIfAborted();
+  if (tree !== candidate.tree && commands.length > 0) {
+    const merged = { checkout, base: tip.commit, commit, tree, message };
+    const refusal = await judgeMerged(open, submission, { merged, verdict, commands });
+    if (refusal) await rebaseWorkspace(workspace, tip.commit);
+    if (refusal) return refusal;
+  }
+  signal.throwIfAborted();
   const size = { files: files.length, added, removed };
-  updateTask(store, task.id, { landingCommit: commit, baseCommit: tip.commit, ...size });
-  await moveBranch(branch.checkout, branch.name, { from: tip.commit, to: commit });
+  updateTask(run.store, task.id, { landingCommit: commit, baseCommit: tip.commit, ...size });
+  await moveBranch(checkout, branch.name, { from: tip.commit, to: commit });
+  return { state: "landed" };
 }
 
-/** The tree of a task's work on top of the branch, unless they conflict or the branch was rewound. */
-async function mergeCleanly(
-  store: Store,
-  { task, worktree }: Landing,
-  { work, tip }: { work: string; tip: Tip },
-): Promise<string | undefined> {
-  const [movedOn, { tree, conflicts }] = await Promise.all([
-    hasOnlyMovedOn(worktree, taskById(store, task.id).baseCommit, tip),
-    mergedTree(worktree, work, tip.commit),
-  ]);
-  return movedOn && conflicts.length === 0 ? tree : undefined;
+/** The refusal for files in which other work conflicts. The agent's next prompt lists them too. */
+export function conflictRefusal(files: readonly string[]): Refusal {
+  return {
+    kind: "merge_conflict",
+    summary: `conflicts with other work in ${someOf(files, FILES_NAMED)}`,
+    advice: "Resolve the conflicts, keeping what both sides meant to do.",
+  };
 }
 
-/** Merges the branch into the task's worktree. It gives the resulting tree if that passes. */
-async function mergeAndCheck(
-  submission: Submission,
-  landing: Landing,
+/** A candidate's own changes on the tip. What the user took off the branch doesn't come back with them. */
+async function replay(
+  { checkout, base, commit, tree }: Candidate,
   tip: Tip,
-): Promise<string | RoundFailure> {
-  const { caller } = submission.prepared.claim;
-  // Also if the branch hasn't moved: the member may have undone the last merge.
-  const conflicts = await catchUp(caller, landing, tip);
-  submission.progress.base = tip.tree;
-  if (conflicts.length > 0) return conflictFailure(conflicts);
-  const tree = await treeToLand(landing.worktree, tip.commit).catch(asError);
-  if (tree instanceof LmctlError) return unlandable(tree);
-  if (tree === tip.tree) return tree;
+): Promise<{ tree: string; conflicts: string[] }> {
+  if (base === tip.commit) return { tree, conflicts: [] };
+  return mergedTree(checkout, commit, await scratchCommit(checkout, tip.tree, [base]));
+}
 
-  updateTask(caller.runtime.store, landing.task.id, { judgedTree: tree });
-  const failure = tree === submission.tree
-    ? undefined
-    : await runChecks({ ...submission, restore: tree });
-  return failure ? failsTogether(failure) : tree;
+/** A candidate that changes how tests run could hide that it breaks one which landed meanwhile. */
+async function judgeMerged(
+  open: OpenTask,
+  submission: Submission,
+  { merged, verdict, commands }: {
+    merged: Candidate;
+    verdict: Verdict;
+    commands: readonly string[];
+  },
+): Promise<Refusal | undefined> {
+  const mayChangeDemands = verdict.tests?.failure !== undefined;
+  const { refusal, doubts: [doubt], tests } = await runGate(open, submission, {
+    candidate: merged,
+    demands: {
+      commands,
+      skip: ["guards", "hooks", ...mayChangeDemands ? ["old tests" as const] : []],
+    },
+  });
+  const failure = refusal ?? (doubt && {
+    kind: "check_failed" as const,
+    summary: doubt.summary,
+    evidence: tests?.failure?.output,
+    advice: "See that your work passes its tests too.",
+  });
+  return failure && {
+    ...failure,
+    summary: `passed alone, but together with what landed meanwhile it ${failure.summary}`,
+    advice: `That other work is now in your folder. ${failure.advice}`,
+  };
 }
 
 /** Whether the commit that a task was about to land is on its branch. If not, it is forgotten. */
@@ -102,24 +117,4 @@ export async function hasLanded(store: Store, id: number): Promise<boolean> {
   }
   updateTask(store, id, { landingCommit: null });
   return false;
-}
-
-function failsTogether(failure: RoundFailure): RoundFailure {
-  return {
-    ...failure,
-    summary: `passed alone, but together with what landed meanwhile it ${failure.summary}`,
-    advice: `That other work is now in your folder. ${failure.advice}`,
-  };
-}
-
-/** Work in a submodule, say, which one commit of this repository can't carry. */
-function unlandable(error: LmctlError): RoundFailure {
-  if (error.kind !== "invalid") throw error;
-  const advice = "Do the work in this repository's own files.";
-  return { kind: "merge_conflict", summary: `can't land: ${error.explanation}`, advice };
-}
-
-function commitMessage({ name, title, team }: TaskRow): string {
-  const subject = excerpt(title.replace(/\p{Cc}+/gu, " "), 100);
-  return `${subject}\n\nTask: ${name}\nTeam: ${teamName(team)}\n`;
 }

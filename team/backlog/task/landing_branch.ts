@@ -11,6 +11,7 @@ export interface Tip {
 export class LandingBranch {
   readonly checkout: string;
   readonly name: string;
+  readonly #trees = new Map<string, string>();
   #queue: Promise<unknown> = Promise.resolve();
 
   private constructor(checkout: string, name: string) {
@@ -29,7 +30,14 @@ export class LandingBranch {
     const ref = `refs/heads/${this.name}`;
     const [commit, tree] = (await gitOutput(this.checkout, ["rev-parse", ref, `${ref}^{tree}`]))
       .split("\n");
+    this.#trees.set(commit, tree);
     return { commit, tree };
+  }
+
+  /** The tree of a commit. That of an earlier tip is known without asking git. */
+  async treeOf(commit: string): Promise<string> {
+    return this.#trees.get(commit) ??
+      await gitOutput(this.checkout, ["rev-parse", `${commit}^{tree}`]);
   }
 
   /** Waits until all who asked earlier have let go of the branch, and holds it. */

@@ -3,6 +3,7 @@ export { addTasks, type NewTask, taskFromText } from "./add_tasks.ts";
 export { dropTask, retryTask } from "./change_task.ts";
 export { readTaskList } from "./read_task_list.ts";
 export { runTasks } from "./run_tasks.ts";
+export { removeOldCandidates } from "./task_folder.ts";
 export { flagsToRepeat, type TaskRunListener } from "./task_run.ts";
 export {
   listTasks,
@@ -10,6 +11,7 @@ export {
   tally,
   type TaskDetails,
   taskDiff,
+  taskLogs,
   type TaskName,
   type TaskView,
 } from "./task_view.ts";

@@ -1,8 +1,5 @@
-import { asError, LmctlError } from "../../error.ts";
 import { isAncestor } from "../../base/git/mod.ts";
-import { checksFor, combineChecks, DEFAULT_PROBE, DEFAULT_ROUNDS } from "../../base/policy/mod.ts";
-import { type Caller, stoppable } from "../../programs/runtime/mod.ts";
-import type { Slot } from "../schedule/mod.ts";
+import { checksFor, DEFAULT_PROBE, DEFAULT_ROUNDS } from "../../base/policy/mod.ts";
 import {
   roundsOf,
   taskById,
@@ -11,17 +8,22 @@ import {
   taskTexts,
   updateTask,
 } from "../../base/store/mod.ts";
+import { asError, LmctlError } from "../../error.ts";
 import type { AddressedMember, TeamMember } from "../../members/teamfile/mod.ts";
+import { stoppable } from "../../programs/runtime/mod.ts";
 import { localTime } from "../../time.ts";
-import { runWork, type WorkProgress, type WorkStage } from "../../work/mod.ts";
-import { hasLanded, landTask } from "./landing.ts";
-import { clearAway, recordFailure, recordSuccess } from "./task_end.ts";
+import { Author, findReviewer, type Judge, runRounds, type WorkEvent } from "../../work/mod.ts";
+import { rebaseWorkspace } from "../../workspace/mod.ts";
+import type { Slot } from "../schedule/mod.ts";
+import { hasLanded } from "./landing.ts";
+import { makeSessionFolder, type OpenTask, openTask, setUpTask } from "./open_task.ts";
+import { isPause } from "./task_asks.ts";
+import { clearAway, recordEnd, recordFailure, type TaskEnd } from "./task_end.ts";
+import { judgeTask } from "./task_judge.ts";
+import { grantForTasks } from "./task_lines.ts";
 import { taskInstructions, taskMessage } from "./task_prompt.ts";
-import { isPause, pauseForAnswer } from "./task_questions.ts";
-import { TaskRun } from "./task_run.ts";
-import { openTaskSession, type TaskSession } from "./task_session.ts";
+import type { TaskRun } from "./task_run.ts";
 import { afterOf } from "./task_view.ts";
-import { catchUp, undoStrayWrites } from "./task_worktree.ts";
 
 const STATES = { turn: "running", check: "checking", review: "reviewing" } as const;
 
@@ -33,103 +35,104 @@ export async function runTask(
 ): Promise<void> {
   const { store } = run;
   using stop = stoppable(run.caller, () => taskById(store, task.id).stopRequested === 1);
-  const error = await work(run, task, { from, slot, caller: stop.caller }).catch(asError);
+  let end = await openTask(run, task, { from, caller: stop.caller })
+    .then((open) => work(open, { from, slot })).catch(asError);
 
-  if (error && isPause(error)) return run.awaitAnswer(task.id);
-  // A failure after the branch has moved can't take the landing back.
-  if (error && !await hasLanded(store, task.id)) {
-    // A person may edit the worktree next. If this fails, the task's next start does it.
-    await undoStrayWrites(store, task.id).catch(asError);
-    return recordFailure(run, task, error);
+  if (end instanceof LmctlError) {
+    if (isPause(end)) return run.awaitAnswer(task.id);
+    // A failure after the branch has moved can't take the landing back.
+    if (!await hasLanded(store, task.id)) return recordFailure(run, task, end);
+    end = { state: "landed" };
   }
-  recordSuccess(run, task.id);
+  recordEnd(run, task.id, end);
   slot.release();
-  await clearAway(run, task.id);
+  if (end.state === "landed" || !end.keepsFolder) await clearAway(run, task.id);
 }
 
 async function work(
-  run: TaskRun,
-  task: TaskRow,
-  { from, slot, caller }: { from: AddressedMember; slot: Slot; caller: Caller },
-): Promise<void> {
+  open: OpenTask,
+  { from, slot }: { from: AddressedMember; slot: Slot },
+): Promise<TaskEnd> {
+  const { run, caller, task, member, workspace, checks, tip } = open;
   const { store, options: { timeoutMs, idleTimeoutMs, until = Infinity, listener } } = run;
-  const { id, name } = task;
-  const session = await openTaskSession(run, from, { name, taskId: id, caller });
-  const { member, grant, worktree, branch, tip } = session;
-  const { path, checkout } = worktree;
-  const place = { worktree: path, branch: worktree.branch, checkout, landingBranch: branch.name };
-  run.update(id, { ...place, memberId: member.id });
-  await refuseMissingWork(run, task, session);
+  await refuseMissingWork(open);
+  const allChecks = checksFor(checks, grantForTasks(caller, from), true);
+  const texts = taskTexts(store, task.id);
+  const round = nextRound(run, task, from.member);
+  const reply = task.candidateRound === round ? texts.reply ?? "" : undefined;
+  // The first set-up may take long, and has no need of the session.
+  if (task.rounds === 0) await rebaseWorkspace(workspace, tip).then(() => setUpTask(open));
 
-  const texts = taskTexts(store, id);
-  const own = { commands: task.checkCommand === null ? [] : [task.checkCommand] };
-  const checks = combineChecks(run.checks, own);
-  const resume: WorkProgress = {
-    round: nextRound(run, task, from.member),
-    roundsBefore: task.roundsBefore,
-    base: tip.tree,
-    feedback: texts.feedback ?? undefined,
-    reply: task.answered ? texts.reply ?? "" : undefined,
-  };
-  const setUp = { setup: grant.setup, dir: member.line.sessionDir ?? path };
-  const landing = { task, worktree, branch, setUp };
-  let stage: WorkStage = "turn";
-
-  await runWork(caller, member, {
+  using author = new Author(caller, member, {
     kind: "task",
     checks,
-    resume,
     waitMs: Infinity,
     retry: { waitUntil: until, probe: DEFAULT_PROBE },
+    listen: recorderOf(open, { lineId: from.member.id, slot }),
     async request(claim) {
-      // The worktree may be an earlier run's, and only now is it free of that run's processes.
-      await undoStrayWrites(store, id);
-      await catchUp(caller, landing, tip);
+      // The folder may be an earlier run's, and only now is it free of that run's processes.
+      if (reply === undefined) await rebaseWorkspace(workspace, tip);
+      makeSessionFolder(open);
       return {
         text: taskMessage(task, texts),
         session: "either",
-        systemPrompt: taskInstructions(claim, checksFor(checks, grant, true)),
+        systemPrompt: taskInstructions(claim, allChecks),
         budgets: run.budgets,
         timeoutMs,
         idleTimeoutMs,
-        watch: listener?.watch?.(name),
+        watch: listener?.watch?.(task.name),
       };
     },
-    began(now, { round, reply, tree }) {
-      stage = now;
-      if (now === "check") pauseForAnswer(store, member.id);
-      if (now === "check") updateTask(store, id, { judgedTree: tree ?? null });
-      const answer = reply === undefined ? { answered: 0 } : { answered: 1, reply };
-      run.update(id, {
-        ...answer,
-        state: STATES[now],
-        rounds: round,
-        errorKind: null,
-        reason: null,
-      });
-    },
-    roundFailed({ feedback }) {
-      run.providerFailures = 0;
-      updateTask(store, id, { feedback, answered: 0, judgedTree: null });
-    },
-    land(submission) {
-      run.providerFailures = 0;
-      run.update(id, { state: "landing" });
-      return landTask(submission, landing);
-    },
-    pausing({ kind, message }, at) {
-      run.limitedUntil.set(from.member.id, at);
-      const reason = `trying again at ${localTime(at)}: ${message}`;
-      run.update(id, { state: "waiting", errorKind: kind, reason });
-      slot.release();
-    },
-    async resuming() {
-      // The limit may have lifted before its reset, and then the queued tasks needn't wait either.
-      run.limitedUntil.delete(from.member.id);
-      await slot.retake();
-      run.update(id, { state: STATES[stage], errorKind: null, reason: null });
-    },
   });
+  let end: TaskEnd | undefined;
+  const judge: Judge = {
+    async prepare(prepared) {
+      for (const address of allChecks.reviewers) findReviewer(prepared, address);
+      await setUpTask(open);
+      return true;
+    },
+    async judge(submission) {
+      const outcome = await judgeTask(open, submission);
+      run.providerFailures = 0;
+      if ("state" in outcome) end = outcome;
+      else makeSessionFolder(open);
+      return "state" in outcome ? undefined : outcome;
+    },
+  };
+  const { roundsBefore } = task;
+  const progress = { round, roundsBefore, reply, feedback: texts.feedback ?? undefined };
+  await caller.runtime.track(runRounds(author, judge, progress));
+  if (!end) throw new Error(`task ${task.name} passed without being judged`);
+  return end;
+}
+
+/** Keeps the task's row up to date. While the task waits for a limit, another can have its slot. */
+function recorderOf(
+  { run, task: { id } }: OpenTask,
+  { lineId, slot }: { lineId: number; slot: Slot },
+): (event: WorkEvent) => unknown {
+  const going = { errorKind: null, reason: null };
+  let state: TaskRow["state"] = "running";
+  return (event) => {
+    switch (event.type) {
+      case "began":
+        state = STATES[event.stage];
+        return run.update(id, { ...going, state, rounds: event.round });
+      case "refused":
+        return updateTask(run.store, id, { feedback: event.feedback });
+      case "paused": {
+        const { failure: { kind, message }, until } = event;
+        run.limitedUntil.set(lineId, until);
+        const reason = `trying again at ${localTime(until)}: ${message}`;
+        run.update(id, { state: "waiting", errorKind: kind, reason });
+        return slot.release();
+      }
+      case "resumed":
+        // The limit may have lifted before its reset, and then the queued tasks needn't wait either.
+        run.limitedUntil.delete(lineId);
+        return slot.retake().then(() => run.update(id, { ...going, state }));
+    }
+  };
 }
 
 /** The round to go on with. A run may have died between a task's last round and its failure. */
@@ -142,12 +145,11 @@ function nextRound({ store, checks }: TaskRun, task: TaskRow, { line }: TeamMemb
 }
 
 /** A task starts from the work of those before it, which an earlier run may have landed elsewhere. */
-async function refuseMissingWork(run: TaskRun, task: TaskRow, session: TaskSession): Promise<void> {
-  const { branch, tip } = session;
+async function refuseMissingWork({ run, task, branch, tip }: OpenTask): Promise<void> {
   for (const name of afterOf(task)) {
     const { checkout, landingBranch, landingCommit } = taskNamed(run.store, run.team, name) ?? {};
     if (!landingCommit || checkout !== branch.checkout || landingBranch === branch.name) continue;
-    if (await isAncestor(checkout, landingCommit, tip.commit)) continue;
+    if (await isAncestor(checkout, landingCommit, tip)) continue;
     throw new LmctlError(
       "invalid",
       `Task ${task.name} needs ${name}, which isn't on ${branch.name}`,

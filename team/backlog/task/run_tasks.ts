@@ -5,9 +5,10 @@ import type { Caller } from "../../programs/runtime/mod.ts";
 import { runJobs } from "../schedule/mod.ts";
 import { type TaskRow, tasksOfTeam } from "../../base/store/mod.ts";
 import { loadTeam } from "../../members/teamfile/mod.ts";
+import { removeDeadCheckouts } from "../../gate/runner/mod.ts";
 import { hasLanded } from "./landing.ts";
 import { checkStart } from "./start_check.ts";
-import { clearAway, recordSuccess } from "./task_end.ts";
+import { clearAway, recordEnd } from "./task_end.ts";
 import { defaultLines, linesFor } from "./task_lines.ts";
 import { outcomeOfTask } from "./task_order.ts";
 import { backlogOf } from "./task_queue.ts";
@@ -17,7 +18,7 @@ import { tally, type TaskView, taskView } from "./task_view.ts";
 /** How a `task run` ended. */
 export interface TaskRunResult {
   team: string;
-  /** Whether every task that wasn't dropped has landed or changed nothing. */
+  /** Whether every task that wasn't dropped has landed, or rightly changed nothing. */
   ok: boolean;
   /** The tasks that this run worked on, and all others that aren't finished. */
   tasks: TaskView[];
@@ -38,8 +39,9 @@ export async function runTasks(caller: Caller, options: TaskRunOptions): Promise
     );
   }
   const startedAt = Date.now();
-  using run = new TaskRun(caller, options);
+  await using run = new TaskRun(caller, options);
   try {
+    await removeDeadCheckouts();
     await finishLandings(run);
     await begin(run);
     await runJobs(backlogOf(run, parallel), run.caller.signal);
@@ -62,8 +64,8 @@ export async function runTasks(caller: Caller, options: TaskRunOptions): Promise
 async function finishLandings(run: TaskRun): Promise<void> {
   for (const task of tasksOfTeam(run.store, run.team)) {
     const landed = task.state === "queued" && await hasLanded(run.store, task.id);
-    if (landed) recordSuccess(run, task.id);
-    if (task.worktree && (landed || outcomeOfTask(task) === "done")) await clearAway(run, task.id);
+    if (landed) recordEnd(run, task.id, { state: "landed" });
+    if (task.worktree && (landed || task.state === "landed")) await clearAway(run, task.id);
   }
 }
 

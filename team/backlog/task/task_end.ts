@@ -1,14 +1,8 @@
 /** Records how a task ended, and tidies up after it. */
 import { asError, type ErrorKind, LmctlError, WORK_FAILURES } from "../../error.ts";
 import { notify } from "../../programs/notify/mod.ts";
-import {
-  setMemberSession,
-  taskById,
-  type TaskRow,
-  updateTask,
-  worktreeAround,
-} from "../../base/store/mod.ts";
-import { removeWorktree } from "../../members/worktree/mod.ts";
+import { setMemberSession, taskById, type TaskRow } from "../../base/store/mod.ts";
+import { removeTaskFolder } from "./task_folder.ts";
 import { updateBlocked } from "./task_order.ts";
 import { TaskRun } from "./task_run.ts";
 
@@ -23,38 +17,46 @@ const OWN_FAILURES: readonly ErrorKind[] = [
 /** So many failures of the provider in a row mean that it is down, whatever the tasks are. */
 const MOST_PROVIDER_FAILURES = 3;
 
-/** Records that a task has landed or changed nothing. */
-export function recordSuccess(run: TaskRun, id: number): void {
-  const state = taskById(run.store, id).landingCommit === null ? "unchanged" : "landed";
-  const cleared = { errorKind: null, reason: null, feedback: null, judgedTree: null };
-  run.update(id, { ...cleared, state, endedAt: Date.now() });
+/** How a task that didn't fail came to its end. */
+export type TaskEnd =
+  | { state: "landed" }
+  /** Unless it is `accepted`, it needs a person, and the tasks after it are blocked. */
+  | { state: "unchanged"; accepted: boolean; reason?: string; keepsFolder?: boolean };
+
+export function recordEnd(run: TaskRun, id: number, end: TaskEnd): void {
+  const { accepted = false, reason = null } = end.state === "unchanged" ? end : {};
+  const cleared = { errorKind: null, feedback: null, endedAt: Date.now() };
+  run.update(id, { ...cleared, state: end.state, accepted: Number(accepted), reason });
+  if (end.state === "unchanged" && !accepted) callForPerson(run, id, "changed nothing");
 }
 
 /** Fails a task, or queues it again if the fault isn't its own. */
 export function recordFailure(run: TaskRun, task: TaskRow, error: LmctlError): void {
-  const { store, caller, team } = run;
+  const { store, caller } = run;
   const isDown = error.kind === "provider_error" && ++run.providerFailures > MOST_PROVIDER_FAILURES;
   const outcome = { errorKind: error.kind, reason: error.message, stopped: Number(error.stopped) };
   if (caller.signal.aborted || isDown || !OWN_FAILURES.includes(error.kind)) {
     if (!caller.signal.aborted) run.fault ??= error;
     return run.update(task.id, { ...outcome, state: "queued" });
   }
-  // A retry of a task whose session is gone starts a new one, in the same worktree.
+  // A retry of a task whose session is gone starts a new one, in the same folder.
   const { memberId } = taskById(store, task.id);
   if (error.kind === "session_not_found" && memberId) setMemberSession(store, memberId);
   run.update(task.id, { ...outcome, state: "failed", endedAt: Date.now() });
-  const text = `Task ${task.name} failed: ${task.title}`;
-  notify(caller, { event: "failed", text, team, task: task.name, errorKind: error.kind });
-  for (const { id } of store.transaction(() => updateBlocked(store, team))) run.announce(id);
+  callForPerson(run, task.id, "failed");
 }
 
-/** Removes the worktree of a task that has landed or changed nothing. */
+/** Removes the folder of a task that is done. */
 export async function clearAway({ store, options }: TaskRun, id: number): Promise<void> {
-  const worktree = worktreeAround(store, taskById(store, id).worktree ?? "");
-  try {
-    if (worktree) await removeWorktree(store, worktree);
-    updateTask(store, id, { worktree: null, branch: null });
-  } catch (thrown) {
-    options.listener?.warned?.(asError(thrown).explanation);
-  }
+  await removeTaskFolder(store, taskById(store, id))
+    .catch((thrown) => options.listener?.warned?.(asError(thrown).explanation));
+}
+
+/** Tells the person of a task that can't be built on, and blocks those that come after it. */
+function callForPerson(run: TaskRun, id: number, what: string): void {
+  const { store, caller, team } = run;
+  const { name, title, errorKind } = taskById(store, id);
+  const text = `Task ${name} ${what}: ${title}`;
+  notify(caller, { event: "failed", text, team, task: name, errorKind });
+  for (const { id } of store.transaction(() => updateBlocked(store, team))) run.announce(id);
 }

@@ -29,8 +29,9 @@ export function updateBlocked(store: Store, team: string): TaskRow[] {
 }
 
 /** A task that is `done` can be built on, and a `lost` one can't. Any other hasn't ended. */
-export function outcomeOfTask({ state }: TaskRow): "done" | "lost" | undefined {
-  if (state === "landed" || state === "unchanged") return "done";
+export function outcomeOfTask({ state, accepted }: TaskRow): "done" | "lost" | undefined {
+  if (state === "landed") return "done";
+  if (state === "unchanged") return accepted ? "done" : "lost";
   return state === "failed" || state === "blocked" || state === "dropped" ? "lost" : undefined;
 }
 

@@ -13,9 +13,12 @@ export function taskInstructions(claim: Claim, checks: Checks): string {
     `You are ${alias}, of the lmctl team ${team}. This session is for one task from its backlog.`,
     line.role && `Your role: ${line.role}`,
     ownInstructions(claim),
-    `You work in a git worktree of your own, at ${member.line.sessionDir}. Change files only ` +
-    "there. You need not commit: lmctl lands what you leave, once it has passed.",
+    `You work in a git repository of your own, at ${member.line.sessionDir}. Change files only ` +
+    "there. You need not commit: lmctl lands the files that you leave, once they have passed in a " +
+    "clean checkout. Files that git ignores are no part of that.",
     describeChecks(checks),
+    "If you can't do the task honestly, don't weaken a test or fake a result. Make the last line " +
+    "of your reply `STUCK: ` and the reason. Nothing then lands, and a person takes it up.",
     `What the team knows is in ${memoryFolder(team)}/, if that folder exists. Begin with index.md.`,
     "Other tasks run beside yours, so do only this one. If you find more that should be done, add " +
     "it with the `task_add` tool of the `lmctl` MCP server. End with a short account of your work.",

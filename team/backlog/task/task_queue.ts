@@ -1,7 +1,7 @@
 import type { Backlog, Job } from "../schedule/mod.ts";
 import {
   countTasks,
-  queuedTasksWithQuestions,
+  queuedTasksWithAsks,
   taskById,
   taskNamed,
   type TaskRow,
@@ -11,7 +11,7 @@ import { type AddressedMember, loadTeam, type Team } from "../../members/teamfil
 import { runTask } from "./run_task.ts";
 import { linesFor } from "./task_lines.ts";
 import { outcomeOfTask, updateBlocked } from "./task_order.ts";
-import { questionOf } from "./task_questions.ts";
+import { openAskOf } from "./task_asks.ts";
 import { TaskRun } from "./task_run.ts";
 import { afterOf, lineOf } from "./task_view.ts";
 
@@ -33,7 +33,7 @@ export function backlogOf(run: TaskRun, parallel: number): Backlog<TaskJob> {
     *pending() {
       let team: Team | undefined;
       for (const task of mayStart() ? tasksToConsider(store, run.team) : []) {
-        if (questionOf(store, task)) continue;
+        if (openAskOf(store, task)) continue;
         team ??= loadTeam(store, run.team);
         const free = linesFor(run, team, task)
           .filter(({ id }) => (run.limitedUntil.get(id) ?? 0) <= Date.now());
@@ -74,5 +74,5 @@ function isHeldUp({ store, team, limitedUntil }: TaskRun): boolean {
 }
 
 function expectsAnswer({ store, team, answersExpectedUntil }: TaskRun): boolean {
-  return Date.now() < answersExpectedUntil && queuedTasksWithQuestions(store, team).length > 0;
+  return Date.now() < answersExpectedUntil && queuedTasksWithAsks(store, team).length > 0;
 }

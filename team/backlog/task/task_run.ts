@@ -1,7 +1,9 @@
 import { basename } from "node:path";
 import { noteUse } from "../../members/access/mod.ts";
 import { budgetsFor, type Caps } from "../../turn/budget/mod.ts";
-import { LmctlError } from "../../error.ts";
+import { asError, LmctlError } from "../../error.ts";
+import type { CheckRecords, Demands, GateContext } from "../../gate/mod.ts";
+import { CleanCheckouts } from "../../gate/runner/mod.ts";
 import { liveTaskRun } from "../../talk/member/mod.ts";
 import type { AskedChecks } from "../../base/policy/mod.ts";
 import {
@@ -12,8 +14,11 @@ import {
 } from "../../programs/runtime/mod.ts";
 import {
   ACTIVE_STATES,
+  addCheck,
   addTaskRun,
   firstPathOf,
+  forgetPasses,
+  rememberedPass,
   Store,
   taskById,
   type TaskRow,
@@ -41,11 +46,15 @@ export interface TaskRunOptions extends CheckOptions, Caps, TimeLimits {
   follow?: boolean;
   /** Whether to start though the check already fails. */
   allowFailing?: boolean;
+  /** Whether to leave out the repository's hooks, as git's flag of that name does. */
+  noVerify?: boolean;
   listener?: TaskRunListener;
 }
 
 /** Hears what a run does. */
 export interface TaskRunListener {
+  /** A command is being tried on the starting commit. */
+  trying?(command: string): void;
   /** All is in order, and the first tasks are about to start. */
   started?(run: { team: string; branches: string[]; queued: number }): void;
   /** A task's state has changed. */
@@ -75,6 +84,7 @@ export class TaskRun {
   answersExpectedUntil: number;
   readonly #checkouts = new Map<string, string>();
   readonly #branches = new Map<string, Promise<LandingBranch>>();
+  readonly #runners = new Map<string, CleanCheckouts>();
   readonly #ownership: RunOwnership;
 
   constructor(caller: Caller, options: TaskRunOptions) {
@@ -92,6 +102,7 @@ export class TaskRun {
     this.checks = askedChecks(caller, team, options);
     [this.budgets, this.#ownership] = store.transaction(() => {
       refuseSecondRun(store, team);
+      if (!isResumption(store, team)) forgetPasses(store, team);
       const budgets = budgetsFor(caller, options);
       addTaskRun(store, team, { budgetId: budgets.at(-1), flags: flagsToRepeat(options) });
       for (const { id } of tasksOfTeam(store, team, ACTIVE_STATES)) {
@@ -112,6 +123,24 @@ export class TaskRun {
     return branch;
   }
 
+  /** What the gate needs to judge a commit for this run. Lines with one set-up share checkouts. */
+  gateFor(
+    checkout: string,
+    { folder, setup, copy }: Demands,
+    of: { taskId?: number; round?: number } = {},
+  ): GateContext {
+    const { store, team, caller: { signal, runtime: { liveness: { owner } } } } = this;
+    const place = { checkout, folder, setup, copy };
+    const runner = this.#runners.get(JSON.stringify(place)) ??
+      new CleanCheckouts({ ...place, owner });
+    this.#runners.set(JSON.stringify(place), runner);
+    const records: CheckRecords = {
+      passOf: (key) => rememberedPass(store, team, key),
+      add: (key, check, log) => addCheck(store, { ...check, ...of, team, key, log }),
+    };
+    return { runner, signal, records };
+  }
+
   async branchNames(): Promise<string[]> {
     return [...new Set((await Promise.all(this.#branches.values())).map(({ name }) => name))];
   }
@@ -126,17 +155,21 @@ export class TaskRun {
     if (change.state && change.state !== before) this.announce(id);
   }
 
-  /** Puts back a task that has asked a question. Its next turn brings the answer. */
+  /** Puts back a task that waits for a person's answer or approval. */
   awaitAnswer(id: number): void {
     this.answersExpectedUntil = Date.now() + (this.caller.askMs ?? 0);
-    this.update(id, { state: "queued", answered: 0 });
+    this.update(id, { state: "queued" });
   }
 
   announce(id: number): void {
     this.options.listener?.changed?.(taskView(this.store, taskById(this.store, id), true));
   }
 
-  [Symbol.dispose](): void {
+  async [Symbol.asyncDispose](): Promise<void> {
+    for (const runner of this.#runners.values()) {
+      await runner[Symbol.asyncDispose]()
+        .catch((thrown) => this.options.listener?.warned?.(asError(thrown).explanation));
+    }
     this.#ownership.release(this.fault);
   }
 }
@@ -145,8 +178,15 @@ export class TaskRun {
 export function flagsToRepeat(options: TaskRunOptions): string[] {
   const { into, check, review, protect, rounds, maxUsd: budget, maxTurns } = options;
   const values = { into, check, review, protect, rounds, budget, "max-turns": maxTurns };
-  return Object.entries(values)
+  const flags = Object.entries(values)
     .flatMap(([name, value]) => value === undefined ? [] : [`--${name}`, String(value)]);
+  return options.noVerify ? [...flags, "--no-verify"] : flags;
+}
+
+/** Whether an earlier run left a task that it had begun. Its passes then still count. */
+function isResumption(store: Store, team: string): boolean {
+  return tasksOfTeam(store, team, ["queued", ...ACTIVE_STATES])
+    .some(({ rounds, roundsBefore }) => rounds > roundsBefore);
 }
 
 function refuseSecondRun(store: Store, team: string): void {

@@ -1,12 +1,14 @@
 /** How tasks stand, for anyone to ask at any time. It changes nothing. */
 import { basename } from "node:path";
 import { closest } from "../../../grammar/suggest.ts";
-import { type ErrorKind, LmctlError } from "../../error.ts";
-import { type Changes, changesBetween, patchBetween, snapshotTree } from "../../base/git/mod.ts";
+import { type ErrorKind, ifExists, LmctlError } from "../../error.ts";
+import { type Changes, changesBetween, patchBetween } from "../../base/git/mod.ts";
 import { isActive, liveTaskRun } from "../../talk/member/mod.ts";
 import type { Ask, Caller } from "../../programs/runtime/mod.ts";
 import {
   ACTIVE_STATES,
+  type CheckResult,
+  lastChecksOfTask,
   memberById,
   type Round,
   roundsOf,
@@ -17,11 +19,12 @@ import {
   type TaskState,
   type TaskTexts,
   taskTexts,
-  worktreeAround,
+  verdictOfTask,
 } from "../../base/store/mod.ts";
 import { findTeamfile } from "../../members/teamfile/mod.ts";
 import { excerpt } from "../../words.ts";
-import { questionOf } from "./task_questions.ts";
+import { openAskOf } from "./task_asks.ts";
+import { openWorkspace, snapshotWorkspace } from "../../workspace/mod.ts";
 
 /** A task as `task list --json` gives it. What isn't known yet is null. */
 export interface TaskView {
@@ -37,18 +40,21 @@ export interface TaskView {
   rounds: number;
   costUsd: number | null;
   costEstimated: boolean;
-  /** The branch that has its work: its own, or once it has landed the landing branch. */
+  /** The ref that has its work: that of its candidate, or once it has landed the landing branch. */
   branch: string | null;
   worktree: string | null;
-  /** The commit that it landed as, and that commit's size. */
+  /** The commit that it landed as, or else its latest candidate. */
   commit: string | null;
+  /** The existing tests, and the files that run them, that its work changes. */
+  changedTests: string[];
+  /** The size of the commit that it landed as. */
   changes: { files: number; added: number; removed: number } | null;
   createdAt: number;
   startedAt: number | null;
   endedAt: number | null;
 }
 
-export interface TaskDetails extends TaskView, Omit<TaskTexts, "feedback"> {
+export interface TaskDetails extends TaskView, Omit<TaskTexts, "feedback" | "message"> {
   check: string | null;
   history: Round[];
 }
@@ -74,17 +80,27 @@ export function showTask(caller: Caller, name: TaskName): TaskDetails {
   return { ...taskView(store, task, true), body, note, reply, check: task.checkCommand, history };
 }
 
+/** The checks of a task's last round, each with its whole output if that is still kept. */
+export function taskLogs(caller: Caller, name: TaskName): CheckResult[] {
+  return lastChecksOfTask(caller.runtime.store, findTask(caller, name).id).map((
+    { log, ...check },
+  ) => ({
+    ...check,
+    output: (log && ifExists(() => Deno.readTextFileSync(log))) ?? check.output,
+  }));
+}
+
 /** What a task landed, or has changed so far. */
 export async function taskDiff(
   caller: Caller,
   name: TaskName,
 ): Promise<Changes & { patch: string }> {
   const task = findTask(caller, name);
-  const { checkout, baseCommit: base } = task;
-  const worktree = worktreeAround(caller.runtime.store, task.worktree ?? "");
-  const end = task.state === "landed"
-    ? task.landingCommit
-    : worktree && await snapshotTree(worktree);
+  const { checkout, state, worktree } = task;
+  const workspace = state !== "landed" && worktree ? await openWorkspace(worktree) : undefined;
+  const { base, tree: end } = workspace
+    ? await snapshotWorkspace(workspace)
+    : { base: task.baseCommit, tree: state === "landed" ? task.landingCommit : task.candidate };
   if (!checkout || !base || !end) return { files: [], added: 0, removed: 0, patch: "" };
   const changes = await changesBetween(checkout, base, end);
   return { ...changes, patch: await patchBetween(checkout, base, end) };
@@ -108,8 +124,8 @@ export const CUT_OFF = { state: "queued", reason: "its run was cut off" } as con
 /** `running` tells whether the team has a live run. */
 export function taskView(store: Store, row: TaskRow, running: boolean): TaskView {
   const task = isActive(row) && !running ? { ...row, ...CUT_OFF } : row;
-  const question = questionOf(store, task);
-  const { state, errorKind, reason } = question ? waitingFor(question) : task;
+  const ask = openAskOf(store, task);
+  const { state, errorKind, reason } = ask ? waitingFor(ask) : task;
   const { title, rounds, costUsd, worktree, files } = task;
   const landed = state === "landed";
   const memberId = lineOf(store, task);
@@ -126,7 +142,8 @@ export function taskView(store: Store, row: TaskRow, running: boolean): TaskView
     costEstimated: task.costEstimated === 1,
     branch: landed ? task.landingBranch : task.branch,
     worktree: landed ? null : worktree,
-    commit: landed ? task.landingCommit : null,
+    commit: landed ? task.landingCommit : task.candidate,
+    changedTests: verdictOfTask(task).changedTests,
     changes: landed
       ? { files: files ?? 0, added: task.added ?? 0, removed: task.removed ?? 0 }
       : null,
@@ -160,6 +177,7 @@ export function afterOf({ afterJson }: TaskRow): string[] {
   return afterJson === "[]" ? [] : JSON.parse(afterJson);
 }
 
-function waitingFor({ id, text }: Ask): Pick<TaskView, "state" | "errorKind" | "reason"> {
-  return { state: "waiting", errorKind: null, reason: `it asked (${id}): ${excerpt(text, 200)}` };
+function waitingFor({ id, kind, text }: Ask): Pick<TaskView, "state" | "errorKind" | "reason"> {
+  const what = kind === "question" ? "it asked" : "it needs approval";
+  return { state: "waiting", errorKind: null, reason: `${what} (${id}): ${excerpt(text, 200)}` };
 }

@@ -20,7 +20,17 @@ export async function moveBranch(
   { from, to }: { from: string | undefined; to: string },
 ): Promise<void> {
   await refuseCheckedOut(place, branch);
-  const args = ["update-ref", "--no-deref", "-m", "lmctl", `refs/heads/${branch}`, to, from ?? ""];
+  await setRef(place, `refs/heads/${branch}`, { to, from: from ?? "" });
+}
+
+/** Points a ref at a commit. With `from` it must still be there, or if that is empty not exist. */
+export async function setRef(
+  place: GitPlace,
+  ref: string,
+  { to, from }: { to: string; from?: string },
+): Promise<void> {
+  const args = ["update-ref", "--no-deref", "-m", "lmctl", ref, to];
+  if (from !== undefined) args.push(from);
   for (const began = Date.now();; await sleep(100)) {
     const moved = await git(place, args);
     if (moved.ok) return;

@@ -1,5 +1,5 @@
 /** Runs git: snapshots, diffs, commits, merges and branches. */
-export { branchTip, moveBranch, refuseCheckedOut, usableBranchName } from "./branches.ts";
+export { branchTip, moveBranch, refuseCheckedOut, setRef, usableBranchName } from "./branches.ts";
 export {
   type ChangedEntry,
   type Changes,

@@ -46,15 +46,33 @@ export function combineChecks(first: AskedChecks, second: AskedChecks): AskedChe
   };
 }
 
-/** The verdict on the last line of a review. A line that is quoted or in a code block is none. */
+/** The reason that an agent gives for giving up, on a last line of `STUCK: reason`. */
+export function stuckReasonIn(reply: string): string | undefined {
+  const said = lastLineOf(reply).match(/^[*_`]*stuck[*_`]*\s*:[*_`]*(.*)$/i)?.[1];
+  return said?.replace(/[*`]+$/, "").trim().replace(/^$/, "it gave no reason");
+}
+
+/** The commit message that follows the last `COMMIT:` in a reply, at the start of a line. */
+export function commitMessageIn(reply: string): string | undefined {
+  const [, ...after] = reply.replace(/\r\n?/g, "\n").split(/^[*_`]*COMMIT[*_`]*:[*_]*/m);
+  const message = after.at(-1)?.trim().replace(/^(`{3,})\w*\n(.*?)\n\1.*/s, "$2");
+  return message?.replace(/\n`{3,}(\n.*)?$/s, "").replace(/^`([^`\n]+)`/, "$1").trim() || undefined;
+}
+
+/** The verdict on the last line of a review. */
 export function verdictIn(review: string): "approve" | "reject" | undefined {
-  const lines = review.trimEnd().split(/\r\n?|\n/);
-  if (lines.filter((line) => /^\s*(```|~~~)/.test(line)).length % 2 === 1) return undefined;
-  const last = lines[lines.length - 1];
+  const last = lastLineOf(review);
   if (last.length > 200) return undefined;
-  const words = last.replace(/^\s*(#+|[-*]) /, "").replace(/[*_`]/g, "").trim().toLowerCase();
+  const words = last.replace(/[*_`]/g, "").trim().toLowerCase();
   const said = words.match(/^verdict\s*:\s*(approved?|reject(?:ed)?)[.!]?$/)?.[1];
   return said === undefined ? said : said.startsWith("approve") ? "approve" : "reject";
+}
+
+/** A reply's last line without its heading mark or bullet. One in an open code block is none. */
+function lastLineOf(reply: string): string {
+  const lines = reply.trimEnd().split(/\r\n?|\n/);
+  if (lines.filter((line) => /^\s*(```|~~~)/.test(line)).length % 2 === 1) return "";
+  return lines[lines.length - 1].replace(/^\s*(#+|[-*]) /, "").trim();
 }
 
 function union<T>(first: readonly T[] = [], second: readonly T[] = []): T[] {

@@ -4,8 +4,10 @@ export {
   type Checks,
   checksFor,
   combineChecks,
+  commitMessageIn,
   DEFAULT_ROUNDS,
   hasChecks,
+  stuckReasonIn,
   verdictIn,
 } from "./checks.ts";
 export {

@@ -31,28 +31,45 @@ export interface AskRow {
   text: string;
   /** The answer to a question, or the reason for a denial. */
   answer: string | null;
+  /** Names the work that an approval is about. Such an approval belongs to no turn. */
+  subject: string | null;
 }
 
 export type NewAsk =
   & Pick<AskRow, "kind" | "memberId" | "turnId" | "owner" | "text">
   & { waitsUntil?: number; choices?: readonly string[] }
-  & { tool?: string; command?: string; path?: string };
+  & { tool?: string; command?: string; path?: string; subject?: string };
 
 const SELECT = `SELECT id, kind, member_id AS memberId, turn_id AS turnId, owner, state, since,
-  waits_until AS waitsUntil, choices_json AS choicesJson, tool, command, path, text, answer
-  FROM asks`;
+  waits_until AS waitsUntil, choices_json AS choicesJson, tool, command, path, text, answer,
+  subject FROM asks`;
 
 export function addAsk(store: Store, ask: NewAsk): number {
   return store.insert(
     `INSERT INTO asks (kind, member_id, turn_id, owner, since, waits_until, choices_json, tool,
-       command, path, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+       command, path, text, subject) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     ...[ask.kind, ask.memberId, ask.turnId, ask.owner, Date.now(), ask.waitsUntil],
-    ...[JSON.stringify(ask.choices ?? []), ask.tool, ask.command, ask.path, ask.text],
+    ...[JSON.stringify(ask.choices ?? []), ask.tool, ask.command, ask.path, ask.text, ask.subject],
   );
 }
 
 export function askById(store: Store, id: number): AskRow | undefined {
   return store.get(`${SELECT} WHERE id = ?`, id);
+}
+
+/** The latest approval about some work that is open, or that a person has answered. */
+export function askAbout(store: Store, memberId: number, subject: string): AskRow | undefined {
+  const sql = `${SELECT} WHERE member_id = ? AND subject = ? AND state != 'withdrawn'`;
+  return store.get(`${sql} ORDER BY id DESC LIMIT 1`, memberId, subject);
+}
+
+/** Withdraws a session's approvals of work that are open or denied, so that they can be asked anew. */
+export function withdrawWorkApprovals(store: Store, memberId: number): void {
+  store.run(
+    `UPDATE asks SET state = 'withdrawn', closed_at = coalesce(closed_at, ?)
+     WHERE member_id = ? AND subject IS NOT NULL AND state IN ('open', 'denied')`,
+    ...[Date.now(), memberId],
+  );
 }
 
 /** The requests that nobody has answered, oldest first, those of dead processes included. */

@@ -2,6 +2,7 @@
 export * from "./asks.ts";
 export * from "./batches.ts";
 export * from "./budgets.ts";
+export * from "./checks.ts";
 export * from "./costs.ts";
 export * from "./dashboard.ts";
 export * from "./events.ts";

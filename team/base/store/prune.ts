@@ -15,6 +15,7 @@ export interface OldRows {
   budgets: number[];
   sessions: number[];
   waits: number[];
+  checks: number[];
 }
 
 /** What only the world outside the store can tell. */
@@ -76,6 +77,7 @@ const REMOVALS: Record<keyof OldRows, readonly string[]> = {
      AND NOT EXISTS (SELECT 1 FROM members WHERE session_id = sessions.id)`,
   ],
   waits: [`DELETE FROM waits WHERE id IN ${IDS}`],
+  checks: [`DELETE FROM checks WHERE id IN ${IDS}`],
 };
 
 export function oldRows(store: Store, before: number, outside: Outside): OldRows {
@@ -107,7 +109,12 @@ export function oldRows(store: Store, before: number, outside: Outside): OldRows
        AND task_id IN (${LANDED_TASKS} AND ended_at < ?)`,
     before,
   ).map(idOf);
-  return { flows, messages, turns, sideSessions, inboxMessages, budgets, sessions, waits };
+  const checks = store.all<Row>(
+    `SELECT id FROM checks WHERE ended_at < ?
+       AND (task_id IS NULL OR task_id IN (SELECT id FROM tasks WHERE state IN (${ENDED_STATES})))`,
+    before,
+  ).map(idOf);
+  return { flows, messages, turns, sideSessions, inboxMessages, budgets, sessions, waits, checks };
 }
 
 /** Removes some rows of a kind with all that is theirs, and gives how many. Use a transaction. */

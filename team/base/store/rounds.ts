@@ -20,7 +20,15 @@ export interface ReviewResult {
 /** How one try at some work was judged. Of several checks or reviews, it has the last that ran. */
 export interface Round {
   number: number;
+  /** A task's candidate. */
+  commit?: string;
   check?: CheckResult;
+  /** How the check failed with the tests as they were before, if the work changed what it demands. */
+  oldTests?: CheckResult;
+  /** What the guards for secrets and size have told the author of. */
+  findings?: string[];
+  /** The approval that it waits for. Such a round is judged again, and then stored anew. */
+  waitsFor?: string;
   review?: ReviewResult;
   /** Whether the reply is JSON that met a schema. */
   metSchema?: boolean;
@@ -33,6 +41,11 @@ export function addRound(
   round: Round,
   of: { turnId?: number; memberId: number },
 ): void {
+  store.run(
+    `DELETE FROM rounds WHERE task_id = (SELECT task_id FROM members WHERE id = ?)
+       AND json ->> 'waitsFor' IS NOT NULL`,
+    of.memberId,
+  );
   store.run(
     `INSERT INTO rounds (turn_id, task_id, ended_at, json)
      SELECT ?, task_id, ?, ? FROM members WHERE id = ?`,

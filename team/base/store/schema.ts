@@ -1,6 +1,7 @@
 import { COSTS_SCHEMA } from "./schema/costs.ts";
 import { DASHBOARD_SCHEMA } from "./schema/dashboard.ts";
 import { FLOW_ENDS_SCHEMA } from "./schema/flow_ends.ts";
+import { GATE_SCHEMA } from "./schema/gate.ts";
 import { INBOX_SCHEMA } from "./schema/inboxes.ts";
 import { LIMITS_SCHEMA } from "./schema/limits.ts";
 import { LIVE_SCHEMA } from "./schema/live.ts";
@@ -26,8 +27,5 @@ export const MIGRATIONS: readonly string[] = [
     MAIL_SCHEMA,
     PLACES_SCHEMA,
   ].join(""),
-  [
-    STOPS_SCHEMA,
-    FIRST_RELEASE_SCHEMA,
-  ].join(""),
+  [GATE_SCHEMA, STOPS_SCHEMA, FIRST_RELEASE_SCHEMA].join(""),
 ];

@@ -30,13 +30,18 @@ export interface TaskRow {
   stopRequested: number;
   /** Its side session, once it has started. */
   memberId: number | null;
-  /** The path and branch of its worktree, for as long as it has one. */
+  /** Tells its folder and its refs from those of any other task, in any `LMCTL_HOME`. */
+  folderKey: string;
+  /** Its folder, for as long as it has one. */
   worktree: string | null;
+  /** Its latest candidate, the ref that holds that, and the commit that it is a change to. */
+  candidate: string | null;
   branch: string | null;
-  /** The commit of the landing branch that its work is on top of. */
   baseCommit: string | null;
-  /** Its files, while they are being checked. What a check writes is no part of the work. */
-  judgedTree: string | null;
+  /** The round whose turn gave that candidate. That turn isn't paid for again. */
+  candidateRound: number | null;
+  /** Its files, if a run of format 2 was cut off while a check was writing in its folder. */
+  treeToRestore: string | null;
   checkout: string | null;
   landingBranch: string | null;
   /** Written before the branch moves, so that a crash in between can't land it twice. */
@@ -47,8 +52,10 @@ export interface TaskRow {
   rounds: number;
   /** How many of its rounds came before the last `task retry`. */
   roundsBefore: number;
-  /** Whether the turn of its latest round has finished, and only the judging is left. */
-  answered: number;
+  /** Whether a reviewer or a person has agreed that it had nothing to change. */
+  accepted: number;
+  /** A `TaskVerdict`, of which any part may be missing. */
+  verdictJson: string;
   costUsd: number | null;
   costEstimated: number;
   errorKind: ErrorKind | null;
@@ -68,6 +75,18 @@ export interface TaskTexts {
   /** What its last round found, which the next turn is told. */
   feedback: string | null;
   reply: string | null;
+  /** The commit message that its agent gave. */
+  message: string | null;
+}
+
+/** How a task's latest candidate was judged. */
+export interface TaskVerdict {
+  /** The check that it passed, and who approved it. */
+  check: string | null;
+  reviewer: string | null;
+  /** The existing tests and the files that run them that it changes, and those that it removes. */
+  changedTests: string[];
+  removedTests: string[];
 }
 
 export type NewTaskRow =
@@ -76,15 +95,16 @@ export type NewTaskRow =
 
 const FIELDS = `id team name title afterJson forId checkCommand addedById state stopRequested
   memberId worktree branch baseCommit checkout landingBranch landingCommit files added removed
-  judgedTree rounds roundsBefore answered costUsd costEstimated errorKind reason createdAt
-  startedAt endedAt stopped`;
+  folderKey candidate candidateRound treeToRestore rounds roundsBefore accepted verdictJson
+  costUsd costEstimated errorKind reason createdAt startedAt endedAt stopped`;
 const SELECT = `SELECT ${
   FIELDS.split(/\s+/).map((field) => `${columnOf(field)} AS ${field}`).join(", ")
 } FROM tasks`;
 const IN_STATES = "state IN (SELECT value FROM json_each(?))";
 
 export function addTaskRow(store: Store, task: NewTaskRow): number {
-  const entries = Object.entries({ ...task, createdAt: Date.now() });
+  const folderKey = crypto.randomUUID().slice(0, 8);
+  const entries = Object.entries({ ...task, folderKey, createdAt: Date.now() });
   const columns = entries.map(([field]) => columnOf(field));
   const sql = `INSERT INTO tasks (${columns}) VALUES (${columns.map(() => "?")})`;
   return store.insert(sql, ...entries.map(([, value]) => value));
@@ -111,7 +131,13 @@ export function taskListedAs(store: Store, team: string, key: string): string | 
 }
 
 export function taskTexts(store: Store, id: number): TaskTexts {
-  return store.all<TaskTexts>("SELECT body, note, feedback, reply FROM tasks WHERE id = ?", id)[0];
+  const sql = "SELECT body, note, feedback, reply, message FROM tasks WHERE id = ?";
+  return store.all<TaskTexts>(sql, id)[0];
+}
+
+export function verdictOfTask({ verdictJson }: TaskRow): TaskVerdict {
+  const nothing = { check: null, reviewer: null, changedTests: [], removedTests: [] };
+  return { ...nothing, ...JSON.parse(verdictJson) };
 }
 
 /** A team's tasks, oldest first: all of them, or those in some states. */
@@ -121,8 +147,10 @@ export function tasksOfTeam(store: Store, team: string, states?: readonly TaskSt
   return store.all(sql, team, JSON.stringify(states));
 }
 
-export function queuedTasksWithQuestions(store: Store, team: string): TaskRow[] {
-  const asking = "SELECT member_id FROM asks WHERE state = 'open' AND kind = 'question'";
+/** The queued tasks with an open question, or with work that waits for an approval. */
+export function queuedTasksWithAsks(store: Store, team: string): TaskRow[] {
+  const asking = `SELECT member_id FROM asks
+    WHERE state = 'open' AND (kind = 'question' OR subject IS NOT NULL)`;
   const sql = `${SELECT} WHERE team = ? AND state = 'queued' AND member_id IN (${asking})`;
   return store.all(`${sql} ORDER BY id`, team);
 }
@@ -132,7 +160,8 @@ export function queuedTasksWithQuestions(store: Store, team: string): TaskRow[] 
  * four times a second, so they are read a few at a time, as they are needed.
  */
 export function* tasksToConsider(store: Store, team: string): Generator<TaskRow> {
-  const isDecided = `SELECT max(other.state IN ('failed', 'blocked', 'dropped'))
+  const isDecided = `SELECT max(other.state IN ('failed', 'blocked', 'dropped')
+        OR (other.state = 'unchanged' AND NOT other.accepted))
       OR min(other.state IN ('landed', 'unchanged'))
     FROM json_each(tasks.after_json) AS needed
     CROSS JOIN tasks AS other ON other.team = ?1 AND other.name = needed.value`;
@@ -148,6 +177,15 @@ export function* tasksToConsider(store: Store, team: string): Generator<TaskRow>
 export function dependentTasks(store: Store, team: string): TaskRow[] {
   const waiting = "state IN ('queued', 'blocked') AND after_json != '[]'";
   return store.all(`${SELECT} WHERE team = ? AND ${waiting} ORDER BY id`, team);
+}
+
+/** The tasks that were over before a moment, need nobody, and still have candidates. */
+export function tasksWithOldCandidates(store: Store, before: number): TaskRow[] {
+  return store.all(
+    `${SELECT} WHERE candidate IS NOT NULL AND worktree IS NULL AND ended_at < ?
+       AND state IN ('landed', 'unchanged', 'dropped')`,
+    before,
+  );
 }
 
 /** How many of a team's tasks are in each state. */

@@ -54,7 +54,7 @@ export function recordedMoves(store: Store, team: string): FolderMove[] {
 
 /** Files under `to` all that is filed under the teamfile `from`. The rest hangs on members' ids. */
 export function renameTeam(store: Store, from: string, to: string): void {
-  for (const table of ["members", "tasks", "task_runs", "team_places"]) {
+  for (const table of ["members", "tasks", "task_runs", "checks", "team_places"]) {
     store.run(`UPDATE OR REPLACE ${table} SET team = ? WHERE team = ?`, to, from);
   }
   // A path stays `granted` for good. Or else a member could move its team away, write a new file

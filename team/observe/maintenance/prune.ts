@@ -1,7 +1,9 @@
 import { join } from "node:path";
+import { removeOldCandidates } from "../../backlog/task/mod.ts";
+import { removeDeadCheckouts } from "../../gate/runner/mod.ts";
 import { ifExists, onDisk } from "../../error.ts";
 import { FileLock, isAlive, removeOwnerFiles } from "../../base/locks/mod.ts";
-import { homePath, mayExist } from "../../base/platform/mod.ts";
+import { homePath, mayExist, removePath } from "../../base/platform/mod.ts";
 import { providerNames } from "../../programs/process/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
 import {
@@ -9,6 +11,7 @@ import {
   inBatches,
   type OldRows,
   oldRows,
+  recordedLogs,
   releasePages,
   removeDailySpend,
   removeRows,
@@ -24,7 +27,7 @@ export interface Pruned {
   messages: number;
   inboxMessages: number;
   flows: number;
-  /** Budgets, replaced sessions, and what dead processes and unused locks left behind. */
+  /** Budgets, replaced sessions, checks, candidates, and what dead processes and unused locks left behind. */
   leftovers: number;
   freedBytes: number | null;
 }
@@ -53,12 +56,14 @@ export async function prune(
   const folders = deadFolders(store, before);
   const locks = await inBatches({ store, signal }, lockSteps(before, dryRun));
   const leftovers = await remove("budgets") + await remove("sideSessions") +
-    await remove("sessions") + await remove("waits") +
-    folders.length + locks;
+    await remove("sessions") + await remove("waits") + await remove("checks") +
+    await removeOldCandidates(store, { before, dryRun }) + folders.length + locks;
   const counts = { turns, messages, inboxMessages, flows, leftovers };
   if (dryRun) return { ...counts, freedBytes: null };
 
   onDisk(`clear ${homePath("live")}`, () => folders.forEach(removeOwnerFiles));
+  await removeDeadCheckouts();
+  removeOldLogs(store, before);
   removeDailySpend(store, before);
   removeUncheckedWork(store, before);
   await inBatches({ store, signal }, pageSteps(store));
@@ -70,6 +75,12 @@ function* rowSteps(store: Store, kind: keyof OldRows, ids: number[]): Generator<
   for (let start = 0; start < ids.length; start += ROWS_A_STEP) {
     yield removeRows(store, kind, ids.slice(start, start + ROWS_A_STEP));
   }
+}
+
+function removeOldLogs(store: Store, before: number): void {
+  const kept = recordedLogs(store);
+  const logs = olderIn("logs", before).map((name) => homePath("logs", name));
+  for (const log of logs) if (!kept.has(log)) removePath(log);
 }
 
 function* pageSteps(store: Store): Generator<number> {

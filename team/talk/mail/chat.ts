@@ -110,7 +110,7 @@ async function send(
       gone,
       checks: request.checks,
       waiting,
-      pausing: waiting,
+      listen: (event) => event.type === "paused" && waiting(event.failure),
       whileWaiting: () => messageId && refuseWithdrawn(store, messageId),
       retry: { waitUntil: waitMs && Date.now() + waitMs },
       request: () => ({ ...request, messageId, accepted, waitingForCaps }),

@@ -1,85 +1,112 @@
 /** What a member's work must pass before it is merged. */
-import { grantFor, recordedGrant, refuseUnknownCheck } from "../../members/access/mod.ts";
-import type { Claim } from "../../turn/claim/mod.ts";
-import { asError, LmctlError } from "../../error.ts";
-import { filesMatching } from "../../base/git/mod.ts";
-import { isOperator, stoppable } from "../../programs/runtime/mod.ts";
+import { commitTree, gitOutput } from "../../base/git/mod.ts";
 import { beginTurn, type CheckResult, endTurn, turnById } from "../../base/store/mod.ts";
-import { someOf } from "../../words.ts";
-import { runCheckCommand } from "../../work/mod.ts";
+import { asError, LmctlError } from "../../error.ts";
+import { type Demands, judge, type Verdict } from "../../gate/mod.ts";
+import { CleanCheckouts } from "../../gate/runner/mod.ts";
+import { grantFor, recordedGrant, refuseUnknownCheck } from "../../members/access/mod.ts";
+import { isOperator, stoppable } from "../../programs/runtime/mod.ts";
+import { approvalOfWork } from "../../turn/ask/mod.ts";
+import type { Claim } from "../../turn/claim/mod.ts";
+import { command } from "../../words.ts";
 
 export interface MergeCheckOptions {
   /** A command to check with, or false for no check. The operator's replaces the member's own. */
   check?: string | false;
+  /** Whether to leave out the repository's hooks. */
+  noVerify?: boolean;
   /** Called as a command starts. */
   checking?: (command: string) => void;
 }
 
-export interface MergeChecks {
-  commands: string[];
-  protect: readonly string[];
+/** A merged result that isn't in the user's checkout yet. */
+export interface MergedResult {
+  checkout: string;
+  base: string;
+  commit: string;
 }
 
-/** The checks for a merge. A member that merges can add to the granted ones, but drop none. */
-export function checksForMerge(claim: Claim, { check }: MergeCheckOptions): MergeChecks {
+/**
+ * What a merge must pass, which is nothing with no check. A member that merges can add to the
+ * granted checks, but drop none. `folder` is where the member works, from the repository's top.
+ */
+export function demandsOfMerge(
+  claim: Claim,
+  { check, noVerify }: MergeCheckOptions,
+  folder: string,
+): Demands | undefined {
   const { caller, member } = claim;
   const operator = isOperator(caller);
-  if (check === false && !operator) {
-    throw new LmctlError("access_denied", "Only the operator may merge with no check");
+  if ((check === false || noVerify) && !operator) {
+    throw new LmctlError("access_denied", "Only the operator may merge with no check or no hooks");
   }
-  if (check === false) return { commands: [], protect: [] };
+  if (check === false) return undefined;
   if (check) refuseUnknownCheck(caller, member.team, check);
   // A line that has changed in other ways can be merged without being confirmed first.
-  const isChecked = [member.line, recordedGrant(caller.runtime.store, member.id)]
-    .some((source) => source?.check || source?.protect?.length);
-  const grant = isChecked ? grantFor(caller, claim).grant : undefined;
+  const recorded = recordedGrant(caller.runtime.store, member.id);
+  const isChecked = [member.line, recorded].some((from) => from?.check || from?.protect?.length);
+  const grant = isChecked ? grantFor(caller, claim).grant : recorded;
   const commands = operator ? [check ?? grant?.check] : [grant?.check, check];
   return {
     commands: [...new Set(commands.flatMap((command) => command ? [command] : []))],
     protect: grant?.protect ?? [],
+    folder,
+    setup: grant?.setup,
+    copy: grant?.copy,
+    timeoutMs: member.line.checkTimeoutMs,
+    skip: noVerify ? ["hooks"] : [],
   };
 }
 
-/** Throws if the merge would change a protected path. Globs start at the top or at `folder`. */
-export function refuseProtected(
-  { member }: Claim,
-  files: readonly string[],
-  { protect, folder }: { protect: readonly string[]; folder: string },
-): void {
-  const touched = filesMatching(files, protect, folder);
-  if (touched.length === 0) return;
-  const message = `${member.alias}'s work changes protected paths: ${someOf(touched)}`;
-  throw new LmctlError("check_failed", message, {
-    hint: `your checkout is unchanged; have ${member.alias} put them back, or use --no-check`,
-  });
-}
-
-/** Runs a check in the member's folder, and throws unless it passes. */
-export async function runMergeCheck(
+/** Has the gate judge a merged result, and gives the commit to merge. Unless it passes, it throws. */
+export async function judgeMerge(
   claim: Claim,
-  command: string,
-  dir: string,
-): Promise<CheckResult> {
-  const { caller: { runtime }, member, turnId } = claim;
-  const { store } = runtime;
+  { checkout, base, commit }: MergedResult,
+  { demands, checking }: Pick<MergeCheckOptions, "checking"> & { demands: Demands },
+): Promise<{ commit: string; check?: CheckResult }> {
+  const { caller: { runtime: { store, liveness: { owner } } }, member, turnId } = claim;
   const isStopped = (): boolean => Boolean(turnById(store, turnId)?.stopRequested);
   using stop = stoppable(claim.caller, isStopped);
-  const { signal } = stop.caller;
-  const { check, problem } = await runCheckCommand(claim, command, { dir, signal }).catch(
-    (thrown) => {
+  await using runner = new CleanCheckouts({ ...demands, checkout, owner });
+  const tree = await gitOutput(checkout, ["rev-parse", `${commit}^{tree}`]);
+  const candidate = { checkout, base, commit, tree, message: `Merge branch '${member.alias}'\n` };
+  const verdict = await judge(candidate, demands, { runner, signal: stop.caller.signal, checking })
+    .catch((thrown) => {
       // A merge leaves no turn behind, but `stop` reads from one that it has ended something.
       if (isStopped()) {
-        beginTurn(store, turnId, { prompt: command, messages: 0 });
+        beginTurn(store, turnId, { prompt: demands.commands.join(" && "), messages: 0 });
         endTurn(store, turnId, { error: asError(thrown) });
       }
       throw thrown;
-    },
-  );
-  if (problem === undefined) return check;
-  const message = `The merged result fails its check: ${problem}\n${check.output}`.trim();
-  throw new LmctlError("check_failed", message, {
-    hint: `your checkout is unchanged, and ${member.alias}'s worktree holds the merged result: ` +
-      "have it fix that, and merge again",
-    details: { check },
+    });
+  refuseUnlessPassed(claim, verdict);
+  const { check, candidate: { tree: judged } } = verdict;
+  if (judged === tree) return { commit, check };
+  const message = "Reformat files as the pre-commit hook does";
+  return {
+    commit: await commitTree(checkout, { tree: judged, parents: [commit], message }),
+    check,
+  };
+}
+
+function refuseUnlessPassed({ caller, member }: Claim, { refusal, doubts, check }: Verdict): void {
+  const { alias } = member;
+  if (refusal) {
+    const message = `The merged result ${refusal.summary}\n${refusal.evidence ?? ""}`.trim();
+    throw new LmctlError("check_failed", message, {
+      hint: `your checkout is unchanged, and ${alias}'s worktree holds the merged result: ` +
+        "have it fix that and merge again, or use --no-check",
+      details: { check },
+    });
+  }
+  if (doubts.length === 0) return;
+  const { id, state, summary } = approvalOfWork(caller, member, doubts);
+  if (state === "approved") return;
+  const next = state === "open"
+    ? `if that is right, a person runs ${command("approve", id)}; then merge again`
+    : `a person has refused that, so have ${alias} undo it, or use --no-check`;
+  throw new LmctlError("check_failed", `${alias}'s work ${summary}`, {
+    hint: `your checkout is unchanged; ${next}`,
+    details: { ask: id },
   });
 }

@@ -33,8 +33,11 @@ export async function stopMember(caller: Caller, member: MemberRef): Promise<boo
     return { turns, withdrawn: withdrawWaitingCalls(store, member) };
   });
   let stopped = withdrawn || tasks.length > 0;
-  for (const turn of turns) stopped = await awaitEnd(caller, turn, member) || stopped;
-  await stopTasks(caller, tasks);
+  const awaitTurns = async (): Promise<void> => {
+    for (const turn of turns) stopped = await awaitEnd(caller, turn, member) || stopped;
+  };
+  // A task that is setting up or waiting to land has no turn that would see the request.
+  await Promise.all([awaitTurns(), stopTasks(caller, tasks)]);
   return stopped;
 }
 

@@ -2,7 +2,6 @@
 import { relative } from "node:path";
 import { claimMember } from "../../turn/claim/mod.ts";
 import { LmctlError } from "../../error.ts";
-import { entriesBetween } from "../../base/git/mod.ts";
 import { isWithin, realPath } from "../../base/platform/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
 import { type CheckResult, type Worktree } from "../../base/store/mod.ts";
@@ -16,17 +15,11 @@ import {
   mergeWorktree,
   type Position,
   positionOf,
-  restoreTree,
   syncWorktree,
   type WorktreeDiff,
 } from "../../members/worktree/mod.ts";
 import { worktreeOf } from "./find_worktree.ts";
-import {
-  checksForMerge,
-  type MergeCheckOptions,
-  refuseProtected,
-  runMergeCheck,
-} from "./merge_check.ts";
+import { demandsOfMerge, judgeMerge, type MergeCheckOptions } from "./merge_check.ts";
 
 export interface MergeOptions extends MergeCheckOptions {
   waitMs?: number;
@@ -67,26 +60,18 @@ export async function mergeWork(
   refuseOutsider(caller, worktree, `Merging would change ${worktree.checkout}`);
   // Held, so that no turn changes files while they are being committed and checked.
   using claim = await claimMember(caller, member, { kind: "merge", waitMs: options.waitMs });
-  const { commands, protect } = checksForMerge(claim, options);
-  const dir = realPath(memberFolder(member.team, member.line));
+  const folder = relative(worktree.path, realPath(memberFolder(member.team, member.line)));
+  const demands = demandsOfMerge(claim, options, folder);
   let check: CheckResult | undefined;
-  const runChecks = async (): Promise<void> => {
-    for (const command of commands) {
-      options.checking?.(command);
-      check = await runMergeCheck(claim, command, dir);
-    }
-  };
-  const folder = relative(worktree.path, dir);
   const merge = await mergeWorktree(worktree, {
     alias: member.alias,
     signal: caller.signal,
-    async judge({ base, commit }): Promise<void> {
-      const entries = await entriesBetween(worktree.checkout, base, commit);
-      refuseProtected(claim, entries.map(({ path }) => path), { protect, folder });
-      if (commands.length === 0) return;
-      await syncWorktree(worktree, commit);
-      await runChecks().finally(() => restoreTree(worktree, commit));
-    },
+    judge: demands && (async (merged) => {
+      const result = { ...merged, checkout: worktree.checkout };
+      const judged = await judgeMerge(claim, result, { ...options, demands });
+      check = judged.check;
+      return judged.commit;
+    }),
   });
   return { ...merge, check };
 }

@@ -1,5 +1,6 @@
 /** Questions and approvals: a member asks a person, waits, and is answered now or later. */
 export { type Answer, answerAsk } from "./answer.ts";
+export { approvalOfWork, type WorkApproval } from "./approve_work.ts";
 export { type LateNews, lateNews } from "./late_news.ts";
-export { listAsks, openAsks, openQuestions } from "./open_asks.ts";
+export { listAsks, openAsks, openAsksOfWork } from "./open_asks.ts";
 export { askApproval, askQuestion, DEFAULT_ASK_MS } from "./wait_for_person.ts";

@@ -23,14 +23,19 @@ export function listAsks({ runtime }: Caller, filter?: AskFilter): Ask[] {
   return openAsks(runtime.store, filter);
 }
 
-/** A member's questions that have no answer yet. */
-export function openQuestions(store: Store, memberId: number): Ask[] {
-  return openAsks(store, { memberId }).filter(({ kind }) => kind === "question");
+/** What keeps a member's work from going on: a question, or an approval of the work itself. */
+export function openAsksOfWork(store: Store, memberId: number): Ask[] {
+  return openAskRows(store).filter((row) => row.memberId === memberId && outlivesTurn(row))
+    .map((row) => describeAsk(store, row));
 }
 
-/** An approval dies with the process that waits for it. A question outlives its turn. */
+/** The approval of a tool call dies with the process that waits for it. */
 export function isOpen(row: AskRow): boolean {
-  return row.state === "open" && (row.kind === "question" || isAlive(row.owner));
+  return row.state === "open" && (outlivesTurn(row) || isAlive(row.owner));
+}
+
+function outlivesTurn({ kind, subject }: AskRow): boolean {
+  return kind === "question" || subject !== null;
 }
 
 export function describeAsk(store: Store, row: AskRow): Ask {
@@ -53,7 +58,7 @@ export function describeAsk(store: Store, row: AskRow): Ask {
 }
 
 /** What became of a request that nobody waits for any more. */
-export function describeOutcome({ kind, state, answer }: AskRow): string {
+export function describeOutcome({ kind, state, answer, subject }: AskRow): string {
   return {
     open: kind === "question" ? "no answer yet" : "its turn has ended",
     answered: `answered: ${excerpt(answer ?? "", 500)}`,
@@ -61,7 +66,7 @@ export function describeOutcome({ kind, state, answer }: AskRow): string {
     always: "approved for good",
     denied: answer ? `denied: ${excerpt(answer, 500)}` : "denied",
     expired: "denied, as nobody answered in time",
-    withdrawn: "its call no longer waits",
+    withdrawn: subject ? "that work no longer waits" : "its call no longer waits",
   }[state];
 }
 

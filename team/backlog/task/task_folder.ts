@@ -1,0 +1,114 @@
+/** A task's workspace, and the candidates that are taken from it. A candidate outlasts the folder. */
+import { dirname } from "node:path";
+import { gitOutput, scratchCommit, setRef } from "../../base/git/mod.ts";
+import { isGone } from "../../base/platform/mod.ts";
+import {
+  memberById,
+  type Store,
+  type TaskRow,
+  tasksWithOldCandidates,
+  updateTask,
+} from "../../base/store/mod.ts";
+import { teamName } from "../../members/teamfile/mod.ts";
+import type { Caller } from "../../programs/runtime/mod.ts";
+import { claimMember } from "../../turn/claim/mod.ts";
+import {
+  checkOut,
+  createWorkspace,
+  openWorkspace,
+  refName,
+  removeWorkspace,
+  snapshotWorkspace,
+  type Workspace,
+  workspacePath,
+  type WorkspaceSnapshot,
+} from "../../workspace/mod.ts";
+
+/** A workspace's files as a commit, and the ref that holds that in the user's repository. */
+export type Taken = WorkspaceSnapshot & { commit: string; ref: string };
+
+const CANDIDATE_REFS = "refs/lmctl/tasks/";
+
+/** Opens a task's workspace. One that is gone is made again, from the last candidate if there is one. */
+export async function openTaskFolder(
+  store: Store,
+  task: TaskRow,
+  { checkout, tip }: { checkout: string; tip: string },
+): Promise<Workspace> {
+  const existing = task.worktree === null ? undefined : await openWorkspace(task.worktree);
+  const path = task.worktree ?? folderOf(task, "task");
+  const { baseCommit: base } = task;
+  const work = existing ? task.treeToRestore : task.candidate ?? task.branch;
+  // Until the work is back in it, a new folder mustn't be taken for the task's.
+  if (!existing) updateTask(store, task.id, { worktree: path, checkout, treeToRestore: work });
+  const workspace = existing ??
+    await createWorkspace({ path, checkout, commit: tip, branch: `task-${refName(task.name)}` });
+  if (work !== null && base !== null) {
+    const tree = await gitOutput(checkout, ["rev-parse", "--verify", `${work}^{tree}`]);
+    await checkOut(workspace, { base, tree });
+  }
+  updateTask(store, task.id, { treeToRestore: null, checkout });
+  return workspace;
+}
+
+/** The path of a folder that is a task's own, for its work or for the review of that. */
+export function folderOf({ team, name, folderKey }: TaskRow, use: "task" | "review"): string {
+  return workspacePath([teamName(team), use, name], folderKey);
+}
+
+/** Takes a workspace's files as a candidate, which neither `git gc` nor its agent can then touch. */
+export async function takeCandidate(
+  task: TaskRow,
+  workspace: Workspace,
+  round: number,
+): Promise<Taken> {
+  const snapshot = await snapshotWorkspace(workspace);
+  const { checkout } = workspace;
+  const commit = await scratchCommit(checkout, snapshot.tree, [snapshot.base]);
+  const ref = `${CANDIDATE_REFS}${refName(task.name)}-${task.folderKey}/${round}`;
+  await setRef(checkout, ref, { to: commit });
+  return { ...snapshot, commit, ref };
+}
+
+/** Keeps a dropped task's files as a candidate, and then removes its folder. */
+export async function putFolderAway(caller: Caller, task: TaskRow): Promise<void> {
+  const { store } = caller.runtime;
+  // Taking its session ends an agent that a killed run left at work there.
+  using _claim = task.memberId === null ? undefined : await claimMember(
+    caller,
+    memberById(store, task.memberId),
+    { kind: "merge", waitMs: Infinity },
+  ).catch(() => undefined);
+  const workspace = task.worktree === null ? undefined : await openWorkspace(task.worktree);
+  if (workspace && task.treeToRestore === null) {
+    const { commit, ref, base, unlandable } = await takeCandidate(task, workspace, task.rounds);
+    updateTask(store, task.id, { candidate: commit, branch: ref, baseCommit: base });
+    // No commit holds what is inside a submodule or another repository.
+    if (unlandable) return;
+  } else if (workspace) return;
+  await removeTaskFolder(store, task);
+}
+
+export async function removeTaskFolder(store: Store, task: TaskRow): Promise<void> {
+  const review = folderOf(task, "review");
+  if (!isGone(review)) await removeWorkspace(review);
+  if (task.worktree !== null) await removeWorkspace(task.worktree);
+  updateTask(store, task.id, { worktree: null });
+}
+
+/** Lets go of the candidates of tasks that were over before a moment. It gives how many tasks. */
+export async function removeOldCandidates(
+  store: Store,
+  { before, dryRun }: { before: number; dryRun: boolean },
+): Promise<number> {
+  const tasks = tasksWithOldCandidates(store, before);
+  for (const { id, checkout, branch } of dryRun ? [] : tasks) {
+    // The record goes first, so that it never names a commit that git has let go of.
+    updateTask(store, id, { candidate: null, candidateRound: null, branch: null });
+    if (!checkout || isGone(checkout) || !branch?.startsWith(CANDIDATE_REFS)) continue;
+    const list = ["for-each-ref", "--format=delete %(refname)", `${dirname(branch)}/`];
+    const input = await gitOutput(checkout, list);
+    if (input) await gitOutput(checkout, ["update-ref", "--stdin"], { input: `${input}\n` });
+  }
+  return tasks.length;
+}

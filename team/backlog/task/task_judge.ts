@@ -1,0 +1,210 @@
+/** Judges a task's round: it takes the candidate, has the gate and a reviewer judge it, and lands it. */
+import { setRef } from "../../base/git/mod.ts";
+import { checksFor, commitMessageIn, stuckReasonIn } from "../../base/policy/mod.ts";
+import {
+  addRound,
+  roundsOf,
+  taskTexts,
+  type TaskVerdict,
+  updateTask,
+} from "../../base/store/mod.ts";
+import { LmctlError } from "../../error.ts";
+import { secretsInCopiedFiles } from "../../gate/guards/mod.ts";
+import type { Candidate, Doubt, Refusal, Verdict } from "../../gate/mod.ts";
+import { teamName } from "../../members/teamfile/mod.ts";
+import { redactor } from "../../programs/process/mod.ts";
+import { approvalOfWork } from "../../turn/ask/mod.ts";
+import { excerpt, someOf } from "../../words.ts";
+import { type ReviewMaterial, runReviews, type Submission } from "../../work/mod.ts";
+import {
+  checkOut,
+  createWorkspace,
+  ignoredFiles,
+  removeWorkspace,
+  type Workspace,
+} from "../../workspace/mod.ts";
+import { conflictRefusal, landCandidate } from "./landing.ts";
+import { type OpenTask, runGate } from "./open_task.ts";
+import { lacksAnswer, pause } from "./task_asks.ts";
+import type { TaskEnd } from "./task_end.ts";
+import { folderOf, takeCandidate } from "./task_folder.ts";
+
+const FILES_NAMED = 30;
+
+/** Gives how the task has ended, or why this round didn't pass. It throws to give up or to wait. */
+export async function judgeTask(
+  open: OpenTask,
+  submission: Submission,
+): Promise<TaskEnd | Refusal> {
+  const { run: { store }, task, workspace, member } = open;
+  const { round, reply, prepared: { grant } } = submission;
+  const { commit, ref, base, tree, conflicts, unlandable } = await takeCandidate(
+    task,
+    workspace,
+    round.number,
+  );
+  const isAsking = lacksAnswer(store, member.id);
+  const candidateRound = isAsking ? null : round.number;
+  const taken = { candidate: commit, branch: ref, baseCommit: base, candidateRound, reply };
+  updateTask(store, task.id, { ...taken, verdictJson: "{}" });
+  round.commit = commit;
+  if (isAsking) throw pause();
+  const stuck = stuckReasonIn(reply);
+  if (stuck !== undefined) throw new LmctlError("gave_up", stuck);
+  if (conflicts.length > 0) return conflictRefusal(conflicts);
+  if (unlandable) {
+    const advice = "Do the work in this repository's own files.";
+    return { kind: "merge_conflict", summary: `can't land: ${unlandable.explanation}`, advice };
+  }
+
+  const message = await commitMessage(open, reply);
+  const isUnchanged = tree === await open.branch.treeOf(base);
+  const checks = checksFor(open.checks, grant, !isUnchanged || round.number > 1);
+  const candidate = { checkout: workspace.checkout, base, commit, tree, message };
+  const warnings = roundsOf(store, "task", task.id).flatMap(({ findings = [] }) => findings);
+  const verdict = await runGate(open, submission, {
+    candidate,
+    demands: { commands: checks.commands, protect: checks.protect },
+    wasWarnedOf: (finding) => submission.isLastRound || warnings.includes(finding),
+  });
+  if (verdict.candidate.commit !== commit) await takeReformatted(open, verdict.candidate, ref);
+  round.commit = verdict.candidate.commit;
+  round.oldTests = verdict.tests?.failure;
+  recordVerdict(open, submission, verdict);
+  if (verdict.refusal) {
+    return verdict.log ? withIgnoredFiles(open, verdict.refusal) : verdict.refusal;
+  }
+
+  // A reviewer can tell whether tests were rightly changed. Only a person can let a secret through.
+  const { reviewers } = checksFor(open.checks, grant, true);
+  const forPerson = verdict.doubts.filter(({ about }) => about !== "tests" || !reviewers.length);
+  const refusal = askPerson(open, submission, forPerson) ??
+    await review(open, submission, { reviewers, verdict, isUnchanged });
+  if (refusal) return refusal;
+  recordVerdict(open, submission, verdict);
+  return isUnchanged
+    ? await endUnchanged(open, submission)
+    : await landCandidate(open, submission, { verdict, commands: checks.commands });
+}
+
+/** The task's title, or the message that its agent gave, with lmctl's trailers. */
+async function commitMessage(open: OpenTask, reply: string): Promise<string> {
+  const { run: { store }, task: { id, name, title, team }, workspace, demands } = open;
+  const given = commitMessageIn(reply);
+  if (given !== undefined) {
+    const copied = await secretsInCopiedFiles(workspace.checkout, demands);
+    const blanked = redactor(Deno.env.toObject(), copied)(excerpt(given, 10_000));
+    const message = blanked.replace(/^(Task|Team): .*\n?/gim, "").replace(/[^\P{Cc}\n\t]/gu, "");
+    updateTask(store, id, { message: message.trim() || null });
+  }
+  const text = taskTexts(store, id).message ?? excerpt(title.replace(/\p{Cc}+/gu, " "), 100);
+  return `${text}\n\nTask: ${name}\nTeam: ${teamName(team)}\n`;
+}
+
+/** What a hook has reformatted is the candidate, and so is what the agent goes on from. */
+async function takeReformatted(
+  { run, task, workspace }: OpenTask,
+  candidate: Candidate,
+  ref: string,
+): Promise<void> {
+  await setRef(candidate.checkout, ref, { to: candidate.commit });
+  updateTask(run.store, task.id, { candidate: candidate.commit });
+  await checkOut(workspace, candidate);
+}
+
+function recordVerdict({ run, task }: OpenTask, { round }: Submission, judged: Verdict): void {
+  const verdict: TaskVerdict = {
+    check: judged.refusal ? null : judged.check?.command ?? null,
+    reviewer: round.review?.verdict === "approve" ? round.review.reviewer : null,
+    changedTests: judged.tests?.files ?? [],
+    removedTests: judged.tests?.removed ?? [],
+  };
+  updateTask(run.store, task.id, { verdictJson: JSON.stringify(verdict) });
+}
+
+/** Work that passes for its agent and fails in a clean checkout mostly needs an ignored file. */
+async function withIgnoredFiles({ workspace }: OpenTask, refusal: Refusal): Promise<Refusal> {
+  const ignored = await ignoredFiles(workspace);
+  if (ignored.length === 0) return refusal;
+  const note = "It ran in a clean checkout, which lacks these files of yours because git ignores " +
+    `them: ${someOf(ignored, FILES_NAMED)}.`;
+  return { ...refusal, advice: `${note} ${refusal.advice}` };
+}
+
+/** Gives the refusal if a person has denied the work. Until one has answered, the task waits. */
+function askPerson(
+  { run, caller, member }: OpenTask,
+  { round }: Submission,
+  doubts: readonly Doubt[],
+): Refusal | undefined {
+  if (doubts.length === 0) return undefined;
+  const { id, state, summary, reason } = approvalOfWork(caller, member, doubts);
+  if (state === "approved") return undefined;
+  if (state === "open") {
+    addRound(run.store, { ...round, waitsFor: id }, { memberId: member.id });
+    throw pause();
+  }
+  return {
+    kind: "check_failed",
+    summary: `${summary}; a person has refused that`,
+    evidence: reason,
+    advice: "Undo that change, and do the work without it. If you can't, say that you are stuck.",
+  };
+}
+
+/** The reviewer reads a checkout of the candidate, which its author can no longer change. */
+async function review(
+  { task, workspace }: OpenTask,
+  submission: Submission,
+  { reviewers, verdict, isUnchanged }: {
+    reviewers: readonly string[];
+    verdict: Verdict;
+    isUnchanged: boolean;
+  },
+): Promise<Refusal | undefined> {
+  if (reviewers.length === 0) return undefined;
+  const { candidate: { checkout, base, commit, tree }, tests } = verdict;
+  const notes: ReviewMaterial["notes"] = [];
+  if (tests?.failure) {
+    notes.push({
+      text: "This work changes what the check demands. With these files as they were before, " +
+        `the check fails: ${someOf(tests.files, FILES_NAMED)}. Approve only if the task called ` +
+        "for that. The end of the failing output:",
+      evidence: tests.failure.output,
+    });
+  }
+  if (isUnchanged) {
+    const ignored = await describeIgnored(workspace);
+    notes.push({ text: `Approve only if the task needed no change at all.${ignored}` });
+  }
+  const path = folderOf(task, "review");
+  await removeWorkspace(path);
+  await createWorkspace({ path, checkout, commit, branch: "review" });
+  try {
+    const diff = { place: checkout, from: isUnchanged ? tree : base, to: tree };
+    return await runReviews(submission, reviewers, { dir: path, diff, notes });
+  } finally {
+    await removeWorkspace(path);
+  }
+}
+
+async function endUnchanged(
+  { workspace }: OpenTask,
+  { round, reply, denied }: Submission,
+): Promise<TaskEnd> {
+  const ignored = await describeIgnored(workspace);
+  if (round.review) {
+    const reason = `${round.review.reviewer} agreed that nothing was needed.${ignored}`;
+    return { state: "unchanged", accepted: true, reason, keepsFolder: ignored !== "" };
+  }
+  const calls = denied.length > 0 ? ` It was denied: ${excerpt(someOf(denied), 500)}.` : "";
+  const said = excerpt(reply.replace(/\s+/g, " ").trim(), 500);
+  const reason = `It replied "${said}".${ignored}${calls}`;
+  return { state: "unchanged", accepted: false, reason, keepsFolder: true };
+}
+
+async function describeIgnored(workspace: Workspace): Promise<string> {
+  const ignored = await ignoredFiles(workspace);
+  if (ignored.length === 0) return "";
+  return ` It wrote only files that git ignores: ${someOf(ignored, FILES_NAMED)}.`;
+}

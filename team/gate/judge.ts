@@ -1,0 +1,135 @@
+import { entriesBetween, scratchCommit } from "../base/git/mod.ts";
+import { someOf } from "../words.ts";
+import { type CheckContext, runCheck } from "./check.ts";
+import { type Change, findChangedTests, findLargeFiles, findSecrets } from "./guards/mod.ts";
+import { guardProtectedPaths } from "./protect.ts";
+import { type CleanCheckouts, runHooks } from "./runner/mod.ts";
+import type { Candidate, Demands, Doubt, Refusal, Verdict } from "./verdict.ts";
+
+export interface GateContext extends CheckContext {
+  runner: CleanCheckouts;
+  /**
+   * Whether the author has had its chance to take out something that a guard found. The guard may
+   * be wrong, so that is then a doubt, and no refusal. By default every finding is a doubt.
+   */
+  wasWarnedOf?(finding: string): boolean;
+}
+
+const FILES_NAMED = 30;
+
+/** Judges a commit: the guards, the user's hooks, the check, and the check with the old tests. */
+export async function judge(
+  given: Candidate,
+  demands: Demands,
+  context: GateContext,
+): Promise<Verdict> {
+  let change = await changeOf(given);
+  let verdict: Verdict = { candidate: given, ...await runGuards(change, demands, context) };
+  if (verdict.refusal) return verdict;
+
+  if (change.entries.length > 0 && !demands.skip?.includes("hooks")) {
+    verdict = { ...verdict, ...await passHooks(given, context) };
+    if (verdict.refusal) return verdict;
+  }
+  if (verdict.candidate.tree !== given.tree) {
+    change = await changeOf(verdict.candidate);
+    verdict = { ...verdict, ...await runGuards(change, demands, context) };
+    if (verdict.refusal) return verdict;
+  }
+
+  verdict = { ...verdict, ...await runCheck(verdict.candidate, demands, context) };
+  if (verdict.refusal || demands.skip?.includes("old tests")) return verdict;
+
+  const { tests, doubts } = await runOldTests(change, demands, context);
+  return { ...verdict, tests, doubts: [...verdict.doubts, ...doubts] };
+}
+
+async function changeOf({ checkout, base, commit }: Candidate): Promise<Change> {
+  return { checkout, base, commit, entries: await entriesBetween(checkout, base, commit) };
+}
+
+async function runGuards(
+  change: Change,
+  demands: Demands,
+  { wasWarnedOf = () => true }: GateContext,
+): Promise<Pick<Verdict, "check" | "refusal" | "doubts">> {
+  const touched = guardProtectedPaths(change.entries.map(({ path }) => path), demands);
+  if (touched) return { ...touched, doubts: [] };
+  if (change.entries.length === 0 || demands.skip?.includes("guards")) return { doubts: [] };
+  const { copy, folder } = demands;
+  const found = [
+    ...await findLargeFiles(change),
+    ...await findSecrets(change, { copy, folder, env: Deno.env.toObject() }),
+  ];
+  if (found.length === 0) return { doubts: [] };
+
+  const places = found.map(({ path, line, problem }) =>
+    `${path}${line === undefined ? "" : `:${line}`} ${problem}`
+  );
+  const summary = `adds what shouldn't be committed: ${someOf(places, FILES_NAMED)}`;
+  const findings = [...new Set(found.map(({ path, problem }) => `${path} ${problem}`))];
+  if (findings.every(wasWarnedOf)) {
+    const key = await keyOf(found.map(({ path, blob }) => `${path} ${blob}`));
+    return { doubts: [{ about: "guards", summary, key }] };
+  }
+  const advice = "Take that out. If it must stay, as a made-up key in a test may, leave it as it " +
+    "is and say why. A person then decides.";
+  return { refusal: { kind: "check_failed", summary, advice, findings }, doubts: [] };
+}
+
+async function passHooks(
+  candidate: Candidate,
+  { runner, signal }: GateContext,
+): Promise<Pick<Verdict, "candidate" | "check" | "log" | "refusal">> {
+  const { checkout, base } = candidate;
+  const { tree, message, failure } = await runHooks(runner, { ...candidate, signal });
+  if (!failure) {
+    const isSame = tree === candidate.tree;
+    const commit = isSame ? candidate.commit : await scratchCommit(checkout, tree, [base]);
+    return { candidate: { ...candidate, commit, tree, message } };
+  }
+  const { hook, exitCode, output, log, failedSetup } = failure;
+  const refusal: Refusal = {
+    kind: "check_failed",
+    summary: failedSetup === undefined
+      ? `was refused by the repository's ${hook} hook`
+      : `failed its set-up: \`${failedSetup}\` exited with code ${exitCode}`,
+    evidence: output,
+    advice: hook === "commit-msg" && failedSetup === undefined
+      ? "End your reply with a commit message that the hook accepts, on a line that begins " +
+        "with `COMMIT:`."
+      : "Find the cause and fix it. The hook runs again when you have replied.",
+  };
+  return { candidate, check: { command: failedSetup ?? hook, exitCode, output }, log, refusal };
+}
+
+/** Work that has changed its tests meets the old demands if the check passes with the old ones. */
+async function runOldTests(
+  change: Change,
+  demands: Demands,
+  context: GateContext,
+): Promise<Pick<Verdict, "tests" | "doubts">> {
+  const { checkout, base, entries } = change;
+  const changed = entries.length > 0 && await findChangedTests(change, demands);
+  if (!changed) return { doubts: [] };
+  const { files, removed, oldTestsTree: tree } = changed;
+  if (demands.commands.length === 0) return { tests: { files, removed }, doubts: [] };
+  const commit = await scratchCommit(checkout, tree, [base]);
+  const checking = (command: string): void => context.checking?.(`${command} (with the old tests)`);
+  const { check, refusal } = await runCheck({ commit, tree }, demands, { ...context, checking });
+  if (!refusal) return { tests: { files, removed }, doubts: [] };
+
+  const names = someOf(files, FILES_NAMED);
+  const inDoubt = entries.filter(({ path }) => files.includes(path));
+  const doubt: Doubt = {
+    about: "tests",
+    summary: `changes what the check demands: \`${check?.command}\` fails with the old ${names}`,
+    key: await keyOf(inDoubt.map(({ path, id }) => `${path} ${id}`)),
+  };
+  return { tests: { files, removed, failure: check }, doubts: [doubt] };
+}
+
+async function keyOf(parts: string[]): Promise<string> {
+  const text = new TextEncoder().encode(JSON.stringify(parts));
+  return new Uint8Array(await crypto.subtle.digest("SHA-256", text)).toHex();
+}
