@@ -11,15 +11,13 @@ export async function copyFiles(
   { dir, copy = [] }: { dir: string; copy?: readonly string[] },
 ): Promise<void> {
   const { checkout, path: top } = folder;
-  const paths = new Set([
-    ...await namedByGlobs(checkout, copy, relative(top, dir)),
-    ...await namedByIncludeFile(checkout),
-  ]);
-  for (const path of paths) {
+  for (const path of await filesToCopy(checkout, { copy, folder: relative(top, dir) })) {
     const [from, to] = [join(checkout, path), join(top, path)];
     onDisk(`set up ${top} with a copy of ${from}`, () => {
       // What is there is tracked, or was copied whole by an earlier try.
       if (path.endsWith("/") || ifExists(() => Deno.lstatSync(to))) return;
+      // A commit may have a link or a file where the folder was, and a link could lead anywhere.
+      if (foldersAbove(path).some((above) => isNoFolder(join(top, above)))) return;
       Deno.mkdirSync(dirname(to), { recursive: true });
       if (Deno.lstatSync(from).isSymlink) return copyLink(from, to, checkout);
       using scratch = scratchFolder();
@@ -29,8 +27,21 @@ export async function copyFiles(
   }
 }
 
+/** The files that `copy` and the repository's list name. `folder` is the member's, from the top. */
+export async function filesToCopy(
+  checkout: string,
+  { copy = [], folder }: { copy?: readonly string[]; folder: string },
+): Promise<string[]> {
+  const named = await namedByGlobs(checkout, copy, folder);
+  return [...new Set([...named, ...await namedByIncludeFile(checkout)])];
+}
+
 export function hasIncludeFile(checkout: string): boolean {
   return ifExists(() => Deno.statSync(join(checkout, INCLUDE_FILE))) !== undefined;
+}
+
+function isNoFolder(path: string): boolean {
+  return ifExists(() => Deno.lstatSync(path))?.isDirectory === false;
 }
 
 /** A link that leaves the checkout would lead elsewhere from the copy, so it is made absolute. */

@@ -1,5 +1,5 @@
 /** Runs git: snapshots, diffs, commits, merges and branches. */
-export { branchTip, moveBranch, refuseCheckedOut, usableBranchName } from "./branches.ts";
+export { branchTip, moveBranch, refuseCheckedOut, setRef, usableBranchName } from "./branches.ts";
 export {
   type ChangedEntry,
   type Changes,
@@ -45,5 +45,5 @@ export {
   treeOfFiles,
   updateIndex,
 } from "./snapshot.ts";
-export { type BlobPiece, readBlobs, streamBlobs, writePatch } from "./stream.ts";
+export { type BlobPiece, blobSizes, readBlobs, streamBlobs, writePatch } from "./stream.ts";
 export { shareTerminal } from "./terminal.ts";
