@@ -29,6 +29,7 @@ const SOURCE_PARTS = [
   "grammar/syntax.ts",
   "cli/output/unicode.ts",
   "team/base/git/match_globs.ts",
+  "team/members/teamfile/plan_commands.ts",
   "providers/adapter/commented_json.ts",
 ];
 

@@ -51,6 +51,28 @@ Deno.test("in the review pattern, every member that can take a task has a review
   assert.deepEqual(await reviewers("--provider=mock", "--pattern=pair"), [undefined, undefined]);
 });
 
+Deno.test("with the sandbox on, plan allows nothing, and each set-up downloads what its check needs", async () => {
+  await using box = new Sandbox();
+  delete box.env.LMCTL_SANDBOX;
+  box.program("claude", ["false"]);
+  box.program("cargo", ["false"]);
+  const projects: [string[], RegExp][] = [
+    [["deno.json"], /^deno install$/],
+    [["Cargo.toml"], /^cargo fetch$/],
+    [["go.mod"], /^go mod download$/],
+    [["gradlew"], /^\.\/gradlew .*--dry-run/],
+    [["pom.xml"], /^mvn -B test '-Dtest=/],
+    [["mix.exs"], /mix deps\.get$/],
+    [["package-lock.json", "Cargo.toml", "Gemfile"], /^npm ci && cargo fetch$/],
+  ];
+  for (const [at, [files, setup]] of projects.entries()) {
+    for (const name of files) box.write(`p${at}/${name}`, "");
+    const { members, diagnostics } = parseTeamfile(box.read(await box.ok(["plan", `p${at}`])));
+    assert.deepEqual([diagnostics, members[1].allow], [[], []]);
+    assert.match(members[1].setup, setup);
+  }
+});
+
 const VENV = "python3 -m venv .venv";
 const PIP = ".venv/bin/pip install";
 const IN_VENV = "PATH=$PWD/.venv/bin:$PATH";
@@ -80,9 +102,13 @@ const PYTHON_PROJECTS: [Record<string, string>, string?, string?][] = [
   [
     { "pyproject.toml": "[dependency-groups]\ntest = []", "uv.lock": LOCKED_PYTEST },
     "uv sync --group test",
-    "uv run --group test pytest",
+    "uv run --no-sync pytest",
   ],
-  [{ "pyproject.toml": "[project]", "uv.lock": "" }, "uv sync", "uv run --with pytest pytest"],
+  [
+    { "pyproject.toml": "[project]", "uv.lock": "" },
+    "uv sync && uv pip install pytest",
+    "uv run --no-sync python -m pytest",
+  ],
   [
     { "pyproject.toml": "[tool.poetry.group.test]\noptional = true", "poetry.lock": LOCKED_PYTEST },
     `${VENV} && . .venv/bin/activate && poetry install --with test`,

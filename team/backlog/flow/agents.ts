@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { formatMember } from "../../../grammar/edit.ts";
 import { aliasKey, type Member } from "../../../grammar/teamfile.ts";
-import { confirmGrants, noteUse } from "../../members/access/mod.ts";
+import { confirmGrants, findSetups, noteUse } from "../../members/access/mod.ts";
 import { LmctlError, reasonOf } from "../../error.ts";
 import { replaceFile } from "../../base/platform/mod.ts";
 import { lowerAccess } from "../../base/policy/mod.ts";
@@ -75,7 +75,10 @@ export async function teamForAgents(run: FlowRun, agents: readonly Agent[]): Pro
   }
   replaceFile(path, textOf(lines), 0o644);
   const team = loadTeam(store, path);
-  if (isOperator(caller)) confirmGrants(store, team);
+  if (!isOperator(caller)) return team;
+  confirmGrants(store, team);
+  // The notice is left out: it tells how to change a teamfile, and this one is lmctl's own.
+  findSetups(caller.runtime, team);
   return team;
 }
 

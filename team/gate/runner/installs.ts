@@ -34,6 +34,7 @@ const NODE_INSTALL = new RegExp(
 const PYTHON_INSTALL = new RegExp(`^(uv|poetry|pdm|pipenv) (sync|install)${OPTIONS}$`);
 const OTHER_INSTALL = new RegExp(
   "^(cargo fetch|go mod download|bundle install|deno install|mix deps\\.get|corepack enable|true|" +
+    "mix local\\.(hex|rebar)|bundle config set --local path \\S+|" +
     `(pre-commit|lefthook) install(-hooks)?)${OPTIONS}$`,
 );
 const COMPOSER_INSTALL = new RegExp(`^composer install${OPTIONS}$`);

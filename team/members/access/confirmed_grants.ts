@@ -1,7 +1,7 @@
 import { dirname, resolve } from "node:path";
 import { standInText } from "../../../grammar/account_values.ts";
 import { LmctlError } from "../../error.ts";
-import { expandHome, realPath, shortPath } from "../../base/platform/mod.ts";
+import { expandHome, isWithin, realPath, shortPath } from "../../base/platform/mod.ts";
 import {
   cappedBy,
   type Grant,
@@ -11,12 +11,10 @@ import {
 } from "../../base/policy/mod.ts";
 import { type Caller, isOperator } from "../../programs/runtime/mod.ts";
 import {
-  grantJson,
   markTeamGranted,
   memberById,
   membersOfTeam,
   recordedMoves,
-  saveGrantJson,
   sessionRow,
   type Store,
 } from "../../base/store/mod.ts";
@@ -31,8 +29,10 @@ import {
   whyNotExposed,
 } from "../teamfile/mod.ts";
 import { command, excerpt } from "../../words.ts";
+import { findSetups, withFoundSetup } from "./found_setup.ts";
 import { grantNotice, type NotableGrant, openings } from "./grant_notices.ts";
 import { refuseOtherCheckout } from "./other_checkout.ts";
+import { type RecordedGrant, recordedGrant, recordGrant } from "./recorded_grant.ts";
 
 /** What a line has only once an operator has seen it. */
 const NOTHING_NAMED = {
@@ -59,7 +59,10 @@ export function confirmGrants(store: Store, team: Team): NotableGrant[] {
         .filter((key) => !isFirstUse && grant[key] && !known.includes(grant[key]))
         .map((key) => `${key}="${grant[key]}"`);
       const grew = before ? widenings(grant, before) : newCommands;
-      recordGrant(store, member, grant);
+      recordGrant(store, member, {
+        ...grant,
+        foundSetup: grant.setup ? undefined : before?.foundSetup,
+      });
       const { access, expose, unconfined } = grant;
       const notable = access === "full" || grew.length > 0 || openings(grant).length > 0;
       const opens = { ...expose && { expose }, ...unconfined && { unconfined } };
@@ -68,14 +71,20 @@ export function confirmGrants(store: Store, team: Team): NotableGrant[] {
   });
 }
 
-/** Records a team's grants if this is an operator's first use of it, and warns of what they open. */
-export function noteUse(caller: Caller, team: Team): void {
-  const { store, warnings } = caller.runtime;
+/**
+ * Records a team's grants if this is an operator's first use of it. The operator is told what they
+ * open, and of a set-up that lmctl chose: through `tell`, or else when the command ends.
+ */
+export function noteUse(caller: Caller, team: Team, tell?: (notice: string) => void): void {
+  const { runtime } = caller;
+  const { store, warnings } = runtime;
   if (!isOperator(caller)) return;
-  const isFirstUse = store.transaction(() =>
-    markTeamGranted(store, team.path) && confirmGrants(store, team)
-  );
-  for (const notice of isFirstUse ? openingNotices(store, team) : []) warnings.add(notice);
+  const notices = store.transaction(() => {
+    const isFirstUse = markTeamGranted(store, team.path);
+    if (isFirstUse) confirmGrants(store, team);
+    return [...isFirstUse ? openingNotices(store, team) : [], ...findSetups(runtime, team)];
+  });
+  for (const notice of notices) tell ? tell(notice) : warnings.add(notice);
 }
 
 /** A line for each member whose confirmed grant opens the sandbox. */
@@ -111,20 +120,8 @@ export function grantFor(
     ? withMovedFolder(store, member, stored)
     : stored;
   if (!record && !isOperator(caller)) {
-    const limit = caller.onBehalfOf
-      ? recordedGrant(store, caller.onBehalfOf.id)
-      : caller.turn?.grant;
-    for (const command of [asked.check, asked.setup]) {
-      if (command) refuseUnknownCheck(caller, member.team, command);
-    }
-    if (asked.account && asked.account !== limit?.account) {
-      throw unconfirmed(caller, member, [`account=${asked.account}`]);
-    }
-    const grant = cappedBy(asked, limit);
-    if (!mayReadInstructions(grant, limit)) {
-      throw unconfirmed(caller, member, [`instructions=${asked.instructions}`]);
-    }
-    return { grant, recorded: false };
+    const grant = lentGrant(caller, member, asked);
+    return { grant: withFoundSetup(caller.runtime, target, grant), recorded: false };
   }
   // A line that is new since the operator last confirmed the team may be a member's writing.
   const grew = widenings(
@@ -132,8 +129,34 @@ export function grantFor(
     record ?? { ...asked, access: "edit", allow: [], dir: dirname(member.team), ...NOTHING_NAMED },
   );
   if (grew.length > 0) throw unconfirmed(caller, member, grew);
-  if (record && JSON.stringify(asked) !== JSON.stringify(stored)) recordGrant(store, member, asked);
-  return { grant: asked, recorded: record !== undefined };
+  const narrowed = { ...asked, foundSetup: stored?.foundSetup };
+  if (record && JSON.stringify(narrowed) !== JSON.stringify(stored)) {
+    recordGrant(store, member, narrowed);
+  }
+  return { grant: withFoundSetup(caller.runtime, target, asked), recorded: record !== undefined };
+}
+
+/** As much of what an unconfirmed line asks for as the member that calls it has itself. */
+function lentGrant(caller: Caller, member: TeamMember, asked: Grant): Grant {
+  const { runtime: { store, settings }, onBehalfOf, turn } = caller;
+  const limit = onBehalfOf ? recordedGrant(store, onBehalfOf.id) : turn?.grant;
+  for (const command of [asked.check, asked.setup]) {
+    if (command) refuseUnknownCheck(caller, member.team, command);
+  }
+  const grant = cappedBy(asked, limit);
+  const isConfined = settings.sandbox && limit?.access !== "full";
+  const seesFolder = [limit?.dir, limit?.memory].some((own) => own && isWithin(asked.dir, own));
+  // A set-up gets the network and registries' credentials, so a check can't be made one.
+  const isSetup = grantsOfTeam(store, member.team)
+    .some(({ setup }) => setup === asked.setup);
+  const beyond = [
+    asked.account && asked.account !== limit?.account && `account=${asked.account}`,
+    !mayReadInstructions(grant, limit) && `instructions=${asked.instructions}`,
+    isConfined && !seesFolder && `sessiondir=${asked.dir}`,
+    isConfined && asked.setup && !isSetup && `setup="${asked.setup}"`,
+  ].flatMap((words) => words || []);
+  if (beyond.length > 0) throw unconfirmed(caller, member, beyond);
+  return grant;
 }
 
 /** Refuses a command that neither an operator gave nor the calling member may run itself. */
@@ -155,10 +178,12 @@ export function refuseUnknownCheck(
 
 /** The checks and set-ups that an operator has confirmed for a team. */
 export function confirmedCommands(store: Store, team: string): string[] {
-  return membersOfTeam(store, team).filter(({ listed }) => listed).flatMap(({ id }) => {
-    const { check, setup } = recordedGrant(store, id) ?? {};
-    return [check, setup].filter((command) => command !== undefined);
-  });
+  return grantsOfTeam(store, team).flatMap(({ check, setup }) => [check ?? [], setup ?? []].flat());
+}
+
+function grantsOfTeam(store: Store, team: string): RecordedGrant[] {
+  return membersOfTeam(store, team).filter(({ listed }) => listed)
+    .flatMap(({ id }) => recordedGrant(store, id) ?? []);
 }
 
 /** Refuses a line that no operator has confirmed, since a member may have written it. */
@@ -208,18 +233,9 @@ function withMovedFolder(store: Store, { team }: TeamMember, grant: Grant): Gran
 }
 
 /** A second line with a teammate's session is that teammate still, and has its grant. */
-function grantOfSession(store: Store, { team, line }: TeamMember): Grant | undefined {
+function grantOfSession(store: Store, { team, line }: TeamMember): RecordedGrant | undefined {
   const id = line.sessionId && sessionRow(store, line.provider, line.sessionId)?.memberId;
   return id && memberById(store, id).team === team ? recordedGrant(store, id) : undefined;
-}
-
-export function recordGrant(store: Store, member: TeamMember, grant: Grant): void {
-  saveGrantJson(store, member.id, JSON.stringify(grant));
-}
-
-export function recordedGrant(store: Store, memberId: number): Grant | undefined {
-  const json = grantJson(store, memberId);
-  return json === undefined ? undefined : JSON.parse(json);
 }
 
 /** The grant that a member's line asks for. */

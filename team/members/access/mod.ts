@@ -6,12 +6,12 @@ export {
   grantFor,
   noteUse,
   openingNotices,
-  recordedGrant,
-  recordGrant,
   refuseUnconfirmed,
   refuseUnknownCheck,
 } from "./confirmed_grants.ts";
+export { findSetups, withFoundSetup } from "./found_setup.ts";
 export { grantNotice, type NotableGrant } from "./grant_notices.ts";
 export { instructionsOf } from "./instructions.ts";
 export { refuseOtherCheckout } from "./other_checkout.ts";
 export { displacedLogin, providerSetup } from "./provider_setup.ts";
+export { recordedGrant, recordGrant } from "./recorded_grant.ts";

@@ -30,6 +30,7 @@ export { type Linted, lintNamed, lintTeamfile, lintText, unreadable } from "./li
 export { saveLocalSession } from "./local_session.ts";
 export { makeLocal } from "./make_local.ts";
 export { plannedPath, type PlanOptions, planTeam } from "./plan.ts";
+export { projectCommands } from "./plan_commands.ts";
 export { DEFAULT_PATTERN, PATTERNS } from "./plan_patterns.ts";
 export { assertProviderInstalled } from "./plan_providers.ts";
 export { asStandIn, openSideSession } from "./side_session.ts";

@@ -4,6 +4,7 @@ import { closest } from "../../../grammar/suggest.ts";
 import type { Provider } from "../../../providers/contract.ts";
 import { ifExists, LmctlError } from "../../error.ts";
 import { realPath } from "../../base/platform/mod.ts";
+import { settingsInUse } from "../../base/settings/mod.ts";
 import { loadProvider } from "../../programs/process/mod.ts";
 import { alreadyExists, createFile } from "./create.ts";
 import { memoryFolder, replaceTeamfile } from "./file.ts";
@@ -50,9 +51,11 @@ export async function planTeam(dir: string, options: PlanOptions = {}): Promise<
   const notes = pattern.notes +
     (reviewer ? `\nlmctl sends each change to ${reviewer} by itself, so you needn't.` : "");
   const codes = seats.some(({ kind }) => kind === "coder");
-  const { check, setup, allow }: ProjectCommands = codes
-    ? await projectCommands(dir)
+  const { check, setup, allow: tests }: ProjectCommands = codes
+    ? projectCommands(dir)
     : { allow: [] };
+  // In the sandbox any command runs, and allow= would only give an agent's code the network.
+  const allow = (await settingsInUse()).sandbox ? [] : [...tests, "git add", "git commit"];
   // As defaults, these also cover a Lead that edits, and any member hired later.
   const defaults = { session: options.local ? "local" : undefined, check, setup, reviewer };
   const lines = [
@@ -119,12 +122,13 @@ function memberLine(
   { allow, reviewer }: { allow: string[]; reviewer?: string },
 ): string {
   const onlyReads = seat.kind === "reader" && provider.access?.includes("read");
-  const commands = [...allow, "git add", "git commit"];
   return formatMember({
     alias: seat.alias,
     provider: provider.name,
     access: onlyReads ? "read" : undefined,
-    allow: seat.kind === "coder" && provider.allow ? commands.join(",") : undefined,
+    allow: seat.kind === "coder" && provider.allow && allow.length > 0
+      ? allow.join(",")
+      : undefined,
     // A reviewer that can't be kept from writing is given tasks too, and can't review its own.
     reviewer: seat.alias === reviewer && !onlyReads ? "Lead" : undefined,
     role: seat.role,

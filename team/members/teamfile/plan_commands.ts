@@ -1,11 +1,13 @@
 import { join } from "node:path";
+import { findProgram } from "../../base/platform/mod.ts";
 import { pythonCommands } from "./plan_python.ts";
 
 /** How a project is set up and tested, as far as its files show. */
 export interface ProjectCommands {
+  /** It downloads all that the check needs, since the check has no network. */
   setup?: string;
   check?: string;
-  /** What an agent may run to try the tests. */
+  /** What an agent must be allowed, to try the tests where there is no sandbox. */
   allow: string[];
 }
 
@@ -35,8 +37,7 @@ const TEST_SIGNS: readonly Sign[] = [
   ["bundle exec rspec", { "Gemfile": /rspec/ }],
 ];
 
-/** Only for tools that keep dependencies in the project's folder, which a new worktree lacks. */
-const SETUP_SIGNS: readonly Sign[] = [
+const NODE_SETUP_SIGNS: readonly Sign[] = [
   ["pnpm install --frozen-lockfile", { "pnpm-lock.yaml": ANY }],
   ["yarn install --immutable", { "yarn.lock": /^__metadata:/m }],
   ["yarn install --frozen-lockfile", { "yarn.lock": ANY }],
@@ -44,25 +45,49 @@ const SETUP_SIGNS: readonly Sign[] = [
   ["npm ci", { "package-lock.json": ANY }],
   ["deno install", { "package.json": DEPENDENCIES, "deno.lock": ANY }],
   ["npm install --no-package-lock", { "package.json": DEPENDENCIES }],
-  ["mix deps.get", { "mix.exs": ANY }],
-  ["bundle install", { "Gemfile": ANY }],
 ];
 
-export async function projectCommands(dir: string): Promise<ProjectCommands> {
-  const [test, setup] = [firstShown(TEST_SIGNS, dir), firstShown(SETUP_SIGNS, dir)];
+/** Maven fetches its test runner only on the way to a test, so it is sent after one that isn't there. */
+const MAVEN = "mvn -B test '-Dtest=*#noSuchTest' -DfailIfNoTests=false " +
+  "-Dsurefire.failIfNoSpecifiedTests=false";
+/** Gradle has no command to fetch, but it downloads every dependency to work out their checksums. */
+const GRADLE = "./gradlew --write-verification-metadata sha256 --dry-run test";
+
+const OTHER_SETUP_SIGNS: readonly Sign[] = [
+  ["deno install", { "deno.json": ANY }],
+  ["deno install", { "deno.jsonc": ANY }],
+  ["cargo fetch", { "Cargo.toml": ANY }],
+  ["go mod download", { "go.mod": ANY }],
+  [GRADLE, { "gradlew": ANY }],
+  [MAVEN, { "pom.xml": ANY }],
+  // The sandbox has a home of its own, and the system's gems are read-only there.
+  ["mix local.hex --force && mix local.rebar --force && mix deps.get", { "mix.exs": ANY }],
+  ["bundle config set --local path vendor/bundle && bundle install", { "Gemfile": ANY }],
+];
+
+export function projectCommands(dir: string): ProjectCommands {
+  const [test] = shown(TEST_SIGNS, dir);
   // A Makefile says nothing of the language, and its recipe needs the environment too.
-  const python = test === undefined || test === "make test"
-    ? await pythonCommands(dir, test)
-    : undefined;
-  if (python) return { ...python, setup: setup ? `${setup} && ${python.setup}` : python.setup };
+  const python = test === undefined || test === "make test" ? pythonCommands(dir, test) : undefined;
+  // Where a second language's tool isn't installed, the tests can't depend on it.
+  const others = shown(OTHER_SETUP_SIGNS, dir).filter((command) =>
+    programOf(command) === programOf(test) || findProgram(programOf(command))
+  );
+  const steps = new Set([shown(NODE_SETUP_SIGNS, dir)[0], ...others, python?.setup]);
+  const setup = [...steps].filter(Boolean).join(" && ") || undefined;
+  if (python) return { ...python, setup };
   // Alone, `go test` tests only the top folder's package.
   return { setup, check: test === "go test" ? "go test ./..." : test, allow: test ? [test] : [] };
 }
 
-function firstShown(signs: readonly Sign[], dir: string): string | undefined {
-  return signs.find(([, files]) =>
+function programOf(command = ""): string {
+  return command.split(" ")[0];
+}
+
+function shown(signs: readonly Sign[], dir: string): string[] {
+  return signs.filter(([, files]) =>
     Object.entries(files).every(([name, text]) => holds(join(dir, name), text))
-  )?.[0];
+  ).map(([command]) => command);
 }
 
 function holds(path: string, text: RegExp): boolean {

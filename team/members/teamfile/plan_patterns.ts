@@ -12,13 +12,13 @@ export interface Pattern {
 export interface Seat {
   alias: string;
   role: string;
-  /** A coder may run the tests and commit; a reader changes nothing. */
+  /** A coder changes files and runs the tests; a reader changes nothing. */
   kind?: "coder" | "reader";
 }
 
 const CODER: Seat = {
   alias: "Coder",
-  role: "Make the change, run the tests, and commit what passes",
+  role: "Make the change, and run the tests",
   kind: "coder",
 };
 

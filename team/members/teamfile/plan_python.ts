@@ -3,6 +3,7 @@
  * imports the code in the user's folder from anywhere, so each checkout needs one of its own.
  */
 import { join } from "node:path";
+import { parse } from "npm:smol-toml@1.9.1";
 import type { Json } from "../../../providers/contract.ts";
 import { JsonReader } from "../../json.ts";
 import { shellWord } from "../../words.ts";
@@ -23,17 +24,17 @@ const PIP = ".venv/bin/pip install";
 const REQUIREMENTS = /^((dev|tests?)[-_])?requirements([-_./](base|dev|tests?|testing))?\.txt$/;
 
 /** The commands for the project in `dir`, if it is one in Python. `own` runs its tests, if not pytest. */
-export async function pythonCommands(
+export function pythonCommands(
   dir: string,
   own?: string,
-): Promise<PythonCommands | undefined> {
+): PythonCommands | undefined {
   const files = ["", "requirements", "test", "tests"].flatMap((folder) => filesIn(dir, folder));
   const has = (name: RegExp): boolean => files.some((file) => name.test(file));
   const isPython = has(/^(pyproject\.toml|setup\.py|pytest\.ini|(uv|poetry)\.lock)$/) ||
     (has(REQUIREMENTS) && has(/^(tests?\/.*|test_.*|conftest)\.py$/));
   if (!isPython) return undefined;
   const text = (name: string): string => files.includes(name) ? textOf(join(dir, name)) : "";
-  const project = await readProject(text("pyproject.toml"));
+  const project = readProject(text("pyproject.toml"));
   const extras = forTests([
     ...listsAt(project, "project.optional-dependencies"),
     ...listsAt(project, "tool.poetry.extras"),
@@ -45,11 +46,12 @@ export async function pythonCommands(
   if (files.includes("uv.lock")) {
     const chosen = options("--extra", extras) +
       options("--group", groups.filter((g) => g !== "dev"));
-    // Otherwise uv would run the pytest on PATH, which belongs to another environment.
-    const check = `uv run${chosen}${hasPytest("uv.lock") ? "" : " --with pytest"} ${
-      own ?? "pytest"
+    const setup = `uv sync${chosen}${hasPytest("uv.lock") ? "" : " && uv pip install pytest"}`;
+    // A sync may need the network, and the pytest on PATH belongs to another environment.
+    const check = `uv run --no-sync ${
+      own ?? (hasPytest("uv.lock") ? "pytest" : "python -m pytest")
     }`;
-    return { setup: `uv sync${chosen}`, check, allow: [check] };
+    return { setup, check, allow: [check] };
   }
   if (files.includes("poetry.lock") || project.at("tool.poetry").value) {
     const optional = listsAt(project, "tool.poetry.group")
@@ -107,8 +109,7 @@ function options(option: string, values: string[]): string {
 }
 
 /** A manifest with a mistake still shows the language. The set-up will tell of the mistake. */
-async function readProject(text: string): Promise<Json> {
-  const { parse } = await import("npm:smol-toml@1.9.1");
+function readProject(text: string): Json {
   try {
     return new JsonReader(parse(text));
   } catch {

@@ -1,5 +1,6 @@
 import {
   confirmGrants,
+  findSetups,
   type NotableGrant,
   recordedGrant,
   recordGrant,
@@ -47,6 +48,8 @@ export interface Seeded {
 export interface SeedPlan {
   pending: TeamMember[];
   grants: NotableGrant[];
+  /** The set-ups that lmctl has just chosen, in words. */
+  notices: string[];
 }
 
 /** Finds who has no session, and confirms the team's grants if an operator asks. */
@@ -61,13 +64,18 @@ export function planSeed(caller: Caller, path: string, aliases: readonly string[
   if (written > 0) assertEditable(path, written * (path.length + PAIRS_BYTES));
   const foreign = pending.length === 0 && findForeign(store, path, team.file.members);
   if (foreign) throw foreignError(path, foreign, caller.cwd);
-  if (!isOperator(caller)) return { pending, grants: [] };
+  if (!isOperator(caller)) return { pending, grants: [], notices: [] };
   const memory = memoryFolder(path);
   // A sandbox can only be given a folder that exists.
   if (pending.length > 0) {
     onDisk(`create ${memory}`, () => Deno.mkdirSync(memory, { recursive: true }));
   }
-  return { pending, grants: confirmGrants(store, team) };
+  const grants = confirmGrants(store, team);
+  return {
+    pending,
+    grants,
+    notices: store.transaction(() => findSetups(caller.runtime, team, true)),
+  };
 }
 
 /** The session that an unseeded member last worked in. Saving a stale copy of the file drops ids. */

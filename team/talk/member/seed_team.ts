@@ -39,6 +39,7 @@ export async function seedTeam(caller: Caller, request: SeedRequest): Promise<Se
     throw new LmctlError("invalid", `Nothing was seeded: ${name} has ${count(errors, "error")}`);
   }
   if (plan.pending.some(({ local }) => !local)) await mentionLocal(caller, request);
+  for (const notice of plan.notices) request.noticed?.(notice);
   request.planned?.(plan);
   const seeded = await Promise.all(plan.pending.map(async (member) => {
     const result = await seedMember(caller, member, request);

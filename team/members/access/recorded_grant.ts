@@ -1,0 +1,18 @@
+import type { Grant } from "../../base/policy/mod.ts";
+import { grantJson, saveGrantJson, type Store } from "../../base/store/mod.ts";
+import type { TeamMember } from "../teamfile/mod.ts";
+
+/** A grant as an operator confirmed it. */
+export interface RecordedGrant extends Grant {
+  /** The set-up that lmctl chose for a line with none. It is empty if the project needs none. */
+  foundSetup?: string;
+}
+
+export function recordGrant(store: Store, member: TeamMember, grant: RecordedGrant): void {
+  saveGrantJson(store, member.id, JSON.stringify(grant));
+}
+
+export function recordedGrant(store: Store, memberId: number): RecordedGrant | undefined {
+  const json = grantJson(store, memberId);
+  return json === undefined ? undefined : JSON.parse(json);
+}

@@ -1,0 +1,41 @@
+import assert from "node:assert/strict";
+import { Sandbox } from "../support/sandbox.ts";
+
+const TEAM = `_DEFAULTS_ provider=mock
+_MEMBER_ alias=Lead
+_MEMBER_ alias=Coder
+_MEMBER_ alias=Own setup=true
+_MEMBER_ alias=None setup=""
+`;
+
+const SANDBOX_ON = { LMCTL_SANDBOX: "true" };
+
+Deno.test("a member with no setup= gets plan's, and only a person's seed chooses it again", async () => {
+  await using box = new Sandbox();
+  box.write("package-lock.json", "{}");
+  await box.seed("team.lmctl", TEAM);
+  const told = async (...args: string[]) => (await box.run(args)).stderr;
+  assert.equal(await told("chat", "Coder", "hi"), "");
+
+  // The grants are now like those of an earlier release.
+  Object.assign(box.env, SANDBOX_ON);
+  assert.match(await told("chat", "Coder", "hi"), /the set-up for Lead, Coder is `npm ci`/);
+  assert.equal(await told("seed"), "");
+  box.write("yarn.lock", "");
+  assert.equal(await told("chat", "Coder", "hi"), "");
+  assert.match(await told("seed"), /^notice: .* for Lead, Coder is `yarn install/);
+});
+
+Deno.test("a hired line gets no folder that its caller can't see, and no check as its set-up", async () => {
+  await using box = await Sandbox.seeded(
+    "_MEMBER_ alias=Lead provider=mock\n_MEMBER_ alias=Coder provider=mock check=true\n",
+    SANDBOX_ON,
+  );
+  const lines = [["Far", `sessiondir=${box.home}`], ["Sets", 'setup="true"']];
+  for (const [alias, pair] of lines) {
+    const line = `_MEMBER_ alias=${alias} provider=mock sessionid=${alias} ${pair}\n`;
+    box.edit("team.lmctl", /$/, line);
+    const reply = await box.ok(["chat", "Lead", `!ask ${alias} hi`]);
+    assert.ok(reply.includes(`asks for more than was confirmed: ${pair}`), reply);
+  }
+});
