@@ -24,18 +24,18 @@ const CHECK_TIMEOUT_MS = 30 * 60_000;
 /** Runs the commands on a commit, until one fails. */
 export async function runCheck(
   { commit, tree }: { commit: string; tree: string },
-  demands: Pick<Demands, "commands" | "folder" | "setup" | "copy" | "timeoutMs">,
+  demands: Pick<Demands, "commands" | "folder" | "setup" | "copy" | "expose" | "timeoutMs">,
   { runner, signal, records, checking }: CheckContext,
 ): Promise<Pick<Verdict, "check" | "log" | "refusal">> {
-  const { commands, folder, setup, copy, timeoutMs = CHECK_TIMEOUT_MS } = demands;
+  const { commands, folder, setup, copy, expose, timeoutMs = CHECK_TIMEOUT_MS } = demands;
   let passed: Pick<Verdict, "check" | "log"> = {};
   for (const command of commands) {
-    const key = JSON.stringify([tree, command, folder, setup, copy]);
+    const key = JSON.stringify([tree, command, folder, setup, copy, expose]);
     passed = { check: records?.passOf(key) };
     if (passed.check) continue;
     checking?.(command);
     const result = await runner.run({ commit, command, signal, timeoutMs });
-    const { exitCode, output, log, failedSetup } = result;
+    const { exitCode, output, log, failedSetup, toExpose } = result;
     const check = { command: failedSetup ?? command, exitCode, output };
     records?.add(key, check, log);
     passed = { check, log };
@@ -43,7 +43,7 @@ export async function runCheck(
     const step = failedSetup === undefined ? "check" : "set-up";
     const summary = `failed its ${step}: \`${check.command}\` ${howItEnded(result, timeoutMs)}`;
     const advice = "Find the cause and fix it. The check runs again when you have replied.";
-    return { check, log, refusal: { kind: "check_failed", summary, evidence: output, advice } };
+    return { check, log, refusal: { kind: "check_failed", summary, evidence: output, advice, toExpose } };
   }
   return passed;
 }

@@ -22,6 +22,7 @@ export interface Demands {
   folder: string;
   setup?: string;
   copy?: readonly string[];
+  expose?: readonly string[];
   /** How long one command may run. */
   timeoutMs?: number;
   /** The steps to leave out. */
@@ -57,6 +58,8 @@ export interface Refusal {
   evidence?: string;
   /** What the author is to do about it. With none, another round is no use. */
   advice?: string;
+  /** If a command failed in the sandbox: the items of `expose=` that its output points to. */
+  toExpose?: string[];
   /** What a guard found, in words that stay the same if the author keeps it. */
   findings?: string[];
 }

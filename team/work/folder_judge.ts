@@ -1,5 +1,5 @@
 /** Judges what a member did in a chat, a mail or an op. Its check runs in its own folder. */
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import { changesBetween, gitOutput, type GitPlace, snapshotTree } from "../base/git/mod.ts";
 import { type Checks, checksFor, hasChecks } from "../base/policy/mod.ts";
 import {
@@ -12,7 +12,9 @@ import {
 import { isWorkFailure, LmctlError } from "../error.ts";
 import { guardProtectedPaths, type Refusal, runCheck } from "../gate/mod.ts";
 import type { Runner } from "../gate/runner/mod.ts";
-import { runShellCommand, turnMark } from "../programs/process/mod.ts";
+import { runConfined, turnMark } from "../programs/process/mod.ts";
+import { type Policy, requireSandbox } from "../programs/sandbox/mod.ts";
+import { workspacePolicy } from "../workspace/mod.ts";
 import type { PreparedTurn } from "../turn/mod.ts";
 import { holdFor } from "./hold.ts";
 import { findReviewer, runReviews } from "./review.ts";
@@ -85,6 +87,7 @@ export function judgeInFolder({ checks: asked = {}, name }: WorkRequest): Judge 
 
 async function noteStart(prepared: PreparedTurn, checks: Checks, name?: string): Promise<Start> {
   const { claim: { caller: { runtime: { store } }, member }, grant, worktree } = prepared;
+  if (checks.commands.length > 0) await requireSandbox();
   for (const address of checks.reviewers) findReviewer(prepared, address);
   const key: WorkKey = [member.id, name ?? ""];
   const earlier = uncheckedWork(store, key);
@@ -98,6 +101,13 @@ async function noteStart(prepared: PreparedTurn, checks: Checks, name?: string):
   }
   saveUncheckedWork(store, key, tree);
   return { prepared, key, tree, leftUnchecked: earlier !== undefined };
+}
+
+function policyOfCheck({ worktree, grant }: PreparedTurn): Policy {
+  const { dir, memory } = grant;
+  const place = worktree ?? { path: dir, checkout: dir, commonDir: join(dir, ".git") };
+  const readOnly = [join(place.path, ".git"), ...memory ? [memory] : []];
+  return { ...workspacePolicy(place, grant), readOnly };
 }
 
 /** Where git is asked about a member's files. */
@@ -148,14 +158,16 @@ async function checkCommands(
   const { claim: { caller: { runtime: { store, liveness } }, member }, grant } =
     submission.prepared;
   for (const command of commands) {
+    const policy = policyOfCheck(submission.prepared);
     const step = { kind: "check", prompt: command } as const;
     const { check, refusal } = await holdFor(submission, step, (turn) => {
       turn.note("tool", `check ${command}`);
       // With the turn's mark, its processes are ended when the member is recovered after a crash.
       const runner: Runner = {
         run: (job) =>
-          runShellCommand(command, {
+          runConfined(command, {
             ...job,
+            policy,
             dir: grant.dir,
             mark: turnMark(liveness.owner, turn.id),
             spawned: (pid) => store.attempt(() => recordProviderProcess(store, turn.id, pid)),

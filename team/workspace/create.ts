@@ -18,6 +18,7 @@ import {
   updateWorkspaceState,
   type WorkspaceState,
 } from "../base/store/mod.ts";
+import { removePrivateHome } from "../programs/sandbox/mod.ts";
 import { furnish } from "./furnish.ts";
 import { hold, releaseAll } from "./held_refs.ts";
 import { handOverIndex } from "./own_index.ts";
@@ -87,6 +88,7 @@ export async function removeWorkspace(path: string): Promise<void> {
     // What is left after a crash must not be taken for an agent's work.
     updateWorkspaceState({ path }, { unfinished: "checkout" });
   }
+  removePrivateHome(path);
   await removeFolder(path);
   if (state && !isGone(join(state.checkout, ".git"))) {
     await releaseAll(await workspaceOf(path, state));

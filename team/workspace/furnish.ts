@@ -55,6 +55,17 @@ export function borrowObjects(workspace: Workspace): void {
   writeOwnFile(workspace, ALTERNATES, `${objectsOf(workspace)}\n`);
 }
 
+/** The settings that decide how git reads the files, and the remotes, with no login in them. */
+export function shownConfig(repository: Repository): string {
+  const shown = repository.settings.filter(({ key, value }) =>
+    OF_THE_REPOSITORY.test(key) && !/^(alias|commit|extensions|lfs)\.|^core\.ssh/.test(key) &&
+    !hasLogin(key) && !hasLogin(value)
+  );
+  const remotes = remotesOf(repository, { canPush: false })
+    .filter(({ key }) => /\.(url|pushurl|fetch)$/.test(key));
+  return [...shown, ...remotes].map(configLines).join("");
+}
+
 function objectsOf({ repository }: Workspace): string {
   return join(repository.commonDir, "objects");
 }

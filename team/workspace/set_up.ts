@@ -8,16 +8,18 @@ import {
   type WorkspaceState,
   workspaceState,
 } from "../base/store/mod.ts";
-import { endProcesses, runShellCommand, type ShellOptions } from "../programs/process/mod.ts";
+import { endProcesses, runConfined, type ShellOptions } from "../programs/process/mod.ts";
+import { confinedHint, type Policy } from "../programs/sandbox/mod.ts";
 import { formatDuration } from "../time.ts";
 import { copyFiles, hasIncludeFile } from "./copy_files.ts";
 import { coveringEntry, entriesOf, fingerprint, listIgnored } from "./left_out.ts";
 import { finishMove } from "./move.ts";
 import { makeFolders } from "./own_repository.ts";
+import { policyOfSetUp, type SetUpLimits } from "./set_up_policy.ts";
 import { takeSnapshot } from "./take_snapshot.ts";
 import { lockWorkspace, type Workspace } from "./workspace.ts";
 
-export interface SetUp {
+export interface SetUp extends SetUpLimits {
   /** The folder in the workspace where the agent works. It is made if it is missing. */
   dir: string;
   setup?: string;
@@ -62,7 +64,7 @@ export async function setUpWorkspace(workspace: Workspace, setUp: SetUp): Promis
     updateWorkspaceState(workspace, { runningSetup: await beforeSetUp(workspace, options.mark) });
     try {
       if (isFirst) await copyFiles(workspace, setUp);
-      const failure = setup && await runSetup(setup, options);
+      const failure = setup && await runSetup(setup, { ...options, policy: await policyOfSetUp(workspace, { ...setUp, setup }) });
       if (failure && isFirst) throw failure;
       succeeded = !failure;
     } finally {
@@ -91,9 +93,9 @@ async function dependenciesOf(workspace: Workspace): Promise<string> {
     .toHex();
 }
 
-async function runSetup(setup: string, options: ShellOptions): Promise<LmctlError | undefined> {
+async function runSetup(setup: string, options: ShellOptions & { policy: Policy }): Promise<LmctlError | undefined> {
   const { dir } = options;
-  const { exitCode, output, timedOut } = await runShellCommand(setup, {
+  const { exitCode, output, timedOut, toExpose } = await runConfined(setup, {
     ...options,
     timeoutMs: SETUP_TIMEOUT_MS,
   });
@@ -106,7 +108,7 @@ async function runSetup(setup: string, options: ShellOptions): Promise<LmctlErro
   const ends = lines.length > 25 ? [...lines.slice(0, 10), "…", ...lines.slice(-14)] : lines;
   const message = [`Set-up failed in ${dir}: \`${setup}\` ${how}`, ...ends].join("\n");
   return new LmctlError("invalid", message.trim(), {
-    hint: "correct setup= or what it needs, and try again",
+    hint: `${confinedHint(toExpose)}correct setup= or what it needs, and try again`,
     details: { setup: { command: setup, exitCode, output } },
   });
 }

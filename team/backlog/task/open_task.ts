@@ -10,6 +10,7 @@ import {
   judge,
   type Verdict,
 } from "../../gate/mod.ts";
+import { isUsersOwnSetUp } from "../../gate/runner/mod.ts";
 import {
   type AddressedMember,
   openSideSession,
@@ -67,11 +68,12 @@ export async function openTask(
 export function demandsOfLine(
   { store, options }: TaskRun,
   { line }: TeamMember,
-  { grant: { dir, setup, copy }, checkout }: { grant: Grant; checkout: string },
+  { grant: { dir, setup, copy, expose }, checkout }: { grant: Grant; checkout: string },
 ): Demands {
   const folder = relative(worktreeAround(store, dir)?.path ?? checkout, dir);
   const skip = options.noVerify ? ["hooks" as const] : [];
-  return { commands: [], protect: [], folder, setup, copy, timeoutMs: line.checkTimeoutMs, skip };
+  const timeoutMs = line.checkTimeoutMs;
+  return { commands: [], protect: [], folder, setup, copy, expose, timeoutMs, skip };
 }
 
 /** The agent may have removed the folder that its session works in. */
@@ -83,9 +85,11 @@ export function makeSessionFolder({ workspace, demands }: OpenTask): string {
 
 /** Sets the agent's folder up, and does so again whenever its dependencies have changed. */
 export function setUpTask(open: OpenTask): Promise<void> {
-  const { workspace, demands: { setup, copy }, caller: { signal, runtime } } = open;
+  const { workspace, demands: { setup, copy, expose }, caller: { signal, runtime } } = open;
   const { owner } = runtime.liveness;
-  return setUpWorkspace(workspace, { dir: makeSessionFolder(open), setup, copy, owner, signal });
+  const limits = { expose, isUsersOwn: isUsersOwnSetUp };
+  const dir = makeSessionFolder(open);
+  return setUpWorkspace(workspace, { ...limits, dir, setup, copy, owner, signal });
 }
 
 /** Has the gate judge a commit for a task, and shows that among the turns of its session. */

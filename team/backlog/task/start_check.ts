@@ -5,6 +5,7 @@ import { LmctlError } from "../../error.ts";
 import { type Demands, judge, type Verdict } from "../../gate/mod.ts";
 import { tryHooks } from "../../gate/runner/mod.ts";
 import type { Team, TeamMember } from "../../members/teamfile/mod.ts";
+import { confinedHint, requireSandbox } from "../../programs/sandbox/mod.ts";
 import type { LandingBranch } from "./landing_branch.ts";
 import { demandsOfLine } from "./open_task.ts";
 import { grantForTasks } from "./task_lines.ts";
@@ -13,6 +14,7 @@ import type { TaskRun } from "./task_run.ts";
 /** Throws if some line can't run tasks, or if its check or a hook already fails at the start. */
 export async function checkStart(run: TaskRun, team: Team, members: TeamMember[]): Promise<void> {
   const { caller, options, checks } = run;
+  await requireSandbox();
   const tried = new Set<string>();
   const unchecked: string[] = [];
   for (const member of members) {
@@ -53,26 +55,27 @@ async function tryStartingCommit(
   const what =
     `Before any task ran, the ${failed.hook} hook failed on ${name}, in a clean checkout`;
   throw new LmctlError("check_failed", `${what}\n${failed.output}`.trim(), {
-    hint: "have setup= install what it needs, or add --no-verify to leave the hooks out",
+    hint: confinedHint(failed.toExpose) +
+      "have setup= install what it needs, or add --no-verify to leave the hooks out",
   });
 }
 
 function startFailure(branch: string, verdict: Verdict, { commands, setup }: Demands): LmctlError {
-  const { check, refusal: { summary = "", evidence = "" } = {} } = verdict;
-  if (check && !commands.includes(check.command)) return setUpFailure(branch, check);
+  const { check, refusal: { summary = "", evidence = "", toExpose } = {} } = verdict;
+  if (check && !commands.includes(check.command)) return setUpFailure(branch, { ...check, toExpose });
   const mend = "fix that and commit it, or add --allow-failing if the tasks are to fix it";
   const hint = setup
     ? mend
     : `a clean checkout has no dependencies until setup= installs them, as in setup="npm ci"; otherwise ${mend}`;
   const what = `Before any task ran, ${branch} ${summary.replace("its check", "the check")}`;
-  return new LmctlError("check_failed", `${what}\n${evidence}`.trim(), { hint });
+  return new LmctlError("check_failed", `${what}\n${evidence}`.trim(), { hint: confinedHint(toExpose) + hint });
 }
 
-function setUpFailure(branch: string, setup: CheckResult): LmctlError {
+function setUpFailure(branch: string, setup: CheckResult & { toExpose?: string[] }): LmctlError {
   const { command, exitCode, output } = setup;
   const what = `Set-up failed on ${branch}: \`${command}\` exited with ${exitCode}`;
   return new LmctlError("invalid", `${what}\n${output}`.trim(), {
-    hint: "correct setup= or what it needs, and try again",
+    hint: `${confinedHint(setup.toExpose)}correct setup= or what it needs, and try again`,
     details: { setup: { command, exitCode, output } },
   });
 }

@@ -126,11 +126,11 @@ export class TaskRun {
   /** What the gate needs to judge a commit for this run. Lines with one set-up share checkouts. */
   gateFor(
     checkout: string,
-    { folder, setup, copy }: Demands,
+    { folder, setup, copy, expose }: Demands,
     of: { taskId?: number; round?: number } = {},
   ): GateContext {
     const { store, team, caller: { signal, runtime: { liveness: { owner } } } } = this;
-    const place = { checkout, folder, setup, copy };
+    const place = { checkout, folder, setup, copy, expose };
     const runner = this.#runners.get(JSON.stringify(place)) ??
       new CleanCheckouts({ ...place, owner });
     this.#runners.set(JSON.stringify(place), runner);

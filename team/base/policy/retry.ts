@@ -50,7 +50,7 @@ export function nextTry(
   const { retries = 0, kinds, waitUntil = 0, probe } = rules;
   const { kind, cause } = failure;
   const overloaded = cause === "overloaded";
-  if (kind === "bug" || HOPELESS.includes(cause)) return undefined;
+  if (kind === "bug" || kind === "no_sandbox" || HOPELESS.includes(cause)) return undefined;
   if (kind !== "upstream_throttled" && !overloaded) {
     const failures = history.failures + 1;
     if (failures > retries || kinds?.includes(kind) === false) return undefined;

@@ -3,5 +3,6 @@ export type { Change, Finding } from "./change.ts";
 export { type ChangedTests, findChangedTests } from "./changed_tests.ts";
 export { secretsInCopiedFiles } from "./known_secrets.ts";
 export { findSecrets } from "./secrets.ts";
+export { shellCommands } from "./shell_commands.ts";
 export { findLargeFiles } from "./size.ts";
 export { type BaseFiles, checkScripts } from "./check_scripts.ts";

@@ -8,9 +8,16 @@ import {
   SUBMODULE_MODE,
 } from "../../base/git/mod.ts";
 import { homePath, removePath } from "../../base/platform/mod.ts";
-import { runShellCommand, type ShellOptions } from "../../programs/process/mod.ts";
+import {
+  inPassingHome,
+  openUserShell,
+  runConfined,
+  type ShellOptions,
+} from "../../programs/process/mod.ts";
+import { type Policy, removeHome, requireSandbox } from "../../programs/sandbox/mod.ts";
 import { copyFiles } from "../../workspace/mod.ts";
 import { isCargoCache, isNamedCache, isTaggedCache, setAside } from "./caches.ts";
+import { type Place, policyOf, policyOfSetUp } from "./confinement.ts";
 import { inputsOfInstall, type InputTest, isDependencyFile } from "./installs.ts";
 import type { Job, JobListener, JobResult, Step } from "./runner.ts";
 import type { Source } from "./source.ts";
@@ -26,6 +33,7 @@ export interface CheckoutOptions {
   folder: string;
   setup?: string;
   copy?: readonly string[];
+  expose?: readonly string[];
   /** The values from copied files, which no output may show. */
   secrets: ShellOptions["secrets"];
   listener?: JobListener;
@@ -49,6 +57,7 @@ export class Checkout {
   readonly home: string;
   readonly mark: string;
   readonly #options: CheckoutOptions;
+  readonly #place: Place;
   /** The folder around `path`. It is swept too, since programs look for packages in `..`. */
   readonly #outer: string;
   commit?: string;
@@ -66,6 +75,7 @@ export class Checkout {
     this.home = options.home;
     this.mark = options.mark;
     this.files = new TrackedFiles(options.source, this.path, join(options.home, "index"));
+    this.#place = { ...options, checkout: options.source.top, path: this.path, files: this.files };
   }
 
   /** Makes it as good as a new checkout of a commit. If set-up fails, that is the result. */
@@ -106,22 +116,35 @@ export class Checkout {
     command: string,
     options:
       & Pick<Job, "signal" | "timeoutMs">
-      & Partial<Pick<ShellOptions, "dir" | "env">>,
+      & Partial<Pick<ShellOptions, "dir" | "env">>
+      & { policy?: Policy },
   ): Promise<JobResult & { log: string }> {
-    const { dir = this.dir } = options;
+    const { dir = this.dir, policy = this.policy() } = options;
     const log = homePath("logs", `${crypto.randomUUID()}.log`);
     const { mark, secrets, listener } = this.#options;
     listener?.started?.(step, command);
     const printed = (text: string): void => listener?.printed?.(text);
     try {
       return {
-        ...await runShellCommand(command, { ...options, dir, mark, secrets, log, printed }),
+        ...await runConfined(command, { ...options, dir, policy, mark, secrets, log, printed }),
         log,
       };
     } catch (thrown) {
       removePath(log);
       throw thrown;
     }
+  }
+
+  /** Opens the user's shell here, confined as a check is. */
+  openShell(): Promise<number> {
+    const { dir, mark } = this;
+    return inPassingHome(this.policy(), (policy) => openUserShell({ dir, mark, policy }));
+  }
+
+  /** What a check gets here, with more that it may read. */
+  policy(readable: readonly string[] = []): Policy {
+    const policy = policyOf(this.#place);
+    return { ...policy, readable: [...policy.readable, ...readable] };
   }
 
   /** Whether a file was here before the job: a tracked one, a copied one, or one of set-up's. */
@@ -175,7 +198,12 @@ export class Checkout {
     const gitFiles = (): Promise<Stamps> =>
       stampsOf(this.path, (path) => !/^\.git(\/|$)/.test(path));
     const gitBefore = isInput ? undefined : await gitFiles();
-    const result = await this.run("setup", setup, { ...job, timeoutMs: SETUP_TIMEOUT_MS });
+    const policy = await requireSandbox()
+      ? await policyOfSetUp(this.#place, { setup, commit: job.commit })
+      : this.policy();
+    // Another candidate's set-up may have left settings there.
+    removeHome(policy.home);
+    const result = await this.run("setup", setup, { ...job, policy, timeoutMs: SETUP_TIMEOUT_MS });
     const changed = await changedSince(this.#outer, this.#brought);
     const now = await stampsOf(
       this.#outer,

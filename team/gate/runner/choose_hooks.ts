@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { git, gitOutput } from "../../base/git/mod.ts";
 import type { BaseFiles } from "../guards/mod.ts";
 import type { CleanCheckouts } from "./clean_checkouts.ts";
-import { findHooks, type Hooks } from "./find_hooks.ts";
+import { filesOutside, findHooks, type Hooks } from "./find_hooks.ts";
 
 /** Without one of these, no set-up is run just to see whether it installs a hook. */
 const SIGNS_OF_HOOKS = [
@@ -22,7 +22,9 @@ export async function hooksFor(
   const { checkout } = checkouts.options;
   let listing: Promise<BaseFiles["files"]> | undefined;
   const files = (): Promise<BaseFiles["files"]> => listing ??= filesOf(checkout, commit);
-  const hooks = await findHooks(await checkouts.source(), files) ??
+  const own = await findHooks(await checkouts.source(), files);
+  // A set-up's links aren't followed out of the sandbox, as an agent may have had them made.
+  const hooks = own ? { ...own, outside: filesOutside(own) } :
     await hooksOfSetUp(checkouts, { commit, signal }, files);
   return hooks && { hooks, base: { checkout, files: await files() } };
 }

@@ -3,8 +3,9 @@ import { ifExists, LmctlError, reasonOf } from "../../error.ts";
 import { gitOutput } from "../../base/git/mod.ts";
 import { isAlive } from "../../base/locks/mod.ts";
 import { homeFolder, homePath, realPath } from "../../base/platform/mod.ts";
-import { endProcesses, openUserShell } from "../../programs/process/mod.ts";
+import { endProcesses } from "../../programs/process/mod.ts";
 import { removeFolder } from "../../workspace/mod.ts";
+import { requireSandbox } from "../../programs/sandbox/mod.ts";
 import { secretsInCopiedFiles } from "../guards/mod.ts";
 import { Checkout, type Preparation } from "./checkout.ts";
 import type { Job, JobListener, JobResult, Runner } from "./runner.ts";
@@ -17,6 +18,8 @@ export interface PoolOptions {
   folder: string;
   setup?: string;
   copy?: readonly string[];
+  /** What its commands get in the sandbox besides. */
+  expose?: readonly string[];
   /** This process's liveness owner. If it dies, another lmctl clears its checkouts away. */
   owner: string;
   listener?: JobListener;
@@ -47,7 +50,7 @@ export class CleanCheckouts implements Runner, AsyncDisposable {
   ): Promise<number> {
     return this.use(job, (checkout, failure) => {
       opening(checkout.dir, failure);
-      return openUserShell(checkout);
+      return checkout.openShell();
     });
   }
 
@@ -82,6 +85,7 @@ export class CleanCheckouts implements Runner, AsyncDisposable {
 
   async #prepare(job: Preparation): Promise<{ checkout: Checkout; failure?: JobResult }> {
     job.signal.throwIfAborted();
+    await requireSandbox();
     const verify = ["rev-parse", "--verify", "--end-of-options", `${job.commit}^{commit}`];
     const commit = await gitOutput(this.options.checkout, verify);
     // One that had this commit last has nothing to write or to set up.

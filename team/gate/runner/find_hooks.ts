@@ -1,5 +1,5 @@
 /** Finds the hooks that `git commit` would run, and puts them into a checkout. */
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { ifExists } from "../../error.ts";
 import { foldersAbove } from "../../base/git/mod.ts";
 import { isFolder, isWithin, realPath } from "../../base/platform/mod.ts";
@@ -20,6 +20,8 @@ export interface Hooks {
   /** The folders and files in the repository that belong to them. */
   places: string[];
   files: Map<string, HookFile>;
+  /** What the user keeps of them outside the checkout's files, which the sandbox must show. */
+  outside?: string[];
 }
 
 /** Reads the hooks of a repository. `baseFiles` is only called if there may be any. */
@@ -64,6 +66,14 @@ export async function findHooks(
   };
   for (const place of [...hooks.places]) read(place, isInGit ? from : join(top, place));
   return hooks;
+}
+
+/** A folder that isn't named for hooks may hold anything, so only the hooks in it are given. */
+export function filesOutside({ hooksPath, names, files }: Hooks): string[] {
+  const linked = [...files.values()].flatMap((file) => "link" in file ? [file.link] : []);
+  const programs = names.map((name) => join(hooksPath, name));
+  const folders = /hook|husky/i.test(basename(hooksPath)) ? [hooksPath] : [];
+  return [...linked, ...programs, ...folders].filter(isAbsolute);
 }
 
 /** Writes the hooks' untracked files. They are copies, so that no hook finds the user's checkout. */

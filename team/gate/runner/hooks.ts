@@ -120,7 +120,8 @@ async function runHook(hook: HookName, trial: Trial): Promise<HookFailure | unde
     Deno.writeTextFileSync(join(checkout.path, MESSAGE_FILE), `${trial.message.trimEnd()}\n`);
     command += ` -- ${MESSAGE_FILE}`;
   }
-  const result = await checkout.run("hook", command, { ...trial, dir: checkout.path, timeoutMs });
+  const options = { dir: checkout.path, policy: checkout.policy(hooks.outside), timeoutMs };
+  const result = await checkout.run("hook", command, { ...trial, ...options });
   if (result.exitCode !== 0) return { ...result, hook };
   removePath(result.log);
 }

@@ -27,6 +27,8 @@ export interface JobResult {
   log?: string;
   /** The set-up command, if that is what failed. The job's own command then didn't run. */
   failedSetup?: string;
+  /** If it failed in the sandbox: the items of `expose=` that its output points to, if any. */
+  toExpose?: string[];
 }
 
 export interface Runner {

@@ -1,8 +1,9 @@
 /** The user's repository, and the `.git` of a checkout that borrows from it. */
 import { dirname, join, resolve } from "node:path";
 import { ifExists } from "../../error.ts";
-import { gitFields, gitOutput } from "../../base/git/mod.ts";
-import { removeFolder } from "../../workspace/mod.ts";
+import { gitFields, gitOutput, repositoryAt } from "../../base/git/mod.ts";
+import { settingsInUse } from "../../base/settings/mod.ts";
+import { removeFolder, shownConfig } from "../../workspace/mod.ts";
 
 /** A repository of the user's: their project's, or that of one of its submodules. */
 export interface Source {
@@ -14,6 +15,8 @@ export interface Source {
   refs: string;
   isSparse: boolean;
   hooksPath?: string;
+  /** For the sandbox, which hides the user's config: the part of it that holds no secret. */
+  shownConfig?: string;
 }
 
 export const DEFAULT_HOOKS_PATH = ".git/hooks";
@@ -37,6 +40,7 @@ export async function readSource(top: string): Promise<Source> {
     refs: refs && `${refs}\n`,
     isSparse: sparse === "true",
     hooksPath,
+    shownConfig: (await settingsInUse()).sandbox ? shownConfig(await repositoryAt(top)) : undefined,
   };
 }
 
@@ -69,7 +73,8 @@ export async function writeGitFolder(
   const wanted = hooksPath ?? (isElsewhere ? DEFAULT_HOOKS_PATH : undefined);
   // Some tools refuse to work if the setting is there at all.
   const isNeeded = wanted !== (source.hooksPath ?? DEFAULT_HOOKS_PATH);
-  write("config", configOf(source, isNeeded ? wanted : undefined));
+  const usersOwn = source.shownConfig === undefined ? undefined : source.hooksPath;
+  write("config", configOf(source, (isNeeded ? wanted : undefined) ?? usersOwn));
   write("HEAD", `ref: ${BRANCH}\n`);
   write(BRANCH, `${head}\n`);
   write("packed-refs", source.refs);
@@ -88,8 +93,8 @@ export async function writeGitFolder(
 /** The user's config is read where it is, as it may hold a token. Changes go to this file alone. */
 function configOf(source: Source, hooksPath: string | undefined): string {
   const isSha1 = source.objectFormat === "sha1";
-  return [
-    `[include] path = ${quoted(join(source.commonDir, "config"))}`,
+  const included = `[include]\n\tpath = ${quoted(join(source.commonDir, "config"))}\n`;
+  return (source.shownConfig ?? included) + [
     `[core] repositoryformatversion = ${isSha1 ? 0 : 1}`,
     "[core] bare = false",
     "[core] fsmonitor = false",

@@ -9,6 +9,7 @@ import {
   SUBMODULE_MODE,
 } from "../../base/git/mod.ts";
 import { isFolder } from "../../base/platform/mod.ts";
+import { borrowedObjects } from "../../programs/sandbox/mod.ts";
 import { readSource, type Source, writeGitFolder } from "./source.ts";
 
 /** With these, the index is one file that lists every path, and git trusts no stale record. */
@@ -46,6 +47,12 @@ export class TrackedFiles {
   /** Gives the folder a new `.git`, in which all that differs from `head` is staged. */
   writeGitFolder(head: string, hooksPath?: string): Promise<void> {
     return writeGitFolder(this.#source, { path: this.#path, index: this.#index, head, hooksPath });
+  }
+
+  /** The user's folders of objects, which git in this folder reads. */
+  borrowed(): string[] {
+    const ofSubmodules = [...this.#submodules.values()].flatMap((files) => files.borrowed());
+    return [...borrowedObjects(this.#source.commonDir), ...ofSubmodules];
   }
 
   /** Whether a path is the `.git` of this repository or of a submodule. */

@@ -10,6 +10,8 @@ import {
   SUBMODULE_MODE,
   waitForLock,
 } from "../../base/git/mod.ts";
+import type { Policy } from "../../programs/sandbox/mod.ts";
+import { workspacePolicy } from "../../workspace/mod.ts";
 import { endProcesses, runShellCommand, type ShellOptions } from "../../programs/process/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
 import {
@@ -56,7 +58,7 @@ export async function setUpWorktree(
     updateWorktreeState(worktree, { setupMark: mark });
     try {
       await copyFiles(worktree, setUp);
-      if (setup) await runSetup(setup, { dir: setUp.dir, mark, signal: caller.signal });
+      if (setup) await runSetup(setup, { dir: setUp.dir, mark, signal: caller.signal, policy: policyOf(worktree, setUp.dir) });
     } finally {
       updateWorktreeState(worktree, {
         ...await madeBySetUp(worktree, before),
@@ -83,7 +85,7 @@ export async function setUpAgain(
   const mark = markOfSetUp(caller, worktree);
   updateWorktreeState(worktree, { setupMark: mark });
   const options = { dir, mark, signal: caller.signal, timeoutMs: SETUP_TIMEOUT_MS };
-  const { exitCode } = await runShellCommand(setup, options);
+  const { exitCode } = await runShellCommand(setup, { ...options, policy: policyOf(worktree, dir) });
   updateWorktreeState(worktree, {
     setupMark: undefined,
     ...exitCode === 0 && { setUpFor: commit },
@@ -98,6 +100,10 @@ export async function endCutOffSetUp(worktree: Worktree): Promise<void> {
 
 function markOfSetUp({ runtime }: Caller, { path }: Worktree): string {
   return `${runtime.liveness.owner}.setup-${checksum(path)}`;
+}
+
+function policyOf(worktree: Worktree, dir: string): Policy {
+  return { ...workspacePolicy(worktree, { dir }), network: true };
 }
 
 async function runSetup(setup: string, options: ShellOptions): Promise<void> {

@@ -30,6 +30,7 @@ export function notify(caller: Caller, notification: Notification, once?: string
   const input = `${JSON.stringify({ ...notification, at: isoTime(Date.now()) })}\n`;
   const running = runShellCommand(command, {
     dir: runtime.startFolder,
+    policy: "unconfined",
     mark: crypto.randomUUID(),
     signal: new AbortController().signal,
     timeoutMs: NOTIFIER_MS,

@@ -1,4 +1,5 @@
 /** Loads a provider, and starts, reads and ends its programs. */
+export { inPassingHome, runConfined } from "./confined_check.ts";
 export { checkEvent } from "./check_event.ts";
 export {
   endProcesses,

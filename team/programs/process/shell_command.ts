@@ -2,7 +2,9 @@
 import { onDisk } from "../../error.ts";
 import { childEnv, homePath, realPath } from "../../base/platform/mod.ts";
 import { shellProgram } from "../plugins/mod.ts";
+import { confiningScript, type Policy, requireSandbox } from "../sandbox/mod.ts";
 import { settingsInUse, withoutAccountSecrets } from "../../base/settings/mod.ts";
+import { shellWord } from "../../words.ts";
 import { settlesWithin, sleep } from "../../time.ts";
 import { SHELL_HOME_VARIABLE, TURN_VARIABLE } from "../../variables.ts";
 import { endProcesses, MARK_VARIABLE } from "./end_processes.ts";
@@ -12,6 +14,8 @@ import { OutputEnd, OutputFilter, OutputLog } from "./shell_output.ts";
 
 export interface ShellOptions {
   dir: string;
+  /** What it gets in the sandbox, unless the settings turn that off. */
+  policy: Policy | "unconfined";
   /** Marks its processes. Give one that nothing else has, as all with that mark are ended. */
   mark: string;
   signal: AbortSignal;
@@ -41,6 +45,9 @@ export interface ShellResult {
 const COMMAND_VARIABLE = "LMCTL_SHELL_COMMAND";
 /** As `timeout` exits. A command that ran out of time never passes, whatever it exits with. */
 const TIMED_OUT = 124;
+/** The sandbox has no terminal of its own, which a shell needs for Ctrl-C. `script` makes one. */
+const CONFINED_SHELL = `[ -x "$SHELL" ] || export SHELL=/bin/sh
+if [ -t 0 ] && script -V >/dev/null 2>&1; then exec script -qe /dev/null; fi; exec "$SHELL"`;
 
 /** Runs a command of the operator's to its end, and then ends every process that it started. */
 export async function runShellCommand(
@@ -50,7 +57,8 @@ export async function runShellCommand(
   const { mark, signal, timeoutMs } = options;
   signal.throwIfAborted();
   const isStrict = !options.lenient && mayHavePipeline(command);
-  const env = await shellEnv({
+  const evaluate = `eval "$${COMMAND_VARIABLE}"`;
+  const { script, env, ownEnv } = await shellFor(isStrict ? withPipefail(evaluate) : evaluate, {
     ...options,
     // Not an argument, which other users could read: a webhook's address is a secret.
     env: { ...options.env, [COMMAND_VARIABLE]: isStrict ? adaptPipelines(command) : command },
@@ -58,14 +66,13 @@ export async function runShellCommand(
   // It is slow to load, and most commands run no shell.
   const { stripVTControlCharacters } = await import("node:util");
   const filter = new OutputFilter(
-    secretsToBlank(env, Object.entries(options.secrets ?? {})),
+    secretsToBlank(ownEnv, Object.entries(options.secrets ?? {})),
     stripVTControlCharacters,
   );
   using log = options.log === undefined ? undefined : new OutputLog(options.log);
   const end = new OutputEnd();
-  const script = `eval "$${COMMAND_VARIABLE}"`;
   const startedAt = Date.now();
-  const child = startShell(isStrict ? withPipefail(script) : script, env, options);
+  const child = startShell(script, env, options);
   const reader = child.stdout.pipeThrough(new TextDecoderStream()).getReader();
   const reading = readAll(reader, filter, (text) => {
     end.add(text);
@@ -92,12 +99,18 @@ export async function runShellCommand(
 }
 
 /** Gives this terminal to the user's own shell, with a check's environment, until they leave it. */
-export async function openUserShell(options: Pick<ShellOptions, "dir" | "mark">): Promise<number> {
+export async function openUserShell(
+  options: Pick<ShellOptions, "dir" | "mark" | "policy">,
+): Promise<number> {
   const [launcher, ...args] = shellProgram();
-  const env = await shellEnv(options);
+  const isConfined = options.policy !== "unconfined" && await requireSandbox();
+  const { script, env } = await shellFor(isConfined ? CONFINED_SHELL : 'exec "${SHELL:-/bin/sh}"', {
+    ...options,
+    env: { SHELL: Deno.env.get("SHELL") },
+  });
   const child = onDisk(`open a shell in ${options.dir}`, () =>
     new Deno.Command(launcher, {
-      args: [...args, "-c", 'exec "${SHELL:-/bin/sh}"'],
+      args: [...args, "-c", script],
       cwd: options.dir,
       clearEnv: true,
       env,
@@ -105,6 +118,23 @@ export async function openUserShell(options: Pick<ShellOptions, "dir" | "mark">)
   const { code } = await child.status;
   await endProcesses({ mark: options.mark });
   return code;
+}
+
+/** What to start for a script. `ownEnv` is what it would get unconfined, with the user's secrets. */
+async function shellFor(
+  script: string,
+  options: Pick<ShellOptions, "dir" | "mark" | "policy" | "env">,
+): Promise<{ script: string; env: Record<string, string>; ownEnv: Record<string, string> }> {
+  const { dir, policy } = options;
+  const ownEnv = await shellEnv(options);
+  if (policy === "unconfined" || !await requireSandbox()) return { script, env: ownEnv, ownEnv };
+  const confining = confiningScript({ ...policy, dir }, ownEnv);
+  const asked = Object.entries(ownEnv).filter(([name]) => options.env?.[name] !== undefined);
+  return {
+    script: `set -- /bin/sh -c ${shellWord(script)}\n${confining.script}`,
+    env: { ...confining.env, ...Object.fromEntries(asked) },
+    ownEnv,
+  };
 }
 
 async function shellEnv(

@@ -39,15 +39,21 @@ export function confine(
   command: readonly string[],
   from: Record<string, string> = childEnv(),
 ): Confined {
+  const { script, env } = confiningScript(policy, from);
+  return { command: [...shellProgram(), "-c", script, "sh", ...command], env };
+}
+
+/** As `confine`, for a caller that starts the shell itself: a script that runs its arguments. */
+export function confiningScript(
+  policy: Policy,
+  from: Record<string, string>,
+): { script: string; env: Record<string, string> } {
   const refusal = refusalOf(policy);
   if (refusal) throw refusal;
   const { lines, passed, set } = prepare(policy);
   const script = [...IS_MACOS ? [endWithLmctl()] : [], ...lines].join("\n");
   const inherited = passed.filter((name) => name in from).map((name) => [name, from[name]]);
-  return {
-    command: [...shellProgram(), "-c", script, "sh", ...command],
-    env: { ...Object.fromEntries(inherited), ...set },
-  };
+  return { script, env: { ...Object.fromEntries(inherited), ...set } };
 }
 
 /**

@@ -1,17 +1,28 @@
 /** The folders that lmctl keeps for confined commands. */
-import { basename } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { checksum } from "../../checksum.ts";
 import { homePath } from "../../base/platform/mod.ts";
-import { placeOf } from "./paths.ts";
+import { removeHome } from "./passing_home.ts";
+import { placeOf, textOf } from "./paths.ts";
 
 /** The home of the set-up and the members' commands in a workspace, or in a folder of the user's. */
 export function privateHome(folder: string): string {
   return homePath("sandbox", "homes", nameFor(folder), "home");
 }
 
+export function removePrivateHome(folder: string): void {
+  removeHome(dirname(privateHome(folder)));
+}
+
+/** The objects of a repository of the user's, with those that it borrows in turn. */
+export function borrowedObjects(commonDir: string): string[] {
+  const objects = join(commonDir, "objects");
+  const borrowed = textOf(join(objects, "info/alternates"))?.split("\n").filter(Boolean) ?? [];
+  return [objects, ...borrowed.map((folder) => resolve(objects, folder))];
+}
+
 /**
  * A repository's package caches. Commands that follow a set-up need them among what they may read.
- * The gate's are filled only by set-ups that no agent has had a hand in.
  */
 export function packageCaches(checkout: string, whose: "gate" | "members"): string {
   return homePath("sandbox", "caches", nameFor(checkout), whose);

@@ -1,6 +1,8 @@
 /** The sandbox, in which checks, hooks, set-ups and members' commands run. */
-export { confine, type Confined, confinedShellScript, refusalOf } from "./confine.ts";
-export { packageCaches, privateHome } from "./kept_folders.ts";
+export { confine, type Confined, confinedShellScript, confiningScript, refusalOf } from "./confine.ts";
+export { confinedHint, itemsToExpose } from "./expose_hint.ts";
+export { borrowedObjects, packageCaches, privateHome, removePrivateHome } from "./kept_folders.ts";
+export { removeHome, withPassingHome } from "./passing_home.ts";
 export type { Policy } from "./policy.ts";
 export { requireSandbox, type SandboxState, sandboxState } from "./probe.ts";
 export { visiblePaths } from "./view.ts";

@@ -13,6 +13,8 @@ export interface Policy {
    * exist is held by an empty folder, which stays, and which git doesn't see.
    */
   readOnly: readonly string[];
+  /** Files in its folders that it finds empty, such as copied ones. */
+  hidden?: readonly string[];
   /** Its private home, which HOME names. It is made if it is missing. */
   home: string;
   /** The user's checkout. It gives the git name, and stays hidden even if PATH leads into it. */

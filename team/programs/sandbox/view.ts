@@ -39,6 +39,7 @@ export function viewOf(policy: Policy): View {
   for (const folder of privateFolders(policy)) if (!given.includes(folder)) rules.hide(folder);
   for (const path of toolchains.secrets) if (!isInAny(path, given)) rules.hide(path);
   for (const path of policy.readOnly) rules.protect(placeOf(path));
+  for (const path of policy.hidden ?? []) rules.hide(placeOf(path));
   return { ...rules.result(), toolchainVariables: toolchains.variables };
 }
 

@@ -53,6 +53,7 @@ export function demandsOfMerge(
     folder,
     setup: grant?.setup,
     copy: grant?.copy,
+    expose: grant?.expose,
     timeoutMs: member.line.checkTimeoutMs,
     skip: noVerify ? ["hooks"] : [],
   };

@@ -1,0 +1,41 @@
+/** Runs checks and set-ups in the sandbox, and says what they may have missed there. */
+import {
+  itemsToExpose,
+  type Policy,
+  removeHome,
+  requireSandbox,
+  withPassingHome,
+} from "../sandbox/mod.ts";
+import { runShellCommand, type ShellOptions, type ShellResult } from "./shell_command.ts";
+
+const WITHHELD = "lmctl: this set-up got no registry credentials and no copied files, since an " +
+  "agent may have changed what it runs; expose= can let them in";
+
+/** Runs a check, a hook or a set-up. If it fails confined, `toExpose` is what its output points to. */
+export async function runConfined(
+  command: string,
+  options: ShellOptions & { policy: Policy },
+): Promise<ShellResult & { toExpose?: string[] }> {
+  const given = options.policy;
+  const run = (policy: Policy): Promise<ShellResult> =>
+    runShellCommand(command, { ...options, policy });
+  const result = await (given.installs ? run(given) : inPassingHome(given, run));
+  if (result.exitCode === 0 || !await requireSandbox()) return result;
+  const isWithheld = given.installs?.credentials === false;
+  const output = isWithheld ? `${result.output}\n${WITHHELD}`.trim() : result.output;
+  return { ...result, output, toExpose: itemsToExpose(result.output, given) };
+}
+
+/** Does some work with a home that is removed after it, so that no check leaves the next a file. */
+export async function inPassingHome<T>(
+  policy: Policy,
+  work: (policy: Policy) => Promise<T>,
+): Promise<T> {
+  if (!await requireSandbox()) return await work(policy);
+  const passing = withPassingHome(policy);
+  try {
+    return await work(passing);
+  } finally {
+    removeHome(passing.home);
+  }
+}

@@ -1,0 +1,108 @@
+/** What a set-up gets in the sandbox. It has the network, so an agent's code gets no secret there. */
+import { join, relative } from "node:path";
+import { parseExposeItem } from "../../grammar/expose.ts";
+import { foldersAbove } from "../base/git/mod.ts";
+import { isWithin, realPath } from "../base/platform/mod.ts";
+import { workspaceState } from "../base/store/mod.ts";
+import { borrowedObjects, packageCaches, type Policy, privateHome, requireSandbox } from "../programs/sandbox/mod.ts";
+import { filesToCopy } from "./copy_files.ts";
+import { entriesOf } from "./left_out.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** A set-up, and the files that it is about to run on. */
+export interface SetUpFiles {
+  setup: string;
+  checkout: string;
+  /** The commit that the files are, or that `tree` is a change to. */
+  commit: string;
+  tree?: string;
+  /** Where they are checked out, the folder in it where the set-up runs, and their paths. */
+  top: string;
+  folder: string;
+  paths: readonly string[];
+}
+
+/** How a workspace's set-up is confined. */
+export interface SetUpLimits {
+  expose: readonly string[] | undefined;
+  /** Whether it would run nothing that an agent has changed. */
+  isUsersOwn(files: SetUpFiles): Promise<boolean>;
+}
+
+export interface SetUpTrust {
+  whose: "gate" | "members";
+  /** Whether all that it runs is the user's own. */
+  isUsersOwn: boolean;
+  /** The top of the folder, the files that were copied into it, and those that git tracks there. */
+  top: string;
+  copied: readonly string[];
+  tracked: readonly string[];
+}
+
+/** Each is a mount, and bubblewrap takes only so many arguments. */
+const MOST_HIDDEN_ONE_BY_ONE = 100;
+
+/** What any command in a workspace gets, at the least. */
+export function workspacePolicy(
+  { path, checkout, commonDir }: { path: string; checkout: string; commonDir: string },
+  { dir, expose = [] }: { dir: string; expose?: readonly string[] },
+): Policy & { checkout: string } {
+  return {
+    dir,
+    writable: [path],
+    readable: [...borrowedObjects(commonDir), packageCaches(checkout, "members")],
+    readOnly: [],
+    home: privateHome(path),
+    checkout,
+    network: false,
+    expose: expose.map(parseExposeItem),
+  };
+}
+
+/** After the first set-up an agent has had the home and the ignored files, so no later one is trusted. */
+export async function policyOfSetUp(
+  workspace: Workspace,
+  setUp: SetUpLimits & { setup: string; dir: string; copy?: readonly string[] },
+): Promise<Policy> {
+  const { path: top, checkout, repository: { commonDir } } = workspace;
+  const policy = workspacePolicy({ path: top, checkout, commonDir }, setUp);
+  if (!await requireSandbox()) return policy;
+  const { unfinished, head: commit, runningSetup } = workspaceState(workspace);
+  const [tree, folder] = [runningSetup?.tree ?? commit, relative(top, setUp.dir)];
+  const paths = [...(await entriesOf(workspace, tree)).keys()];
+  const isUsersOwn = unfinished === "setup" &&
+    await setUp.isUsersOwn({ setup: setUp.setup, checkout, commit, tree, top, folder, paths });
+  const copied = isUsersOwn ? [] : await filesToCopy(checkout, { ...setUp, folder });
+  // A provider's CLI acts on these from outside the sandbox. The user's own set-up may add hooks.
+  const readOnly = isUsersOwn ? [] : [join(top, ".git")];
+  const trust = { whose: "members", isUsersOwn, top, copied, tracked: paths } as const;
+  return setUpPolicy({ ...policy, readOnly }, trust);
+}
+
+/** Widens the policy of a folder's commands to that of its set-up. */
+export function setUpPolicy(policy: Policy & { checkout: string }, trust: SetUpTrust): Policy {
+  const { whose, isUsersOwn, top } = trust;
+  // What an agent's code has put in a cache must not be run by a set-up that has credentials.
+  const caches = join(packageCaches(policy.checkout, whose), isUsersOwn ? "own" : "changed");
+  return {
+    ...policy,
+    network: true,
+    installs: { caches, credentials: isUsersOwn },
+    hidden: isUsersOwn ? [] : withheld(policy, trust).map((path) => join(top, path)),
+  };
+}
+
+function withheld(
+  { checkout, expose }: Policy & { checkout: string },
+  { copied, tracked }: SetUpTrust,
+): string[] {
+  const exposed = expose.flatMap((item) => item.kind === "path" ? [item.path] : []);
+  const isExposed = (path: string): boolean =>
+    exposed.some((folder) => isWithin(realPath(join(checkout, path)), folder));
+  const files = new Set(tracked);
+  const paths = copied.filter((path) => !files.has(path) && !isExposed(path));
+  if (paths.length <= MOST_HIDDEN_ONE_BY_ONE) return paths;
+  const needed = new Set([...tracked, ...copied.filter(isExposed)].flatMap(foldersAbove));
+  const topOf = (path: string): string => foldersAbove(path).find((up) => !needed.has(up)) ?? path;
+  return [...new Set(paths.map(topOf))];
+}
