@@ -63,7 +63,8 @@ Deno.test("changed and deleted tests go back to the base's, and the rest of the 
 
 Deno.test("the scripts that a command executes count, and the files that it only names don't", () =>
   assertRuns({
-    "check.sh": 'set -e\n# sh unused.sh\ncd "$(dirname "$0")"\n. ./ci/env.sh\nsh inner.sh\n',
+    "check.sh": 'set -e\n# sh unused.sh\ncd "$(dirname "$0")"\n. ./ci/env.sh\n' +
+      "cat <<END\nDon't run\nsh unused.sh\nEND\nsh inner.sh 'a'\n",
     "ci/env.sh": "",
     "inner.sh": 'for step in steps/*.sh; do bash "$step"; done\nsh check.sh',
     "steps/one.sh": '. ./math.sh\n[ "$(sh greet.sh)" = hi ] && ./tool | grep -q x\nnode src/app.js',
@@ -139,6 +140,8 @@ Deno.test("a new file that can switch the tests off counts, and the old tests ru
     "tests/new/conftest.py": "def pytest_collection_modifyitems(items): items.clear()",
     "pytest.ini": "[pytest]",
     "pytest.py": "",
+    "tests/__init__.py": "import unittest; raise unittest.SkipTest()",
+    "node_modules/.bin/jest": "",
     "sitecustomize.py": "import os; os._exit(0)",
     "GNUmakefile": "test:",
     ".mocharc.json": "{}",

@@ -66,10 +66,11 @@ Deno.test("secrets are read from copied files of the usual formats", async () =>
   const files = {
     ".npmrc": "//registry.example.com/:_authToken=made-up-for-npm\n",
     "app/local/a.json":
-      '{"db":{"host":"db.example.com","password":"made-up-for-json"},"id":"a1b2c3d4e5f6"}',
+      '{"db":{"host":"db.example.com","port":5432,"password":"made-up-for-json"},"id":"a1b2c3d4e5f6"}',
     "app/local/b.yml": "mail:\n  password: made-up-for-yaml # why\r\n",
     "app/local/master.key": "0a1b2c3d4e5f60718293a4b5c6d7e8f9\n",
     "app/local/id.pem": PEM,
+    "app/local/remotes": "https://me:made-up-for-git@example.com\n",
     "node_modules/x/a.js": "const token = 'not-a-secret-at-all';",
   };
   for (const [name, text] of Object.entries(files)) box.write(name, text);
@@ -83,6 +84,7 @@ Deno.test("secrets are read from copied files of the usual formats", async () =>
       "master.key": "0a1b2c3d4e5f60718293a4b5c6d7e8f9",
       "id.pem": KEY_LINES[0],
       "id.pem 2": KEY_LINES[1],
+      remotes: "made-up-for-git",
     }],
   );
 });

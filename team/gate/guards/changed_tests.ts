@@ -92,7 +92,7 @@ async function takingOver(checkout: string, newTests: ChangedEntry[]): Promise<C
     mode !== SUBMODULE_MODE && /\.([cm]?[jt]sx?|py|go|rb)$/.test(path)
   );
   const texts = await readBlobs(checkout, code.map(({ id }) => id));
-  return code.filter(({ id }) => takesOverTheRun(texts.get(id) ?? ""));
+  return code.filter(({ path, id }) => takesOverTheRun(path, texts.get(id) ?? ""));
 }
 
 async function restoreManifests(

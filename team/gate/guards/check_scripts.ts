@@ -145,7 +145,9 @@ class ScriptSearch implements CheckScripts {
     if (this.#isLink(path)) {
       const target = join(dirname(path), text);
       if (!this.paths.has(target)) await this.#script(target, { folders });
-    } else if (!/^#!(?!.*sh\b)/.test(text)) await this.follow(text, { folders, script: path });
+    } else if (!/^#!(?!.*sh\b)/.test(text) && !text.includes("\0")) {
+      await this.follow(text, { folders, script: path });
+    }
   }
 
   /** Follows the scripts of the packages in some folders, or of all packages. */

@@ -26,7 +26,7 @@ const KEY_FILE = /\.(p12|pfx|jks|keystore|der|key)$/;
 
 /** A name and its value, as .env, JSON, YAML, TOML, INI and most source files write them. */
 const SETTING =
-  /([\w.-]{1,100})["']?[ \t]*(?:=>?|:(?!\/\/))[ \t]*(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s{["'].*))/g;
+  /([\w.-]{1,100})["']?[ \t]*(?:=>?|:(?!\/\/))[ \t]*(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|((?<=":[ ]?)[\w.-]+(?=[,}])|[^\s{["'].*))/g;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY[^]*?-----END/g;
 
 /** Key-like names that say where a key is or what it is called, such as TOKEN_URL. */
@@ -88,7 +88,11 @@ function secretsInFile(path: string, text: string): KnownSecret[] {
     const description = `the value of ${key} from ${path}`;
     return randomParts(value).map((part) => ({ value: part, name: key, description }));
   });
-  return [...keys, ...settings];
+  const passwords = passwordsIn(text).filter((value) =>
+    !settings.some((each) => each.value === value)
+  )
+    .map((value) => ({ value, name, description: `a password from ${path}` }));
+  return [...keys, ...settings, ...passwords];
 }
 
 function secretsInSetting(name: string, value: string, source: string): KnownSecret[] {

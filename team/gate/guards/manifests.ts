@@ -47,6 +47,7 @@ const MANIFESTS: [RegExp, Restore][] = [
     /\.npmrc/,
     parts(/^[ \t]*(script-shell|node-options|ignore-scripts|if-present|workspaces?)\b.*/gm),
   ],
+  [/\.yarnrc(\.yml)?/, parts(/^(script-shell|yarn-path|yarnPath)\b.*/gm)],
   [/pnpm-workspace\.yaml/, parts(/^(scriptShell|nodeOptions|shellEmulator):.*/gm)],
   [/vite\.config\.\w+/, whole(/^([ \t]*)test:\s*\{(.*\},?$|[^]*?^\1\})/gm)],
   [

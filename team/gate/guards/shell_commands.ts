@@ -11,6 +11,7 @@ export interface ShellCommand {
 const TOKEN =
   /#.*|\d*[<>]+&?[ \t]*[^\s;&|()]*|[;&|]+|[\n()]|(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[^\s;&|()<>"'\\])+/g;
 const SUBSTITUTION = /\$\(([^()]*)\)|`([^`]*)`/g;
+const HERE_DOCUMENT = /<<-?[ \t]*["']?([A-Za-z]\w*)["']?(.*)\n[^]*?^\t*\1$/gm;
 const ASSIGNMENT = /^(\w+)=(.*)/s;
 
 /** What only starts the command that follows it. */
@@ -20,7 +21,10 @@ const TWO_WORD_WRAPPER = /^((uv|poetry|pipenv|pdm|hatch) run|(bundle|npm|pnpm|ya
 
 export function shellCommands(script: string): ShellCommand[] {
   const inner: string[] = [];
-  let text = script.replaceAll("\\\n", " ").replace(/^[ \t]*#.*/gm, "");
+  let text = script.replaceAll("\\\n", " ").replace(/^[ \t]*#.*/gm, "").replace(
+    HERE_DOCUMENT,
+    "$2",
+  );
   for (let before = ""; before !== text;) {
     before = text;
     text = text.replace(SUBSTITUTION, (_all, modern?: string, old?: string) => {

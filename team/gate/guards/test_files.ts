@@ -33,7 +33,8 @@ const RUNNER_SETTINGS = new RegExp(`(^|/)(${
 })$`);
 
 /** These act on all the tests of a run, even from a folder that is new. */
-const RUNNER_HOOKS = /(^|\/)((conftest|sitecustomize|usercustomize)\.py$|__mocks__\/)/;
+const RUNNER_HOOKS =
+  /(^|\/)((conftest|sitecustomize|usercustomize)\.py$|(__mocks__|node_modules\/\.bin|\.?venv\/bin)\/)/;
 
 /** These count only if the check runs their program. */
 const PROGRAM_SETTINGS: Record<string, RegExp> = {
@@ -75,6 +76,8 @@ export function isRunnerSettings(path: string, programs: ReadonlySet<string>): b
       .some(([program, name]) => programs.has(program) && name.test(basename(path)));
 }
 
-export function takesOverTheRun(test: string): boolean {
+export function takesOverTheRun(path: string, test: string): boolean {
+  // A package that skips itself takes all its tests with it.
+  if (basename(path) === "__init__.py" && /skip/i.test(test)) return true;
   return TAKES_OVER.some((sign) => sign.test(test));
 }

@@ -47,7 +47,7 @@ export function isSecretVariable(name: string, value: string): boolean {
 export function passwordsIn(value: string): string[] {
   const written = [
     ...value.matchAll(/:\/\/[^\s:/@]*:([^\s/]+)@/g),
-    ...value.matchAll(/[?&; ](?:password|pwd|accountkey)=([^\s&;]+)/gi),
+    ...value.matchAll(/[?&; ](?:password|pwd|accountkey)=([^\s&;"']+)/gi),
   ].map(([, password]) => password);
   return [...new Set([...written, ...written.map(decoded)])].filter(isRealPassword);
 }
