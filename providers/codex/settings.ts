@@ -7,10 +7,10 @@ import { codexHome, hasCustomEndpoint } from "./store.ts";
 type Env = Host["env"];
 
 export async function ownServers(env: Env): Promise<string[]> {
-  const { getStaticTOMLValue, parseTOML } = await import("npm:toml-eslint-parser@1.0.3");
+  const { parse } = await import("npm:smol-toml@1.9.1");
   try {
-    const text = await Deno.readTextFile(join(codexHome(env), "config.toml"));
-    return Object.keys(fieldsOf(getStaticTOMLValue(parseTOML(text)).mcp_servers));
+    const settings = parse(await Deno.readTextFile(join(codexHome(env), "config.toml")));
+    return Object.keys(fieldsOf(settings.mcp_servers));
   } catch {
     // codex itself reports a broken file.
     return [];

@@ -21,7 +21,12 @@ Deno.test("a migration keeps a copy of the earlier format, and every value that 
   for (
     const { name } of before.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").all()
   ) {
-    const rows = (db: DatabaseSync) => db.prepare(`SELECT * FROM ${name}`).all();
+    // A briefing is JSON, which gains keys as a table gains columns.
+    const rows = (db: DatabaseSync) =>
+      db.prepare(`SELECT * FROM ${name}`).all().map((row) => ({
+        ...row,
+        briefing: JSON.parse(row.briefing ?? "null"),
+      }));
     assert.partialDeepStrictEqual(rows(after), rows(before), String(name));
   }
 });
