@@ -12,7 +12,7 @@ import { refuseBadOrder, updateBlocked } from "./task_order.ts";
 import { type TaskView, taskView } from "./task_view.ts";
 
 export interface NewTask extends Omit<ListedTask, "key"> {
-  /** Of an item of a list. One that was added before isn't added again. */
+  /** Identifies an item of a list, so that one that was added before isn't added again. */
   key?: string;
 }
 
