@@ -99,7 +99,7 @@ Deno.test("a task and its review have their members' instructions, and wait if t
     { "coding.md": "Use tabs.", "judging.md": "Be strict." },
   );
   const cli = new StandIn(box);
-  const work = `%shell ["sh","-c","test -f .git && echo a > a.txt"]`;
+  const work = `%shell ["sh","-c","test -d .git && echo a > a.txt"]`;
   await box.add("a", `${work}\n%say VERDICT: approve`);
   await box.ok(["task", "run"]);
   const [task, review] = cli.calls().map(({ system }) => system);

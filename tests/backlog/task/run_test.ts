@@ -21,7 +21,7 @@ Deno.test("tasks land in order from a list, each once, and leave the checkout al
   assert.match(await box.ok(["task", "add", "--from", `${box.home}/TODO.md`]), /2 new tasks/);
   assert.match(await box.ok(["task", "add", "--from", `${box.home}/TODO.md`]), /0 new tasks/);
   await box.add("second", "!write b.txt x\n!spend 0.5", "--after", "t1", "--check", "cat a.txt");
-  await box.ok(["task", "run"]);
+  assert.match(await box.fails(["task", "run"]), /why it changed nothing/);
 
   const tasks = await box.tasks();
   assert.deepEqual(await box.states(), { t1: "landed", t2: "unchanged", second: "landed" });
@@ -37,6 +37,7 @@ Deno.test("tasks land in order from a list, each once, and leave the checkout al
   assert.equal((await box.git(["worktree", "list"])).split("\n").length, 1);
   assert.equal(await box.git(["branch", "--format=%(refname:short)"]), `${BRANCH}\nmain`);
 
+  await box.ok(["task", "drop", "t2"]);
   box.write("mine.txt", "x");
   await box.commit();
   await box.add("third", "!write c.txt x", "--check", "cat mine.txt b.txt");
@@ -233,25 +234,31 @@ Deno.test("tasks and their reviews leave no lock files, however they end", async
     broken: "failed provider_error",
   });
   const locks = [...Deno.readDirSync(`${box.lmctlHome}/locks`)].map(({ name }) => name);
-  assert.deepEqual(locks, ["git.lock"]);
+  assert.deepEqual(locks, []);
 });
 
-Deno.test("a landed task's branch that a full disk kept is removed by the next run", async () => {
+Deno.test("a landed task's folder that a full disk kept on record is removed by the next run", async () => {
   await using box = await project();
   const git = Deno.readLinkSync(`${box.bin}/git`);
   Deno.removeSync(`${box.bin}/git`);
+  // The disk fills up just after the branch has moved.
   const full = `#!/bin/sh
-case "$*" in *"branch --quiet -D"*task-one) [ -e "$HOME/full" ] && cat "$HOME/full" >&2 && exit 1 ;; esac
-exec ${git} "$@"`;
+case "$*" in *update-ref*) [ -e "$HOME/full" ] && cat "$HOME/full" >&2 && exit 1 ;; esac
+${git} "$@" || exit
+if [ -e "$HOME/fills" ] && ${git} -C ${box.dir} cat-file -e ${BRANCH}:a.txt 2>/dev/null; then
+  echo "No space left on device" > "$HOME/full"
+fi`;
   box.writeScript(`${box.bin}/git`, full);
-  box.write(`${box.home}/full`, "No space left on device");
+  box.write(`${box.home}/fills`, "");
   await box.add("one", "!write a.txt good");
   const { code, stderr } = await box.run(["task", "run"]);
   assert.equal(code, 0);
   assert.match(stderr, /the disk is full/);
 
-  Deno.removeSync(`${box.home}/full`);
+  for (const name of ["fills", "full"]) Deno.removeSync(`${box.home}/${name}`);
   await box.ok(["task", "run"]);
-  assert.doesNotMatch(await box.git(["branch"]), /task-one/);
+  const refs = await box.git(["for-each-ref", "--format=%(refname)", "refs/lmctl"]);
+  assert.match(refs, /^refs\/lmctl\/tasks\/one-\w+\/1$/);
+  assert.deepEqual(box.query("SELECT worktree FROM tasks").map(Object.values), [[null]]);
   assert.deepEqual(await landed(box), ["Task one"]);
 });
