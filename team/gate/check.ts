@@ -43,7 +43,11 @@ export async function runCheck(
     const step = failedSetup === undefined ? "check" : "set-up";
     const summary = `failed its ${step}: \`${check.command}\` ${howItEnded(result, timeoutMs)}`;
     const advice = "Find the cause and fix it. The check runs again when you have replied.";
-    return { check, log, refusal: { kind: "check_failed", summary, evidence: output, advice, toExpose } };
+    return {
+      check,
+      log,
+      refusal: { kind: "check_failed", summary, evidence: output, advice, toExpose },
+    };
   }
   return passed;
 }

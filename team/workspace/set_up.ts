@@ -64,7 +64,11 @@ export async function setUpWorkspace(workspace: Workspace, setUp: SetUp): Promis
     updateWorkspaceState(workspace, { runningSetup: await beforeSetUp(workspace, options.mark) });
     try {
       if (isFirst) await copyFiles(workspace, setUp);
-      const failure = setup && await runSetup(setup, { ...options, policy: await policyOfSetUp(workspace, { ...setUp, setup }) });
+      const failure = setup &&
+        await runSetup(setup, {
+          ...options,
+          policy: await policyOfSetUp(workspace, { ...setUp, setup }),
+        });
       if (failure && isFirst) throw failure;
       succeeded = !failure;
     } finally {
@@ -93,7 +97,10 @@ async function dependenciesOf(workspace: Workspace): Promise<string> {
     .toHex();
 }
 
-async function runSetup(setup: string, options: ShellOptions & { policy: Policy }): Promise<LmctlError | undefined> {
+async function runSetup(
+  setup: string,
+  options: ShellOptions & { policy: Policy },
+): Promise<LmctlError | undefined> {
   const { dir } = options;
   const { exitCode, output, timedOut, toExpose } = await runConfined(setup, {
     ...options,

@@ -4,7 +4,13 @@ import { parseExposeItem } from "../../grammar/expose.ts";
 import { foldersAbove } from "../base/git/mod.ts";
 import { isWithin, realPath } from "../base/platform/mod.ts";
 import { workspaceState } from "../base/store/mod.ts";
-import { borrowedObjects, packageCaches, type Policy, privateHome, requireSandbox } from "../programs/sandbox/mod.ts";
+import {
+  borrowedObjects,
+  packageCaches,
+  type Policy,
+  privateHome,
+  requireSandbox,
+} from "../programs/sandbox/mod.ts";
 import { filesToCopy } from "./copy_files.ts";
 import { entriesOf } from "./left_out.ts";
 import type { Workspace } from "./workspace.ts";

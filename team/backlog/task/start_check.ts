@@ -62,13 +62,17 @@ async function tryStartingCommit(
 
 function startFailure(branch: string, verdict: Verdict, { commands, setup }: Demands): LmctlError {
   const { check, refusal: { summary = "", evidence = "", toExpose } = {} } = verdict;
-  if (check && !commands.includes(check.command)) return setUpFailure(branch, { ...check, toExpose });
+  if (check && !commands.includes(check.command)) {
+    return setUpFailure(branch, { ...check, toExpose });
+  }
   const mend = "fix that and commit it, or add --allow-failing if the tasks are to fix it";
   const hint = setup
     ? mend
     : `a clean checkout has no dependencies until setup= installs them, as in setup="npm ci"; otherwise ${mend}`;
   const what = `Before any task ran, ${branch} ${summary.replace("its check", "the check")}`;
-  return new LmctlError("check_failed", `${what}\n${evidence}`.trim(), { hint: confinedHint(toExpose) + hint });
+  return new LmctlError("check_failed", `${what}\n${evidence}`.trim(), {
+    hint: confinedHint(toExpose) + hint,
+  });
 }
 
 function setUpFailure(branch: string, setup: CheckResult & { toExpose?: string[] }): LmctlError {

@@ -24,8 +24,9 @@ export async function hooksFor(
   const files = (): Promise<BaseFiles["files"]> => listing ??= filesOf(checkout, commit);
   const own = await findHooks(await checkouts.source(), files);
   // A set-up's links aren't followed out of the sandbox, as an agent may have had them made.
-  const hooks = own ? { ...own, outside: filesOutside(own) } :
-    await hooksOfSetUp(checkouts, { commit, signal }, files);
+  const hooks = own
+    ? { ...own, outside: filesOutside(own) }
+    : await hooksOfSetUp(checkouts, { commit, signal }, files);
   return hooks && { hooks, base: { checkout, files: await files() } };
 }
 

@@ -58,7 +58,14 @@ export async function setUpWorktree(
     updateWorktreeState(worktree, { setupMark: mark });
     try {
       await copyFiles(worktree, setUp);
-      if (setup) await runSetup(setup, { dir: setUp.dir, mark, signal: caller.signal, policy: policyOf(worktree, setUp.dir) });
+      if (setup) {
+        await runSetup(setup, {
+          dir: setUp.dir,
+          mark,
+          signal: caller.signal,
+          policy: policyOf(worktree, setUp.dir),
+        });
+      }
     } finally {
       updateWorktreeState(worktree, {
         ...await madeBySetUp(worktree, before),
@@ -85,7 +92,10 @@ export async function setUpAgain(
   const mark = markOfSetUp(caller, worktree);
   updateWorktreeState(worktree, { setupMark: mark });
   const options = { dir, mark, signal: caller.signal, timeoutMs: SETUP_TIMEOUT_MS };
-  const { exitCode } = await runShellCommand(setup, { ...options, policy: policyOf(worktree, dir) });
+  const { exitCode } = await runShellCommand(setup, {
+    ...options,
+    policy: policyOf(worktree, dir),
+  });
   updateWorktreeState(worktree, {
     setupMark: undefined,
     ...exitCode === 0 && { setUpFor: commit },

@@ -6,12 +6,14 @@ import { isIn, look, placeOf, userHome } from "./paths.ts";
 import { exposedPorts, hasNetwork, type Policy } from "./policy.ts";
 import { isVisible, viewOf } from "./view.ts";
 
-const REFUSED = /refused|(could not|couldn't|can't|cannot|failed to|unable to) connect|can't reach/i;
+const REFUSED =
+  /refused|(could not|couldn't|can't|cannot|failed to|unable to) connect|can't reach/i;
 const PORT =
   /(?:localhost|127\.0\.0\.1|\[?::1\]?)(?:['")]*,? ?(?:on )?port[ =]|:|', )(\d{2,5})\b|\.s\.PGSQL\.(\d+)/gi;
 const NO_NETWORK =
   /EAI_AGAIN|ENOTFOUND|ENETUNREACH|network is unreachable|(could not|couldn't) resolve host|failure in name resolution|dns error|dial tcp: lookup/i;
-const NO_FILE = /no such file|ENOENT|not found|not exist|(cannot|can't|couldn't|could not|unable to) (open|find|read|access)/i;
+const NO_FILE =
+  /no such file|ENOENT|not found|not exist|(cannot|can't|couldn't|could not|unable to) (open|find|read|access)/i;
 const NO_WRITING = /read-only file system|EROFS/i;
 const PATH = /(?<![\w.:/])~?\/[^\s'"`:,;()<>]+/g;
 const NO_VARIABLE =
@@ -58,7 +60,11 @@ function pathsIn(text: string): string[] {
   const own = placeOf(homePath());
   const home = userHome() ?? "/";
   return (text.match(PATH) ?? []).map((path) => path.replace(/\.+$/, "").replace(/^~/, home))
-    .map((path) => isIn(path, own) ? path.replace(/^.*?\/homes\/(?:[^/]+\/)?(?:home|check-\w+)(?=\/)/, home) : path)
+    .map((path) =>
+      isIn(path, own)
+        ? path.replace(/^.*?\/homes\/(?:[^/]+\/)?(?:home|check-\w+)(?=\/)/, home)
+        : path
+    )
     .filter((path) => look(path) && !isIn(placeOf(path), own) && !isIn(home, path));
 }
 

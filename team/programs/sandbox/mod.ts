@@ -1,5 +1,11 @@
 /** The sandbox, in which checks, hooks, set-ups and members' commands run. */
-export { confine, type Confined, confinedShellScript, confiningScript, refusalOf } from "./confine.ts";
+export {
+  confine,
+  type Confined,
+  confinedShellScript,
+  confiningScript,
+  refusalOf,
+} from "./confine.ts";
 export { confinedHint, itemsToExpose } from "./expose_hint.ts";
 export { borrowedObjects, packageCaches, privateHome, removePrivateHome } from "./kept_folders.ts";
 export { removeHome, withPassingHome } from "./passing_home.ts";

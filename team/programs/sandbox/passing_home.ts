@@ -54,7 +54,9 @@ function makeFolders(top: string, name: string): void {
 export function removeHome(home: string): void {
   const unlock = (folder: string): void => {
     attempt(() => Deno.chmodSync(folder, 0o700));
-    for (const { name, isDirectory } of entriesOf(folder)) if (isDirectory) unlock(join(folder, name));
+    for (const { name, isDirectory } of entriesOf(folder)) {
+      if (isDirectory) unlock(join(folder, name));
+    }
   };
   attempt(() => Deno.removeSync(home, { recursive: true }));
   if (!look(home)) return;
