@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { render, styled, type Text } from "../cli/output/text.ts";
 import { childEnv } from "../team/base/platform/programs.ts";
 import { denoArguments } from "../team/base/platform/deno_arguments.ts";
+import { sandboxState } from "../team/programs/sandbox/mod.ts";
 import { shellWord } from "../team/words.ts";
 import { ROOT } from "./deno.ts";
 
@@ -27,6 +28,8 @@ const TODO = `- [ ] Add up 2 + 2
 
 const root = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "lmctl-demo-" }));
 const project = join(root, "project");
+/** Set if this machine has no working sandbox. The demo's only check is its own, so it goes on. */
+let withoutSandbox: { LMCTL_SANDBOX: string } | undefined;
 const interrupted = new AbortController();
 Deno.addSignalListener("SIGINT", () => interrupted.abort());
 
@@ -48,6 +51,8 @@ async function demo(): Promise<void> {
   say(styled("bold", "lmctl demo: three members, no account, nothing spent"));
   say("The members run on `mock`, a scripted provider with no model behind it: it acts on");
   say("the lines of a message that begin with `!`. Every command and its output are real.");
+
+  await trySandbox();
 
   step("1. Plan a team: one line a member, and the first is the Lead");
   await lmctl("plan", "--name", "team", "--provider", "mock");
@@ -89,6 +94,16 @@ async function demo(): Promise<void> {
   say(["\n  ", styled("green", 'lmctl quickrun "Add a --dry-run flag, with tests"')]);
 }
 
+async function trySandbox(): Promise<void> {
+  Deno.env.set("LMCTL_HOME", join(root, "home"));
+  Deno.env.delete("LMCTL_SANDBOX");
+  const found = await sandboxState();
+  if (found.state !== "broken") return;
+  withoutSandbox = { LMCTL_SANDBOX: "false" };
+  say(["\n", styled("yellow", "Left out: the sandbox, so the demo's own check runs unconfined.")]);
+  say(found.error.explanation);
+}
+
 async function lmctl(...args: string[]): Promise<void> {
   typed(["lmctl", ...args]);
   await run(Deno.execPath(), [...denoArguments(join(ROOT, "cli", "main.ts")), ...args]);
@@ -106,7 +121,7 @@ async function run(program: string, args: string[]): Promise<void> {
     args,
     cwd: project,
     clearEnv: true,
-    env: { ...Object.fromEntries(env), ...own, GIT_CONFIG_NOSYSTEM: "1" },
+    env: { ...Object.fromEntries(env), ...own, ...withoutSandbox, GIT_CONFIG_NOSYSTEM: "1" },
     signal: interrupted.signal,
   }).spawn().status;
   if (!success) throw new Error("The demo ends here, as that command failed");

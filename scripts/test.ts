@@ -3,6 +3,7 @@
  * another. With `--latest`, the tests of real CLIs install each one's newest version, not the pinned one.
  */
 import { resolve } from "node:path";
+import { findProgram } from "../team/base/platform/programs.ts";
 import { deno } from "./deno.ts";
 import { keptInstall } from "./kept_install.ts";
 
@@ -18,3 +19,10 @@ const DENO_JOBS = Deno.env.get("DENO_JOBS") ?? String(Math.max(4, navigator.hard
 const env = { LMCTL_BIN: resolve(installed.launcher), DENO_JOBS, ...latest };
 const test = new Deno.Command(Deno.execPath(), { args, env });
 Deno.exitCode = (await test.spawn().status).code;
+if (Deno.args.some((arg) => /^--ignore=.*tests\/confinement/.test(arg))) {
+  const needs = Deno.build.os === "linux" ? ["bwrap", "socat"].filter((p) => !findProgram(p)) : [];
+  console.error(
+    "Left out: the tests of the sandbox, which `deno task test:confinement` runs" +
+      (needs.length > 0 ? ". They need the packages bubblewrap and socat" : ""),
+  );
+}

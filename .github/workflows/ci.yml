@@ -20,7 +20,9 @@ jobs:
           - { runner: ubuntu-24.04, task: test }
           - { runner: ubuntu-24.04, task: "test:browser" }
           - { runner: ubuntu-24.04, task: "test:real" }
+          - { runner: ubuntu-24.04, task: "test:confinement" }
           - { runner: macos-15, task: test }
+          - { runner: macos-15, task: "test:confinement" }
     steps:
       - uses: actions/checkout@v4
       - uses: denoland/setup-deno@v2
@@ -28,6 +30,8 @@ jobs:
           deno-version: 2.9.6
       - if: runner.os == 'macOS'
         run: brew install tmux
+      - if: runner.os == 'Linux' && matrix.task == 'test:confinement'
+        uses: ./.github/actions/sandbox
       - if: matrix.task == 'test:real'
         uses: ./.github/actions/real-clis
       - run: deno task ${{ matrix.task }}

@@ -1,7 +1,7 @@
 import manifest from "../../deno.json" with { type: "json" };
 import { LmctlError } from "../../team/error.ts";
 import { repairStore } from "../../team/observe/maintenance/mod.ts";
-import { checkProvider, checkStorage, type ProviderCheck } from "../../team/observe/mod.ts";
+import { checkProvider, checkSandbox, checkStorage, type ProviderCheck } from "../../team/observe/mod.ts";
 import { findProgram, shortPath } from "../../team/base/platform/mod.ts";
 import { providerNames } from "../../team/programs/process/mod.ts";
 import { count } from "../../team/words.ts";
@@ -18,10 +18,16 @@ const NEEDED_FOR = {
   lmctl: "--detach",
 };
 
+const SANDBOX_STATES = {
+  working: styled("green", "working"),
+  off: [styled("yellow", "off"), ", so checks, set-ups and agents' code run unconfined"],
+  broken: styled("red", "broken"),
+};
+
 export default defineCommand({
   usage: "",
-  about: "It asks each installed CLI for its version, and makes no model call. It fails only if " +
-    "the store is damaged.",
+  about: "It asks each installed CLI for its version, tries the sandbox, and makes no model call. " +
+    "It fails only if the store is damaged.",
   examples: ["lmctl diagnose"],
   flags: {
     repair: { help: "Set a damaged store aside, and save what can be read into a new one" },
@@ -39,11 +45,12 @@ export default defineCommand({
     const caller = await open();
     const providers = await Promise.all(providerNames().map((name) => checkProvider(caller, name)));
     const store = checkStorage(caller);
+    const sandbox = await checkSandbox();
     const missing = Object.entries(NEEDED_FOR).filter(([program]) => !findProgram(program));
     const sound = store.integrity === "ok";
     if (args.has("json")) {
       const missingPrograms = missing.map(([program]) => program);
-      printJson(channel, { version: manifest.version, providers, store, missingPrograms, repair });
+      printJson(channel, { version: manifest.version, providers, store, sandbox, missingPrograms, repair });
       return sound ? 0 : 1;
     }
     const contents = `${count(store.turns, "turn")}, ${count(store.messages, "message")}`;
@@ -57,7 +64,10 @@ export default defineCommand({
         `  format ${store.format}, ${compact(store.bytes)}B, ${contents}, integrity `,
         styled(sound ? "green" : "red", store.integrity),
       ],
+      "",
+      ["Sandbox: ", SANDBOX_STATES[sandbox.state], sandbox.message ? `. ${sandbox.message}` : ""],
     ]);
+    if (sandbox.hint) channel.err(labelled("hint", sandbox.hint));
     if (!sound) channel.err(labelled("hint", "`lmctl diagnose --repair` saves what can be read"));
     for (const { warning } of providers) if (warning) channel.err(labelled("warning", warning));
     for (const [program, use] of missing) {

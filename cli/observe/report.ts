@@ -11,6 +11,7 @@ import { pageOnScreen } from "./screen.ts";
 import { flowStatusJson, needJson, runningTurnJson, taskRunJson } from "./status_json.ts";
 
 const NIGHT_MS = 12 * 60 * 60 * 1000;
+const NO_SANDBOX = "The sandbox is off, so checks, set-ups and agents' code run unconfined";
 
 export default defineCommand({
   usage: "",
@@ -30,8 +31,9 @@ export default defineCommand({
     const since = Math.max(0, Date.now() - (ageIn(args, "since") ?? NIGHT_MS));
     const caller = await open();
     const report = reportOf(caller, { since, cwd, team: senderOf(caller)?.team });
-    if (args.has("json")) return printJson(channel, reportJson(report));
-    const page = reportPage(report, cwd);
+    const { sandbox } = caller.runtime.settings;
+    if (args.has("json")) return printJson(channel, { ...reportJson(report), sandbox });
+    const page = { ...reportPage(report, cwd), warning: sandbox ? undefined : NO_SANDBOX };
     printLines(
       channel,
       args.has("markdown") ? pageAsMarkdown(page) : pageOnScreen(page, channel.columns),

@@ -7,6 +7,8 @@ export interface Page {
   title: string;
   sections: Section[];
   footer: string;
+  /** A line below the footer. */
+  warning?: string;
 }
 
 export interface Section {
@@ -37,8 +39,9 @@ const SCREEN_LINES = 39;
 const NAME_COLUMNS = 28;
 
 /** The whole page on one screen. If cutting texts short isn't enough, long sections lose rows. */
-export function pageOnScreen({ title, sections, footer }: Page, columns: number): Text[] {
-  const room = SCREEN_LINES - 3 - 2 * sections.length;
+export function pageOnScreen(page: Page, columns: number): Text[] {
+  const { title, sections, footer, warning } = page;
+  const room = SCREEN_LINES - (warning ? 4 : 3) - 2 * sections.length;
   const indexes = [...sections.keys()];
   const layOut = (brief: boolean): Text[][][] =>
     sections.map(({ rows }) => rowLines(rows.slice(0, room), { columns, brief }));
@@ -59,6 +62,7 @@ export function pageOnScreen({ title, sections, footer }: Page, columns: number)
     ) => ["", ...sectionLines(section, { columns, brief }, blocks[i].length)]),
     "",
     fit(footer, columns),
+    ...warning ? [fit(styled("yellow", warning), columns)] : [],
   ];
 }
 

@@ -1,3 +1,4 @@
+import { type SandboxState, sandboxState } from "../programs/sandbox/mod.ts";
 import type { ListedSession } from "../../providers/contract.ts";
 import { displacedLogin } from "../members/access/mod.ts";
 import { reasonOf } from "../error.ts";
@@ -90,4 +91,14 @@ export async function sessionsOfAllAccounts(
     }
   }
   return [...sessions.values()];
+}
+
+/** What came of trying the sandbox. A broken one has the error that work would end with. */
+export async function checkSandbox(): Promise<
+  { state: SandboxState["state"]; errorKind?: string; message?: string; hint?: string }
+> {
+  const found = await sandboxState();
+  if (found.state !== "broken") return found;
+  const { kind: errorKind, message, hint } = found.error;
+  return { state: found.state, errorKind, message, hint };
 }

@@ -15,7 +15,7 @@ export {
 } from "./history.ts";
 export {
   checkProvider,
-  checkStorage,
+  checkSandbox, checkStorage,
   type ProviderCheck,
   sessionsOfAllAccounts,
 } from "./installation.ts";

@@ -13,7 +13,7 @@ import { count } from "../../words.ts";
 import { agentProblems, teamForAgents } from "./agents.ts";
 import { exists, PLAN_FILE, saveFile } from "./folder.ts";
 import { keepWork, postResult } from "./op.ts";
-import { allowChecksOf, checkProblems, withEarlierChecks } from "./op_checks.ts";
+import { allowChecksOf, checkProblems, requireSandboxFor, withEarlierChecks } from "./op_checks.ts";
 import { listProblems, synthesise, writePlan } from "./orchestrator.ts";
 import { type Plan, PLANNING } from "./plan.ts";
 import { readPlan, warnOfIgnored } from "./read_plan.ts";
@@ -71,6 +71,7 @@ async function runSteps(
   const earlier: Plan | null = JSON.parse(flowJson(store, run.id).plan ?? "null");
   recover(run, earlier);
   if (settings.worktrees) await checkSigning(settings.cwd);
+  if (!options.dryRun) await requireSandboxFor(run, options.plan);
   const plan = options.plan ? withEarlierChecks(run, options.plan, earlier) : await writePlan(run, {
     inbox: await existingInbox(caller, settings),
     problemsOf: (plan) => problemsOf(caller, settings, plan),
@@ -86,6 +87,7 @@ async function runSteps(
     run.listener?.warned('a teamfile\'s members keep their own models, so "model" is not used');
   }
   if (options.dryRun) return;
+  await requireSandboxFor(run, plan);
 
   const planRun = { run, plan, team: await teamForAgents(run, plan.agents) };
   await attachInbox(run, plan);

@@ -3,6 +3,7 @@ import { aliasKey } from "../../../grammar/teamfile.ts";
 import { confirmedCommands, recordedGrant, refuseUnknownCheck } from "../../members/access/mod.ts";
 import { type AskedChecks, combineChecks, mayRunCommand } from "../../base/policy/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
+import { requireSandbox } from "../../programs/sandbox/mod.ts";
 import { loadTeam } from "../../members/teamfile/mod.ts";
 import { excerpt } from "../../words.ts";
 import type { Op, Plan } from "./plan.ts";
@@ -19,6 +20,13 @@ export function checksOfOp({ settings }: FlowRun, op: Op): AskedChecks {
     rounds,
   };
   return combineChecks(settings.checks ?? {}, own);
+}
+
+/** Throws if the flow has a check to run, and the sandbox for it doesn't work. */
+export async function requireSandboxFor({ settings, store }: FlowRun, plan?: Plan): Promise<void> {
+  const members = settings.teamfile ? loadTeam(store, settings.teamfile).members : [];
+  const lines = [...members.map(({ line }) => line), ...plan?.ops ?? []];
+  if (settings.checks?.commands?.length || lines.some(({ check }) => check)) await requireSandbox();
 }
 
 /** Takes the checks of a plan that the caller itself gave as allowed, if the caller may give them. */

@@ -1,0 +1,44 @@
+/** A check that fails at the start says that it was confined, and what may be missing. */
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { confinedProject, IS_LINUX, prepare } from "./project.ts";
+
+const CASES = [
+  ["false", /hint: it ran confined, with only those of your files, ports and variables/],
+  ["echo 'Error: connect ECONNREFUSED 127.0.0.1:5432'", /suggests expose=5432 in/],
+  ["echo 'Failed to connect to localhost port 6379 after 0 ms'", /suggests expose=6379 in/],
+  ['echo "${DATABASE_URL?}"', /suggests expose=\$DATABASE_URL in/],
+  ["cat ~/data/set.csv", /suggests expose=~\/data\/set.csv in/],
+  ['cat "$(cat where)"', /suggests expose=~\/data\/set.csv in/],
+  ["cat ~/nowhere.csv", /it ran confined, with only/],
+  ["echo 'getaddrinfo EAI_AGAIN registry.test'", /expose=network in the teamfile, or have setup=/],
+] as const;
+
+for (const [check, hint] of CASES) {
+  Deno.test(`the start check's hint for \`${check}\``, { ignore: !IS_LINUX }, async () => {
+    await using box = await confinedProject({ "check.sh": `${check}; false` });
+    box.write("where", box.write(join(box.home, "data/set.csv"), "1\n"));
+    box.env.DATABASE_URL = "made-up";
+    await prepare(box, 'check="sh check.sh"');
+    assert.match(await box.fails(["task", "run"]), hint);
+  });
+}
+
+Deno.test("diagnose shows a working sandbox, and report says nothing of it", async () => {
+  await using box = await confinedProject();
+  assert.match(await box.ok(["diagnose"]), /^Sandbox: working$/m);
+  assert.doesNotMatch(await box.ok(["report"]), /sandbox/i);
+});
+
+Deno.test("an exposed port needs socat, and nothing else does", { ignore: !IS_LINUX }, async () => {
+  await using box = await confinedProject();
+  Deno.removeSync(join(box.bin, "socat"));
+  await prepare(box, "check=true");
+  await box.ok(["task", "run"]);
+  box.edit("team.lmctl", "check=true", "check=true expose=5432");
+  await box.ok(["seed", "team.lmctl"]);
+  await box.add("b", "!write b.txt yes");
+  const { errorKind, message } = await box.json(["task", "run"]);
+  assert.equal(errorKind, "no_sandbox");
+  assert.match(message, /port 5432: socat isn't installed/);
+});
