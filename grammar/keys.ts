@@ -165,7 +165,7 @@ const RULES: Record<string, KeyRule> = {
     choices: ["yes", "no"],
   },
   setup: {
-    meaning: "A shell command that lmctl runs once in each new worktree.",
+    meaning: "A shell command that installs what the check needs. Default: the one plan writes.",
     read: (value) => ({ setup: readShellCommand(value) }),
     problem: commandProblem,
     spaced: true,

@@ -58,6 +58,10 @@ export class TaskProgress implements TaskRunListener {
     this.#channel.err(labelled("warning", text));
   }
 
+  noticed(text: string): void {
+    this.#channel.err(labelled("notice", text));
+  }
+
   watch(id: string): Watcher {
     return (turn, activity) => {
       warnOf(this.#channel, turn, activity);

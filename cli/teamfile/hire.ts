@@ -55,7 +55,7 @@ export default defineCommand({
     reviewer: { value: "MEMBER", help: "Who must approve its work" },
     protect: { value: "GLOBS", help: "Paths that it may not change, with commas between" },
     rounds: { value: "N", help: "The most tries at the check and review (default: 3)" },
-    setup: { value: "CMD", help: "A shell command to run once in each new worktree" },
+    setup: { value: "CMD", help: "A shell command that installs what its check needs" },
     copy: { value: "GLOBS", help: "Ignored files to copy into each new worktree" },
     sessiondir: { value: "DIR", help: "Where it runs, from the teamfile's folder" },
     worktree: { help: "Give it a git worktree of its own" },

@@ -8,7 +8,6 @@ import {
 } from "../../team/talk/member/mod.ts";
 import { shortPath } from "../../team/base/platform/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
-import { grantNotice } from "../../team/members/access/mod.ts";
 import { findTeamfile, splitTeamWords } from "../../team/members/teamfile/mod.ts";
 import { formatDuration } from "../../team/time.ts";
 import { count } from "../../team/words.ts";
@@ -86,8 +85,7 @@ export async function showSeed(
   }).finally(() => clearInterval(timer));
 }
 
-function reportPlan(caller: Caller, channel: Channel, { pending, grants }: SeedPlan): void {
-  for (const grant of grants) channel.err(labelled("notice", grantNotice(grant)));
+function reportPlan(caller: Caller, channel: Channel, { pending }: SeedPlan): void {
   for (const member of pending) {
     const id = earlierSession(caller, member);
     if (!id) continue;

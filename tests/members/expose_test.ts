@@ -23,6 +23,14 @@ Deno.test("every seed prints what a grant opens, and an earlier grant opens noth
   await box.ok(["chat", "Coder", "hi"]);
 });
 
+Deno.test("only the first task run prints what the grants open", async () => {
+  await using box = new Sandbox();
+  box.write("data/rows", "");
+  box.write("team.lmctl", OPEN);
+  assert.equal((await box.run(["task", "run"])).stderr, `notice: ${notice(box)}`);
+  assert.equal((await box.run(["task", "run"])).stderr, "");
+});
+
 Deno.test("a link that is swapped under an exposed path is a change to the grant", async () => {
   await using box = new Sandbox();
   box.write("data/rows", "");

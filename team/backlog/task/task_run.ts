@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { noteUse } from "../../members/access/mod.ts";
+import { noteUse, openingNotices } from "../../members/access/mod.ts";
 import { budgetsFor, type Caps } from "../../turn/budget/mod.ts";
 import { asError, LmctlError } from "../../error.ts";
 import type { CheckRecords, Demands, GateContext } from "../../gate/mod.ts";
@@ -22,12 +22,13 @@ import {
   Store,
   taskById,
   type TaskRow,
+  taskRunOf,
   tasksOfTeam,
   type TaskTexts,
   updateTask,
   updateTaskCost,
 } from "../../base/store/mod.ts";
-import { findTeamfile, loadTeam } from "../../members/teamfile/mod.ts";
+import { findTeamfile, loadTeam, type Team } from "../../members/teamfile/mod.ts";
 import { askedChecks, type CheckOptions } from "../../work/mod.ts";
 import { checkoutOf } from "../../members/worktree/mod.ts";
 import { ownRun, type RunOwnership } from "../run/mod.ts";
@@ -60,6 +61,7 @@ export interface TaskRunListener {
   /** A task's state has changed. */
   changed?(task: TaskView): void;
   warned?(text: string): void;
+  noticed?(text: string): void;
   /** Hears of the turns of a task. */
   watch?(taskId: string): Watcher;
 }
@@ -95,7 +97,7 @@ export class TaskRun {
     }
     const { store } = caller.runtime;
     const team = this.team = findTeamfile(caller, options.team);
-    noteUse(caller, loadTeam(store, team));
+    tellOfGrants(caller, loadTeam(store, team), options.listener);
     this.store = store;
     this.answersExpectedUntil = Date.now() + (caller.askMs ?? 0);
     this.options = options;
@@ -195,4 +197,13 @@ function refuseSecondRun(store: Store, team: string): void {
   throw new LmctlError("busy", `${basename(team)} is busy: pid ${run.pid} is running its tasks`, {
     hint: "that run takes up new tasks too; `lmctl task list` shows how far it is",
   });
+}
+
+/** `task add` may have confirmed the grants, so the first run says again what they open. */
+function tellOfGrants(caller: Caller, team: Team, listener?: TaskRunListener): void {
+  const { store } = caller.runtime;
+  const notices = new Set<string>();
+  noteUse(caller, team, (notice) => notices.add(notice));
+  const opened = taskRunOf(store, team.path) ? [] : openingNotices(store, team);
+  for (const notice of notices.union(new Set(opened))) listener?.noticed?.(notice);
 }

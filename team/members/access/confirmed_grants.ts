@@ -13,7 +13,6 @@ import { type Caller, isOperator } from "../../programs/runtime/mod.ts";
 import {
   markTeamGranted,
   memberById,
-  membersOfTeam,
   recordedMoves,
   sessionRow,
   type Store,
@@ -32,7 +31,7 @@ import { command, excerpt } from "../../words.ts";
 import { findSetups, withFoundSetup } from "./found_setup.ts";
 import { grantNotice, type NotableGrant, openings } from "./grant_notices.ts";
 import { refuseOtherCheckout } from "./other_checkout.ts";
-import { type RecordedGrant, recordedGrant, recordGrant } from "./recorded_grant.ts";
+import { grantsOfTeam, type RecordedGrant, recordedGrant, recordGrant } from "./recorded_grant.ts";
 
 /** What a line has only once an operator has seen it. */
 const NOTHING_NAMED = {
@@ -121,7 +120,7 @@ export function grantFor(
     : stored;
   if (!record && !isOperator(caller)) {
     const grant = lentGrant(caller, member, asked);
-    return { grant: withFoundSetup(caller.runtime, target, grant), recorded: false };
+    return { grant: withFoundSetup(caller.runtime, member, grant), recorded: false };
   }
   // A line that is new since the operator last confirmed the team may be a member's writing.
   const grew = widenings(
@@ -133,7 +132,7 @@ export function grantFor(
   if (record && JSON.stringify(narrowed) !== JSON.stringify(stored)) {
     recordGrant(store, member, narrowed);
   }
-  return { grant: withFoundSetup(caller.runtime, target, asked), recorded: record !== undefined };
+  return { grant: withFoundSetup(caller.runtime, member, asked), recorded: record !== undefined };
 }
 
 /** As much of what an unconfirmed line asks for as the member that calls it has itself. */
@@ -179,11 +178,6 @@ export function refuseUnknownCheck(
 /** The checks and set-ups that an operator has confirmed for a team. */
 export function confirmedCommands(store: Store, team: string): string[] {
   return grantsOfTeam(store, team).flatMap(({ check, setup }) => [check ?? [], setup ?? []].flat());
-}
-
-function grantsOfTeam(store: Store, team: string): RecordedGrant[] {
-  return membersOfTeam(store, team).filter(({ listed }) => listed)
-    .flatMap(({ id }) => recordedGrant(store, id) ?? []);
 }
 
 /** Refuses a line that no operator has confirmed, since a member may have written it. */

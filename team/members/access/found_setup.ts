@@ -8,7 +8,7 @@ import type { Grant } from "../../base/policy/mod.ts";
 import { type Store, worktreeAround } from "../../base/store/mod.ts";
 import type { Runtime } from "../../programs/runtime/mod.ts";
 import { projectCommands, type Team, type TeamMember } from "../teamfile/mod.ts";
-import { recordedGrant, recordGrant } from "./recorded_grant.ts";
+import { grantsOfTeam, recordedGrant, recordGrant } from "./recorded_grant.ts";
 
 /**
  * Chooses the set-up of each member that hasn't had one chosen, or `again` of all. Gives a notice
@@ -35,15 +35,15 @@ export function findSetups({ store, settings }: Runtime, team: Team, again = fal
 /** A grant with the set-up that applies. A line that nobody confirmed shares its teammates'. */
 export function withFoundSetup(
   { store, settings }: Runtime,
-  { team, member }: { team: Team; member: TeamMember },
+  member: TeamMember,
   grant: Grant,
 ): Grant {
   if (!settings.sandbox || grant.setup) return grant;
   const own = recordedGrant(store, member.id);
   const sharesFolder = ({ dir }: Grant): boolean =>
     inCheckout(store, dir) === inCheckout(store, grant.dir);
-  const from = own ?? team.members.map(({ id }) => recordedGrant(store, id))
-    .find((other) => other?.foundSetup && sharesFolder(other));
+  const from = own ?? grantsOfTeam(store, member.team)
+    .find((other) => other.foundSetup && sharesFolder(other));
   return from?.foundSetup ? { ...grant, setup: from.foundSetup } : grant;
 }
 

@@ -1,5 +1,5 @@
 import type { Grant } from "../../base/policy/mod.ts";
-import { grantJson, saveGrantJson, type Store } from "../../base/store/mod.ts";
+import { grantJson, membersOfTeam, saveGrantJson, type Store } from "../../base/store/mod.ts";
 import type { TeamMember } from "../teamfile/mod.ts";
 
 /** A grant as an operator confirmed it. */
@@ -15,4 +15,9 @@ export function recordGrant(store: Store, member: TeamMember, grant: RecordedGra
 export function recordedGrant(store: Store, memberId: number): RecordedGrant | undefined {
   const json = grantJson(store, memberId);
   return json === undefined ? undefined : JSON.parse(json);
+}
+
+export function grantsOfTeam(store: Store, team: string): RecordedGrant[] {
+  return membersOfTeam(store, team).filter(({ listed }) => listed)
+    .flatMap(({ id }) => recordedGrant(store, id) ?? []);
 }

@@ -4,7 +4,13 @@ import { beginTurn, type CheckResult, endTurn, turnById } from "../../base/store
 import { asError, LmctlError } from "../../error.ts";
 import { type Demands, judge, type Verdict } from "../../gate/mod.ts";
 import { CleanCheckouts } from "../../gate/runner/mod.ts";
-import { grantFor, recordedGrant, refuseUnknownCheck } from "../../members/access/mod.ts";
+import {
+  grantFor,
+  noteUse,
+  recordedGrant,
+  refuseUnknownCheck,
+  withFoundSetup,
+} from "../../members/access/mod.ts";
 import { isOperator, stoppable } from "../../programs/runtime/mod.ts";
 import { approvalOfWork } from "../../turn/ask/mod.ts";
 import type { Claim } from "../../turn/claim/mod.ts";
@@ -42,10 +48,13 @@ export function demandsOfMerge(
   }
   if (check === false) return undefined;
   if (check) refuseUnknownCheck(caller, member.team, check);
+  noteUse(caller, claim.team);
   // A line that has changed in other ways can be merged without being confirmed first.
   const recorded = recordedGrant(caller.runtime.store, member.id);
   const isChecked = [member.line, recorded].some((from) => from?.check || from?.protect?.length);
-  const grant = isChecked ? grantFor(caller, claim).grant : recorded;
+  const grant = isChecked
+    ? grantFor(caller, claim).grant
+    : recorded && withFoundSetup(caller.runtime, member, recorded);
   const commands = operator ? [check ?? grant?.check] : [grant?.check, check];
   return {
     commands: [...new Set(commands.flatMap((command) => command ? [command] : []))],

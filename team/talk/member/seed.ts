@@ -1,6 +1,7 @@
 import {
   confirmGrants,
   findSetups,
+  grantNotice,
   type NotableGrant,
   recordedGrant,
   recordGrant,
@@ -48,7 +49,7 @@ export interface Seeded {
 export interface SeedPlan {
   pending: TeamMember[];
   grants: NotableGrant[];
-  /** The set-ups that lmctl has just chosen, in words. */
+  /** Those grants, and the set-ups that lmctl has just chosen, in words. */
   notices: string[];
 }
 
@@ -71,11 +72,8 @@ export function planSeed(caller: Caller, path: string, aliases: readonly string[
     onDisk(`create ${memory}`, () => Deno.mkdirSync(memory, { recursive: true }));
   }
   const grants = confirmGrants(store, team);
-  return {
-    pending,
-    grants,
-    notices: store.transaction(() => findSetups(caller.runtime, team, true)),
-  };
+  const setups = store.transaction(() => findSetups(caller.runtime, team, true));
+  return { pending, grants, notices: [...grants.map(grantNotice), ...setups] };
 }
 
 /** The session that an unseeded member last worked in. Saving a stale copy of the file drops ids. */
