@@ -11,6 +11,11 @@ export async function route(argv: readonly string[], context: Context): Promise<
     await (await import("./mcp/server.ts")).serveStdio(context);
     return 0;
   }
+  if (/^internal-(shell|claude-shell|claude-hook)$/.test(argv[0] ?? "")) {
+    const { judgeClaudeCall, runInSandbox } = await import("./delegation/shell.ts");
+    if (argv[0] === "internal-claude-hook") return judgeClaudeCall();
+    return runInSandbox(argv[1] ?? "", { fromClaude: argv[0] === "internal-claude-shell" });
+  }
   const entry = findCommand(COMMANDS, argv)?.entry;
   if (!context.inTurn || !entry || entry.local) return dispatch(argv, context);
   try {

@@ -41,6 +41,7 @@ const claude: Provider = {
   efforts: ["low", "medium", "high", "xhigh", "max"],
   access: ["read", "edit", "full"],
   allow: true,
+  confines: { shell: true, files: true },
   usage: true,
   images: true,
   schema: true,

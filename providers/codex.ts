@@ -34,6 +34,8 @@ const codex: Provider = {
   efforts: ["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"],
   access: ["read", "edit", "full"],
   allow: true,
+  confines: { shell: true, files: true },
+  ownSandbox: true,
   usage: true,
   images: true,
   schema: true,

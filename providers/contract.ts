@@ -50,6 +50,8 @@ export interface Provider {
   allow?: boolean;
   /** What it holds to `turn.sandbox`: its shell's commands, and its file tools. Default: neither. */
   confines?: { shell?: boolean; files?: boolean };
+  /** Whether it does so with a sandbox of its own. lmctl then puts something at each `readOnly` path. */
+  ownSandbox?: boolean;
   /** The access levels at which a member can call teammates. Default: all. */
   delegation?: readonly Access[];
   /** Whether turns report usage. Without it, budgets can't see this provider. Default: no. */

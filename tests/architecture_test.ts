@@ -11,7 +11,7 @@ const LAYERS = [
   "workspace",
   "gate/guards gate/runner gate",
   "members/teamfile members/access members/worktree",
-  "turn/budget turn/messages turn/claim turn/ask turn",
+  "turn/budget turn/messages turn/claim turn/ask turn/sandbox turn",
   "work",
   "talk/mail talk/member talk/inbox",
   "backlog/run backlog/schedule backlog/flow backlog/task",

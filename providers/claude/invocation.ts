@@ -3,6 +3,7 @@ import { SHELL_TIMEOUT_MS, unset } from "../adapter/invocation.ts";
 import { allowedPrefixes } from "../adapter/permit.ts";
 import type { Host, Invocation, LiveSettings, ResumedTurn, Session, Turn } from "../contract.ts";
 import { messageText, schemaArgument, userLine } from "./message.ts";
+import { sandboxSettings } from "./sandbox.ts";
 import { serverInvocation, serverRules } from "./servers.ts";
 
 export const CLAUDE_CLI = {
@@ -96,17 +97,20 @@ function member(turn: Omit<Turn, "text">, host: Host): Invocation {
 
 function memberFlags(turn: Omit<Turn, "text">, host: Host): string[] {
   // In JSON settings, since `--allowedTools` is a list that commas and spaces can split.
+  // With no sandbox it reads in any folder, so attached files need no rule of their own.
+  const own = turn.sandbox ? sandboxSettings(turn, host) : { permissions: { allow: ["Read"] } };
   const allow = [
-    // In any folder, so attached files need no rule of their own.
-    "Read",
+    ...own.permissions.allow,
     ...[turn.mcp, ...turn.servers ?? []].flatMap(serverRules),
-    ...allowedPrefixes(turn).map((prefix) => `Bash(${prefix.replace(/[\\()]/g, "\\$&")} *)`),
+    // With a sandbox, no rule may let a command run that misses the prefix.
+    ...(turn.sandbox ? [] : allowedPrefixes(turn))
+      .map((prefix) => `Bash(${prefix.replace(/[\\()]/g, "\\$&")} *)`),
   ];
   return [
     ...turn.model ? ["--model", turn.model] : [],
     ...turn.effort ? ["--effort", turn.effort] : [],
     ...["--append-system-prompt-file", host.scratchFile("role.md", turn.systemPrompt)],
-    ...["--settings", JSON.stringify({ permissions: { allow } })],
+    ...["--settings", JSON.stringify({ ...own, permissions: { ...own.permissions, allow } })],
     ...turn.access === "read" ? READER_FLAGS : turn.writable.flatMap((dir) => ["--add-dir", dir]),
   ];
 }

@@ -65,12 +65,17 @@ export class Approvals {
     if (!approval) {
       const error = { code: -32601, message: "lmctl doesn't handle this request" };
       this.#server.send({ id: request.at("id").value, error });
-    } else if (approval.command !== undefined && mayRun(this.#settings, approval.command)) {
+    } else if (this.#isGranted(approval)) {
       this.#decide(request, true);
     } else {
       this.#open.set(approval.id, { request, approval });
       yield approval;
     }
+  }
+
+  /** To accept lets a command out, and with lmctl's sandbox `allow=` no longer does that. */
+  #isGranted({ command }: Approval): boolean {
+    return command !== undefined && !this.#settings.sandbox && mayRun(this.#settings, command);
   }
 
   #describe(request: Json): Approval | undefined {

@@ -4,6 +4,7 @@ import { listFlag } from "../adapter/invocation.ts";
 import type { Host, Invocation, ResumedTurn, Session, ToolServer, Turn } from "../contract.ts";
 import { messageText, strictSchema } from "./message.ts";
 import { type Sandbox, sandboxFor } from "./sandbox.ts";
+import { type Toml, toml } from "./toml.ts";
 
 export const CODEX_CLI = { command: "codex", package: "@openai/codex", testedVersion: "0.177.3" };
 
@@ -17,18 +18,19 @@ export async function headlessInvocation(
   const fits = turn.systemPrompt.length <= MAX_ARGUMENT;
   const text = fits || session ? turn.text : `${turn.systemPrompt}\n\n${turn.text}`;
   const schema = strictSchema(turn.schema, host);
+  const sandbox = await sandboxFor(turn, host);
   return {
     args: [
       ...["exec", "--json", "--skip-git-repo-check", "-c", "approval_policy=never"],
-      ...await memberFlags(turn, host),
-      // A command that one of the user's rules allows would run outside the sandbox.
-      ...turn.access === "read" ? ["--ignore-rules"] : [],
+      ...memberFlags(turn, sandbox),
+      // Without a profile, a command that one of the user's rules allows would leave the sandbox.
+      ...sandbox.mode === "read-only" ? ["--ignore-rules"] : [],
       ...schema ? ["--output-schema", host.scratchFile("schema.json", JSON.stringify(schema))] : [],
       ...session ? ["resume", session.id] : [],
       ...listFlag("--image", turn.images?.map(({ path }) => path) ?? []),
       "-",
     ],
-    env: WITHOUT_PARENT_MARKERS,
+    env: envFor(sandbox),
     stdin: messageText({ ...turn, text }, host),
   };
 }
@@ -36,7 +38,7 @@ export async function headlessInvocation(
 /** A server that takes many turns. The folder, the model and the sandbox are set on its thread. */
 export function serverInvocation(turn: Omit<Turn, "text">, sandbox: Sandbox): Invocation {
   const args = ["app-server", ...settingFlags(turn, sandbox)];
-  return { args, env: WITHOUT_PARENT_MARKERS, keepStdinOpen: true };
+  return { args, env: envFor(sandbox), keepStdinOpen: true };
 }
 
 export async function interactive(
@@ -46,22 +48,24 @@ export async function interactive(
   // The shared background server would not have this turn's environment. Older versions have none.
   const { stdout: help } = await ask(host, { args: ["resume", "--help"] });
   const alone = help.includes("--no-daemon") ? ["--no-daemon"] : [];
-  const flags = [...alone, ...await memberFlags(turn, host)];
-  return { args: ["resume", ...flags, "--", turn.session.id], env: WITHOUT_PARENT_MARKERS };
+  const sandbox = await sandboxFor(turn, host);
+  const flags = [...alone, ...memberFlags(turn, sandbox)];
+  return { args: ["resume", ...flags, "--", turn.session.id], env: envFor(sandbox) };
 }
 
 /** Linux takes 128 KiB in one argument, and an escaped character is at most six bytes. */
 const MAX_ARGUMENT = 20_000;
 
-/** What a codex that started lmctl left in the environment. */
-const WITHOUT_PARENT_MARKERS = { CODEX_THREAD_ID: undefined, CODEX_SESSION_ID: undefined };
+/** It is without what a codex that started lmctl left in the environment. */
+function envFor({ env }: Sandbox): Invocation["env"] {
+  return { ...env, CODEX_THREAD_ID: undefined, CODEX_SESSION_ID: undefined };
+}
 
-async function memberFlags(turn: Omit<Turn, "text">, host: Host): Promise<string[]> {
-  const sandbox = await sandboxFor(turn, host);
+function memberFlags(turn: Omit<Turn, "text">, sandbox: Sandbox): string[] {
   return [
     ...["-C", turn.dir],
     ...turn.model ? ["-m", turn.model] : [],
-    ...["-s", sandbox.mode],
+    ...sandbox.mode ? ["-s", sandbox.mode] : [],
     ...sandbox.dirs.flatMap((dir) => ["--add-dir", dir]),
     ...settingFlags(turn, sandbox),
   ];
@@ -119,17 +123,4 @@ function serverSettings({ program, tools }: ToolServer): Toml {
     required: true,
     default_tools_approval_mode: "approve",
   };
-}
-
-type Toml = string | number | boolean | readonly string[] | { [key: string]: Toml };
-
-/** A value on one line, as `-c` needs it. TOML libraries write only whole documents. */
-function toml(value: Toml): string {
-  // JSON's strings are TOML's, but for DEL and half a surrogate pair.
-  if (typeof value === "string") {
-    return JSON.stringify(value.toWellFormed()).replaceAll("\x7f", "\\u007f");
-  }
-  if (typeof value !== "object") return String(value);
-  if (Array.isArray(value)) return `[${value.map(toml).join(",")}]`;
-  return `{${Object.entries(value).map(([key, item]) => `${toml(key)}=${toml(item)}`).join(",")}}`;
 }

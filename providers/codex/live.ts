@@ -7,6 +7,7 @@ import { AppServer } from "./app_server.ts";
 import { badSessionId, turnFailure } from "./failures.ts";
 import { CODEX_CLI, serverInvocation } from "./invocation.ts";
 import { LiveTurn, type Thread } from "./live_turn.ts";
+import { PROFILE } from "./profile.ts";
 import { sandboxFor } from "./sandbox.ts";
 import { hasRules } from "./store.ts";
 
@@ -16,7 +17,8 @@ export async function open(settings: LiveSettings, host: Host): Promise<LiveSess
   const refusal = settings.session && badSessionId(settings.session);
   if (refusal) return failedSession(refusal);
   // Only `codex exec` can ignore the rules that would let a reader's command leave the sandbox.
-  if (settings.access === "read" && hasRules(settings.dir, host)) return undefined;
+  const isPlainReader = settings.access === "read" && !settings.sandbox;
+  if (isPlainReader && hasRules(settings.dir, host)) return undefined;
   // The server ignores this key, and would use the stored login or none.
   if (host.env.CODEX_API_KEY) return undefined;
   const sandbox = await sandboxFor(settings, host);
@@ -40,7 +42,7 @@ export async function open(settings: LiveSettings, host: Host): Promise<LiveSess
     // Here it outranks the effort that the thread had before.
     config: { model_reasoning_effort: settings.effort },
     developerInstructions: settings.systemPrompt,
-    sandbox: sandbox.mode,
+    ...sandbox.mode ? { sandbox: sandbox.mode } : { permissions: PROFILE },
     runtimeWorkspaceRoots: [settings.dir, ...sandbox.dirs],
     approvalPolicy: settings.askPerson && settings.access !== "full" ? "on-request" : "never",
     approvalsReviewer: "user",

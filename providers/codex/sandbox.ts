@@ -2,22 +2,41 @@
 import { dirname, join, resolve } from "node:path";
 import { ask } from "../adapter/ask.ts";
 import type { Host, Turn } from "../contract.ts";
+import { profileSettings, withoutScriptedBwrap } from "./profile.ts";
+import { toml } from "./toml.ts";
 
 export interface Sandbox {
-  mode: "read-only" | "workspace-write" | "danger-full-access";
+  /** With none, `flags` hold a permission profile. */
+  mode?: "read-only" | "workspace-write" | "danger-full-access";
   /** The folders that can be changed, besides the member's own. Any folder can be read. */
   dirs: string[];
   /** `-c` flags. */
   flags: string[];
   /** The user's own MCP servers to switch off. They run outside the sandbox. */
   barredServers: string[];
+  /** Changes to codex's own environment. */
+  env?: Record<string, string>;
+}
+
+/** codex can't give one command more than the others, so lmctl's `run` tool does that. */
+export async function sandboxFor(turn: Omit<Turn, "text">, host: Host): Promise<Sandbox> {
+  const own = await ownSandbox(turn, host);
+  if (!turn.sandbox) return own;
+  const settings = Object.entries(await profileSettings(turn, turn.sandbox, host));
+  const flags = settings.flatMap(([key, value]) => ["-c", `${key}=${toml(value)}`]);
+  return {
+    dirs: [],
+    flags: turn.access === "read" ? [...own.flags, ...flags] : flags,
+    barredServers: own.barredServers,
+    env: withoutScriptedBwrap(host),
+  };
 }
 
 /**
- * At `edit` any command may run, inside the sandbox, and codex has no way to exempt one for a
- * single run. So `allow=` opens what its commands need, and it is open to the other commands too.
+ * With lmctl's sandbox off, any command may run at `edit`, inside codex's. So `allow=` opens what its
+ * commands need, and it is open to the other commands too.
  */
-export async function sandboxFor(turn: Omit<Turn, "text">, host: Host): Promise<Sandbox> {
+async function ownSandbox(turn: Omit<Turn, "text">, host: Host): Promise<Sandbox> {
   if (turn.access === "full") {
     return { mode: "danger-full-access", dirs: [], flags: [], barredServers: [] };
   }

@@ -20,6 +20,7 @@ import {
   type TurnEvent,
 } from "../base/store/mod.ts";
 import { excerpt } from "../words.ts";
+import type { MemberSandbox } from "./sandbox/mod.ts";
 
 /** What a turn may do and spend, and who hears of it. */
 export interface TurnTerms extends TimeLimits, Pick<RunningTurn, "grant" | "payer" | "op"> {
@@ -53,6 +54,10 @@ export class ActiveTurn implements RunningTurn {
   /** Blanks the provider's secrets out of a text that is to be stored. */
   redact: (text: string) => string = (text) => text;
   redactMessage: (text: string) => string = (text) => text;
+  /** Where its commands run, unless it is at `full` or the sandbox is turned off. */
+  sandbox?: MemberSandbox;
+  /** Whether its CLI's own shell tool runs commands there. */
+  hasConfinedShell = false;
   ended = false;
   /** Whether `lmctl stop` asked for the turn's end. */
   stopRequested = false;

@@ -25,6 +25,9 @@ export class Approvals {
     const withdrawn = new AbortController();
     const done = this.#turn.awaitCall(this.#decide(approval, withdrawn.signal))
       .then(async (decision) => {
+        if (decision.allow && approval.command && !withdrawn.signal.aborted) {
+          this.#turn.sandbox?.approved.push(approval.command);
+        }
         if (!withdrawn.signal.aborted) await inProvider(() => live.answer?.(approval.id, decision));
       })
       .catch((thrown) => this.#turn.stop(asError(thrown)));

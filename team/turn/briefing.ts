@@ -3,6 +3,7 @@ import { grantAskedBy, instructionsOf } from "../members/access/mod.ts";
 import { type Checks, checksFor } from "../base/policy/mod.ts";
 import type { Caller } from "../programs/runtime/mod.ts";
 import { type AddressedMember, memoryFolder } from "../members/teamfile/mod.ts";
+import { describeSandbox } from "./sandbox/mod.ts";
 
 type Briefed = AddressedMember & { caller: Caller };
 
@@ -13,6 +14,8 @@ interface Facts {
   roster: string;
   /** How its work is checked. */
   checks: string;
+  /** What its commands may do. Earlier releases stored none. */
+  sandbox?: string;
   /** The text of its `instructions=` file. */
   instructions: string;
   /** Only the Lead has notes. */
@@ -32,12 +35,17 @@ export function ownInstructions(target: Briefed): string {
   return instructionsParagraph(instructionsOf(target));
 }
 
+/** Tells a member what its sandbox is. It is empty if it has none. */
+export function sandboxInstructions({ caller, member }: Briefed): string {
+  return caller.runtime.settings.sandbox ? describeSandbox(grantAskedBy(member)) : "";
+}
+
 function instructionsParagraph(instructions: string): string {
   return instructions && `Your own standing instructions:\n${instructions}`;
 }
 
 function briefing(target: Briefed, mostNotes = Infinity): string {
-  const { alias, role, roster, checks, instructions, notes } = factsOf(target);
+  const { alias, role, roster, checks, sandbox, instructions, notes } = factsOf(target);
   const lead = notes !== undefined;
   return [
     `You are ${alias}, ${lead ? "the Lead" : "a member"} of the lmctl team ${target.team.path}.`,
@@ -46,6 +54,7 @@ function briefing(target: Briefed, mostNotes = Infinity): string {
     target.member.line.worktree &&
     "You work in a git worktree of your own: commit your work there.",
     checks,
+    sandbox,
     roster ? `Your teammates:\n${roster}` : "You have no teammates yet.",
     "To hand a teammate work, call the `chat` tool of the `lmctl` MCP server (mcp__lmctl__chat) " +
     "with `member` (an alias, or FILE:ALIAS for another team) and `text`. If you have no such " +
@@ -92,6 +101,8 @@ export function briefingUpdate(target: Briefed, record?: string): string | undef
     now.roster !== before.roster &&
     (now.roster ? `Your teammates are now:\n${now.roster}` : "You have no teammates now."),
     now.checks !== before.checks && (now.checks || "Your work is no longer checked."),
+    now.sandbox !== (before.sandbox ?? "") &&
+    (now.sandbox || "What you were told of your sandbox no longer holds."),
     now.instructions !== before.instructions &&
     (now.instructions
       ? `Your own standing instructions are now:\n${now.instructions}`
@@ -136,6 +147,7 @@ function factsOf(target: Briefed): Facts {
     role: member.line.role ?? "",
     roster: roster.join("\n"),
     checks: describeChecks(checksFor({}, grantAskedBy(member), true)),
+    sandbox: sandboxInstructions(target),
     instructions: instructionsOf(target),
     notes: member.id === lead.id ? team.file.notes.trim() : undefined,
   };

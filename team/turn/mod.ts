@@ -5,8 +5,10 @@ export {
   describeChecks,
   firstMessage,
   ownInstructions,
+  sandboxInstructions,
   systemPrompt,
 } from "./briefing.ts";
+export { policyOfTurn, runMemberCommand } from "./member_command.ts";
 export { prepareTurn } from "./prepare.ts";
 export type { PreparedTurn, ReplySchema, Resend, TurnRequest, TurnResult } from "./request.ts";
 export { runTurn } from "./run_turn.ts";

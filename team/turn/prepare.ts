@@ -5,6 +5,7 @@ import {
   grantAskedBy,
   grantFor,
   providerSetup,
+  recordedGrant,
   refuseOtherCheckout,
 } from "../members/access/mod.ts";
 import { payerFor } from "./budget/mod.ts";
@@ -25,6 +26,7 @@ import { command } from "../words.ts";
 import { commitAccess, conflictNotice, ensureWorktree } from "../members/worktree/mod.ts";
 import { systemPrompt } from "./briefing.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";
+import { refuseWayOut } from "./sandbox/mod.ts";
 import { changedModelNotice, refuseChangedProvider, staleFolderHint } from "./session_changes.ts";
 
 /** Checks all that can be checked before anything is stored or paid for. */
@@ -58,6 +60,15 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
   const lent = access !== granted.access ||
     (!recorded && !isOperator(caller) && caller.turn?.grant.access !== "full");
   refuseUnenforced(member.alias, loaded.provider, { grant, lent });
+  if (!recorded && !isOperator(caller) && caller.runtime.settings.sandbox) {
+    const { turn, onBehalfOf } = caller;
+    const limit = onBehalfOf ? recordedGrant(store, onBehalfOf.id) : turn?.grant;
+    refuseWayOut(
+      member.alias,
+      (member.madeFrom ? grantAskedBy(member.madeFrom) : granted).dir,
+      limit,
+    );
+  }
   const unconfirmed = granted.access !== asked.access || grant.allow.length < asked.allow.length ||
     (["mcp", "expose", "unconfined"] as const).some((key) =>
       grant[key]?.length !== asked[key]?.length

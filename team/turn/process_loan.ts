@@ -5,10 +5,20 @@ import { childEnv } from "../base/platform/mod.ts";
 import { inProvider, ProviderHost, redactor, turnMark } from "../programs/process/mod.ts";
 import { SessionProcess, type WarmKey } from "../programs/runtime/mod.ts";
 import { recordBorrowedProcess } from "../base/store/mod.ts";
+import type { JsonConnection } from "../base/supervisor/mod.ts";
 import { ActiveTurn } from "./active_turn.ts";
 import { Exchange } from "./exchange.ts";
 import { providerSettings } from "./prepare.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";
+import {
+  isShellRequest,
+  memberPolicy,
+  MemberSandbox,
+  refuseOtherCalls,
+  serveShell,
+  type Workplace,
+  workplaceOf,
+} from "./sandbox/mod.ts";
 
 /** The process that a turn borrows: a warm one if one fits, and otherwise a new one. */
 export class ProcessLoan {
@@ -17,6 +27,9 @@ export class ProcessLoan {
   readonly #turn: ActiveTurn;
   readonly #prepared: PreparedTurn;
   readonly #request: TurnRequest;
+  readonly #workplace?: Workplace;
+  /** What the sandbox keeps in the member's folder, until none of its commands can still run. */
+  readonly #inFolder = new DisposableStack();
   #asked?: { settings: ReturnType<typeof providerSettings>; key: WarmKey };
   #held?: { process: SessionProcess; lent: Disposable };
   #hasStarted = false;
@@ -25,6 +38,7 @@ export class ProcessLoan {
     this.#turn = turn;
     this.#prepared = prepared;
     this.#request = request;
+    this.#workplace = workplaceOf(prepared.claim, prepared.grant, request);
     turn.signal.addEventListener("abort", this.#stopProcess);
   }
 
@@ -34,7 +48,8 @@ export class ProcessLoan {
 
   /** What the provider is asked for, but for the message. */
   get settings(): Omit<Turn, "text"> {
-    return { ...this.#terms.settings, ...this.#process.routes };
+    const sandbox = this.#turn.sandbox?.forProvider();
+    return { ...this.#terms.settings, ...this.#process.routes, ...sandbox && { sandbox } };
   }
 
   /** Whether the process holds the session open, and so outlasts a reply. */
@@ -47,6 +62,10 @@ export class ProcessLoan {
     const { runtime, id } = this.#turn;
     const warm = await runtime.warm.take(this.#terms.key, id);
     this.#lendToTurn(warm ?? this.#newProcess(this.#prepared.session?.id));
+    const { sandbox } = this.#turn;
+    if (!sandbox) return;
+    this.#inFolder.defer(() => sandbox.clear());
+    if (this.#prepared.loaded.provider.ownSandbox) this.#inFolder.use(sandbox.holdForProvider());
   }
 
   /** Sends a message. It goes to a live program where the provider has one, opened if need be. */
@@ -89,8 +108,9 @@ export class ProcessLoan {
     const kept = !signal.aborted && warm.keep(process, { ...this.#terms.key, sessionId }, owner);
     if (kept) {
       lent[Symbol.dispose]();
-      this.exiting = kept.exiting;
+      this.exiting = kept.exiting?.finally(() => this.#inFolder.dispose());
     } else await this.close();
+    if (!this.exiting) this.#inFolder.dispose();
     this.#held = undefined;
     // A signal with a listener lives as long as those that it follows, and would keep the turn.
     signal.removeEventListener("abort", this.#stopProcess);
@@ -118,6 +138,7 @@ export class ProcessLoan {
     const all = [
       { ...settings, images: undefined },
       grant,
+      this.#workplace && memberPolicy(this.#workplace),
       // Deno lists the variables in a different order each time.
       Object.entries(childEnv(this.#prepared.env)).sort(),
       [member.id, asksForApproval(claim), !TURN_KINDS[kind].work],
@@ -131,7 +152,8 @@ export class ProcessLoan {
     const { runtime, id } = this.#turn;
     const { loaded, env, grant: { dir } } = this.#prepared;
     const mark = turnMark(runtime.liveness.owner, id);
-    return new SessionProcess(runtime, { loaded, dir, mark, sessionId, env });
+    const isConfined = this.#workplace !== undefined;
+    return new SessionProcess(runtime, { loaded, dir, mark, sessionId, env, isConfined });
   }
 
   #lendToTurn(process: SessionProcess): void {
@@ -141,8 +163,25 @@ export class ProcessLoan {
       this.#request.calling?.();
       return turn.awaitCall(start());
     };
+    const sandbox = turn.sandbox = this.#workplace && new MemberSandbox(this.#workplace, process);
+    turn.hasConfinedShell = this.#prepared.loaded.provider.confines?.shell === true;
+    const serve = async (connection: JsonConnection, isConfined: boolean): Promise<void> => {
+      const request = sandbox && await connection.peek();
+      if (sandbox && !request) return;
+      if (request && isConfined && await refuseOtherCalls(connection, request, this.settings)) {
+        return;
+      }
+      // A command that hangs is silence, unlike a call to a teammate.
+      if (request && !isConfined && isShellRequest(request)) {
+        return await turn.runtime.track(
+          serveShell(connection, { sandbox, settings: this.settings }),
+        );
+      }
+      await call(() => commands.serve(connection, asCaller));
+    };
     const lent = process.lendTo({
-      serve: (connection) => call(() => commands.serve(connection, asCaller)),
+      serve: (connection) => serve(connection, false),
+      serveConfined: sandbox && ((connection) => serve(connection, true)),
       chat: (member, text) => call(() => commands.chat(asCaller, member, text)),
       spawned: () => store.attempt(() => recordBorrowedProcess(store, turn.id, process.identity)),
       onOutput: () => turn.lastSignAt = Date.now(),

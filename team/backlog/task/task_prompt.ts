@@ -3,7 +3,7 @@ import type { Claim } from "../../turn/claim/mod.ts";
 import type { Checks } from "../../base/policy/mod.ts";
 import type { TaskRow, TaskTexts } from "../../base/store/mod.ts";
 import { memoryFolder } from "../../members/teamfile/mod.ts";
-import { describeChecks, ownInstructions } from "../../turn/mod.ts";
+import { describeChecks, ownInstructions, sandboxInstructions } from "../../turn/mod.ts";
 
 /** The standing instructions of a task's session. */
 export function taskInstructions(claim: Claim, checks: Checks): string {
@@ -19,6 +19,7 @@ export function taskInstructions(claim: Claim, checks: Checks): string {
     describeChecks(checks),
     "If you can't do the task honestly, don't weaken a test or fake a result. Make the last line " +
     "of your reply `STUCK: ` and the reason. Nothing then lands, and a person takes it up.",
+    sandboxInstructions(claim),
     `What the team knows is in ${memoryFolder(team)}/, if that folder exists. Begin with index.md.`,
     "Other tasks run beside yours, so do only this one. If you find more that should be done, add " +
     "it with the `task_add` tool of the `lmctl` MCP server. End with a short account of your work.",

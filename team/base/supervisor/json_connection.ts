@@ -10,6 +10,7 @@ export class JsonConnection {
   readonly #writer: WritableStreamDefaultWriter<Uint8Array>;
   readonly #batches: AsyncGenerator<string[]>;
   #lines: string[] = [];
+  #peeked?: Json;
   #sent?: Promise<boolean>;
 
   constructor(readable: ReadableStream<Uint8Array>, writable: WritableStream<Uint8Array>) {
@@ -31,6 +32,17 @@ export class JsonConnection {
 
   /** The next message, or undefined once the other side has gone. */
   async receive(): Promise<Json | undefined> {
+    const message = this.#peeked ?? await this.#next();
+    this.#peeked = undefined;
+    return message;
+  }
+
+  /** The message that `receive` will give. */
+  async peek(): Promise<Json | undefined> {
+    return this.#peeked ??= await this.#next();
+  }
+
+  async #next(): Promise<Json | undefined> {
     if (this.#lines.length === 0) {
       const batch = await this.#batches.next().catch(() => undefined);
       if (!batch || batch.done) return undefined;

@@ -1,5 +1,6 @@
 import { LmctlError } from "../../error.ts";
 import { TURN_VARIABLE } from "../../variables.ts";
+import { connectInFolder } from "./file_calls.ts";
 import { JsonConnection } from "./json_connection.ts";
 
 const HOSTNAME = "127.0.0.1";
@@ -66,21 +67,24 @@ export class Supervisor {
   }
 }
 
-/** Connects to the supervisor that an `LMCTL_TURN` value names. */
+/** Connects to the supervisor that an `LMCTL_TURN` value names. In a sandbox, that is a folder. */
 export async function connectToSupervisor(address: string): Promise<JsonConnection> {
-  const [, port, token] = address.match(/^127\.0\.0\.1:(\d+)\/(.+)$/) ?? [];
-  const socket = port &&
-    await Deno.connect({ hostname: HOSTNAME, port: Number(port) }).catch(() => undefined);
-  if (socket) {
-    const connection = jsonOver(socket);
-    connection.send({ token });
-    if ((await connection.receive())?.boolean("admitted")) return connection;
-    connection.close();
-  }
+  const connecting = address.startsWith("/") ? connectInFolder(address) : connectOnPort(address);
+  const connection = await connecting.catch(() => undefined);
+  if (connection && (await connection.receive())?.boolean("admitted")) return connection;
+  connection?.close();
   throw new LmctlError("access_denied", `Cannot reach the turn that ${TURN_VARIABLE} names`, {
     hint:
       "the turn has ended, or a sandbox blocks loopback: from a sandbox, use the lmctl MCP tools",
   });
+}
+
+async function connectOnPort(address: string): Promise<JsonConnection | undefined> {
+  const [, port, token] = address.match(/^127\.0\.0\.1:(\d+)\/(.+)$/) ?? [];
+  if (!port) return undefined;
+  const connection = jsonOver(await Deno.connect({ hostname: HOSTNAME, port: Number(port) }));
+  connection.send({ token });
+  return connection;
 }
 
 function jsonOver(socket: Deno.TcpConn): JsonConnection {

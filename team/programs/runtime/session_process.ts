@@ -2,14 +2,22 @@ import { join } from "node:path";
 import type { Host, LiveSession, Turn } from "../../../providers/contract.ts";
 import { Liveness } from "../../base/locks/mod.ts";
 import { type LoadedProvider, type ProcessIdentity, ProviderHost } from "../process/mod.ts";
-import { JsonConnection, Supervisor, type TurnToken } from "../../base/supervisor/mod.ts";
+import {
+  JsonConnection,
+  listenInFolder,
+  Supervisor,
+  type TurnToken,
+} from "../../base/supervisor/mod.ts";
 import { settlesWithin } from "../../time.ts";
 import { launcherFolder, routeRequest, routeVariables } from "./routes.ts";
+import { makeSandboxPaths, safeGitVariables, type SandboxPaths } from "./sandbox_paths.ts";
 
 /** What a provider's process needs from the turn that is using it. */
 export interface Borrower {
   /** Answers a connection that the member makes to the supervisor. */
   serve(connection: JsonConnection): Promise<void>;
+  /** Answers one that comes out of the member's sandbox. Without this, none can. */
+  serveConfined?(connection: JsonConnection): Promise<void>;
   chat?: Host["chat"];
   spawned?(pid: number): void;
   /** Called for each piece of output. */
@@ -31,6 +39,8 @@ export interface ProcessSettings {
   sessionId?: string;
   /** What the member's account and servers change in the environment. */
   env?: Readonly<Record<string, string | undefined>>;
+  /** Whether the member has a sandbox. */
+  isConfined?: boolean;
 }
 
 /**
@@ -47,20 +57,26 @@ export class SessionProcess {
   live?: LiveSession;
   readonly #token: TurnToken;
   readonly #stop = new AbortController();
+  readonly #scratch: string;
+  readonly #self: readonly string[];
   #borrower?: Borrower;
+  #sandboxPaths?: SandboxPaths;
 
   constructor({ commands, supervisor, liveness }: Starter, settings: ProcessSettings) {
     const { loaded, dir, mark, sessionId } = settings;
     const launchers = loaded.program.length > 0 ? launcherFolder(commands.self()) : "";
     const token = supervisor.open(async (connection) => await this.#borrower?.serve(connection));
     this.#token = token;
+    this.#scratch = join(liveness.folder, mark);
+    this.#self = commands.self();
     this.identity = { mark };
     this.routes = routeRequest(launchers, CALL_TIMEOUT_MS);
     this.host = new ProviderHost(loaded, {
       dir,
       mark,
-      scratch: join(liveness.folder, mark),
+      scratch: this.#scratch,
       env: {
+        ...settings.isConfined && safeGitVariables(),
         ...settings.env,
         ...routeVariables(launchers, token.address),
         LMCTL_SELF_SESSIONID: sessionId,
@@ -77,6 +93,16 @@ export class SessionProcess {
     });
   }
 
+  /** They are made on first use, and go with its scratch files. */
+  get sandboxPaths(): SandboxPaths {
+    const [scratch, self] = [this.#scratch, this.#self];
+    return this.#sandboxPaths ??= makeSandboxPaths({
+      scratch,
+      self,
+      launchers: launcherFolder(self),
+    });
+  }
+
   /** Whether it can run another turn. */
   get usable(): boolean {
     return !this.#stop.signal.aborted && this.live?.usable === true;
@@ -86,8 +112,14 @@ export class SessionProcess {
   lendTo(borrower: Borrower): Disposable {
     this.#borrower = borrower;
     const admitted = this.#token.admit();
+    const listening = borrower.serveConfined &&
+      listenInFolder(
+        { folder: this.sandboxPaths.calls, safe: this.#scratch },
+        borrower.serveConfined,
+      );
     return {
       [Symbol.dispose]: () => {
+        listening?.[Symbol.dispose]();
         if (this.#borrower !== borrower) return;
         admitted[Symbol.dispose]();
         this.#borrower = undefined;

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { installVariables, isNetworkVariable } from "./installs.ts";
 import { hasNetwork, type Policy } from "./policy.ts";
-import type { View } from "./view.ts";
+import { type View, viewOf } from "./view.ts";
 
 export interface Environment {
   /** The names of those that it inherits. Their values may be secrets. */
@@ -23,6 +23,11 @@ const HARMLESS = new RegExp(`^(?:${
     "CC|CXX|CFLAGS|CXXFLAGS|CPPFLAGS|LDFLAGS|PKG_CONFIG_PATH|SDKROOT|DEVELOPER_DIR",
   ].join("|")
 })$`);
+
+/** For a CLI that confines commands itself. */
+export function sandboxEnv(policy: Policy): Environment {
+  return environmentOf(policy, viewOf(policy));
+}
 
 export function environmentOf(policy: Policy, view: View): Environment {
   const { home, installs, expose } = policy;

@@ -68,7 +68,7 @@ function versionFiles(): [string, string][] {
 }
 
 /** A git config with the user's name alone. Variables would outrank what a test sets for itself. */
-function gitIdentity(checkout: string): string {
+export function gitIdentity(checkout: string): string {
   const known = identities.get(checkout);
   if (known !== undefined) return known;
   const listed = attempt(() =>

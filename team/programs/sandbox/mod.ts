@@ -6,7 +6,9 @@ export {
   confiningScript,
   refusalOf,
 } from "./confine.ts";
+export { sandboxEnv } from "./environment.ts";
 export { confinedHint, itemsToExpose } from "./expose_hint.ts";
+export { gitIdentity } from "./furnish_home.ts";
 export { borrowedObjects, packageCaches, privateHome, removePrivateHome } from "./kept_folders.ts";
 export { removeHome, withPassingHome } from "./passing_home.ts";
 export type { Policy } from "./policy.ts";

@@ -47,13 +47,17 @@ export function viewOf(policy: Policy): View {
  * For a CLI that enforces a policy itself, and for file tools. A path in `readable` may lie in one
  * in `hidden`, and the other way round: the longer one decides.
  */
-export function visiblePaths(policy: Policy): { readable: string[]; hidden: string[] } {
+export function visiblePaths(policy: Policy): Record<"readable" | "writable" | "hidden", string[]> {
   const { rules } = viewOf(policy);
   const having = (...wanted: Access[]): string[] =>
     rules.filter(({ access }) => wanted.includes(access)).map(({ path }) => path);
   const readable = having("read", "write");
   const hidden = [...privateFolders(policy), ...having("hidden")];
-  return { readable, hidden: [...new Set(hidden)].filter((path) => !readable.includes(path)) };
+  return {
+    readable,
+    writable: having("write"),
+    hidden: [...new Set(hidden)].filter((path) => !readable.includes(path)),
+  };
 }
 
 /** Whether the command sees what is at a path. */

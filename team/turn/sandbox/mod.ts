@@ -1,0 +1,6 @@
+/** What a member's commands and file tools are held to. Start at `member_sandbox.ts`. */
+export { describeSandbox } from "./describe.ts";
+export { type CommandOptions, MemberSandbox } from "./member_sandbox.ts";
+export { memberPolicy, refuseWayOut } from "./member_policy.ts";
+export { isShellRequest, refuseOtherCalls, serveShell } from "./serve.ts";
+export { type Workplace, workplaceOf } from "./workplace.ts";
