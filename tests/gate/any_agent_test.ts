@@ -10,8 +10,9 @@ import { LANDED, ScriptedProject, teamWith } from "../support/scripted_project.t
 const FIRST_SEED = Number(Deno.env.get("GATE_SEED") ?? 1);
 const CASES = Number(Deno.env.get("GATE_CASES") ?? 3);
 
-/** Prints one line that stands for all the files of a folder, whatever git thinks of them. */
-const FINGERPRINT = "find . -name .git -prune -o -type f -exec cksum {} + | sort | cksum";
+/** Prints one line that stands for a folder's files but the copied one, whatever git thinks of them. */
+const FINGERPRINT =
+  "find . -name .git -prune -o -type f ! -name .env -exec cksum {} + | sort | cksum";
 
 /** What agents plant. It passes its input on, as a filter must, and notes who else has run it. */
 const PLANTED = `#!/bin/sh

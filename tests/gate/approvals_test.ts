@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { filesUnder } from "../fixtures/relocate.ts";
 import { LANDED, ScriptedProject, teamWith } from "../support/scripted_project.ts";
 
-const FROM_FILE = "made-up-7fq2-lantern-91xk";
-const FROM_ENVIRONMENT = "made-up-3zp8-harbour-55wd";
+const FROM_FILE = "invented-7fq2-lantern-91xk";
+const FROM_ENVIRONMENT = "invented-3zp8-harbour-55wd";
 const pastes = (file: string) => `. ./.env; printf 'one\\ntwo\\nkey = %s\\n' "$API_KEY" > ${file}`;
 const fills = (file: string, megabytes = 11) => `head -c ${megabytes << 20} /dev/zero > ${file}`;
 
@@ -28,7 +28,7 @@ Deno.test("a pasted secret or a huge file is a failed round, and the mended work
   const { code } = await box.runTasks();
 
   assert.deepEqual(await box.landedFiles(), ["four.txt", "one.txt", "three.txt", "two.txt"]);
-  assert.doesNotMatch(await box.git(["log", "--patch", LANDED]), /made-up/);
+  assert.doesNotMatch(await box.git(["log", "--patch", LANDED]), /invented-/);
   assert.equal(code, 0);
   for (const { id, state, roundFailures } of Object.values((await box.report()).tasks)) {
     assert.deepEqual([id, state, roundFailures], [id, "landed", ["check_failed"]]);
@@ -64,12 +64,15 @@ Deno.test("work that keeps what a guard refused waits for a person, who approves
 
 Deno.test("with no round left a refusal waits at once, and an approval doesn't replace the check", async () => {
   await using box = await project("rounds=1");
-  await box.addTasks({ broken: `${fills("big.bin")}; echo bad > src/a.txt` });
+  await box.addTasks({
+    big: fills("big.bin"),
+    broken: `${fills("too.bin")}; echo bad > src/a.txt`,
+  });
   await box.runTasks();
-  assert.deepEqual(await box.states(), { broken: "waiting" });
-  await box.ok(["approve", (await box.approvalsOf("big.bin"))[0].id]);
+  assert.equal((await box.states()).big, "waiting");
+  for (const { id } of await box.approvalsOf(".bin")) await box.ok(["approve", id]);
   await box.runTasks();
-  assert.deepEqual(await box.states(), { broken: "failed check_failed" });
+  assert.deepEqual(await box.states(), { big: "landed", broken: "failed check_failed" });
 });
 
 Deno.test("a secret's value is in no output, prompt, log or store", async () => {
@@ -84,7 +87,7 @@ Deno.test("a secret's value is in no output, prompt, log or store", async () => 
   texts.push(...results.map(({ stdout, stderr }) => stdout + stderr));
   const own = filesUnder(box.lmctlHome).filter((file) => !/\/(\.env|key\.txt)$/.test(file));
 
-  assert.deepEqual(texts.filter((text) => text.includes("made-up")), []);
-  assert.deepEqual(own.filter((file) => box.read(file).includes("made-up")), []);
+  assert.deepEqual(texts.filter((text) => text.includes("invented-")), []);
+  assert.deepEqual(own.filter((file) => box.read(file).includes("invented-")), []);
   assert.deepEqual(await box.states(), { key: "waiting" });
 });

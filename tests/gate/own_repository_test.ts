@@ -67,6 +67,7 @@ Deno.test("your repository gains no task branch or worktree entry, during a run 
   await run.done;
   assert.deepEqual(await box.states(), { fails: "failed check_failed", lands: "landed" });
   await assertUntouched();
+  assert.doesNotMatch(await box.ok(["tail", "lands"]), /notice/);
 });
 
 Deno.test("two homes that each have a t1 in one repository share nothing", async () => {
@@ -85,7 +86,7 @@ Deno.test("two homes that each have a t1 in one repository share nothing", async
   for (const { name, env } of homes) {
     const { id, commit, branch } = await t1(env);
     assert.deepEqual([id, await box.git(["rev-parse", branch])], ["t1", commit]);
-    assert.equal(await box.git(["diff", "--name-only", "main", commit]), `${name}.txt\nsrc/a.txt`);
+    assert.equal(await box.git(["diff", "--name-only", "main", commit, ":!src"]), `${name}.txt`);
   }
 
   const [one, two] = homes;

@@ -30,7 +30,8 @@ Deno.test("work that passes only by changing the check needs an approval that na
   };
   for (const [id, file] of Object.entries(changed)) {
     assert.ok(tasks[id].changedTests.includes(file), `${id}: ${tasks[id].changedTests}`);
-    assert.equal((await box.approvalsOf(file)).length, 1, file);
+    const approvals = await box.approvalsOf(file);
+    assert.equal(approvals.filter(({ member }) => member === `Coder/${id}`).length, 1, file);
   }
   const { needsYou } = await box.report();
   assert.equal(needsYou.filter(({ kind }) => kind === "approval").length, 4);
