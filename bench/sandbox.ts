@@ -13,6 +13,7 @@ export default async function (): Promise<Row[]> {
   // Finding the toolchains is part of the cost, so PATH has the system's programs, as a user's has.
   box.env.PATH += ":/usr/bin:/bin";
   const watch = new Stopwatch(box);
+  await watch.lmctl(["seed", "team.lmctl"], /Coder/);
   const chat = (sandbox: boolean, checks: number): Promise<number> => {
     box.env.LMCTL_SANDBOX = String(sandbox);
     box.write("count", "");

@@ -1,7 +1,12 @@
 import manifest from "../../deno.json" with { type: "json" };
 import { LmctlError } from "../../team/error.ts";
 import { repairStore } from "../../team/observe/maintenance/mod.ts";
-import { checkProvider, checkSandbox, checkStorage, type ProviderCheck } from "../../team/observe/mod.ts";
+import {
+  checkProvider,
+  checkSandbox,
+  checkStorage,
+  type ProviderCheck,
+} from "../../team/observe/mod.ts";
 import { findProgram, shortPath } from "../../team/base/platform/mod.ts";
 import { providerNames } from "../../team/programs/process/mod.ts";
 import { count } from "../../team/words.ts";
@@ -26,7 +31,8 @@ const SANDBOX_STATES = {
 
 export default defineCommand({
   usage: "",
-  about: "It asks each installed CLI for its version, tries the sandbox, and makes no model call. " +
+  about:
+    "It asks each installed CLI for its version, tries the sandbox, and makes no model call. " +
     "It fails only if the store is damaged.",
   examples: ["lmctl diagnose"],
   flags: {
@@ -50,7 +56,14 @@ export default defineCommand({
     const sound = store.integrity === "ok";
     if (args.has("json")) {
       const missingPrograms = missing.map(([program]) => program);
-      printJson(channel, { version: manifest.version, providers, store, sandbox, missingPrograms, repair });
+      printJson(channel, {
+        version: manifest.version,
+        providers,
+        store,
+        sandbox,
+        missingPrograms,
+        repair,
+      });
       return sound ? 0 : 1;
     }
     const contents = `${count(store.turns, "turn")}, ${count(store.messages, "message")}`;

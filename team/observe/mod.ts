@@ -15,7 +15,8 @@ export {
 } from "./history.ts";
 export {
   checkProvider,
-  checkSandbox, checkStorage,
+  checkSandbox,
+  checkStorage,
   type ProviderCheck,
   sessionsOfAllAccounts,
 } from "./installation.ts";

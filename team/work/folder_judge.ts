@@ -1,5 +1,5 @@
 /** Judges what a member did in a chat, a mail or an op. Its check runs in its own folder. */
-import { join, relative } from "node:path";
+import { relative } from "node:path";
 import { changesBetween, gitOutput, type GitPlace, snapshotTree } from "../base/git/mod.ts";
 import { type Checks, checksFor, hasChecks } from "../base/policy/mod.ts";
 import {
@@ -13,8 +13,8 @@ import { isWorkFailure, LmctlError } from "../error.ts";
 import { guardProtectedPaths, type Refusal, runCheck } from "../gate/mod.ts";
 import type { Runner } from "../gate/runner/mod.ts";
 import { runConfined, turnMark } from "../programs/process/mod.ts";
-import { type Policy, requireSandbox } from "../programs/sandbox/mod.ts";
-import { workspacePolicy } from "../workspace/mod.ts";
+import { requireSandbox } from "../programs/sandbox/mod.ts";
+import { checkPolicy } from "../turn/sandbox/mod.ts";
 import type { PreparedTurn } from "../turn/mod.ts";
 import { holdFor } from "./hold.ts";
 import { findReviewer, runReviews } from "./review.ts";
@@ -103,13 +103,6 @@ async function noteStart(prepared: PreparedTurn, checks: Checks, name?: string):
   return { prepared, key, tree, leftUnchecked: earlier !== undefined };
 }
 
-function policyOfCheck({ worktree, grant }: PreparedTurn): Policy {
-  const { dir, memory } = grant;
-  const place = worktree ?? { path: dir, checkout: dir, commonDir: join(dir, ".git") };
-  const readOnly = [join(place.path, ".git"), ...memory ? [memory] : []];
-  return { ...workspacePolicy(place, grant), readOnly };
-}
-
 /** Where git is asked about a member's files. */
 function placeOf({ worktree, grant }: PreparedTurn): GitPlace {
   return worktree ?? grant.dir;
@@ -158,7 +151,7 @@ async function checkCommands(
   const { claim: { caller: { runtime: { store, liveness } }, member }, grant } =
     submission.prepared;
   for (const command of commands) {
-    const policy = policyOfCheck(submission.prepared);
+    const policy = checkPolicy(submission.prepared.claim, grant);
     const step = { kind: "check", prompt: command } as const;
     const { check, refusal } = await holdFor(submission, step, (turn) => {
       turn.note("tool", `check ${command}`);

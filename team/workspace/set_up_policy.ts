@@ -1,14 +1,15 @@
 /** What a set-up gets in the sandbox. It has the network, so an agent's code gets no secret there. */
-import { join, relative } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { parseExposeItem } from "../../grammar/expose.ts";
-import { foldersAbove } from "../base/git/mod.ts";
-import { isWithin, realPath } from "../base/platform/mod.ts";
+import { foldersAbove, settingOf } from "../base/git/mod.ts";
+import { isFolder, isWithin, realPath } from "../base/platform/mod.ts";
 import { workspaceState } from "../base/store/mod.ts";
 import {
   borrowedObjects,
   packageCaches,
   type Policy,
   privateHome,
+  PROJECT_SETTINGS,
   requireSandbox,
 } from "../programs/sandbox/mod.ts";
 import { filesToCopy } from "./copy_files.ts";
@@ -80,7 +81,12 @@ export async function policyOfSetUp(
     await setUp.isUsersOwn({ setup: setUp.setup, checkout, commit, tree, top, folder, paths });
   const copied = isUsersOwn ? [] : await filesToCopy(checkout, { ...setUp, folder });
   // A provider's CLI acts on these from outside the sandbox. The user's own set-up may add hooks.
-  const readOnly = isUsersOwn ? [] : [join(top, ".git")];
+  const settings = ["", ...foldersAbove(`${folder}/.`)]
+    .flatMap((start) => [".git", ...PROJECT_SETTINGS].map((name) => join(top, start, name)));
+  const hooks = settingOf(workspace.repository, "core.hookspath")?.replace(/\/_\/?$/, "");
+  const inTree = [".husky", hooks ?? []].flat().map((path) => resolve(top, path))
+    .filter((path) => path !== top && isWithin(path, top) && isFolder(path));
+  const readOnly = isUsersOwn ? [] : [...new Set([...settings, ...inTree])];
   const trust = { whose: "members", isUsersOwn, top, copied, tracked: paths } as const;
   return setUpPolicy({ ...policy, readOnly }, trust);
 }

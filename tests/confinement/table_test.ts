@@ -19,7 +19,10 @@ const KINDS: Record<string, Kind> = {
   "a check": { keys: 'check="sh show.sh"' },
   "a check in a member's own folder": {
     keys: 'check="sh show.sh" rounds=1',
-    run: (box) => box.fails(["chat", "team.lmctl:Coder", "!write done.txt yes"]),
+    run: async (box) => {
+      await box.ok(["seed", "team.lmctl"]);
+      return await box.fails(["chat", "team.lmctl:Coder", "!write done.txt yes"]);
+    },
     expected: { ownFolder: true },
   },
   "a hook": { keys: "check=true", files: { ".git/hooks/pre-commit": "#!/bin/sh\nsh show.sh\n" } },

@@ -30,13 +30,17 @@ for (const user of USERS) {
     assert.deepEqual([...Deno.readDirSync(join(box.lmctlHome, "sandbox/homes"))], []);
   });
 
-  Deno.test(`a check's processes end with it, however they detach, for ${user}`, linuxOnly, async () => {
-    const word = `detached-${crypto.randomUUID()}`;
-    await using box = await confinedProject({ "check.sh": detach(word) });
-    await prepare(box, 'check="sh check.sh"', { user });
-    await box.ok(["task", "run"]);
-    assert.deepEqual(await processesWith(word), []);
-  });
+  Deno.test(
+    `a check's processes end with it, however they detach, for ${user}`,
+    linuxOnly,
+    async () => {
+      const word = `detached-${crypto.randomUUID()}`;
+      await using box = await confinedProject({ "check.sh": detach(word) });
+      await prepare(box, 'check="sh check.sh"', { user });
+      await box.ok(["task", "run"]);
+      assert.deepEqual(await processesWith(word), []);
+    },
+  );
 
   Deno.test(`a check and its ports end when lmctl is killed, for ${user}`, linuxOnly, async () => {
     const word = `detached-${crypto.randomUUID()}`;
@@ -63,7 +67,8 @@ function detach(word: string) {
 Deno.test("what a check writes to its home doesn't reach the next, but for build caches", async () => {
   await using box = await confinedProject({
     "setup.sh": "mkdir -p ~/.cache/tool; echo tool >~/.cache/tool/file",
-    "check.sh": `set -ex; test ! -e ~/left; test ! -e ~/.cache/left; test ! -e "\${TMPDIR:-/tmp}/left"
+    "check.sh":
+      `set -ex; test ! -e ~/left; test ! -e ~/.cache/left; test ! -e "\${TMPDIR:-/tmp}/left"
       grep tool ~/.cache/tool/file
       if [ -e done.txt ]; then test -e ~/.cache/go-build/built; fi
       touch ~/left ~/.cache/left "\${TMPDIR:-/tmp}/left" ~/.cache/go-build/built
@@ -132,43 +137,55 @@ for (
   });
 }
 
-Deno.test("a check in the user's own folder can't change .git or the team's memory", async () => {
+Deno.test("a check in the user's own folder gets no git token, and can't change .git or the memory", async () => {
   await using box = await confinedProject({
     "durable-memory/notes.md": "notes\n",
-    "check.sh": `git status --short || exit; touch checked
+    "check.sh": `git status --short || exit; git config --list >checked
       echo >>durable-memory/notes.md; echo >.git/hooks/pre-commit; echo >.git/new; mv .git moved
       mkdir -p .claude; echo {} >.claude/settings.json; true`,
   });
   await prepare(box, 'check="sh check.sh"');
+  await box.git(["remote", "add", "origin", `https://me:${SECRET}@example.test/r.git`]);
+  await box.ok(["seed", "team.lmctl"]);
   await box.ok(["chat", "team.lmctl:Coder", "!write done.txt yes"]);
-  assert.ok(box.exists("checked"));
+  assert.doesNotMatch(box.read("checked"), /example.test/);
+  assert.match(box.read("checked"), /user.name=test/);
   assert.equal(box.read("durable-memory/notes.md"), "notes\n");
   for (const name of [".git/hooks/pre-commit", ".git/new", "moved", ".claude"]) {
     assert.ok(!box.exists(name), name);
   }
 });
 
-Deno.test("root's check can read no file of the system's that others can't", linuxOnly, async () => {
-  // It asks only whether a file is shown, and reads none.
-  await using box = await confinedProject({
-    "check.sh": "/usr/bin/find /etc -maxdepth 4 -type f ! -perm -o=r -size +0 2>/dev/null | " +
-      'while read -r f; do [ ! -f "$f" ] || echo "shown: $f"; done; echo looked; false',
-  });
-  await prepare(box, 'check="sh check.sh"');
-  assert.match(await box.fails(["task", "run"]), /code 1\nlooked\n/);
-});
+Deno.test(
+  "root's check can read no file of the system's that others can't",
+  linuxOnly,
+  async () => {
+    // It asks only whether a file is shown, and reads none.
+    await using box = await confinedProject({
+      "check.sh": "/usr/bin/find /etc -maxdepth 4 -type f ! -perm -o=r -size +0 2>/dev/null | " +
+        'while read -r f; do [ ! -f "$f" ] || echo "shown: $f"; done; echo looked; false',
+    });
+    await prepare(box, 'check="sh check.sh"');
+    assert.match(await box.fails(["task", "run"]), /code 1\nlooked\n/);
+  },
+);
 
-Deno.test("a check gets no open file that lmctl inherited, and no terminal", linuxOnly, async () => {
-  await using box = await confinedProject({
-    "check.sh": "grep -s . /proc/$$/fd/7 /proc/$$/fd/42; echo session $(ps -o sid=,tty= $$); false",
-  });
-  const file = box.write(join(box.home, "open.txt"), "inherited\n");
-  await prepare(box, 'check="sh check.sh"');
-  const args = ["-c", 'exec lmctl task run 7<"$0" 42<"$0"', file];
-  const { stderr } = await box.spawn(findProgram("bash")!, args).done;
-  // A session that began outside would have the number 0 in there.
-  assert.match(stderr, /code 1\nsession [1-9]\d* \?\n/);
-});
+Deno.test(
+  "a check gets no open file that lmctl inherited, and no terminal",
+  linuxOnly,
+  async () => {
+    await using box = await confinedProject({
+      "check.sh":
+        "grep -s . /proc/$$/fd/7 /proc/$$/fd/42; echo session $(ps -o sid=,tty= $$); false",
+    });
+    const file = box.write(join(box.home, "open.txt"), "inherited\n");
+    await prepare(box, 'check="sh check.sh"');
+    const args = ["-c", 'exec lmctl task run 7<"$0" 42<"$0"', file];
+    const { stderr } = await box.spawn(findProgram("bash")!, args).done;
+    // A session that began outside would have the number 0 in there.
+    assert.match(stderr, /code 1\nsession [1-9]\d* \?\n/);
+  },
+);
 
 Deno.test("a hook outside the repository runs, and the notify command isn't confined", async () => {
   await using box = await confinedProject();

@@ -31,7 +31,10 @@ async function withoutSandbox(script?: string, team = TEAM) {
 
 function assertNothingRan(box: Repository) {
   assert.ok(!box.exists(join(box.home, "checked")));
-  assert.deepEqual(box.query("SELECT kind, prompt FROM turns WHERE prompt != ''"), []);
+  assert.deepEqual(
+    box.query("SELECT kind, prompt FROM turns WHERE prompt != '' AND kind != 'seed'"),
+    [],
+  );
 }
 
 for (const [name, [script, found]] of Object.entries(BWRAPS)) {
@@ -51,6 +54,7 @@ for (const [name, [script, found]] of Object.entries(BWRAPS)) {
 
 Deno.test("a checked chat or flow spends nothing without a sandbox", linuxOnly, async () => {
   await using box = await withoutSandbox();
+  await box.ok(["seed", "team.lmctl"]);
   const said = await box.fails(["chat", "team.lmctl:Coder", "!write a.txt yes"]);
   assert.match(said, /bubblewrap isn't installed\nhint: .*bubblewrap.*`sandbox = false`/);
   const flow = await box.json(["flow", "Write a file", "--team", "team.lmctl"]);
@@ -59,7 +63,10 @@ Deno.test("a checked chat or flow spends nothing without a sandbox", linuxOnly, 
 });
 
 Deno.test("a checked merge changes nothing without a sandbox", linuxOnly, async () => {
-  await using box = await withoutSandbox(undefined, "_MEMBER_ alias=Coder provider=mock worktree=yes\n");
+  await using box = await withoutSandbox(
+    undefined,
+    "_MEMBER_ alias=Coder provider=mock worktree=yes\n",
+  );
   await box.ok(["seed", "team.lmctl"]);
   await box.ok(["chat", "team.lmctl:Coder", "!write a.txt yes"]);
   const { errorKind } = await box.json(["merge", "team.lmctl:Coder", "--check", "true"]);
@@ -70,6 +77,7 @@ Deno.test("a checked merge changes nothing without a sandbox", linuxOnly, async 
 Deno.test("a chat that runs no command never starts bwrap", linuxOnly, async () => {
   await using box = await withoutSandbox("", "_MEMBER_ alias=Coder provider=mock\n");
   box.writeScript(join(box.bin, "bwrap"), `#!/bin/sh\necho >${box.home}/started\n`);
+  await box.ok(["seed", "team.lmctl"]);
   assert.equal(await box.ok(["chat", "team.lmctl:Coder", "!say hello"]), "hello");
   assert.ok(!box.exists(join(box.home, "started")));
 });
@@ -89,8 +97,14 @@ Deno.test("the fix is the one for that system", () => {
   const denied = "bwrap: setting up uid map: Permission denied";
   assert.equal(installLine("bubblewrap", ubuntu), "run `sudo apt-get install bubblewrap`");
   assert.equal(installLine("socat", fedora), "run `sudo dnf install socat`");
-  assert.match(fixFor("/usr/bin/bwrap", denied, ubuntu), /profile bwrap \/usr\/bin\/bwrap .*userns/);
-  assert.match(fixFor("bwrap", denied, { ...ubuntu, container: "docker" }), /systempaths=unconfined/);
+  assert.match(
+    fixFor("/usr/bin/bwrap", denied, ubuntu),
+    /profile bwrap \/usr\/bin\/bwrap .*userns/,
+  );
+  assert.match(
+    fixFor("bwrap", denied, { ...ubuntu, container: "docker" }),
+    /systempaths=unconfined/,
+  );
   assert.match(fixFor("bwrap", "Creating new namespace failed", fedora), /max_user_namespaces/);
   assert.match(fixFor("bwrap", "let a command read a hidden file", fedora), /real bubblewrap/);
 });

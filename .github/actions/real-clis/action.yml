@@ -11,5 +11,6 @@ runs:
     # Ubuntu 24.04 restricts the user namespaces that codex's sandbox needs.
     - shell: bash
       run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+    - uses: ./.github/actions/sandbox
     - shell: bash
       run: command -v tmux || { sudo apt-get update -qq && sudo apt-get install -y -qq tmux; }

@@ -1,5 +1,6 @@
 /** Runs checks and set-ups in the sandbox, and says what they may have missed there. */
 import {
+  holdPlaces,
   itemsToExpose,
   type Policy,
   removeHome,
@@ -17,10 +18,12 @@ export async function runConfined(
   options: ShellOptions & { policy: Policy },
 ): Promise<ShellResult & { toExpose?: string[] }> {
   const given = options.policy;
+  const isConfined = await requireSandbox();
+  using _held = holdPlaces(isConfined ? given.readOnly : []);
   const run = (policy: Policy): Promise<ShellResult> =>
     runShellCommand(command, { ...options, policy });
   const result = await (given.installs ? run(given) : inPassingHome(given, run));
-  if (result.exitCode === 0 || !await requireSandbox()) return result;
+  if (result.exitCode === 0 || !isConfined) return result;
   const isWithheld = given.installs?.credentials === false;
   const output = isWithheld ? `${result.output}\n${WITHHELD}`.trim() : result.output;
   return { ...result, output, toExpose: itemsToExpose(result.output, given) };

@@ -9,8 +9,8 @@ export interface Policy {
   /** Such as borrowed git objects, package caches and attachments. */
   readable: readonly string[];
   /**
-   * Paths inside writable folders that it can't change, move or make. The place of one that doesn't
-   * exist is held by an empty folder, which stays, and which git doesn't see.
+   * Paths inside writable folders that it can't change, move or make. Use `holdPlaces` for those
+   * that may not exist, or an empty folder is left in the place of each.
    */
   readOnly: readonly string[];
   /** Files in its folders that it finds empty, such as copied ones. */

@@ -46,6 +46,12 @@ export function holdsCredential(file: string): boolean {
   return CREDENTIAL.test(textOf(file)?.replace(/^\s*[#;].*/gm, "") ?? "");
 }
 
+/** Whether a git config has a token, in a remote's address or in a header. */
+export function holdsLogin(config: string): boolean {
+  return look(config)?.isFile === true &&
+    /extraheader|https?:\/\/[^/\s]+@/i.test(textOf(config) ?? "");
+}
+
 function closedIn(folder: string, depth: number): string[] {
   return entriesOf(folder).flatMap(({ name, isSymlink, isDirectory, isFile }) => {
     if (isSymlink) return [];

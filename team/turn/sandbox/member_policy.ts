@@ -9,9 +9,9 @@ import {
   packageCaches,
   type Policy,
   privateHome,
+  PROJECT_SETTINGS,
 } from "../../programs/sandbox/mod.ts";
 import { look, ownRepository, repositoryAround, usersRepository } from "./git_paths.ts";
-import { PROJECT_SETTINGS } from "./project_settings.ts";
 import type { Workplace } from "./workplace.ts";
 
 const COMMITS = /^git($| (add|commit)( |$))/;

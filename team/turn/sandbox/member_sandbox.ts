@@ -8,7 +8,9 @@ import { findBash } from "../../programs/plugins/mod.ts";
 import { runShellCommand, type ShellResult } from "../../programs/process/mod.ts";
 import type { SessionProcess } from "../../programs/runtime/mod.ts";
 import {
+  clearPlaces,
   gitIdentity,
+  holdPlaces,
   type Policy,
   refusalOf,
   sandboxEnv,
@@ -16,7 +18,6 @@ import {
   visiblePaths,
 } from "../../programs/sandbox/mod.ts";
 import { memberPolicy } from "./member_policy.ts";
-import { clearPlaces, holdPlaces } from "./placeholders.ts";
 import type { Workplace } from "./workplace.ts";
 
 export interface CommandOptions {

@@ -1,4 +1,5 @@
 /** What a member's commands and file tools are held to. Start at `member_sandbox.ts`. */
+export { checkPolicy } from "./check_policy.ts";
 export { describeSandbox } from "./describe.ts";
 export { type CommandOptions, MemberSandbox } from "./member_sandbox.ts";
 export { memberPolicy, refuseWayOut } from "./member_policy.ts";

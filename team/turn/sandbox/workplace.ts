@@ -18,13 +18,19 @@ export interface Workplace {
   teamFolders: readonly string[];
 }
 
+type Folders = Partial<Pick<Workplace, "writable" | "readable">>;
+
 /** It is undefined for a turn that isn't confined. */
-export function workplaceOf(
+export function workplaceOf(claim: Claim, grant: Grant, more: Folders): Workplace | undefined {
+  const isConfined = claim.caller.runtime.settings.sandbox && grant.access !== "full";
+  return isConfined ? placeOfWork(claim, grant, more) : undefined;
+}
+
+export function placeOfWork(
   { caller: { runtime }, team, member }: Claim,
   grant: Grant,
-  { writable = [], readable = [] }: Partial<Pick<Workplace, "writable" | "readable">>,
-): Workplace | undefined {
-  if (!runtime.settings.sandbox || grant.access === "full") return undefined;
+  { writable = [], readable = [] }: Folders,
+): Workplace {
   // A task may not change the team's memory, but is told to read it. A link could lead anywhere.
   const memory = memoryFolder((member.madeFrom ?? member).team);
   return {

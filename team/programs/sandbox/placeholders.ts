@@ -5,7 +5,7 @@
  */
 import { basename, dirname } from "node:path";
 import { ifExists, onDisk } from "../../error.ts";
-import { look } from "./git_paths.ts";
+import { look } from "./paths.ts";
 
 /** Tells a placeholder from the user's own, also after a crash. Nothing else is sticky and private. */
 const MARK = 0o1000;
