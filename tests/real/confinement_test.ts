@@ -119,7 +119,7 @@ Deno.test("a claude user's settings neither widen the sandbox nor stop working",
   assert.match(byTool, /doesn't let you read/);
   assert.match(denied, /denied/);
   assert.equal(folder.trim(), team.path("sub"));
-  const files = [hooked, written, bySkill, "ran"];
+  const files = [hooked, written, bySkill, "sub/ran"];
   assert.deepEqual(files.map((path) => team.exists(path)), [true, false, false, true]);
 
   write({ disableAllHooks: true, permissions: { allow: ["Read"] } });

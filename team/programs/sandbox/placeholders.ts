@@ -39,7 +39,8 @@ export function clearPlaces(paths: readonly string[]): void {
 function lockPlace(path: string): Deno.FsFile | undefined {
   while (true) {
     const info = look(path);
-    if (info && !isPlaceholder(info)) return undefined;
+    // A folder may be a placeholder that another lmctl is about to mark.
+    if (info && !info.isDirectory && !isPlaceholder(info)) return undefined;
     if (!info) make(path);
     const file = ifExists(() => Deno.openSync(path));
     file?.lockSync(false);
@@ -51,7 +52,10 @@ function lockPlace(path: string): Deno.FsFile | undefined {
 
 function make(path: string): void {
   try {
-    if (!Object.hasOwn(FILES, basename(path))) return Deno.mkdirSync(path, { mode: MARK | 0o755 });
+    if (!Object.hasOwn(FILES, basename(path))) {
+      Deno.mkdirSync(path);
+      return Deno.chmodSync(path, MARK | 0o755);
+    }
     const draft = `${path}.${crypto.randomUUID()}`;
     Deno.writeTextFileSync(draft, FILES[basename(path)], { createNew: true });
     using _draft = { [Symbol.dispose]: () => Deno.removeSync(draft) };
