@@ -44,23 +44,23 @@ const MUTANTS = [
     without: "the check on a task's merged result",
     changes: [[
       "team/backlog/task/landing.ts",
-      "failure = tree === submission.tree",
-      "failure = true",
+      "tree !== candidate.tree && commands.length > 0",
+      "false",
     ]],
     round: runTaskRound,
     kills: 2,
     expected: [/^everyCommitPasses/],
   },
   {
-    without: "taking out what a check wrote before it was killed",
+    without: "taking out what a check wrote before the next one",
     changes: [[
-      "team/backlog/task/task_worktree.ts",
-      "await restoreTree(worktree, judgedTree)",
-      "void 0",
+      "team/gate/runner/stamps.ts",
+      'path !== "" && spares(path, info)',
+      'path !== "" && (!info.isDirectory || spares(path, info))',
     ]],
     round: runTaskRound,
     kills: 2,
-    expected: [/but landed .*written-by-check/],
+    expected: [/^checksStartClean/],
   },
 ];
 

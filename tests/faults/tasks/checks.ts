@@ -1,4 +1,5 @@
 /** What must hold of a backlog once a run has gone to its end. Each check yields its faults. */
+import { dirname, join } from "node:path";
 import type { Repository } from "../../support/repository.ts";
 import { until } from "../../support/sandbox.ts";
 import { processesOf } from "../processes.ts";
@@ -18,11 +19,13 @@ export async function* tasksAccountedFor(box: Repository, planned: Planned[]) {
   const tasks = await box.tasks();
   const log = await box.git(["log", "--format=>%H %s", "--name-only", `main..${BRANCH}`]);
   const commits = log.split(">").slice(1).map((entry) => entry.trim().split(/\s+/));
+  const held = (await box.git(["for-each-ref", "--format=%(objectname)"])).split("\n");
   for (const { id, file, ends, retried } of planned) {
     const { state, reason, errorKind, commit, rounds, worktree } = tasks[id] ?? { state: "lost" };
     if (!ends.includes(state)) yield `${id} is ${state}: ${reason}`;
     if (state === "failed" && !/^(check|review|merge)_/.test(errorKind)) yield `${id}: ${reason}`;
-    if (state === "failed" && !box.exists(worktree)) yield `${id} has lost its worktree`;
+    if (state === "failed" && !box.exists(worktree)) yield `${id} has lost its folder`;
+    if (state === "failed" && !held.includes(commit)) yield `${id} has lost its candidate`;
     if (rounds > (retried ? 2 * ROUNDS : ROUNDS)) yield `${id} had ${rounds} rounds`;
     const own = commits.filter(([, subject]) => subject === id).join(" and ");
     const due = state === "landed" ? [commit, id, file].join() : "";
@@ -35,14 +38,34 @@ export async function* tasksAccountedFor(box: Repository, planned: Planned[]) {
   }
 }
 
+export function* checksStartClean(box: Repository) {
+  const found = box.read(`${box.home}/inherited`).split("\n").filter(Boolean);
+  for (const file of found) yield `a check found ${file}`;
+}
+
+export async function* repositoryWhole(box: Repository) {
+  const { code, stdout, stderr } = await box.spawn("git", ["fsck", "--no-dangling"]).done;
+  if (code !== 0) yield stdout + stderr;
+}
+
 export async function* nothingLeftOver(box: Repository) {
   const failed = Object.values(await box.tasks()).filter(({ state }) => state === "failed");
-  const kept = ["main", BRANCH, ...failed.map(({ branch }) => branch)];
   for (const branch of (await box.git(["branch", "--format=%(refname:short)"])).split("\n")) {
-    if (!kept.includes(branch)) yield `the branch ${branch} is left`;
+    if (!["main", BRANCH].includes(branch)) yield `the branch ${branch} is left`;
   }
   const worktrees = (await box.git(["worktree", "list"])).split("\n");
-  if (worktrees.length !== failed.length + 1) yield `worktrees are left: ${worktrees}`;
+  if (worktrees.length !== 1) yield `the repository lists worktrees: ${worktrees}`;
+  const kept = failed.flatMap(({ worktree }) => [worktree, `${worktree}.lmctl`]);
+  for (const folder of ["worktrees", "checkouts"].map((name) => join(box.lmctlHome, name))) {
+    for (const { name } of Deno.readDirSync(folder)) {
+      if (name !== ".scratch" && !kept.includes(join(folder, name))) yield `${name} is left`;
+    }
+  }
+  const refs = await box.git(["for-each-ref", "--format=%(refname)", "refs/lmctl/workspaces"]);
+  const holders = new Set(refs.split("\n").filter(Boolean).map(dirname));
+  if (holders.size !== failed.length) {
+    yield `${holders.size} folders have refs, of ${failed.length}`;
+  }
   const changed = await box.git(["status", "--porcelain"]);
   if (changed) yield `the checkout has changed: ${changed}`;
   const { turns } = await box.json(["status"]);

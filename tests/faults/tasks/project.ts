@@ -26,18 +26,31 @@ for left in *-left.txt; do [ -e "\${left%left.txt}right.txt" ] && exit 1; done
 ! grep -E "^bad|^<<<<<<<" *.txt 2>/dev/null | grep .
 `,
   "setup.sh": `${REACH}
-: > half-set-up; reach setup && ${HANG}
+: > half-set-up
+case $PWD in */checkouts/*) reach check-setup ;; *) reach setup ;; esac && ${HANG}
 : > set-up
 `,
   "check.sh": `${REACH}
 [ -e set-up ] || exit 2
+ls written-by-check-* >> "$HOME/inherited" 2>/dev/null
 : > "written-by-check-$$"
 reach check && ${HANG}
-# A second check in one worktree is that of the merged result, or of a later round.
-[ -e "$PWD.checked" ] && reach recheck && ${HANG}
-: > "$PWD.checked"
+# Unlike a candidate, a merged result already has the message that it is to land with.
+git log -1 --format=%B | grep -q ^Task: && reach recheck && ${HANG}
 sh rules.sh
 `,
+};
+
+/** The steps that git takes, each with a pattern for its arguments. */
+export const GIT_STEPS = {
+  checkout: '*" read-tree --reset -u "*',
+  snapshot: '*" write-tree"',
+  candidate: '*" update-ref "*" refs/lmctl/tasks/"*',
+  review: '*" diff-tree "*" --patch "*',
+  merge: '*" merge-tree "*',
+  "rebase-files": '*" checkout-index "*',
+  "rebase-index": '*" read-tree --reset -i "*',
+  landing: `*" update-ref "*" refs/heads/${BRANCH} "*`,
 };
 
 /** This claude is always at a usage limit, so a stand-in does the tasks that Limited is given. */
@@ -78,7 +91,7 @@ export const GROUPS: Record<string, (tag: string) => Planned[]> = {
   ],
   rejected: (tag) => [
     { id: `${tag}-a`, script: `!write ${tag}.txt x\n!say VERDICT: reject`, ends: ["failed"] },
-    { id: `${tag}-b`, script: "!say Nothing to do", ends: ["unchanged"] },
+    { id: `${tag}-b`, script: "!say VERDICT: approve", ends: ["unchanged"] },
   ],
 };
 
@@ -93,9 +106,11 @@ export async function openProject(program?: string) {
   const git = `#!/bin/sh
 ${REACH}
 ${findProgram("git")} "$@" || exit
-for word; do
-  if reach "$word"; then while [ -e "$HOME/reached" ]; do sleep 0.02; done; fi
-done
+case " $*" in
+${Object.entries(GIT_STEPS).map(([step, pattern]) => `${pattern}) reach ${step} ;;`).join("\n")}
+*) false ;;
+esac || exit 0
+while [ -e "$HOME/reached" ]; do sleep 0.02; done
 `;
   box.writeScript(`${box.bin}/git`, git);
   return box;

@@ -5,22 +5,34 @@ import type { Running } from "../../support/running.ts";
 import { until } from "../../support/sandbox.ts";
 import { Dice } from "../dice.ts";
 import { Disk, LAST_BYTES, NO_ROOM } from "../disk.ts";
-import { freezeSome } from "../processes.ts";
-import { everyCommitPasses, nothingLeftOver, tasksAccountedFor } from "./checks.ts";
-import { addPlanned, GROUPS, openProject, type Planned } from "./project.ts";
+import { freezeSome, processesOf } from "../processes.ts";
+import {
+  checksStartClean,
+  everyCommitPasses,
+  nothingLeftOver,
+  repositoryWhole,
+  tasksAccountedFor,
+} from "./checks.ts";
+import { addPlanned, GIT_STEPS, GROUPS, openProject, type Planned } from "./project.ts";
 
 /**
- * Where a run is killed: in a set-up or a check, just after one of the git commands that make,
- * merge, land and remove a task's work, or at any moment. Each comes up in turn.
+ * Where a run is killed: in the set-up of a task's folder or of a clean checkout, in a check, just
+ * after one of the git commands that take, review, merge and land a task's work, as a landed task's
+ * folder is removed, or at any moment. Each comes up in turn.
  */
 const STEPS = [
-  ...["setup", "check", "recheck", "worktree", "merge-tree", "checkout-index", "reset"],
-  ...["update-ref", "branch", "any", "any", "any"],
+  ...["setup", "check-setup", "check", "recheck"],
+  ...Object.keys(GIT_STEPS),
+  ...["removal", "any", "any"],
 ];
-/** Those at which a run can be held and then go on. */
-const GIT_STEPS = STEPS.slice(STEPS.indexOf("worktree"), STEPS.indexOf("any"));
 const STRAY_FAILURE = /^\s+at .*:\d+|^error:/m;
-const CHECKS = { everyCommitPasses, tasksAccountedFor, nothingLeftOver };
+const CHECKS = {
+  everyCommitPasses,
+  tasksAccountedFor,
+  checksStartClean,
+  repositoryWhole,
+  nothingLeftOver,
+};
 
 /** Gives the faults that were found, each after the name of its check, and what the round did. */
 export async function runTaskRound(options: { seed: number; kills: number; program?: string }) {
@@ -60,6 +72,7 @@ export async function runTaskRound(options: { seed: number; kills: number; progr
     if (idle) continue;
     kills[`${step} ${signal}`] = (kills[`${step} ${signal}`] ?? 0) + 1;
     killed++;
+    if (dice.chance(0.3)) await collectGarbage(box);
   }
 
   // An agent that can't write its file fails its task, and says why.
@@ -88,10 +101,17 @@ export async function runTaskRound(options: { seed: number; kills: number; progr
   return { faults, counts: { kills, troubles, standInTurns, tasks: Object.fromEntries(states) } };
 }
 
+/** Has git throw away all that no ref holds, which is safe only while no other git writes. */
+async function collectGarbage(box: Repository) {
+  const isGit = ({ command }) => /\bgit /.test(command);
+  await until("the run's git has ended", async () => !(await processesOf(box)).some(isGit));
+  await box.git(["gc", "--quiet", "--prune=now"]);
+}
+
 /** Fills the disk under a run, just after a git command or at any moment, and then stops the run. */
 async function runOnFullDisk(box: Repository, dice: Dice, disk: Disk) {
   const run = box.start(["task", "run", "--allow-failing"]);
-  const step = dice.pick([...GIT_STEPS, "any", "any", "any"]);
+  const step = dice.pick([...Object.keys(GIT_STEPS), "any", "any", "any"]);
   const release = await holdAt(box, run, { step, dice });
   const full = disk.fill(dice.pick(LAST_BYTES));
   release();
@@ -121,6 +141,8 @@ async function holdAt(box: Repository, run: Running, { step, dice }) {
   if (step === "any") {
     await until("the run starts", () => run.stderr !== "" || run.exited);
     await settlesWithin(run.done, dice.upTo(600));
+  } else if (step === "removal") {
+    await until("a task lands", () => /^\S+ landed/m.test(run.stderr) || run.exited);
   } else {
     box.write(awaited, "");
     await until(`the run reaches ${step}`, () => box.exists(reached) || run.exited);
