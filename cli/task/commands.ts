@@ -2,6 +2,11 @@ import type { Entry } from "../command.ts";
 
 export const TASK_COMMANDS: readonly Entry[] = [
   {
+    name: "check",
+    summary: "Try the team's set-up and check on a commit",
+    load: () => import("./check.ts"),
+  },
+  {
     name: "task add",
     summary: "Add a task, or a whole list, to the team's backlog",
     load: () => import("./add.ts"),

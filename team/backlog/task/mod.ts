@@ -1,6 +1,13 @@
 /** A team's backlog: adding tasks, running them, and landing their work. */
 export { addTasks, type NewTask, taskFromText } from "./add_tasks.ts";
 export { dropTask, retryTask } from "./change_task.ts";
+export {
+  checkCommit,
+  type CheckCommitListener,
+  openCheckShell,
+  type TrialResult,
+} from "./check_commit.ts";
+export type { Trial } from "./check_trials.ts";
 export { readTaskList } from "./read_task_list.ts";
 export { runTasks } from "./run_tasks.ts";
 export { removeOldCandidates } from "./task_folder.ts";

@@ -65,7 +65,7 @@ export async function openTask(
 }
 
 export function demandsOfLine(
-  { store, options }: TaskRun,
+  { store, options }: Pick<TaskRun, "store" | "options">,
   { line }: TeamMember,
   { grant: { dir, setup, copy }, checkout }: { grant: Grant; checkout: string },
 ): Demands {

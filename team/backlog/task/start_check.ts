@@ -10,6 +10,10 @@ import { demandsOfLine } from "./open_task.ts";
 import { grantForTasks } from "./task_lines.ts";
 import type { TaskRun } from "./task_run.ts";
 
+export const SETUP_HINT = "correct setup= or what it needs, and try again";
+export const NO_SETUP_HINT =
+  'a clean checkout has no dependencies until setup= installs them, as in setup="npm ci"';
+
 /** Throws if some line can't run tasks, or if its check or a hook already fails at the start. */
 export async function checkStart(run: TaskRun, team: Team, members: TeamMember[]): Promise<void> {
   const { caller, options, checks } = run;
@@ -61,9 +65,7 @@ function startFailure(branch: string, verdict: Verdict, { commands, setup }: Dem
   const { check, refusal: { summary = "", evidence = "" } = {} } = verdict;
   if (check && !commands.includes(check.command)) return setUpFailure(branch, check);
   const mend = "fix that and commit it, or add --allow-failing if the tasks are to fix it";
-  const hint = setup
-    ? mend
-    : `a clean checkout has no dependencies until setup= installs them, as in setup="npm ci"; otherwise ${mend}`;
+  const hint = setup ? mend : `${NO_SETUP_HINT}; otherwise ${mend}`;
   const what = `Before any task ran, ${branch} ${summary.replace("its check", "the check")}`;
   return new LmctlError("check_failed", `${what}\n${evidence}`.trim(), { hint });
 }
@@ -72,7 +74,7 @@ function setUpFailure(branch: string, setup: CheckResult): LmctlError {
   const { command, exitCode, output } = setup;
   const what = `Set-up failed on ${branch}: \`${command}\` exited with ${exitCode}`;
   return new LmctlError("invalid", `${what}\n${output}`.trim(), {
-    hint: "correct setup= or what it needs, and try again",
+    hint: SETUP_HINT,
     details: { setup: { command, exitCode, output } },
   });
 }

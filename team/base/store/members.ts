@@ -95,6 +95,10 @@ export function markTeamGranted(store: Store, path: string): boolean {
   return store.run("UPDATE teams SET granted = 1 WHERE path = ? AND NOT granted", path) > 0;
 }
 
+export function isTeamGranted(store: Store, path: string): boolean {
+  return store.get("SELECT 1 FROM teams WHERE path = ? AND granted", path) !== undefined;
+}
+
 /** The teams that were used since a moment, latest first. A path that its team has left has 0. */
 export function teamsUsedSince(store: Store, since: number): { path: string; usedAt: number }[] {
   return store.all(

@@ -43,11 +43,11 @@ export class CleanCheckouts implements Runner, AsyncDisposable {
   /** Opens the user's shell in a checkout, even if set-up failed, and gives its exit code. */
   openShell(
     job: Preparation,
-    opening: (dir: string, failure?: JobResult) => void,
+    opening: (dir: string, failure?: JobResult) => Promise<void>,
   ): Promise<number> {
-    return this.use(job, (checkout, failure) => {
-      opening(checkout.dir, failure);
-      return openUserShell(checkout);
+    return this.use(job, async (checkout, failure) => {
+      await opening(checkout.dir, failure);
+      return await openUserShell({ dir: checkout.dir, mark: checkout.mark, signal: job.signal });
     });
   }
 

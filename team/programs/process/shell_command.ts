@@ -92,7 +92,9 @@ export async function runShellCommand(
 }
 
 /** Gives this terminal to the user's own shell, with a check's environment, until they leave it. */
-export async function openUserShell(options: Pick<ShellOptions, "dir" | "mark">): Promise<number> {
+export async function openUserShell(
+  options: Pick<ShellOptions, "dir" | "mark" | "signal">,
+): Promise<number> {
   const [launcher, ...args] = shellProgram();
   const env = await shellEnv(options);
   const child = onDisk(`open a shell in ${options.dir}`, () =>
@@ -102,9 +104,17 @@ export async function openUserShell(options: Pick<ShellOptions, "dir" | "mark">)
       clearEnv: true,
       env,
     }).spawn());
-  const { code } = await child.status;
-  await endProcesses({ mark: options.mark });
-  return code;
+  const over = new AbortController();
+  try {
+    await Promise.race([
+      child.status,
+      sleep(Infinity, AbortSignal.any([options.signal, over.signal])),
+    ]);
+  } finally {
+    over.abort();
+    await endProcesses({ mark: options.mark });
+  }
+  return (await child.status).code;
 }
 
 async function shellEnv(
