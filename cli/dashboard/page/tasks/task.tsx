@@ -135,7 +135,8 @@ function Actions({ team, task }: { team: string; task: WholeTask }): ComponentCh
       {isConfirming && <button type="button" class="danger" onClick={drop}>Drop this task</button>}
       <Notice
         tone="amber"
-        text={isConfirming && "It is stopped if it runs. Its worktree is kept."}
+        text={isConfirming &&
+          "It is stopped if it runs. Its folder is removed, and its work is kept as a commit."}
       />
       <Notice text={attemptOn(subject).error?.message} />
     </div>
