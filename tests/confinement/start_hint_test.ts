@@ -42,3 +42,14 @@ Deno.test("an exposed port needs socat, and nothing else does", { ignore: !IS_LI
   assert.equal(errorKind, "no_sandbox");
   assert.match(message, /port 5432: socat isn't installed/);
 });
+
+Deno.test("lmctl check gives the hint too, and its shell is confined", async () => {
+  await using box = await confinedProject({ "check.sh": "cat ~/notes.txt" });
+  const notes = box.write(join(box.home, "notes.txt"), "private\n");
+  box.write(join(box.home, "open.txt"), "open\n");
+  await prepare(box, 'check="sh check.sh" expose=~/open.txt');
+  assert.match(await box.fails(["check"]), /suggests expose=~\/notes.txt in/);
+  const seen = await box.ok(["check", "--shell"], { stdin: `cat ${notes}; cat ~/open.txt\n` });
+  assert.match(seen, /^open$/m);
+  assert.doesNotMatch(seen, /private/);
+});

@@ -136,9 +136,9 @@ export class Checkout {
   }
 
   /** Opens the user's shell here, confined as a check is. */
-  openShell(): Promise<number> {
+  openShell(signal: AbortSignal): Promise<number> {
     const { dir, mark } = this;
-    return inPassingHome(this.policy(), (policy) => openUserShell({ dir, mark, policy }));
+    return inPassingHome(this.policy(), (policy) => openUserShell({ dir, mark, policy, signal }));
   }
 
   /** What a check gets here, with more that it may read. */

@@ -100,7 +100,7 @@ export async function runShellCommand(
 
 /** Gives this terminal to the user's own shell, with a check's environment, until they leave it. */
 export async function openUserShell(
-  options: Pick<ShellOptions, "dir" | "mark" | "policy">,
+  options: Pick<ShellOptions, "dir" | "mark" | "policy" | "signal">,
 ): Promise<number> {
   const [launcher, ...args] = shellProgram();
   const isConfined = options.policy !== "unconfined" && await requireSandbox();
@@ -115,9 +115,17 @@ export async function openUserShell(
       clearEnv: true,
       env,
     }).spawn());
-  const { code } = await child.status;
-  await endProcesses({ mark: options.mark });
-  return code;
+  const over = new AbortController();
+  try {
+    await Promise.race([
+      child.status,
+      sleep(Infinity, AbortSignal.any([options.signal, over.signal])),
+    ]);
+  } finally {
+    over.abort();
+    await endProcesses({ mark: options.mark });
+  }
+  return (await child.status).code;
 }
 
 /** What to start for a script. `ownEnv` is what it would get unconfined, with the user's secrets. */
