@@ -1,6 +1,8 @@
 /** A check that fails at the start says that it was confined, and what may be missing. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { findProgram } from "../../team/base/platform/programs.ts";
+import { Terminal } from "../support/terminal.ts";
 import { confinedProject, IS_LINUX, prepare } from "./project.ts";
 
 const CASES = [
@@ -53,3 +55,21 @@ Deno.test("lmctl check gives the hint too, and its shell is confined", async () 
   assert.match(seen, /^open$/m);
   assert.doesNotMatch(seen, /private/);
 });
+
+const hasTerminal = IS_LINUX && findProgram("tmux") && findProgram("script");
+Deno.test(
+  "Ctrl-C in the confined shell ends only its command",
+  { ignore: !hasTerminal },
+  async () => {
+    await using box = await confinedProject();
+    box.link("script");
+    await prepare(box, "check=true");
+    await using terminal = await Terminal.open(box);
+    await terminal.enter("SHELL=/bin/sh lmctl check --shell; echo code $?");
+    await terminal.enter("echo in $HOME; sleep 600");
+    await terminal.shows(/in \/[^]*check-/);
+    await terminal.press("C-c");
+    await terminal.enter("echo still $((1 + 1)); exit");
+    await terminal.shows(/still 2\n[^]*code 0/);
+  },
+);

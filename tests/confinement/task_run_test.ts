@@ -114,7 +114,8 @@ for (
     await using box = await confinedProject({
       ...{ "setup.sh": `${SHOW_SECRETS}sh inner.sh`, "inner.sh": "true", "build.pl": "1;" },
       ...{ "package.json": "{}", ".gitignore": "*.env\nseen\n" },
-      "check.sh": "cat seen; echo checked: $(cat .env ~/.npmrc | grep -c .); test ! -e done.txt",
+      "check.sh":
+        "cat seen; echo checked: $(cat .env ~/.npmrc 2>/dev/null | grep -c .); test ! -e done.txt",
     });
     for (const name of ["wc", "printenv"]) box.link(name);
     for (const name of [".env", "open.env"]) box.write(name, "A=1\n");

@@ -52,16 +52,20 @@ for (const [name, [script, found]] of Object.entries(BWRAPS)) {
   });
 }
 
-Deno.test("a checked chat or flow, and lmctl check, run nothing without a sandbox", linuxOnly, async () => {
-  await using box = await withoutSandbox();
-  await box.ok(["seed", "team.lmctl"]);
-  const said = await box.fails(["chat", "team.lmctl:Coder", "!write a.txt yes"]);
-  assert.match(said, /bubblewrap isn't installed\nhint: .*bubblewrap.*`sandbox = false`/);
-  const flow = await box.json(["flow", "team.lmctl", "Write a file"]);
-  assert.equal(flow.errorKind, "no_sandbox");
-  assert.equal((await box.json(["check"])).errorKind, "no_sandbox");
-  assertNothingRan(box);
-});
+Deno.test(
+  "a checked chat or flow, and lmctl check, run nothing without a sandbox",
+  linuxOnly,
+  async () => {
+    await using box = await withoutSandbox();
+    await box.ok(["seed", "team.lmctl"]);
+    const said = await box.fails(["chat", "team.lmctl:Coder", "!write a.txt yes"]);
+    assert.match(said, /bubblewrap isn't installed\nhint: .*bubblewrap.*`sandbox = false`/);
+    const flow = await box.json(["flow", "team.lmctl", "Write a file"]);
+    assert.equal(flow.errorKind, "no_sandbox");
+    assert.equal((await box.json(["check"])).errorKind, "no_sandbox");
+    assertNothingRan(box);
+  },
+);
 
 Deno.test("a checked merge changes nothing without a sandbox", linuxOnly, async () => {
   await using box = await withoutSandbox(
