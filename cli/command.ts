@@ -14,6 +14,8 @@ export interface Entry {
    * which no sandbox binds, so they must not write where a member tells them to.
    */
   local?: boolean;
+  /** Whether only a member has it. To anyone else it is unknown. */
+  onlyInTurn?: boolean;
   load(): Promise<{ default: Command }>;
 }
 

@@ -26,6 +26,7 @@ export const TOPICS: Readonly<Record<string, readonly Entry[]>> = {
       local: true,
       load: () => import("./mcp/command.ts"),
     },
+    { name: "run", onlyInTurn: true, load: () => import("./mcp/run.ts") },
     ...PLUGIN_COMMANDS,
     ...EDITOR_COMMANDS,
     { name: "internal-worker", local: true, load: () => import("./delegation/worker.ts") },

@@ -12,7 +12,8 @@ const HELP = { help: "Show this help", short: "h" };
 export async function dispatch(argv: readonly string[], context: Context): Promise<number> {
   const found = findCommand(COMMANDS, argv);
   try {
-    return found ? await run(found, context) : await explain(argv, context);
+    const isKnown = found && (context.inTurn || !found.entry.onlyInTurn);
+    return isKnown ? await run(found, context) : await explain(argv, context);
   } catch (thrown) {
     printError(context.channel, thrown);
     return exitCodeOf(thrown);

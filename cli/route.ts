@@ -7,8 +7,9 @@ import { printError } from "./output/errors.ts";
 /** Runs a command line where it belongs: here, or inside a turn at that turn's supervisor. */
 export async function route(argv: readonly string[], context: Context): Promise<number> {
   // A provider waits for this on every turn, so it is spared the reading of arguments.
-  if (context.inTurn && argv.join(" ") === "mcp") {
-    await (await import("./mcp/server.ts")).serveStdio(context);
+  const hasRunTool = argv.join(" ") === "internal-mcp-with-run";
+  if (context.inTurn && (hasRunTool || argv.join(" ") === "mcp")) {
+    await (await import("./mcp/server.ts")).serveStdio(context, { hasRunTool });
     return 0;
   }
   if (/^internal-(shell|claude-shell|claude-hook)$/.test(argv[0] ?? "")) {

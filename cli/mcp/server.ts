@@ -6,15 +6,15 @@ import type { Context } from "../command.ts";
 import { heartbeatMs } from "../delegation/heartbeat.ts";
 import { CaptureChannel } from "../output/capture.ts";
 import { commandFor, describeTool } from "./call.ts";
-import { type Tool, TOOLS } from "./tools.ts";
+import { RUN_TOOL, type Tool, TOOLS } from "./tools.ts";
 
 /** Nothing that this server uses differs between these. */
 const PROTOCOL_VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
 /** Serves on this process's own input and output. */
-export function serveStdio(context: Context): Promise<void> {
-  return new McpServer(new JsonConnection(Deno.stdin.readable, Deno.stdout.writable), context)
-    .run();
+export function serveStdio(context: Context, { hasRunTool = false } = {}): Promise<void> {
+  const connection = new JsonConnection(Deno.stdin.readable, Deno.stdout.writable);
+  return new McpServer(connection, context, hasRunTool ? [...TOOLS, RUN_TOOL] : TOOLS).run();
 }
 
 /**
@@ -24,11 +24,13 @@ export function serveStdio(context: Context): Promise<void> {
 class McpServer {
   readonly #connection: JsonConnection;
   readonly #context: Context;
+  readonly #tools: readonly Tool[];
   readonly #calls = new Map<unknown, { gone: AbortController; done: Promise<void> }>();
 
-  constructor(connection: JsonConnection, context: Context) {
+  constructor(connection: JsonConnection, context: Context, tools: readonly Tool[]) {
     this.#connection = connection;
     this.#context = context;
+    this.#tools = tools;
   }
 
   /** Serves until the client hangs up and its calls have ended. */
@@ -46,7 +48,7 @@ class McpServer {
       this.#calls.get(params.at("requestId").value)?.gone.abort();
     }
     if (id === undefined || method === undefined) return;
-    const tool = TOOLS.find(({ name }) => name === params.string("name"));
+    const tool = this.#tools.find(({ name }) => name === params.string("name"));
     if (method === "initialize") {
       const asked = PROTOCOL_VERSIONS.find((v) => v === params.string("protocolVersion"));
       const serverInfo = { name: "lmctl", version: manifest.version };
@@ -55,7 +57,7 @@ class McpServer {
     } else if (method === "ping") {
       this.#send({ id, result: {} });
     } else if (method === "tools/list") {
-      this.#send({ id, result: { tools: TOOLS.map(describeTool) } });
+      this.#send({ id, result: { tools: this.#tools.map(describeTool) } });
     } else if (method !== "tools/call") {
       this.#send({ id, error: { code: -32601, message: `Unknown method ${method}` } });
     } else if (!tool) {

@@ -145,3 +145,28 @@ export const TOOLS: readonly Tool[] = [
     },
   },
 ];
+
+/** Only a member at `edit` has it, and only with lmctl's sandbox on. */
+export const RUN_TOOL: Tool = {
+  name: "run",
+  description: "Run a bash command in your folder, in lmctl's sandbox, and get its exit code and " +
+    "the end of its output. All that it starts ends with it.",
+  parameters: {
+    command: { description: "The command line", flag: "file", piped: true },
+    setup: {
+      description: "Run your set-up again first, with the network, to install a new dependency",
+      type: "boolean",
+      flag: "setup",
+    },
+    unconfined: {
+      description: "Ask a person to let this command run outside the sandbox",
+      type: "boolean",
+      flag: "unconfined",
+    },
+    seconds: {
+      description: "Its time limit. Default: 600, and at most 3600",
+      type: "integer",
+      flag: "seconds",
+    },
+  },
+};

@@ -31,6 +31,7 @@ export interface TurnTerms extends TimeLimits, Pick<RunningTurn, "grant" | "paye
 
 const EVENT_CHARS = 2000;
 const DRAFT_CHARS = 4000;
+const DENIALS_KEPT = 50;
 
 /** A turn while it runs: its events, the calls that its member makes, and the means to stop it. */
 export class ActiveTurn implements RunningTurn {
@@ -65,6 +66,8 @@ export class ActiveTurn implements RunningTurn {
   lastSignAt: number = Date.now();
   /** How many of its calls the member is waiting for. */
   calls = 0;
+  /** The calls that were denied. */
+  readonly denied: string[] = [];
   readonly #stop = new AbortController();
   readonly #cancelCalls = new AbortController();
   readonly #unawait = (): unknown =>
@@ -160,6 +163,11 @@ export class ActiveTurn implements RunningTurn {
 
   note(type: "text" | "tool" | "denied" | "retry" | "notice" | "steered", text: string): void {
     this.report({ type, text });
+  }
+
+  noteDenied(call: string): void {
+    this.note("denied", call);
+    if (this.denied.length < DENIALS_KEPT) this.denied.push(this.redact(call));
   }
 
   /** Keeps a reply that late steering replaces, unless it already came as the last `text`. */

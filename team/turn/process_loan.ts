@@ -150,10 +150,11 @@ export class ProcessLoan {
 
   #newProcess(sessionId?: string): SessionProcess {
     const { runtime, id } = this.#turn;
-    const { loaded, env, grant: { dir } } = this.#prepared;
+    const { loaded, env, grant: { dir, access } } = this.#prepared;
     const mark = turnMark(runtime.liveness.owner, id);
     const isConfined = this.#workplace !== undefined;
-    return new SessionProcess(runtime, { loaded, dir, mark, sessionId, env, isConfined });
+    const sandbox = { isConfined, hasRunTool: isConfined && access === "edit" };
+    return new SessionProcess(runtime, { loaded, dir, mark, sessionId, env, ...sandbox });
   }
 
   #lendToTurn(process: SessionProcess): void {

@@ -15,7 +15,6 @@ import { type SessionWriter, sessionWriter } from "./write_session.ts";
 type SessionEvent = Extract<ProviderEvent, { type: "session" }>;
 
 const OBSERVE_MS = 30_000;
-const DENIALS_KEPT = 50;
 const SUMMED = [
   "inputTokens",
   "outputTokens",
@@ -33,7 +32,6 @@ export class ProviderTurn {
   memo?: string;
   readonly #request: TurnRequest;
   readonly #prompt: string;
-  readonly #denied: string[] = [];
   readonly #writeSession: SessionWriter;
   readonly #loan: ProcessLoan;
   readonly #steering: Steering;
@@ -109,7 +107,7 @@ export class ProviderTurn {
 
   result(): Omit<TurnResult, "messageId" | "replyText"> {
     const { turn, sessionId = "", meter: { model, usage } } = this;
-    return { turnId: turn.id, sessionId, model, usage, denied: this.#denied };
+    return { turnId: turn.id, sessionId, model, usage, denied: turn.denied };
   }
 
   async #converse(): Promise<string> {
@@ -178,8 +176,8 @@ export class ProviderTurn {
     if (event.type === "approval_withdrawn") this.#approvals.withdraw(event.id);
     if (event.type === "tool") {
       const call = [event.name, event.detail].filter(Boolean).join(" ");
-      turn.note(event.denied ? "denied" : "tool", call);
-      if (event.denied && this.#denied.length < DENIALS_KEPT) this.#denied.push(turn.redact(call));
+      if (event.denied) turn.noteDenied(call);
+      else turn.note("tool", call);
       // A tool call is always followed by another paid request, so there is no grace.
       const passed = meter.capPassed(0);
       if (passed) throw passed;

@@ -27,9 +27,11 @@ export interface SetUp extends SetUpLimits {
   /** The owner in this process's liveness record, which the set-up's processes are marked with. */
   owner: string;
   signal: AbortSignal;
+  /** Whether to run the set-up even if no manifest has changed. A failure is then an error. */
+  again?: boolean;
 }
 
-const SETUP_TIMEOUT_MS = 30 * 60_000;
+export const SETUP_TIMEOUT_MS = 30 * 60_000;
 /** The names of the usual package managers' manifests and lock files. */
 const DEPENDENCY_FILE = new RegExp(
   "^(package\\.json|deno\\.jsonc?|requirements.*\\.txt|pyproject\\.toml|setup\\.(py|cfg)|Pipfile|" +
@@ -57,7 +59,7 @@ export async function setUpWorkspace(workspace: Workspace, setUp: SetUp): Promis
   }
   const hasWork = isFirst
     ? setup || copy.length > 0 || hasIncludeFile(workspace.checkout)
-    : setup && setUpFor !== await dependenciesOf(workspace);
+    : setup && (setUp.again || setUpFor !== await dependenciesOf(workspace));
   let succeeded = true;
   if (hasWork) {
     const options = { dir, mark: `${owner}.setup-${workspace.id}`, signal };
@@ -69,7 +71,7 @@ export async function setUpWorkspace(workspace: Workspace, setUp: SetUp): Promis
           ...options,
           policy: await policyOfSetUp(workspace, { ...setUp, setup }),
         });
-      if (failure && isFirst) throw failure;
+      if (failure && (isFirst || setUp.again)) throw failure;
       succeeded = !failure;
     } finally {
       await recordSetUp(workspace);

@@ -24,7 +24,7 @@ const TOOL_NAMES = [
   "merge",
 ] as const;
 
-export type ToolName = typeof TOOL_NAMES[number];
+export type ToolName = typeof TOOL_NAMES[number] | "run";
 
 /** The variables that put this lmctl first on `PATH`, and tell it which turn it calls for. */
 export function routeVariables(launchers: string, address: string): Record<string, string> {
@@ -37,19 +37,20 @@ export function routeVariables(launchers: string, address: string): Record<strin
 /** The part of a turn's request that names the team's tools and commands. */
 export function routeRequest(
   launchers: string,
-  timeoutMs: number,
+  { timeoutMs, hasRunTool }: { timeoutMs: number; hasRunTool?: boolean },
 ): Pick<Turn, "mcp" | "teamCommands"> {
   const command = join(launchers, "lmctl");
+  const tools = [...TOOL_NAMES, ...hasRunTool ? ["run"] : []];
   return {
     mcp: {
       name: "lmctl",
       command,
-      args: ["mcp"],
+      args: [hasRunTool ? "internal-mcp-with-run" : "mcp"],
       envNames: [TURN_VARIABLE],
-      tools: TOOL_NAMES,
+      tools,
       timeoutMs,
     },
-    teamCommands: [...TOOL_NAMES, "prompt"].map((name) => `lmctl ${name.replace("_", " ")}`),
+    teamCommands: [...tools, "prompt"].map((name) => `lmctl ${name.replace("_", " ")}`),
   };
 }
 

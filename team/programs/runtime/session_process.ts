@@ -41,6 +41,8 @@ export interface ProcessSettings {
   env?: Readonly<Record<string, string | undefined>>;
   /** Whether the member has a sandbox. */
   isConfined?: boolean;
+  /** Whether it may run commands there, as it may at `edit`. */
+  hasRunTool?: boolean;
 }
 
 /**
@@ -63,14 +65,14 @@ export class SessionProcess {
   #sandboxPaths?: SandboxPaths;
 
   constructor({ commands, supervisor, liveness }: Starter, settings: ProcessSettings) {
-    const { loaded, dir, mark, sessionId } = settings;
+    const { loaded, dir, mark, sessionId, hasRunTool } = settings;
     const launchers = loaded.program.length > 0 ? launcherFolder(commands.self()) : "";
     const token = supervisor.open(async (connection) => await this.#borrower?.serve(connection));
     this.#token = token;
     this.#scratch = join(liveness.folder, mark);
     this.#self = commands.self();
     this.identity = { mark };
-    this.routes = routeRequest(launchers, CALL_TIMEOUT_MS);
+    this.routes = routeRequest(launchers, { timeoutMs: CALL_TIMEOUT_MS, hasRunTool });
     this.host = new ProviderHost(loaded, {
       dir,
       mark,

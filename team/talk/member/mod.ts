@@ -1,4 +1,5 @@
 /** What can be done to one member: seed, refresh, stop, open in a terminal, diff and merge. */
+export { runForMember, runSetUpForMember } from "./run_command.ts";
 export { earlierSession, refreshMember, type Seeded, type SeedPlan } from "./seed.ts";
 export { type SeededTeam, type SeedRequest, seedTeam } from "./seed_team.ts";
 export { type Steered, steerMember } from "./steer.ts";

@@ -26,6 +26,7 @@ export interface CommandOptions {
   printed?: (text: string) => void;
   /** Whether a person has approved the command, which then leaves the sandbox. */
   approved?: boolean;
+  timeoutMs?: number;
   /** Where a confined command starts, if not in the member's folder. */
   cwd?: string;
   /** Whether it starts where the last such command ended, as in a shell that stays open. */
@@ -36,12 +37,18 @@ export interface CommandOptions {
 export class MemberSandbox {
   /** The command lines that a person has approved, each for one run. */
   readonly approved: string[] = [];
+  /** Those that a person has added to `unconfined=` since the turn began. */
+  readonly approvedForGood: string[] = [];
   readonly #place: Workplace;
   readonly #process: SessionProcess;
 
   constructor(place: Workplace, process: SessionProcess) {
     this.#place = place;
     this.#process = process;
+  }
+
+  get workspace(): Workplace["workspace"] {
+    return this.#place.workspace;
   }
 
   /** It is worked out afresh for each command, as the repository changes during a turn. */
@@ -113,8 +120,8 @@ export class MemberSandbox {
     const { access, dir, unconfined = [] } = this.#place.grant;
     const { host: { env }, identity, routes, sandboxPaths } = this.#process;
     const mark = `${identity.mark}.${crypto.randomUUID()}`;
-    const { signal, printed } = options;
-    const shell = { dir, mark, signal, printed, lenient: true };
+    const { signal, printed, timeoutMs } = options;
+    const shell = { dir, mark, signal, printed, timeoutMs, lenient: true };
     // It starts in the member's folder, since a repository below that could have any config.
     const outside = (): Promise<ShellResult> =>
       runShellCommand(inBash(line), {
