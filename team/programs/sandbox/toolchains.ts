@@ -69,6 +69,33 @@ export function findToolchains(closed: readonly string[]): Toolchains {
   return { paths: [...search.paths], secrets: [...search.secrets], variables };
 }
 
+/** The links in a folder of programs, each with its real path, and what else is no plain file. */
+interface Listing {
+  changedAt?: number;
+  links: [link: string, real: string][];
+  sockets: string[];
+}
+
+/** /usr/bin has thousands of files, and is read again only when it has changed. */
+const listings = new Map<string, Listing>();
+
+function listingOf(folder: string): Listing {
+  const changedAt = look(folder)?.mtime?.getTime();
+  const known = listings.get(folder);
+  if (known && known.changedAt === changedAt) return known;
+  const listing: Listing = { changedAt, links: [], sockets: [] };
+  for (const { name, isSymlink, isFile, isDirectory } of entriesOf(folder)) {
+    const path = `${folder}/${name}`;
+    if (!isSymlink && !isFile && !isDirectory) listing.sockets.push(path);
+    // Most links name a neighbour, which is looked at in its own turn.
+    if (!isSymlink || !attempt(() => Deno.readLinkSync(path))?.includes("/")) continue;
+    const real = attempt(() => Deno.realPathSync(path));
+    if (real) listing.links.push([path, real]);
+  }
+  listings.set(folder, listing);
+  return listing;
+}
+
 class Search {
   readonly paths = new Set<string>();
   readonly secrets = new Set<string>();
@@ -90,7 +117,8 @@ class Search {
     const real = isAbsolute(path) ? attempt(() => Deno.realPathSync(path)) : undefined;
     if (!real || isInAny(real, this.#closed) || isInAny(resolve(path), this.#closed)) return;
     if (this.#tooWide.some((folder) => isIn(folder, real))) return;
-    if (!this.paths.has(resolve(path)) && look(real)?.isDirectory) this.#findSecrets(real);
+    const isNew = !this.paths.has(resolve(path)) && !this.#isSystem(real);
+    if (isNew && look(real)?.isDirectory) this.#findSecrets(real);
     this.paths.add(resolve(path));
     return real;
   }
@@ -101,17 +129,13 @@ class Search {
     if (!real || this.#read.has(real)) return;
     this.#read.add(real);
     if (!this.#isSystem(real)) this.#addInstallation(real);
-    for (const { name, isSymlink, isFile, isDirectory } of entriesOf(real)) {
-      if (isSymlink) this.#addLinked(`${real}/${name}`);
-      else if (!isFile && !isDirectory) this.secrets.add(`${real}/${name}`);
-    }
+    const { links, sockets } = listingOf(real);
+    for (const [link, target] of links) this.#addLinked(link, target);
+    for (const socket of sockets) this.secrets.add(socket);
   }
 
-  #addLinked(link: string): void {
-    // Most links name a neighbour, which is looked at in its own turn.
-    if (!attempt(() => Deno.readLinkSync(link))?.includes("/")) return;
-    const real = attempt(() => Deno.realPathSync(link));
-    if (!real || (this.#isSystem(real) && this.#isSystem(link))) return;
+  #addLinked(link: string, real: string): void {
+    if (this.#isSystem(real) && this.#isSystem(link)) return;
     const info = look(real);
     if (!info?.isFile || ((info.mode ?? 0) & 0o111) === 0 || !this.add(link)) return;
     if (this.#isSystem(real)) return;

@@ -20,7 +20,9 @@ export interface View {
 
 /** Looking through the system takes longer than starting a sandbox, and it seldom changes. */
 const SURVEY_KEPT_MS = 60_000;
-const surveys = new Map<string, Toolchains & { at: number }>();
+type Kept<T> = Map<string, { value: T; at: number }>;
+const toolchainsFound: Kept<Toolchains> = new Map();
+const secretsFound: Kept<string[]> = new Map();
 
 export function viewOf(policy: Policy): View {
   const { installs, expose } = policy;
@@ -78,12 +80,17 @@ function privateFolders(policy: Policy): string[] {
 
 function survey(closed: string[]): Toolchains {
   const key = JSON.stringify([closed, Deno.env.get("PATH"), userHome()]);
-  const known = surveys.get(key);
-  if (known && Date.now() - known.at < SURVEY_KEPT_MS) return known;
-  const found = findToolchains(closed);
-  const secrets = [...systemSecrets(), ...found.secrets].map(placeOf);
-  surveys.set(key, { ...found, secrets, at: Date.now() });
-  return { ...found, secrets };
+  const found = remembered(toolchainsFound, key, () => findToolchains(closed));
+  const secrets = [...remembered(secretsFound, "", systemSecrets), ...found.secrets];
+  return { ...found, secrets: secrets.map(placeOf) };
+}
+
+function remembered<T>(kept: Kept<T>, key: string, find: () => T): T {
+  const known = kept.get(key);
+  if (known && Date.now() - known.at < SURVEY_KEPT_MS) return known.value;
+  const value = find();
+  kept.set(key, { value, at: Date.now() });
+  return value;
 }
 
 class Rules {
