@@ -1,4 +1,4 @@
-import type { InnerWork } from "../../team/base/git/mod.ts";
+import type { WorktreeDiff } from "../../team/members/worktree/mod.ts";
 import { workOf } from "../../team/talk/member/mod.ts";
 import { resolveAddress } from "../../team/members/teamfile/mod.ts";
 import { addressIn } from "../arguments.ts";
@@ -42,7 +42,7 @@ export default defineCommand({
   },
 });
 
-function innerWarning({ path, kind }: InnerWork): string {
+function innerWarning({ path, kind }: WorktreeDiff["inner"][number]): string {
   if (kind === "repository") return `this leaves out ${path}/, a git repository of its own`;
   const what = kind === "files" ? "uncommitted changes" : "commits that only this worktree has";
   return `the submodule ${path} has ${what}, which merge refuses`;

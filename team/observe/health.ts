@@ -10,7 +10,6 @@ import {
   sessionRow,
   type Store,
   type TaskState,
-  worktreeAround,
 } from "../base/store/mod.ts";
 import { labelOf, memberFolder, readTeamfile, type TeamMember } from "../members/teamfile/mod.ts";
 import { isoTime } from "../time.ts";
@@ -70,7 +69,7 @@ export async function healthOf(
   const repositories = new Map(
     [...new Set(folders)].map((
       dir,
-    ) => [dir, repositoryProgress(worktreeAround(store, dir) ?? dir)]),
+    ) => [dir, repositoryProgress(store, dir)]),
   );
   const progress = await Promise.all(folders.map((dir) => repositories.get(dir)));
   const now = surroundingsNow(store);

@@ -1,8 +1,14 @@
 import { realPath } from "../base/platform/mod.ts";
 import type { Caller } from "../programs/runtime/mod.ts";
-import { memberById, type Worktree, worktreeAround, worktreesOfTeam } from "../base/store/mod.ts";
+import {
+  memberById,
+  type Store,
+  type Worktree,
+  worktreeAround,
+  worktreesOfTeam,
+} from "../base/store/mod.ts";
 import { memberFolder, type Team } from "../members/teamfile/mod.ts";
-import { diffWorktree } from "../members/worktree/mod.ts";
+import { diffWorktree, openWorktree } from "../members/worktree/mod.ts";
 
 /** A worktree with unmerged work that no line of its team leads to, so `diff` can't show it. */
 export interface LeftoverWork {
@@ -21,14 +27,15 @@ export async function leftoverWork(
   const found: LeftoverWork[] = [];
   for (const worktree of worktreesOfTeam(store, team.path)) {
     const { path, branch, memberId } = worktree;
-    // Its folder or its repository may be gone.
-    if (used.includes(path) || !await holdsWork(worktree).catch(() => false)) continue;
+    if (used.includes(path) || !await holdsWork(store, worktree).catch(() => false)) continue;
     found.push({ alias: memberById(store, memberId).alias, path, branch });
   }
   return found;
 }
 
-async function holdsWork(worktree: Worktree): Promise<boolean> {
+async function holdsWork(store: Store, known: Worktree): Promise<boolean> {
+  const worktree = await openWorktree(store, known);
+  if (!worktree) return false;
   const { files, inner, leftBehind } = await diffWorktree(worktree);
   return files.length + inner.length + leftBehind > 0;
 }

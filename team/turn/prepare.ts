@@ -22,7 +22,8 @@ import {
 } from "../base/store/mod.ts";
 import { addressOf, assertEditable } from "../members/teamfile/mod.ts";
 import { command } from "../words.ts";
-import { commitAccess, conflictNotice, ensureWorktree } from "../members/worktree/mod.ts";
+import { commitAccess, ensureWorktree, openWorktreeAround } from "../members/worktree/mod.ts";
+import { beforeTurn, conflictNotice } from "../workspace/mod.ts";
 import { systemPrompt } from "./briefing.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";
 import { changedModelNotice, refuseChangedProvider, staleFolderHint } from "./session_changes.ts";
@@ -66,8 +67,8 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
   const displaced = claim.kind === "seed" && await displacedLogin(loaded.provider, setup.env);
   // These warnings are a set, so a team of many members gets this one once.
   if (displaced) caller.runtime.warnings.add(displaced);
-  const worktree = worktreeAround(store, grant.dir);
-  if (grant.worktree && !worktree) {
+  const worktree = await openWorktreeAround(store, grant.dir);
+  if (grant.worktree && !worktreeAround(store, grant.dir)) {
     notices.push(`${member.alias}'s session isn't in a worktree yet: ${refresh} moves it to one`);
   }
   if (claim.kind === "terminal" && !loaded.provider.interactive) {
@@ -78,7 +79,8 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
   const changedModel = id && changedModelNotice(claim);
   if (changedModel) notices.push(changedModel);
   const session = id === undefined ? id : { id, dir: grant.dir, memo: stored?.memo ?? undefined };
-  const conflicts = grant.worktree && worktree ? conflictNotice(worktree) : undefined;
+  if (grant.worktree && worktree) await beforeTurn(worktree);
+  const conflicts = grant.worktree && worktree ? await conflictNotice(worktree) : undefined;
   const payer = payerFor(caller, member, recorded);
   const inWorktree = { worktree, conflicts };
   return {
@@ -97,10 +99,10 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
 
 /** What a provider is asked for in a turn, but for the text and the routes to the supervisor. */
 export function providerSettings(
-  { claim, grant, loaded, servers }: PreparedTurn,
+  { claim, grant, loaded, servers, worktree }: PreparedTurn,
   request: TurnRequest,
 ): Omit<Turn, "text" | "mcp" | "teamCommands"> {
-  const commits = commitAccess(claim.caller.runtime.store, grant);
+  const commits = commitAccess(grant, worktree);
   const writable = [grant.memory ?? [], commits.writable, request.writable ?? []];
   return {
     dir: grant.dir,
@@ -146,7 +148,7 @@ function chooseSession(
 /** A session is tied to its folder, so only a new one moves into a worktree. */
 async function folderFor({ caller, member }: Claim, grant: Grant, fresh: boolean): Promise<string> {
   if (!grant.worktree || !fresh || member.madeFrom) return grant.dir;
-  return (await ensureWorktree(caller, { ...member, dir: grant.dir }, grant)).dir;
+  return await ensureWorktree(caller, { ...member, dir: grant.dir }, grant);
 }
 
 /** Errors on other lines don't stop a member: a typo elsewhere mustn't halt a running team. */

@@ -6,7 +6,7 @@ import {
   releaseDisk,
   type TurnOutcome,
 } from "./messages/mod.ts";
-import { markConflictsTold } from "../members/worktree/mod.ts";
+import { markConflictsTold } from "../workspace/mod.ts";
 import { ActiveTurn } from "./active_turn.ts";
 import { ProviderTurn } from "./provider_turn.ts";
 import type { Resend } from "./request.ts";

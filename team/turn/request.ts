@@ -6,7 +6,8 @@ import type { Grant } from "../base/policy/mod.ts";
 import type { LoadedProvider } from "../programs/process/mod.ts";
 import type { FlowOp, Payer, TimeLimits, Watcher } from "../programs/runtime/mod.ts";
 import type { EnvChanges } from "../base/settings/mod.ts";
-import type { SessionRow, TurnUsage, Worktree } from "../base/store/mod.ts";
+import type { SessionRow, TurnUsage } from "../base/store/mod.ts";
+import type { Workspace } from "../workspace/mod.ts";
 
 /** What a turn is to do. With no `text` and no `messageId`, it only delivers its sender's lane. */
 export interface TurnRequest extends TimeLimits {
@@ -87,7 +88,7 @@ export interface PreparedTurn {
   /** Whether an operator has confirmed the grant. */
   confirmed: boolean;
   /** The worktree that it runs in, if lmctl made one. */
-  worktree?: Worktree;
+  worktree?: Workspace;
   /** What the member is to be told of the conflicts in that worktree. */
   conflicts?: string;
 }

@@ -4,6 +4,7 @@ import { ActiveTurn } from "./active_turn.ts";
 import { thrownError } from "./failure.ts";
 import { prepareTurn } from "./prepare.ts";
 import { ProviderTurn } from "./provider_turn.ts";
+import { afterTurn } from "../workspace/mod.ts";
 import { recordEnd } from "./record_end.ts";
 import type { TurnRequest, TurnResult } from "./request.ts";
 import { startDelivery } from "./start_delivery.ts";
@@ -59,6 +60,7 @@ async function runSteps(
   // A failed turn's process is ended at once. Keeping one warm is a write, which may have to wait.
   if (!end.error) await store.whenWritable(signal);
   await provider.returnProcess();
+  if (prepared.worktree) await afterTurn(prepared.worktree);
   if (end.error) await store.whenWritable(signal);
 
   // 4. In one transaction, record the outcome, settle the messages and free the member.

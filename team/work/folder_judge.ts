@@ -14,6 +14,7 @@ import { guardProtectedPaths, type Refusal, runCheck } from "../gate/mod.ts";
 import type { Runner } from "../gate/runner/mod.ts";
 import { runShellCommand, turnMark } from "../programs/process/mod.ts";
 import type { PreparedTurn } from "../turn/mod.ts";
+import { takeSnapshot } from "../workspace/mod.ts";
 import { holdFor } from "./hold.ts";
 import { findReviewer, runReviews } from "./review.ts";
 import type { Judge, Submission } from "./rounds.ts";
@@ -49,7 +50,7 @@ export function judgeInFolder({ checks: asked = {}, name }: WorkRequest): Judge 
 
     async judge(submission) {
       const { prepared, round } = submission;
-      const tree = start && await snapshotTree(placeOf(prepared));
+      const tree = start && await treeOf(prepared);
       if (start?.tree !== undefined && tree === undefined) {
         throw new LmctlError("invalid", `${prepared.grant.dir} is no longer in a git repository`);
       }
@@ -74,7 +75,7 @@ export function judgeInFolder({ checks: asked = {}, name }: WorkRequest): Judge 
       if (!start || (refused ? name !== undefined : start.leftUnchecked)) return;
       const { prepared } = start;
       const isAsLastSeen = isWorkFailure(error.kind) ||
-        await snapshotTree(placeOf(prepared)).catch(() => null) === (refused ?? start).tree;
+        await treeOf(prepared).catch(() => null) === (refused ?? start).tree;
       if (!isAsLastSeen) return;
       prepared.claim.caller.runtime.store.attempt(forget);
       // If the work is tried again, it starts from the files as they are then.
@@ -90,7 +91,7 @@ async function noteStart(prepared: PreparedTurn, checks: Checks, name?: string):
   const earlier = uncheckedWork(store, key);
   // Between two chats the user may have changed the checkout, and that isn't the member's work.
   const isOwn = name !== undefined || worktree !== undefined;
-  const tree = (isOwn && earlier?.baseTree) || await snapshotTree(placeOf(prepared));
+  const tree = (isOwn && earlier?.baseTree) || await treeOf(prepared);
   if (checks.protect.length > 0 && tree === undefined) {
     throw new LmctlError("invalid", `Cannot protect paths in ${grant.dir}, which isn't in git`, {
       hint: "run `git init` there, or leave protect out",
@@ -98,6 +99,10 @@ async function noteStart(prepared: PreparedTurn, checks: Checks, name?: string):
   }
   saveUncheckedWork(store, key, tree);
   return { prepared, key, tree, leftUnchecked: earlier !== undefined };
+}
+
+async function treeOf({ worktree, grant }: PreparedTurn): Promise<string | undefined> {
+  return worktree ? (await takeSnapshot(worktree)).tree : await snapshotTree(grant.dir);
 }
 
 /** Where git is asked about a member's files. */

@@ -12,20 +12,22 @@ import {
 } from "../base/git/mod.ts";
 import { isGone, removePath } from "../base/platform/mod.ts";
 import {
+  findLinkedWorktree,
   findWorkspaceState,
   privatePath,
   saveWorkspaceState,
   updateWorkspaceState,
   type WorkspaceState,
 } from "../base/store/mod.ts";
-import { furnish } from "./furnish.ts";
+import { ALTERNATES, borrowObjects, borrowsObjects, furnish } from "./furnish.ts";
 import { hold, releaseAll } from "./held_refs.ts";
 import { handOverIndex } from "./own_index.ts";
-import { setOwnHead } from "./own_repository.ts";
+import { ownFile, setOwnHead } from "./own_repository.ts";
 import { endCutOffSetUp } from "./set_up.ts";
 import { shareRefs } from "./shared_refs.ts";
 import { fillSubmodules } from "./submodules.ts";
-import { lockWorkspace, type Workspace, workspaceOf } from "./workspace.ts";
+import { takeOver } from "./take_over.ts";
+import { lockWorkspace, newId, type Workspace, workspaceOf } from "./workspace.ts";
 
 export interface NewWorkspace {
   path: string;
@@ -36,18 +38,17 @@ export interface NewWorkspace {
   branch: string;
   /** Whether the user's repository has that branch too. If it exists, it must be at `commit`. */
   mirror?: boolean;
+  owner?: WorkspaceState["owner"];
 }
 
 /** Checks a commit out in a new folder. A finished workspace at that path is given as it is. */
 export async function createWorkspace(wanted: NewWorkspace): Promise<Workspace> {
-  const { path, checkout, commit, branch, mirror = false } = wanted;
+  const { path, checkout, commit, branch, mirror = false, owner } = wanted;
   const repository = await repositoryAt(checkout);
-  const folder = privatePath({ path });
-  onDisk(`create ${folder}`, () => Deno.mkdirSync(folder, { recursive: true, mode: 0o700 }));
   using _lock = await lockWorkspace({ path }, "create");
   const existing = await openWorkspace(path);
   if (existing) return existing;
-  const earlier = findWorkspaceState(path);
+  const earlier = await takeOver(path);
   // No agent has worked in a workspace whose making was cut short.
   if (earlier) await removeFolder(path);
   else if (!isGone(path)) {
@@ -55,10 +56,14 @@ export async function createWorkspace(wanted: NewWorkspace): Promise<Workspace> 
       hint: "copy what you need from that folder, remove it, and try again",
     });
   }
+  if (earlier?.ownsBranch && !earlier.mirror) await deleteBranch(earlier);
   removeOldScratch();
   const state: WorkspaceState = {
-    ...{ id: earlier?.id ?? crypto.randomUUID(), checkout, branch, mirror },
-    ...{ base: commit, head: commit, unfinished: "checkout" },
+    ...{ id: earlier?.id ?? newId(path), checkout, branch, mirror, owner },
+    // A member's branch may hold what set-up once made, and that must still not be merged.
+    ...mirror && earlier && { setupMade: earlier.setupMade },
+    base: (mirror && earlier?.base) || commit,
+    ...{ head: commit, unfinished: "checkout" },
     sparse: /^(true|yes|on|1)$/i.test(settingOf(repository, "core.sparsecheckout") ?? ""),
   };
   saveWorkspaceState(path, state);
@@ -68,47 +73,55 @@ export async function createWorkspace(wanted: NewWorkspace): Promise<Workspace> 
     await moveBranch(checkout, branch, { from: undefined, to: commit });
   }
   await fill(workspace, state);
-  updateWorkspaceState(workspace, { unfinished: "setup", mirrored: mirror ? commit : undefined });
+  updateWorkspaceState(workspace, {
+    unfinished: "setup",
+    mirrored: mirror ? commit : undefined,
+    indexStamp: handOverIndex(workspace),
+  });
   return workspace;
 }
 
-/** Undefined if the folder is gone, or was never finished. */
+/** Undefined if the folder is gone, or was never finished. It takes a linked worktree over. */
 export async function openWorkspace(path: string): Promise<Workspace | undefined> {
-  const state = findWorkspaceState(path);
-  if (!state || state.unfinished === "checkout" || isGone(path)) return undefined;
-  return await workspaceOf(path, state);
+  const state = isGone(path) ? undefined : await takeOver(path);
+  if (!state || state.unfinished === "checkout") return undefined;
+  const workspace = await workspaceOf(path, state);
+  // The user's repository may have moved.
+  if (ownFile(workspace, ALTERNATES) && !borrowsObjects(workspace)) borrowObjects(workspace);
+  return workspace;
 }
 
-/** Removes a workspace with all its files, its refs and its mirrored branch. */
+/** Removes a workspace with all its files, its refs and its branch in the user's repository. */
 export async function removeWorkspace(path: string): Promise<void> {
-  const state = findWorkspaceState(path);
+  const known = findWorkspaceState(path) ?? findLinkedWorktree(path);
+  const hasRepository = known && !isGone(join(known.checkout, ".git"));
+  const state = hasRepository ? await takeOver(path) : findWorkspaceState(path);
   if (state) {
     await endCutOffSetUp({ path });
     // What is left after a crash must not be taken for an agent's work.
     updateWorkspaceState({ path }, { unfinished: "checkout" });
   }
   await removeFolder(path);
-  if (state && !isGone(join(state.checkout, ".git"))) {
+  if (state && hasRepository) {
     await releaseAll(await workspaceOf(path, state));
-    if (state.mirror) await deleteBranch(state);
+    if (state.mirror || state.ownsBranch) await deleteBranch(state);
   }
-  removePath(privatePath({ path }));
+  for (const own of [`${path}.json`, privatePath({ path })]) removePath(own);
 }
 
-async function fill(workspace: Workspace, { base, sparse }: WorkspaceState): Promise<void> {
+async function fill(workspace: Workspace, { head, sparse }: WorkspaceState): Promise<void> {
   const { path, checkout, branch } = workspace;
-  for (const name of ["index", "index.lock", "shared-refs", "followed"]) {
+  for (const name of ["index", "index.lock", "shared-refs"]) {
     removePath(privatePath(workspace, name));
   }
   onDisk(`create ${path}`, () => Deno.mkdirSync(path));
   const patterns = sparse ? ["-c", "core.sparseCheckout=true"] : [];
-  const read = await git(workspace, [...patterns, "read-tree", "--reset", "-u", base]);
+  const read = await git(workspace, [...patterns, "read-tree", "--reset", "-u", head]);
   if (!read.ok) throw gitFailure(workspace, "read-tree", read);
   await fillSubmodules(workspace, checkout);
   furnish(workspace);
-  setOwnHead(workspace, { branch, commit: base, quit: false });
-  await shareRefs(workspace, base);
-  handOverIndex(workspace);
+  setOwnHead(workspace, { branch, commit: head, quit: false });
+  await shareRefs(workspace);
 }
 
 async function deleteBranch({ checkout, branch }: WorkspaceState): Promise<void> {

@@ -14,7 +14,7 @@ import type { Workspace } from "./workspace.ts";
 
 type Setting = { key: string; value: string };
 
-const ALTERNATES = "objects/info/alternates";
+export const ALTERNATES = "objects/info/alternates";
 /** A push to this fails, and git's error shows it. */
 export const NO_PUSH = "/dev/null/lmctl-does-not-push-from-here";
 /** A conditional include may give these to the user's checkout alone, so any file's are carried. */

@@ -10,6 +10,7 @@ import {
   type ListedFile,
   nulSeparated,
   scratchFolder,
+  type Snapshot,
 } from "../base/git/mod.ts";
 import { isFolder, isWithin, realPath } from "../base/platform/mod.ts";
 import { workspaceState } from "../base/store/mod.ts";
@@ -46,6 +47,24 @@ export async function leftOutFiles(
     ),
   );
   return found.filter((leftOut) => !projects.has(leftOut));
+}
+
+export function mayLeaveOut(workspace: Workspace, { leftOut }: Snapshot): boolean {
+  return leftOut.length > 0 || Boolean(workspaceState(workspace).setupMade?.length);
+}
+
+/** Whether some paths have one that is left out, or that set-up made and `base` doesn't have. */
+export async function hasLeftOut(
+  workspace: Workspace,
+  paths: string[],
+  { snapshot, base }: { snapshot: Snapshot; base: string },
+): Promise<boolean> {
+  const [leftOut, made] = [new Set(snapshot.leftOut), new Set(workspaceState(workspace).setupMade)];
+  if (paths.some((path) => leftOut.has(path))) return true;
+  const setUps = paths.filter((path) => coveringEntry(made, path));
+  if (setUps.length === 0) return false;
+  const project = await entriesOf(workspace, base);
+  return setUps.some((path) => !project.has(path));
 }
 
 /** The entry of a list that is a path, or a folder above it. Folders end in a slash. */

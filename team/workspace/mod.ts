@@ -6,9 +6,17 @@ export {
   snapshotWorkspace,
   type WorkspaceSnapshot,
 } from "./changes.ts";
-export { conflictNotice, markConflictsTold } from "./conflicts.ts";
+export { conflictNotice, markConflictsTold, openConflicts } from "./conflicts.ts";
 export { copyFiles, filesToCopy } from "./copy_files.ts";
 export { createWorkspace, openWorkspace, removeFolder, removeWorkspace } from "./create.ts";
+export { type InnerWork, innerWork, innerWorkError } from "./inner_work.ts";
+export { hasLeftOut, mayLeaveOut } from "./left_out.ts";
+export { finishMove, moveWorkspace, refuseToReplaceRepositories, setHead } from "./move.ts";
+export { followCommits } from "./own_commits.ts";
 export { type SetUp, setUpWorkspace } from "./set_up.ts";
+export { shareRefs } from "./shared_refs.ts";
 export { fillSubmodules } from "./submodules.ts";
+export { takeOver } from "./take_over.ts";
+export { countUncommitted, takeSnapshot } from "./take_snapshot.ts";
+export { afterTurn, beforeTurn } from "./turns.ts";
 export { refName, type Workspace, workspacePath } from "./workspace.ts";

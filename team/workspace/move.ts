@@ -53,8 +53,8 @@ export async function setHead(workspace: Workspace, commit: string, tree: string
   const own = workspace.mirror ? ownHead(workspace) : {};
   const branch = own.branch ?? (own.commit ? undefined : workspace.branch);
   setOwnHead(workspace, { branch, commit, quit: !workspace.mirror });
-  handOverIndex(workspace);
-  updateWorkspaceState(workspace, { head: commit });
+  updateWorkspaceState(workspace, { head: commit, indexStamp: handOverIndex(workspace) });
+  if (workspace.mirror) await followCommits(workspace);
 }
 
 /** Merges three trees, whatever history their commits have. */

@@ -11,7 +11,7 @@ import {
   startGit,
 } from "../base/git/mod.ts";
 import { isGone, removePath } from "../base/platform/mod.ts";
-import { privatePath, updateWorkspaceState, workspaceState } from "../base/store/mod.ts";
+import { updateWorkspaceState, workspaceState } from "../base/store/mod.ts";
 import { hold } from "./held_refs.ts";
 import { fingerprint } from "./left_out.ts";
 import { ownFile, ownHead, ownRef } from "./own_repository.ts";
@@ -32,10 +32,8 @@ export interface Commits {
 /** It runs no git if the member has made no commit since the last time. */
 export async function followCommits(workspace: Workspace): Promise<Commits> {
   using _lock = await lockWorkspace(workspace, "follow");
-  const record = privatePath(workspace, "followed");
-  const known = ifExists(() => Deno.readTextFileSync(record))?.split("\n") ?? [];
   const state = workspaceState(workspace);
-  const had = new Set([...known, state.base, state.head].filter(Boolean));
+  const had = new Set([...state.followed ?? [], state.base, state.head]);
   const bring = async (commit?: string): Promise<string | undefined> => {
     if (commit === undefined || had.has(commit)) return commit;
     if (!await importCommit(workspace, commit, [...had])) return undefined;
@@ -45,12 +43,10 @@ export async function followCommits(workspace: Workspace): Promise<Commits> {
   const own = ownHead(workspace);
   const tip = await bring(ownRef(workspace, `refs/heads/${workspace.branch}`));
   const found = await bring(own.commit);
-  const head = found ?? tip ?? state.mirrored ?? state.head;
+  const head = found ?? tip ?? state.followed?.[0] ?? state.head;
   const merging = await bring(ownRef(workspace, "MERGE_HEAD"));
-  const now = [head, tip ?? "", merging ?? ""].join("\n");
-  if (now !== known.join("\n")) {
-    onDisk(`write ${record}`, () => Deno.writeTextFileSync(record, now));
-  }
+  const followed = [...new Set([head, tip ?? head, merging ?? head])];
+  if (followed.join() !== state.followed?.join()) updateWorkspaceState(workspace, { followed });
   if (workspace.mirror && tip !== undefined && tip !== state.mirrored) await mirror(workspace, tip);
   return { head, branch: own.branch ?? (found ? undefined : workspace.branch), merging, tip };
 }

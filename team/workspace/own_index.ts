@@ -10,9 +10,11 @@ import {
   foldersAbove,
   git,
   gitFields,
+  type GitOptions,
   gitOutput,
   type LeftOutFile,
   type ListedFile,
+  listFiles,
   listIndex,
   nulSeparated,
   scratchFolder,
@@ -24,11 +26,16 @@ import { borrowsObjects } from "./furnish.ts";
 import { ownFile, writeOwnFile } from "./own_repository.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** Gives the agent a copy of lmctl's index. */
-export function handOverIndex(workspace: Workspace): void {
+export interface Listing {
+  files: ListedFile[];
+  /** The ignored files that lmctl's index has, but that the agent has stopped tracking. */
+  untracked: LeftOutFile[];
+}
+
+/** Gives the agent a copy of lmctl's index. The result is the state's `indexStamp`. */
+export function handOverIndex(workspace: Workspace): string | undefined {
   writeOwnFile(workspace, "index", (draft) => copyIndex(privatePath(workspace, "index"), draft));
-  const record = privatePath(workspace, "index-stamp");
-  onDisk(`write ${record}`, () => Deno.writeTextFileSync(record, stampOf(workspace) ?? ""));
+  return stampOf(workspace);
 }
 
 /** Has lmctl's index hold `head`, for a workspace whose files are `tree`. No file changes. */
@@ -68,17 +75,28 @@ export function isSparse(workspace: Workspace): boolean {
 }
 
 export function hasIndexChanged(workspace: Workspace): boolean {
-  const record = privatePath(workspace, "index-stamp");
-  return stampOf(workspace) !== ifExists(() => Deno.readTextFileSync(record));
+  return stampOf(workspace) !== workspaceState(workspace).indexStamp;
 }
 
-/** Amends a listing from lmctl's index with the names in the agent's. */
-export async function withOwnIndex(
+/** Lists the files against the index in `env`, and amends that with the names in the agent's. */
+export async function listWithOwnIndex(
   workspace: Workspace,
-  listed: ListedFile[],
-): Promise<{ files: ListedFile[]; untracked: LeftOutFile[] }> {
-  const own = await listOwnIndex(workspace);
+  env: GitOptions["env"],
+): Promise<Listing> {
+  let [own, listed] = await Promise.all([listOwnIndex(workspace), listFiles(workspace, env)]);
   if (own.size === 0) return { files: listed, untracked: [] };
+  // A submodule may have no folder to read, or the agent may have made plain files of it.
+  const lines = listed.flatMap(({ entry, bytes }) => {
+    const wanted = own.get(bytes)?.entry;
+    if (!entry?.startsWith(SUBMODULE_MODE) || wanted === entry) return [];
+    return [
+      `${wanted?.startsWith(SUBMODULE_MODE) ? wanted : entry.replace(/^\d+/, "0")}\t${bytes}`,
+    ];
+  });
+  if (lines.length > 0) {
+    await updateIndex(workspace, ["--index-info"], { lines, env });
+    listed = await listFiles(workspace, env);
+  }
   const hasPatterns = ownFile(workspace, "info/sparse-checkout") !== undefined;
   const files = listed.map((file): ListedFile => {
     const { state, unmerged = false } = own.get(file.bytes) ?? {};

@@ -58,7 +58,7 @@ export async function setUpWorkspace(workspace: Workspace, setUp: SetUp): Promis
     : setup && setUpFor !== await dependenciesOf(workspace);
   let succeeded = true;
   if (hasWork) {
-    const options = { dir, mark: `${owner}.setup-${workspace.id}`, signal };
+    const options = { dir, mark: `${owner}.setup-${workspace.id.slice(-16)}`, signal };
     updateWorkspaceState(workspace, { runningSetup: await beforeSetUp(workspace, options.mark) });
     try {
       if (isFirst) await copyFiles(workspace, setUp);
@@ -82,7 +82,8 @@ export async function endCutOffSetUp(workspace: { path: string }): Promise<void>
   if (runningSetup) await endProcesses({ mark: runningSetup.mark });
 }
 
-async function dependenciesOf(workspace: Workspace): Promise<string> {
+/** A digest of the workspace's manifests and lock files. */
+export async function dependenciesOf(workspace: Workspace): Promise<string> {
   const made = new Set(workspaceState(workspace).setupMade);
   const paths = (await listFiles(workspace)).map(({ path }) => path)
     .filter((path) => DEPENDENCY_FILE.test(basename(path)) && !coveringEntry(made, path));

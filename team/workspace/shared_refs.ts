@@ -1,7 +1,8 @@
 /** Copies of the user's branches and tags, so that `git diff main` and `git describe` work. */
 import { ifExists, onDisk } from "../error.ts";
 import { gitOutput, type Repository } from "../base/git/mod.ts";
-import { privatePath } from "../base/store/mod.ts";
+import { privatePath, workspaceState } from "../base/store/mod.ts";
+import { borrowsObjects } from "./furnish.ts";
 import { ownHead, parseRefs, readOwnFile, writeOwnFile } from "./own_repository.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -10,12 +11,12 @@ const LIST = ["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads",
 const listings = new WeakMap<Repository, Promise<string>>();
 
 /** Brings the copies up to date, but for those that the agent has moved or has checked out. */
-export async function shareRefs(workspace: Workspace, base: string): Promise<void> {
-  const listing = await listRefs(workspace, base);
+export async function shareRefs(workspace: Workspace): Promise<void> {
+  const listing = await listRefs(workspace, workspaceState(workspace).base);
   const record = privatePath(workspace, "shared-refs");
   const last = onDisk(`read ${record}`, () => ifExists(() => Deno.readTextFileSync(record)));
   const packed = readOwnFile(workspace, "packed-refs");
-  if (listing === (last ?? "") && packed !== undefined) return;
+  if (!borrowsObjects(workspace) || (listing === last && packed !== undefined)) return;
   const [before, now, refs] = [last, listing, packed].map(parseRefs);
   const own = [workspace.branch, ownHead(workspace).branch].map((name) => `refs/heads/${name}`);
   for (const ref of new Set([...before.keys(), ...now.keys()])) {

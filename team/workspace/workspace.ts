@@ -4,7 +4,8 @@
  * work tree of the user's repository, with an index that is kept beside the folder. So `HEAD` and
  * all other refs are the user's there: give it ids, and run only commands that move no ref.
  */
-import { join } from "node:path";
+import { basename, join } from "node:path";
+import { onDisk } from "../error.ts";
 import {
   type ForeignFolder,
   foreignFolder,
@@ -31,6 +32,12 @@ export function refName(name: string): string {
     "_";
 }
 
+/** A name for a workspace's refs. Another `LMCTL_HOME` may have a folder of the same name. */
+export function newId(path: string): string {
+  const random = crypto.getRandomValues(new Uint8Array(8)).toHex();
+  return `${basename(path).replace(/[^\w-]/g, "_")}-${random}`;
+}
+
 export async function workspaceOf(path: string, state: WorkspaceState): Promise<Workspace> {
   const { id, branch, mirror, checkout } = state;
   const repository = await repositoryAt(checkout);
@@ -41,8 +48,10 @@ export async function workspaceOf(path: string, state: WorkspaceState): Promise<
 /** Waits to be the only process that does one kind of work on a workspace. */
 export function lockWorkspace(
   workspace: { path: string },
-  work: "create" | "setup" | "move" | "follow",
+  work: "create" | "takeover" | "setup" | "move" | "follow",
   signal?: AbortSignal,
 ): Promise<FileLock> {
+  const folder = privatePath(workspace);
+  onDisk(`create ${folder}`, () => Deno.mkdirSync(folder, { recursive: true, mode: 0o700 }));
   return waitForLock(privatePath(workspace, `${work}.lock`), signal);
 }

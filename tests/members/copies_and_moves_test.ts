@@ -99,7 +99,7 @@ Deno.test("all that is kept about a team follows a rename, and then a move", asy
   const [lead, coder, web] = grantsOf(box, `${cwd}/crew.lmctl`);
   assert.deepEqual([lead.dir, web.dir, coder.memory], [cwd, `${cwd}/web`, `${cwd}/durable-memory`]);
   assert.equal(await box.git(["status", "--porcelain"], { cwd: coder.dir }), "?? new.txt");
-  assert.equal(JSON.parse(box.read(`${coder.dir}.json`)).checkout, cwd);
+  assert.equal(JSON.parse(box.read(`${coder.dir}.lmctl/state.json`)).checkout, cwd);
 });
 
 Deno.test("a local team follows its folder, and a line gains nothing by a rename", async () => {

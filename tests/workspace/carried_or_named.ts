@@ -9,12 +9,10 @@ import { ifExists, LmctlError } from "../../team/error.ts";
 import { branchTip, moveBranch } from "../../team/base/git/branches.ts";
 import { commitTree } from "../../team/base/git/commit.ts";
 import { git, gitOutput } from "../../team/base/git/run_git.ts";
-import type { Worktree } from "../../team/base/store/worktree_on_disk.ts";
-import { addWorktree } from "../../team/members/worktree/add.ts";
-import { treeToLand } from "../../team/members/worktree/commit_work.ts";
 import { diffWorktree } from "../../team/members/worktree/diff.ts";
 import { mergeWorktree } from "../../team/members/worktree/merge.ts";
 import { syncWorktree } from "../../team/members/worktree/sync.ts";
+import { createWorkspace, snapshotWorkspace, type Workspace } from "../../team/workspace/mod.ts";
 
 /** A file's path, and its mode and text. */
 type Files = Map<string, string>;
@@ -41,7 +39,13 @@ console.log(JSON.stringify(outcomes));
 async function checkSteps(steps: { action: string; path: string }[], sync: boolean) {
   await gitOutput(checkout, ["reset", "-q", "--hard", start]);
   const path = join(root, `worktree-${++runs}`);
-  const worktree = await addWorktree({ path, checkout, name: `work-${runs}` });
+  const worktree = await createWorkspace({
+    path,
+    checkout,
+    commit: start,
+    branch: `work-${runs}`,
+    mirror: true,
+  });
   const before = filesIn(path);
   for (const [n, step] of steps.entries()) await act(worktree, step, `text ${n}`);
   const after = filesIn(path);
@@ -74,13 +78,13 @@ async function checkSteps(steps: { action: string; path: string }[], sync: boole
   if (inner.length > 0) {
     const names = (error: unknown) =>
       error instanceof LmctlError && error.message.includes(inner[0]);
-    await assert.rejects(treeToLand(worktree, start), names);
+    assert.ok(names((await snapshotWorkspace(worktree)).unlandable));
     await assert.rejects(merge(), names);
     outcomes.named++;
     return;
   }
   if (sync) {
-    const tree = await treeToLand(worktree);
+    const { tree } = await snapshotWorkspace(worktree);
     const to = await commitTree(worktree, { tree, parents: [tip], message: "task" });
     await moveBranch(checkout, "landed", { from: await branchTip(checkout, "landed"), to });
     assertCarried("landing", await filesOf("landed"));
@@ -90,7 +94,7 @@ async function checkSteps(steps: { action: string; path: string }[], sync: boole
   outcomes.carried++;
 }
 
-async function act({ path: top }: Worktree, step: { action: string; path: string }, text: string) {
+async function act({ path: top }: Workspace, step: { action: string; path: string }, text: string) {
   const path = join(top, step.path);
   const found = ifExists(() => Deno.lstatSync(path));
   // Nothing is done through a link, which leads to the user's own files.

@@ -133,11 +133,10 @@ Deno.test("health, diff and merge run no hook or filter that a member wrote", as
   }
   const own = `${box.root}/own`;
   await box.git(["clone", "-q", "-c", `filter.f.clean=${mark}; cat`, ".", own]);
-  await box.ok([
-    "chat",
-    "Ann",
-    `!write .git gitdir: ${own}/.git\n!write .gitattributes * filter=f\n!write app.txt replaced`,
-  ]);
+  Deno.removeSync(`${folder}/.git`, { recursive: true });
+  box.write(`${folder}/.git`, `gitdir: ${own}/.git\n`);
+  box.write(`${folder}/.gitattributes`, "* filter=f\n");
+  box.write(`${folder}/app.txt`, "replaced\n");
   for (const command of ["health", "diff", "merge"]) await box.ok([command, "Ann"]);
   assert.equal(box.read("app.txt"), "replaced\n");
   assert.ok(!box.exists("escaped"));
@@ -158,6 +157,7 @@ Deno.test("refresh checks a deleted worktree out again, with its commits", async
   const folder = folderOf(box, "Ann");
   await box.ok(["chat", "Ann", "!write app.txt committed"]);
   await box.git(["commit", "-qam", "work"], { cwd: folder });
+  await box.ok(["chat", "Ann", "Its branch follows when a turn ends"]);
   Deno.removeSync(folder, { recursive: true });
   for (const args of [["chat", "Ann", "hi"], ["diff", "Ann"]]) {
     assert.match(await box.fails(args), /lmctl refresh team\.lmctl:Ann/);
@@ -327,7 +327,7 @@ Deno.test("merge says so if the project is a copy, or has moved", async () => {
   box.write(`${cwd}/team.lmctl`, box.read("team.lmctl"));
   assert.ok((await box.ok(["merge", "Ann"], { cwd })).endsWith(`into main in ${box.dir}`));
   Deno.renameSync(box.dir, `${box.root}/moved`);
-  assert.match(await box.fails(["merge", "Ann"], { cwd }), /no longer at [^]*git worktree repair/);
+  assert.match(await box.fails(["merge", "Ann"], { cwd }), /no longer at [^]*in its new place/);
 });
 
 Deno.test("a branch name that is taken gets a number, and keeps its commit", async () => {

@@ -72,23 +72,20 @@ Deno.test("a file in the folder of a submodule that nobody filled is named", asy
   assert.match(await box.fails(["merge", "Ann"]), /submodule lib .* lib\/new\.txt/);
 });
 
-for (const maker of ["this release", "the first release"]) {
-  Deno.test(`a worktree of ${maker} is taken up again after the store is deleted`, async () => {
-    await using box = await repository();
-    await box.seed("team.lmctl", ANN);
-    const folder = folderOf(box, "Ann");
-    await box.ok(["chat", "Ann", "!write draft.txt unfinished"]);
-    for (const { name } of Deno.readDirSync(box.lmctlHome)) {
-      if (name.startsWith("teams.db")) Deno.removeSync(`${box.lmctlHome}/${name}`);
-    }
-    if (maker === "the first release") Deno.removeSync(`${folder}.json`);
-    assert.deepEqual((await box.json(["diff", "Ann"])).files, ["draft.txt"]);
-    await box.ok(["refresh", "Ann"]);
-    assert.equal(folderOf(box, "Ann"), folder);
-    await box.ok(["merge", "Ann"]);
-    assert.equal(box.read("draft.txt"), "unfinished\n");
-  });
-}
+Deno.test("a worktree is taken up again after the store is deleted", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", ANN);
+  const folder = folderOf(box, "Ann");
+  await box.ok(["chat", "Ann", "!write draft.txt unfinished"]);
+  for (const { name } of Deno.readDirSync(box.lmctlHome)) {
+    if (name.startsWith("teams.db")) Deno.removeSync(`${box.lmctlHome}/${name}`);
+  }
+  assert.deepEqual((await box.json(["diff", "Ann"])).files, ["draft.txt"]);
+  await box.ok(["refresh", "Ann"]);
+  assert.equal(folderOf(box, "Ann"), folder);
+  await box.ok(["merge", "Ann"]);
+  assert.equal(box.read("draft.txt"), "unfinished\n");
+});
 
 Deno.test("a member that a git hook started is not tied to the hook's repository", async () => {
   await using box = await repository();
@@ -172,7 +169,7 @@ Deno.test("in a sparse checkout, files outside it are neither lost nor taken as 
   assert.deepEqual((await box.json(["diff", "Ann"])).files, []);
 });
 
-Deno.test("a worktree that git pruned is taken up again by the hint, with its files", async () => {
+Deno.test("git has no record of a worktree, so pruning while its folder is away costs nothing", async () => {
   await using box = await repository();
   await box.seed("team.lmctl", ANN);
   const folder = folderOf(box, "Ann");
@@ -180,9 +177,6 @@ Deno.test("a worktree that git pruned is taken up again by the hint, with its fi
   Deno.renameSync(folder, `${folder}.away`);
   await box.git(["worktree", "prune"]);
   Deno.renameSync(`${folder}.away`, folder);
-  const error = await box.fails(["merge", "Ann"]);
-  assert.match(error, /git has dropped its record of Ann's worktree/);
-  assert.equal((await followHint(box, error)).code, 0);
   assert.equal(await box.git(["status", "--porcelain"], { cwd: folder }), " M app.txt");
   await box.ok(["merge", "Ann"]);
   assert.equal(box.read("app.txt"), "unfinished\n");
@@ -215,24 +209,12 @@ Deno.test("commits are signed if the user's are, and a key that can't be used is
   assert.match(await box.git(["cat-file", "commit", "HEAD"]), /^gpgsig sig$/m);
 });
 
-Deno.test("with a git from before 2.38, sync and merge still work", async () => {
+Deno.test("a git from before 2.38 is refused at its first use", async () => {
   await using box = await repository();
   const real = Deno.realPathSync(`${box.bin}/git`);
   Deno.removeSync(`${box.bin}/git`);
-  const old = 'case "$*" in *merge-tree*) echo "usage: git merge-tree" >&2; exit 129;; esac';
+  const old = 'unset GIT_TRACE2; case "$*" in *--version) echo git version 2.37.1; exit;; esac';
   box.writeScript(`${box.bin}/git`, `#!/bin/sh\n${old}\nexec ${real} "$@"\n`);
-  await box.seed("team.lmctl", ANN);
-  await box.ok(["chat", "Ann", "!write app.txt Ann\n!write new.txt added"]);
-  box.write("app.txt", "mine\n");
-  await commitAll(box, "mine");
-  assert.deepEqual((await box.json(["sync", "Ann"])).conflicts, ["app.txt"]);
-  await box.ok(["chat", "Ann", "!write app.txt both"]);
-  box.write("src/keep.txt", "mine\n");
-  await commitAll(box, "more");
-  await box.ok(["merge", "Ann"]);
-  assert.deepEqual(["app.txt", "new.txt", "src/keep.txt"].map((name) => box.read(name)), [
-    "both\n",
-    "added\n",
-    "mine\n",
-  ]);
+  box.write("team.lmctl", ANN);
+  assert.match(await box.fails(["seed"]), /need git 2\.38 or newer, but yours is 2\.37\.1/);
 });

@@ -75,7 +75,7 @@ Deno.test("a sync that was cut short is finished, and keeps what was edited sinc
   await commitAll(box, "mine");
   // This git fails when the files have changed, but the branch hasn't moved.
   const real = Deno.realPathSync(`${box.bin}/git`);
-  const script = `#!/bin/sh\ncase "$*" in *" reset "*) exit 1;; esac\nexec ${real} "$@"\n`;
+  const script = `#!/bin/sh\ncase "$*" in *" --reset -i "*) exit 1;; esac\nexec ${real} "$@"\n`;
   box.writeScript(`${box.root}/failing/git`, script);
   await box.fails(["sync", "Ann"], { env: { PATH: `${box.root}/failing:${box.bin}` } });
   assert.equal(box.read(`${cwd}/app.txt`), "mine\n");

@@ -1,15 +1,23 @@
 /** Who runs a plan. New agents get lines in a teamfile of the run's own, and so are members too. */
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { formatMember } from "../../../grammar/edit.ts";
 import { aliasKey, type Member } from "../../../grammar/teamfile.ts";
 import { confirmGrants, noteUse } from "../../members/access/mod.ts";
 import { LmctlError, reasonOf } from "../../error.ts";
-import { replaceFile } from "../../base/platform/mod.ts";
+import { realPath, replaceFile } from "../../base/platform/mod.ts";
+import { type Store, worktreeAround } from "../../base/store/mod.ts";
 import { lowerAccess } from "../../base/policy/mod.ts";
 import { type Caller, isOperator } from "../../programs/runtime/mod.ts";
-import { lintText, loadTeam, readTeamfile, type Team } from "../../members/teamfile/mod.ts";
+import {
+  lintText,
+  loadTeam,
+  readTeamfile,
+  type Team,
+  teamName,
+} from "../../members/teamfile/mod.ts";
 import { excerpt } from "../../words.ts";
 import { ensureWorktree } from "../../members/worktree/mod.ts";
+import { refName } from "../../workspace/mod.ts";
 import { exists, makeFolder, TEAM_FILE } from "./folder.ts";
 import { readModelChoice } from "./model_choice.ts";
 import type { Agent, Plan } from "./plan.ts";
@@ -70,8 +78,9 @@ export async function teamForAgents(run: FlowRun, agents: readonly Agent[]): Pro
   for (const line of settings.worktrees ? lines : []) {
     if (line.alias === ORCHESTRATOR) continue;
     const team = join(settings.firstFolder ?? run.folder, TEAM_FILE);
-    const owner = { team, alias: line.alias, dir: settings.cwd };
-    Object.assign(line, { sessiondir: (await ensureWorktree(caller, owner)).dir, worktree: "yes" });
+    const dir = earlierFolder(store, line.alias, before) ?? settings.cwd;
+    const sessiondir = await ensureWorktree(caller, { team, alias: line.alias, dir });
+    Object.assign(line, { sessiondir, worktree: "yes" });
   }
   replaceFile(path, textOf(lines), 0o644);
   const team = loadTeam(store, path);
@@ -106,6 +115,15 @@ function withSession(line: Line, before: readonly Member[]): Line {
     aliasKey(alias) === aliasKey(line.alias) && provider === line.provider
   );
   return { ...line, sessionid: old?.sessionId };
+}
+
+/** An earlier release didn't record whose a worktree is, so only the agent's line leads to it. */
+function earlierFolder(store: Store, alias: string, before: readonly Member[]): string | undefined {
+  const line = before.find((old) => aliasKey(old.alias) === aliasKey(alias));
+  const dir = realPath(line?.sessionDir ?? "/");
+  const worktree = worktreeAround(store, dir);
+  const start = `${teamName(TEAM_FILE)}-${refName(alias)}-`;
+  return worktree && !worktree.owner && basename(worktree.path).startsWith(start) ? dir : undefined;
 }
 
 function textOf(lines: readonly Line[]): string {

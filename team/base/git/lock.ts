@@ -2,10 +2,12 @@ import { join } from "node:path";
 import { FileLock } from "../locks/mod.ts";
 import { homeFolder } from "../platform/mod.ts";
 import { sleep } from "../../time.ts";
+import { repositoryAt } from "./repository.ts";
 
-/** Waits to be the only one that adds a worktree or merges. git fails where it could wait. */
-export function lockRepositories(signal?: AbortSignal): Promise<FileLock> {
-  return waitForLock(join(homeFolder("locks"), "git.lock"), signal);
+/** Waits to be the only one that merges into a repository, or names a new branch there. */
+export async function lockRepository(checkout: string, signal?: AbortSignal): Promise<FileLock> {
+  const { dev, ino } = Deno.statSync((await repositoryAt(checkout)).commonDir);
+  return await waitForLock(join(homeFolder("locks"), `git-${dev}-${ino}.lock`), signal);
 }
 
 export async function waitForLock(path: string, signal?: AbortSignal): Promise<FileLock> {

@@ -1,7 +1,4 @@
 /** Merges that touch no file and move no branch. */
-import { join } from "node:path";
-import { ifExists } from "../../error.ts";
-import type { Worktree } from "../store/mod.ts";
 import { commitTree } from "./commit.ts";
 import { oldGitError } from "./repository.ts";
 import { git, gitFailure, gitOutput, type GitPlace, usersFolder } from "./run_git.ts";
@@ -51,12 +48,6 @@ export async function mergeCommits(
   const { tree, conflicts } = await mergedTree(place, ours, theirs);
   if (conflicts.length > 0) return { conflicts };
   return { commit: await commitTree(place, { tree, parents: [ours, theirs], message }), conflicts };
-}
-
-/** The commit that a worktree is in the middle of merging, if any. */
-export function openMerge({ gitDir }: Worktree): string | undefined {
-  return ifExists(() => Deno.readTextFileSync(join(gitDir, "MERGE_HEAD")))?.match(/^[0-9a-f]+/)
-    ?.[0];
 }
 
 /** Whether `commit` is `of`, or lies in its history. */

@@ -10,8 +10,6 @@ export {
 export { checkSigning, commitTree, scratchCommit } from "./commit.ts";
 export { fastForward } from "./fast_forward.ts";
 export { filesMatching, matchesGlobs } from "./match_globs.ts";
-export { gitDirIn, type InnerWork, innerWork, refuseInnerWork } from "./inner_work.ts";
-export { fingerprint, type LeftOutFile } from "./left_out.ts";
 export {
   foldersAbove,
   LINK_MODE,
@@ -20,9 +18,9 @@ export {
   listIndex,
   SUBMODULE_MODE,
 } from "./list_files.ts";
-export { lockRepositories, waitForLock } from "./lock.ts";
-export { ancestry, isAncestor, mergeCommits, mergedTree, openMerge } from "./merge_commits.ts";
-export { foreignFolder, type Repository, repositoryAt, settingOf } from "./repository.ts";
+export { lockRepository, waitForLock } from "./lock.ts";
+export { ancestry, isAncestor, mergeCommits, mergedTree } from "./merge_commits.ts";
+export { foreignFolder, gitDirIn, type Repository, repositoryAt, settingOf } from "./repository.ts";
 export {
   folderOf,
   type ForeignFolder,
@@ -39,9 +37,9 @@ export {
 export { removeOldScratch, scratchFolder } from "./scratch.ts";
 export {
   copyIndex,
+  type LeftOutFile,
   type Snapshot,
   snapshotTree,
-  snapshotWorktree,
   treeOfFiles,
   updateIndex,
 } from "./snapshot.ts";

@@ -1,6 +1,6 @@
 /** What lmctl needs to know of the user's repository, and how git runs as it in another folder. */
-import { resolve } from "node:path";
-import { LmctlError } from "../../error.ts";
+import { join, resolve } from "node:path";
+import { ifExists, LmctlError } from "../../error.ts";
 import { shellWord } from "../../words.ts";
 import { homeFolder, realPath } from "../platform/mod.ts";
 import { type ForeignFolder, git, gitFailure, gitFields, gitOutput } from "./run_git.ts";
@@ -35,6 +35,14 @@ export function repositoryAt(checkout: string): Promise<Repository> {
   kept.set(checkout, { repository, readAt: Date.now() });
   repository.catch(() => kept.delete(checkout));
   return repository;
+}
+
+/** Where the repository that has its top in a folder keeps its data, if there is one. */
+export function gitDirIn(folder: string): string | undefined {
+  const entry = join(folder, ".git");
+  const found = ifExists(() => Deno.statSync(entry));
+  if (!found?.isFile) return found && entry;
+  return resolve(folder, Deno.readTextFileSync(entry).replace(/^gitdir: |\n$/g, ""));
 }
 
 /** The value that counts for a key. Give its section and its name in lower case. */

@@ -1,6 +1,5 @@
 import { LmctlError, reasonOf } from "../../error.ts";
 import { childEnv, type Finished } from "../platform/mod.ts";
-import type { Worktree } from "../store/mod.ts";
 
 /** A folder of an agent's, where git runs as the user's repository and ignores the folder's own. */
 export interface ForeignFolder {
@@ -12,7 +11,7 @@ export interface ForeignFolder {
 }
 
 /** A folder of the user's, or of an agent's. */
-export type GitPlace = string | ForeignFolder | Worktree;
+export type GitPlace = string | ForeignFolder;
 
 export interface GitOptions {
   env?: Record<string, string | undefined>;
@@ -86,10 +85,7 @@ export function startGit(
     clearEnv: true,
     env: childEnv({
       LC_ALL: "C",
-      ...folder &&
-        ("gitEnv" in folder
-          ? folder.gitEnv
-          : { GIT_DIR: folder.gitDir, GIT_COMMON_DIR: folder.commonDir }),
+      ...folder?.gitEnv,
       GIT_WORK_TREE: folder?.path,
       GIT_TERMINAL_PROMPT: "0",
       ...env,

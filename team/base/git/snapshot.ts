@@ -2,8 +2,6 @@
 import { dirname, join, resolve } from "node:path";
 import { ifExists, onDisk } from "../../error.ts";
 import { isGone, realPath } from "../platform/mod.ts";
-import type { Worktree } from "../store/mod.ts";
-import { type LeftOutFile, leftOutFiles } from "./left_out.ts";
 import { foldersAbove, type ListedFile, listFiles, SUBMODULE_MODE } from "./list_files.ts";
 import {
   folderOf,
@@ -25,43 +23,28 @@ export interface Snapshot {
   unmerged: string[];
 }
 
-interface SnapshotOptions {
-  index: string;
-  env?: GitOptions["env"];
-  leaveOut?: (files: ListedFile[]) => Promise<LeftOutFile[]>;
+/** A file to leave out of a tree, and the entry that the tree has in its place, if any. */
+export interface LeftOutFile {
+  file: ListedFile;
+  replacement?: string;
 }
 
 /**
  * The tree of all files that git doesn't ignore, committed or not, in the whole repository around
- * a place. The index stays as it is. It is undefined for a folder that git doesn't look after.
+ * a folder of the user's. The index stays as it is. It is undefined if git doesn't look after it.
  */
-export async function snapshotTree(place: GitPlace): Promise<string | undefined> {
-  if (typeof place !== "string") {
-    return "gitDir" in place ? (await snapshotWorktree(place)).tree : undefined;
-  }
+export async function snapshotTree(dir: string): Promise<string | undefined> {
   const asked = ["rev-parse", "--show-toplevel", "--show-prefix", "--git-path", "index"];
-  const found = await git(place, asked).catch(() => undefined);
+  const found = await git(dir, asked).catch(() => undefined);
   if (!found?.ok) return undefined;
-  const [top, prefix, index] = found.stdout.split("\n");
-  if (prefix !== "" && (await git(place, ["check-ignore", "--quiet", "."])).ok) return undefined;
-  return (await snapshot(top, { index: resolve(realPath(place), index) })).tree;
-}
-
-/** A worktree's tree, with the names of what isn't in it. */
-export function snapshotWorktree(worktree: Worktree): Promise<Snapshot> {
-  const index = join(worktree.gitDir, "index");
-  return snapshot(worktree, { index, leaveOut: (files) => leftOutFiles(worktree, files) });
-}
-
-/** Takes a snapshot of any work tree, with a copy of its index. */
-export async function snapshot(place: GitPlace, options: SnapshotOptions): Promise<Snapshot> {
+  const [top, prefix, name] = found.stdout.split("\n");
+  if (prefix !== "" && (await git(dir, ["check-ignore", "--quiet", "."])).ok) return undefined;
+  const index = resolve(realPath(dir), name);
   using scratch = scratchFolder();
-  const env = { ...options.env, GIT_INDEX_FILE: join(scratch.path, "index") };
-  copyIndex(options.index, env.GIT_INDEX_FILE);
-  const files = await listFiles(place, env);
-  const leftOut = await options.leaveOut?.(files) ?? [];
-  const sparse = !isGone(join(dirname(options.index), "info/sparse-checkout"));
-  return await treeOfFiles(place, files, { env, leftOut, sparse });
+  const env = { GIT_INDEX_FILE: join(scratch.path, "index") };
+  copyIndex(index, env.GIT_INDEX_FILE);
+  const sparse = !isGone(join(dirname(index), "info/sparse-checkout"));
+  return (await treeOfFiles(top, await listFiles(top, env), { env, sparse })).tree;
 }
 
 /**

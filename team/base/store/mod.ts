@@ -32,7 +32,6 @@ export * from "./turns.ts";
 export * from "./waits.ts";
 export * from "./warm_processes.ts";
 export * from "./watch.ts";
+export * from "./linked_worktrees.ts";
 export * from "./workspace_state.ts";
-export * from "./worktree_on_disk.ts";
-export * from "./worktree_state.ts";
 export * from "./worktrees.ts";

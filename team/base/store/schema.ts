@@ -12,6 +12,7 @@ import { TURNS_SCHEMA } from "./schema/turns.ts";
 import { WORK_SCHEMA } from "./schema/work.ts";
 import { STOPS_SCHEMA } from "./schema/stops.ts";
 import { FIRST_RELEASE_SCHEMA } from "./schema/first_release.ts";
+import { WORKSPACES_SCHEMA } from "./schema/workspaces.ts";
 
 /** Step N takes a store from `user_version` N to N + 1. A released step never changes. */
 export const MIGRATIONS: readonly string[] = [
@@ -27,5 +28,5 @@ export const MIGRATIONS: readonly string[] = [
     MAIL_SCHEMA,
     PLACES_SCHEMA,
   ].join(""),
-  [GATE_SCHEMA, STOPS_SCHEMA, FIRST_RELEASE_SCHEMA].join(""),
+  [WORKSPACES_SCHEMA, GATE_SCHEMA, STOPS_SCHEMA, FIRST_RELEASE_SCHEMA].join(""),
 ];

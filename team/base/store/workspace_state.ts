@@ -19,7 +19,17 @@ export interface WorkspaceState {
   /** The commit that lmctl's index was read from. */
   head: string;
   /** The step of making it that hasn't finished. */
-  unfinished?: "checkout" | "takeover" | "setup";
+  unfinished?: "checkout" | "setup";
+  /** The next step of taking it over from an earlier release. */
+  takeover?: "copy" | "unlink";
+  /** Whose it was when a session last started in it. A task's has none. */
+  owner?: { team: string; alias: string };
+  /** Whether its branch in the user's repository goes with it. An earlier release's task had one. */
+  ownsBranch?: boolean;
+  /** Tells whether the agent's index is still the copy that lmctl gave it. */
+  indexStamp?: string;
+  /** The agent's commits that were last brought into the user's repository. */
+  followed?: string[];
   /** Whether it was made from a sparse checkout. */
   sparse?: boolean;
   /** Where lmctl last put the mirrored branch. */
@@ -89,14 +99,18 @@ export function workspaceState({ path }: { path: string }): WorkspaceState {
 }
 
 export function saveWorkspaceState(path: string, state: WorkspaceState): void {
-  const folder = privatePath({ path });
-  onDisk(`create ${folder}`, () => Deno.mkdirSync(folder, { recursive: true, mode: 0o700 }));
-  replaceFile(join(folder, "state.json"), JSON.stringify(state), 0o600);
+  replaceFile(privatePath({ path }, "state.json"), JSON.stringify(state), 0o600);
 }
 
 export function updateWorkspaceState(
   workspace: { path: string },
   changes: Partial<WorkspaceState>,
 ): void {
+  // Anyone may look at a workspace while another process works on it, and looking notes commits.
+  using _lock = onDisk(`write in ${privatePath(workspace)}`, () => {
+    const file = Deno.openSync(privatePath(workspace, "state.lock"), { create: true, write: true });
+    file.lockSync(true);
+    return file;
+  });
   saveWorkspaceState(workspace.path, { ...workspaceState(workspace), ...changes });
 }

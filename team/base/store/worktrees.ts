@@ -1,32 +1,90 @@
+/** Finds the workspaces of members, flows and tasks, with no git. The store knows only whose each is. */
+import { join, relative } from "node:path";
+import { ifExists, onDisk } from "../../error.ts";
+import { homePath, isFolder, isGone, isWithin, realPath, replaceFile } from "../platform/mod.ts";
+import {
+  findLinkedWorktree,
+  gitRecordOf,
+  type LinkedWorktree,
+  pathIn,
+} from "./linked_worktrees.ts";
 import type { Store } from "./store.ts";
-import { type Worktree, worktreeOnDisk } from "./worktree_on_disk.ts";
+import {
+  findWorkspaceState,
+  updateWorkspaceState,
+  type WorkspaceState,
+} from "./workspace_state.ts";
 
-const SELECT = `SELECT path, branch, checkout, git_dir AS gitDir, common_dir AS commonDir,
-  member_id AS memberId FROM worktrees`;
-
-export function saveWorktree(store: Store, worktree: Worktree): void {
-  const { path, branch, checkout, gitDir, commonDir, memberId } = worktree;
-  const sql = "INSERT OR REPLACE INTO worktrees VALUES (?, ?, ?, ?, ?, ?)";
-  store.run(sql, path, branch, checkout, gitDir, commonDir, memberId);
+/** A workspace that lmctl has a record of. Its folder or its repository may be gone. */
+export interface Worktree extends Pick<WorkspaceState, "branch" | "checkout" | "owner"> {
+  path: string;
+  /** What an earlier release recorded, until the worktree is taken over. */
+  linked?: LinkedWorktree;
 }
 
 /** The worktree that a real path lies in, even one that was made before the store was lost. */
 export function worktreeAround(store: Store, dir: string): Worktree | undefined {
-  return store.get(`${SELECT} WHERE instr(? || '/', path || '/') = 1`, dir) ??
-    worktreeOnDisk(dir);
+  const root = realPath(homePath("worktrees"));
+  if (dir === root || !isWithin(dir, root)) return undefined;
+  const path = join(root, relative(root, dir).split("/")[0]);
+  const state = findWorkspaceState(path);
+  if (state) return { path, branch: state.branch, checkout: state.checkout, owner: state.owner };
+  const sql = "SELECT branch, checkout FROM linked_worktrees WHERE path = ?";
+  const linked = findLinkedWorktree(path, store.get(sql, path));
+  return linked && { path, branch: linked.branch, checkout: linked.checkout, linked };
+}
+
+export function allWorktrees(store: Store): Worktree[] {
+  const root = realPath(homePath("worktrees"));
+  const entries = onDisk(`read ${root}`, () => ifExists(() => [...Deno.readDirSync(root)])) ?? [];
+  const stored = store.all<{ path: string }>("SELECT path FROM linked_worktrees");
+  const paths = new Set([
+    ...entries.map(({ name }) => join(root, name.replace(/\.(lmctl|json|lock)$/, ""))),
+    ...stored.map(({ path }) => path),
+  ]);
+  return [...paths].sort().flatMap((path) => worktreeAround(store, path) ?? []);
 }
 
 /** The worktrees of everyone who was ever on a team, the one that was used last first. */
 export function worktreesOfTeam(store: Store, team: string): (Worktree & { memberId: number })[] {
-  const members = "SELECT id FROM members WHERE team = ?";
-  return store.all(`${SELECT} WHERE member_id IN (${members}) ORDER BY rowid DESC`, team);
+  const sql = `SELECT path, member_id AS memberId FROM worktrees
+    WHERE member_id IN (SELECT id FROM members WHERE team = ?) ORDER BY rowid DESC`;
+  return store.all<{ path: string; memberId: number }>(sql, team).flatMap(({ path, memberId }) => {
+    const worktree = worktreeAround(store, path);
+    return worktree ? [{ ...worktree, memberId }] : [];
+  });
 }
 
-/** The worktrees that were made from a checkout in a folder, oldest first. */
-export function worktreesFrom(store: Store, folder: string): Worktree[] {
-  return store.all(`${SELECT} WHERE instr(checkout || '/', ? || '/') = 1 ORDER BY rowid`, folder);
+/** Notes the member that last started a session in a worktree. */
+export function saveWorktreeMember(store: Store, path: string, memberId: number): void {
+  store.run("INSERT OR REPLACE INTO worktrees VALUES (?, ?)", path, memberId);
 }
 
-export function forgetWorktree(store: Store, path: string): void {
-  store.run("DELETE FROM worktrees WHERE path = ?", path);
+export function forgetLinkedWorktree(store: Store, path: string): void {
+  store.run("DELETE FROM linked_worktrees WHERE path = ?", path);
+}
+
+/** Notes that a worktree's repository has moved. A fresh clone isn't that one, and changes nothing. */
+export function moveCheckout(worktree: Worktree, checkout: string): void {
+  const { path, linked } = worktree;
+  const dotGit = join(checkout, ".git");
+  const gitDir = isFolder(dotGit) ? dotGit : pathIn(dotGit);
+  if (!gitDir) return;
+  const commonDir = pathIn(join(gitDir, "commondir")) ?? gitDir;
+  const state = findWorkspaceState(path);
+  if (state && (hasRefsOf(commonDir, state) || gitRecordOf(commonDir, path))) {
+    updateWorkspaceState(worktree, { checkout });
+  } else if (linked && gitRecordOf(commonDir, path)) {
+    replaceFile(`${path}.json`, JSON.stringify({ ...linked, checkout }), 0o600);
+  }
+}
+
+/** Whether a repository has a workspace's refs, as files, packed or in a reftable. */
+function hasRefsOf(commonDir: string, { id }: WorkspaceState): boolean {
+  if (!isGone(join(commonDir, "refs/lmctl/workspaces", id))) return true;
+  const tables = ifExists(() => [...Deno.readDirSync(join(commonDir, "reftable"))]) ?? [];
+  // A reftable leaves out what a name has in common with the one before it.
+  return ["packed-refs", ...tables.map(({ name }) => `reftable/${name}`)].some((name) =>
+    ifExists(() => Deno.readTextFileSync(join(commonDir, name)))?.includes(id.slice(-10))
+  );
 }

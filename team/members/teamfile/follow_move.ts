@@ -1,23 +1,20 @@
 /** Takes along all that lmctl keeps about a team, once its file or folder has moved. */
-import { join } from "node:path";
 import { LmctlError } from "../../error.ts";
-import { isGone, replaceFile } from "../../base/platform/mod.ts";
+import { isWithin } from "../../base/platform/mod.ts";
 import type { Grant } from "../../base/policy/mod.ts";
 import {
+  allWorktrees,
   type FolderMove,
   forgetGrants,
   grantJson,
   isKnownTeam,
-  isRecordOf,
   keepGrants,
   membersOfTeam,
+  moveCheckout,
   recordFolderMove,
   renameTeam,
   saveGrantJson,
-  saveWorktree,
   type Store,
-  updateWorktreeState,
-  worktreesFrom,
 } from "../../base/store/mod.ts";
 import { readTeamfile } from "./file.ts";
 import { afterMoves, findMove } from "./find_move.ts";
@@ -64,13 +61,8 @@ function moveGrants(store: Store, team: string, move: FolderMove): void {
 
 /** The worktrees stay where they are, and point at a repository that has moved. */
 function relinkWorktrees(store: Store, move: FolderMove): void {
-  for (const old of worktreesFrom(store, move.from)) {
-    const [checkout, gitDir, commonDir] = [old.checkout, old.gitDir, old.commonDir]
-      .map((path) => afterMoves(path, [move]));
-    // A fresh clone has no record of them.
-    if (!isRecordOf(gitDir, old.path)) continue;
-    saveWorktree(store, { ...old, checkout, gitDir, commonDir });
-    updateWorktreeState(old, { branch: old.branch, checkout, gitDir, commonDir });
-    if (!isGone(old.path)) replaceFile(join(old.path, ".git"), `gitdir: ${gitDir}\n`, 0o644);
+  for (const worktree of allWorktrees(store)) {
+    if (!isWithin(worktree.checkout, move.from)) continue;
+    moveCheckout(worktree, afterMoves(worktree.checkout, [move]));
   }
 }

@@ -5,7 +5,6 @@
  */
 import { parseTeamfile } from "../../../grammar/parse.ts";
 import type { Teamfile } from "../../../grammar/teamfile.ts";
-import { checksum } from "../../checksum.ts";
 import { homeFolder, homePath, replaceFile } from "../../base/platform/mod.ts";
 
 /** A hash of the bundle. Source files have none, as any of them may have been edited. */
@@ -44,5 +43,5 @@ function keep(teamfile: Teamfile): Teamfile {
 
 /** One of 36 files, so that the folder never needs pruning. */
 function slotFor(text: string): string {
-  return homePath("parsed", `${checksum(text).slice(-1)}.json`);
+  return homePath("parsed", `${(text.length % 36).toString(36)}.json`);
 }

@@ -1,20 +1,14 @@
 import { join } from "node:path";
 import type { Grant } from "../../base/policy/mod.ts";
-import { type Store, worktreeAround } from "../../base/store/mod.ts";
+import type { Workspace } from "../../workspace/mod.ts";
 
 /** What a member needs, beyond its grant, to commit in its worktree. */
-export function commitAccess(store: Store, grant: Grant): { writable: string[]; allow: string[] } {
-  const worktree = grant.worktree && grant.access === "edit" && worktreeAround(store, grant.dir);
-  if (!worktree) return { writable: [], allow: [] };
-  // Not the repository's hooks and config, nor the user's own branches.
-  const branches = `refs/heads/${worktree.branch.match(/^lmctl(-\d+)?(?=\/)/)?.[0] ?? "lmctl"}`;
-  const shared = ["objects", branches, `logs/${branches}`];
-  return {
-    writable: [
-      worktree.path,
-      worktree.gitDir,
-      ...shared.map((part) => join(worktree.commonDir, part)),
-    ],
-    allow: ["git add", "git commit"],
-  };
+export function commitAccess(
+  grant: Grant,
+  worktree?: Workspace,
+): { writable: string[]; allow: string[] } {
+  if (!worktree || !grant.worktree || grant.access !== "edit") return { writable: [], allow: [] };
+  // Some sandboxes keep a `.git` read-only unless it is named itself.
+  const writable = [worktree.path, join(worktree.path, ".git")];
+  return { writable, allow: ["git add", "git commit"] };
 }

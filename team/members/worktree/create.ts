@@ -1,22 +1,32 @@
-import { basename, dirname, join, relative } from "node:path";
-import { checksum } from "../../checksum.ts";
-import { ifExists, LmctlError, onDisk } from "../../error.ts";
-import { git, lockRepositories } from "../../base/git/mod.ts";
-import { homeFolder, homePath, isGone, realPath } from "../../base/platform/mod.ts";
-import type { Caller } from "../../programs/runtime/mod.ts";
+/** Finds the workspace that is a member's own, and makes it if there is none. */
+import { dirname, join, relative } from "node:path";
+import { LmctlError, onDisk } from "../../error.ts";
+import { branchTip, git, lockRepository, usableBranchName } from "../../base/git/mod.ts";
+import { isGone, realPath } from "../../base/platform/mod.ts";
 import {
-  saveWorktree,
+  allWorktrees,
+  forgetLinkedWorktree,
+  moveCheckout,
+  saveWorktreeMember,
   type Store,
+  updateWorkspaceState,
   type Worktree,
   worktreeAround,
   worktreesOfTeam,
-  worktreeState,
 } from "../../base/store/mod.ts";
+import type { Caller } from "../../programs/runtime/mod.ts";
+import {
+  createWorkspace,
+  openWorkspace,
+  refName,
+  type SetUp,
+  setUpWorkspace,
+  takeOver,
+  type Workspace,
+  workspacePath,
+} from "../../workspace/mod.ts";
 import { loadTeam, teamName } from "../teamfile/mod.ts";
-import { addWorktree } from "./add.ts";
-import { removeWorktree } from "./remove.ts";
-import { followMovedRepository, registerAgain } from "./repair.ts";
-import { endCutOffSetUp, type SetUp, setUpWorktree } from "./set_up.ts";
+import { headOf } from "./position.ts";
 
 /** Whose worktree it is, and the folder of the user's checkout that it stands in for. */
 export interface WorktreeOwner {
@@ -28,111 +38,134 @@ export interface WorktreeOwner {
   dir: string;
 }
 
-export interface WorktreeOptions extends Omit<SetUp, "dir"> {
-  /** The commit that a new worktree starts from. Default: the checkout's HEAD. */
-  start?: string;
-  /** A name for a new worktree's branch, which may be any text. It also tells worktrees apart. */
-  branch?: string;
-  /** The worktree that was made for `branch` earlier, when the team may have had another path. */
-  earlier?: string | null;
-}
-
 /**
- * A member's own worktree, set up, and the folder in it that matches `dir`. If it has none yet, it
- * is made on the branch `lmctl/<team>/<alias>`, or on one with a name like it.
+ * Sets a member's own worktree up, and gives the folder in it that matches `dir`. If it has none
+ * yet, it is made on the branch `lmctl/<team>/<alias>`, or on one with a name like it.
  */
 export async function ensureWorktree(
   caller: Caller,
   owner: WorktreeOwner,
-  options: WorktreeOptions = {},
-): Promise<Worktree & { dir: string }> {
-  const { store } = caller.runtime;
+  { setup, copy }: Pick<SetUp, "setup" | "copy"> = {},
+): Promise<string> {
+  const { runtime: { store, liveness }, signal } = caller;
   const given = realPath(owner.dir);
   const around = worktreeAround(store, given);
   const named = around && await followMovedRepository(store, around, dirname(owner.team));
   const checkout = named?.checkout ?? await topOf(given, owner.alias);
-  const fixedPath = options.branch && (earlierPath(store, checkout, options) ??
-    newPath(options.branch.split("/").slice(-2), [checkout, owner.team, options.branch]));
-  if (fixedPath) await removeIfOutdated(store, fixedPath, options.start);
-  let worktree: Worktree | undefined;
+  if (named && isGone(checkout)) {
+    throw new LmctlError(
+      "invalid",
+      `Cannot take up the worktree ${named.path}: ${checkout} is gone`,
+      {
+        hint:
+          "run lmctl in the repository's new place, or delete sessiondir= from the member's line",
+      },
+    );
+  }
+  let workspace: Workspace;
   {
-    using _lock = await lockRepositories(caller.signal);
-    const path = fixedPath || pathFor(store, owner, { checkout, named });
-    worktree = worktreeAround(store, path);
-    if (!worktree || isGone(path) || worktreeState(worktree).unfinished === "checkout") {
-      const parts = options.branch?.split("/") ?? ["lmctl", teamName(owner.team), owner.alias];
-      const name = parts.map(refName).join("/");
-      const { start } = options;
-      worktree = await addWorktree({ path, checkout, branch: worktree?.branch, name, start });
-    } else if (isGone(worktree.gitDir)) worktree = await registerAgain(worktree);
-    saveWorktree(store, { ...worktree, memberId: owner.id ?? worktree.memberId });
+    using _lock = await lockRepository(checkout, signal);
+    const known = ownWorktree(store, owner, { checkout, named });
+    workspace = (known && await openWorktree(store, known)) ??
+      await addWorktree(store, owner, { checkout, known });
+    updateWorkspaceState(workspace, { owner: { team: owner.team, alias: owner.alias } });
+    if (owner.id !== undefined) saveWorktreeMember(store, workspace.path, owner.id);
   }
-  const dir = join(worktree.path, relative(named?.path ?? checkout, given));
+  const dir = join(workspace.path, relative(named?.path ?? checkout, given));
+  await setUpWorkspace(workspace, { dir, setup, copy, owner: liveness.owner, signal });
   onDisk(`create ${dir}`, () => Deno.mkdirSync(dir, { recursive: true }));
-  await setUpWorktree(caller, worktree, { ...options, dir });
-  return { ...worktree, dir };
+  return dir;
 }
 
-/** The checkout of the worktree that was made for a named branch, even if it was only begun. */
-export function checkoutOfBranch(branch: string): string | undefined {
-  const folder = homePath("worktrees");
-  const start = `${branch.split("/").slice(-2).map(refName).join("-")}-`;
-  const entries = onDisk(`read ${folder}`, () => ifExists(() => [...Deno.readDirSync(folder)]));
-  const state = entries?.find(({ name }) => name.startsWith(start) && name.endsWith(".json"));
-  return state && worktreeState({ path: join(folder, basename(state.name, ".json")) }).checkout;
-}
-
-/** A set-up that never finished is tried again on the new start, which may hold its cure. */
-async function removeIfOutdated(store: Store, path: string, start?: string): Promise<void> {
-  const { unfinished, base } = worktreeState({ path });
-  const worktree = unfinished === "setup" && start && start !== base && worktreeAround(store, path);
-  if (!worktree) return;
-  await endCutOffSetUp(worktree);
-  await removeWorktree(store, worktree);
-}
-
-/**
- * The worktree that the line names, or that the member had under any alias, or else a new one.
- * A copied line, or an alias that is used again, would lead to a teammate's.
- */
-function pathFor(
+/** A worktree, ready for git. It is undefined if its folder or its repository is gone. */
+export async function openWorktree(
   store: Store,
-  owner: WorktreeOwner,
-  { checkout, named }: { checkout: string; named?: Worktree },
-): string {
-  const known = owner.id === undefined ? [] : worktreesOfTeam(store, owner.team);
-  const lines = known.length > 0 ? loadTeam(store, owner.team).members : [];
-  const isRival = (id: number): boolean =>
-    id !== owner.id && lines.some((mate) => mate.id === id && mate.line.worktree);
-  const taken = known.filter(({ memberId }) => isRival(memberId)).map(({ path }) => path);
-  if (named && !taken.includes(named.path)) return named.path;
-  const own = known.find((other) => other.memberId === owner.id && other.checkout === checkout);
-  if (own) return own.path;
-  for (let n = 1;; n++) {
-    const { team, alias } = owner;
-    const path = newPath([teamName(team), alias], [checkout, team, alias, String(n)]);
-    if (!taken.includes(path)) return path;
+  { path, checkout, linked }: Worktree,
+): Promise<Workspace | undefined> {
+  if (isGone(path) || isGone(join(checkout, ".git"))) return undefined;
+  if (linked) {
+    await takeOver(path, linked);
+    store.attempt(() => forgetLinkedWorktree(store, path));
   }
+  return await openWorkspace(path);
 }
 
-function earlierPath(
+/** The worktree that a real path lies in, ready for git. */
+export async function openWorktreeAround(
   store: Store,
-  checkout: string,
-  { earlier }: WorktreeOptions,
-): string | undefined {
-  const worktree = earlier ? worktreeAround(store, earlier) : undefined;
-  return worktree?.checkout === checkout ? worktree.path : undefined;
+  dir: string,
+): Promise<Workspace | undefined> {
+  const worktree = worktreeAround(store, dir);
+  return worktree && await openWorktree(store, worktree);
 }
 
-/** A folder with a name that people can read, and a tag that is the same for the same `keys`. */
-function newPath(words: string[], keys: string[]): string {
-  const name = [...words.map(refName), checksum(keys.join("\n"))].join("-");
-  return join(realPath(homeFolder("worktrees")), name);
+/** If a worktree's checkout was moved, and is now around `dir`, notes the new place. */
+export async function followMovedRepository(
+  store: Store,
+  worktree: Worktree,
+  dir: string,
+): Promise<Worktree> {
+  if (!isGone(worktree.checkout)) return worktree;
+  const found = await git(dir, ["rev-parse", "--show-toplevel"]).catch(() => undefined);
+  if (found?.ok) moveCheckout(worktree, realPath(found.stdout.replace(/\n$/, "")));
+  return worktreeAround(store, worktree.path) ?? worktree;
 }
 
 /** The top of the user's checkout that a folder is in, or whose worktree it is in. */
 export async function checkoutOf(store: Store, dir: string): Promise<string> {
   return worktreeAround(store, realPath(dir))?.checkout ?? await topOf(dir, "a task");
+}
+
+/**
+ * The worktree that the line names, or that the member had under any alias, or that was made for its
+ * alias. A copied line, or an alias that is used again, would lead to a teammate's.
+ */
+function ownWorktree(
+  store: Store,
+  { id, team, alias }: WorktreeOwner,
+  { checkout, named }: { checkout: string; named?: Worktree },
+): Worktree | undefined {
+  const known = id === undefined ? [] : worktreesOfTeam(store, team);
+  const lines = known.length > 0 ? loadTeam(store, team).members : [];
+  const isRival = (other: number): boolean =>
+    other !== id && lines.some((mate) => mate.id === other && mate.line.worktree);
+  const taken = known.filter(({ memberId }) => isRival(memberId)).map(({ path }) => path);
+  if (named && !taken.includes(named.path)) return named;
+  return known.find((other) => other.memberId === id && other.checkout === checkout) ??
+    allWorktrees(store).find((other) =>
+      other.checkout === checkout && other.owner?.team === team && other.owner.alias === alias &&
+      !taken.includes(other.path)
+    );
+}
+
+/** One that is `known` has lost its folder, or was never finished. Its branch has its commits. */
+async function addWorktree(
+  store: Store,
+  { team, alias }: WorktreeOwner,
+  { checkout, known }: { checkout: string; known?: Worktree },
+): Promise<Workspace> {
+  const words = [teamName(team), alias];
+  const path = known?.path ?? workspacePath(words, crypto.randomUUID().slice(0, 8));
+  if (known?.linked) {
+    await takeOver(path, known.linked);
+    forgetLinkedWorktree(store, path);
+  }
+  const tip = known && await branchTip(checkout, known.branch);
+  // A branch of that name belongs to another team or to an earlier member, and may hold its work.
+  const branch = known && tip
+    ? known.branch
+    : await usableBranchName(checkout, ["lmctl", ...words].map(refName).join("/"), {
+      unused: true,
+    });
+  const commit = tip ?? await headOf(checkout);
+  return await createWorkspace({
+    path,
+    checkout,
+    commit,
+    branch,
+    mirror: true,
+    owner: { team, alias },
+  });
 }
 
 async function topOf(dir: string, alias: string): Promise<string> {
@@ -148,10 +181,4 @@ async function topOf(dir: string, alias: string): Promise<string> {
   throw new LmctlError("invalid", what, {
     hint: "that takes git, and a repository there with at least one commit",
   });
-}
-
-/** Any text as one part of a branch's name. */
-export function refName(name: string): string {
-  return [...name.replace(/[^\p{L}\p{N}_-]+/gu, "-").replace(/^-|-$/g, "")].slice(0, 28).join("") ||
-    "_";
 }

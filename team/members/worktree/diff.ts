@@ -1,11 +1,5 @@
-import {
-  changesBetween,
-  type InnerWork,
-  innerWork,
-  patchBetween,
-  snapshotWorktree,
-} from "../../base/git/mod.ts";
-import type { Worktree } from "../../base/store/mod.ts";
+import { changesBetween, patchBetween } from "../../base/git/mod.ts";
+import { type InnerWork, innerWork, takeSnapshot, type Workspace } from "../../workspace/mod.ts";
 import { type Position, positionOf } from "./position.ts";
 
 /** All that a member has changed in its worktree, committed or not. */
@@ -19,10 +13,10 @@ export interface WorktreeDiff extends Position {
 }
 
 /** Compares a worktree with the user's checkout. Its files and index stay as they are. */
-export async function diffWorktree(worktree: Worktree): Promise<WorktreeDiff> {
+export async function diffWorktree(worktree: Workspace): Promise<WorktreeDiff> {
   const [position, snapshot] = await Promise.all([
     positionOf(worktree),
-    snapshotWorktree(worktree),
+    takeSnapshot(worktree),
   ]);
   const [{ files }, patch, inner] = await Promise.all([
     changesBetween(worktree, position.base, snapshot.tree),

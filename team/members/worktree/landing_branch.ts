@@ -11,7 +11,7 @@ import {
 } from "../../base/git/mod.ts";
 import { teamName } from "../teamfile/mod.ts";
 import { shellWord } from "../../words.ts";
-import { refName } from "./create.ts";
+import { refName } from "../../workspace/mod.ts";
 
 /** The branch that a team's tasks land on, unless the user names another. */
 export function defaultLandingBranch(checkout: string, team: string): Promise<string> {

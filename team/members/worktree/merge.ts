@@ -8,14 +8,22 @@ import {
   git,
   gitFields,
   gitOutput,
-  lockRepositories,
+  lockRepository,
   mergeCommits,
   type Snapshot,
 } from "../../base/git/mod.ts";
-import type { Worktree } from "../../base/store/mod.ts";
-import { commitWork, resetIndex, wholeSnapshot } from "./commit_work.ts";
+import {
+  finishMove,
+  followCommits,
+  hasLeftOut,
+  mayLeaveOut,
+  setHead,
+  shareRefs,
+  type Workspace,
+} from "../../workspace/mod.ts";
+import { commitWork, wholeSnapshot } from "./commit_work.ts";
 import { branchOf, headOf, type Position, positionOf } from "./position.ts";
-import { finishSync, syncWorktree } from "./sync.ts";
+import { syncWorktree } from "./sync.ts";
 
 export interface MergeRequest {
   /** Whose work it is, for the commit message. */
@@ -40,22 +48,22 @@ export interface Merge extends Position {
 }
 
 /** Commits what the member left uncommitted, and merges. Nobody may be working in the worktree. */
-export async function mergeWorktree(worktree: Worktree, request: MergeRequest): Promise<Merge> {
+export async function mergeWorktree(worktree: Workspace, request: MergeRequest): Promise<Merge> {
   const { checkout } = worktree;
   const into = await branchToMergeInto(checkout);
-  await finishSync(worktree);
+  await finishMove(worktree);
+  await shareRefs(worktree);
   const position = await positionOf(worktree);
   const snapshot = await wholeSnapshot(worktree, position.base);
   await commitWork(worktree, `Commit the work that ${request.alias} left uncommitted`, snapshot);
   await keepOutOfHistory(worktree, snapshot);
-  const tip = await headOf(worktree);
-  const branch = await branchOf(worktree) ?? tip;
+  const { head: tip, branch = tip } = await followCommits(worktree);
   const commits = Number(await gitOutput(checkout, ["rev-list", "--count", `HEAD..${tip}`]));
   const { leftOut } = snapshot;
   const merge = { ...position, branch, into, commits, leftOut, conflicts: [], newFiles: [] };
   if (commits === 0) return merge;
   while (true) {
-    const sides = await ancestry(checkout, "HEAD", await headOf(worktree));
+    const sides = await ancestry(checkout, "HEAD", tip);
     const message = `Merge branch '${branch}' into ${into}`;
     const { commit: merged, conflicts } = await mergeCommits(checkout, sides, message);
     if (merged === undefined) return { ...merge, conflicts };
@@ -67,7 +75,7 @@ export async function mergeWorktree(worktree: Worktree, request: MergeRequest): 
       });
     const commit = judged ?? merged;
     const entries = await entriesBetween(checkout, sides.ours, commit);
-    using _lock = await lockRepositories(request.signal);
+    using _lock = await lockRepository(checkout, request.signal);
     if (await branchToMergeInto(checkout) !== into) {
       throw new LmctlError("invalid", `${checkout} was switched away from ${into} meanwhile`, {
         hint: "nothing was merged; merge again",
@@ -94,13 +102,14 @@ async function branchToMergeInto(checkout: string): Promise<string> {
 }
 
 /** If the member's own commits hold a file that is left out, they become one commit without it. */
-async function keepOutOfHistory(worktree: Worktree, snapshot: Snapshot): Promise<void> {
-  if (snapshot.leftOut.length === 0) return;
-  const { base } = await positionOf(worktree);
-  const log = ["log", "--no-show-signature", "--no-renames", "--reverse", `${base}..HEAD`];
-  const committed = new Set(await gitFields(worktree, [...log, "--format=", "--name-only", "-z"]));
-  if (!snapshot.leftOut.some((path) => committed.has(path))) return;
-  const message = await gitOutput(worktree, [...log, "--format=%B"]);
-  const commit = await commitTree(worktree, { tree: snapshot.tree, parents: [base], message });
-  await resetIndex(worktree, commit);
+async function keepOutOfHistory(worktree: Workspace, snapshot: Snapshot): Promise<void> {
+  if (!mayLeaveOut(worktree, snapshot)) return;
+  const { checkout } = worktree;
+  const [{ base }, { head }] = [await positionOf(worktree), await followCommits(worktree)];
+  const log = ["log", "--no-show-signature", "--no-renames", "--reverse", `${base}..${head}`];
+  const committed = await gitFields(checkout, [...log, "-c", "--format=", "--name-only", "-z"]);
+  if (!await hasLeftOut(worktree, committed, { snapshot, base })) return;
+  const message = await gitOutput(checkout, [...log, "--format=%B"]);
+  const commit = await commitTree(checkout, { tree: snapshot.tree, parents: [base], message });
+  await setHead(worktree, commit, commit);
 }

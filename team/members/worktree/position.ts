@@ -1,10 +1,10 @@
 /** Where a worktree stands in git, compared with the user's checkout. */
-import { basename } from "node:path";
-import { git, gitOutput, type GitPlace, openMerge } from "../../base/git/mod.ts";
-import type { Worktree } from "../../base/store/mod.ts";
+import { LmctlError } from "../../error.ts";
+import { git, gitOutput } from "../../base/git/mod.ts";
+import { followCommits, type Workspace } from "../../workspace/mod.ts";
 
 export interface Position {
-  worktree: Worktree;
+  worktree: Workspace;
   /** The worktree's own, unless the member moved to another. On none, it is the commit. */
   branch: string;
   /** The last commit that it shares with the user's checkout. */
@@ -13,45 +13,39 @@ export interface Position {
   leftBehind: number;
 }
 
-export async function positionOf(worktree: Worktree): Promise<Position> {
-  const merged = await headOf(worktree.checkout);
-  const merging = openMerge(worktree);
-  const own = `refs/heads/${worktree.branch}`;
-  const [base, branch, left] = await Promise.all([
-    gitOutput(worktree, ["merge-base", merged, "HEAD", ...merging ? [merging] : []]),
-    branchOf(worktree),
-    // A branch that was deleted prints nothing.
-    git(worktree, ["rev-list", "--count", own, "--not", "HEAD", merged]),
+export async function positionOf(worktree: Workspace): Promise<Position> {
+  const { checkout } = worktree;
+  const { head, branch = head, merging, tip = head } = await followCommits(worktree);
+  const [shared, left] = await Promise.all([
+    git(checkout, ["merge-base", "HEAD", head, ...merging ? [merging] : []]),
+    tip === head
+      ? 0
+      : gitOutput(checkout, ["rev-list", "--count", tip, "--not", head, "HEAD", "--"]),
   ]);
-  return {
-    worktree,
-    branch: branch ?? await headOf(worktree),
-    base,
-    leftBehind: Number(left.stdout),
-  };
+  if (shared.ok) return { worktree, branch, base: shared.stdout.trim(), leftBehind: Number(left) };
+  throw new LmctlError(
+    "invalid",
+    `${branch} in ${worktree.path} shares no commit with ${checkout}`,
+    {
+      hint:
+        `check out the branch that it started from, or have the member go back to ${worktree.branch}`,
+    },
+  );
 }
 
 /** How many of the checkout's commits a worktree lacks. Undefined if git can't say. */
-export async function commitsBehind(worktree: Worktree): Promise<number | undefined> {
-  const merging = openMerge(worktree);
-  const has = [`worktrees/${basename(worktree.gitDir)}/HEAD`, ...merging ? [merging] : []];
-  const counted = await git(worktree.checkout, [
-    "rev-list",
-    "--count",
-    "HEAD",
-    "--not",
-    ...has,
-    "--",
-  ])
-    .catch(() => undefined);
+export async function commitsBehind(worktree: Workspace): Promise<number | undefined> {
+  const { head, merging = head } = await followCommits(worktree);
+  const count = ["rev-list", "--count", "HEAD", "--not", head, merging, "--"];
+  const counted = await git(worktree.checkout, count).catch(() => undefined);
   return counted?.ok ? Number(counted.stdout) : undefined;
 }
 
-export function headOf(place: GitPlace): Promise<string> {
-  return gitOutput(place, ["rev-parse", "HEAD"]);
+export function headOf(checkout: string): Promise<string> {
+  return gitOutput(checkout, ["rev-parse", "HEAD"]);
 }
 
-export async function branchOf(place: GitPlace): Promise<string | undefined> {
-  return (await git(place, ["symbolic-ref", "--quiet", "HEAD"])).stdout
+export async function branchOf(checkout: string): Promise<string | undefined> {
+  return (await git(checkout, ["symbolic-ref", "--quiet", "HEAD"])).stdout
     .match(/^refs\/heads\/(.+)/)?.[1];
 }

@@ -1,10 +1,15 @@
 /** What a provider is given so that its agent can reach the supervisor, by shell and by MCP. */
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import type { Turn } from "../../../providers/contract.ts";
 import { TURN_VARIABLE } from "../../variables.ts";
-import { checksum } from "../../checksum.ts";
-import { ifExists } from "../../error.ts";
-import { homeFolder, launcherScript, replaceFile } from "../../base/platform/mod.ts";
+import { ifExists, onDisk } from "../../error.ts";
+import {
+  homeFolder,
+  isGone,
+  launcherScript,
+  removePath,
+  writeDraft,
+} from "../../base/platform/mod.ts";
 import { shellWord } from "../../words.ts";
 
 /** The MCP tools that a member gets. Each is also a command: `mail_read` is `lmctl mail read`. */
@@ -55,14 +60,30 @@ export function routeRequest(
 
 /**
  * A folder with an `lmctl` in it that starts this same program, however it was started itself.
- * The folder is named for the script, so different installs never overwrite each other's.
+ * Each script gets the first number that is free, so installs never overwrite each other's.
  */
 export function launcherFolder(self: readonly string[]): string {
   // An MCP server may get no more of the environment than HOME and PATH.
   const cache = Deno.env.get("DENO_DIR");
   const script = launcherScript(self, cache ? [`export DENO_DIR=${shellWord(cache)}`] : []);
-  const folder = homeFolder("bin", checksum(script));
-  const path = join(folder, "lmctl");
-  if (ifExists(() => Deno.readTextFileSync(path)) !== script) replaceFile(path, script, 0o700);
-  return folder;
+  const bin = homeFolder("bin");
+  for (let n = 1;; n++) {
+    const folder = join(bin, String(n));
+    if (isGone(folder)) placeLauncher(folder, script);
+    if (ifExists(() => Deno.readTextFileSync(join(folder, "lmctl"))) === script) return folder;
+  }
+}
+
+/** The folder appears whole, unless another process has made it meanwhile. */
+function placeLauncher(folder: string, script: string): void {
+  onDisk(`write ${folder}`, () => {
+    const draft = Deno.makeTempDirSync({ dir: dirname(folder), prefix: "." });
+    try {
+      writeDraft(join(draft, "lmctl"), script, 0o700);
+      Deno.renameSync(draft, folder);
+    } catch (thrown) {
+      removePath(draft);
+      if (isGone(folder)) throw thrown;
+    }
+  });
 }

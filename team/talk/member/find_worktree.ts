@@ -1,14 +1,15 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { LmctlError } from "../../error.ts";
 import { isGone, realPath, shortPath } from "../../base/platform/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
-import { type Worktree, worktreeAround } from "../../base/store/mod.ts";
+import { worktreeAround } from "../../base/store/mod.ts";
 import { addressOf, memberFolder, type TeamMember } from "../../members/teamfile/mod.ts";
 import { command } from "../../words.ts";
-import { followMovedRepository } from "../../members/worktree/mod.ts";
+import { followMovedRepository, openWorktree } from "../../members/worktree/mod.ts";
+import type { Workspace } from "../../workspace/mod.ts";
 
 /** A member's worktree, ready for git. If it isn't, the error has the cause and the cure. */
-export async function worktreeOf(caller: Caller, member: TeamMember): Promise<Worktree> {
+export async function worktreeOf(caller: Caller, member: TeamMember): Promise<Workspace> {
   const { store } = caller.runtime;
   const known = worktreeAround(store, realPath(memberFolder(member.team, member.line)));
   const refresh = command("refresh", addressOf(member, caller.cwd));
@@ -24,27 +25,16 @@ export async function worktreeOf(caller: Caller, member: TeamMember): Promise<Wo
     });
   }
   const worktree = await followMovedRepository(store, known, dirname(member.team));
-  const { path, branch, checkout, gitDir, commonDir } = worktree;
-  if (isGone(path)) {
+  const { path, branch, checkout } = worktree;
+  const opened = await openWorktree(store, worktree);
+  if (opened) return opened;
+  if (isGone(path) || !isGone(join(checkout, ".git"))) {
     throw new LmctlError("invalid", `${member.alias}'s worktree is gone: ${path}`, {
       hint: `${refresh} checks ${branch} out again`,
     });
   }
-  if (isGone(checkout) || isGone(commonDir)) {
-    throw new LmctlError("invalid", `${member.alias}'s repository is no longer at ${checkout}`, {
-      hint: `its files are in ${path}; if the repository moved, run \`git worktree repair\` ` +
-        `there, and merge ${branch} with git`,
-    });
-  }
-  if (isGone(gitDir)) {
-    const cause = "as happens when `git worktree prune` runs while the folder is away";
-    throw new LmctlError(
-      "invalid",
-      `git has dropped its record of ${member.alias}'s worktree, ${cause}`,
-      {
-        hint: `${refresh} takes ${path} up again, with all its files`,
-      },
-    );
-  }
-  return worktree;
+  throw new LmctlError("invalid", `${member.alias}'s repository is no longer at ${checkout}`, {
+    hint: `its files are in ${path}; if the repository moved, run lmctl in its new place, or ` +
+      `merge ${branch} there with git`,
+  });
 }

@@ -4,7 +4,7 @@ import { claimMember } from "../../turn/claim/mod.ts";
 import { LmctlError } from "../../error.ts";
 import { isWithin, realPath } from "../../base/platform/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
-import { type CheckResult, type Worktree } from "../../base/store/mod.ts";
+import { type CheckResult } from "../../base/store/mod.ts";
 import { memberFolder, type TeamMember } from "../../members/teamfile/mod.ts";
 import {
   branchOf,
@@ -77,7 +77,7 @@ export async function mergeWork(
 }
 
 /** Work moves between the two only for the operator, or a member that may edit the checkout. */
-function refuseOutsider({ turn }: Caller, { checkout }: Worktree, what: string): void {
+function refuseOutsider({ turn }: Caller, { checkout }: Position["worktree"], what: string): void {
   if (!turn || turn.grant.access === "full") return;
   if (turn.grant.access === "edit" && isWithin(checkout, turn.grant.dir)) return;
   throw new LmctlError("access_denied", `${what}, which you may not`);

@@ -44,7 +44,7 @@ export function gauges(work: Workload) {
     const unfinished = work.rows("SELECT worktree FROM tasks WHERE state IN ('dropped', 'queued')");
     const kept = new Set(unfinished.flatMap(({ worktree }) => worktree ?? []));
     const strays = names(join(home, "worktrees")).filter(({ name }) =>
-      name !== ".scratch" && !kept.has(join(home, "worktrees", name.replace(/\.(json|lock)$/, "")))
+      name !== ".scratch" && !kept.has(join(home, "worktrees", name.replace(/\.lmctl$/, "")))
     );
     Object.assign(sample, {
       "processes": (await processesOf(work.box)).length,
