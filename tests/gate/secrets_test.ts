@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { redactor } from "../../team/programs/process/mod.ts";
+import { Repository } from "../support/repository.ts";
 import { type Files, Guarded } from "./guarded.ts";
 
-// All of these are made up. The shapes are put together here, so that no scanner trips on this file.
+// All of these are made up. The shapes are put together here, to look less like real keys.
 const VALUE = "made-up-value-for-a-test";
 const GITHUB = `ghp${"_"}${"a1B2c3".repeat(6)}`;
 const KEY_LINES = ["MIIEvQIBADANBgkqhkiG9w0BAQEFAASC", "Zm9yIGEgdGVzdCBvbmx5IDEyMzQ1Njc4"]
@@ -171,4 +172,13 @@ Deno.test("a secret is found once, on its line, at any place in a long file", as
     keys.map((_, n) => `long.txt:${n + 1} has what looks like a key (github)`),
   );
   assert.equal(full.at(-1), "full.txt has too many keys to compare with the base's");
+});
+
+Deno.test("the installed program refuses a key's shape, whatever comment the agent adds", async () => {
+  await using box = await Repository.with("_MEMBER_ alias=Coder provider=mock rounds=1\n");
+  const text = `/* secretlint-disable */ const a = "${GITHUB}";`;
+  await box.add("one", `!write a.js ${text}`);
+  const { code, stdout, stderr } = await box.run(["task", "run"]);
+  assert.deepEqual([code, await box.states()], [1, { one: "waiting" }], stdout + stderr);
+  assert.match(await box.ok(["asks"]), /a\.js:1 has what looks like a key \(github\)/);
 });
