@@ -49,30 +49,22 @@ export interface SetUpTrust {
 /** Each is a mount, and bubblewrap takes only so many arguments. */
 const MOST_HIDDEN_ONE_BY_ONE = 100;
 
-/** What any command in a workspace gets, at the least. */
-export function workspacePolicy(
-  { path, checkout, commonDir }: { path: string; checkout: string; commonDir: string },
-  { dir, expose = [] }: { dir: string; expose?: readonly string[] },
-): Policy & { checkout: string } {
-  return {
-    dir,
-    writable: [path],
-    readable: [...borrowedObjects(commonDir), packageCaches(checkout, "members")],
-    readOnly: [],
-    home: privateHome(path),
-    checkout,
-    network: false,
-    expose: expose.map(parseExposeItem),
-  };
-}
-
 /** After the first set-up an agent has had the home and the ignored files, so no later one is trusted. */
 export async function policyOfSetUp(
   workspace: Workspace,
   setUp: SetUpLimits & { setup: string; dir: string; copy?: readonly string[] },
 ): Promise<Policy> {
   const { path: top, checkout, repository: { commonDir } } = workspace;
-  const policy = workspacePolicy({ path: top, checkout, commonDir }, setUp);
+  const policy = {
+    dir: setUp.dir,
+    writable: [top],
+    readable: [...borrowedObjects(commonDir), packageCaches(checkout, "members")],
+    readOnly: [],
+    home: privateHome(top),
+    checkout,
+    network: false,
+    expose: (setUp.expose ?? []).map(parseExposeItem),
+  };
   if (!await requireSandbox()) return policy;
   const { unfinished, head: commit, runningSetup } = workspaceState(workspace);
   const [tree, folder] = [runningSetup?.tree ?? commit, relative(top, setUp.dir)];

@@ -1,7 +1,6 @@
 /** From a policy and a command to the command that runs it confined. */
 import { LmctlError, onDisk } from "../../error.ts";
 import { childEnv, findProgram } from "../../base/platform/mod.ts";
-import { shellWord } from "../../words.ts";
 import { shellProgram } from "../plugins/mod.ts";
 import { bubblewrapScript } from "./bubblewrap.ts";
 import { type Environment, environmentOf } from "./environment.ts";
@@ -23,16 +22,6 @@ export interface Confined {
 const IS_MACOS = Deno.build.os === "darwin";
 const FIRST_FREE_PORT = 1024;
 
-/** Quotes a variable for the next shell with built-in commands alone, so it is in no argument. */
-const PASS = `lmctl_pass() {
-  eval "[ \\"\\\${$1+set}\\" ] || return 0; lmctl_rest=\\$$1"
-  printf "export %s='" "$1"
-  while [ "\${lmctl_rest#*\\'}" != "$lmctl_rest" ]; do
-    printf '%s%s' "\${lmctl_rest%%\\'*}" "'\\\\''"; lmctl_rest=\${lmctl_rest#*\\'}
-  done
-  printf "%s'\\n" "$lmctl_rest"
-}`;
-
 /** Ask `sandboxState` first: this doesn't prove that the sandbox works. `from` has the variables. */
 export function confine(
   policy: Policy,
@@ -51,34 +40,9 @@ export function confiningScript(
   const refusal = refusalOf(policy);
   if (refusal) throw refusal;
   const { lines, passed, set } = prepare(policy);
-  const script = [...IS_MACOS ? [endWithLmctl()] : [], ...lines].join("\n");
+  const script = lines.join("\n");
   const inherited = passed.filter((name) => name in from).map((name) => [name, from[name]]);
   return { script, env: { ...Object.fromEntries(inherited), ...set } };
-}
-
-/**
- * The text of a script that runs its arguments confined, for as long as this lmctl lives. It takes
- * the variables that the policy lets in from whoever starts it. Keep it where no command can write.
- */
-export function confinedShellScript(policy: Policy): string {
-  const refusal = refusalOf(policy);
-  if (refusal) {
-    return `#!/bin/sh\nprintf '%s\\n' ${
-      shellWord(`lmctl: ${refusal.explanation}`)
-    } >&2; exit 126\n`;
-  }
-  const { lines, passed, set } = prepare(policy);
-  const script = [". /dev/fd/9 || exit 126; exec 9<&-", endWithLmctl(), ...lines].join("\n");
-  return [
-    "#!/bin/sh",
-    PASS,
-    ...Object.entries(set).map(([name, value]) => `${name}=${shellWord(value)}`),
-    // The first process inside shows its environment to the others, so it must start clean.
-    `exec /usr/bin/env -i /bin/sh -c ${shellWord(script)} sh "$@" 9<<EOF`,
-    `$(for lmctl_name in ${[...passed, ...Object.keys(set)].join(" ")}`,
-    `do lmctl_pass "$lmctl_name"; done)`,
-    "EOF\n",
-  ].join("\n");
 }
 
 /** Why no command can be confined by this policy on this machine, if that is so. */
@@ -117,11 +81,4 @@ function prepare(given: Policy): Environment & { lines: string[] } {
     set: { ...set, ...texts },
     lines: script(policy, view, [...lines, 'exec "$@"']),
   };
-}
-
-/** bubblewrap ends only with its parent, which may be a provider's CLI, and sandbox-exec never does. */
-function endWithLmctl(): string {
-  const end = IS_MACOS ? "kill -s KILL -- -$$ $$" : "kill -s KILL $$";
-  return `(PATH=/usr/bin:/bin:$PATH; while kill -0 $$; do kill -0 ${Deno.pid} || ${end}; ` +
-    "sleep 1 || exit; done) </dev/null >/dev/null 2>&1 &";
 }

@@ -1,6 +1,5 @@
 /** The folders that lmctl keeps for confined commands. */
 import { basename, dirname, join, resolve } from "node:path";
-import { checksum } from "../../checksum.ts";
 import { homePath } from "../../base/platform/mod.ts";
 import { removeHome } from "./passing_home.ts";
 import { placeOf, textOf } from "./paths.ts";
@@ -30,5 +29,10 @@ export function packageCaches(checkout: string, whose: "gate" | "members"): stri
 
 function nameFor(folder: string): string {
   const real = placeOf(folder);
-  return `${basename(real).replace(/[^\w.-]/g, "_").slice(-40)}-${checksum(real)}`;
+  // FNV-1a, since Deno's own digests are asynchronous, and `node:crypto` is slow to load.
+  const tag = new TextEncoder().encode(real).reduce(
+    (sum, byte) => BigInt.asUintN(64, (sum ^ BigInt(byte)) * 0x100000001b3n),
+    0xcbf29ce484222325n,
+  );
+  return `${basename(real).replace(/[^\w.-]/g, "_").slice(-40)}-${tag.toString(36)}`;
 }

@@ -2,7 +2,6 @@
 export {
   confine,
   type Confined,
-  confinedShellScript,
   confiningScript,
   refusalOf,
 } from "./confine.ts";

@@ -50,12 +50,17 @@ const NETWORK = `(allow system-socket)
 (allow network-bind network-inbound (local ip "*:*"))
 (allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))`;
 
+/** sandbox-exec doesn't end with its parent, so this ends the command's process group. */
+const END_WITH_LMCTL = "(while kill -0 $$; do kill -0 $PPID || kill -s KILL -- -$$ $$; " +
+  "/bin/sleep 1 || exit; done) </dev/null >/dev/null 2>&1 &";
+
 /** Lines of sh that run `inside` in the sandbox, with the script's own arguments. */
 export function seatbeltScript(policy: Policy, view: View, inside: string[]): string[] {
   const temporary = shellWord(join(policy.home, ".tmp"));
   const script = [`export TMPDIR=${temporary}; /bin/mkdir -p "$TMPDIR"`, ...inside].join("\n");
   const start = [SANDBOX_EXEC, "-p", seatbeltProfile(policy, view), "/bin/sh", "-c", script, "sh"];
   return [
+    END_WITH_LMCTL,
     `cd ${shellWord(placeOf(policy.dir))} || exit 126`,
     `exec ${start.map(shellWord).join(" ")} "$@"`,
   ];
