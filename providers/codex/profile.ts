@@ -47,33 +47,34 @@ export async function profileSettings(
   };
 }
 
-/**
- * codex trusts the first `bwrap` on PATH, and a script there may confine nothing. One that fails in
- * front of it makes codex use its own.
- */
+/** codex trusts a `bwrap` on PATH, and a script there may confine nothing. A real one goes first. */
 export function withoutScriptedBwrap(host: Host): Record<string, string> {
   const found = onPath("bwrap", host.env);
-  if (!found || isBinary(found)) return {};
-  const failing = host.scratchFile("programs/bwrap", "#!/bin/sh\nexit 1\n");
-  Deno.chmodSync(failing, 0o700);
-  return { PATH: `${dirname(failing)}${delimiter}${host.env.PATH}` };
+  const script = found.find((path) => !isBinary(path));
+  if (!script) return {};
+  const real = [...found, "/usr/bin/bwrap"].find(isBinary);
+  if (!real) throw new Error(`it would confine commands with ${script}, which is not bubblewrap`);
+  const link = host.scratchFile(`${crypto.randomUUID()}/bwrap`, "");
+  Deno.removeSync(link);
+  Deno.symlinkSync(real, link);
+  return { PATH: `${dirname(link)}${delimiter}${host.env.PATH}` };
 }
 
 /** codex starts itself again inside the sandbox. npm keeps the binary in a package beside its own. */
 function ownProgram(env: Host["env"]): string[] {
-  const program = onPath("codex", env);
+  const [program] = onPath("codex", env);
   if (!program) return [];
   return [/^.*?\/node_modules\/(\.pnpm|@openai)(?=\/)/.exec(program)?.[0] ?? program];
 }
 
-function onPath(name: string, { PATH = "" }: Host["env"]): string | undefined {
-  for (const folder of PATH.split(delimiter).filter((folder) => folder.startsWith("/"))) {
+function onPath(name: string, { PATH = "" }: Host["env"]): string[] {
+  return PATH.split(delimiter).filter((folder) => folder.startsWith("/")).flatMap((folder) => {
     try {
       return Deno.realPathSync(join(folder, name));
     } catch {
-      continue;
+      return [];
     }
-  }
+  });
 }
 
 function isBinary(path: string): boolean {

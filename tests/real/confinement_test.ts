@@ -13,6 +13,8 @@ confinement(codex, {
   but: {
     // Its proxy is its own, and lets nothing through.
     "has your proxy": undefined,
+    // It sets C.UTF-8.
+    "has your locale": undefined,
     // Only the `run` tool's commands get these.
     "reaches an exposed port": false,
     "reads an exposed path through ~": undefined,
