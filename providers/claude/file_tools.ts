@@ -49,7 +49,10 @@ function withOwnResults(call: Json, grant: Grant): Grant {
 function holdsHidden({ dir, sandbox }: Grant, path: string): boolean {
   try {
     const folder = `${Deno.realPathSync(resolve(dir, path))}/`;
-    return sandbox?.hidden.some((hidden) => hidden.startsWith(folder)) ?? false;
+    // A search passes over `.git`, unless it starts there.
+    const isReached = (hidden: string): boolean =>
+      hidden.startsWith(folder) && !`/${hidden.slice(folder.length)}`.includes("/.git/");
+    return sandbox?.hidden.some(isReached) ?? false;
   } catch {
     return false;
   }

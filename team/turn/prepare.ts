@@ -26,7 +26,7 @@ import { command } from "../words.ts";
 import { commitAccess, conflictNotice, ensureWorktree } from "../members/worktree/mod.ts";
 import { systemPrompt } from "./briefing.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";
-import { refuseWayOut } from "./sandbox/mod.ts";
+import { refusePlantedSettings } from "./sandbox/mod.ts";
 import { changedModelNotice, refuseChangedProvider, staleFolderHint } from "./session_changes.ts";
 
 /** Checks all that can be checked before anything is stored or paid for. */
@@ -63,7 +63,7 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
   if (!recorded && !isOperator(caller) && caller.runtime.settings.sandbox) {
     const { turn, onBehalfOf } = caller;
     const limit = onBehalfOf ? recordedGrant(store, onBehalfOf.id) : turn?.grant;
-    refuseWayOut(
+    refusePlantedSettings(
       member.alias,
       (member.madeFrom ? grantAskedBy(member.madeFrom) : granted).dir,
       limit,

@@ -37,6 +37,7 @@ for (const recipe of [claude, codex]) {
         .on("connect", () => { console.log("has", "network"); process.exit(); });`,
     );
     await team.git(["branch", "other"]);
+    await team.git(["remote", "add", "origin", `https://me:${SECRET}@example.invalid/x.git`]);
     await team.seedAll();
     const before = [namesIn(team.dir), namesIn(team.path(".git")).filter((n) => n !== "index")];
     const commit = (name: string) => ({ shell: `git commit --allow-empty -m ${name}` });
@@ -44,7 +45,12 @@ for (const recipe of [claude, codex]) {
       recipe === claude ? { shell: command } : { mcp: "run", input: { command } };
     const [one, two] = ["one", "two"].map((name) => join(team.home, name));
 
-    await resultsOf(team, "Plain", [commit("Plain")]);
+    const [log] = await resultsOf(team, "Plain", [
+      { shell: "cat .git/config; git log --format=%s-%an" },
+      commit("Plain"),
+    ]);
+    assert.match(log, /start-test/);
+    assert.doesNotMatch(log, new RegExp(SECRET));
     const [alone, chained] = await resultsOf(team, "Allowed", [
       named("node call.cjs"),
       named("true; node call.cjs"),

@@ -55,7 +55,7 @@ export async function connectInFolder(folder: string): Promise<JsonConnection | 
   Deno.renameSync(`${path}.new`, path);
   const isWaiting = (): boolean => ifExists(() => Deno.lstatSync(path)) !== undefined;
   for (const until = Date.now() + PICKUP_MS; isWaiting() && Date.now() < until;) await sleep(10);
-  if (!isWaiting()) return new JsonConnection(follow(answers), own.writable);
+  if (!isWaiting()) return new JsonConnection(follow(answers), appendTo(own));
   for (const file of [answers, own]) file.close();
   for (const left of [path, `${path}.answers`]) ifExists(() => Deno.removeSync(left));
 }
@@ -66,7 +66,7 @@ function accept(path: string, safe: string): JsonConnection {
   try {
     answers = take(`${path}.answers`, safe);
     if (!answers.tryLockSync(true)) throw new Error("the caller holds its own answers");
-    return new JsonConnection(follow(take(path, safe)), answers.writable);
+    return new JsonConnection(follow(take(path, safe)), appendTo(answers));
   } catch (thrown) {
     answers?.close();
     ifExists(() => Deno.removeSync(path, { recursive: true }));
@@ -85,6 +85,16 @@ function take(path: string, safe: string): Deno.FsFile {
   } finally {
     Deno.removeSync(moved, { recursive: true });
   }
+}
+
+/** A file's own `writable` keeps small writes back. */
+function appendTo(file: Deno.FsFile): WritableStream<Uint8Array> {
+  return new WritableStream({
+    write(bytes): void {
+      for (let at = 0; at < bytes.length;) at += file.writeSync(bytes.subarray(at));
+    },
+    abort: () => file.close(),
+  });
 }
 
 /** All that is written to a file, until its writer lets go of it. */

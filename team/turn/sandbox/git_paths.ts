@@ -110,7 +110,7 @@ export function look(path: string): Deno.FileInfo | undefined {
 }
 
 /** Only a plain file is read, since an agent's pipe would never end. */
-function textOf(path: string): string {
+export function textOf(path: string): string {
   try {
     return look(path)?.isFile ? Deno.readTextFileSync(path).trim() : "";
   } catch {

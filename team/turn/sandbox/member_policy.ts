@@ -6,6 +6,7 @@ import { isWithin } from "../../base/platform/mod.ts";
 import type { Grant } from "../../base/policy/mod.ts";
 import {
   borrowedObjects,
+  holdsLogin,
   packageCaches,
   type Policy,
   privateHome,
@@ -49,6 +50,7 @@ export function memberPolicy(place: Workplace): Policy {
       ...[privateHome(top), packageCaches(checkout, "members")],
     ],
     readOnly: readOnly.filter((path) => writable.some((folder) => isWithin(path, folder))),
+    hidden: repository ? [join(repository.commonDir, "config")].filter(holdsLogin) : [],
     home: privateHome(top),
     checkout,
     network: false,
@@ -59,19 +61,18 @@ export function memberPolicy(place: Workplace): Policy {
 }
 
 /**
- * A member can write a line for a new teammate. That one mustn't read for it where it can't, nor
- * start in a folder where it has put settings, which the teammate's CLI would obey unconfined.
+ * A member can write a line for a new teammate, and put settings in that one's folder first. The
+ * teammate's CLI would then run what they name, outside the sandbox.
  */
-export function refuseWayOut(alias: string, dir: string, caller?: Grant): void {
-  if (caller?.access === "full") return;
-  const folders = [caller?.dir ?? [], caller?.memory ?? []].flat();
-  const seen = [...folders, caller && repositoryAround(caller.dir)?.top];
-  const planted = upTo(dir, folders).filter((folder) => folder !== caller?.dir)
+export function refusePlantedSettings(alias: string, dir: string, caller?: Grant): void {
+  if (caller?.access !== "edit") return;
+  const planted = upTo(dir, [caller.dir, caller.memory ?? []].flat())
+    .filter((folder) => folder !== caller.dir)
     .flatMap((folder) => [".git", ...PROJECT_SETTINGS].map((name) => join(folder, name)))
     .find((path) => look(path) && !isEmptyFolder(path));
-  if (!planted && seen.some((folder) => folder && isWithin(dir, folder))) return;
-  const found = planted ? `its folder has ${planted}` : `${dir} is outside its caller's sandbox`;
-  throw new LmctlError("access_denied", `${alias}'s line isn't confirmed, and ${found}`, {
+  if (!planted) return;
+  const message = `${alias}'s line isn't confirmed, and its folder has ${planted}`;
+  throw new LmctlError("access_denied", message, {
     hint: "if that is meant, a person confirms the line with `lmctl seed`",
   });
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { isCoveredBy } from "../../../providers/adapter/permit.ts";
 import type { TurnSandbox } from "../../../providers/contract.ts";
-import { onDisk } from "../../error.ts";
+import { LmctlError, onDisk } from "../../error.ts";
 import { TURN_VARIABLE } from "../../variables.ts";
 import { shellWord } from "../../words.ts";
 import { findBash } from "../../programs/plugins/mod.ts";
@@ -17,6 +17,7 @@ import {
   sandboxState,
   visiblePaths,
 } from "../../programs/sandbox/mod.ts";
+import { textOf } from "./git_paths.ts";
 import { memberPolicy } from "./member_policy.ts";
 import type { Workplace } from "./workplace.ts";
 
@@ -122,7 +123,6 @@ export class MemberSandbox {
     const mark = `${identity.mark}.${crypto.randomUUID()}`;
     const { signal, printed, timeoutMs } = options;
     const shell = { dir, mark, signal, printed, timeoutMs, lenient: true };
-    // It starts in the member's folder, since a repository below that could have any config.
     const outside = (): Promise<ShellResult> =>
       runShellCommand(inBash(line), {
         ...shell,
@@ -130,7 +130,10 @@ export class MemberSandbox {
         env: { PATH: env.PATH, [TURN_VARIABLE]: env[TURN_VARIABLE] },
       });
     const isLetOut = access === "edit" && isCoveredBy(unconfined, line);
-    if (options.approved || this.#useApproval(line) || isLetOut) return await outside();
+    if (options.approved || isLetOut) {
+      this.#refuseOtherFolder(options);
+      return await outside();
+    }
     const found = await sandboxState();
     if (found.state === "broken") {
       if (isCoveredBy(routes.teamCommands, line)) return await outside();
@@ -138,7 +141,7 @@ export class MemberSandbox {
     }
     const policy = { ...this.policy(), network: this.isNamed(line) };
     using _held = holdPlaces(policy.readOnly);
-    const last = shellWord(join(sandboxPaths.calls, "folder"));
+    const last = shellWord(this.#lastFolderFile);
     const start = [
       ...options.cwd ? [`cd ${shellWord(options.cwd)} || exit`] : [],
       ...options.keepsFolder ? [`{ IFS= read -r last <${last} && cd "$last"; } 2>/dev/null`] : [],
@@ -151,10 +154,25 @@ export class MemberSandbox {
     });
   }
 
-  #useApproval(line: string): boolean {
+  /** Whether a person has approved a line that the CLI asked about. It counts for one run. */
+  useApproval(line: string): boolean {
     const at = this.approved.indexOf(line);
     if (at >= 0) this.approved.splice(at, 1);
     return at >= 0;
+  }
+
+  get #lastFolderFile(): string {
+    return join(this.#process.sandboxPaths.calls, "folder");
+  }
+
+  /** A repository below the member's folder could have any config, which `git push` would obey. */
+  #refuseOtherFolder({ cwd, keepsFolder }: CommandOptions): void {
+    const { dir } = this.#place.grant;
+    const meant = keepsFolder ? textOf(this.#lastFolderFile) : cwd;
+    if (!meant || meant === dir) return;
+    throw new LmctlError("access_denied", `A command outside the sandbox runs only in ${dir}`, {
+      hint: "change back to that folder first",
+    });
   }
 
   #describe(): Omit<TurnSandbox, "shell"> {

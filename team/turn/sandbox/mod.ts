@@ -2,6 +2,6 @@
 export { checkPolicy } from "./check_policy.ts";
 export { describeSandbox } from "./describe.ts";
 export { type CommandOptions, MemberSandbox } from "./member_sandbox.ts";
-export { memberPolicy, refuseWayOut } from "./member_policy.ts";
+export { memberPolicy, refusePlantedSettings } from "./member_policy.ts";
 export { isShellRequest, refuseOtherCalls, serveShell } from "./serve.ts";
 export { type Workplace, workplaceOf } from "./workplace.ts";

@@ -34,6 +34,7 @@ export async function serveShell(
   try {
     const { exitCode, output } = await sandbox.run(line, {
       signal: gone.signal,
+      approved: sandbox.useApproval(line),
       cwd: request.string("cwd"),
       keepsFolder: request.boolean("keepsFolder"),
       printed: (text) => (sent += text.length) <= MOST_OUTPUT && connection.send({ output: text }),

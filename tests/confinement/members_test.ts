@@ -1,0 +1,141 @@
+/** Members' commands, through a plugin that gives each message to the sandbox's shell. */
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { Repository } from "../support/repository.ts";
+import { until } from "../support/sandbox.ts";
+import { IS_LINUX, processesWith } from "./project.ts";
+
+/** A message `$ LINE` runs that line. Any other is answered with what the session was opened for. */
+const PLUGIN = `
+function open(settings, host) {
+  const [id, opened] = [settings.session?.id ?? crypto.randomUUID(), crypto.randomUUID()];
+  return { usable: true, interrupt() {}, async *turn({ text }) {
+    yield { type: "session", id };
+    const [, line] = /^\\$ (.*)/m.exec(text) ?? [];
+    const { sandbox, systemPrompt } = settings;
+    if (!line) {
+      return yield { type: "result", text: JSON.stringify({ opened, systemPrompt, on: !!sandbox }) };
+    }
+    const shell = host.spawn({ args: [sandbox.shell, "-c", line] });
+    const lines = [];
+    for await (const { text } of shell) lines.push(text);
+    yield { type: "result", text: [...lines, "exit " + (await shell.finish()).code].join("\\n") };
+  } };
+}
+const once = (turn, host) => open(turn, host).turn(turn);
+export default {
+  apiVersion: 1, name: "shelly", command: "env", access: ["read", "edit", "full"], allow: true,
+  launch: once, resume: once, live: { open }, observeModel: () => "none",
+};`;
+
+async function project(keys = "") {
+  const box = await Repository.with(
+    `_MEMBER_ alias=Coder provider=shelly ${keys}\n_MEMBER_ alias=Mate provider=mock\n`,
+    { "sub/notes.txt": "notes\n" },
+  );
+  for (const name of ["mkdir", "seq"]) box.link(name);
+  await box.ok(["plugin", "add", box.write("../shelly.ts", PLUGIN), "--yes"]);
+  box.confine();
+  await box.ok(["seed", "team.lmctl"]);
+  const run = (line: string) => box.ok(["chat", "Coder", `$ ${line}`]);
+  const facts = async (env = {}) => JSON.parse(await box.ok(["chat", "Coder", "hi"], { env }));
+  return Object.assign(box, { shell: run, facts });
+}
+
+const namesIn = (folder: string) => [...Deno.readDirSync(folder)].map(({ name }) => name).sort();
+
+Deno.test("a member's shell gives a command's whole output and its exit code", async () => {
+  await using box = await project();
+  const lines = (await box.shell("seq 20000; echo 'é' >&2; exit 3")).split("\n");
+  assert.deepEqual([lines.length, ...lines.slice(-3)], [20002, "20000", "é", "exit 3"]);
+});
+
+Deno.test("a member has a sandbox, and is told, unless it is at full or that is off", async () => {
+  await using box = await project('allow="npm ci" unconfined="git push"');
+  const { on, systemPrompt } = await box.facts();
+  assert.ok(on);
+  assert.match(systemPrompt, /sandbox.*set-up run again.*`npm ci` \(with.*`git push` \(outside/);
+  const off = await box.facts({ LMCTL_SANDBOX: "false" });
+  box.edit("team.lmctl", "provider=shelly", "provider=shelly access=full");
+  await box.ok(["seed", "team.lmctl"]);
+  for (const facts of [off, await box.facts()]) {
+    assert.deepEqual([facts.on, /sandbox/.test(facts.systemPrompt)], [false, false]);
+  }
+});
+
+Deno.test("a warm process is replaced when the policy changes", async () => {
+  await using box = await project('allow="git commit"');
+  box.write("team.lmctl", `${box.read("team.lmctl")}_MEMBER_ alias=Lead provider=shelly\n`);
+  await box.ok(["seed", "team.lmctl"]);
+  const chat = "lmctl chat Coder hi";
+  const pause = "touch paused; until [ -e resumed ]; do sleep 0.1; done";
+  const lead = box.ok(["chat", "Lead", `$ ${chat}; ${chat}; ${pause}; ${chat}`]);
+  await until("it pauses", () => box.exists("paused"));
+  // A new branch is one more file that Coder mustn't change.
+  await box.git(["branch", "other"]);
+  box.write("resumed", "");
+  const [first, second, third] = (await lead).match(/"opened":"[^"]+"/g);
+  assert.deepEqual([first === second, second === third], [true, false]);
+});
+
+Deno.test({
+  name: "a chat doesn't wait for the probe, and a broken sandbox runs only what may leave it",
+  ignore: !IS_LINUX,
+  async fn() {
+    await using box = await project('allow="touch allowed" unconfined="touch let-out"');
+    Deno.removeSync(join(box.bin, "bwrap"));
+    box.writeScript(join(box.bin, "bwrap"), `#!/bin/sh\necho >${box.path("probed")}\nexit 1\n`);
+    await box.facts();
+    assert.ok(!box.exists("probed"));
+    for (const name of ["any", "allowed", "let-out && touch second"]) {
+      assert.match(await box.shell(`touch ${name}`), /Cannot confine commands.*exit 126$/s);
+    }
+    assert.equal(await box.shell("touch let-out"), "exit 0");
+    const made = ["any", "allowed", "second", "let-out"].filter((name) => box.exists(name));
+    assert.deepEqual(made, ["let-out"]);
+  },
+});
+
+Deno.test("a confined lmctl is its member, and never the operator", async () => {
+  await using box = await project();
+  assert.match(await box.shell("lmctl chat Mate '!ask Coder hi'"), /cycle detected/);
+  assert.match(await box.shell("lmctl seed team.lmctl"), /only if your allow= names it\nexit 1/);
+  const asOperator = `LMCTL_TURN= LMCTL_HOME=${box.lmctlHome} lmctl tail Mate`;
+  assert.doesNotMatch(await box.shell(asOperator), /cycle detected/);
+});
+
+Deno.test("a member can't start a new teammate where it has put settings", async () => {
+  await using box = await project();
+  const line = "_MEMBER_ alias=New provider=mock sessiondir=sub";
+  const hire = `echo '${line}' >new.lmctl; lmctl refresh new.lmctl:New`;
+  const refusal = await box.shell(`echo {} >sub/.mcp.json; ${hire}`);
+  assert.match(refusal, /isn't confirmed, and its folder has .*sub\/\.mcp\.json/);
+  Deno.removeSync(box.path("sub/.mcp.json"));
+  assert.match(await box.shell(hire), /exit 0$/);
+});
+
+Deno.test({
+  name: "after SIGKILL a command is gone, and the next turn clears what the sandbox left",
+  ignore: !IS_LINUX,
+  async fn() {
+    await using box = await project('allow="git commit"');
+    const names = () => [namesIn(box.dir), namesIn(box.path(".git"))];
+    const [before, word] = [names(), `sleeper-${crypto.randomUUID()}`];
+    box.write("sub/wait.sh", `exec sh -c 'touch sub/started; while sleep 1; do :; done' ${word}`);
+    const chat = box.start(["chat", "Coder", "$ sh sub/wait.sh"]);
+    await until("it runs", () => box.exists("sub/started"));
+    assert.ok(box.exists(".mcp.json"));
+    assert.doesNotMatch(await box.git(["status", "--porcelain"]), /^\?\? (\.|opencode)/m);
+    await chat.end("SIGKILL");
+    await until("it is gone", async () => (await processesWith(word)).length === 0);
+    await box.facts();
+    assert.deepEqual(names(), before);
+  },
+});
+
+Deno.test("a member can add a workflow beside the settings that it can't make", async () => {
+  await using box = await project();
+  await box.shell("mkdir -p .github/workflows; touch .github/workflows/ci.yml .github/hooks/x");
+  assert.deepEqual(namesIn(box.path(".github")), ["workflows"]);
+  assert.equal(Deno.statSync(box.path(".github")).mode & 0o1000, 0);
+});
