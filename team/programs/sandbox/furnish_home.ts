@@ -12,11 +12,8 @@ import {
   settingsPath,
   wholeSettings,
 } from "./installs.ts";
-import { attempt, entriesOf, isIn, placeOf, userHome } from "./paths.ts";
+import { attempt, entriesOf, isIn, placeOf, textOf, userHome } from "./paths.ts";
 import type { Policy } from "./policy.ts";
-
-/** Which versions the user chose for all projects, by the file's place in the home. */
-const VERSION_FILES = [".tool-versions"];
 
 const identities = new Map<string, string>();
 
@@ -60,11 +57,14 @@ function exposedInHome({ expose }: Policy): [name: string, path: string][] {
     });
 }
 
+/** Which versions the user chose for all projects. The rest of mise's settings may hold secrets. */
 function versionFiles(): [string, string][] {
-  return VERSION_FILES.flatMap((name): [string, string][] => {
-    const text = attempt(() => Deno.readTextFileSync(settingsPath(name)));
-    return text === undefined ? [] : [[name, text]];
-  });
+  const mise = ".config/mise/config.toml";
+  const files: [string, string | undefined][] = [
+    [".tool-versions", textOf(settingsPath(".tool-versions"))],
+    [mise, textOf(settingsPath(mise))?.match(/^\[tools\]\n(?:(?!\[).*\n?)*/m)?.[0]],
+  ];
+  return files.flatMap(([name, text]): [string, string][] => text ? [[name, text]] : []);
 }
 
 /** A git config with the user's name alone. Variables would outrank what a test sets for itself. */

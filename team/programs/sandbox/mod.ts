@@ -1,10 +1,5 @@
 /** The sandbox, in which checks, hooks, set-ups and members' commands run. */
-export {
-  confine,
-  type Confined,
-  confiningScript,
-  refusalOf,
-} from "./confine.ts";
+export { confine, type Confined, confiningScript, refusalOf } from "./confine.ts";
 export { sandboxEnv } from "./environment.ts";
 export { confinedHint, itemsToExpose } from "./expose_hint.ts";
 export { gitIdentity } from "./furnish_home.ts";

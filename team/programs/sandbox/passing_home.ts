@@ -1,29 +1,41 @@
 /** A home for one check. It has what set-up downloaded, and what is written there isn't kept. */
 import { dirname, join } from "node:path";
 import { onDisk } from "../../error.ts";
-import { attempt, entriesOf, look, placeOf } from "./paths.ts";
+import { homePath } from "../../base/platform/mod.ts";
+import { attempt, entriesOf, isIn, look, placeOf } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 
-/** These stay writable, since a build without them is slow, or with gradle impossible. */
-const BUILD_CACHES = [".cache/go-build", ".cache/ccache", ".cache/sccache", ".cache/zig"];
-const BUILD_CACHES_OF_SET_UP = [".gradle/caches", ".gradle/wrapper", ".m2/repository"];
+/** Builds are slow without these, so all checks with one home share them. */
+const BUILD_CACHES = ["go-build", "ccache", "sccache", "zig"];
+/** Gradle writes among its downloads in every build. */
+const GRADLE_CACHES = [".gradle/caches", ".gradle/wrapper"];
 
 /** The policy with a new home, whose entries are links into its own, which is then read-only. */
 export function withPassingHome(policy: Policy): Policy {
   const kept = placeOf(policy.home);
+  const builds = join(dirname(kept), "builds");
   const home = join(dirname(kept), `check-${crypto.randomUUID().slice(0, 8)}`);
-  return onDisk(`create ${home}`, () => {
-    Deno.mkdirSync(kept, { recursive: true, mode: 0o700 });
-    BUILD_CACHES.forEach((name) => makeFolders(kept, name));
+  onDisk(`create ${home}`, () => {
+    for (const folder of [kept, builds]) Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
     mirror(kept, home, "");
-    const caches = [...BUILD_CACHES, ...BUILD_CACHES_OF_SET_UP].map((name) => join(kept, name));
-    return {
-      ...policy,
-      home,
-      readable: [...policy.readable, kept],
-      writable: [...policy.writable, ...caches.filter((path) => placeOf(path) === path)],
-    };
+    // Set-up may have left a link there, which could lead anywhere.
+    if (!look(join(home, ".cache"))) Deno.mkdirSync(join(home, ".cache"));
+    for (const name of look(join(home, ".cache"))?.isDirectory ? BUILD_CACHES : []) {
+      attempt(() => Deno.mkdirSync(join(builds, name)));
+      attempt(() => Deno.removeSync(join(home, ".cache", name)));
+      Deno.symlinkSync(join(builds, name), join(home, ".cache", name));
+    }
   });
+  const ofGradle = GRADLE_CACHES.map((name) => join(kept, name))
+    .filter((path) => look(path) && placeOf(path) === path);
+  // In a home that members share, one could swap a folder for a link just as it is mounted.
+  const isShared = isIn(kept, placeOf(homePath("sandbox", "homes")));
+  return {
+    ...policy,
+    home,
+    readable: [...policy.readable, kept],
+    writable: [...policy.writable, builds, ...isShared && ofGradle.length > 0 ? [kept] : ofGradle],
+  };
 }
 
 /** Programs put their locks and logs beside their downloads, so the upper folders are new ones. */
@@ -37,16 +49,6 @@ function mirror(kept: string, home: string, folder: string): void {
     else if (!/^(\.gitconfig|\.npm\/_logs|\.tmp\/.*|\.cargo\/\.\w[\w-]*)$/.test(path)) {
       Deno.symlinkSync(join(kept, path), join(home, path));
     }
-  }
-}
-
-/** It follows no link, since an agent may have made one. */
-function makeFolders(top: string, name: string): void {
-  let path = top;
-  for (const part of name.split("/")) {
-    path = join(path, part);
-    if (!look(path)) attempt(() => Deno.mkdirSync(path));
-    if (!look(path)?.isDirectory) return;
   }
 }
 

@@ -60,6 +60,8 @@ export function findToolchains(closed: readonly string[]): Toolchains {
     const found = places.find((path) => search.add(path));
     if (found) variables[name] = found;
   }
+  // mise keeps the projects that it trusts in the home, and would refuse every one.
+  if (variables.MISE_DATA_DIR) variables.MISE_TRUSTED_CONFIG_PATHS = "/";
   for (const folder of Deno.env.get("PATH")?.split(":") ?? []) search.addPrograms(folder);
   // What `pip install --user` put on PATH looks for its modules there.
   const userBase = home && join(home, ".local");
