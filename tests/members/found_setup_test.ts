@@ -19,22 +19,17 @@ Deno.test("a member with no setup= gets plan's, and only a person's seed chooses
 
   // The grants are now like those of an earlier release.
   Object.assign(box.env, SANDBOX_ON);
-  assert.match(await told("chat", "Coder", "hi"), /the set-up for Lead, Coder is `npm ci`/);
+  assert.match(await told("chat", "Coder", "hi"), /^warning: .* no setup= gets `npm ci`.*\n$/);
   assert.equal(await told("seed"), "");
   box.write("yarn.lock", "");
   assert.equal(await told("chat", "Coder", "hi"), "");
-  assert.match(await told("seed"), /^notice: .* for Lead, Coder is `yarn install/);
+  assert.match(await told("seed"), /^notice: .* gets `yarn install/);
 });
 
 Deno.test("a hired line gets no folder that its caller can't see, and no check as its set-up", async () => {
-  await using box = await Sandbox.seeded(
-    "_MEMBER_ alias=Lead provider=mock\n_MEMBER_ alias=Coder provider=mock check=true\n",
-    SANDBOX_ON,
-  );
-  const lines = [["Far", `sessiondir=${box.home}`], ["Sets", 'setup="true"']];
-  for (const [alias, pair] of lines) {
-    const line = `_MEMBER_ alias=${alias} provider=mock sessionid=${alias} ${pair}\n`;
-    box.edit("team.lmctl", /$/, line);
+  await using box = await Sandbox.seeded(`${TEAM}_MEMBER_ alias=Tested check=false\n`, SANDBOX_ON);
+  for (const [alias, pair] of [["Far", `sessiondir=${box.home}`], ["Sets", 'setup="false"']]) {
+    box.edit("team.lmctl", /$/, `_MEMBER_ alias=${alias} sessionid=${alias} ${pair}\n`);
     const reply = await box.ok(["chat", "Lead", `!ask ${alias} hi`]);
     assert.ok(reply.includes(`asks for more than was confirmed: ${pair}`), reply);
   }

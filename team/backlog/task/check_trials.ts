@@ -5,7 +5,7 @@ import type { Grant } from "../../base/policy/mod.ts";
 import { isTeamGranted } from "../../base/store/mod.ts";
 import { asError, LmctlError } from "../../error.ts";
 import type { Demands } from "../../gate/mod.ts";
-import { grantAskedBy, refuseUnconfirmed } from "../../members/access/mod.ts";
+import { grantBeforeUse, refuseUnconfirmed } from "../../members/access/mod.ts";
 import {
   type AddressedMember,
   findMember,
@@ -68,7 +68,7 @@ export async function trialsOf(caller: Caller, options: TrialNames): Promise<Tri
 function grantToTry(caller: Caller, target: AddressedMember): Grant {
   if (!isOperator(caller)) return refuseUnconfirmed(caller, target);
   const isInUse = isTeamGranted(caller.runtime.store, target.team.path);
-  return isInUse ? grantForTasks(caller, target) : grantAskedBy(target.member);
+  return isInUse ? grantForTasks(caller, target) : grantBeforeUse(caller, target);
 }
 
 async function findCommit(

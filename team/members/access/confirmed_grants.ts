@@ -28,7 +28,7 @@ import {
   whyNotExposed,
 } from "../teamfile/mod.ts";
 import { command, excerpt } from "../../words.ts";
-import { findSetups, withFoundSetup } from "./found_setup.ts";
+import { findSetups, setupFor, setupNotice, withFoundSetup } from "./found_setup.ts";
 import { grantNotice, type NotableGrant, openings } from "./grant_notices.ts";
 import { refuseOtherCheckout } from "./other_checkout.ts";
 import { grantsOfTeam, type RecordedGrant, recordedGrant, recordGrant } from "./recorded_grant.ts";
@@ -133,6 +133,17 @@ export function grantFor(
     recordGrant(store, member, narrowed);
   }
   return { grant: withFoundSetup(caller.runtime, member, asked), recorded: record !== undefined };
+}
+
+/** The grant that a line would get at its team's first use. Nothing is recorded. */
+export function grantBeforeUse({ runtime }: Caller, target: AddressedMember): Grant {
+  const { member } = target;
+  const asked = grantAskedBy(member);
+  refuseExposed(member, asked);
+  if (asked.setup || !runtime.settings.sandbox) return asked;
+  const setup = setupFor(runtime.store, target, asked.dir) || undefined;
+  if (setup) runtime.warnings.add(setupNotice(setup));
+  return { ...asked, setup };
 }
 
 /** As much of what an unconfirmed line asks for as the member that calls it has itself. */

@@ -7,7 +7,12 @@ import { pairFor } from "../../../grammar/diagnostic.ts";
 import type { Grant } from "../../base/policy/mod.ts";
 import { type Store, worktreeAround } from "../../base/store/mod.ts";
 import type { Runtime } from "../../programs/runtime/mod.ts";
-import { projectCommands, type Team, type TeamMember } from "../teamfile/mod.ts";
+import {
+  type AddressedMember,
+  projectCommands,
+  type Team,
+  type TeamMember,
+} from "../teamfile/mod.ts";
 import { grantsOfTeam, recordedGrant, recordGrant } from "./recorded_grant.ts";
 
 /**
@@ -16,20 +21,29 @@ import { grantsOfTeam, recordedGrant, recordGrant } from "./recorded_grant.ts";
  */
 export function findSetups({ store, settings }: Runtime, team: Team, again = false): string[] {
   if (!settings.sandbox) return [];
-  const byFolder = new Map<string, string>();
-  const told = team.members.flatMap((member) => {
+  const notices = team.members.flatMap((member) => {
     const grant = recordedGrant(store, member.id);
     if (!grant || grant.setup || (grant.foundSetup !== undefined && !again)) return [];
-    const folder = inCheckout(store, grant.dir);
-    if (!byFolder.has(folder)) byFolder.set(folder, projectCommands(folder).setup ?? "");
-    const foundSetup = wantsNone(team, member) ? "" : byFolder.get(folder);
+    const foundSetup = setupFor(store, { team, member }, grant.dir);
     recordGrant(store, member, { ...grant, foundSetup });
-    return foundSetup && foundSetup !== grant.foundSetup ? [{ member, foundSetup }] : [];
+    return foundSetup && foundSetup !== grant.foundSetup ? [setupNotice(foundSetup)] : [];
   });
-  return [...Map.groupBy(told, ({ foundSetup }) => foundSetup)].map(([setup, members]) =>
-    `with no setup=, the set-up for ${members.map(({ member }) => member.alias).join(", ")} is ` +
-    `\`${setup}\`, since a check has no network; for none, write setup="" and seed`
-  );
+  return [...new Set(notices)];
+}
+
+/** The set-up for a line with none that works in `dir`. It is empty if there is to be none. */
+export function setupFor(
+  store: Store,
+  { team, member: { line } }: AddressedMember,
+  dir: string,
+): string {
+  const optsOut = [line, ...team.file.defaults].some((each) => pairFor(each, "setup"));
+  return !line.provider || optsOut ? "" : projectCommands(inCheckout(store, dir)).setup ?? "";
+}
+
+export function setupNotice(setup: string): string {
+  return `a check has no network, so a member with no setup= gets \`${setup}\`; ` +
+    'for none, write setup="" and seed';
 }
 
 /** A grant with the set-up that applies. A line that nobody confirmed shares its teammates'. */
@@ -51,9 +65,4 @@ export function withFoundSetup(
 function inCheckout(store: Store, dir: string): string {
   const worktree = worktreeAround(store, dir);
   return worktree ? join(worktree.checkout, relative(worktree.path, dir)) : dir;
-}
-
-/** Whether an empty `setup=` applies to it. A pointer to another team runs nothing. */
-function wantsNone({ file }: Team, { line }: TeamMember): boolean {
-  return !line.provider || [line, ...file.defaults].some((each) => pairFor(each, "setup"));
 }

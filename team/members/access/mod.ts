@@ -3,6 +3,7 @@ export {
   confirmedCommands,
   confirmGrants,
   grantAskedBy,
+  grantBeforeUse,
   grantFor,
   noteUse,
   openingNotices,
