@@ -1,0 +1,27 @@
+/** Whatever runs a check runs the same set-up first, for a team that names none. */
+import assert from "node:assert/strict";
+import { confinedProject, IS_LINUX, teamWith } from "./project.ts";
+
+Deno.test(
+  "check, a task, a worktree and a merge all get plan's set-up",
+  { ignore: !IS_LINUX },
+  async () => {
+    await using box = await confinedProject({ "package-lock.json": "{}", ".gitignore": "deps\n" });
+    for (const name of ["npm", "yarn"]) {
+      box.writeScript(`${box.bin}/${name}`, `#!/bin/sh\necho ${name} >deps\n`);
+    }
+    box.write("team.lmctl", teamWith(`worktree=yes check='test "$(cat deps)" = npm'`));
+    const tried = await box.run(["check"]);
+    assert.equal(tried.code, 0, tried.stderr);
+    assert.match(tried.stderr, /no setup= gets `npm ci`/);
+
+    assert.match((await box.run(["seed"])).stderr, /no setup= gets `npm ci`/);
+    await box.ok(["chat", "Coder", "!write yarn.lock x"]);
+    await box.ok(["merge", "Coder"]);
+    await box.add("a", "!write done.txt yes");
+    const run = await box.run(["task", "run"]);
+    assert.equal(run.code, 0, run.stderr);
+    assert.doesNotMatch(run.stderr, /setup=/);
+    await box.ok(["check"]);
+  },
+);
