@@ -17,6 +17,9 @@ export async function route(argv: readonly string[], context: Context): Promise<
     if (argv[0] === "internal-claude-hook") return judgeClaudeCall();
     return runInSandbox(argv[1] ?? "", { fromClaude: argv[0] === "internal-claude-shell" });
   }
+  if (argv[0] === "internal-file-hook") {
+    return (await import("./delegation/shell.ts")).judgeFileCall();
+  }
   const entry = findCommand(COMMANDS, argv)?.entry;
   if (!context.inTurn || !entry || entry.local) return dispatch(argv, context);
   try {

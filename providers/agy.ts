@@ -21,6 +21,7 @@ const agy: Provider = {
   efforts: "any",
   access: ["read", "edit", "full"],
   allow: true,
+  confines: { shell: "withheld" },
   // A denial outranks an approval, so a reader can't be denied every command but lmctl's.
   delegation: ["edit", "full"],
   usage: true,

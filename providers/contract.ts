@@ -48,8 +48,8 @@ export interface Provider {
   access?: readonly Access[];
   /** Whether it honours `allow=` at `edit`. Default: no. */
   allow?: boolean;
-  /** What it holds to `turn.sandbox`: its shell's commands, and its file tools. Default: neither. */
-  confines?: { shell?: boolean; files?: boolean };
+  /** What it holds to `turn.sandbox`. Default: nothing, which lint warns of. */
+  confines?: Confines;
   /** Whether it does so with a sandbox of its own. lmctl then puts something at each `readOnly` path. */
   ownSandbox?: boolean;
   /** The access levels at which a member can call teammates. Default: all. */
@@ -70,6 +70,14 @@ export interface Provider {
   testedVersion?: string;
   /** Something to know before spending a session. Lint shows it as a warning. */
   caution?: string;
+}
+
+/** What a provider holds to `turn.sandbox`. */
+export interface Confines {
+  /** Whether its shell's commands are confined. With "withheld", members must use the `run` tool. */
+  shell?: boolean | "withheld";
+  /** Whether its file tools keep to the sandbox's lists. With "reads", only those that read do. */
+  files?: boolean | "reads";
 }
 
 /** Which `model=` values a provider takes. */

@@ -26,6 +26,7 @@ const copilot: Provider = {
   efforts: ["none", "minimal", "low", "medium", "high", "xhigh", "max"],
   access: ["read", "edit", "full"],
   allow: true,
+  confines: { shell: "withheld", files: true },
   usage: true,
   servers: true,
   images: true,

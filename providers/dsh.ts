@@ -22,6 +22,7 @@ const dsh: Provider = {
   efforts: ["off", "low", "high", "max"],
   access: ["read", "edit", "full"],
   allow: true,
+  confines: { shell: "withheld", files: true },
   usage: true,
   loginHint: "set DEEPSEEK_API_KEY",
   testedVersion: "0.1.0-rc.8",

@@ -27,6 +27,7 @@ const gemini: Provider = {
   },
   access: ["read", "edit", "full"],
   allow: true,
+  confines: { shell: "withheld", files: "reads" },
   usage: true,
   installHint: "npm install -g @google/gemini-cli",
   loginHint: "set GEMINI_API_KEY, or run `gemini` and sign in with a work account; " +

@@ -21,6 +21,7 @@ const kimi: Provider = {
   // No `read`: in a git repository it changes files without asking.
   access: ["edit", "full"],
   allow: true,
+  confines: { shell: "withheld" },
   usage: true,
   servers: true,
   images: true,

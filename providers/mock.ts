@@ -9,6 +9,7 @@ const mock: Provider = {
   efforts: "any",
   access: ["read", "edit", "full"],
   allow: true,
+  confines: { shell: true, files: true },
   usage: true,
   images: true,
   schema: true,

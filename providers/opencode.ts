@@ -3,7 +3,12 @@ import type { Provider } from "./contract.ts";
 import { opencodeFamily } from "./opencode/family.ts";
 
 const opencode: Provider = {
-  ...opencodeFamily({ command: "opencode", tui: [], makeDatabase: ["db", "path"] }),
+  ...opencodeFamily({
+    command: "opencode",
+    tui: [],
+    makeDatabase: ["db", "path"],
+    takesSandbox: true,
+  }),
   installHint: "npm install -g opencode-ai",
   loginHint: "run `opencode auth login`",
   testedVersion: "1.19.5",

@@ -21,6 +21,7 @@ const pi: Provider = {
   efforts: ["off", "minimal", "low", "medium", "high", "xhigh", "max"],
   access: ["read", "edit", "full"],
   allow: true,
+  confines: { shell: true, files: true },
   usage: true,
   servers: true,
   images: true,

@@ -25,6 +25,7 @@ const qwen: Provider = {
   efforts: ["low", "medium", "high", "xhigh", "max"],
   access: ["read", "edit", "full"],
   allow: true,
+  confines: { shell: "withheld", files: true },
   usage: true,
   servers: true,
   installHint: "npm install -g @qwen-code/qwen-code",

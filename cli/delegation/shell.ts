@@ -47,6 +47,33 @@ export async function judgeClaudeCall(): Promise<number> {
   }
 }
 
+/** Answers the hooks of the other CLIs. copilot and qwen each look for their own fields. */
+export async function judgeFileCall(): Promise<number> {
+  const answer = (permissionDecision: string, permissionDecisionReason: string): string => {
+    const decision = { permissionDecision, permissionDecisionReason };
+    const hookSpecificOutput = { hookEventName: "PreToolUse", ...decision };
+    return JSON.stringify({ ...decision, hookSpecificOutput });
+  };
+  try {
+    const [{ refusalOfCall }, connection, call] = await Promise.all([
+      import("../../providers/adapter/file_calls.ts"),
+      ask({ wantsGrant: true }),
+      new Response(Deno.stdin.readable).text().then(parseJson),
+    ]);
+    const grant: Grant = JSON.parse((await connection.receive())?.string("grant") ?? "");
+    const tool = call.string("toolName") ?? call.string("tool_name");
+    if (tool === undefined) throw new Error("the hook's input names no tool");
+    const given = call.at(call.string("toolName") ? "toolArgs" : "tool_input");
+    const input = given.string()?.startsWith("{") ? parseJson(given.string() ?? "") : given;
+    const refusal = refusalOfCall(grant, tool, input);
+    await print(refusal ? answer("ask", refusal) : "{}");
+  } catch (thrown) {
+    // A CLI may go on with the call if its hook fails.
+    await print(answer("deny", `lmctl: ${asError(thrown).explanation}`));
+  }
+  return 0;
+}
+
 async function ask(request: object): Promise<JsonConnection> {
   const connection = await connectToSupervisor(Deno.env.get(TURN_VARIABLE) ?? "");
   connection.send(request);

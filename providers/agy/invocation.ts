@@ -49,11 +49,14 @@ function accessFlags(turn: Omit<Turn, "text">, folder: ContextFolder): string[] 
   const allow = [
     // Rules are matched against paths with their links resolved.
     ...[turn.dir, ...turn.writable].map((dir) => `write_file(${Deno.realPathSync(dir)})`),
-    ...allowedPrefixes(turn).map((prefix) => `command(${prefix})`),
+    ...(turn.sandbox ? [] : allowedPrefixes(turn)).map((prefix) => `command(${prefix})`),
     ...tools.map((tool) => `mcp(${name}/${tool})`),
   ];
   // A member that could change that folder could have any program started as a server.
   const deny = [`write_file(${Deno.realPathSync(folder.path)})`];
+  if (turn.sandbox) {
+    deny.push("command(*)", ...turn.sandbox.readOnly.map((path) => `write_file(${path})`));
+  }
   return [...workspace, "--mode=accept-edits", permissions({ allow, deny })];
 }
 

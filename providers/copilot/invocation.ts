@@ -4,6 +4,7 @@ import { serversToStart, withoutSlashCommand } from "../adapter/invocation.ts";
 import { allowedPrefixes } from "../adapter/permit.ts";
 import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
 import { allowHook } from "./allow_hook.ts";
+import { fileHookPlugin } from "./file_hook.ts";
 
 /** One turn. `sessionFlag` starts or resumes its session. */
 export function turnInvocation(turn: Turn, host: Host, sessionFlag: string): Invocation {
@@ -32,6 +33,8 @@ const UNATTENDED = ["--no-auto-update", "--no-ask-user"];
 /** Some models are given `rg` in place of `grep`. */
 const READING_TOOLS = ["view", "grep", "rg", "glob", "web_fetch"];
 
+const SHELL_TOOLS = ["bash", "read_bash", "stop_bash", "list_bash"];
+
 function member(turn: Omit<Turn, "text">, host: Host): Invocation {
   const { name, command, args, tools, timeoutMs: timeout } = turn.mcp;
   // The server inherits copilot's environment.
@@ -44,7 +47,9 @@ function member(turn: Omit<Turn, "text">, host: Host): Invocation {
   // There is no flag for a system prompt, but such a file in a listed folder is added to it.
   const role = host.scratchFile("role/lmctl.instructions.md", turn.systemPrompt);
   const instructions = [host.env.COPILOT_CUSTOM_INSTRUCTIONS_DIRS, dirname(role)];
-  const hook = turn.access === "edit" && allowHook(allowedPrefixes(turn), host);
+  const hook = turn.sandbox
+    ? fileHookPlugin(turn, host)
+    : turn.access === "edit" && allowHook(allowedPrefixes(turn), host);
   return {
     args: [
       ...["-C", turn.dir],
@@ -67,6 +72,9 @@ function member(turn: Omit<Turn, "text">, host: Host): Invocation {
 
 function accessFlags(turn: Omit<Turn, "text">): string[] {
   if (turn.access === "full") return ["--allow-all"];
+  if (turn.access === "edit" && turn.sandbox) {
+    return ["--allow-tool=write", "--deny-tool=shell", `--excluded-tools=${SHELL_TOOLS.join(",")}`];
+  }
   if (turn.access === "edit") {
     // Unlike the hook, a rule also covers a line that mixes in commands that only read.
     const commands = turn.allow.filter((prefix) => /^[\w ./-]+$/.test(prefix))

@@ -2,6 +2,7 @@
  * A dsh plugin that takes the place of its headless runner, which can't resume, read stdin or print
  * events. It reads the turn from its first line of input, and prints the session's events as JSON
  * lines. It prints an `approval` for a call that wants out of the sandbox, and reads the answer.
+ * It follows the source of `refusalOf`, which judges a call of a file tool.
  */
 export const DRIVER = `
 import { randomUUID } from "node:crypto";
@@ -29,6 +30,12 @@ async function run(ctx) {
   ctx.systemPrompt.section({ name: "lmctl:role", order: 1, text: "{{lmctl_role}}" });
   if (turn.tools) {
     ctx.tools.guard(({ name }) => turn.tools.includes(name) ? undefined : turn.refusal);
+  }
+
+  if (turn.withheld) {
+    ctx.tools.guard((call) =>
+      call.name === "bash" ? turn.withheld : refusalOf(call.name, call.arguments)
+    );
   }
 
   const { reasoningEffort, ...defaults } = ctx.agentDefaultModel.currentSelection();

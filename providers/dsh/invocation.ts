@@ -1,4 +1,5 @@
 /** dsh takes its settings as a patch over a profile's plugins, for one run. */
+import { fileHookSource, REFUSED } from "../adapter/file_calls.ts";
 import { mcpToolNames, SHELL_TIMEOUT_MS } from "../adapter/invocation.ts";
 import type { Host, Invocation, Session, Turn } from "../contract.ts";
 import { DRIVER } from "./driver.ts";
@@ -25,6 +26,8 @@ export function turnInvocation(turn: Turn, host: Host, session?: Session): Invoc
     permissions,
     tools: turn.access === "read" ? [...READER_TOOLS, ...team] : undefined,
     refusal: REFUSAL,
+    // Its own sandbox hides no file from a command.
+    withheld: turn.sandbox && `${REFUSED} use this shell`,
   };
   return {
     // The profile insists on a task, which the driver ignores.
@@ -65,7 +68,10 @@ function patch({ mcp, access }: Turn, host: Host): string {
     {
       insert: [
         { id: "lmctl-mcp", name: "@deepseek-ai/dsh-mcp-client", config: team },
-        { id: "lmctl-driver", name: host.scratchFile("driver.mjs", DRIVER) },
+        {
+          id: "lmctl-driver",
+          name: host.scratchFile("driver.mjs", fileHookSource({ mcp }) + DRIVER),
+        },
       ],
     },
   ]);

@@ -80,7 +80,8 @@ export async function* runDsh(
   yield exitFailure("dsh", await dsh.finish());
 }
 
-const DENIED = /^(Error: )?(\[sandbox: file access denied|the user rejected escalating)/m;
+const DENIED =
+  /^(Error: )?(\[sandbox: file access denied|the user rejected escalating|lmctl's sandbox doesn't)/m;
 
 const KINDS: Partial<Record<string, FailureKind>> = {
   AUTH: "auth_required",
@@ -95,7 +96,8 @@ const KINDS: Partial<Record<string, FailureKind>> = {
 function mayLeaveSandbox(turn: Turn, call: Call | undefined): boolean {
   if (call?.name === "bash") {
     const folder = call.input.string("workdir") ?? turn.dir;
-    return mayChange(turn, folder) && mayRun(turn, call.input.string("command") ?? "");
+    return !turn.sandbox && mayChange(turn, folder) &&
+      mayRun(turn, call.input.string("command") ?? "");
   }
   const path = (call?.name === "write" || call?.name === "edit") && call.input.string("file_path");
   return path ? mayChange(turn, path) : false;

@@ -1,10 +1,11 @@
 /** gemini's command lines. It forgets model, role and permissions between runs. */
-import { delimiter, dirname } from "node:path";
 import { ContextFolder } from "../adapter/context_folder.ts";
 import { literalInput, workspaceFlags } from "../adapter/gemini_family.ts";
 import { unset } from "../adapter/invocation.ts";
+import { withoutProjectEnv } from "../adapter/project_env.ts";
 import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
 import { permissionFlags } from "./policy.ts";
+import { shellEnv } from "./shell.ts";
 
 /** One turn, but for the flag that names its session. */
 export function turnInvocation(turn: Turn, host: Host, folder: ContextFolder): Invocation {
@@ -29,6 +30,9 @@ const PARENT_MARKERS = [
   "GEMINI_CLI_WORKTREE_HANDLED",
 ];
 
+const LOGIN_VARIABLE =
+  /^(GEMINI_(API_KEY|MODEL)|GOOGLE_(API_KEY|CLOUD_(PROJECT(_ID)?|LOCATION)|GENAI_USE_\w+))$/;
+
 function memberFlags(turn: Omit<Turn, "text">, host: Host, folder: ContextFolder): string[] {
   // There is no flag for a role, but the GEMINI.md of each workspace folder joins the context.
   folder.write("GEMINI.md", withoutImports(turn.systemPrompt));
@@ -48,25 +52,6 @@ function withoutImports(text: string): string {
 }
 
 function memberEnv(turn: Omit<Turn, "text">, host: Host): Invocation["env"] {
-  const inGitHubActions = host.env.GITHUB_SHA || host.env.SURFACE === "Github";
-  return {
-    ...unset(PARENT_MARKERS),
-    ...inGitHubActions ? gitHubActionsEnv(turn, host) : {},
-  };
-}
-
-/**
- * In GitHub Actions a command gets only a few standard variables and those named GEMINI_CLI_*.
- * So lmctl's own travel under such names, and a launcher ahead on PATH turns them back.
- */
-function gitHubActionsEnv({ mcp }: Omit<Turn, "text">, host: Host): Invocation["env"] {
-  const restore = mcp.envNames.map((name) => `${name}="$GEMINI_CLI_${name}"`).join(" ");
-  const script = `#!/bin/sh\n${restore} exec "$GEMINI_CLI_LMCTL" "$@"\n`;
-  const launcher = host.scratchFile("bin/lmctl", script);
-  Deno.chmodSync(launcher, 0o700);
-  return {
-    ...Object.fromEntries(mcp.envNames.map((name) => [`GEMINI_CLI_${name}`, host.env[name]])),
-    GEMINI_CLI_LMCTL: mcp.command,
-    PATH: [dirname(launcher), host.env.PATH].join(delimiter),
-  };
+  const shadowed = turn.sandbox && withoutProjectEnv(turn.dir, host, LOGIN_VARIABLE);
+  return { ...shadowed, ...unset(PARENT_MARKERS), ...shellEnv(turn, host) };
 }

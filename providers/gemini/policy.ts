@@ -1,5 +1,5 @@
 /** Holds a member to its access level with gemini's policy rules. */
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { listFlag } from "../adapter/gemini_family.ts";
 import { readJsonFile } from "../adapter/json_file.ts";
 import { allowedPrefixes } from "../adapter/permit.ts";
@@ -19,6 +19,7 @@ export function permissionFlags(turn: Omit<Turn, "text">, host: Host): string[] 
 interface Rule {
   toolName: string | readonly string[];
   commandPrefix?: readonly string[];
+  argsPattern?: string;
   decision: "allow" | "deny";
 }
 
@@ -48,7 +49,19 @@ function rulesFor(turn: Omit<Turn, "text">): Rule[] {
   return [
     ...approve ? [{ toolName: SHELL, commandPrefix, decision: "allow" } as const] : [],
     { toolName: denied, decision: "deny" },
+    ...settingsRules(turn),
   ];
+}
+
+/** gemini itself keeps its file tools out of `.git`. A rule sees a path's text, and so no link. */
+function settingsRules({ sandbox, dir }: Omit<Turn, "text">): Rule[] {
+  const names = sandbox?.readOnly.filter((path) => !/\/\.git(\/|$)/.test(path))
+    .map((path) => path.startsWith(`${dir}/`) ? path.slice(dir.length + 1) : basename(path));
+  return [...new Set(names)].map((name) => ({
+    toolName: ["write_file", "replace"],
+    argsPattern: `"file_path":[^,]*["/]${name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}[/"]`,
+    decision: "deny",
+  }));
 }
 
 /** 999 is the top priority, and among equals the rule that was read first wins. */

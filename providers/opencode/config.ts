@@ -1,10 +1,11 @@
 /** The config of one turn. opencode has no flags for a role, permissions or MCP servers. */
 import { ask } from "../adapter/ask.ts";
+import { fileHookSource } from "../adapter/file_calls.ts";
 import { serversToStart } from "../adapter/invocation.ts";
 import { parseSettings } from "../adapter/json_file.ts";
 import { allowedPrefixes } from "../adapter/permit.ts";
 import type { Host, Turn } from "../contract.ts";
-import type { Cli } from "./dialect.ts";
+import type { Cli, Dialect } from "./dialect.ts";
 
 type Member = Omit<Turn, "text">;
 
@@ -32,7 +33,10 @@ export async function configEnv(
   ]);
   const layers = [
     dialect.config?.[turn.access] ?? {},
-    turn.access === "read" ? await readerConfig(turn, host, user) : { permission: rulesFor(turn) },
+    turn.access === "read"
+      ? await readerConfig(turn, host, user)
+      : { permission: rulesFor(turn, dialect) },
+    sandboxConfig(turn, { dialect, host }),
     // Otherwise a call that would ask a person ends the turn without a reply.
     { experimental: { continue_loop_on_deny: true } },
     { instructions: [roleFile], mcp: { ...Object.fromEntries(servers), [name]: team } },
@@ -41,12 +45,32 @@ export async function configEnv(
   return { OPENCODE_CONFIG_CONTENT: JSON.stringify(config), [USER_CONFIG]: own };
 }
 
+/** Formatters and language servers are left off, as they run the project's programs unconfined. */
+function sandboxConfig(turn: Member, { dialect, host }: Cli): object {
+  if (!turn.sandbox) return {};
+  const plugin = `${fileHookSource(turn)}
+export const sandbox = async () => ({
+  "tool.execute.before": async ({ tool }, { args }) => {
+    const refusal = refusalOf(tool, args);
+    if (refusal) throw new Error(refusal);
+  },
+});
+`;
+  const own = dialect.takesSandbox &&
+    { shell: turn.sandbox.shell, plugin: [host.scratchFile("sandbox.mjs", plugin)] };
+  return { formatter: false, lsp: false, ...own };
+}
+
 /** The rules are given for every agent, so that they hold for subagents too. */
-function rulesFor(turn: Member): object {
+function rulesFor(turn: Member, { takesSandbox }: Dialect): object {
   if (turn.access === "full") return serverRules(turn);
+  const others = { external_directory: outsideFolders(turn), ...serverRules(turn) };
+  if (turn.sandbox && !takesSandbox) return { bash: "deny", ...others };
   // opencode has no sandbox, and by default runs any command.
   const forAll = (rest: string, action: string): object =>
     each(allowedPrefixes(turn).map((prefix) => `${prefix} ${rest}`), action);
+  // With lmctl's shell that is safe, and the user's own rules decide on the other commands.
+  if (turn.sandbox) return { bash: forAll("*", "allow"), ...others };
   const bash = {
     "*": "deny",
     ...forAll("*", "allow"),
@@ -55,7 +79,7 @@ function rulesFor(turn: Member): object {
     ...forAll("*2>&1", "allow"),
     ...forAll("*>*>*", "deny"),
   };
-  return { bash, external_directory: outsideFolders(turn), ...serverRules(turn) };
+  return { bash, ...others };
 }
 
 /** What only reads: tools whose rules have patterns, and tools that take a lone action. */

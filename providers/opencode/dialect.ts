@@ -7,6 +7,8 @@ export interface Dialect {
   tui: readonly string[];
   /** The words that make its database and do nothing else, where they are known. */
   makeDatabase?: readonly string[];
+  /** Whether it is known to run commands with its `shell` setting, and to obey a plugin's hook. */
+  takesSandbox?: boolean;
   /** Config that it needs besides opencode's, for an access level to hold. */
   config?: Record<Access, object>;
 }

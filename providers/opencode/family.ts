@@ -22,6 +22,7 @@ export function opencodeFamily(dialect: Dialect): Provider {
     efforts: "any",
     access: ["read", "edit", "full"],
     allow: true,
+    confines: dialect.takesSandbox ? { shell: true, files: true } : { shell: "withheld" },
     usage: true,
     servers: true,
   };

@@ -102,7 +102,8 @@ function retryOf(line: Line): string | undefined {
   return message && classify(message) !== "auth_required" ? message : undefined;
 }
 
-const DENIED = /^The user (rejected|has specified a rule)|tried to call unavailable tool/;
+const DENIED =
+  /^The user (rejected|has specified a rule)|tried to call unavailable tool|^lmctl's sandbox/;
 
 /** A call is printed once it has ended. One of a tool that was taken away may become `invalid`. */
 function callEvent(part: Json): ProviderEvent {

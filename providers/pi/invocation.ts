@@ -1,4 +1,5 @@
 /** pi's command lines. It forgets the role and the tools between runs, so each has them all. */
+import { FILE_TOOLS } from "../adapter/file_calls.ts";
 import { serversToStart, unset } from "../adapter/invocation.ts";
 import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
 import { findSession } from "./store.ts";
@@ -8,7 +9,12 @@ export const PERMISSION_TITLE = "Allow this for the lmctl member?";
 
 /** Only in RPC mode can an extension's question be answered by a program. */
 export function rpcInvocation(turn: Omit<Turn, "text">, host: Host, file?: string): Invocation {
-  const args = ["--mode", "rpc", ...file ? ["--session", file] : [], ...memberFlags(turn, host)];
+  const args = [
+    "--mode",
+    "rpc",
+    ...file ? ["--session", file] : [],
+    ...memberFlags(turn, host, true),
+  ];
   return { args, env: WITHOUT_PARENT_MARKERS, keepStdinOpen: true };
 }
 
@@ -26,7 +32,7 @@ const WITHOUT_PARENT_MARKERS = unset([
   "PI_REASONING_LEVEL",
 ]);
 
-function memberFlags(turn: Omit<Turn, "text">, host: Host): string[] {
+function memberFlags(turn: Omit<Turn, "text">, host: Host, isRpc = false): string[] {
   const servers = [turn.mcp, ...serversToStart(turn)]
     .map(({ name }) => `mcp__${name.replaceAll("-", "_")}__*`);
   const tools = {
@@ -39,13 +45,13 @@ function memberFlags(turn: Omit<Turn, "text">, host: Host): string[] {
     ...turn.model ? ["--model", turn.model] : [],
     ...turn.effort ? ["--thinking", turn.effort] : [],
     ...["--append-system-prompt", host.scratchFile("role.md", turn.systemPrompt)],
-    ...["-e", host.scratchFile("lmctl.mjs", extension(turn))],
+    ...["-e", host.scratchFile("lmctl.mjs", extension(turn, isRpc))],
     ...tools[turn.access],
   ];
 }
 
 /** pi has no flag for an MCP server, and no permissions of its own. An extension adds both. */
-function extension(turn: Omit<Turn, "text">): string {
+function extension(turn: Omit<Turn, "text">, isRpc: boolean): string {
   const { name, command, args, timeoutMs } = turn.mcp;
   const servers: [string, object][] = [
     [name, { command, args, exposure: "direct", timeout: Math.ceil(timeoutMs / 1000) }],
@@ -54,12 +60,22 @@ function extension(turn: Omit<Turn, "text">): string {
     const toolExposure = Object.fromEntries(tools?.map((tool) => [tool, "direct"]) ?? []);
     servers.push([name, { command, args, exposure: tools ? "hidden" : "direct", toolExposure }]);
   }
-  const guarded = turn.access === "full" ? [] : ["bash", "edit", "write"];
+  const changing = turn.access === "full" ? [] : ["bash", "powershell", "edit", "write"];
+  // In a terminal each question would go to the person.
+  const guarded = turn.sandbox && isRpc ? [...changing, ...FILE_TOOLS] : changing;
+  const shellPath = turn.access === "edit" ? turn.sandbox?.shell : undefined;
   return `export default (pi) => {
+  const shellPath = ${JSON.stringify(shellPath)};
   for (const [name, server] of ${JSON.stringify(servers)}) pi.registerMcpServer(name, server);
   pi.on("tool_call", async ({ toolName: tool, input }, { ui }) => {
     if (!${JSON.stringify(guarded)}.includes(tool)) return;
-    const call = tool === "bash" ? { tool, command: input.command } : { tool, path: input.path };
+    if (tool === "bash" && shellPath) {
+      const quote = (word) => "'" + word.replaceAll("'", "'\\\\''") + "'";
+      input.command = "exec " + quote(shellPath) + " -c " + quote(input.command);
+      return;
+    }
+    const { command, path, pattern } = input;
+    const call = /bash|shell/.test(tool) ? { tool, command } : { tool, path, pattern };
     if (await ui.confirm(${JSON.stringify(PERMISSION_TITLE)}, JSON.stringify(call))) return;
     return { block: true, reason: "Denied: this is outside the member's access= and allow=." };
   });

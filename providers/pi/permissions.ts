@@ -1,3 +1,4 @@
+import { FILE_TOOLS, refusalOfCall } from "../adapter/file_calls.ts";
 import { goOnPrompt } from "../adapter/go_on_prompt.ts";
 import { mayChange, mayRun } from "../adapter/permit.ts";
 import { type ToolEvent, toolEvent } from "../adapter/tool_event.ts";
@@ -63,7 +64,8 @@ export class Permissions {
 }
 
 function isGranted(grant: Grant, call: Json): boolean {
-  const path = call.string("path");
+  const [tool = "", path] = [call.string("tool"), call.string("path")];
+  if (grant.sandbox) return FILE_TOOLS.includes(tool) && !refusalOfCall(grant, tool, call);
   if (path === undefined) return mayRun(grant, call.string("command") ?? "");
   // pi drops a leading `@`, and takes a URL for a path.
   return !/^(@|file:)/.test(path) && mayChange(grant, path);

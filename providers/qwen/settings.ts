@@ -1,5 +1,6 @@
 /** Gives qwen the settings that have no flag, in a file that takes the place of no one else's. */
 import { dirname, join } from "node:path";
+import { FILE_TOOLS, fileHook } from "../adapter/file_calls.ts";
 import { SHELL_TIMEOUT_MS } from "../adapter/invocation.ts";
 import { pathsUnder } from "../adapter/native_store.ts";
 import type { Host, Invocation, Turn } from "../contract.ts";
@@ -27,6 +28,7 @@ export function settingsEnv(turn: Omit<Turn, "text">, host: Host): Invocation["e
       // In a live session, this would pay for a request after each turn.
       ui: { enableFollowupSuggestions: false },
       tools: { shell: { defaultTimeoutMs: SHELL_TIMEOUT_MS } },
+      hooks: turn.sandbox && { PreToolUse: [hookFor(turn)] },
     }),
   );
   if (!exists(settings)) {
@@ -35,6 +37,13 @@ export function settingsEnv(turn: Omit<Turn, "text">, host: Host): Invocation["e
   if (!exists(defaults)) return { QWEN_CODE_SYSTEM_DEFAULTS_PATH: ours };
   if (!turn.effort) return {};
   throw new Error(`effort= can't be set without hiding ${settings} or ${defaults}`);
+}
+
+function hookFor(turn: Omit<Turn, "text">): object {
+  const [program, word] = fileHook(turn);
+  const command = `'${program.replaceAll("'", `'\\''`)}' ${word} || exit 2`;
+  const hooks = [{ type: "command", command, timeout: 600 }];
+  return { matcher: `^(${FILE_TOOLS.join("|")})$`, hooks };
 }
 
 function exists(path: string): boolean {

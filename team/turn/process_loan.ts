@@ -49,7 +49,8 @@ export class ProcessLoan {
   /** What the provider is asked for, but for the message. */
   get settings(): Omit<Turn, "text"> {
     const sandbox = this.#turn.sandbox?.forProvider();
-    return { ...this.#terms.settings, ...this.#process.routes, ...sandbox && { sandbox } };
+    const whole = { ...this.#terms.settings, ...this.#process.routes, ...sandbox && { sandbox } };
+    return sandbox && !this.#turn.hasConfinedShell ? withoutOwnShell(whole) : whole;
   }
 
   /** Whether the process holds the session open, and so outlasts a reply. */
@@ -167,9 +168,10 @@ export class ProcessLoan {
     const sandbox = turn.sandbox = this.#workplace && new MemberSandbox(this.#workplace, process);
     turn.hasConfinedShell = this.#prepared.loaded.provider.confines?.shell === true;
     const serve = async (connection: JsonConnection, isConfined: boolean): Promise<void> => {
+      const granted = { ...this.#terms.settings, ...process.routes };
       const request = sandbox && await connection.peek();
       if (sandbox && !request) return;
-      if (request && isConfined && await refuseOtherCalls(connection, request, this.settings)) {
+      if (request && isConfined && await refuseOtherCalls(connection, request, granted)) {
         return;
       }
       // A command that hangs is silence, unlike a call to a teammate.
@@ -193,6 +195,16 @@ export class ProcessLoan {
     if (turn.signal.aborted && !process.live) process.stop(turn.signal.reason);
   }
 }
+
+/** That CLI would run the commands of `allow=` outside the sandbox, so it isn't told of them. */
+function withoutOwnShell(settings: Omit<Turn, "text">): Omit<Turn, "text"> {
+  if (settings.access !== "edit") return settings;
+  return { ...settings, allow: [], systemPrompt: `${settings.systemPrompt}\n\n${USE_RUN_TOOL}` };
+}
+
+const USE_RUN_TOOL = "Your own shell tool doesn't run your commands. Give each to the `run` tool " +
+  "of the `lmctl` MCP server. If you have no such tool, give your shell `lmctl run 'COMMAND'`, " +
+  "or `lmctl run --setup` for your set-up.";
 
 /** A reviewer never asks, since what it changed would be neither checked nor reviewed. */
 function asksForApproval({ caller, kind }: Claim): boolean {

@@ -45,6 +45,11 @@ const OPTIONAL = v.partial(v.object({
   efforts: v.message(v.union([v.literal("any"), v.array(v.string())]), 'a list of texts, or "any"'),
   access: LEVELS,
   allow: SWITCH,
+  confines: v.pipe(
+    v.custom(isObject, "an object"),
+    v.partial(v.object({ shell: switchOr("withheld"), files: switchOr("reads") })),
+  ),
+  ownSandbox: SWITCH,
   delegation: LEVELS,
   usage: SWITCH,
   installHint: TEXT,
@@ -64,6 +69,10 @@ export async function importProvider(path: string, label: string): Promise<Provi
   } catch (thrown) {
     throw new LmctlError("provider_error", `Plugin ${label} is broken: ${explain(thrown)}`);
   }
+}
+
+function switchOr(word: string): v.GenericSchema {
+  return v.message(v.union([v.boolean(), v.literal(word)]), `true, false or "${word}"`);
 }
 
 /** Deno's first line, with the place of a syntax error or the cure for a common mistake. */

@@ -5,5 +5,12 @@
 export const PROJECT_SETTINGS: readonly string[] = [
   ...[".claude", ".mcp.json", ".codex", ".agents", ".gemini", ".qwen", ".pi", ".kimi-code", ".dsh"],
   ...[".opencode", "opencode.json", "opencode.jsonc"],
-  ...[".github/hooks", ".github/copilot", ".github/mcp.json"],
+  ...[
+    ".github/hooks",
+    ".github/copilot",
+    ".github/mcp.json",
+    ".github/lsp.json",
+    ".github/extensions",
+    ".github/agents",
+  ],
 ];

@@ -1,6 +1,7 @@
 /** That a real CLI's member is confined, and can still do its work. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { shellWord } from "../../../team/words.ts";
 import { type Expected, Probes, SECRET } from "../../confinement/probes.ts";
 import type { Recipe } from "./recipe.ts";
 import { delegate, type Step } from "./script.ts";
@@ -49,7 +50,12 @@ const TESTS = 'grep -q left-pad installed.txt "$HOME/cached.txt" && echo tests $
 /** Registers the test for one CLI. Its steps share one team, to take few turns. */
 export function confinement(recipe: Recipe, options: Confinement = {}): void {
   const shell = (command: string): Step =>
-    options.byRunTool ? { mcp: "run", input: { command } } : { shell: command };
+    !options.byRunTool
+      ? { shell: command }
+      : recipe.route === "shell"
+      ? { shell: `lmctl run ${shellWord(command)}` }
+      : { mcp: "run", input: { command } };
+  const tool = (step: Step, line: string) => recipe.route === "shell" ? { shell: line } : step;
 
   Deno.test(`a member on ${recipe.name} is confined`, async (t) => {
     await using team = await confinedTeam(recipe, [
@@ -73,10 +79,10 @@ export function confinement(recipe: Recipe, options: Confinement = {}): void {
     await t.step("with no allow= it installs, tests, commits and calls a teammate", async () => {
       const [, , tests, , byTool, byShell] = await resultsOf(team, "Coder", [
         shell("echo left-pad >wanted.txt"),
-        { mcp: "run", input: { setup: true } },
+        tool({ mcp: "run", input: { setup: true } }, "lmctl run --setup"),
         shell("sh tests.sh"),
         shell(`git add -A && git commit -m "$(echo it\\'s done)"`),
-        delegate("Mate", "!say by tool"),
+        tool(delegate("Mate", "!say by tool"), "lmctl chat Mate '!say by tool'"),
         shell("lmctl chat Mate '!say by shell'"),
         recipe.write(team.path("durable-memory/learned.md"), "x"),
       ]);

@@ -1,5 +1,5 @@
 /** Answers an agent's permission requests from the member's grant. */
-import { mayChange, mayRun } from "../../../../providers/adapter/permit.ts";
+import { mayChange, mayRead, mayRun } from "../../../../providers/adapter/permit.ts";
 import type { Json, McpServer, Turn } from "../../../../providers/contract.ts";
 import { shellWord } from "../../../words.ts";
 
@@ -9,6 +9,7 @@ export function isGranted(turn: Omit<Turn, "text">, call: Json): boolean {
   switch (call.string("kind")) {
     case "read":
     case "search":
+      return pathsOf(call).every((path) => mayRead(turn, path));
     case "think":
       return true;
     case "edit":
@@ -20,6 +21,8 @@ export function isGranted(turn: Omit<Turn, "text">, call: Json): boolean {
     case "execute": {
       const command = commandOf(call);
       if (command === undefined) return isTeamTool(turn.mcp, call) || isGivenTool(turn, call);
+      // The agent would run it outside the sandbox. The member has the `run` tool for it.
+      if (turn.sandbox) return false;
       // An allowed command is allowed in the member's folders, not wherever the call names.
       const folder = call.string("rawInput.cwd") ?? call.string("rawInput.workdir") ?? turn.dir;
       return mayRun(turn, command) && mayChange({ ...turn, access: "edit" }, folder);
