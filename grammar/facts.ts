@@ -40,6 +40,8 @@ export interface ProviderFacts {
   usage: boolean;
   /** Whether it takes `mcp=`. */
   servers?: boolean;
+  /** What it holds to the sandbox. Absent if that is turned off. */
+  confines?: { shell?: boolean | "withheld"; files?: boolean | "reads" };
   caution?: string;
 }
 

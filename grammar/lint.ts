@@ -2,6 +2,7 @@
 import { about, didYouMean, inFileOrder, pairFor, quote, spanFor } from "./diagnostic.ts";
 import { formatValue } from "./edit.ts";
 import type { Facts, ProviderFacts } from "./facts.ts";
+import { lintConfinement } from "./lint_confinement.ts";
 import { lintExpose } from "./lint_expose.ts";
 import { lintModel } from "./lint_model.ts";
 import { lintNames } from "./lint_names.ts";
@@ -64,6 +65,7 @@ function* lintProvider(member: Member, team: Member[], facts: Facts): Generator<
     lintModel(member, facts),
     lintEffort(member, provider),
     lintAccess(member, provider),
+    lintConfinement(member, provider),
     lintCommands(member, provider, "allow"),
     lintCommands(member, provider, "unconfined"),
     lintBudget(member, provider),

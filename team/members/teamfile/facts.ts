@@ -7,6 +7,7 @@ import type { Member } from "../../../grammar/teamfile.ts";
 import { reasonOf } from "../../error.ts";
 import { expandHome } from "../../base/platform/mod.ts";
 import { loadProvider, providerNames } from "../../programs/process/mod.ts";
+import { settingsInUse } from "../../base/settings/mod.ts";
 import { providersOfSession, seenModels, Store } from "../../base/store/mod.ts";
 import { realExposeItem, whyNotExposed } from "./exposed_paths.ts";
 import { folderMoves, movedFolder } from "./find_move.ts";
@@ -53,6 +54,8 @@ export async function gatherFacts(path: string, members: readonly Member[]): Pro
 async function providerFacts(name: string, seen: string[] = []): Promise<ProviderFacts> {
   const { provider } = await loadProvider(name);
   const { models } = provider;
+  // A confined lmctl can't read the settings.
+  const hasSandbox = await settingsInUse().then(({ sandbox }) => sandbox, () => true);
   return {
     models: models && {
       vendors: models.vendors ?? [],
@@ -66,6 +69,7 @@ async function providerFacts(name: string, seen: string[] = []): Promise<Provide
     allow: provider.allow ?? false,
     usage: provider.usage ?? false,
     servers: provider.servers ?? false,
+    confines: hasSandbox ? provider.confines ?? {} : undefined,
     caution: provider.caution,
   };
 }

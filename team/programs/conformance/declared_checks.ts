@@ -6,6 +6,7 @@ import { parseJson } from "../../json.ts";
 import { settlesWithin } from "../../time.ts";
 import { excerpt } from "../../words.ts";
 import { type Check, LONG_TASK, replyOf, type Started, STOP_MS } from "./check.ts";
+import { holdsToSandbox } from "./sandbox_check.ts";
 import { type Subject, TestTurn } from "./test_turn.ts";
 
 const RED_PIXEL =
@@ -20,7 +21,7 @@ const SCHEMA = {
 type LiveCheck = (probe: TestTurn, live: LiveSession, started: Started) => Promise<string>;
 
 /** The checks that apply to a provider, by name. */
-export function declaredChecks({ live, images, schema }: Provider): [string, Check][] {
+export function declaredChecks({ live, images, schema, confines }: Provider): [string, Check][] {
   const all: [boolean | undefined, string, Check][] = [
     [live && true, "a live session runs turn after turn", whenLive(manyTurns)],
     [live && true, "an interrupt ends a live turn", whenLive(interrupt)],
@@ -28,6 +29,7 @@ export function declaredChecks({ live, images, schema }: Provider): [string, Che
     [live?.approvals, "a denied call doesn't run", whenLive(deny)],
     [images, "a turn takes an image", image],
     [schema, "a reply meets its schema", meetsSchema],
+    [Boolean(confines?.shell || confines?.files), "it keeps to the sandbox", holdsToSandbox],
   ];
   return all.filter(([declared]) => declared).map(([, name, check]) => [name, check]);
 }

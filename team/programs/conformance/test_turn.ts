@@ -2,6 +2,8 @@ import type { LiveSession, ProviderEvent, Session, Turn } from "../../../provide
 import { listProcesses } from "../../base/platform/mod.ts";
 import { checkEvent, type LoadedProvider, MARK_VARIABLE, ProviderHost } from "../process/mod.ts";
 import { type Caller, SessionProcess } from "../runtime/mod.ts";
+import type { Policy } from "../sandbox/mod.ts";
+import { serveSandbox, testSandbox } from "./test_sandbox.ts";
 
 /** A provider under test, and where it works. */
 export interface Subject {
@@ -29,14 +31,15 @@ export class TestTurn {
   readonly host: ProviderHost;
   /** Resolves at the provider's first sign of life. */
   readonly begun: Promise<void>;
+  readonly request: Omit<Turn, "text">;
   readonly #subject: Subject;
-  readonly #request: Omit<Turn, "text">;
   readonly #process: SessionProcess;
   readonly #limit: AbortSignal;
   readonly #begin: () => void;
   readonly #pids: number[] = [];
 
-  constructor(subject: Subject) {
+  /** With a policy, the turn is at `edit` if the provider has that, and in that sandbox. */
+  constructor(subject: Subject, policy?: Policy) {
     const { caller: { runtime, signal }, loaded, dir, model } = this.#subject = subject;
     ({ promise: this.begun, resolve: this.#begin } = Promise.withResolvers<void>());
     this.#process = new SessionProcess(runtime, { loaded, dir, mark: crypto.randomUUID() });
@@ -45,28 +48,34 @@ export class TestTurn {
     this.#limit.onabort = () => this.#process.stop(this.#limit.reason);
     signal.throwIfAborted();
     this.#process.lendTo({
-      serve: () => Promise.resolve(),
+      serve: async (connection) => {
+        const [grant, process] = [this.request, this.#process];
+        if (policy) await serveSandbox(connection, { policy, grant, process });
+      },
       spawned: (pid) => this.#pids.push(pid),
       onOutput: this.#begin,
     });
-    this.#request = {
+    this.request = {
       dir,
       model,
       systemPrompt:
         "This is a connection test. Use no tools unless you are told to, and keep each answer short.",
       access:
-        (["read", "edit"] as const).find((level) => loaded.provider.access?.includes(level)) ??
+        (policy ? ["edit", "read"] as const : ["read", "edit"] as const).find((level) =>
+          loaded.provider.access?.includes(level)
+        ) ??
           "full",
       allow: [],
       writable: [],
       ...this.#process.routes,
+      ...policy && { sandbox: testSandbox(policy, this.#process) },
     };
   }
 
   /** Runs the turn until the provider itself lets go, even after `cancel`. */
   turn(text: string, session?: Session, more?: Pick<Turn, "images" | "schema">): Promise<Outcome> {
     const { provider } = this.#subject.loaded;
-    const turn = { ...this.#request, ...more, text };
+    const turn = { ...this.request, ...more, text };
     return Promise.try(() =>
       this.read(
         session
@@ -79,7 +88,7 @@ export class TestTurn {
 
   /** Opens the session live, with a person there to be asked. */
   async open(session: Session): Promise<LiveSession | undefined> {
-    const settings = { ...this.#request, session, askPerson: true };
+    const settings = { ...this.request, session, askPerson: true };
     return this.#process.live = await this.#subject.loaded.provider.live?.open(settings, this.host);
   }
 
@@ -97,7 +106,7 @@ export class TestTurn {
       if (event?.type === "session") {
         const { id, moved, memo = outcome.session?.memo } = event;
         if (session && id !== outcome.session?.id && !moved) return { ...outcome, strayed: true };
-        outcome.session = { id, dir: this.#request.dir, memo };
+        outcome.session = { id, dir: this.request.dir, memo };
         outcome.namedSession = true;
       }
       if (event?.type === "usage" || event?.type === "result") {

@@ -6,7 +6,7 @@ Deno.test("mock passes, and the test says that it spends turns", async () => {
   await using box = new Sandbox();
   const { code, stdout, stderr } = await box.run(["plugin", "test", "mock"]);
   assert.equal(code, 0, stdout);
-  assert.match(stdout, /observed or declared unknown: mock-1\n.*mock passed 11 of 11 checks\n$/s);
+  assert.match(stdout, /observed or declared unknown: mock-1\n.*mock passed 12 of 12 checks\n$/s);
   assert.match(stderr, /real turns/);
 });
 
