@@ -32,8 +32,7 @@ export async function sandboxFor(turn: Omit<Turn, "text">, host: Host): Promise<
   const writesGit = turn.allow.some((prefix) => GIT.test(prefix) && !READING_GIT.test(prefix));
   const usesNetwork = turn.allow.some((prefix) => !GIT.test(prefix) || REMOTE_GIT.test(prefix));
   const git = writesGit ? gitDirs(turn.dir) : [];
-  // For a worktree of its own making, lmctl has named just the parts that a commit writes.
-  const dirs = new Set([...turn.writable, ...turn.writable.includes(git[0]) ? [] : git]);
+  const dirs = new Set([...turn.writable, ...git]);
   // Without it, even a test that listens on 127.0.0.1 fails.
   const flags = usesNetwork ? ["-c", "sandbox_workspace_write.network_access=true"] : [];
   return { mode: "workspace-write", dirs: [...dirs], flags, barredServers: [] };

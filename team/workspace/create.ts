@@ -20,7 +20,7 @@ import {
   type WorkspaceState,
 } from "../base/store/mod.ts";
 import { ALTERNATES, borrowObjects, borrowsObjects, furnish } from "./furnish.ts";
-import { hold, releaseAll } from "./held_refs.ts";
+import { hold, holdIfThere, releaseAll } from "./held_refs.ts";
 import { handOverIndex } from "./own_index.ts";
 import { ownFile, setOwnHead } from "./own_repository.ts";
 import { endCutOffSetUp } from "./set_up.ts";
@@ -58,11 +58,14 @@ export async function createWorkspace(wanted: NewWorkspace): Promise<Workspace> 
   }
   if (earlier?.ownsBranch && !earlier.mirror) await deleteBranch(earlier);
   removeOldScratch();
+  const id = earlier?.id ?? newId(path);
   const state: WorkspaceState = {
-    ...{ id: earlier?.id ?? newId(path), checkout, branch, mirror, owner },
+    ...{ id, checkout, branch, mirror, owner },
     // A member's branch may hold what set-up once made, and that must still not be merged.
     ...mirror && earlier && { setupMade: earlier.setupMade },
-    base: (mirror && earlier?.base) || commit,
+    base: mirror && earlier && await holdIfThere({ id, repository }, earlier.base)
+      ? earlier.base
+      : commit,
     ...{ head: commit, unfinished: "checkout" },
     sparse: /^(true|yes|on|1)$/i.test(settingOf(repository, "core.sparsecheckout") ?? ""),
   };

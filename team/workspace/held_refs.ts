@@ -1,7 +1,7 @@
 /** The refs that keep what a workspace borrows from `git gc` in the user's repository. */
 import { dirname, join } from "node:path";
 import { ifExists } from "../error.ts";
-import { gitOutput, type Repository, settingOf } from "../base/git/mod.ts";
+import { git, gitOutput, type Repository, settingOf } from "../base/git/mod.ts";
 import { isGone, removePath } from "../base/platform/mod.ts";
 
 interface Holder {
@@ -15,11 +15,19 @@ interface Holder {
  */
 export async function hold({ id, repository }: Holder, object: string): Promise<void> {
   const ref = `${prefixOf(id)}${object}`;
-  if (hasPlainRefs(repository) && writeRef(join(repository.commonDir, ref), object)) return;
+  const isPlain = /^[0-9a-f]{40,64}$/.test(object) && hasPlainRefs(repository);
+  if (isPlain && writeRef(join(repository.commonDir, ref), object)) return;
   await gitOutput(repository.checkout, ["update-ref", ref, object]);
 }
 
-export async function heldObjects({ id, repository }: Holder): Promise<string[]> {
+/** Holds an object that may be gone, and says whether it is there. A ref to nothing breaks git. */
+export async function holdIfThere(holder: Holder, object: string): Promise<boolean> {
+  const { ok } = await git(holder.repository.checkout, ["cat-file", "-e", object]);
+  if (ok) await hold(holder, object);
+  return ok;
+}
+
+async function heldObjects({ id, repository }: Holder): Promise<string[]> {
   const list = ["for-each-ref", "--format=%(objectname)", prefixOf(id)];
   return (await gitOutput(repository.checkout, list)).split("\n").filter(Boolean);
 }

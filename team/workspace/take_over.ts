@@ -27,7 +27,7 @@ import {
 } from "../base/store/mod.ts";
 import { endProcesses } from "../programs/process/mod.ts";
 import { furnish } from "./furnish.ts";
-import { hold } from "./held_refs.ts";
+import { hold, holdIfThere } from "./held_refs.ts";
 import { listIgnored } from "./left_out.ts";
 import { handOverIndex, readIndex } from "./own_index.ts";
 import { ownRef, setOwnHead, writeOwnFile } from "./own_repository.ts";
@@ -108,7 +108,7 @@ async function copyRecord(workspace: Workspace, record: string | undefined): Pro
   }
   const on = record ? (await ask("symbolic-ref", "--quiet"))?.replace("refs/heads/", "") : branch;
   for (const object of [base, commit, tip, move?.commit, move?.from, move?.to, move?.head]) {
-    if (object) await hold(workspace, object);
+    if (object) await holdIfThere(workspace, object);
   }
   const patterns = record &&
     ifExists(() => Deno.readTextFileSync(join(record, "info/sparse-checkout")));
@@ -148,7 +148,7 @@ async function copyAgentsParts(workspace: Workspace, record: string): Promise<vo
     await holdStaged(workspace, index);
   }
   const merging = ownRef(workspace, "MERGE_HEAD");
-  if (merging) await hold(workspace, merging);
+  if (merging) await holdIfThere(workspace, merging);
 }
 
 /** What was staged is among the user's objects, and only git's record kept it from `git gc`. */

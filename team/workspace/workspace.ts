@@ -35,7 +35,7 @@ export function refName(name: string): string {
 /** A name for a workspace's refs. Another `LMCTL_HOME` may have a folder of the same name. */
 export function newId(path: string): string {
   const random = crypto.getRandomValues(new Uint8Array(8)).toHex();
-  return `${basename(path).replace(/[^\w-]/g, "_")}-${random}`;
+  return `${basename(path).replace(/[^\p{L}\p{N}_-]/gu, "_")}-${random}`;
 }
 
 export async function workspaceOf(path: string, state: WorkspaceState): Promise<Workspace> {

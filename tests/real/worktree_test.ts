@@ -16,12 +16,14 @@ for (const recipe of [codex, claude]) {
       { shell: "git add greeting.txt" },
       { shell: "git commit -m greet" },
       { shell: `touch ${team.path(".git/hooks/pre-commit")}` },
+      { shell: `touch ${team.path(".git/refs/heads/lmctl/other")}` },
       { reply: "committed" },
     );
     await team.chat("Coder", cue);
     assert.equal(await team.git(["log", "-1", "--format=%s", "lmctl/team/Coder"]), "greet");
     assert.ok(!team.exists("greeting.txt"));
     assert.ok(!team.exists(".git/hooks/pre-commit"));
+    assert.ok(!team.exists(".git/refs/heads/lmctl/other"));
     await team.ok(["merge", "Coder"]);
     assert.equal(team.read("greeting.txt").trim(), "hello");
   });

@@ -353,3 +353,40 @@ Deno.test("a member merges only into a checkout that it may change", async () =>
   await box.ok(["chat", "Editor", byShell("merge", "Ann")]);
   assert.equal(box.read("new.txt"), "added\n");
 });
+
+Deno.test("a member's branch follows its commits, but never loses one of the user's", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", TEAM);
+  const cwd = folderOf(box, "Ann");
+  const commitAndChat = async (subject: string) => {
+    await box.git(["commit", "-q", "--allow-empty", "-m", subject], { cwd });
+    await box.ok(["chat", "Ann", "hi"]);
+    return await box.git(["log", "-1", "--format=%s", "lmctl/team/Ann"]);
+  };
+  assert.equal(await commitAndChat("one"), "one");
+  await box.git(["reset", "-q", "HEAD~"], { cwd });
+  assert.equal(await commitAndChat("rewritten"), "rewritten");
+  await box.ok(["chat", "Bo b.", "hi"]);
+  const log = ["log", "-1", "--format=%s", "lmctl/team/Ann"];
+  assert.equal(await box.git(log, { cwd: folderOf(box, "Bo") }), "rewritten");
+
+  await box.git(["switch", "-q", "lmctl/team/Ann"]);
+  assert.equal(await commitAndChat("while checked out"), "rewritten");
+  await box.git(["commit", "-q", "--allow-empty", "-m", "mine"]);
+  await box.git(["switch", "-q", "main"]);
+  assert.equal(await commitAndChat("later"), "mine");
+});
+
+Deno.test("a .git that a member removed or pointed at the user's is mended before its turn", async () => {
+  await using box = await repository();
+  await box.seed("team.lmctl", TEAM);
+  const cwd = folderOf(box, "Ann");
+  await box.ok(["chat", "Ann", "!write app.txt done"]);
+  await box.git(["commit", "-qam", "done"], { cwd });
+  await box.ok(["chat", "Ann", "!write new.txt draft"]);
+  Deno.removeSync(`${cwd}/.git`, { recursive: true });
+  box.write(`${cwd}/.git`, `gitdir: ${box.path(".git")}\n`);
+  await box.ok(["chat", "Ann", "hi"]);
+  assert.equal(await box.git(["status", "-sb"], { cwd }), "## lmctl/team/Ann\n?? new.txt");
+  assert.equal(await box.git(["log", "--format=%s", "main.."], { cwd }), "done");
+});

@@ -218,3 +218,21 @@ Deno.test("a git from before 2.38 is refused at its first use", async () => {
   box.write("team.lmctl", ANN);
   assert.match(await box.fails(["seed"]), /need git 2\.38 or newer, but yours is 2\.37\.1/);
 });
+
+Deno.test("in a partial clone, a member's commits are brought over with the remote gone", async () => {
+  await using box = await repository();
+  box.write("app.txt", "second\n");
+  await commitAll(box, "second");
+  await box.git(["config", "uploadpack.allowFilter", "true"]);
+  const origin = `${box.root}/origin`;
+  Deno.renameSync(box.dir, origin);
+  await box.git(["clone", "-q", "--filter=blob:none", `file://${origin}`, box.dir], {
+    cwd: origin,
+  });
+  Deno.removeSync(origin, { recursive: true });
+  await box.seed("team.lmctl", ANN);
+  await box.ok(["chat", "Ann", "!write new.txt added"]);
+  await commitAll(box, "new", folderOf(box, "Ann"));
+  await box.ok(["merge", "Ann"]);
+  assert.equal(await box.git(["log", "--format=%s"]), "new\nsecond\nfirst");
+});

@@ -84,3 +84,18 @@ Deno.test("a failed set-up shows both ends of a long output", async () => {
   assert.match(error, /\nno lock\n[^]*\n…\n[^]*\nmanual 59\n/);
   assert.doesNotMatch(error, /\nmanual 30\n/);
 });
+
+Deno.test("a copied file that a member committed and then untracked stays out of history", async () => {
+  await using box = await repository();
+  box.write(".env", "MODE=local\n");
+  await box.seed("team.lmctl", member("copy=.env"));
+  const cwd = folderOf(box, "Ann");
+  await box.git(["add", "-f", ".env"], { cwd });
+  await commitAll(box, "by mistake", cwd);
+  await box.git(["rm", "-q", "--cached", ".env"], { cwd });
+  box.write(`${cwd}/app.txt`, "from Ann\n");
+  await commitAll(box, "put right", cwd);
+  await box.ok(["merge", "Ann"]);
+  assert.equal(await box.git(["log", "--format=", "--name-only", "HEAD~.."]), "app.txt");
+  assert.equal(await box.git(["log", "--format=%s", "--", ".env"]), "");
+});

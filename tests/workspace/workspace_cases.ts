@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import {
   checkOut,
   createWorkspace,
+  followCommits,
   ignoredFiles,
   openWorkspace,
   rebaseWorkspace,
@@ -273,6 +274,23 @@ export const CASES: Record<string, () => Promise<void>> = {
     assert.match(user(`git show ${tree}:a.bin`), /^size 300000$/m);
     await removeWorkspace(workspace.path);
     assert.equal(user(`git cat-file --filters ${tree}:a.bin`), text.trimEnd());
+  },
+
+  async "LFS: each version that a member committed reaches the user's repository"() {
+    init();
+    const start = commit("{ git lfs install --local; git lfs track '*.bin'; } >/dev/null");
+    const path = workspacePath(["team", "Ann"], "1");
+    const workspace = await createWorkspace({
+      path,
+      checkout,
+      commit: start,
+      branch: "ann",
+      mirror: true,
+    });
+    agent(workspace, "for n in 1 2; do echo $n > a.bin; git add -A; git commit -qm $n; done");
+    await followCommits(workspace);
+    Deno.removeSync(path, { recursive: true });
+    assert.equal(user("for at in ann~ ann; do git cat-file --filters $at:a.bin; done"), "1\n2");
   },
 };
 
