@@ -1,7 +1,13 @@
-import { entriesBetween, scratchCommit } from "../base/git/mod.ts";
+import { entriesBetween, entriesOfCommits, gitOutput, scratchCommit } from "../base/git/mod.ts";
 import { someOf } from "../words.ts";
 import { type CheckContext, runCheck } from "./check.ts";
-import { type Change, findChangedTests, findLargeFiles, findSecrets } from "./guards/mod.ts";
+import {
+  type Change,
+  findChangedTests,
+  type Finding,
+  findLargeFiles,
+  findSecrets,
+} from "./guards/mod.ts";
 import { guardProtectedPaths } from "./protect.ts";
 import { type CleanCheckouts, runHooks } from "./runner/mod.ts";
 import type { Candidate, Demands, Doubt, Refusal, Verdict } from "./verdict.ts";
@@ -44,6 +50,31 @@ export async function judge(
   return { ...verdict, tests, doubts: [...verdict.doubts, ...doubts] };
 }
 
+/**
+ * Whether one of the commits that lead to some work has a secret or a large file in a version that
+ * the work no longer has. The guards don't see that, but a merge would bring it into the history.
+ */
+export async function hidesFindingInHistory(
+  { checkout, base, commit }: Pick<Candidate, "checkout" | "base" | "commit">,
+  demands: Demands,
+): Promise<boolean> {
+  const [final, all, objects] = await Promise.all([
+    entriesBetween(checkout, base, commit),
+    entriesOfCommits(checkout, base, commit),
+    gitOutput(checkout, ["rev-list", "--objects", "--no-object-names", `${base}..${commit}`, "--"]),
+  ]);
+  const passing = new Set(objects.split("\n")).difference(new Set(final.map(({ id }) => id)));
+  const entries = all.filter(({ id }) => passing.has(id))
+    .map((entry) => ({ ...entry, status: "A", oldId: "" }));
+  return (await findingsIn({ checkout, base, commit, entries }, demands)).length > 0;
+}
+
+async function findingsIn(change: Change, { copy, folder }: Demands): Promise<Finding[]> {
+  if (change.entries.length === 0) return [];
+  const env = Deno.env.toObject();
+  return [...await findLargeFiles(change), ...await findSecrets(change, { copy, folder, env })];
+}
+
 async function changeOf({ checkout, base, commit }: Candidate): Promise<Change> {
   return { checkout, base, commit, entries: await entriesBetween(checkout, base, commit) };
 }
@@ -55,12 +86,7 @@ async function runGuards(
 ): Promise<Pick<Verdict, "check" | "refusal" | "doubts">> {
   const touched = guardProtectedPaths(change.entries.map(({ path }) => path), demands);
   if (touched) return { ...touched, doubts: [] };
-  if (change.entries.length === 0 || demands.skip?.includes("guards")) return { doubts: [] };
-  const { copy, folder } = demands;
-  const found = [
-    ...await findLargeFiles(change),
-    ...await findSecrets(change, { copy, folder, env: Deno.env.toObject() }),
-  ];
+  const found = demands.skip?.includes("guards") ? [] : await findingsIn(change, demands);
   if (found.length === 0) return { doubts: [] };
 
   const places = found.map(({ path, line, problem }) =>

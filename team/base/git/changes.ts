@@ -78,6 +78,21 @@ export async function entriesBetween(
     to,
     ...WHOLE_REPOSITORY,
   ]);
+  return entriesIn(raw);
+}
+
+/** What each of the commits from `from` to `to` changed. Of a merge, that is against each parent. */
+export async function entriesOfCommits(
+  place: GitPlace,
+  from: string,
+  to: string,
+): Promise<ChangedEntry[]> {
+  const input = `${await gitOutput(place, ["rev-list", `${from}..${to}`, "--"])}\n`;
+  const args = [...DIFF, "--stdin", "--no-commit-id", "--root", "-m", "--no-renames", "-z"];
+  return entriesIn(await gitOutput(place, args, { input }));
+}
+
+function entriesIn(raw: string): ChangedEntry[] {
   return [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) (\w+)\0([^\0]+)\0/g)]
     .map(([, oldMode, mode, oldId, id, status, path]) => ({
       path,

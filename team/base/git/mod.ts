@@ -5,6 +5,7 @@ export {
   type Changes,
   changesBetween,
   entriesBetween,
+  entriesOfCommits,
   patchBetween,
 } from "./changes.ts";
 export { checkSigning, commitTree, scratchCommit } from "./commit.ts";

@@ -34,6 +34,8 @@ export interface MergeRequest {
    * give a later commit to merge in its place, such as one that a hook has reformatted.
    */
   judge?: (merged: { base: string; commit: string }) => Promise<string | void>;
+  /** Whether the member's commits hold something that must stay out of the user's history. */
+  hidesSomething?: (commits: { base: string; commit: string }) => Promise<boolean>;
 }
 
 export interface Merge extends Position {
@@ -56,7 +58,7 @@ export async function mergeWorktree(worktree: Workspace, request: MergeRequest):
   const position = await positionOf(worktree);
   const snapshot = await wholeSnapshot(worktree, position.base);
   await commitWork(worktree, `Commit the work that ${request.alias} left uncommitted`, snapshot);
-  await keepOutOfHistory(worktree, snapshot);
+  await keepOutOfHistory(worktree, snapshot, request);
   const { head: tip, branch = tip } = await followCommits(worktree);
   const commits = Number(await gitOutput(checkout, ["rev-list", "--count", `HEAD..${tip}`]));
   const { leftOut } = snapshot;
@@ -101,14 +103,22 @@ async function branchToMergeInto(checkout: string): Promise<string> {
   throw new LmctlError("invalid", why, { hint: "switch to a branch first" });
 }
 
-/** If the member's own commits hold a file that is left out, they become one commit without it. */
-async function keepOutOfHistory(worktree: Workspace, snapshot: Snapshot): Promise<void> {
-  if (!mayLeaveOut(worktree, snapshot)) return;
+/** If the member's own commits hold a file that is left out, or a secret, they become one commit. */
+async function keepOutOfHistory(
+  worktree: Workspace,
+  snapshot: Snapshot,
+  { hidesSomething }: MergeRequest,
+): Promise<void> {
   const { checkout } = worktree;
   const [{ base }, { head }] = [await positionOf(worktree), await followCommits(worktree)];
   const log = ["log", "--no-show-signature", "--no-renames", "--reverse", `${base}..${head}`];
-  const committed = await gitFields(checkout, [...log, "-c", "--format=", "--name-only", "-z"]);
-  if (!await hasLeftOut(worktree, committed, { snapshot, base })) return;
+  const holdsLeftOut = async (): Promise<boolean> => {
+    const committed = await gitFields(checkout, [...log, "-c", "--format=", "--name-only", "-z"]);
+    return await hasLeftOut(worktree, committed, { snapshot, base });
+  };
+  const mustSquash = (mayLeaveOut(worktree, snapshot) && await holdsLeftOut()) ||
+    await hidesSomething?.({ base, commit: head });
+  if (!mustSquash) return;
   const message = await gitOutput(checkout, [...log, "--format=%B"]);
   const commit = await commitTree(checkout, { tree: snapshot.tree, parents: [base], message });
   await setHead(worktree, commit, commit);

@@ -2,6 +2,7 @@
 import { relative } from "node:path";
 import { claimMember } from "../../turn/claim/mod.ts";
 import { LmctlError } from "../../error.ts";
+import { hidesFindingInHistory } from "../../gate/mod.ts";
 import { isWithin, realPath } from "../../base/platform/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
 import { type CheckResult } from "../../base/store/mod.ts";
@@ -66,6 +67,8 @@ export async function mergeWork(
   const merge = await mergeWorktree(worktree, {
     alias: member.alias,
     signal: caller.signal,
+    hidesSomething: demands &&
+      ((commits) => hidesFindingInHistory({ ...commits, checkout: worktree.checkout }, demands)),
     judge: demands && (async (merged) => {
       const result = { ...merged, checkout: worktree.checkout };
       const judged = await judgeMerge(claim, result, { ...options, demands });
