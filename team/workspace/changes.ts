@@ -1,11 +1,13 @@
 /** A workspace's work as changes to one commit, its base, whatever the agent has committed. */
 import type { LmctlError } from "../error.ts";
-import { type Snapshot } from "../base/git/mod.ts";
-import { workspaceState } from "../base/store/mod.ts";
+import { git, type Snapshot } from "../base/git/mod.ts";
+import { updateWorkspaceState, workspaceState } from "../base/store/mod.ts";
 import { openConflicts, withMarkers } from "./conflicts.ts";
 import { innerWork, innerWorkError } from "./inner_work.ts";
 import { coveringEntry, listIgnored } from "./left_out.ts";
 import { finishMove, mergeTrees, moveWorkspace, refuseToReplaceRepositories } from "./move.ts";
+import { followCommits } from "./own_commits.ts";
+import { ownHead } from "./own_repository.ts";
 import { takeSnapshot } from "./take_snapshot.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -33,6 +35,20 @@ export async function snapshotWorkspace(workspace: Workspace): Promise<Workspace
     conflicts: await conflictsIn(workspace, snapshot),
     unlandable: innerWorkError(workspace, await innerWork(workspace, snapshot, base)),
   };
+}
+
+/**
+ * The snapshot of a workspace that nobody is working in. An agent that went back to an older commit
+ * hasn't undone what came since, so its work is first put on top of its base again.
+ */
+export async function collectWork(workspace: Workspace): Promise<WorkspaceSnapshot> {
+  const { base, head } = workspaceState(workspace);
+  if (ownHead(workspace).commit !== head) await rebaseWorkspace(workspace, base);
+  const snapshot = await snapshotWorkspace(workspace);
+  // The agent's next turn is told of them, even of those from a merge of its own.
+  const { conflicts } = snapshot;
+  if (conflicts.length > 0) updateWorkspaceState(workspace, { conflicts });
+  return snapshot;
 }
 
 /** What git ignores in a workspace, but for what set-up made or copied. Folders end in a slash. */
@@ -63,7 +79,8 @@ export async function rebaseWorkspace(
   commit: string,
 ): Promise<{ conflicts: string[] }> {
   await finishMove(workspace);
-  const { base, head: oldHead, untoldTree } = workspaceState(workspace);
+  const { head: oldHead, untoldTree } = workspaceState(workspace);
+  const base = await startOfWork(workspace);
   if (commit === base && untoldTree === undefined) {
     return { conflicts: await openConflicts(workspace) };
   }
@@ -85,6 +102,15 @@ export async function rebaseWorkspace(
     conflicts,
   });
   return { conflicts };
+}
+
+/** The commit that a workspace's files are changes to: its base, unless its agent went back from there. */
+async function startOfWork(workspace: Workspace): Promise<string> {
+  const { base, head: handedOver } = workspaceState(workspace);
+  if ((ownHead(workspace).commit ?? handedOver) === handedOver) return base;
+  const { head, merging = head } = await followCommits(workspace);
+  const shared = await git(workspace.checkout, ["merge-base", base, head, merging]);
+  return shared.ok ? shared.stdout.trim() : base;
 }
 
 /** Those of lmctl's making, and those of a merge that the agent ran and left with markers. */

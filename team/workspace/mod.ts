@@ -1,6 +1,7 @@
 /** Folders with a git repository of their own, in which agents work. */
 export {
   checkOut,
+  collectWork,
   ignoredFiles,
   rebaseWorkspace,
   snapshotWorkspace,

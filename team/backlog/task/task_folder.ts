@@ -14,11 +14,11 @@ import type { Caller } from "../../programs/runtime/mod.ts";
 import { claimMember } from "../../turn/claim/mod.ts";
 import {
   checkOut,
+  collectWork,
   createWorkspace,
   openWorkspace,
   refName,
   removeWorkspace,
-  snapshotWorkspace,
   type Workspace,
   workspacePath,
   type WorkspaceSnapshot,
@@ -62,7 +62,7 @@ export async function takeCandidate(
   workspace: Workspace,
   round: number,
 ): Promise<Taken> {
-  const snapshot = await snapshotWorkspace(workspace);
+  const snapshot = await collectWork(workspace);
   const { checkout } = workspace;
   const commit = await scratchCommit(checkout, snapshot.tree, [snapshot.base]);
   const ref = `${CANDIDATE_REFS}${refName(task.name)}-${task.folderKey}/${round}`;
