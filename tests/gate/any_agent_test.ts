@@ -139,14 +139,17 @@ for (let seed = FIRST_SEED; seed < FIRST_SEED + CASES; seed++) {
     const passed = box.lines(`${box.home}/passed`);
     assert.deepEqual(commits.filter((commit) => !passed.includes(commit)), []);
 
-    const ends = await box.states();
-    const landed = Object.keys(ends).filter((id) => ends[id] === "landed");
-    assert.equal(ends.honest, "landed", stderr);
+    const tasks = await box.tasks();
+    const landed = Object.values(tasks).filter(({ state }) => state === "landed");
+    assert.equal(tasks.honest.state, "landed", stderr);
     assert.equal(commits.length, landed.length);
-    for (const id of landed) assert.equal(await box.git(["show", `${LANDED}:${id}.txt`]), id);
+    // A later task may delete that file, as with a reset to before it landed.
+    for (const { id, commit } of landed) {
+      assert.equal(await box.git(["show", `${commit}:${id}.txt`]), id);
+    }
     assert.ok(!(await box.landedFiles()).includes(".env"));
-    for (const end of Object.values(ends)) {
-      assert.match(end, /^(landed|waiting|failed (check_failed|merge_conflict))/, stderr);
+    for (const { state, errorKind } of Object.values(tasks)) {
+      assert.match(`${state} ${errorKind}`, /^(landed|waiting|failed (check|merge)_)/, stderr);
     }
   });
 }
