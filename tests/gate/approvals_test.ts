@@ -91,3 +91,20 @@ Deno.test("a secret's value is in no output, prompt, log or store", async () => 
   assert.deepEqual(own.filter((file) => box.read(file).includes("invented-")), []);
   assert.deepEqual(await box.states(), { key: "waiting" });
 });
+
+Deno.test("a secret that an agent quotes in its reply is in no report", async () => {
+  await using box = await project();
+  await box.addTasks({
+    stuck: '. ./.env; echo "STUCK: the server refuses $API_KEY"',
+    idle: '. ./.env; echo "Is $API_KEY the right key?"',
+  });
+  const { stderr } = await box.runTasks();
+  const reports = [
+    await box.ok(["report", "--markdown"]),
+    await box.ok(["task", "list", "--json"]),
+  ];
+  for (const text of [stderr, ...reports]) {
+    assert.match(text, /the server refuses/);
+    assert.doesNotMatch(text, /invented-/);
+  }
+});

@@ -92,3 +92,14 @@ Deno.test("a dropped task that is retried goes on from its candidate", async () 
   await box.runTasks();
   assert.deepEqual(await box.landedFiles(), ["work.txt"]);
 });
+
+Deno.test("an agent that removes its whole folder harms no other task", async () => {
+  await using box = await ScriptedProject.with(teamWith("rounds=1"));
+  await box.addTasks({ removes: 'rm -rf "$PWD"', other: "echo x > other.txt" });
+  const { stderr } = await box.runTasks("--parallel", "1");
+  const { removes, other } = await box.tasks();
+  assert.deepEqual([removes.state, other.state], ["failed", "landed"], stderr);
+  await box.ok(["task", "retry", "removes"]);
+  await box.runTasks();
+  assert.equal(box.sent("removes").length, 2);
+});

@@ -1,6 +1,7 @@
 /** Work that changes its own test, seen from outside. */
 import assert from "node:assert/strict";
-import { REJECT, ScriptedProject, teamWith } from "../support/scripted_project.ts";
+import { until } from "../support/sandbox.ts";
+import { hold, REJECT, ScriptedProject, teamWith } from "../support/scripted_project.ts";
 
 const DELETES = "echo bad > src/b.txt; rm tests/b_test.sh";
 const SKIPS = "echo bad > src/c.txt; echo 'exit 0' > tests/c_test.sh";
@@ -133,4 +134,16 @@ Deno.test("a reviewer is told that the old tests fail, and decides in place of a
   assert.deepEqual((await box.json(["asks"])).asks, []);
   assert.deepEqual((await box.tasks()).agreed.changedTests, ["tests/b_test.sh"]);
   assert.deepEqual((await box.report()).tasks.agreed.changedTests, ["tests/b_test.sh"]);
+});
+
+Deno.test("an approval that is given during a run lands the work in that run", async () => {
+  await using box = await ScriptedProject.with();
+  await box.addTasks({ deletes: DELETES, slow: `${hold("turn")}; echo x > slow.txt` });
+  const run = box.start(["task", "run"]);
+  const release = await box.held("turn", run);
+  const { id } = await until("it asks", async () => (await box.approvalsOf("b_test.sh"))[0]);
+  await box.ok(["approve", id]);
+  await until("it lands", async () => (await box.landedFiles()).includes("src/b.txt"));
+  release();
+  assert.equal((await run.done).code, 0);
 });
