@@ -24,6 +24,8 @@ Deno.test("the demo delegates and lands checked work on mock, says so, and leave
   ]);
   assert.match(stdout, /Round 1 .*failed its check.*2 \+ 2 is not 5.*Round 2 +passed.*2 landed/s);
   assert.match(stdout, /scripted provider with no model behind it/);
+  // No bubblewrap is on this PATH.
+  if (Deno.build.os === "linux") assert.match(stdout, /^Left out: the sandbox.*\n.*bubblewrap/m);
   assert.match(stdout, /^Seeded 3 members$/m);
   assert.match(stdout, /^\$ cat hello\.txt\nHello from Coder$.*Lead → Coder/ms);
   assert.match(stdout, /lmctl quickrun ".*"\n$/);
