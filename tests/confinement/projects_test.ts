@@ -14,15 +14,23 @@ Deno.test("npm installs from a private registry, until an agent changes package.
   box.write(join(box.root, "package/index.js"), "");
   await box.spawn(join(box.bin, "tar"), ["czf", "dep.tgz", "package"], { cwd: box.root }).done;
   const logins: boolean[] = [];
-  await using registry = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
-    logins.push(request.headers.get("authorization") === `Bearer ${SECRET}`);
-    if (!logins.at(-1)) return new Response("{}", { status: 401 });
-    if (request.url.endsWith(".tgz")) return new Response(Deno.readFileSync(join(box.root, "dep.tgz")));
-    const version = { name: "dep", version: "1.0.0", dist: { tarball: `${request.url}.tgz` } };
-    return Response.json({ name: "dep", versions: { "1.0.0": version } });
-  });
+  await using registry = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    (request) => {
+      logins.push(request.headers.get("authorization") === `Bearer ${SECRET}`);
+      if (!logins.at(-1)) return new Response("{}", { status: 401 });
+      if (request.url.endsWith(".tgz")) {
+        return new Response(Deno.readFileSync(join(box.root, "dep.tgz")));
+      }
+      const version = { name: "dep", version: "1.0.0", dist: { tarball: `${request.url}.tgz` } };
+      return Response.json({ name: "dep", versions: { "1.0.0": version } });
+    },
+  );
   const address = `//127.0.0.1:${registry.addr.port}/`;
-  box.write(join(box.home, ".npmrc"), `registry=http:${address}\n${address}:_authToken=\${TOKEN}\n`);
+  box.write(
+    join(box.home, ".npmrc"),
+    `registry=http:${address}\n${address}:_authToken=\${TOKEN}\n`,
+  );
   box.env.TOKEN = SECRET;
   box.write(".npmrc", "audit=false\nfund=false\nupdate-notifier=false\npackage-lock=false\n");
   const manifest = { dependencies: { dep: "1.0.0" }, scripts: { test: "node -r dep -e 0" } };
@@ -62,7 +70,10 @@ Deno.test("a home or a checkout inside a toolchain's folder stays hidden", async
   box.env.LMCTL_HOME = join(box.root, "shown/lmctl");
   box.write(join(box.root, "shown/lmctl/private.txt"), "private\n");
   box.write(join(box.root, "shown/open.txt"), "open\n");
-  box.write("check.sh", `cat $JAVA_HOME/lib/* ${box.root}/shown/*.txt ${box.root}/shown/*/*.txt; false`);
+  box.write(
+    "check.sh",
+    `cat $JAVA_HOME/lib/* ${box.root}/shown/*.txt ${box.root}/shown/*/*.txt; false`,
+  );
   await prepare(box, `check="sh check.sh" expose=${box.root}/shown`);
   console.log(await box.fails(["task", "run"]));
 });
