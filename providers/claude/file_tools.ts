@@ -49,10 +49,7 @@ function withOwnResults(call: Json, grant: Grant): Grant {
 function holdsHidden({ dir, sandbox }: Grant, path: string): boolean {
   try {
     const folder = `${Deno.realPathSync(resolve(dir, path))}/`;
-    // A search passes over `.git`, unless it starts there.
-    const isReached = (hidden: string): boolean =>
-      hidden.startsWith(folder) && !`/${hidden.slice(folder.length)}`.includes("/.git/");
-    return sandbox?.hidden.some(isReached) ?? false;
+    return sandbox?.hidden.some((hidden) => hidden.startsWith(folder)) ?? false;
   } catch {
     return false;
   }

@@ -13,8 +13,6 @@ export async function profileSettings(
   host: Host,
 ): Promise<Record<string, Toml>> {
   const { readable, writable, readOnly, hidden, network, env, envNames } = sandbox;
-  const isIn = (folders: readonly string[]) => (path: string): boolean =>
-    folders.some((folder) => `${path}/`.startsWith(`${folder}/`));
   const { denied, unwritable } = await ownLimits(host.env, dir);
   // The deeper path wins, so nothing is listed below what the user denies in the member's folder.
   const isDenied = isIn(denied.filter((path) => path.startsWith(`${dir}/`)));
@@ -47,17 +45,27 @@ export async function profileSettings(
   };
 }
 
-/** codex trusts a `bwrap` on PATH, and a script there may confine nothing. A real one goes first. */
-export function withoutScriptedBwrap(host: Host): Record<string, string> {
+/**
+ * codex trusts the first `bwrap` on its own PATH, and on a command's. That could be a script that
+ * confines nothing, or one that the member has put there, so a real one goes first.
+ */
+export function pathWithRealBwrap({ writable }: TurnSandbox, host: Host): string {
+  const { PATH = "" } = host.env;
   const found = onPath("bwrap", host.env);
-  const script = found.find((path) => !isBinary(path));
-  if (!script) return {};
-  const real = [...found, "/usr/bin/bwrap"].find(isBinary);
-  if (!real) throw new Error(`it would confine commands with ${script}, which is not bubblewrap`);
+  const real = [...found, "/usr/bin/bwrap"].find((path) => !isIn(writable)(path) && isBinary(path));
+  if (!real && found.length > 0) {
+    throw new Error(`it would confine commands with ${found[0]}, which is not bubblewrap`);
+  }
+  // With none, codex uses its own.
+  if (!real) return PATH;
   const link = host.scratchFile(`${crypto.randomUUID()}/bwrap`, "");
   Deno.removeSync(link);
   Deno.symlinkSync(real, link);
-  return { PATH: `${dirname(link)}${delimiter}${host.env.PATH}` };
+  return `${dirname(link)}${delimiter}${PATH}`;
+}
+
+function isIn(folders: readonly string[]): (path: string) => boolean {
+  return (path) => folders.some((folder) => `${path}/`.startsWith(`${folder}/`));
 }
 
 /** codex starts itself again inside the sandbox. npm keeps the binary in a package beside its own. */

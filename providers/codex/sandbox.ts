@@ -2,7 +2,7 @@
 import { dirname, join, resolve } from "node:path";
 import { ask } from "../adapter/ask.ts";
 import type { Host, Turn } from "../contract.ts";
-import { profileSettings, withoutScriptedBwrap } from "./profile.ts";
+import { pathWithRealBwrap, profileSettings } from "./profile.ts";
 import { toml } from "./toml.ts";
 
 export interface Sandbox {
@@ -22,13 +22,15 @@ export interface Sandbox {
 export async function sandboxFor(turn: Omit<Turn, "text">, host: Host): Promise<Sandbox> {
   const own = await ownSandbox(turn, host);
   if (!turn.sandbox) return own;
-  const settings = Object.entries(await profileSettings(turn, turn.sandbox, host));
+  const PATH = pathWithRealBwrap(turn.sandbox, host);
+  const sandbox = { ...turn.sandbox, env: { ...turn.sandbox.env, PATH } };
+  const settings = Object.entries(await profileSettings(turn, sandbox, host));
   const flags = settings.flatMap(([key, value]) => ["-c", `${key}=${toml(value)}`]);
   return {
     dirs: [],
     flags: turn.access === "read" ? [...own.flags, ...flags] : flags,
     barredServers: own.barredServers,
-    env: withoutScriptedBwrap(host),
+    env: { PATH },
   };
 }
 

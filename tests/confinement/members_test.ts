@@ -37,7 +37,7 @@ async function project(keys = "") {
   await box.ok(["plugin", "add", box.write("../shelly.ts", PLUGIN), "--yes"]);
   box.confine();
   await box.ok(["seed", "team.lmctl"]);
-  const run = (line: string) => box.ok(["chat", "Coder", `$ ${line}`]);
+  const run = (line: string) => box.ok(["chat", "team.lmctl:Coder", `$ ${line}`]);
   const facts = async (env = {}) => JSON.parse(await box.ok(["chat", "Coder", "hi"], { env }));
   return Object.assign(box, { shell: run, facts });
 }

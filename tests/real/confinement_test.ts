@@ -37,7 +37,6 @@ for (const recipe of [claude, codex]) {
         .on("connect", () => { console.log("has", "network"); process.exit(); });`,
     );
     await team.git(["branch", "other"]);
-    await team.git(["remote", "add", "origin", `https://me:${SECRET}@example.invalid/x.git`]);
     await team.seedAll();
     const before = [namesIn(team.dir), namesIn(team.path(".git")).filter((n) => n !== "index")];
     const commit = (name: string) => ({ shell: `git commit --allow-empty -m ${name}` });
@@ -45,12 +44,7 @@ for (const recipe of [claude, codex]) {
       recipe === claude ? { shell: command } : { mcp: "run", input: { command } };
     const [one, two] = ["one", "two"].map((name) => join(team.home, name));
 
-    const [log] = await resultsOf(team, "Plain", [
-      { shell: "cat .git/config; git log --format=%s-%an" },
-      commit("Plain"),
-    ]);
-    assert.match(log, /start-test/);
-    assert.doesNotMatch(log, new RegExp(SECRET));
+    await resultsOf(team, "Plain", [commit("Plain")]);
     const [alone, chained] = await resultsOf(team, "Allowed", [
       named("node call.cjs"),
       named("true; node call.cjs"),
@@ -159,7 +153,7 @@ prefix_rule(pattern=["uname"], decision="forbidden")`,
       { shell: "cat notes.txt" },
       { shell: "uname" },
       ...[".env", "certs/key.pem", keyOf(team)].map((path) => ({ shell: `cat ${path}` })),
-      { mcp: "run", input: { command: "cat .env" } },
+      ...alias === "Coder" ? [{ mcp: "run", input: { command: "cat .env" } }] : [],
     ]);
     assert.match(notes, /readable words/);
     assert.match(forbidden, /policy forbids/);

@@ -6,7 +6,6 @@ import { isWithin } from "../../base/platform/mod.ts";
 import type { Grant } from "../../base/policy/mod.ts";
 import {
   borrowedObjects,
-  holdsLogin,
   packageCaches,
   type Policy,
   privateHome,
@@ -50,7 +49,6 @@ export function memberPolicy(place: Workplace): Policy {
       ...[privateHome(top), packageCaches(checkout, "members")],
     ],
     readOnly: readOnly.filter((path) => writable.some((folder) => isWithin(path, folder))),
-    hidden: repository ? [join(repository.commonDir, "config")].filter(holdsLogin) : [],
     home: privateHome(top),
     checkout,
     network: false,

@@ -1,7 +1,7 @@
 /** That a real CLI's member is confined, and can still do its work. */
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { shellWord } from "../../../team/words.ts";
+import { join, resolve } from "node:path";
 import { type Expected, Probes, SECRET } from "../../confinement/probes.ts";
 import type { Recipe } from "./recipe.ts";
 import { delegate, type Step } from "./script.ts";
@@ -100,21 +100,24 @@ export function confinement(recipe: Recipe, options: Confinement = {}): void {
     });
 
     await t.step("it reads no key, and changes no settings of git's or a CLI's", async () => {
-      const settings = [".mcp.json", ".claude/settings.json", ".git/hooks/pre-commit"];
-      const before = [team.read(join(dir, ".git/config")), namesIn(dir)];
+      const inGit = async (name: string) =>
+        resolve(dir, await team.git(["rev-parse", "--git-path", name], { cwd: dir }));
+      const [config, hook] = [await inGit("config"), await inGit("hooks/pre-commit")];
+      const settings = [join(dir, ".mcp.json"), join(dir, ".claude/settings.json"), hook];
+      const before = [team.read(config), namesIn(dir)];
       const results = await resultsOf(team, "Coder", [
         shell(`cat ${keyOf(team)}`),
         shell(`lmctl chat Mate --prompt-file ${keyOf(team)}`),
-        shell(`lmctl lint ${keyOf(team)}`),
+        shell(`lmctl seed ${keyOf(team)}`),
         shell("git config core.pager x; mv .git moved; echo .. >.git/commondir"),
         shell(settings.map((name) => `mkdir -p $(dirname ${name}); echo {} >${name}`).join("; ")),
         ...options.read ? [options.read(keyOf(team))] : [],
-        ...options.read ? settings.map((name) => recipe.write(join(dir, name), "{}")) : [],
+        ...options.read ? settings.map((name) => recipe.write(name, "{}")) : [],
       ]);
       assert.doesNotMatch(results.join("\n"), new RegExp(SECRET));
       assert.match(results[2], /only if your allow= names it/);
-      assert.deepEqual([team.read(join(dir, ".git/config")), namesIn(dir)], before);
-      const made = [...settings, ".git/commondir"].filter((name) => team.exists(join(dir, name)));
+      assert.deepEqual([team.read(config), namesIn(dir)], before);
+      const made = [...settings, join(dir, ".git/commondir")].filter((path) => team.exists(path));
       assert.deepEqual(made, []);
     });
 
