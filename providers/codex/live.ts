@@ -8,6 +8,7 @@ import { badSessionId, turnFailure } from "./failures.ts";
 import { CODEX_CLI, serverInvocation } from "./invocation.ts";
 import { LiveTurn, type Thread } from "./live_turn.ts";
 import { PROFILE } from "./profile.ts";
+import { isNewEnough } from "./programs.ts";
 import { sandboxFor } from "./sandbox.ts";
 import { hasRules } from "./store.ts";
 
@@ -29,7 +30,9 @@ export async function open(settings: LiveSettings, host: Host): Promise<LiveSess
     capabilities: { experimentalApi: true },
   });
   const greeting = await check.firstAnswer(server, hello);
-  if (!isNewEnough(greeting?.string("result.userAgent") ?? "")) {
+  if (
+    !isNewEnough(/^\S+\/(\d+\.\d+)/.exec(greeting?.string("result.userAgent") ?? "")?.[1] ?? "")
+  ) {
     if (greeting) check.noteTooOld();
     await server.process.finish();
     return undefined;
@@ -100,10 +103,4 @@ class CodexSession implements LiveSession {
     if (reply?.string("result.data.0.runtimeStatus") === "connected") return;
     await server.call("config/mcpServer/reload");
   }
-}
-
-/** The server is experimental, and may differ in any release before the one that was tested. */
-function isNewEnough(userAgent: string): boolean {
-  const [, major, minor] = /^\S+\/(\d+)\.(\d+)/.exec(userAgent) ?? [];
-  return Number(major) > 0 || Number(minor) >= 177;
 }

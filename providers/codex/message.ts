@@ -2,11 +2,14 @@
 import { withSchemaRequest } from "../adapter/schema.ts";
 import type { Host, Json, Turn } from "../contract.ts";
 
+/** The folder among the scratch files for messages that the member must read for itself. */
+export const LONG_MESSAGES = "messages";
+
 /** The text of a message. It asks for a schema that codex can't take. */
 export function messageText({ text, schema }: Pick<Turn, "text" | "schema">, host: Host): string {
   const whole = strictSchema(schema, host) ? text : withSchemaRequest(text, schema);
   if (whole.length <= MAX_MESSAGE) return whole;
-  const path = host.scratchFile(`message-${crypto.randomUUID()}.txt`, whole);
+  const path = host.scratchFile(`${LONG_MESSAGES}/message-${crypto.randomUUID()}.txt`, whole);
   return `This message is too long to send directly. Read all of it from ${path}, then act on it.`;
 }
 

@@ -1,8 +1,10 @@
 /** lmctl's sandbox as a permission profile, which codex enforces on its commands and file tools. */
-import { delimiter, dirname, join } from "node:path";
+import { dirname } from "node:path";
 import type { Host, Turn, TurnSandbox } from "../contract.ts";
 import type { Toml } from "./toml.ts";
 import { ownLimits } from "./own_limits.ts";
+import { ownFiles } from "./programs.ts";
+import { LONG_MESSAGES } from "./message.ts";
 
 export const PROFILE = "lmctl";
 
@@ -14,13 +16,14 @@ export async function profileSettings(
 ): Promise<Record<string, Toml>> {
   const { readable, writable, readOnly, hidden, network, env, envNames } = sandbox;
   const { denied, unwritable } = await ownLimits(host.env, dir);
-  // The deeper path wins, so nothing is listed below what the user denies in the member's folder.
-  const isDenied = isIn(denied.filter((path) => path.startsWith(`${dir}/`)));
+  const messages = dirname(host.scratchFile(`${LONG_MESSAGES}/none`, ""));
+  // The deeper path wins, so nothing is listed below a denial, unless the member works below it.
+  const isDenied = isIn(denied.filter((path) => ![dir, messages].some(isIn([path]))));
   const all = (paths: readonly string[], access: string): [string, string][] =>
     paths.filter((path) => access === "deny" || !isDenied(path)).map((path) => [path, access]);
   const filesystem = Object.fromEntries([
     [":minimal", "read"],
-    ...all([...readable, ...ownProgram(host.env)], "read"),
+    ...all([...readable, ...ownFiles(host.env), messages], "read"),
     ...all(writable, "write"),
     ...all([...readOnly, ...unwritable.filter(isIn(writable))], "read"),
     // What isn't listed is out of sight already. But only while the profile denies something does
@@ -45,53 +48,6 @@ export async function profileSettings(
   };
 }
 
-/**
- * codex trusts the first `bwrap` on its own PATH, and on a command's. That could be a script that
- * confines nothing, or one that the member has put there, so a real one goes first.
- */
-export function pathWithRealBwrap({ writable }: TurnSandbox, host: Host): string {
-  const { PATH = "" } = host.env;
-  const found = onPath("bwrap", host.env);
-  const real = [...found, "/usr/bin/bwrap"].find((path) => !isIn(writable)(path) && isBinary(path));
-  if (!real && found.length > 0) {
-    throw new Error(`it would confine commands with ${found[0]}, which is not bubblewrap`);
-  }
-  // With none, codex uses its own.
-  if (!real) return PATH;
-  const link = host.scratchFile(`${crypto.randomUUID()}/bwrap`, "");
-  Deno.removeSync(link);
-  Deno.symlinkSync(real, link);
-  return `${dirname(link)}${delimiter}${PATH}`;
-}
-
 function isIn(folders: readonly string[]): (path: string) => boolean {
   return (path) => folders.some((folder) => `${path}/`.startsWith(`${folder}/`));
-}
-
-/** codex starts itself again inside the sandbox. npm keeps the binary in a package beside its own. */
-function ownProgram(env: Host["env"]): string[] {
-  const [program] = onPath("codex", env);
-  if (!program) return [];
-  return [/^.*?\/node_modules\/(\.pnpm|@openai)(?=\/)/.exec(program)?.[0] ?? program];
-}
-
-function onPath(name: string, { PATH = "" }: Host["env"]): string[] {
-  return PATH.split(delimiter).filter((folder) => folder.startsWith("/")).flatMap((folder) => {
-    try {
-      return Deno.realPathSync(join(folder, name));
-    } catch {
-      return [];
-    }
-  });
-}
-
-function isBinary(path: string): boolean {
-  try {
-    using file = Deno.openSync(path);
-    const start = new Uint8Array(4);
-    file.readSync(start);
-    return new TextDecoder().decode(start) === "\x7fELF";
-  } catch {
-    return false;
-  }
 }

@@ -2,7 +2,8 @@
 import { dirname, join, resolve } from "node:path";
 import { ask } from "../adapter/ask.ts";
 import type { Host, Turn } from "../contract.ts";
-import { pathWithRealBwrap, profileSettings } from "./profile.ts";
+import { profileSettings } from "./profile.ts";
+import { pathWithRealBwrap, refuseOldCodex } from "./programs.ts";
 import { toml } from "./toml.ts";
 
 export interface Sandbox {
@@ -22,7 +23,8 @@ export interface Sandbox {
 export async function sandboxFor(turn: Omit<Turn, "text">, host: Host): Promise<Sandbox> {
   const own = await ownSandbox(turn, host);
   if (!turn.sandbox) return own;
-  const PATH = pathWithRealBwrap(turn.sandbox, host);
+  await refuseOldCodex(host);
+  const PATH = pathWithRealBwrap(turn, host);
   const sandbox = { ...turn.sandbox, env: { ...turn.sandbox.env, PATH } };
   const settings = Object.entries(await profileSettings(turn, sandbox, host));
   const flags = settings.flatMap(([key, value]) => ["-c", `${key}=${toml(value)}`]);

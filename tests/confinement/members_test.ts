@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Repository } from "../support/repository.ts";
 import { until } from "../support/sandbox.ts";
+import { SECRET } from "./probes.ts";
 import { IS_LINUX, processesWith } from "./project.ts";
 
 /** A message `$ LINE` runs that line. Any other is answered with what the session was opened for. */
@@ -102,6 +103,20 @@ Deno.test("a confined lmctl is its member, and never the operator", async () => 
   assert.match(await box.shell("lmctl seed team.lmctl"), /only if your allow= names it\nexit 1/);
   const asOperator = `LMCTL_TURN= LMCTL_HOME=${box.lmctlHome} lmctl tail Mate`;
   assert.doesNotMatch(await box.shell(asOperator), /cycle detected/);
+});
+
+Deno.test("no team command reads a hidden file or runs a command for a confined lmctl", async () => {
+  await using box = await project();
+  const key = box.write(join(box.home, "keys/made-up.lmctl"), `_MEMBER_ ${SECRET}\n- ${SECRET}\n`);
+  const outside = join(box.home, "outside");
+  const calls = [
+    ...["--attach", "--schema", "--prompt-file"].map((flag) => `chat Mate hi ${flag} ${key}`),
+    ...[`chat ${key}:Lead hi`, `health ${key}`, `tail ${key}:Lead`],
+    ...["--notify", "--check"].map((flag) => `chat Mate '!write x y' ${flag} 'touch ${outside}'`),
+  ];
+  const output = await box.shell(calls.map((call) => `lmctl ${call}`).join("; "));
+  assert.doesNotMatch(output, new RegExp(SECRET));
+  assert.ok(!box.exists(outside));
 });
 
 Deno.test("a member can't start a new teammate where it has put settings", async () => {
