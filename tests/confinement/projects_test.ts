@@ -47,6 +47,7 @@ Deno.test("npm installs from a private registry, until an agent changes package.
 
 Deno.test("git reads a submodule's history in a check, and a member's worktree merges", async () => {
   await using box = await confinedProject();
+  for (const name of ["basename", "sed", "uname"]) box.link(name);
   const library = join(box.root, "library");
   box.write(join(library, "lib.txt"), "lib\n");
   for (const args of [["init", "-q"], ["add", "."], ["commit", "-qm", "Library"]]) {
@@ -62,18 +63,16 @@ Deno.test("git reads a submodule's history in a check, and a member's worktree m
   assert.doesNotMatch(await box.git(["ls-files"]), /claude|opencode/);
 });
 
-Deno.test("a home or a checkout inside a toolchain's folder stays hidden", async () => {
-  await using box = await confinedProject();
-  const tools = join(box.root, "tools");
-  box.write(join(tools, "lib/tool.txt"), "tool\n");
-  box.env.JAVA_HOME = tools;
-  box.env.LMCTL_HOME = join(box.root, "shown/lmctl");
-  box.write(join(box.root, "shown/lmctl/private.txt"), "private\n");
-  box.write(join(box.root, "shown/open.txt"), "open\n");
-  box.write(
-    "check.sh",
-    `cat $JAVA_HOME/lib/* ${box.root}/shown/*.txt ${box.root}/shown/*/*.txt; false`,
-  );
-  await prepare(box, `check="sh check.sh" expose=${box.root}/shown`);
-  console.log(await box.fails(["task", "run"]));
+Deno.test("LMCTL_HOME stays hidden inside the folder that a check may write", async () => {
+  await using box = await confinedProject({
+    ".gitignore": "state\n",
+    "check.sh": "cat state/lmctl/private.txt >seen; mv state moved; echo >state/lmctl/new; true",
+  });
+  box.env.LMCTL_HOME = box.path("state/lmctl");
+  box.write("state/lmctl/private.txt", "private\n");
+  await prepare(box, 'check="sh check.sh"');
+  await box.ok(["seed", "team.lmctl"]);
+  await box.ok(["chat", "team.lmctl:Coder", "!write done.txt yes"]);
+  assert.equal(box.read("seen"), "");
+  assert.ok(!box.exists("moved") && !box.exists("state/lmctl/new"));
 });

@@ -37,7 +37,8 @@ Deno.test("a night of 20 tasks is told whole on one screen, and one of 10,000 st
     );
   copy(14, "mended");
 
-  const text = await box.ok(["report"]);
+  // With the sandbox off, the line that says so would take the last row.
+  const text = await box.ok(["report"], { env: { LMCTL_SANDBOX: "true" } });
   assertOneScreen(text);
   assert.doesNotMatch(text, /more:/);
   assert.ok(!text.includes("\x1b"));
