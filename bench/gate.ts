@@ -91,7 +91,9 @@ async function hugeFiles(): Promise<Row[]> {
 /** The peak memory of lmctl and its children together, in a run whose agent leaves large files. */
 async function refusing(count: number, megabytes: number): Promise<number> {
   await letOthersRun();
-  await using box = await Repository.with("_MEMBER_ alias=Coder provider=claude rounds=1\n");
+  await using box = await Repository.with("_MEMBER_ alias=Coder provider=claude rounds=1\n", {
+    ".gitattributes": "* text=auto\n",
+  });
   const watch = new Stopwatch(box);
   box.env.STAND_IN_TAKES = join(box.root, "data");
   const paths = Array.from({ length: count }, (_, n) => box.write(`../data/${n}.txt`, ""));

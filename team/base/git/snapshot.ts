@@ -23,6 +23,8 @@ export interface Snapshot {
   unmerged: string[];
 }
 
+const HUGE_BYTES = 50_000_000;
+
 /** A file to leave out of a tree, and the entry that the tree has in its place, if any. */
 export interface LeftOutFile {
   file: ListedFile;
@@ -64,13 +66,15 @@ export async function treeOfFiles(
   const kept = files.filter((file) => !skipped.has(file));
   const unsure = kept.filter((file) => mayDiffer(folderOf(place), file, sparse));
   const gone = new Set(unsure.filter((file) => isReplaced(folderOf(place), file)));
-  const toRead = unsure.filter((file) => !gone.has(file));
+  const huge = await storeHugeFiles(place, unsure, env);
+  const toRead = unsure.filter((file) => !gone.has(file) && !huge.has(file));
   const entries = [
     ...leftOut.flatMap(({ file, replacement }) => indexLine(file, replacement)),
     ...[...gone].flatMap((file) => indexLine(file, undefined)),
     // Putting an entry in anew clears the flag that tells git not to look at its file.
     ...toRead.filter(({ state }) => state === "assumed" || state === "skipped")
       .flatMap((file) => indexLine(file, file.entry)),
+    ...[...huge].flatMap(([file, entry]) => indexLine(file, entry)),
   ];
   await updateIndex(place, ["--index-info"], { lines: entries, env });
   const lines = toRead.map(({ bytes }) => bytes);
@@ -82,6 +86,28 @@ export async function treeOfFiles(
       .map(({ path }) => path.replace(/\/$/, "")),
     unmerged: kept.filter(({ unmerged }) => unmerged).map(({ path }) => path),
   };
+}
+
+/**
+ * git holds a file whole to convert its line ends, as under `* text=auto`. So a huge new file is
+ * stored as it is, unless a filter such as LFS takes it. It gives the entry of each for the index.
+ */
+async function storeHugeFiles(
+  place: GitPlace,
+  files: ListedFile[],
+  env: GitOptions["env"],
+): Promise<Map<ListedFile, string>> {
+  const stored = new Map<ListedFile, string>();
+  for (const file of files.filter(({ state }) => state === "new")) {
+    const info = ifExists(() => Deno.lstatSync(join(folderOf(place), file.path)));
+    if (!info?.isFile || info.size <= HUGE_BYTES) continue;
+    const filter = await gitOutput(place, ["check-attr", "filter", "--", file.path], { env });
+    if (!filter.endsWith(": unspecified")) continue;
+    const store = ["hash-object", "-w", "--no-filters", "--", file.path];
+    const mode = (info.mode ?? 0) & 0o100 ? "100755" : "100644";
+    stored.set(file, `${mode} ${await gitOutput(place, store, { env })}`);
+  }
+  return stored;
 }
 
 /** Runs `git update-index` on some lines, in which paths are `bytes`. With none it runs nothing. */

@@ -13,6 +13,8 @@ import type { JobResult } from "./runner.ts";
 export interface HookJob {
   base: string;
   commit: string;
+  /** The commit's tree, if the caller knows it. */
+  tree?: string;
   message: string;
   signal: AbortSignal;
   /** For each run of a hook. */
@@ -46,7 +48,7 @@ const CANNOT_RUN = [126, 127];
 export async function runHooks(checkouts: CleanCheckouts, job: HookJob): Promise<HookResult> {
   const top = checkouts.options.checkout;
   const [tree, found] = await Promise.all([
-    treeWith(top, job.commit, []),
+    job.tree ?? treeWith(top, job.commit, []),
     hooksFor(checkouts, job.base, job.signal),
   ]);
   const untouched = { tree, message: job.message };

@@ -239,6 +239,8 @@ Deno.test("tasks and their reviews leave no lock files, however they end", async
 
 Deno.test("a landed task's folder that a full disk kept on record is removed by the next run", async () => {
   await using box = await project();
+  // With this setting lmctl has git delete its refs, where a full disk can be played.
+  await box.git(["config", "core.sharedRepository", "group"]);
   const git = Deno.readLinkSync(`${box.bin}/git`);
   Deno.removeSync(`${box.bin}/git`);
   // The disk fills up just after the branch has moved.
