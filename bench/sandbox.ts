@@ -1,4 +1,5 @@
 /** What the sandbox adds to a check, and to a chat that runs no command. */
+import assert from "node:assert/strict";
 import { Repository } from "../tests/support/repository.ts";
 import { medians, type Row } from "./support/measure.ts";
 import { Stopwatch } from "./support/stopwatch.ts";
@@ -13,13 +14,16 @@ export default async function (): Promise<Row[]> {
   // Finding the toolchains is part of the cost, so PATH has the system's programs, as a user's has.
   box.env.PATH += ":/usr/bin:/bin";
   const watch = new Stopwatch(box);
-  await watch.lmctl(["seed", "team.lmctl"], /Coder/);
-  const chat = (sandbox: boolean, checks: number): Promise<number> => {
+  await watch.lmctl(["seed", "team.lmctl"], /Seeded/);
+  const chat = async (sandbox: boolean, checks: number): Promise<number> => {
     box.env.LMCTL_SANDBOX = String(sandbox);
     box.write("count", "");
     const check = `echo >>count; test "$(wc -l <count)" -ge ${checks}`;
     const flags = checks > 0 ? ["--check", check, "--rounds", String(checks)] : [];
-    return watch.lmctl(["chat", "team.lmctl:Coder", "!write a.txt a", ...flags], /./);
+    const message = `!write a.txt ${crypto.randomUUID()}`;
+    const time = await watch.lmctl(["chat", "team.lmctl:Coder", message, ...flags], /./);
+    assert.equal(box.read("count").length, checks);
+    return time;
   };
   const times = await medians(11, async () => ({
     ...{ plainOn: await chat(true, 0), plainOff: await chat(false, 0) },
