@@ -43,6 +43,18 @@ Deno.test("the manual's table of live sessions says what each provider declares"
   );
 });
 
+Deno.test("the manual's table of the sandbox says what each provider declares", () => {
+  assert.deepEqual(
+    TABLES[2].slice(2),
+    providers.map(({ name, confines: { shell, files } = {} }) => [
+      name,
+      shell === "withheld" ? "by run" : shell ? "in its own shell" : "no",
+      yesOrNo(files),
+      yesOrNo(files === true),
+    ]),
+  );
+});
+
 Deno.test("a provider's tested version is the one that the real-CLI tests install", async () => {
   const pins = {};
   const folder = new URL("../real/support/clis/", import.meta.url);
