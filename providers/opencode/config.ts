@@ -12,6 +12,9 @@ type Member = Omit<Turn, "text">;
 /** An agent's rules come after all of the user's, and the last rule that matches wins. */
 export const READER_AGENT = "lmctl-reader";
 
+/** With a plugin, opencode waits for a package of its own, for over a minute if npm is out of reach. */
+const NO_RETRIES = { npm_config_fetch_retries: "0" };
+
 /** Keeps what the user had in the config variable, for a member that this one starts in turn. */
 const USER_CONFIG = "LMCTL_OPENCODE_USER_CONFIG";
 
@@ -31,18 +34,23 @@ export async function configEnv(
     name,
     { type: "local", command: [command, ...args], enabled: true },
   ]);
+  const confined = sandboxConfig(turn, { dialect, host });
   const layers = [
     dialect.config?.[turn.access] ?? {},
     turn.access === "read"
-      ? await readerConfig(turn, host, user)
+      ? await readerConfig(turn, host, merge(user, confined))
       : { permission: rulesFor(turn, dialect) },
-    sandboxConfig(turn, { dialect, host }),
+    confined,
     // Otherwise a call that would ask a person ends the turn without a reply.
     { experimental: { continue_loop_on_deny: true } },
     { instructions: [roleFile], mcp: { ...Object.fromEntries(servers), [name]: team } },
   ];
   const config = layers.reduce<unknown>(merge, user);
-  return { OPENCODE_CONFIG_CONTENT: JSON.stringify(config), [USER_CONFIG]: own };
+  return {
+    OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
+    [USER_CONFIG]: own,
+    ...turn.sandbox && NO_RETRIES,
+  };
 }
 
 /** Formatters and language servers are left off, as they run the project's programs unconfined. */
@@ -87,11 +95,12 @@ const READING_BY_PATTERN = ["read", "grep", "glob", "list", "external_directory"
 const READING_OUTRIGHT = ["webfetch", "websearch", "todowrite"];
 
 /** Denies every tool, even a plugin's or a server's, then puts back the user's rules for reading. */
-async function readerConfig(turn: Member, host: Host, user: object): Promise<object> {
+async function readerConfig(turn: Member, host: Host, user: unknown): Promise<object> {
   const agent = (fields: object) => ({ agent: { [READER_AGENT]: { mode: "primary", ...fields } } });
+  // Unless this run has the sandbox's plugin too, it leaves a lock that holds up the turn's for a minute.
   const { stdout, stderr } = await ask(host, {
     args: ["debug", "agent", READER_AGENT],
-    env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(merge(user, agent({}))) },
+    env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(merge(user, agent({}))), ...NO_RETRIES },
   });
   // A plugin may print lines of its own first.
   const rules = host.parseJson(stdout.slice(stdout.search(/^\{$/m))).list("permission");

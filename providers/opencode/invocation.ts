@@ -49,8 +49,6 @@ async function memberEnv(
     OPENCODE: undefined,
     OPENCODE_PID: undefined,
     OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS: String(SHELL_TIMEOUT_MS),
-    // With a plugin it waits for a package of its own, for over a minute if npm is out of reach.
-    ...turn.sandbox && { npm_config_fetch_retries: "0" },
     ...await configEnv(turn, cli, folder.write("role.md", turn.systemPrompt)),
   };
 }
