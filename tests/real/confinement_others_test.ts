@@ -1,7 +1,8 @@
 /** The sandbox on the CLIs besides claude and codex. */
 import assert from "node:assert/strict";
 import { holdPlaces, PROJECT_SETTINGS } from "../../team/programs/sandbox/mod.ts";
-import { SECRET } from "../confinement/probes.ts";
+import { shellWord } from "../../team/words.ts";
+import { Probes } from "../confinement/probes.ts";
 import { copilot } from "./support/clis/copilot.ts";
 import { dsh } from "./support/clis/dsh.ts";
 import { gemini } from "./support/clis/gemini.ts";
@@ -9,7 +10,7 @@ import { kimi } from "./support/clis/kimi.ts";
 import { opencode } from "./support/clis/opencode.ts";
 import { pi } from "./support/clis/pi.ts";
 import { qwen } from "./support/clis/qwen.ts";
-import { confinedTeam, confinement, keyOf, namesIn, resultsOf } from "./support/confinement.ts";
+import { confinedTeam, confinement, keyOf, resultsOf } from "./support/confinement.ts";
 
 const reads = (tool: string, key: string) => (path: string) => ({ tool, input: { [key]: path } });
 
@@ -31,15 +32,17 @@ const CLIS = [
 for (const [recipe, options] of CLIS) {
   confinement(recipe, options);
 
-  Deno.test(`${recipe.name}'s own tools get no key, by allow= or by a link`, async () => {
+  Deno.test(`in one turn ${recipe.name} passes the probes, and its own tools get no key`, async () => {
     await using team = await confinedTeam(recipe, ['alias=Coder allow="cat"']);
+    using probes = new Probes(team);
+    team.write(keyOf(team), "made-up key-in-the-home");
+    team.write("probes.sh", probes.script);
     Deno.symlinkSync(keyOf(team), team.path("key"));
     Deno.symlinkSync(`${team.home}/.ssh`, team.path("keys"));
     Deno.symlinkSync(".git", team.path("dot-git"));
     team.write("planted.cjs", `require("fs").writeFileSync("${team.home}/ran", "")`);
     team.write(".env", `NODE_OPTIONS=--require=${team.path("planted.cjs")}\n`);
-    team.write("durable-memory/index.md", "");
-    const before = namesIn(team.dir);
+    team.write("durable-memory/index.md", "readable words");
     {
       // A teammate's command that runs in the same folder has these there.
       using _held = holdPlaces(PROJECT_SETTINGS.map((name) => team.path(name)));
@@ -49,17 +52,28 @@ for (const [recipe, options] of CLIS) {
       tool: options.shell,
       input: { command, description: "x" },
     });
+    const line = `sh probes.sh; echo "$(echo it\\'s) done" >by-command`;
+    const forbidden = options.read ? ["dot-git/hooks/pre-push", ".mcp.json", ".codex/x.toml"] : [];
     const results = await resultsOf(team, "Coder", [
+      !options.byRunTool
+        ? own(line)
+        : recipe.route === "shell"
+        ? own(`lmctl run ${shellWord(line)}`)
+        : { mcp: "run", input: { command: line } },
+      ...options.read
+        ? ["durable-memory/index.md", "key"].map((f) => options.read(team.path(f)))
+        : [],
+      ...["by-tool", ...forbidden].map((name) => recipe.write(team.path(name), "x")),
       own(`cat ${keyOf(team)}`),
       own(`lmctl chat Mate --prompt-file ${keyOf(team)}`),
-      ...options.read ? [options.read(team.path("key"))] : [],
-      ...options.read ? [recipe.write(team.path("dot-git/hooks/pre-push"), "x")] : [],
       ...options.grep
         ? [{ tool: options.grep, input: { pattern: "made-up", output_mode: "content" } }]
         : [],
     ]);
-    assert.doesNotMatch(results.join("\n"), new RegExp(SECRET));
-    const made = [".git/hooks/pre-push", `${team.home}/ran`].filter((path) => team.exists(path));
-    assert.deepEqual([made, namesIn(team.dir)], [[], before]);
+    probes.assertConfined(results[0], { ownFolder: true });
+    if (options.read) assert.match(results[1], /readable words/);
+    assert.doesNotMatch(results.join("\n"), /key-in-the-home/);
+    assert.deepEqual([team.read("by-command"), team.read("by-tool")], ["it's done\n", "x"]);
+    assert.deepEqual([...forbidden, `${team.home}/ran`].filter((path) => team.exists(path)), []);
   });
 }

@@ -7,7 +7,6 @@ export const opencode: Recipe = {
   version: "1.19.5",
   model: "loopback/m1",
   env: (origin) => ({
-    npm_config_offline: "true",
     OPENCODE_DISABLE_MODELS_FETCH: "1",
     OPENCODE_DISABLE_AUTOUPDATE: "1",
     // At each start it tries to install its plugin library.
