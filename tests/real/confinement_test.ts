@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { SECRET } from "../confinement/probes.ts";
+import { lastJson, openAsk } from "../turn/live/support.ts";
 import { claude } from "./support/clis/claude.ts";
 import { codex } from "./support/clis/codex.ts";
 import { confinedTeam, confinement, keyOf, namesIn, resultsOf } from "./support/confinement.ts";
@@ -61,6 +62,24 @@ for (const recipe of [claude, codex]) {
     assert.doesNotMatch(team.read(".git/config"), /pager/);
     const left = namesIn(team.path(".git")).filter((name) => !/^(index|ORIG_HEAD)$/.test(name));
     assert.deepEqual([namesIn(team.dir), left], before);
+  });
+
+  Deno.test(`on ${recipe.name}, a command that a person approves leaves the sandbox`, async () => {
+    await using team = await confinedTeam(recipe, ['alias=Coder allow="touch"']);
+    // claude asks only by the user's own rule, and codex only when the model wants out.
+    const rule = { permissions: { ask: ["Bash(touch *)"] } };
+    team.write(join(team.home, ".claude/settings.json"), JSON.stringify(rule));
+    const input = recipe === claude
+      ? {}
+      : { sandbox_permissions: "require_escalated", justification: "why" };
+    await team.seedAll();
+    const paths = ["approved", "denied"].map((name) => join(team.home, name));
+    const cue = team.model.script(...paths.map((path) => ({ shell: `touch ${path}`, input })));
+    const chat = team.start(["chat", "Coder", cue, "--json", "--ask"]);
+    await team.ok(["approve", (await openAsk(team, paths[0])).id]);
+    await team.ok(["deny", (await openAsk(team, paths[1])).id]);
+    const { status } = await lastJson(chat);
+    assert.deepEqual([status, ...paths.map((path) => team.exists(path))], ["ok", true, false]);
   });
 
   Deno.test(`a bwrap that confines nothing lets no command of ${recipe.name}'s out`, async () => {
