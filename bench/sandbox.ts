@@ -20,7 +20,7 @@ export default async function (): Promise<Row[]> {
     box.write("count", "");
     const check = `echo >>count; test "$(wc -l <count)" -ge ${checks}`;
     const flags = checks > 0 ? ["--check", check, "--rounds", String(checks)] : [];
-    const message = `!write a.txt ${crypto.randomUUID()}`;
+    const message = checks > 0 ? `!write a.txt ${crypto.randomUUID()}` : "!say hello";
     const time = await watch.lmctl(["chat", "team.lmctl:Coder", message, ...flags], /./);
     assert.equal(box.read("count").length, checks);
     return time;
