@@ -64,6 +64,7 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
   if (!recorded && !isOperator(caller) && caller.runtime.settings.sandbox) {
     const { turn, onBehalfOf } = caller;
     const limit = onBehalfOf ? recordedGrant(store, onBehalfOf.id) : turn?.grant;
+    refuseLooserProvider(member.alias, loaded.provider, { grant, limit });
     refusePlantedSettings(
       member.alias,
       (member.madeFrom ? grantAskedBy(member.madeFrom) : granted).dir,
@@ -191,4 +192,18 @@ function refuseUnenforced(
       hint: "give it another provider or access level, then seed the team",
     },
   );
+}
+
+/** A member could hire a teammate on a CLI that leaves more unconfined, to act through that. */
+function refuseLooserProvider(
+  alias: string,
+  { name, confines: { shell, files } = {} }: Provider,
+  { grant, limit }: { grant: Grant; limit?: Grant },
+): void {
+  if (limit?.access === "full" || limit?.provider === grant.provider) return;
+  if (shell && (grant.access === "read" ? files : files === true)) return;
+  const why = `${alias}'s line isn't confirmed, and ${name} can't be kept to the sandbox`;
+  throw new LmctlError("access_denied", why, {
+    hint: "if that is meant, a person confirms the line with `lmctl seed`",
+  });
 }

@@ -34,3 +34,10 @@ Deno.test("a hired line gets no folder that its caller can't see, and no check a
     assert.ok(reply.includes(`asks for more than was confirmed: ${pair}`), reply);
   }
 });
+
+Deno.test("a hired line can't run on a provider that confines less than its caller's", async () => {
+  await using box = await Sandbox.seeded(TEAM, SANDBOX_ON);
+  box.program("kimi", ["false"]);
+  box.edit("team.lmctl", /$/, "_MEMBER_ alias=New provider=kimi sessionid=new\n");
+  assert.match(await box.ok(["chat", "Lead", "!ask New hi"]), /kimi can't be kept to the sandbox/);
+});
