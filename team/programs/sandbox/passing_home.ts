@@ -9,6 +9,13 @@ import type { Policy } from "./policy.ts";
 const BUILD_CACHES = ["go-build", "ccache", "sccache", "zig"];
 /** Gradle writes among its downloads in every build. */
 const GRADLE_CACHES = [".gradle/caches", ".gradle/wrapper"];
+/** Programs change these, and make them if they are missing. Gradle can't start if its are read-only. */
+const MADE_ANEW = new RegExp(`^(${
+  [
+    "\\.gitconfig|\\.npm/_logs|\\.tmp/.*|\\.cargo/\\.\\w[\\w-]*",
+    "\\.gradle/(?!(caches|wrapper|jdks|gradle\\.properties)$).*",
+  ].join("|")
+})$`);
 
 /** The policy with a new home, whose entries are links into its own, which is then read-only. */
 export function withPassingHome(policy: Policy): Policy {
@@ -45,10 +52,7 @@ function mirror(kept: string, home: string, folder: string): void {
     const path = join(folder, name);
     const isUpper = folder === "" || /^(\.local|go|Library)$/.test(folder);
     if (isDirectory && isUpper) mirror(kept, home, path);
-    // These are written anew for each command, and programs change them.
-    else if (!/^(\.gitconfig|\.npm\/_logs|\.tmp\/.*|\.cargo\/\.\w[\w-]*)$/.test(path)) {
-      Deno.symlinkSync(join(kept, path), join(home, path));
-    }
+    else if (!MADE_ANEW.test(path)) Deno.symlinkSync(join(kept, path), join(home, path));
   }
 }
 
