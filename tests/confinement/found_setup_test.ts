@@ -25,3 +25,14 @@ Deno.test(
     await box.ok(["check"]);
   },
 );
+
+Deno.test("a check finds what Gradle downloaded, and can write Gradle's other folders", {
+  ignore: !IS_LINUX,
+}, async () => {
+  await using box = await confinedProject({
+    "setup.sh": "mkdir -p ~/.gradle/caches ~/.gradle/native && echo jar >~/.gradle/caches/a",
+    "check.sh": "cat ~/.gradle/caches/a && mkdir -p ~/.gradle/native/linux ~/.gradle/caches/b",
+  });
+  box.write("team.lmctl", teamWith('setup="sh setup.sh" check="sh check.sh"'));
+  await box.ok(["check"]);
+});

@@ -11,6 +11,7 @@ import {
   findMember,
   findTeamfile,
   loadTeam,
+  memoryFolder,
 } from "../../members/teamfile/mod.ts";
 import { checkoutOf } from "../../members/worktree/mod.ts";
 import { type Caller, isOperator } from "../../programs/runtime/mod.ts";
@@ -91,8 +92,9 @@ async function findCommit(
   const status = commit === head
     ? await gitFields(checkout, [...STATUS, "-z", "--no-renames"])
     : [];
-  // The teamfile is read as it is now.
+  // The teamfile is read as it is now, and no check needs the memory that `plan` made beside it.
   const uncommitted = status.map((line) => line.slice(3))
-    .filter((path) => path !== relative(checkout, teamfile));
+    .filter((path) => path !== relative(checkout, teamfile))
+    .filter((path) => !path.startsWith(`${relative(checkout, memoryFolder(teamfile))}/`));
   return { commit, uncommitted };
 }

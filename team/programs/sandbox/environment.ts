@@ -24,6 +24,12 @@ const HARMLESS = new RegExp(`^(?:${
   ].join("|")
 })$`);
 
+/**
+ * Maven notes which mirror a download came from, and fetches it again if its settings lack that one,
+ * as they do after a set-up. It takes any download for which it finds no such note.
+ */
+const ANY_MAVEN_MIRROR = " -Daether.enhancedLocalRepository.trackingFilename=_none";
+
 /** For a CLI that confines commands itself. */
 export function sandboxEnv(policy: Policy): Environment {
   return environmentOf(policy, viewOf(policy));
@@ -40,7 +46,7 @@ export function environmentOf(policy: Policy, view: View): Environment {
     ...ofInstalls?.set,
     // Java takes the home from the system's list of users.
     GRADLE_USER_HOME: join(home, ".gradle"),
-    ...!/\s/.test(home) && { MAVEN_OPTS: `-Duser.home=${home}` },
+    ...!/\s/.test(home) && { MAVEN_OPTS: `-Duser.home=${home}${installs ? "" : ANY_MAVEN_MIRROR}` },
   };
   for (const name of exposed) delete set[name];
   set.HOME = home;
