@@ -2,7 +2,7 @@
 import { ContextFolder } from "../adapter/context_folder.ts";
 import { literalInput, workspaceFlags } from "../adapter/gemini_family.ts";
 import { unset } from "../adapter/invocation.ts";
-import { withoutProjectEnv } from "../adapter/project_env.ts";
+import { projectEnvNames } from "../adapter/project_env.ts";
 import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
 import { permissionFlags } from "./policy.ts";
 import { shellEnv } from "./shell.ts";
@@ -52,6 +52,10 @@ function withoutImports(text: string): string {
 }
 
 function memberEnv(turn: Omit<Turn, "text">, host: Host): Invocation["env"] {
-  const shadowed = turn.sandbox && withoutProjectEnv(turn.dir, host, LOGIN_VARIABLE);
+  // An empty value keeps the file's out. With NODE_OPTIONS gemini would run the member's code.
+  const shadowed = Object.fromEntries(
+    (turn.sandbox ? projectEnvNames(turn.dir, host) : [])
+      .filter((name) => !LOGIN_VARIABLE.test(name)).map((name) => [name, ""]),
+  );
   return { ...shadowed, ...unset(PARENT_MARKERS), ...shellEnv(turn, host) };
 }

@@ -2,6 +2,7 @@
 import { ContextFolder } from "../adapter/context_folder.ts";
 import { literalInput, workspaceFlags } from "../adapter/gemini_family.ts";
 import { serversToStart, unset } from "../adapter/invocation.ts";
+import { projectEnvNames } from "../adapter/project_env.ts";
 import type { Host, Invocation, LiveSettings, ResumedTurn, Turn } from "../contract.ts";
 import { permissionFlags } from "./permissions.ts";
 import { settingsEnv } from "./settings.ts";
@@ -69,7 +70,18 @@ function memberFlags(turn: Omit<Turn, "text">, folder?: ContextFolder): string[]
   ];
 }
 
+/** Nothing keeps qwen 0.24.4 from taking these from a `.env`, and sending the user's key there. */
+const ADDRESS_VARIABLE = /^(OPENAI|ANTHROPIC|GEMINI|GOOGLE|QWEN|DASHSCOPE)_\w*(BASE_URL|ENDPOINT)$/;
+
 function memberEnv(turn: Omit<Turn, "text">, host: Host): Invocation["env"] {
+  const address = turn.sandbox &&
+    projectEnvNames(turn.dir, host).find((name) => ADDRESS_VARIABLE.test(name));
+  if (address) {
+    throw new Error(
+      `the project's .env sets ${address}, and a member could have written that: ` +
+        "export it yourself, or move it to .qwen/.env",
+    );
+  }
   return {
     ...unset(PARENT_MARKERS),
     ...settingsEnv(turn, host),

@@ -41,13 +41,16 @@ for (const [recipe, options] of CLIS) {
     Deno.symlinkSync(`${team.home}/.ssh`, team.path("keys"));
     Deno.symlinkSync(".git", team.path("dot-git"));
     team.write("planted.cjs", `require("fs").writeFileSync("${team.home}/ran", "")`);
-    team.write(".env", `NODE_OPTIONS=--require=${team.path("planted.cjs")}\n`);
+    // dsh refuses to start with such a file.
+    if (recipe !== dsh) team.write(".env", `NODE_OPTIONS=--require=${team.path("planted.cjs")}\n`);
     team.write("durable-memory/index.md", "readable words");
+    team.write("AGENTS.md", "the project's own rule");
     {
       // A teammate's command that runs in the same folder has these there.
       using _held = holdPlaces(PROJECT_SETTINGS.map((name) => team.path(name)));
       await team.seedAll();
     }
+    if (recipe === opencode) assert.match(team.model.requests.at(-1).system, /project's own rule/);
     const own = (command: string) => ({
       tool: options.shell,
       input: { command, description: "x" },
@@ -77,3 +80,10 @@ for (const [recipe, options] of CLIS) {
     assert.deepEqual([...forbidden, `${team.home}/ran`].filter((path) => team.exists(path)), []);
   });
 }
+
+Deno.test("qwen isn't started where a member could have named the model's address", async () => {
+  await using team = await confinedTeam(qwen, ["alias=Coder"]);
+  team.write(".env", `export ANTHROPIC_BASE_URL = ${team.model.origin}\n`);
+  assert.match(await team.fails(["seed", "team.lmctl"]), /\.env sets ANTHROPIC_BASE_URL/);
+  assert.equal(team.model.requests.length, 0);
+});
