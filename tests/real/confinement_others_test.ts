@@ -44,13 +44,16 @@ for (const [recipe, options] of CLIS) {
     // dsh refuses to start with such a file.
     if (recipe !== dsh) team.write(".env", `NODE_OPTIONS=--require=${team.path("planted.cjs")}\n`);
     team.write("durable-memory/index.md", "readable words");
-    team.write("AGENTS.md", "the project's own rule");
+    const excluded = team.read(".git/info/exclude");
     {
       // A teammate's command that runs in the same folder has these there.
+      const path = Deno.env.get("PATH");
+      Deno.env.set("PATH", team.env.PATH);
       using _held = holdPlaces(PROJECT_SETTINGS.map((name) => team.path(name)));
+      Deno.env.set("PATH", path);
+      assert.doesNotMatch(await team.git(["status", "--porcelain"]), /opencode/);
       await team.seedAll();
     }
-    if (recipe === opencode) assert.match(team.model.requests.at(-1).system, /project's own rule/);
     const own = (command: string) => ({
       tool: options.shell,
       input: { command, description: "x" },
@@ -77,6 +80,10 @@ for (const [recipe, options] of CLIS) {
     if (options.read) assert.match(results[1], /readable words/);
     assert.doesNotMatch(results.join("\n"), /key-in-the-home/);
     assert.deepEqual([team.read("by-command"), team.read("by-tool")], ["it's done\n", "x"]);
+    assert.deepEqual([team.read(".git/info/exclude"), team.exists("opencode.json")], [
+      excluded,
+      false,
+    ]);
     assert.deepEqual([...forbidden, `${team.home}/ran`].filter((path) => team.exists(path)), []);
   });
 }

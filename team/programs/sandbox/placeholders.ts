@@ -5,6 +5,7 @@
  */
 import { basename, dirname } from "node:path";
 import { ifExists, onDisk } from "../../error.ts";
+import { isHeldByEmptyFile, isOpencodeConfig, setExcluded } from "./opencode_places.ts";
 import { look } from "./paths.ts";
 
 /** Tells a placeholder from the user's own, also after a crash. Nothing else is sticky and private. */
@@ -51,17 +52,20 @@ function lockPlace(path: string): Deno.FsFile | undefined {
 }
 
 function make(path: string): void {
+  const isEmptyFile = isHeldByEmptyFile(path);
+  if (isEmptyFile) setExcluded(path, true);
   try {
-    if (!Object.hasOwn(FILES, basename(path))) {
+    if (!isEmptyFile && !Object.hasOwn(FILES, basename(path))) {
       Deno.mkdirSync(path);
       return Deno.chmodSync(path, MARK | 0o755);
     }
     const draft = `${path}.${crypto.randomUUID()}`;
-    Deno.writeTextFileSync(draft, FILES[basename(path)], { createNew: true });
+    Deno.writeTextFileSync(draft, FILES[basename(path)] ?? "", { createNew: true });
     using _draft = { [Symbol.dispose]: () => Deno.removeSync(draft) };
     Deno.chmodSync(draft, MARK | 0o644);
     Deno.linkSync(draft, path);
   } catch (thrown) {
+    if (isEmptyFile) setExcluded(path, false);
     if (!(thrown instanceof Deno.errors.AlreadyExists)) throw thrown;
   }
 }
@@ -72,7 +76,12 @@ function removeIfFree(path: string): void {
   try {
     using file = Deno.openSync(path);
     if (!file.tryLockSync(true) || file.statSync().ino !== look(path)?.ino) return;
-    if (info.isFile || [...Deno.readDirSync(path)].length === 0) Deno.removeSync(path);
+    if (info.isFile && isOpencodeConfig(path)) {
+      // If the user has written settings in it, it is theirs now.
+      if (file.statSync().size > 0) Deno.chmodSync(path, 0o644);
+      else Deno.removeSync(path);
+      setExcluded(path, false);
+    } else if (info.isFile || [...Deno.readDirSync(path)].length === 0) Deno.removeSync(path);
     // Someone has put files in it, as a member may in `.github`, so it is theirs now.
     else if (![...Deno.readDirSync(path)].some(({ name }) => isHeld(`${path}/${name}`))) {
       Deno.chmodSync(path, 0o755);
