@@ -17,7 +17,7 @@ import {
   sandboxState,
   visiblePaths,
 } from "../../programs/sandbox/mod.ts";
-import { textOf } from "./git_paths.ts";
+import { look, textOf } from "./git_paths.ts";
 import { memberPolicy } from "./member_policy.ts";
 import type { Workplace } from "./workplace.ts";
 
@@ -33,6 +33,9 @@ export interface CommandOptions {
   /** Whether it starts where the last such command ended, as in a shell that stays open. */
   keepsFolder?: boolean;
 }
+
+/** codex makes these in each writable folder that lacks them, and at times leaves one behind. */
+const MOUNTED_BY_CODEX = [".git", ".agents", ".aws", ".codex"];
 
 /** The sandbox of a member's turn. Each of its commands comes here, to be confined or let out. */
 export class MemberSandbox {
@@ -100,14 +103,14 @@ export class MemberSandbox {
     const policy = this.policy();
     const refusal = refusalOf({ ...policy, expose: [] });
     if (refusal) throw refusal;
-    const { home, readOnly } = policy;
+    const { home } = policy;
     onDisk(`create ${home}`, () => Deno.mkdirSync(home, { recursive: true, mode: 0o700 }));
-    return holdPlaces(readOnly);
+    return holdPlaces(this.#mountPoints());
   }
 
   /** Takes away what a killed lmctl left in the folder. */
   clear(): void {
-    clearPlaces(memberPolicy(this.#place).readOnly);
+    clearPlaces(this.#mountPoints());
   }
 
   /** Whether the grant gives a line more than the sandbox: the network, or a way out. */
@@ -159,6 +162,13 @@ export class MemberSandbox {
     const at = this.approved.indexOf(line);
     if (at >= 0) this.approved.splice(at, 1);
     return at >= 0;
+  }
+
+  #mountPoints(): string[] {
+    const { readOnly, writable } = memberPolicy(this.#place);
+    const ofCodex = writable.filter((folder) => look(folder)?.isDirectory)
+      .flatMap((folder) => MOUNTED_BY_CODEX.map((name) => join(folder, name)));
+    return [...new Set([...readOnly, ...ofCodex])];
   }
 
   get #lastFolderFile(): string {
