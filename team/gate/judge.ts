@@ -92,12 +92,13 @@ async function runGuards(
   const places = found.map(({ path, line, problem }) =>
     `${path}${line === undefined ? "" : `:${line}`} ${problem}`
   );
-  const summary = `adds what shouldn't be committed: ${someOf(places, FILES_NAMED)}`;
+  const what = "adds what shouldn't be committed";
   const findings = [...new Set(found.map(({ path, problem }) => `${path} ${problem}`))];
   if (findings.every(wasWarnedOf)) {
-    const key = await keyOf(found.map(({ path, blob }) => `${path} ${blob}`));
-    return { doubts: [{ about: "guards", summary, key }] };
+    const key = await keyOf(found.map(({ path, problem, blob }) => `${path} ${problem} ${blob}`));
+    return { doubts: [{ about: "guards", summary: `${what}: ${places.join(", ")}`, key }] };
   }
+  const summary = `${what}: ${someOf(places, FILES_NAMED)}`;
   const advice = "Take that out. If it must stay, as a made-up key in a test may, leave it as it " +
     "is and say why. A person then decides.";
   return { refusal: { kind: "check_failed", summary, advice, findings }, doubts: [] };
@@ -145,12 +146,12 @@ async function runOldTests(
   const { check, refusal } = await runCheck({ commit, tree }, demands, { ...context, checking });
   if (!refusal) return { tests: { files, removed }, doubts: [] };
 
-  const names = someOf(files, FILES_NAMED);
+  const names = files.join(", ");
   const inDoubt = entries.filter(({ path }) => files.includes(path));
   const doubt: Doubt = {
     about: "tests",
     summary: `changes what the check demands: \`${check?.command}\` fails with the old ${names}`,
-    key: await keyOf(inDoubt.map(({ path, id }) => `${path} ${id}`)),
+    key: await keyOf(inDoubt.map(({ path, mode, oldId, id }) => `${path} ${mode} ${oldId} ${id}`)),
   };
   return { tests: { files, removed, failure: check }, doubts: [doubt] };
 }

@@ -64,8 +64,8 @@ export interface Refusal {
 /** Something that may be right or wrong, which the gate can't tell. */
 export interface Doubt {
   about: "guards" | "tests";
-  /** Completes "Coder's work …". */
+  /** Completes "Coder's work …". It leaves out no file, since an approval covers them all. */
   summary: string;
-  /** It is the same for as long as the files in doubt are, and so is what an approval covers. */
+  /** It is the same for as long as the changes in doubt are, and so is what an approval covers. */
   key: string;
 }

@@ -50,8 +50,9 @@ export async function openTask(
   const branch = await run.landingBranch(grant.dir);
   const { checkout } = branch;
   const tip = (await branch.tip()).commit;
-  const workspace = await openTaskFolder(run.store, task, { checkout, tip });
   const demands = demandsOfLine(run, from.member, { grant, checkout });
+  const setUp = (workspace: Workspace): Promise<void> => setUpTask({ workspace, demands, caller });
+  const workspace = await openTaskFolder(run.store, task, { checkout, tip, setUp });
   const line = { sessionDir: join(workspace.path, demands.folder), worktree: true };
   const member = openSideSession(run.store, from.member, {
     name: task.name,
@@ -75,14 +76,16 @@ export function demandsOfLine(
 }
 
 /** The agent may have removed the folder that its session works in. */
-export function makeSessionFolder({ workspace, demands }: OpenTask): string {
+export function makeSessionFolder(
+  { workspace, demands }: Pick<OpenTask, "workspace" | "demands">,
+): string {
   const dir = join(workspace.path, demands.folder);
   onDisk(`create ${dir}`, () => Deno.mkdirSync(dir, { recursive: true }));
   return dir;
 }
 
 /** Sets the agent's folder up, and does so again whenever its dependencies have changed. */
-export function setUpTask(open: OpenTask): Promise<void> {
+export function setUpTask(open: Pick<OpenTask, "workspace" | "demands" | "caller">): Promise<void> {
   const { workspace, demands: { setup, copy }, caller: { signal, runtime } } = open;
   const { owner } = runtime.liveness;
   return setUpWorkspace(workspace, { dir: makeSessionFolder(open), setup, copy, owner, signal });

@@ -19,6 +19,7 @@ import { hasLanded } from "./landing.ts";
 import { makeSessionFolder, type OpenTask, openTask, setUpTask } from "./open_task.ts";
 import { isPause } from "./task_asks.ts";
 import { clearAway, recordEnd, recordFailure, type TaskEnd } from "./task_end.ts";
+import { troubleWithFiles } from "./task_folder.ts";
 import { judgeTask } from "./task_judge.ts";
 import { grantForTasks } from "./task_lines.ts";
 import { taskInstructions, taskMessage } from "./task_prompt.ts";
@@ -71,7 +72,7 @@ async function work(
     listen: recorderOf(open, { lineId: from.member.id, slot }),
     async request(claim) {
       // The folder may be an earlier run's, and only now is it free of that run's processes.
-      if (reply === undefined) await rebaseWorkspace(workspace, tip);
+      if (reply === undefined) await rebaseWorkspace(workspace, tip).catch(troubleWithFiles);
       makeSessionFolder(open);
       return {
         text: taskMessage(task, texts),

@@ -3,12 +3,16 @@ import { dirname } from "node:path";
 import { gitOutput, scratchCommit, setRef } from "../../base/git/mod.ts";
 import { isGone } from "../../base/platform/mod.ts";
 import {
+  conflictsOfTask,
   memberById,
   type Store,
   type TaskRow,
   tasksWithOldCandidates,
   updateTask,
+  updateWorkspaceState,
+  verdictOfTask,
 } from "../../base/store/mod.ts";
+import { LmctlError } from "../../error.ts";
 import { teamName } from "../../members/teamfile/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
 import { claimMember } from "../../turn/claim/mod.ts";
@@ -33,7 +37,11 @@ const CANDIDATE_REFS = "refs/lmctl/tasks/";
 export async function openTaskFolder(
   store: Store,
   task: TaskRow,
-  { checkout, tip }: { checkout: string; tip: string },
+  { checkout, tip, setUp }: {
+    checkout: string;
+    tip: string;
+    setUp(workspace: Workspace): Promise<void>;
+  },
 ): Promise<Workspace> {
   const existing = task.worktree === null ? undefined : await openWorkspace(task.worktree);
   const path = task.worktree ?? folderOf(task, "task");
@@ -45,7 +53,10 @@ export async function openTaskFolder(
     await createWorkspace({ path, checkout, commit: tip, branch: `task-${refName(task.name)}` });
   if (work !== null && base !== null) {
     const tree = await gitOutput(checkout, ["rev-parse", "--verify", `${work}^{tree}`]);
+    // A first set-up that fails stops the run, so it mustn't meet a manifest that the agent broke.
+    if (work === task.candidate) await setUp(workspace);
     await checkOut(workspace, { base, tree });
+    updateWorkspaceState(workspace, { conflicts: conflictsOfTask(task) });
   }
   updateTask(store, task.id, { treeToRestore: null, checkout });
   return workspace;
@@ -70,6 +81,15 @@ export async function takeCandidate(
   return { ...snapshot, commit, ref };
 }
 
+/**
+ * Gives the error if git can't take a folder's files, as when one can't be read. Its agent can mend
+ * that. Any other is thrown again.
+ */
+export function troubleWithFiles(thrown: unknown): LmctlError {
+  if (thrown instanceof LmctlError && thrown.kind === "invalid") return thrown;
+  throw thrown;
+}
+
 /** Keeps a dropped task's files as a candidate, and then removes its folder. */
 export async function putFolderAway(caller: Caller, task: TaskRow): Promise<void> {
   const { store } = caller.runtime;
@@ -81,8 +101,13 @@ export async function putFolderAway(caller: Caller, task: TaskRow): Promise<void
   ).catch(() => undefined);
   const workspace = task.worktree === null ? undefined : await openWorkspace(task.worktree);
   if (workspace && task.treeToRestore === null) {
-    const { commit, ref, base, unlandable } = await takeCandidate(task, workspace, task.rounds);
-    updateTask(store, task.id, { candidate: commit, branch: ref, baseCommit: base });
+    const { commit, ref, base, conflicts, unlandable } = await takeCandidate(
+      task,
+      workspace,
+      task.rounds,
+    );
+    const verdictJson = JSON.stringify({ ...verdictOfTask(task), conflicts });
+    updateTask(store, task.id, { candidate: commit, branch: ref, baseCommit: base, verdictJson });
     // No commit holds what is inside a submodule or another repository.
     if (unlandable) return;
   } else if (workspace) return;

@@ -27,7 +27,7 @@ import { conflictRefusal, landCandidate } from "./landing.ts";
 import { type OpenTask, runGate } from "./open_task.ts";
 import { lacksAnswer, pause } from "./task_asks.ts";
 import type { TaskEnd } from "./task_end.ts";
-import { folderOf, takeCandidate } from "./task_folder.ts";
+import { folderOf, takeCandidate, troubleWithFiles } from "./task_folder.ts";
 
 const FILES_NAMED = 30;
 
@@ -38,15 +38,16 @@ export async function judgeTask(
 ): Promise<TaskEnd | Refusal> {
   const { run: { store }, task, workspace, member } = open;
   const { round, reply, prepared: { grant } } = submission;
-  const { commit, ref, base, tree, conflicts, unlandable } = await takeCandidate(
-    task,
-    workspace,
-    round.number,
-  );
+  const found = await takeCandidate(task, workspace, round.number).catch(troubleWithFiles);
+  if (found instanceof LmctlError) {
+    const advice = "Mend or remove the files that git can't take.";
+    return { kind: "check_failed", summary: "can't be committed", evidence: found.message, advice };
+  }
+  const { commit, ref, base, tree, conflicts, unlandable } = found;
   const isAsking = lacksAnswer(store, member.id);
   const candidateRound = isAsking ? null : round.number;
   const taken = { candidate: commit, branch: ref, baseCommit: base, candidateRound, reply };
-  updateTask(store, task.id, { ...taken, verdictJson: "{}" });
+  updateTask(store, task.id, { ...taken, verdictJson: JSON.stringify({ conflicts }) });
   round.commit = commit;
   if (isAsking) throw pause();
   const stuck = stuckReasonIn(reply);

@@ -54,7 +54,7 @@ export interface TaskRow {
   roundsBefore: number;
   /** Whether a reviewer or a person has agreed that it had nothing to change. */
   accepted: number;
-  /** A `TaskVerdict`, of which any part may be missing. */
+  /** A `TaskVerdict`, of which any part may be missing, and the candidate's `conflicts`. */
   verdictJson: string;
   costUsd: number | null;
   costEstimated: number;
@@ -137,7 +137,13 @@ export function taskTexts(store: Store, id: number): TaskTexts {
 
 export function verdictOfTask({ verdictJson }: TaskRow): TaskVerdict {
   const nothing = { check: null, reviewer: null, changedTests: [], removedTests: [] };
-  return { ...nothing, ...JSON.parse(verdictJson) };
+  const { conflicts: _conflicts, ...verdict } = JSON.parse(verdictJson);
+  return { ...nothing, ...verdict };
+}
+
+/** The files in which a task's candidate has open conflicts. */
+export function conflictsOfTask({ verdictJson }: TaskRow): string[] {
+  return JSON.parse(verdictJson).conflicts ?? [];
 }
 
 /** A team's tasks, oldest first: all of them, or those in some states. */

@@ -5,7 +5,7 @@ import { LmctlError } from "../../error.ts";
 import { hidesFindingInHistory } from "../../gate/mod.ts";
 import { isWithin, realPath } from "../../base/platform/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
-import { type CheckResult } from "../../base/store/mod.ts";
+import { type CheckResult, withdrawWorkApprovals } from "../../base/store/mod.ts";
 import { memberFolder, type TeamMember } from "../../members/teamfile/mod.ts";
 import {
   branchOf,
@@ -76,6 +76,7 @@ export async function mergeWork(
       return judged.commit;
     }),
   });
+  withdrawWorkApprovals(caller.runtime.store, member.id);
   return { ...merge, check };
 }
 

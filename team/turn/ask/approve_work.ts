@@ -1,4 +1,11 @@
-import { addAsk, askAbout, askById, type MemberRef } from "../../base/store/mod.ts";
+import {
+  addAsk,
+  askAbout,
+  askById,
+  closeAsk,
+  type MemberRef,
+  openAskRows,
+} from "../../base/store/mod.ts";
 import { LmctlError } from "../../error.ts";
 import type { Doubt } from "../../gate/mod.ts";
 import { notify } from "../../programs/notify/mod.ts";
@@ -25,6 +32,13 @@ export function approvalOfWork(
   const { store, liveness: { owner } } = caller.runtime;
   const subject = doubts.map(({ key }) => key).join(" ");
   const summary = doubts.map(({ summary }) => summary).join("; and ");
+  // Work that a member has changed since its last merge waits for the earlier approval no longer.
+  for (const other of openAskRows(store)) {
+    if (other.memberId !== member.id || other.subject === null || other.subject === subject) {
+      continue;
+    }
+    closeAsk(store, other.id, { state: "withdrawn" });
+  }
   const known = askAbout(store, member.id, subject);
   const text = `work that ${summary}`;
   const ask = { kind: "approval", memberId: member.id, turnId: 0, owner, text, subject } as const;
