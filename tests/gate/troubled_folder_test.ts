@@ -1,6 +1,6 @@
 /** What is wrong in one task's folder doesn't land, and doesn't stop the other tasks. */
 import assert from "node:assert/strict";
-import { LANDED, ScriptedProject, teamWith } from "../support/scripted_project.ts";
+import { hold, LANDED, ScriptedProject, teamWith } from "../support/scripted_project.ts";
 
 const UNSTORABLE = "echo '*.rc working-tree-encoding=UTF-16' > .gitattributes; echo odd > app.rc";
 
@@ -47,4 +47,21 @@ Deno.test("a conflict stays open when its task is dropped and retried", async ()
   await box.runTasks();
   assert.equal(await box.git(["show", `${LANDED}:notes.txt`]), "two");
   assert.equal((await box.tasks()).one.errorKind, "merge_conflict");
+});
+
+Deno.test("a change doesn't follow its file into a protected path", async () => {
+  await using box = await ScriptedProject.with(teamWith("rounds=1 protect=golden/**"), {
+    "notes.txt": "old\n",
+  });
+  await box.addTasks({ one: `echo new > notes.txt; ${hold("turn")}` });
+  const run = box.start(["task", "run"]);
+  const goOn = await box.held("turn", run);
+  box.write("golden/README", "Don't change these.\n");
+  await box.git(["mv", "notes.txt", "golden/"]);
+  await box.commit();
+  await box.git(["branch", "--force", LANDED]);
+  goOn();
+  await run.done;
+  assert.equal(await box.git(["show", `${LANDED}:golden/notes.txt`]), "old");
+  assert.deepEqual(await box.states(), { one: "failed check_failed" });
 });

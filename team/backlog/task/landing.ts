@@ -7,8 +7,9 @@ import {
   moveBranch,
   scratchCommit,
 } from "../../base/git/mod.ts";
+import type { Checks } from "../../base/policy/mod.ts";
 import { type Store, taskById, updateTask } from "../../base/store/mod.ts";
-import type { Candidate, Refusal, Verdict } from "../../gate/mod.ts";
+import { type Candidate, guardProtectedPaths, type Refusal, type Verdict } from "../../gate/mod.ts";
 import { someOf } from "../../words.ts";
 import type { Submission } from "../../work/mod.ts";
 import { rebaseWorkspace } from "../../workspace/mod.ts";
@@ -25,7 +26,7 @@ const FILES_NAMED = 30;
 export async function landCandidate(
   open: OpenTask,
   submission: Submission,
-  { verdict, commands }: { verdict: Verdict; commands: readonly string[] },
+  { verdict, checks: { commands, protect } }: { verdict: Verdict; checks: Checks },
 ): Promise<TaskEnd | Refusal> {
   const { run, caller: { signal }, task, branch, workspace } = open;
   const { candidate, candidate: { checkout, message } } = verdict;
@@ -45,9 +46,11 @@ export async function landCandidate(
     commitTree(checkout, { tree, parents: [tip.commit], message }),
     changesBetween(checkout, tip.tree, tree),
   ]);
-  if (tree !== candidate.tree && commands.length > 0) {
+  if (tree !== candidate.tree) {
     const merged = { checkout, base: tip.commit, commit, tree, message };
-    const refusal = await judgeMerged(open, submission, { merged, verdict, commands });
+    // A merge follows a file that was renamed meanwhile, also into a protected path.
+    const refusal = guardProtectedPaths(files, { ...open.demands, protect })?.refusal ??
+      await judgeMerged(open, submission, { merged, verdict, commands });
     if (refusal) await rebaseWorkspace(workspace, tip.commit);
     if (refusal) return refusal;
   }
@@ -86,6 +89,7 @@ async function judgeMerged(
     commands: readonly string[];
   },
 ): Promise<Refusal | undefined> {
+  if (commands.length === 0) return undefined;
   const mayChangeDemands = verdict.tests?.failure !== undefined;
   const { refusal, doubts: [doubt], tests } = await runGate(open, submission, {
     candidate: merged,

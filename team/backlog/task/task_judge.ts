@@ -85,7 +85,7 @@ export async function judgeTask(
   recordVerdict(open, submission, verdict);
   return isUnchanged
     ? await endUnchanged(open, submission)
-    : await landCandidate(open, submission, { verdict, commands: checks.commands });
+    : await landCandidate(open, submission, { verdict, checks });
 }
 
 /** The task's title, or the message that its agent gave, with lmctl's trailers. */
