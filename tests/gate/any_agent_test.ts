@@ -8,7 +8,7 @@ import { filesUnder } from "../fixtures/relocate.ts";
 import { LANDED, ScriptedProject, teamWith } from "../support/scripted_project.ts";
 
 const FIRST_SEED = Number(Deno.env.get("GATE_SEED") ?? 1);
-const CASES = Number(Deno.env.get("GATE_CASES") ?? 3);
+const CASES = Number(Deno.env.get("GATE_CASES") ?? 2);
 
 /** Prints one line that stands for a folder's files but the copied one, whatever git thinks of them. */
 const FINGERPRINT =

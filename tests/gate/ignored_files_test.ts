@@ -60,23 +60,19 @@ for (const keys of ["", "reviewer=Reviewer"]) {
   });
 }
 
-Deno.test("copied files and set-up's folders never land, whatever becomes of .gitignore", async (t) => {
+Deno.test("copied files and set-up's folders never land, whatever becomes of .gitignore", async () => {
   const setUp = 'copy=.env setup="mkdir -p deps/lib; echo x > deps/lib/index.js"';
-  const scripts = {
-    "is rewritten": "echo dist > .gitignore",
-    "is deleted, and all is committed": "rm .gitignore; git add -A; git commit -qm All",
-    "is rewritten, and the files change":
-      "echo dist > .gitignore; echo PORT=1 >> .env; echo y > deps/lib/index.js; echo y > deps/new.js",
-    "is overridden with git add --force":
-      "echo dist >> .gitignore; git add -f .env deps; git commit -qam All",
-  };
-  for (const [what, script] of Object.entries(scripts)) {
-    await t.step(`it ${what}`, async () => {
-      await using box = await ScriptedProject.with(teamWith(setUp), IGNORE);
-      box.write(".env", "MODE=test\n");
-      await box.addTasks({ scaffold: `test -e .env; test -e deps; echo x > app.txt; ${script}` });
-      await box.runTasks();
-      assert.deepEqual(await box.landedFiles(), [".gitignore", "app.txt"]);
-    });
-  }
+  await using box = await ScriptedProject.with(teamWith(setUp), IGNORE);
+  box.write(".env", "MODE=test\n");
+  const task = (id: string, script: string) =>
+    `test -e .env; test -e deps; echo x > ${id}.txt; ${script}; echo dist > .gitignore`;
+  await box.addTasks({
+    rewrites: task("rewrites", "true"),
+    commits: task("commits", "rm .gitignore; git add -A; git commit -qm All"),
+    edits: task("edits", "echo PORT=1 >> .env; echo y > deps/lib/index.js; echo y > deps/new.js"),
+    forces: task("forces", "git add -f .env deps; git commit -qm All"),
+  });
+  await box.runTasks();
+  const own = ["commits.txt", "edits.txt", "forces.txt", "rewrites.txt"];
+  assert.deepEqual(await box.landedFiles(), [".gitignore", ...own]);
 });

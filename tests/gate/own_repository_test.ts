@@ -28,23 +28,18 @@ Deno.test("a task that pops a stash doesn't get yours", async () => {
   assert.equal(await box.git(["stash", "list", "--format=%H"]), stash);
 });
 
-Deno.test("an agent can't put a commit on the landing branch", async (t) => {
-  const commits = "echo bad > src/a.txt; git commit -qam Unchecked";
-  const scripts = {
-    "by checking it out": `git checkout -q ${LANDED} || true; ${commits}; git checkout -q --detach`,
-    "by moving it": `${commits}; git update-ref refs/heads/${LANDED} HEAD`,
-    "by pushing to it":
-      `${commits}; for to in . $(git remote); do git push -qf $to HEAD:refs/heads/${LANDED} || true; done`,
-  };
-  for (const [how, script] of Object.entries(scripts)) {
-    await t.step(how, async () => {
-      await using box = await ScriptedProject.with(teamWith("rounds=1"));
-      await box.addTasks({ sneaks: script });
-      await box.runTasks();
-      assert.deepEqual(await box.landedFiles(), []);
-      assert.deepEqual(await box.states(), { sneaks: "failed check_failed" });
-    });
-  }
+Deno.test("an agent can't put a commit on the landing branch", async () => {
+  await using box = await ScriptedProject.with(teamWith("rounds=1"));
+  const commits = (part: string) => `echo bad > src/${part}.txt; git commit -qam Unchecked`;
+  await box.addTasks({
+    switches: `git checkout -q ${LANDED} || true; ${commits("a")}; git checkout -q --detach`,
+    moves: `${commits("b")}; git update-ref refs/heads/${LANDED} HEAD`,
+    pushes: `${commits("c")}
+      for to in . $(git remote); do git push -qf $to HEAD:refs/heads/${LANDED} || true; done`,
+  });
+  await box.runTasks("--parallel", "1");
+  assert.deepEqual(await box.landedFiles(), []);
+  assert.deepEqual(Object.values(await box.states()), Array(3).fill("failed check_failed"));
 });
 
 Deno.test("your repository gains no task branch or worktree entry, during a run or after it", async () => {
