@@ -37,7 +37,10 @@ export async function judgeTask(
   submission: Submission,
 ): Promise<TaskEnd | Refusal> {
   const { run: { store }, task, workspace, member } = open;
-  const { round, reply, prepared: { grant } } = submission;
+  const { round, prepared: { grant } } = submission;
+  // Parts of the reply go into the report, the notifications and the commit's message.
+  const copied = await secretsInCopiedFiles(workspace.checkout, open.demands);
+  const reply = submission.reply = redactor(Deno.env.toObject(), copied)(submission.reply);
   const found = await takeCandidate(task, workspace, round.number).catch(troubleWithFiles);
   if (found instanceof LmctlError) {
     const advice = "Mend or remove the files that git can't take.";
@@ -58,7 +61,7 @@ export async function judgeTask(
     return { kind: "merge_conflict", summary: `can't land: ${unlandable.explanation}`, advice };
   }
 
-  const message = await commitMessage(open, reply);
+  const message = commitMessage(open, reply);
   const isUnchanged = tree === await open.branch.treeOf(base);
   const checks = checksFor(open.checks, grant, !isUnchanged || round.number > 1);
   const candidate = { checkout: workspace.checkout, base, commit, tree, message };
@@ -89,13 +92,14 @@ export async function judgeTask(
 }
 
 /** The task's title, or the message that its agent gave, with lmctl's trailers. */
-async function commitMessage(open: OpenTask, reply: string): Promise<string> {
-  const { run: { store }, task: { id, name, title, team }, workspace, demands } = open;
+function commitMessage(open: OpenTask, reply: string): string {
+  const { run: { store }, task: { id, name, title, team } } = open;
   const given = commitMessageIn(reply);
   if (given !== undefined) {
-    const copied = await secretsInCopiedFiles(workspace.checkout, demands);
-    const blanked = redactor(Deno.env.toObject(), copied)(excerpt(given, 10_000));
-    const message = blanked.replace(/^(Task|Team): .*\n?/gim, "").replace(/[^\P{Cc}\n\t]/gu, "");
+    const message = excerpt(given, 10_000).replace(/^(Task|Team): .*\n?/gim, "").replace(
+      /[^\P{Cc}\n\t]/gu,
+      "",
+    );
     updateTask(store, id, { message: message.trim() || null });
   }
   const text = taskTexts(store, id).message ?? excerpt(title.replace(/\p{Cc}+/gu, " "), 100);
