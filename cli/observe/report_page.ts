@@ -11,7 +11,7 @@ import type {
 import { teamName } from "../../team/members/teamfile/mod.ts";
 import { formatDuration, localTime } from "../../team/time.ts";
 import { count, price, someOf } from "../../team/words.ts";
-import { styled, type Text } from "../output/text.ts";
+import { styled } from "../output/text.ts";
 import type { Page, Row, Section } from "./screen.ts";
 
 const MARKS = {
@@ -37,18 +37,10 @@ export function reportPage(report: Report, cwd: string): Page {
   const named = teamNamer(things.flat().map(({ team }) => team), cwd);
   const byState = (...states: ReportedTask["state"][]): ReportedTask[] =>
     states.flatMap((state) => tasks.filter((task) => task.state === state));
-  const landed = Map.groupBy(byState("landed"), ({ team, branch }) => named(team, branch ?? ""));
   const all = "lmctl report --json";
   const sections: Section[] = [
     needsSection(needsYou, { named, all }),
-    {
-      heading: `Landed on ${[...landed.keys()].join(", ")}`,
-      // With one branch, the heading has already named the team.
-      rows: [...landed.values()].flat().map((task) =>
-        taskRow(task, landed.size > 1 ? named : (_, id) => id)
-      ),
-      all,
-    },
+    landedSection(byState("landed"), { named, all }),
     {
       heading: "Changed tests",
       rows: tasks.filter(({ changedTests }) => changedTests.length > 0)
@@ -134,7 +126,6 @@ function taskRow(task: ReportedTask, named: Namer): Row {
         ? `${count(changes.files, "file")} +${changes.added} -${changes.removed}`
         : why ?? state,
       rounds > 0 ? costText(task) : "",
-      state === "landed" ? judgedBy(task) : "",
       // One column for both, since each is rare and an empty one would cost every title its room.
       styled(
         "dim",
@@ -144,9 +135,24 @@ function taskRow(task: ReportedTask, named: Namer): Row {
   };
 }
 
-function judgedBy({ check, reviewer }: ReportedTask): Text {
-  const review = reviewer === null ? "no review" : `✓ ${reviewer}`;
-  return check === null ? styled("yellow", `no check, ${review}`) : `✓ check, ${review}`;
+function landedSection(
+  tasks: readonly ReportedTask[],
+  { named, all }: { named: Namer; all: string },
+): Section {
+  const branches = Map.groupBy(tasks, ({ team, branch }) => named(team, branch ?? ""));
+  const ways = [...new Set(tasks.map(howJudged))];
+  const rows = [...branches.values()].flat().map((task) => {
+    // With one branch, the heading has already named the team.
+    const row = taskRow(task, branches.size > 1 ? named : (_, id) => id);
+    return ways.length > 1 ? { ...row, facts: [...row.facts ?? [], howJudged(task)] } : row;
+  });
+  const forAll = ways.length === 1 ? ` (${ways[0]})` : "";
+  return { heading: `Landed on ${[...branches.keys()].join(", ")}${forAll}`, rows, all };
+}
+
+function howJudged({ check, reviewer }: ReportedTask): string {
+  const review = reviewer === null ? "no review" : `${reviewer} approved`;
+  return `${check === null ? "no check" : "checked"}, ${review}`;
 }
 
 function changedTestsRow(task: ReportedTask, named: Namer): Row {

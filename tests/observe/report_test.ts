@@ -30,9 +30,10 @@ Deno.test("a night of 20 tasks is told whole on one screen, and one of 10,000 st
     box.query(
       `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${n})
        INSERT INTO tasks (team, name, title, after_json, state, landing_branch, files, added,
-         removed, rounds, error_kind, reason, created_at, ended_at, body)
+         removed, rounds, error_kind, reason, created_at, ended_at, body, verdict_json)
        SELECT team, '${name}-${n}-' || i, 'A title that is far longer than the room that is left for it',
-         '[]', state, landing_branch, 12, 345, 67, 1, error_kind, reason, created_at, ended_at, ''
+         '[]', state, landing_branch, 12, 345, 67, 1, error_kind, reason, created_at, ended_at, '',
+         verdict_json
        FROM n, tasks WHERE name = '${name}'`,
     );
   copy(14, "mended");
@@ -41,13 +42,14 @@ Deno.test("a night of 20 tasks is told whole on one screen, and one of 10,000 st
   assertOneScreen(text);
   assert.doesNotMatch(text, /more:/);
   assert.ok(!text.includes("\x1b"));
-  assert.match(text, /^Since .*: 15 landed, 1 unchanged, 3 failed, 1 blocked; 3 need you/);
+  assert.match(text, /^Since .*: 15 landed, 1 unchanged, 3 failed, 1 blocked; 4 need you/);
   assert.match(text, /Needs you[^]*Landed on lmctl\/team\/landed[^]*Failed[^]*Spent \$0\.50/);
   assert.match(
     text,
     /Task broken failed: `sh check.sh` exited.*broken.txt:bad\n.*task retry broken/,
   );
   assert.match(text, /mended .*1 file \+1 -0 +\$0\.50 +2 rounds \(check\)/);
+  assert.match(text, /Landed on .* \(checked, no review\)/);
   assert.match(text, /later .*blocked: it needs broken/);
   assert.match(
     await box.ok(["report"], { cwd: box.home }),
@@ -60,13 +62,16 @@ Deno.test("a night of 20 tasks is told whole on one screen, and one of 10,000 st
   assert.equal((await box.json(["status"])).needsYou[0].id, before.id);
   await box.ok(["task", "retry", "broken", "!write broken.txt good"]);
   await box.ok(["task", "drop", "worse"]);
-  assert.deepEqual(await needs(box), ["task: Task worst failed"]);
+  assert.deepEqual((await needs(box)).toSorted(), [
+    "task: Task t6 changed nothing",
+    "task: Task worst failed",
+  ]);
 
   copy(5000, "mended");
   copy(5000, "worst");
   const long = await box.ok(["report"]);
   assertOneScreen(long);
-  assert.match(long, /5015 landed.*5001 need you[^]*and 49\d\d more[^]*and 50\d\d more/);
+  assert.match(long, /5015 landed.*5002 need you[^]*and 49\d\d more[^]*and 50\d\d more/);
   assert.ok((await box.ok(["report", "--markdown"])).length < 65_536);
 });
 
