@@ -94,7 +94,7 @@ Deno.test("a dropped task that is retried goes on from its candidate", async () 
 });
 
 Deno.test("an agent that removes its whole folder harms no other task", async () => {
-  await using box = await ScriptedProject.with(teamWith("rounds=1"));
+  await using box = await ScriptedProject.with(teamWith("rounds=2"));
   await box.addTasks({ removes: 'rm -rf "$PWD"', other: "echo x > other.txt" });
   const { stderr } = await box.runTasks("--parallel", "1");
   const { removes, other } = await box.tasks();

@@ -1,8 +1,9 @@
 /** A task that a run is at work on: its session, its workspace, and what its work must pass. */
 import { join, relative } from "node:path";
+import { isGone } from "../../base/platform/mod.ts";
 import { type AskedChecks, combineChecks, type Grant } from "../../base/policy/mod.ts";
 import { type TaskRow, worktreeAround } from "../../base/store/mod.ts";
-import { onDisk } from "../../error.ts";
+import { LmctlError, onDisk } from "../../error.ts";
 import {
   type Candidate,
   type Demands,
@@ -80,6 +81,9 @@ export function makeSessionFolder(
   { workspace, demands }: Pick<OpenTask, "workspace" | "demands">,
 ): string {
   const dir = join(workspace.path, demands.folder);
+  if (isGone(workspace.path)) {
+    throw new LmctlError("check_failed", "Its folder was removed between two of its rounds");
+  }
   onDisk(`create ${dir}`, () => Deno.mkdirSync(dir, { recursive: true }));
   return dir;
 }

@@ -89,7 +89,11 @@ async function work(
   const judge: Judge = {
     async prepare(prepared) {
       for (const address of allChecks.reviewers) findReviewer(prepared, address);
-      await setUpTask(open);
+      await setUpTask(open).catch((thrown) => {
+        // Only a first set-up fails in its own right. Later, the trouble is with the agent's files.
+        if (asError(thrown).details.setup) throw thrown;
+        troubleWithFiles(thrown);
+      });
       return true;
     },
     async judge(submission) {

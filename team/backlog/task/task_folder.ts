@@ -76,9 +76,16 @@ export async function takeCandidate(
   const snapshot = await collectWork(workspace);
   const { checkout } = workspace;
   const commit = await scratchCommit(checkout, snapshot.tree, [snapshot.base]);
-  const ref = `${CANDIDATE_REFS}${refName(task.name)}-${task.folderKey}/${round}`;
+  return { ...snapshot, commit, ref: await holdCandidate(task, { checkout, commit, round }) };
+}
+
+async function holdCandidate(
+  { name, folderKey }: TaskRow,
+  { checkout, commit, round }: { checkout: string; commit: string; round: number },
+): Promise<string> {
+  const ref = `${CANDIDATE_REFS}${refName(name)}-${folderKey}/${round}`;
   await setRef(checkout, ref, { to: commit });
-  return { ...snapshot, commit, ref };
+  return ref;
 }
 
 /**
@@ -90,7 +97,7 @@ export function troubleWithFiles(thrown: unknown): LmctlError {
   throw thrown;
 }
 
-/** Keeps a dropped task's files as a candidate, and then removes its folder. */
+/** Keeps a dropped task's files as a candidate and removes its folder, unless no commit can hold them. */
 export async function putFolderAway(caller: Caller, task: TaskRow): Promise<void> {
   const { store } = caller.runtime;
   // Taking its session ends an agent that a killed run left at work there.
@@ -100,17 +107,22 @@ export async function putFolderAway(caller: Caller, task: TaskRow): Promise<void
     { kind: "merge", waitMs: Infinity },
   ).catch(() => undefined);
   const workspace = task.worktree === null ? undefined : await openWorkspace(task.worktree);
-  if (workspace && task.treeToRestore === null) {
-    const { commit, ref, base, conflicts, unlandable } = await takeCandidate(
-      task,
-      workspace,
-      task.rounds,
-    );
+  const { checkout, baseCommit, treeToRestore, branch } = task;
+  // A folder that was never put right has no work but that, and one that is gone may have a branch.
+  const known = workspace ? treeToRestore : task.candidate === null && branch;
+  if (known && checkout && baseCommit) {
+    const commit = await scratchCommit(checkout, `${known}^{tree}`, [baseCommit]);
+    const ref = await holdCandidate(task, { checkout, commit, round: task.rounds });
+    updateTask(store, task.id, { candidate: commit, branch: ref, treeToRestore: null });
+  } else if (workspace) {
+    const taken = await takeCandidate(task, workspace, task.rounds).catch(troubleWithFiles);
+    if (taken instanceof LmctlError) return;
+    const { commit, ref, base, conflicts, unlandable } = taken;
     const verdictJson = JSON.stringify({ ...verdictOfTask(task), conflicts });
     updateTask(store, task.id, { candidate: commit, branch: ref, baseCommit: base, verdictJson });
     // No commit holds what is inside a submodule or another repository.
     if (unlandable) return;
-  } else if (workspace) return;
+  }
   await removeTaskFolder(store, task);
 }
 

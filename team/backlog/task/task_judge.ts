@@ -1,5 +1,6 @@
 /** Judges a task's round: it takes the candidate, has the gate and a reviewer judge it, and lands it. */
 import { setRef } from "../../base/git/mod.ts";
+import { isGone } from "../../base/platform/mod.ts";
 import { checksFor, commitMessageIn, stuckReasonIn } from "../../base/policy/mod.ts";
 import {
   addRound,
@@ -41,6 +42,10 @@ export async function judgeTask(
   // Parts of the reply go into the report, the notifications and the commit's message.
   const copied = await secretsInCopiedFiles(workspace.checkout, open.demands);
   const reply = submission.reply = redactor(Deno.env.toObject(), copied)(submission.reply);
+  // An empty folder in its place would be taken for work that deletes every file.
+  if (isGone(workspace.path)) {
+    throw new LmctlError("check_failed", "Its folder was removed before its work could be taken");
+  }
   const found = await takeCandidate(task, workspace, round.number).catch(troubleWithFiles);
   if (found instanceof LmctlError) {
     const advice = "Mend or remove the files that git can't take.";

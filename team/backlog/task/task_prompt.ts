@@ -30,7 +30,9 @@ export function taskMessage(task: TaskRow, { body, note, feedback }: TaskTexts):
   const text = task.title.endsWith("…") && body ? body : `${task.title}\n${body}`.trimEnd();
   return [
     task.rounds > 0 &&
-    "[lmctl] This task was started before, and its files are as they were left. Go on from there.",
+    (task.worktree ?? task.candidate
+      ? "[lmctl] This task was started before, and its files are as they were left. Go on from there."
+      : "[lmctl] This task was started before, but its files are gone. Start it anew."),
     `[lmctl] Task ${task.name}:\n${text}`,
     feedback,
     note && `[lmctl] A note from whoever queued it again:\n${note}`,
