@@ -252,7 +252,8 @@ Deno.test("a limit that lifts early sets the queued tasks going too, and not jus
   box.mend("one");
   await box.ok(["chat", "A", "I have raised the limit"]);
   await until("b has ended", async () => (await box.tasks()).b.endedAt);
-  assert.equal((await run.done).code, 0);
+  await run.done;
+  assert.deepEqual(await box.states(), { a: "unchanged", b: "unchanged" });
 });
 
 Deno.test("a session hears of a stand-in's turn once, even if it was still limited when it was told", async () => {
