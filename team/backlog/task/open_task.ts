@@ -1,8 +1,9 @@
 /** A task that a run is at work on: its session, its workspace, and what its work must pass. */
 import { join, relative } from "node:path";
+import { isGone } from "../../base/platform/mod.ts";
 import { type AskedChecks, combineChecks, type Grant } from "../../base/policy/mod.ts";
 import { type TaskRow, worktreeAround } from "../../base/store/mod.ts";
-import { onDisk } from "../../error.ts";
+import { LmctlError, onDisk } from "../../error.ts";
 import {
   type Candidate,
   type Demands,
@@ -51,8 +52,9 @@ export async function openTask(
   const branch = await run.landingBranch(grant.dir);
   const { checkout } = branch;
   const tip = (await branch.tip()).commit;
-  const workspace = await openTaskFolder(run.store, task, { checkout, tip });
   const demands = demandsOfLine(run, from.member, { grant, checkout });
+  const setUp = (workspace: Workspace): Promise<void> => setUpTask({ workspace, demands, caller });
+  const workspace = await openTaskFolder(run.store, task, { checkout, tip, setUp });
   const line = { sessionDir: join(workspace.path, demands.folder), worktree: true };
   const member = openSideSession(run.store, from.member, {
     name: task.name,
@@ -77,14 +79,19 @@ export function demandsOfLine(
 }
 
 /** The agent may have removed the folder that its session works in. */
-export function makeSessionFolder({ workspace, demands }: OpenTask): string {
+export function makeSessionFolder(
+  { workspace, demands }: Pick<OpenTask, "workspace" | "demands">,
+): string {
   const dir = join(workspace.path, demands.folder);
+  if (isGone(workspace.path)) {
+    throw new LmctlError("check_failed", "Its folder was removed between two of its rounds");
+  }
   onDisk(`create ${dir}`, () => Deno.mkdirSync(dir, { recursive: true }));
   return dir;
 }
 
 /** Sets the agent's folder up, and does so again whenever its dependencies have changed. */
-export function setUpTask(open: OpenTask): Promise<void> {
+export function setUpTask(open: Pick<OpenTask, "workspace" | "demands" | "caller">): Promise<void> {
   const { workspace, demands: { setup, copy, expose }, caller: { signal, runtime } } = open;
   const { owner } = runtime.liveness;
   const limits = { expose, isUsersOwn: isUsersOwnSetUp };

@@ -3,12 +3,16 @@ import { dirname } from "node:path";
 import { gitOutput, scratchCommit, setRef } from "../../base/git/mod.ts";
 import { isGone } from "../../base/platform/mod.ts";
 import {
+  conflictsOfTask,
   memberById,
   type Store,
   type TaskRow,
   tasksWithOldCandidates,
   updateTask,
+  updateWorkspaceState,
+  verdictOfTask,
 } from "../../base/store/mod.ts";
+import { LmctlError } from "../../error.ts";
 import { teamName } from "../../members/teamfile/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
 import { claimMember } from "../../turn/claim/mod.ts";
@@ -33,7 +37,11 @@ const CANDIDATE_REFS = "refs/lmctl/tasks/";
 export async function openTaskFolder(
   store: Store,
   task: TaskRow,
-  { checkout, tip }: { checkout: string; tip: string },
+  { checkout, tip, setUp }: {
+    checkout: string;
+    tip: string;
+    setUp(workspace: Workspace): Promise<void>;
+  },
 ): Promise<Workspace> {
   const existing = task.worktree === null ? undefined : await openWorkspace(task.worktree);
   const path = task.worktree ?? folderOf(task, "task");
@@ -45,7 +53,10 @@ export async function openTaskFolder(
     await createWorkspace({ path, checkout, commit: tip, branch: `task-${refName(task.name)}` });
   if (work !== null && base !== null) {
     const tree = await gitOutput(checkout, ["rev-parse", "--verify", `${work}^{tree}`]);
+    // A first set-up that fails stops the run, so it mustn't meet a manifest that the agent broke.
+    if (work === task.candidate) await setUp(workspace);
     await checkOut(workspace, { base, tree });
+    updateWorkspaceState(workspace, { conflicts: conflictsOfTask(task) });
   }
   updateTask(store, task.id, { treeToRestore: null, checkout });
   return workspace;
@@ -65,12 +76,28 @@ export async function takeCandidate(
   const snapshot = await collectWork(workspace);
   const { checkout } = workspace;
   const commit = await scratchCommit(checkout, snapshot.tree, [snapshot.base]);
-  const ref = `${CANDIDATE_REFS}${refName(task.name)}-${task.folderKey}/${round}`;
-  await setRef(checkout, ref, { to: commit });
-  return { ...snapshot, commit, ref };
+  return { ...snapshot, commit, ref: await holdCandidate(task, { checkout, commit, round }) };
 }
 
-/** Keeps a dropped task's files as a candidate, and then removes its folder. */
+async function holdCandidate(
+  { name, folderKey }: TaskRow,
+  { checkout, commit, round }: { checkout: string; commit: string; round: number },
+): Promise<string> {
+  const ref = `${CANDIDATE_REFS}${refName(name)}-${folderKey}/${round}`;
+  await setRef(checkout, ref, { to: commit });
+  return ref;
+}
+
+/**
+ * Gives the error if git can't take a folder's files, as when one can't be read. Its agent can mend
+ * that. Any other is thrown again.
+ */
+export function troubleWithFiles(thrown: unknown): LmctlError {
+  if (thrown instanceof LmctlError && thrown.kind === "invalid") return thrown;
+  throw thrown;
+}
+
+/** Keeps a dropped task's files as a candidate and removes its folder, unless no commit can hold them. */
 export async function putFolderAway(caller: Caller, task: TaskRow): Promise<void> {
   const { store } = caller.runtime;
   // Taking its session ends an agent that a killed run left at work there.
@@ -80,12 +107,22 @@ export async function putFolderAway(caller: Caller, task: TaskRow): Promise<void
     { kind: "merge", waitMs: Infinity },
   ).catch(() => undefined);
   const workspace = task.worktree === null ? undefined : await openWorkspace(task.worktree);
-  if (workspace && task.treeToRestore === null) {
-    const { commit, ref, base, unlandable } = await takeCandidate(task, workspace, task.rounds);
-    updateTask(store, task.id, { candidate: commit, branch: ref, baseCommit: base });
+  const { checkout, baseCommit, treeToRestore, branch } = task;
+  // A folder that was never put right has no work but that, and one that is gone may have a branch.
+  const known = workspace ? treeToRestore : task.candidate === null && branch;
+  if (known && checkout && baseCommit) {
+    const commit = await scratchCommit(checkout, `${known}^{tree}`, [baseCommit]);
+    const ref = await holdCandidate(task, { checkout, commit, round: task.rounds });
+    updateTask(store, task.id, { candidate: commit, branch: ref, treeToRestore: null });
+  } else if (workspace) {
+    const taken = await takeCandidate(task, workspace, task.rounds).catch(troubleWithFiles);
+    if (taken instanceof LmctlError) return;
+    const { commit, ref, base, conflicts, unlandable } = taken;
+    const verdictJson = JSON.stringify({ ...verdictOfTask(task), conflicts });
+    updateTask(store, task.id, { candidate: commit, branch: ref, baseCommit: base, verdictJson });
     // No commit holds what is inside a submodule or another repository.
     if (unlandable) return;
-  } else if (workspace) return;
+  }
   await removeTaskFolder(store, task);
 }
 

@@ -1,5 +1,6 @@
 /** Judges a task's round: it takes the candidate, has the gate and a reviewer judge it, and lands it. */
 import { setRef } from "../../base/git/mod.ts";
+import { isGone } from "../../base/platform/mod.ts";
 import { checksFor, commitMessageIn, stuckReasonIn } from "../../base/policy/mod.ts";
 import {
   addRound,
@@ -27,7 +28,7 @@ import { conflictRefusal, landCandidate } from "./landing.ts";
 import { type OpenTask, runGate } from "./open_task.ts";
 import { lacksAnswer, pause } from "./task_asks.ts";
 import type { TaskEnd } from "./task_end.ts";
-import { folderOf, takeCandidate } from "./task_folder.ts";
+import { folderOf, takeCandidate, troubleWithFiles } from "./task_folder.ts";
 
 const FILES_NAMED = 30;
 
@@ -37,16 +38,24 @@ export async function judgeTask(
   submission: Submission,
 ): Promise<TaskEnd | Refusal> {
   const { run: { store }, task, workspace, member } = open;
-  const { round, reply, prepared: { grant } } = submission;
-  const { commit, ref, base, tree, conflicts, unlandable } = await takeCandidate(
-    task,
-    workspace,
-    round.number,
-  );
+  const { round, prepared: { grant } } = submission;
+  // Parts of the reply go into the report, the notifications and the commit's message.
+  const copied = await secretsInCopiedFiles(workspace.checkout, open.demands);
+  const reply = submission.reply = redactor(Deno.env.toObject(), copied)(submission.reply);
+  // An empty folder in its place would be taken for work that deletes every file.
+  if (isGone(workspace.path)) {
+    throw new LmctlError("check_failed", "Its folder was removed before its work could be taken");
+  }
+  const found = await takeCandidate(task, workspace, round.number).catch(troubleWithFiles);
+  if (found instanceof LmctlError) {
+    const advice = "Mend or remove the files that git can't take.";
+    return { kind: "check_failed", summary: "can't be committed", evidence: found.message, advice };
+  }
+  const { commit, ref, base, tree, conflicts, unlandable } = found;
   const isAsking = lacksAnswer(store, member.id);
   const candidateRound = isAsking ? null : round.number;
   const taken = { candidate: commit, branch: ref, baseCommit: base, candidateRound, reply };
-  updateTask(store, task.id, { ...taken, verdictJson: "{}" });
+  updateTask(store, task.id, { ...taken, verdictJson: JSON.stringify({ conflicts }) });
   round.commit = commit;
   if (isAsking) throw pause();
   const stuck = stuckReasonIn(reply);
@@ -57,7 +66,7 @@ export async function judgeTask(
     return { kind: "merge_conflict", summary: `can't land: ${unlandable.explanation}`, advice };
   }
 
-  const message = await commitMessage(open, reply);
+  const message = commitMessage(open, reply);
   const isUnchanged = tree === await open.branch.treeOf(base);
   const checks = checksFor(open.checks, grant, !isUnchanged || round.number > 1);
   const candidate = { checkout: workspace.checkout, base, commit, tree, message };
@@ -84,17 +93,18 @@ export async function judgeTask(
   recordVerdict(open, submission, verdict);
   return isUnchanged
     ? await endUnchanged(open, submission)
-    : await landCandidate(open, submission, { verdict, commands: checks.commands });
+    : await landCandidate(open, submission, { verdict, checks });
 }
 
 /** The task's title, or the message that its agent gave, with lmctl's trailers. */
-async function commitMessage(open: OpenTask, reply: string): Promise<string> {
-  const { run: { store }, task: { id, name, title, team }, workspace, demands } = open;
+function commitMessage(open: OpenTask, reply: string): string {
+  const { run: { store }, task: { id, name, title, team } } = open;
   const given = commitMessageIn(reply);
   if (given !== undefined) {
-    const copied = await secretsInCopiedFiles(workspace.checkout, demands);
-    const blanked = redactor(Deno.env.toObject(), copied)(excerpt(given, 10_000));
-    const message = blanked.replace(/^(Task|Team): .*\n?/gim, "").replace(/[^\P{Cc}\n\t]/gu, "");
+    const message = excerpt(given, 10_000).replace(/^(Task|Team): .*\n?/gim, "").replace(
+      /[^\P{Cc}\n\t]/gu,
+      "",
+    );
     updateTask(store, id, { message: message.trim() || null });
   }
   const text = taskTexts(store, id).message ?? excerpt(title.replace(/\p{Cc}+/gu, " "), 100);
