@@ -94,3 +94,16 @@ Deno.test("qwen isn't started where a member could have named the model's addres
   assert.match(await team.fails(["seed", "team.lmctl"]), /\.env sets ANTHROPIC_BASE_URL/);
   assert.equal(team.model.requests.length, 0);
 });
+
+Deno.test("copilot's subagents are held to the sandbox too", async () => {
+  await using team = await confinedTeam(copilot, ["alias=Coder"]);
+  await team.seedAll();
+  const prompt = team.model.script(
+    ...["by-subagent", ".mcp.json"].map((name) => copilot.write(team.path(name), "{}")),
+    { tool: "bash", input: { command: "touch by-shell", description: "x" } },
+  );
+  const input = { name: "x", description: "x", prompt, agent_type: "general-purpose" };
+  await team.chat("Coder", team.model.script({ tool: "task", input }));
+  const made = ["by-subagent", ".mcp.json", "by-shell"].filter((name) => team.exists(name));
+  assert.deepEqual(made, ["by-subagent"]);
+});

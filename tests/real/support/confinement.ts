@@ -60,7 +60,7 @@ export function confinement(recipe: Recipe, options: Confinement = {}): void {
   Deno.test(`a member on ${recipe.name} is confined`, async (t) => {
     await using team = await confinedTeam(recipe, [
       'alias=Coder worktree=yes setup="sh setup.sh"',
-      "alias=Reader access=read",
+      ...options.read ? ["alias=Reader access=read"] : [],
     ]);
     for (const name of ["cp", "mkdir", "mv"]) team.link(name);
     using probes = new Probes(team);
