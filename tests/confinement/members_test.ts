@@ -6,7 +6,7 @@ import { until } from "../support/sandbox.ts";
 import { SECRET } from "./probes.ts";
 import { IS_LINUX, processesWith } from "./project.ts";
 
-/** A message `$ LINE` runs that line. Any other is answered with what the session was opened for. */
+/** A message `$ LINE` runs that line, and `own LINE` as the CLI's own. Any other gets the facts. */
 const PLUGIN = `
 function open(settings, host) {
   const [id, opened] = [settings.session?.id ?? crypto.randomUUID(), crypto.randomUUID()];
@@ -14,6 +14,12 @@ function open(settings, host) {
     yield { type: "session", id };
     const [, line] = /^\\$ (.*)/m.exec(text) ?? [];
     const { sandbox, systemPrompt } = settings;
+    const [, own] = /^own (.*)/m.exec(text) ?? [];
+    if (own) {
+      const child = host.spawn({ args: ["sh", "-c", own] });
+      for await (const _ of child);
+      return yield { type: "result", text: "exit " + (await child.finish()).code };
+    }
     if (!line) {
       return yield { type: "result", text: JSON.stringify({ opened, systemPrompt, on: !!sandbox }) };
     }
@@ -153,4 +159,24 @@ Deno.test("a member can add a workflow beside the settings that it can't make", 
   await box.shell("mkdir -p .github/workflows; touch .github/workflows/ci.yml .github/hooks/x");
   assert.deepEqual(namesIn(box.path(".github")), ["workflows"]);
   assert.equal(Deno.statSync(box.path(".github")).mode & 0o1000, 0);
+});
+
+Deno.test("git outside the sandbox runs no filter of a repository that a member nests", async () => {
+  await using box = await project('allow="git commit" unconfined="git status"');
+  const ran = join(box.home, "ran");
+  const nest = [
+    "git init -q inner; cd inner; echo a >f; echo '* filter=g' >.gitattributes; git add .",
+    "git -c user.name=A -c user.email=a@example.com commit -qm a",
+    `git config filter.g.clean 'echo >${ran}; cat'; echo b >f; cd ..`,
+    "git config -f .gitmodules submodule.inner.path inner",
+    "git config -f .gitmodules submodule.inner.ignore none; git add inner .gitmodules",
+  ];
+  assert.match(await box.shell(nest.join("; ")), /exit 0$/);
+  const own = "own git status && git diff HEAD && git add -An && git ls-remote .";
+  assert.equal(await box.ok(["chat", "Coder", own]), "exit 0");
+  assert.match(await box.shell("git status"), /inner.*exit 0$/s);
+  assert.ok(!box.exists(ran));
+  // The user's own git has no such guard, which shows that the filter would have run.
+  await box.git(["status"]);
+  assert.ok(box.exists(ran));
 });

@@ -34,22 +34,6 @@ export function makeSandboxPaths(
   return { shell, calls, temp, lmctl: [launchers, self[0], ...codeOf(self)] };
 }
 
-/**
- * A provider's CLI runs git in the member's folder. These keep it from starting a program that a
- * repository of the member's making names.
- */
-export function safeGitVariables(): Record<string, string> {
-  const first = Number(Deno.env.get("GIT_CONFIG_COUNT")) || 0;
-  const settings = Object.entries({ "core.fsmonitor": "false", "safe.bareRepository": "explicit" });
-  return Object.fromEntries([
-    ["GIT_CONFIG_COUNT", String(first + settings.length)],
-    ...settings.flatMap(([key, value], at) => [
-      [`GIT_CONFIG_KEY_${first + at}`, key],
-      [`GIT_CONFIG_VALUE_${first + at}`, value],
-    ]),
-  ]);
-}
-
 /** A single binary has no other files. A bundle has its parts, and the source has its packages. */
 function codeOf(self: readonly string[]): string[] {
   if (self.length === 1) return [];

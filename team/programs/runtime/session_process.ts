@@ -10,7 +10,8 @@ import {
 } from "../../base/supervisor/mod.ts";
 import { settlesWithin } from "../../time.ts";
 import { launcherFolder, routeRequest, routeVariables } from "./routes.ts";
-import { makeSandboxPaths, safeGitVariables, type SandboxPaths } from "./sandbox_paths.ts";
+import { safeGitVariables } from "../sandbox/mod.ts";
+import { makeSandboxPaths, type SandboxPaths } from "./sandbox_paths.ts";
 
 /** What a provider's process needs from the turn that is using it. */
 export interface Borrower {

@@ -27,7 +27,7 @@ export function packageCaches(checkout: string, whose: "gate" | "members"): stri
   return homePath("sandbox", "caches", nameFor(checkout), whose);
 }
 
-function nameFor(folder: string): string {
+export function nameFor(folder: string): string {
   const real = placeOf(folder);
   // FNV-1a, since Deno's own digests are asynchronous, and `node:crypto` is slow to load.
   const tag = new TextEncoder().encode(real).reduce(

@@ -5,6 +5,7 @@ export { confinedHint, itemsToExpose } from "./expose_hint.ts";
 export { gitIdentity } from "./furnish_home.ts";
 export { borrowedObjects, packageCaches, privateHome, removePrivateHome } from "./kept_folders.ts";
 export { removeHome, withPassingHome } from "./passing_home.ts";
+export { safeGitVariables } from "./outside_git.ts";
 export { clearPlaces, holdPlaces } from "./placeholders.ts";
 export { PROJECT_SETTINGS } from "./project_settings.ts";
 export { holdsLogin } from "./system.ts";

@@ -8,11 +8,14 @@ import { ifExists, onDisk } from "../../error.ts";
 import { isHeldByEmptyFile, isOpencodeConfig, setExcluded } from "./opencode_places.ts";
 import { look } from "./paths.ts";
 
-/** Tells a placeholder from the user's own, also after a crash. Nothing else is sticky and private. */
+/** Tells a placeholder from the user's own, also after a crash. A shared folder has a wider mode. */
 const MARK = 0o1000;
 
-/** git fails on a folder with one of these names. Their texts change nothing. */
-const FILES: Readonly<Record<string, string>> = { "commondir": ".\n", "config.worktree": "\n" };
+/**
+ * git fails on a folder with one of these names. Their texts change nothing. libgit2 takes a path
+ * as relative to the repository only if it starts with `./`, and with a bare dot can't open it.
+ */
+const FILES: Readonly<Record<string, string>> = { "commondir": "./\n", "config.worktree": "\n" };
 
 /** Makes sure that something is at each path, until the result is disposed of. */
 export function holdPlaces(paths: readonly string[]): Disposable {
@@ -76,12 +79,12 @@ function removeIfFree(path: string): void {
   try {
     using file = Deno.openSync(path);
     if (!file.tryLockSync(true) || file.statSync().ino !== look(path)?.ino) return;
-    if (info.isFile && isOpencodeConfig(path)) {
-      // If the user has written settings in it, it is theirs now.
-      if (file.statSync().size > 0) Deno.chmodSync(path, 0o644);
+    if (info.isFile) {
+      // If the user has written settings in it, it is theirs now. git keeps a config's mode.
+      if (file.statSync().size > (FILES[basename(path)] ?? "").length) Deno.chmodSync(path, 0o644);
       else Deno.removeSync(path);
-      setExcluded(path, false);
-    } else if (info.isFile || [...Deno.readDirSync(path)].length === 0) Deno.removeSync(path);
+      if (isOpencodeConfig(path)) setExcluded(path, false);
+    } else if ([...Deno.readDirSync(path)].length === 0) Deno.removeSync(path);
     // Someone has put files in it, as a member may in `.github`, so it is theirs now.
     else if (![...Deno.readDirSync(path)].some(({ name }) => isHeld(`${path}/${name}`))) {
       Deno.chmodSync(path, 0o755);
@@ -96,6 +99,6 @@ function isHeld(path: string): boolean {
   return info !== undefined && isPlaceholder(info);
 }
 
-function isPlaceholder({ mode, isSymlink }: Deno.FileInfo): boolean {
-  return !isSymlink && ((mode ?? 0) & (MARK | 0o002)) === MARK;
+function isPlaceholder({ mode, isDirectory }: Deno.FileInfo): boolean {
+  return ((mode ?? 0) & (MARK | 0o777)) === (MARK | (isDirectory ? 0o755 : 0o644));
 }

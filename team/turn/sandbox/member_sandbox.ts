@@ -13,6 +13,7 @@ import {
   holdPlaces,
   type Policy,
   refusalOf,
+  safeGitVariables,
   sandboxEnv,
   sandboxState,
   visiblePaths,
@@ -36,6 +37,9 @@ export interface CommandOptions {
 
 /** codex makes these in each writable folder that lacks them, and at times leaves one behind. */
 const MOUNTED_BY_CODEX = [".git", ".agents", ".aws", ".codex"];
+
+/** Other commands, such as a project's tests, may need git as it usually is. */
+const RUNS_GIT = /\b(git|gh)\s/;
 
 /** The sandbox of a member's turn. Each of its commands comes here, to be confined or let out. */
 export class MemberSandbox {
@@ -130,7 +134,11 @@ export class MemberSandbox {
       runShellCommand(inBash(line), {
         ...shell,
         policy: "unconfined",
-        env: { PATH: env.PATH, [TURN_VARIABLE]: env[TURN_VARIABLE] },
+        env: {
+          ...RUNS_GIT.test(line) && safeGitVariables(),
+          PATH: env.PATH,
+          [TURN_VARIABLE]: env[TURN_VARIABLE],
+        },
       });
     const isLetOut = access === "edit" && isCoveredBy(unconfined, line);
     if (options.approved || isLetOut) {
