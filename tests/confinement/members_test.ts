@@ -180,3 +180,15 @@ Deno.test("git outside the sandbox runs no filter of a repository that a member 
   await box.git(["status"]);
   assert.ok(box.exists(ran));
 });
+
+Deno.test("unconfined git push goes to a folder only if a remote of the user's is one", async () => {
+  await using box = await project('unconfined="git push"');
+  const ran = join(box.home, "ran");
+  await box.git(["remote", "add", "origin", "https://example.invalid/made-up.git"]);
+  const refusal = await box.shell(`git push --receive-pack='echo >${ran}' . HEAD:refs/heads/b`);
+  assert.match(refusal, /transport 'file' not allowed/);
+  assert.ok(!box.exists(ran));
+  await box.git(["init", "--bare", "../remote.git"]);
+  await box.git(["remote", "set-url", "origin", "../remote.git"]);
+  assert.match(await box.shell("git push origin HEAD"), /new branch.*exit 0$/s);
+});

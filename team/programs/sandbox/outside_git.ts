@@ -9,24 +9,25 @@ import { childEnv, findProgram, homeFolder, removePath } from "../../base/platfo
 import { nameFor } from "./kept_folders.ts";
 import { attempt, entriesOf, follow, look, placeOf } from "./paths.ts";
 
-const SETTINGS = Object.entries({
+const SETTINGS = {
   "core.fsmonitor": "false",
   "safe.bareRepository": "explicit",
   // These would run git in a nested repository, under that one's config.
   "diff.submodule": "short",
   "status.submoduleSummary": "false",
-});
+};
 
 /** A link to the folder that the others are in, which tells whether that is still there. */
 const SOURCE = ".source";
 
-/** The variables for whatever may run git there. */
-export function safeGitVariables(): Record<string, string> {
+/** The variables for whatever may run git there, with any more settings. */
+export function safeGitVariables(more: Record<string, string> = {}): Record<string, string> {
+  const settings = Object.entries({ ...SETTINGS, ...more });
   const first = Number(Deno.env.get("GIT_CONFIG_COUNT")) || 0;
   const helpers = guardedHelpers();
   return Object.fromEntries([
-    ["GIT_CONFIG_COUNT", String(first + SETTINGS.length)],
-    ...SETTINGS.flatMap(([key, value], at) => [
+    ["GIT_CONFIG_COUNT", String(first + settings.length)],
+    ...settings.flatMap(([key, value], at) => [
       [`GIT_CONFIG_KEY_${first + at}`, key],
       [`GIT_CONFIG_VALUE_${first + at}`, value],
     ]),

@@ -70,6 +70,12 @@ export function usersRepository(repository: Repository, mayCommit: boolean): Pat
   };
 }
 
+/** Whether a remote in its config is a folder on this machine. */
+export function hasLocalRemote({ commonDir }: Repository): boolean {
+  const urls = textOf(join(commonDir, "config")).matchAll(/^\s*(?:push)?url\s*=\s*"?(.*)/gim);
+  return [...urls].some(([, url]) => /^(file:|\/(?!dev\/null\/)|[^/:][^:]*$)/.test(url));
+}
+
 /** Where git finds programs to run. `commondir` would make it take all these from elsewhere. */
 function programsOf(repository: Repository): string[] {
   const { gitDir, commonDir } = repository;

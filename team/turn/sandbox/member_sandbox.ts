@@ -18,7 +18,7 @@ import {
   sandboxState,
   visiblePaths,
 } from "../../programs/sandbox/mod.ts";
-import { look, textOf } from "./git_paths.ts";
+import { hasLocalRemote, look, repositoryAround, textOf } from "./git_paths.ts";
 import { memberPolicy } from "./member_policy.ts";
 import type { Workplace } from "./workplace.ts";
 
@@ -135,7 +135,7 @@ export class MemberSandbox {
         ...shell,
         policy: "unconfined",
         env: {
-          ...RUNS_GIT.test(line) && safeGitVariables(),
+          ...RUNS_GIT.test(line) && safeGitVariables(options.approved ? {} : this.#pushLimits()),
           PATH: env.PATH,
           [TURN_VARIABLE]: env[TURN_VARIABLE],
         },
@@ -170,6 +170,12 @@ export class MemberSandbox {
     const at = this.approved.indexOf(line);
     if (at >= 0) this.approved.splice(at, 1);
     return at >= 0;
+  }
+
+  /** A push to a folder runs that one's hooks, or whatever `--receive-pack` names. */
+  #pushLimits(): Record<string, string> {
+    const repository = repositoryAround(this.#place.workspace?.path ?? this.#place.grant.dir);
+    return repository && hasLocalRemote(repository) ? {} : { "protocol.file.allow": "never" };
   }
 
   #mountPoints(): string[] {
