@@ -44,7 +44,7 @@ const MUTANTS = [
     without: "the check on a task's merged result",
     changes: [[
       "team/backlog/task/landing.ts",
-      "tree !== candidate.tree && commands.length > 0",
+      "tree !== candidate.tree",
       "false",
     ]],
     round: runTaskRound,
