@@ -192,3 +192,11 @@ Deno.test("unconfined git push goes to a folder only if a remote of the user's i
   await box.git(["remote", "set-url", "origin", "../remote.git"]);
   assert.match(await box.shell("git push origin HEAD"), /new branch.*exit 0$/s);
 });
+
+Deno.test("a file of the project that git's config includes is read-only too", async () => {
+  await using box = await project();
+  box.write("shared.gitconfig", "[alias]\n");
+  await box.git(["config", "include.path", "../shared.gitconfig"]);
+  assert.doesNotMatch(await box.shell("echo '[filter]' >>shared.gitconfig"), /exit 0$/);
+  assert.equal(box.read("shared.gitconfig"), "[alias]\n");
+});

@@ -48,7 +48,10 @@ export function ownRepository(repository: Repository): Paths {
 /** The user's repository: the member gets none of it, or what a commit on its branch writes. */
 export function usersRepository(repository: Repository, mayCommit: boolean): Paths {
   const { top, gitDir, commonDir } = repository;
-  if (!mayCommit) return { writable: [], readOnly: [join(top, ".git"), ...hooksOf(repository)] };
+  if (!mayCommit) {
+    const named = [...hooksOf(repository), ...includedBy(join(commonDir, "config"))];
+    return { writable: [], readOnly: [join(top, ".git"), ...named] };
+  }
   const branch = /^ref: (refs\/heads\/.+)/.exec(textOf(join(gitDir, "HEAD")))?.[1];
   // git writes a lock file beside the branch, so that folder is open, but not the branches in it.
   const own = branch && join(commonDir, branch);
@@ -85,7 +88,16 @@ function programsOf(repository: Repository): string[] {
     ...hasOwnConfig ? [join(gitDir, "config.worktree")] : [],
     ...[join(gitDir, "modules")].filter(look),
     ...hooksOf(repository),
+    ...includedBy(join(commonDir, "config")),
   ];
+}
+
+/** Some projects keep a part of git's config among their files. A placeholder there would break git. */
+function includedBy(config: string, seen: readonly string[] = []): string[] {
+  const lines = textOf(config).matchAll(/^\s*(?:\[include.*\]\s*)?path\s*=\s*"?(.*?)"?\s*$/gim);
+  return [...lines].map(([, path]) => resolve(dirname(config), expandHome(path)))
+    .filter((path) => look(path)?.isFile && !seen.includes(path))
+    .flatMap((path) => [path, ...includedBy(path, [...seen, path])]);
 }
 
 /** The hooks that lie among the files. husky's `_` only starts those in the folder above it. */
