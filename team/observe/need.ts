@@ -69,7 +69,7 @@ export function causeIn(message: string | null): string {
     "",
   );
   const lines = evidence.filter((line) =>
-    /[\p{L}\p{N}]/u.test(line) && !/^\W*verdict\W/i.test(line)
+    /[\p{L}\p{N}]/u.test(line) && !/^\W*verdict\W|^\s+at .*:\d+\)?$/i.test(line)
   );
   // A check's output ends with what matters, and a review begins with it.
   const telling = what.includes("failed its check")

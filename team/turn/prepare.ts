@@ -1,3 +1,5 @@
+import { relative } from "node:path";
+import { secretsInCopiedFiles } from "../gate/guards/mod.ts";
 import { blockingError } from "../../grammar/blocking_error.ts";
 import type { Provider, Turn } from "../../providers/contract.ts";
 import {
@@ -96,7 +98,11 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
   if (grant.worktree && worktree) await beforeTurn(worktree);
   const conflicts = grant.worktree && worktree ? await conflictNotice(worktree) : undefined;
   const payer = payerFor(caller, member, recorded);
-  const inWorktree = { worktree, conflicts };
+  const copied = worktree && await secretsInCopiedFiles(worktree.checkout, {
+    copy: grant.copy,
+    folder: relative(worktree.path, grant.dir),
+  });
+  const inWorktree = { worktree, conflicts, copied };
   return {
     claim,
     loaded,

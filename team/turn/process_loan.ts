@@ -190,8 +190,9 @@ export class ProcessLoan {
       onOutput: () => turn.lastSignAt = Date.now(),
     });
     this.#held = { process, lent };
-    turn.redact = redactor(process.host.env, this.#prepared.env);
-    turn.redactMessage = redactor({}, this.#prepared.env);
+    const given = { ...this.#prepared.copied, ...this.#prepared.env };
+    turn.redact = redactor(process.host.env, given);
+    turn.redactMessage = redactor({}, given);
     if (turn.signal.aborted && !process.live) process.stop(turn.signal.reason);
   }
 }

@@ -91,4 +91,6 @@ export interface PreparedTurn {
   worktree?: Workspace;
   /** What the member is to be told of the conflicts in that worktree. */
   conflicts?: string;
+  /** The secrets in the files that were copied there, by name. No record may have their values. */
+  copied?: Record<string, string>;
 }

@@ -150,7 +150,7 @@ Deno.test("a task run asks in place too, and one in the background says how to a
   await using box = await Sandbox.seeded();
   await box.git(["init"]);
   await box.git(["commit", "--allow-empty", "-m", "start"]);
-  await box.ok(["task", "add", "Build\n!run make one", "--for", "Coder"]);
+  await box.ok(["task", "add", "Build\n!run make one\n!write one.txt made", "--for", "Coder"]);
   await using terminal = await Terminal.open(box);
   await terminal.enter("lmctl task run --ask");
   await terminal.shows(/make one\n[^›]*›\n {2}Type y/);

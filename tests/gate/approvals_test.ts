@@ -102,6 +102,7 @@ Deno.test("a secret that an agent quotes in its reply is in no report", async ()
   const reports = [
     await box.ok(["report", "--markdown"]),
     await box.ok(["task", "list", "--json"]),
+    await box.ok(["tail", "stuck"]),
   ];
   for (const text of [stderr, ...reports]) {
     assert.match(text, /the server refuses/);

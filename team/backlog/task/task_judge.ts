@@ -10,7 +10,6 @@ import {
   updateTask,
 } from "../../base/store/mod.ts";
 import { LmctlError } from "../../error.ts";
-import { secretsInCopiedFiles } from "../../gate/guards/mod.ts";
 import type { Candidate, Doubt, Refusal, Verdict } from "../../gate/mod.ts";
 import { teamName } from "../../members/teamfile/mod.ts";
 import { redactor } from "../../programs/process/mod.ts";
@@ -40,8 +39,7 @@ export async function judgeTask(
   const { run: { store }, task, workspace, member } = open;
   const { round, prepared: { grant } } = submission;
   // Parts of the reply go into the report, the notifications and the commit's message.
-  const copied = await secretsInCopiedFiles(workspace.checkout, open.demands);
-  const reply = submission.reply = redactor(Deno.env.toObject(), copied)(submission.reply);
+  const reply = submission.reply = redactor(Deno.env.toObject())(submission.reply);
   // An empty folder in its place would be taken for work that deletes every file.
   if (isGone(workspace.path)) {
     throw new LmctlError("check_failed", "Its folder was removed before its work could be taken");
