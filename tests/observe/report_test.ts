@@ -179,6 +179,10 @@ Deno.test("a cause is the line of a check's output or of a review that tells mos
     "`t` exited with code 1: not ok 2 - sums",
   );
   assert.equal(
+    causeIn(`${check}\nTypeError: x\n    at Object.<anonymous> (/test/error.js:1:2)\n`),
+    "`t` exited with code 1: TypeError: x",
+  );
+  assert.equal(
     causeIn("After 1 round, Coder's work was rejected by R:\n\nNo tests.\nVERDICT: reject"),
     "rejected by R: No tests.",
   );
