@@ -1,7 +1,7 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { ifExists, LmctlError, onDisk } from "../error.ts";
+import { ifExists, onDisk } from "../error.ts";
 import { foldersAbove, gitFields, matchesGlobs, scratchFolder } from "../base/git/mod.ts";
-import { isWithin } from "../base/platform/mod.ts";
+import { fileText, isWithin } from "../base/platform/mod.ts";
 
 const INCLUDE_FILE = ".worktreeinclude";
 
@@ -67,17 +67,10 @@ async function namedByGlobs(
 
 /** The ignored files that the repository's list names, in the syntax of a .gitignore. */
 async function namedByIncludeFile(checkout: string): Promise<string[]> {
-  const rules = ifExists(() => Deno.readTextFileSync(join(checkout, INCLUDE_FILE)));
-  if (rules === undefined) return [];
-  if (rules.includes("\0")) {
-    throw new LmctlError(
-      "invalid",
-      `Set-up failed: git can't read ${join(checkout, INCLUDE_FILE)}`,
-      {
-        hint: "it seems to be UTF-16: save it as UTF-8",
-      },
-    );
-  }
+  const file = join(checkout, INCLUDE_FILE);
+  const bytes = ifExists(() => Deno.readFileSync(file));
+  if (bytes === undefined) return [];
+  const rules = fileText(bytes, file);
   const list = ["ls-files", "-z", "--others", "--ignored"];
   const [named, ignored] = await Promise.all([
     gitFields(checkout, [...list, `--exclude-from=${INCLUDE_FILE}`]),
