@@ -253,7 +253,8 @@ Deno.test("a limit that lifts early sets the queued tasks going too, and not jus
   await box.ok(["chat", "A", "I have raised the limit"]);
   await until("b has ended", async () => (await box.tasks()).b.endedAt);
   await run.done;
-  assert.deepEqual(await box.states(), { a: "unchanged", b: "unchanged" });
+  // Both write the same file, so the second has nothing left to change.
+  assert.deepEqual(Object.values(await box.states()).sort(), ["landed", "unchanged"]);
 });
 
 Deno.test("a session hears of a stand-in's turn once, even if it was still limited when it was told", async () => {
