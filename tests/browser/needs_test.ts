@@ -86,7 +86,7 @@ Deno.test("what needs you shows across teams, and can be acted on", async (t) =>
     await board.send("!run make docs");
     await need("make docs").getByRole("button", { name: "Always allow" }).click();
     await reply("ran make docs");
-    assert.match(box.read("team.lmctl"), /Coder.*allow=.*make docs/);
+    assert.match(box.read("team.lmctl"), /Coder.*unconfined="make docs"/);
     assert.equal(await page.locator("body img, #ran").count(), 0);
   });
 
