@@ -35,6 +35,8 @@ export interface TaskView {
   /** Why it waits, failed, is blocked or was put back. */
   reason: string | null;
   after: string[];
+  /** The number of the issue that it came from, which its commit closes. */
+  issue: number | null;
   /** The alias of the member whose line it runs on, or is meant for. */
   member: string | null;
   rounds: number;
@@ -136,6 +138,7 @@ export function taskView(store: Store, row: TaskRow, running: boolean): TaskView
     errorKind,
     reason,
     after: afterOf(task),
+    issue: task.issue,
     member: memberId === null ? null : memberById(store, memberId).alias,
     rounds,
     costUsd,

@@ -3,6 +3,7 @@ import { DASHBOARD_SCHEMA } from "./schema/dashboard.ts";
 import { FLOW_ENDS_SCHEMA } from "./schema/flow_ends.ts";
 import { GATE_SCHEMA } from "./schema/gate.ts";
 import { INBOX_SCHEMA } from "./schema/inboxes.ts";
+import { ISSUES_SCHEMA } from "./schema/issues.ts";
 import { LIMITS_SCHEMA } from "./schema/limits.ts";
 import { LIVE_SCHEMA } from "./schema/live.ts";
 import { MAIL_SCHEMA } from "./schema/mail.ts";
@@ -28,5 +29,11 @@ export const MIGRATIONS: readonly string[] = [
     MAIL_SCHEMA,
     PLACES_SCHEMA,
   ].join(""),
-  [WORKSPACES_SCHEMA, GATE_SCHEMA, STOPS_SCHEMA, FIRST_RELEASE_SCHEMA].join(""),
+  [
+    WORKSPACES_SCHEMA,
+    GATE_SCHEMA,
+    STOPS_SCHEMA,
+    FIRST_RELEASE_SCHEMA,
+    ISSUES_SCHEMA,
+  ].join(""),
 ];

@@ -26,6 +26,8 @@ export interface TaskRow {
   forId: number | null;
   checkCommand: string | null;
   addedById: number | null;
+  /** The number of the issue that it came from, which its commit closes. */
+  issue: number | null;
   state: TaskState;
   stopRequested: number;
   /** Its side session, once it has started. */
@@ -91,12 +93,13 @@ export interface TaskVerdict {
 
 export type NewTaskRow =
   & Pick<TaskRow & TaskTexts, "team" | "name" | "title" | "body" | "afterJson">
-  & { listKey?: string; forId?: number; checkCommand?: string; addedById?: number };
+  & { listKey?: string; forId?: number; checkCommand?: string; addedById?: number; issue?: number };
 
 const FIELDS = `id team name title afterJson forId checkCommand addedById state stopRequested
   memberId worktree branch baseCommit checkout landingBranch landingCommit files added removed
   folderKey candidate candidateRound treeToRestore rounds roundsBefore accepted verdictJson
-  costUsd costEstimated errorKind reason createdAt startedAt endedAt stopped`;
+  costUsd costEstimated errorKind reason createdAt startedAt endedAt stopped
+  issue`;
 const SELECT = `SELECT ${
   FIELDS.split(/\s+/).map((field) => `${columnOf(field)} AS ${field}`).join(", ")
 } FROM tasks`;
