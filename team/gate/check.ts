@@ -12,7 +12,7 @@ export interface CheckRecords {
 }
 
 export interface CheckContext {
-  runner: Runner;
+  runner: Pick<Runner, "run">;
   signal: AbortSignal;
   records?: CheckRecords;
   /** Hears of each command as it starts. */

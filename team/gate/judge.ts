@@ -9,11 +9,11 @@ import {
   findSecrets,
 } from "./guards/mod.ts";
 import { guardProtectedPaths } from "./protect.ts";
-import { type CleanCheckouts, runHooks } from "./runner/mod.ts";
+import type { Runner } from "./runner/mod.ts";
 import type { Candidate, Demands, Doubt, Refusal, Verdict } from "./verdict.ts";
 
 export interface GateContext extends CheckContext {
-  runner: CleanCheckouts;
+  runner: Runner;
   /**
    * Whether the author has had its chance to take out something that a guard found. The guard may
    * be wrong, so that is then a doubt, and no refusal. By default every finding is a doubt.
@@ -109,7 +109,7 @@ async function passHooks(
   { runner, signal }: GateContext,
 ): Promise<Pick<Verdict, "candidate" | "check" | "log" | "refusal">> {
   const { checkout, base } = candidate;
-  const { tree, message, failure } = await runHooks(runner, { ...candidate, signal });
+  const { tree, message, failure } = await runner.runHooks({ ...candidate, signal });
   if (!failure) {
     const isSame = tree === candidate.tree;
     const commit = isSame ? candidate.commit : await scratchCommit(checkout, tree, [base]);

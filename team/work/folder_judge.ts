@@ -161,7 +161,7 @@ async function checkCommands(
     const { check, refusal } = await holdFor(submission, step, (turn) => {
       turn.note("tool", `check ${command}`);
       // With the turn's mark, its processes are ended when the member is recovered after a crash.
-      const runner: Runner = {
+      const runner: Pick<Runner, "run"> = {
         run: (job) =>
           runConfined(command, {
             ...job,

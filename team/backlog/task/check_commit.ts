@@ -3,7 +3,7 @@ import { gitOutput } from "../../base/git/mod.ts";
 import type { CheckResult } from "../../base/store/mod.ts";
 import { LmctlError } from "../../error.ts";
 import { judge } from "../../gate/mod.ts";
-import { CleanCheckouts, type JobListener, tryHooks } from "../../gate/runner/mod.ts";
+import { CleanCheckouts, type JobListener, openRunners } from "../../gate/runner/mod.ts";
 import { type Caller, isOperator } from "../../programs/runtime/mod.ts";
 import { confinedHint } from "../../programs/sandbox/mod.ts";
 import { type Trial, type TrialNames, trialsOf } from "./check_trials.ts";
@@ -86,12 +86,15 @@ async function runTrial(
   const { checkout, commit, demands } = trial;
   const { signal } = caller;
   const startedAt = Date.now();
-  await using runner = checkoutsFor(caller, trial, listener);
+  const { owner } = caller.runtime.liveness;
+  const warned = (text: string): void => listener.warned(text);
+  await using runners = await openRunners(undefined, { owner, listener, warned });
+  const runner = runners.at({ ...demands, checkout });
   const tree = await gitOutput(checkout, ["rev-parse", `${commit}^{tree}`]);
   const candidate = { checkout, base: commit, commit, tree, message: "" };
   const { check, log, refusal } = await judge(candidate, demands, { runner, signal });
   const durationMs = Date.now() - startedAt;
-  const hook = refusal ? undefined : await tryHooks(runner, { commit, signal });
+  const hook = refusal ? undefined : await runner.tryHooks({ commit, signal });
   if (hook) {
     listener.warned(
       `the ${hook.hook} hook fails in a clean checkout, so \`lmctl task run\` won't start; ` +

@@ -5,7 +5,7 @@ import type { Caller } from "../../programs/runtime/mod.ts";
 import { runJobs } from "../schedule/mod.ts";
 import { type TaskRow, tasksOfTeam } from "../../base/store/mod.ts";
 import { loadTeam } from "../../members/teamfile/mod.ts";
-import { removeDeadCheckouts } from "../../gate/runner/mod.ts";
+import { openRunners, removeDeadCheckouts } from "../../gate/runner/mod.ts";
 import { hasLanded } from "./landing.ts";
 import { checkStart } from "./start_check.ts";
 import { clearAway, recordEnd } from "./task_end.ts";
@@ -39,7 +39,11 @@ export async function runTasks(caller: Caller, options: TaskRunOptions): Promise
     );
   }
   const startedAt = Date.now();
-  await using run = new TaskRun(caller, options);
+  const runners = await openRunners(options.runners, {
+    owner: caller.runtime.liveness.owner,
+    warned: (text) => options.listener?.warned?.(text),
+  });
+  await using run = new TaskRun(caller, options, runners);
   try {
     await removeDeadCheckouts();
     await finishLandings(run);

@@ -3,7 +3,6 @@ import { checksFor } from "../../base/policy/mod.ts";
 import type { CheckResult } from "../../base/store/mod.ts";
 import { LmctlError } from "../../error.ts";
 import { type Demands, judge, type Verdict } from "../../gate/mod.ts";
-import { tryHooks } from "../../gate/runner/mod.ts";
 import type { Team, TeamMember } from "../../members/teamfile/mod.ts";
 import { confinedHint, requireSandbox } from "../../programs/sandbox/mod.ts";
 import type { LandingBranch } from "./landing_branch.ts";
@@ -53,7 +52,7 @@ async function tryStartingCommit(
   const verdict = await judge({ checkout, base: commit, commit, tree, message: "" }, demands, gate);
   if (verdict.refusal) throw startFailure(name, verdict, demands);
   if (demands.skip?.includes("hooks")) return;
-  const failed = await tryHooks(gate.runner, { commit, signal: gate.signal });
+  const failed = await gate.runner.tryHooks({ commit, signal: gate.signal });
   if (!failed) return;
   if (failed.failedSetup) throw setUpFailure(name, { ...failed, command: failed.failedSetup });
   const what =

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { noteUse, openingNotices } from "../../members/access/mod.ts";
 import { budgetsFor, type Caps } from "../../turn/budget/mod.ts";
-import { asError, LmctlError } from "../../error.ts";
+import { LmctlError } from "../../error.ts";
 import type { CheckRecords, Demands, GateContext } from "../../gate/mod.ts";
-import { CleanCheckouts } from "../../gate/runner/mod.ts";
+import type { Runners } from "../../gate/runner/mod.ts";
 import { liveTaskRun } from "../../talk/member/mod.ts";
 import type { AskedChecks } from "../../base/policy/mod.ts";
 import {
@@ -39,6 +39,8 @@ export interface TaskRunOptions extends CheckOptions, Caps, TimeLimits {
   /** The teamfile, as it was typed. */
   team?: string;
   parallel?: number;
+  /** Where set-up, hooks and checks run. The default is the setting `runner`. */
+  runners?: readonly string[];
   /** The branch to land on. */
   into?: string;
   /** No task starts after this moment. */
@@ -74,6 +76,7 @@ export class TaskRun {
   readonly options: TaskRunOptions;
   readonly checks: AskedChecks;
   readonly budgets: readonly number[];
+  readonly runners: Runners;
   /** What keeps more tasks from starting, through no fault of theirs. */
   fault?: LmctlError;
   /** Until when each member's line is held up by a usage limit. */
@@ -86,10 +89,9 @@ export class TaskRun {
   answersExpectedUntil: number;
   readonly #checkouts = new Map<string, string>();
   readonly #branches = new Map<string, Promise<LandingBranch>>();
-  readonly #runners = new Map<string, CleanCheckouts>();
   readonly #ownership: RunOwnership;
 
-  constructor(caller: Caller, options: TaskRunOptions) {
+  constructor(caller: Caller, options: TaskRunOptions, runners: Runners) {
     if (!isOperator(caller)) {
       throw new LmctlError("access_denied", "Only a person can start a task run", {
         hint: "add the tasks, and say so in your reply",
@@ -99,6 +101,7 @@ export class TaskRun {
     const team = this.team = findTeamfile(caller, options.team);
     tellOfGrants(caller, loadTeam(store, team), options.listener);
     this.store = store;
+    this.runners = runners;
     this.answersExpectedUntil = Date.now() + (caller.askMs ?? 0);
     this.options = options;
     this.checks = askedChecks(caller, team, options);
@@ -128,14 +131,11 @@ export class TaskRun {
   /** What the gate needs to judge a commit for this run. Lines with one set-up share checkouts. */
   gateFor(
     checkout: string,
-    { folder, setup, copy, expose }: Demands,
+    demands: Demands,
     of: { taskId?: number; round?: number } = {},
   ): GateContext {
-    const { store, team, caller: { signal, runtime: { liveness: { owner } } } } = this;
-    const place = { checkout, folder, setup, copy, expose };
-    const runner = this.#runners.get(JSON.stringify(place)) ??
-      new CleanCheckouts({ ...place, owner });
-    this.#runners.set(JSON.stringify(place), runner);
+    const { store, team, caller: { signal } } = this;
+    const runner = this.runners.at({ ...demands, checkout });
     const records: CheckRecords = {
       passOf: (key) => rememberedPass(store, team, key),
       add: (key, check, log) => addCheck(store, { ...check, ...of, team, key, log }),
@@ -168,10 +168,7 @@ export class TaskRun {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    for (const runner of this.#runners.values()) {
-      await runner[Symbol.asyncDispose]()
-        .catch((thrown) => this.options.listener?.warned?.(asError(thrown).explanation));
-    }
+    await this.runners[Symbol.asyncDispose]();
     this.#ownership.release(this.fault);
   }
 }

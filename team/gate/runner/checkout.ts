@@ -39,7 +39,7 @@ export interface CheckoutOptions {
   listener?: JobListener;
 }
 
-export type Preparation = Pick<Job, "commit" | "signal"> & {
+export type Preparation = Pick<Job, "commit" | "signal" | "started"> & {
   /** Runs set-up even if what it made last time would do. */
   alwaysSetUp?: boolean;
 };
@@ -115,7 +115,7 @@ export class Checkout {
     step: Step,
     command: string,
     options:
-      & Pick<Job, "signal" | "timeoutMs">
+      & Pick<Job, "signal" | "timeoutMs" | "started">
       & Partial<Pick<ShellOptions, "dir" | "env">>
       & { policy?: Policy },
   ): Promise<JobResult & { log: string }> {
@@ -123,6 +123,7 @@ export class Checkout {
     const log = homePath("logs", `${crypto.randomUUID()}.log`);
     const { mark, secrets, listener } = this.#options;
     listener?.started?.(step, command);
+    options.started?.({ where: "local", log });
     const printed = (text: string): void => listener?.printed?.(text);
     try {
       return {

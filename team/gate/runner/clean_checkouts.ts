@@ -8,18 +8,10 @@ import { removeFolder } from "../../workspace/mod.ts";
 import { requireSandbox } from "../../programs/sandbox/mod.ts";
 import { secretsInCopiedFiles } from "../guards/mod.ts";
 import { Checkout, type Preparation } from "./checkout.ts";
-import type { Job, JobListener, JobResult, Runner } from "./runner.ts";
+import type { Job, JobListener, JobPlace, JobResult } from "./runner.ts";
 import { readSource, type Source } from "./source.ts";
 
-export interface PoolOptions {
-  /** The top of the user's checkout. */
-  checkout: string;
-  /** Where commands run, from the top of the repository. */
-  folder: string;
-  setup?: string;
-  copy?: readonly string[];
-  /** What its commands get in the sandbox besides. */
-  expose?: readonly string[];
+export interface PoolOptions extends JobPlace {
   /** This process's liveness owner. If it dies, another lmctl clears its checkouts away. */
   owner: string;
   listener?: JobListener;
@@ -28,7 +20,7 @@ export interface PoolOptions {
 const CHECKOUTS = "checkouts";
 
 /** A pool of checkouts. It has as many as there were ever jobs at once. */
-export class CleanCheckouts implements Runner, AsyncDisposable {
+export class CleanCheckouts implements AsyncDisposable {
   readonly options: PoolOptions;
   readonly #homes = new Set<string>();
   readonly #idle: Checkout[] = [];

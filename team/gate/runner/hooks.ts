@@ -8,27 +8,7 @@ import { hooksFor } from "./choose_hooks.ts";
 import type { CleanCheckouts } from "./clean_checkouts.ts";
 import { type HookName, type Hooks, installHooks } from "./find_hooks.ts";
 import { treeWith, undoHookChanges } from "./hook_changes.ts";
-import type { JobResult } from "./runner.ts";
-
-export interface HookJob {
-  base: string;
-  commit: string;
-  /** The commit's tree, if the caller knows it. */
-  tree?: string;
-  message: string;
-  signal: AbortSignal;
-  /** For each run of a hook. */
-  timeoutMs?: number;
-}
-
-export type HookFailure = JobResult & { hook: string };
-
-export interface HookResult {
-  /** The commit's own tree, or that with the files as a hook reformatted them. */
-  tree: string;
-  message: string;
-  failure?: HookFailure;
-}
+import type { HookFailure, HookJob, HookResult } from "./runner.ts";
 
 /** A checkout with the change staged, and what is needed to run a hook in it. */
 interface Trial extends HookJob {

@@ -3,7 +3,7 @@ import { commitTree, gitOutput } from "../../base/git/mod.ts";
 import { beginTurn, type CheckResult, endTurn, turnById } from "../../base/store/mod.ts";
 import { asError, LmctlError } from "../../error.ts";
 import { type Demands, judge, type Verdict } from "../../gate/mod.ts";
-import { CleanCheckouts } from "../../gate/runner/mod.ts";
+import { openRunners } from "../../gate/runner/mod.ts";
 import {
   grantFor,
   noteUse,
@@ -77,7 +77,8 @@ export async function judgeMerge(
   const { caller: { runtime: { store, liveness: { owner } } }, member, turnId } = claim;
   const isStopped = (): boolean => Boolean(turnById(store, turnId)?.stopRequested);
   using stop = stoppable(claim.caller, isStopped);
-  await using runner = new CleanCheckouts({ ...demands, checkout, owner });
+  await using runners = await openRunners(undefined, { owner });
+  const runner = runners.at({ ...demands, checkout });
   const tree = await gitOutput(checkout, ["rev-parse", `${commit}^{tree}`]);
   const candidate = { checkout, base, commit, tree, message: `Merge branch '${member.alias}'\n` };
   const verdict = await judge(candidate, demands, { runner, signal: stop.caller.signal, checking })
