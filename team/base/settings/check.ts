@@ -1,4 +1,5 @@
 import * as v from "npm:valibot@1.6.0";
+import { readNames } from "../../../grammar/account_values.ts";
 import { parseDuration } from "../../../grammar/duration.ts";
 import { closest } from "../../../grammar/suggest.ts";
 import { readDollars, readSwitch } from "../../../grammar/values.ts";
@@ -11,6 +12,7 @@ import { isTable, readToml, type TomlFile } from "./toml.ts";
 // A value is checked as text, so that the file and a variable accept the same spellings.
 const TEXT = v.pipe(v.unknown(), v.transform((value) => asText(value).trim()));
 const COUNT = v.pipe(TEXT, v.regex(/^[1-9]\d*$/, "a whole number above 0"), v.transform(Number));
+const NAMES = 'names of runners, such as "lab" or "lab,local"';
 const SETTINGS = v.partial(v.object(
   {
     mailbox_queue_enabled: v.pipe(TEXT, v.transform(readSwitch), v.boolean("true or false")),
@@ -21,6 +23,11 @@ const SETTINGS = v.partial(v.object(
     keep_warm: v.pipe(TEXT, v.transform(parseDuration), v.number('a duration such as "5m", or 0')),
     max_warm: v.pipe(TEXT, v.regex(/^\d+$/, "a whole number"), v.transform(Number)),
     sandbox: v.pipe(TEXT, v.transform(readSwitch), v.boolean("true or false")),
+    runner: v.pipe(
+      v.union([v.string(), v.array(v.string())], NAMES),
+      v.transform((names) => readNames(String(names))),
+      v.nonEmpty(NAMES),
+    ),
   } satisfies Record<typeof KEYS[number], v.GenericSchema>,
 ));
 
@@ -30,29 +37,46 @@ export async function checkSettings(
   bytes?: Uint8Array,
 ): Promise<v.InferOutput<typeof SETTINGS> & Partial<SettingsTables>> {
   const file = bytes && await readToml(path, bytes);
+  if (file) refuseMisspeltTable(file);
+  const placeOf = (key: string): string =>
+    overrideOf(key) ? `LMCTL_${key.toUpperCase()}` : `${key} in ${file?.placeOf([key])}`;
   const typed = Object.fromEntries(KEYS.map((key) => [key, overrideOf(key) ?? file?.values[key]]));
   const result = v.safeParse(SETTINGS, typed);
   if (!result.success) {
     const [issue] = result.issues;
     const key = v.getDotPath(issue) ?? "";
-    const variable = `LMCTL_${key.toUpperCase()}`;
-    const place = overrideOf(key) ? variable : `${key} in ${file?.placeOf([key])}`;
     const shown = typeof typed[key] === "object" ? asText(typed[key]) : `"${typed[key]}"`;
-    throw new LmctlError("invalid", `${place} is ${shown}, but must be ${issue.message}`);
+    throw new LmctlError("invalid", `${placeOf(key)} is ${shown}, but must be ${issue.message}`);
   }
-  if (!file) return result.output;
-  for (const key of keysIn(file.values)) refuseNearMiss(key, file);
-  refuseMisspeltTable(file);
-  return { ...result.output, ...checkTables(file) };
+  if (file) { for (const key of keysIn(file.values)) refuseNearMiss(key, file); }
+  const tables = file && checkTables(file);
+  const runners = ["local", ...Object.keys(tables?.runners ?? {})];
+  const unknown = result.output.runner?.find((name) => !runners.includes(name));
+  if (unknown === undefined) return { ...result.output, ...tables };
+  const meant = closest(unknown, runners);
+  throw new LmctlError(
+    "invalid",
+    `${placeOf("runner")} names ${
+      JSON.stringify(unknown)
+    }, but no [runners.NAME] table has that name`,
+    {
+      hint: meant
+        ? `did you mean "${meant}"?`
+        : `add its table, or choose from ${runners.join(", ")}`,
+    },
+  );
 }
 
 function asText(value: unknown): string {
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
-/** The path of each plain value, but for the variables of an account or a server. */
+/** The path of each plain value, but for what belongs to an account, a server or a runner. */
 function keysIn(value: unknown, key: string[] = []): string[][] {
-  if (!isTable(value)) return Array.isArray(value) ? [] : [key];
+  if (key.length === 3 && key[0] === "runners" && TABLE_KEYS.runners.includes(key[2])) return [];
+  if (!isTable(value)) {
+    return Array.isArray(value) && !/^runner$/i.test(key[key.length - 1]) ? [] : [key];
+  }
   if (key.length > 2 && Object.hasOwn(TABLE_KEYS, key[0])) return [];
   return Object.entries(value).flatMap(([name, item]) => keysIn(item, [...key, name]));
 }

@@ -8,6 +8,7 @@ export const KEYS = [
   "keep_warm",
   "max_warm",
   "sandbox",
+  "runner",
 ] as const;
 
 /** The value of a key's environment variable, unless it is unset or empty. */

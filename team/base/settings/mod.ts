@@ -11,5 +11,5 @@ export {
   pluginNames,
   readPin,
 } from "./plugin_pins.ts";
-export type { Rates, Settings } from "./setting_types.ts";
+export type { Rates, RunnerSettings, Settings } from "./setting_types.ts";
 export { readSettings, settingsInUse } from "./settings.ts";

@@ -12,6 +12,8 @@ export interface Settings extends SettingsTables {
   maxWarm: number;
   /** Whether checks, hooks, set-ups and members' commands are confined. */
   sandbox: boolean;
+  /** Where set-ups, hooks and checks run. Each name is `local` or one of `runners`. */
+  runner: readonly string[];
 }
 
 export interface SettingsTables {
@@ -19,7 +21,31 @@ export interface SettingsTables {
   prices: ReadonlyMap<string, Rates>;
   accounts: ReadonlyMap<string, Environment>;
   mcpServers: ReadonlyMap<string, Environment & { command: string; args: readonly string[] }>;
+  /** It has no prototype, so any name can be looked up. */
+  runners: Record<string, RunnerSettings>;
 }
+
+/** No value can be read as an option. `cpu` and `memory` are spelt as that kind's program wants. */
+export type RunnerSettings =
+  & { slots?: number }
+  & (
+    | {
+      kind: "container";
+      image: string;
+      engine?: "docker" | "podman";
+      cpu?: string;
+      memory?: string;
+    }
+    | { kind: "ssh"; hosts: string[]; sandbox: boolean }
+    | {
+      kind: "kubernetes";
+      context?: string;
+      namespace?: string;
+      image: string;
+      cpu?: string;
+      memory?: string;
+    }
+  );
 
 /** US dollars for a million tokens. */
 export interface Rates {

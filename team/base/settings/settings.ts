@@ -26,6 +26,8 @@ export async function readSettings(): Promise<Settings> {
     keepWarmMs: given.keep_warm ?? 5 * 60_000,
     maxWarm: given.max_warm ?? 8,
     sandbox: given.sandbox ?? true,
+    runner: given.runner ?? ["local"],
+    runners: given.runners ?? Object.create(null),
     prices: given.prices ?? new Map(),
     accounts: given.accounts ?? new Map(),
     mcpServers: given.mcpServers ?? new Map(),

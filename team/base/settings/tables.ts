@@ -1,9 +1,10 @@
-/** The tables of `config.toml`: prices, accounts and MCP servers. No error here shows a value. */
+/** The tables of `config.toml`: prices, accounts, MCP servers and runners. No error shows a value. */
 import * as v from "npm:valibot@1.6.0";
 import { ACCOUNT_NAME, MCP_SERVER_NAME } from "../../../grammar/account_values.ts";
 import { closest } from "../../../grammar/suggest.ts";
 import { readDollars } from "../../../grammar/values.ts";
 import { LmctlError } from "../../error.ts";
+import { CLUSTER_KEYS, RUNNER, RUNNER_KEYS, RUNNER_NAME } from "./runner_tables.ts";
 import type { SettingsTables } from "./setting_types.ts";
 import { isTable, type TomlFile } from "./toml.ts";
 
@@ -12,6 +13,7 @@ export const TABLE_KEYS: Record<string, readonly string[]> = {
   prices: ["input", "output", "cache_read", "cache_write"],
   accounts: ["env", "env_from", "unset"],
   mcp: ["command", "args", "env", "env_from"],
+  runners: RUNNER_KEYS,
 };
 
 const DOLLARS = "dollars for a million tokens, such as 2.50";
@@ -71,6 +73,7 @@ const TABLES = v.object({
   prices: v.optional(v.pipe(TABLE, v.record(v.string(), v.pipe(TABLE, PRICE))), {}),
   accounts: v.optional(v.pipe(TABLE, v.record(ACCOUNT_KEY, v.pipe(TABLE, ACCOUNT))), {}),
   mcp: v.optional(v.pipe(TABLE, v.record(SERVER_KEY, v.pipe(TABLE, SERVER))), {}),
+  runners: v.optional(v.pipe(TABLE, v.record(RUNNER_NAME, v.pipe(TABLE, RUNNER))), {}),
 });
 
 export function checkTables(file: TomlFile): SettingsTables {
@@ -79,7 +82,7 @@ export function checkTables(file: TomlFile): SettingsTables {
     // A misspelt key is also a missing one, and the spelling is the better thing to hear of.
     throw tableError(file, result.issues.find(isUnknownKey) ?? result.issues[0]);
   }
-  const { prices, accounts, mcp } = result.output;
+  const { prices, accounts, mcp, runners } = result.output;
   return {
     prices: new Map(
       Object.entries(prices).map(([model, { input, output, cache_read, cache_write }]) => [
@@ -89,6 +92,7 @@ export function checkTables(file: TomlFile): SettingsTables {
     ),
     accounts: new Map(Object.entries(accounts)),
     mcpServers: new Map(Object.entries(mcp)),
+    runners: Object.assign(Object.create(null), runners),
   };
 }
 
@@ -98,11 +102,13 @@ function isUnknownKey(issue: v.BaseIssue<unknown>): boolean {
 
 function tableError(file: TomlFile, issue: v.BaseIssue<unknown>): LmctlError {
   const key = (issue.path ?? []).map((step) => step.key).filter((name) => typeof name === "string");
-  const [table, , field = ""] = key;
+  const [table] = key;
   const name = key.map((part) => /^[\w-]+$/.test(part) ? part : JSON.stringify(part)).join(".");
-  const takes = `[${table}.NAME] takes ${TABLE_KEYS[table].join(", ")}`;
+  const isOfCluster = table === "runners" && key.length > 3;
+  const keys = isOfCluster ? CLUSTER_KEYS : TABLE_KEYS[table];
+  const takes = `${isOfCluster ? "kubernetes" : `[${table}.NAME]`} takes ${keys.join(", ")}`;
   if (isUnknownKey(issue)) {
-    const meant = closest(field, TABLE_KEYS[table]);
+    const meant = closest(key[key.length - 1], keys);
     const isDotted = table === "prices" && isTable(issue.path?.at(-1)?.value);
     const hint = meant ? `did you mean "${meant}"?` : takes;
     return new LmctlError("invalid", `Unknown setting ${name} in ${file.placeOf(key)}`, {
