@@ -1,11 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import {
-  checksFor,
-  commitMessageIn,
-  stuckReasonIn,
-  verdictIn,
-} from "../../team/base/policy/checks.ts";
+import { checksFor, stuckReasonIn, verdictIn } from "../../team/base/policy/checks.ts";
 import { FIXED_KEYS, mayRunCommand, widenings } from "../../team/base/policy/grant.ts";
 
 const GRANT: Parameters<typeof widenings>[0] = {
@@ -110,20 +105,5 @@ Deno.test("an agent gives up only on its last line, however it is marked up", ()
   };
   for (const [reply, reason] of Object.entries(reasons)) {
     assert.equal(stuckReasonIn(reply), reason, reply);
-  }
-});
-
-Deno.test("a commit message is what follows the last COMMIT: at the start of a line", () => {
-  const messages = {
-    "Done.\nCOMMIT: fix: retry\r\n\r\nThree tries.": "fix: retry\n\nThree tries.",
-    "**COMMIT:** `fix: retry`": "fix: retry",
-    "COMMIT:\n```text\nfix: retry\n```\nThat is all.": "fix: retry",
-    "```\nCOMMIT: fix: retry\n```": "fix: retry",
-    "COMMIT: one\nCOMMIT: two": "two",
-    "I made a COMMIT: it is there": undefined,
-    "COMMIT:": undefined,
-  };
-  for (const [reply, message] of Object.entries(messages)) {
-    assert.equal(commitMessageIn(reply), message, reply);
   }
 });

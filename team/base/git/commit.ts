@@ -11,6 +11,8 @@ export interface NewCommit {
 interface CommitSettings {
   env: Record<string, string>;
   sign: boolean;
+  committer: string;
+  signOff: boolean;
   readAt: number;
 }
 
@@ -48,6 +50,14 @@ export async function checkSigning(place: GitPlace): Promise<void> {
   await commitTree(place, { tree: "HEAD^{tree}", parents: [], message: "Try signing" });
 }
 
+/** Who commits, as `Name <address>`, and whether `format.signOff` asks for their sign-off. */
+export async function committerOf(
+  place: GitPlace,
+): Promise<Pick<CommitSettings, "committer" | "signOff">> {
+  const { committer, signOff } = await settingsOf(usersFolder(place));
+  return { committer, signOff };
+}
+
 /** Makes a commit that is only an input to a merge, and never gets onto a branch. */
 export function scratchCommit(
   place: GitPlace,
@@ -61,13 +71,20 @@ export function scratchCommit(
 async function settingsOf(place: string): Promise<CommitSettings> {
   const kept = settings.get(place);
   if (kept && Date.now() - kept.readAt < SETTINGS_KEPT_MS) return kept;
-  const [identity, signing] = await Promise.all([
+  const [identity, signing, signingOff] = await Promise.all([
     git(place, ["var", "GIT_COMMITTER_IDENT"]),
     git(place, ["config", "--bool", "commit.gpgSign"]),
+    git(place, ["config", "--bool", "format.signOff"]),
   ]);
   // Work must be committable on a machine where nobody has told git a name.
   const env = identity.ok ? {} : OWN_IDENTITY;
-  const read = { env, sign: signing.stdout.trim() === "true", readAt: Date.now() };
+  const read = {
+    env,
+    sign: signing.stdout.trim() === "true",
+    committer: identity.stdout.match(/^.*>/)?.[0] ?? "lmctl <lmctl@localhost>",
+    signOff: signingOff.stdout.trim() === "true",
+    readAt: Date.now(),
+  };
   settings.set(place, read);
   return read;
 }

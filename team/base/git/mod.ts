@@ -8,7 +8,7 @@ export {
   entriesOfCommits,
   patchBetween,
 } from "./changes.ts";
-export { checkSigning, commitTree, scratchCommit } from "./commit.ts";
+export { checkSigning, committerOf, commitTree, scratchCommit } from "./commit.ts";
 export { fastForward } from "./fast_forward.ts";
 export { filesMatching, matchesGlobs } from "./match_globs.ts";
 export {

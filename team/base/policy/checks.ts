@@ -52,13 +52,6 @@ export function stuckReasonIn(reply: string): string | undefined {
   return said?.replace(/[*`]+$/, "").trim().replace(/^$/, "it gave no reason");
 }
 
-/** The commit message that follows the last `COMMIT:` in a reply, at the start of a line. */
-export function commitMessageIn(reply: string): string | undefined {
-  const [, ...after] = reply.replace(/\r\n?/g, "\n").split(/^[*_`]*COMMIT[*_`]*:[*_]*/m);
-  const message = after.at(-1)?.trim().replace(/^(`{3,})\w*\n(.*?)\n\1.*/s, "$2");
-  return message?.replace(/\n`{3,}(\n.*)?$/s, "").replace(/^`([^`\n]+)`/, "$1").trim() || undefined;
-}
-
 /** The verdict on the last line of a review. */
 export function verdictIn(review: string): "approve" | "reject" | undefined {
   const last = lastLineOf(review);

@@ -4,12 +4,18 @@ export {
   type Checks,
   checksFor,
   combineChecks,
-  commitMessageIn,
   DEFAULT_ROUNDS,
   hasChecks,
   stuckReasonIn,
   verdictIn,
 } from "./checks.ts";
+export {
+  agentsMessage,
+  closingNothing,
+  commitMessageIn,
+  subjectFrom,
+  withTrailers,
+} from "./commit_message.ts";
 export {
   cappedBy,
   type Grant,
