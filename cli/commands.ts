@@ -29,6 +29,7 @@ export const TOPICS: Readonly<Record<string, readonly Entry[]>> = {
     { name: "run", onlyInTurn: true, load: () => import("./mcp/run.ts") },
     ...PLUGIN_COMMANDS,
     ...EDITOR_COMMANDS,
+    { name: "internal-clean-up", local: true, load: () => import("./clean_up.ts") },
     { name: "internal-worker", local: true, load: () => import("./delegation/worker.ts") },
   ],
 };

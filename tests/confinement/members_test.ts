@@ -136,7 +136,7 @@ Deno.test("a member can't start a new teammate where it has put settings", async
 });
 
 Deno.test({
-  name: "after SIGKILL a command is gone, and the next turn clears what the sandbox left",
+  name: "after SIGKILL a command is gone, and so is what the sandbox put in the folder",
   ignore: !IS_LINUX,
   async fn() {
     await using box = await project('allow="git commit"');
@@ -149,8 +149,7 @@ Deno.test({
     assert.doesNotMatch(await box.git(["status", "--porcelain"]), /^\?\? (\.|opencode)/m);
     await chat.end("SIGKILL");
     await until("it is gone", async () => (await processesWith(word)).length === 0);
-    await box.facts();
-    assert.deepEqual(names(), before);
+    await until("the folder is as it was", () => String(names()) === String(before));
   },
 });
 

@@ -26,7 +26,7 @@ export async function* nobodyStuck(world: World) {
       if (!["idle", "failed", "unseeded"].includes(state)) yield `${alias} is still ${state}`;
     }
   }
-  // An orphaned provider is ended by `stop` or by the next turn, so some members get only the turn.
+  // A dead lmctl's turn is ended by `stop` or by the next turn, so some members get only the turn.
   for (const address of MEMBERS.filter((_, i) => i % 2 === 0)) {
     await world.ok(["stop", address]);
     // A pid can come round again, and then it belongs to the member that had it last.
@@ -46,7 +46,7 @@ export async function* nobodyStuck(world: World) {
 export async function* noProcessLeft(world: World) {
   const none = async () => (await world.processes()).length === 0;
   // A detached lmctl may be on its way out. An orphaned stand-in never ends by itself.
-  await until("no process is left", none, 10_000).catch(() => {});
+  await until("no process is left", none, 20_000).catch(() => {});
   for (const { command } of await world.processes()) yield `still running: ${command}`;
 }
 

@@ -9,6 +9,8 @@ import { ROOT } from "../support/sandbox.ts";
 import { runRound } from "./round.ts";
 import { runTaskRound } from "./tasks/round.ts";
 
+const NO_WATCHER = ["team/base/platform/children.ts", "if (!commands) return", "return"];
+
 const MUTANTS = [
   {
     without: "the member's lock",
@@ -17,10 +19,17 @@ const MUTANTS = [
   },
   {
     without: "the ending of orphaned providers",
-    changes: [["team/turn/claim/crash_recovery.ts", "await endProcesses(", "void ("]],
+    changes: [NO_WATCHER, ["team/turn/claim/crash_recovery.ts", "await endProcesses(", "void ("]],
     // Only about one kill in thirteen leaves an orphan, and this needs at least one.
     kills: 160,
-    expected: [/the stand-in saw two turns at once/, /^noProcessLeft/],
+    expected: [/the stand-in saw two turns at once/, /^noOrphanGoesOn/, /^noProcessLeft/],
+  },
+  {
+    without: "the watcher that ends what a killed lmctl leaves",
+    changes: [NO_WATCHER],
+    round: runTaskRound,
+    kills: 1,
+    expected: [/^noOrphanGoesOn/],
   },
   {
     without: "keeping mail, new sessions, read marks and finished ops",

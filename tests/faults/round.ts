@@ -16,6 +16,7 @@ import { World } from "./world.ts";
 
 /** In order: the first ones see things as the storm left them, and later ones use the teams. */
 const CHECKS = {
+  noOrphanGoesOn: noProcessLeft,
   messagesAccountedFor,
   inboxDelivers,
   teamfilesWhole,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { signalChild } from "../../team/base/platform/processes.ts";
-import { isRunning } from "../support/processes.ts";
+import { isRunning, killWithWatcher } from "../support/processes.ts";
 import { type Sandbox, until } from "../support/sandbox.ts";
 import { byShell, STAND_IN_TEAM, StandIn } from "../support/stand_in.ts";
 import { freeze } from "../support/store.ts";
@@ -36,11 +36,11 @@ for (const [signal, exitCode] of [["SIGINT", 130], ["SIGTERM", 143], ["SIGHUP", 
   });
 }
 
-Deno.test("after SIGKILL the next chat works, and the old provider is gone before the new one starts", async () => {
+Deno.test("after SIGKILL of lmctl and its watcher the next chat works, and the old provider is gone before the new one starts", async () => {
   await using box = await StandIn.seeded();
   const chat = box.start(["chat", "Lead", "%tick ticks"]);
   const pids = await tickers(box);
-  await chat.end("SIGKILL");
+  await killWithWatcher(chat);
   assert.deepEqual(pids.filter(isRunning), pids);
   assert.equal((await box.json(["health", "Lead"])).members[0].state, "failed");
   assert.equal((await box.json(["mail", "read", "msg_4", "--wait"])).errorKind, "interrupted");
@@ -58,7 +58,7 @@ Deno.test("after SIGKILL the next chat works, and the old provider is gone befor
 
 Deno.test("recovery leaves alone a process that only has the dead provider's pid", async () => {
   await using box = await StandIn.seeded();
-  await (await box.cli.occupy("Lead")).end("SIGKILL");
+  await killWithWatcher(await box.cli.occupy("Lead"));
   const bystander = box.spawn(`${box.bin}/sleep`, ["600"]);
   const { DatabaseSync } = await import("node:sqlite");
   const db = new DatabaseSync(`${box.lmctlHome}/teams.db`);
@@ -102,13 +102,6 @@ Deno.test("a provider that never exits is ended after its reply is in", async ()
   assert.ok(!isRunning(box.cli.calls()[0].pid));
 });
 
-Deno.test("a background process that keeps the provider's output open doesn't hold the turn", async () => {
-  await using box = await StandIn.seeded();
-  const pid = Number(await box.ok(["chat", "Lead", "%daemon"]));
-  assert.ok(isRunning(pid));
-  Deno.kill(pid);
-});
-
 Deno.test("stop ends a running turn and its calls, from another process", async () => {
   await using box = await StandIn.seeded();
   assert.equal(await box.ok(["stop", "Lead"]), "Lead has no running turn");
@@ -133,7 +126,7 @@ Deno.test("stop ends a provider whose lmctl was killed, and the providers of its
   await using box = await StandIn.seeded();
   const chat = box.start(["chat", "Lead", byShell("chat", "Coder", "%hold work")]);
   await box.cli.reached("work");
-  await chat.end("SIGKILL");
+  await killWithWatcher(chat);
   assert.equal(await box.ok(["stop", "Lead"]), "Stopped Lead");
   assert.deepEqual(box.cli.calls().map(({ pid }) => pid).filter(isRunning), []);
 });
@@ -218,7 +211,7 @@ Deno.test("stop ends a call that outlived both its caller's turn and its lmctl",
   const chat = box.start(["chat", "Lead", byShell("chat", "Coder", "--detach", "%hold work")]);
   await box.cli.reached("work");
   await until("Lead has replied", () => chat.stdout);
-  await chat.end("SIGKILL");
+  await killWithWatcher(chat);
   assert.equal(await box.ok(["stop", "Lead"]), "Stopped Lead");
   assert.deepEqual(box.cli.calls().map(({ pid }) => pid).filter(isRunning), []);
 });

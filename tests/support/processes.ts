@@ -1,6 +1,18 @@
+import type { Running } from "./running.ts";
+
 /** Whether a process exists and is no zombie. */
 export function isRunning(pid: number) {
   const { stdout } = new Deno.Command("ps", { args: ["-o", "stat=", "-p", String(pid)] })
     .outputSync();
   return /^\s*[^Z\s]/.test(new TextDecoder().decode(stdout));
+}
+
+/** Kills an lmctl and the watcher that would clean up after it, which leaves that to the next command. */
+export function killWithWatcher(lmctl: Running) {
+  const { stdout } = new Deno.Command("ps", { args: ["ax", "-o", "pid=,ppid=,command="] })
+    .outputSync();
+  const watcher = new TextDecoder().decode(stdout)
+    .match(new RegExp(`^ *(\\d+) +${lmctl.pid} .*\\$WATCHER`, "m"));
+  if (watcher) Deno.kill(Number(watcher[1]), "SIGKILL");
+  return lmctl.end("SIGKILL");
 }

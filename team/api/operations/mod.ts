@@ -3,3 +3,4 @@ export { callOperation } from "./call.ts";
 export { openRuntime, type Program, waitForStore } from "./open_runtime.ts";
 export { type ChatResult, type Failure, failureOf, type Reply, type TurnEvent } from "./results.ts";
 export { shareRuntime } from "./shared_runtime.ts";
+export { cleanUpAfter } from "../../programs/process/mod.ts";

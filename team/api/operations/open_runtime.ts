@@ -1,10 +1,14 @@
 import type { Json } from "../../../providers/contract.ts";
 import { LmctlError } from "../../error.ts";
 import { tryToRecordKeptOutcomes } from "../../turn/messages/mod.ts";
-import { denoArguments, homePath, realPath } from "../../base/platform/mod.ts";
+import { denoArguments, homePath, realPath, watchChildrenWith } from "../../base/platform/mod.ts";
+import { shellProgram } from "../../programs/plugins/mod.ts";
 import { type Caller, Runtime } from "../../programs/runtime/mod.ts";
 import type { JsonConnection } from "../../base/supervisor/mod.ts";
 import { SHELL_HOME_VARIABLE } from "../../variables.ts";
+
+/** Asked now: once the file has been replaced, Linux adds " (deleted)" to its name. */
+const EXECUTABLE = Deno.execPath();
 
 /** The program that members run as `lmctl`. */
 export interface Program {
@@ -27,8 +31,10 @@ export interface CommandLines {
 /** Opens a runtime whose supervisor takes both command lines and typed operations. */
 export async function openRuntime({ entry, loadCommands, onlyLooks }: Program): Promise<Runtime> {
   if (!onlyLooks) refuseShellCommand();
+  const self = [EXECUTABLE, ...entry ? denoArguments(entry) : []];
+  watchChildrenWith({ shell: shellProgram, cleanUp: [...self, "internal-clean-up"] });
   const runtime = await Runtime.open({
-    self: () => [Deno.execPath(), ...entry ? denoArguments(entry) : []],
+    self: () => self,
     async serve(connection, caller): Promise<void> {
       const request = await connection.receive();
       if (!request) return;

@@ -1,5 +1,5 @@
 import { LmctlError, reasonOf } from "../../error.ts";
-import { childEnv, type Finished } from "../platform/mod.ts";
+import { childEnv, type Finished, startChild } from "../platform/mod.ts";
 
 /** A folder of an agent's, where git runs as the user's repository and ignores the folder's own. */
 export interface ForeignFolder {
@@ -72,7 +72,7 @@ export function startGit(
   { env, input, terminal }: GitOptions = {},
 ): Deno.ChildProcess {
   const folder = typeof place === "string" ? undefined : place;
-  return new Deno.Command("git", {
+  return startChild("git", {
     args: [
       "--no-optional-locks",
       ...NO_FOREIGN_CODE,
@@ -82,7 +82,6 @@ export function startGit(
       ...args,
     ],
     cwd: folderOf(place),
-    clearEnv: true,
     env: childEnv({
       LC_ALL: "C",
       ...folder?.gitEnv,
@@ -95,7 +94,7 @@ export function startGit(
     stderr: "piped",
     // Out of the terminal's process group, where a second Ctrl-C would cut the clean-up short.
     detached: !terminal,
-  }).spawn();
+  });
 }
 
 /** Runs git for its output, without the last line end. A failure is an error in git's own words. */

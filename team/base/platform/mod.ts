@@ -1,4 +1,11 @@
 /** What depends on the operating system: paths, files, programs and launcher scripts. */
+export {
+  clearIfKilled,
+  type Leftovers,
+  startChild,
+  STARTER_VARIABLE,
+  watchChildrenWith,
+} from "./children.ts";
 export { denoArguments } from "./deno_arguments.ts";
 export { fileText } from "./file_text.ts";
 export { isInForeground, suspendJob } from "./job_control.ts";

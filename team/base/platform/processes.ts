@@ -7,8 +7,10 @@ export interface ListedProcess {
   parent: number;
   group: number;
   startedAt: number;
+  isGit: boolean;
   /** Whether its environment has the `NAME=value` that was asked about. */
   marked: boolean;
+  isSuspended: boolean;
 }
 
 /** Every process that still runs. */
@@ -18,8 +20,8 @@ export async function listProcesses(variable: string): Promise<ListedProcess[]> 
   const listing = await run("ps", ["axeww", ...columns.flatMap((name) => ["-o", `${name}=`])]);
   const now = Date.now();
   return listing.split("\n").flatMap((row) => {
-    const [, pid, parent, group, state, age] = row.match(/^ *(\d+) +(\d+) +(\d+) (.)\S* +(\S+)/) ??
-      [];
+    const [, pid, parent, group, state, age, program] =
+      row.match(/^ *(\d+) +(\d+) +(\d+) (.)\S* +(\S+) *(\S*)/) ?? [];
     if (!pid || state === "Z") return [];
     const [seconds = 0, minutes = 0, hours = 0, days = 0] = age.split(/[-:]/).map(Number).reverse();
     return [{
@@ -27,6 +29,8 @@ export async function listProcesses(variable: string): Promise<ListedProcess[]> 
       parent: Number(parent),
       group: Number(group),
       startedAt: now - (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000,
+      isGit: /(^|\/)git$/.test(program),
+      isSuspended: state === "T",
       marked: `${row} `.includes(` ${variable} `),
     }];
   });

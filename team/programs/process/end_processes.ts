@@ -1,6 +1,13 @@
 import { LmctlError } from "../../error.ts";
-import { type ListedProcess, listProcesses, signalProcesses } from "../../base/platform/mod.ts";
+import {
+  type Leftovers,
+  type ListedProcess,
+  listProcesses,
+  signalProcesses,
+  STARTER_VARIABLE,
+} from "../../base/platform/mod.ts";
 import type { TurnRow } from "../../base/store/mod.ts";
+import { clearPlaces } from "../sandbox/mod.ts";
 import { sleep } from "../../time.ts";
 
 /** The variable that marks every process of a turn, even one that left its process group. */
@@ -14,6 +21,8 @@ export interface ProcessIdentity {
 }
 
 const TERM_GRACE_MS = 2000;
+/** SIGTERM can leave a checkout half written, or catch git as it makes a lock file. */
+const GIT_GRACE_MS = 2000;
 const GIVE_UP_MS = 15_000;
 /** `ps` gives ages in whole seconds. */
 const START_SLACK_MS = 3000;
@@ -35,45 +44,75 @@ export function processesOfTurn(
 }
 
 /** Ends every process of a turn, politely at first, and returns once they are gone. */
-export async function endProcesses(identity: ProcessIdentity): Promise<void> {
+export function endProcesses(identity: ProcessIdentity): Promise<void> {
+  return endAll(`${MARK_VARIABLE}=${identity.mark}`, [identity], 0);
+}
+
+/** Ends all that a dead lmctl had started, and removes its placeholders. */
+export async function cleanUpAfter({ mark, children, places }: Leftovers): Promise<void> {
+  await endAll(`${STARTER_VARIABLE}=${mark}`, children, GIT_GRACE_MS);
+  clearPlaces(places);
+}
+
+/** A git, with what it has started, first gets `gitGraceMs` to finish by itself. */
+async function endAll(
+  variable: string,
+  started: readonly Omit<ProcessIdentity, "mark">[],
+  gitGraceMs: number,
+): Promise<void> {
   const began = Date.now();
-  const asked = new Set<number>();
+  const seen = new Set<number>();
+  const askedAt = new Map<number, number>();
+  const isOurs = ({ marked, pid, startedAt }: ListedProcess): boolean =>
+    marked || seen.has(pid) ||
+    started.some((it) =>
+      it.pid === pid && Math.abs(startedAt - (it.startedAt ?? 0)) < START_SLACK_MS
+    );
   for (let pause = 10;; pause = Math.min(pause * 2, 200)) {
-    const pids = ofTurn(await listProcesses(`${MARK_VARIABLE}=${identity.mark}`), identity, asked);
-    if (pids.length === 0) return;
-    const waited = Date.now() - began;
-    if (waited > GIVE_UP_MS) {
+    const found = withOffspring(await listProcesses(variable), isOurs);
+    if (found.length === 0) return;
+    const [now, pids] = [Date.now(), found.map(({ pid }) => pid)];
+    if (now - began > GIVE_UP_MS) {
       throw new LmctlError("provider_error", `Cannot end the processes ${pids.join(", ")}`, {
         hint: "end them yourself, then try again",
       });
     }
-    const force = waited > TERM_GRACE_MS;
-    const targets = force ? pids : pids.filter((pid) => !asked.has(pid));
-    for (const pid of targets) asked.add(pid);
-    if (targets.length > 0) await signalProcesses(targets, force ? "KILL" : "TERM");
+    const spared = now - began < gitGraceMs ? withOffspring(found, ({ isGit }) => isGit) : [];
+    const toAsk = found.filter((it) => !askedAt.has(it.pid) && !spared.includes(it));
+    // What an ended process goes on starting gets no time of its own.
+    const toForce = found.filter(({ pid }) =>
+      now - (askedAt.get(pid) ?? now) > TERM_GRACE_MS ||
+      now - began > gitGraceMs + 2 * TERM_GRACE_MS
+    );
+    for (const pid of pids) seen.add(pid);
+    for (const { pid } of toAsk) askedAt.set(pid, now);
+    await signalAll(toAsk, "TERM");
+    // A suspended process acts on SIGTERM only once it goes on.
+    await signalAll(found.filter(({ isSuspended }) => isSuspended), "CONT");
+    await signalAll(toForce, "KILL");
     await sleep(pause);
   }
 }
 
-/** The processes that are surely the turn's, with their descendants and their process groups. */
-function ofTurn(
+async function signalAll(
+  targets: ListedProcess[],
+  signal: "TERM" | "KILL" | "CONT",
+): Promise<void> {
+  if (targets.length > 0) await signalProcesses(targets.map(({ pid }) => pid), signal);
+}
+
+/** Some of the processes, with their descendants and their process groups. Never this one. */
+function withOffspring(
   processes: ListedProcess[],
-  identity: ProcessIdentity,
-  known: Set<number>,
-): number[] {
-  const isProvider = (process: ListedProcess): boolean =>
-    process.pid === identity.pid &&
-    Math.abs(process.startedAt - (identity.startedAt ?? 0)) < START_SLACK_MS;
-  const found = new Set(
-    processes.filter((process) => process.marked || known.has(process.pid) || isProvider(process))
-      .map((process) => process.pid),
-  );
-  found.delete(Deno.pid);
+  isChosen: (process: ListedProcess) => boolean,
+): ListedProcess[] {
+  const others = processes.filter(({ pid }) => pid !== Deno.pid);
+  const found = new Set(others.filter(isChosen).map(({ pid }) => pid));
   for (let before = 0; before !== found.size;) {
     before = found.size;
-    for (const { pid, parent, group } of processes) {
-      if (pid !== Deno.pid && (found.has(parent) || found.has(group))) found.add(pid);
+    for (const { pid, parent, group } of others) {
+      if (found.has(parent) || found.has(group)) found.add(pid);
     }
   }
-  return [...found];
+  return others.filter(({ pid }) => found.has(pid));
 }

@@ -14,7 +14,7 @@ import type {
 } from "../../../providers/contract.ts";
 import { ifExists, LmctlError, onDisk, reasonOf } from "../../error.ts";
 import { parseJson, readJsonLines } from "../../json.ts";
-import { childEnv, homeFolder, signalChild } from "../../base/platform/mod.ts";
+import { childEnv, homeFolder, signalChild, startChild } from "../../base/platform/mod.ts";
 import { endProcesses, MARK_VARIABLE, type ProcessIdentity } from "./end_processes.ts";
 import type { LoadedProvider } from "./load_provider.ts";
 import { RunningProgram } from "./running_program.ts";
@@ -52,6 +52,7 @@ export class ProviderHost implements Host {
   readonly #running = new Set<Deno.ChildProcess>();
   #identity?: ProcessIdentity;
   #closed = false;
+  #wasAttached = false;
 
   constructor(loaded: LoadedProvider, options: HostOptions) {
     this.#loaded = loaded;
@@ -96,6 +97,7 @@ export class ProviderHost implements Host {
 
   /** Runs the program on this terminal, and gives its exit code. */
   async attach(invocation: Invocation): Promise<number> {
+    this.#wasAttached = true;
     return (await this.#start(invocation, {}).status).code;
   }
 
@@ -114,7 +116,7 @@ export class ProviderHost implements Host {
     await Promise.allSettled(this.#programs.splice(0).map((program) => program.finish()));
   }
 
-  /** Lets the programs exit by themselves, or with `force` ends them and their children now. */
+  /** Lets the programs exit by themselves, or with `force` ends them now. What they left is ended. */
   async close(force: boolean): Promise<void> {
     this.#closed = true;
     try {
@@ -123,6 +125,8 @@ export class ProviderHost implements Host {
       await this.finishPrograms();
       ifExists(() => Deno.removeSync(this.#options.scratch, { recursive: true }));
     }
+    // What a person started from the provider's own terminal, such as a browser, is theirs.
+    if (!force && !this.#wasAttached) await this.endProcesses();
   }
 
   #start(invocation: Invocation, options: Deno.CommandOptions): Deno.ChildProcess {
@@ -132,13 +136,12 @@ export class ProviderHost implements Host {
     if (!program) throw new Error("it has no `command` to start");
     let child: Deno.ChildProcess;
     try {
-      child = new Deno.Command(program, {
+      child = startChild(program, {
         ...options,
         args: [...leading, ...invocation.args],
         cwd: this.#options.dir,
-        clearEnv: true,
         env: childEnv({ ...this.#options.env, ...this.env, ...invocation.env }),
-      }).spawn();
+      });
     } catch (thrown) {
       throw startError(this.#loaded, thrown);
     }

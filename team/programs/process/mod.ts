@@ -2,6 +2,7 @@
 export { inPassingHome, runConfined } from "./confined_check.ts";
 export { checkEvent } from "./check_event.ts";
 export {
+  cleanUpAfter,
   endProcesses,
   MARK_VARIABLE,
   processesOfTurn,

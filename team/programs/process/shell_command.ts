@@ -1,6 +1,6 @@
 /** The one place where a check, a set-up or the notifier starts. */
 import { onDisk } from "../../error.ts";
-import { childEnv, homePath, realPath } from "../../base/platform/mod.ts";
+import { childEnv, homePath, realPath, startChild } from "../../base/platform/mod.ts";
 import { shellProgram } from "../plugins/mod.ts";
 import { confiningScript, type Policy, requireSandbox } from "../sandbox/mod.ts";
 import { settingsInUse, withoutAccountSecrets } from "../../base/settings/mod.ts";
@@ -108,13 +108,10 @@ export async function openUserShell(
     ...options,
     env: { SHELL: Deno.env.get("SHELL") },
   });
-  const child = onDisk(`open a shell in ${options.dir}`, () =>
-    new Deno.Command(launcher, {
-      args: [...args, "-c", script],
-      cwd: options.dir,
-      clearEnv: true,
-      env,
-    }).spawn());
+  const child = onDisk(
+    `open a shell in ${options.dir}`,
+    () => startChild(launcher, { args: [...args, "-c", script], cwd: options.dir, env }),
+  );
   const over = new AbortController();
   try {
     await Promise.race([
@@ -166,17 +163,16 @@ function startShell(
 ): Deno.ChildProcess {
   const [launcher, ...args] = shellProgram();
   const child = onDisk(`run a command in ${dir}`, () =>
-    new Deno.Command(launcher, {
+    startChild(launcher, {
       // One pipe for both streams keeps their lines in order.
       args: [...args, "-c", `exec 2>&1; ${script}`],
       cwd: dir,
-      clearEnv: true,
       env,
       stdin: input === undefined ? "null" : "piped",
       stdout: "piped",
       stderr: "null",
       detached: true,
-    }).spawn());
+    }));
   // A command is free not to read its input.
   if (input !== undefined) new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
   return child;

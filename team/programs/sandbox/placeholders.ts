@@ -5,6 +5,7 @@
  */
 import { basename, dirname } from "node:path";
 import { ifExists, onDisk } from "../../error.ts";
+import { clearIfKilled, homePath, isWithin } from "../../base/platform/mod.ts";
 import { isHeldByEmptyFile, isOpencodeConfig, setExcluded } from "./opencode_places.ts";
 import { look } from "./paths.ts";
 
@@ -21,6 +22,8 @@ const FILES: Readonly<Record<string, string>> = { "commondir": "./\n", "config.w
 export function holdPlaces(paths: readonly string[]): Disposable {
   using held = new DisposableStack();
   if (Deno.build.os !== "linux") return held.move();
+  // In a folder of lmctl's own they trouble nobody until its next use.
+  held.use(clearIfKilled(paths.filter((path) => !isWithin(path, homePath()))));
   const hold = (path: string): void => {
     const above = look(dirname(path));
     if (!above || isPlaceholder(above)) hold(dirname(path));

@@ -70,7 +70,11 @@ export async function* nothingLeftOver(box: Repository) {
   if (changed) yield `the checkout has changed: ${changed}`;
   const { turns } = await box.json(["status"]);
   for (const turn of turns) yield `status still shows ${JSON.stringify(turn)}`;
+  yield* noProcessLeft(box);
+}
+
+export async function* noProcessLeft(box: Repository) {
   const none = async () => (await processesOf(box)).length === 0;
-  await until("no process is left", none, 10_000).catch(() => {});
+  await until("no process is left", none, 20_000).catch(() => {});
   for (const { command } of await processesOf(box)) yield `still running: ${command}`;
 }

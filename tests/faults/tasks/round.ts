@@ -9,6 +9,7 @@ import { freezeSome, processesOf } from "../processes.ts";
 import {
   checksStartClean,
   everyCommitPasses,
+  noProcessLeft,
   nothingLeftOver,
   repositoryWhole,
   tasksAccountedFor,
@@ -70,6 +71,7 @@ export async function runTaskRound(options: { seed: number; kills: number; progr
       break;
     }
     if (idle) continue;
+    for await (const fault of noProcessLeft(box)) faults.push(`noOrphanGoesOn: ${step}: ${fault}`);
     kills[`${step} ${signal}`] = (kills[`${step} ${signal}`] ?? 0) + 1;
     killed++;
     if (dice.chance(0.3)) await collectGarbage(box);

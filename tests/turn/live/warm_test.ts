@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { isRunning } from "../../support/processes.ts";
+import { isRunning, killWithWatcher } from "../../support/processes.ts";
 import { until } from "../../support/sandbox.ts";
 import { freeze } from "../../support/store.ts";
 import { EmberBox, supervisor } from "./support.ts";
@@ -74,7 +74,7 @@ Deno.test("a warm process serves later turns, but never a stale conversation or 
   });
 });
 
-Deno.test("after SIGKILL, the member's next turn ends what was warm or at work", async () => {
+Deno.test("after SIGKILL of lmctl and its watcher, the member's next turn ends what was warm or at work", async () => {
   await using box = await EmberBox.withTeam({ Coder: "ember" });
   for (const busy of [false, true]) {
     const holder = supervisor(box);
@@ -85,7 +85,7 @@ Deno.test("after SIGKILL, the member's next turn ends what was warm or at work",
       holder.running.send(`${JSON.stringify({ id: 9, method: "tools/call", params: call })}\n`);
       assert.equal((await box.got("hold it")).pid, pid);
     }
-    await holder.running.end("SIGKILL");
+    await killWithWatcher(holder.running);
     assert.ok(isRunning(pid) && isRunning(child));
     await box.ok(["chat", "Coder", "next"]);
     assert.deepEqual([pid, child].filter(isRunning), []);

@@ -1,0 +1,88 @@
+/** What is left when lmctl is killed, and no further command is run. */
+import assert from "node:assert/strict";
+import { findProgram } from "../../team/base/platform/programs.ts";
+import { flowArgs, planOf } from "../backlog/flow/plans.ts";
+import { processesOf } from "../faults/processes.ts";
+import { isRunning } from "../support/processes.ts";
+import { Repository } from "../support/repository.ts";
+import { type Sandbox, until } from "../support/sandbox.ts";
+import { StandIn } from "../support/stand_in.ts";
+
+/** It ignores SIGTERM, and has none of lmctl's marks. It ends with the test's folder. */
+const STUBBORN = `trap '' TERM; : > "$HOME/began"
+exec env -i HOME="$HOME" PATH="$PATH" sh -c 'while [ -d "$HOME" ]; do sleep 1; done'`;
+
+const began = (box: Sandbox) => until("it has begun", () => box.exists(`${box.home}/began`));
+const nothingLeft = (box: Sandbox) =>
+  until("no process is left", async () => (await processesOf(box)).length === 0);
+
+Deno.test("a provider and its child end when lmctl is killed with its process group", async () => {
+  await using box = await StandIn.seeded();
+  const chat = new Deno.Command(`${box.bin}/lmctl`, {
+    args: ["chat", "Lead", "%daemon\n%hold work"],
+    cwd: box.dir,
+    clearEnv: true,
+    env: box.env,
+    stdout: "null",
+    detached: true,
+  }).spawn();
+  await box.cli.reached("work");
+  Deno.kill(-chat.pid, "SIGKILL");
+  await chat.status;
+  await nothingLeft(box);
+});
+
+Deno.test("a flow's check ends when the flow is killed, though it hides and ignores SIGTERM", async () => {
+  await using box = await Repository.with("", { "check.sh": STUBBORN });
+  const plan = planOf(["o1", "a", "!write a.txt a"]);
+  const flow = box.start([...flowArgs(box, plan), "--check", "exec sh check.sh"]);
+  await began(box);
+  await flow.end("SIGKILL");
+  await nothingLeft(box);
+});
+
+Deno.test("a suspended git ends when lmctl is killed, and leaves no lock file", async () => {
+  await using box = await Repository.with("_MEMBER_ alias=Coder provider=mock\n");
+  await box.add("a", "!write a.txt a");
+  Deno.removeSync(`${box.bin}/git`);
+  // The hook runs while git holds its lock on the branch.
+  box.writeScript(
+    `${box.home}/hooks/reference-transaction`,
+    `#!/bin/sh\ngrep -q landed && kill -STOP $PPID && : > "$HOME/began"\nexit 0\n`,
+  );
+  box.writeScript(
+    `${box.bin}/git`,
+    `#!/bin/sh
+for word; do shift; [ "$word" = core.hooksPath=/dev/null ] && word="core.hooksPath=$HOME/hooks"
+  set -- "$@" "$word"; done
+exec ${findProgram("git")} "$@"\n`,
+  );
+  const run = box.start(["task", "run"]);
+  await began(box);
+  const lock = ".git/refs/heads/lmctl/team/landed.lock";
+  assert.ok(box.exists(lock));
+  await run.end("SIGKILL");
+  await nothingLeft(box);
+  assert.ok(!box.exists(lock));
+});
+
+Deno.test("a dev server that an agent leaves ends with its turn, which it doesn't hold up", async () => {
+  await using box = await StandIn.seeded();
+  const pid = Number(await box.ok(["chat", "Lead", "%daemon"]));
+  const isLeft = isRunning(pid);
+  if (isLeft) Deno.kill(pid);
+  assert.ok(pid > 0 && !isLeft);
+  await nothingLeft(box);
+});
+
+Deno.test("detached work outlives the command that started it, and the death of another lmctl", async () => {
+  await using box = await StandIn.seeded();
+  const busy = await box.cli.occupy("Lead");
+  const { message_id: id } = await box.json(["chat", "Coder", "%hold work\n%say done", "--detach"]);
+  await box.cli.reached("work");
+  await busy.end("SIGKILL");
+  await until("Lead's provider has ended", () => !isRunning(box.cli.calls()[0].pid));
+  box.cli.open("work");
+  assert.equal(await box.ok(["mail", "read", id, "--wait"]), "done");
+  await nothingLeft(box);
+});
