@@ -23,7 +23,15 @@ export async function runConfined(
   const run = (policy: Policy): Promise<ShellResult> =>
     runShellCommand(command, { ...options, policy });
   const result = await (given.installs ? run(given) : inPassingHome(given, run));
-  if (result.exitCode === 0 || !isConfined) return result;
+  return isConfined ? withWhatItMissed(result, given) : result;
+}
+
+/** Adds to the result of a confined command that failed what its policy may have kept from it. */
+export function withWhatItMissed(
+  result: ShellResult,
+  given: Policy,
+): ShellResult & { toExpose?: string[] } {
+  if (result.exitCode === 0) return result;
   const isWithheld = given.installs?.credentials === false;
   const output = isWithheld ? `${result.output}\n${WITHHELD}`.trim() : result.output;
   return { ...result, output, toExpose: itemsToExpose(result.output, given) };

@@ -1,5 +1,5 @@
 /** Loads a provider, and starts, reads and ends its programs. */
-export { inPassingHome, runConfined } from "./confined_check.ts";
+export { inPassingHome, runConfined, withWhatItMissed } from "./confined_check.ts";
 export { checkEvent } from "./check_event.ts";
 export {
   cleanUpAfter,
@@ -20,8 +20,11 @@ export {
 } from "./load_provider.ts";
 export { isSecretVariable, passwordsIn, redactor } from "./redact.ts";
 export {
+  evaluationOf,
   openUserShell,
   runShellCommand,
   type ShellOptions,
   type ShellResult,
+  TIMED_OUT,
 } from "./shell_command.ts";
+export { commandOutput } from "./shell_output.ts";

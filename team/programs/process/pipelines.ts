@@ -1,6 +1,5 @@
 /** Makes a failure in any part of a pipeline count, without failing the pipelines that are sound. */
 import { shellWord } from "../../words.ts";
-import { findBash } from "../plugins/mod.ts";
 
 /** What the shell doesn't read as operators: escapes, quotes, expansions and comments. */
 const QUOTED =
@@ -34,9 +33,8 @@ export function mayHavePipeline(command: string): boolean {
 }
 
 /** A script for /bin/sh that runs `script` with pipefail, in bash if /bin/sh has none. */
-export function withPipefail(script: string): string {
+export function withPipefail(script: string, bash: string | undefined): string {
   const strict = `set -o pipefail; ${READ_TO_END}; ${script}`;
-  const bash = findBash();
   const otherwise = bash
     ? `exec ${shellWord(bash)} --posix -c ${shellWord(`${LIKE_DASH}; ${strict}`)} /bin/sh`
     : `{ echo ${shellWord(NO_PIPEFAIL)}; exit 126; }`;

@@ -1,7 +1,7 @@
 /** The one place where a check, a set-up or the notifier starts. */
 import { onDisk } from "../../error.ts";
 import { childEnv, homePath, realPath, startChild } from "../../base/platform/mod.ts";
-import { shellProgram } from "../plugins/mod.ts";
+import { findBash, shellProgram } from "../plugins/mod.ts";
 import { confiningScript, type Policy, requireSandbox } from "../sandbox/mod.ts";
 import { settingsInUse, withoutAccountSecrets } from "../../base/settings/mod.ts";
 import { shellWord } from "../../words.ts";
@@ -9,8 +9,7 @@ import { settlesWithin, sleep } from "../../time.ts";
 import { SHELL_HOME_VARIABLE, TURN_VARIABLE } from "../../variables.ts";
 import { endProcesses, MARK_VARIABLE } from "./end_processes.ts";
 import { adaptPipelines, mayHavePipeline, withPipefail } from "./pipelines.ts";
-import { secretsToBlank } from "./redact.ts";
-import { OutputEnd, OutputFilter, OutputLog } from "./shell_output.ts";
+import { type CommandOutput, commandOutput } from "./shell_output.ts";
 
 export interface ShellOptions {
   dir: string;
@@ -44,7 +43,7 @@ export interface ShellResult {
 
 const COMMAND_VARIABLE = "LMCTL_SHELL_COMMAND";
 /** As `timeout` exits. A command that ran out of time never passes, whatever it exits with. */
-const TIMED_OUT = 124;
+export const TIMED_OUT = 124;
 /** The sandbox has no terminal of its own, which a shell needs for Ctrl-C. `script` makes one. */
 const CONFINED_SHELL = `[ -x "$SHELL" ] || export SHELL=/bin/sh
 if [ -t 0 ] && script -V >/dev/null 2>&1; then exec script -qe /dev/null; fi; exec "$SHELL"`;
@@ -56,29 +55,16 @@ export async function runShellCommand(
 ): Promise<ShellResult> {
   const { mark, signal, timeoutMs } = options;
   signal.throwIfAborted();
-  const isStrict = !options.lenient && mayHavePipeline(command);
-  const evaluate = `eval "$${COMMAND_VARIABLE}"`;
-  const { script, env, ownEnv } = await shellFor(isStrict ? withPipefail(evaluate) : evaluate, {
+  const evaluation = evaluationOf(command, { ...options, bash: findBash() });
+  const { script, env, ownEnv } = await shellFor(evaluation.script, {
     ...options,
-    // Not an argument, which other users could read: a webhook's address is a secret.
-    env: { ...options.env, [COMMAND_VARIABLE]: isStrict ? adaptPipelines(command) : command },
+    env: { ...options.env, ...evaluation.env },
   });
-  // It is slow to load, and most commands run no shell.
-  const { stripVTControlCharacters } = await import("node:util");
-  const filter = new OutputFilter(
-    secretsToBlank(ownEnv, Object.entries(options.secrets ?? {})),
-    stripVTControlCharacters,
-  );
-  using log = options.log === undefined ? undefined : new OutputLog(options.log);
-  const end = new OutputEnd();
+  using output = await commandOutput(ownEnv, options);
   const startedAt = Date.now();
   const child = startShell(script, env, options);
   const reader = child.stdout.pipeThrough(new TextDecoderStream()).getReader();
-  const reading = readAll(reader, filter, (text) => {
-    end.add(text);
-    log?.add(text);
-    options.printed?.(text);
-  });
+  const reading = readAll(reader, output);
   const over = new AbortController();
   let timedOut = false;
   try {
@@ -95,7 +81,25 @@ export async function runShellCommand(
     await reader.cancel();
     await reading;
   }
-  return { exitCode: timedOut ? TIMED_OUT : (await child.status).code, output: end.text, timedOut };
+  return {
+    exitCode: timedOut ? TIMED_OUT : (await child.status).code,
+    output: output.end,
+    timedOut,
+  };
+}
+
+/** A script for /bin/sh that runs a command, and the variable that it reads the command from. */
+export function evaluationOf(
+  command: string,
+  { lenient, bash }: { lenient?: boolean; bash: string | undefined },
+): { script: string; env: Record<string, string> } {
+  const isStrict = !lenient && mayHavePipeline(command);
+  const evaluate = `eval "$${COMMAND_VARIABLE}"`;
+  return {
+    script: isStrict ? withPipefail(evaluate, bash) : evaluate,
+    // Not an argument, which other users could read: a webhook's address is a secret.
+    env: { [COMMAND_VARIABLE]: isStrict ? adaptPipelines(command) : command },
+  };
 }
 
 /** Gives this terminal to the user's own shell, with a check's environment, until they leave it. */
@@ -180,12 +184,10 @@ function startShell(
 
 async function readAll(
   reader: ReadableStreamDefaultReader<string>,
-  filter: OutputFilter,
-  take: (text: string) => void,
+  output: CommandOutput,
 ): Promise<void> {
   for (let isLast = false; !isLast;) {
     const { value = "", done } = await reader.read();
-    const text = filter.pass(value, isLast = done);
-    if (text) take(text);
+    output.add(value, isLast = done);
   }
 }

@@ -1,6 +1,7 @@
 /** What a command prints, on its way to a log, a terminal and a message. No secret gets through. */
 import { dirname } from "node:path";
 import { onDisk } from "../../error.ts";
+import { secretsToBlank } from "./redact.ts";
 
 const OUTPUT_CHARS = 8000;
 /** A log holds at most this much of the output's start, and as much of its end. */
@@ -8,6 +9,42 @@ const HALF_LOG_BYTES = 5_000_000;
 /** An escape sequence that the next piece of output may finish. */
 // deno-lint-ignore no-control-regex
 const OPEN_ESCAPE = /\x1b(?:\[[0-9;:?]{0,64}|\][^\x07\x1b\n]{0,2000}\x1b?|\()?$/;
+
+export interface CommandOutput extends Disposable {
+  add(piece: string, isLast?: boolean): void;
+  /** The end of it, short enough for a message. */
+  readonly end: string;
+}
+
+/** Takes a command's output to its log and its listener, without the secrets of `env`. */
+export async function commandOutput(
+  env: Readonly<Record<string, string>>,
+  options: {
+    log?: string;
+    secrets?: Readonly<Record<string, string>>;
+    printed?: (text: string) => void;
+  },
+): Promise<CommandOutput> {
+  // It is slow to load, and most commands run no shell.
+  const { stripVTControlCharacters } = await import("node:util");
+  const secrets = secretsToBlank(env, Object.entries(options.secrets ?? {}));
+  const filter = new OutputFilter(secrets, stripVTControlCharacters);
+  const log = options.log === undefined ? undefined : new OutputLog(options.log);
+  const end = new OutputEnd();
+  return {
+    add(piece: string, isLast?: boolean): void {
+      const text = filter.pass(piece, isLast);
+      if (!text) return;
+      end.add(text);
+      log?.add(text);
+      options.printed?.(text);
+    },
+    get end(): string {
+      return end.text;
+    },
+    [Symbol.dispose]: () => log?.[Symbol.dispose](),
+  };
+}
 
 /** Takes colours and secrets out of text that comes in pieces, wherever the pieces end. */
 export class OutputFilter {

@@ -7,13 +7,13 @@ import { exposedPorts, hasNetwork, type Policy } from "./policy.ts";
 import { bridgePorts } from "./ports.ts";
 import type { View } from "./view.ts";
 
-const ISOLATION = [
+export const ISOLATION: readonly string[] = [
   ...["--unshare-all", "--die-with-parent", "--cap-drop", "ALL"],
   // Otherwise it could type into the terminal that lmctl runs in.
   "--new-session",
 ];
 
-const OWN_FOLDERS = [
+export const OWN_FOLDERS: readonly string[] = [
   ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp"],
   // Runtimes count processors and memory there.
   ...["/sys/devices/system", "/sys/fs/cgroup"].flatMap((path) => ["--ro-bind-try", path, path]),

@@ -35,6 +35,19 @@ export function sandboxEnv(policy: Policy): Environment {
   return environmentOf(policy, viewOf(policy));
 }
 
+/** Whether every confined command gets a variable. */
+export function isHarmlessVariable(name: string): boolean {
+  return ALWAYS.includes(name) || HARMLESS.test(name);
+}
+
+/** Java takes the home from the system's list of users, and not from HOME. */
+export function homeVariables({ home, installs }: Policy): Record<string, string> {
+  return {
+    GRADLE_USER_HOME: join(home, ".gradle"),
+    ...!/\s/.test(home) && { MAVEN_OPTS: `-Duser.home=${home}${installs ? "" : ANY_MAVEN_MIRROR}` },
+  };
+}
+
 export function environmentOf(policy: Policy, view: View): Environment {
   const { home, installs, expose } = policy;
   const isPassed = (name: string): boolean =>
@@ -44,9 +57,7 @@ export function environmentOf(policy: Policy, view: View): Environment {
   const set: Record<string, string> = {
     ...view.toolchainVariables,
     ...ofInstalls?.set,
-    // Java takes the home from the system's list of users.
-    GRADLE_USER_HOME: join(home, ".gradle"),
-    ...!/\s/.test(home) && { MAVEN_OPTS: `-Duser.home=${home}${installs ? "" : ANY_MAVEN_MIRROR}` },
+    ...homeVariables(policy),
   };
   for (const name of exposed) delete set[name];
   set.HOME = home;

@@ -1,14 +1,17 @@
 /** The sandbox, in which checks, hooks, set-ups and members' commands run. */
 export { confine, type Confined, confiningScript, refusalOf } from "./confine.ts";
-export { sandboxEnv } from "./environment.ts";
+export { homeVariables, sandboxEnv } from "./environment.ts";
 export { confinedHint, itemsToExpose } from "./expose_hint.ts";
-export { gitIdentity } from "./furnish_home.ts";
+export { furnishHome, gitIdentity } from "./furnish_home.ts";
 export { borrowedObjects, packageCaches, privateHome, removePrivateHome } from "./kept_folders.ts";
-export { removeHome, withPassingHome } from "./passing_home.ts";
+export { isCacheInHome, isMadeAnew, removeHome, withPassingHome } from "./passing_home.ts";
 export { safeGitVariables } from "./outside_git.ts";
 export { clearPlaces, holdPlaces } from "./placeholders.ts";
 export { PROJECT_SETTINGS } from "./project_settings.ts";
 export { holdsLogin } from "./system.ts";
-export type { Policy } from "./policy.ts";
+export { hasNetwork, type Policy } from "./policy.ts";
+export { hostSurvey, type HostView, hostView } from "./other_host.ts";
+export { installVariables } from "./installs.ts";
+export { fixFor, installLine } from "./fix.ts";
 export { requireSandbox, type SandboxState, sandboxState } from "./probe.ts";
 export { visiblePaths } from "./view.ts";

@@ -17,6 +17,16 @@ const MADE_ANEW = new RegExp(`^(${
   ].join("|")
 })$`);
 
+/** Whether a path in a home is a build cache, which one check hands on to the next. */
+export function isCacheInHome(path: string): boolean {
+  return GRADLE_CACHES.includes(path) || BUILD_CACHES.some((name) => path === `.cache/${name}`);
+}
+
+/** Whether a path in a home is left out of the next command's, though set-up made it. */
+export function isMadeAnew(path: string): boolean {
+  return MADE_ANEW.test(path);
+}
+
 /** The policy with a new home, whose entries are links into its own, which is then read-only. */
 export function withPassingHome(policy: Policy): Policy {
   const kept = placeOf(policy.home);
@@ -52,7 +62,7 @@ function mirror(kept: string, home: string, folder: string): void {
     const path = join(folder, name);
     const isUpper = folder === "" || /^(\.local|go|Library)$/.test(folder);
     if (isDirectory && isUpper) mirror(kept, home, path);
-    else if (!MADE_ANEW.test(path)) Deno.symlinkSync(join(kept, path), join(home, path));
+    else if (!isMadeAnew(path)) Deno.symlinkSync(join(kept, path), join(home, path));
   }
 }
 

@@ -1,7 +1,7 @@
 /** The system's own folders, and the secrets that lie in them. */
 import { entriesOf, look, textOf } from "./paths.ts";
 
-const LINUX = [
+export const LINUX: readonly string[] = [
   ...["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt"],
   ...["/nix/store", "/gnu/store", "/run/current-system", "/var/cache/fontconfig"],
   // These are often links to somewhere under /run or /var.
@@ -21,15 +21,15 @@ const MACOS = [
 export const SYSTEM: readonly string[] = Deno.build.os === "darwin" ? MACOS : LINUX;
 
 /** Settings that anyone may read, and in which people put tokens all the same. */
-const SETTINGS = [
+export const SYSTEM_SETTINGS: readonly string[] = [
   ...["/etc/environment", "/etc/gitconfig", "/etc/npmrc", "/etc/pip.conf", "/etc/gemrc"],
   ...["/usr/etc/npmrc", "/usr/local/etc/npmrc", "/usr/local/etc/gitconfig", "/etc/uv/uv.toml"],
   ...["/opt/homebrew/etc/npmrc", "/opt/homebrew/etc/gitconfig", "/etc/conda/.condarc"],
 ];
-const CREDENTIAL = /_auth|token|passw|secret|api.?key|extraheader|:\/\/[^/\s]+@/i;
+export const CREDENTIAL = /_auth|token|passw|secret|api.?key|extraheader|:\/\/[^/\s]+@/i;
 
 /** How deep to look in each folder. The programs in /opt are too many to look through. */
-const DEPTHS = { "/etc": 4, "/usr/local/etc": 3, "/opt": 1 };
+export const DEPTHS = { "/etc": 4, "/usr/local/etc": 3, "/opt": 1 };
 /** These hold hundreds of links and public files. */
 const PUBLIC = /^\/etc\/(alternatives|ssl\/certs|fonts|rc.\.d|ca-certificates)$/;
 
@@ -39,7 +39,7 @@ const PUBLIC = /^\/etc\/(alternatives|ssl\/certs|fonts|rc.\.d|ca-certificates)$/
  */
 export function systemSecrets(): string[] {
   const closed = Object.entries(DEPTHS).flatMap(([folder, depth]) => closedIn(folder, depth));
-  return [...closed, ...SETTINGS.filter(holdsCredential)];
+  return [...closed, ...SYSTEM_SETTINGS.filter(holdsCredential)];
 }
 
 export function holdsCredential(file: string): boolean {

@@ -12,7 +12,7 @@ export interface Toolchains {
 }
 
 /** Each variable that names a toolchain's folder or file, and where in the home that is without it. */
-const MANAGERS: Record<string, string[]> = {
+export const MANAGERS: Record<string, string[]> = {
   ASDF_DATA_DIR: [".asdf"],
   ASDF_DIR: [],
   FNM_DIR: [".local/share/fnm", ".fnm", "Library/Application Support/fnm"],
@@ -40,14 +40,27 @@ const MANAGERS: Record<string, string[]> = {
 };
 
 /** A prefix with one of these is an installation as a whole. Any other may hold a login too. */
-const INSTALLATION_SIGNS = [
+export const INSTALLATION_SIGNS = [
   ...["pyvenv.cfg", "conda-meta", "Cellar", "jmods", "lib/modules", "pkg/tool", "lib/rustlib"],
   ...["bin/m2.conf", "bin/flutter", "bin/ghcup"],
 ];
-const PARTS = ["lib", "lib64", "libexec", "include", "share"];
-const SECRET_FILES = [".env", ".envrc", ".netrc", "credentials", "credentials.toml", "auth.json"];
-const SETTINGS_FILES = [".npmrc", "etc/npmrc", ".condarc", "pip.conf", "conf/settings.xml"];
+export const PARTS = ["lib", "lib64", "libexec", "include", "share"];
+export const SECRET_FILES = [
+  ".env",
+  ".envrc",
+  ".netrc",
+  "credentials",
+  "credentials.toml",
+  "auth.json",
+];
+export const SETTINGS_FILES = [".npmrc", "etc/npmrc", ".condarc", "pip.conf", "conf/settings.xml"];
 const SHARED = ["/tmp", "/var/tmp", "/run", "/var/run", "/dev/shm", "/home", "/mnt", "/media"];
+
+/** A folder that holds one of these is no toolchain's. */
+export function tooWideFolders(home: string): string[] {
+  const own = [".config", ".cache", ".local/share", ".ssh"].map((name) => join(home, name));
+  return [...own, ...SHARED];
+}
 
 /** Nothing in a `closed` folder counts, nor any folder that holds one of them or the home. */
 export function findToolchains(closed: readonly string[]): Toolchains {
@@ -110,8 +123,7 @@ class Search {
   constructor(closed: readonly string[]) {
     // A checkout that is the home itself has the toolchains in it.
     this.#closed = closed.filter((folder) => !isIn(this.#home, folder));
-    const own = [".config", ".cache", ".local/share", ".ssh"].map((name) => join(this.#home, name));
-    this.#tooWide = [...closed, ...own, ...SHARED.map(placeOf)];
+    this.#tooWide = [...closed, ...tooWideFolders(this.#home), ...SHARED.map(placeOf)];
   }
 
   /** Gives the real path, if it may be shown. */
