@@ -8,9 +8,22 @@ const MARGIN = 15;
 
 /** The commands that most users need, under their headings and in the order of first use. */
 const COMMON_PATH: Readonly<Record<string, readonly string[]>> = {
-  "Start a team": ["quickrun", "plan", "seed"],
-  "Give it work": ["chat", "task add", "task run", "steer", "stop"],
-  "See what it did": ["status", "report", "tail", "cost", "serve start"],
+  "Leave a list of tasks, and take what passed": [
+    "plan",
+    "check",
+    "task add",
+    "task run",
+    "report",
+  ],
+  "Or, instead of a list": ["chat", "quickrun", "flow"],
+  "While it works": ["status", "tail", "steer", "stop", "cost", "serve start"],
+};
+
+/** These say when to use a command, in the place of what it does. */
+const WHEN: Readonly<Record<string, string>> = {
+  chat: "To talk to one agent, in your own checkout",
+  quickrun: "To have one job done now, with no teamfile yet",
+  flow: "To split one large job into steps for several agents",
 };
 
 /** `lmctl --help`. It explains the common commands, and only names the others. */
@@ -20,7 +33,9 @@ export function overview(): Text[] {
     "",
     styled("bold", heading),
     ...names.flatMap((name) => listed.filter((entry) => entry.name === name))
-      .map(({ name, summary = "" }): Text => [styled("cyan", `  ${name}`.padEnd(MARGIN)), summary]),
+      .map((
+        { name, summary = "" },
+      ): Text => [styled("cyan", `  ${name}`.padEnd(MARGIN)), WHEN[name] ?? summary]),
   ]);
   const others = Object.entries(TOPICS).map(([topic, entries]): Text => [
     `  ${topic}`.padEnd(MARGIN),
@@ -34,7 +49,10 @@ export function overview(): Text[] {
     "",
     [styled("bold", "More commands"), " (one with … is a group: try `lmctl task --help`)"],
     ...others,
-    ...examples(['lmctl quickrun "Add a --dry-run flag, with tests"', "lmctl help teamfile"]),
+    ...examples([
+      "lmctl task add --from TODO.md && lmctl task run --budget 20",
+      "lmctl help teamfile",
+    ]),
   ];
 }
 

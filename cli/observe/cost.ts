@@ -6,6 +6,8 @@ import {
   costNotes,
   type CostReport,
   costReport,
+  type Worth,
+  worthOfRows,
 } from "../../team/observe/mod.ts";
 import { shortPath } from "../../team/base/platform/mod.ts";
 import { findTeamfile, splitTeamWords } from "../../team/members/teamfile/mod.ts";
@@ -21,8 +23,9 @@ import { ageIn } from "./age.ts";
 export default defineCommand({
   usage: "[FILE]",
   about: "With no FILE, it covers every team, flow and task. A cost is the provider's own figure " +
-    "where it gives one, and otherwise an estimate.",
-  examples: ["lmctl cost team.lmctl --since 7d --by day"],
+    "where it gives one, and otherwise an estimate. A member's or a model's row also says how " +
+    "many tasks it landed, and for how much each.",
+  examples: ["lmctl cost team.lmctl --since 7d --by day", "lmctl cost --by model"],
   flags: {
     since: { value: "DURATION|DATE", help: "Only turns that began since then (default: all)" },
     by: { value: "member|model|day|team|task", help: "What a row is (default: member)" },
@@ -42,6 +45,9 @@ export default defineCommand({
     }
     const [team] = args.positionals.map((file) => findTeamfile(caller, file));
     const { rows, total, prunedUntil: pruned } = costReport(caller, { by, since, team });
+    const worth = by === "member" || by === "model"
+      ? worthOfRows(caller, rows, { by, since, team })
+      : [];
     const notes = costNotes(caller, { since, team });
     const caps = capsOfTeamfile(caller, team);
     if (pruned > since) {
@@ -49,10 +55,11 @@ export default defineCommand({
       channel.err(labelled("notice", gap));
     }
     if (args.has("json")) {
-      const json = rows.map(({ name, team, ...usage }) => ({
+      const json = rows.map(({ name, team, ...usage }, i) => ({
         [by]: name,
         ...team && { team },
         ...usage,
+        ...worth[i],
       }));
       const totalUsd = rows.length > 0 ? total.costUsd : 0;
       const { assumed, paidBy, standIns } = notes;
@@ -71,11 +78,20 @@ export default defineCommand({
 
     // A team's path is a heading, since in the first column it would push the figures off the screen.
     const paths = rows.map((row) => team ? null : row.team);
+    const hasTasks = worth.some(({ landed, failed }) => landed + failed > 0);
+    const more = hasTasks ? ["LANDED", "FIRST ROUND", "FAILED", "PER LANDED"] : [];
     const [head, ...lines] = table([
-      headings(by.toUpperCase(), "TURNS", "INPUT", "OUTPUT", "COST"),
-      ...rows.map((row, i) => [[paths[i] ? "  " : "", nameOf(row.name)], ...cells(row)]),
+      headings(by.toUpperCase(), "TURNS", "INPUT", "OUTPUT", "COST", ...more),
+      ...rows.map((
+        row,
+        i,
+      ) => [
+        [paths[i] ? "  " : "", nameOf(row.name)],
+        ...cells(row),
+        ...hasTasks ? worthCells(worth[i], row) : [],
+      ]),
       ["total", ...cells(total)].map((cell) => styled("bold", cell)),
-    ], [1, 2, 3, 4]);
+    ], [1, 2, 3, 4, 5, 6, 7, 8]);
     const grouped = lines.flatMap((line, i) => {
       const path = paths[i];
       return path && path !== paths[i - 1] ? [shortPath(path, cwd), line] : [line];
@@ -92,6 +108,12 @@ function cells(
   const number = (n: number | null): Text => n === null ? NOT_KNOWN : n.toLocaleString("en-US");
   const cost = costUsd === null ? NOT_KNOWN : price({ costUsd, costEstimated: estimatedTurns > 0 });
   return [number(turns), number(inputTokens), number(outputTokens), cost];
+}
+
+function worthCells(worth: Worth, { estimatedTurns }: CostReport["total"]): Text[] {
+  const { landed, firstRound, failed, costPerLandedUsd: costUsd } = worth;
+  const each = costUsd === null ? NOT_KNOWN : price({ costUsd, costEstimated: estimatedTurns > 0 });
+  return [`${landed}`, `${firstRound}`, `${failed}`, each];
 }
 
 function footnotes(total: CostReport["total"], notes: CostNotes): string[] {

@@ -1,10 +1,12 @@
 import { LmctlError } from "../../team/error.ts";
-import { type Report, reportOf } from "../../team/observe/mod.ts";
+import { commitMessageOf, type Report, reportOf } from "../../team/observe/mod.ts";
+import { findTeamfile } from "../../team/members/teamfile/mod.ts";
 import { senderOf } from "../../team/programs/runtime/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { ageIn } from "./age.ts";
+import { changesAsMarkdown } from "./changes_markdown.ts";
 import { pageAsMarkdown } from "./markdown.ts";
 import { reportPage } from "./report_page.ts";
 import { pageOnScreen } from "./screen.ts";
@@ -14,23 +16,32 @@ const NIGHT_MS = 12 * 60 * 60 * 1000;
 const NO_SANDBOX = "The sandbox is off, so checks, set-ups and agents' code run unconfined";
 
 export default defineCommand({
-  usage: "",
-  about: "It covers the tasks, flows and chats of all teams, on one screen. A failed task shows " +
-    "until it is retried or dropped, however old it is.",
-  examples: ["lmctl report", "lmctl report --since 2d --markdown"],
+  usage: "[FILE]",
+  about: "It covers the tasks, flows and chats of one team or of all, on one screen. A failed " +
+    "task shows until it is retried or dropped, however old it is.",
+  examples: ["lmctl report", "lmctl report team.lmctl --since 2d --markdown"],
   flags: {
     since: { value: "DURATION", help: "How far back to look (default 12h)" },
-    markdown: { help: "Print Markdown, such as for a pull request" },
+    markdown: { help: "Print Markdown. With FILE, only the changes, as for a pull request" },
     json: JSON_FLAG,
   },
-  arity: [0, 0],
+  arity: [0, 1],
   async run(args, { channel, cwd, caller: open }): Promise<void> {
     if (args.has("json") && args.has("markdown")) {
       throw new LmctlError("usage", "Give --json or --markdown, and not both");
     }
     const since = Math.max(0, Date.now() - (ageIn(args, "since") ?? NIGHT_MS));
     const caller = await open();
-    const report = reportOf(caller, { since, cwd, team: senderOf(caller)?.team });
+    const [named] = args.positionals.map((file) => findTeamfile(caller, file));
+    const team = senderOf(caller)?.team ?? named;
+    if (named !== undefined && named !== team) {
+      throw new LmctlError("access_denied", "A member can see only its own team's report");
+    }
+    const report = reportOf(caller, { since, cwd, team });
+    if (named && args.has("markdown")) {
+      const messageOf = (id: string): string | null => commitMessageOf(caller, named, id);
+      return printLines(channel, changesAsMarkdown(report, messageOf));
+    }
     const { sandbox } = caller.runtime.settings;
     if (args.has("json")) return printJson(channel, { ...reportJson(report), sandbox });
     const page = { ...reportPage(report, cwd), warning: sandbox ? undefined : NO_SANDBOX };

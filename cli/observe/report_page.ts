@@ -120,11 +120,9 @@ function taskRow(task: ReportedTask, named: Namer): Row {
       ? marks[state]
       : MARKS.held,
     name: named(task.team, task.id),
-    text: task.title,
+    text: task.issue === null ? task.title : `#${task.issue} ${task.title}`,
     facts: [
-      changes
-        ? `${count(changes.files, "file")} +${changes.added} -${changes.removed}`
-        : why ?? state,
+      changes ? sizeText(changes) : why ?? state,
       rounds > 0 ? costText(task) : "",
       // One column for both, since each is rare and an empty one would cost every title its room.
       styled(
@@ -150,19 +148,26 @@ function landedSection(
   return { heading: `Landed on ${[...branches.keys()].join(", ")}${forAll}`, rows, all };
 }
 
-function howJudged({ check, reviewer }: ReportedTask): string {
+export function sizeText({ files, added, removed }: NonNullable<ReportedTask["changes"]>): string {
+  return `${count(files, "file")} +${added} -${removed}`;
+}
+
+export function howJudged({ check, reviewer }: ReportedTask): string {
   const review = reviewer === null ? "no review" : `${reviewer} approved`;
   return `${check === null ? "no check" : "checked"}, ${review}`;
 }
 
 function changedTestsRow(task: ReportedTask, named: Namer): Row {
-  const { changedTests, removedTests } = task;
+  const text = testChanges(task);
+  return { mark: MARKS.held, name: named(task.team, task.id), text, facts: [task.state] };
+}
+
+export function testChanges({ changedTests, removedTests }: ReportedTask): string {
   const changed = changedTests.filter((path) => !removedTests.includes(path));
-  const text = [
+  return [
     removedTests.length > 0 && `removes ${someOf(removedTests)}`,
     changed.length > 0 && `changes ${someOf(changed)}`,
   ].filter(Boolean).join("; ");
-  return { mark: MARKS.held, name: named(task.team, task.id), text, facts: [task.state] };
 }
 
 function flowRow(flow: FlowStatus): Row {

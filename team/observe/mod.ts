@@ -26,7 +26,13 @@ export { type Limits, limitsOf } from "./limits.ts";
 export { messageHistory } from "./message_history.ts";
 export type { Need } from "./need.ts";
 export { needsYou } from "./needs.ts";
-export { type Report, type ReportedChat, type ReportedTask, reportOf } from "./report.ts";
+export {
+  commitMessageOf,
+  type Report,
+  type ReportedChat,
+  type ReportedTask,
+  reportOf,
+} from "./report.ts";
 export type { FlowStatus, TaskRunStatus } from "./runs.ts";
 export {
   capsOfTeamfile,
@@ -34,6 +40,8 @@ export {
   costNotes,
   type CostReport,
   costReport,
+  type Worth,
+  worthOfRows,
 } from "./spending.ts";
 export { changeStamp, sessionNamed, standingFor, watchChanges } from "./state.ts";
 export { type Status, statusOf, type TeamStatus, type TurnStatus } from "./status.ts";

@@ -16,6 +16,7 @@ import {
   type TaskRow,
   tasksOfTeam,
   type TaskState,
+  taskTexts,
   type TaskVerdict,
   teamsWithTasks,
   type TurnShare,
@@ -57,6 +58,8 @@ export interface ReportedTask extends TaskVerdict {
   team: string;
   id: string;
   title: string;
+  /** The number of the issue that it came from. */
+  issue: number | null;
   state: TaskState;
   errorKind: ErrorKind | null;
   /** Why it failed or is blocked, on one line. */
@@ -122,6 +125,16 @@ export function reportOf(caller: Caller, scope: NeedScope): Report {
   };
 }
 
+/** The commit message that a task's agent wrote, if it wrote one. */
+export function commitMessageOf(
+  { runtime: { store } }: Caller,
+  team: string,
+  id: string,
+): string | null {
+  const task = taskNamed(store, team, id);
+  return task ? taskTexts(store, task.id).message : null;
+}
+
 function endedTasks(store: Store, team: string, since: number): ReportedTask[] {
   const standIns = Map.groupBy(standInsOfTasks(store, since), ({ taskId }) => taskId);
   const canBeMended = mayExist(team);
@@ -145,7 +158,7 @@ function reportedTask(store: Store, task: TaskRow): Omit<ReportedTask, "standIns
   const landed = state === "landed";
   const changes = { files: task.files ?? 0, added: task.added ?? 0, removed: task.removed ?? 0 };
   return {
-    ...{ team, id, title, state, errorKind },
+    ...{ team, id, title, issue: task.issue, state, errorKind },
     cause: reason && causeIn(reason),
     stopped: isStop(task),
     rounds,

@@ -6,8 +6,10 @@ import {
   type CostGrouping,
   costRows,
   type CostScope,
+  type Outcomes,
   prunedUntil,
   type Spending,
+  taskOutcomes,
 } from "../base/store/mod.ts";
 import { loadTeam } from "../members/teamfile/mod.ts";
 import { capsOf, type CapSum } from "./cap_sums.ts";
@@ -26,6 +28,28 @@ export function costReport(
 ): CostReport {
   const rows = costRows(store, query);
   return { rows, total: sumCosts(rows), prunedUntil: prunedUntil(store, { team: query.team }) };
+}
+
+/** What a member's or a model's spending came to. */
+export interface Worth extends Outcomes {
+  /** All that it cost, its failures included, for each task that it landed. */
+  costPerLandedUsd: number | null;
+}
+
+/** The worth of each row of a cost report by member or by model. */
+export function worthOfRows(
+  { runtime: { store } }: Caller,
+  rows: CostReport["rows"],
+  query: CostScope & { by: "member" | "model" },
+): Worth[] {
+  const outcomes = taskOutcomes(store, query);
+  return rows.map(({ name, team, costUsd }) => {
+    const { landed = 0, failed = 0, firstRound = 0 } = outcomes.find((each) =>
+      each.name === name && each.team === team
+    ) ?? {};
+    const each = landed > 0 && costUsd !== null ? Number((costUsd / landed).toFixed(9)) : null;
+    return { landed, failed, firstRound, costPerLandedUsd: each };
+  });
 }
 
 /** What a cost report's figures rest on. */

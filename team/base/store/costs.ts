@@ -93,6 +93,44 @@ export function costRows(store: Store, query: CostScope & { by: CostGrouping }):
   );
 }
 
+/** What became of the tasks that a member or a model worked on last. */
+export interface Outcomes {
+  landed: number;
+  failed: number;
+  /** Those that landed with no second round. */
+  firstRound: number;
+}
+
+/**
+ * A task has a session on each line that it was given to, and the last turn of each says which
+ * member and model that was. The task's own session has its outcome, and one that it was taken from
+ * has failed. What a person stopped is no failure, and dropping a failed task doesn't undo one.
+ */
+export function taskOutcomes(
+  store: Store,
+  query: CostScope & { by: "member" | "model" },
+): (Outcomes & Pick<CostRow, "name" | "team">)[] {
+  const { name, team } = GROUPS[query.by];
+  return store.all(
+    `WITH sessions AS (
+       SELECT max(id) AS turn_id, count(*) OVER (PARTITION BY task_id) AS hands FROM turns
+       WHERE task_id IS NOT NULL AND kind = 'task' AND ${IS_PAID} GROUP BY task_id, member_id),
+     last AS (
+       SELECT turns.id, turns.member_id, turns.task_id, ${name} AS name, ${team} AS team
+       ${PAID_TURNS} AND turns.id IN (SELECT turn_id FROM sessions)),
+     ends AS (
+       SELECT last.name, last.team, hands = 1 AND rounds <= 1 AS is_first,
+         CASE WHEN tasks.member_id IS NOT last.member_id THEN 'failed'
+           WHEN state = 'landed' THEN state
+           WHEN state IN ('failed', 'dropped') AND error_kind IS NOT NULL AND NOT stopped
+             THEN 'failed' ELSE '' END AS outcome
+       FROM last JOIN sessions ON turn_id = last.id JOIN tasks ON tasks.id = last.task_id)
+     SELECT name, team, sum(outcome = 'landed') AS landed, sum(outcome = 'failed') AS failed,
+       sum(outcome = 'landed' AND is_first) AS firstRound FROM ends GROUP BY name, team`,
+    ...valuesOf(query),
+  );
+}
+
 /** The turns that began in a period, by member and model. With no `team`, those of every team. */
 export function periodCosts(
   store: Store,
