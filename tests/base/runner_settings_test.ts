@@ -105,6 +105,7 @@ Deno.test("a bad runner table is refused by its key and line", () =>
     ['[runners.a]\nhosts = ["b"]', /runners\.a\.hosts in config:2.*takes ssh/s],
     ['[runners.a]\nimage = "i"\nengine = "lxc"', /config:3 must be "docker" or "podman"/],
     ['[runners.a]\nimage = "i"\nmemory = 4', /runners\.a\.memory in config:3 .*with its unit/],
+    ["[runners.a]\nimage = true", /runners\.a\.image in config:2 .*in quotes/],
     ['[runners.a]\nimage = "i"\ncpu = 0', /runners\.a\.cpu in config:3/],
     ['[runners.a]\nimage = "i"\nkubernetes = true', /\.kubernetes in config:3 must be a table/],
     ['[runners.a.kubernetes]\nnamespce = "n"', /namespce in config:2.*did you mean "namespace"/s],

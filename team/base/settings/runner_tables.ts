@@ -21,7 +21,11 @@ export const RUNNER_NAME = v.pipe(
   v.regex(/^(?!local$)/i, "named otherwise, since local is this machine"),
 );
 
-/** Text of a certain form. A number or a switch is taken as it is spelt. */
+function name(form: RegExp, expected: string): v.GenericSchema<string> {
+  return v.pipe(v.string(`${expected}, in quotes`), v.trim(), v.regex(form, expected));
+}
+
+/** A value that may be written with or without quotes. */
 function text(form: RegExp, expected: string): v.GenericSchema<unknown, string> {
   return v.pipe(
     v.union([v.string(), v.number(), v.boolean()], expected),
@@ -51,11 +55,11 @@ const FIELDS = v.partial(v.strictObject({
   kubernetes: v.pipe(
     v.custom<object>(isTable, 'a table, such as { namespace = "agents" }, or {}'),
     v.partial(v.strictObject({
-      context: text(/^[^-\p{Cc}]\P{Cc}*$/u, "the name of one of kubectl's contexts"),
-      namespace: text(/^(?!-)[a-z\d-]{1,63}(?<!-)$/, "a name in lower-case letters, digits and -"),
+      context: name(/^[^-\p{Cc}]\P{Cc}*$/u, "the name of one of kubectl's contexts"),
+      namespace: name(/^(?!-)[a-z\d-]{1,63}(?<!-)$/, "a name in lower-case letters, digits and -"),
     })),
   ),
-  image: text(/^[a-z\d][\w./:@-]*$/i, 'the name of an image, such as "node:22"'),
+  image: name(/^[a-z\d][\w./:@-]*$/i, 'the name of an image, such as "node:22"'),
   engine: v.pipe(
     v.unknown(),
     v.transform(lowerCase),

@@ -1,52 +1,49 @@
 /** Images made from this machine's own programs, so that no registry is needed. */
-import { createHash } from "node:crypto";
-import { join } from "node:path";
 import type { Machine } from "./machine.ts";
+import { standIns } from "./rig.ts";
 
 /** BusyBox and git, as on Alpine. */
 export const IMAGE = "localhost/lmctl-test:1";
-/** BusyBox alone. */
-export const IMAGE_WITHOUT_GIT = "localhost/lmctl-test-bare:1";
+export const IMAGE_WITHOUT_TAR = "localhost/lmctl-test-without-tar:1";
 /** Nothing listens on that port of a test machine's own loopback. */
 export const MISSING_IMAGE = "127.0.0.1:9/missing:1";
 
-const MAKE_LAYERS = `
-  mkdir -p bare/bin bare/etc bare/root git/usr/lib/git-core
-  mkdir -m 1777 bare/tmp
-  cp /bin/busybox bare/bin
-  for name in $(busybox --list | grep -vx busybox); do ln -s busybox "bare/bin/$name"; done
-  printf 'root:x:0:0::/root:/bin/sh\\nnobody:x:65534:65534::/:/bin/sh\\n' >bare/etc/passwd
-  cp -L --parents /usr/bin/git $(ldd /usr/bin/git | grep -o '/[^ ]*') git
-  for name in receive-pack upload-pack; do ln -s git git/usr/bin/git-$name; done
-  ln -s ../../bin/git git/usr/lib/git-core/git
-  for layer in bare git; do tar -cf $layer.tar -C $layer .; done`;
+const BUSYBOX = `
+  take() { cp -L --parents "$1" $(ldd "$1" | grep -o '/[^ ]*') .; }
+  mkdir -p bin etc root var
+  mkdir -m 1777 tmp var/tmp
+  cp /bin/busybox bin
+  for name in $(busybox --list | grep -vx busybox); do ln -s busybox "bin/$name"; done
+  echo root:x:0:0::/root:/bin/sh >etc/passwd`;
+
+const RECIPES = {
+  [IMAGE]: "take /usr/bin/git",
+  // Debian's BusyBox has a shell that finds tar in itself.
+  [IMAGE_WITHOUT_TAR]: "take /usr/bin/dash; ln -sf /usr/bin/dash bin/sh; rm bin/tar",
+};
 
 /** Gives the path of an archive of each image, in the form that `docker save` writes. */
-export async function makeImages(machine: Machine) {
-  const at = (name: string) => join(machine.folder, name);
-  const digestOf = (name: string) =>
-    `sha256:${createHash("sha256").update(Deno.readFileSync(at(name))).digest("hex")}`;
-  await machine.run(`cd ${machine.folder}; ${MAKE_LAYERS}`);
-  const archives: string[] = [];
-  const images = { [IMAGE_WITHOUT_GIT]: ["bare.tar"], [IMAGE]: ["bare.tar", "git.tar"] };
-  for (const [tag, layers] of Object.entries(images)) {
-    const config = {
-      os: "linux",
-      architecture: Deno.build.arch === "aarch64" ? "arm64" : "amd64",
-      // Kubernetes runs this command to hold a pod's namespaces.
-      config: { Env: ["PATH=/usr/bin:/bin"], Cmd: ["sleep", "86400"] },
-      rootfs: { type: "layers", diff_ids: layers.map(digestOf) },
-    };
-    const manifest = [{ Config: "config.json", RepoTags: [tag], Layers: layers }];
-    Deno.writeTextFileSync(at("config.json"), JSON.stringify(config));
-    Deno.writeTextFileSync(at("manifest.json"), JSON.stringify(manifest));
-    const archive = at(`image-${archives.length}.tar`);
-    await machine.run(
-      `tar -cf ${archive} -C ${machine.folder} manifest.json config.json ${layers.join(" ")}`,
-    );
-    archives.push(archive);
-  }
-  return archives;
+export function makeImages(machine: Machine) {
+  return Promise.all(
+    Object.entries(RECIPES).map(async ([tag, recipe], n) => {
+      const folder = `/var/tmp/image-${n}`;
+      await machine.install(`${folder}/files/usr/bin`, standIns("image"));
+      const digest = await machine.run(`cd ${folder}/files; ${BUSYBOX}; ${recipe}
+      tar -cf ../layer.tar .; sha256sum ../layer.tar | cut -d " " -f 1`);
+      const config = {
+        os: "linux",
+        architecture: Deno.build.arch === "aarch64" ? "arm64" : "amd64",
+        // Kubernetes runs this command to hold a pod's namespaces.
+        config: { Env: ["PATH=/usr/bin:/bin"], Cmd: ["sleep", "86400"] },
+        rootfs: { type: "layers", diff_ids: [`sha256:${digest}`] },
+      };
+      const manifest = [{ Config: "config.json", RepoTags: [tag], Layers: ["layer.tar"] }];
+      await machine.write(`${folder}/config.json`, JSON.stringify(config));
+      await machine.write(`${folder}/manifest.json`, JSON.stringify(manifest));
+      await machine.run(`tar -cf ${folder}.tar -C ${folder} manifest.json config.json layer.tar`);
+      return `${folder}.tar`;
+    }),
+  );
 }
 
 /** A network for containers. It has no gateway, so it leads nowhere. */

@@ -1,14 +1,22 @@
 /** A Kubernetes of one node, with its scheduler and controllers, on a machine of its own. */
 import assert from "node:assert/strict";
 import { generateKeyPairSync } from "node:crypto";
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expandHome } from "../../../team/base/platform/paths.ts";
-import { bridgeNetwork, IMAGE, IMAGE_WITHOUT_GIT, makeImages } from "./images.ts";
-import { Machine } from "./machine.ts";
+import { bridgeNetwork, IMAGE, makeImages } from "./images.ts";
+import { Machine, PRIVATE_FILE } from "./machine.ts";
 import { lines, type Rig } from "./rig.ts";
 
-const PACKAGES = ["kubernetes-server=1.34", "kubernetes-client=1.34", "etcd"];
+const INSTALL = `
+  packages="containerd runc containernetworking-plugins iproute2 busybox-static bubblewrap socat procps"
+  if [ -n "$(dpkg-query -Wf '\${db:Status-Status}\\n' $packages 2>&1 | grep -vx installed)" ]; then
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $packages >/dev/null
+  fi
+  if [ ! -e "$1/finished" ]; then
+    micromamba create -y -q -p "$1/programs" -c conda-forge kubernetes-server=1.34 kubernetes-client=1.34 etcd
+    touch "$1/finished"
+  fi`;
 const CACHE = join(
   Deno.env.get("XDG_CACHE_HOME") || expandHome("~/.cache"),
   "lmctl-kubernetes-1.34",
@@ -22,7 +30,7 @@ const CONTROLLERS =
 
 const CONTAINERD = `version = 2
 [plugins."io.containerd.grpc.v1.cri"]
-sandbox_image = "${IMAGE_WITHOUT_GIT}"
+sandbox_image = "${IMAGE}"
 restrict_oom_score_adj = true
 disable_apparmor = true
 disable_hugetlb_controller = true
@@ -56,6 +64,8 @@ const SHOW_SETTINGS = `
   done`;
 
 export class Kubernetes implements Rig {
+  readonly kind = "image";
+  readonly privateFile = PRIVATE_FILE;
   readonly table =
     `kubernetes = { context = "test", namespace = "${NAMESPACE}" }\nimage = "${IMAGE}"`;
   programs: Rig["programs"];
@@ -88,6 +98,10 @@ export class Kubernetes implements Rig {
 
   records() {
     return this.kubectl(`get ${KINDS},events -o json`);
+  }
+
+  filesWith(text: string) {
+    return this.machine.filesWith(text);
   }
 
   [Symbol.asyncDispose]() {
@@ -158,16 +172,12 @@ export class Kubernetes implements Rig {
   }
 }
 
-/** Installs the programs from conda-forge unless they are there, and gives their folder. */
+/** Installs what is missing, and gives the folder with Kubernetes's own programs. */
 async function install() {
-  const [prefix, finished] = [join(CACHE, "programs"), join(CACHE, "finished")];
-  if (!existsSync(finished)) {
-    const args = ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", ...PACKAGES];
-    const { success } = await new Deno.Command("micromamba", { args }).spawn().status;
-    assert.ok(success, `micromamba couldn't install ${PACKAGES.join(", ")}`);
-    Deno.writeTextFileSync(finished, "");
-  }
-  return join(prefix, "bin");
+  const args = ["-ec", INSTALL, "sh", CACHE];
+  const { success } = await new Deno.Command("sh", { args }).spawn().status;
+  assert.ok(success, "can't install Kubernetes, which takes root, apt-get and micromamba");
+  return join(CACHE, "programs", "bin");
 }
 
 function kubeconfig(token: string) {

@@ -32,7 +32,7 @@ done
     read -r pid _ </proc/self/stat
     mount -t proc proc /proc
     for pair; do mount --bind "${pair#*:}" "${pair%%:*}"; done
-    for path in /run /var/lib /var/log /var/tmp /var/cache /opt /home /dev/shm; do
+    for path in /run /var/lib /var/log /var/tmp /var/cache /opt /dev/shm; do
       mount -t tmpfs -o mode=755 tmpfs $path
     done
     chmod 1777 /var/tmp /dev/shm

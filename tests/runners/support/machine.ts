@@ -4,9 +4,10 @@ import { join } from "node:path";
 import { findProgram } from "../../../team/base/platform/programs.ts";
 import { shellWord } from "../../../team/words.ts";
 import { Running } from "../../support/running.ts";
+import { lines } from "./rig.ts";
 
 /** Nothing of this process's environment reaches a server, such as a proxy or a login. */
-const ENV = { PATH: "/usr/sbin:/usr/bin:/sbin:/bin", HOME: "/home" };
+const ENV = { PATH: "/usr/sbin:/usr/bin:/sbin:/bin", HOME: "/var/lib" };
 
 /**
  * kubelet and container engines like to change the kernel's settings, which belong to the real
@@ -18,9 +19,11 @@ const GUARD_KERNEL = `
   mount -o remount,bind,ro /proc/sys
   mount -o remount,bind,ro /sys`;
 
+export const PRIVATE_FILE = "/var/lib/private.txt";
+
 export class Machine {
   /** A folder on the real machine, which goes when this one does. */
-  readonly folder = Deno.makeTempDirSync({ prefix: "lmctl-machine-" });
+  readonly folder = Deno.makeTempDirSync({ dir: "/tmp", prefix: "lmctl-machine-" });
   /** Its first process, by its id on the real machine. */
   pid = 0;
   #holder: Deno.ChildProcess;
@@ -41,6 +44,7 @@ export class Machine {
     machine.pid = Number(new TextDecoder().decode((await output.read()).value));
     await output.cancel();
     assert.ok(machine.pid, "can't make namespaces here");
+    await machine.write(PRIVATE_FILE, "made up\n");
     if (forContainers) await machine.run(GUARD_KERNEL);
     return machine;
   }
@@ -72,6 +76,17 @@ export class Machine {
 
   write(path: string, text: string) {
     return this.run(`mkdir -p "$(dirname ${path})"; cat >${path}`, text);
+  }
+
+  /** Puts scripts into a folder, by their names. */
+  async install(folder: string, scripts: Record<string, string>) {
+    for (const [name, script] of Object.entries(scripts)) {
+      await this.run(`install -D -m 755 /dev/stdin ${folder}/${name}`, script);
+    }
+  }
+
+  async filesWith(text: string, folders = "/run /var/lib /var/log /var/tmp /dev/shm") {
+    return lines(await this.run(`grep -rlsF -D skip -f - ${folders} || true`, text));
   }
 
   /** Starts a server, and waits until a script passes. If it doesn't, its log is shown. */

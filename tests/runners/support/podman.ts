@@ -1,6 +1,6 @@
 /** Podman on a machine of its own, with the test's images. */
 import { bridgeNetwork, IMAGE, makeImages } from "./images.ts";
-import { Machine } from "./machine.ts";
+import { Machine, PRIVATE_FILE } from "./machine.ts";
 import { lines, type Rig } from "./rig.ts";
 
 /** runc works with either version of cgroups, and neither systemd nor a journal runs there. */
@@ -17,6 +17,8 @@ network_backend = "cni"
 `;
 
 export class Podman implements Rig {
+  readonly kind = "image";
+  readonly privateFile = PRIVATE_FILE;
   readonly table = `image = "${IMAGE}"\nengine = "podman"`;
   readonly programs: Rig["programs"];
 
@@ -49,6 +51,10 @@ export class Podman implements Rig {
 
   records() {
     return this.machine.run("podman ps -aq | xargs -r podman inspect");
+  }
+
+  filesWith(text: string) {
+    return this.machine.filesWith(text);
   }
 
   [Symbol.asyncDispose]() {

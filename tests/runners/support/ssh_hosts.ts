@@ -2,10 +2,11 @@
 import { join } from "node:path";
 import { findProgram } from "../../../team/base/platform/programs.ts";
 import { Machine } from "./machine.ts";
-import { lines, type Rig } from "./rig.ts";
+import { lines, type Rig, standIns } from "./rig.ts";
 
 const USER = "builder";
 const UID = 54322;
+const PRIVATE_FILE = `/home/${USER}/private.txt`;
 /** Where the user can write. */
 const WRITABLE = `/home/${USER} /tmp /var/tmp /dev/shm`;
 
@@ -27,19 +28,32 @@ export class SshHost {
     return { [Symbol.asyncDispose]: () => this.machine.run(`umount /usr/bin/${program}`) };
   }
 
+  /** Leaves the user so much room in /tmp, until the result is disposed of. */
+  async withRoom(size: string) {
+    const resize = (to: string) => this.machine.run(`mount -o remount,size=${to} /tmp`);
+    await resize(size);
+    return { [Symbol.asyncDispose]: () => resize("50%") };
+  }
+
   /** The command lines of the user's processes, but for sshd's, which outlast a cut link. */
   async processes() {
     const all = lines(await this.machine.run(`ps -ww -u ${UID} -o args= || true`));
     return all.filter((line) => !line.startsWith("sshd"));
   }
 
-  /** The user's files. Empty folders don't count. */
+  /** The user's new files and folders. */
   async files() {
-    return lines(await this.machine.run(`find ${WRITABLE} ! -type d 2>/dev/null || true`));
+    return lines(
+      await this.machine.run(
+        `find ${WRITABLE} -mindepth 1 -maxdepth 2 ! -path ${PRIVATE_FILE} || true`,
+      ),
+    );
   }
 }
 
 export class SshHosts implements Rig {
+  readonly kind = "ssh";
+  readonly privateFile = PRIVATE_FILE;
   readonly hosts: SshHost[] = [];
   readonly table = 'ssh = ["build1", "build2"]';
   programs: Rig["programs"];
@@ -86,6 +100,11 @@ export class SshHosts implements Rig {
     return (await Promise.all(logs)).join("\n");
   }
 
+  async filesWith(text: string) {
+    const found = this.hosts.map(({ machine }) => machine.filesWith(text, `${WRITABLE} /var/log`));
+    return (await Promise.all(found)).flat();
+  }
+
   [Symbol.asyncDispose]() {
     return this.#machines.disposeAsync();
   }
@@ -106,9 +125,13 @@ async function startSshd({ name, machine }: SshHost, address: string, keys: stri
     { grep -E '^(root|sshd):' /etc/passwd; echo '${USER}:*:${UID}:${UID}::/home/${USER}:/bin/sh'; } >/run/passwd
     chmod 644 /run/passwd /run/user.pub
     mount --bind /run/passwd /etc/passwd
+    mount -t tmpfs -o mode=755 tmpfs /home
     install -d -m 700 -o ${UID} -g ${UID} /home/${USER}
+    echo made up >${PRIVATE_FILE}
     mkdir -m 755 /run/sshd
+    mount -t tmpfs -o mode=755 tmpfs /usr/local
     mount -t tmpfs tmpfs /tmp`);
+  await machine.install("/usr/local/bin", standIns("ssh"));
   await machine.serve(
     ["/usr/sbin/sshd", "-D", "-e", "-f", "/run/sshd_config"],
     "ss -Hltn | grep :22",
