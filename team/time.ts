@@ -82,3 +82,13 @@ export function settlesWithin(promise: Promise<unknown>, ms: number): Promise<bo
 function twoDigits(n: number): string {
   return String(n).padStart(2, "0");
 }
+
+/** Stops waiting for a promise once a signal is aborted, and throws its reason. */
+export function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    signal.addEventListener("abort", abort);
+    promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+    signal.throwIfAborted();
+  });
+}

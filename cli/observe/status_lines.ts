@@ -9,6 +9,7 @@ import {
   TURN_KINDS,
   type TurnStatus,
 } from "../../team/observe/mod.ts";
+import { whereChecked } from "../task/view.ts";
 import { shortPath } from "../../team/base/platform/mod.ts";
 import { labelOf } from "../../team/members/teamfile/mod.ts";
 import { formatDuration, localTime } from "../../team/time.ts";
@@ -93,9 +94,12 @@ function teamLines({ path, usedAt, members, problem }: TeamStatus, view: View): 
 function taskRunLines({ team, pid, since, counts, tasks }: TaskRunStatus, { cwd }: View): Text[] {
   const rest = (["landed", "unchanged", "failed", "blocked", "queued"] as const)
     .flatMap((state) => counts[state] ? `${counts[state]} ${state}` : []).join(", ");
-  const rows = tasks.map((
-    { id, state, rounds, reason, title },
-  ) => [`  ${id}`, [stateText(state), rounds > 1 ? `, round ${rounds}` : ""], reason ?? title]);
+  const rows = tasks.map((task) => [
+    `  ${task.id}`,
+    [stateText(task.state), task.rounds > 1 ? `, round ${task.rounds}` : ""],
+    task.reason ?? task.title,
+    whereChecked(task),
+  ]);
   return [
     [`Tasks of ${shortPath(team, cwd)}`, rest && `  ${rest}`, runFacts(since, pid)],
     ...table(rows),

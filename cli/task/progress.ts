@@ -5,7 +5,7 @@ import { type Channel, printJson } from "../output/channel.ts";
 import { table } from "../output/layout.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
 import { animate, saysWhatItDoes, warnOf } from "../turns/progress.ts";
-import { remarkOn, taskJson, taskRow } from "./view.ts";
+import { remarkOn, taskJson, taskRow, whereChecked } from "./view.ts";
 
 /** Shows a `task run` as it goes: live rows on a terminal, plain lines elsewhere, or JSON events. */
 export class TaskProgress implements TaskRunListener {
@@ -18,6 +18,8 @@ export class TaskProgress implements TaskRunListener {
   readonly #ended = new Map<string, TaskView>();
   /** What each task is doing. */
   readonly #doing = new Map<string, string>();
+  readonly #runners = new Map<string, string | null>();
+  #places: ReadonlyMap<string, number> = new Map();
   #trying = "";
   readonly #animation?: Disposable;
 
@@ -54,6 +56,14 @@ export class TaskProgress implements TaskRunListener {
     this.#channel.progress(`${id} ${state}${remark ? `: ${remark}` : ""}`);
   }
 
+  queued(places: ReadonlyMap<string, number>): void {
+    this.#places = places;
+  }
+
+  placed(id: string, runner: string | null): void {
+    this.#runners.set(id, runner);
+  }
+
   warned(text: string): void {
     this.#channel.err(labelled("warning", text));
   }
@@ -87,9 +97,12 @@ export class TaskProgress implements TaskRunListener {
     );
     const rows = active.slice(0, MOST_ROWS).map((task) => {
       const row = taskRow(task, task.state === "waiting" ? undefined : frame);
-      return task.state === "waiting"
-        ? row
-        : row.with(-1, styled("dim", this.#doing.get(task.id) ?? ""));
+      const where = whereChecked({
+        queuePlace: this.#places.get(task.id) ?? null,
+        runner: this.#runners.get(task.id) ?? null,
+      });
+      const doing = [where, this.#doing.get(task.id)].filter(Boolean).join(": ");
+      return task.state === "waiting" ? row : row.with(-1, styled("dim", doing));
     });
     const all = [...this.#ended.values().filter(({ id }) => !this.#active.has(id)), ...active];
     return [...table(rows, [4]), styled("dim", all.length > 0 ? tally(all) : "Waiting for tasks")];

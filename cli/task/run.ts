@@ -22,7 +22,8 @@ export default defineCommand({
   flags: {
     ...CAP_FLAGS,
     "detach": { help: "Return once the run has started" },
-    "parallel": { value: "N", help: "How many tasks run at once (default 4)" },
+    "parallel": { value: "N", help: "How many agents work at once (default 4)" },
+    "checks": { value: "N", help: "How many checks run at once. Default: --parallel" },
     "into": { value: "BRANCH", help: "Where work lands. Default: lmctl/<team>/landed" },
     "until": { value: "TIME", help: "Start no task after a time (07:00) or a duration (8h)" },
     "follow": { help: "Wait for new tasks when there are none left" },
@@ -39,6 +40,7 @@ export default defineCommand({
     const options = {
       team: args.text("team"),
       parallel: args.count("parallel"),
+      checkSlots: args.count("checks"),
       into: args.text("into"),
       until: untilIn(args.text("until")),
       follow: args.has("follow"),

@@ -48,10 +48,19 @@ export function taskRow(task: TaskView, mark?: string): Text[] {
 }
 
 /** Its size if it has landed, or else in a few words why not. */
-export function remarkOn({ state, changes, reason, after }: TaskView): string {
+export function remarkOn(task: TaskView): string {
+  const { state, changes, reason, after } = task;
   if (changes) return `${count(changes.files, "file")} +${changes.added} -${changes.removed}`;
   if (reason) return excerpt(reason.split("\n")[0].replace(/^After .*?'s work |:$/g, ""), 100);
-  return state === "queued" && after.length > 0 ? `after ${after.join(", ")}` : "";
+  return state === "queued" && after.length > 0 ? `after ${after.join(", ")}` : whereChecked(task);
+}
+
+/** `number 2 in the queue, on lab:build1`, or as much of that as holds. */
+export function whereChecked(
+  { queuePlace, runner }: Pick<TaskView, "queuePlace" | "runner">,
+): string {
+  const place = queuePlace === 1 ? "first in the queue" : `number ${queuePlace} in the queue`;
+  return [queuePlace && place, runner && `on ${runner}`].filter(Boolean).join(", ");
 }
 
 /** A task as `--json` gives it. */

@@ -43,10 +43,15 @@ export async function judge(
     if (verdict.refusal) return verdict;
   }
 
+  const changed = change.entries.length > 0 && !demands.skip?.includes("old tests") &&
+    await findChangedTests(change, demands);
+  if (demands.checkedLater && !changed && verdict.doubts.length === 0) {
+    return { ...verdict, isUnchecked: true };
+  }
   verdict = { ...verdict, ...await runCheck(verdict.candidate, demands, context) };
-  if (verdict.refusal || demands.skip?.includes("old tests")) return verdict;
+  if (verdict.refusal || !changed) return verdict;
 
-  const { tests, doubts } = await runOldTests(change, demands, context);
+  const { tests, doubts } = await runOldTests({ ...change, ...changed }, demands, context);
   return { ...verdict, tests, doubts: [...verdict.doubts, ...doubts] };
 }
 
@@ -106,10 +111,11 @@ async function runGuards(
 
 async function passHooks(
   candidate: Candidate,
-  { runner, signal }: GateContext,
+  { runner, signal, takeSlot, started }: GateContext,
 ): Promise<Pick<Verdict, "candidate" | "check" | "log" | "refusal">> {
   const { checkout, base } = candidate;
-  const { tree, message, failure } = await runner.runHooks({ ...candidate, signal });
+  await takeSlot?.();
+  const { tree, message, failure } = await runner.runHooks({ ...candidate, signal, started });
   if (!failure) {
     const isSame = tree === candidate.tree;
     const commit = isSame ? candidate.commit : await scratchCommit(checkout, tree, [base]);
@@ -132,14 +138,11 @@ async function passHooks(
 
 /** Work that has changed its tests meets the old demands if the check passes with the old ones. */
 async function runOldTests(
-  change: Change,
+  change: Change & { files: string[]; removed: string[]; oldTestsTree: string },
   demands: Demands,
   context: GateContext,
 ): Promise<Pick<Verdict, "tests" | "doubts">> {
-  const { checkout, base, entries } = change;
-  const changed = entries.length > 0 && await findChangedTests(change, demands);
-  if (!changed) return { doubts: [] };
-  const { files, removed, oldTestsTree: tree } = changed;
+  const { checkout, base, entries, files, removed, oldTestsTree: tree } = change;
   if (demands.commands.length === 0) return { tests: { files, removed }, doubts: [] };
   const commit = await scratchCommit(checkout, tree, [base]);
   const checking = (command: string): void => context.checking?.(`${command} (with the old tests)`);

@@ -1,5 +1,6 @@
 /** Judges commits, and knows nothing of who wrote them. Start at `judge.ts`. */
-export { type CheckContext, type CheckRecords, runCheck } from "./check.ts";
+export { type CheckContext, type CheckRecords, passKey, runCheck } from "./check.ts";
 export { type GateContext, hidesFindingInHistory, judge } from "./judge.ts";
 export { guardProtectedPaths } from "./protect.ts";
+export { Slots } from "./slots.ts";
 export type { Candidate, Demands, Doubt, Refusal, Verdict } from "./verdict.ts";

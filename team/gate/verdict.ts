@@ -27,6 +27,8 @@ export interface Demands {
   timeoutMs?: number;
   /** The steps to leave out. */
   skip?: readonly ("guards" | "hooks" | "old tests")[];
+  /** Whether work that raises no doubt and changes no test may go on unchecked, to the queue. */
+  checkedLater?: boolean;
 }
 
 export interface Verdict {
@@ -36,6 +38,8 @@ export interface Verdict {
   check?: CheckResult;
   log?: string;
   tests?: ChangedTests;
+  /** Whether its check was left for later. */
+  isUnchecked?: boolean;
   /** With a refusal the work can't land. With a doubt it can, once someone has approved that. */
   refusal?: Refusal;
   doubts: Doubt[];
@@ -62,6 +66,12 @@ export interface Refusal {
   toExpose?: string[];
   /** What a guard found, in words that stay the same if the author keeps it. */
   findings?: string[];
+  /** The check that failed, and when its first run ended, on the clock of `performance.now()`. */
+  failedCheck?: { command: string; endedAt: number };
+  /** The files in which it conflicts with other work. */
+  conflicts?: string[];
+  /** Whether it is no fault of the author's, and so uses up none of its rounds. */
+  isFree?: boolean;
 }
 
 /** Something that may be right or wrong, which the gate can't tell. */

@@ -15,6 +15,7 @@ import {
   type MemberRow,
   ownedFlowRuns,
   queuedTasksWithAsks,
+  queuePlaces,
   stepsOf,
   type StepState,
   Store,
@@ -41,6 +42,9 @@ export interface ActiveTask {
   rounds: number;
   /** Why it waits. */
   reason: string | null;
+  /** Its place in the queue, from 1, and the runner that its check runs on now. */
+  queuePlace: number | null;
+  runner: string | null;
   /** Its side session, once that is set up. */
   session?: MemberRow;
 }
@@ -82,12 +86,18 @@ export function liveTaskRuns(store: Store): TaskRunStatus[] {
     pid: run.pid,
     since: run.startedAt,
     counts: shownCounts(store, run.team),
-    tasks: tasksOfTeam(store, run.team, ACTIVE_STATES).map((task): ActiveTask => {
-      const { name: id, title, state, rounds, reason, memberId } = task;
-      const session = memberId === null ? undefined : memberById(store, memberId);
-      return { id, title, state, rounds, reason, session };
-    }).concat(askingTasks(store, run.team)),
+    tasks: [...activeTasks(store, run.team), ...askingTasks(store, run.team)],
   }));
+}
+
+function activeTasks(store: Store, team: string): ActiveTask[] {
+  const places = queuePlaces(store, team);
+  return tasksOfTeam(store, team, ACTIVE_STATES).map((task) => {
+    const { name: id, title, state, rounds, reason, runner, memberId } = task;
+    const session = memberId === null ? undefined : memberById(store, memberId);
+    const queuePlace = places.get(id) ?? null;
+    return { id, title, state, rounds, reason, queuePlace, runner, session };
+  });
 }
 
 /** How many tasks wait for their start. With no run, those that a dead one was at work on do too. */
@@ -106,7 +116,8 @@ export function askingTasks(store: Store, team: string): ActiveTask[] {
     const reason = `it ${ask.kind === "question" ? "asked" : "needs approval"} ${ask.id}: ${
       causeIn(ask.text)
     }`;
-    return { id, title, state: "waiting", rounds, reason, session: memberById(store, memberId) };
+    const session = memberById(store, memberId);
+    return { id, title, state: "waiting", rounds, reason, queuePlace: null, runner: null, session };
   });
 }
 

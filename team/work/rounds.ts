@@ -10,6 +10,8 @@ import type { WorkRequest } from "./work_request.ts";
 /** Decides whether work is done. There is one for a member's own folder, and one for tasks. */
 export interface Judge extends Pick<RoundStart, "prepare" | "failed"> {
   judge(submission: Submission): Promise<Refusal | undefined>;
+  /** The next round's turn waits for this. */
+  beforeNextRound?(): Promise<void>;
   /** Called in the transaction that records the work as done. */
   passed?(): void;
 }
@@ -32,7 +34,7 @@ export interface Submission extends Held {
 export interface Progress {
   /** The round to go on with, from 1. */
   round: number;
-  /** The number of rounds before those that `rounds` limits. */
+  /** The number of rounds that `rounds` doesn't count. */
   roundsBefore: number;
   /** What the round before found. The request's own text repeats it. */
   feedback?: string;
@@ -47,7 +49,7 @@ export async function runRounds(
   from: Progress = { round: 1, roundsBefore: 0 },
 ): Promise<{ reply: string; round?: Round }> {
   const { work } = author;
-  let { feedback, reply } = from;
+  let { feedback, reply, roundsBefore } = from;
   let [followUp, recorded, most]: [string?, Round?, number?] = [];
   try {
     if (reply !== undefined) await author.holdWithoutTurn();
@@ -58,7 +60,7 @@ export async function runRounds(
 
       // It is read once, since the member may edit its line between rounds.
       most ??= mostRounds(work, held);
-      const used = number - from.roundsBefore;
+      const used = number - roundsBefore;
       const turn = { reply, feedback, denied: author.lastTurn?.denied ?? [] };
       const submission = { ...held, ...turn, work, round: { number }, isLastRound: used >= most };
       work.listen?.({
@@ -71,8 +73,10 @@ export async function runRounds(
       recorded = recordRound(author, submission, refusal) ?? recorded;
       reply = refusal ? undefined : submission.reply;
       if (!refusal) break;
-      if (submission.isLastRound || !refusal.advice) throw roundsUsedUp(held, refusal, used);
+      if (refusal.isFree) roundsBefore++;
+      else if (submission.isLastRound || !refusal.advice) throw roundsUsedUp(held, refusal, used);
       followUp = feedback = feedbackOn(refusal);
+      await judge.beforeNextRound?.();
     }
     author.finish({ reply }, judge.passed);
     return { reply: reply ?? "", round: recorded };
@@ -104,11 +108,13 @@ function recordRound(
   if (refusal) {
     round.failure = { kind: refusal.kind, message: `${member.alias}'s work ${refusal.summary}` };
     round.findings = refusal.findings;
+    round.conflicts = refusal.conflicts;
   }
   if (!(round.failure || round.check || round.review || round.commit || round.metSchema)) return;
   store.transaction(() => {
     addRound(store, round, { memberId: member.id, turnId: lastTurn?.turnId });
-    if (refusal) work.listen?.({ type: "refused", feedback: feedbackOn(refusal) });
+    if (!refusal) return;
+    work.listen?.({ type: "refused", feedback: feedbackOn(refusal), isFree: refusal.isFree });
   });
   return round;
 }

@@ -28,7 +28,7 @@ export type WorkEvent =
   /** A turn, a check or a review begins. */
   | { type: "began"; stage: WorkStage; round: number; turnId: number }
   /** A round didn't pass. This comes inside the transaction that records it. */
-  | { type: "refused"; feedback: string }
+  | { type: "refused"; feedback: string; isFree?: boolean }
   /** The member is free again, whatever came of the try. */
   | { type: "freed" }
   /** There is a pause between a failure and the next try. */

@@ -51,7 +51,7 @@ Deno.test("a job that waits holds no slot, and gets the next one back ahead of n
   slot.release();
   assert.deepEqual(await run.now(), ["a", "b"]);
   let back = false;
-  slot.retake().then(() => back = true);
+  slot.retake(new AbortController().signal).then(() => back = true);
   await run.now();
   assert.ok(!back);
   run.running.get("b")!.end("done");

@@ -82,9 +82,9 @@ Deno.test("a pass is remembered when a run is resumed, but not by lmctl check", 
 
 Deno.test("a pass isn't remembered for another command, and a failure not at all", async () => {
   await using box = await ScriptedProject.with(teamWith("reviewer=Reviewer"), {
-    "tests/flaky_test.sh": '[ ! -e flaky.txt ] || [ -e "$HOME/failed" ] || ! touch "$HOME/failed"',
+    "tests/flaky_test.sh": '[ ! -e flaky.txt ] || [ -e "$HOME/mended" ]',
   });
-  await box.addTasks({ flaky: "echo x > flaky.txt" });
+  await box.addTasks({ flaky: { turns: ["echo x > flaky.txt", 'touch "$HOME/mended"'] } });
   await box.runTasks();
   assert.partialDeepStrictEqual((await box.tasks()).flaky, { state: "landed", rounds: 2 });
 

@@ -1,3 +1,5 @@
+import { unlessAborted } from "../../time.ts";
+
 /** An op or a task, as the scheduler sees it. */
 export interface Job {
   id: string;
@@ -11,6 +13,8 @@ export interface Job {
 export interface Backlog<J extends Job> {
   /** The most that run at once. */
   parallel: number;
+  /** The most that are under way, with those that hold no slot. */
+  mostUnderWay?: number;
   /** The jobs that may start, in the order in which they should. */
   pending(): Iterable<J>;
   /** How a job ended, if it has. A `lost` one can't be built on. */
@@ -26,8 +30,8 @@ export interface Backlog<J extends Job> {
 /** A running job's share of `parallel`. A job that only waits gives it up meanwhile. */
 export interface Slot {
   release(): void;
-  /** Waits for a free slot, ahead of jobs that haven't started. */
-  retake(): Promise<void>;
+  /** Waits for a free slot, ahead of jobs that haven't started. It throws if the job is stopped. */
+  retake(signal: AbortSignal): Promise<void>;
 }
 
 /** Starts each job once those before it are done, what it needs is free, and there is a slot. */
@@ -37,7 +41,7 @@ export async function runJobs<J extends Job>(
 ): Promise<void> {
   const running = new Map<string, J>();
   const inSlots = new Set<J>();
-  const returning: { job: J; resolve(): void }[] = [];
+  const returning = new Map<J, () => void>();
   const failures: unknown[] = [];
   let wake = (): void => {};
 
@@ -48,12 +52,13 @@ export async function runJobs<J extends Job>(
       inSlots.delete(job);
       wake();
     };
-    const retake = (): Promise<void> =>
-      new Promise((resolve) => {
-        if (inSlots.has(job)) return resolve();
-        returning.push({ job, resolve });
-        wake();
-      });
+    const retake = async (stop: AbortSignal): Promise<void> => {
+      if (inSlots.has(job)) return;
+      const { promise, resolve } = Promise.withResolvers<void>();
+      returning.set(job, resolve);
+      wake();
+      await unlessAborted(promise, stop).finally(() => returning.delete(job));
+    };
     backlog.run(job, { release, retake }).catch((thrown) => failures.push(thrown)).finally(() => {
       running.delete(job.id);
       release();
@@ -63,14 +68,15 @@ export async function runJobs<J extends Job>(
   /** Gives true if it skipped a job, since that may be the end of others that it has passed. */
   const startWhatIsReady = (): boolean => {
     let skipped = false;
-    for (const job of isFull() ? [] : backlog.pending()) {
+    const hasNoRoom = (): boolean => isFull() || running.size >= (backlog.mostUnderWay ?? Infinity);
+    for (const job of hasNoRoom() ? [] : backlog.pending()) {
       if (running.has(job.id)) continue;
       const cause = job.after.find((id) => backlog.outcomeOf(id) === "lost");
       const isFree = !job.needs || !running.values().some(({ needs }) => needs === job.needs);
       if (cause !== undefined) backlog.skip(job, cause);
       else if (isFree && job.after.every((id) => backlog.outcomeOf(id) === "done")) start(job);
       skipped ||= cause !== undefined;
-      if (isFull()) break;
+      if (hasNoRoom()) break;
     }
     return skipped;
   };
@@ -78,8 +84,9 @@ export async function runJobs<J extends Job>(
   const timer = backlog.poll && setInterval(() => wake(), backlog.poll.everyMs);
   while (true) {
     const woken = new Promise<void>((resolve) => wake = resolve);
-    while (returning.length > 0 && (!isFull() || signal.aborted)) {
-      const [{ job, resolve }] = returning.splice(0, 1);
+    for (const [job, resolve] of returning) {
+      if (isFull()) break;
+      returning.delete(job);
       inSlots.add(job);
       resolve();
     }

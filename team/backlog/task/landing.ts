@@ -1,64 +1,58 @@
-/** Lands a candidate that has passed, as one commit on the landing branch. */
-import {
-  changesBetween,
-  commitTree,
-  isAncestor,
-  mergedTree,
-  moveBranch,
-  scratchCommit,
-} from "../../base/git/mod.ts";
+/** Takes a task's candidate through the queue, to land as one commit on the landing branch. */
+import { type Changes, changesBetween, isAncestor } from "../../base/git/mod.ts";
 import type { Checks } from "../../base/policy/mod.ts";
 import { type Store, taskById, updateTask } from "../../base/store/mod.ts";
 import { type Candidate, guardProtectedPaths, type Refusal, type Verdict } from "../../gate/mod.ts";
+import { unlessAborted } from "../../time.ts";
 import { someOf } from "../../words.ts";
 import type { Submission } from "../../work/mod.ts";
 import { rebaseWorkspace } from "../../workspace/mod.ts";
-import type { Tip } from "./landing_branch.ts";
-import { type OpenTask, runGate } from "./open_task.ts";
+import type { Entrant, Judgement, Outcome, TrialContext } from "../queue/mod.ts";
+import { type AtGate, atGate, type OpenTask } from "./open_task.ts";
 import type { TaskEnd } from "./task_end.ts";
+
+/** Work that has come through the gate, and what it must still pass on top of other work. */
+interface Passed {
+  verdict: Verdict;
+  checks: Checks;
+  /** Called just before the branch moves. */
+  landing(): void;
+}
 
 const FILES_NAMED = 30;
 
-/**
- * If the branch has moved since the work started, the merged result must pass the check too. If it
- * doesn't, or if there is a conflict, the agent's folder gets that result for its next round.
- */
+/** If the work fails in the queue, or conflicts, the agent's folder gets the merged result. */
 export async function landCandidate(
   open: OpenTask,
   submission: Submission,
-  { verdict, checks: { commands, protect } }: { verdict: Verdict; checks: Checks },
+  passed: Passed,
 ): Promise<TaskEnd | Refusal> {
-  const { run, caller: { signal }, task, branch, workspace } = open;
-  const { candidate, candidate: { checkout, message } } = verdict;
-  run.update(task.id, { state: "landing" });
-  using _held = await branch.hold(signal);
-  const tip = await branch.tip();
-  const { tree, conflicts } = await replay(candidate, tip);
-  if (conflicts.length > 0) {
-    await rebaseWorkspace(workspace, tip.commit);
-    return conflictRefusal(conflicts);
-  }
-  if (tree === tip.tree) {
+  const { run, task, branch, workspace, slot } = open;
+  const { verdict: { candidate, isUnchecked }, checks: { commands } } = passed;
+  if (!isUnchecked || commands.length === 0) run.update(task.id, { state: "landing" });
+  // With nothing to wait for, the next task had better start from this one's work.
+  if (commands.length > 0 || !branch.queue.isEmpty) slot.release();
+  const { state, tip, check, refusal, conflicts = [] } = await atGate(
+    open,
+    { submission, commands },
+    (gate) => waitInQueue(open, { ...passed, gate, submission }),
+  );
+  submission.round.check = check ?? submission.round.check;
+  if (state === "landed") return { state };
+  if (state === "empty") {
     return { state: "unchanged", accepted: true, reason: `${branch.name} already has its work.` };
   }
-
-  const [commit, { files, added, removed }] = await Promise.all([
-    commitTree(checkout, { tree, parents: [tip.commit], message }),
-    changesBetween(checkout, tip.tree, tree),
-  ]);
-  if (tree !== candidate.tree) {
-    const merged = { checkout, base: tip.commit, commit, tree, message };
-    // A merge follows a file that was renamed meanwhile, also into a protected path.
-    const refusal = guardProtectedPaths(files, { ...open.demands, protect })?.refusal ??
-      await judgeMerged(open, submission, { merged, verdict, commands });
-    if (refusal) await rebaseWorkspace(workspace, tip.commit);
-    if (refusal) return refusal;
-  }
-  signal.throwIfAborted();
-  const size = { files: files.length, added, removed };
-  updateTask(run.store, task.id, { landingCommit: commit, baseCommit: tip.commit, ...size });
-  await moveBranch(checkout, branch.name, { from: tip.commit, to: commit });
-  return { state: "landed" };
+  if (refusal) await refuseBrokenTip(open, refusal);
+  await rebaseWorkspace(workspace, tip);
+  if (!refusal) return { ...conflictRefusal(conflicts), isFree: true };
+  return tip === candidate.base ? refusal : {
+    ...refusal,
+    summary: isUnchecked || refusal.kind !== "check_failed"
+      ? refusal.summary
+      : `passed alone, but together with what landed meanwhile it ${refusal.summary}`,
+    advice: "It was checked together with what landed meanwhile, which is now in your folder. " +
+      refusal.advice,
+  };
 }
 
 /** The refusal for files in which other work conflicts. The agent's next prompt lists them too. */
@@ -67,48 +61,77 @@ export function conflictRefusal(files: readonly string[]): Refusal {
     kind: "merge_conflict",
     summary: `conflicts with other work in ${someOf(files, FILES_NAMED)}`,
     advice: "Resolve the conflicts, keeping what both sides meant to do.",
+    conflicts: [...files],
   };
 }
 
-/** A candidate's own changes on the tip. What the user took off the branch doesn't come back with them. */
-async function replay(
-  { checkout, base, commit, tree }: Candidate,
-  tip: Tip,
-): Promise<{ tree: string; conflicts: string[] }> {
-  if (base === tip.commit) return { tree, conflicts: [] };
-  return mergedTree(checkout, commit, await scratchCommit(checkout, tip.tree, [base]));
+/** Stops the run, and leaves the task queued, if a check fails through no fault of the work. */
+export async function refuseBrokenTip(open: OpenTask, refusal: Refusal): Promise<void> {
+  const { run: { gate, caller: { signal } }, branch, demands, caller } = open;
+  // Other tasks may wait for the same check of the tip, so stopping this one doesn't end it.
+  const found = gate.faultBehind(refusal, { branch, demands, signal });
+  const fault = await unlessAborted(found, caller.signal);
+  if (fault) throw fault;
+}
+
+async function waitInQueue(
+  open: OpenTask,
+  { gate, submission, ...passed }: Passed & { gate: AtGate; submission: Submission },
+): Promise<Outcome> {
+  const { run: { store }, task, place } = open;
+  const { candidate } = passed.verdict;
+  const own = await changesBetween(candidate.checkout, candidate.base, candidate.tree);
+  const changes = new Map<string, Changes>();
+  const trials: Promise<unknown>[] = [];
+  const judge = async (merged: Candidate, trial: TrialContext): Promise<Judgement> => {
+    const { checkout, base, commit, tree } = merged;
+    const changed = base === candidate.base ? own : await changesBetween(checkout, base, tree);
+    changes.set(commit, changed);
+    // A merge follows a file that was renamed meanwhile, also into a protected path.
+    return guardProtectedPaths(changed.files, { ...open.demands, ...passed.checks }) ??
+      await judgeMerged(merged, passed, { gate, trial });
+  };
+  const entrant: Entrant = {
+    candidate,
+    paths: own.files,
+    signal: gate.signal,
+    judge(merged, trial) {
+      const judgement = judge(merged, trial);
+      trials.push(judgement);
+      return judgement;
+    },
+    landing({ commit, base }, { check }) {
+      const { files, added, removed } = changes.get(commit) ?? own;
+      submission.round.check = check ?? submission.round.check;
+      passed.landing();
+      const size = { files: files.length, added, removed };
+      updateTask(store, task.id, { landingCommit: commit, baseCommit: base, ...size });
+    },
+  };
+  // Whoever stops the task may count on its checks having ended.
+  return await place.submit(entrant).finally(() => Promise.allSettled(trials));
 }
 
 /** A candidate that changes how tests run could hide that it breaks one which landed meanwhile. */
 async function judgeMerged(
-  open: OpenTask,
-  submission: Submission,
-  { merged, verdict, commands }: {
-    merged: Candidate;
-    verdict: Verdict;
-    commands: readonly string[];
-  },
-): Promise<Refusal | undefined> {
-  if (commands.length === 0) return undefined;
+  merged: Candidate,
+  { verdict, checks: { commands } }: Passed,
+  { gate, trial }: { gate: AtGate; trial: TrialContext },
+): Promise<Judgement> {
+  const isJudged = !verdict.isUnchecked && merged.tree === verdict.candidate.tree;
+  if (commands.length === 0 || isJudged) return {};
   const mayChangeDemands = verdict.tests?.failure !== undefined;
-  const { refusal, doubts: [doubt], tests } = await runGate(open, submission, {
-    candidate: merged,
-    demands: {
-      commands,
-      skip: ["guards", "hooks", ...mayChangeDemands ? ["old tests" as const] : []],
-    },
-  });
+  const { check, log, refusal, doubts: [doubt], tests } = await gate.judge(merged, {
+    commands,
+    skip: ["guards", "hooks", ...mayChangeDemands ? ["old tests" as const] : []],
+  }, trial);
   const failure = refusal ?? (doubt && {
     kind: "check_failed" as const,
     summary: doubt.summary,
     evidence: tests?.failure?.output,
     advice: "See that your work passes its tests too.",
   });
-  return failure && {
-    ...failure,
-    summary: `passed alone, but together with what landed meanwhile it ${failure.summary}`,
-    advice: `That other work is now in your folder. ${failure.advice}`,
-  };
+  return { check, log, refusal: failure };
 }
 
 /** Whether the commit that a task was about to land is on its branch. If not, it is forgotten. */

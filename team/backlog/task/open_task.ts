@@ -4,13 +4,7 @@ import { isGone } from "../../base/platform/mod.ts";
 import { type AskedChecks, combineChecks, type Grant } from "../../base/policy/mod.ts";
 import { type TaskRow, worktreeAround } from "../../base/store/mod.ts";
 import { LmctlError, onDisk } from "../../error.ts";
-import {
-  type Candidate,
-  type Demands,
-  type GateContext,
-  judge,
-  type Verdict,
-} from "../../gate/mod.ts";
+import type { Candidate, Demands, Verdict } from "../../gate/mod.ts";
 import { isUsersOwnSetUp } from "../../gate/runner/mod.ts";
 import {
   type AddressedMember,
@@ -20,7 +14,10 @@ import {
 import type { Caller } from "../../programs/runtime/mod.ts";
 import { holdFor, type Submission } from "../../work/mod.ts";
 import { setUpWorkspace, type Workspace } from "../../workspace/mod.ts";
+import type { Place } from "../queue/mod.ts";
+import type { Slot } from "../schedule/mod.ts";
 import type { LandingBranch } from "./landing_branch.ts";
+import type { GateRequest } from "./run_gate.ts";
 import { openTaskFolder } from "./task_folder.ts";
 import { grantForTasks } from "./task_lines.ts";
 import type { TaskRun } from "./task_run.ts";
@@ -40,13 +37,26 @@ export interface OpenTask {
   checks: AskedChecks;
   /** Where and how its line's checks run. It names no command yet. */
   demands: Demands;
+  /** Its share of `--parallel`, which it has only while an agent works for it. */
+  slot: Slot;
+  place: Place;
+}
+
+/** The gate, for one task's round. */
+export interface AtGate {
+  signal: AbortSignal;
+  judge(
+    candidate: Candidate,
+    demands: Partial<Demands>,
+    request?: Partial<GateRequest>,
+  ): Promise<Verdict>;
 }
 
 /** Makes a task's side session and workspace from a member's line, or takes up those that exist. */
 export async function openTask(
   run: TaskRun,
   task: TaskRow,
-  { from, caller }: { from: AddressedMember; caller: Caller },
+  { from, caller, slot }: { from: AddressedMember; caller: Caller; slot: Slot },
 ): Promise<OpenTask> {
   const grant = grantForTasks(caller, from);
   const branch = await run.landingBranch(grant.dir);
@@ -64,7 +74,8 @@ export async function openTask(
   run.update(task.id, { landingBranch: branch.name, memberId: member.id });
   const own = { commands: task.checkCommand === null ? [] : [task.checkCommand] };
   const checks = combineChecks(run.checks, own);
-  return { run, caller, task, member, workspace, branch, tip, checks, demands };
+  const place = branch.queue.join(task.name);
+  return { run, caller, task, member, workspace, branch, tip, checks, demands, slot, place };
 }
 
 export function demandsOfLine(
@@ -99,26 +110,21 @@ export function setUpTask(open: Pick<OpenTask, "workspace" | "demands" | "caller
   return setUpWorkspace(workspace, { ...limits, dir, setup, copy, owner, signal });
 }
 
-/** Has the gate judge a commit for a task, and shows that among the turns of its session. */
-export async function runGate(
-  open: OpenTask,
-  submission: Submission,
-  { candidate, wasWarnedOf, ...given }:
-    & { candidate: Candidate; demands: Partial<Demands> }
-    & Pick<GateContext, "wasWarnedOf">,
-): Promise<Verdict> {
-  const { run, task, caller } = open;
-  const { round } = submission;
-  const demands = { ...open.demands, ...given.demands };
-  const of = { taskId: task.id, round: round.number };
-  const gate = { ...run.gateFor(candidate.checkout, demands, of), wasWarnedOf };
-  const prompt = demands.commands.join(" && ");
-  const verdict = prompt === ""
-    ? await judge(candidate, demands, { ...gate, signal: caller.signal })
-    : await holdFor(submission, { kind: "check", prompt }, (turn) => {
-      const checking = (command: string): void => turn.note("tool", `check ${command}`);
-      return judge(candidate, demands, { ...gate, signal: turn.signal, checking });
-    });
-  round.check = verdict.check ?? round.check;
-  return verdict;
+/** Lends the gate to a step of a task, and shows that among the turns of its session. */
+export function atGate<T extends Pick<Verdict, "check" | "refusal">>(
+  { run, task, caller, demands: ofLine }: OpenTask,
+  { submission, commands }: { submission: Submission; commands: readonly string[] },
+  step: (gate: AtGate) => Promise<T>,
+): Promise<T> {
+  const of = { taskId: task.id, round: submission.round.number };
+  const gateWith = (usual: GateRequest): AtGate => ({
+    signal: usual.signal,
+    judge: (candidate, demands, request) =>
+      run.gate.judge(candidate, { ...ofLine, ...demands }, { ...usual, ...request }),
+  });
+  if (commands.length === 0) return step(gateWith({ of, signal: caller.signal }));
+  return holdFor(submission, { kind: "check", prompt: commands.join(" && ") }, (turn) => {
+    const checking = (command: string): void => turn.note("tool", `check ${command}`);
+    return step(gateWith({ of, signal: turn.signal, checking }));
+  });
 }

@@ -36,8 +36,8 @@ export async function runTask(
 ): Promise<void> {
   const { store } = run;
   using stop = stoppable(run.caller, () => taskById(store, task.id).stopRequested === 1);
-  let end = await openTask(run, task, { from, caller: stop.caller })
-    .then((open) => work(open, { from, slot })).catch(asError);
+  let end = await openTask(run, task, { from, caller: stop.caller, slot })
+    .then((open) => work(open, from)).catch(asError);
 
   if (end instanceof LmctlError) {
     if (isPause(end)) return run.awaitAnswer(task.id);
@@ -50,11 +50,9 @@ export async function runTask(
   if (end.state === "landed" || !end.keepsFolder) await clearAway(run, task.id);
 }
 
-async function work(
-  open: OpenTask,
-  { from, slot }: { from: AddressedMember; slot: Slot },
-): Promise<TaskEnd> {
-  const { run, caller, task, member, workspace, checks, tip } = open;
+async function work(open: OpenTask, from: AddressedMember): Promise<TaskEnd> {
+  const { run, caller, task, member, workspace, checks, tip, slot } = open;
+  using _place = open.place;
   const { store, options: { timeoutMs, idleTimeoutMs, until = Infinity, listener } } = run;
   await refuseMissingWork(open);
   const allChecks = checksFor(checks, grantForTasks(caller, from), true);
@@ -69,7 +67,7 @@ async function work(
     checks,
     waitMs: Infinity,
     retry: { waitUntil: until, probe: DEFAULT_PROBE },
-    listen: recorderOf(open, { lineId: from.member.id, slot }),
+    listen: recorderOf(open, from.member.id),
     async request(claim) {
       // The folder may be an earlier run's, and only now is it free of that run's processes.
       if (reply === undefined) await rebaseWorkspace(workspace, tip).catch(troubleWithFiles);
@@ -96,12 +94,16 @@ async function work(
       });
       return true;
     },
+    beforeNextRound() {
+      run.update(task.id, { state: "running" });
+      return slot.retake(caller.signal);
+    },
     async judge(submission) {
       const outcome = await judgeTask(open, submission);
       run.providerFailures = 0;
-      if ("state" in outcome) end = outcome;
-      else makeSessionFolder(open);
-      return "state" in outcome ? undefined : outcome;
+      if ("state" in outcome) return void (end = outcome);
+      makeSessionFolder(open);
+      return outcome;
     },
   };
   const { roundsBefore } = task;
@@ -113,8 +115,8 @@ async function work(
 
 /** Keeps the task's row up to date. While the task waits for a limit, another can have its slot. */
 function recorderOf(
-  { run, task: { id } }: OpenTask,
-  { lineId, slot }: { lineId: number; slot: Slot },
+  { run, caller, task: { id }, slot, place }: OpenTask,
+  lineId: number,
 ): (event: WorkEvent) => unknown {
   const going = { errorKind: null, reason: null };
   let state: TaskRow["state"] = "running";
@@ -123,19 +125,23 @@ function recorderOf(
       case "began":
         state = STATES[event.stage];
         return run.update(id, { ...going, state, rounds: event.round });
-      case "refused":
-        return updateTask(run.store, id, { feedback: event.feedback });
+      case "refused": {
+        const roundsBefore = taskById(run.store, id).roundsBefore + (event.isFree ? 1 : 0);
+        return updateTask(run.store, id, { feedback: event.feedback, roundsBefore });
+      }
       case "paused": {
         const { failure: { kind, message }, until } = event;
         run.limitedUntil.set(lineId, until);
         const reason = `trying again at ${localTime(until)}: ${message}`;
         run.update(id, { state: "waiting", errorKind: kind, reason });
+        // Nobody is to wait for hours behind a conflict that it was resolving.
+        place[Symbol.dispose]();
         return slot.release();
       }
       case "resumed":
         // The limit may have lifted before its reset, and then the queued tasks needn't wait either.
         run.limitedUntil.delete(lineId);
-        return slot.retake().then(() => run.update(id, { ...going, state }));
+        return slot.retake(caller.signal).then(() => run.update(id, { ...going, state }));
     }
   };
 }

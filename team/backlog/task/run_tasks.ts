@@ -12,7 +12,7 @@ import { clearAway, recordEnd } from "./task_end.ts";
 import { defaultLines, linesFor } from "./task_lines.ts";
 import { outcomeOfTask } from "./task_order.ts";
 import { backlogOf } from "./task_queue.ts";
-import { TaskRun, type TaskRunOptions } from "./task_run.ts";
+import { DEFAULT_PARALLEL, TaskRun, type TaskRunOptions } from "./task_run.ts";
 import { tally, type TaskView, taskView } from "./task_view.ts";
 
 /** How a `task run` ended. */
@@ -26,18 +26,13 @@ export interface TaskRunResult {
   fault?: LmctlError;
 }
 
-const DEFAULT_PARALLEL = 4;
-const MAX_PARALLEL = 64;
+const MOST = { parallel: 64, checks: 1000 };
 
 /** Works through a team's backlog, taking up what an earlier run left. */
 export async function runTasks(caller: Caller, options: TaskRunOptions): Promise<TaskRunResult> {
   const { parallel = DEFAULT_PARALLEL } = options;
-  if (!Number.isInteger(parallel) || parallel < 1 || parallel > MAX_PARALLEL) {
-    throw new LmctlError(
-      "usage",
-      `--parallel is ${parallel}, but must be from 1 to ${MAX_PARALLEL}`,
-    );
-  }
+  refuseBadCount("parallel", parallel);
+  refuseBadCount("checks", options.checkSlots ?? 1);
   const startedAt = Date.now();
   const runners = await openRunners(options.runners, {
     owner: caller.runtime.liveness.owner,
@@ -62,6 +57,11 @@ export async function runTasks(caller: Caller, options: TaskRunOptions): Promise
   const text = [`The tasks of ${basename(team)}: ${tally(tasks)}`, fault?.message.split("\n")[0]];
   notify(caller, { event: "finished", text: text.filter(Boolean).join(". "), team, ok });
   return { team, ok, tasks, fault };
+}
+
+function refuseBadCount(flag: keyof typeof MOST, value: number): void {
+  if (Number.isInteger(value) && value >= 1 && value <= MOST[flag]) return;
+  throw new LmctlError("usage", `--${flag} is ${value}, but must be from 1 to ${MOST[flag]}`);
 }
 
 /** A run may have died between moving the branch and recording that, or before it had tidied up. */

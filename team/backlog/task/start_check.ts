@@ -2,7 +2,7 @@
 import { checksFor } from "../../base/policy/mod.ts";
 import type { CheckResult } from "../../base/store/mod.ts";
 import { LmctlError } from "../../error.ts";
-import { type Demands, judge, type Verdict } from "../../gate/mod.ts";
+import type { Demands, Verdict } from "../../gate/mod.ts";
 import type { Team, TeamMember } from "../../members/teamfile/mod.ts";
 import { confinedHint, requireSandbox } from "../../programs/sandbox/mod.ts";
 import type { LandingBranch } from "./landing_branch.ts";
@@ -27,6 +27,7 @@ export async function checkStart(run: TaskRun, team: Team, members: TeamMember[]
     if (commands.length === 0) unchecked.push(member.alias);
     const ofLine = demandsOfLine(run, member, { grant, checkout: branch.checkout });
     const demands = { ...ofLine, commands: options.allowFailing ? [] : commands };
+    run.gate.expect(demands);
     const key = JSON.stringify([branch.checkout, demands]);
     if (!tried.has(key)) await tryStartingCommit(run, branch, demands);
     tried.add(key);
@@ -45,14 +46,14 @@ async function tryStartingCommit(
 ): Promise<void> {
   const { checkout, name } = branch;
   const { commit, tree } = await branch.tip();
-  const gate = {
-    ...run.gateFor(checkout, demands),
-    checking: (command: string): void => run.options.listener?.trying?.(command),
-  };
-  const verdict = await judge({ checkout, base: commit, commit, tree, message: "" }, demands, gate);
+  const { gate, caller: { signal }, options: { listener } } = run;
+  const verdict = await gate.judge({ checkout, base: commit, commit, tree, message: "" }, demands, {
+    signal,
+    checking: (command) => listener?.trying?.(command),
+  });
   if (verdict.refusal) throw startFailure(name, verdict, demands);
   if (demands.skip?.includes("hooks")) return;
-  const failed = await gate.runner.tryHooks({ commit, signal: gate.signal });
+  const failed = await gate.runnerFor(checkout, demands).tryHooks({ commit, signal });
   if (!failed) return;
   if (failed.failedSetup) throw setUpFailure(name, { ...failed, command: failed.failedSetup });
   const what =

@@ -35,7 +35,8 @@ export function recordFailure(run: TaskRun, task: TaskRow, error: LmctlError): v
   const { store, caller } = run;
   const isDown = error.kind === "provider_error" && ++run.providerFailures > MOST_PROVIDER_FAILURES;
   const outcome = { errorKind: error.kind, reason: error.message, stopped: Number(error.stopped) };
-  if (caller.signal.aborted || isDown || !OWN_FAILURES.includes(error.kind)) {
+  const isOwn = OWN_FAILURES.includes(error.kind) && !error.details.failsOnTip;
+  if (caller.signal.aborted || isDown || !isOwn) {
     if (!caller.signal.aborted) run.fault ??= error;
     return run.update(task.id, { ...outcome, state: "queued" });
   }

@@ -23,8 +23,8 @@ import {
   removeWorkspace,
   type Workspace,
 } from "../../workspace/mod.ts";
-import { conflictRefusal, landCandidate } from "./landing.ts";
-import { type OpenTask, runGate } from "./open_task.ts";
+import { conflictRefusal, landCandidate, refuseBrokenTip } from "./landing.ts";
+import { atGate, type OpenTask } from "./open_task.ts";
 import { lacksAnswer, pause } from "./task_asks.ts";
 import type { TaskEnd } from "./task_end.ts";
 import { folderOf, takeCandidate, troubleWithFiles } from "./task_folder.ts";
@@ -36,7 +36,7 @@ export async function judgeTask(
   open: OpenTask,
   submission: Submission,
 ): Promise<TaskEnd | Refusal> {
-  const { run: { store }, task, workspace, member } = open;
+  const { run: { store, gate }, task, workspace, member, slot } = open;
   const { round, prepared: { grant } } = submission;
   // Parts of the reply go into the report, the notifications and the commit's message.
   const reply = submission.reply = redactor(Deno.env.toObject())(submission.reply);
@@ -69,29 +69,39 @@ export async function judgeTask(
   const checks = checksFor(open.checks, grant, !isUnchanged || round.number > 1);
   const candidate = { checkout: workspace.checkout, base, commit, tree, message };
   const warnings = roundsOf(store, "task", task.id).flatMap(({ findings = [] }) => findings);
-  const verdict = await runGate(open, submission, {
-    candidate,
-    demands: { commands: checks.commands, protect: checks.protect },
-    wasWarnedOf: (finding) => submission.isLastRound || warnings.includes(finding),
-  });
+  const wasWarnedOf = (finding: string): boolean =>
+    submission.isLastRound || warnings.includes(finding);
+  const { commands, protect } = checks;
+  const { reviewers } = checksFor(open.checks, grant, true);
+  if (commands.length > 0) slot.release();
+  // With one slot, a check of its own could spare no other check, and would double the time.
+  const checkedLater = gate.slots.limit === 1 && reviewers.length === 0 && !isUnchanged;
+  const demands = { commands, protect, checkedLater };
+  const verdict = await atGate(
+    open,
+    { submission, commands },
+    (gate) => gate.judge(candidate, demands, { wasWarnedOf }),
+  );
+  round.check = verdict.check;
   if (verdict.candidate.commit !== commit) await takeReformatted(open, verdict.candidate, ref);
   round.commit = verdict.candidate.commit;
   round.oldTests = verdict.tests?.failure;
   recordVerdict(open, submission, verdict);
   if (verdict.refusal) {
+    await refuseBrokenTip(open, verdict.refusal);
     return verdict.log ? withIgnoredFiles(open, verdict.refusal) : verdict.refusal;
   }
 
   // A reviewer can tell whether tests were rightly changed. Only a person can let a secret through.
-  const { reviewers } = checksFor(open.checks, grant, true);
   const forPerson = verdict.doubts.filter(({ about }) => about !== "tests" || !reviewers.length);
   const refusal = askPerson(open, submission, forPerson) ??
     await review(open, submission, { reviewers, verdict, isUnchanged });
   if (refusal) return refusal;
   recordVerdict(open, submission, verdict);
-  return isUnchanged
-    ? await endUnchanged(open, submission)
-    : await landCandidate(open, submission, { verdict, checks });
+  if (isUnchanged) return await endUnchanged(open, submission);
+  const landing = (): void => recordVerdict(open, submission, verdict);
+  const end = await landCandidate(open, submission, { verdict, checks, landing });
+  return "failedCheck" in end && verdict.isUnchecked ? withIgnoredFiles(open, end) : end;
 }
 
 /** The task's title, or the message that its agent gave, with lmctl's trailers. */
@@ -122,7 +132,7 @@ async function takeReformatted(
 
 function recordVerdict({ run, task }: OpenTask, { round }: Submission, judged: Verdict): void {
   const verdict: TaskVerdict = {
-    check: judged.refusal ? null : judged.check?.command ?? null,
+    check: judged.refusal ? null : round.check?.command ?? null,
     reviewer: round.review?.verdict === "approve" ? round.review.reviewer : null,
     changedTests: judged.tests?.files ?? [],
     removedTests: judged.tests?.removed ?? [],
@@ -162,7 +172,7 @@ function askPerson(
 
 /** The reviewer reads a checkout of the candidate, which its author can no longer change. */
 async function review(
-  { task, workspace }: OpenTask,
+  { run, caller, task, workspace, slot }: OpenTask,
   submission: Submission,
   { reviewers, verdict, isUnchanged }: {
     reviewers: readonly string[];
@@ -181,10 +191,19 @@ async function review(
       evidence: tests.failure.output,
     });
   }
+  const conflicts = roundsOf(run.store, "task", task.id).flatMap((round) => round.conflicts ?? []);
+  if (conflicts.length > 0) {
+    const files = someOf([...new Set(conflicts)], FILES_NAMED);
+    notes.push({
+      text: `This work conflicted with work that landed meanwhile, in ${files}. See that its ` +
+        "author has resolved that without undoing the other work.",
+    });
+  }
   if (isUnchanged) {
     const ignored = await describeIgnored(workspace);
     notes.push({ text: `Approve only if the task needed no change at all.${ignored}` });
   }
+  await slot.retake(caller.signal);
   const path = folderOf(task, "review");
   await removeWorkspace(path);
   await createWorkspace({ path, checkout, commit, branch: "review" });

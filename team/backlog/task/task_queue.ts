@@ -22,6 +22,8 @@ interface TaskJob extends Job {
 }
 
 const POLL_MS = 250;
+/** Agents that ran further ahead of the checks would be paid for work on an ever older branch. */
+const MOST_WAITING = 32;
 
 /** A team's queued tasks, as the scheduler takes them. Other processes may add and drop some. */
 export function backlogOf(run: TaskRun, parallel: number): Backlog<TaskJob> {
@@ -30,6 +32,7 @@ export function backlogOf(run: TaskRun, parallel: number): Backlog<TaskJob> {
   let linesTaken = 0;
   return {
     parallel,
+    mostUnderWay: parallel + run.gate.slots.limit + MOST_WAITING,
     *pending() {
       let team: Team | undefined;
       for (const task of mayStart() ? tasksToConsider(store, run.team) : []) {
@@ -52,7 +55,7 @@ export function backlogOf(run: TaskRun, parallel: number): Backlog<TaskJob> {
         const startedAt = task.startedAt ?? Date.now();
         const start = { state: "running", errorKind: null, reason: null, startedAt } as const;
         // A request to stop that is still there was meant for an earlier try.
-        if (task.state === "queued") run.update(id, { ...start, stopRequested: 0 });
+        if (task.state === "queued") run.update(id, { ...start, stopRequested: 0, runner: null });
         return task;
       });
       if (task.state !== "queued") return;

@@ -2,7 +2,6 @@ import { basename } from "node:path";
 import { noteUse, openingNotices } from "../../members/access/mod.ts";
 import { budgetsFor, type Caps } from "../../turn/budget/mod.ts";
 import { LmctlError } from "../../error.ts";
-import type { CheckRecords, Demands, GateContext } from "../../gate/mod.ts";
 import type { Runners } from "../../gate/runner/mod.ts";
 import { liveTaskRun } from "../../talk/member/mod.ts";
 import type { AskedChecks } from "../../base/policy/mod.ts";
@@ -14,11 +13,9 @@ import {
 } from "../../programs/runtime/mod.ts";
 import {
   ACTIVE_STATES,
-  addCheck,
   addTaskRun,
-  firstPathOf,
   forgetPasses,
-  rememberedPass,
+  saveQueuePlaces,
   Store,
   taskById,
   type TaskRow,
@@ -30,15 +27,18 @@ import {
 } from "../../base/store/mod.ts";
 import { findTeamfile, loadTeam, type Team } from "../../members/teamfile/mod.ts";
 import { askedChecks, type CheckOptions } from "../../work/mod.ts";
-import { checkoutOf } from "../../members/worktree/mod.ts";
+import { checkoutOf, defaultLandingBranch, openLandingBranch } from "../../members/worktree/mod.ts";
 import { ownRun, type RunOwnership } from "../run/mod.ts";
 import { LandingBranch } from "./landing_branch.ts";
+import { RunGate } from "./run_gate.ts";
 import { CUT_OFF, type TaskView, taskView } from "./task_view.ts";
 
 export interface TaskRunOptions extends CheckOptions, Caps, TimeLimits {
   /** The teamfile, as it was typed. */
   team?: string;
   parallel?: number;
+  /** How many checks run at once. */
+  checkSlots?: number;
   /** Where set-up, hooks and checks run. The default is the setting `runner`. */
   runners?: readonly string[];
   /** The branch to land on. */
@@ -62,11 +62,17 @@ export interface TaskRunListener {
   started?(run: { team: string; branches: string[]; queued: number }): void;
   /** A task's state has changed. */
   changed?(task: TaskView): void;
+  /** The tasks' places in their queues have changed. They count from 1, and go by the tasks' ids. */
+  queued?(places: ReadonlyMap<string, number>): void;
+  /** A task's check has started on a runner, or has ended. */
+  placed?(taskId: string, runner: string | null): void;
   warned?(text: string): void;
   noticed?(text: string): void;
   /** Hears of the turns of a task. */
   watch?(taskId: string): Watcher;
 }
+
+export const DEFAULT_PARALLEL = 4;
 
 /** What the tasks of one `task run` share. Only one exists for a team at a time. */
 export class TaskRun {
@@ -76,7 +82,7 @@ export class TaskRun {
   readonly options: TaskRunOptions;
   readonly checks: AskedChecks;
   readonly budgets: readonly number[];
-  readonly runners: Runners;
+  readonly gate: RunGate;
   /** What keeps more tasks from starting, through no fault of theirs. */
   fault?: LmctlError;
   /** Until when each member's line is held up by a usage limit. */
@@ -89,6 +95,8 @@ export class TaskRun {
   answersExpectedUntil: number;
   readonly #checkouts = new Map<string, string>();
   readonly #branches = new Map<string, Promise<LandingBranch>>();
+  /** The names of the tasks in the queue of each checkout. */
+  readonly #queues = new Map<string, string[]>();
   readonly #ownership: RunOwnership;
 
   constructor(caller: Caller, options: TaskRunOptions, runners: Runners) {
@@ -101,7 +109,12 @@ export class TaskRun {
     const team = this.team = findTeamfile(caller, options.team);
     tellOfGrants(caller, loadTeam(store, team), options.listener);
     this.store = store;
-    this.runners = runners;
+    const { parallel = DEFAULT_PARALLEL, checkSlots, listener } = options;
+    this.gate = new RunGate({
+      ...{ store, team, runners },
+      slots: { usual: runners.slots ?? parallel, asked: checkSlots },
+      placed: (id, runner) => listener?.placed?.(taskById(store, id).name, runner),
+    });
     this.answersExpectedUntil = Date.now() + (caller.askMs ?? 0);
     this.options = options;
     this.checks = askedChecks(caller, team, options);
@@ -122,25 +135,9 @@ export class TaskRun {
   async landingBranch(dir: string): Promise<LandingBranch> {
     const checkout = this.#checkouts.get(dir) ?? await checkoutOf(this.store, dir);
     this.#checkouts.set(dir, checkout);
-    const branch = this.#branches.get(checkout) ??
-      LandingBranch.open(checkout, firstPathOf(this.store, this.team), this.options.into);
+    const branch = this.#branches.get(checkout) ?? this.#openBranch(checkout);
     this.#branches.set(checkout, branch);
     return branch;
-  }
-
-  /** What the gate needs to judge a commit for this run. Lines with one set-up share checkouts. */
-  gateFor(
-    checkout: string,
-    demands: Demands,
-    of: { taskId?: number; round?: number } = {},
-  ): GateContext {
-    const { store, team, caller: { signal } } = this;
-    const runner = this.runners.at({ ...demands, checkout });
-    const records: CheckRecords = {
-      passOf: (key) => rememberedPass(store, team, key),
-      add: (key, check, log) => addCheck(store, { ...check, ...of, team, key, log }),
-    };
-    return { runner, signal, records };
   }
 
   async branchNames(): Promise<string[]> {
@@ -168,8 +165,26 @@ export class TaskRun {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await this.runners[Symbol.asyncDispose]();
+    await this.gate[Symbol.asyncDispose]();
     this.#ownership.release(this.fault);
+  }
+
+  async #openBranch(checkout: string): Promise<LandingBranch> {
+    const { store, team, options: { into }, gate } = this;
+    const name = into ?? await defaultLandingBranch(store, { checkout, team });
+    await openLandingBranch(checkout, name);
+    const ordered = (names: string[]): void => this.#showQueue(checkout, names);
+    return new LandingBranch({ checkout, name }, gate.slots, ordered);
+  }
+
+  #showQueue(checkout: string, names: string[]): void {
+    if (names.join() === (this.#queues.get(checkout) ?? []).join()) return;
+    this.#queues.set(checkout, names);
+    const places = new Map(
+      this.#queues.values().flatMap((queue) => queue.map((name, at) => [name, at + 1] as const)),
+    );
+    this.store.attempt(() => saveQueuePlaces(this.store, this.team, places));
+    this.options.listener?.queued?.(places);
   }
 }
 

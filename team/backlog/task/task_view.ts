@@ -10,6 +10,7 @@ import {
   type CheckResult,
   lastChecksOfTask,
   memberById,
+  queuePlaces,
   type Round,
   roundsOf,
   Store,
@@ -40,6 +41,11 @@ export interface TaskView {
   /** The alias of the member whose line it runs on, or is meant for. */
   member: string | null;
   rounds: number;
+  /** Its place in the queue, from 1, and the runner that its check runs on now. */
+  queuePlace: number | null;
+  runner: string | null;
+  /** How many of its checks both failed and passed on the same files. */
+  flakes: number;
   costUsd: number | null;
   costEstimated: boolean;
   /** The ref that has its work: that of its candidate, or once it has landed the landing branch. */
@@ -141,6 +147,9 @@ export function taskView(store: Store, row: TaskRow, running: boolean): TaskView
     issue: task.issue,
     member: memberId === null ? null : memberById(store, memberId).alias,
     rounds,
+    queuePlace: isActive(task) ? queuePlaces(store, task.team).get(task.name) ?? null : null,
+    runner: isActive(task) ? task.runner : null,
+    flakes: task.flakes,
     costUsd,
     costEstimated: task.costEstimated === 1,
     branch: landed ? task.landingBranch : task.branch,

@@ -12,18 +12,39 @@ export interface NewCheck extends CheckResult {
   /** The check of a run's starting commit has neither. */
   taskId?: number;
   round?: number;
-  /** It is the same for the same command on the same files. */
-  key: string;
+  /** That of a pass. It is the same for the same command on the same files. */
+  passKey?: string;
   log?: string;
+  /** Whether it failed, though the same command passed on the same files. */
+  isFlake?: boolean;
+}
+
+export interface Flake extends CheckResult {
+  team: string;
+  /** The task that was being checked, unless that was the landing branch itself. */
+  task: string | null;
 }
 
 export function addCheck(store: Store, check: NewCheck): void {
-  const { team, taskId, round, key, command, exitCode, log, output } = check;
-  store.run(
-    `INSERT INTO checks (team, task_id, round, pass_key, command, exit_code, log, ended_at, output)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    ...[team, taskId, round, exitCode === 0 ? key : null, command, exitCode, log],
-    ...[Date.now(), output],
+  const { team, taskId, round, passKey, command, exitCode, log, output, isFlake = false } = check;
+  store.transaction(() => {
+    store.run(
+      `INSERT INTO checks
+         (team, task_id, round, pass_key, command, exit_code, log, ended_at, output, is_flake)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      ...[team, taskId, round, passKey, command, exitCode, log],
+      ...[Date.now(), output, Number(isFlake)],
+    );
+    if (isFlake) store.run("UPDATE tasks SET flakes = flakes + 1 WHERE id = ?", taskId);
+  });
+}
+
+export function flakesSince(store: Store, since: number): Flake[] {
+  return store.all(
+    `SELECT checks.team, name AS task, command, exit_code AS exitCode, output
+     FROM checks LEFT JOIN tasks ON tasks.id = task_id
+     WHERE is_flake AND checks.ended_at >= ? ORDER BY checks.id`,
+    since,
   );
 }
 

@@ -27,6 +27,8 @@ export interface Round {
   oldTests?: CheckResult;
   /** What the guards for secrets and size have told the author of. */
   findings?: string[];
+  /** The files in which it conflicted with other work. */
+  conflicts?: string[];
   /** The approval that it waits for. Such a round is judged again, and then stored anew. */
   waitsFor?: string;
   review?: ReviewResult;

@@ -8,6 +8,7 @@ import { LIMITS_SCHEMA } from "./schema/limits.ts";
 import { LIVE_SCHEMA } from "./schema/live.ts";
 import { MAIL_SCHEMA } from "./schema/mail.ts";
 import { PLACES_SCHEMA } from "./schema/places.ts";
+import { QUEUE_SCHEMA } from "./schema/queue.ts";
 import { TASKS_SCHEMA } from "./schema/tasks.ts";
 import { TURNS_SCHEMA } from "./schema/turns.ts";
 import { WORK_SCHEMA } from "./schema/work.ts";
@@ -32,6 +33,7 @@ export const MIGRATIONS: readonly string[] = [
   [
     WORKSPACES_SCHEMA,
     GATE_SCHEMA,
+    QUEUE_SCHEMA,
     STOPS_SCHEMA,
     FIRST_RELEASE_SCHEMA,
     ISSUES_SCHEMA,

@@ -30,3 +30,14 @@ export function addTaskRun(
     ...[team, Deno.pid, budgetId, JSON.stringify(flags), Date.now()],
   );
 }
+
+/** Each task's place in its queue, from 1, by its name. It counts only while the run lives. */
+export function queuePlaces(store: Store, team: string): Map<string, number> {
+  const sql = "SELECT queue_json AS json FROM task_runs WHERE team = ?";
+  return new Map(Object.entries(JSON.parse(store.get<{ json: string }>(sql, team)?.json ?? "{}")));
+}
+
+export function saveQueuePlaces(store: Store, team: string, places: Map<string, number>): void {
+  const json = JSON.stringify(Object.fromEntries(places));
+  store.run("UPDATE task_runs SET queue_json = ? WHERE team = ?", json, team);
+}

@@ -52,12 +52,17 @@ export interface TaskRow {
   added: number | null;
   removed: number | null;
   rounds: number;
-  /** How many of its rounds came before the last `task retry`. */
+  /** Its rounds that aren't counted: those before the last `task retry`, and lost to conflicts. */
   roundsBefore: number;
   /** Whether a reviewer or a person has agreed that it had nothing to change. */
   accepted: number;
   /** A `TaskVerdict`, of which any part may be missing, and the candidate's `conflicts`. */
   verdictJson: string;
+  /** Where its check runs now, and the file that its output goes to. */
+  runner: string | null;
+  liveLog: string | null;
+  /** How many of its checks both failed and passed on the same files. */
+  flakes: number;
   costUsd: number | null;
   costEstimated: number;
   errorKind: ErrorKind | null;
@@ -98,7 +103,7 @@ export type NewTaskRow =
 const FIELDS = `id team name title afterJson forId checkCommand addedById state stopRequested
   memberId worktree branch baseCommit checkout landingBranch landingCommit files added removed
   folderKey candidate candidateRound treeToRestore rounds roundsBefore accepted verdictJson
-  costUsd costEstimated errorKind reason createdAt startedAt endedAt stopped
+  runner liveLog flakes costUsd costEstimated errorKind reason createdAt startedAt endedAt stopped
   issue`;
 const SELECT = `SELECT ${
   FIELDS.split(/\s+/).map((field) => `${columnOf(field)} AS ${field}`).join(", ")

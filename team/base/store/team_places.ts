@@ -54,7 +54,9 @@ export function recordedMoves(store: Store, team: string): FolderMove[] {
 
 /** Files under `to` all that is filed under the teamfile `from`. The rest hangs on members' ids. */
 export function renameTeam(store: Store, from: string, to: string): void {
-  for (const table of ["members", "tasks", "task_runs", "checks", "team_places"]) {
+  for (
+    const table of ["members", "tasks", "task_runs", "checks", "team_places", "default_branches"]
+  ) {
     store.run(`UPDATE OR REPLACE ${table} SET team = ? WHERE team = ?`, to, from);
   }
   // A path stays `granted` for good. Or else a member could move its team away, write a new file
@@ -81,6 +83,16 @@ export function firstPathOf(store: Store, team: string): string {
   return store.get<{ path: string | null }>(sql, team)?.path ?? team;
 }
 
+/** Gives a default branch to a team, unless it is another's. */
+export function claimDefaultBranch(
+  store: Store,
+  { repository, branch, team }: { repository: string; branch: string; team: string },
+): boolean {
+  store.run("INSERT OR IGNORE INTO default_branches VALUES (?, ?, ?)", repository, branch, team);
+  const sql = "SELECT 1 FROM default_branches WHERE repository = ? AND branch = ? AND team = ?";
+  return store.get(sql, repository, branch, team) !== undefined;
+}
+
 /** Records that a team's folder has moved, and takes along the folders of its tasks and flows. */
 export function recordFolderMove(store: Store, team: string, move: FolderMove): void {
   const moves = JSON.stringify([...recordedMoves(store, team), move]);
@@ -93,6 +105,8 @@ export function recordFolderMove(store: Store, team: string, move: FolderMove): 
       WHERE ${isInside(path)}`;
   };
   const changes = [
+    `UPDATE OR REPLACE default_branches SET repository = ${moved("repository")}
+     WHERE ${isInside("repository")} AND team = ?3`,
     `UPDATE tasks SET checkout = ${moved("checkout")} WHERE ${isInside("checkout")} AND team = ?3`,
     `${inJson("members", "line_json", "sessionDir")} AND team = ?3`,
     `${inJson("flow_runs", "settings_json", "cwd")} AND settings_json ->> 'teamfile' = ?3`,

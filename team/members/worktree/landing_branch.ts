@@ -1,3 +1,5 @@
+import { basename, dirname } from "node:path";
+import { claimDefaultBranch, firstPathOf, type Store } from "../../base/store/mod.ts";
 import { LmctlError } from "../../error.ts";
 import {
   ancestry,
@@ -7,15 +9,29 @@ import {
   mergeCommits,
   moveBranch,
   refuseCheckedOut,
+  repositoryAt,
   usableBranchName,
 } from "../../base/git/mod.ts";
 import { teamName } from "../teamfile/mod.ts";
 import { shellWord } from "../../words.ts";
 import { refName } from "../../workspace/mod.ts";
 
-/** The branch that a team's tasks land on, unless the user names another. */
-export function defaultLandingBranch(checkout: string, team: string): Promise<string> {
-  return usableBranchName(checkout, `lmctl/${refName(teamName(team))}/landed`, { unused: false });
+/**
+ * The branch that a team's tasks land on, unless the user names another. Of two teamfiles with one
+ * name in a repository, the second to run has its folder in the branch's name too.
+ */
+export async function defaultLandingBranch(
+  store: Store,
+  { checkout, team }: { checkout: string; team: string },
+): Promise<string> {
+  const path = firstPathOf(store, team);
+  const { commonDir: repository } = await repositoryAt(checkout);
+  for (let n = 0;; n++) {
+    const words = [n > 0 && basename(dirname(path)), teamName(path), n > 1 && n].filter(Boolean);
+    const name = `lmctl/${refName(words.join("-"))}/landed`;
+    const branch = await usableBranchName(checkout, name, { unused: false });
+    if (claimDefaultBranch(store, { repository, branch, team })) return branch;
+  }
 }
 
 /** Starts a branch at the checkout's HEAD, or merges HEAD into it. Gives its tip. No file changes. */

@@ -1,0 +1,183 @@
+/** The gate as one run uses it: with its runners, its check slots and its record of checks. */
+import { parseExposeItem } from "../../../grammar/expose.ts";
+import {
+  addCheck,
+  forgetPasses,
+  rememberedPass,
+  type Store,
+  updateTask,
+} from "../../base/store/mod.ts";
+import { LmctlError } from "../../error.ts";
+import {
+  type Candidate,
+  type CheckRecords,
+  type Demands,
+  type GateContext,
+  judge,
+  passKey,
+  type Refusal,
+  runCheck,
+  Slots,
+  type Verdict,
+} from "../../gate/mod.ts";
+import type { Runner, Runners } from "../../gate/runner/mod.ts";
+import { requireSandbox } from "../../programs/sandbox/mod.ts";
+import type { Tip } from "../queue/mod.ts";
+
+export interface GateRequest
+  extends Pick<GateContext, "signal" | "checking" | "doubted" | "wasWarnedOf"> {
+  /** Whose work it is. The branch's own tip is nobody's. */
+  of?: { taskId: number; round: number };
+  /** The place in the queue of a commit that is in it. Those get a slot before any other. */
+  rank?: number;
+}
+
+export interface RunGateOptions {
+  store: Store;
+  team: string;
+  runners: Runners;
+  /** How many checks may run at once if they share nothing, and what the person asked for. */
+  slots: { usual: number; asked?: number };
+  /** Hears where a task's check runs, or that it has ended. */
+  placed?(taskId: number, runner: string | null): void;
+}
+
+export class RunGate implements AsyncDisposable {
+  readonly slots: Slots;
+  readonly #options: RunGateOptions;
+  /** The keys of the checks that have failed for certain. */
+  readonly #failed = new Set<string>();
+  /** When the latest passing run of each command began. */
+  readonly #passedFrom = new Map<string, number>();
+  readonly #tipChecks = new Map<string, { began: number; refusal: Promise<Refusal | undefined> }>();
+  /** Why a command no longer passes on the tip. */
+  readonly #broken = new Map<string, LmctlError>();
+  /** For each task, the check whose runner is on show. */
+  readonly #shownBy = new Map<number, unknown>();
+  #isShared = false;
+
+  constructor(options: RunGateOptions) {
+    this.#options = options;
+    this.slots = new Slots(options.slots.asked ?? options.slots.usual);
+  }
+
+  /** Takes note of a line's `expose=`. Checks that share something run one at a time by default. */
+  expect({ expose = [] }: Demands): void {
+    this.#isShared ||= expose.map(parseExposeItem).some((item) =>
+      item.kind === "path" ? item.writable : item.kind !== "variable"
+    );
+    if (this.#isShared) this.slots.limit = this.#options.slots.asked ?? 1;
+  }
+
+  runnerFor(checkout: string, demands: Demands): Runner {
+    return this.#options.runners.at({ ...demands, checkout });
+  }
+
+  async judge(candidate: Candidate, demands: Demands, request: GateRequest): Promise<Verdict> {
+    using context = this.#contextFor(candidate.checkout, demands, request);
+    return await judge(candidate, demands, context);
+  }
+
+  /** Gives the fault if a command that failed for some work has passed on the tip, and no longer does. */
+  async faultBehind(
+    { failedCheck }: Refusal,
+    { branch, demands, signal }: {
+      branch: { checkout: string; name: string; tip(): Promise<Tip> };
+      demands: Demands;
+      signal: AbortSignal;
+    },
+  ): Promise<LmctlError | undefined> {
+    if (!failedCheck) return undefined;
+    const { store, team } = this.#options;
+    const { command, endedAt } = failedCheck;
+    const known = this.#broken.get(command);
+    if (known || (this.#passedFrom.get(command) ?? -1) >= endedAt) return known;
+    const tip = await branch.tip();
+    const key = passKey(tip.tree, command, demands);
+    if (!rememberedPass(store, team, key)) return this.#broken.get(command);
+
+    let tipCheck = this.#tipChecks.get(command);
+    if (!tipCheck || tipCheck.began < endedAt) {
+      const refusal = this.#checkAgain(branch.checkout, tip, {
+        demands: { ...demands, commands: [command] },
+        signal,
+      });
+      this.#tipChecks.set(command, tipCheck = { began: performance.now(), refusal });
+    }
+    const refusal = await tipCheck.refusal;
+    if (!refusal) return undefined;
+    // The next run must try its start in earnest.
+    forgetPasses(store, team);
+    const what = `${branch.name} had passed, but now ${refusal.summary.replace(" its ", " the ")}`;
+    const fault = new LmctlError("check_failed", `${what}\n${refusal.evidence ?? ""}`.trim(), {
+      hint:
+        "no task is to blame, so they stay queued; mend what the check depends on, and run again",
+      details: { failsOnTip: true },
+    });
+    this.#broken.set(command, fault);
+    return fault;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#options.runners[Symbol.asyncDispose]();
+  }
+
+  async #checkAgain(
+    checkout: string,
+    tip: Tip,
+    { demands, signal }: { demands: Demands; signal: AbortSignal },
+  ): Promise<Refusal | undefined> {
+    using context = this.#contextFor(checkout, demands, { signal, rank: Number.MAX_SAFE_INTEGER });
+    const records = { ...context.records, passOf: () => undefined };
+    return (await runCheck(tip, demands, { ...context, records })).refusal;
+  }
+
+  /** It takes a slot when it first needs one, and keeps that until it is disposed of. */
+  #contextFor(
+    checkout: string,
+    demands: Demands,
+    { of, rank, ...request }: GateRequest,
+  ): GateContext & { records: CheckRecords } & Disposable {
+    const { store, team, placed } = this.#options;
+    const { signal } = request;
+    let slot: Disposable | undefined;
+    let isAlone = false;
+    const show = (runner: string | null, liveLog: string | null): void => {
+      // A check that was ended may outlast the start of its task's next one.
+      if (!of || (runner === null && this.#shownBy.get(of.taskId) !== show)) return;
+      if (runner === null) this.#shownBy.delete(of.taskId);
+      else this.#shownBy.set(of.taskId, show);
+      store.attempt(() => updateTask(store, of.taskId, { runner, liveLog }));
+      placed?.(of.taskId, runner);
+    };
+    const release = (): void => {
+      show(null, null);
+      slot?.[Symbol.dispose]();
+    };
+    return {
+      ...request,
+      runner: this.runnerFor(checkout, demands),
+      started: ({ where, log }) => show(where, log),
+      takeSlot: async () => void (slot ??= await this.slots.take({ signal, rank })),
+      beforeRepeat: async () => {
+        // With no sandbox, checks share the machine's ports and files.
+        if (isAlone || (!this.#isShared && await requireSandbox())) return;
+        const next = this.slots.take({ signal, rank, alone: isAlone = true });
+        release();
+        slot = await next;
+      },
+      records: {
+        passOf: (key) => rememberedPass(store, team, key),
+        hasFailed: (key) => this.#failed.has(key),
+        add: ({ key, isLast, ...run }) => {
+          const isPass = isLast && run.exitCode === 0;
+          addCheck(store, { ...run, ...of, team, passKey: isPass ? key : undefined });
+          if (!isPass) return void (isLast && this.#failed.add(key));
+          const known = this.#passedFrom.get(run.command) ?? 0;
+          this.#passedFrom.set(run.command, Math.max(known, run.began));
+        },
+      },
+      [Symbol.dispose]: release,
+    };
+  }
+}
