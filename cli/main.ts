@@ -55,7 +55,7 @@ async function main(): Promise<number> {
 }
 
 async function openCaller(cwd: string, channel: Channel): Promise<Caller> {
-  const { openRuntime, waitForStore } = await import("../team/api/operations/mod.ts");
+  const { attendToGit, openRuntime, waitForStore } = await import("../team/api/operations/mod.ts");
   const name = Deno.args.slice(0, 2).join(" ");
   const onlyLooks = LOOKING.test(name);
   const runtime = await openRuntime({
@@ -64,8 +64,10 @@ async function openCaller(cwd: string, channel: Channel): Promise<Caller> {
     onlyLooks,
   });
   const caller = { runtime, cwd, signal: abortOnSignals() };
+  const tell = (notice: string): void => channel.err(labelled("notice", notice));
+  attendToGit(caller, tell);
   if (onlyLooks || NOT_WRITING.test(name)) return caller;
-  await waitForStore(caller, (notice) => channel.err(labelled("notice", notice)));
+  await waitForStore(caller, tell);
   return caller;
 }
 

@@ -13,7 +13,7 @@ import { rereadMember } from "../members/teamfile/mod.ts";
 import { notify } from "../programs/notify/mod.ts";
 import { type Caller, isOperator } from "../programs/runtime/mod.ts";
 import { isoTime, localDay, sleep } from "../time.ts";
-import { type Claim, claimMember } from "../turn/claim/mod.ts";
+import { type Claim, claimMember, stoppingItsGits } from "../turn/claim/mod.ts";
 import { type DeliveryEnd, failWaitingMessage, settleDelivery } from "../turn/messages/mod.ts";
 import {
   type PreparedTurn,
@@ -111,6 +111,15 @@ export class Author {
       if (!next) throw obstacle.with(end.details);
       if (!next.notice) await this.#pause(next);
     }
+  }
+
+  /** Runs the whole work, so that whatever stops this member's turn ends its gits too. */
+  stoppingItsGits<T>(work: () => Promise<T>): Promise<T> {
+    return stoppingItsGits(
+      this.caller,
+      () => ({ turnId: this.#claim?.turnId, timeoutMs: this.#request?.timeoutMs }),
+      work,
+    );
   }
 
   /** Takes the member for work whose turn was finished by an earlier run, and isn't paid again. */

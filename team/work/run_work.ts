@@ -9,7 +9,9 @@ import type { WorkRequest, WorkResult } from "./work_request.ts";
 export function runWork(caller: Caller, member: MemberRef, work: WorkRequest): Promise<WorkResult> {
   const run = async (): Promise<WorkResult> => {
     using author = new Author(caller, member, work);
-    const { reply, round } = await runRounds(author, judgeInFolder(work));
+    const { reply, round } = await author.stoppingItsGits(() =>
+      runRounds(author, judgeInFolder(work))
+    );
     return { ...author.result(reply), round };
   };
   return caller.runtime.track(run());

@@ -1,6 +1,6 @@
 /** A workspace's work as changes to one commit, its base, whatever the agent has committed. */
 import type { LmctlError } from "../error.ts";
-import { git, type Snapshot } from "../base/git/mod.ts";
+import { mergeBase, type Snapshot } from "../base/git/mod.ts";
 import { updateWorkspaceState, workspaceState } from "../base/store/mod.ts";
 import { openConflicts, withMarkers } from "./conflicts.ts";
 import { innerWork, innerWorkError } from "./inner_work.ts";
@@ -109,8 +109,7 @@ async function startOfWork(workspace: Workspace): Promise<string> {
   const { base, head: handedOver } = workspaceState(workspace);
   if ((ownHead(workspace).commit ?? handedOver) === handedOver) return base;
   const { head, merging = head } = await followCommits(workspace);
-  const shared = await git(workspace.checkout, ["merge-base", base, head, merging]);
-  return shared.ok ? shared.stdout.trim() : base;
+  return await mergeBase(workspace.checkout, [base, head, merging]) ?? base;
 }
 
 /** Those of lmctl's making, and those of a merge that the agent ran and left with markers. */

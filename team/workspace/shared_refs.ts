@@ -1,9 +1,10 @@
 /** Copies of the user's branches and tags, so that `git diff main` and `git describe` work. */
+import { join } from "node:path";
 import { ifExists, onDisk } from "../error.ts";
 import { gitOutput, type Repository } from "../base/git/mod.ts";
 import { privatePath, workspaceState } from "../base/store/mod.ts";
 import { borrowsObjects } from "./furnish.ts";
-import { ownHead, parseRefs, readOwnFile, writeOwnFile } from "./own_repository.ts";
+import { ownHead, parseRefs, readOwnFile, removeOwnFile, writeOwnFile } from "./own_repository.ts";
 import type { Workspace } from "./workspace.ts";
 
 const LIST = ["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags"];
@@ -13,6 +14,7 @@ const listings = new WeakMap<Repository, Promise<string>>();
 /** Brings the copies up to date, but for those that the agent has moved or has checked out. */
 export async function shareRefs(workspace: Workspace): Promise<void> {
   const listing = await listRefs(workspace, workspaceState(workspace).base);
+  if (workspace.mirror) shareShallowEnds(workspace);
   const record = privatePath(workspace, "shared-refs");
   const last = onDisk(`read ${record}`, () => ifExists(() => Deno.readTextFileSync(record)));
   const packed = readOwnFile(workspace, "packed-refs");
@@ -30,6 +32,15 @@ export async function shareRefs(workspace: Workspace): Promise<void> {
   // With no header, git sorts and peels them itself.
   writeOwnFile(workspace, "packed-refs", [...refs].map(([ref, id]) => `${id} ${ref}\n`).join(""));
   onDisk(`write ${record}`, () => Deno.writeTextFileSync(record, listing));
+}
+
+/** Each fetch may move the ends of a shallow clone, and git fails on one that it isn't told of. */
+function shareShallowEnds(workspace: Workspace): void {
+  const file = join(workspace.repository.commonDir, "shallow");
+  const ends = onDisk(`read ${file}`, () => ifExists(() => Deno.readTextFileSync(file)));
+  if (!borrowsObjects(workspace) || ends === readOwnFile(workspace, "shallow")) return;
+  if (ends === undefined) removeOwnFile(workspace, "shallow");
+  else writeOwnFile(workspace, "shallow", ends);
 }
 
 function listRefs({ checkout, repository, mirror }: Workspace, base: string): Promise<string> {

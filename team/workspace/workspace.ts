@@ -53,5 +53,9 @@ export function lockWorkspace(
 ): Promise<FileLock> {
   const folder = privatePath(workspace);
   onDisk(`create ${folder}`, () => Deno.mkdirSync(folder, { recursive: true, mode: 0o700 }));
-  return waitForLock(privatePath(workspace, `${work}.lock`), signal);
+  return waitForLock(
+    privatePath(workspace, `${work}.lock`),
+    `other work in ${workspace.path}`,
+    signal,
+  );
 }

@@ -1,6 +1,7 @@
 import type { Json } from "../../../providers/contract.ts";
 import { LmctlError } from "../../error.ts";
 import { tryToRecordKeptOutcomes } from "../../turn/messages/mod.ts";
+import { stopGitsOn, tellOfGitWaits } from "../../base/git/mod.ts";
 import { denoArguments, homePath, realPath, watchChildrenWith } from "../../base/platform/mod.ts";
 import { shellProgram } from "../../programs/plugins/mod.ts";
 import { type Caller, Runtime } from "../../programs/runtime/mod.ts";
@@ -48,6 +49,12 @@ export async function openRuntime({ entry, loadCommands, onlyLooks }: Program): 
   // A turn that ended on a full disk must not show as a crash. If there is still no room, it waits.
   tryToRecordKeptOutcomes(runtime);
   return runtime;
+}
+
+/** Has a command's signal end its slow gits, and `tell` hear of long waits for git. */
+export function attendToGit({ signal }: Caller, tell: (notice: string) => void): void {
+  stopGitsOn(signal);
+  tellOfGitWaits(tell);
 }
 
 /** Waits until the store can be written to. `tell` hears if this wait, or a later one, is long. */

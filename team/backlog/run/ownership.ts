@@ -1,4 +1,5 @@
 import type { LmctlError } from "../../error.ts";
+import { stopGitsOn } from "../../base/git/mod.ts";
 import { isAlive } from "../../base/locks/mod.ts";
 import { beginRun, endRun, isRunToStop, type RunKey, type RunRow } from "../../base/store/mod.ts";
 import { type Caller, stoppable } from "../../programs/runtime/mod.ts";
@@ -16,10 +17,12 @@ export function ownRun(caller: Caller, key: RunKey): RunOwnership {
   const { store, liveness } = caller.runtime;
   beginRun(store, key, liveness.owner);
   const stop = stoppable(caller, () => isRunToStop(store, key));
+  const gits = stopGitsOn(stop.caller.signal);
   return {
     caller: stop.caller,
     release(failure): void {
       stop[Symbol.dispose]();
+      gits[Symbol.dispose]();
       store.attempt(() => endRun(store, key, failure));
     },
   };

@@ -1,6 +1,6 @@
 /** The one step that changes the user's checkout. */
 import { join } from "node:path";
-import { ifExists, LmctlError, reasonOf } from "../../error.ts";
+import { asError, ifExists, LmctlError, reasonOf } from "../../error.ts";
 import { shellWord, someOf } from "../../words.ts";
 import { Backup } from "./backup.ts";
 import type { ChangedEntry } from "./changes.ts";
@@ -22,13 +22,13 @@ export async function fastForward(
   using backup = new Backup(join(gitDir, "lmctl-backup"), [...files, join(gitDir, "index")]);
   // Spelled out, since the user's git settings can change each.
   const plain = ["--ff-only", "--no-squash", "--no-autostash", "--no-verify-signatures"];
-  const merged = await git(checkout, ["merge", "--quiet", ...plain, commit]);
-  if (merged.ok) return;
-  const { kind, message, hint = "see to that, and merge again" } = gitFailure(
-    checkout,
-    "merge",
-    merged,
-  );
+  const failure = await git(checkout, ["merge", "--quiet", ...plain, commit])
+    .then((merged) => merged.ok ? undefined : gitFailure(checkout, "merge", merged), asError);
+  // A git that was ended may have moved the branch already, which is its last step.
+  if (!failure || await gitOutput(checkout, ["rev-parse", "HEAD"]).catch(() => "") === commit) {
+    return;
+  }
+  const { kind, message, stopped, hint = "see to that, and merge again" } = failure;
   try {
     backup.restore();
   } catch (thrown) {
@@ -38,7 +38,7 @@ export async function fastForward(
       hint: `see that the disk has room, then run \`${restore}\``,
     });
   }
-  throw new LmctlError(kind, message, { hint: `your checkout is unchanged; ${hint}` });
+  throw new LmctlError(kind, message, { stopped, hint: `your checkout is unchanged; ${hint}` });
 }
 
 /** git spares untracked files, but overwrites an ignored one such as `.env` without a word. */

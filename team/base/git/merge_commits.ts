@@ -1,4 +1,6 @@
 /** Merges that touch no file and move no branch. */
+import { LmctlError } from "../../error.ts";
+import { shellWord } from "../../words.ts";
 import { commitTree } from "./commit.ts";
 import { oldGitError } from "./repository.ts";
 import { git, gitFailure, gitOutput, type GitPlace, usersFolder } from "./run_git.ts";
@@ -34,6 +36,7 @@ export async function mergedTree(
     // Some conflicts between renamed folders belong to no one file.
     return { tree, conflicts: merged.ok || conflicts.length > 0 ? conflicts : ["."] };
   }
+  if (merged.stderr.includes("unrelated histories")) await refuseShallow(usersFolder(place));
   throw merged.stderr.startsWith("usage:") ? oldGitError() : gitFailure(place, args[0], merged);
 }
 
@@ -56,4 +59,30 @@ export async function isAncestor(place: GitPlace, commit: string, of: string): P
   const asked = await git(place, args);
   if (!asked.ok && /^(fatal|error):/m.test(asked.stderr)) throw gitFailure(place, args[0], asked);
   return asked.ok;
+}
+
+/** The last commit that the first of some commits shares with any of the others, if there is one. */
+export async function mergeBase(
+  checkout: string,
+  commits: readonly string[],
+): Promise<string | undefined> {
+  const found = await git(checkout, ["merge-base", ...commits]);
+  if (!found.ok && /^(fatal|error):/m.test(found.stderr)) {
+    throw gitFailure(checkout, "merge-base", found);
+  }
+  return found.stdout.trim() || undefined;
+}
+
+/** For commits that seem to share no history. It throws if git may only have cut that off. */
+export async function refuseShallow(checkout: string): Promise<void> {
+  if (await gitOutput(checkout, ["rev-parse", "--is-shallow-repository"]) !== "true") return;
+  throw new LmctlError(
+    "invalid",
+    `Cannot find where the work branched off: ${checkout} is a shallow clone, and lacks that history`,
+    {
+      hint: `run \`git -C ${
+        shellWord(checkout)
+      } fetch --unshallow\`, and try again; nothing is lost`,
+    },
+  );
 }

@@ -20,7 +20,14 @@ export {
   SUBMODULE_MODE,
 } from "./list_files.ts";
 export { lockRepository, waitForLock } from "./lock.ts";
-export { ancestry, isAncestor, mergeCommits, mergedTree } from "./merge_commits.ts";
+export {
+  ancestry,
+  isAncestor,
+  mergeBase,
+  mergeCommits,
+  mergedTree,
+  refuseShallow,
+} from "./merge_commits.ts";
 export { foreignFolder, gitDirIn, type Repository, repositoryAt, settingOf } from "./repository.ts";
 export {
   folderOf,
@@ -36,6 +43,7 @@ export {
   STATUS,
 } from "./run_git.ts";
 export { removeOldScratch, scratchFolder } from "./scratch.ts";
+export { stopGitsOn, tellOfGitWaits, withStoppableGit } from "./slow_git.ts";
 export {
   copyIndex,
   type LeftOutFile,

@@ -1,5 +1,6 @@
 import { LmctlError, reasonOf } from "../../error.ts";
 import { childEnv, type Finished, startChild } from "../platform/mod.ts";
+import { gitSucceeds, watchGit } from "./slow_git.ts";
 
 /** A folder of an agent's, where git runs as the user's repository and ignores the folder's own. */
 export interface ForeignFolder {
@@ -51,8 +52,8 @@ export async function git(
     ? ReadableStream.from([Buffer.from(input, encoding)])
     : input;
   // In Deno 2.9.6, `child.output()` keeps 128 KiB until a full collection, and doesn't hasten one.
-  const [{ success }, stdout, stderr] = await Promise.all([
-    child.status,
+  const [success, stdout, stderr] = await Promise.all([
+    gitSucceeds(child, describeGit(place, args)),
     Array.fromAsync(child.stdout),
     Array.fromAsync(child.stderr),
     // A git that exits without reading tells why by its own output.
@@ -72,7 +73,7 @@ export function startGit(
   { env, input, terminal }: GitOptions = {},
 ): Deno.ChildProcess {
   const folder = typeof place === "string" ? undefined : place;
-  return startChild("git", {
+  const child = startChild("git", {
     args: [
       "--no-optional-locks",
       ...NO_FOREIGN_CODE,
@@ -95,6 +96,14 @@ export function startGit(
     // Out of the terminal's process group, where a second Ctrl-C would cut the clean-up short.
     detached: !terminal,
   });
+  watchGit(child, describeGit(place, args));
+  return child;
+}
+
+/** Names a git for a message, by its command and its folder. */
+export function describeGit(place: GitPlace, args: readonly string[]): string {
+  const command = args.find((arg, at) => arg !== "-c" && args[at - 1] !== "-c");
+  return `git ${command} in ${folderOf(place)}`;
 }
 
 /** Runs git for its output, without the last line end. A failure is an error in git's own words. */
@@ -103,8 +112,10 @@ export async function gitOutput(
   args: readonly string[],
   options?: GitOptions,
 ): Promise<string> {
-  const finished = await git(place, args, options)
-    .catch((thrown) => ({ ok: false, stdout: "", stderr: reasonOf(thrown) }));
+  const finished = await git(place, args, options).catch((thrown) => {
+    if (thrown instanceof LmctlError) throw thrown;
+    return { ok: false, stdout: "", stderr: reasonOf(thrown) };
+  });
   if (finished.ok) return finished.stdout.replace(/\n$/, "");
   throw gitFailure(place, args[0], finished);
 }

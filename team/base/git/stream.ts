@@ -2,7 +2,8 @@
 import { onDisk } from "../../error.ts";
 import { DIFF, entriesBetween, WHOLE_REPOSITORY } from "./changes.ts";
 import { SUBMODULE_MODE } from "./list_files.ts";
-import { gitFailure, gitOutput, type GitPlace, startGit } from "./run_git.ts";
+import { describeGit, gitFailure, gitOutput, type GitPlace, startGit } from "./run_git.ts";
+import { gitSucceeds } from "./slow_git.ts";
 
 const LINE_END = 10;
 const LARGEST_SHOWN = 10_000_000;
@@ -122,6 +123,7 @@ async function* streamGit(
     // If the reader stopped early, the closed pipe ends git.
     await ended;
   }
-  const [{ success }, said] = await ended;
-  if (!success) throw gitFailure(place, args[0], { ok: false, stdout: "", stderr: said.join("") });
+  const [, said] = await ended;
+  if (await gitSucceeds(child, describeGit(place, args))) return;
+  throw gitFailure(place, args[0], { ok: false, stdout: "", stderr: said.join("") });
 }

@@ -14,7 +14,7 @@ export interface ListedProcess {
 }
 
 /** Every process that still runs. */
-export async function listProcesses(variable: string): Promise<ListedProcess[]> {
+export async function listProcesses(variable?: string): Promise<ListedProcess[]> {
   // With `e`, ps prints each environment after the command.
   const columns = ["pid", "ppid", "pgid", "stat", "etime", "command"];
   const listing = await run("ps", ["axeww", ...columns.flatMap((name) => ["-o", `${name}=`])]);
@@ -31,7 +31,7 @@ export async function listProcesses(variable: string): Promise<ListedProcess[]> 
       startedAt: now - (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000,
       isGit: /(^|\/)git$/.test(program),
       isSuspended: state === "T",
-      marked: `${row} `.includes(` ${variable} `),
+      marked: variable !== undefined && `${row} `.includes(` ${variable} `),
     }];
   });
 }

@@ -1,6 +1,6 @@
 /** Where a worktree stands in git, compared with the user's checkout. */
 import { LmctlError } from "../../error.ts";
-import { git, gitOutput } from "../../base/git/mod.ts";
+import { git, gitOutput, mergeBase, refuseShallow } from "../../base/git/mod.ts";
 import { followCommits, type Workspace } from "../../workspace/mod.ts";
 
 export interface Position {
@@ -16,13 +16,14 @@ export interface Position {
 export async function positionOf(worktree: Workspace): Promise<Position> {
   const { checkout } = worktree;
   const { head, branch = head, merging, tip = head } = await followCommits(worktree);
-  const [shared, left] = await Promise.all([
-    git(checkout, ["merge-base", "HEAD", head, ...merging ? [merging] : []]),
+  const [base, left] = await Promise.all([
+    mergeBase(checkout, ["HEAD", head, ...merging ? [merging] : []]),
     tip === head
       ? 0
       : gitOutput(checkout, ["rev-list", "--count", tip, "--not", head, "HEAD", "--"]),
   ]);
-  if (shared.ok) return { worktree, branch, base: shared.stdout.trim(), leftBehind: Number(left) };
+  if (base) return { worktree, branch, base, leftBehind: Number(left) };
+  await refuseShallow(checkout);
   throw new LmctlError(
     "invalid",
     `${branch} in ${worktree.path} shares no commit with ${checkout}`,

@@ -6,7 +6,7 @@ import {
   recordedGrant,
   recordGrant,
 } from "../../members/access/mod.ts";
-import { type Claim, claimMember } from "../../turn/claim/mod.ts";
+import { type Claim, claimMember, stoppingItsGits } from "../../turn/claim/mod.ts";
 import { asError, LmctlError, onDisk } from "../../error.ts";
 import {
   type Caller,
@@ -126,5 +126,10 @@ function confirmNewProvider(caller: Caller, member: TeamMember): void {
 }
 
 function startSession(claim: Claim, options: SessionOptions): Promise<TurnResult> {
-  return runTurn(claim, { ...options, session: "new", text: firstMessage(claim) });
+  const request = { ...options, session: "new", text: firstMessage(claim) } as const;
+  return stoppingItsGits(
+    claim.caller,
+    () => ({ ...options, turnId: claim.turnId }),
+    () => runTurn(claim, request),
+  );
 }

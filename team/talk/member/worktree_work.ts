@@ -1,6 +1,6 @@
 /** A member's work in its worktree: looking at it, bringing it up to date, and merging it. */
 import { relative } from "node:path";
-import { claimMember } from "../../turn/claim/mod.ts";
+import { claimMember, stoppingItsGits } from "../../turn/claim/mod.ts";
 import { LmctlError } from "../../error.ts";
 import { hidesFindingInHistory } from "../../gate/mod.ts";
 import { isWithin, realPath } from "../../base/platform/mod.ts";
@@ -13,6 +13,7 @@ import {
   diffWorktree,
   headOf,
   type Merge,
+  type MergeRequest,
   mergeWorktree,
   type Position,
   positionOf,
@@ -43,11 +44,15 @@ export async function workOf(caller: Caller, member: TeamMember): Promise<Worktr
 export async function syncWork(caller: Caller, member: TeamMember, waitMs?: number): Promise<Sync> {
   const worktree = await worktreeOf(caller, member);
   refuseOutsider(caller, worktree, `Syncing would change ${worktree.path}`);
-  using _claim = await claimMember(caller, member, { kind: "merge", waitMs });
+  using claim = await claimMember(caller, member, { kind: "merge", waitMs });
   const head = await headOf(worktree.checkout);
   const from = await branchOf(worktree.checkout) ?? head;
   const commits = await commitsBehind(worktree) ?? 0;
-  const { conflicts } = await syncWorktree(worktree, head);
+  const { conflicts } = await stoppingItsGits(
+    caller,
+    () => claim,
+    () => syncWorktree(worktree, head),
+  );
   return { ...await positionOf(worktree), from, commits, conflicts };
 }
 
@@ -64,7 +69,7 @@ export async function mergeWork(
   const folder = relative(worktree.path, realPath(memberFolder(member.team, member.line)));
   const demands = demandsOfMerge(claim, options, folder);
   let check: CheckResult | undefined;
-  const merge = await mergeWorktree(worktree, {
+  const request: MergeRequest = {
     alias: member.alias,
     signal: caller.signal,
     hidesSomething: demands &&
@@ -75,7 +80,8 @@ export async function mergeWork(
       check = judged.check;
       return judged.commit;
     }),
-  });
+  };
+  const merge = await stoppingItsGits(caller, () => claim, () => mergeWorktree(worktree, request));
   withdrawWorkApprovals(caller.runtime.store, member.id);
   return { ...merge, check };
 }

@@ -4,3 +4,4 @@ export { type Claim, claimMember, type ClaimOptions } from "./claim.ts";
 export { diedError } from "./crash_recovery.ts";
 export { holderAmong, liveTurns, liveWaits } from "./holder.ts";
 export { Wait } from "./wait.ts";
+export { stoppingItsGits } from "./stop_git.ts";
