@@ -59,6 +59,7 @@ function reportJson(report: Report): object {
     needsYou: needsYou.map(needJson),
     tasks: tasks.map((task) => ({ ...task, endedAt: isoTime(task.endedAt) })),
     queued,
+    flakes: report.flakes,
     flows: flows.map(flowStatusJson),
     chats,
     taskRuns: taskRuns.map(taskRunJson),

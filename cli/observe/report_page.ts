@@ -47,6 +47,7 @@ export function reportPage(report: Report, cwd: string): Page {
         .map((task) => changedTestsRow(task, named)),
       all,
     },
+    { heading: "Flaky checks", rows: report.flakes.map((flake) => flakeRow(flake, named)), all },
     {
       heading: "Finished",
       rows: [
@@ -168,6 +169,12 @@ export function testChanges({ changedTests, removedTests }: ReportedTask): strin
     removedTests.length > 0 && `removes ${someOf(removedTests)}`,
     changed.length > 0 && `changes ${someOf(changed)}`,
   ].filter(Boolean).join("; ");
+}
+
+/** The cause of a failure is mostly at the end of its output. */
+function flakeRow({ team, task, command, output }: Report["flakes"][number], named: Namer): Row {
+  const end = output.trim().split(/\s*\n\s*/).slice(-3).join(" | ");
+  return { mark: MARKS.held, name: named(team, task ?? "the branch"), text: end || command };
 }
 
 function flowRow(flow: FlowStatus): Row {

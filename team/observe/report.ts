@@ -6,6 +6,8 @@ import type { Caller } from "../programs/runtime/mod.ts";
 import {
   type ChatRow,
   chatsSince,
+  type Flake,
+  flakesSince,
   kindOfWork,
   lastTurnOfWork,
   memberById,
@@ -46,6 +48,8 @@ export interface Report {
   tasks: ReportedTask[];
   /** For each team that has any, how many tasks wait for a run. */
   queued: { team: string; tasks: number }[];
+  /** The checks that failed, and also passed on the same files. */
+  flakes: Flake[];
   flows: FlowStatus[];
   chats: ReportedChat[];
   taskRuns: TaskRunStatus[];
@@ -67,6 +71,7 @@ export interface ReportedTask extends TaskVerdict {
   /** Whether it failed only because a person stopped it. */
   stopped: boolean;
   rounds: number;
+  flakes: number;
   /** How each of the rounds that didn't pass failed. */
   roundFailures: ErrorKind[];
   /** The members' stand-ins that did some of the work. */
@@ -117,6 +122,7 @@ export function reportOf(caller: Caller, scope: NeedScope): Report {
       const isRunning = taskRuns.some((run) => run.team === team);
       return { team, tasks: queuedCount(store, team, isRunning) };
     }).filter(({ tasks }) => tasks > 0),
+    flakes: flakesSince(store, since).filter(inScope),
     flows: flowsSince(store, since).filter(inScope),
     chats: chatsSince(store, since).map((row) => reportedChat(store, row, since)).filter(inScope),
     taskRuns,
@@ -162,6 +168,7 @@ function reportedTask(store: Store, task: TaskRow): Omit<ReportedTask, "standIns
     cause: reason && causeIn(reason),
     stopped: isStop(task),
     rounds,
+    flakes: task.flakes,
     roundFailures: rounds > 1 || state === "failed" ? roundFailuresOfTask(store, task.id) : [],
     costUsd,
     costEstimated: task.costEstimated === 1,

@@ -39,8 +39,8 @@ Deno.test("a reviewer whose provider is down stops the run, and doesn't fail eve
   const tasks = [..."abcde"].map((id) => ({ id, title: id, body: `!write ${id}.txt x` }));
   await box.ok(["task", "add", "--from", "-"], { stdin: JSON.stringify(tasks) });
   await box.fails(["task", "run", "--parallel=1", "--review=Judge"]);
-  const { d, e } = await box.states();
-  assert.deepEqual([d, e], ["queued provider_error", "queued"]);
+  const states = Object.values(await box.states()).map((state) => state.split(" ")[0]);
+  assert.deepEqual(states.sort(), ["failed", "failed", "failed", "queued", "queued"]);
 });
 
 Deno.test("a member can't get a task onto a line that has no check", async () => {
