@@ -24,7 +24,7 @@ jobs:
           - { runner: macos-15, task: test }
           - { runner: macos-15, task: "test:confinement" }
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: denoland/setup-deno@v2
         with:
           deno-version: 2.9.6

@@ -23,7 +23,7 @@ jobs:
       TARGET: ${{ matrix.target }}
       LMCTL_BIN: dist/lmctl-${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: denoland/setup-deno@v2
         with:
           deno-version: 2.9.6
@@ -39,7 +39,7 @@ jobs:
         run: |
           mv "$LMCTL_BIN" dist/lmctl
           tar -czf "lmctl-$TARGET.tar.gz" -C dist lmctl LICENSES.txt
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: lmctl-*.tar.gz
@@ -50,12 +50,12 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: denoland/setup-deno@v2
         with:
           deno-version: 2.9.6
       - run: deno task bundle
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true

@@ -5,7 +5,7 @@ runs:
   using: composite
   steps:
     # The provider CLIs come from npm, and run on Node.
-    - uses: actions/setup-node@v4
+    - uses: actions/setup-node@v7
       with:
         node-version: 24
     # Ubuntu 24.04 restricts the user namespaces that codex's sandbox needs.
