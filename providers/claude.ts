@@ -1,7 +1,7 @@
 /** Claude Code. */
 import { CLAUDE_CLI, interactive } from "./claude/invocation.ts";
 import { open } from "./claude/live.ts";
-import { listSessions, observeModel, transcript } from "./claude/store.ts";
+import { listSessions, observeModel, requests, transcript } from "./claude/store.ts";
 import { singleTurn } from "./claude/turn.ts";
 import { keyOverLogin, ownServerSettings } from "./claude/settings.ts";
 import type { Provider } from "./contract.ts";
@@ -24,6 +24,7 @@ const claude: Provider = {
   observeModel,
   interactive,
   transcript,
+  requests,
   listSessions,
   ownServers: (env, dir) => Object.keys(ownServerSettings(env, dir)),
   keyOverLogin,

@@ -1,7 +1,13 @@
 /** OpenAI's Codex CLI. */
 import { CODEX_CLI, interactive } from "./codex/invocation.ts";
 import { open } from "./codex/live.ts";
-import { hasCustomEndpoint, listSessions, observeModel, transcript } from "./codex/store.ts";
+import {
+  hasCustomEndpoint,
+  listSessions,
+  observeModel,
+  requests,
+  transcript,
+} from "./codex/store.ts";
 import { execTurn } from "./codex/turn.ts";
 import { keyOverLogin, ownServers } from "./codex/settings.ts";
 import type { Provider } from "./contract.ts";
@@ -17,6 +23,7 @@ const codex: Provider = {
   observeModel,
   interactive,
   transcript,
+  requests,
   listSessions,
   ownServers,
   keyOverLogin,

@@ -1,5 +1,5 @@
 /** The contract between lmctl and a provider. Built-in providers and plugins follow the same one. */
-import type { ProviderEvent } from "./events.ts";
+import type { ProviderEvent, Usage } from "./events.ts";
 import type { Host, Invocation } from "./host.ts";
 import type { LiveSupport } from "./live.ts";
 import type { Access, ResumedTurn, Session, Turn } from "./turn.ts";
@@ -33,6 +33,8 @@ export interface Provider {
   interactive?(turn: Omit<ResumedTurn, "text">, host: Host): Invocation | Promise<Invocation>;
   /** The conversation as the provider stored it, oldest first. */
   transcript?(session: Session, host: Host): AsyncIterable<TranscriptEntry>;
+  /** The model requests that it stored for a session. They tell what a turn used after lmctl died. */
+  requests?(session: Session, host: Host): AsyncIterable<StoredRequest>;
   /** The provider's sessions for a folder, in any order. */
   listSessions?(dir: string, host: Host): AsyncIterable<ListedSession>;
   /** The names of the MCP servers in the user's own settings, which `mcp=` can then name. */
@@ -100,6 +102,14 @@ export interface TranscriptEntry {
   text: string;
   /** Milliseconds since 1970. */
   at?: number;
+}
+
+/** One model request of a stored conversation. */
+export interface StoredRequest {
+  /** Milliseconds since 1970. */
+  at: number;
+  usage: Usage;
+  model?: string;
 }
 
 /** A session in the provider's own store. */

@@ -20,6 +20,7 @@ export const KIND_WORDS: [FailureKind, RegExp][] = [
   ["upstream_throttled", /(rate|usage)[ _-]?limit|hit your .{0,30}limit|too many requests|quota/i],
   ["upstream_throttled", /overloaded|at capacity|experiencing high (demand|load)|no capacity/i],
   ["upstream_throttled", /resource.exhausted|credit balance|out of credits|insufficient balance/i],
+  ["upstream_throttled", /reached (its|your) .{0,20}spend(ing)? limit|capacity (is )?unavailable/i],
   [
     "model_unavailable",
     /model.?not.?found|(unknown|invalid|unsupported) model|issue with the selected model/i,
@@ -31,6 +32,7 @@ export const KIND_WORDS: [FailureKind, RegExp][] = [
 export const CAUSE_WORDS: [FailureKind, FailureCause, RegExp][] = [
   ["upstream_throttled", "overloaded", /overloaded|at capacity|no capacity|MODEL_CAPACITY/i],
   ["upstream_throttled", "overloaded", /experiencing high (demand|load)|not your usage limit/i],
+  ["upstream_throttled", "overloaded", /capacity (is )?unavailable/i],
   ["upstream_throttled", "billing", /credit balance|out of credits|spend(ing)? limit/i],
   ["upstream_throttled", "billing", /insufficient[ _](balance|credits|funds|quota)/i],
   // Google has the same first sentence for a limit that lifts within a minute.

@@ -8,7 +8,15 @@ import {
   pickFrom,
   timestampOf,
 } from "../adapter/native_store.ts";
-import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
+import type {
+  Host,
+  Json,
+  ListedSession,
+  Session,
+  StoredRequest,
+  TranscriptEntry,
+} from "../contract.ts";
+import { requestTokens } from "./result.ts";
 
 export function observeModel(session: Session, host: Host): Promise<string | undefined> {
   return lastFrom(rowsOf(session, host), modelOf);
@@ -16,6 +24,24 @@ export function observeModel(session: Session, host: Host): Promise<string | und
 
 export function transcript(session: Session, host: Host): AsyncIterable<TranscriptEntry> {
   return pickFrom(rowsOf(session, host), entryOf);
+}
+
+/** Subagents have files of their own, in a folder that is named for the session. */
+export async function* requests(session: Session, host: Host): AsyncGenerator<StoredRequest> {
+  const path = fileOf(session, host);
+  if (!path) return;
+  const subagents = join(path.replace(/\.jsonl$/, ""), "subagents");
+  const files = [0, 1, 2].flatMap((depth) => [...pathsUnder(subagents, depth)]);
+  // Each block of an answer has a row, and the last one has the final count.
+  const byMessage = new Map<string | undefined, StoredRequest>();
+  for (const file of [path, ...files.filter((file) => file.endsWith(".jsonl"))]) {
+    for await (const row of host.readJsonLines(file)) {
+      const [at, usage] = [timestampOf(row), requestTokens(row.at("message.usage"))];
+      if (!at || !usage.inputTokens) continue;
+      byMessage.set(row.string("message.id"), { at, usage, model: row.string("message.model") });
+    }
+  }
+  yield* byMessage.values();
 }
 
 export async function* listSessions(dir: string, host: Host): AsyncGenerator<ListedSession> {
@@ -41,8 +67,12 @@ function projectsDir({ env }: Host): string {
 }
 
 /** A session stays under the folder where it began, wherever it is resumed. */
-async function* rowsOf({ id }: Session, host: Host): AsyncGenerator<Json> {
-  const path = pathsUnder(projectsDir(host), 1).find((path) => basename(path) === `${id}.jsonl`);
+function fileOf({ id }: Session, host: Host): string | undefined {
+  return pathsUnder(projectsDir(host), 1).find((path) => basename(path) === `${id}.jsonl`);
+}
+
+async function* rowsOf(session: Session, host: Host): AsyncGenerator<Json> {
+  const path = fileOf(session, host);
   if (path) yield* host.readJsonLines(path);
 }
 

@@ -1,6 +1,25 @@
 /** Sorts codex's errors into failures. */
-import { classify, failure } from "../adapter/failure.ts";
-import type { Failure, ProviderEvent, Session } from "../contract.ts";
+import { failure } from "../adapter/failure.ts";
+import type { Failure, FailureClues, Json, ProviderEvent, Session } from "../contract.ts";
+
+const BILLING: FailureClues = { kind: "upstream_throttled", cause: "billing" };
+const OVERLOADED: FailureClues = { kind: "upstream_throttled", cause: "overloaded" };
+
+/** The meaning of each `CodexErrorInfo` of codex 0.177. The words decide what this leaves open. */
+const TYPED_ERRORS = new Map<string, FailureClues>([
+  ["apiKeySpendLimitExceeded", BILLING],
+  ["projectSpendLimitExceeded", BILLING],
+  ["organizationSpendLimitExceeded", BILLING],
+  ["flexUnavailable", OVERLOADED],
+  ["serverOverloaded", OVERLOADED],
+  ["policyCapacityUnavailable", OVERLOADED],
+  // An empty balance has this type too.
+  ["usageLimitExceeded", { kind: "upstream_throttled" }],
+  ["rateLimitExceeded", { kind: "upstream_throttled" }],
+  ["contextWindowExceeded", { kind: "provider_error", cause: "context_full" }],
+  ["modelNotFound", { kind: "model_unavailable" }],
+  ["unauthorized", { kind: "auth_required" }],
+]);
 
 /** codex takes anything but a UUID for a session's name, and starts a new session if none has it. */
 export function badSessionId({ id }: Session): Failure | undefined {
@@ -9,12 +28,21 @@ export function badSessionId({ id }: Session): Failure | undefined {
 }
 
 /** codex has renewed its token by the time that it reports a 401, so more tries are futile. */
-export function retryOrFailure(message: string): ProviderEvent {
-  if (classify(message) !== "auth_required") return { type: "retry", message };
-  return failure(message.replace(/^Reconnecting.*?\((.*)\)$/s, "$1"));
+export function retryOrFailure(message: string, errorInfo?: Json): ProviderEvent {
+  const { kind } = failure(message, cluesIn(errorInfo));
+  if (kind !== "auth_required") return { type: "retry", message };
+  return failure(message.replace(/^Reconnecting.*?\((.*)\)$/s, "$1"), { kind });
 }
 
-export function turnFailure(message = "It failed"): Failure {
+export function turnFailure(message = "It failed", errorInfo?: Json): Failure {
   const keyIsUnset = message.startsWith("Missing environment variable");
-  return failure(message, keyIsUnset ? { kind: "auth_required" } : {});
+  return failure(message, keyIsUnset ? { kind: "auth_required" } : cluesIn(errorInfo));
+}
+
+/** The type is a name, or an object with an HTTP status. The rollout has both in snake case. */
+function cluesIn(errorInfo?: Json): FailureClues {
+  const name = errorInfo?.string()?.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+  const details = errorInfo?.entries()[0]?.[1];
+  return TYPED_ERRORS.get(name ?? "") ??
+    { status: details?.number("httpStatusCode") ?? details?.number("http_status_code") };
 }

@@ -146,7 +146,8 @@ export class LiveTurn {
         const [message, cause] = ["message", "additionalDetails"].map((key) =>
           params.string(`error.${key}`)
         );
-        const event = retryOrFailure(cause ? `${message} (${cause})` : message ?? "Reconnecting");
+        const said = cause ? `${message} (${cause})` : message ?? "Reconnecting";
+        const event = retryOrFailure(said, params.at("error.codexErrorInfo"));
         if (event.type === "retry") yield event;
         else this.#outcome = event;
         break;
@@ -205,8 +206,9 @@ export class LiveTurn {
       return this.#start("Reply to the message above.");
     }
     this.#completed = true;
-    if (status === "failed") this.#outcome = turnFailure(turn.string("error.message"));
-    else if (status !== "completed" || this.#hasUnansweredSteering) this.#outcome = INTERRUPTED;
+    if (status === "failed") {
+      this.#outcome = turnFailure(turn.string("error.message"), turn.at("error.codexErrorInfo"));
+    } else if (status !== "completed" || this.#hasUnansweredSteering) this.#outcome = INTERRUPTED;
     else this.#outcome = { type: "result", text: this.#reply, model: this.#thread.model };
   }
 }

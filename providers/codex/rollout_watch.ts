@@ -13,6 +13,8 @@ import { growth, limitWindows, tokens } from "./usage.ts";
 export class RolloutWatch {
   /** The model that the turn asked for. codex doesn't record the one that answered. */
   model?: string;
+  /** The type of the error that ended the turn. */
+  errorInfo?: Json;
   readonly #id: string;
   readonly #host: Host;
   readonly #tail: LogTail;
@@ -48,7 +50,9 @@ export class RolloutWatch {
 
   /** A turn's last event, which says so if it is a failure after the message was stored. */
   withMessageKept(ending: ProviderEvent): ProviderEvent {
-    return this.#hasMessage ? withMessageKept(ending) : ending;
+    if (!this.#hasMessage) return ending;
+    const isLoggedOut = ending.type === "failure" && ending.kind === "auth_required";
+    return isLoggedOut ? { ...ending, messageKept: true } : withMessageKept(ending);
   }
 
   /**
@@ -82,6 +86,9 @@ export class RolloutWatch {
         yield* limitWindows(payload.at("rate_limits"));
         break;
       }
+      case "task_complete":
+        this.errorInfo = payload.at("error.codex_error_info");
+        break;
       case "function_call":
       case "custom_tool_call":
         this.#unstarted = payload;

@@ -8,7 +8,15 @@ import {
   pickFrom,
   timestampOf,
 } from "../adapter/native_store.ts";
-import type { Host, Json, ListedSession, Session, TranscriptEntry } from "../contract.ts";
+import type {
+  Host,
+  Json,
+  ListedSession,
+  Session,
+  StoredRequest,
+  TranscriptEntry,
+} from "../contract.ts";
+import { tokens } from "./usage.ts";
 
 export function findRollout(id: string, host: Host): string | undefined {
   return rollouts(host).find((path) => path.endsWith(`-${id.toLowerCase()}.jsonl`));
@@ -20,6 +28,14 @@ export function observeModel(session: Session, host: Host): Promise<string | und
 
 export function transcript(session: Session, host: Host): AsyncIterable<TranscriptEntry> {
   return pickFrom(rowsOf(session, host), entryOf);
+}
+
+export function requests(session: Session, host: Host): AsyncIterable<StoredRequest> {
+  return pickFrom(rowsOf(session, host), (row) => {
+    const at = timestampOf(row);
+    if (!at || row.string("type") !== "token_usage_record") return undefined;
+    return { at, usage: tokens(row.at("payload.usage")), model: row.string("payload.model") };
+  });
 }
 
 export async function* listSessions(dir: string, host: Host): AsyncGenerator<ListedSession> {

@@ -45,6 +45,7 @@ export async function* execTurn(
   if (rollout && total) yield* rollout.settle(total, session);
   if (rollout?.model) new LiveCheck(host, CODEX_CLI).noteRealCli();
   if (ending?.type === "result") ending.model = rollout?.model;
+  if (ending?.type === "failure") ending = turnFailure(ending.message, rollout?.errorInfo);
   ending ??= exitFailure("codex", exit);
   if (ending.type === "failure") ending = await withVersions(ending, host, CODEX_CLI.testedVersion);
   yield rollout?.withMessageKept(ending) ?? ending;

@@ -35,6 +35,7 @@ const OPTIONAL = v.partial(v.object({
   ),
   interactive: FUNCTION,
   transcript: FUNCTION,
+  requests: FUNCTION,
   listSessions: FUNCTION,
   models: v.pipe(
     v.custom(isObject, "an object"),

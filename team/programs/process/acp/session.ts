@@ -23,7 +23,9 @@ const UNKNOWN_SESSION = /(unknown|no such|invalid) session|session\b.* not found
 
 /** Gives what the agent says of itself. */
 export function initialize(request: Request): Promise<Json> {
-  return request("initialize", { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} });
+  // An agent offers its boolean options only to a client that says that it takes them.
+  const clientCapabilities = { session: { configOptions: { boolean: {} } } };
+  return request("initialize", { protocolVersion: PROTOCOL_VERSION, clientCapabilities });
 }
 
 /** Starts or resumes the session. `hello` is the agent's answer to `initialize`. */
