@@ -37,7 +37,11 @@ export function labelled(label: "error" | "warning" | "hint" | "notice", ...text
 /** The characters to write. An unsafe one becomes `\u001b`, which JSON reads back as it was. */
 export function render(text: Text, colour = false): string {
   if (typeof text === "string") {
-    return text.replace(UNSAFE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+    // A final CR is what is left of a CRLF when a text is cut at its line feed.
+    return text.replace(/\r$/, "").replace(
+      UNSAFE,
+      (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
   }
   if (!("style" in text)) return text.map((part) => render(part, colour)).join("");
   const [on, off] = CODES[text.style];

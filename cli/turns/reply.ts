@@ -31,7 +31,7 @@ export async function printReply(
       fallback: reply.fallback,
     });
   } else {
-    channel.out(replyText.replace(/\n$/, ""));
+    channel.out(replyText.replace(/\r?\n$/, ""));
     if (caller.turn && denied.length > 0) {
       channel.err(labelled("notice", `beyond its access: ${excerpt(denied.join("; "), 1000)}`));
     }
