@@ -84,10 +84,15 @@ function teamLines({ path, usedAt, members, problem }: TeamStatus, view: View): 
     const why = limited ? `usage limit until ${localTime(resetAt)}` : errorKind;
     return `${member.alias}: ${why}`;
   });
+  const atWork = members.filter(({ tasks }) => tasks.length > 0).map(({ member, tasks }) =>
+    `${member.alias} works on ${tasks.map(({ id }) => id).join(", ")}`
+  );
   const summary = [states, states.length > 0 ? "  " : "", styled("dim", ago(usedAt))];
   return [
     ...titled(shortPath(path, view.cwd), summary, view.columns),
-    ...[...notes, ...problem ? [problem] : []].flatMap((note) => indented(note, view.columns)),
+    ...[...atWork, ...notes, ...problem ? [problem] : []].flatMap((note) =>
+      indented(note, view.columns)
+    ),
   ];
 }
 

@@ -28,6 +28,7 @@ export default defineCommand({
   examples: ["lmctl seed team.lmctl"],
   flags: {
     local: { help: "Keep sessions out of the file from now on, so that it can be committed" },
+    "grants-only": { help: "Only confirm the access: start no session, and spend nothing" },
     ...TIME_FLAGS,
     json: JSON_FLAG,
   },
@@ -37,12 +38,15 @@ export default defineCommand({
     const caller = await open();
     const { file, aliases } = splitTeamWords(caller, args.positionals);
     const path = findTeamfile(caller, file);
-    const request = { path, aliases, local: args.has("local"), ...limits };
+    const grantsOnly = args.has("grants-only");
+    const request = { path, aliases, local: args.has("local"), grantsOnly, ...limits };
     const { seeded, grants } = await showSeed(caller, channel, request);
     const failed = seeded.filter(({ error }) => error).length;
     const started = seeded.filter(({ outcome }) => outcome).length;
     if (args.has("json")) {
       printJson(channel, { ok: failed === 0, members: seeded.map(seededJson), grants });
+    } else if (grantsOnly) {
+      channel.out(`Confirmed the grants of ${shortPath(path, caller.cwd)}`);
     } else if (started + failed === 0) {
       channel.out(`Nothing to seed: ${aliases.length > 0 ? "each" : "every member"} has a session`);
     } else {

@@ -1,15 +1,14 @@
 /** Each cap beside its sum, as `cost`, `health`, `status` and the dashboard show it. */
-import { callCaps } from "../turn/budget/mod.ts";
+import { callCaps, payersOfTeam } from "../turn/budget/mod.ts";
 import { isAlive } from "../base/locks/mod.ts";
 import type { Runtime } from "../programs/runtime/mod.ts";
 import {
   memberById,
-  membersWithBudgets,
   openReservations,
   spentToday,
+  teamsWithMembers,
   turnById,
 } from "../base/store/mod.ts";
-import type { Team } from "../members/teamfile/mod.ts";
 import { dollars } from "../words.ts";
 
 export interface CapSum {
@@ -21,22 +20,22 @@ export interface CapSum {
   spentUsd: number;
 }
 
-/** The caps in dollars that bind one team, or any. */
-export function capsOf({ store, settings }: Runtime, team?: Team): CapSum[] {
+/** The caps in dollars that bind one team, given by its path, or any. */
+export function capsOf({ store, settings }: Runtime, team?: string): CapSum[] {
   const caps: CapSum[] = [];
   if (settings.dailyBudgetUsd !== undefined) {
     const spentUsd = spentToday(store);
     caps.push({ what: "daily_budget_usd", capUsd: settings.dailyBudgetUsd, spentUsd });
   }
-  const members = team?.members.map((member) => ({ ...member, budget: member.line.budget })) ??
-    membersWithBudgets(store);
-  for (const { id, team, alias: member, budget: capUsd } of members) {
-    if (capUsd === undefined) continue;
-    caps.push({ what: "budget", team, member, capUsd, spentUsd: spentToday(store, id) });
+  for (const path of team === undefined ? teamsWithMembers(store) : [team]) {
+    for (const { id, alias: member, budget: capUsd } of payersOfTeam(store, path)) {
+      if (capUsd === undefined) continue;
+      caps.push({ what: "budget", team: path, member, capUsd, spentUsd: spentToday(store, id) });
+    }
   }
   const running = openReservations(store).filter(({ turnId, owner }) => {
     const turn = isAlive(owner) && turnById(store, turnId);
-    return turn && (!team || memberById(store, turn.memberId).team === team.path);
+    return turn && (!team || memberById(store, turn.memberId).team === team);
   });
   for (const { maxUsd, spentUsd } of callCaps(store, running.flatMap(({ budgets }) => budgets))) {
     caps.push({ what: "--budget", capUsd: maxUsd, spentUsd });

@@ -4,7 +4,7 @@ import type { ErrorKind } from "../error.ts";
 import type { MemberName, TurnReply } from "../talk/mail/mod.ts";
 import { childEnv, realPath } from "../base/platform/mod.ts";
 import { loadProvider, redactor } from "../programs/process/mod.ts";
-import type { Caller } from "../programs/runtime/mod.ts";
+import { type Caller, queryProvider } from "../programs/runtime/mod.ts";
 import { accountEnv } from "../base/settings/mod.ts";
 import {
   eventsOfTurn,
@@ -20,7 +20,6 @@ import {
   turnTexts,
 } from "../base/store/mod.ts";
 import { memberFolder, type TeamMember } from "../members/teamfile/mod.ts";
-import { queryProvider } from "./query_provider.ts";
 import { currentTurn, wasStopped } from "./state.ts";
 
 /** A turn as `tail` shows it. One made in the provider's own interface has no `run`. */

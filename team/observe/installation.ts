@@ -4,10 +4,9 @@ import { displacedLogin } from "../members/access/mod.ts";
 import { reasonOf } from "../error.ts";
 import { findProgram } from "../base/platform/mod.ts";
 import { loadProvider } from "../programs/process/mod.ts";
-import type { Caller } from "../programs/runtime/mod.ts";
+import { type Caller, queryProvider } from "../programs/runtime/mod.ts";
 import { accountEnv } from "../base/settings/mod.ts";
 import { checkStore, type StoreCheck } from "../base/store/mod.ts";
-import { queryProvider } from "./query_provider.ts";
 
 /** One provider in `diagnose --json`. */
 export interface ProviderCheck {

@@ -27,6 +27,6 @@ export function limitsOf({ runtime }: Caller, team?: Team): Limits {
         resetAt,
       })),
     windows: limitWindows(store).filter(isUsed),
-    caps: capsOf(runtime, team),
+    caps: capsOf(runtime, team?.path),
   };
 }

@@ -96,7 +96,7 @@ function taskRunNeed(store: Store, team: string, flag: string[]): Need[] {
     kind: kindOfFailure(run.errorKind, "run"),
     team,
     headline: `The task run ${died ? "died" : "stopped"} with ${count(left, "task")} left`,
-    cause: died ? `lmctl (pid ${run.pid}) is gone; nothing is lost` : causeIn(run.reason),
+    cause: died ? `lmctl (pid ${run.pid}) is gone; no task is lost` : causeIn(run.reason),
     errorKind: run.errorKind ?? "interrupted",
     since: run.endedAt ?? run.startedAt,
     commands: [commandLine("task", "run", ...flag, ...JSON.parse(run.flagsJson))],

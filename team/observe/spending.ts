@@ -1,4 +1,3 @@
-import { LmctlError } from "../error.ts";
 import type { Caller } from "../programs/runtime/mod.ts";
 import {
   type CostDetail,
@@ -11,7 +10,6 @@ import {
   type Spending,
   taskOutcomes,
 } from "../base/store/mod.ts";
-import { loadTeam } from "../members/teamfile/mod.ts";
 import { capsOf, type CapSum } from "./cap_sums.ts";
 
 export interface CostReport {
@@ -100,12 +98,7 @@ export function sumCosts(rows: readonly Spending[]): Spending {
   };
 }
 
-/** The caps on a team, or on all. One whose file can't be read has those that were confirmed. */
+/** The caps on a team, or on all. */
 export function capsOfTeamfile({ runtime }: Caller, path?: string): CapSum[] {
-  try {
-    return capsOf(runtime, path === undefined ? undefined : loadTeam(runtime.store, path));
-  } catch (thrown) {
-    if (!(thrown instanceof LmctlError)) throw thrown;
-    return capsOf(runtime).filter(({ team = path }) => team === path);
-  }
+  return capsOf(runtime, path);
 }

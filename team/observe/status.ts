@@ -4,7 +4,9 @@ import type { Caller } from "../programs/runtime/mod.ts";
 import {
   lastEvent,
   memberById,
+  sideSessionRow,
   Store,
+  type TaskState,
   teamsUsedSince,
   type TurnKind,
   type TurnRow,
@@ -46,6 +48,8 @@ export interface TeamStatus {
     resetAt: number | null;
     /** Whether it `failed` only because a person stopped it. */
     stopped: boolean;
+    /** The tasks that are at work on its line. */
+    tasks: { id: string; state: TaskState }[];
   }[];
   /** Why the teamfile can't be read, if it can't. */
   problem?: string;
@@ -76,15 +80,16 @@ export function statusOf(
 ): Status {
   const { store } = caller.runtime;
   const running = runningNow(store);
+  const taskRuns = liveTaskRuns(store);
   const teams = teamsUsedSince(store, viewer ? 0 : since)
     .filter(({ path }) => !viewer || path === viewer.team)
-    .map((team) => ({ ...team, ...membersOf(caller, running, team.path) }));
+    .map((team) => ({ ...team, ...membersOf(caller, { running, taskRuns }, team.path) }));
   const { turns, waits } = viewer ? concerning(viewer, teams, running) : running;
   const isOwn = ({ team }: { team: string | null }): boolean => !viewer || team === viewer.team;
   return {
     viewer,
     teams,
-    taskRuns: liveTaskRuns(store).filter(isOwn),
+    taskRuns: taskRuns.filter(isOwn),
     flows: liveFlows(store).filter(isOwn),
     turns: turns.map((turn) => turnStatus(store, turn)),
     waits: waits.map((wait) => ({ ...callOf(store, wait), since: wait.since })),
@@ -112,15 +117,23 @@ function callOf(
 
 function membersOf(
   caller: Caller,
-  running: Running,
+  { running, taskRuns }: { running: Running; taskRuns: TaskRunStatus[] },
   path: string,
 ): Pick<TeamStatus, "members" | "problem"> {
   const { store } = caller.runtime;
+  const atWork = running.turns.map(({ memberId }) => sideSessionRow(store, memberId)?.madeFromId);
   try {
-    const members = loadTeam(store, path).members.map((member) => {
+    const members = loadTeam(store, path).members.map((member): TeamStatus["members"][0] => {
       const { state, turn } = stateOf(store, running, standingFor(caller, member));
       const { errorKind = null, resetAt = null } = turn ?? {};
-      return { member, state, errorKind, resetAt, stopped: !!turn && wasStopped(store, turn) };
+      const stopped = !!turn && wasStopped(store, turn);
+      const tasks = taskRuns.flatMap(({ tasks }) => tasks)
+        .filter(({ session }) => session?.madeFromId === member.id)
+        .map(({ id, state }) => ({ id, state }));
+      // Its tasks and its reviews of them run in sessions of their own.
+      const isFree = state === "idle" || state === "unseeded";
+      const works = isFree && (tasks.length > 0 || atWork.includes(member.id));
+      return { member, state: works ? "working" : state, errorKind, resetAt, stopped, tasks };
     });
     return { members };
   } catch (thrown) {

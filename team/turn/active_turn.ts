@@ -68,6 +68,7 @@ export class ActiveTurn implements RunningTurn {
   calls = 0;
   /** The calls that were denied. */
   readonly denied: string[] = [];
+  readonly unreadAnswers: number[] = [];
   readonly #stop = new AbortController();
   readonly #cancelCalls = new AbortController();
   readonly #unawait = (): unknown =>

@@ -1,4 +1,4 @@
-import type { LiveSession, ProviderEvent } from "../../providers/contract.ts";
+import type { Failure, LiveSession, ProviderEvent } from "../../providers/contract.ts";
 import { LmctlError } from "../error.ts";
 import { asProviderFault, checkEvent } from "../programs/process/mod.ts";
 import { SessionProcess } from "../programs/runtime/mod.ts";
@@ -25,6 +25,8 @@ export class Exchange {
   /** Whether the model has shown that it has the message. */
   reachedModel = false;
   interrupted = false;
+  /** Why a warm program was given up. It read the login at its start, and that may have changed. */
+  staleLogin?: Failure;
   readonly #process: SessionProcess;
   readonly #events: AsyncIterator<unknown>;
   readonly #end = Promise.withResolvers<void>();
@@ -74,6 +76,10 @@ export class Exchange {
         if (!event) continue;
         this.#hasSession ||= event.type === "session";
         this.reachedModel ||= FROM_MODEL.includes(event.type);
+        if (this.#reused && event.type === "failure" && event.kind === "auth_required") {
+          this.staleLogin = event;
+          return this.#process.stop(new LmctlError("auth_required", event.message));
+        }
         yield event;
       }
     } catch (thrown) {

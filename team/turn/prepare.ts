@@ -3,6 +3,7 @@ import { secretsInCopiedFiles } from "../gate/guards/mod.ts";
 import { blockingError } from "../../grammar/blocking_error.ts";
 import type { Provider, Turn } from "../../providers/contract.ts";
 import {
+  confirmCommand,
   displacedLogin,
   grantAskedBy,
   grantFor,
@@ -78,7 +79,7 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
       grant[key]?.length !== asked[key]?.length
     );
   const notice = `${member.alias} runs at access=${grant.access}, within its caller's grant: ` +
-    `${command("seed", file)} confirms its own`;
+    `${confirmCommand(caller, claim.team)} confirms its own`;
   const notices = unconfirmed ? [notice] : [];
   const displaced = claim.kind === "seed" && await displacedLogin(loaded.provider, setup.env);
   // These warnings are a set, so a team of many members gets this one once.

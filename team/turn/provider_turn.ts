@@ -1,4 +1,5 @@
 import type { LiveMessage, ProviderEvent, Turn, Usage } from "../../providers/contract.ts";
+import { markAnswerTold } from "../base/store/mod.ts";
 import { Meter } from "./budget/mod.ts";
 import { ProviderFault, ProviderHost } from "../programs/process/mod.ts";
 import { settlesWithin } from "../time.ts";
@@ -10,6 +11,7 @@ import { ProcessLoan } from "./process_loan.ts";
 import { reportEvent } from "./report_event.ts";
 import type { PreparedTurn, TurnRequest, TurnResult } from "./request.ts";
 import { Steering } from "./steering.ts";
+import { CARRY_ON } from "./write_prompt.ts";
 import { type SessionWriter, sessionWriter } from "./write_session.ts";
 
 type SessionEvent = Extract<ProviderEvent, { type: "session" }>;
@@ -122,6 +124,11 @@ export class ProviderTurn {
       const reply = await this.#read(exchange);
       await this.#approvals.close();
       this.turn.signal.throwIfAborted();
+      if (exchange.staleLogin) {
+        this.#usedBefore = meter.usage;
+        if (exchange.staleLogin.messageKept || exchange.reachedModel) message = { text: CARRY_ON };
+        continue;
+      }
       if (exchange.foundDead) continue;
 
       const text = this.#steering.followUp(exchange, message.text);
@@ -143,11 +150,12 @@ export class ProviderTurn {
     }
   }
 
-  /** Gives the reply, or nothing if the exchange was interrupted or found its program dead. */
+  /** Gives the reply, or nothing if the exchange was interrupted or found its program of no use. */
   async #read(exchange: Exchange): Promise<string | undefined> {
     for await (const event of exchange.events()) {
       this.turn.lastSignAt = Date.now();
       if (exchange.reachedModel) this.#steering.messageRead();
+      if (event.type === "text" || event.type === "delta") this.#noteAnswersRead();
       if (exchange.reachedModel || (event.type === "failure" && event.messageKept)) {
         this.#saveSession();
       }
@@ -163,7 +171,7 @@ export class ProviderTurn {
       }
       await this.#take(event, exchange);
     }
-    if (exchange.interrupted || exchange.foundDead) return undefined;
+    if (exchange.interrupted || exchange.foundDead || exchange.staleLogin) return undefined;
     throw new ProviderFault("it ended without finishing the turn");
   }
 
@@ -188,6 +196,14 @@ export class ProviderTurn {
     }
   }
 
+  /** Only the model's own words show that it has what its calls to `ask` gave back. */
+  #noteAnswersRead(): void {
+    const { unreadAnswers, runtime: { store } } = this.turn;
+    if (unreadAnswers.length === 0) return;
+    const failure = store.attempt(() => unreadAnswers.forEach((id) => markAnswerTold(store, id)));
+    if (!failure) unreadAnswers.length = 0;
+  }
+
   #followSession({ id, moved, memo }: SessionEvent, { resumes, reachedModel }: Exchange): void {
     if (id !== this.sessionId && resumes && !moved) {
       throw failureError(this.turn, this.prepared, {
@@ -196,6 +212,7 @@ export class ProviderTurn {
       });
     }
     const isNew = id !== this.sessionId;
+    if (isNew) this.meter.runsIn(id);
     this.sessionId = id;
     this.memo = memo ?? this.memo;
     // A seed or refresh has nothing to keep until it succeeds.

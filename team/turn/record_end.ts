@@ -82,7 +82,7 @@ function outcomeOf(
 
 /** `delivered` is what the session now holds, unless its turn failed before it took that in. */
 function sessionChanges(
-  { prepared: { claim, session, stored }, sessionId: id, memo, meter }: ProviderTurn,
+  { prepared: { claim, session, stored }, sessionId: id, memo, meter, turn }: ProviderTurn,
   delivered: Delivery | undefined,
 ): Pick<TurnOutcome, "sessions" | "seenModel" | "told"> {
   if (id === undefined || claim.kind === "terminal") return { sessions: [] };
@@ -96,9 +96,14 @@ function sessionChanges(
   ];
   if (!delivered) return { sessions };
   const { answerIds = [], steeringIds = [] } = delivered.news ?? {};
+  const handedOver = turn.signal.aborted ? [] : turn.unreadAnswers;
   return {
     sessions,
     seenModel: model && !session ? { provider, model } : undefined,
-    told: { messageIds: delivered.outcomeIds, answerIds, steeringIds },
+    told: {
+      messageIds: delivered.outcomeIds,
+      answerIds: [...answerIds, ...handedOver],
+      steeringIds,
+    },
   };
 }

@@ -8,7 +8,7 @@ import { afterTurn } from "../workspace/mod.ts";
 import { recordEnd } from "./record_end.ts";
 import type { TurnRequest, TurnResult } from "./request.ts";
 import { startDelivery } from "./start_delivery.ts";
-import { waitForCaps } from "./wait_for_caps.ts";
+import { waitForCaps, waitForFinalSum } from "./wait_for_caps.ts";
 import { startWatchdog } from "./watchdog.ts";
 
 /** The middle of a turn, in which the provider works. It gives any reply, or throws. */
@@ -62,12 +62,16 @@ async function runSteps(
   await provider.returnProcess();
   if (prepared.worktree) await afterTurn(prepared.worktree);
   if (end.error) await store.whenWritable(signal);
+  // The last request may have been counted after the stop, and a CLI's own cap names no sum.
+  const isCapped = end.error?.kind === "budget_exceeded";
+  if (isCapped) end.error = provider.meter.capReached() ?? end.error;
 
   // 4. In one transaction, record the outcome, settle the messages and free the member.
   //    Work that is to be checked keeps both until it has passed or failed.
   const resend = end.error && request.willRetry?.(end.error);
   recordEnd(provider, delivery, { ...end, resend, willCheck, replyBack: request.replyBack });
   await provider.processExit();
-  if (end.error) throw end.error;
+  if (isCapped) await waitForFinalSum(prepared, delivery.budgets);
+  if (end.error) throw (isCapped && provider.meter.capReached()) || end.error;
   return { ...provider.result(), messageId: delivery.messageId, replyText: end.reply ?? "" };
 }

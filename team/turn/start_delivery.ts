@@ -1,5 +1,5 @@
 import { TURN_KINDS } from "../turn_kinds.ts";
-import { budgetError, callCaps, capError, dailyCaps } from "./budget/mod.ts";
+import { budgetError, callCaps, capError, costGroupOf, dailyCaps } from "./budget/mod.ts";
 import { LmctlError } from "../error.ts";
 import { batchOf, recordKeptOutcomes, refuseWithdrawn, setDiskAside } from "./messages/mod.ts";
 import {
@@ -12,8 +12,10 @@ import {
   messageName,
   type MessageRow,
   messagesInFlight,
+  openMeter,
   queuedInLane,
   recentTurns,
+  setCostGroup,
   settleMessage,
   setTurnSession,
 } from "../base/store/mod.ts";
@@ -53,7 +55,7 @@ export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Del
     }
     setDiskAside(runtime, claim.turnId);
     const written = writePrompt(prepared, request, messages);
-    const { provider, sessionId } = claim.member.line;
+    const { provider, sessionId, model } = claim.member.line;
     if (claim.member.line.fallback.length > 0) {
       setTurnSession(store, claim.turnId, {
         provider,
@@ -66,6 +68,10 @@ export function startDelivery(prepared: PreparedTurn, request: TurnRequest): Del
       markInFlight(store, id, { id: claim.turnId, owner, newAttempt: !carried });
     }
     chargeTurns(store, all, 1);
+    setCostGroup(store, claim.turnId, costGroupOf(claim.member, claim.kind));
+    const { grant: { dir, account }, session } = prepared;
+    const place = { dir, account, model, sessionId: session?.id };
+    openMeter(store, claim.turnId, { ...place, payerId: payer.id, budgets: all });
     beginTurn(store, claim.turnId, {
       prompt: excerpt(written.prompt, PROMPT_KEPT),
       messages: TURN_KINDS[claim.kind].briefing ? 0 : written.count,

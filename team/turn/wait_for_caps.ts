@@ -1,5 +1,5 @@
 import { TURN_KINDS } from "../turn_kinds.ts";
-import { reserve } from "./budget/mod.ts";
+import { capStillInUse, countKilledTurns, type PlannedTurn, reserve } from "./budget/mod.ts";
 import { LmctlError } from "../error.ts";
 import { refuseWithdrawn } from "./messages/mod.ts";
 import { budgetsOf, messageById, queuedInLane, watchStore } from "../base/store/mod.ts";
@@ -16,16 +16,18 @@ export async function waitForCaps(
   prepared: PreparedTurn,
   request: TurnRequest,
 ): Promise<number | undefined> {
-  const { claim, claim: { caller: { runtime }, member, turnId }, grant, payer, stored } = prepared;
-  if (!TURN_KINDS[claim.kind].paid) return;
-  const model = stored?.model ?? member.line.model;
+  const { claim, claim: { caller: { runtime }, member, kind }, grant, payer } = prepared;
+  if (!TURN_KINDS[kind].paid) return;
   const budgets = budgetsOfTurn(prepared, request);
-  const planned = { turnId, member, model, payer, budgets };
+  const planned = plannedTurn(prepared, request, budgets);
+  await countKilledTurns(runtime);
   const cap = reserve(runtime, planned);
   if (!cap) return;
 
   // The wait is watched as a turn is, so that its caller and `tail` show it and `stop` ends it.
-  const { watch, op, timeoutMs = Infinity } = request;
+  const { watch, op } = request;
+  // An op or a task mustn't fail because its run has many before it.
+  const timeoutMs = TURN_KINDS[kind].awaitedBySender ? Infinity : request.timeoutMs ?? Infinity;
   const terms = { grant, payer, budgets, watch, op, hops: 0, idleTimeoutMs: Infinity };
   using wait = new ActiveTurn(claim, terms);
   using _watchdog = startWatchdog(wait);
@@ -36,12 +38,34 @@ export async function waitForCaps(
   wait.saveEvents();
   for await (const _ of watchStore(runtime.store, wait.signal)) {
     if (messageId !== undefined) refuseWithdrawn(runtime.store, messageId);
+    await countKilledTurns(runtime);
     if (!reserve(runtime, planned)) return messageId;
     if (Date.now() - wait.startedAt >= timeoutMs) {
       const message = `${member.alias} waited ${formatDuration(timeoutMs)} ${why}`;
       throw new LmctlError("timeout", message, { hint: "send it again, with a longer --timeout" });
     }
   }
+}
+
+/** Waits for the turns that a cap has stopped together with this one, which has ended. */
+export async function waitForFinalSum(
+  prepared: PreparedTurn,
+  budgets: readonly number[],
+): Promise<void> {
+  const { runtime, signal, turn } = prepared.claim.caller;
+  const planned = plannedTurn(prepared, {}, budgets);
+  for await (const _ of watchStore(runtime.store, signal)) {
+    if (!capStillInUse(runtime, planned, turn?.id)) return;
+  }
+}
+
+function plannedTurn(
+  { claim: { turnId, kind, member }, payer }: PreparedTurn,
+  { followUp }: TurnRequest,
+  budgets: readonly number[],
+): PlannedTurn {
+  const continuesWork = kind === "verdict" || followUp !== undefined;
+  return { turnId, kind, member, payer, budgets, continuesWork };
 }
 
 /** The budgets of the call, and those that its queued messages were sent under. */

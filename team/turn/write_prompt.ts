@@ -19,7 +19,8 @@ export interface Prompt {
   news?: LateNews;
 }
 
-const CARRY_ON = "[lmctl] Your last turn was cut off before you had finished. Carry on with what " +
+export const CARRY_ON =
+  "[lmctl] Your last turn was cut off before you had finished. Carry on with what " +
   "you were asked, which is above.";
 
 /** Puts what lmctl has to say before a turn's messages, and leaves out those that the session holds. */

@@ -1,5 +1,6 @@
 import type { Json } from "../../../providers/contract.ts";
 import { LmctlError } from "../../error.ts";
+import { countKilledTurns } from "../../turn/budget/mod.ts";
 import { tryToRecordKeptOutcomes } from "../../turn/messages/mod.ts";
 import { stopGitsOn, tellOfGitWaits } from "../../base/git/mod.ts";
 import { denoArguments, homePath, realPath, watchChildrenWith } from "../../base/platform/mod.ts";
@@ -48,6 +49,7 @@ export async function openRuntime({ entry, loadCommands, onlyLooks }: Program): 
   });
   // A turn that ended on a full disk must not show as a crash. If there is still no room, it waits.
   tryToRecordKeptOutcomes(runtime);
+  await countKilledTurns(runtime);
   return runtime;
 }
 

@@ -1,13 +1,11 @@
 /** Which member's line a task runs on. A line brings its checks, so a member can't freely choose. */
 import { basename } from "node:path";
-import { grantFor } from "../../members/access/mod.ts";
+import { confirmCommand, grantFor } from "../../members/access/mod.ts";
 import { LmctlError } from "../../error.ts";
-import { shortPath } from "../../base/platform/mod.ts";
 import type { Grant } from "../../base/policy/mod.ts";
 import { type Caller, isOperator } from "../../programs/runtime/mod.ts";
 import { type TaskRow } from "../../base/store/mod.ts";
 import type { AddressedMember, Team, TeamMember } from "../../members/teamfile/mod.ts";
-import { command } from "../../words.ts";
 import { TaskRun } from "./task_run.ts";
 import { lineOf } from "./task_view.ts";
 
@@ -65,7 +63,7 @@ export function grantForTasks(caller: Caller, target: AddressedMember): Grant {
     "access_denied",
     `${member.alias}'s line is new, so it can't run tasks yet`,
     {
-      hint: `a person confirms it with ${command("seed", shortPath(team.path, caller.cwd))}`,
+      hint: `a person confirms it with ${confirmCommand(caller, team)}`,
     },
   );
 }

@@ -56,12 +56,54 @@ export function spentToday(store: Store, memberId?: number): number {
   )?.usd ?? 0;
 }
 
-/** The members of every team whose confirmed grant has a `budget=`. */
-export function membersWithBudgets(
-  store: Store,
-): { id: number; team: string; alias: string; budget: number }[] {
-  return store.all(
-    `SELECT id, team, alias, grant_json ->> 'budget' AS budget FROM members
-     WHERE listed AND budget IS NOT NULL ORDER BY team, id`,
-  );
+/** The teams that may have a `budget=`. One that a flow wrote for itself has none. */
+export function teamsWithMembers(store: Store): string[] {
+  return store.all<{ team: string }>(
+    `SELECT team FROM members WHERE listed
+     EXCEPT SELECT folder || '/flow.lmctl' FROM flow_runs
+     UNION SELECT team FROM members WHERE listed AND grant_json ->> 'budget' IS NOT NULL`,
+  ).map(({ team }) => team);
+}
+
+/** What another lmctl needs to count a turn's cost, if the one that runs it dies. */
+export interface OpenMeter {
+  payerId: number;
+  budgets: readonly number[];
+  dir: string;
+  account?: string;
+  /** The model that was asked for. */
+  model?: string;
+  sessionId?: string;
+}
+
+/** The SQL condition for turns that may have cost more than their row says. */
+export const IS_INCOMPLETE = "turns.id IN (SELECT turn_id FROM meters WHERE incomplete)";
+
+export function openMeter(store: Store, turnId: number, meter: OpenMeter): void {
+  store.run("REPLACE INTO meters (turn_id, json) VALUES (?, ?)", turnId, JSON.stringify(meter));
+}
+
+/** The turns whose cost hasn't been counted to its end. */
+export function openMeters(store: Store): (OpenMeter & { turnId: number; owner: string })[] {
+  return store.all<{ turnId: number; owner: string; json: string }>(
+    `SELECT turn_id AS turnId, owner, json FROM meters CROSS JOIN turns ON id = turn_id
+     WHERE json IS NOT NULL`,
+  ).map(({ json, ...turn }) => ({ ...JSON.parse(json), ...turn }));
+}
+
+/** A turn's row now has its whole cost. */
+export function closeMeter(store: Store, turnId: number): void {
+  store.run("DELETE FROM meters WHERE turn_id = ?", turnId);
+}
+
+/** A turn's row may lack some of its cost: for now, or for good. */
+export function markCostIncomplete(store: Store, turnId: number, forGood: boolean): void {
+  const sql = "UPDATE meters SET incomplete = 1, json = iif(?, NULL, json) WHERE turn_id = ?";
+  store.run(sql, forGood, turnId);
+}
+
+/** Names the session that a running turn has started, or has moved to. */
+export function setMeterSession(store: Store, turnId: number, sessionId: string): void {
+  const sql = "UPDATE meters SET json = json_set(json, '$.sessionId', ?) WHERE turn_id = ?";
+  store.run(sql, sessionId, turnId);
 }

@@ -1,3 +1,4 @@
+import { IS_INCOMPLETE } from "./budgets.ts";
 import type { Store } from "./store.ts";
 import { IS_PAID } from "./turns.ts";
 
@@ -14,7 +15,7 @@ export interface CostRow {
   cacheWriteTokens: number | null;
   costUsd: number | null;
   estimatedTurns: number;
-  /** Turns whose cost isn't known, and so isn't in `costUsd`. */
+  /** Turns whose cost isn't known, and so isn't in `costUsd`, or only in part. */
   unknownTurns: number;
 }
 
@@ -56,7 +57,7 @@ const PAID_TURNS = `FROM turns CROSS JOIN members AS own ON own.id = turns.membe
 
 const SUMS = `count(*) AS turns, sum(input_tokens) AS inputTokens,
   sum(output_tokens) AS outputTokens, round(sum(cost_usd), 9) AS costUsd,
-  sum(cost_estimated) AS estimatedTurns, sum(cost_usd IS NULL) AS unknownTurns`;
+  sum(cost_estimated) AS estimatedTurns, sum(cost_usd IS NULL OR ${IS_INCOMPLETE}) AS unknownTurns`;
 
 const GROUPS = {
   member: {

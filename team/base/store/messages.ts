@@ -281,3 +281,13 @@ export function setBudgets(store: Store, id: number, budgets: readonly number[])
 export function messageName(id: number): string {
   return `msg_${id}`;
 }
+
+/** What a chat was sent with besides its text and its caps, as JSON. */
+export function messageOptionsJson(store: Store, id: number): string | undefined {
+  const sql = "SELECT options_json AS json FROM messages WHERE id = ?";
+  return store.get<{ json: string | null }>(sql, id)?.json ?? undefined;
+}
+
+export function saveMessageOptionsJson(store: Store, id: number, json: string): void {
+  store.run("UPDATE messages SET options_json = ? WHERE id = ?", json, id);
+}

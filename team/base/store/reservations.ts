@@ -1,5 +1,4 @@
-/** What running turns are expected to cost. A row only counts while its turn runs. */
-import type { ModelKey } from "./prices.ts";
+/** The turns that run under a cap, and what turns like them cost. A row only counts while its turn runs. */
 import type { Store } from "./store.ts";
 import { hasTrait } from "./turns.ts";
 
@@ -7,52 +6,109 @@ export interface Reservation {
   turnId: number;
   payerId: number;
   budgets: readonly number[];
+  /** Names the turns that are expected to cost about as much. */
+  costGroup: string;
+  /** The cost of the dearest of its member's recent turns. */
   usd: number;
+  /** Whether it is still waiting for room, ahead of new work. */
+  inLine: boolean;
 }
 
-/** A reservation whose `usd` is the part that its turn has yet to spend. */
 export interface OpenReservation extends Reservation {
   owner: string;
-  /** Whether its member is waiting for a teammate, or for another call to lmctl. */
-  waiting: number;
+  /** What it has cost so far, with its calls that have ended. */
+  spentUsd: number;
+  /** Whether its member has long waited for something that may be any other turn's to give. */
+  isIdle: boolean;
 }
 
-export function addReservation(store: Store, { turnId, payerId, budgets, usd }: Reservation): void {
+/** What some turns cost, each with the calls that it made. */
+export interface RecentCosts {
+  /** How many of them ran to their end. The others would have cost at least what they did. */
+  finished: number;
+  dearestUsd: number;
+}
+
+const WHOLE_COST = "coalesce(cost_usd, 0) + calls_usd";
+
+/** Each running turn, beside each turn that is held up until it ends. */
+const WAITERS = `SELECT id AS turnId, parent_id AS waiterId FROM turns
+  WHERE state = 'running' AND awaited AND parent_id IS NOT NULL
+  UNION ALL SELECT turns.id, waiter_turn_id
+  FROM waits CROSS JOIN members ON members.id = waits.member_id
+    CROSS JOIN turns INDEXED BY turns_running
+  WHERE waiter_turn_id IS NOT NULL AND state = 'running'
+    AND (turns.member_id = members.id OR turns.session_id = members.session_id)`;
+
+export function addReservation(store: Store, reservation: Reservation): void {
+  const { turnId, payerId, budgets, costGroup, usd, inLine } = reservation;
   store.run(
     "DELETE FROM reservations WHERE turn_id NOT IN (SELECT id FROM turns WHERE state = 'running')",
   );
-  const sql = "REPLACE INTO reservations (turn_id, payer_id, budgets, usd) VALUES (?, ?, ?, ?)";
-  store.run(sql, turnId, payerId, JSON.stringify(budgets), usd);
+  store.run(
+    "REPLACE INTO reservations (turn_id, payer_id, budgets, usd, in_line) VALUES (?, ?, ?, ?, ?)",
+    ...[turnId, payerId, JSON.stringify(budgets), usd, inLine],
+  );
+  setCostGroup(store, turnId, costGroup);
 }
 
-export function setCalling(store: Store, turnId: number, calling: boolean): void {
-  store.run("UPDATE reservations SET calling = ? WHERE turn_id = ?", calling, turnId);
+export function setCostGroup(store: Store, turnId: number, costGroup: string): void {
+  store.run("UPDATE turns SET cost_group = ? WHERE id = ?", costGroup, turnId);
+}
+
+export function setIdle(store: Store, turnId: number, isIdle: boolean): void {
+  store.run("UPDATE reservations SET calling = ? WHERE turn_id = ?", isIdle, turnId);
 }
 
 export function openReservations(store: Store): OpenReservation[] {
-  return store.all<Omit<OpenReservation, "budgets"> & { budgets: string }>(
-    `SELECT turn_id AS turnId, payer_id AS payerId, budgets, owner,
-       max(0, usd - coalesce(cost_usd, 0)) AS usd,
-       calling OR turn_id IN (SELECT parent_id FROM turns
-         WHERE state = 'running' AND awaited AND parent_id IS NOT NULL) AS waiting
+  type Stored = { budgets: string; inLine: number; isIdle: number };
+  return store.all<Omit<OpenReservation, keyof Stored> & Stored>(
+    `SELECT turn_id AS turnId, payer_id AS payerId, budgets, owner, usd, cost_group AS costGroup,
+       in_line AS inLine, calling AS isIdle, ${WHOLE_COST} AS spentUsd
      FROM reservations CROSS JOIN turns ON id = turn_id WHERE state = 'running'`,
-  ).map((row) => ({ ...row, budgets: JSON.parse(row.budgets) }));
+  ).map((row) => ({
+    ...row,
+    budgets: JSON.parse(row.budgets),
+    inLine: row.inLine === 1,
+    isIdle: row.isIdle === 1,
+  }));
 }
 
-/** The cost of the dearest of a member's or a model's last five turns of work, if it has any. */
-export function dearestRecentTurn(
+export function waitersOfTurns(store: Store): { turnId: number; waiterId: number }[] {
+  return store.all(WAITERS);
+}
+
+/** Whether a turn is held up by another that runs, or by a request to a person. */
+export function waitsForTurnOrPerson(store: Store, turnId: number): boolean {
+  const sql = `SELECT 1 FROM (${WAITERS}) WHERE waiterId = ?1 UNION ALL SELECT 1 FROM asks
+    INDEXED BY asks_open WHERE state = 'open' AND turn_id = ?1 AND waits_until IS NOT NULL`;
+  return store.get(sql, turnId) !== undefined;
+}
+
+/** The costs of a group's last ten turns, or of a member's last five turns of work. */
+export function recentCosts(
   store: Store,
-  of: { memberId: number } | ModelKey,
-): number | null {
-  const [among, ...values] = "memberId" in of
-    ? ["member_id = ? ORDER BY started_at DESC", of.memberId]
-    : ["provider = ? AND model = ? ORDER BY id DESC", of.provider, of.model];
-  // A seed is far cheaper than work, and a failed turn may have ended at once.
-  return store.get<{ usd: number | null }>(
-    `SELECT max(cost_usd) AS usd FROM (
-       SELECT cost_usd FROM (SELECT id, cost_usd, kind, state FROM turns WHERE ${among} LIMIT 50)
-       WHERE state = 'ok' AND NOT ${hasTrait("briefing")} AND cost_usd IS NOT NULL
-       ORDER BY id DESC LIMIT 5)`,
-    ...values,
-  )?.usd ?? null;
+  of: { costGroup: string } | { memberId: number },
+): RecentCosts {
+  const [among, value, count] = "costGroup" in of
+    ? ["cost_group = ?1 ORDER BY id DESC", of.costGroup, 10]
+    : [`member_id = ?1 AND ${hasTrait("work")} ORDER BY started_at DESC`, of.memberId, 5];
+  // A turn that was turned away at once says nothing of what the work costs.
+  return store.all<RecentCosts>(
+    `SELECT total(state = 'ok') AS finished, coalesce(max(usd), 0) AS dearestUsd
+     FROM (SELECT state, ${WHOLE_COST} AS usd FROM turns
+       WHERE (state = 'ok' OR state = 'error' AND cost_usd > 0) AND ${among} LIMIT ?2)`,
+    ...[value, count],
+  )[0];
+}
+
+/** Adds the cost of a turn that has ended to that of every turn above it. */
+export function chargeCallers(store: Store, turnId: number, usd: number): void {
+  if (usd === 0) return;
+  store.run(
+    `WITH RECURSIVE above (id) AS (SELECT parent_id FROM turns WHERE id = ?1
+       UNION SELECT parent_id FROM above JOIN turns USING (id))
+     UPDATE turns SET calls_usd = calls_usd + ?2 WHERE id IN above`,
+    ...[turnId, usd],
+  );
 }

@@ -1,3 +1,4 @@
+import { CAPS_SCHEMA } from "./schema/caps.ts";
 import { COSTS_SCHEMA } from "./schema/costs.ts";
 import { DASHBOARD_SCHEMA } from "./schema/dashboard.ts";
 import { FLOW_ENDS_SCHEMA } from "./schema/flow_ends.ts";
@@ -37,5 +38,6 @@ export const MIGRATIONS: readonly string[] = [
     STOPS_SCHEMA,
     FIRST_RELEASE_SCHEMA,
     ISSUES_SCHEMA,
+    CAPS_SCHEMA,
   ].join(""),
 ];

@@ -1,3 +1,4 @@
+import { IS_INCOMPLETE } from "./budgets.ts";
 import type { ErrorKind } from "../../error.ts";
 import { Store } from "./store.ts";
 
@@ -209,10 +210,11 @@ export function countTasks(store: Store, team: string): Partial<Record<TaskState
   return Object.fromEntries(rows.map(({ state, n }) => [state, n]));
 }
 
-/** Sums up what a task's turns have cost, with its reviews and the calls that they made. */
+/** Sums up what a task's turns, reviews and calls have cost. A part never passes for the whole. */
 export function updateTaskCost(store: Store, id: number): void {
   store.run(
-    `UPDATE tasks SET (cost_usd, cost_estimated) = (SELECT round(sum(cost_usd), 9),
+    `UPDATE tasks SET (cost_usd, cost_estimated) = (SELECT
+       iif(max(${IS_INCOMPLETE}), NULL, round(sum(cost_usd), 9)),
        coalesce(max(cost_estimated), 0) FROM turns WHERE task_id = ?1) WHERE id = ?1`,
     id,
   );

@@ -119,7 +119,7 @@ export function grantFor(
     ? withMovedFolder(store, member, stored)
     : stored;
   if (!record && !isOperator(caller)) {
-    const grant = lentGrant(caller, member, asked);
+    const grant = lentGrant(caller, target, asked);
     return { grant: withFoundSetup(caller.runtime, member, grant), recorded: false };
   }
   // A line that is new since the operator last confirmed the team may be a member's writing.
@@ -127,7 +127,7 @@ export function grantFor(
     asked,
     record ?? { ...asked, access: "edit", allow: [], dir: dirname(member.team), ...NOTHING_NAMED },
   );
-  if (grew.length > 0) throw unconfirmed(caller, member, grew);
+  if (grew.length > 0) throw unconfirmed(caller, target, grew);
   const narrowed = { ...asked, foundSetup: stored?.foundSetup };
   if (record && JSON.stringify(narrowed) !== JSON.stringify(stored)) {
     recordGrant(store, member, narrowed);
@@ -147,7 +147,8 @@ export function grantBeforeUse({ runtime }: Caller, target: AddressedMember): Gr
 }
 
 /** As much of what an unconfirmed line asks for as the member that calls it has itself. */
-function lentGrant(caller: Caller, member: TeamMember, asked: Grant): Grant {
+function lentGrant(caller: Caller, target: AddressedMember, asked: Grant): Grant {
+  const { member } = target;
   const { runtime: { store, settings }, onBehalfOf, turn } = caller;
   const limit = onBehalfOf ? recordedGrant(store, onBehalfOf.id) : turn?.grant;
   for (const command of [asked.check, asked.setup]) {
@@ -165,7 +166,7 @@ function lentGrant(caller: Caller, member: TeamMember, asked: Grant): Grant {
     isConfined && !seesFolder && `sessiondir=${asked.dir}`,
     isConfined && asked.setup && !isSetup && `setup="${asked.setup}"`,
   ].flatMap((words) => words || []);
-  if (beyond.length > 0) throw unconfirmed(caller, member, beyond);
+  if (beyond.length > 0) throw unconfirmed(caller, target, beyond);
   return grant;
 }
 
@@ -195,20 +196,27 @@ export function confirmedCommands(store: Store, team: string): string[] {
 export function refuseUnconfirmed(caller: Caller, target: AddressedMember): Grant {
   const { grant, recorded } = grantFor(caller, target);
   if (recorded) return grant;
-  const { alias, team } = target.member;
+  const { alias } = target.member;
   throw new LmctlError("access_denied", `${alias}'s line is new since the team was confirmed`, {
-    hint: `if it is meant, a person confirms it with ${
-      command("seed", shortPath(team, caller.cwd))
-    }`,
+    hint: `if it is meant, a person confirms it with ${confirmCommand(caller, target.team)}`,
   });
 }
 
-function unconfirmed(caller: Caller, member: TeamMember, grew: string[]): LmctlError {
-  const seed = command("seed", shortPath(member.team, caller.cwd));
+/** The command that confirms a team's grants at no cost. A plain `seed` would start what is unseeded. */
+export function confirmCommand({ cwd }: Caller, { path, members }: Team): string {
+  const isSeeded = members.every(({ line }) => !line.provider || line.sessionId);
+  return command("seed", shortPath(path, cwd), ...isSeeded ? [] : ["--grants-only"]);
+}
+
+function unconfirmed(
+  caller: Caller,
+  { team, member }: AddressedMember,
+  grew: string[],
+): LmctlError {
   return new LmctlError(
     "access_denied",
     `${member.alias}'s line asks for more than was confirmed: ${grew.join(", ")}`,
-    { hint: `if that is meant, a person confirms it with ${seed}` },
+    { hint: `if that is meant, a person confirms it with ${confirmCommand(caller, team)}` },
   );
 }
 

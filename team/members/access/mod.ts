@@ -1,5 +1,6 @@
 /** The grants that an operator has confirmed. */
 export {
+  confirmCommand,
   confirmedCommands,
   confirmGrants,
   grantAskedBy,

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { removeOldCandidates } from "../../backlog/task/mod.ts";
 import { removeDeadCheckouts } from "../../gate/runner/mod.ts";
+import { removeUnusedAttachments } from "../../talk/mail/mod.ts";
 import { ifExists, onDisk } from "../../error.ts";
 import { FileLock, isAlive, removeOwnerFiles } from "../../base/locks/mod.ts";
 import { homePath, mayExist, removePath } from "../../base/platform/mod.ts";
@@ -64,6 +65,7 @@ export async function prune(
   onDisk(`clear ${homePath("live")}`, () => folders.forEach(removeOwnerFiles));
   await removeDeadCheckouts();
   removeOldLogs(store, before);
+  removeUnusedAttachments(store);
   removeDailySpend(store, before);
   removeUncheckedWork(store, before);
   await inBatches({ store, signal }, pageSteps(store));

@@ -1,5 +1,6 @@
 /** What one lmctl process holds, and who is calling. */
 export { callChain, isOperator, senderOf, textFrom } from "./caller.ts";
+export { queryProvider } from "./query_provider.ts";
 export type { ToolName } from "./routes.ts";
 export type {
   Activity,

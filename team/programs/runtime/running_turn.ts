@@ -16,6 +16,8 @@ export interface RunningTurn {
   readonly hops: number;
   readonly budgets: readonly number[];
   readonly op?: FlowOp;
+  /** The ids of the answers that `ask` has handed over, and that the model may not have read yet. */
+  readonly unreadAnswers: number[];
   /** Hears of this turn and of all those below it. */
   readonly watch: Watcher;
   /** Tells the watchers of something that the turn did, and keeps it for `tail`. */

@@ -1,10 +1,13 @@
 import { basename, dirname, join } from "node:path";
 import type { Turn } from "../../../providers/contract.ts";
-import { LmctlError, onDisk } from "../../error.ts";
-import { realPath, removePath } from "../../base/platform/mod.ts";
+import { ifExists, LmctlError, onDisk } from "../../error.ts";
+import { isAlive } from "../../base/locks/mod.ts";
+import { homeFolder, homePath, realPath, removePath } from "../../base/platform/mod.ts";
+import { callsInFlight, messageOptionsJson, type Store } from "../../base/store/mod.ts";
 import { loadProvider } from "../../programs/process/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
 import { resolveAddress } from "../../members/teamfile/mod.ts";
+import { lostCalls } from "../../turn/messages/mod.ts";
 import { checkAttachmentSize } from "./read_attachment.ts";
 
 /** A file as the caller read it, on its own side of any sandbox. */
@@ -14,11 +17,13 @@ export interface Attachment {
   bytes: Uint8Array;
 }
 
-/** The copies of a message's attachments. They last until this is disposed of, or lmctl exits. */
+/** The copies of a message's attachments. They last until this is disposed of, unless the chat is lost. */
 export interface Attached extends Pick<Turn, "images" | "readable">, Disposable {
   /** Adds the lines that name the attachments to a message. */
   named(text: string): string;
 }
+
+const FOLDER = "attached";
 
 /** The first bytes, in hex, of the four kinds of image that models take. */
 const IMAGE_SIGNATURES = {
@@ -34,12 +39,16 @@ export async function attach(
   address: string,
   files: readonly Attachment[],
 ): Promise<Attached> {
-  if (files.length === 0) return { named: (text) => text, [Symbol.dispose](): void {} };
+  const { store, liveness: { owner } } = caller.runtime;
+  if (files.length === 0) {
+    return { named: (text) => text, [Symbol.dispose]: () => removeUnusedAttachments(store) };
+  }
   for (const { name, bytes } of files) checkAttachmentSize(name, bytes.length);
   const firstImage = files.find(({ bytes }) => imageKind(bytes));
   if (firstImage) await refuseIfBlind(caller, address, firstImage.name);
 
-  const folder = join(realPath(caller.runtime.liveness.folder), `attached-${crypto.randomUUID()}`);
+  const name = `${owner}.${crypto.randomUUID()}`;
+  const folder = join(realPath(homeFolder(FOLDER)), name);
   // Each has a folder of its own, as two files can have one name.
   const copies = files.map((file, i) => writeCopy(file, join(folder, String(i + 1))));
   const images = copies.flatMap(({ path, kind }) =>
@@ -54,8 +63,26 @@ export async function attach(
     images: images.length > 0 ? images : undefined,
     readable: images.length < copies.length ? [folder] : undefined,
     named: (text) => `${text}\n\n${lines.join("\n")}`,
-    [Symbol.dispose]: () => removePath(folder),
+    [Symbol.dispose]: () => removeUnusedAttachments(store, name),
   };
+}
+
+/** Removes the copies that dead processes left, and one `released` folder, unless a chat needs them. */
+export function removeUnusedAttachments(store: Store, released?: string): void {
+  const folder = homePath(FOLDER);
+  const names = onDisk(`read ${folder}`, () => ifExists(() => [...Deno.readDirSync(folder)]))
+    ?.map(({ name }) => name).filter((name) => name === released || !isAlive(name.split(".")[0]));
+  if (!names?.length) return;
+  // As one reading, since a lost chat that is sent again moves from one list to the other.
+  store.attempt(() => {
+    const inFlight = callsInFlight(store).filter(({ owner }) => isAlive(owner));
+    const needed = [...lostCalls(store), ...inFlight].map(({ id }) =>
+      messageOptionsJson(store, id)
+    );
+    for (const name of names) {
+      if (!needed.some((json) => json?.includes(name))) removePath(join(folder, name));
+    }
+  });
 }
 
 function imageKind(bytes: Uint8Array): string | undefined {

@@ -17,6 +17,7 @@ import { addMessage } from "../../base/store/mod.ts";
 import { resolveAddress, type TeamMember } from "../../members/teamfile/mod.ts";
 import type { TurnRequest } from "../../turn/mod.ts";
 import { askedChecks, type CheckOptions, runWork, type WorkResult } from "../../work/mod.ts";
+import { keepOptions } from "./kept_options.ts";
 import { checkText } from "./size_limit.ts";
 
 export interface ChatRequest
@@ -89,14 +90,22 @@ async function send(
   const hops = caller.turn?.hops ?? 0;
   let messageId: number | undefined;
   const waiting = (reason: LmctlError): number => {
-    messageId ??=
-      addMessage(store, { senderId, receiverId: member.id, text, hops, budgets, owner }).id;
+    messageId = store.transaction(() => {
+      const message = { senderId, receiverId: member.id, text, hops, budgets, owner };
+      const id = messageId ?? addMessage(store, message).id;
+      keepOptions(store, id, request);
+      return id;
+    });
     request.waiting?.(messageId, reason);
     return messageId;
   };
   // A caller that watches is told of this wait by the turn. One that detaches needs the message's id.
   const waitingForCaps = request.unattended ? waiting : undefined;
-  const accepted = (id: number): void => request.accepted?.(messageId = id);
+  const accepted = (id: number): void => {
+    // After a usage limit it goes again, and can be lost before it does.
+    if (messageId === undefined) store.attempt(() => keepOptions(store, id, request));
+    request.accepted?.(messageId = id);
+  };
 
   const tell = (text: string, ok: boolean): void => {
     if (!request.unattended || !isOperator(caller)) return;

@@ -21,6 +21,8 @@ import {
 } from "../../base/store/mod.ts";
 import type { TurnRequest } from "../../turn/mod.ts";
 import { runWork, type WorkResult } from "../../work/mod.ts";
+import { removeUnusedAttachments } from "./attach.ts";
+import { keptOptions } from "./kept_options.ts";
 import { findMessage } from "./read.ts";
 
 export type DeliveryOptions = Pick<TurnRequest, "replyBack" | "watch" | "accepted"> & {
@@ -129,14 +131,18 @@ async function resendCall(
   const { store } = caller.runtime;
   const onBehalfOf = senderId === null ? undefined : memberById(store, senderId);
   try {
+    const { checks, ...kept } = await keptOptions(store, id);
     return await runWork({ ...caller, onBehalfOf }, memberById(store, receiverId), {
       kind: "chat",
       waitMs: options.waitMs,
+      checks,
       whileWaiting: () => refuseWithdrawn(store, id),
-      request: () => ({ ...options, messageId: id }),
+      request: () => ({ ...kept, ...options, messageId: id }),
     });
   } catch (thrown) {
     failWaitingMessage(store, id, asError(thrown));
     throw thrown;
+  } finally {
+    removeUnusedAttachments(store);
   }
 }

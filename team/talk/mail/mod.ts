@@ -27,6 +27,6 @@ export { chatForReply, type ReplyRequest, storedReply, type TurnReply } from "./
 export { checkSize, checkText } from "./size_limit.ts";
 export { handleMessage, type MessageTree, messageTrees, wasSeen } from "./message_tree.ts";
 export { ackMessage, cancelMessage } from "./withdraw.ts";
-export { attach, type Attached, type Attachment } from "./attach.ts";
+export { attach, type Attached, type Attachment, removeUnusedAttachments } from "./attach.ts";
 export { readAttachment } from "./read_attachment.ts";
 export { readSchema } from "./reply_schema.ts";

@@ -1,13 +1,16 @@
 import { awaitsTurn } from "../../turn/messages/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
 import { type MessageRow, saveAck, settleMessage, Store } from "../../base/store/mod.ts";
+import { removeUnusedAttachments } from "./attach.ts";
 import { undelivered } from "./deliver.ts";
 import { findMessage } from "./read.ts";
 
 /** Takes back a message that is queued, waiting or failed. It stays in the history. */
 export function cancelMessage(caller: Caller, name: string): number {
   const { store } = caller.runtime;
-  return store.transaction(() => withdraw(store, findMessage(caller, name), "cancelled"));
+  const id = store.transaction(() => withdraw(store, findMessage(caller, name), "cancelled"));
+  removeUnusedAttachments(store);
+  return id;
 }
 
 /** Notes that a message has been dealt with. If it hasn't been delivered, it now never will be. */

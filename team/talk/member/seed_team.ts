@@ -14,6 +14,8 @@ export interface SeedRequest extends SessionOptions {
   aliases?: readonly string[];
   /** Whether to convert the file to `session=local` first. */
   local?: boolean;
+  /** Whether only to confirm the grants, and to start no session. */
+  grantsOnly?: boolean;
   noticed?(notice: string): void;
   /** Each of these is called as its step ends. */
   linted?(linted: Linted): void;
@@ -28,6 +30,11 @@ export interface SeededTeam extends Pick<SeedPlan, "grants"> {
 /** Lints a team, then starts in parallel a session for each member that has none. */
 export async function seedTeam(caller: Caller, request: SeedRequest): Promise<SeededTeam> {
   const { path, aliases = [] } = request;
+  if (request.grantsOnly && !isOperator(caller)) {
+    throw new LmctlError("access_denied", "Only a person can confirm a grant", {
+      hint: "say in your reply what is to be confirmed",
+    });
+  }
   if (request.local) await convert(caller, request);
   const linted = await lintTeamfile(path);
   const errors = errorsIn(linted);
@@ -38,6 +45,7 @@ export async function seedTeam(caller: Caller, request: SeedRequest): Promise<Se
     const name = shortPath(path, caller.cwd);
     throw new LmctlError("invalid", `Nothing was seeded: ${name} has ${count(errors, "error")}`);
   }
+  if (request.grantsOnly) plan.pending = [];
   if (plan.pending.some(({ local }) => !local)) await mentionLocal(caller, request);
   for (const notice of plan.notices) request.noticed?.(notice);
   request.planned?.(plan);

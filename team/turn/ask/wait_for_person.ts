@@ -7,7 +7,6 @@ import {
   askById,
   type AskRow,
   closeAsk,
-  markAnswerTold,
   markNotWaiting,
   type NewAsk,
   watchStore,
@@ -43,7 +42,7 @@ export interface GuardedCall {
 
 /** Puts the calling member's question to the person, and waits for the answer if one is expected. */
 export async function askQuestion(caller: Caller, question: Question): Promise<QuestionResult> {
-  const { turn, askMs, runtime: { store } } = caller;
+  const { turn, askMs } = caller;
   if (!turn) {
     throw new LmctlError("invalid", "Only a member can ask, from inside its turn", {
       hint: "`lmctl asks` lists what members have asked, and `lmctl chat` asks a member",
@@ -64,7 +63,8 @@ export async function askQuestion(caller: Caller, question: Question): Promise<Q
   if (row.answer === null || gone?.aborted || turn.ended) {
     return { id, status: askMs ? "no_answer" : "nobody_there", answer: null };
   }
-  markAnswerTold(store, row.id);
+  // It stays owed until the model shows that it has it, since lmctl or the provider may die first.
+  turn.unreadAnswers.push(row.id);
   return { id, status: "answered", answer: row.answer };
 }
 

@@ -1,8 +1,14 @@
 import { recordedGrant } from "../../members/access/mod.ts";
 import { LmctlError } from "../../error.ts";
 import type { Caller, Payer, Runtime } from "../../programs/runtime/mod.ts";
-import { addBudget, budgetRows, spentToday, type Store } from "../../base/store/mod.ts";
-import type { TeamMember } from "../../members/teamfile/mod.ts";
+import {
+  addBudget,
+  budgetRows,
+  membersOfTeam,
+  spentToday,
+  type Store,
+} from "../../base/store/mod.ts";
+import { loadTeam, type TeamMember } from "../../members/teamfile/mod.ts";
 import { count, dollars } from "../../words.ts";
 
 /** Limits on all that a call sets off. */
@@ -24,13 +30,34 @@ export interface DollarCap {
 /** A member with no recorded grant spends from its caller's `budget=`, or that would be no cap. */
 export function payerFor(caller: Caller, member: TeamMember, recorded: boolean): Payer {
   if (member.madeFrom) return payerFor(caller, member.madeFrom, recorded);
-  const sender = caller.onBehalfOf;
+  const { runtime: { store }, onBehalfOf: sender } = caller;
+  const own = { ...member, budget: budgetInForce(store, member) };
+  if (recorded) return own;
   const sponsor = sender
-    ? { ...sender, budget: recordedGrant(caller.runtime.store, sender.id)?.budget }
+    ? payersOfTeam(store, sender.team).find(({ id }) => id === sender.id)
     : caller.turn?.payer;
-  return !recorded && sponsor?.budget !== undefined
-    ? sponsor
-    : { ...member, budget: member.line.budget };
+  return sponsor?.budget === undefined ? own : sponsor;
+}
+
+/** A member's daily cap. A lower `budget=` applies at once, and a higher one once it is confirmed. */
+function budgetInForce(
+  store: Store,
+  { id, line }: { id: number; line?: { budget?: number } },
+): number | undefined {
+  const given = [line?.budget, recordedGrant(store, id)?.budget].filter((usd) => usd !== undefined);
+  return given.length > 0 ? Math.min(...given) : undefined;
+}
+
+/** A team's members with their daily caps. If its file can't be read, those that were confirmed. */
+export function payersOfTeam(store: Store, path: string): Payer[] {
+  let members: { id: number; alias: string }[];
+  try {
+    members = loadTeam(store, path).members;
+  } catch (thrown) {
+    if (!(thrown instanceof LmctlError)) throw thrown;
+    members = membersOfTeam(store, path).filter(({ listed }) => listed);
+  }
+  return members.map((member) => ({ ...member, budget: budgetInForce(store, member) }));
 }
 
 /** The budgets for a new call: its caller's, and one more if it has caps of its own. */
@@ -51,10 +78,15 @@ export function budgetError(store: Store, budgets: readonly number[]): LmctlErro
   );
 }
 
+/** Whether a cap is reached, or would be if `moreUsd` were spent too. */
+export function isReached({ spentUsd, maxUsd }: DollarCap, moreUsd: number = 0): boolean {
+  // Sums of decimal fractions fall short by a rounding error: 0.1 ten times isn't quite 1.
+  return spentUsd + moreUsd >= maxUsd - 1e-9;
+}
+
 /** The error for the first of some caps that is reached. */
 export function capError(caps: readonly DollarCap[]): LmctlError | undefined {
-  // Sums of decimal fractions fall short by a rounding error: 0.1 ten times isn't quite 1.
-  const cap = caps.find((cap) => cap.spentUsd >= cap.maxUsd - 1e-9);
+  const cap = caps.find((cap) => isReached(cap));
   return cap && new LmctlError(
     "budget_exceeded",
     `${cap.name} of ${dollars(cap.maxUsd)} is reached: ${dollars(cap.spentUsd)} spent`,

@@ -5,18 +5,24 @@ import {
   chargeDollars,
   recordPricing,
   recordUsage,
-  setCalling,
+  setIdle,
+  setMeterSession,
   type TurnUsage,
+  waitsForTurnOrPerson,
 } from "../../base/store/mod.ts";
 import { callCaps, capError, dailyCaps, type DollarCap } from "./caps.ts";
 import { costAt, keptPrice, lookUpPrice, ownPrice, type Price } from "./price.ts";
 
 /** A turn that passes a cap with its last request still gets this long to hand in its reply. */
 const OVER_CAP_GRACE_MS = 1000;
-/** A call to lmctl that lasts this long is a wait, and the turn then holds no other back. */
-const LONG_CALL_MS = 1000;
+/**
+ * A call that lasts this long with no turn and no person behind it, such as a wait on an inbox, may
+ * need any other turn to start. So its turn then holds none back.
+ */
+const IDLE_MS = 5000;
 
-interface MeteredTurn extends Pick<RunningTurn, "id" | "payer" | "budgets" | "grant"> {
+interface MeteredTurn extends Pick<RunningTurn, "id" | "payer" | "budgets"> {
+  readonly grant: { provider: string };
   /** How many of its calls the member is waiting for. */
   readonly calls: number;
 }
@@ -33,8 +39,9 @@ export class Meter {
   #chargedUsd = 0;
   #unsaved = false;
   #overCap?: { error: LmctlError; since: number };
-  #callingSince?: number;
-  #savedAsCalling = false;
+  #idleSince?: number;
+  #savedAsIdle = false;
+  #unsavedSessionId?: string;
 
   constructor(runtime: Runtime, turn: MeteredTurn, requestedModel?: string) {
     this.#runtime = runtime;
@@ -52,14 +59,16 @@ export class Meter {
   async checkCaps(): Promise<void> {
     if (this.#overCap) return;
     await this.estimate();
-    if (!this.usage.costUsd) return;
+    const error = this.usage.costUsd ? this.capReached() : undefined;
+    if (error) this.#overCap = { error, since: Date.now() };
+  }
+
+  /** The error for a cap that is reached, with its sum as of now. */
+  capReached(): LmctlError | undefined {
     this.#runtime.store.briefly(() => this.save());
     // What the store didn't take just now is spent all the same.
-    const uncharged = this.usage.costUsd - this.#chargedUsd;
-    const error = capError(
-      this.#caps().map((cap) => ({ ...cap, spentUsd: cap.spentUsd + uncharged })),
-    );
-    if (error) this.#overCap = { error, since: Date.now() };
+    const uncharged = (this.usage.costUsd ?? 0) - this.#chargedUsd;
+    return capError(this.#caps().map((cap) => ({ ...cap, spentUsd: cap.spentUsd + uncharged })));
   }
 
   /** The error for the cap that the turn has passed, once it has been over it for `graceMs`. */
@@ -91,6 +100,12 @@ export class Meter {
     this.#unsaved = true;
   }
 
+  /** If this lmctl dies, that session's log tells what the turn went on to use. */
+  runsIn(sessionId: string): void {
+    this.#unsavedSessionId = sessionId;
+    this.#runtime.store.briefly(() => this.#saveSession());
+  }
+
   /** Finds the model's price, if the turn has tokens and no cost. */
   async estimate(): Promise<void> {
     const model = this.model ?? this.#requestedModel ?? "";
@@ -104,7 +119,8 @@ export class Meter {
 
   /** Writes the usage so far. If the store fails, a later call makes up for it. */
   save(): void {
-    this.#saveCalling();
+    this.#saveIdle();
+    this.#saveSession();
     if (!this.#unsaved) return;
     const { id, payer, budgets } = this.#turn;
     const { store } = this.#runtime;
@@ -120,14 +136,20 @@ export class Meter {
     this.#unsaved = false;
   }
 
-  #saveCalling(): void {
-    const { store } = this.#runtime;
-    this.#callingSince = this.#turn.calls > 0 ? this.#callingSince ?? Date.now() : undefined;
-    const calling = Date.now() - (this.#callingSince ?? Infinity) >= LONG_CALL_MS;
-    if (calling === this.#savedAsCalling) return;
-    if (!store.attempt(() => setCalling(store, this.#turn.id, calling))) {
-      this.#savedAsCalling = calling;
-    }
+  #saveIdle(): void {
+    const [{ store }, { id, calls }] = [this.#runtime, this.#turn];
+    const mayBeIdle = calls > 0 && !waitsForTurnOrPerson(store, id);
+    this.#idleSince = mayBeIdle ? this.#idleSince ?? Date.now() : undefined;
+    const isIdle = Date.now() - (this.#idleSince ?? Infinity) >= IDLE_MS;
+    if (isIdle === this.#savedAsIdle) return;
+    if (!store.attempt(() => setIdle(store, id, isIdle))) this.#savedAsIdle = isIdle;
+  }
+
+  #saveSession(): void {
+    const [{ store }, sessionId] = [this.#runtime, this.#unsavedSessionId];
+    if (sessionId === undefined) return;
+    const failure = store.attempt(() => setMeterSession(store, this.#turn.id, sessionId));
+    if (!failure) this.#unsavedSessionId = undefined;
   }
 
   /** The user's price comes before the provider's own figure, and that before any other price. */

@@ -7,6 +7,8 @@ export {
   type Caps,
   dailyCaps,
   payerFor,
+  payersOfTeam,
 } from "./caps.ts";
+export { countKilledTurns } from "./killed_turns.ts";
 export { Meter } from "./meter.ts";
-export { reserve } from "./reserve.ts";
+export { capStillInUse, costGroupOf, type PlannedTurn, reserve } from "./reserve.ts";

@@ -1,55 +1,140 @@
-/** Counts running turns for what they are expected to cost, so that many at once can't pass a cap. */
+/**
+ * Keeps turns that run at once from passing a cap together. A turn starts only if the cap has room
+ * for all that the running ones may yet spend, so the one that starts last is the only one to pass it.
+ */
 import { isAlive } from "../../base/locks/mod.ts";
 import type { Payer, Runtime } from "../../programs/runtime/mod.ts";
 import {
   addReservation,
-  dearestRecentTurn,
+  type OpenReservation,
   openReservations,
+  type RecentCosts,
+  recentCosts,
   type Store,
+  type TurnKind,
+  waitersOfTurns,
 } from "../../base/store/mod.ts";
 import type { TeamMember } from "../../members/teamfile/mod.ts";
-import { callCaps, capError, dailyCaps, type DollarCap } from "./caps.ts";
+import { TURN_KINDS } from "../../turn_kinds.ts";
+import { callCaps, dailyCaps, type DollarCap, isReached } from "./caps.ts";
 
 export interface PlannedTurn {
   turnId: number;
+  kind: TurnKind;
   member: TeamMember;
-  /** The model that it is likely to run. */
-  model?: string;
   payer: Payer;
   budgets: readonly number[];
+  /** Whether it takes work nearer to its end, as a review does. It then goes before new work. */
+  continuesWork: boolean;
 }
 
+/** A running turn is allowed for as if it will cost this many times the dearest one like it. */
+const MARGIN = 2;
+/** Each turn that has finished doubles how many like it run at once. From this many on, any number do. */
+const WELL_KNOWN = 5;
+
 /**
- * Reserves a turn's expected cost, or gives the cap under which it must first wait for running
- * turns. With none of those to wait for, it may start even if it won't fit: a cap is for spending.
+ * Turns of one kind, on one model and in one team, are expected to cost alike. It goes by the model
+ * that is asked for, since the one that will answer isn't known before the turn.
  */
+export function costGroupOf({ team, line }: TeamMember, kind: TurnKind): string {
+  const work = TURN_KINDS[kind].conversation ? "chat" : kind;
+  return JSON.stringify([team, work, line.provider, line.model, line.effort]);
+}
+
+/** Gives a turn its room, or else gives the cap under which it must first wait for running turns. */
 export function reserve(runtime: Runtime, turn: PlannedTurn): DollarCap | undefined {
   const { store } = runtime;
-  const capsNow = (): DollarCap[] => [
-    ...callCaps(store, turn.budgets),
-    ...dailyCaps(runtime, turn.payer),
-  ];
-  if (capsNow().length === 0) return undefined;
+  if (capsOver(runtime, turn).length === 0) return undefined;
   return store.transaction(() => {
-    const caps = capsNow();
-    // The turn is about to be refused, so it has nothing to wait for.
-    if (capError(caps)) return undefined;
-    const usd = expectedCost(store, turn);
-    const running = openReservations(store)
-      .filter(({ turnId, waiting, owner }) => turnId !== turn.turnId && !waiting && isAlive(owner));
+    const caps = capsOver(runtime, turn);
+    if (caps.some((cap) => isReached(cap))) return capStillInUse(runtime, turn);
+    const open = liveReservations(store);
+    const ahead = turnsAhead(store, turn, { open });
+    const costGroup = costGroupOf(turn.member, turn.kind);
+    const costsOf = costsByGroup(store, open);
+    const { finished } = costsOf(costGroup);
     const full = caps.find((cap) => {
-      const held = running.filter(cap.covers).reduce((sum, each) => sum + each.usd, 0);
-      const taken = cap.spentUsd + held;
-      return held > 0 && (taken + usd > cap.maxUsd + 1e-9 || taken >= cap.maxUsd - 1e-9);
+      const others = ahead.filter(cap.covers);
+      const alike = others.filter((other) => other.costGroup === costGroup).length;
+      const held = others.reduce((sum, other) => sum + heldBy(other, costsOf(other.costGroup)), 0);
+      return isReached(cap, held) || (finished < WELL_KNOWN && alike >= 2 ** finished);
     });
-    if (!full) addReservation(store, { ...turn, payerId: turn.payer.id, usd });
+    const joinsLine = turn.continuesWork && !open.some(({ turnId }) => turnId === turn.turnId);
+    if (full && !joinsLine) return full;
+    const usd = recentCosts(store, { memberId: turn.member.id }).dearestUsd;
+    addReservation(store, { ...turn, payerId: turn.payer.id, costGroup, usd, inLine: !!full });
     return full;
   });
 }
 
-function expectedCost(store: Store, { member, model }: PlannedTurn): number {
-  const { provider } = member.line;
-  return dearestRecentTurn(store, { memberId: member.id }) ??
-    (model === undefined ? null : dearestRecentTurn(store, { provider, model })) ??
-    (member.madeFrom && dearestRecentTurn(store, { memberId: member.madeFrom.id })) ?? 0;
+/**
+ * The cap that is reached, if other turns of this process still spend under it. An op or a task is
+ * refused only once they have ended, so that its run reports the final sum.
+ */
+export function capStillInUse(
+  runtime: Runtime,
+  turn: PlannedTurn,
+  callerTurnId?: number,
+): DollarCap | undefined {
+  if (!TURN_KINDS[turn.kind].awaitedBySender) return undefined;
+  const { store, liveness } = runtime;
+  const own = turnsAhead(store, turn, { open: liveReservations(store), callerTurnId })
+    .filter(({ owner, inLine }) => owner === liveness.owner && !inLine);
+  return capsOver(runtime, turn).find((cap) => isReached(cap) && own.some(cap.covers));
+}
+
+function capsOver(runtime: Runtime, { budgets, payer }: PlannedTurn): DollarCap[] {
+  return [...callCaps(runtime.store, budgets), ...dailyCaps(runtime, payer)];
+}
+
+function liveReservations(store: Store): OpenReservation[] {
+  return [...Map.groupBy(openReservations(store), ({ owner }) => owner)]
+    .flatMap(([owner, reservations]) => isAlive(owner) ? reservations : []);
+}
+
+/** What a running turn has cost so far tells of the others in its group too. */
+function costsByGroup(store: Store, open: OpenReservation[]): (group: string) => RecentCosts {
+  const known = new Map<string, RecentCosts>();
+  return (costGroup) => {
+    const costs = known.get(costGroup) ?? recentCosts(store, { costGroup });
+    const soFar = open.filter((turn) => turn.costGroup === costGroup).map((turn) => turn.spentUsd);
+    known.set(costGroup, costs);
+    return { ...costs, dearestUsd: Math.max(costs.dearestUsd, ...soFar) };
+  };
+}
+
+/** What a turn may yet spend. The first of its group may spend anything. */
+function heldBy({ usd, spentUsd }: OpenReservation, group: RecentCosts): number {
+  return group.finished === 0 ? Infinity : MARGIN * Math.max(usd, group.dearestUsd) - spentUsd;
+}
+
+/**
+ * The turns that a new one must leave room for. A turn that waits for a call will spend more after
+ * it, so it counts, but not for turns that are deeper in calls than itself: those may be what it
+ * waits for. So the deepest waiting turn can always start in the end, and none waits for ever.
+ */
+function turnsAhead(
+  store: Store,
+  turn: PlannedTurn,
+  { open, callerTurnId }: { open: OpenReservation[]; callerTurnId?: number },
+): OpenReservation[] {
+  const others = open.filter(({ turnId }) => turnId !== turn.turnId);
+  if (others.length === 0) return [];
+  const waits = waitersOfTurns(store);
+  if (callerTurnId !== undefined) waits.push({ turnId: turn.turnId, waiterId: callerTurnId });
+  const byTurn = Map.groupBy(waits, ({ turnId }) => turnId);
+  const heldUpBy = (id: number): OpenReservation[] => {
+    const ids = new Set([id]);
+    for (const each of ids) for (const { waiterId } of byTurn.get(each) ?? []) ids.add(waiterId);
+    return others.filter(({ turnId }) => turnId !== id && ids.has(turnId));
+  };
+  const waiting = new Set(waits.flatMap(({ turnId }) => heldUpBy(turnId)));
+  const idle = others.filter(({ isIdle }) => isIdle).flatMap((t) => [t, ...heldUpBy(t.turnId)]);
+  const depth = heldUpBy(turn.turnId).length;
+  return others.filter((other) => {
+    if (other.inLine) return depth === 0 && !turn.continuesWork;
+    if (idle.includes(other)) return false;
+    return !waiting.has(other) || heldUpBy(other.turnId).length >= depth;
+  });
 }

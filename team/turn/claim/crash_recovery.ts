@@ -1,5 +1,6 @@
 import { LmctlError } from "../../error.ts";
 import { isAlive, removeOwnerFiles } from "../../base/locks/mod.ts";
+import { countKilledTurns } from "../budget/mod.ts";
 import { recordKeptOutcomes, settleDelivery } from "../messages/mod.ts";
 import { endProcesses, processesOfTurn } from "../../programs/process/mod.ts";
 import { Runtime } from "../../programs/runtime/mod.ts";
@@ -63,6 +64,8 @@ export async function recoverMember(
     });
     if (!isAlive(turn.owner)) removeOwnerFiles(turn.owner);
   }
+  // Their providers are gone now, and no later turn has yet added to their sessions' logs.
+  if (stale.length > 0) await countKilledTurns(runtime);
   // A call that was still waiting for its turn has none to end.
   for (const { id } of calls.filter(({ owner }) => dead.has(owner))) {
     store.transaction(() => {

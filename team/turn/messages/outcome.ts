@@ -2,7 +2,9 @@ import { Meter } from "../budget/mod.ts";
 import type { Runtime } from "../../programs/runtime/mod.ts";
 import {
   addSeenModel,
+  chargeCallers,
   chargeDollars,
+  closeMeter,
   endTurn,
   markAnswerTold,
   markCollected,
@@ -50,6 +52,8 @@ export function recordOutcome(runtime: Runtime, outcome: TurnOutcome): boolean {
   // The cost in the turn's row is the part that has been charged so far.
   const payers = { ...outcome.payers, at: endedAt };
   chargeDollars(store, (usage.costUsd ?? 0) - (turn.costUsd ?? 0), payers);
+  chargeCallers(store, turnId, usage.costUsd ?? 0);
+  closeMeter(store, turnId);
   recordUsage(store, turnId, usage);
   recordPricing(store, turnId, outcome.pricing);
   const ending = { ...end, sessionId, endedAt };
