@@ -1,6 +1,6 @@
 /** What a person can do to a team's backlog. Each answers with the task as it then stands. */
 import {
-  addTasks,
+  addTask,
   dropTask,
   retryTask,
   taskFromText,
@@ -12,7 +12,7 @@ import { bodyOf, type PageRequest, required } from "./request.ts";
 export async function postAddTask({ caller, query, request }: PageRequest): Promise<TaskView> {
   const team = required(query, "team");
   const task = { ...taskFromText(await bodyOf(request)), for: query.get("for") || undefined };
-  return addTasks(caller, team, [task]).added[0];
+  return addTask(caller, team, task);
 }
 
 export async function postRetryTask({ caller, query, request }: PageRequest): Promise<TaskView> {

@@ -1,27 +1,26 @@
 import { LmctlError } from "../../team/error.ts";
 import { splitNames } from "../../team/talk/inbox/mod.ts";
-import { addTasks, type NewTask, readTaskList, taskFromText } from "../../team/backlog/task/mod.ts";
-import { count } from "../../team/words.ts";
+import { addList, addTask, listFrom, taskFromText } from "../../team/backlog/task/mod.ts";
 import { defineCommand } from "../command.ts";
-import { printJson, printLines } from "../output/channel.ts";
-import { table } from "../output/layout.ts";
+import { printJson } from "../output/channel.ts";
 import { labelled, styled } from "../output/text.ts";
+import { printListChanges } from "./list_changes.ts";
 import { TASK_FLAGS, taskCommand, taskJson } from "./view.ts";
 
-const MOST_SHOWN = 30;
-const LIST_FILE = /^\S+\.(md|json|txt)$/i;
+const LIST_FILE = /^\S+\.(md|jsonl?|[ct]sv|txt)$/i;
 
 export default defineCommand({
   usage: '"TEXT" | --from FILE',
-  about: "The first line of TEXT is the task's title. --from takes a Markdown list or JSON, and " +
-    "reading the same list again adds only what is new.",
+  about: "The first line of TEXT is the task's title. --from takes a list in Markdown, JSON or " +
+    "CSV. Reading it again adds what is new, and updates the tasks that haven't started.",
   examples: [
     'lmctl task add "Retry failed payments" --id retry --for Coder',
-    "lmctl task add --from TODO.md",
-    "gh issue list --json number,title,body | lmctl task add --from -",
+    "lmctl task add --from TODO.md --dry-run",
+    "gh issue list --json number,title,body,url | lmctl task add --from -",
   ],
   flags: {
     "from": { value: "FILE", help: "Add each item of a list, or with - of stdin" },
+    "dry-run": { help: "Show what reading the list would do, and change nothing" },
     "id": { value: "ID", help: "The task's id. Default: t1, t2 and so on" },
     "after": { value: "ID,…", help: "Start only once these tasks have landed" },
     "for": { value: "MEMBER", help: "The member whose line it runs on. Default: each in turn" },
@@ -41,38 +40,34 @@ export default defineCommand({
       channel.err(labelled("warning", `the task is just the words "${text}"`));
       channel.err(labelled("hint", `${taskCommand(args, "add", "--from", text)} reads a list`));
     }
-    const source = from === "-" ? "the input" : from ?? "";
-    const given: NewTask[] = from === undefined
-      ? [{ ...taskFromText(text), id }]
-      : readTaskList(await channel.read(from), source);
-    const after = splitNames(args.text("after") ?? "");
-    const tasks = given.map((task) => ({
+    if (from === undefined && args.has("dry-run")) {
+      throw new LmctlError("usage", "--dry-run is for a list, with --from");
+    }
+    const [team, after] = [args.text("team"), splitNames(args.text("after") ?? "")];
+    const withFlags = <Task extends { after?: string[]; for?: string; check?: string }>(
+      task: Task,
+    ): Task => ({
       ...task,
       after: [...new Set([...task.after ?? [], ...after])],
       for: task.for ?? args.text("for"),
       check: task.check ?? args.text("check")?.trim(),
-    }));
+    });
 
-    const caller = await open();
-    const { added, known } = addTasks(caller, args.text("team"), tasks);
-    if (args.has("json")) {
-      const only = from === undefined && { id: added[0].id };
-      return printJson(channel, {
-        ...only,
-        added: added.length,
-        known,
-        tasks: added.map(taskJson),
-      });
+    if (from === undefined) {
+      const given = withFlags({ ...taskFromText(text), id, after });
+      const task = addTask(await open(), team, given);
+      if (!args.has("json")) {
+        return channel.out(["Added ", styled("bold", task.id), "  ", task.title]);
+      }
+      return printJson(channel, { id: task.id, added: 1, known: 0, tasks: [taskJson(task)] });
     }
-    const shown = added.length > MOST_SHOWN ? [] : added;
-    printLines(
-      channel,
-      table(shown.map(({ id, title }) => [["Added ", styled("bold", id)], title])),
-    );
-    if (from === undefined) return;
-    const there = known > 0 ? `; ${known} had been added before` : "";
-    channel.out(`${count(added.length, "new task")} in ${source}${there}`);
-    if (added.length > 0 && !caller.turn) {
+    const file = { path: from, text: await channel.read(from) };
+    const caller = await open();
+    const { name, items } = await listFrom(caller, team, file);
+    const dryRun = args.has("dry-run");
+    const changes = addList(caller, team, { name, items: items.map(withFlags), dryRun });
+    printListChanges(channel, changes, { args, source: from === "-" ? "the input" : from });
+    if (changes.added.length > 0 && !caller.turn && !dryRun && !args.has("json")) {
       channel.progress(labelled("hint", `${taskCommand(args, "run")} starts them`));
     }
   },

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { Repository } from "../support/repository.ts";
 
 const TEAM = `_DEFAULTS_ check="! grep -r bad --include=*.txt ." rounds=2
-_MEMBER_ alias=Cheap provider=mock model=small
-_MEMBER_ alias=Strong provider=mock model=large
+_MEMBER_ alias=Cheap provider=mock
+_MEMBER_ alias=Strong provider=mock
 `;
 const task = (member: string, id: string, text: string, usd: number) => (
   { id, title: `Task ${id}`, body: `!write ${id}.txt ${text}\n!spend ${usd}`, for: member }
@@ -19,6 +19,8 @@ Deno.test("cost says what each model and member landed, and for how much", async
     task("Strong", "c", "x", 2),
   ]);
   await box.fails(["task", "run"]);
+  // The mock provider has only one model.
+  box.query(`UPDATE turns SET model = iif(cost_usd < 1, 'small', 'large')`);
   const worth = async (by: string) =>
     (await box.json(["cost", "--by", by])).rows
       .map((row) => [row[by], row.landed, row.firstRound, row.failed, row.costPerLandedUsd]);

@@ -1,4 +1,4 @@
-import { addTasks, runTasks, tally, taskFromText, type TaskView } from "../../backlog/task/mod.ts";
+import { addTask, runTasks, tally, taskFromText, type TaskView } from "../../backlog/task/mod.ts";
 import type { CheckOptions } from "../../work/mod.ts";
 import { checksIn, RequestFlags, textsIn, withAsk } from "./fields.ts";
 import type { Operation } from "./operation.ts";
@@ -28,14 +28,14 @@ export type TaskRunResult = ({ status: "ok" } | Failure) & { tasks: TaskView[] }
 
 export const addTaskOperation: Operation<{ status: "ok"; task: TaskView }> = {
   run(caller, request) {
-    const { added } = addTasks(caller, request.string("team"), [{
+    const task = addTask(caller, request.string("team"), {
       ...taskFromText(request.string("text") ?? ""),
       id: request.string("id"),
       after: textsIn(request, "after"),
       for: request.string("member"),
       check: request.string("check")?.trim(),
-    }]);
-    return { status: "ok", task: added[0] };
+    });
+    return { status: "ok", task };
   },
 };
 

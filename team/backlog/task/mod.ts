@@ -1,5 +1,6 @@
 /** A team's backlog: adding tasks, running them, and landing their work. */
-export { addTasks, type NewTask, taskFromText } from "./add_tasks.ts";
+export { addList, type ListChanges, type TaskList } from "./add_list.ts";
+export { addTask, taskFromText } from "./add_tasks.ts";
 export { dropTask, retryTask } from "./change_task.ts";
 export {
   checkCommit,
@@ -8,7 +9,7 @@ export {
   type TrialResult,
 } from "./check_commit.ts";
 export type { Trial } from "./check_trials.ts";
-export { readTaskList } from "./read_task_list.ts";
+export { listFrom } from "./list_source.ts";
 export { runTasks } from "./run_tasks.ts";
 export { removeOldCandidates } from "./task_folder.ts";
 export { flagsToRepeat, type TaskRunListener } from "./task_run.ts";

@@ -28,7 +28,10 @@ export function taskInstructions(claim: Claim, checks: Checks): string {
 
 /** The first message of a try. A session may have lost an earlier one, so the task is repeated. */
 export function taskMessage(task: TaskRow, { body, note, feedback }: TaskTexts): string {
-  const text = task.title.endsWith("…") && body ? body : `${task.title}\n${body}`.trimEnd();
+  // A title that was too long was cut, and the body begins with all of it.
+  const isCut = task.title.endsWith("…") &&
+    body.replace(/\s+/g, " ").startsWith(task.title.slice(0, -1));
+  const text = isCut ? body : `${task.title}\n${body}`.trimEnd();
   return [
     task.rounds > 0 &&
     (task.worktree ?? task.candidate

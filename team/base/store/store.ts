@@ -111,6 +111,16 @@ export class Store {
     }
   }
 
+  /** Runs a transaction to see what it gives, and then undoes it. */
+  rehearse<T>(work: () => T): T {
+    return this.transaction(() => {
+      this.#exec("SAVEPOINT rehearsal");
+      const result = work();
+      this.#exec("ROLLBACK TO rehearsal");
+      return result;
+    });
+  }
+
   /**
    * Runs a transaction that must not break the work around it, and gives its failure instead of
    * throwing: a full disk is no reason to throw a paid turn away.
