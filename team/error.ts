@@ -19,6 +19,7 @@ export type ErrorKind =
   | typeof WORK_FAILURES[number]
   | "busy"
   | "no_sandbox"
+  | "no_runner"
   | "usage"
   | "invalid"
   | "storage"

@@ -1,5 +1,5 @@
 /** Build caches are all that one check hands on to the next. */
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { ifExists } from "../../error.ts";
 import { isFolder, realPath } from "../../base/platform/mod.ts";
 import { removeFolder } from "../../workspace/mod.ts";
@@ -9,20 +9,33 @@ const NAMED_CACHE =
   /(^|\/)(node_modules\/\.(cache|vite|vitest)|\.(next|nx|angular)\/cache|\.(turbo|gradle|parcel-cache|zig-cache))$/;
 /** A new folder in one of these would be taken for an installed package. */
 const AMONG_PACKAGES = /(^|\/)(node_modules|site-packages|\.git)(\/|$)/;
+/** husky's set-up writes it, and the user's own takes its place before a hook runs. */
+const HUSKY_FOLDER = /(^|\/)\.husky\/_$/;
+const [TAG, VIRTUAL_ENV, CARGO] = ["CACHEDIR.TAG", "pyvenv.cfg", ".rustc_info.json"];
 
-export function isNamedCache(path: string): boolean {
-  return NAMED_CACHE.test(path);
+/** The names of all files that a `FileTest` is asked about. */
+export const CACHE_SIGNS: readonly string[] = [TAG, VIRTUAL_ENV, CARGO];
+
+/** Whether there is a plain file at a path. */
+export type FileTest = (path: string) => boolean;
+
+/** Whether a folder that a job has made stays. Set-up's output is guarded whatever its tag says. */
+export function isKeptCache(
+  path: string,
+  { has, isInMade }: { has: FileTest; isInMade: boolean },
+): boolean {
+  return NAMED_CACHE.test(path) || (!isInMade && isTagged(path, has));
 }
 
-/** Whether a folder has a CACHEDIR.TAG. A virtual environment has one too, and is no cache. */
-export function isTaggedCache(top: string, path: string): boolean {
-  return !AMONG_PACKAGES.test(path) && hasFile(top, path, "CACHEDIR.TAG") &&
-    !hasFile(top, path, "pyvenv.cfg");
+/** Whether a folder that set-up has made may change. cargo's every run writes to its own. */
+export function isOutsideSetUp(path: string, has: FileTest): boolean {
+  return NAMED_CACHE.test(path) || HUSKY_FOLDER.test(path) ||
+    (basename(path) === "target" && isTagged(path, has) && has(join(path, CARGO)));
 }
 
-/** Set-up's output is guarded whatever its tag says, but cargo's every run writes to its folder. */
-export function isCargoCache(top: string, path: string): boolean {
-  return isTaggedCache(top, path) && hasFile(top, path, ".rustc_info.json");
+/** A virtual environment has a CACHEDIR.TAG too, and is no cache. */
+function isTagged(path: string, has: FileTest): boolean {
+  return !AMONG_PACKAGES.test(path) && has(join(path, TAG)) && !has(join(path, VIRTUAL_ENV));
 }
 
 /** Moves caches out of set-up's way, and gives the function that puts them back. */
@@ -48,7 +61,7 @@ export async function setAside(
   };
 }
 
-function hasFile(...parts: string[]): boolean {
+export function hasFile(...parts: string[]): boolean {
   try {
     return Deno.lstatSync(join(...parts)).isFile;
   } catch {

@@ -1,12 +1,7 @@
 /** One reusable checkout: it is cleaned, given a commit and set up before each job. */
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { ifExists } from "../../error.ts";
-import {
-  type ChangedEntry,
-  entriesBetween,
-  foldersAbove,
-  SUBMODULE_MODE,
-} from "../../base/git/mod.ts";
+import { type ChangedEntry, entriesBetween, foldersAbove } from "../../base/git/mod.ts";
 import { homePath, removePath } from "../../base/platform/mod.ts";
 import {
   inPassingHome,
@@ -15,11 +10,20 @@ import {
   type ShellOptions,
 } from "../../programs/process/mod.ts";
 import { type Policy, removeHome, requireSandbox } from "../../programs/sandbox/mod.ts";
-import { copyFiles } from "../../workspace/mod.ts";
-import { isCargoCache, isNamedCache, isTaggedCache, setAside } from "./caches.ts";
+import { copyFiles, filesToCopy } from "../../workspace/mod.ts";
+import { hasFile, isKeptCache, isOutsideSetUp, setAside } from "./caches.ts";
+import type { Preparation, ReadyCheckout, StepOptions } from "./checkouts.ts";
 import { type Place, policyOf, policyOfSetUp } from "./confinement.ts";
-import { inputsOfInstall, type InputTest, isDependencyFile } from "./installs.ts";
+import type { HookName, Hooks } from "./find_hooks.ts";
+import { inputsOfInstall } from "./installs.ts";
 import type { Job, JobListener, JobResult, Step } from "./runner.ts";
+import {
+  isLasting,
+  isSetUpFor,
+  type MadeFrom,
+  SETUP_TIMEOUT_MS,
+  staleFolders,
+} from "./set_up_reuse.ts";
 import type { Source } from "./source.ts";
 import { changedSince, type Stamps, stampsOf, sweep } from "./stamps.ts";
 import { TrackedFiles } from "./tracked_files.ts";
@@ -39,16 +43,7 @@ export interface CheckoutOptions {
   listener?: JobListener;
 }
 
-export type Preparation = Pick<Job, "commit" | "signal" | "started"> & {
-  /** Runs set-up even if what it made last time would do. */
-  alwaysSetUp?: boolean;
-};
-
-const SETUP_TIMEOUT_MS = 30 * 60_000;
-/** husky's set-up writes it, and the user's own takes its place before a hook runs. */
-const HUSKY_FOLDER = /(^|\/)\.husky\/_$/;
-
-export class Checkout {
+export class Checkout implements ReadyCheckout {
   /** The top of its files. Their folder is named as the user's is, since some tools go by that. */
   readonly path: string;
   /** Where set-up and checks run. */
@@ -56,6 +51,7 @@ export class Checkout {
   readonly files: TrackedFiles;
   readonly home: string;
   readonly mark: string;
+  readonly secrets: ShellOptions["secrets"];
   readonly #options: CheckoutOptions;
   readonly #place: Place;
   /** The folder around `path`. It is swept too, since programs look for packages in `..`. */
@@ -64,8 +60,9 @@ export class Checkout {
   /** The commit's files and the copied ones, and then what set-up made, by their paths in `#outer`. */
   #brought: Stamps = new Map();
   #made: Stamps = new Map();
-  /** What `#made` was made from, if it may be used again. With no test, only for that commit. */
-  #madeFrom?: { commit: string; isInput?: InputTest };
+  /** What `#made` was made from, if it may be used again. */
+  #madeFrom?: MadeFrom;
+  readonly #has = (path: string): boolean => hasFile(this.#outer, path);
 
   constructor(options: CheckoutOptions) {
     this.#options = options;
@@ -74,6 +71,7 @@ export class Checkout {
     this.dir = join(this.path, options.folder);
     this.home = options.home;
     this.mark = options.mark;
+    this.secrets = options.secrets;
     this.files = new TrackedFiles(options.source, this.path, join(options.home, "index"));
     this.#place = { ...options, checkout: options.source.top, path: this.path, files: this.files };
   }
@@ -84,7 +82,7 @@ export class Checkout {
     const changes = await entriesBetween(source.top, this.commit ?? job.commit, job.commit);
     let caches = await this.#clean(changes);
     let putBack: (() => Promise<void>) | undefined;
-    if (job.alwaysSetUp || !await this.#isSetUpFor(job.commit)) {
+    if (job.alwaysSetUp || !await isSetUpFor(source.top, this.#madeFrom, job.commit)) {
       const inTheWay = caches.filter((path) => this.#isInMade(path));
       putBack = await setAside(this.#outer, inTheWay, join(home, "caches"));
       caches = caches.filter((path) => !inTheWay.includes(path));
@@ -111,29 +109,34 @@ export class Checkout {
   }
 
   /** Runs a command here, and keeps its output in a new log. */
-  async run(
-    step: Step,
-    command: string,
-    options:
-      & Pick<Job, "signal" | "timeoutMs" | "started">
-      & Partial<Pick<ShellOptions, "dir" | "env">>
-      & { policy?: Policy },
-  ): Promise<JobResult & { log: string }> {
+  run(step: Step, command: string, options: StepOptions): Promise<JobResult & { log: string }> {
     const { dir = this.dir, policy = this.policy() } = options;
-    const log = homePath("logs", `${crypto.randomUUID()}.log`);
     const { mark, secrets, listener } = this.#options;
-    listener?.started?.(step, command);
-    options.started?.({ where: "local", log });
-    const printed = (text: string): void => listener?.printed?.(text);
-    try {
-      return {
-        ...await runConfined(command, { ...options, dir, policy, mark, secrets, log, printed }),
-        log,
-      };
-    } catch (thrown) {
-      removePath(log);
-      throw thrown;
-    }
+    return logged(
+      { step, command, where: "local", listener, job: options },
+      (output) => runConfined(command, { ...options, ...output, dir, policy, mark, secrets }),
+    );
+  }
+
+  runHook(
+    { name, args, hooks }: { name: HookName; args: string[]; hooks: Hooks },
+    options: StepOptions,
+  ): Promise<JobResult & { log: string }> {
+    const command = ["git hook run", name, ...args.length > 0 ? ["--", ...args] : []].join(" ");
+    const policy = this.policy(hooks.outside);
+    return this.run("hook", command, { ...options, dir: this.path, policy });
+  }
+
+  usable(hooks: Hooks): Hooks {
+    return hooks;
+  }
+
+  fetch(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  pathHere(path: string): string {
+    return path;
   }
 
   /** Opens the user's shell here, confined as a check is. */
@@ -148,6 +151,25 @@ export class Checkout {
     return { ...policy, readable: [...policy.readable, ...readable] };
   }
 
+  policyOfSetUp(setup: string, commit: string): Promise<Policy> {
+    return policyOfSetUp(this.#place, { setup, commit });
+  }
+
+  /** What a set-up's output would be made from, if it ran on the files that are here now. */
+  madeFrom(setup: string, commit: string): MadeFrom {
+    const project = { paths: [...this.files.entries.keys()], top: this.path };
+    return { commit, isInput: inputsOfInstall(setup, this.#options.folder, project) };
+  }
+
+  async copiedFiles(): Promise<string[]> {
+    return (await filesToCopy(this.#place.checkout, this.#options))
+      .filter((path) => !path.endsWith("/") && this.hadFile(path) && !this.files.entries.has(path));
+  }
+
+  hadFiles(paths: readonly string[]): Promise<Set<string>> {
+    return Promise.resolve(new Set(paths.filter((path) => this.hadFile(path))));
+  }
+
   /** Whether a file was here before the job: a tracked one, a copied one, or one of set-up's. */
   hadFile(path: string): boolean {
     const inOuter = join(basename(this.path), path);
@@ -157,11 +179,7 @@ export class Checkout {
   /** Removes what the last job left or changed, and gives the caches that stay. */
   async #clean(changes: ChangedEntry[]): Promise<string[]> {
     const paths = changes.map(({ path }) => join(basename(this.path), path));
-    // git wouldn't write these anew: a submodule's files, or those whose line ends or filter change.
-    const stale = changes.flatMap(({ oldMode }, at) => {
-      if (oldMode === SUBMODULE_MODE) return [`${paths[at]}/`];
-      return basename(paths[at]) === ".gitattributes" ? [`${dirname(paths[at])}/`] : [];
-    });
+    const stale = staleFolders(changes).map((folder) => `${join(basename(this.path), folder)}/`);
     for (const path of stale.length > 0 ? this.#brought.keys() : []) {
       if (stale.some((folder) => path.startsWith(folder))) this.#brought.delete(path);
     }
@@ -172,7 +190,7 @@ export class Checkout {
       (path) => this.#made.get(path) ?? this.#brought.get(path),
       (path, { isDirectory }) => {
         const isCache = isDirectory && !tracked.has(path) &&
-          (isNamedCache(path) || (!this.#isInMade(path) && isTaggedCache(this.#outer, path)));
+          isKeptCache(path, { has: this.#has, isInMade: this.#isInMade(path) });
         return isCache && caches.push(path) > 0;
       },
     );
@@ -181,26 +199,17 @@ export class Checkout {
     return caches;
   }
 
-  async #isSetUpFor(commit: string): Promise<boolean> {
-    if (!this.#madeFrom) return false;
-    const { commit: from, isInput = () => true } = this.#madeFrom;
-    return !(await entriesBetween(this.#options.source.top, from, commit)).some(isInput);
-  }
-
   async #setUp(
     setup: string,
     job: Preparation,
     isCacheOrGit: (path: string) => boolean,
   ): Promise<JobResult | undefined> {
-    const isInput = inputsOfInstall(setup, this.#options.folder, {
-      paths: [...this.files.entries.keys()],
-      top: this.path,
-    });
+    const madeFrom = this.madeFrom(setup, job.commit);
     const gitFiles = (): Promise<Stamps> =>
       stampsOf(this.path, (path) => !/^\.git(\/|$)/.test(path));
-    const gitBefore = isInput ? undefined : await gitFiles();
+    const gitBefore = madeFrom.isInput ? undefined : await gitFiles();
     const policy = await requireSandbox()
-      ? await policyOfSetUp(this.#place, { setup, commit: job.commit })
+      ? await this.policyOfSetUp(setup, job.commit)
       : this.policy();
     // Another candidate's set-up may have left settings there.
     removeHome(policy.home);
@@ -209,19 +218,16 @@ export class Checkout {
     const now = await stampsOf(
       this.#outer,
       (path) =>
-        this.#brought.get(path)?.stat !== undefined || isCacheOrGit(path) || isNamedCache(path) ||
-        HUSKY_FOLDER.test(path) ||
-        (basename(path) === "target" && isCargoCache(this.#outer, path)),
+        this.#brought.get(path)?.stat !== undefined || isCacheOrGit(path) ||
+        isOutsideSetUp(path, this.#has),
     );
     this.#made = new Map(now.entries().filter(([path]) => !this.#brought.has(path)));
     if (result.exitCode !== 0) return { ...result, failedSetup: setup };
     removePath(result.log);
-    // The next job gets the tracked files and `.git` anew, so set-up would have to change them again.
-    const isLasting = gitBefore
-      ? changed.length === 0 && (await changedSince(this.path, gitBefore)).length === 0 &&
-        (await gitFiles()).size === gitBefore.size
-      : changed.every(isDependencyFile);
-    if (isLasting) this.#madeFrom = { commit: job.commit, isInput };
+    const git = gitBefore !== undefined &&
+      ((await changedSince(this.path, gitBefore)).length > 0 ||
+        (await gitFiles()).size !== gitBefore.size);
+    if (isLasting(madeFrom, { files: changed, git })) this.#madeFrom = madeFrom;
   }
 
   /** Makes the member's folder, which git doesn't if it is empty, or says why that can't be. */
@@ -242,5 +248,28 @@ export class Checkout {
     const top = `${basename(this.path)}/`;
     return path.endsWith("/.git") && path.startsWith(top) &&
       this.files.isGitFolder(path.slice(top.length));
+  }
+}
+
+/** Runs a step with a new log, and tells those who listen. */
+export async function logged(
+  start: {
+    step: Step;
+    command: string;
+    where: string;
+    listener?: JobListener;
+    job: Pick<Job, "started">;
+  },
+  run: (output: Pick<ShellOptions, "log" | "printed">) => Promise<JobResult>,
+): Promise<JobResult & { log: string }> {
+  const { step, command, where, listener, job } = start;
+  const log = homePath("logs", `${crypto.randomUUID()}.log`);
+  listener?.started?.(step, command, where);
+  job.started?.({ where, log });
+  try {
+    return { ...await run({ log, printed: (text) => listener?.printed?.(text) }), log };
+  } catch (thrown) {
+    removePath(log);
+    throw thrown;
   }
 }

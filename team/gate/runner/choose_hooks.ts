@@ -1,9 +1,10 @@
 /** Which hooks judge a change: those that the user has, or else those that the base's set-up installs. */
-import { join } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { git, gitOutput } from "../../base/git/mod.ts";
 import type { BaseFiles } from "../guards/mod.ts";
-import type { CleanCheckouts } from "./clean_checkouts.ts";
+import type { Checkouts } from "./checkouts.ts";
 import { filesOutside, findHooks, type Hooks } from "./find_hooks.ts";
+import { DEFAULT_HOOKS_PATH } from "./source.ts";
 
 /** Without one of these, no set-up is run just to see whether it installs a hook. */
 const SIGNS_OF_HOOKS = [
@@ -12,10 +13,10 @@ const SIGNS_OF_HOOKS = [
 ];
 
 /** What a pool's set-up installs, for each version of those files. */
-const installed = new WeakMap<CleanCheckouts, Map<string, Hooks | undefined>>();
+const installed = new WeakMap<Checkouts, Map<string, Hooks | undefined>>();
 
 export async function hooksFor(
-  checkouts: CleanCheckouts,
+  checkouts: Checkouts,
   commit: string,
   signal: AbortSignal,
 ): Promise<{ hooks: Hooks; base: BaseFiles } | undefined> {
@@ -32,7 +33,7 @@ export async function hooksFor(
 
 /** It is the base that is set up for this, because a candidate could keep its hooks from being installed. */
 async function hooksOfSetUp(
-  checkouts: CleanCheckouts,
+  checkouts: Checkouts,
   job: { commit: string; signal: AbortSignal },
   files: () => Promise<BaseFiles["files"]>,
 ): Promise<Hooks | undefined> {
@@ -50,11 +51,15 @@ async function hooksOfSetUp(
   const known = installed.get(checkouts) ?? new Map<string, Hooks | undefined>();
   installed.set(checkouts, known);
   if (known.has(signs)) return known.get(signs);
-  return await checkouts.use({ ...job, alwaysSetUp: true }, async ({ path: top }, failure) => {
+  return await checkouts.use({ ...job, alwaysSetUp: true }, async (ready, failure) => {
+    const { path: top } = ready;
+    await ready.fetch([".git/config", DEFAULT_HOOKS_PATH]);
     const commonDir = join(top, ".git");
     const asked = ["config", "--file", join(commonDir, "config"), "core.hooksPath"];
-    const hooksPath = (await git(checkout, asked)).stdout.trim() ||
+    const hooksPath = ready.pathHere((await git(checkout, asked)).stdout.trim()) ||
       (await checkouts.source()).hooksPath;
+    // husky's hooks run those one folder up.
+    if (hooksPath) await ready.fetch([relative(top, resolve(top, hooksPath)).replace(/\/_$/, "")]);
     const hooks = await findHooks({ top, commonDir, hooksPath }, files);
     if (!failure) known.set(signs, hooks);
     return hooks;

@@ -7,25 +7,35 @@ import { endProcesses } from "../../programs/process/mod.ts";
 import { removeFolder } from "../../workspace/mod.ts";
 import { requireSandbox } from "../../programs/sandbox/mod.ts";
 import { secretsInCopiedFiles } from "../guards/mod.ts";
-import { Checkout, type Preparation } from "./checkout.ts";
-import type { Job, JobListener, JobPlace, JobResult } from "./runner.ts";
+import { Checkout } from "./checkout.ts";
+import type { Checkouts, Preparation } from "./checkouts.ts";
+import type { Job, JobListener, JobPlace, JobResult, Runner } from "./runner.ts";
+import type { Slot } from "./slots.ts";
 import { readSource, type Source } from "./source.ts";
 
 export interface PoolOptions extends JobPlace {
   /** This process's liveness owner. If it dies, another lmctl clears its checkouts away. */
   owner: string;
   listener?: JobListener;
+  /** Whether its files are for other machines, so that nothing runs in them here. */
+  isMirror?: boolean;
+}
+
+export interface JobSlot extends Slot {
+  /** How it runs the jobs of the place that a pool on this machine is for. */
+  at(local: CleanCheckouts): Pick<Runner, "run"> & Pick<Checkouts, "use">;
 }
 
 const CHECKOUTS = "checkouts";
 
 /** A pool of checkouts. It has as many as there were ever jobs at once. */
-export class CleanCheckouts implements AsyncDisposable {
+export class CleanCheckouts implements Checkouts, AsyncDisposable {
   readonly options: PoolOptions;
   readonly #homes = new Set<string>();
   readonly #idle: Checkout[] = [];
   readonly #jobs = new Set<Promise<unknown>>();
   #source?: Source;
+  #mirrors?: CleanCheckouts;
 
   constructor(options: PoolOptions) {
     this.options = options;
@@ -64,12 +74,19 @@ export class CleanCheckouts implements AsyncDisposable {
 
   /** The user's repository, as it was when the pool was first used. */
   async source(): Promise<Source> {
-    return this.#source ??= await readSource(this.options.checkout);
+    return this.#source ??= await readSource(this.options.checkout, this.options.isMirror);
+  }
+
+  /** The pool that slots on other machines get this place's files from. */
+  mirrors(): CleanCheckouts {
+    const options = { ...this.options, setup: undefined, isMirror: true };
+    return this.#mirrors ??= new CleanCheckouts(options);
   }
 
   /** Waits for the jobs that still run, and removes the checkouts. */
   async [Symbol.asyncDispose](): Promise<void> {
     await Promise.allSettled(this.#jobs);
+    await this.#mirrors?.[Symbol.asyncDispose]();
     this.#idle.length = 0;
     for (const home of this.#homes) await removeFolder(home);
     this.#homes.clear();
@@ -77,7 +94,7 @@ export class CleanCheckouts implements AsyncDisposable {
 
   async #prepare(job: Preparation): Promise<{ checkout: Checkout; failure?: JobResult }> {
     job.signal.throwIfAborted();
-    await requireSandbox();
+    if (!this.options.isMirror) await requireSandbox();
     const verify = ["rev-parse", "--verify", "--end-of-options", `${job.commit}^{commit}`];
     const commit = await gitOutput(this.options.checkout, verify);
     // One that had this commit last has nothing to write or to set up.

@@ -2,8 +2,8 @@
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { ifExists } from "../../error.ts";
 import { foldersAbove } from "../../base/git/mod.ts";
-import { isFolder, isWithin, realPath } from "../../base/platform/mod.ts";
-import { removeFolder } from "../../workspace/mod.ts";
+import { isWithin, realPath, removePath } from "../../base/platform/mod.ts";
+import { removeHome } from "../../programs/sandbox/mod.ts";
 import type { BaseFiles } from "../guards/mod.ts";
 import { DEFAULT_HOOKS_PATH, type Source } from "./source.ts";
 
@@ -77,21 +77,57 @@ export function filesOutside({ hooksPath, names, files }: Hooks): string[] {
 }
 
 /** Writes the hooks' untracked files. They are copies, so that no hook finds the user's checkout. */
-export async function installHooks({ files, names, hooksPath }: Hooks, top: string): Promise<void> {
+export function installHooks({ files, names, hooksPath }: Hooks, top: string): void {
   for (const [path, file] of files) {
-    for (const folder of foldersAbove(path).map((folder) => join(top, folder))) {
-      if (isFolder(folder) && !Deno.lstatSync(folder).isSymlink) continue;
-      await removeFolder(folder);
-      Deno.mkdirSync(folder);
-    }
-    await removeFolder(join(top, path));
-    if ("link" in file) Deno.symlinkSync(resolve(top, file.link), join(top, path));
-    else Deno.writeFileSync(join(top, path), file.bytes, { mode: file.mode });
+    makeRoomFor(top, path);
+    const to = join(top, path);
+    // A link within the checkout is relative, so that it holds on another machine too.
+    if ("link" in file) {
+      Deno.symlinkSync(
+        isAbsolute(file.link) ? file.link : relative(dirname(to), join(top, file.link)),
+        to,
+      );
+    } else Deno.writeFileSync(to, file.bytes, { mode: file.mode });
   }
   // The user may have made a tracked hook executable without committing that.
   for (const path of names.map((name) => realPath(resolve(top, hooksPath, name)))) {
     if (isWithin(path, top) && isFile(path) && !isExecutable(path)) Deno.chmodSync(path, 0o755);
   }
+}
+
+/** Makes the real folders that a path needs in a checkout, and removes what is at that path. */
+export function makeRoomFor(top: string, path: string): void {
+  for (const folder of foldersAbove(path).map((folder) => join(top, folder))) {
+    if (ifExists(() => Deno.lstatSync(folder))?.isDirectory) continue;
+    removePath(folder);
+    Deno.mkdirSync(folder);
+  }
+  removeHome(join(top, path));
+}
+
+/** The same hooks for another machine. What the user keeps of them elsewhere becomes files of theirs. */
+export function selfContained(hooks: Hooks): Hooks {
+  const { names, outside = [] } = hooks;
+  const files = new Map(hooks.files);
+  const read = (path: string, from: string): void => {
+    const info = ifExists(() => Deno.statSync(from));
+    if (info?.isFile) files.set(path, { bytes: Deno.readFileSync(from), mode: info.mode ?? 0o755 });
+    for (const { name, isSymlink } of info?.isDirectory ? Deno.readDirSync(from) : []) {
+      // The sandbox wouldn't show what such a link leads to.
+      if (!isSymlink && name !== ".git") read(join(path, name), join(from, name));
+    }
+  };
+  for (const [path, file] of hooks.files) {
+    if (!("link" in file) || !outside.includes(file.link)) continue;
+    files.delete(path);
+    read(path, file.link);
+  }
+  if (!isAbsolute(hooks.hooksPath)) return { ...hooks, files };
+  for (const name of [".", ...names]) {
+    const from = join(hooks.hooksPath, name);
+    if (outside.includes(from)) read(join(DEFAULT_HOOKS_PATH, name), from);
+  }
+  return { ...hooks, files, hooksPath: DEFAULT_HOOKS_PATH };
 }
 
 function isFile(path: string): boolean {

@@ -1,18 +1,23 @@
 /** Has the repository's pre-commit and commit-msg hooks judge a commit, as `git commit` would. */
 import { join } from "node:path";
 import { ifExists } from "../../error.ts";
-import { entriesBetween, git, gitOutput, scratchCommit } from "../../base/git/mod.ts";
+import {
+  entriesBetween,
+  git,
+  gitOutput,
+  scratchCommit,
+  SUBMODULE_MODE,
+} from "../../base/git/mod.ts";
 import { isGone, removePath } from "../../base/platform/mod.ts";
-import type { Checkout } from "./checkout.ts";
+import type { Checkouts, ReadyCheckout } from "./checkouts.ts";
 import { hooksFor } from "./choose_hooks.ts";
-import type { CleanCheckouts } from "./clean_checkouts.ts";
 import { type HookName, type Hooks, installHooks } from "./find_hooks.ts";
 import { treeWith, undoHookChanges } from "./hook_changes.ts";
 import type { HookFailure, HookJob, HookResult } from "./runner.ts";
 
 /** A checkout with the change staged, and what is needed to run a hook in it. */
 interface Trial extends HookJob {
-  checkout: Checkout;
+  checkout: ReadyCheckout;
   hooks: Hooks;
   env: Record<string, string>;
   /** The files that the candidate changed, which a hook may reformat. */
@@ -25,7 +30,7 @@ const MESSAGE_FILE = ".git/COMMIT_EDITMSG";
 /** As a shell exits when it can't find or start a program. */
 const CANNOT_RUN = [126, 127];
 
-export async function runHooks(checkouts: CleanCheckouts, job: HookJob): Promise<HookResult> {
+export async function runHooks(checkouts: Checkouts, job: HookJob): Promise<HookResult> {
   const top = checkouts.options.checkout;
   const [tree, found] = await Promise.all([
     job.tree ?? treeWith(top, job.commit, []),
@@ -40,7 +45,7 @@ export async function runHooks(checkouts: CleanCheckouts, job: HookJob): Promise
   const shown = entries.length === 0 ? tree : await treeWith(top, job.commit, entries);
   const commit = shown === tree ? job.commit : await scratchCommit(top, shown, [base]);
   const undone = new Set(entries.map(({ path }) => path));
-  return await checkouts.use({ ...job, commit }, async (checkout, failure) => {
+  return await checkouts.use({ ...job, base, commit }, async (checkout, failure) => {
     if (failure) return { ...untouched, failure: { ...failure, hook: hooks.names[0] } };
     // Set-up ran the candidate's code, which may have changed a tracked hook.
     await checkout.files.checkOut(checkout.commit ?? commit);
@@ -48,7 +53,7 @@ export async function runHooks(checkouts: CleanCheckouts, job: HookJob): Promise
       ...job,
       base,
       checkout,
-      hooks,
+      hooks: checkout.usable(hooks),
       env: await variablesOfGit(top),
       changed: new Set(changes.map(({ path }) => path)),
       isHookFile: (path) => isHookFile(path) || undone.has(path),
@@ -61,7 +66,7 @@ export async function runHooks(checkouts: CleanCheckouts, job: HookJob): Promise
 
 /** Runs the hooks with nothing staged. A commit-msg hook may well refuse the made-up message. */
 export async function tryHooks(
-  checkouts: CleanCheckouts,
+  checkouts: Checkouts,
   job: Omit<HookJob, "base" | "message">,
 ): Promise<HookFailure | undefined> {
   const message = "chore: try the hooks";
@@ -88,6 +93,7 @@ async function judgeStaged(tree: string, trial: Trial): Promise<HookResult> {
   if (!hooks.names.includes("commit-msg")) return { tree, message };
   const failure = await runHook("commit-msg", trial);
   // The hook may have edited the message, as those do that add a Change-Id.
+  await checkout.fetch([MESSAGE_FILE]);
   const path = join(checkout.path, MESSAGE_FILE);
   const edited = ifExists(() => Deno.lstatSync(path))?.isFile && Deno.readTextFileSync(path).trim();
   return { tree, message: edited && edited !== message.trim() ? edited : message, failure };
@@ -96,14 +102,18 @@ async function judgeStaged(tree: string, trial: Trial): Promise<HookResult> {
 async function runHook(hook: HookName, trial: Trial): Promise<HookFailure | undefined> {
   const { checkout, hooks, timeoutMs = HOOK_TIMEOUT_MS } = trial;
   await checkout.files.writeGitFolder(trial.base, hooks.hooksPath);
-  await installHooks(hooks, checkout.path);
-  let command = `git hook run ${hook}`;
+  installHooks(hooks, checkout.path);
+  const args = hook === "commit-msg" ? [MESSAGE_FILE] : [];
   if (hook === "commit-msg") {
     Deno.writeTextFileSync(join(checkout.path, MESSAGE_FILE), `${trial.message.trimEnd()}\n`);
-    command += ` -- ${MESSAGE_FILE}`;
   }
-  const options = { dir: checkout.path, policy: checkout.policy(hooks.outside), timeoutMs };
-  const result = await checkout.run("hook", command, { ...trial, ...options });
+  const { signal, started, env } = trial;
+  const result = await checkout.runHook({ name: hook, args, hooks }, {
+    signal,
+    started,
+    env,
+    timeoutMs,
+  });
   if (result.exitCode !== 0) return { ...result, hook };
   removePath(result.log);
 }
@@ -115,12 +125,16 @@ async function runHook(hook: HookName, trial: Trial): Promise<HookFailure | unde
 async function takeReformatting(trial: Trial, hasFailed: boolean): Promise<string | undefined> {
   const { checkout, checkout: { files }, changed } = trial;
   const before = await files.listIndex();
+  const isFile = (path: string): boolean => before.get(path)?.startsWith(SUBMODULE_MODE) === false;
+  await checkout.fetch([".git/index", ...[...changed].filter(isFile)]);
   const after = await files.listIndex(join(checkout.path, ".git/index")).catch(() => before);
   const isDeleted = (path: string): boolean => isGone(join(checkout.path, path));
-  const staged = [...new Set([...before.keys(), ...after.keys()])]
-    .filter((path) => before.get(path) !== after.get(path))
-    // `git add --all` would bring in a copied file such as .env, or what set-up made.
-    .filter((path) => before.has(path) || !checkout.hadFile(path));
+  const differing = [...new Set([...before.keys(), ...after.keys()])]
+    .filter((path) => before.get(path) !== after.get(path));
+  // `git add --all` would bring in a copied file such as .env, or what set-up made.
+  const untracked = await checkout.hadFiles(differing.filter((path) => !before.has(path)));
+  const staged = differing.filter((path) => !untracked.has(path));
+  await checkout.fetch(staged);
   const modified = (await files.git(["ls-files", "-z", "--modified"])).split("\0")
     .filter((path) => changed.has(path) && !isDeleted(path));
   const paths = [...staged, ...modified].filter((path) => !trial.isHookFile(path));

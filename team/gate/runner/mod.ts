@@ -12,4 +12,4 @@ export type {
   JobResult,
   Runner,
 } from "./runner.ts";
-export { openRunners, type Runners } from "./runners.ts";
+export { openRunners, type RunnerCheck, type Runners, tryRunners } from "./runners.ts";

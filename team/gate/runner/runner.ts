@@ -27,7 +27,7 @@ export type Step = "setup" | "check" | "hook";
 
 /** For showing jobs as they run. */
 export interface JobListener {
-  started?(step: Step, command: string): void;
+  started?(step: Step, command: string, where: string): void;
   /** Gets the output as it comes, without secrets or colours. */
   printed?(text: string): void;
 }

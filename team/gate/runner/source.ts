@@ -23,7 +23,8 @@ export const DEFAULT_HOOKS_PATH = ".git/hooks";
 /** Some hooks and build tools fail unless HEAD is a branch. */
 const BRANCH = "refs/heads/lmctl-check";
 
-export async function readSource(top: string): Promise<Source> {
+/** `isForElsewhere` is for a checkout on another machine, which can't read the user's config. */
+export async function readSource(top: string, isForElsewhere: boolean = false): Promise<Source> {
   const format = "--format=%(objectname) %(refname)";
   const [places, refs, sparse, hooksPath] = await Promise.all([
     gitOutput(top, ["rev-parse", "--absolute-git-dir", "--git-common-dir", "--show-object-format"]),
@@ -40,7 +41,9 @@ export async function readSource(top: string): Promise<Source> {
     refs: refs && `${refs}\n`,
     isSparse: sparse === "true",
     hooksPath,
-    shownConfig: (await settingsInUse()).sandbox ? shownConfig(await repositoryAt(top)) : undefined,
+    shownConfig: isForElsewhere || (await settingsInUse()).sandbox
+      ? shownConfig(await repositoryAt(top))
+      : undefined,
   };
 }
 
