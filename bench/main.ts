@@ -18,7 +18,7 @@ import { sideBySide } from "./support/side_by_side.ts";
 /** Each is a file in this folder, but for `flow`, which is critical_path.ts. */
 const NAMES = [
   ..."start chat pricing acpx delegation real warm relay history stream crowd seed".split(" "),
-  ...["flow", "tasks", "gate", "dashboard", "sandbox", "runners"],
+  ...["flow", "tasks", "gate", "dashboard", "sandbox", "queue", "slots", "runners"],
 ];
 
 const { values: { against: revision }, positionals: names } = parseArgs({
@@ -58,7 +58,7 @@ try {
 
 /** A measure that a revision doesn't have yet gives no rows, unless it uses only commands. */
 async function measure(name: string, { checkout }: Subject): Promise<Row[]> {
-  if (name === "gate") checkout = ROOT;
+  if (name === "gate" || name === "queue") checkout = ROOT;
   const file = join(checkout, "bench", `${name === "flow" ? "critical_path" : name}.ts`);
   if (checkout !== ROOT && !existsSync(file)) return [];
   const module: { default: Measure } = await import(pathToFileURL(file).href);

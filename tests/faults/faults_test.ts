@@ -18,7 +18,7 @@ Deno.test(`nothing is lost or stuck after ${kills} kills (seed ${seed})`, async 
 });
 
 // One kill here costs a whole run's start, and takes several tasks with it.
-const runKills = Math.ceil(kills / 4);
+const runKills = Math.ceil(kills / 3);
 
 Deno.test(`no task is lost, lands twice or lands unchecked after ${runKills} kills (seed ${seed})`, async () => {
   const { faults, counts } = await runTaskRound({ seed, kills: runKills });

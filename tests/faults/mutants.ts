@@ -53,12 +53,24 @@ const MUTANTS = [
     without: "the check on a task's merged result",
     changes: [[
       "team/backlog/task/landing.ts",
-      "tree !== candidate.tree",
-      "false",
+      "commands.length === 0 || isJudged",
+      "true",
     ]],
     round: runTaskRound,
     kills: 2,
     expected: [/^everyCommitPasses/],
+  },
+  {
+    without: "checking again when the work below has changed",
+    changes: [[
+      "team/backlog/queue/merge_queue.ts",
+      "await entrant.judge(merged, context)",
+      "entry.stale ?? await entrant.judge(merged, context);\n" +
+      "if (!trial.judgement.refusal) entry.stale = trial.judgement",
+    ]],
+    round: runTaskRound,
+    kills: 0,
+    expected: [/^everyCommitPasses: .-of-three/],
   },
   {
     without: "taking out what a check wrote before the next one",

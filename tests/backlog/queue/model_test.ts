@@ -49,6 +49,10 @@ class World {
     return new Promise<void>((resolve) => this.steps.push(resolve));
   }
 
+  has(commit: string) {
+    return `${this.branch} `.startsWith(`${commit} `);
+  }
+
   isSound(commit: string) {
     const names = namesIn(commit);
     const tasks = names.flatMap((name) => this.tasks.get(name) ?? []);
@@ -73,7 +77,7 @@ class World {
       },
     }, { limit: this.slots });
     for (const task of this.tasks.values()) {
-      if (task.landing && this.branch.startsWith(task.landing)) task.end ??= "landed";
+      if (task.landing && this.has(task.landing)) task.end ??= "landed";
       if (!task.end) this.work(task);
     }
   }
@@ -115,10 +119,10 @@ class World {
           paths: [task.file],
           signal: stop.signal,
           judge: (merged, trial) => this.judge(merged, trial),
-          landing: ({ commit }) => task.landing = `${commit}`,
+          landing: ({ commit }) => task.landing = commit,
         });
         if (state === "landed") task.end = state;
-        else assert.ok(this.branch.startsWith(tip), `${task.name} is blamed on top of ${tip}`);
+        else assert.ok(this.has(tip), `${task.name} is blamed on top of ${tip}`);
         task.base = tip;
         if (state === "conflict") task.conflicts++;
         if (state !== "failed") continue;

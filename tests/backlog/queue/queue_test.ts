@@ -192,7 +192,7 @@ Deno.test("a check that fails beside another runs again alone, if they share any
   const tasks = Object.values(await box.tasks());
   assert.deepEqual(tasks.map(({ rounds, flakes }) => [rounds, flakes]), [[1, 1], [1, 1]]);
   assert.match(
-    await box.fails(["task", "run", "--checks", "5000"]),
+    (await box.run(["task", "run", "--checks", "5000"])).stderr,
     /--checks is 5000, but must be/,
   );
 });

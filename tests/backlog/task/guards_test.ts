@@ -124,11 +124,9 @@ Deno.test("a finished task that is taken up again can't overwrite what landed me
   await until("a has landed", async () => (await box.states()).a === "landed");
   await box.ok(["stop", "--all"]);
   await run.done;
-  await box.fails(["task", "run", "--rounds=1"]);
-  assert.equal((await box.states()).b, "failed merge_conflict");
   assert.equal(await box.git(["show", `${BRANCH}:logo.png`]), "a");
-  await box.ok(["task", "retry", "b"]);
   await box.ok(["task", "run", "--rounds=1"]);
+  assert.equal((await box.tasks()).b.rounds, 2);
   assert.match(box.prompts("Coder/b")[1], /hold no markers[^]*logo\.png/);
 });
 

@@ -19,10 +19,11 @@ const REACH =
 const HANG = `while [ -d "$HOME" ]; do sleep 1; done`;
 
 const FILES = {
-  // It fails on a file that says "bad", and on two files that don't go together.
+  // It fails on a file that says "bad", on two files that don't go together, and on two of three.
   "rules.sh": `
 for file in $(grep -l "bad fixable" *.txt 2>/dev/null); do echo "!write $file good"; done
 for left in *-left.txt; do [ -e "\${left%left.txt}right.txt" ] && exit 1; done
+[ "$(ls *-of-three.txt 2>/dev/null | grep -c .)" = 2 ] && exit 1
 ! grep -E "^bad|^<<<<<<<" *.txt 2>/dev/null | grep .
 `,
   "setup.sh": `${REACH}
@@ -36,7 +37,15 @@ ls written-by-check-* >> "$HOME/inherited" 2>/dev/null
 : > "written-by-check-$$"
 reach check && ${HANG}
 # Unlike a candidate, a merged result already has the message that it is to land with.
-git log -1 --format=%B | grep -q ^Task: && reach recheck && ${HANG}
+if git log -1 --format=%B | grep -q ^Task:; then
+  reach recheck && ${HANG}
+  while [ -e "$HOME/await-queue" ]; do sleep 0.05; done
+  # The third of three passes on top of the second, before the second is known to fail.
+  case $(ls *-of-three.txt 2>/dev/null | grep -c .) in
+  2) for n in 1 2 3 4 5 6 7 8 9; do [ -e "$HOME/three" ] || sleep 1; done; sleep 0.5 ;;
+  3) : > "$HOME/three" ;;
+  esac
+fi
 sh rules.sh
 `,
 };
@@ -94,6 +103,13 @@ export const GROUPS: Record<string, (tag: string) => Planned[]> = {
     { id: `${tag}-b`, script: "!say VERDICT: approve", ends: ["unchanged"] },
   ],
 };
+
+/** Enough tasks to fill the queue. */
+export const crowd = (tag: string) => [..."abcdef"].map((letter) => writes(`${tag}-${letter}`));
+
+/** Any one of them passes, and so do all three, but no two. */
+export const three = () =>
+  [..."abc"].map((letter) => ({ ...writes(`${letter}-of-three`), ...EITHER }));
 
 /** `program` takes the place of the lmctl under test. */
 export async function openProject(program?: string) {

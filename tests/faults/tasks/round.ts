@@ -14,15 +14,24 @@ import {
   repositoryWhole,
   tasksAccountedFor,
 } from "./checks.ts";
-import { addPlanned, GIT_STEPS, GROUPS, openProject, type Planned } from "./project.ts";
+import {
+  addPlanned,
+  crowd,
+  GIT_STEPS,
+  GROUPS,
+  openProject,
+  type Planned,
+  three,
+} from "./project.ts";
 
 /**
- * Where a run is killed: in the set-up of a task's folder or of a clean checkout, in a check, just
+ * Where a run is killed: in the set-up of a task's folder or of a clean checkout, in a check, with
+ * the queue full, just
  * after one of the git commands that take, review, merge and land a task's work, as a landed task's
  * folder is removed, or at any moment. Each comes up in turn.
  */
 const STEPS = [
-  ...["setup", "check-setup", "check", "recheck"],
+  ...["setup", "check-setup", "check", "recheck", "queue"],
   ...Object.keys(GIT_STEPS),
   ...["removal", "any", "any"],
 ];
@@ -59,7 +68,8 @@ export async function runTaskRound(options: { seed: number; kills: number; progr
       const isExplained = NO_ROOM.test(stderr) && !/^\s+at .*:\d+/m.test(stderr);
       if (STRAY_FAILURE.test(stderr) && !isExplained) faults.push(`noStrayFailure: ${stderr}`);
     }
-    if (idle || life % 2 === 0) await addGroup(`g${life}`);
+    if (step === "queue") await add(crowd(`q${life}`));
+    else if (idle || life % 2 === 0) await addGroup(`g${life}`);
     const freezing = dice.chance(0.2);
     if (freezing) freezes++;
     const { signal, stderr } = await runUntilKilled(box, dice, { step, gently, freezing });
@@ -93,6 +103,9 @@ export async function runTaskRound(options: { seed: number; kills: number; progr
 
   // These two start from one commit, so only the check of the merged result can keep one out.
   await add(GROUPS.clash("last"));
+  await box.run(["task", "run", "--parallel", "64"]);
+  // A pass on top of work that then fails must count for nothing.
+  await add(three());
   await box.run(["task", "run", "--parallel", "64"]);
   for (const [name, check] of Object.entries(CHECKS)) {
     for await (const fault of check(box, planned)) faults.push(`${name}: ${fault}`);
@@ -143,6 +156,15 @@ async function holdAt(box: Repository, run: Running, { step, dice }) {
   if (step === "any") {
     await until("the run starts", () => run.stderr !== "" || run.exited);
     await settlesWithin(run.done, dice.upTo(600));
+  } else if (step === "queue") {
+    box.write(awaited, "");
+    const sql = "SELECT count(*) AS n FROM task_runs, json_each(queue_json) WHERE pid = ?";
+    await until("the queue is full", () => box.query(sql, run.pid)[0].n >= 4 || run.exited);
+    // Half of the kills come as the queue's checks end and its commits land.
+    if (dice.chance(0.5)) {
+      Deno.removeSync(awaited);
+      await settlesWithin(run.done, dice.upTo(300));
+    }
   } else if (step === "removal") {
     await until("a task lands", () => /^\S+ landed/m.test(run.stderr) || run.exited);
   } else {
