@@ -13,6 +13,7 @@ const WORDS = {
   ended: "closedat completedat resolved resolution",
   needs: "dependencies dependson deps blockedby blockedbydependencies inwardissuelinkblocks",
   before: "blocks blocking blockingdependencies outwardissuelinkblocks",
+  parent: "parentkey parentid parent",
   no: "false no n 0 none na unresolved",
   open: "open opened reopened todo new pending backlog ready planned notstarted inprogress doing " +
     "wip active blocked triage selectedfordevelopment",
@@ -49,8 +50,9 @@ export function recordItem(record: JsonObject, place: string, where: string): Li
 
   // A link of beads has a type, and those that only say "see also" are no order.
   const links = all(WORDS.needs).flatMap(([, value]) => value);
-  const [needs, [parent]] = [/^(?!parent|relate|discovered|supersedes|duplicates)/, /^parent/]
+  const [needs, parents] = [/^(?!parent|relate|discovered|supersedes|duplicates)/, /^parent/]
     .map((kind) => idsIn(links.filter((to) => kind.test(isObject(to) ? textOf(to.type) : ""))));
+  const parent = parents.at(0) ?? (first(WORDS.parent) || undefined);
   const [after, before] = ["after", WORDS.before].map((n) => idsIn(all(n).map(([, ids]) => ids)));
   const [member, check, named] = ["for", "check", WORDS.id].map((n) => first(n) || undefined);
   if (record.check instanceof Object) refuse(where, '"check" must be text, in double quotes');

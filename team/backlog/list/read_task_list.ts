@@ -50,6 +50,10 @@ function linked(all: Entry[], source: string): ListedTask[] {
   // A parent is what is left to do once its parts are done, and what blocks it blocks them.
   const links = open.flatMap((e) => [e.before, e.parent].flat().map((to) => ({ id: e.place, to })));
   const blockers = Map.groupBy(links, ({ to }) => find(to));
+  const inherited = (up?: Entry, depth = 0): string[] => {
+    const outer = up?.needs?.filter((id) => find(find(id)?.parent) !== up) ?? [];
+    return up && depth < 9 ? [...outer, ...inherited(find(up.parent), depth + 1)] : [];
+  };
   const alike = Map.groupBy(open, (entry) => content({ ...entry, section: "" }));
   for (const entry of open) {
     const [first = entry, where] = [byKey.get(entry.key), `${source}, ${entry.place}`];
@@ -59,7 +63,7 @@ function linked(all: Entry[], source: string): ListedTask[] {
   }
   return [...byKey.values()].map((entry) => {
     const { needs = [], after = [], parent, section } = entry;
-    const ids = [needs, after, find(parent)?.needs ?? [], blockers.get(entry)?.map((l) => l.id)];
+    const ids = [needs, after, inherited(find(parent)), blockers.get(entry)?.map((l) => l.id)];
     const keys = new Set(ids.flat().map(find).flatMap((e) => e && e !== entry ? e.key : []));
     // "Add tests" under two headings is two tasks, and only the heading says what each is about.
     const twins = alike.get(content({ ...entry, section: "" })) ?? [];

@@ -1,8 +1,5 @@
 /** Brings a team's backlog in line with a list: it adds what is new, and updates what hasn't started. */
-import { dirname, join } from "node:path";
-import { isGone } from "../../base/platform/mod.ts";
 import {
-  listedTasks,
   setTaskList,
   type Store,
   taskById,
@@ -25,7 +22,7 @@ import {
   storedTexts,
   TASK_ID,
 } from "./add_tasks.ts";
-import { matchList, oldPartFinder } from "./match_list.ts";
+import { tasksOfList } from "./match_list.ts";
 import { outcomeOfTask, refuseBadOrder, updateBlocked } from "./task_order.ts";
 import { afterOf, type TaskView, taskView } from "./task_view.ts";
 
@@ -125,39 +122,6 @@ function applyList(caller: Caller, team: Team, { name, items }: TaskList): ListC
     known: open.length - added.length - updated.length,
     passedOver: finished.map(({ id, title, finished = "" }) => ({ id, title, reason: finished })),
   };
-}
-
-/** The tasks of a list's items by key, which are noted as the list's, and its tasks with no item. */
-function tasksOfList(
-  caller: Caller,
-  team: Team,
-  { name, items }: TaskList,
-): { list: string; tasks: Map<string, TaskRow>; others: Map<string, TaskRow>; left: TaskRow[] } {
-  const { store } = caller.runtime;
-  const rows = listedTasks(store, team.path);
-  const stored = items.map((item) => ({ key: item.key, ...storedTexts(caller, item) }));
-  const mayBeIt = (list: string): boolean =>
-    name === undefined || !list.startsWith("file:") ||
-    isGone(join(dirname(team.path), list.slice("file:".length)));
-  const matched = matchList(stored, rows, { name, mayBeIt });
-  const list = name ?? (matched.own[0]?.list || `input:${crypto.randomUUID()}`);
-  const tasks = new Map<string, TaskRow>();
-  for (const [key, row] of matched.tasks) {
-    // What a piped list shares with another stays in that one, which may be read again.
-    const now = { list: name ?? (row.list || list), key };
-    if (isOperator(caller) && (row.list !== now.list || row.key !== key)) {
-      setTaskList(store, row.id, now);
-    }
-    tasks.set(key, taskById(store, row.id));
-  }
-  const holderOf = oldPartFinder(rows);
-  const others = new Map(stored.flatMap((item) => {
-    const holder = tasks.has(item.key) ? undefined : holderOf(item);
-    return holder ? [[item.key, taskById(store, holder.id)] as const] : [];
-  }));
-  const found = new Set(matched.tasks.values());
-  const left = rows.filter((row) => row.list === name && !found.has(row));
-  return { list, tasks, others, left: left.map(({ id }) => taskById(store, id)) };
 }
 
 /** Items are named by their ids. If another task has one of those, they all get a suffix: `1-2`. */

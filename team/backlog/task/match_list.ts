@@ -1,6 +1,17 @@
 /** Which task each item of a list was added as. Ids and titles count only within their list. */
-import type { ListedRow } from "../../base/store/mod.ts";
+import { dirname, join } from "node:path";
+import { isGone } from "../../base/platform/mod.ts";
+import {
+  type ListedRow,
+  listedTasks,
+  setTaskList,
+  taskById,
+  type TaskRow,
+} from "../../base/store/mod.ts";
+import type { Team } from "../../members/teamfile/mod.ts";
+import { type Caller, isOperator } from "../../programs/runtime/mod.ts";
 import { fold, ITEM_ID } from "../list/mod.ts";
+import { storedTexts } from "./add_tasks.ts";
 
 type Item = Pick<ListedRow, "key" | "title" | "body">;
 /** Gives what an item and its task have in common, or nothing if the item has no such thing. */
@@ -17,11 +28,54 @@ const byWords: Trait = ({ key, title }) =>
     : undefined;
 const byId: Trait = ({ key, title }) => key.startsWith("title:") ? title.match(ITEM_ID)?.[1] : key;
 
+interface TasksOfList {
+  /** The name that new tasks are stored under. */
+  list: string;
+  /** By their items' keys. */
+  tasks: Map<string, TaskRow>;
+  /** Tasks that do an item's work but aren't cut as it is, so that they can't be updated from it. */
+  others: Map<string, TaskRow>;
+  /** The list's tasks that have no item. */
+  left: TaskRow[];
+}
+
+/** Finds the tasks of a list's items, and notes that they are this list's. */
+export function tasksOfList(
+  caller: Caller,
+  team: Team,
+  { name, items }: { name?: string; items: readonly Item[] },
+): TasksOfList {
+  const { store } = caller.runtime;
+  const rows = listedTasks(store, team.path);
+  const stored = items.map((item) => ({ key: item.key, ...storedTexts(caller, item) }));
+  const mayBeIt = (list: string): boolean =>
+    name === undefined || !list.startsWith("file:") ||
+    isGone(join(dirname(team.path), list.slice("file:".length)));
+  const matched = matchList(stored, rows, { name, mayBeIt });
+  const list = name ?? (matched.own[0]?.list || `input:${crypto.randomUUID()}`);
+  const oldTaskOf = oldTaskFinder(rows);
+  const [tasks, others] = [new Map<string, TaskRow>(), new Map<string, TaskRow>()];
+  for (const item of stored) {
+    const [row, old] = [matched.tasks.get(item.key), oldTaskOf(item)];
+    if (old && (!row || row === old)) others.set(item.key, taskById(store, old.id));
+    else if (row) {
+      tasks.set(item.key, taskById(store, row.id));
+      // What a piped list shares with another stays in that one, which may be read again.
+      const now = { list: name ?? (row.list || list), key: item.key };
+      const isMoved = row.list !== now.list || row.key !== now.key;
+      if (isMoved && isOperator(caller)) setTaskList(store, row.id, now);
+    }
+  }
+  const found = new Set(matched.tasks.values());
+  const left = rows.filter((row) => row.list === name && !found.has(row));
+  return { list, tasks, others, left: left.map(({ id }) => taskById(store, id)) };
+}
+
 /**
  * The tasks of the items, by key, and the lists that those are in. Besides the list called `name`,
  * any that `mayBeIt` allows is this list if its items are mostly the same, as after a rename.
  */
-export function matchList(
+function matchList(
   items: readonly Item[],
   rows: readonly ListedRow[],
   { name, mayBeIt }: { name?: string; mayBeIt: (list: string) => boolean },
@@ -69,14 +123,19 @@ function compare(
   return { same: [...same], others };
 }
 
-/** Whether an item is a checkbox in the text of a bullet that store format 2 took for one task. */
-export function oldPartFinder(rows: readonly ListedRow[]): (item: Item) => ListedRow | undefined {
-  const parts = new Map(
-    rows.filter(({ list, key }) => list === UNKNOWN_LIST && key.startsWith("title:")).flatMap((
-      row,
-    ) =>
-      [...row.body.matchAll(/^\W*\[ ?\] *(.+)/gm)].map(([, title]) => [fold(title), row] as const)
-    ),
-  );
-  return ({ title }) => parts.get(fold(title));
+/**
+ * Store format 2 cut Markdown differently: it took a plain bullet with the checkboxes under it for
+ * one task, and 1.1 for a task beside 1. This gives the task that holds such an item, or begins it.
+ */
+function oldTaskFinder(rows: readonly ListedRow[]): (item: Item) => ListedRow | undefined {
+  const old = rows.filter(({ list, key }) => list === UNKNOWN_LIST && key.startsWith("title:"));
+  const partsOf = ({ body }: Item): string[] =>
+    [...body.matchAll(/^\W*\[ ?\] *(.+)/gm)].map(([, title]) => fold(title));
+  const holders = new Map(old.flatMap((row) => partsOf(row).map((part) => [part, row])));
+  const byTitle = new Map(old.map((row) => [fold(row.title), row]));
+  return (item) => {
+    const own = byTitle.get(fold(item.title));
+    if (!own) return holders.get(fold(item.title));
+    return partsOf(item).some((part) => byTitle.has(part)) ? own : undefined;
+  };
 }

@@ -84,6 +84,14 @@ Deno.test("of beads' issues the open ones are tasks, with what blocks them", asy
     { id: "d", title: "Part", status: "open", dependencies: [on("c", "parent-child")] },
   );
   assert.deepEqual(await outline(text), ["b", "c<b,d", "d<b"]);
+  const nested = lines(
+    { id: "a", title: "A" },
+    { id: "epic", title: "Epic", dependencies: ["a", "one", "two"] },
+    { id: "one", title: "One", parent: "epic" },
+    { id: "two", title: "Two", parent: "epic" },
+    { id: "leaf", title: "Leaf", parent: "two" },
+  );
+  assert.deepEqual(await outline(nested), ["a", "epic<a,one,two", "one<a", "two<a,leaf", "leaf<a"]);
 });
 
 Deno.test("a CSV export gives a task for each open row, with any usual separator", async () => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { Repository } from "../../support/repository.ts";
+import { byShell, StandIn } from "../../support/stand_in.ts";
 
 const TEAM = "_MEMBER_ alias=Coder provider=mock\n";
 
@@ -74,6 +75,8 @@ Deno.test("what store format 2 added from lists isn't added again", async () => 
     ["title:1:t001 [p] lex", "T001 [P] Lex", ""],
     ["title:1:* 2. fuzz", "* 2. Fuzz", ""],
     ["title:1:server", "Server", "- [ ] Cache"],
+    ["title:1:3. emit", "3. Emit", ""],
+    ["title:1:3.1 wasm", "3.1 Wasm", ""],
     ["id:1", "A", ""],
     ["issue:7", "Crash", ""],
   ];
@@ -85,6 +88,7 @@ Deno.test("what store format 2 added from lists isn't added again", async () => 
     "- [ ] T001 [P] Lex",
     "- [ ]* 2. Fuzz",
     "- Server\n  - [ ] Cache",
+    "- [ ] 3. Emit\n- [ ] 3.1 Wasm",
     [{ id: 1, title: "A" }],
     [{ number: 7, title: "Crash", body: "Now with steps" }],
   ];
@@ -92,6 +96,7 @@ Deno.test("what store format 2 added from lists isn't added again", async () => 
   for (const [n, list] of lists.entries()) {
     assert.equal((await add(box, `${n}.txt`, list)).added, 0);
   }
+  assert.deepEqual(box.query("SELECT name FROM tasks WHERE body LIKE '%Wasm%'"), []);
 });
 
 Deno.test("a number closes an issue only if it is known to be one of this repository", async () => {
@@ -114,4 +119,27 @@ Deno.test("a number closes an issue only if it is known to be one of this reposi
   await add(box, "saved.json", [issue(5), at(6, "shop/till/issues"), { id: 7, title: "Seven" }]);
   const issues = box.query("SELECT issue FROM tasks ORDER BY id").map(({ issue }) => issue);
   assert.deepEqual(issues, [1, null, null, null, null, 6, null]);
+});
+
+Deno.test("a member's list neither changes a person's tasks nor closes an issue", async () => {
+  await using box = await Repository.with("_MEMBER_ alias=Coder provider=claude\n");
+  new StandIn(box);
+  await box.ok(["seed", "team.lmctl"]);
+  await box.git(["remote", "add", "origin", "https://example.com/shop/till"]);
+  await add(box, "-", pair("A", "B"));
+  box.write(
+    "edited.json",
+    JSON.stringify([
+      { id: 1, title: "A", status: "done" },
+      { id: 2, title: "B", body: "Mine" },
+      { number: 3, title: "C", url: "https://example.com/shop/till/issues/3" },
+    ]),
+  );
+  await box.ok(["chat", "Coder", byShell("task", "add", "--from", "edited.json")]);
+  const tasks = box.query("SELECT title, body, state, issue FROM tasks ORDER BY id");
+  assert.deepEqual(tasks.map((task) => Object.values(task).join()), [
+    "A,,queued,",
+    "B,,queued,",
+    "C,,queued,",
+  ]);
 });
