@@ -14,6 +14,7 @@ const WORDS = {
   needs: "dependencies dependson deps blockedby blockedbydependencies inwardissuelinkblocks",
   before: "blocks blocking blockingdependencies outwardissuelinkblocks",
   parent: "parentkey parentid parent",
+  own: "after for check number",
   no: "false no n 0 none na unresolved",
   open: "open opened reopened todo new pending backlog ready planned notstarted inprogress doing " +
     "wip active blocked triage selectedfordevelopment",
@@ -65,11 +66,13 @@ export function recordItem(record: JsonObject, place: string, where: string): Li
 
 /** Other fields are passed over, but no task may lose its state, its order or its check. */
 function refuseUnknown([name, value]: Field, hasState: boolean, where: string): void {
-  if (means(name, "title", "id", "body", "status", "flag", "ended", "needs", "before")) return;
+  if (means(name, "title", "id", "body", "status", "flag", "ended", "needs", "before", "own")) {
+    return;
+  }
   const isState = !hasState && (SEEMS_STATUS.test(plain(name)) || means(value, "done"));
   const slip = closest(name, ["check", "after", "body", "status"]);
   const meant = isState ? "status" : SEEMS_ORDER.test(plain(name)) ? "after" : slip;
-  if (!meant || meant === plain(name) || means(value, "no")) return;
+  if (!meant || means(value, "no")) return;
   refuse(where, `unknown field "${name}"`, `name it "${meant}" if it is that, or take it out`);
 }
 
