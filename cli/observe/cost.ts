@@ -130,7 +130,7 @@ function footnotes(total: CostReport["total"], notes: CostNotes): string[] {
     ),
     assumed.length > 0 && `To set a price, add [prices."MODEL"] to config.toml.`,
     total.unknownTurns > 0 &&
-    `The cost of ${count(total.unknownTurns, "turn")} is unknown, and not counted.`,
+    `The cost of ${count(total.unknownTurns, "turn")} is unknown, and not counted in full.`,
     ...paidBy.map((sum) =>
       `${spent(sum)} ran on ${sum.paidBy === "api_key" ? "an API key" : "a subscription"}.`
     ),

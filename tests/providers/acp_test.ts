@@ -158,3 +158,13 @@ Deno.test("a program that doesn't speak ACP gives no live session", async () => 
   await using live = await new LiveDriver(box, LIVE_PLUGIN).open();
   assert.equal(live.session, undefined);
 });
+
+Deno.test("an ACP agent is told that it may offer boolean options, and gets one set", async () => {
+  await using box = new Sandbox();
+  const { end, session } = await run(box, "!say ok", {
+    flags: ["--switch"],
+    options: { fast: "true" },
+  });
+  assert.equal(end.text, "ok", end.message);
+  assert.deepEqual(stored(box, session).settings, { fast: true });
+});

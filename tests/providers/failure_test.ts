@@ -45,7 +45,7 @@ Deno.test("a reset time is read from a delay or a local time", () => {
     "will reset in 2 hours and 5 minutes": new Date(2026, 11, 25, 21, 35),
     "to reset on April 20, 2027 at 2:00 AM or": new Date(2027, 3, 20, 2, 1),
     "to reset on April 20, 2027.": new Date(2027, 3, 20, 0, 1),
-    "resets 12am (UTC)": new Date(2026, 11, 26, 0, 1),
+    "resets 12am": new Date(2026, 11, 26, 0, 1),
     "resets 12pm": new Date(2026, 11, 26, 12, 1),
     "resets Jan 2, 3pm": new Date(2027, 0, 2, 15, 1),
     "try again at Dec 29th, 2026 7:09 AM.": new Date(2026, 11, 29, 7, 10),
@@ -70,4 +70,24 @@ Deno.test("a reset time that has only just passed means another try soon", () =>
   for (const [text, now] of cases) assert.equal(resetTime(text, now) - now, 60_000, text);
   const evening = new Date(2026, 11, 27, 23, 50);
   assert.equal(resetTime("resets 4:47am", evening), new Date(2026, 11, 28, 4, 48).getTime());
+});
+
+Deno.test("a reset time is in the zone that it names, and unknown if that zone is", () => {
+  const now = new Date("2026-12-25T19:30Z");
+  const cases = {
+    "resets 12am (UTC)": "2026-12-26T00:01Z",
+    "resets 5am (Asia/Tokyo)": "2026-12-25T20:01Z",
+    "resets Jul 2, 2027 at 3pm (America/Argentina/Buenos_Aires)": "2027-07-02T18:01Z",
+    "try again at 3:30 PM PST.": "2026-12-25T23:31Z",
+    "try again at 22:15 GMT+2": "2026-12-25T20:16Z",
+    "You will regain access on 2027-02-01 at 00:00 UTC.": "2027-02-01T00:01Z",
+    "resets at 2027-02-01T10:00:30.5Z": "2027-02-01T10:00:30Z",
+    "resets at 2027-02-01 10:00:30+05:30": "2027-02-01T04:30:30Z",
+  };
+  for (const [text, time] of Object.entries(cases)) {
+    assert.equal(resetTime(text, now), Date.parse(time), text);
+  }
+  for (const text of ["resets 9pm (Mars/Olympus)", "resets 9pm IST", "resets 2027-13-01"]) {
+    assert.equal(resetTime(text, now), undefined, text);
+  }
 });

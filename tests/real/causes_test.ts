@@ -129,3 +129,43 @@ Deno.test("codex isn't live with a CODEX_API_KEY, which its server would ignore"
   assert.equal(cli.session, undefined);
   assert.equal((await cli.oneShot({ text: "hi" })).usage.paidBy, "api_key");
 });
+
+for (const mode of ["live", "one-shot"]) {
+  Deno.test(`${mode} codex's type of an error outranks its words`, async () => {
+    await using team = await RealTeam.create([codex], []);
+    const settings = `${team.home}/.codex/config.toml`;
+    team.write(settings, `${team.read(settings)}request_max_retries = 0\nstream_max_retries = 0\n`);
+    await using cli = new LiveDriver(team, codexProvider);
+    if (mode === "live") await cli.open();
+    const cases = [
+      [429, "project_spend_limit_exceeded", "upstream_throttled", "billing"],
+      [429, "flex_unavailable", "upstream_throttled", "overloaded"],
+      [503, "policy_capacity_unavailable", "upstream_throttled", "overloaded"],
+      [404, "model_not_found", "model_unavailable", undefined],
+    ];
+    for (const [status, code, ...meaning] of cases) {
+      const text = team.model.script({
+        status,
+        body: { error: { code, type: code, message: "No." } },
+      });
+      const { end } = await (mode === "live" ? cli.turn(text) : cli.oneShot({ text }));
+      assert.deepEqual([end.kind, end.cause], meaning, end.message);
+    }
+  });
+}
+
+Deno.test("claude's reset time is the moment that is meant, in whatever zone it is given", async () => {
+  await using team = await RealTeam.create([claudeSubscription], []);
+  team.env.CLAUDE_CODE_MAX_RETRIES = "0";
+  await using cli = await new LiveDriver(team, claudeProvider).open();
+  const cases = {
+    "You will regain access on 2127-02-01 at 00:00 UTC.": "2127-02-01T00:01Z",
+    "It resets Feb 1, 2127 at 9am (Asia/Kathmandu)": "2127-02-01T03:16Z",
+  };
+  for (const [when, moment] of Object.entries(cases)) {
+    const message = `You have reached your specified API usage limits. ${when}`;
+    const body = { type: "error", error: { type: "invalid_request_error", message } };
+    const { end } = await cli.turn(team.model.script({ status: 400, body }));
+    assert.deepEqual([end.cause, end.resetAt], ["usage_limit", Date.parse(moment)], end.message);
+  }
+});

@@ -5,7 +5,7 @@
  *
  * It acts on the lines of a prompt that begin with `!` (see `act`). With none, it replies with all
  * that the session was ever told. Flags: `--load-only` (no resume; a load replays the history),
- * `--system-prompt` (takes one), `--no-options`, `--logged-out`.
+ * `--system-prompt` (takes one), `--no-options`, `--switch` (has a boolean option), `--logged-out`.
  */
 import { existsSync } from "node:fs";
 import * as acp from "npm:@agentclientprotocol/sdk@2.12.1";
@@ -15,9 +15,14 @@ const FOLDER = `${Deno.env.get("HOME")}/.acp-agent`;
 const CHOICES = { model: ["acp-1", "acp-2"], thought_level: ["low", "high"] };
 const COST_USD = 0.25;
 let session;
+let takesBooleans = false;
 
 function configOptions() {
   if (flag("no-options")) return [];
+  if (flag("switch")) {
+    const currentValue = session.settings.fast ?? false;
+    return takesBooleans ? [{ id: "fast", name: "Fast", type: "boolean", currentValue }] : [];
+  }
   return Object.entries(CHOICES).map(([category, values]) => ({
     id: `my_${category}`,
     name: category,
@@ -122,16 +127,19 @@ async function prompt({ params, client }) {
 
 console.log("a banner that isn't JSON");
 acp.agent({ name: "stand-in" })
-  .onRequest("initialize", () => ({
-    protocolVersion: acp.PROTOCOL_VERSION,
-    agentCapabilities: {
-      loadSession: true,
-      sessionCapabilities: {
-        resume: flag("load-only") ? null : {},
-        systemPrompt: flag("system-prompt") ? {} : null,
+  .onRequest("initialize", ({ params }) => {
+    takesBooleans = Boolean(params.clientCapabilities?.session?.configOptions?.boolean);
+    return {
+      protocolVersion: acp.PROTOCOL_VERSION,
+      agentCapabilities: {
+        loadSession: true,
+        sessionCapabilities: {
+          resume: flag("load-only") ? null : {},
+          systemPrompt: flag("system-prompt") ? {} : null,
+        },
       },
-    },
-  }))
+    };
+  })
   .onRequest("session/new", ({ params }) => ({ ...open(params), sessionId: session.id }))
   .onRequest("session/resume", ({ params }) => {
     if (flag("load-only")) throw acp.RequestError.methodNotFound("session/resume");
@@ -144,7 +152,8 @@ acp.agent({ name: "stand-in" })
   })
   .onRequest("session/set_config_option", ({ params: { configId, value } }) => {
     const category = configId.replace("my_", "");
-    if (!CHOICES[category].includes(value)) throw acp.RequestError.invalidParams({}, value);
+    const choices = CHOICES[category] ?? [true, false];
+    if (!choices.includes(value)) throw acp.RequestError.invalidParams({}, value);
     session.settings[category] = value;
     return { configOptions: configOptions() };
   })

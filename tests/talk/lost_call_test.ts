@@ -55,3 +55,29 @@ Deno.test("a chat that is killed while it waits for a limit stays in view, and a
   db.exec("UPDATE turns SET kind = 'task' WHERE kind = 'chat'");
   assert.deepEqual(await listed(box, ["pending"]), []);
 });
+
+Deno.test("a lost chat is sent again with its check, its schema and its attachments", async () => {
+  await using box = await StandIn.seeded();
+  const holder = await box.cli.occupy("Coder");
+  const flags = ["--attach", box.write("notes.txt", "attached words"), "--detach", "--wait"];
+  const [checked, cancelled] = [
+    await box.ok([
+      ...["chat", "Coder", "%say [1]", ...flags],
+      ...["--schema", box.write("schema.json", '{"type": "array"}')],
+      ...["--check", 'cat "$HOME"/.lmctl/attached/*/1/notes.txt > checked'],
+    ]),
+    await box.ok(["chat", "Coder", "never mind", ...flags]),
+  ];
+  for (const { pid } of (await box.json(["status"])).waits) Deno.kill(pid, "SIGKILL");
+  await until("both have failed", async () => (await listed(box, ["pending"])).length === 2);
+  box.cli.open("Coder");
+  await holder.done;
+  await box.ok(["mail", "cancel", cancelled]);
+
+  const { replyJson } = await box.json(["mail", "deliver", checked]);
+  assert.ok(box.exists("checked"), "its check didn't run");
+  assert.deepEqual([replyJson, box.read("checked")], [[1], "attached words"]);
+  const [, path] = box.cli.calls().at(-1).prompt.match(/Attached file.*"(.*)\/1\/notes.txt"/);
+  assert.ok(box.cli.calls().at(-1).args.join(" ").includes(path));
+  assert.deepEqual([...Deno.readDirSync(`${box.lmctlHome}/attached`)], []);
+});

@@ -230,3 +230,59 @@ Deno.test("a check, which costs nothing, doesn't make its member's cost unknown"
   const { code, stderr } = await box.run(["chat", "Coder", "hi", "--budget", "5"]);
   assert.deepEqual([code, stderr], [0, ""]);
 });
+
+Deno.test("cost shows the budget= that is in force, with and without a file", async () => {
+  await using box = await Sandbox.seeded(TEAM.replace("alias=Coder", "alias=Coder budget=5"));
+  const assertCaps = async (...expected: number[]) => {
+    for (const file of [[], ["team.lmctl"]]) {
+      const { caps } = await box.json(["cost", ...file]);
+      assert.deepEqual(caps.map(({ capUsd }) => capUsd), expected);
+    }
+  };
+  box.edit("team.lmctl", "budget=5", "budget=9");
+  await assertCaps(5);
+  await box.ok(["seed"]);
+  await assertCaps(9);
+  box.edit("team.lmctl", "budget=9", "budget=2");
+  box.edit("team.lmctl", "alias=Lead", "alias=Lead budget=1");
+  await assertCaps(1, 2);
+});
+
+Deno.test("a capped turn that waits for a member lets that member's own turn start", async () => {
+  await using box = await StandIn.seeded(STAND_IN_TEAM, { LMCTL_DAILY_BUDGET_USD: "1" });
+  const lead = box.start([
+    "chat",
+    "Lead",
+    `%hold go\n${byShell("chat", "Coder", "%say second", "--wait")}`,
+  ]);
+  await box.cli.reached("go");
+  const coder = box.start(["chat", "Coder", "%say first"]);
+  await until("Coder waits for Lead's first turn", () => coder.stderr.includes("Coder is waiting"));
+  box.cli.open("go");
+  assert.equal((await coder.done).stdout, "first\n");
+  assert.match((await lead.done).stdout, /second/);
+});
+
+Deno.test("turns that a cap stops together all give its final sum", async () => {
+  await using box = await Sandbox.seeded();
+  const run = (...tasks: string[]) => {
+    const agents = ["Lead", "Coder"].map((id) => ({ id }));
+    const ops = tasks.map((task, i) => ({ id: `op${i}`, agent: agents[i].id, task }));
+    box.write("plan.json", JSON.stringify({ agents, ops }));
+    return box.start(["flow", "team.lmctl", "--plan", "plan.json", "--budget", "1"]);
+  };
+  await run("!say free").done;
+  const flow = run("!sleep 600\n!spend 2\n!run x", "!sleep 600\n!spend 3\n!run x");
+  for (const [alias, running] of [["Lead", 2], ["Coder", 1]]) {
+    await until(
+      `${running} run`,
+      async () => (await box.json(["status"])).turns.length === running,
+    );
+    await until(
+      `${alias} is woken`,
+      async () => (await box.run(["steer", alias, "go"])).code === 0,
+    );
+  }
+  const { stderr } = await flow.done;
+  assert.deepEqual([...new Set(stderr.match(/\$[\d.]+ spent/g))], ["$5.00 spent"]);
+});

@@ -16,8 +16,8 @@ import { costAt, keptPrice, lookUpPrice, ownPrice, type Price } from "./price.ts
 /** A turn that passes a cap with its last request still gets this long to hand in its reply. */
 const OVER_CAP_GRACE_MS = 1000;
 /**
- * A call that lasts this long with no turn and no person behind it, such as a wait on an inbox, may
- * need any other turn to start. So its turn then holds none back.
+ * A call that lasts this long with no turn and no person behind it, such as a wait for queued mail,
+ * may need any other turn to start. So its turn then holds none back.
  */
 const IDLE_MS = 5000;
 

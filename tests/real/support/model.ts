@@ -37,6 +37,8 @@ export class ScriptedModel implements AsyncDisposable {
   readonly requests: Received[] = [];
   /** What applies to every answer, with or without a script, where its step doesn't say. */
   defaults: Step = {};
+  /** If set, a request with any other bearer token gets a 401. */
+  onlyKey?: string;
   readonly #scripts = new Map<string, Step[]>();
   readonly #failures = new Map<Step, number>();
   readonly #closing = Promise.withResolvers<void>();
@@ -82,6 +84,9 @@ export class ScriptedModel implements AsyncDisposable {
     if (!format || request.method !== "POST") return new Response(null, { status: 404 });
 
     const body = await request.json();
+    if (this.onlyKey && request.headers.get("authorization") !== `Bearer ${this.onlyKey}`) {
+      return Response.json(format.error(401, "Incorrect API key provided"), { status: 401 });
+    }
     const conversation = format.read(body, url);
     const side = conversation.tools.length === 0;
     const { cue, results } = this.#currentTurn(side ? [] : conversation.messages);

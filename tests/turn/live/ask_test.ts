@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { Sandbox, until } from "../../support/sandbox.ts";
+import { byShell, StandIn } from "../../support/stand_in.ts";
 import { EmberBox, lastJson, openAsk } from "./support.ts";
 
 Deno.test("with --ask, a call beyond the grant waits for a person", async (t) => {
@@ -178,4 +179,21 @@ Deno.test("a reviewer's call beyond its access is denied without asking", async 
   assert.equal(code, 0, stderr);
   assert.match(stderr, /Coder was denied \(access=read\)/);
   assert.doesNotMatch(stderr, /approval/);
+});
+
+Deno.test("an answer comes with the next turn if lmctl is killed before the model has read it", async () => {
+  await using box = await StandIn.seeded();
+  const ask = byShell("ask", "Which way?");
+  const nextPrompt =
+    async () => (await box.ok(["chat", "Lead", "go on", "--wait"]), box.cli.calls().at(-1).prompt);
+  const killed = box.start(["chat", "Lead", `${ask}\n%hold answered`, "--ask"]);
+  await box.ok(["answer", (await openAsk(box, "Which way?")).id, "to the left"]);
+  await box.cli.reached("answered");
+  await killed.end("SIGKILL");
+  assert.match(await nextPrompt(), /to the left/);
+
+  const whole = box.start(["chat", "Lead", ask, "--ask"]);
+  await box.ok(["answer", (await openAsk(box, "Which way?")).id, "to the right"]);
+  assert.match((await whole.done).stdout, /to the right/);
+  assert.doesNotMatch(await nextPrompt(), /to the (left|right)/);
 });

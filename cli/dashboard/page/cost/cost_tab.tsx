@@ -38,7 +38,7 @@ function Total({ cost }: { cost: CostView }): VNode {
   const notes = [
     total.estimatedTurns > 0 && "~ and stripes mark a sum with estimates from list prices in it.",
     total.unknownTurns > 0 &&
-    `The cost of ${count(total.unknownTurns, "turn")} is unknown, and not counted.`,
+    `The cost of ${count(total.unknownTurns, "turn")} is unknown, and not counted in full.`,
     timeZone !== Intl.DateTimeFormat().resolvedOptions().timeZone &&
     `Days and hours are the relay's, in ${timeZone}.`,
     ...cost.assumed.map((model) => `${model} has no list price, so its price is assumed.`),
