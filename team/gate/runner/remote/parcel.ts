@@ -29,7 +29,7 @@ export async function packFiles(folder: string, paths: readonly string[]): Promi
   const { ok, stderr } = await runProgram([...tar, "--null", "-T", "-"], {
     input: topmost.map((path) => `${path}\0`).join(""),
     // Without the first, macOS adds a file of attributes beside each file.
-    env: { COPYFILE_DISABLE: "1", TAR_OPTIONS: "" },
+    env: { COPYFILE_DISABLE: "1", TAR_OPTIONS: "", PATH: `/usr/bin:/bin:${Deno.env.get("PATH")}` },
   });
   if (ok) return { ...scratch, path };
   scratch[Symbol.dispose]();
