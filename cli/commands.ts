@@ -30,6 +30,7 @@ export const TOPICS: Readonly<Record<string, readonly Entry[]>> = {
     ...PLUGIN_COMMANDS,
     ...EDITOR_COMMANDS,
     { name: "internal-clean-up", local: true, load: () => import("./clean_up.ts") },
+    { name: "internal-follow", local: true, load: () => import("./worktree/follow.ts") },
     { name: "internal-worker", local: true, load: () => import("./delegation/worker.ts") },
   ],
 };

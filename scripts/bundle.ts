@@ -30,12 +30,12 @@ export async function bundle(output: string): Promise<string> {
 }
 
 /**
- * Writes a script that starts the whole program or the slim one. These, their parts and the licences
- * are files beside it, where they cost a start nothing. A part is named for its content and never removed, as an older install may still run.
+ * Writes a script that starts the whole program or the slim one, and gives its path. These, their parts
+ * and the licences are files beside it, where they cost a start nothing. Each is named for its content
+ * and never removed, as an older install may still run.
  */
-export async function bundleWithFiles(output: string): Promise<void> {
+export async function bundleWithFiles(folder: string): Promise<string> {
   const built = await build();
-  const folder = dirname(output);
   Deno.mkdirSync(join(folder, "parts"), { recursive: true });
   const store = (code: string): string => {
     const name = `${sha256(code).slice(0, 16)}.js`;
@@ -50,7 +50,9 @@ export async function bundleWithFiles(output: string): Promise<void> {
   const start = `const line = Deno.args.join(" ");
 await import("./parts/" + (${NEEDS_LITTLE} ? "${slim}" : "${whole}"));
 `;
-  Deno.writeTextFileSync(output, start);
+  const script = join(folder, `lmctl-${sha256(start).slice(0, 16)}.js`);
+  replaceFile(script, start, 0o644);
+  return script;
 }
 
 /**

@@ -1,26 +1,28 @@
 /** `deno task install`: puts an `lmctl` in place that needs neither this checkout nor npx's cache. */
 import { delimiter, join, resolve } from "node:path";
 import { denoArguments } from "../team/base/platform/deno_arguments.ts";
-import { ifExists } from "../team/error.ts";
 import { launcherScript } from "../team/base/platform/launcher_script.ts";
-import { expandHome } from "../team/base/platform/paths.ts";
+import { expandHome, isGone, removePath } from "../team/base/platform/paths.ts";
 import { replaceFile } from "../team/base/platform/replace_file.ts";
 import { writeLauncher } from "../team/programs/plugins/launcher.ts";
 import { shellWord } from "../team/words.ts";
 import { bundleWithFiles } from "./bundle.ts";
 
-/** Installs under `root`, and gives the launcher's path. Processes of an older install run on. */
+/**
+ * Installs under `root`, and gives the launcher's path. A process of an older install starts itself
+ * again for its agents, so each program and each Deno has a name of its own, and none is replaced.
+ */
 export async function install(root: string): Promise<string> {
   const [bin, lib] = [join(root, "bin"), join(root, "lib", "lmctl")];
   for (const folder of [bin, lib]) Deno.mkdirSync(folder, { recursive: true });
-  const [deno, program, draft] = ["deno", "lmctl.js", "draft.js"].map((name) => join(lib, name));
-
-  await bundleWithFiles(draft);
-  Deno.renameSync(draft, program);
-  linkOrCopy(Deno.execPath(), draft);
-  Deno.renameSync(draft, deno);
-  // Renaming a file onto another link to itself leaves both.
-  ifExists(() => Deno.removeSync(draft));
+  const program = await bundleWithFiles(lib);
+  const deno = join(lib, `deno-${Deno.version.deno}-${Deno.build.arch}`);
+  if (isGone(deno)) {
+    const draft = `${deno}.draft`;
+    removePath(draft);
+    linkOrCopy(Deno.execPath(), draft);
+    Deno.renameSync(draft, deno);
+  }
 
   const launcher = join(bin, "lmctl");
   replaceFile(launcher, launcherScript([deno, ...denoArguments(program)]), 0o755);

@@ -1,6 +1,6 @@
 import manifest from "../../deno.json" with { type: "json" };
 import { LmctlError } from "../../team/error.ts";
-import { repairStore } from "../../team/observe/maintenance/mod.ts";
+import { repairStore, restoreStore } from "../../team/observe/maintenance/mod.ts";
 import {
   checkProvider,
   checkSandbox,
@@ -37,12 +37,26 @@ export default defineCommand({
   examples: ["lmctl diagnose"],
   flags: {
     repair: { help: "Set a damaged store aside, and save what can be read into a new one" },
+    restore: { help: "Put back the store from before the last upgrade, for the earlier lmctl" },
     json: JSON_FLAG,
   },
   arity: [0, 0],
   async run(args, { channel, cwd, inTurn, caller: open }): Promise<number> {
-    if (args.has("repair") && inTurn) {
+    if ((args.has("repair") || args.has("restore")) && inTurn) {
       throw new LmctlError("access_denied", "The store is repaired by a person, not a turn");
+    }
+    // To look at the store afterwards would upgrade it again.
+    if (args.has("restore")) {
+      const restore = restoreStore();
+      if (args.has("json")) printJson(channel, { restore });
+      else {
+        printLines(channel, [
+          `The store is as it was in format ${restore.format}, before the upgrade.`,
+          `All that came since is in ${shortPath(restore.setAside, cwd)}.`,
+          "Install the earlier lmctl now: any command of this one upgrades the store again.",
+        ]);
+      }
+      return 0;
     }
     const repair = args.has("repair") ? repairStore() : undefined;
     if (args.has("repair") && !args.has("json")) {

@@ -13,7 +13,7 @@ export default defineCommand({
     "Queued, parked and unread mail stays, as do replies that are still owed, running turns, " +
     "each member's latest turn, tasks, unfinished flows, worktrees and flow folders. `lmctl cost` no " +
     "longer counts a turn that was removed. Tasks that are over lose their candidates and the " +
-    "logs of their checks, so a dropped task's work goes for good.",
+    "logs of their checks, so a dropped task's work goes for good. Old package caches go too.",
   examples: ["lmctl prune --older-than 30d --dry-run"],
   flags: {
     "older-than": { value: "DURATION", help: "Remove what ended longer ago than this" },

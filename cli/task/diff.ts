@@ -7,7 +7,9 @@ import { TASK_FLAGS, taskNameIn } from "./view.ts";
 
 export default defineCommand({
   usage: "ID",
-  about: "That is the commit that it landed as, or what is in its folder so far.",
+  about:
+    "That is the commit that it landed as, the work that waits for your approval, or else what " +
+    "is in its folder so far.",
   examples: ["lmctl task diff t3"],
   flags: TASK_FLAGS,
   arity: [1, 1],

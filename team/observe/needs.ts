@@ -1,20 +1,22 @@
 /** What needs a person: the one list behind `report`, `status` and the dashboard. */
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { asError } from "../error.ts";
 import { lostMessages, type MessageSummary } from "../talk/mail/mod.ts";
 import { mayExist } from "../base/platform/mod.ts";
 import type { Ask, Caller } from "../programs/runtime/mod.ts";
 import {
+  countTasks,
   dismissedKeys,
   kindOfWork,
   Store,
+  taskRunOf,
   teamsUsedSince,
   teamsWithTasks,
   type TurnRow,
 } from "../base/store/mod.ts";
 import { loadTeam, type Team, type TeamMember } from "../members/teamfile/mod.ts";
 import { localDay } from "../time.ts";
-import { excerpt } from "../words.ts";
+import { count, excerpt } from "../words.ts";
 import { TURN_KINDS } from "../turn_kinds.ts";
 import { capsOf, type CapSum, capText } from "./cap_sums.ts";
 import { type LaneStatus, laneStatuses } from "./lanes.ts";
@@ -44,7 +46,9 @@ export function needsYou(caller: Caller, scope: NeedScope): Need[] {
     lost.some(({ team, member }) => team === need.team && member === need.member);
   const all = [
     ...running.asks.map(askNeed),
-    ...teamsWithTasks(store).filter(mayExist).flatMap((team) => taskNeeds(store, team, scope)),
+    ...teamsWithTasks(store).flatMap((team) =>
+      mayExist(team) ? taskNeeds(store, team, scope) : lostTeamfileNeed(store, team, scope)
+    ),
     ...flowsSince(store, scope.since).flatMap((flow) => flowNeeds(flow, scope)),
     ...teams.flatMap((team) => teamNeeds(caller, team, { ...scope, running })),
     ...laneStatuses(store, running).flatMap(laneNeed),
@@ -141,6 +145,27 @@ function teamfileNeed(team: string, problem: string, scope: NeedScope): Need {
     since: changedAt(team),
     commands: [commandLine("lint", typedPath(team, scope))],
   };
+}
+
+/** `git clean` may take a teamfile. If its whole folder is gone, the person is done with the team. */
+function lostTeamfileNeed(store: Store, team: string, scope: NeedScope): Need[] {
+  const { landed: _landed, dropped: _dropped, unchanged: _unchanged, ...open } = countTasks(
+    store,
+    team,
+  );
+  const left = Object.values(open).reduce((sum, n) => sum + n, 0);
+  if (left === 0 || !mayExist(dirname(team))) return [];
+  const run = taskRunOf(store, team);
+  return [{
+    id: `teamfile:${team}:gone:${run?.startedAt}`,
+    kind: "teamfile",
+    team,
+    headline: `${basename(team)} is gone, with ${count(left, "task")} left`,
+    cause: "nothing is lost: put it back with the same aliases, and run its tasks again",
+    errorKind: "invalid",
+    since: run?.endedAt ?? run?.startedAt ?? 0,
+    commands: [commandLine("task", "run", "--team", typedPath(team, scope))],
+  }];
 }
 
 function laneNeed({ sender, receiver, messages, state, reason }: LaneStatus): Need[] {

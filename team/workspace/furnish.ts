@@ -3,6 +3,7 @@ import { isAbsolute, join, resolve } from "node:path";
 import { ifExists, onDisk } from "../error.ts";
 import { type Repository, settingOf } from "../base/git/mod.ts";
 import { expandHome, isFolder, isGone, isWithin, realPath } from "../base/platform/mod.ts";
+import { addFollowHook } from "./follow_hook.ts";
 import {
   makeFolders,
   ownFile,
@@ -48,6 +49,7 @@ export function furnish(workspace: Workspace): void {
   copyIn(workspace, join(gitDir, "info/sparse-checkout"), "info/sparse-checkout");
   const hooks = sharedHooks(repository);
   if (hooks) copyHooks(workspace, hooks, "hooks");
+  if (workspace.mirror) addFollowHook(workspace);
   borrowObjects(workspace);
 }
 

@@ -59,3 +59,16 @@ Deno.test("a merge's approval is withdrawn once other work has taken its place",
   await box.ok(["merge", "Coder"]);
   assert.deepEqual(await box.approvalsOf("tests/b_test.sh"), []);
 });
+
+Deno.test("task diff shows the work that an approval is about, whatever is in the folder since", async () => {
+  await using box = await ScriptedProject.with();
+  await box.addTasks({ one: REMOVES_TEST });
+  await box.runTasks();
+  const { state, worktree } = (await box.tasks()).one;
+  assert.equal(state, "waiting");
+  box.write(`${worktree}/tests/b_test.sh`, box.read("tests/b_test.sh"));
+  assert.deepEqual((await box.json(["task", "diff", "one"])).files, [
+    "src/b.txt",
+    "tests/b_test.sh",
+  ]);
+});

@@ -66,6 +66,19 @@ Deno.test("an approval of a merge doesn't cover what the member adds afterwards"
   await refusedMerge(box);
 });
 
+Deno.test("a merge that you denied can be asked about again, and names the change itself", async () => {
+  await using box = await project();
+  await box.turn("Coder", "work", NEED_APPROVAL["tests/b_test.sh"]);
+  const open = () => box.approvalsOf("tests/b_test.sh");
+  const [, ...commits] = (await refusedMerge(box)).match(/`git diff (\w+) (\w+)`/)!;
+  assert.match(await box.git(["diff", "--name-only", ...commits]), /tests\/b_test.sh/);
+  await box.ok(["deny", (await open())[0].id]);
+  assert.match(await refusedMerge(box), /has refused that.*merge again/);
+  await refusedMerge(box);
+  await box.ok(["approve", (await open())[0].id]);
+  await box.ok(["merge", "Coder"]);
+});
+
 Deno.test("merge doesn't bring in a secret that only the member's earlier commits have", async () => {
   await using box = await project();
   const commits = `${NEED_APPROVAL["key.txt"]}; git add -A; git commit -qm Key

@@ -1,5 +1,6 @@
 /** Records how a task ended, and tidies up after it. */
 import { asError, type ErrorKind, LmctlError, WORK_FAILURES } from "../../error.ts";
+import { homePath, realPath } from "../../base/platform/mod.ts";
 import { notify } from "../../programs/notify/mod.ts";
 import { setMemberSession, taskById, type TaskRow } from "../../base/store/mod.ts";
 import { removeTaskFolder } from "./task_folder.ts";
@@ -14,8 +15,11 @@ const OWN_FAILURES: readonly ErrorKind[] = [
   "provider_error",
   "session_not_found",
 ];
-/** So many failures of the provider in a row mean that it is down, whatever the tasks are. */
-const MOST_PROVIDER_FAILURES = 3;
+/** So many failures in a row with no round judged have one cause, such as a provider that is down. */
+const MOST_FAILURES_IN_A_ROW = 3;
+/** What the system and git say of a disk that would fail any task. */
+const DISK_TROUBLE =
+  /space|quota|too large|read-only file|input.output|open files|(couldn't|unable to) write/i;
 
 /** How a task that didn't fail came to its end. */
 export type TaskEnd =
@@ -33,9 +37,11 @@ export function recordEnd(run: TaskRun, id: number, end: TaskEnd): void {
 /** Fails a task, or queues it again if the fault isn't its own. */
 export function recordFailure(run: TaskRun, task: TaskRow, error: LmctlError): void {
   const { store, caller } = run;
-  const isDown = error.kind === "provider_error" && ++run.providerFailures > MOST_PROVIDER_FAILURES;
+  const isTroubled = comesOfItsWork(taskById(store, task.id), error);
+  const isDown = (isTroubled || error.kind === "provider_error") &&
+    ++run.providerFailures > MOST_FAILURES_IN_A_ROW;
   const outcome = { errorKind: error.kind, reason: error.message, stopped: Number(error.stopped) };
-  const isOwn = OWN_FAILURES.includes(error.kind) && !error.details.failsOnTip;
+  const isOwn = (isTroubled || OWN_FAILURES.includes(error.kind)) && !error.details.failsOnTip;
   if (caller.signal.aborted || isDown || !isOwn) {
     if (!caller.signal.aborted) run.fault ??= error;
     return run.update(task.id, { ...outcome, state: "queued" });
@@ -45,6 +51,22 @@ export function recordFailure(run: TaskRun, task: TaskRow, error: LmctlError): v
   if (error.kind === "session_not_found" && memberId) setMemberSession(store, memberId);
   run.update(task.id, { ...outcome, state: "failed", endedAt: Date.now() });
   callForPerson(run, task.id, "failed");
+}
+
+/**
+ * Whether lmctl has tripped over what an agent left, in its folder or in a checkout of its work. Such
+ * a task would be the first of every later run, and stop that too.
+ */
+function comesOfItsWork(
+  { rounds, folderKey }: TaskRow,
+  { kind, message, details }: LmctlError,
+): boolean {
+  if (rounds === 0 || details.setup) return false;
+  const isInItsFiles = [`-${folderKey}`, realPath(homePath("checkouts"))].some((path) =>
+    message.includes(path)
+  );
+  return kind === "bug" ||
+    (isInItsFiles && (kind === "invalid" || (kind === "storage" && !DISK_TROUBLE.test(message))));
 }
 
 /** Removes the folder of a task that is done. */

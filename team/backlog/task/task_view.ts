@@ -105,7 +105,10 @@ export async function taskDiff(
 ): Promise<Changes & { patch: string }> {
   const task = findTask(caller, name);
   const { checkout, state, worktree } = task;
-  const workspace = state !== "landed" && worktree ? await openWorkspace(worktree) : undefined;
+  // An approval is about the candidate, and the folder may have changed since that was taken.
+  const isSettled = state === "landed" ||
+    openAskOf(caller.runtime.store, task)?.kind === "approval";
+  const workspace = !isSettled && worktree ? await openWorkspace(worktree) : undefined;
   const { base, tree: end } = workspace
     ? await snapshotWorkspace(workspace)
     : { base: task.baseCommit, tree: state === "landed" ? task.landingCommit : task.candidate };

@@ -111,6 +111,8 @@ async function readRepository(checkout: string): Promise<Repository> {
   for (let at = 0; at < fields.length; at += 2) {
     const [key, ...lines] = fields[at + 1].split("\n");
     const value = lines.length === 0 ? "true" : lines.join("\n");
+    // lmctl itself gives each of its gits this one.
+    if (fields[at] === "command" && key === "core.hookspath") continue;
     settings.push({ key, value, isLocal: ["local", "worktree"].includes(fields[at]) });
   }
   return { checkout, gitDir, commonDir, settings };

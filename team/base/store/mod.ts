@@ -17,6 +17,7 @@ export * from "./prices.ts";
 export * from "./prune.ts";
 export * from "./reservations.ts";
 export * from "./repair.ts";
+export * from "./restore.ts";
 export * from "./report.ts";
 export * from "./rounds.ts";
 export * from "./runs.ts";

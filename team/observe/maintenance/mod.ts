@@ -1,3 +1,3 @@
 /** Looks after the store: `prune`. */
 export { prune, type Pruned } from "./prune.ts";
-export { repairStore } from "./repair.ts";
+export { repairStore, restoreStore } from "./repair.ts";

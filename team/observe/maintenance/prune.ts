@@ -21,6 +21,7 @@ import {
   type Store,
   storeBytes,
 } from "../../base/store/mod.ts";
+import { pruneSandbox } from "./prune_sandbox.ts";
 
 /** How much was removed, or would be. Only a real run knows `freedBytes`. */
 export interface Pruned {
@@ -28,7 +29,7 @@ export interface Pruned {
   messages: number;
   inboxMessages: number;
   flows: number;
-  /** Budgets, replaced sessions, checks, candidates, and what dead processes and unused locks left behind. */
+  /** Budgets, replaced sessions, checks, candidates, caches, and what dead processes and unused locks left behind. */
   leftovers: number;
   freedBytes: number | null;
 }
@@ -58,7 +59,8 @@ export async function prune(
   const locks = await inBatches({ store, signal }, lockSteps(before, dryRun));
   const leftovers = await remove("budgets") + await remove("sideSessions") +
     await remove("sessions") + await remove("waits") + await remove("checks") +
-    await removeOldCandidates(store, { before, dryRun }) + folders.length + locks;
+    await removeOldCandidates(store, { before, dryRun }) + folders.length + locks +
+    pruneSandbox(store, { before, dryRun });
   const counts = { turns, messages, inboxMessages, flows, leftovers };
   if (dryRun) return { ...counts, freedBytes: null };
 

@@ -1,6 +1,12 @@
 /** What a member's work must pass before it is merged. */
 import { commitTree, gitOutput } from "../../base/git/mod.ts";
-import { beginTurn, type CheckResult, endTurn, turnById } from "../../base/store/mod.ts";
+import {
+  beginTurn,
+  type CheckResult,
+  endTurn,
+  turnById,
+  withdrawWorkApprovals,
+} from "../../base/store/mod.ts";
 import { asError, LmctlError } from "../../error.ts";
 import { type Demands, judge, type Verdict } from "../../gate/mod.ts";
 import { openRunners } from "../../gate/runner/mod.ts";
@@ -100,7 +106,10 @@ export async function judgeMerge(
   };
 }
 
-function refuseUnlessPassed({ caller, member }: Claim, { refusal, doubts, check }: Verdict): void {
+function refuseUnlessPassed(
+  { caller, member }: Claim,
+  { refusal, doubts, check, candidate }: Verdict,
+): void {
   const { alias } = member;
   if (refusal) {
     const message = `The merged result ${refusal.summary}\n${refusal.evidence ?? ""}`.trim();
@@ -113,9 +122,18 @@ function refuseUnlessPassed({ caller, member }: Claim, { refusal, doubts, check 
   if (doubts.length === 0) return;
   const { id, state, summary } = approvalOfWork(caller, member, doubts);
   if (state === "approved") return;
+  // A person who merges again may have changed their mind. A member mustn't be able to nag.
+  const asksAgain = state === "denied" && isOperator(caller);
+  if (asksAgain) withdrawWorkApprovals(caller.runtime.store, member.id);
+  // The worktree may change before anyone looks, so `lmctl diff` may not show what is asked about.
+  const diff = `git diff ${candidate.base.slice(0, 12)} ${candidate.commit.slice(0, 12)}`;
   const next = state === "open"
-    ? `if that is right, a person runs ${command("approve", id)}; then merge again`
-    : `a person has refused that, so have ${alias} undo it, or use --no-check`;
+    ? `\`${diff}\` shows it; if that is right, a person runs ${
+      command("approve", id)
+    }; then merge again`
+    : `a person has refused that, so have ${alias} undo it${
+      asksAgain ? ", or merge again to be asked anew" : ""
+    }`;
   throw new LmctlError("check_failed", `${alias}'s work ${summary}`, {
     hint: `your checkout is unchanged; ${next}`,
     details: { ask: id },

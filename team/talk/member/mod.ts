@@ -8,4 +8,4 @@ export { findMemberToStop } from "./stop_address.ts";
 export { stopEverything } from "./stop_runs.ts";
 export { isActive, liveTaskRun, stopTasks } from "./stop_tasks.ts";
 export { openTerminal } from "./terminal.ts";
-export { mergeWork, syncWork, workOf } from "./worktree_work.ts";
+export { followWork, mergeWork, syncWork, workOf } from "./worktree_work.ts";

@@ -15,11 +15,13 @@ import {
   type Merge,
   type MergeRequest,
   mergeWorktree,
+  openWorktreeAround,
   type Position,
   positionOf,
   syncWorktree,
   type WorktreeDiff,
 } from "../../members/worktree/mod.ts";
+import { followCommits } from "../../workspace/mod.ts";
 import { worktreeOf } from "./find_worktree.ts";
 import { demandsOfMerge, judgeMerge, type MergeCheckOptions } from "./merge_check.ts";
 
@@ -38,6 +40,12 @@ export interface Sync extends Position {
 /** All that a member has changed, committed or not. Any caller may look. */
 export async function workOf(caller: Caller, member: TeamMember): Promise<WorktreeDiff> {
   return diffWorktree(await worktreeOf(caller, member));
+}
+
+/** Copies the commits in the worktree at a path into the user's repository, and moves its branch. */
+export async function followWork({ runtime: { store } }: Caller, path: string): Promise<void> {
+  const worktree = await openWorktreeAround(store, realPath(path));
+  if (worktree) await followCommits(worktree);
 }
 
 /** Brings what the user has checked out into a member's worktree. */
