@@ -35,5 +35,9 @@ export function shellWord(word: string): string {
 
 /** An lmctl command in backticks, ready to paste. */
 export function command(...words: string[]): string {
-  return `\`lmctl ${words.map(shellWord).join(" ")}\``;
+  return `\`${commandLine(...words)}\``;
+}
+
+export function commandLine(...words: string[]): string {
+  return ["lmctl", ...words].map(shellWord).join(" ");
 }

@@ -8,12 +8,11 @@ import {
   timelineOf,
 } from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
-import { listTasks, showTask } from "../../team/backlog/task/mod.ts";
+import { listTasks, nextRun, showTask } from "../../team/backlog/task/mod.ts";
 import { taskJson } from "../task/view.ts";
 import { listAsks } from "../../team/turn/ask/mod.ts";
 import { teamName } from "../../team/members/teamfile/mod.ts";
-import { shortPath } from "../../team/base/platform/mod.ts";
-import { command, excerpt } from "../../team/words.ts";
+import { excerpt } from "../../team/words.ts";
 import { flowsView } from "./flows_view.ts";
 import { inboxView } from "./inbox_view.ts";
 import { counted, type Feed, type PageRequest, required } from "./request.ts";
@@ -98,6 +97,6 @@ function tasksView(caller: Caller, team: string): object {
   const tasks = listTasks(caller, team).map((task) =>
     taskJson({ ...task, reason: task.reason && excerpt(task.reason.split("\n")[0], REASON_CHARS) })
   );
-  const runCommand = command("task", "run", "--team", shortPath(team, caller.cwd));
+  const runCommand = `\`${nextRun(caller, team, { anywhere: true }).command}\``;
   return { tasks, running: hasTaskRun(caller, team), runCommand };
 }

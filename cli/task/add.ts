@@ -5,7 +5,7 @@ import { defineCommand } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { labelled, styled } from "../output/text.ts";
 import { printListChanges } from "./list_changes.ts";
-import { TASK_FLAGS, taskCommand, taskJson } from "./view.ts";
+import { printRunHint, TASK_FLAGS, taskCommand, taskJson } from "./view.ts";
 
 const LIST_FILE = /^\S+\.(md|jsonl?|[ct]sv|txt)$/i;
 
@@ -55,9 +55,11 @@ export default defineCommand({
 
     if (from === undefined) {
       const given = withFlags({ ...taskFromText(text), id, after });
-      const task = addTask(await open(), team, given);
+      const caller = await open();
+      const task = addTask(caller, team, given);
       if (!args.has("json")) {
-        return channel.out(["Added ", styled("bold", task.id), "  ", task.title]);
+        channel.out(["Added ", styled("bold", task.id), "  ", task.title]);
+        return printRunHint(channel, caller, args);
       }
       return printJson(channel, { id: task.id, added: 1, known: 0, tasks: [taskJson(task)] });
     }
@@ -67,8 +69,8 @@ export default defineCommand({
     const dryRun = args.has("dry-run");
     const changes = addList(caller, team, { name, items: items.map(withFlags), dryRun });
     printListChanges(channel, changes, { args, source: from === "-" ? "the input" : from });
-    if (changes.added.length > 0 && !caller.turn && !dryRun && !args.has("json")) {
-      channel.progress(labelled("hint", `${taskCommand(args, "run")} starts them`));
+    if (changes.added.length > 0 && !dryRun && !args.has("json")) {
+      printRunHint(channel, caller, args);
     }
   },
 });

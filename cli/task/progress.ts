@@ -21,6 +21,7 @@ export class TaskProgress implements TaskRunListener {
   readonly #runners = new Map<string, string | null>();
   #places: ReadonlyMap<string, number> = new Map();
   #trying = "";
+  #kept: string[] = [];
   readonly #animation?: Disposable;
 
   constructor(channel: Channel, { json, detach }: { json: boolean; detach: boolean }) {
@@ -30,6 +31,12 @@ export class TaskProgress implements TaskRunListener {
     if (!json) this.#animation = animate(channel, (frame) => this.#rows(frame));
   }
 
+  kept(flags: string[]): void {
+    this.#kept = flags;
+    if (flags.length === 0) return;
+    this.noticed(`kept from the last run: ${flags.join(" ")}; \`--defaults\` forgets them`);
+  }
+
   trying(command: string): void {
     this.#trying = command;
   }
@@ -37,8 +44,9 @@ export class TaskProgress implements TaskRunListener {
   started({ team, branches, queued }: { team: string; branches: string[]; queued: number }): void {
     this.hasStarted = true;
     this.branches = branches;
+    const kept = this.#kept;
     const line = `Running ${count(queued, "task")}, to land on ${branches.join(", ")}`;
-    if (this.#json) printJson(this.#channel, { event: "started", team, branches, queued });
+    if (this.#json) printJson(this.#channel, { event: "started", team, branches, queued, kept });
     else if (branches.length === 0) return;
     else if (this.#detach) this.#channel.out(`${line}. \`lmctl report\` tells how it went`);
     else this.#channel.progress(line);

@@ -1,5 +1,12 @@
 import { LmctlError } from "../../team/error.ts";
-import { flagsToRepeat, runTasks, tally, type TaskView } from "../../team/backlog/task/mod.ts";
+import {
+  KEPT_FLAGS,
+  nextRun,
+  optionsIn,
+  runTasks,
+  tally,
+  type TaskView,
+} from "../../team/backlog/task/mod.ts";
 import { parseDeadline } from "../../team/time.ts";
 import { price } from "../../team/words.ts";
 import { defineCommand } from "../command.ts";
@@ -7,62 +14,75 @@ import { type Channel, printJson, printLines } from "../output/channel.ts";
 import { errorJson, printError } from "../output/errors.ts";
 import { table } from "../output/layout.ts";
 import { labelled } from "../output/text.ts";
-import { CHECK_FLAGS, checksIn } from "../turns/check_flags.ts";
-import { CAP_FLAGS, capsIn, TIME_FLAGS, timeLimitsIn } from "../turns/limits.ts";
+import { CHECK_FLAGS } from "../turns/check_flags.ts";
+import { CAP_FLAGS, TIME_FLAGS } from "../turns/limits.ts";
 import { OPERATOR_FLAGS, withOperatorFlags } from "../turns/operator_flags.ts";
 import { TaskProgress } from "./progress.ts";
 import { TASK_FLAGS, taskCommand, taskJson, taskRow } from "./view.ts";
 
 export default defineCommand({
-  usage: "",
+  usage: "[ID...]",
   about:
     "Each task gets a fresh session and a git repository of its own. Work that passes its check " +
-    "in a clean checkout, and its review, lands as one commit on a branch, and your checkout stays as it is. Run it again, with the same flags, to go on.",
-  examples: ["lmctl task run --parallel 4 --budget 20 --until 07:00 --detach"],
+    "in a clean checkout, and its review, lands as one commit on a branch, and your checkout stays as it is. " +
+    "With ids, only those tasks run, and what they need. A run keeps the last one's flags, but for " +
+    "--until, --follow, --detach, --ask and --notify.",
+  examples: [
+    "lmctl task run --parallel 4 --budget 20 --until 07:00 --detach",
+    "lmctl task run t4 --escalate Expert",
+  ],
   flags: {
     ...CAP_FLAGS,
     "detach": { help: "Return once the run has started" },
     "parallel": { value: "N", help: "How many agents work at once (default 4)" },
     "checks": { value: "N", help: "How many checks run at once. Default: --parallel" },
+    "runner": { value: "NAME,…", help: "Where set-up, hooks and checks run" },
     "into": { value: "BRANCH", help: "Where work lands. Default: lmctl/<team>/landed" },
     "until": { value: "TIME", help: "Start no task after a time (07:00) or a duration (8h)" },
     "follow": { help: "Wait for new tasks when there are none left" },
     "allow-failing": { help: "Start even if the check already fails" },
     "no-verify": { help: "Leave out the repository's pre-commit and commit-msg hooks" },
+    "escalate": { value: "MEMBER", help: "Who takes over a task that is stuck or out of rounds" },
+    "defaults": {
+      value: "FLAG,…",
+      optional: new RegExp(`^(${KEPT_FLAGS.join("|")})(,|$)`),
+      help: "Forget the flags that the last run left, or only these",
+    },
     ...CHECK_FLAGS,
     ...OPERATOR_FLAGS,
     ...TIME_FLAGS,
     ...TASK_FLAGS,
     "json": { help: "Print one JSON event a line" },
   },
-  arity: [0, 0],
+  arity: [0, Infinity],
   async run(args, { channel, caller: open }): Promise<number> {
     const options = {
       team: args.text("team"),
-      parallel: args.count("parallel"),
-      checkSlots: args.count("checks"),
-      into: args.text("into"),
+      ids: args.positionals,
       until: untilIn(args.text("until")),
       follow: args.has("follow"),
-      allowFailing: args.has("allow-failing"),
-      noVerify: args.has("no-verify"),
-      ...checksIn(args),
-      ...timeLimitsIn(args),
-      ...capsIn(args),
+      defaults: args.text("defaults")?.split(",") ?? args.has("defaults"),
+      ...optionsIn(args),
     };
     const caller = withOperatorFlags(await open(), args);
     const json = args.has("json");
     const listener = new TaskProgress(channel, { json, detach: args.has("detach") });
-    const { ok, tasks, fault } = await runTasks(caller, { ...options, listener })
+    const { team, ok, tasks, fault, ...cost } = await runTasks(caller, { ...options, listener })
       .finally(() => listener[Symbol.dispose]());
 
     const { branches } = listener;
     if (json) {
       const why = fault ? errorJson(fault) : { status: ok ? "ok" : "error" };
-      printJson(channel, { event: "summary", ...why, branches, tasks: tasks.map(taskJson) });
+      printJson(channel, {
+        event: "summary",
+        ...why,
+        branches,
+        ...cost,
+        tasks: tasks.map(taskJson),
+      });
       return ok ? 0 : 1;
     }
-    if (listener.hasStarted) printSummary(channel, tasks, branches);
+    if (listener.hasStarted) printSummary(channel, tasks, { branches, cost: price(cost) });
     if (fault) printError(channel, fault);
     const failed = tasks.find(({ state }) => state === "failed")?.id;
     const unchanged = tasks.find(({ state }) => state === "unchanged")?.id;
@@ -73,7 +93,7 @@ export default defineCommand({
       "`lmctl asks` shows what tasks are waiting for, and how to answer",
       !ok && unchanged && `${taskCommand(args, "show", unchanged)} tells why it changed nothing`,
       listener.hasStarted && tasks.some(({ state }) => state === "queued" || state === "waiting") &&
-      `${taskCommand(args, "run", ...flagsToRepeat(options))} goes on from here`,
+      `\`${nextRun(caller, team).goOn}\` goes on from here`,
     ];
     for (const hint of hints) if (hint) channel.err(labelled("hint", hint));
     return ok ? 0 : 1;
@@ -83,13 +103,12 @@ export default defineCommand({
 /** Of more tasks than this, the summary lists only those that failed. */
 const MOST_ROWS = 40;
 
-function printSummary(channel: Channel, tasks: readonly TaskView[], branches: string[]): void {
+function printSummary(
+  channel: Channel,
+  tasks: readonly TaskView[],
+  { branches, cost }: { branches: string[]; cost: string },
+): void {
   const shown = tasks.filter(({ state }) => tasks.length <= MOST_ROWS || state === "failed");
-  const paid = tasks.filter(({ costUsd }) => costUsd !== null);
-  const cost = price({
-    costUsd: paid.length > 0 ? paid.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0) : null,
-    costEstimated: paid.some(({ costEstimated }) => costEstimated),
-  });
   const landed = tasks.some(({ state }) => state === "landed");
   const total = `${tally(tasks)}, cost ${cost}${landed ? `: see ${branches.join(", ")}` : ""}`;
   const rows = table(shown.map((task) => taskRow(task)), [4]);

@@ -1,11 +1,13 @@
 /** What the task commands share: their flags, and how a task looks. */
-import type { TaskName, TaskView } from "../../team/backlog/task/mod.ts";
+import { nextRun, type TaskName, type TaskView } from "../../team/backlog/task/mod.ts";
+import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { command, count, excerpt, price } from "../../team/words.ts";
 import { Arguments } from "../arguments.ts";
 import { JSON_FLAG } from "../command.ts";
+import type { Channel } from "../output/channel.ts";
 import { fit } from "../output/layout.ts";
-import { type Style, styled, type Text } from "../output/text.ts";
+import { labelled, type Style, styled, type Text } from "../output/text.ts";
 
 export const TASK_FLAGS = {
   team: { value: "FILE", help: "The teamfile. Default: the only one here" },
@@ -75,4 +77,11 @@ export function taskJson<Task extends TaskView>(task: Task): object {
 export function taskCommand(args: Arguments<"team">, ...words: string[]): string {
   const team = args.text("team");
   return command("task", ...words, ...team === undefined ? [] : ["--team", team]);
+}
+
+/** Tells whoever has queued a task how to start it, unless a run will. A member can start none. */
+export function printRunHint(channel: Channel, caller: Caller, args: Arguments<"team">): void {
+  const { command, isRunning } = nextRun(caller, args.text("team"));
+  if (isRunning || caller.turn) return;
+  channel.progress(labelled("hint", `no run is going; \`${command}\` starts one`));
 }

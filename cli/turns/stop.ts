@@ -1,4 +1,5 @@
 import { LmctlError } from "../../team/error.ts";
+import { nextRun } from "../../team/backlog/task/mod.ts";
 import { findMemberToStop, stopEverything, stopMember } from "../../team/talk/member/mod.ts";
 import { shortPath } from "../../team/base/platform/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
@@ -32,14 +33,13 @@ export default defineCommand({
 });
 
 async function stopAll(caller: Caller, channel: Channel, json: boolean): Promise<void> {
-  const { taskRuns, flags, flows, members, relay } = await stopEverything(caller);
+  const { taskRuns, flows, members, relay } = await stopEverything(caller);
   const addresses = members.map((member) => addressOf(member, caller.cwd));
   const short = (path: string): string => shortPath(path, caller.cwd);
   const lines = [
-    ...taskRuns.map((team) => {
-      const again = command("task", "run", "--team", short(team), ...flags.get(team) ?? []);
-      return `Stopped the tasks of ${short(team)}: ${again} goes on`;
-    }),
+    ...taskRuns.map((team) =>
+      `Stopped the tasks of ${short(team)}: \`${nextRun(caller, team).goOn}\` goes on`
+    ),
     ...flows.map(short).map((folder) =>
       `Stopped the flow in ${folder}: ${command("flow", "--resume", folder)} goes on`
     ),

@@ -1,9 +1,9 @@
 /** What an item of the "needs you" list is, and the pieces that items are made from. */
-import { dirname } from "node:path";
 import { type ErrorKind } from "../error.ts";
-import { shortPath } from "../base/platform/mod.ts";
-import { teamfilesIn } from "../members/teamfile/mod.ts";
-import { excerpt, shellWord } from "../words.ts";
+import { excerpt } from "../words.ts";
+
+export { teamFlag, typedPath } from "../members/teamfile/mod.ts";
+export { commandLine } from "../words.ts";
 
 /** The most urgent first: the first two hold a member up, and the next ones stop all its work. */
 export const NEED_KINDS = [
@@ -77,20 +77,4 @@ export function causeIn(message: string | null): string {
     : lines[0];
   const brief = what.replace(/^failed its check: |^was (?=rejected)/, "");
   return excerpt(`${brief} ${telling ?? ""}`.replace(/\s+/g, " ").trim(), CAUSE_CHARS);
-}
-
-export function commandLine(...words: string[]): string {
-  return ["lmctl", ...words].map(shellWord).join(" ");
-}
-
-/** A path as it is typed in `cwd`. */
-export function typedPath(path: string, { cwd }: Pick<NeedScope, "cwd">): string {
-  const typed = cwd === undefined ? path : shortPath(path, cwd);
-  return typed.startsWith("-") ? `./${typed}` : typed;
-}
-
-/** The words that name a team to a task command. The only teamfile in a folder needs none. */
-export function teamFlag(team: string, scope: Pick<NeedScope, "cwd">): string[] {
-  const isOnlyOne = dirname(team) === scope.cwd && teamfilesIn(scope.cwd).length === 1;
-  return isOnlyOne ? [] : ["--team", typedPath(team, scope)];
 }

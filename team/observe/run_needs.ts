@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { isGone } from "../base/platform/mod.ts";
 import { Store, taskRunOf, tasksOfTeam } from "../base/store/mod.ts";
 import { count } from "../words.ts";
-import { stateOfRun } from "../backlog/run/mod.ts";
+import { nextRunOf, stateOfRun } from "../backlog/run/mod.ts";
 import {
   causeIn,
   commandLine,
@@ -22,7 +22,7 @@ export function taskNeeds(store: Store, team: string, scope: NeedScope): Need[] 
   const failed = tasksOfTeam(store, team, ["failed", "unchanged"])
     .filter((task) => !isStop(task) && !task.accepted);
   return [
-    ...taskRunNeed(store, team, flag),
+    ...taskRunNeed(store, team, scope),
     ...failed.map(({ id, name, state, errorKind, reason, endedAt }): Need => ({
       id: `task:${id}:${endedAt}`,
       kind: "task",
@@ -84,7 +84,7 @@ export function flowNeeds(flow: FlowStatus, scope: NeedScope): Need[] {
   }));
 }
 
-function taskRunNeed(store: Store, team: string, flag: string[]): Need[] {
+function taskRunNeed(store: Store, team: string, scope: NeedScope): Need[] {
   const run = taskRunOf(store, team);
   const state = run && stateOfRun(run);
   if (!run || state === "running" || state === "ended") return [];
@@ -99,6 +99,6 @@ function taskRunNeed(store: Store, team: string, flag: string[]): Need[] {
     cause: died ? `lmctl (pid ${run.pid}) is gone; no task is lost` : causeIn(run.reason),
     errorKind: run.errorKind ?? "interrupted",
     since: run.endedAt ?? run.startedAt,
-    commands: [commandLine("task", "run", ...flag, ...JSON.parse(run.flagsJson))],
+    commands: [nextRunOf(store, team, scope).goOn],
   }];
 }

@@ -2,11 +2,13 @@
 # A stand-in for claude that runs a test's shell scripts in its folder. The line `%script NAME` in a
 # prompt ties the session to $HOME/scripts/NAME, where turn-1.sh is the first turn and review-1.sh
 # the first review. What a script prints is the reply. With no script left it changes nothing, and
-# as a reviewer it approves. A command that a script writes to $DENIED counts as a denied call.
+# as a reviewer it approves. A command that a script writes to $DENIED counts as a denied call,
+# and a number that it writes to $COST is the turn's cost in dollars.
 scripts=$HOME/scripts
 for word; do
   case $flag in
   --session-id | --resume) session=$word ;;
+  --model) model=$word ;;
   --append-system-prompt-file) role=$word ;;
   esac
   flag=$word
@@ -30,7 +32,7 @@ if read -r name 2>/dev/null <"$scripts/$session"; then
   cat "$role" >"$step.role"
   [ $kind = review ] || pwd >"$scripts/$name/folder"
   if [ -e "$step.sh" ]; then
-    said=$(DENIED=$step.denied sh -e "$step.sh" 2>"$step.stderr")
+    said=$(DENIED=$step.denied COST=$step.cost sh -e "$step.sh" 2>"$step.stderr")
     case $? in
     0) reply=${said:-$reply} ;;
     99) echo "Segmentation fault" >&2 && exit 139 ;;
@@ -45,4 +47,8 @@ if read -r command 2>/dev/null <"$step.denied"; then
   echo '{"type":"assistant","message":{"content":['"$call"']}}'
   echo '{"type":"system","subtype":"permission_denied","tool_use_id":"1"}'
 fi
-printf '{"type":"result","is_error":false,"result":"%s"}\n' "$text"
+if read -r cost 2>/dev/null <"$step.cost"; then
+  echo '{"type":"assistant","message":{"model":"'"$model"'","content":[]}}'
+  usage=',"model_usage_since_last_result":{"'"$model"'":{"costUSD":'"$cost"'}}'
+fi
+printf '{"type":"result","is_error":false,"result":"%s"%s}\n' "$text" "$usage"

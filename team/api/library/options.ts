@@ -42,4 +42,10 @@ export interface TaskRunOptions extends WorkOptions {
   allowFailing?: boolean;
   /** Whether to leave out the repository's `pre-commit` and `commit-msg` hooks. */
   noVerify?: boolean;
+  /** The only tasks to run, with those that they need. */
+  ids?: readonly string[];
+  /** The member that takes over, once, a task that is stuck or out of rounds. */
+  escalate?: string;
+  /** Whether to forget the options that the team keeps from its last run. */
+  defaults?: boolean;
 }

@@ -19,6 +19,9 @@ export interface RunTasksFields extends CheckOptions {
   into?: string;
   allowFailing?: boolean;
   noVerify?: boolean;
+  ids?: readonly string[];
+  escalate?: string;
+  defaults?: boolean;
   timeoutMs?: number;
   askMs?: number;
   budgetUsd?: number;
@@ -48,6 +51,9 @@ export const runTasksOperation: Operation<TaskRunResult> = {
       into: request.string("into"),
       allowFailing: request.boolean("allowFailing"),
       noVerify: request.boolean("noVerify"),
+      ids: textsIn(request, "ids"),
+      escalate: request.string("escalate"),
+      defaults: request.boolean("defaults"),
       timeoutMs: flags.timeLimit("timeout"),
       maxUsd: flags.dollars("budget"),
       ...checksIn(request),

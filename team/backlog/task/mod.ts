@@ -10,9 +10,11 @@ export {
 } from "./check_commit.ts";
 export type { Trial } from "./check_trials.ts";
 export { listFrom } from "./list_source.ts";
+export { nextRun } from "../run/mod.ts";
+export { KEPT_FLAGS, optionsIn } from "./kept_flags.ts";
 export { runTasks } from "./run_tasks.ts";
 export { removeOldCandidates } from "./task_folder.ts";
-export { flagsToRepeat, type TaskRunListener } from "./task_run.ts";
+export type { TaskRunListener } from "./task_run.ts";
 export {
   listTasks,
   showTask,

@@ -16,6 +16,7 @@ import { holdFor, type Submission } from "../../work/mod.ts";
 import { setUpWorkspace, type Workspace } from "../../workspace/mod.ts";
 import type { Place } from "../queue/mod.ts";
 import type { Slot } from "../schedule/mod.ts";
+import { earlierLinesOf, withChecksOf } from "./hand_over.ts";
 import type { LandingBranch } from "./landing_branch.ts";
 import type { GateRequest } from "./run_gate.ts";
 import { openTaskFolder } from "./task_folder.ts";
@@ -73,7 +74,7 @@ export async function openTask(
   });
   run.update(task.id, { landingBranch: branch.name, memberId: member.id });
   const own = { commands: task.checkCommand === null ? [] : [task.checkCommand] };
-  const checks = combineChecks(run.checks, own);
+  const checks = combineChecks(withChecksOf(run.store, earlierLinesOf(task), run.checks), own);
   const place = branch.queue.join(task.name);
   return { run, caller, task, member, workspace, branch, tip, checks, demands, slot, place };
 }

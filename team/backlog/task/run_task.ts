@@ -15,6 +15,7 @@ import { localTime } from "../../time.ts";
 import { Author, findReviewer, type Judge, runRounds, type WorkEvent } from "../../work/mod.ts";
 import { rebaseWorkspace } from "../../workspace/mod.ts";
 import type { Slot } from "../schedule/mod.ts";
+import { escalate } from "./hand_over.ts";
 import { hasLanded } from "./landing.ts";
 import { makeSessionFolder, type OpenTask, openTask, setUpTask } from "./open_task.ts";
 import { isPause } from "./task_asks.ts";
@@ -42,7 +43,10 @@ export async function runTask(
   if (end instanceof LmctlError) {
     if (isPause(end)) return run.awaitAnswer(task.id);
     // A failure after the branch has moved can't take the landing back.
-    if (!await hasLanded(store, task.id)) return recordFailure(run, task, end);
+    if (!await hasLanded(store, task.id)) {
+      if (!escalate(run, task.id, end)) recordFailure(run, task, end);
+      return;
+    }
     end = { state: "landed" };
   }
   recordEnd(run, task.id, end);

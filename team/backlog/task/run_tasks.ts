@@ -1,16 +1,19 @@
 import { basename } from "node:path";
 import { asError, LmctlError } from "../../error.ts";
 import { notify } from "../../programs/notify/mod.ts";
-import type { Caller } from "../../programs/runtime/mod.ts";
+import { type Caller, isOperator } from "../../programs/runtime/mod.ts";
+import { describeKept } from "../run/mod.ts";
 import { runJobs } from "../schedule/mod.ts";
-import { type TaskRow, tasksOfTeam } from "../../base/store/mod.ts";
-import { loadTeam } from "../../members/teamfile/mod.ts";
+import { costRows, type Store, type TaskRow, tasksOfTeam } from "../../base/store/mod.ts";
+import { findTeamfile, loadTeam } from "../../members/teamfile/mod.ts";
 import { openRunners, removeDeadCheckouts } from "../../gate/runner/mod.ts";
+import { escalationLine } from "./hand_over.ts";
+import { withKeptFlags } from "./kept_flags.ts";
 import { hasLanded } from "./landing.ts";
 import { checkStart } from "./start_check.ts";
 import { clearAway, recordEnd } from "./task_end.ts";
-import { defaultLines, linesFor } from "./task_lines.ts";
-import { outcomeOfTask } from "./task_order.ts";
+import { defaultLines } from "./task_lines.ts";
+import { chooseTasks, outcomeOfTask } from "./task_order.ts";
 import { backlogOf } from "./task_queue.ts";
 import { DEFAULT_PARALLEL, TaskRun, type TaskRunOptions } from "./task_run.ts";
 import { tally, type TaskView, taskView } from "./task_view.ts";
@@ -22,6 +25,9 @@ export interface TaskRunResult {
   ok: boolean;
   /** The tasks that this run worked on, and all others that aren't finished. */
   tasks: TaskView[];
+  /** What this run's own turns cost. It is null if none of them told. */
+  costUsd: number | null;
+  costEstimated: boolean;
   /** What kept more tasks from starting, if anything did. */
   fault?: LmctlError;
 }
@@ -29,34 +35,64 @@ export interface TaskRunResult {
 const MOST = { parallel: 64, checks: 1000 };
 
 /** Works through a team's backlog, taking up what an earlier run left. */
-export async function runTasks(caller: Caller, options: TaskRunOptions): Promise<TaskRunResult> {
-  const { parallel = DEFAULT_PARALLEL } = options;
-  refuseBadCount("parallel", parallel);
-  refuseBadCount("checks", options.checkSlots ?? 1);
+export async function runTasks(caller: Caller, given: TaskRunOptions): Promise<TaskRunResult> {
   const startedAt = Date.now();
-  const runners = await openRunners(options.runners, {
-    owner: caller.runtime.liveness.owner,
-    warned: (text) => options.listener?.warned?.(text),
-  });
-  await using run = new TaskRun(caller, options, runners);
+  await using run = await openRun(caller, given);
   try {
     await removeDeadCheckouts();
     await finishLandings(run);
     await begin(run);
-    await runJobs(backlogOf(run, parallel), run.caller.signal);
+    await runJobs(backlogOf(run, run.options.parallel ?? DEFAULT_PARALLEL), run.caller.signal);
   } catch (thrown) {
     if (!run.caller.signal.aborted) run.fault ??= asError(thrown);
   }
 
   const { store, team, fault } = run;
-  const all = tasksOfTeam(store, team).filter(({ state }) => state !== "dropped");
+  const all = tasksOfTeam(store, team).filter((task) =>
+    task.state !== "dropped" && run.covers(task)
+  );
   const isDone = (task: TaskRow): boolean => outcomeOfTask(task) === "done";
   const tasks = all.filter((task) => !isDone(task) || (task.endedAt ?? 0) >= startedAt)
     .map((task) => taskView(store, task, false));
   const ok = all.every(isDone) && !fault;
   const text = [`The tasks of ${basename(team)}: ${tally(tasks)}`, fault?.message.split("\n")[0]];
   notify(caller, { event: "finished", text: text.filter(Boolean).join(". "), team, ok });
-  return { team, ok, tasks, fault };
+  return { team, ok, tasks, fault, ...costSince(store, team, startedAt) };
+}
+
+/** Options that are plainly wrong are refused before the run is recorded, and so aren't kept. */
+async function openRun(caller: Caller, given: TaskRunOptions): Promise<TaskRun> {
+  if (!isOperator(caller)) {
+    throw new LmctlError("access_denied", "Only a person can start a task run", {
+      hint: "add the tasks, and say so in your reply",
+    });
+  }
+  const team = findTeamfile(caller, given.team);
+  const { options, kept } = withKeptFlags(caller, team, given);
+  const { listener, ids = [] } = options;
+  refuseBadCount("parallel", options.parallel ?? 1);
+  refuseBadCount("checks", options.checkSlots ?? 1);
+  const chosen = ids.length > 0 ? chooseTasks(caller, team, ids) : undefined;
+  listener?.kept?.(describeKept(kept));
+  const escalateTo = escalationLine(caller, team, options.escalate);
+  const runners = await openRunners(options.runners, {
+    owner: caller.runtime.liveness.owner,
+    warned: (text) => listener?.warned?.(text),
+  });
+  return new TaskRun(caller, options, { team, runners, kept, chosen, escalateTo });
+}
+
+function costSince(
+  store: Store,
+  team: string,
+  since: number,
+): Pick<TaskRunResult, "costUsd" | "costEstimated"> {
+  // A task's reviewer may be of another team, so it is the rows that are filtered.
+  const paid = costRows(store, { by: "task", since })
+    .filter((row) => row.team === team && row.costUsd !== null);
+  const sum = paid.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0);
+  const costEstimated = paid.some(({ estimatedTurns }) => estimatedTurns > 0);
+  return { costUsd: paid.length > 0 ? Number(sum.toFixed(9)) : null, costEstimated };
 }
 
 function refuseBadCount(flag: keyof typeof MOST, value: number): void {
@@ -76,11 +112,12 @@ async function finishLandings(run: TaskRun): Promise<void> {
 async function begin(run: TaskRun): Promise<void> {
   const { store, options } = run;
   const team = loadTeam(store, run.team);
-  for (const { id } of defaultLines(team)) run.defaultLineIds.add(id);
-  const queued = tasksOfTeam(store, run.team, ["queued"]);
-  const members = new Set(queued.flatMap((task) => linesFor(run, team, task)));
-  for (const member of options.follow ? defaultLines(team) : []) members.add(member);
-  await checkStart(run, team, [...members]);
+  // The member that tasks are escalated to takes none first, unless there is nobody else.
+  const others = team.members.filter(({ id }) => id !== run.escalateTo?.id);
+  const first = defaultLines(team, others);
+  for (const { id } of first.length > 0 ? first : defaultLines(team)) run.defaultLineIds.add(id);
+  const queued = tasksOfTeam(store, run.team, ["queued"]).filter((task) => run.covers(task));
+  await checkStart(run, team, queued);
   const branches = await run.branchNames();
   options.listener?.started?.({ team: run.team, branches, queued: queued.length });
 }

@@ -1,17 +1,10 @@
 /** Judges a task's round: it takes the candidate, has the gate and a reviewer judge it, and lands it. */
 import { setRef } from "../../base/git/mod.ts";
 import { isGone } from "../../base/platform/mod.ts";
-import { checksFor, commitMessageIn, stuckReasonIn } from "../../base/policy/mod.ts";
-import {
-  addRound,
-  roundsOf,
-  taskTexts,
-  type TaskVerdict,
-  updateTask,
-} from "../../base/store/mod.ts";
+import { checksFor, stuckReasonIn } from "../../base/policy/mod.ts";
+import { addRound, roundsOf, type TaskVerdict, updateTask } from "../../base/store/mod.ts";
 import { LmctlError } from "../../error.ts";
 import type { Candidate, Doubt, Refusal, Verdict } from "../../gate/mod.ts";
-import { teamName } from "../../members/teamfile/mod.ts";
 import { redactor } from "../../programs/process/mod.ts";
 import { approvalOfWork } from "../../turn/ask/mod.ts";
 import { excerpt, someOf } from "../../words.ts";
@@ -26,6 +19,7 @@ import {
 import { conflictRefusal, landCandidate, refuseBrokenTip } from "./landing.ts";
 import { atGate, type OpenTask } from "./open_task.ts";
 import { lacksAnswer, pause } from "./task_asks.ts";
+import { afterHook, commitMessage, takeMessage, withRefusedMessage } from "./task_commit.ts";
 import type { TaskEnd } from "./task_end.ts";
 import { folderOf, takeCandidate, troubleWithFiles } from "./task_folder.ts";
 
@@ -50,6 +44,7 @@ export async function judgeTask(
     return { kind: "check_failed", summary: "can't be committed", evidence: found.message, advice };
   }
   const { commit, ref, base, tree, conflicts, unlandable } = found;
+  await takeMessage(open, submission, base);
   const isAsking = lacksAnswer(store, member.id);
   const candidateRound = isAsking ? null : round.number;
   const taken = { candidate: commit, branch: ref, baseCommit: base, candidateRound, reply };
@@ -64,7 +59,7 @@ export async function judgeTask(
     return { kind: "merge_conflict", summary: `can't land: ${unlandable.explanation}`, advice };
   }
 
-  const message = commitMessage(open, reply);
+  const message = await commitMessage(open, round.number);
   const isUnchanged = tree === await open.branch.treeOf(base);
   const checks = checksFor(open.checks, grant, !isUnchanged || round.number > 1);
   const candidate = { checkout: workspace.checkout, base, commit, tree, message };
@@ -83,12 +78,15 @@ export async function judgeTask(
     (gate) => gate.judge(candidate, demands, { wasWarnedOf }),
   );
   round.check = verdict.check;
+  const edited = verdict.candidate.message;
+  verdict.candidate.message = await afterHook(open, round.number, { given: message, edited });
   if (verdict.candidate.commit !== commit) await takeReformatted(open, verdict.candidate, ref);
   round.commit = verdict.candidate.commit;
   round.oldTests = verdict.tests?.failure;
   recordVerdict(open, submission, verdict);
   if (verdict.refusal) {
     await refuseBrokenTip(open, verdict.refusal);
+    if (round.check?.command === "commit-msg") return withRefusedMessage(verdict.refusal, message);
     return verdict.log ? withIgnoredFiles(open, verdict.refusal) : verdict.refusal;
   }
 
@@ -102,21 +100,6 @@ export async function judgeTask(
   const landing = (): void => recordVerdict(open, submission, verdict);
   const end = await landCandidate(open, submission, { verdict, checks, landing });
   return "failedCheck" in end && verdict.isUnchecked ? withIgnoredFiles(open, end) : end;
-}
-
-/** The task's title, or the message that its agent gave, with lmctl's trailers. */
-function commitMessage(open: OpenTask, reply: string): string {
-  const { run: { store }, task: { id, name, title, team } } = open;
-  const given = commitMessageIn(reply);
-  if (given !== undefined) {
-    const message = excerpt(given, 10_000).replace(/^(Task|Team): .*\n?/gim, "").replace(
-      /[^\P{Cc}\n\t]/gu,
-      "",
-    );
-    updateTask(store, id, { message: message.trim() || null });
-  }
-  const text = taskTexts(store, id).message ?? excerpt(title.replace(/\p{Cc}+/gu, " "), 100);
-  return `${text}\n\nTask: ${name}\nTeam: ${teamName(team)}\n`;
 }
 
 /** What a hook has reformatted is the candidate, and so is what the agent goes on from. */

@@ -10,8 +10,8 @@ import { TaskRun } from "./task_run.ts";
 import { lineOf } from "./task_view.ts";
 
 /** The lines that take the tasks that name none: all that may edit, the Lead only if it is alone. */
-export function defaultLines(team: Team): TeamMember[] {
-  const editors = team.members.filter(mayEdit);
+export function defaultLines(team: Team, among: TeamMember[] = team.members): TeamMember[] {
+  const editors = among.filter(mayEdit);
   const others = editors.filter((member) => member !== team.members[0]);
   return others.length > 0 ? others : editors;
 }

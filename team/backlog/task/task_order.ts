@@ -7,8 +7,9 @@ import {
   type TaskRow,
   updateTask,
 } from "../../base/store/mod.ts";
-import { excerpt } from "../../words.ts";
-import { afterOf } from "./task_view.ts";
+import type { Caller } from "../../programs/runtime/mod.ts";
+import { command, excerpt } from "../../words.ts";
+import { afterOf, findTask } from "./task_view.ts";
 
 /** Blocks the queued tasks that come after a lost one, and queues those that no longer do. */
 export function updateBlocked(store: Store, team: string): TaskRow[] {
@@ -33,6 +34,29 @@ export function outcomeOfTask({ state, accepted }: TaskRow): "done" | "lost" | u
   if (state === "landed") return "done";
   if (state === "unchanged") return accepted ? "done" : "lost";
   return state === "failed" || state === "blocked" || state === "dropped" ? "lost" : undefined;
+}
+
+/** The names of some tasks, and the ids of those and of all that they need. */
+export function chooseTasks(
+  caller: Caller,
+  team: string,
+  typed: readonly string[],
+): { names: string[]; ids: Set<number> } {
+  const named = typed.map((id) => findTask(caller, { id, team }));
+  const dropped = named.find(({ state }) => state === "dropped")?.name;
+  if (dropped !== undefined) {
+    throw new LmctlError("invalid", `Task ${dropped} is dropped, so it can't run`, {
+      hint: `${command("task", "retry", dropped)} queues it again`,
+    });
+  }
+  const all = new Map(named.map((task) => [task.id, task]));
+  for (const task of all.values()) {
+    const needed = afterOf(task).flatMap((name) =>
+      taskNamed(caller.runtime.store, team, name) ?? []
+    );
+    for (const other of needed) all.set(other.id, other);
+  }
+  return { names: [...new Set(named.map(({ name }) => name))], ids: new Set(all.keys()) };
 }
 
 /** Older tasks can't come after new ones, so a circle can only be among the new ones. */

@@ -1,10 +1,10 @@
 import type { Backlog, Job } from "../schedule/mod.ts";
 import {
-  countTasks,
   queuedTasksWithAsks,
   taskById,
   taskNamed,
   type TaskRow,
+  tasksOfTeam,
   tasksToConsider,
 } from "../../base/store/mod.ts";
 import { type AddressedMember, loadTeam, type Team } from "../../members/teamfile/mod.ts";
@@ -36,7 +36,7 @@ export function backlogOf(run: TaskRun, parallel: number): Backlog<TaskJob> {
     *pending() {
       let team: Team | undefined;
       for (const task of mayStart() ? tasksToConsider(store, run.team) : []) {
-        if (openAskOf(store, task)) continue;
+        if (!run.covers(task) || openAskOf(store, task)) continue;
         team ??= loadTeam(store, run.team);
         const free = linesFor(run, team, task)
           .filter(({ id }) => (run.limitedUntil.get(id) ?? 0) <= Date.now());
@@ -71,11 +71,12 @@ export function backlogOf(run: TaskRun, parallel: number): Backlog<TaskJob> {
 }
 
 /** Whether queued tasks wait for a limit that no running task is waiting out for them. */
-function isHeldUp({ store, team, limitedUntil }: TaskRun): boolean {
-  return limitedUntil.values().some((at) => at > Date.now() - POLL_MS) &&
-    countTasks(store, team).queued !== undefined;
+function isHeldUp(run: TaskRun): boolean {
+  return run.limitedUntil.values().some((at) => at > Date.now() - POLL_MS) &&
+    tasksOfTeam(run.store, run.team, ["queued"]).some((task) => run.covers(task));
 }
 
-function expectsAnswer({ store, team, answersExpectedUntil }: TaskRun): boolean {
-  return Date.now() < answersExpectedUntil && queuedTasksWithAsks(store, team).length > 0;
+function expectsAnswer(run: TaskRun): boolean {
+  return Date.now() < run.answersExpectedUntil &&
+    queuedTasksWithAsks(run.store, run.team).some((task) => run.covers(task));
 }

@@ -1,20 +1,15 @@
 import { basename } from "node:path";
 import { noteUse, openingNotices } from "../../members/access/mod.ts";
-import { budgetsFor, type Caps } from "../../turn/budget/mod.ts";
 import { LmctlError } from "../../error.ts";
 import type { Runners } from "../../gate/runner/mod.ts";
 import { liveTaskRun } from "../../talk/member/mod.ts";
 import type { AskedChecks } from "../../base/policy/mod.ts";
-import {
-  type Caller,
-  isOperator,
-  type TimeLimits,
-  type Watcher,
-} from "../../programs/runtime/mod.ts";
+import type { Caller, Watcher } from "../../programs/runtime/mod.ts";
 import {
   ACTIVE_STATES,
   addTaskRun,
   forgetPasses,
+  markRunWhole,
   saveQueuePlaces,
   Store,
   taskById,
@@ -25,37 +20,41 @@ import {
   updateTask,
   updateTaskCost,
 } from "../../base/store/mod.ts";
-import { findTeamfile, loadTeam, type Team } from "../../members/teamfile/mod.ts";
-import { askedChecks, type CheckOptions } from "../../work/mod.ts";
+import { loadTeam, type Team, type TeamMember } from "../../members/teamfile/mod.ts";
+import { askedChecks } from "../../work/mod.ts";
 import { checkoutOf, defaultLandingBranch, openLandingBranch } from "../../members/worktree/mod.ts";
-import { ownRun, type RunOwnership } from "../run/mod.ts";
+import { type Kept, ownRun, type RunOwnership } from "../run/mod.ts";
+import { budgetsOfRun, flagsToKeep, type KeptOptions } from "./kept_flags.ts";
 import { LandingBranch } from "./landing_branch.ts";
 import { RunGate } from "./run_gate.ts";
 import { CUT_OFF, type TaskView, taskView } from "./task_view.ts";
 
-export interface TaskRunOptions extends CheckOptions, Caps, TimeLimits {
+export interface TaskRunOptions extends KeptOptions {
   /** The teamfile, as it was typed. */
   team?: string;
-  parallel?: number;
-  /** How many checks run at once. */
-  checkSlots?: number;
-  /** Where set-up, hooks and checks run. The default is the setting `runner`. */
-  runners?: readonly string[];
-  /** The branch to land on. */
-  into?: string;
+  /** The only tasks to run, with those that they need. */
+  ids?: readonly string[];
   /** No task starts after this moment. */
   until?: number;
   /** Whether to wait for new tasks when there are none left. */
   follow?: boolean;
-  /** Whether to start though the check already fails. */
-  allowFailing?: boolean;
-  /** Whether to leave out the repository's hooks, as git's flag of that name does. */
-  noVerify?: boolean;
   listener?: TaskRunListener;
+}
+
+/** What has been worked out from a run's options before it begins. */
+export interface RunPlan {
+  team: string;
+  runners: Runners;
+  kept: Kept;
+  /** The tasks that it was given, and the ids of those and of all that they need. */
+  chosen?: { names: string[]; ids: ReadonlySet<number> };
+  escalateTo?: TeamMember;
 }
 
 /** Hears what a run does. */
 export interface TaskRunListener {
+  /** The run takes these flags over from the last one. */
+  kept?(flags: string[]): void;
   /** A command is being tried on the starting commit. */
   trying?(command: string): void;
   /** All is in order, and the first tasks are about to start. */
@@ -83,6 +82,7 @@ export class TaskRun {
   readonly checks: AskedChecks;
   readonly budgets: readonly number[];
   readonly gate: RunGate;
+  readonly escalateTo?: TeamMember;
   /** What keeps more tasks from starting, through no fault of theirs. */
   fault?: LmctlError;
   /** Until when each member's line is held up by a usage limit. */
@@ -98,15 +98,14 @@ export class TaskRun {
   /** The names of the tasks in the queue of each checkout. */
   readonly #queues = new Map<string, string[]>();
   readonly #ownership: RunOwnership;
+  readonly #chosen?: ReadonlySet<number>;
 
-  constructor(caller: Caller, options: TaskRunOptions, runners: Runners) {
-    if (!isOperator(caller)) {
-      throw new LmctlError("access_denied", "Only a person can start a task run", {
-        hint: "add the tasks, and say so in your reply",
-      });
-    }
+  constructor(caller: Caller, options: TaskRunOptions, plan: RunPlan) {
     const { store } = caller.runtime;
-    const team = this.team = findTeamfile(caller, options.team);
+    const { team, runners, kept, chosen } = plan;
+    this.team = team;
+    this.escalateTo = plan.escalateTo;
+    this.#chosen = chosen?.ids;
     tellOfGrants(caller, loadTeam(store, team), options.listener);
     this.store = store;
     const { parallel = DEFAULT_PARALLEL, checkSlots, listener } = options;
@@ -121,8 +120,13 @@ export class TaskRun {
     [this.budgets, this.#ownership] = store.transaction(() => {
       refuseSecondRun(store, team);
       if (!isResumption(store, team)) forgetPasses(store, team);
-      const budgets = budgetsFor(caller, options);
-      addTaskRun(store, team, { budgetId: budgets.at(-1), flags: flagsToRepeat(options) });
+      const budgets = budgetsOfRun(caller, options, kept);
+      // The next run may be started in another folder, so a reviewer's address is kept whole.
+      const flags = flagsToKeep({
+        ...options,
+        review: this.checks.reviewers?.[0] ?? options.review,
+      });
+      addTaskRun(store, team, { budgetId: budgets.at(-1), flags, ids: chosen?.names ?? [] });
       for (const { id } of tasksOfTeam(store, team, ACTIVE_STATES)) {
         updateTask(store, id, CUT_OFF);
       }
@@ -138,6 +142,11 @@ export class TaskRun {
     const branch = this.#branches.get(checkout) ?? this.#openBranch(checkout);
     this.#branches.set(checkout, branch);
     return branch;
+  }
+
+  /** Whether a task is among those that this run is for. */
+  covers({ id }: TaskRow): boolean {
+    return this.#chosen?.has(id) ?? true;
   }
 
   async branchNames(): Promise<string[]> {
@@ -166,7 +175,9 @@ export class TaskRun {
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.gate[Symbol.asyncDispose]();
-    this.#ownership.release(this.fault);
+    const { store, team, fault, caller: { signal } } = this;
+    if (!fault && !signal.aborted) store.attempt(() => markRunWhole(store, team));
+    this.#ownership.release(fault);
   }
 
   async #openBranch(checkout: string): Promise<LandingBranch> {
@@ -186,15 +197,6 @@ export class TaskRun {
     this.store.attempt(() => saveQueuePlaces(this.store, this.team, places));
     this.options.listener?.queued?.(places);
   }
-}
-
-/** The next run must be given these again, or it would land elsewhere, check less or spend more. */
-export function flagsToRepeat(options: TaskRunOptions): string[] {
-  const { into, check, review, protect, rounds, maxUsd: budget, maxTurns } = options;
-  const values = { into, check, review, protect, rounds, budget, "max-turns": maxTurns };
-  const flags = Object.entries(values)
-    .flatMap(([name, value]) => value === undefined ? [] : [`--${name}`, String(value)]);
-  return options.noVerify ? [...flags, "--no-verify"] : flags;
 }
 
 /** Whether an earlier run left a task that it had begun. Its passes then still count. */

@@ -17,6 +17,19 @@ export function addBudget(store: Store, caps: { maxUsd?: number; maxTurns?: numb
   return store.insert(sql, caps.maxUsd, caps.maxTurns, Date.now());
 }
 
+/** Gives a budget other caps. What has been used counts only against a cap that `keeps` its count. */
+export function changeCaps(
+  store: Store,
+  id: number,
+  caps: { maxUsd?: number; maxTurns?: number; keepsDollars: boolean; keepsTurns: boolean },
+): void {
+  store.run(
+    `UPDATE budgets SET max_usd = ?, max_turns = ?, spent_usd = iif(?, spent_usd, 0),
+       turns = iif(?, turns, 0) WHERE id = ?`,
+    ...[caps.maxUsd, caps.maxTurns, caps.keepsDollars, caps.keepsTurns, id],
+  );
+}
+
 export function budgetRows(store: Store, ids: readonly number[]): BudgetRow[] {
   if (ids.length === 0) return [];
   return store.all(

@@ -229,7 +229,7 @@ function oldBudgets(
      EXCEPT SELECT value FROM messages, json_each(budgets) WHERE messages.id NOT IN ${IDS}
      EXCEPT SELECT value FROM flow_runs, json_each(settings_json, '$.budgetId')
        WHERE flow_runs.id NOT IN ${MORE_IDS}
-     EXCEPT SELECT budget_id FROM task_runs WHERE owner IS NOT NULL`,
+     EXCEPT SELECT budget_id FROM task_runs WHERE cut_off`,
     ...[JSON.stringify(messages), JSON.stringify(flows)],
     Math.min(before, Date.now() - YOUNG_BUDGET_MS),
   ).map(idOf);

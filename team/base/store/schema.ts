@@ -8,6 +8,7 @@ import { ISSUES_SCHEMA } from "./schema/issues.ts";
 import { LIMITS_SCHEMA } from "./schema/limits.ts";
 import { LIVE_SCHEMA } from "./schema/live.ts";
 import { MAIL_SCHEMA } from "./schema/mail.ts";
+import { NEXT_RUN_SCHEMA } from "./schema/next_run.ts";
 import { PLACES_SCHEMA } from "./schema/places.ts";
 import { QUEUE_SCHEMA } from "./schema/queue.ts";
 import { TASKS_SCHEMA } from "./schema/tasks.ts";
@@ -38,6 +39,7 @@ export const MIGRATIONS: readonly string[] = [
     STOPS_SCHEMA,
     FIRST_RELEASE_SCHEMA,
     ISSUES_SCHEMA,
+    NEXT_RUN_SCHEMA,
     CAPS_SCHEMA,
   ].join(""),
 ];

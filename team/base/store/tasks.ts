@@ -33,6 +33,11 @@ export interface TaskRow {
   stopRequested: number;
   /** Its side session, once it has started. */
   memberId: number | null;
+  /** The ids of the members that had it before, as JSON, and whether `--escalate` has moved it. */
+  earlierLinesJson: string;
+  escalated: number;
+  /** The last commit of its agent's that was read for a message. */
+  agentsHead: string | null;
   /** Tells its folder and its refs from those of any other task, in any `LMCTL_HOME`. */
   folderKey: string;
   /** Its folder, for as long as it has one. */
@@ -105,7 +110,7 @@ const FIELDS = `id team name title afterJson forId checkCommand addedById state 
   memberId worktree branch baseCommit checkout landingBranch landingCommit files added removed
   folderKey candidate candidateRound treeToRestore rounds roundsBefore accepted verdictJson
   runner liveLog flakes costUsd costEstimated errorKind reason createdAt startedAt endedAt stopped
-  issue`;
+  earlierLinesJson escalated agentsHead issue`;
 const SELECT = `SELECT ${
   FIELDS.split(/\s+/).map((field) => `${columnOf(field)} AS ${field}`).join(", ")
 } FROM tasks`;

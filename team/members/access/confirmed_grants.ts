@@ -60,6 +60,7 @@ export function confirmGrants(store: Store, team: Team): NotableGrant[] {
       const grew = before ? widenings(grant, before) : newCommands;
       recordGrant(store, member, {
         ...grant,
+        rounds: member.line.rounds,
         foundSetup: grant.setup ? undefined : before?.foundSetup,
       });
       const { access, expose, unconfined } = grant;
@@ -128,7 +129,7 @@ export function grantFor(
     record ?? { ...asked, access: "edit", allow: [], dir: dirname(member.team), ...NOTHING_NAMED },
   );
   if (grew.length > 0) throw unconfirmed(caller, target, grew);
-  const narrowed = { ...asked, foundSetup: stored?.foundSetup };
+  const narrowed = { ...asked, rounds: stored?.rounds, foundSetup: stored?.foundSetup };
   if (record && JSON.stringify(narrowed) !== JSON.stringify(stored)) {
     recordGrant(store, member, narrowed);
   }

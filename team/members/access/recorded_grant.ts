@@ -6,6 +6,8 @@ import type { TeamMember } from "../teamfile/mod.ts";
 export interface RecordedGrant extends Grant {
   /** The set-up that lmctl chose for a line with none. It is empty if the project needs none. */
   foundSetup?: string;
+  /** The line's `rounds=`. It needs no confirming, but `seed` must see that it has changed. */
+  rounds?: number;
 }
 
 export function recordGrant(store: Store, member: TeamMember, grant: RecordedGrant): void {

@@ -106,6 +106,18 @@ export function findTeamfile(place: Place, name = ""): string {
   return found;
 }
 
+/** A path as it is typed in `cwd`. With none, that is the whole path. */
+export function typedPath(path: string, { cwd }: { cwd?: string }): string {
+  const typed = cwd === undefined ? path : shortPath(path, cwd);
+  return typed.startsWith("-") ? `./${typed}` : typed;
+}
+
+/** The words that name a team to a task command. The only teamfile in a folder needs none. */
+export function teamFlag(team: string, place: { cwd?: string }): string[] {
+  const isOnlyOne = dirname(team) === place.cwd && teamfilesIn(place.cwd).length === 1;
+  return isOnlyOne ? [] : ["--team", typedPath(team, place)];
+}
+
 function locateTeamfile(place: Place, name: string): string {
   const own = place.turn?.member.team;
   if (name === "") return own ?? onlyTeamfileIn(place.cwd);

@@ -11,6 +11,8 @@ export {
   resolveTeam,
   splitTeamWords,
   teamfilesIn,
+  teamFlag,
+  typedPath,
 } from "./address.ts";
 export { cloneTeamfile } from "./clone.ts";
 export { realExposeItem, whyNotExposed } from "./exposed_paths.ts";

@@ -27,6 +27,7 @@ import {
   type TeamMember,
 } from "../../members/teamfile/mod.ts";
 import { firstMessage, runTurn, type TurnResult } from "../../turn/mod.ts";
+import { forgetChangedFlags } from "./forget_flags.ts";
 
 /** Room for a line's `sessionid`, `model` and `sessiondir`, besides the teamfile's own folder. */
 const PAIRS_BYTES = 300;
@@ -49,7 +50,7 @@ export interface Seeded {
 export interface SeedPlan {
   pending: TeamMember[];
   grants: NotableGrant[];
-  /** Those grants, and the set-ups that lmctl has just chosen, in words. */
+  /** Those grants, the set-ups that lmctl has just chosen and the flags that it forgot, in words. */
   notices: string[];
 }
 
@@ -71,9 +72,11 @@ export function planSeed(caller: Caller, path: string, aliases: readonly string[
   if (pending.length > 0) {
     onDisk(`create ${memory}`, () => Deno.mkdirSync(memory, { recursive: true }));
   }
-  const grants = confirmGrants(store, team);
+  const [forgotten, grants] = store.transaction(() =>
+    [forgetChangedFlags(store, team), confirmGrants(store, team)] as const
+  );
   const setups = store.transaction(() => findSetups(caller.runtime, team, true));
-  return { pending, grants, notices: [...grants.map(grantNotice), ...setups] };
+  return { pending, grants, notices: [...grants.map(grantNotice), ...setups, ...forgotten] };
 }
 
 /** The session that an unseeded member last worked in. Saving a stale copy of the file drops ids. */

@@ -21,8 +21,6 @@ import { liveTaskRun } from "./stop_tasks.ts";
 /** What `stop --all` found running. */
 export interface Stopped {
   taskRuns: string[];
-  /** For each team of `taskRuns`, the flags that its next run must be given again. */
-  flags: Map<string, string[]>;
   flows: string[];
   members: MemberRef[];
   relay: boolean;
@@ -39,7 +37,6 @@ export async function stopEverything(caller: Caller): Promise<Stopped> {
     flows: ownedFlowRuns(store).filter(({ owner }) => isAlive(owner)).map(({ folder }) => folder),
   });
   const runs = liveRuns();
-  const flags = new Map(allTaskRuns(store).map((run) => [run.team, JSON.parse(run.flagsJson)]));
   store.transaction(() => requestStopOfRuns(store));
   // The relay would give each member its next mail as soon as it was stopped.
   const relay = findRelay();
@@ -62,7 +59,6 @@ export async function stopEverything(caller: Caller): Promise<Stopped> {
   await Promise.all(members.values().map((member) => stopMember(caller, member)));
   return {
     ...runs,
-    flags,
     members: [...members.values()],
     relay: relay?.draining ?? false,
   };

@@ -187,31 +187,6 @@ Deno.test("a run clears away the first check of one that was killed, even if it 
   assert.doesNotMatch(stdout, /sleep 600/);
 });
 
-Deno.test("the command that goes on with a stopped run keeps its caps, check and branch", async () => {
-  await using box = await project();
-  await box.add("a", "!write a.txt x\n!spend 2");
-  await box.add("b", "!write b.txt x");
-  const flags = ["--into", "night", "--check", "ls .", "--budget", "1.5"];
-  assert.match(
-    await box.fails(["task", "run", "--parallel", "1", ...flags]),
-    /`lmctl task run --into night --check 'ls \.' --budget 1\.5` goes on from here/,
-  );
-  const { needsYou } = await box.json(["report"]);
-  assert.match(
-    needsYou[0].commands[0],
-    /^lmctl task run .*--into night --check 'ls \.' --budget 1\.5$/,
-  );
-
-  await box.add("c", "!sleep 600");
-  const run = box.start(["task", "run", "--max-turns", "9", "--protect", "a,b/*", "--follow"]);
-  await until("the run has started", () => run.stderr.includes("Running"));
-  assert.match(
-    await box.ok(["stop", "--all"]),
-    /--team team\.lmctl --protect 'a,b\/\*' --max-turns 9` goes on/,
-  );
-  await run.done;
-});
-
 Deno.test("a task that isn't running points to itself, and not to a chat in its lost folder", async () => {
   await using box = await project();
   await box.add("a", "!write a.txt x");
