@@ -72,7 +72,7 @@ function described({ title, after, issue }: TaskView): Text {
 function warnings({ started, gone }: ListChanges, args: Arguments<"team">): Text[] {
   const lines: Text[] = [];
   if (started.length > 0) {
-    const what = "edited in the list, but not updated, having already started";
+    const what = "different in the list, but not updated, having already started";
     const retry = taskCommand(args, "retry", started[0].id, "WHAT CHANGED");
     lines.push(labelled("warning", `${what}: ${someOf(idsOf(started))}`));
     lines.push(labelled("hint", `once it has ended, ${retry} tells its agent`));

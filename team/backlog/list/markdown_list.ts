@@ -28,6 +28,9 @@ const NEEDS_NAMED = /^\W*(?:depends on|blocked by)[*_]*:[*_ ]*(?!none|\S*\d)(\p{
 export function markdownItems(text: string, source: string): ListItem[] {
   const lines = markdownLines(text, source);
   const hasBoxes = lines.some((line) => itemAt(line)?.box !== undefined);
+  const waves = lines.find((line) => line.code && /^\W*"waves":/.test(line.text));
+  const instead = 'take that out, and write "depends on 1" in each task that must wait';
+  if (waves) refuse(`${source}, line ${waves.number}`, 'unknown order, in "waves"', instead);
   const items: Item[] = [];
   let item: Item | undefined;
   let above: Pick<Item, "section" | "phase"> = {};

@@ -41,7 +41,7 @@ export interface ListChanges {
   updated: TaskView[];
   /** Tasks that hadn't started when their items were finished. */
   dropped: TaskView[];
-  /** Tasks that differ from their items, and stay as they are: they have started, or aren't yours. */
+  /** Tasks that differ from their items, and stay as they are because they have started. */
   started: TaskView[];
   /** Tasks that haven't started, and whose items have left the list. They stay queued. */
   gone: TaskView[];
@@ -106,7 +106,9 @@ function applyList(caller: Caller, team: Team, { name, items }: TaskList): ListC
     const after = orderOf({ ...item, after: [...kept, ...item.after ?? []] });
     if (mayChange(task)) {
       if (update(caller, team, { task, item: { ...item, after } })) updated.push(task);
-    } else if (task.state !== "dropped" && differs(caller, task, item)) started.push(task);
+    } else if (task.startedAt !== null && task.state !== "dropped" && differs(caller, task, item)) {
+      started.push(task);
+    }
   }
   refuseBadOrder(store, tasksOfTeam(store, team.path, ["queued", "blocked"]));
   updateBlocked(store, team.path);

@@ -28,6 +28,11 @@ Deno.test("phases run in order, and so does all that isn't marked [P] where some
   assert.deepEqual(await outline(named), ["1", "2", "3<1,2"]);
 });
 
+Deno.test("an item may come after one whose id is a word for a state", async () => {
+  const list = [{ id: "done", title: "A" }, { id: "b", title: "B", after: ["done"] }];
+  assert.deepEqual(await outline(list), ["done", "b<done"]);
+});
+
 Deno.test("a numbered part belongs to its parent, and an optional item has no star", async () => {
   const text = "- [ ] 1. Parse\n- [ ] 1.1 Lex\n  - _Needs: R2_\n- [ ]* 1.2 Fuzz\n- [ ]* 10. Tune";
   assert.deepEqual((await readTaskList(text, "list")).map(({ title, body }) => [title, body]), [
@@ -123,6 +128,7 @@ Deno.test("a state or an order that is marked in an unknown way is refused by na
     [[{ title: "A", dependencies: [9] }], /depends on "9", which isn't in the list/],
     ["- [ ] A\n  Depends on: the parser", /line 1: it depends on "the parser"/],
     ["- [ ] A\n- [>] B", /line 2: "- \[>\] B" marks tasks in a way/],
+    ['- [ ] 1. A\n\n```json\n{ "waves": [] }\n```', /line 4: unknown order, in "waves"/],
     ["## Task 1: A\n- a detail", /line 1: .* marks tasks in a way/],
     ["| Task | Status |\n|-|-|\n| A | Done |\n\n- a note", /line 1: .* marks tasks in a way/],
     ["Title,Predecessors\nA,3", /row 2: unknown field "Predecessors"/, "a.csv"],
