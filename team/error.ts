@@ -20,6 +20,7 @@ export type ErrorKind =
   | "busy"
   | "no_sandbox"
   | "no_runner"
+  | "unreachable"
   | "usage"
   | "invalid"
   | "storage"

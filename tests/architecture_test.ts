@@ -14,7 +14,7 @@ const LAYERS = [
   "turn/budget turn/messages turn/claim turn/ask turn/sandbox turn",
   "work",
   "talk/mail talk/member talk/inbox",
-  "backlog/list backlog/run backlog/schedule backlog/queue backlog/flow backlog/task",
+  "backlog/list backlog/run backlog/schedule backlog/queue backlog/forge backlog/flow backlog/task",
   "observe observe/maintenance",
   "api/operations api/library",
 ].flatMap((storey) => storey.split(" "));

@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import { secretsInCopiedFiles } from "../gate/guards/mod.ts";
 import { blockingError } from "../../grammar/blocking_error.ts";
+import { parseExposeItem } from "../../grammar/expose.ts";
 import type { Provider, Turn } from "../../providers/contract.ts";
 import {
   confirmCommand,
@@ -16,12 +17,15 @@ import type { Claim } from "./claim/mod.ts";
 import { LmctlError } from "../error.ts";
 import { isFolder, shortPath } from "../base/platform/mod.ts";
 import { type Grant, lowerAccess } from "../base/policy/mod.ts";
+import { withoutForgeLogin } from "../base/settings/mod.ts";
 import { loadProvider } from "../programs/process/mod.ts";
 import { isOperator } from "../programs/runtime/mod.ts";
 import {
   providersOfSession,
   type SessionRow,
   sessionRow,
+  sideSessionRow,
+  turnById,
   worktreeAround,
 } from "../base/store/mod.ts";
 import { addressOf, assertEditable } from "../members/teamfile/mod.ts";
@@ -60,6 +64,9 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
   const { grant: granted, recorded } = grantFor(caller, claim);
   const access = lowerAccess(granted.access, maxAccess);
   const setup = await providerSetup(caller.runtime.settings, loaded.provider, granted);
+  if (isForTask(claim)) {
+    setup.env = { ...withoutForgeLogin(granted.expose?.map(parseExposeItem) ?? []), ...setup.env };
+  }
   const grant = { ...granted, access, dir: await folderFor(claim, granted, id === undefined) };
   const lent = access !== granted.access ||
     (!recorded && !isOperator(caller) && caller.turn?.grant.access !== "full");
@@ -116,6 +123,13 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
     ...setup,
     ...inWorktree,
   };
+}
+
+/** Whether a turn is a task's own, or its review, or one that those have asked for. */
+function isForTask({ caller: { runtime: { store }, turn }, member }: Claim): boolean {
+  return Boolean(
+    sideSessionRow(store, member.id)?.taskId ?? (turn && turnById(store, turn.id)?.taskId),
+  );
 }
 
 /** What a provider is asked for in a turn, but for the text and the routes to the supervisor. */

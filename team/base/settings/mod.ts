@@ -1,6 +1,7 @@
 /** The user's `config.toml`, and the list of installed plugins. */
 export { accountEnv, type EnvChanges, variablesOf, withoutAccountSecrets } from "./environment.ts";
 export { FlagValues } from "./flag_values.ts";
+export { forgeLoginAsIn, withoutForgeLogin } from "./forge_login.ts";
 export {
   approvalPath,
   codeFolder,

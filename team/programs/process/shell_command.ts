@@ -3,7 +3,11 @@ import { onDisk } from "../../error.ts";
 import { childEnv, homePath, realPath, startChild } from "../../base/platform/mod.ts";
 import { findBash, shellProgram } from "../plugins/mod.ts";
 import { confiningScript, type Policy, requireSandbox } from "../sandbox/mod.ts";
-import { settingsInUse, withoutAccountSecrets } from "../../base/settings/mod.ts";
+import {
+  settingsInUse,
+  withoutAccountSecrets,
+  withoutForgeLogin,
+} from "../../base/settings/mod.ts";
 import { shellWord } from "../../words.ts";
 import { settlesWithin, sleep } from "../../time.ts";
 import { SHELL_HOME_VARIABLE, TURN_VARIABLE } from "../../variables.ts";
@@ -136,7 +140,16 @@ async function shellFor(
 ): Promise<{ script: string; env: Record<string, string>; ownEnv: Record<string, string> }> {
   const { dir, policy } = options;
   const ownEnv = await shellEnv(options);
-  if (policy === "unconfined" || !await requireSandbox()) return { script, env: ownEnv, ownEnv };
+  if (policy === "unconfined") return { script, env: ownEnv, ownEnv };
+  if (!await requireSandbox()) {
+    // A set-up that is all the user's own may need the login for GitHub's package registry.
+    const withheld = policy.installs?.credentials ? {} : withoutForgeLogin(policy.expose);
+    return {
+      script,
+      env: await shellEnv({ ...options, env: { ...withheld, ...options.env } }),
+      ownEnv,
+    };
+  }
   const confining = confiningScript({ ...policy, dir }, ownEnv);
   const asked = Object.entries(ownEnv).filter(([name]) => options.env?.[name] !== undefined);
   return {

@@ -4,6 +4,7 @@ import type { TurnSandbox } from "../../../providers/contract.ts";
 import { LmctlError, onDisk } from "../../error.ts";
 import { TURN_VARIABLE } from "../../variables.ts";
 import { shellWord } from "../../words.ts";
+import { forgeLoginAsIn } from "../../base/settings/mod.ts";
 import { findBash } from "../../programs/plugins/mod.ts";
 import { runShellCommand, type ShellResult } from "../../programs/process/mod.ts";
 import type { SessionProcess } from "../../programs/runtime/mod.ts";
@@ -135,6 +136,7 @@ export class MemberSandbox {
         ...shell,
         policy: "unconfined",
         env: {
+          ...!options.approved && forgeLoginAsIn(env),
           ...RUNS_GIT.test(line) && safeGitVariables(options.approved ? {} : this.#pushLimits()),
           PATH: env.PATH,
           [TURN_VARIABLE]: env[TURN_VARIABLE],
