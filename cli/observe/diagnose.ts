@@ -6,6 +6,7 @@ import {
   checkSandbox,
   checkStorage,
   type ProviderCheck,
+  tryRunners,
 } from "../../team/observe/mod.ts";
 import { findProgram, shortPath } from "../../team/base/platform/mod.ts";
 import { providerNames } from "../../team/programs/process/mod.ts";
@@ -32,7 +33,7 @@ const SANDBOX_STATES = {
 export default defineCommand({
   usage: "",
   about:
-    "It asks each installed CLI for its version, tries the sandbox, and makes no model call. " +
+    "It asks each installed CLI for its version, tries the sandbox and each runner, and makes no model call. " +
     "It fails only if the store is damaged.",
   examples: ["lmctl diagnose"],
   flags: {
@@ -66,6 +67,8 @@ export default defineCommand({
     const providers = await Promise.all(providerNames().map((name) => checkProvider(caller, name)));
     const store = checkStorage(caller);
     const sandbox = await checkSandbox();
+    // A member has no business starting containers and pods.
+    const runners = inTurn ? [] : await tryRunners(caller.signal);
     const missing = Object.entries(NEEDED_FOR).filter(([program]) => !findProgram(program));
     const sound = store.integrity === "ok";
     if (args.has("json")) {
@@ -75,6 +78,7 @@ export default defineCommand({
         providers,
         store,
         sandbox,
+        runners,
         missingPrograms,
         repair,
       });
@@ -93,8 +97,13 @@ export default defineCommand({
       ],
       "",
       ["Sandbox: ", SANDBOX_STATES[sandbox.state], sandbox.message ? `. ${sandbox.message}` : ""],
+      ...runners.map((
+        { where, state, message },
+      ): Text => [`Runner ${where}: `, SANDBOX_STATES[state], message ? `. ${message}` : ""]),
     ]);
-    if (sandbox.hint) channel.err(labelled("hint", sandbox.hint));
+    for (const hint of new Set([sandbox, ...runners].map(({ hint }) => hint))) {
+      if (hint) channel.err(labelled("hint", hint));
+    }
     if (!sound) channel.err(labelled("hint", "`lmctl diagnose --repair` saves what can be read"));
     for (const { warning } of providers) if (warning) channel.err(labelled("warning", warning));
     for (const [program, use] of missing) {

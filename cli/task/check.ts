@@ -6,6 +6,7 @@ import { printJson } from "../output/channel.ts";
 import { errorJson } from "../output/errors.ts";
 import { labelled } from "../output/text.ts";
 import { CheckProgress } from "./check_progress.ts";
+import { RUNNER_FLAG, runnersIn } from "./runner_flag.ts";
 import { TASK_FLAGS } from "./view.ts";
 
 export default defineCommand({
@@ -16,15 +17,22 @@ export default defineCommand({
   flags: {
     for: { value: "MEMBER", help: "Use this member's check. Default: each different one" },
     shell: { help: "Open your shell in the checkout, in place of the check" },
+    ...RUNNER_FLAG,
     ...TASK_FLAGS,
   },
   arity: [0, 1],
   async run(args, { channel, caller }): Promise<number> {
     const json = args.has("json");
     if (json && args.has("shell")) throw new LmctlError("usage", "--shell has no JSON to print");
+    const runners = runnersIn(args);
+    if (args.has("shell") && runners?.some((name) => name !== "local")) {
+      throw new LmctlError("usage", "--shell opens a shell only on this machine", {
+        hint: "leave --runner out",
+      });
+    }
     using listener = new CheckProgress(channel, json);
     const [rev, team] = [args.positionals.at(0), args.text("team")];
-    const options = { rev, team, member: args.text("for"), listener };
+    const options = { rev, team, member: args.text("for"), runners, listener };
     if (args.has("shell")) return await openCheckShell(await caller(), options) === 0 ? 0 : 1;
 
     const results = await checkCommit(await caller(), options);

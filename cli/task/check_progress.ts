@@ -32,8 +32,9 @@ export class CheckProgress implements CheckCommitListener, Disposable {
     this.#hasBegun = true;
   }
 
-  started(step: string, command: string): void {
-    this.#show([styled("cyan", `${step}:`), " ", styled("bold", command)]);
+  started(step: string, command: string, where: string): void {
+    const label = where === "local" ? step : `${step} on ${where}`;
+    this.#show([styled("cyan", `${label}:`), " ", styled("bold", command)]);
   }
 
   printed(text: string): void {

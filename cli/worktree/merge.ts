@@ -6,6 +6,8 @@ import { command, count } from "../../team/words.ts";
 import { addressIn } from "../arguments.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
 import { printJson } from "../output/channel.ts";
+import { labelled } from "../output/text.ts";
+import { RUNNER_FLAG, runnersIn } from "../task/runner_flag.ts";
 import { noteLeftOut, warnOfLeftBehind } from "./left_behind.ts";
 
 export default defineCommand({
@@ -18,6 +20,7 @@ export default defineCommand({
     check: { help: "Check the merged result with this command", value: "CMD" },
     "no-check": { help: "Merge without the check, the guards and the hooks" },
     "no-verify": { help: "Leave out the repository's pre-commit and commit-msg hooks" },
+    ...RUNNER_FLAG,
     wait: waitFlag("Wait for the member's running turn to end"),
     json: JSON_FLAG,
   },
@@ -33,6 +36,8 @@ export default defineCommand({
       waitMs,
       check: args.has("no-check") ? false : args.text("check"),
       noVerify: args.has("no-verify"),
+      runners: runnersIn(args),
+      warned: (text) => channel.err(labelled("warning", text)),
       checking: (check) => channel.progress(`Checking the merged result: ${check}`),
     });
     const { worktree: { checkout }, branch, into, commits, conflicts, newFiles, leftOut, check } =

@@ -1,4 +1,5 @@
 /** Looks at members, turns, mail and spending without changing anything. */
+export { tryRunners } from "../gate/runner/mod.ts";
 export { TURN_KINDS } from "../turn_kinds.ts";
 export { capText } from "./cap_sums.ts";
 export { type CostChart, costChart } from "./cost_chart.ts";

@@ -3,13 +3,21 @@ import { gitOutput } from "../../base/git/mod.ts";
 import type { CheckResult } from "../../base/store/mod.ts";
 import { LmctlError } from "../../error.ts";
 import { judge } from "../../gate/mod.ts";
-import { CleanCheckouts, type JobListener, openRunners } from "../../gate/runner/mod.ts";
+import {
+  CleanCheckouts,
+  type JobListener,
+  openRunners,
+  refuseChoiceOfMember,
+  type Runners,
+} from "../../gate/runner/mod.ts";
 import { type Caller, isOperator } from "../../programs/runtime/mod.ts";
 import { confinedHint } from "../../programs/sandbox/mod.ts";
 import { type Trial, type TrialNames, trialsOf } from "./check_trials.ts";
 import { NO_SETUP_HINT, SETUP_HINT } from "./start_check.ts";
 
 export interface CheckCommitOptions extends TrialNames {
+  /** Where they run. The default is the setting `runner`, but a shell is always here. */
+  runners?: readonly string[];
   listener: CheckCommitListener;
 }
 
@@ -35,6 +43,7 @@ export async function checkCommit(
   caller: Caller,
   options: CheckCommitOptions,
 ): Promise<TrialResult[]> {
+  if (!isOperator(caller)) refuseChoiceOfMember(options.runners);
   const all = await trialsOf(caller, options);
   const trials = all.filter(({ demands }) => demands.commands.length > 0);
   const unchecked = all.filter((trial) => !trials.includes(trial))
@@ -45,10 +54,14 @@ export async function checkCommit(
     });
   }
   if (unchecked) options.listener.warned(`there is no check for ${unchecked}`);
+  const { listener } = options;
+  const { owner } = caller.runtime.liveness;
+  const warned = (text: string): void => listener.warned(text);
+  await using runners = await openRunners(options.runners, { owner, listener, warned });
   const results: TrialResult[] = [];
   for (const trial of trials) {
-    options.listener.began(trial, trials.length);
-    results.push(await runTrial(caller, trial, options.listener));
+    listener.began(trial, trials.length);
+    results.push(await runTrial(caller, trial, { runners, listener }));
   }
   return results;
 }
@@ -81,14 +94,11 @@ export async function openCheckShell(caller: Caller, options: CheckCommitOptions
 async function runTrial(
   caller: Caller,
   trial: Trial,
-  listener: CheckCommitListener,
+  { runners, listener }: { runners: Runners; listener: CheckCommitListener },
 ): Promise<TrialResult> {
   const { checkout, commit, demands } = trial;
   const { signal } = caller;
   const startedAt = Date.now();
-  const { owner } = caller.runtime.liveness;
-  const warned = (text: string): void => listener.warned(text);
-  await using runners = await openRunners(undefined, { owner, listener, warned });
   const runner = runners.at({ ...demands, checkout });
   const tree = await gitOutput(checkout, ["rev-parse", `${commit}^{tree}`]);
   const candidate = { checkout, base: commit, commit, tree, message: "" };

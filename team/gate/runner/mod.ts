@@ -12,4 +12,10 @@ export type {
   JobResult,
   Runner,
 } from "./runner.ts";
-export { openRunners, type RunnerCheck, type Runners, tryRunners } from "./runners.ts";
+export {
+  openRunners,
+  refuseChoiceOfMember,
+  type RunnerCheck,
+  type Runners,
+  tryRunners,
+} from "./runners.ts";

@@ -96,6 +96,14 @@ export async function tryRunners(signal: AbortSignal): Promise<RunnerCheck[]> {
   return await Promise.all(tries);
 }
 
+/** The operator may have chosen a runner for how it confines, so a member gets the setting's. */
+export function refuseChoiceOfMember(names: readonly string[] | undefined): void {
+  if (names === undefined) return;
+  throw new LmctlError("access_denied", "Only the operator may choose a runner", {
+    hint: "leave --runner out",
+  });
+}
+
 function refuseUnknown(names: readonly string[], known: readonly string[]): void {
   const unknown = names.find((name) => name !== LOCAL && !known.includes(name));
   if (unknown === undefined && names.length > 0) return;

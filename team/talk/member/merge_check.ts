@@ -9,7 +9,7 @@ import {
 } from "../../base/store/mod.ts";
 import { asError, LmctlError } from "../../error.ts";
 import { type Demands, judge, type Verdict } from "../../gate/mod.ts";
-import { openRunners } from "../../gate/runner/mod.ts";
+import { openRunners, refuseChoiceOfMember } from "../../gate/runner/mod.ts";
 import {
   grantFor,
   noteUse,
@@ -27,6 +27,9 @@ export interface MergeCheckOptions {
   check?: string | false;
   /** Whether to leave out the repository's hooks. */
   noVerify?: boolean;
+  /** Where set-up, hooks and the check run. The default is the setting `runner`. */
+  runners?: readonly string[];
+  warned?: (text: string) => void;
   /** Called as a command starts. */
   checking?: (command: string) => void;
 }
@@ -44,7 +47,7 @@ export interface MergedResult {
  */
 export function demandsOfMerge(
   claim: Claim,
-  { check, noVerify }: MergeCheckOptions,
+  { check, noVerify, runners }: MergeCheckOptions,
   folder: string,
 ): Demands | undefined {
   const { caller, member } = claim;
@@ -52,6 +55,7 @@ export function demandsOfMerge(
   if ((check === false || noVerify) && !operator) {
     throw new LmctlError("access_denied", "Only the operator may merge with no check or no hooks");
   }
+  if (!operator) refuseChoiceOfMember(runners);
   if (check === false) return undefined;
   if (check) refuseUnknownCheck(caller, member.team, check);
   noteUse(caller, claim.team);
@@ -78,12 +82,12 @@ export function demandsOfMerge(
 export async function judgeMerge(
   claim: Claim,
   { checkout, base, commit }: MergedResult,
-  { demands, checking }: Pick<MergeCheckOptions, "checking"> & { demands: Demands },
+  { demands, checking, runners: names, warned }: MergeCheckOptions & { demands: Demands },
 ): Promise<{ commit: string; check?: CheckResult }> {
   const { caller: { runtime: { store, liveness: { owner } } }, member, turnId } = claim;
   const isStopped = (): boolean => Boolean(turnById(store, turnId)?.stopRequested);
   using stop = stoppable(claim.caller, isStopped);
-  await using runners = await openRunners(undefined, { owner });
+  await using runners = await openRunners(names, { owner, warned });
   const runner = runners.at({ ...demands, checkout });
   const tree = await gitOutput(checkout, ["rev-parse", `${commit}^{tree}`]);
   const candidate = { checkout, base, commit, tree, message: `Merge branch '${member.alias}'\n` };

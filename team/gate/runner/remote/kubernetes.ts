@@ -27,7 +27,7 @@ const STATE = ".status.containerStatuses[0].state";
 const POD_FIELDS = [
   ...[".metadata.name", ".status.phase", `${STATE}.waiting.reason`, `${STATE}.*.message`],
   ...['.status.conditions[?(@.type=="PodScheduled")].message', ".status.message"],
-].map((field) => `{${field}}`).join('{"\\t"}');
+].map((field) => `{${field}}`).join("|");
 
 /** The pod's first process. It ends after a minute in which lmctl hasn't been heard from. */
 const KEEPER = `trap exit TERM; quiet=0
@@ -104,7 +104,7 @@ async function runningPod(
   { where, name, signal }: { where: string; name: string; signal: AbortSignal },
 ): Promise<string> {
   const watch = ["get", "pods", `--selector=job-name=${name}`, "--watch"];
-  const child = startProgram([...kubectl, ...watch, `--output=jsonpath=${POD_FIELDS}{"\\r"}`]);
+  const child = startProgram([...kubectl, ...watch, `--output=jsonpath=pod|${POD_FIELDS}{"\\n"}`]);
   using _kill = killOnAbort(child, signal);
   const stop = (): void => signalChild(child, "SIGKILL");
   const limits = [setTimeout(stop, CREATION_LIMIT_MS), setTimeout(stop, POD_LIMIT_MS)];
@@ -112,9 +112,11 @@ async function runningPod(
   let [open, state] = ["", `its Job got no pod; \`kubectl get events\` may say why`];
   try {
     for await (const text of child.stdout.pipeThrough(new TextDecoderStream())) {
-      const records = (open + text).split("\r");
+      const records = (open + text).split("\n");
       open = records.pop() ?? "";
-      for (const [pod, phase, ...why] of records.map((record) => record.split("\t"))) {
+      for (const [kind, pod, phase, ...why] of records.map((record) => record.split("|"))) {
+        // A message may have more lines.
+        if (kind !== "pod") continue;
         clearTimeout(limits[0]);
         if (phase === "Running") return pod;
         state = `its pod didn't start: ${why.filter(Boolean).join(": ") || phase}`;

@@ -49,7 +49,7 @@ const REMOVAL_LIMIT_MS = 15_000;
 export function trouble(where: string, what: string, hint?: string): LmctlError {
   const line = excerpt(what.replace(/[\p{Cc}\s]+/gu, " ").trim(), 600);
   return new LmctlError("no_runner", `Cannot run on ${where}: ${line}`, {
-    hint: hint ?? "`lmctl diagnose` tries each runner, and `--runner local` checks on this machine",
+    hint: hint ?? "mend that and try again, or check on this machine with `--runner local`",
   });
 }
 
