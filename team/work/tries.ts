@@ -19,7 +19,7 @@ export interface NextTry {
 
 /** Decides, once for each failure of some work, whether and how it is tried again. */
 export class Tries {
-  /** What the last failure came down to. With stand-ins, that may be an earlier one's limit. */
+  /** What the last failure came down to, if not to itself: with stand-ins, an earlier one's limit. */
   obstacle?: LmctlError;
   readonly #caller: Caller;
   readonly #work: WorkRequest;
@@ -52,7 +52,8 @@ export class Tries {
 
   #decide(error: LmctlError, { member, kind }: Claim): NextTry | undefined {
     const now = Date.now();
-    const atOnce = { at: now, sameRequest: true, obstacle: this.obstacle = error };
+    const atOnce = { at: now, sameRequest: true, obstacle: error };
+    this.obstacle = undefined;
     if (this.#standIns.failed(error)) return { ...atOnce, notice: error.message };
 
     // Nobody can `refresh` a task's or a stand-in's session, so lmctl does.
@@ -64,7 +65,8 @@ export class Tries {
       return { ...atOnce, notice: `${error.message}; it goes on in a fresh session` };
     }
 
-    const obstacle = this.obstacle = this.#standIns.obstacle(error);
+    const obstacle = this.#standIns.obstacle(error);
+    if (obstacle !== error) this.obstacle = obstacle;
     const retry = nextTry(obstacle, this.#history, {
       ...this.#work.retry,
       now,

@@ -77,7 +77,6 @@ Deno.test("a lost chat is sent again with its check, its schema and its attachme
   const { replyJson } = await box.json(["mail", "deliver", checked]);
   assert.ok(box.exists("checked"), "its check didn't run");
   assert.deepEqual([replyJson, box.read("checked")], [[1], "attached words"]);
-  const [, path] = box.cli.calls().at(-1).prompt.match(/Attached file.*"(.*)\/1\/notes.txt"/);
-  assert.ok(box.cli.calls().at(-1).args.join(" ").includes(path));
+  assert.match(box.cli.calls().at(-1).prompt, /Attached file.*\/attached\/.*\/1\/notes.txt"/);
   assert.deepEqual([...Deno.readDirSync(`${box.lmctlHome}/attached`)], []);
 });

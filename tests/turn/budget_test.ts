@@ -284,5 +284,5 @@ Deno.test("turns that a cap stops together all give its final sum", async () => 
     );
   }
   const { stderr } = await flow.done;
-  assert.deepEqual([...new Set(stderr.match(/\$[\d.]+ spent/g))], ["$5.00 spent"]);
+  assert.deepEqual([...new Set(stderr.match(/\$[\d.]+ spent/g))], ["$5.00 spent"], stderr);
 });

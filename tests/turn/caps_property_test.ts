@@ -115,3 +115,17 @@ Deno.test("a run with no history widens as it learns, and a cheap first turn doe
   await ROUTES.flows(box, numbered(WIDTH, () => `cost=1 with=${WIDTH} .`), 100);
   assert.equal(box.spent().toFixed(2), "8.01");
 });
+
+Deno.test("after six $1 tasks with no model=, sixteen more stop at a $2 cap", async () => {
+  await using box = await Repository.with("_MEMBER_ alias=Coder provider=mock\n");
+  const add = (name: string, count: number, first = "") => {
+    const items = numbered(count, (i) => `- [ ] ${name}${i}\n  ${first}\n  !spend 1\n`);
+    return box.ok(["task", "add", "--from", box.write(`${box.home}/${name}.md`, items.join(""))]);
+  };
+  await add("a", 6);
+  await box.run(["task", "run"]);
+  await add("b", 16, "!sleep 2");
+  const said = await box.fails(["task", "run", "--parallel", "8", "--budget", "2"]);
+  assert.match(said, /--budget of \$2\.00 is reached: \$2\.00 spent/);
+  assert.equal((await box.json(["cost"])).totalUsd, 8);
+});
