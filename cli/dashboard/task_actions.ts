@@ -1,7 +1,7 @@
 /** What a person can do to a team's backlog. Each answers with the task as it then stands. */
 import {
   addTask,
-  dropTask,
+  dropTasks,
   retryTask,
   taskFromText,
   type TaskName,
@@ -20,8 +20,9 @@ export async function postRetryTask({ caller, query, request }: PageRequest): Pr
   return retryTask(caller, taskNameIn(query), note.trim() ? note : undefined);
 }
 
-export function postDropTask({ caller, query }: PageRequest): Promise<TaskView> {
-  return caller.runtime.track(dropTask(caller, taskNameIn(query)));
+export async function postDropTask({ caller, query }: PageRequest): Promise<TaskView> {
+  const { team, id } = taskNameIn(query);
+  return (await caller.runtime.track(dropTasks(caller, { team, ids: [id] }))).tasks[0];
 }
 
 export function taskNameIn(query: URLSearchParams): TaskName {

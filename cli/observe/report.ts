@@ -5,6 +5,7 @@ import { senderOf } from "../../team/programs/runtime/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
+import { lookAtBranches } from "../task/view.ts";
 import { ageIn } from "./age.ts";
 import { changesAsMarkdown } from "./changes_markdown.ts";
 import { pageAsMarkdown } from "./markdown.ts";
@@ -37,6 +38,7 @@ export default defineCommand({
     if (named !== undefined && named !== team) {
       throw new LmctlError("access_denied", "A member can see only its own team's report");
     }
+    await lookAtBranches(channel, caller, team);
     const report = reportOf(caller, { since, cwd, team });
     if (named && args.has("markdown")) {
       const messageOf = (id: string): string | null => commitMessageOf(caller, named, id);
@@ -59,6 +61,7 @@ function reportJson(report: Report): object {
     needsYou: needsYou.map(needJson),
     tasks: tasks.map((task) => ({ ...task, endedAt: isoTime(task.endedAt) })),
     queued,
+    dropped: report.dropped,
     flakes: report.flakes,
     flows: flows.map(flowStatusJson),
     chats,

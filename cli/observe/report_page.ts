@@ -40,10 +40,13 @@ export function reportPage(report: Report, cwd: string): Page {
   const all = "lmctl report --json";
   const sections: Section[] = [
     needsSection(needsYou, { named, all }),
+    { heading: "Dropped", rows: report.dropped.map((each) => droppedRow(each, tasks, named)), all },
     landedSection(byState("landed"), { named, all }),
     {
       heading: "Changed tests",
-      rows: tasks.filter(({ changedTests }) => changedTests.length > 0)
+      rows: tasks.filter(({ changedTests, state }) =>
+        changedTests.length > 0 && state !== "dropped"
+      )
         .map((task) => changedTestsRow(task, named)),
       all,
     },
@@ -115,6 +118,7 @@ function taskRow(task: ReportedTask, named: Namer): Row {
   const why = task.stopped ? "stopped" : state === "blocked" ? `blocked: ${task.cause}` : errorKind;
   const setbacks = [...new Set(roundFailures)].map((kind) => FAILURES[kind] ?? kind).join(", ");
   const tries = state === "landed" && setbacks ? ` (${setbacks})` : "";
+  const fate = state === "landed" && (task.taken ? "taken" : task.cause && "left out");
   const marks = { landed: MARKS.done, unchanged: MARKS.same, failed: MARKS.failed };
   return {
     mark: state === "landed" || state === "unchanged" || state === "failed"
@@ -128,10 +132,24 @@ function taskRow(task: ReportedTask, named: Namer): Row {
       // One column for both, since each is rare and an empty one would cost every title its room.
       styled(
         "dim",
-        [rounds > 1 && count(rounds, "round") + tries, byWhom(task)].filter(Boolean).join(", "),
+        [fate, rounds > 1 && count(rounds, "round") + tries, byWhom(task)].filter(Boolean).join(
+          ", ",
+        ),
       ),
     ],
   };
+}
+
+function droppedRow(
+  { team, tasks: ids, command }: Report["dropped"][number],
+  tasks: readonly ReportedTask[],
+  named: Namer,
+): Row {
+  const causes = tasks.flatMap((task) =>
+    task.team === team && task.state === "dropped" ? task.cause : []
+  );
+  const text = [...new Set(causes)].join("; ");
+  return { mark: MARKS.held, name: named(team, someOf(ids)), text, commands: [command] };
 }
 
 function landedSection(

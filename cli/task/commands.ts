@@ -29,8 +29,12 @@ export const TASK_COMMANDS: readonly Entry[] = [
   { name: "task diff", summary: "Show a task's changes", load: () => import("./diff.ts") },
   {
     name: "task retry",
-    summary: "Queue a failed task again, with a note",
+    summary: "Queue a task again, or have a landed one revised",
     load: () => import("./retry.ts"),
   },
-  { name: "task drop", summary: "Take a task out of the backlog", load: () => import("./drop.ts") },
+  {
+    name: "task drop",
+    summary: "Take tasks out of the backlog, or off the branch",
+    load: () => import("./drop.ts"),
+  },
 ];

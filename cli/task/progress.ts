@@ -41,12 +41,16 @@ export class TaskProgress implements TaskRunListener {
     this.#trying = command;
   }
 
-  started({ team, branches, queued }: { team: string; branches: string[]; queued: number }): void {
+  started(run: Parameters<Required<TaskRunListener>["started"]>[0]): void {
+    const { branches, bases, queued } = run;
     this.hasStarted = true;
     this.branches = branches;
     const kept = this.#kept;
-    const line = `Running ${count(queued, "task")}, to land on ${branches.join(", ")}`;
-    if (this.#json) printJson(this.#channel, { event: "started", team, branches, queued, kept });
+    const basis = bases.map(({ name, commit }) => `${name} (${commit.slice(0, 7)})`).join(", ");
+    const line = `Running ${count(queued, "task")}, to land on ${
+      branches.join(", ")
+    }, based on ${basis}`;
+    if (this.#json) printJson(this.#channel, { event: "started", ...run, kept });
     else if (branches.length === 0) return;
     else if (this.#detach) this.#channel.out(`${line}. \`lmctl report\` tells how it went`);
     else this.#channel.progress(line);
@@ -56,7 +60,9 @@ export class TaskProgress implements TaskRunListener {
   changed(task: TaskView): void {
     if (this.#json) return printJson(this.#channel, { event: "task", ...taskJson(task) });
     const { id, state, title } = task;
-    const hasEnded = ["landed", "unchanged", "failed", "blocked", "queued"].includes(state);
+    const hasEnded = ["landed", "unchanged", "failed", "blocked", "dropped", "queued"].includes(
+      state,
+    );
     this.#active.delete(id);
     (hasEnded ? this.#ended : this.#active).set(id, task);
     if (this.#channel.interactive) return;

@@ -38,6 +38,7 @@ export default defineCommand({
     "checks": { value: "N", help: "How many checks run at once. Default: --parallel" },
     "runner": { value: "NAME,…", help: "Where set-up, hooks and checks run" },
     "into": { value: "BRANCH", help: "Where work lands. Default: lmctl/<team>/landed" },
+    "base": { value: "REF", help: "What to build on. Default: the branch of the first run" },
     "until": { value: "TIME", help: "Start no task after a time (07:00) or a duration (8h)" },
     "follow": { help: "Wait for new tasks when there are none left" },
     "allow-failing": { help: "Start even if the check already fails" },
@@ -59,6 +60,7 @@ export default defineCommand({
     const options = {
       team: args.text("team"),
       ids: args.positionals,
+      base: args.text("base"),
       until: untilIn(args.text("until")),
       follow: args.has("follow"),
       defaults: args.text("defaults")?.split(",") ?? args.has("defaults"),

@@ -6,7 +6,15 @@ import { defineCommand } from "../command.ts";
 import { type Channel, printJson, printLines } from "../output/channel.ts";
 import { table } from "../output/layout.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
-import { remarkOn, TASK_FLAGS, taskCommand, taskJson, taskNameIn, taskRow } from "./view.ts";
+import {
+  lookAtTeam,
+  remarkOn,
+  TASK_FLAGS,
+  taskCommand,
+  taskJson,
+  taskNameIn,
+  taskRow,
+} from "./view.ts";
 
 export default defineCommand({
   usage: "ID",
@@ -18,6 +26,7 @@ export default defineCommand({
     if (args.has("log")) {
       return printLogs(channel, taskLogs(caller, taskNameIn(args)), args.has("json"));
     }
+    await lookAtTeam(channel, caller, args);
     const task = showTask(caller, taskNameIn(args));
     if (args.has("json")) return printJson(channel, taskJson(task));
     const [id, state] = taskRow(task);
@@ -31,6 +40,7 @@ export default defineCommand({
       cost: task.rounds > 0 && price(task),
       branch: task.branch,
       commit: task.commit?.slice(0, 12),
+      revises: task.revises?.slice(0, 12),
       worktree: task.worktree && shortPath(task.worktree, caller.cwd),
     };
     const rows = Object.entries(facts).flatMap(([name, value]) =>

@@ -1,6 +1,12 @@
 /** What the task commands share: their flags, and how a task looks. */
-import { nextRun, type TaskName, type TaskView } from "../../team/backlog/task/mod.ts";
+import {
+  followBranches,
+  nextRun,
+  type TaskName,
+  type TaskView,
+} from "../../team/backlog/task/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
+import { findTeamfile } from "../../team/members/teamfile/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { command, count, excerpt, price } from "../../team/words.ts";
 import { Arguments } from "../arguments.ts";
@@ -52,7 +58,8 @@ export function taskRow(task: TaskView, mark?: string): Text[] {
 /** Its size if it has landed, or else in a few words why not. */
 export function remarkOn(task: TaskView): string {
   const { state, changes, reason, after } = task;
-  if (changes) return `${count(changes.files, "file")} +${changes.added} -${changes.removed}`;
+  const size = changes && `${count(changes.files, "file")} +${changes.added} -${changes.removed}`;
+  if (size) return [size, task.taken && "taken", reason].filter(Boolean).join(", ");
   if (reason) return excerpt(reason.split("\n")[0].replace(/^After .*?'s work |:$/g, ""), 100);
   return state === "queued" && after.length > 0 ? `after ${after.join(", ")}` : whereChecked(task);
 }
@@ -84,4 +91,22 @@ export function printRunHint(channel: Channel, caller: Caller, args: Arguments<"
   const { command, isRunning } = nextRun(caller, args.text("team"));
   if (isRunning || caller.turn) return;
   channel.progress(labelled("hint", `no run is going; \`${command}\` starts one`));
+}
+
+/** Works out from git what became of landed tasks. If git fails, they are shown as they last stood. */
+export function lookAtBranches(channel: Channel, caller: Caller, team?: string): Promise<void> {
+  return followBranches(caller, {
+    team,
+    failed: ({ explanation }) =>
+      channel.err(labelled("warning", `cannot tell what became of landed tasks: ${explanation}`)),
+  });
+}
+
+/** The same for the team that a task command is about. */
+export function lookAtTeam(
+  channel: Channel,
+  caller: Caller,
+  args: Arguments<"team">,
+): Promise<void> {
+  return lookAtBranches(channel, caller, findTeamfile(caller, args.text("team")));
 }

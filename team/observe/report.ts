@@ -25,9 +25,10 @@ import {
   turnShares,
   turnTexts,
   verdictOfTask,
+  whyLeftOut,
 } from "../base/store/mod.ts";
 import { excerpt } from "../words.ts";
-import { causeIn, type Need, type NeedScope } from "./need.ts";
+import { causeIn, commandLine, type Need, type NeedScope, teamFlag } from "./need.ts";
 import { needsYou } from "./needs.ts";
 import {
   askingTasks,
@@ -44,8 +45,10 @@ import { type TurnStatus, turnStatus } from "./status.ts";
 export interface Report {
   since: number;
   needsYou: Need[];
-  /** The tasks that ended since then, and all that are still failed, blocked or waiting for an answer. */
+  /** The tasks that ended since then, and all that wait to be taken, mended or answered. */
   tasks: ReportedTask[];
+  /** For each team, those of the tasks that have left its branch, and what brings them back. */
+  dropped: { team: string; tasks: string[]; command: string }[];
   /** For each team that has any, how many tasks wait for a run. */
   queued: { team: string; tasks: number }[];
   /** The checks that failed, and also passed on the same files. */
@@ -68,6 +71,7 @@ export interface ReportedTask extends TaskVerdict {
   errorKind: ErrorKind | null;
   /** Why it failed or is blocked, on one line. */
   cause: string | null;
+  taken: boolean;
   /** Whether it failed only because a person stopped it. */
   stopped: boolean;
   rounds: number;
@@ -114,10 +118,20 @@ export function reportOf(caller: Caller, scope: NeedScope): Report {
   const turns = liveTurns(store).filter((turn) =>
     turn.parentId === null && turn.taskId === null && kindOfWork(store, turn) !== "op"
   );
+  const tasks = teams.flatMap((team) => endedTasks(store, team, since));
+  const dropped = Map.groupBy(tasks.filter(({ state }) => state === "dropped"), ({ team }) => team);
   return {
     since,
     needsYou: needsYou(caller, scope),
-    tasks: teams.flatMap((team) => endedTasks(store, team, since)),
+    tasks,
+    dropped: [...dropped].map(([team, tasks]) => {
+      const ids = tasks.map(({ id }) => id);
+      return {
+        team,
+        tasks: ids,
+        command: commandLine("task", "retry", ...ids, ...teamFlag(team, scope)),
+      };
+    }),
     queued: teams.filter(mayExist).map((team) => {
       const isRunning = taskRuns.some((run) => run.team === team);
       return { team, tasks: queuedCount(store, team, isRunning) };
@@ -148,9 +162,18 @@ function endedTasks(store: Store, team: string, since: number): ReportedTask[] {
     const task = taskNamed(store, team, id);
     return task ? { ...task, state, reason, errorKind: null } : [];
   });
-  return [...tasksOfTeam(store, team, ["landed", "unchanged", "failed", "blocked"]), ...asking]
-    .filter(({ endedAt, state, accepted }) =>
-      (endedAt ?? 0) >= since || (canBeMended && state !== "landed" && !accepted)
+  // Whoever has run `task drop` knows of it, and that leaves no reason.
+  const dropped = tasksOfTeam(store, team, ["dropped"])
+    .filter(({ reason, earlierCommit, endedAt }) =>
+      reason && earlierCommit && (endedAt ?? 0) >= since
+    );
+  return [
+    ...tasksOfTeam(store, team, ["landed", "unchanged", "failed", "blocked"]),
+    ...asking,
+    ...dropped,
+  ]
+    .filter(({ endedAt, state, taken, accepted }) =>
+      (endedAt ?? 0) >= since || (canBeMended && !(state === "landed" ? taken : accepted))
     )
     .map((task) => ({
       ...reportedTask(store, task),
@@ -165,7 +188,8 @@ function reportedTask(store: Store, task: TaskRow): Omit<ReportedTask, "standIns
   const changes = { files: task.files ?? 0, added: task.added ?? 0, removed: task.removed ?? 0 };
   return {
     ...{ team, id, title, issue: task.issue, state, errorKind },
-    cause: reason && causeIn(reason),
+    cause: whyLeftOut(store, task) ?? (reason && causeIn(reason)),
+    taken: landed && task.taken === 1,
     stopped: isStop(task),
     rounds,
     flakes: task.flakes,

@@ -2,14 +2,13 @@ import assert from "node:assert/strict";
 import { branchTip, moveBranch } from "../../team/base/git/branches.ts";
 import { changesBetween } from "../../team/base/git/changes.ts";
 import { matchesGlobs } from "../../team/base/git/match_globs.ts";
-import { openLandingBranch } from "../../team/members/worktree/landing_branch.ts";
 import { commitAll, repository } from "./repository.ts";
 
-Deno.test("a landing branch starts at HEAD, keeps up with it, and moves only from where it was", async () => {
+Deno.test("a branch moves only from where it was, and never while it is checked out", async () => {
   await using box = await repository();
   await box.git(["config", "commit.gpgSign", "false"]);
-  const first = await openLandingBranch(box.dir, "landed");
-  assert.equal(first, await box.git(["rev-parse", "HEAD"]));
+  const first = await box.git(["rev-parse", "HEAD"]);
+  await moveBranch(box.dir, "landed", { from: undefined, to: first });
   await box.git(["switch", "-qc", "task"]);
   await box.git(["mv", "src/keep.txt", "kept.txt"]);
   box.write("src/.gitignore", "*\n");
@@ -28,19 +27,7 @@ Deno.test("a landing branch starts at HEAD, keeps up with it, and moves only fro
   Deno.utimeSync(box.write(".git/refs/heads/landed.lock", ""), 1e9, 1e9);
   await moveBranch(box.dir, "landed", { from: first, to: task });
   await assert.rejects(moveBranch(box.dir, "landed", { from: first, to: first }), /expected/);
-
-  box.write("new.txt", "mine\n");
-  await commitAll(box, "new");
-  const merged = await openLandingBranch(box.dir, "landed");
-  assert.equal(await box.git(["show", "landed:new.txt", "landed:kept.txt"]), "mine\nkeep");
-  box.write("app.txt", "mine\n");
-  await commitAll(box, "mine");
-  await assert.rejects(
-    openLandingBranch(box.dir, "landed"),
-    /conflicts with your HEAD in app\.txt/,
-  );
-  await assert.rejects(openLandingBranch(box.dir, "--force"), /can't be the name of a branch/);
-  assert.equal(await branchTip(box.dir, "landed"), merged);
+  assert.equal(await branchTip(box.dir, "landed"), task);
   assert.equal(await box.git(["status", "--porcelain"]), "");
 });
 

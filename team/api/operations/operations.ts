@@ -3,7 +3,7 @@ import type { Json } from "../../../providers/contract.ts";
 import { type Answer, answerAsk, listAsks } from "../../turn/ask/mod.ts";
 import { seedTeam, steerMember } from "../../talk/member/mod.ts";
 import type { Ask } from "../../programs/runtime/mod.ts";
-import { listTasks, type TaskView } from "../../backlog/task/mod.ts";
+import { followBranches, listTasks, type TaskView } from "../../backlog/task/mod.ts";
 import { findTeamfile, resolveAddress, splitTeamWords } from "../../members/teamfile/mod.ts";
 import { type ChatFields, chatOperation } from "./chat_operation.ts";
 import { RequestFlags } from "./fields.ts";
@@ -72,7 +72,11 @@ export const OPERATIONS: { [Name in keyof Signatures]: Operation<Signatures[Name
   deny: answering((request) => ({ type: "deny", reason: request.string("reason") })),
   addTask: addTaskOperation,
   listTasks: {
-    run: (caller, request) => ({ status: "ok", tasks: listTasks(caller, request.string("team")) }),
+    async run(caller, request): Promise<{ status: "ok"; tasks: TaskView[] }> {
+      const team = findTeamfile(caller, request.string("team"));
+      await followBranches(caller, { team });
+      return { status: "ok", tasks: listTasks(caller, team) };
+    },
   },
   runTasks: runTasksOperation,
 };

@@ -1,13 +1,15 @@
 /** Takes a task's candidate through the queue, to land as one commit on the landing branch. */
-import { type Changes, changesBetween, isAncestor } from "../../base/git/mod.ts";
+import { type Changes, changesBetween } from "../../base/git/mod.ts";
 import type { Checks } from "../../base/policy/mod.ts";
-import { type Store, taskById, updateTask } from "../../base/store/mod.ts";
+import { updateTask } from "../../base/store/mod.ts";
 import { type Candidate, guardProtectedPaths, type Refusal, type Verdict } from "../../gate/mod.ts";
 import { unlessAborted } from "../../time.ts";
 import { someOf } from "../../words.ts";
 import type { Submission } from "../../work/mod.ts";
 import { rebaseWorkspace } from "../../workspace/mod.ts";
 import type { Entrant, Judgement, Outcome, TrialContext } from "../queue/mod.ts";
+import { replaceCommit } from "./branch/live_rebuild.ts";
+import { refuseRemovedWork } from "./branch/revision.ts";
 import { type AtGate, atGate, type OpenTask } from "./open_task.ts";
 import type { TaskEnd } from "./task_end.ts";
 
@@ -15,6 +17,8 @@ import type { TaskEnd } from "./task_end.ts";
 interface Passed {
   verdict: Verdict;
   checks: Checks;
+  /** Whether it has landed before, so that any change to its tests is approved. */
+  isReturning?: boolean;
   /** Called just before the branch moves. */
   landing(): void;
 }
@@ -29,6 +33,7 @@ export async function landCandidate(
 ): Promise<TaskEnd | Refusal> {
   const { run, task, branch, workspace, slot } = open;
   const { verdict: { candidate, isUnchecked }, checks: { commands } } = passed;
+  await refuseRemovedWork(run.store, task, branch);
   if (!isUnchecked || commands.length === 0) run.update(task.id, { state: "landing" });
   // With nothing to wait for, the next task had better start from this one's work.
   if (commands.length > 0 || !branch.queue.isEmpty) slot.release();
@@ -108,19 +113,22 @@ async function waitInQueue(
       updateTask(store, task.id, { landingCommit: commit, baseCommit: base, ...size });
     },
   };
+  const replaced = await replaceCommit(open, entrant);
   // Whoever stops the task may count on its checks having ended.
-  return await place.submit(entrant).finally(() => Promise.allSettled(trials));
+  return "state" in replaced
+    ? replaced
+    : await place.submit(replaced).finally(() => Promise.allSettled(trials));
 }
 
 /** A candidate that changes how tests run could hide that it breaks one which landed meanwhile. */
 async function judgeMerged(
   merged: Candidate,
-  { verdict, checks: { commands } }: Passed,
+  { verdict, checks: { commands }, isReturning }: Passed,
   { gate, trial }: { gate: AtGate; trial: TrialContext },
 ): Promise<Judgement> {
   const isJudged = !verdict.isUnchecked && merged.tree === verdict.candidate.tree;
   if (commands.length === 0 || isJudged) return {};
-  const mayChangeDemands = verdict.tests?.failure !== undefined;
+  const mayChangeDemands = isReturning || verdict.tests?.failure !== undefined;
   const { check, log, refusal, doubts: [doubt], tests } = await gate.judge(merged, {
     commands,
     skip: ["guards", "hooks", ...mayChangeDemands ? ["old tests" as const] : []],
@@ -132,16 +140,4 @@ async function judgeMerged(
     advice: "See that your work passes its tests too.",
   });
   return { check, log, refusal: failure };
-}
-
-/** Whether the commit that a task was about to land is on its branch. If not, it is forgotten. */
-export async function hasLanded(store: Store, id: number): Promise<boolean> {
-  const { checkout, landingBranch, landingCommit } = taskById(store, id);
-  if (!checkout || !landingCommit) return false;
-  // The user may have merged the branch and deleted it since.
-  for (const holder of [`refs/heads/${landingBranch}`, "HEAD"]) {
-    if (await isAncestor(checkout, landingCommit, holder).catch(() => false)) return true;
-  }
-  updateTask(store, id, { landingCommit: null });
-  return false;
 }

@@ -1,7 +1,9 @@
 /** A team's backlog: adding tasks, running them, and landing their work. */
 export { addList, type ListChanges, type TaskList } from "./add_list.ts";
 export { addTask, taskFromText } from "./add_tasks.ts";
-export { dropTask, retryTask } from "./change_task.ts";
+export { followBranches } from "./branch/follow.ts";
+export { dropTasks } from "./drop_tasks.ts";
+export { retryTask } from "./retry_task.ts";
 export {
   checkCommit,
   type CheckCommitListener,

@@ -16,6 +16,7 @@ import { holdFor, type Submission } from "../../work/mod.ts";
 import { setUpWorkspace, type Workspace } from "../../workspace/mod.ts";
 import type { Place } from "../queue/mod.ts";
 import type { Slot } from "../schedule/mod.ts";
+import { leaveOutTaken, startOfWork } from "./branch/revision.ts";
 import { earlierLinesOf, withChecksOf } from "./hand_over.ts";
 import type { LandingBranch } from "./landing_branch.ts";
 import type { GateRequest } from "./run_gate.ts";
@@ -32,7 +33,7 @@ export interface OpenTask {
   member: TeamMember;
   workspace: Workspace;
   branch: LandingBranch;
-  /** The commit that the branch was at when the task was opened. */
+  /** The commit that its folder begins on: the branch's tip, or for a revision its place there. */
   tip: string;
   /** What the run and the task ask for, on top of the line's own keys. */
   checks: AskedChecks;
@@ -62,10 +63,11 @@ export async function openTask(
   const grant = grantForTasks(caller, from);
   const branch = await run.landingBranch(grant.dir);
   const { checkout } = branch;
-  const tip = (await branch.tip()).commit;
+  const tip = await startOfWork(task, { checkout, tip: (await branch.tip()).commit });
   const demands = demandsOfLine(run, from.member, { grant, checkout });
   const setUp = (workspace: Workspace): Promise<void> => setUpTask({ workspace, demands, caller });
   const workspace = await openTaskFolder(run.store, task, { checkout, tip, setUp });
+  await leaveOutTaken(task, workspace);
   const line = { sessionDir: join(workspace.path, demands.folder), worktree: true };
   const member = openSideSession(run.store, from.member, {
     name: task.name,

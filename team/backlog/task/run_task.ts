@@ -15,8 +15,10 @@ import { localTime } from "../../time.ts";
 import { Author, findReviewer, type Judge, runRounds, type WorkEvent } from "../../work/mod.ts";
 import { rebaseWorkspace } from "../../workspace/mod.ts";
 import type { Slot } from "../schedule/mod.ts";
+import { noteBaseAtLanding } from "./branch/base.ts";
+import { settleLanding } from "./branch/has_landed.ts";
+import { refuseRemovedWork, roundOfReturn } from "./branch/revision.ts";
 import { escalate } from "./hand_over.ts";
-import { hasLanded } from "./landing.ts";
 import { makeSessionFolder, type OpenTask, openTask, setUpTask } from "./open_task.ts";
 import { isPause } from "./task_asks.ts";
 import { clearAway, recordEnd, recordFailure, type TaskEnd } from "./task_end.ts";
@@ -43,12 +45,13 @@ export async function runTask(
   if (end instanceof LmctlError) {
     if (isPause(end)) return run.awaitAnswer(task.id);
     // A failure after the branch has moved can't take the landing back.
-    if (!await hasLanded(store, task.id)) {
+    if (!await settleLanding(store, task.id)) {
       if (!escalate(run, task.id, end)) recordFailure(run, task, end);
       return;
     }
     end = { state: "landed" };
   }
+  if (end.state === "landed") await noteBaseAtLanding(store, task.id);
   recordEnd(run, task.id, end);
   slot.release();
   if (end.state === "landed" || !end.keepsFolder) await clearAway(run, task.id);
@@ -59,9 +62,10 @@ async function work(open: OpenTask, from: AddressedMember): Promise<TaskEnd> {
   using _place = open.place;
   const { store, options: { timeoutMs, idleTimeoutMs, until = Infinity, listener } } = run;
   await refuseMissingWork(open);
+  await refuseRemovedWork(store, task, open.branch);
   const allChecks = checksFor(checks, grantForTasks(caller, from), true);
   const texts = taskTexts(store, task.id);
-  const round = nextRound(run, task, from.member);
+  const round = roundOfReturn(store, task) ?? nextRound(run, task, from.member);
   const reply = task.candidateRound === round ? texts.reply ?? "" : undefined;
   // The first set-up may take long, and has no need of the session.
   if (task.rounds === 0) await rebaseWorkspace(workspace, tip).then(() => setUpTask(open));
@@ -162,8 +166,11 @@ function nextRound({ store, checks }: TaskRun, task: TaskRow, { line }: TeamMemb
 /** A task starts from the work of those before it, which an earlier run may have landed elsewhere. */
 async function refuseMissingWork({ run, task, branch, tip }: OpenTask): Promise<void> {
   for (const name of afterOf(task)) {
-    const { checkout, landingBranch, landingCommit } = taskNamed(run.store, run.team, name) ?? {};
-    if (!landingCommit || checkout !== branch.checkout || landingBranch === branch.name) continue;
+    const { checkout, landingBranch, landingCommit, takenIn } =
+      taskNamed(run.store, run.team, name) ?? {};
+    if (
+      !landingCommit || takenIn || checkout !== branch.checkout || landingBranch === branch.name
+    ) continue;
     if (await isAncestor(checkout, landingCommit, tip)) continue;
     throw new LmctlError(
       "invalid",

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { gitDirIn } from "../../base/git/mod.ts";
 import { asError, LmctlError } from "../../error.ts";
 import { notify } from "../../programs/notify/mod.ts";
 import { type Caller, isOperator } from "../../programs/runtime/mod.ts";
@@ -7,9 +8,12 @@ import { runJobs } from "../schedule/mod.ts";
 import { costRows, type Store, type TaskRow, tasksOfTeam } from "../../base/store/mod.ts";
 import { findTeamfile, loadTeam } from "../../members/teamfile/mod.ts";
 import { openRunners, removeDeadCheckouts } from "../../gate/runner/mod.ts";
+import { settleLanding } from "./branch/has_landed.ts";
+import { followBranches } from "./branch/follow.ts";
+import { serveDrops } from "./branch/live_rebuild.ts";
+import { openBranch } from "./branch/open_branch.ts";
 import { escalationLine } from "./hand_over.ts";
 import { withKeptFlags } from "./kept_flags.ts";
-import { hasLanded } from "./landing.ts";
 import { checkStart } from "./start_check.ts";
 import { clearAway, recordEnd } from "./task_end.ts";
 import { defaultLines } from "./task_lines.ts";
@@ -42,6 +46,7 @@ export async function runTasks(caller: Caller, given: TaskRunOptions): Promise<T
     await removeDeadCheckouts();
     await finishLandings(run);
     await begin(run);
+    await using _drops = await serveDrops(run);
     await runJobs(backlogOf(run, run.options.parallel ?? DEFAULT_PARALLEL), run.caller.signal);
   } catch (thrown) {
     if (!run.caller.signal.aborted) run.fault ??= asError(thrown);
@@ -79,7 +84,7 @@ async function openRun(caller: Caller, given: TaskRunOptions): Promise<TaskRun> 
     owner: caller.runtime.liveness.owner,
     warned: (text) => listener?.warned?.(text),
   });
-  return new TaskRun(caller, options, { team, runners, kept, chosen, escalateTo });
+  return new TaskRun(caller, options, { team, runners, kept, chosen, escalateTo, openBranch });
 }
 
 function costSince(
@@ -103,7 +108,7 @@ function refuseBadCount(flag: keyof typeof MOST, value: number): void {
 /** A run may have died between moving the branch and recording that, or before it had tidied up. */
 async function finishLandings(run: TaskRun): Promise<void> {
   for (const task of tasksOfTeam(run.store, run.team)) {
-    const landed = task.state === "queued" && await hasLanded(run.store, task.id);
+    const landed = task.state === "queued" && await settleLanding(run.store, task.id);
     if (landed) recordEnd(run, task.id, { state: "landed" });
     if (task.worktree && (landed || task.state === "landed")) await clearAway(run, task.id);
   }
@@ -116,8 +121,15 @@ async function begin(run: TaskRun): Promise<void> {
   const others = team.members.filter(({ id }) => id !== run.escalateTo?.id);
   const first = defaultLines(team, others);
   for (const { id } of first.length > 0 ? first : defaultLines(team)) run.defaultLineIds.add(id);
+  // This may queue tasks that had landed, so it comes first.
+  for (const checkout of new Set(tasksOfTeam(store, run.team, ["landed"]).map((t) => t.checkout))) {
+    if (checkout && gitDirIn(checkout)) await run.landingBranch(checkout);
+  }
+  await followBranches(run.caller, { team: run.team });
   const queued = tasksOfTeam(store, run.team, ["queued"]).filter((task) => run.covers(task));
   await checkStart(run, team, queued);
-  const branches = await run.branchNames();
-  options.listener?.started?.({ team: run.team, branches, queued: queued.length });
+  const opened = await run.branches();
+  const branches = [...new Set(opened.map(({ name }) => name))];
+  const bases = opened.map(({ base }) => base);
+  options.listener?.started?.({ team: run.team, branches, bases, queued: queued.length });
 }

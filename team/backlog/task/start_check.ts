@@ -91,7 +91,11 @@ async function tryStartingCommit(
   });
 }
 
-function startFailure(branch: string, verdict: Verdict, { commands, setup }: Demands): LmctlError {
+export function startFailure(
+  branch: string,
+  verdict: Verdict,
+  { commands, setup }: Demands,
+): LmctlError {
   const { check, refusal: { summary = "", evidence = "", toExpose } = {} } = verdict;
   if (check && !commands.includes(check.command)) {
     return setUpFailure(branch, { ...check, toExpose });

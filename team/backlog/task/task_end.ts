@@ -2,7 +2,14 @@
 import { asError, type ErrorKind, LmctlError, WORK_FAILURES } from "../../error.ts";
 import { homePath, realPath } from "../../base/platform/mod.ts";
 import { notify } from "../../programs/notify/mod.ts";
-import { setMemberSession, taskById, type TaskRow } from "../../base/store/mod.ts";
+import {
+  setMemberSession,
+  taskById,
+  type TaskRow,
+  updateTask,
+  updateTaskCost,
+} from "../../base/store/mod.ts";
+import { isRevision, lacksNeededWork, NEWLY_LANDED, recordDrop } from "./branch/fates.ts";
 import { removeTaskFolder } from "./task_folder.ts";
 import { updateBlocked } from "./task_order.ts";
 import { TaskRun } from "./task_run.ts";
@@ -28,9 +35,13 @@ export type TaskEnd =
   | { state: "unchanged"; accepted: boolean; reason?: string; keepsFolder?: boolean };
 
 export function recordEnd(run: TaskRun, id: number, end: TaskEnd): void {
-  const { accepted = false, reason = null } = end.state === "unchanged" ? end : {};
+  const task = taskById(run.store, id);
+  const { accepted: isAgreed = false, reason = null } = end.state === "unchanged" ? end : {};
+  // A revision that comes to nothing leaves its old commit on the branch, for a person to drop.
+  const accepted = isAgreed && !(isRevision(task) && !task.taken);
+  const landed = end.state === "landed" ? NEWLY_LANDED : {};
   const cleared = { errorKind: null, feedback: null, endedAt: Date.now() };
-  run.update(id, { ...cleared, state: end.state, accepted: Number(accepted), reason });
+  run.update(id, { ...cleared, ...landed, state: end.state, accepted: Number(accepted), reason });
   if (end.state === "unchanged" && !accepted) callForPerson(run, id, "changed nothing");
 }
 
@@ -38,6 +49,7 @@ export function recordEnd(run: TaskRun, id: number, end: TaskEnd): void {
 export function recordFailure(run: TaskRun, task: TaskRow, error: LmctlError): void {
   const { store, caller } = run;
   const isTroubled = comesOfItsWork(taskById(store, task.id), error);
+  if (endsByDrop(run, taskById(store, task.id), error)) return;
   const isDown = (isTroubled || error.kind === "provider_error") &&
     ++run.providerFailures > MOST_FAILURES_IN_A_ROW;
   const outcome = { errorKind: error.kind, reason: error.message, stopped: Number(error.stopped) };
@@ -67,6 +79,22 @@ function comesOfItsWork(
   );
   return kind === "bug" ||
     (isInItsFiles && (kind === "invalid" || (kind === "storage" && !DISK_TROUBLE.test(message))));
+}
+
+/** A task that was stopped because it was dropped, or the work that it needs was, hasn't failed. */
+function endsByDrop(run: TaskRun, task: TaskRow, error: LmctlError): boolean {
+  const { store, team } = run;
+  const { id, dropRequest } = task;
+  const isLacking = error.kind === "interrupted" && lacksNeededWork(store, task);
+  if (dropRequest === null && !isLacking) return false;
+  store.transaction(() => {
+    updateTask(store, id, { state: "queued", errorKind: null, reason: null });
+    updateTaskCost(store, id);
+    if (dropRequest !== null) recordDrop(store, task, dropRequest || null);
+    updateBlocked(store, team);
+  });
+  run.announce(id);
+  return true;
 }
 
 /** Removes the folder of a task that is done. */

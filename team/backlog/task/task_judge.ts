@@ -16,6 +16,7 @@ import {
   removeWorkspace,
   type Workspace,
 } from "../../workspace/mod.ts";
+import { landAgain } from "./branch/land_again.ts";
 import { conflictRefusal, landCandidate, refuseBrokenTip } from "./landing.ts";
 import { atGate, type OpenTask } from "./open_task.ts";
 import { lacksAnswer, pause } from "./task_asks.ts";
@@ -32,6 +33,7 @@ export async function judgeTask(
 ): Promise<TaskEnd | Refusal> {
   const { run: { store, gate }, task, workspace, member, slot } = open;
   const { round, prepared: { grant } } = submission;
+  if (round.number === task.approvedRound) return await landAgain(open, submission);
   // Parts of the reply go into the report, the notifications and the commit's message.
   const reply = submission.reply = redactor(Deno.env.toObject())(submission.reply);
   // An empty folder in its place would be taken for work that deletes every file.

@@ -6,6 +6,7 @@ import {
   type TaskRow,
   tasksOfTeam,
   tasksToConsider,
+  tasksToDrop,
 } from "../../base/store/mod.ts";
 import { type AddressedMember, loadTeam, type Team } from "../../members/teamfile/mod.ts";
 import { runTask } from "./run_task.ts";
@@ -65,7 +66,9 @@ export function backlogOf(run: TaskRun, parallel: number): Backlog<TaskJob> {
     skip: () => void store.transaction(() => updateBlocked(store, run.team)),
     poll: {
       everyMs: POLL_MS,
-      staysOpen: () => mayStart() && (follow || isHeldUp(run) || expectsAnswer(run)),
+      staysOpen: () =>
+        mayStart() &&
+        (follow || isHeldUp(run) || expectsAnswer(run) || tasksToDrop(store, run.team).length > 0),
     },
   };
 }

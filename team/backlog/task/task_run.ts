@@ -8,6 +8,7 @@ import type { Caller, Watcher } from "../../programs/runtime/mod.ts";
 import {
   ACTIVE_STATES,
   addTaskRun,
+  type BranchKey,
   forgetPasses,
   markRunWhole,
   saveQueuePlaces,
@@ -22,8 +23,9 @@ import {
 } from "../../base/store/mod.ts";
 import { loadTeam, type Team, type TeamMember } from "../../members/teamfile/mod.ts";
 import { askedChecks } from "../../work/mod.ts";
-import { checkoutOf, defaultLandingBranch, openLandingBranch } from "../../members/worktree/mod.ts";
+import { checkoutOf, defaultLandingBranch } from "../../members/worktree/mod.ts";
 import { type Kept, ownRun, type RunOwnership } from "../run/mod.ts";
+import type { Base } from "./branch/base.ts";
 import { budgetsOfRun, flagsToKeep, type KeptOptions } from "./kept_flags.ts";
 import { LandingBranch } from "./landing_branch.ts";
 import { RunGate } from "./run_gate.ts";
@@ -34,6 +36,8 @@ export interface TaskRunOptions extends KeptOptions {
   team?: string;
   /** The only tasks to run, with those that they need. */
   ids?: readonly string[];
+  /** The branch or commit to build on, in place of the one that is remembered. */
+  base?: string;
   /** No task starts after this moment. */
   until?: number;
   /** Whether to wait for new tasks when there are none left. */
@@ -49,6 +53,8 @@ export interface RunPlan {
   /** The tasks that it was given, and the ids of those and of all that they need. */
   chosen?: { names: string[]; ids: ReadonlySet<number> };
   escalateTo?: TeamMember;
+  /** Brings a landing branch up to date, before anything lands on it. */
+  openBranch(run: TaskRun, branch: BranchKey): Promise<Base>;
 }
 
 /** Hears what a run does. */
@@ -58,7 +64,7 @@ export interface TaskRunListener {
   /** A command is being tried on the starting commit. */
   trying?(command: string): void;
   /** All is in order, and the first tasks are about to start. */
-  started?(run: { team: string; branches: string[]; queued: number }): void;
+  started?(run: { team: string; branches: string[]; bases: Base[]; queued: number }): void;
   /** A task's state has changed. */
   changed?(task: TaskView): void;
   /** The tasks' places in their queues have changed. They count from 1, and go by the tasks' ids. */
@@ -97,6 +103,7 @@ export class TaskRun {
   readonly #branches = new Map<string, Promise<LandingBranch>>();
   /** The names of the tasks in the queue of each checkout. */
   readonly #queues = new Map<string, string[]>();
+  readonly #plan: RunPlan;
   readonly #ownership: RunOwnership;
   readonly #chosen?: ReadonlySet<number>;
 
@@ -104,6 +111,7 @@ export class TaskRun {
     const { store } = caller.runtime;
     const { team, runners, kept, chosen } = plan;
     this.team = team;
+    this.#plan = plan;
     this.escalateTo = plan.escalateTo;
     this.#chosen = chosen?.ids;
     tellOfGrants(caller, loadTeam(store, team), options.listener);
@@ -149,8 +157,9 @@ export class TaskRun {
     return this.#chosen?.has(id) ?? true;
   }
 
-  async branchNames(): Promise<string[]> {
-    return [...new Set((await Promise.all(this.#branches.values())).map(({ name }) => name))];
+  /** The branches that it has opened so far. */
+  branches(): Promise<LandingBranch[]> {
+    return Promise.all(this.#branches.values());
   }
 
   /** Changes a task, and tells the listener if its state is new. */
@@ -183,9 +192,9 @@ export class TaskRun {
   async #openBranch(checkout: string): Promise<LandingBranch> {
     const { store, team, options: { into }, gate } = this;
     const name = into ?? await defaultLandingBranch(store, { checkout, team });
-    await openLandingBranch(checkout, name);
+    const base = await this.#plan.openBranch(this, { team, checkout, name });
     const ordered = (names: string[]): void => this.#showQueue(checkout, names);
-    return new LandingBranch({ checkout, name }, gate.slots, ordered);
+    return new LandingBranch({ checkout, name, base }, gate.slots, ordered);
   }
 
   #showQueue(checkout: string, names: string[]): void {

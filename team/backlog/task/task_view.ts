@@ -21,6 +21,7 @@ import {
   type TaskTexts,
   taskTexts,
   verdictOfTask,
+  whyLeftOut,
 } from "../../base/store/mod.ts";
 import { findTeamfile } from "../../members/teamfile/mod.ts";
 import { excerpt } from "../../words.ts";
@@ -53,6 +54,10 @@ export interface TaskView {
   worktree: string | null;
   /** The commit that it landed as, or else its latest candidate. */
   commit: string | null;
+  /** Whether it has landed, and the person has merged, squashed or cherry-picked it. */
+  taken: boolean;
+  /** The commit that it had landed as, while it is being revised. */
+  revises: string | null;
   /** The existing tests, and the files that run them, that its work changes. */
   changedTests: string[];
   /** The size of the commit that it landed as. */
@@ -145,7 +150,7 @@ export function taskView(store: Store, row: TaskRow, running: boolean): TaskView
     title,
     state,
     errorKind,
-    reason,
+    reason: reason ?? whyLeftOut(store, task) ?? null,
     after: afterOf(task),
     issue: task.issue,
     member: memberId === null ? null : memberById(store, memberId).alias,
@@ -158,6 +163,8 @@ export function taskView(store: Store, row: TaskRow, running: boolean): TaskView
     branch: landed ? task.landingBranch : task.branch,
     worktree: landed ? null : worktree,
     commit: landed ? task.landingCommit : task.candidate,
+    taken: landed && task.taken === 1,
+    revises: task.approvedRound === null ? task.earlierCommit : null,
     changedTests: verdictOfTask(task).changedTests,
     changes: landed
       ? { files: files ?? 0, added: task.added ?? 0, removed: task.removed ?? 0 }

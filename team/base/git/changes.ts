@@ -92,7 +92,7 @@ export async function entriesOfCommits(
   return entriesIn(await gitOutput(place, args, { input }));
 }
 
-function entriesIn(raw: string): ChangedEntry[] {
+export function entriesIn(raw: string): ChangedEntry[] {
   return [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) (\w+)\0([^\0]+)\0/g)]
     .map(([, oldMode, mode, oldId, id, status, path]) => ({
       path,

@@ -6,6 +6,14 @@ export interface NewCommit {
   tree: string;
   parents: readonly string[];
   message: string;
+  /** It is the user, now, unless this copies another commit. */
+  author?: Author;
+}
+
+export interface Author {
+  name: string;
+  email: string;
+  date: string;
 }
 
 interface CommitSettings {
@@ -30,7 +38,10 @@ const settings = new Map<string, CommitSettings>();
 /** Makes a commit in the user's name, signed if their settings say so. No branch moves. */
 export async function commitTree(from: GitPlace, commit: NewCommit): Promise<string> {
   const place = usersFolder(from);
-  const { env, sign } = await settingsOf(place);
+  const { env: identity, sign } = await settingsOf(place);
+  const { name, email, date } = commit.author ?? {};
+  const author = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: date };
+  const env = name ? { ...identity, ...author } : identity;
   const args = [...commitArguments(commit), sign ? "--gpg-sign" : "--no-gpg-sign"];
   // git refuses a message with a NUL in it.
   const input = `${commit.message.replaceAll("\0", "").trimEnd()}\n`;

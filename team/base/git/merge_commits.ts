@@ -1,7 +1,7 @@
 /** Merges that touch no file and move no branch. */
 import { LmctlError } from "../../error.ts";
 import { shellWord } from "../../words.ts";
-import { commitTree } from "./commit.ts";
+import { commitTree, scratchCommit } from "./commit.ts";
 import { oldGitError } from "./repository.ts";
 import { git, gitFailure, gitOutput, type GitPlace, usersFolder } from "./run_git.ts";
 
@@ -38,6 +38,15 @@ export async function mergedTree(
   }
   if (merged.stderr.includes("unrelated histories")) await refuseShallow(usersFolder(place));
   throw merged.stderr.startsWith("usage:") ? oldGitError() : gitFailure(place, args[0], merged);
+}
+
+/** A tree with the changes from `base` to `commit`, and with nothing else that lies below that. */
+export async function replayTree(
+  checkout: string,
+  { base, commit }: { base: string; commit: string },
+  onto: string,
+): Promise<MergedTree> {
+  return await mergedTree(checkout, commit, await scratchCommit(checkout, onto, [base]));
 }
 
 /** The commit that has both: one of the two if it holds the other, else a new merge commit. */

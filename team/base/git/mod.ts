@@ -10,6 +10,14 @@ export {
 } from "./changes.ts";
 export { checkSigning, committerOf, commitTree, scratchCommit } from "./commit.ts";
 export { fastForward } from "./fast_forward.ts";
+export {
+  type Commit,
+  commitNamed,
+  commitsBetween,
+  entriesOfEach,
+  existingCommits,
+  sharedAncestor,
+} from "./history.ts";
 export { filesMatching, matchesGlobs } from "./match_globs.ts";
 export {
   foldersAbove,
@@ -27,6 +35,7 @@ export {
   mergeCommits,
   mergedTree,
   refuseShallow,
+  replayTree,
 } from "./merge_commits.ts";
 export { foreignFolder, gitDirIn, type Repository, repositoryAt, settingOf } from "./repository.ts";
 export {

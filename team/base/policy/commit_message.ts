@@ -95,7 +95,7 @@ export function agentsMessage(text: string, committer: string): string | undefin
 export function withTrailers(text: string, trailers: Trailers): string {
   const { task, team, taskId, issue, committer } = trailers;
   const signOff = signOffBy(committer);
-  const lines = text.replace(/(task-id)[\s:]*:/gi, "$1").split("\n");
+  const lines = withoutTaskIds(text).split("\n");
   const paragraphs = lines.filter((line, at) => at === 0 || line !== signOff).join("\n")
     .split(/\n{2,}/).map((paragraph) => paragraph.trimEnd())
     .filter((paragraph, at) => paragraph && (at === 0 || !isOnlyAbout(paragraph, issue)));
@@ -111,6 +111,11 @@ export function withTrailers(text: string, trailers: Trailers): string {
   // It is no trailer to git, which would see none in a paragraph that had it.
   const closes = issue === undefined ? [] : [`Closes #${issue}`];
   return `${[...paragraphs, ...closes, block.join("\n")].join("\n\n")}\n`;
+}
+
+/** A `Task-Id:` is spoilt wherever it stands, since a squash may wrap the lines anew. */
+export function withoutTaskIds(text: string): string {
+  return text.replace(/(task-id)[\s:]*:/gi, "$1");
 }
 
 /** Whether a paragraph is what is left of an agent's own `Closes #12`, which lmctl says anyway. */

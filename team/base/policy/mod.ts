@@ -14,6 +14,7 @@ export {
   closingNothing,
   commitMessageIn,
   subjectFrom,
+  withoutTaskIds,
   withTrailers,
 } from "./commit_message.ts";
 export {

@@ -9,6 +9,7 @@ export * from "./events.ts";
 export * from "./flows.ts";
 export * from "./inbox_messages.ts";
 export * from "./inboxes.ts";
+export * from "./landing_branches.ts";
 export * from "./limits.ts";
 export * from "./members.ts";
 export * from "./message_causes.ts";

@@ -34,8 +34,8 @@ const READ_BY_ALL = `NOT EXISTS (SELECT 1 FROM inbox_readers CROSS JOIN inbox_un
 /** Someone who has just joined has the earlier broadcasts to read, so this is checked twice. */
 const STILL_READ = `(SELECT seq FROM inbox_messages WHERE seq IN ${IDS} AND ${READ_BY_ALL})`;
 
-/** Any other task can still be run or retried, in its own session. */
-const LANDED_TASKS = "SELECT id FROM tasks WHERE state = 'landed'";
+/** Any other task may yet be run, retried or revised, in its own session. */
+const LANDED_TASKS = "SELECT id FROM tasks WHERE state = 'landed' AND taken";
 
 const ENDED_STATES = "'landed', 'unchanged', 'dropped'";
 

@@ -1,4 +1,5 @@
 import { CAPS_SCHEMA } from "./schema/caps.ts";
+import { BRANCHES_SCHEMA } from "./schema/branches.ts";
 import { COSTS_SCHEMA } from "./schema/costs.ts";
 import { DASHBOARD_SCHEMA } from "./schema/dashboard.ts";
 import { FLOW_ENDS_SCHEMA } from "./schema/flow_ends.ts";
@@ -41,5 +42,6 @@ export const MIGRATIONS: readonly string[] = [
     ISSUES_SCHEMA,
     NEXT_RUN_SCHEMA,
     CAPS_SCHEMA,
+    BRANCHES_SCHEMA,
   ].join(""),
 ];

@@ -54,6 +54,19 @@ export interface TaskRow {
   landingBranch: string | null;
   /** Written before the branch moves, so that a crash in between can't land it twice. */
   landingCommit: string | null;
+  /** The commit that it last landed as, while it is in any other state. */
+  earlierCommit: string | null;
+  /** That commit's round, if it has left the branch. It is null while the commit is being revised. */
+  approvedRound: number | null;
+  /** Where its branch's base was when it landed. */
+  baseAtLanding: string | null;
+  /** Whether the person has taken that commit, and in which of the base's, once the base has it. */
+  taken: number;
+  takenIn: string | null;
+  /** The id of a task that the person took while they passed this one over. */
+  leftOutFor: number | null;
+  /** Asks its run to drop it. It is the reason, which may be empty. */
+  dropRequest: string | null;
   files: number | null;
   added: number | null;
   removed: number | null;
@@ -110,7 +123,8 @@ const FIELDS = `id team name title afterJson forId checkCommand addedById state 
   memberId worktree branch baseCommit checkout landingBranch landingCommit files added removed
   folderKey candidate candidateRound treeToRestore rounds roundsBefore accepted verdictJson
   runner liveLog flakes costUsd costEstimated errorKind reason createdAt startedAt endedAt stopped
-  earlierLinesJson escalated agentsHead issue`;
+  earlierLinesJson escalated agentsHead issue
+  earlierCommit approvedRound baseAtLanding taken takenIn leftOutFor dropRequest`;
 const SELECT = `SELECT ${
   FIELDS.split(/\s+/).map((field) => `${columnOf(field)} AS ${field}`).join(", ")
 } FROM tasks`;
@@ -199,11 +213,12 @@ export function dependentTasks(store: Store, team: string): TaskRow[] {
   return store.all(`${SELECT} WHERE team = ? AND ${waiting} ORDER BY id`, team);
 }
 
-/** The tasks that were over before a moment, need nobody, and still have candidates. */
+/** The tasks that were over before a moment, need nobody, and have candidates that no landing needs. */
 export function tasksWithOldCandidates(store: Store, before: number): TaskRow[] {
   return store.all(
     `${SELECT} WHERE candidate IS NOT NULL AND worktree IS NULL AND ended_at < ?
-       AND state IN ('landed', 'unchanged', 'dropped')`,
+       AND state IN ('landed', 'unchanged', 'dropped')
+       AND (taken OR coalesce(earlier_commit, landing_commit) IS NULL)`,
     before,
   );
 }

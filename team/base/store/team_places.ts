@@ -55,7 +55,15 @@ export function recordedMoves(store: Store, team: string): FolderMove[] {
 /** Files under `to` all that is filed under the teamfile `from`. The rest hangs on members' ids. */
 export function renameTeam(store: Store, from: string, to: string): void {
   for (
-    const table of ["members", "tasks", "task_runs", "checks", "team_places", "default_branches"]
+    const table of [
+      "members",
+      "tasks",
+      "task_runs",
+      "checks",
+      "team_places",
+      "default_branches",
+      "landing_branches",
+    ]
   ) {
     store.run(`UPDATE OR REPLACE ${table} SET team = ? WHERE team = ?`, to, from);
   }
@@ -107,6 +115,8 @@ export function recordFolderMove(store: Store, team: string, move: FolderMove): 
   const changes = [
     `UPDATE OR REPLACE default_branches SET repository = ${moved("repository")}
      WHERE ${isInside("repository")} AND team = ?3`,
+    `UPDATE OR REPLACE landing_branches SET checkout = ${moved("checkout")}
+     WHERE ${isInside("checkout")} AND team = ?3`,
     `UPDATE tasks SET checkout = ${moved("checkout")} WHERE ${isInside("checkout")} AND team = ?3`,
     `${inJson("members", "line_json", "sessionDir")} AND team = ?3`,
     `${inJson("flow_runs", "settings_json", "cwd")} AND settings_json ->> 'teamfile' = ?3`,

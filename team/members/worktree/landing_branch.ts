@@ -1,19 +1,7 @@
 import { basename, dirname } from "node:path";
 import { claimDefaultBranch, firstPathOf, type Store } from "../../base/store/mod.ts";
-import { LmctlError } from "../../error.ts";
-import {
-  ancestry,
-  branchTip,
-  checkSigning,
-  git,
-  mergeCommits,
-  moveBranch,
-  refuseCheckedOut,
-  repositoryAt,
-  usableBranchName,
-} from "../../base/git/mod.ts";
+import { repositoryAt, usableBranchName } from "../../base/git/mod.ts";
 import { teamName } from "../teamfile/mod.ts";
-import { shellWord } from "../../words.ts";
 import { refName } from "../../workspace/mod.ts";
 
 /**
@@ -32,31 +20,4 @@ export async function defaultLandingBranch(
     const branch = await usableBranchName(checkout, name, { unused: false });
     if (claimDefaultBranch(store, { repository, branch, team })) return branch;
   }
-}
-
-/** Starts a branch at the checkout's HEAD, or merges HEAD into it. Gives its tip. No file changes. */
-export async function openLandingBranch(checkout: string, branch: string): Promise<string> {
-  const valid = await git(checkout, ["check-ref-format", "--branch", branch]);
-  if (valid.stdout !== `${branch}\n`) {
-    throw new LmctlError("usage", `${JSON.stringify(branch)} can't be the name of a branch`);
-  }
-  await refuseCheckedOut(checkout, branch);
-  await checkSigning(checkout);
-  const tip = await branchTip(checkout, branch);
-  const commits = await ancestry(checkout, tip ?? "HEAD", "HEAD");
-  const { commit, conflicts } = await mergeCommits(checkout, commits, `Bring ${branch} up to date`);
-  if (commit === undefined) {
-    throw new LmctlError(
-      "invalid",
-      `Cannot bring ${branch} up to date: it conflicts with your HEAD in ${conflicts.join(", ")}`,
-      {
-        hint: `run \`git merge ${
-          shellWord(branch)
-        }\` and resolve that, or land --into another branch`,
-        details: { conflicts },
-      },
-    );
-  }
-  if (commit !== tip) await moveBranch(checkout, branch, { from: tip, to: commit });
-  return commit;
 }

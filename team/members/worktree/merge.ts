@@ -12,6 +12,7 @@ import {
   mergeCommits,
   type Snapshot,
 } from "../../base/git/mod.ts";
+import { withoutTaskIds } from "../../base/policy/mod.ts";
 import {
   finishMove,
   followCommits,
@@ -103,7 +104,7 @@ async function branchToMergeInto(checkout: string): Promise<string> {
   throw new LmctlError("invalid", why, { hint: "switch to a branch first" });
 }
 
-/** If the member's own commits hold a file that is left out, or a secret, they become one commit. */
+/** If the member's own commits hold a file that is left out, a secret or a task's id, they become one. */
 async function keepOutOfHistory(
   worktree: Workspace,
   snapshot: Snapshot,
@@ -116,10 +117,13 @@ async function keepOutOfHistory(
     const committed = await gitFields(checkout, [...log, "-c", "--format=", "--name-only", "-z"]);
     return await hasLeftOut(worktree, committed, { snapshot, base });
   };
-  const mustSquash = (mayLeaveOut(worktree, snapshot) && await holdsLeftOut()) ||
+  const given = await gitOutput(checkout, [...log, "--format=%B"]);
+  // That trailer would mark a task as taken.
+  const message = withoutTaskIds(given);
+  const mustSquash = message !== given ||
+    (mayLeaveOut(worktree, snapshot) && await holdsLeftOut()) ||
     await hidesSomething?.({ base, commit: head });
   if (!mustSquash) return;
-  const message = await gitOutput(checkout, [...log, "--format=%B"]);
   const commit = await commitTree(checkout, { tree: snapshot.tree, parents: [base], message });
   await setHead(worktree, commit, commit);
 }

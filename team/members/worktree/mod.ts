@@ -9,7 +9,7 @@ export {
   openWorktreeAround,
 } from "./create.ts";
 export { diffWorktree, type WorktreeDiff } from "./diff.ts";
-export { defaultLandingBranch, openLandingBranch } from "./landing_branch.ts";
+export { defaultLandingBranch } from "./landing_branch.ts";
 export { type Merge, type MergeRequest, mergeWorktree } from "./merge.ts";
 export { branchOf, commitsBehind, headOf, type Position, positionOf } from "./position.ts";
 export { syncWorktree } from "./sync.ts";

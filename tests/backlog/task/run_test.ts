@@ -59,7 +59,7 @@ Deno.test("a failed task keeps its worktree, blocks others, and goes on there wi
   await box.ok(["task", "run", "--rounds", "2"]);
   assert.deepEqual(await box.states(), { a: "landed", b: "landed", c: "dropped" });
   assert.match((await box.json(["task", "show", "a"])).reply, /^3\n/, "the session is the same");
-  assert.match(await box.fails(["task", "drop", "a"]), /has landed/);
+  assert.match(await box.fails(["task", "retry", "a"]), /has landed/);
   assert.match(await box.fails(["task", "add", "x", "--after", "nope"]), /no such task/);
 });
 

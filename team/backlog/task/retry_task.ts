@@ -1,7 +1,6 @@
-/** Puts a task back into the backlog, or takes it out. */
+/** Puts a task back into the backlog. */
 import { isWorkFailure, LmctlError } from "../../error.ts";
 import { checkText } from "../../talk/mail/mod.ts";
-import { isActive, stopTasks } from "../../talk/member/mod.ts";
 import { type Caller, isOperator, senderOf } from "../../programs/runtime/mod.ts";
 import {
   type Store,
@@ -9,24 +8,32 @@ import {
   taskNamed,
   type TaskRow,
   updateTask,
+  whyLeftOut,
   withdrawWorkApprovals,
 } from "../../base/store/mod.ts";
 import { command } from "../../words.ts";
-import { hasLanded } from "./landing.ts";
+import { landedCommitOf, queueRevision } from "./branch/fates.ts";
+import { followBranches } from "./branch/follow.ts";
 import { outcomeOfTask, updateBlocked } from "./task_order.ts";
 import { openAskOf } from "./task_asks.ts";
-import { putFolderAway } from "./task_folder.ts";
 import { afterOf, findTask, type TaskName, type TaskView, taskView } from "./task_view.ts";
 
 /**
- * Queues a task again that failed, changed nothing or was dropped. It goes on where it was. One that
- * is blocked only by tasks that changed nothing goes ahead.
+ * Queues a task again that failed, changed nothing or was dropped, or with a note one that has landed.
+ * It goes on where it was. One that is blocked only by tasks that changed nothing goes ahead.
  */
-export function retryTask(caller: Caller, name: TaskName, note?: string): TaskView {
+export async function retryTask(caller: Caller, name: TaskName, note?: string): Promise<TaskView> {
   const { store } = caller.runtime;
   if (note !== undefined) checkText(note);
+  await followBranches(caller, { team: findOwnTask(caller, name).team });
   return store.transaction(() => {
     const task = findOwnTask(caller, name);
+    if (task.state === "landed") {
+      retryLanded(caller, task, note);
+      return taskView(store, taskById(store, task.id), false);
+    }
+    // A member mustn't bring back what a person has taken off the branch.
+    if (task.state === "dropped") refuseMember(caller, task);
     const ask = openAskOf(store, task);
     if (ask) {
       const isQuestion = ask.kind === "question";
@@ -54,38 +61,34 @@ export function retryTask(caller: Caller, name: TaskName, note?: string): TaskVi
       !isWorkFailure(task.errorKind) && task.candidateRound === task.rounds;
     const again = { roundsBefore: task.rounds - Number(isUnjudged), accepted: 0, endedAt: null };
     if (task.memberId !== null) withdrawWorkApprovals(store, task.memberId);
-    updateTask(store, task.id, { ...again, state: "queued", errorKind: null, reason: null });
-    if (note !== undefined) updateTask(store, task.id, { note });
+    updateTask(store, task.id, {
+      ...again,
+      state: "queued",
+      errorKind: null,
+      reason: null,
+      dropRequest: null,
+    });
+    if (note !== undefined) updateTask(store, task.id, { note, approvedRound: null });
     updateBlocked(store, task.team);
     return taskView(store, taskById(store, task.id), false);
   });
 }
 
-/** Takes a task out of the backlog, stopping it first if it runs. Its work stays as a commit. */
-export async function dropTask(caller: Caller, name: TaskName): Promise<TaskView> {
+/** A landed task is revised. One that the person has left out stays on the branch if they say so. */
+function retryLanded(caller: Caller, task: TaskRow, note: string | undefined): void {
   const { store } = caller.runtime;
-  while (true) {
-    // A run that died may or may not have moved the branch to the task's commit.
-    const found = findOwnTask(caller, name);
-    if (found.state === "queued") await hasLanded(store, found.id);
-    const task = store.transaction(() => {
-      const task = findOwnTask(caller, name);
-      if (task.state === "landed" || (task.landingCommit !== null && !isActive(task))) {
-        throw new LmctlError("invalid", `Task ${task.name} has landed, so it can't be dropped`, {
-          hint: `revert ${task.landingCommit?.slice(0, 12)} on ${task.landingBranch} with git`,
-        });
-      }
-      if (isActive(task)) return task;
-      updateTask(store, task.id, { state: "dropped", endedAt: Date.now() });
-      if (task.memberId !== null) withdrawWorkApprovals(store, task.memberId);
-      updateBlocked(store, task.team);
-      return taskById(store, task.id);
-    });
-    if (task.state === "dropped") break;
-    await stopTasks(caller, [task]);
-  }
-  await putFolderAway(caller, findOwnTask(caller, name));
-  return taskView(store, findOwnTask(caller, name), false);
+  refuseMember(caller, task);
+  if (note !== undefined) return queueRevision(store, task.id, note);
+  if (whyLeftOut(store, task)) return updateTask(store, task.id, { leftOutFor: null });
+  throw new LmctlError("invalid", `Task ${task.name} has landed, so a retry needs a note`, {
+    hint: `say what to change, as in ${command("task", "retry", task.name, "NOTE")}`,
+  });
+}
+
+/** Only a person decides what becomes of work that has landed. */
+export function refuseMember(caller: Caller, task: TaskRow): void {
+  if (isOperator(caller) || landedCommitOf(task) === null) return;
+  throw new LmctlError("access_denied", `Task ${task.name} has landed, so a person must do that`);
 }
 
 /** Takes the word of the tasks before this one that they had nothing to do, if no other blocks it. */
@@ -98,7 +101,7 @@ function acceptUnchanged(store: Store, task: TaskRow): boolean {
 }
 
 /** A member can retry or drop only the tasks that it added. */
-function findOwnTask(caller: Caller, name: TaskName): TaskRow {
+export function findOwnTask(caller: Caller, name: TaskName): TaskRow {
   const task = findTask(caller, name);
   if (isOperator(caller) || task.addedById === senderOf(caller)?.id) return task;
   throw new LmctlError("access_denied", `Task ${task.name} isn't yours, so a person must do that`);

@@ -1,0 +1,139 @@
+/** Makes a landing branch anew, without some commits, and moves it once. Nobody is paid for that. */
+import { join } from "node:path";
+import { refuseCheckedOut, waitForLock } from "../../../base/git/mod.ts";
+import { homeFolder } from "../../../base/platform/mod.ts";
+import {
+  type BranchKey,
+  landingBranchRow,
+  taskById,
+  type TaskRow,
+} from "../../../base/store/mod.ts";
+import { LmctlError } from "../../../error.ts";
+import { excerpt, shellWord, someOf } from "../../../words.ts";
+import type { Entrant, Outcome } from "../../queue/mod.ts";
+import { lostBase } from "./base.ts";
+import { type Leaving, makeMove, type TaskMove } from "./branch_move.ts";
+import { holdCommit } from "./fates.ts";
+import { flatten, footOf } from "./flatten.ts";
+import { type BranchState, followBranch } from "./follow.ts";
+import type { BranchCommit } from "./read_branch.ts";
+import type { Rebuilder } from "./replay.ts";
+import { type Item, settle } from "./settle.ts";
+
+export interface RebuildRequest {
+  /** Whether it goes onto the base as that is now. If not, it stays on what it is built on. */
+  movesToBase(state: BranchState): boolean;
+  /** Why a task is to leave the branch, if it is. */
+  leaving?(task: TaskRow): Leaving | undefined;
+  /** New work that is to take the place of its task's commit. */
+  revision?: { taskId: number; entrant: Entrant };
+}
+
+/** Waits to be the only one that rebuilds a team's branches. */
+export async function lockRebuilds(team: string, signal: AbortSignal): Promise<Disposable> {
+  const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(team));
+  const name = `${new Uint8Array(hash).toHex().slice(0, 16)}.lock`;
+  return await waitForLock(
+    join(homeFolder("rebuilds"), name),
+    "another rebuild of the team's branch",
+    signal,
+  );
+}
+
+/**
+ * Hold `lockRebuilds`, and the queue of a run that lands on the branch. With a revision it gives
+ * what came of that, or nothing if its task has no commit there to replace.
+ */
+export async function rebuildBranch(
+  rebuilder: Rebuilder,
+  key: BranchKey,
+  request: RebuildRequest,
+): Promise<Outcome | undefined> {
+  const { store, caller: { signal }, options: { listener } } = rebuilder;
+  const { checkout } = key;
+  await refuseCheckedOut(checkout, key.name);
+  while (true) {
+    const state = await followBranch(store, key);
+    if (!state) throw lostBase(landingBranchRow(store, key));
+    const { commits, resolved } = await flatten(checkout, state.commits);
+    const items = commits.map((commit) => itemOf(rebuilder, commit, request));
+    const revised = items.find(({ revision }) => revision);
+    const builtOn = request.movesToBase(state) ? state.base : undefined;
+    const isAsked = ({ tasks }: Item): boolean => tasks.some((task) => request.leaving?.(task));
+    if (!builtOn && !revised && !items.some(isAsked)) return undefined;
+
+    const onto = builtOn ?? await footOf(checkout, state.commits);
+    const to = await settle(rebuilder, items, {
+      ...key,
+      ...request,
+      onto,
+      old: state.tip,
+      isNewBase: !!builtOn,
+    });
+    const outcome = revised?.outcome;
+    if (outcome && outcome.state !== "landed") return outcome;
+    refuseLosingCommits(key, items, onto);
+
+    const held = await holdOldCommits(checkout, state, { items, to });
+    signal.throwIfAborted();
+    if (outcome?.merged) revised?.revision?.landing?.(outcome.merged, outcome);
+    const tasks = items.flatMap(movesOf);
+    if (!await makeMove(store, key, { from: state.tip, to, builtOn, tasks })) continue;
+    for (const { id } of resolved) {
+      listener?.warned?.(
+        `${key.name} no longer has your merge ${
+          id.slice(0, 12)
+        }, in which you resolved conflicts; ${held} keeps it`,
+      );
+    }
+    return outcome;
+  }
+}
+
+function itemOf({ store }: Rebuilder, commit: BranchCommit, { revision }: RebuildRequest): Item {
+  const tasks = commit.taskIds.map((id) => taskById(store, id));
+  const isRevised = tasks.length === 1 && tasks[0].id === revision?.taskId && !tasks[0].taken;
+  return { ...commit, tasks, revision: isRevised ? revision.entrant : undefined };
+}
+
+/** A commit of the person's own has no agent that could resolve its conflicts. */
+function refuseLosingCommits({ name }: BranchKey, items: readonly Item[], onto: string): void {
+  const lost = items.find(({ tasks, outcome }) => tasks.length === 0 && outcome?.conflicts);
+  if (!lost) return;
+  const subject = excerpt(lost.message.split("\n")[0], 60);
+  const without = items.flatMap(({ tasks, leaving }) =>
+    leaving && leaving.state !== "taken" ? tasks : []
+  );
+  throw new LmctlError(
+    "merge_conflict",
+    `Cannot rebuild ${name}: your commit ${
+      lost.id.slice(0, 12)
+    } ("${subject}") would conflict in ` +
+      `${someOf(lost.outcome?.conflicts ?? [])}${
+        without.length > 0 ? `, without ${someOf(without.map((task) => task.name))}` : ""
+      }`,
+    {
+      hint:
+        `the branch is as it was; \`git rebase -i ${onto.slice(0, 12)} ${shellWord(name)}\` lets ` +
+        "you resolve or remove that commit, and lmctl follows what you do",
+    },
+  );
+}
+
+/** Gives the ref that holds the old branch, if that has anything which the new one lacks. */
+async function holdOldCommits(
+  checkout: string,
+  { tip, commits }: BranchState,
+  { items, to }: { items: readonly Item[]; to: string },
+): Promise<string | undefined> {
+  for (const { id, leaving } of items) {
+    if (leaving && leaving.state !== "taken") await holdCommit(checkout, id);
+  }
+  return tip && tip !== to && commits.length > 0 ? await holdCommit(checkout, tip) : undefined;
+}
+
+function movesOf({ id, parents, tasks, outcome, leaving, revision }: Item): TaskMove[] {
+  const { commit = id, base: parent = parents[0] } = leaving ? {} : outcome?.merged ?? {};
+  const isSame = revision || (commit === id && !leaving);
+  return isSame ? [] : tasks.map((task) => ({ taskId: task.id, commit, parent, leaving }));
+}

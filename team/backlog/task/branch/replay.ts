@@ -1,0 +1,157 @@
+/** Puts a branch's commits on another commit, through a queue of their own. No branch moves. */
+import {
+  changesBetween,
+  type Commit,
+  commitTree,
+  gitOutput,
+  replayTree,
+} from "../../../base/git/mod.ts";
+import { checksFor, combineChecks } from "../../../base/policy/mod.ts";
+import type { TaskRow } from "../../../base/store/mod.ts";
+import { LmctlError } from "../../../error.ts";
+import { type Candidate, type Demands, guardProtectedPaths } from "../../../gate/mod.ts";
+import { loadTeam } from "../../../members/teamfile/mod.ts";
+import {
+  type Entrant,
+  type Merge,
+  mergeOnto,
+  MergeQueue,
+  type Outcome,
+  type Tip,
+} from "../../queue/mod.ts";
+import { earlierLinesOf, withChecksOf } from "../hand_over.ts";
+import { demandsOfLine } from "../open_task.ts";
+import { defaultLines, grantForTasks } from "../task_lines.ts";
+import type { TaskRun } from "../task_run.ts";
+import { lineOf } from "../task_view.ts";
+import { withTaskId } from "./trailers.ts";
+
+/** What a rebuild needs of a run. A drop with no run going makes its own. */
+export type Rebuilder = Pick<TaskRun, "caller" | "store" | "team" | "gate" | "checks" | "options">;
+
+/** A commit that is to stay on the branch. */
+export interface Replay {
+  original: Commit;
+  /** Whose it is. The person's own commits are kept whatever a check would say of them. */
+  task?: TaskRow;
+  /** Its task's new work, which takes its place. */
+  revision?: Entrant;
+}
+
+/** Gives what came of each commit, in their order, and the new tip. */
+export async function replayCommits(
+  rebuilder: Rebuilder,
+  replays: readonly Replay[],
+  { checkout, onto }: { checkout: string; onto: string },
+): Promise<{ outcomes: Outcome[]; tip: string }> {
+  let tip: Tip = { commit: onto, tree: await gitOutput(checkout, ["rev-parse", `${onto}^{tree}`]) };
+  const byCommit = new Map(replays.map((replay) => [replay.original.id, replay]));
+  const queue = new MergeQueue({
+    tip: () => Promise.resolve(tip),
+    move: (_from, to) => Promise.resolve(void (tip = to)),
+    merge(candidate, below) {
+      const replay = byCommit.get(candidate.commit);
+      return replay && !replay.revision
+        ? copyOnto(replay, candidate, below)
+        : mergeOnto(candidate, below);
+    },
+  }, rebuilder.gate.slots);
+
+  const demandsOf = demandsOfTasks(rebuilder, checkout);
+  const entrants = replays.map((replay) =>
+    replay.revision ??
+      entrantOf(rebuilder, replay, { checkout, demands: replay.task && demandsOf(replay.task) })
+  );
+  const stop = new AbortController();
+  const trials: Promise<unknown>[] = [];
+  const submitted = entrants.map(async (entrant, at) => {
+    using place = queue.join(replays[at].original.id);
+    return await place.submit({
+      candidate: entrant.candidate,
+      // Nobody resolves a conflict here, so none is to wait for another.
+      paths: [],
+      signal: AbortSignal.any([entrant.signal, stop.signal]),
+      judge(merged, trial) {
+        const judgement = entrant.judge(merged, trial);
+        trials.push(judgement);
+        return judgement;
+      },
+    });
+  });
+  try {
+    return { outcomes: await Promise.all(submitted), tip: tip.commit };
+  } finally {
+    stop.abort();
+    await Promise.allSettled([...submitted, ...trials]);
+  }
+}
+
+/** What each task's commit must pass. Its guards, hooks and review were for the change itself. */
+export function demandsOfTasks(rebuilder: Rebuilder, checkout: string): (task: TaskRow) => Demands {
+  const { caller, store, gate } = rebuilder;
+  const team = loadTeam(store, rebuilder.team);
+  return (task) => {
+    const line = lineOf(store, task);
+    const member = team.members.find(({ id }) => id === line) ?? defaultLines(team).at(0);
+    if (!member) {
+      throw new LmctlError(
+        "invalid",
+        `Cannot check ${task.name}: its team has no member that may change files`,
+      );
+    }
+    const grant = grantForTasks(caller, { team, member });
+    const own = { commands: task.checkCommand === null ? [] : [task.checkCommand] };
+    const { commands, protect } = checksFor(
+      combineChecks(withChecksOf(store, earlierLinesOf(task), rebuilder.checks), own),
+      grant,
+      true,
+    );
+    const demands = { ...demandsOfLine(rebuilder, member, { grant, checkout }), commands, protect };
+    gate.expect(demands);
+    return { ...demands, skip: ["guards", "hooks", "old tests"] };
+  };
+}
+
+function entrantOf(
+  { caller: { signal }, gate, options: { listener } }: Rebuilder,
+  { original, task }: Replay,
+  { checkout, demands }: { checkout: string; demands?: Demands },
+): Entrant {
+  const { id: commit, tree, parents: [base] } = original;
+  const message = task ? withTaskId(original.message, task) : original.message;
+  return {
+    candidate: { checkout, base, commit, tree, message },
+    paths: [],
+    signal,
+    async judge(merged, trial) {
+      // These very files have passed, or the person has made them so.
+      if (!task || !demands || merged.tree === tree) return {};
+      const { files } = await changesBetween(checkout, merged.base, merged.tree);
+      return guardProtectedPaths(files, demands) ?? await gate.judge(merged, demands, {
+        ...trial,
+        of: { taskId: task.id, round: task.rounds },
+        checking: (command) => listener?.trying?.(command),
+      });
+    },
+  };
+}
+
+/** A commit stays the same while what lies below it does. Its copy keeps its author. */
+async function copyOnto(
+  { original, task }: Replay,
+  candidate: Candidate,
+  below: Tip,
+): Promise<Merge> {
+  const { checkout, base, message } = candidate;
+  if (base === below.commit) return { merged: candidate };
+  const { tree, conflicts } = await replayTree(checkout, candidate, below.tree);
+  if (conflicts.length > 0) return { conflicts };
+  if (tree === below.tree) {
+    const wasEmpty = !task &&
+      await gitOutput(checkout, ["rev-parse", `${base}^{tree}`]) === original.tree;
+    if (!wasEmpty) return {};
+  }
+  const { author } = original;
+  const commit = await commitTree(checkout, { tree, parents: [below.commit], message, author });
+  return { merged: { checkout, base: below.commit, commit, tree, message } };
+}

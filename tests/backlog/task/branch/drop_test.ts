@@ -1,0 +1,159 @@
+import assert from "node:assert/strict";
+import { until } from "../../../support/sandbox.ts";
+import { hold, LANDED, teamWith } from "../../../support/scripted_project.ts";
+import {
+  adds,
+  collectGarbage,
+  commitFile,
+  fates,
+  morningAfter,
+  night,
+  onBranch,
+  squash,
+} from "./morning.ts";
+
+Deno.test("a drop moves the branch once, names what else leaves, and is undone with no turn", async () => {
+  await using box = await morningAfter({
+    a: adds("a"),
+    b: adds("b"),
+    needs: { turns: [adds("needs")], after: ["b"] },
+    edits: { turns: ["echo edited >> b.txt"], after: ["needs"] },
+    tests: { turns: ["echo 'grep -q b b.txt' > tests/uses_test.sh"], after: ["edits"] },
+    z: { turns: [adds("z")], after: ["tests"] },
+  }, { team: teamWith("reviewer=Reviewer") });
+  // Only one of them says that it needs b.
+  box.query("UPDATE tasks SET after_json = '[]' WHERE name != 'needs'");
+  const moves = async () => (await box.git(["reflog", LANDED])).split("\n").length;
+  const [movesBefore, first] = [await moves(), (await box.tasks()).a.commit];
+
+  const { stdout, stderr } = await box.run(["task", "drop", "b"]);
+  assert.match(stdout, /^Dropped b; its work stays in refs\/lmctl\/landed\/\w+$/m);
+  assert.match(stdout, /^needs is blocked: it needs b$/m);
+  assert.match(stdout, /^edits is queued: .*conflicts in b.txt$/m);
+  assert.match(stdout, /^tests is queued: .*failed its check/m);
+  assert.match(stdout + stderr, /lmctl task run/);
+  assert.equal(await onBranch(box), "a z");
+  assert.equal(await moves(), movesBefore + 1);
+  const { a, z } = await box.tasks();
+  assert.deepEqual([a.commit, z.commit], [first, await box.git(["rev-parse", LANDED])]);
+
+  await collectGarbage(box);
+  await box.ok(["task", "retry", "b"]);
+  await night(box);
+  assert.deepEqual((await onBranch(box)).split(" ").sort(), [
+    "a",
+    "b",
+    "edits",
+    "needs",
+    "tests",
+    "z",
+  ]);
+  for (const name of ["b", "needs", "edits", "tests"]) {
+    assert.deepEqual([box.sent(name).length, box.sent(name, "review").length], [1, 1], name);
+  }
+  assert.equal((await box.report()).tasks.b.reviewer, "Reviewer");
+});
+
+Deno.test("a drop goes by the last run's check, and a task in the base is for git to revert", async () => {
+  await using box = await morningAfter("a");
+  await night(box, "b", "--check", "ls a.txt");
+  assert.match(await box.ok(["task", "drop", "a"]), /b is queued: .*`ls a.txt`/);
+  await box.ok(["task", "retry", "a"]);
+  await night(box, {}, "--check", "true");
+  await squash(box);
+  const hint = (await box.fails(["task", "drop", "a"])).match(/in main[^]*`git (revert \w+)`/)!;
+  await box.git([...hint[1].split(" "), "--no-edit"]);
+  assert.ok(!box.exists("a.txt") && box.exists("b.txt"));
+  assert.match(await box.fails(["task", "retry", "a"]), /needs a note/);
+});
+
+Deno.test("a run that is going drops what it is asked to, and no drop counts as a failure", async () => {
+  await using box = await morningAfter("a b c");
+  await box.addTasks({
+    needs: { turns: [`${adds("needs")}; ${hold("needs")}`], after: ["a"] },
+    other: `${adds("other")}; ${hold("other")}`,
+    slow: hold("slow"),
+  });
+  const run = box.start(["task", "run", "--parallel", "3", "--notify", 'cat >> "$HOME/told"']);
+  const [, letOtherGo] = await Promise.all(
+    ["needs", "other", "slow"].map((name) => box.held(name, run)),
+  );
+  await box.ok(["task", "drop", "a", "slow", "b"]);
+  assert.equal(await onBranch(box), "c");
+  await until("needs is blocked", async () => (await box.states()).needs === "blocked");
+  letOtherGo();
+  await run.done;
+
+  assert.equal(await onBranch(box), "c other");
+  assert.deepEqual(await box.landedFiles(), ["c.txt", "other.txt"]);
+  const { slow } = await box.tasks();
+  assert.deepEqual([slow.state, slow.errorKind, slow.reason], ["dropped", null, null]);
+  assert.doesNotMatch(run.stdout + run.stderr + box.read(`${box.home}/told`), /failed|lmctl stop/);
+});
+
+Deno.test("a revision goes on from its work in its session, and takes the old commit's place", async () => {
+  await using box = await morningAfter({
+    a: adds("a"),
+    b: { turns: [adds("b"), "echo revised >> b.txt", "echo 'STUCK: no idea'"] },
+    c: adds("c"),
+  });
+  const idOf = (commit: string) =>
+    box.git(["log", "-1", "--format=%(trailers:key=Task-Id)", commit]);
+  const old = (await box.tasks()).b.commit;
+  const { stdout, stderr } = await box.run(["task", "retry", "b", "Say more"]);
+  assert.match(stdout + stderr, /b is queued again[^]*lmctl task run/);
+  await commitFile(box, "base.txt", "new\n");
+  await night(box);
+
+  assert.equal(await onBranch(box), "a b c");
+  assert.match(box.sent("b")[1], /Say more/);
+  const { b } = await box.tasks();
+  assert.equal(b.commit, await box.git(["rev-parse", `${LANDED}^`]));
+  assert.equal(await box.git(["show", `${b.commit}:b.txt`]), "b\nrevised");
+  await collectGarbage(box);
+  assert.notEqual(await idOf(b.commit), await idOf(old));
+  assert.equal(box.sent("c").length, 1);
+
+  await box.ok(["task", "retry", "b", "And more"]);
+  await box.runTasks();
+  assert.equal(await fates(box), "a:landed b:failed c:landed");
+  assert.match(await box.ok(["task", "show", "b"]), RegExp(`revises +${b.commit.slice(0, 12)}`));
+  await box.ok(["task", "drop", "b"]);
+  assert.equal(await onBranch(box), "a c");
+});
+
+Deno.test("the revision of a task that is in the base is a commit of its own", async () => {
+  const merge = `git -C "$HOME/../project" cherry-pick ${LANDED} > /dev/null`;
+  await using box = await morningAfter({
+    a: {
+      turns: [
+        `${adds("a")}; ${adds("extra")}`,
+        "echo revised > a.txt",
+        `echo again > a.txt; ${merge}`,
+      ],
+    },
+  });
+  await squash(box, "The first night");
+  await box.git(["rm", "-q", "extra.txt"]);
+  await box.commit();
+  await box.ok(["task", "retry", "a", "Change it"]);
+  assert.match(await box.ok(["task", "drop", "a"]), /Dropped the revision of a/);
+  assert.equal(await fates(box), "a:taken");
+  await box.ok(["task", "retry", "a", "Change it"]);
+  await night(box);
+  assert.equal(await fates(box), "a:landed");
+  assert.match(
+    await box.git(["diff", "main", LANDED]),
+    /^diff[^\n]*a.txt\n(?!.*extra).*\n-a\n\+revised$/s,
+  );
+
+  // This time it is taken while its agent is at work.
+  await box.ok(["task", "retry", "a", "Once more"]);
+  await night(box);
+  await night(box);
+  assert.equal(box.sent("a").length, 3);
+  assert.match(
+    await box.git(["log", "-p", `main..${LANDED}`]),
+    /^commit(?!.*\ncommit).*\n-revised\n\+again$/s,
+  );
+});
