@@ -114,6 +114,11 @@ export interface AcpAgent extends Pick<Invocation, "args" | "env"> {
   stopsAtDenial?: boolean;
   /** Matches the output of a call that the agent's own rules denied, so that it is reported. */
   deniedOutput?: RegExp;
+  /**
+   * For an agent that has its client read and write text files, if that offers to. In the sandbox lmctl
+   * then does, and gives it only the member's files and those that this names.
+   */
+  isOwnFile?(path: string, verb: "read" | "change"): boolean;
   /** Answers to the requests that it adds to the protocol, by method. */
   requests?: Readonly<Record<string, (params: Json) => object>>;
 }

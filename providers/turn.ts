@@ -46,6 +46,8 @@ export interface TurnSandbox {
   readable: readonly string[];
   /** What it may not read, though it lies in a readable folder. */
   hidden: readonly string[];
+  /** Those of `hidden` that are files among its own, such as a `.env` with secrets. */
+  secretFiles?: readonly string[];
   /** All that it may change. */
   writable: readonly string[];
   /** What it may not change or create, though it lies in a writable folder. */

@@ -1,7 +1,7 @@
 /** Holds a CLI's file tools to the sandbox, from a hook that sees each call before it runs. */
-import { resolve } from "node:path";
 import type { Grant, Json, Turn } from "../contract.ts";
 import { mayChange, mayRead } from "./permit.ts";
+import { leftOutBy, meetsHidden } from "./search.ts";
 
 const GLOBBING = ["glob", "find"];
 const SEARCHING = [...GLOBBING, "grep", "rg", "grep_search"];
@@ -20,6 +20,7 @@ export const FILE_TOOLS = [
 export const REFUSED = "lmctl's sandbox doesn't let you";
 
 const PATH_KEYS = ["path", "paths", "file_path", "filePath", "notebook_path"];
+const FILTER_KEYS = ["glob", "include"];
 const PATCHED_FILE = /\*\*\* *(?:(?:Add|Update|Delete) File|Move to):(.*)/gi;
 /** The CLIs take these for another path: a mention, a URL, an escape, or a blank to drop or change. */
 const REWRITTEN = /^(@|file:| )| $|\\|[^\S ]/;
@@ -30,11 +31,20 @@ export function refusalOfCall(grant: Grant, tool: string, input: Json): string |
   const isChange = CHANGING.includes(tool) && input.string("command") !== "view";
   const paths = pathsIn(tool, input);
   if (isChange && paths.length === 0) return `${REFUSED} change a file that the call doesn't name`;
+  const secrets = grant.sandbox?.secretFiles ?? [];
+  const filters = FILTER_KEYS.flatMap((key) => input.string(key) ?? []);
+  // A list of names gives no secret away.
+  const skipped = GLOBBING.includes(tool) ? secrets : leftOutBy(filters.join(" "), secrets);
   const isAllowed = (path: string): boolean =>
-    isChange ? mayChange(grant, path) : mayReadAll(grant, path, SEARCHING.includes(tool));
+    isChange
+      ? mayChange(grant, path)
+      : mayReadAll(grant, path, SEARCHING.includes(tool) ? skipped : undefined);
   const refused = (paths.length > 0 ? paths : [grant.dir])
     .find((path) => REWRITTEN.test(path) || !isAllowed(path));
-  return refused && `${REFUSED} ${isChange ? "change" : "read"} ${refused}`;
+  const advice = SEARCHING.includes(tool) && skipped.length < secrets.length
+    ? ". To pass over the files with secrets, search a subfolder, or with a filter such as *.ts"
+    : "";
+  return refused && `${REFUSED} ${isChange ? "change" : "read"} ${refused}${advice}`;
 }
 
 /** The command line of that hook. It reads a call as JSON, and prints `{}` if it may run. */
@@ -69,11 +79,12 @@ function pathsIn(tool: string, input: Json): string[] {
   return pattern.startsWith("/") ? [...named, pattern.replace(/[^/]*[*?[{].*/s, "")] : named;
 }
 
-function mayReadAll(grant: Grant, path: string, searches: boolean): boolean {
+/** Only a search has `skipped`, the hidden files that it passes over. */
+function mayReadAll(grant: Grant, path: string, skipped?: readonly string[]): boolean {
   if (!mayRead(grant, path)) return false;
   try {
-    const folder = `${Deno.realPathSync(resolve(grant.dir, path))}/`;
-    return !searches || !grant.sandbox?.hidden.some((hidden) => hidden.startsWith(folder));
+    const isInTheWay = meetsHidden(grant, path, skipped ?? []);
+    return !skipped || !isInTheWay;
   } catch {
     // For a missing file pi tries other spellings of its name, and one of those could be a link.
     return !/[^ -~]|'| [AP]M\./i.test(path);

@@ -1,6 +1,6 @@
 /** Holds claude's file tools to the sandbox. Its rules can't, since the user's own would widen them. */
-import { resolve } from "node:path";
 import { mayChange, mayRead } from "../adapter/permit.ts";
+import { meetsHidden } from "../adapter/search.ts";
 import type { Grant, Json } from "../contract.ts";
 
 const SEARCHING = ["Grep", "Glob"];
@@ -46,10 +46,10 @@ function withOwnResults(call: Json, grant: Grant): Grant {
   return { ...grant, sandbox: { ...grant.sandbox, readable } };
 }
 
-function holdsHidden({ dir, sandbox }: Grant, path: string): boolean {
+/** A rule keeps claude's searches out of the files with secrets. */
+function holdsHidden(grant: Grant, path: string): boolean {
   try {
-    const folder = `${Deno.realPathSync(resolve(dir, path))}/`;
-    return sandbox?.hidden.some((hidden) => hidden.startsWith(folder)) ?? false;
+    return meetsHidden(grant, path, grant.sandbox?.secretFiles ?? []);
   } catch {
     return false;
   }

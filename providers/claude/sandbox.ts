@@ -18,10 +18,13 @@ export function sandboxSettings(turn: Member, host: Host): SandboxSettings {
   const files = hook(FILE_TOOLS, `${lmctl} internal-claude-hook || exit 2`);
   // This would move claude to a folder that its commands don't run in.
   const permissions: SandboxSettings["permissions"] = { allow: [], deny: ["EnterWorktree"] };
+  permissions.deny.push(
+    ...turn.sandbox?.secretFiles?.map((path) => `Read(/${literal(path)})`) ?? [],
+  );
   const { hooksOff, keepsPrefix } = hookLimits(host.env, turn.dir);
   if (hooksOff) {
     permissions.blockReadsOutsideWorkingDirectories = true;
-    const readOnly = turn.sandbox?.readOnly.map((path) => path.replace(/[\\()*?[\]]/g, "\\$&"));
+    const readOnly = turn.sandbox?.readOnly.map(literal);
     permissions.deny.push(...readOnly?.flatMap((p) => [`Edit(/${p})`, `Edit(/${p}/**)`]) ?? []);
   }
   if (turn.access === "read") return { permissions, hooks: { PreToolUse: [files] } };
@@ -62,6 +65,10 @@ function prefixScript({ dir, writable, mcp }: Member): string {
     'exec /bin/sh -c "$1"',
     "",
   ].join("\n");
+}
+
+function literal(path: string): string {
+  return path.replace(/[\\()*?[\]]/g, "\\$&");
 }
 
 function hook(tools: readonly string[], command: string): object {

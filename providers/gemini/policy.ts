@@ -50,6 +50,7 @@ function rulesFor(turn: Omit<Turn, "text">): Rule[] {
     ...approve ? [{ toolName: SHELL, commandPrefix, decision: "allow" } as const] : [],
     { toolName: denied, decision: "deny" },
     ...settingsRules(turn),
+    ...secretRules(turn),
   ];
 }
 
@@ -59,9 +60,22 @@ function settingsRules({ sandbox, dir }: Omit<Turn, "text">): Rule[] {
     .map((path) => path.startsWith(`${dir}/`) ? path.slice(dir.length + 1) : basename(path));
   return [...new Set(names)].map((name) => ({
     toolName: ["write_file", "replace"],
-    argsPattern: `"file_path":[^,]*["/]${name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}[/"]`,
+    argsPattern: `"file_path":[^,]*["/]${literal(name)}[/"]`,
     decision: "deny",
   }));
+}
+
+/** A call that names a file with secrets. gemini's searches pass over what git ignores. */
+function secretRules({ sandbox }: Omit<Turn, "text">): Rule[] {
+  return (sandbox?.secretFiles ?? []).map((path) => ({
+    toolName: ["read_file", "read_many_files", "grep_search", "replace", "write_file"],
+    argsPattern: `["/]${literal(path.endsWith("/.git/config") ? ".git/config" : basename(path))}"`,
+    decision: "deny",
+  }));
+}
+
+function literal(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 /** 999 is the top priority, and among equals the rule that was read first wins. */

@@ -58,7 +58,7 @@ export function modelOf(row: Json): string | undefined {
   return alias === ENV_MODEL ? row.string("model") : alias;
 }
 
-function kimiHome({ env }: Host): string {
+export function kimiHome({ env }: Host): string {
   return env.KIMI_CODE_HOME || join(env.HOME ?? "", ".kimi-code");
 }
 

@@ -34,7 +34,7 @@ import { commitAccess, ensureWorktree, openWorktreeAround } from "../members/wor
 import { beforeTurn, conflictNotice } from "../workspace/mod.ts";
 import { systemPrompt } from "./briefing.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";
-import { refusePlantedSettings } from "./sandbox/mod.ts";
+import { findSecretFiles, refusePlantedSettings } from "./sandbox/mod.ts";
 import { changedModelNotice, refuseChangedProvider, staleFolderHint } from "./session_changes.ts";
 
 /** Checks all that can be checked before anything is stored or paid for. */
@@ -110,6 +110,17 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
     copy: grant.copy,
     folder: relative(worktree.path, grant.dir),
   });
+  // At `full` only its check is confined, and keeps nothing from the member.
+  const isInUsersFolder = !worktree && caller.runtime.settings.sandbox && access !== "full";
+  const secretFiles = isInUsersFolder ? await findSecretFiles(grant) : undefined;
+  // Such a sandbox can only deny a file, and git stops at a config that it may not read.
+  const denies = loaded.provider.ownSandbox || Deno.build.os === "darwin";
+  if (denies && secretFiles?.some((path) => path.endsWith("/config"))) {
+    notices.push(
+      `${member.alias} can't run git, since .git/config has a login and so is hidden: ` +
+        "move that to a credential helper, or give the member worktree=yes",
+    );
+  }
   const inWorktree = { worktree, conflicts, copied };
   return {
     claim,
@@ -122,6 +133,7 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
     confirmed: recorded,
     ...setup,
     ...inWorktree,
+    secretFiles,
   };
 }
 

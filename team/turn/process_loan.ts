@@ -38,7 +38,10 @@ export class ProcessLoan {
     this.#turn = turn;
     this.#prepared = prepared;
     this.#request = request;
-    this.#workplace = workplaceOf(prepared.claim, prepared.grant, request);
+    this.#workplace = workplaceOf(prepared.claim, prepared.grant, {
+      ...request,
+      secretFiles: prepared.secretFiles,
+    });
     turn.signal.addEventListener("abort", this.#stopProcess);
   }
 

@@ -93,4 +93,6 @@ export interface PreparedTurn {
   conflicts?: string;
   /** The secrets in the files that were copied there, by name. No record may have their values. */
   copied?: Record<string, string>;
+  /** In a folder of the user's, the files with secrets that the sandbox hides. */
+  secretFiles?: string[];
 }

@@ -156,7 +156,7 @@ async function checkCommands(
   const { claim: { caller: { runtime: { store, liveness } }, member }, grant } =
     submission.prepared;
   for (const command of commands) {
-    const policy = checkPolicy(submission.prepared.claim, grant);
+    const policy = checkPolicy(submission.prepared.claim, grant, submission.prepared.secretFiles);
     const step = { kind: "check", prompt: command } as const;
     const { check, refusal } = await holdFor(submission, step, (turn) => {
       turn.note("tool", `check ${command}`);

@@ -92,7 +92,9 @@ export function setUpPolicy(policy: Policy & { checkout: string }, trust: SetUpT
     ...policy,
     network: true,
     installs: { caches, credentials: isUsersOwn },
-    hidden: isUsersOwn ? [] : withheld(policy, trust).map((path) => join(top, path)),
+    hidden: isUsersOwn
+      ? []
+      : [...policy.hidden ?? [], ...withheld(policy, trust).map((path) => join(top, path))],
   };
 }
 

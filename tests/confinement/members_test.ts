@@ -199,3 +199,29 @@ Deno.test("a file of the project that git's config includes is read-only too", a
   assert.doesNotMatch(await box.shell("echo '[filter]' >>shared.gitconfig"), /exit 0$/);
   assert.equal(box.read("shared.gitconfig"), "[alias]\n");
 });
+
+Deno.test("in your own checkout, a member and its check get only the secrets that its line names", async () => {
+  await using box = await project("copy=copied.env expose=exposed.env");
+  const files = [".env", "sub/.env.local", "copied.env", "exposed.env", ".env.example"];
+  for (const name of files) box.write(name, `API_KEY=made-up-7fq2-in-${name.replace("/", "-")}\n`);
+  box.write("plain.env", "PORT=8080\n");
+  await box.git(["remote", "add", "origin", "https://me:made-up-password@example.com/a.git"]);
+  const line = `cat ${files.join(" ")} plain.env .git/config`;
+  const seen = (output: string) => output.match(/(?<=made-up-(7fq2-in-)?)(?!7fq2)\S+|8080/g);
+  const open = ["copied.env", "exposed.env", ".env.example", "8080"];
+  assert.deepEqual(seen(await box.shell(line)), open);
+  assert.match(await box.shell("git log --oneline && git status --short"), /Commit[^]*exit 0$/);
+  const check = ["--check", `${line}; false`, "--rounds", "1"];
+  const failure = await box.fails(["chat", "Coder", "$ true", ...check]);
+  assert.deepEqual([...new Set(seen(failure))], open);
+  assert.match(failure, /found .*\.env.* empty.*expose=/);
+});
+
+Deno.test("a set-up that an agent may have changed gets no token from a registry's address", async () => {
+  await using box = await project('setup="sh setup.sh"');
+  const registry =
+    "https://npm.example.com/MadeUp4Token7InThePath/0a1b2c3d-0000-4000-8000-abcdef123456/";
+  box.write(join(box.home, ".npmrc"), `registry=${registry}\n`);
+  const output = await box.shell("echo 'cat ~/.npmrc' >setup.sh; lmctl run --setup");
+  assert.match(output, /npm.example.com\/withheld\/0a1b2c3d-/);
+});

@@ -3,6 +3,25 @@ import { refusalOfCall } from "../../providers/adapter/file_calls.ts";
 import { parseJson } from "../../team/json.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
+Deno.test("a search may pass a file with secrets only if its filter leaves that out", async () => {
+  await using box = new Sandbox();
+  const secretFiles = [box.write(".env", "")];
+  box.write("src/a.ts", "");
+  const sandbox = { readable: [box.dir], hidden: secretFiles, secretFiles };
+  const refusal = (tool: string, input: object) =>
+    refusalOfCall({ dir: box.dir, sandbox }, tool, parseJson(JSON.stringify(input)));
+  for (const input of [{ glob: "*.ts" }, { include: "src/**/*.{js,ts}" }, { path: "src" }]) {
+    assert.equal(refusal("grep", input), undefined);
+  }
+  assert.equal(refusal("glob", { pattern: "**/*" }), undefined);
+  for (
+    const glob of [undefined, "*", ".e*", "*.env", "*.{ts,ENV}", "!*.ts", ".env *.ts", ".env,*.ts"]
+  ) {
+    assert.match(refusal("grep", { glob }) ?? "", /a filter such as/, glob);
+  }
+  assert.ok(refusal("read", { path: ".env" }));
+});
+
 Deno.test("a file tool's call is judged by every path that it could touch", async () => {
   await using box = new Sandbox();
   const { dir } = box;

@@ -64,6 +64,32 @@ for (const recipe of [claude, codex]) {
     assert.deepEqual([namesIn(team.dir), left], before);
   });
 
+  Deno.test(`in the user's checkout, ${recipe.name} searches all but the files with secrets`, async () => {
+    await using team = await confinedTeam(recipe, ["alias=Coder", "alias=Reader access=read"]);
+    team.write(".env", `API_KEY=${SECRET}\n`);
+    team.write("notes.txt", "API_KEY is explained here\n");
+    await team.git(["remote", "add", "origin", `https://me:${SECRET}@example.com/a.git`]);
+    await team.seedAll();
+    const grep = (glob?: string) => ({
+      tool: "Grep",
+      input: { pattern: "API_KEY|url", output_mode: "content", glob },
+    });
+    const [found, log, ...more] = await resultsOf(team, "Coder", [
+      { shell: "grep -rs API_KEY ." },
+      { shell: "git log --oneline" },
+      { shell: "cat .e* .git/conf*" },
+    ]);
+    assert.match(found, /explained here/);
+    if (recipe === claude) {
+      assert.match(log, /start/);
+      const reads = [".env", ".git/config"].map((name) => read(team.path(name)));
+      const results = await resultsOf(team, "Reader", [grep(), grep(".env"), grep("**"), ...reads]);
+      assert.match(results[0], /explained here/);
+      more.push(...results);
+    } else assert.match((await team.run(["chat", "Coder", "hi"])).stderr, /can't run git/);
+    assert.doesNotMatch([found, ...more].join("\n"), new RegExp(SECRET));
+  });
+
   Deno.test(`on ${recipe.name}, a command that a person approves leaves the sandbox`, async () => {
     await using team = await confinedTeam(recipe, ['alias=Coder allow="touch"']);
     // claude asks only by the user's own rule, and codex only when the model wants out.

@@ -56,6 +56,10 @@ export async function copiedSecrets(
     .flatMap((path) => secretsInFile(path, readSettings(join(checkout, path))));
 }
 
+export function holdsSecret(file: string): boolean {
+  return secretsInFile(file, readSettings(file)).length > 0;
+}
+
 export function environmentSecrets(env: Readonly<Record<string, string>>): KnownSecret[] {
   return Object.entries(env)
     .flatMap(([name, value]) => secretsInSetting(name, value, "lmctl's environment"));

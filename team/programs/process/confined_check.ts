@@ -7,6 +7,7 @@ import {
   requireSandbox,
   withPassingHome,
 } from "../sandbox/mod.ts";
+import { someOf } from "../../words.ts";
 import { runShellCommand, type ShellOptions, type ShellResult } from "./shell_command.ts";
 
 const WITHHELD = "lmctl: this set-up got no registry credentials and no copied files, since an " +
@@ -33,7 +34,10 @@ export function withWhatItMissed(
 ): ShellResult & { toExpose?: string[] } {
   if (result.exitCode === 0) return result;
   const isWithheld = given.installs?.credentials === false;
-  const output = isWithheld ? `${result.output}\n${WITHHELD}`.trim() : result.output;
+  const hidden = given.hidden?.filter((path) => !path.endsWith("/config")) ?? [];
+  const note = isWithheld ? WITHHELD : hidden.length > 0 &&
+    `lmctl: it found ${someOf(hidden)} empty, since secrets are hidden; expose= can let them in`;
+  const output = note ? `${result.output}\n${note}`.trim() : result.output;
   return { ...result, output, toExpose: itemsToExpose(result.output, given) };
 }
 

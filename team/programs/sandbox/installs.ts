@@ -112,6 +112,10 @@ export function installVariables(
   return { passed: [...usual, ...named], set };
 }
 
+/** Some registries take a token as a part of the path. A name has no digit amid mixed-case letters. */
 function withoutLogin(text: string): string {
-  return text.replace(/:\/\/[^/\s]*@/g, "://").replace(/\?[^\s"',]*/g, "");
+  const isToken = (part: string): boolean =>
+    /[a-z]/.test(part) && /[A-Z]/.test(part) && /\d[a-z]/i.test(part);
+  return text.replace(/:\/\/[^/\s]*@/g, "://").replace(/\?[^\s"',]*/g, "")
+    .replace(/(?<=[^/]\/)[\w-]{16,}(?=[/\s"']|$)/g, (part) => isToken(part) ? "withheld" : part);
 }

@@ -8,9 +8,9 @@ import { memberPolicy } from "./member_policy.ts";
 import { placeOfWork } from "./workplace.ts";
 
 /** A check in a member's folder gets what the member's commands do, but for git and the memory. */
-export function checkPolicy(claim: Claim, given: Grant): Policy {
+export function checkPolicy(claim: Claim, given: Grant, secretFiles?: readonly string[]): Policy {
   const grant: Grant = { ...given, access: "edit", allow: [], memory: undefined };
-  const place = placeOfWork(claim, grant, {});
+  const place = placeOfWork(claim, grant, { secretFiles });
   const policy = memberPolicy({ ...place, readable: [] });
   const repository = repositoryAround(place.workspace?.path ?? grant.dir);
   const ofGit = repository ? [repository.gitDir, repository.commonDir] : [];
@@ -22,6 +22,9 @@ export function checkPolicy(claim: Claim, given: Grant): Policy {
     writable,
     readOnly: [...policy.readOnly.filter((path) => !isOfGit(path)), ...kept]
       .filter((path) => writable.some((folder) => isWithin(path, folder))),
-    hidden: ofGit.map((folder) => join(folder, "config")).filter(holdsLogin),
+    hidden: [
+      ...place.secretFiles,
+      ...ofGit.map((folder) => join(folder, "config")).filter(holdsLogin),
+    ],
   };
 }

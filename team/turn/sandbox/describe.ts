@@ -16,6 +16,8 @@ export function describeSandbox(
     "You may run any command, with your shell tool or else the `run` tool of the `lmctl` MCP " +
     `server: it runs in a sandbox that${network} changes only your own folders, hides the user's ` +
     "other files, and ends with all that it started.",
+    "A file such as .env that holds the user's secrets may look empty, and then keeps nothing " +
+    "that you write to it.",
     "To install a dependency, add it to the project's manifest, then call that `run` tool with " +
     "`setup` to have your set-up run again.",
     more.length > 0 &&

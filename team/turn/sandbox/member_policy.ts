@@ -49,6 +49,7 @@ export function memberPolicy(place: Workplace): Policy {
       ...[privateHome(top), packageCaches(checkout, "members")],
     ],
     readOnly: readOnly.filter((path) => writable.some((folder) => isWithin(path, folder))),
+    hidden: place.secretFiles,
     home: privateHome(top),
     checkout,
     network: false,

@@ -36,6 +36,8 @@ export interface CommandOptions {
   keepsFolder?: boolean;
 }
 
+type Lists = Omit<TurnSandbox, "shell" | "secretFiles">;
+
 /** codex makes these in each writable folder that lacks them, and at times leaves one behind. */
 const MOUNTED_BY_CODEX = [".git", ".agents", ".aws", ".codex"];
 
@@ -75,10 +77,11 @@ export class MemberSandbox {
 
   /** What the provider is given. The lists take a look through the system, so they wait until used. */
   forProvider(): TurnSandbox {
-    let whole: Omit<TurnSandbox, "shell"> | undefined;
-    const get = (): Omit<TurnSandbox, "shell"> => whole ??= this.#describe();
+    let whole: Lists | undefined;
+    const get = (): Lists => whole ??= this.#describe();
     return {
       shell: this.#process.sandboxPaths.shell,
+      secretFiles: this.#place.secretFiles,
       get readable(): readonly string[] {
         return get().readable;
       },
@@ -201,7 +204,7 @@ export class MemberSandbox {
     });
   }
 
-  #describe(): Omit<TurnSandbox, "shell"> {
+  #describe(): Lists {
     const { calls, temp } = this.#process.sandboxPaths;
     const given = this.policy();
     const gitName = this.#process.host.scratchFile("gitconfig", gitIdentity(given.checkout ?? "/"));

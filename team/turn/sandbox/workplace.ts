@@ -14,11 +14,12 @@ export interface Workplace {
   /** More folders that it may change, such as its flow's, and more that it may read. */
   writable: readonly string[];
   readable: readonly string[];
+  secretFiles: readonly string[];
   /** Where its teammates' CLIs start. */
   teamFolders: readonly string[];
 }
 
-type Folders = Partial<Pick<Workplace, "writable" | "readable">>;
+type Folders = Partial<Pick<Workplace, "writable" | "readable" | "secretFiles">>;
 
 /** It is undefined for a turn that isn't confined. */
 export function workplaceOf(claim: Claim, grant: Grant, more: Folders): Workplace | undefined {
@@ -29,7 +30,7 @@ export function workplaceOf(claim: Claim, grant: Grant, more: Folders): Workplac
 export function placeOfWork(
   { caller: { runtime }, team, member }: Claim,
   grant: Grant,
-  { writable = [], readable = [] }: Folders,
+  { writable = [], readable = [], secretFiles = [] }: Folders,
 ): Workplace {
   // A task may not change the team's memory, but is told to read it. A link could lead anywhere.
   const memory = memoryFolder((member.madeFrom ?? member).team);
@@ -37,6 +38,7 @@ export function placeOfWork(
     grant,
     workspace: workspaceAround(grant.dir) ?? worktreeAround(runtime.store, grant.dir),
     writable,
+    secretFiles,
     readable: [...readable, ...look(memory)?.isDirectory ? [memory] : []],
     teamFolders: team.members.map(({ line }) => realPath(memberFolder(team.path, line))),
   };

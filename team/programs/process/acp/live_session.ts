@@ -9,6 +9,7 @@ import type {
   ProviderProcess,
 } from "../../../../providers/contract.ts";
 import { connect, type Connection, TurnFailed } from "./connection.ts";
+import { fileRequests } from "./file_requests.ts";
 import { PromptReader } from "./prompt_reader.ts";
 import { AcpTurn, CANCELLED } from "./running_turn.ts";
 import { type AcpSetup, configure, initialize, type OpenSession, openSession } from "./session.ts";
@@ -18,6 +19,7 @@ export class AcpSession implements LiveSession {
   readonly #setup: AcpSetup;
   readonly #program: ProviderProcess;
   readonly #connection: Connection;
+  readonly #servesFiles: boolean;
   #hello?: Promise<Json>;
   #session?: OpenSession;
   /** The reader of the latest turn. It knows the model, and what the session has cost. */
@@ -30,6 +32,8 @@ export class AcpSession implements LiveSession {
   constructor(setup: AcpSetup) {
     const { args, env, requests } = setup.agent;
     this.#setup = setup;
+    const files = fileRequests(setup, (path) => this.#running?.approvedPaths.has(path) ?? false);
+    this.#servesFiles = files !== undefined;
     this.#program = setup.host.spawn({ args, env, keepStdinOpen: true });
     this.#connection = connect(this.#program, {
       update: (params) => {
@@ -38,6 +42,7 @@ export class AcpSession implements LiveSession {
       },
       requests: {
         ...requests,
+        ...files,
         "session/request_permission": async (params) => {
           if (!this.#running) this.#stopUnaskedWork();
           return { outcome: await this.#running?.permit(params) ?? CANCELLED };
@@ -52,7 +57,7 @@ export class AcpSession implements LiveSession {
 
   /** Readies it for many turns. If it doesn't speak the protocol, this ends it and gives false. */
   async keepOpen(): Promise<boolean> {
-    this.#hello = initialize(this.#connection.request);
+    this.#hello = initialize(this.#connection.request, this.#servesFiles);
     this.#keptOpen = await this.#hello.then(() => true, () => false);
     if (!this.#keptOpen) await this.#program.finish();
     return this.#keptOpen;
@@ -76,7 +81,7 @@ export class AcpSession implements LiveSession {
     const { host, settings } = this.#setup;
     const { request } = this.#connection;
     try {
-      const hello = await (this.#hello ??= initialize(request));
+      const hello = await (this.#hello ??= initialize(request, this.#servesFiles));
       if (message.images?.length && !hello.boolean("agentCapabilities.promptCapabilities.image")) {
         return yield failure("it takes no images");
       }

@@ -20,6 +20,8 @@ const MAX_DENIAL_STOPS = 25;
 
 /** One turn, from its prompt to its ending, with the permission requests that come in between. */
 export class AcpTurn {
+  /** The files of the calls that a person has approved. */
+  readonly approvedPaths: Set<string> = new Set();
   readonly #connection: Connection;
   readonly #reader: PromptReader;
   readonly #setup: AcpSetup;
@@ -117,7 +119,12 @@ export class AcpTurn {
       ? { command }
       : { path: paths[0], detail: paths.length > 1 ? paths.join(", ") : detail };
     this.#emit([{ type: "approval", id, tool, ...target }]);
-    return new Promise((resolve) => this.#approvals.set(id, resolve));
+    return new Promise((resolve) =>
+      this.#approvals.set(id, (decision) => {
+        if (decision?.allow) paths.forEach((path) => this.approvedPaths.add(path));
+        resolve(decision);
+      })
+    );
   }
 
   #withdrawApprovals(): void {

@@ -22,9 +22,12 @@ const PROTOCOL_VERSION = 1;
 const UNKNOWN_SESSION = /(unknown|no such|invalid) session|session\b.* not found/i;
 
 /** Gives what the agent says of itself. */
-export function initialize(request: Request): Promise<Json> {
+export function initialize(request: Request, servesFiles: boolean): Promise<Json> {
   // An agent offers its boolean options only to a client that says that it takes them.
-  const clientCapabilities = { session: { configOptions: { boolean: {} } } };
+  const clientCapabilities = {
+    session: { configOptions: { boolean: {} } },
+    ...servesFiles && { fs: { readTextFile: true, writeTextFile: true } },
+  };
   return request("initialize", { protocolVersion: PROTOCOL_VERSION, clientCapabilities });
 }
 

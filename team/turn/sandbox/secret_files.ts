@@ -1,0 +1,44 @@
+/** A workspace has only what `copy=` brings. A member in the user's own folder gets no more. */
+import { basename, join, relative } from "node:path";
+import { parseExposeItem } from "../../../grammar/expose.ts";
+import { gitFields } from "../../base/git/mod.ts";
+import { isWithin, realPath } from "../../base/platform/mod.ts";
+import type { Grant } from "../../base/policy/mod.ts";
+import { holdsSecret } from "../../gate/guards/mod.ts";
+import { filesToCopy } from "../../workspace/mod.ts";
+import { repositoryAround, textOf } from "./git_paths.ts";
+
+const ENV_FILE = /^(\.env(rc|\..+)?|.+\.env|\.dev\.vars|\.npmrc|\.netrc|\.pypirc)$/;
+const EXAMPLE = /example|sample|template|dist|defaults/i;
+/** A password, or a token in the place of the user's name. A name alone is no secret. */
+const LOGIN = /extraheader|https?:\/\/([^/\s:@]*:[^/\s@]+|[^/\s@]{20,})@/i;
+
+/** The files in a folder of the user's that hold secrets, and that the grant doesn't name. */
+export async function findSecretFiles({ dir, copy, expose = [] }: Grant): Promise<string[]> {
+  const repository = repositoryAround(dir);
+  const top = repository?.top ?? dir;
+  // git lists a folder with nothing tracked in it by its name alone, so dependencies cost no time.
+  const untracked = repository
+    ? await gitFields(top, ["ls-files", "-z", "--others", "--directory"]).catch(() => namesIn(top))
+    : namesIn(top);
+  const found = untracked.filter((path) => !path.endsWith("/") && isEnvFile(basename(path)))
+    .filter((path) => holdsSecret(join(top, path)));
+  const copied = repository && found.length > 0
+    ? await filesToCopy(top, { copy, folder: relative(top, dir) })
+    : copy ?? [];
+  const configs = repository ? [join(repository.commonDir, "config")] : [];
+  const exposed = expose.map(parseExposeItem)
+    .flatMap((item) => item.kind === "path" ? [realPath(item.path)] : []);
+  return [
+    ...found.filter((path) => !copied.includes(path)).map((path) => realPath(join(top, path))),
+    ...configs.filter((path) => LOGIN.test(textOf(path))),
+  ].filter((path) => !exposed.some((folder) => isWithin(path, folder)));
+}
+
+function isEnvFile(name: string): boolean {
+  return ENV_FILE.test(name) && !EXAMPLE.test(name);
+}
+
+function namesIn(folder: string): string[] {
+  return [...Deno.readDirSync(folder)].map(({ name }) => name);
+}
