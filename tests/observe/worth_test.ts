@@ -29,6 +29,22 @@ Deno.test("cost says what each model and member landed, and for how much", async
   assert.match(await box.ok(["cost", "--by", "model"]), /PER LANDED\nlarge .* 2 +2 +0 +\$1\.50\n/);
 });
 
+Deno.test("a task that is handed over fails for the first member, and lands for the second", async () => {
+  await using box = await Repository.with(`_DEFAULTS_ provider=mock rounds=1
+_MEMBER_ alias=Cheap check="test ! -e a.txt"
+_MEMBER_ alias=Strong check=true
+`);
+  await add(box, [task("Cheap", "a", "x", 0.5)]);
+  await box.ok(["task", "run", "--escalate", "Strong"]);
+  const { rows } = await box.json(["cost"]);
+  assert.deepEqual(
+    rows.map((
+      row,
+    ) => [row.member, row.costUsd, row.landed, row.firstRound, row.failed, row.costPerLandedUsd]),
+    [["Cheap", 0.5, 0, 0, 1, null], ["Strong", 0.5, 1, 0, 0, 0.5]],
+  );
+});
+
 Deno.test("one team's report has nothing of another, and as Markdown nothing of money", async () => {
   await using box = await Repository.with(TEAM, { "other.lmctl": TEAM });
   const issue = { number: 12, title: "Greet @all", body: "!write a.txt x\n!spend 7" };

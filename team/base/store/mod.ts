@@ -26,6 +26,7 @@ export * from "./sessions.ts";
 export * from "./side_sessions.ts";
 export * from "./steering.ts";
 export * from "./store.ts";
+export * from "./task_lists.ts";
 export * from "./task_runs.ts";
 export * from "./tasks.ts";
 export * from "./team_places.ts";

@@ -62,5 +62,3 @@ export function saveQueuePlaces(store: Store, team: string, places: Map<string, 
   const json = JSON.stringify(Object.fromEntries(places));
   store.run("UPDATE task_runs SET queue_json = ? WHERE team = ?", json, team);
 }
-
-export * from "./task_lists.ts";

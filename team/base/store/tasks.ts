@@ -117,7 +117,7 @@ export interface TaskVerdict {
 
 export type NewTaskRow =
   & Pick<TaskRow & TaskTexts, "team" | "name" | "title" | "body" | "afterJson">
-  & { listKey?: string; forId?: number; checkCommand?: string; addedById?: number; issue?: number };
+  & { forId?: number; checkCommand?: string; addedById?: number; issue?: number };
 
 const FIELDS = `id team name title afterJson forId checkCommand addedById state stopRequested
   memberId worktree branch baseCommit checkout landingBranch landingCommit files added removed
@@ -150,12 +150,6 @@ export function taskById(store: Store, id: number): TaskRow {
 
 export function taskNamed(store: Store, team: string, name: string): TaskRow | undefined {
   return store.get(`${SELECT} WHERE team = ? AND name = ?`, team, name);
-}
-
-/** The name of the task that was added from an item of a list, if one was. */
-export function taskListedAs(store: Store, team: string, key: string): string | undefined {
-  const sql = "SELECT name FROM tasks WHERE team = ? AND list_key = ?";
-  return store.get<{ name: string }>(sql, team, key)?.name;
 }
 
 export function taskTexts(store: Store, id: number): TaskTexts {
