@@ -30,12 +30,13 @@ Deno.test("cost says what each model and member landed, and for how much", async
 });
 
 Deno.test("a task that is handed over fails for the first member, and lands for the second", async () => {
-  await using box = await Repository.with(`_DEFAULTS_ provider=mock rounds=1
-_MEMBER_ alias=Cheap check="test ! -e a.txt"
-_MEMBER_ alias=Strong check=true
-`);
-  await add(box, [task("Cheap", "a", "x", 0.5)]);
-  await box.ok(["task", "run", "--escalate", "Strong"]);
+  // The mock acts on what the check prints, which only the second member is told.
+  const check = "grep -qs bad a.txt || exit 0; echo; echo '!write a.txt good'; exit 1";
+  await using box = await Repository.with(TEAM.replace(/check=".*"/, 'check="sh check.sh"'), {
+    "check.sh": check,
+  });
+  await add(box, [task("Cheap", "a", "bad", 0.5)]);
+  await box.ok(["task", "run", "--rounds", "1", "--escalate", "Strong"]);
   const { rows } = await box.json(["cost"]);
   assert.deepEqual(
     rows.map((

@@ -105,7 +105,7 @@ export interface Outcomes {
 /**
  * A task has a session on each line that it was given to, and the last turn of each says which
  * member and model that was. The task's own session has its outcome, and one that it was taken from
- * has failed. What a person stopped is no failure, and dropping a failed task doesn't undo one.
+ * has failed. What a person stopped or dropped is no failure.
  */
 export function taskOutcomes(
   store: Store,
@@ -123,8 +123,7 @@ export function taskOutcomes(
        SELECT last.name, last.team, hands = 1 AND rounds <= 1 AS is_first,
          CASE WHEN tasks.member_id IS NOT last.member_id THEN 'failed'
            WHEN state = 'landed' THEN state
-           WHEN state IN ('failed', 'dropped') AND error_kind IS NOT NULL AND NOT stopped
-             THEN 'failed' ELSE '' END AS outcome
+           WHEN state = 'failed' AND NOT stopped THEN state ELSE '' END AS outcome
        FROM last JOIN sessions ON turn_id = last.id JOIN tasks ON tasks.id = last.task_id)
      SELECT name, team, sum(outcome = 'landed') AS landed, sum(outcome = 'failed') AS failed,
        sum(outcome = 'landed' AND is_first) AS firstRound FROM ends GROUP BY name, team`,
