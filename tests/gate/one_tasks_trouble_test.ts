@@ -1,20 +1,47 @@
 /** Whatever befalls one task's work or folder, the others land, and no run is stopped by it. */
 import assert from "node:assert/strict";
-import { hold, ScriptedProject, teamWith } from "../support/scripted_project.ts";
+import { until } from "../support/sandbox.ts";
+import { hold, ScriptedProject, teamWith, waitFor } from "../support/scripted_project.ts";
 
 const OTHER = { other: "echo x > other.txt" };
 
-Deno.test("git gc --prune=now during a task's check costs it nothing", async () => {
+Deno.test("git gc --prune=now during the check of a merged result costs a task nothing", async () => {
   await using box = await ScriptedProject.with(teamWith("reviewer=Reviewer"), {
-    "tests/slow_test.sh": `if [ -e work.txt ]; then ${hold("check")}; fi`,
+    "tests/slow_test.sh": `: > coverage.out
+      if [ -e work.txt ] && [ -e newer.txt ]; then ${hold("check")}; fi`,
   });
-  await box.addTasks({ one: "echo work > work.txt", ...OTHER });
-  const run = box.start(["task", "run", "--parallel", "1"]);
+  await box.addTasks({
+    one: `echo work > work.txt; ${hold("turn")}`,
+    newer: `${waitFor("at-turn")}; echo x > newer.txt`,
+  });
+  const run = box.start(["task", "run"]);
+  const goOn = await box.held("turn", run);
+  await until(
+    "the other task has gone",
+    () => /^newer landed/m.test(run.stderr) && !box.exists(box.folderOf("newer")),
+  );
+  goOn();
   const release = await box.held("check", run);
   await box.git(["gc", "-q", "--prune=now"]);
   release();
   const { stderr } = await run.done;
-  assert.deepEqual(await box.states(), { one: "landed", other: "landed" }, stderr);
+  assert.deepEqual(await box.states(), { one: "landed", newer: "landed" }, stderr);
+});
+
+Deno.test("git gc --prune=now during the check of a merge costs it nothing", async () => {
+  await using box = await ScriptedProject.with(teamWith("worktree=yes"), {
+    "tests/slow_test.sh": `if [ -e work.txt ] && [ -e newer.txt ]; then ${hold("check")}; fi`,
+  });
+  await box.ok(["seed"]);
+  await box.turn("Coder", "work", "echo work > work.txt");
+  box.write("newer.txt", "x");
+  await box.commit();
+  const merge = box.start(["merge", "Coder"]);
+  const release = await box.held("check", merge);
+  await box.git(["gc", "-q", "--prune=now"]);
+  release();
+  assert.equal((await merge.done).code, 0, merge.stderr);
+  assert.ok(box.exists("work.txt"));
 });
 
 const ODD_WORK = {

@@ -94,21 +94,19 @@ Deno.test("two homes that each have a t1 in one repository share nothing", async
   assert.deepEqual(await box.landedFiles(), ["two.txt"]);
 });
 
-Deno.test("a second home's t1 doesn't take up the first's, and deletes no landed work", async () => {
-  await using box = await ScriptedProject.with(teamWith("rounds=1"));
+Deno.test("a t1 whose start was cut short doesn't take up the t1 of another home", async () => {
+  await using box = await ScriptedProject.with(teamWith("rounds=1", ""));
   const [one, two] = ["one", "two"].map((name) => ({ env: { LMCTL_HOME: `${box.home}/${name}` } }));
   const add = (name: string, turn: string, home) =>
     box.ok(["task", "add", box.script(name, { turns: [turn] })], home);
-  await add(
-    "fails",
-    "echo x > failed.txt; git add -A; git commit -qm Mine; echo bad > src/a.txt",
-    one,
+  await add("first", "echo x > first.txt", one);
+  box.writeScript(
+    `${box.root}/broken/git`,
+    `#!/bin/sh\ncase "$*" in *read-tree*|*"worktree add"*) exit 128 ;; esac\nexec ${box.bin}/git "$@"\n`,
   );
-  await box.fails(["task", "run"], one);
-  await add("lands", "echo x > first.txt", one);
-  await box.run(["task", "run"], one);
-  await add("other", "echo x > second.txt", two);
-  const { stderr } = await box.run(["task", "run"], two);
-  const changes = await box.git(["diff", "--name-only", "main", LANDED]);
-  assert.deepEqual(changes.split("\n"), ["first.txt", "second.txt"], stderr);
+  await box.fails(["task", "run"], { env: { ...one.env, PATH: `${box.root}/broken:${box.bin}` } });
+  await add("second", "git rm -q src/a.txt; git commit -qm Mine; echo x > src/a.txt; exit 99", two);
+  await box.fails(["task", "run"], two);
+  await box.ok(["task", "run"], one);
+  assert.deepEqual(await box.landedFiles(), ["first.txt"]);
 });

@@ -6,7 +6,7 @@ import { type Candidate, guardProtectedPaths, type Refusal, type Verdict } from 
 import { unlessAborted } from "../../time.ts";
 import { someOf } from "../../words.ts";
 import type { Submission } from "../../work/mod.ts";
-import { rebaseWorkspace } from "../../workspace/mod.ts";
+import { hold, rebaseWorkspace } from "../../workspace/mod.ts";
 import type { Entrant, Judgement, Outcome, TrialContext } from "../queue/mod.ts";
 import { replaceCommit } from "./branch/live_rebuild.ts";
 import { refuseRemovedWork } from "./branch/revision.ts";
@@ -90,6 +90,8 @@ async function waitInQueue(
   const trials: Promise<unknown>[] = [];
   const judge = async (merged: Candidate, trial: TrialContext): Promise<Judgement> => {
     const { checkout, base, commit, tree } = merged;
+    // Nothing else keeps it from `git gc` until it lands.
+    await hold(open.workspace, commit);
     const changed = base === candidate.base ? own : await changesBetween(checkout, base, tree);
     changes.set(commit, changed);
     // A merge follows a file that was renamed meanwhile, also into a protected path.

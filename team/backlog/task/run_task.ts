@@ -12,6 +12,7 @@ import { asError, LmctlError } from "../../error.ts";
 import type { AddressedMember, TeamMember } from "../../members/teamfile/mod.ts";
 import { stoppable } from "../../programs/runtime/mod.ts";
 import { localTime } from "../../time.ts";
+import { stoppingItsGits } from "../../turn/claim/mod.ts";
 import { Author, findReviewer, type Judge, runRounds, type WorkEvent } from "../../work/mod.ts";
 import { rebaseWorkspace } from "../../workspace/mod.ts";
 import type { Slot } from "../schedule/mod.ts";
@@ -39,8 +40,11 @@ export async function runTask(
 ): Promise<void> {
   const { store } = run;
   using stop = stoppable(run.caller, () => taskById(store, task.id).stopRequested === 1);
-  let end = await openTask(run, task, { from, caller: stop.caller, slot })
-    .then((open) => work(open, from)).catch(asError);
+  let end = await stoppingItsGits(
+    stop.caller,
+    () => run.options,
+    () => openTask(run, task, { from, caller: stop.caller, slot }).then((open) => work(open, from)),
+  ).catch(asError);
 
   if (end instanceof LmctlError) {
     if (isPause(end)) return run.awaitAnswer(task.id);

@@ -17,6 +17,7 @@ import {
   finishMove,
   followCommits,
   hasLeftOut,
+  hold,
   mayLeaveOut,
   setHead,
   shareRefs,
@@ -70,6 +71,8 @@ export async function mergeWorktree(worktree: Workspace, request: MergeRequest):
     const message = `Merge branch '${branch}' into ${into}`;
     const { commit: merged, conflicts } = await mergeCommits(checkout, sides, message);
     if (merged === undefined) return { ...merge, conflicts };
+    // Nothing else keeps it from `git gc` while it is checked.
+    await hold(worktree, merged);
     const judged = await request.judge?.({ base: sides.ours, commit: merged })
       .catch(async (thrown) => {
         // The member can only fix a result that it has.

@@ -5,12 +5,14 @@ import {
   commitTree,
   gitOutput,
   replayTree,
+  repositoryAt,
 } from "../../../base/git/mod.ts";
 import { checksFor, combineChecks } from "../../../base/policy/mod.ts";
 import type { TaskRow } from "../../../base/store/mod.ts";
 import { LmctlError } from "../../../error.ts";
 import { type Candidate, type Demands, guardProtectedPaths } from "../../../gate/mod.ts";
-import { loadTeam } from "../../../members/teamfile/mod.ts";
+import { loadTeam, teamName } from "../../../members/teamfile/mod.ts";
+import { hold, refName, releaseAll } from "../../../workspace/mod.ts";
 import {
   type Entrant,
   type Merge,
@@ -46,14 +48,21 @@ export async function replayCommits(
 ): Promise<{ outcomes: Outcome[]; tip: string }> {
   let tip: Tip = { commit: onto, tree: await gitOutput(checkout, ["rev-parse", `${onto}^{tree}`]) };
   const byCommit = new Map(replays.map((replay) => [replay.original.id, replay]));
+  // Nothing else keeps the new commits from `git gc` while they are checked.
+  const holder = {
+    id: `rebuild-${refName(teamName(rebuilder.team))}`,
+    repository: await repositoryAt(checkout),
+  };
   const queue = new MergeQueue({
     tip: () => Promise.resolve(tip),
     move: (_from, to) => Promise.resolve(void (tip = to)),
-    merge(candidate, below) {
+    async merge(candidate, below) {
       const replay = byCommit.get(candidate.commit);
-      return replay && !replay.revision
-        ? copyOnto(replay, candidate, below)
-        : mergeOnto(candidate, below);
+      const merge = replay && !replay.revision
+        ? await copyOnto(replay, candidate, below)
+        : await mergeOnto(candidate, below);
+      if (merge.merged) await hold(holder, merge.merged.commit);
+      return merge;
     },
   }, rebuilder.gate.slots);
 
@@ -83,6 +92,7 @@ export async function replayCommits(
   } finally {
     stop.abort();
     await Promise.allSettled([...submitted, ...trials]);
+    await releaseAll(holder);
   }
 }
 
