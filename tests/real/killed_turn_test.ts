@@ -1,10 +1,12 @@
 /** What a real CLI spends after its lmctl last looked is counted all the same. */
 import assert from "node:assert/strict";
+import claudeProvider from "../../providers/claude.ts";
 import { isRunning } from "../support/processes.ts";
 import { until } from "../support/sandbox.ts";
 import { openStore } from "../support/store.ts";
 import { claude } from "./support/clis/claude.ts";
 import { codexPlainTools } from "./support/clis/codex.ts";
+import { LiveDriver } from "./support/live.ts";
 import { held } from "./support/script.ts";
 import { RealTeam } from "./support/team.ts";
 
@@ -49,3 +51,21 @@ for (const recipe of [claude, codexPlainTools]) {
     assert.equal(team.model.received(cue).length, 6);
   });
 }
+
+Deno.test("claude's log of requests has those of its subagents, each once", async () => {
+  await using team = await RealTeam.create([claude], []);
+  await using cli = new LiveDriver(team, claudeProvider);
+  const prompt = team.model.script({ reply: "found", usage: { input: 7 } });
+  const input = {
+    description: "Look",
+    prompt,
+    subagent_type: "general-purpose",
+    run_in_background: false,
+  };
+  await cli.oneShot({ text: team.model.script({ tool: "Agent", input }, { reply: "done" }) });
+  await cli.host.finishPrograms();
+  const logged = await Array.fromAsync(claudeProvider.requests(cli.stored, cli.host));
+  const served = team.model.requests.filter(({ side }) => !side).map(({ usage }) => usage.input);
+  assert.ok(served.includes(7));
+  assert.deepEqual(logged.map(({ usage }) => usage.inputTokens).sort(), served.sort());
+});

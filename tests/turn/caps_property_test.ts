@@ -126,6 +126,6 @@ Deno.test("after six $1 tasks with no model=, sixteen more stop at a $2 cap", as
   await box.run(["task", "run"]);
   await add("b", 16, "!sleep 2");
   const said = await box.fails(["task", "run", "--parallel", "8", "--budget", "2"]);
-  assert.match(said, /--budget of \$2\.00 is reached: \$2\.00 spent/);
   assert.equal((await box.json(["cost"])).totalUsd, 8);
+  assert.match(said, /--budget of \$2\.00 is reached: \$2\.00 spent/);
 });

@@ -53,6 +53,7 @@ const REMOVALS: Record<keyof OldRows, readonly string[]> = {
      FROM (SELECT member_id, max(ended_at) AS until FROM turns WHERE id IN ${IDS} GROUP BY 1) AS gone
      WHERE members.id = gone.member_id`,
     `DELETE FROM events WHERE turn_id IN ${IDS}`,
+    `DELETE FROM meters WHERE turn_id IN ${IDS}`,
     `DELETE FROM drafts WHERE turn_id IN ${IDS}`,
     `DELETE FROM rounds WHERE turn_id IN ${IDS} AND task_id IS NULL`,
     `DELETE FROM asks WHERE turn_id IN ${IDS} AND state != 'open' AND NOT untold`,

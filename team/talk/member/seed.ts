@@ -55,16 +55,21 @@ export interface SeedPlan {
 }
 
 /** Finds who has no session, and confirms the team's grants if an operator asks. */
-export function planSeed(caller: Caller, path: string, aliases: readonly string[]): SeedPlan {
+export function planSeed(
+  caller: Caller,
+  path: string,
+  { aliases = [], grantsOnly }: { aliases?: readonly string[]; grantsOnly?: boolean },
+): SeedPlan {
   const { store } = caller.runtime;
   const team = loadTeam(store, path);
   const chosen = aliases.length > 0
     ? aliases.map((alias) => findMember(team, alias))
     : team.members;
-  const pending = [...new Set(chosen)].filter(({ line }) => line.provider && !line.sessionId);
+  const unseeded = [...new Set(chosen)].filter(({ line }) => line.provider && !line.sessionId);
+  const pending = grantsOnly ? [] : unseeded;
   const written = pending.filter(({ local }) => !local).length;
   if (written > 0) assertEditable(path, written * (path.length + PAIRS_BYTES));
-  const foreign = pending.length === 0 && findForeign(store, path, team.file.members);
+  const foreign = unseeded.length === 0 && findForeign(store, path, team.file.members);
   if (foreign) throw foreignError(path, foreign, caller.cwd);
   if (!isOperator(caller)) return { pending, grants: [], notices: [] };
   const memory = memoryFolder(path);

@@ -29,7 +29,7 @@ export interface SeededTeam extends Pick<SeedPlan, "grants"> {
 
 /** Lints a team, then starts in parallel a session for each member that has none. */
 export async function seedTeam(caller: Caller, request: SeedRequest): Promise<SeededTeam> {
-  const { path, aliases = [] } = request;
+  const { path } = request;
   if (request.grantsOnly && !isOperator(caller)) {
     throw new LmctlError("access_denied", "Only a person can confirm a grant", {
       hint: "say in your reply what is to be confirmed",
@@ -39,13 +39,12 @@ export async function seedTeam(caller: Caller, request: SeedRequest): Promise<Se
   const linted = await lintTeamfile(path);
   const errors = errorsIn(linted);
   // In a file from another checkout, planning fails with the words of lint's warning.
-  const plan = errors === 0 ? planSeed(caller, path, aliases) : undefined;
+  const plan = errors === 0 ? planSeed(caller, path, request) : undefined;
   request.linted?.(linted);
   if (!plan) {
     const name = shortPath(path, caller.cwd);
     throw new LmctlError("invalid", `Nothing was seeded: ${name} has ${count(errors, "error")}`);
   }
-  if (request.grantsOnly) plan.pending = [];
   if (plan.pending.some(({ local }) => !local)) await mentionLocal(caller, request);
   for (const notice of plan.notices) request.noticed?.(notice);
   request.planned?.(plan);
