@@ -58,6 +58,7 @@ export class Hub {
   readonly pulls: Pull[] = [];
   readonly checks: (Check & { commit: string; jobId: number; startedAt: string })[] = [];
   #count = 0;
+  #lastNumber = 0;
   #clock = 0;
 
   constructor(readonly root: string) {
@@ -75,7 +76,7 @@ export class Hub {
   }
 
   nextNumber() {
-    return this.issues.length + this.pulls.length + 1;
+    return ++this.#lastNumber;
   }
 
   addIssue(title: string, body = "", { author = "stranger", labeller = "triager" } = {}) {

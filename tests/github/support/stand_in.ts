@@ -4,6 +4,7 @@
  */
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { findProgram } from "../../../team/base/platform/programs.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
 import { Api } from "./api.ts";
 import { Hub, REPO, VIEWER } from "./hub.ts";
@@ -22,6 +23,11 @@ export interface Asked {
   isGit: boolean;
   at: number;
 }
+
+/** The start of a command line that runs a program with no network. */
+export const OFFLINE = Deno.build.os === "linux"
+  ? [findProgram("bwrap")!, "--dev-bind", "/", "/", "--unshare-net"]
+  : [];
 
 const GH = await installProgram("gh");
 
@@ -63,10 +69,7 @@ export class GitHubStandIn extends Hub {
 
   /** Gives a sandbox gh with a login, and pushes its `main` to the stand-in as `origin`. */
   async connect(box: Sandbox, { login = "variable" }: { login?: "variable" | "stored" } = {}) {
-    const offline = Deno.build.os === "linux"
-      ? ["/usr/bin/bwrap", "--dev-bind", "/", "/", "--unshare-net"]
-      : [];
-    box.program("gh", ["env", "GH_TELEMETRY=false", "GH_NO_UPDATE_NOTIFIER=1", ...offline, GH]);
+    box.program("gh", ["env", "GH_TELEMETRY=false", "GH_NO_UPDATE_NOTIFIER=1", ...OFFLINE, GH]);
     const config = join(box.home, ".config/gh");
     box.write(`${config}/config.yml`, `version: "1"\nhttp_unix_socket: ${this.root}/api\n`);
     const stored = `${this.host}:\n  user: ${VIEWER}\n  oauth_token: ${TOKEN}\n`;
