@@ -37,6 +37,7 @@ function changeLines(task: ReportedTask, message: string | null): string[] {
   const details = [
     isNews && markdownText(excerpt(message.trim().replace(/\.?\n\n/, ". "), MESSAGE_CHARS)),
     task.changedTests.length > 0 && `Tests: it ${markdownText(testChanges(task))}`,
+    task.pullRequest !== null && `Pull request: <${task.pullRequest.url}>`,
     issue !== null && `Closes #${issue}`,
   ];
   return [

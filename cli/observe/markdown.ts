@@ -32,9 +32,11 @@ export function markdownText(text: string): string {
   ).join(" ");
 }
 
-function rowLines({ mark, name, text, facts = [], commands = [] }: Row): string[] {
+function rowLines({ mark, name, text, isLink, facts = [], commands = [] }: Row): string[] {
   const details = facts.map(plain).filter(Boolean).map(markdownText).join(", ");
-  const line = `- ${plain(mark)} **${markdownText(name)}**: ${markdownText(text)}`;
+  const line = `- ${plain(mark)} **${markdownText(name)}**: ${
+    isLink ? `<${text}>` : markdownText(text)
+  }`;
   return [details ? `${line} (${details})` : line, ...commands.map((each) => `  - ${code(each)}`)];
 }
 

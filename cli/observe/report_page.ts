@@ -42,6 +42,7 @@ export function reportPage(report: Report, cwd: string): Page {
     needsSection(needsYou, { named, all }),
     { heading: "Dropped", rows: report.dropped.map((each) => droppedRow(each, tasks, named)), all },
     landedSection(byState("landed"), { named, all }),
+    { heading: "Pull requests", rows: tasks.flatMap((task) => pullRequestRow(task, named)), all },
     {
       heading: "Changed tests",
       rows: tasks.filter(({ changedTests, state }) =>
@@ -174,6 +175,14 @@ export function sizeText({ files, added, removed }: NonNullable<ReportedTask["ch
 export function howJudged({ check, reviewer }: ReportedTask): string {
   const review = reviewer === null ? "no review" : `${reviewer} approved`;
   return `${check === null ? "no check" : "checked"}, ${review}`;
+}
+
+function pullRequestRow({ team, id, pullRequest, comments }: ReportedTask, named: Namer): Row[] {
+  if (!pullRequest) return [];
+  const { url, state } = pullRequest;
+  const mark = { open: MARKS.busy, merged: MARKS.done, closed: MARKS.queued }[state];
+  const facts = [state, comments > 0 ? `${count(comments, "comment")} for you` : ""];
+  return [{ mark, name: named(team, id), text: url, isLink: true, facts }];
 }
 
 function changedTestsRow(task: ReportedTask, named: Namer): Row {

@@ -24,6 +24,8 @@ export interface Row {
   name: string;
   /** Written by a user or an agent, and cut short where room is needed. */
   text: string;
+  /** Whether the text is an address that lmctl vouches for. */
+  isLink?: boolean;
   facts?: Text[];
   commands?: string[];
 }

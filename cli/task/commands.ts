@@ -28,6 +28,11 @@ export const TASK_COMMANDS: readonly Entry[] = [
   },
   { name: "task diff", summary: "Show a task's changes", load: () => import("./diff.ts") },
   {
+    name: "task publish",
+    summary: "Open a pull request for each landed task",
+    load: () => import("./publish.ts"),
+  },
+  {
     name: "task retry",
     summary: "Queue a task again, or have a landed one revised",
     load: () => import("./retry.ts"),

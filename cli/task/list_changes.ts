@@ -13,7 +13,12 @@ const MOST_FINISHED_SHOWN = 5;
 export function printListChanges(
   channel: Channel,
   changes: ListChanges,
-  { args, source }: { args: Arguments<"team" | "json" | "dry-run">; source: string },
+  { args, source, more }: {
+    args: Arguments<"team" | "json" | "dry-run">;
+    source: string;
+    /** Further fields for `--json`. */
+    more?: object;
+  },
 ): void {
   const { added, updated, dropped, started, gone, known, passedOver } = changes;
   const isDry = args.has("dry-run");
@@ -28,6 +33,7 @@ export function printListChanges(
       tasks,
       ...Object.fromEntries(lists),
       passedOver,
+      ...more,
     });
   }
   // A dry run is for reading the whole list.

@@ -1,10 +1,16 @@
 import type { Watcher } from "../../team/programs/runtime/mod.ts";
-import { tally, type TaskRunListener, type TaskView } from "../../team/backlog/task/mod.ts";
+import {
+  type PublishedTask,
+  tally,
+  type TaskRunListener,
+  type TaskView,
+} from "../../team/backlog/task/mod.ts";
 import { count } from "../../team/words.ts";
 import { type Channel, printJson } from "../output/channel.ts";
 import { table } from "../output/layout.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
 import { animate, saysWhatItDoes, warnOf } from "../turns/progress.ts";
+import { printPublished } from "./published.ts";
 import { remarkOn, taskJson, taskRow, whereChecked } from "./view.ts";
 
 /** Shows a `task run` as it goes: live rows on a terminal, plain lines elsewhere, or JSON events. */
@@ -76,6 +82,11 @@ export class TaskProgress implements TaskRunListener {
 
   placed(id: string, runner: string | null): void {
     this.#runners.set(id, runner);
+  }
+
+  published(task: PublishedTask): void {
+    if (this.#json) printJson(this.#channel, { event: "published", ...task });
+    else printPublished(this.#channel, task);
   }
 
   warned(text: string): void {

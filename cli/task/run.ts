@@ -26,7 +26,7 @@ export default defineCommand({
     "Each task gets a fresh session and a git repository of its own. Work that passes its check " +
     "in a clean checkout, and its review, lands as one commit on a branch, and your checkout stays as it is. " +
     "With ids, only those tasks run, and what they need. A run keeps the last one's flags, but for " +
-    "--until, --follow, --detach, --ask and --notify.",
+    "--until, --follow, --publish, --detach, --ask and --notify.",
   examples: [
     "lmctl task run --parallel 4 --budget 20 --until 07:00 --detach",
     "lmctl task run t4 --escalate Expert",
@@ -41,6 +41,7 @@ export default defineCommand({
     "base": { value: "REF", help: "What to build on. Default: the branch of the first run" },
     "until": { value: "TIME", help: "Start no task after a time (07:00) or a duration (8h)" },
     "follow": { help: "Wait for new tasks when there are none left" },
+    "publish": { help: "Open a pull request for each landed task, and answer CI and reviewers" },
     "allow-failing": { help: "Start even if the check already fails" },
     "no-verify": { help: "Leave out the repository's pre-commit and commit-msg hooks" },
     "escalate": { value: "MEMBER", help: "Who takes over a task that is stuck or out of rounds" },
@@ -63,6 +64,7 @@ export default defineCommand({
       base: args.text("base"),
       until: untilIn(args.text("until")),
       follow: args.has("follow"),
+      publish: args.has("publish"),
       defaults: args.text("defaults")?.split(",") ?? args.has("defaults"),
       ...optionsIn(args),
     };

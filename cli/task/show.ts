@@ -41,6 +41,8 @@ export default defineCommand({
       branch: task.branch,
       commit: task.commit?.slice(0, 12),
       revises: task.revises?.slice(0, 12),
+      "pull request": task.pullRequest?.url,
+      "held up": task.heldUp,
       worktree: task.worktree && shortPath(task.worktree, caller.cwd),
     };
     const rows = Object.entries(facts).flatMap(([name, value]) =>
@@ -53,6 +55,12 @@ export default defineCommand({
       ...section("Note", task.note),
       ...task.history.flatMap(roundLines),
       ...section("Last reply", task.reply),
+      ...task.comments.flatMap(({ author, place, url, text }) =>
+        section(
+          `${author} commented${place ? ` on ${place}` : ""}, and no agent has seen it`,
+          `${text}\n${url}`,
+        )
+      ),
       ...section(
         "Why",
         isWorkFailure(task.errorKind) || !(task.errorKind || task.state === "unchanged")

@@ -55,8 +55,13 @@ export function taskRow(task: TaskView, mark?: string): Text[] {
   ];
 }
 
-/** Its size if it has landed, or else in a few words why not. */
+/** Its size if it has landed, or else in a few words why not. Its pull request comes first. */
 export function remarkOn(task: TaskView): string {
+  const { number, state } = task.pullRequest ?? {};
+  return [number && `#${number} ${state}`, howItStands(task)].filter(Boolean).join(", ");
+}
+
+function howItStands(task: TaskView): string {
   const { state, changes, reason, after } = task;
   const size = changes && `${count(changes.files, "file")} +${changes.added} -${changes.removed}`;
   if (size) return [size, task.taken && "taken", reason].filter(Boolean).join(", ");

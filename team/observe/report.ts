@@ -6,11 +6,14 @@ import type { Caller } from "../programs/runtime/mod.ts";
 import {
   type ChatRow,
   chatsSince,
+  commentsOfTask,
   type Flake,
   flakesSince,
   kindOfWork,
   lastTurnOfWork,
   memberById,
+  type PullRequestLink,
+  pullRequestLink,
   roundFailuresOfTask,
   standInsOfTasks,
   Store,
@@ -72,6 +75,9 @@ export interface ReportedTask extends TaskVerdict {
   /** Why it failed or is blocked, on one line. */
   cause: string | null;
   taken: boolean;
+  pullRequest: PullRequestLink | null;
+  /** How many comments on that no agent was given. */
+  comments: number;
   /** Whether it failed only because a person stopped it. */
   stopped: boolean;
   rounds: number;
@@ -190,6 +196,8 @@ function reportedTask(store: Store, task: TaskRow): Omit<ReportedTask, "standIns
     ...{ team, id, title, issue: task.issue, state, errorKind },
     cause: whyLeftOut(store, task) ?? (reason && causeIn(reason)),
     taken: landed && task.taken === 1,
+    pullRequest: pullRequestLink(store, task.id),
+    comments: commentsOfTask(store, task.id, "shown", "new").length,
     stopped: isStop(task),
     rounds,
     flakes: task.flakes,

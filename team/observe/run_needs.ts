@@ -13,6 +13,7 @@ import {
   teamFlag,
   typedPath,
 } from "./need.ts";
+import { publishNeeds } from "./publish_needs.ts";
 import { type FlowStatus, queuedCount } from "./runs.ts";
 import { isStop } from "./state.ts";
 
@@ -23,6 +24,7 @@ export function taskNeeds(store: Store, team: string, scope: NeedScope): Need[] 
     .filter((task) => !isStop(task) && !task.accepted);
   return [
     ...taskRunNeed(store, team, scope),
+    ...publishNeeds(store, team, scope),
     ...failed.map(({ id, name, state, errorKind, reason, endedAt }): Need => ({
       id: `task:${id}:${endedAt}`,
       kind: "task",

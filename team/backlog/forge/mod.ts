@@ -9,4 +9,4 @@ export type {
 } from "./forge.ts";
 export { findRemote } from "./find_remote.ts";
 export { lookEveryMs, patienceMs } from "./pace.ts";
-export type { Remote } from "./remote.ts";
+export type { Remote, RemoteBranches } from "./remote.ts";

@@ -6,6 +6,7 @@ import { isActive, liveTaskRun, stopTasks } from "../../talk/member/mod.ts";
 import { dropLanded, type DropOptions, refuseTaken } from "./branch/drop_landed.ts";
 import { isRevision, landedAgain, recordDrop } from "./branch/fates.ts";
 import { followBranch, followBranches } from "./branch/follow.ts";
+import { forgetRound } from "./publish/round_state.ts";
 import { findOwnTask, refuseMember } from "./retry_task.ts";
 import { putFolderAway } from "./task_folder.ts";
 import { updateBlocked } from "./task_order.ts";
@@ -53,6 +54,15 @@ export async function dropTasks(caller: Caller, request: DropRequest): Promise<D
   return { tasks: rows().map(viewOf), others: others.map(viewOf) };
 }
 
+/** Ends a task's revision, after which it stands as it had landed. */
+export async function withdrawRevision(caller: Caller, id: number): Promise<void> {
+  const { store } = caller.runtime;
+  await stopAndDrop(caller, [id], null);
+  const task = taskById(store, id);
+  if (task.state === "dropped") await putAway(caller, task, null);
+  store.transaction(() => updateBlocked(store, task.team));
+}
+
 /** Drops those that haven't landed. Some may land before their run has stopped them. */
 async function stopAndDrop(caller: Caller, ids: number[], reason: string | null): Promise<void> {
   const { store } = caller.runtime;
@@ -75,6 +85,7 @@ async function putAway(caller: Caller, task: TaskRow, reason: string | null): Pr
   const { store } = caller.runtime;
   const { id, team, checkout, landingBranch: name, earlierCommit } = task;
   await putFolderAway(caller, task);
+  forgetRound(store, id);
   if (!isRevision(task) || !checkout || !name) return;
   const baseCommit = await commitNamed(checkout, `${earlierCommit}^`) ?? null;
   updateTask(store, id, { ...landedAgain(taskById(store, id)), baseCommit, note: null });

@@ -14,6 +14,14 @@ export type { Trial } from "./check_trials.ts";
 export { listFrom } from "./list_source.ts";
 export { nextRun } from "../run/mod.ts";
 export { KEPT_FLAGS, optionsIn } from "./kept_flags.ts";
+export {
+  addIssues,
+  forgetLabels,
+  type IssueRequest,
+  warningOfUnvouched,
+} from "./publish/issues.ts";
+export { type PublishRequest, type PublishResult, publishTasks } from "./publish/publish_tasks.ts";
+export type { PublishedTask } from "./publish/published_task.ts";
 export { runTasks } from "./run_tasks.ts";
 export { removeOldCandidates } from "./task_folder.ts";
 export type { TaskRunListener } from "./task_run.ts";

@@ -2,7 +2,7 @@
 import { join, relative } from "node:path";
 import { isGone } from "../../base/platform/mod.ts";
 import { type AskedChecks, combineChecks, type Grant } from "../../base/policy/mod.ts";
-import { type TaskRow, worktreeAround } from "../../base/store/mod.ts";
+import { type PullRequestRound, type TaskRow, worktreeAround } from "../../base/store/mod.ts";
 import { LmctlError, onDisk } from "../../error.ts";
 import type { Candidate, Demands, Verdict } from "../../gate/mod.ts";
 import { isUsersOwnSetUp } from "../../gate/runner/mod.ts";
@@ -19,6 +19,7 @@ import type { Slot } from "../schedule/mod.ts";
 import { leaveOutTaken, startOfWork } from "./branch/revision.ts";
 import { earlierLinesOf, withChecksOf } from "./hand_over.ts";
 import type { LandingBranch } from "./landing_branch.ts";
+import { settleRound } from "./publish/round_state.ts";
 import type { GateRequest } from "./run_gate.ts";
 import { openTaskFolder } from "./task_folder.ts";
 import { grantForTasks } from "./task_lines.ts";
@@ -42,6 +43,8 @@ export interface OpenTask {
   /** Its share of `--parallel`, which it has only while an agent works for it. */
   slot: Slot;
   place: Place;
+  /** The round that its pull request has asked for, if that is what it works on. */
+  forPullRequest?: PullRequestRound;
 }
 
 /** The gate, for one task's round. */
@@ -63,11 +66,13 @@ export async function openTask(
   const grant = grantForTasks(caller, from);
   const branch = await run.landingBranch(grant.dir);
   const { checkout } = branch;
-  const tip = await startOfWork(task, { checkout, tip: (await branch.tip()).commit });
+  const forPullRequest = settleRound(run.store, task.id);
+  const tip = forPullRequest?.onto ??
+    await startOfWork(task, { checkout, tip: (await branch.tip()).commit });
   const demands = demandsOfLine(run, from.member, { grant, checkout });
   const setUp = (workspace: Workspace): Promise<void> => setUpTask({ workspace, demands, caller });
   const workspace = await openTaskFolder(run.store, task, { checkout, tip, setUp });
-  await leaveOutTaken(task, workspace);
+  if (!forPullRequest) await leaveOutTaken(task, workspace);
   const line = { sessionDir: join(workspace.path, demands.folder), worktree: true };
   const member = openSideSession(run.store, from.member, {
     name: task.name,
@@ -78,7 +83,20 @@ export async function openTask(
   const own = { commands: task.checkCommand === null ? [] : [task.checkCommand] };
   const checks = combineChecks(withChecksOf(run.store, earlierLinesOf(task), run.checks), own);
   const place = branch.queue.join(task.name);
-  return { run, caller, task, member, workspace, branch, tip, checks, demands, slot, place };
+  return {
+    run,
+    caller,
+    task,
+    member,
+    workspace,
+    branch,
+    tip,
+    checks,
+    demands,
+    slot,
+    place,
+    forPullRequest,
+  };
 }
 
 export function demandsOfLine(

@@ -14,6 +14,7 @@ import { serveDrops } from "./branch/live_rebuild.ts";
 import { openBranch } from "./branch/open_branch.ts";
 import { escalationLine } from "./hand_over.ts";
 import { withKeptFlags } from "./kept_flags.ts";
+import { RemoteFollower } from "./publish/follow_remote.ts";
 import { checkStart } from "./start_check.ts";
 import { clearAway, recordEnd } from "./task_end.ts";
 import { defaultLines } from "./task_lines.ts";
@@ -42,24 +43,29 @@ const MOST = { parallel: 64, checks: 1000 };
 export async function runTasks(caller: Caller, given: TaskRunOptions): Promise<TaskRunResult> {
   const startedAt = Date.now();
   await using run = await openRun(caller, given);
+  const remote = new RemoteFollower(run);
   try {
     await removeDeadCheckouts();
     await finishLandings(run);
-    await begin(run);
+    await begin(run, remote);
     await using _drops = await serveDrops(run);
-    await runJobs(backlogOf(run, run.options.parallel ?? DEFAULT_PARALLEL), run.caller.signal);
+    await using _following = remote.start();
+    do await runJobs(
+      backlogOf(run, run.options.parallel ?? DEFAULT_PARALLEL),
+      run.caller.signal,
+    ); while (await remote.finish());
   } catch (thrown) {
     if (!run.caller.signal.aborted) run.fault ??= asError(thrown);
   }
 
-  const { store, team, fault } = run;
+  const { store, team, fault = run.options.publish ? remote.delay : undefined } = run;
   const all = tasksOfTeam(store, team).filter((task) =>
     task.state !== "dropped" && run.covers(task)
   );
   const isDone = (task: TaskRow): boolean => outcomeOfTask(task) === "done";
   const tasks = all.filter((task) => !isDone(task) || (task.endedAt ?? 0) >= startedAt)
     .map((task) => taskView(store, task, false));
-  const ok = all.every(isDone) && !fault;
+  const ok = all.every(isDone) && !fault && remote.troubled.size === 0;
   const text = [`The tasks of ${basename(team)}: ${tally(tasks)}`, fault?.message.split("\n")[0]];
   notify(caller, { event: "finished", text: text.filter(Boolean).join(". "), team, ok });
   return { team, ok, tasks, fault, ...costSince(store, team, startedAt) };
@@ -114,7 +120,7 @@ async function finishLandings(run: TaskRun): Promise<void> {
   }
 }
 
-async function begin(run: TaskRun): Promise<void> {
+async function begin(run: TaskRun, remote: RemoteFollower): Promise<void> {
   const { store, options } = run;
   const team = loadTeam(store, run.team);
   // The member that tasks are escalated to takes none first, unless there is nobody else.
@@ -127,6 +133,7 @@ async function begin(run: TaskRun): Promise<void> {
   }
   await followBranches(run.caller, { team: run.team });
   const queued = tasksOfTeam(store, run.team, ["queued"]).filter((task) => run.covers(task));
+  await remote.refuseMissingRemote();
   await checkStart(run, team, queued);
   const opened = await run.branches();
   const branches = [...new Set(opened.map(({ name }) => name))];

@@ -19,6 +19,7 @@ import {
 import { landAgain } from "./branch/land_again.ts";
 import { conflictRefusal, landCandidate, refuseBrokenTip } from "./landing.ts";
 import { atGate, type OpenTask } from "./open_task.ts";
+import { endRound } from "./publish/end_round.ts";
 import { lacksAnswer, pause } from "./task_asks.ts";
 import { afterHook, commitMessage, takeMessage, withRefusedMessage } from "./task_commit.ts";
 import type { TaskEnd } from "./task_end.ts";
@@ -31,7 +32,7 @@ export async function judgeTask(
   open: OpenTask,
   submission: Submission,
 ): Promise<TaskEnd | Refusal> {
-  const { run: { store, gate }, task, workspace, member, slot } = open;
+  const { run: { store, gate }, task, workspace, member, slot, forPullRequest } = open;
   const { round, prepared: { grant } } = submission;
   if (round.number === task.approvedRound) return await landAgain(open, submission);
   // Parts of the reply go into the report, the notifications and the commit's message.
@@ -72,7 +73,8 @@ export async function judgeTask(
   const { reviewers } = checksFor(open.checks, grant, true);
   if (commands.length > 0) slot.release();
   // With one slot, a check of its own could spare no other check, and would double the time.
-  const checkedLater = gate.slots.limit === 1 && reviewers.length === 0 && !isUnchanged;
+  const checkedLater = gate.slots.limit === 1 && reviewers.length === 0 && !isUnchanged &&
+    !forPullRequest;
   const demands = { commands, protect, checkedLater };
   const verdict = await atGate(
     open,
@@ -98,6 +100,9 @@ export async function judgeTask(
     await review(open, submission, { reviewers, verdict, isUnchanged });
   if (refusal) return refusal;
   recordVerdict(open, submission, verdict);
+  if (forPullRequest) {
+    return await endRound(open, submission, { round: forPullRequest, verdict, commands });
+  }
   if (isUnchanged) return await endUnchanged(open, submission);
   const landing = (): void => recordVerdict(open, submission, verdict);
   const end = await landCandidate(open, submission, { verdict, checks, landing });

@@ -28,6 +28,7 @@ import { type Kept, ownRun, type RunOwnership } from "../run/mod.ts";
 import type { Base } from "./branch/base.ts";
 import { budgetsOfRun, flagsToKeep, type KeptOptions } from "./kept_flags.ts";
 import { LandingBranch } from "./landing_branch.ts";
+import type { PublishedTask } from "./publish/published_task.ts";
 import { RunGate } from "./run_gate.ts";
 import { CUT_OFF, type TaskView, taskView } from "./task_view.ts";
 
@@ -42,6 +43,8 @@ export interface TaskRunOptions extends KeptOptions {
   until?: number;
   /** Whether to wait for new tasks when there are none left. */
   follow?: boolean;
+  /** Whether to open a pull request for each task that lands, and to answer CI and reviewers. */
+  publish?: boolean;
   listener?: TaskRunListener;
 }
 
@@ -71,6 +74,8 @@ export interface TaskRunListener {
   queued?(places: ReadonlyMap<string, number>): void;
   /** A task's check has started on a runner, or has ended. */
   placed?(taskId: string, runner: string | null): void;
+  /** A task's branch or pull request has gone out, or is held up. */
+  published?(task: PublishedTask): void;
   warned?(text: string): void;
   noticed?(text: string): void;
   /** Hears of the turns of a task. */

@@ -4,12 +4,17 @@ import { closest } from "../../../grammar/suggest.ts";
 import { type ErrorKind, ifExists, LmctlError } from "../../error.ts";
 import { type Changes, changesBetween, patchBetween } from "../../base/git/mod.ts";
 import { isActive, liveTaskRun } from "../../talk/member/mod.ts";
-import type { Ask, Caller } from "../../programs/runtime/mod.ts";
+import { type Ask, type Caller, isOperator } from "../../programs/runtime/mod.ts";
 import {
   ACTIVE_STATES,
   type CheckResult,
+  type CommentRow,
+  commentsOfTask,
   lastChecksOfTask,
   memberById,
+  type PullRequestLink,
+  pullRequestLink,
+  pullRequestOf,
   queuePlaces,
   type Round,
   roundsOf,
@@ -56,6 +61,7 @@ export interface TaskView {
   commit: string | null;
   /** Whether it has landed, and the person has merged, squashed or cherry-picked it. */
   taken: boolean;
+  pullRequest: PullRequestLink | null;
   /** The commit that it had landed as, while it is being revised. */
   revises: string | null;
   /** The existing tests, and the files that run them, that its work changes. */
@@ -70,6 +76,10 @@ export interface TaskView {
 export interface TaskDetails extends TaskView, Omit<TaskTexts, "feedback" | "message"> {
   check: string | null;
   history: Round[];
+  /** What holds up its pull request. */
+  heldUp: string | null;
+  /** The comments on that which no agent was given. A member gets none of them. */
+  comments: Pick<CommentRow, "author" | "url" | "place" | "text">[];
 }
 
 /** A task's id, and the teamfile as it was typed. */
@@ -90,7 +100,11 @@ export function showTask(caller: Caller, name: TaskName): TaskDetails {
   const task = findTask(caller, name);
   const { body, note, reply } = taskTexts(store, task.id);
   const history = roundsOf(store, "task", task.id);
-  return { ...taskView(store, task, true), body, note, reply, check: task.checkCommand, history };
+  const heldUp = pullRequestOf(store, task.id)?.trouble?.cause ?? null;
+  const comments = (isOperator(caller) ? commentsOfTask(store, task.id, "shown", "new") : [])
+    .map(({ author, url, place, text }) => ({ author, url, place, text }));
+  const details = { body, note, reply, check: task.checkCommand, history, heldUp, comments };
+  return { ...taskView(store, task, true), ...details };
 }
 
 /** The checks of a task's last round, each with its whole output if that is still kept. */
@@ -164,6 +178,7 @@ export function taskView(store: Store, row: TaskRow, running: boolean): TaskView
     worktree: landed ? null : worktree,
     commit: landed ? task.landingCommit : task.candidate,
     taken: landed && task.taken === 1,
+    pullRequest: pullRequestLink(store, task.id),
     revises: task.approvedRound === null ? task.earlierCommit : null,
     changedTests: verdictOfTask(task).changedTests,
     changes: landed

@@ -16,6 +16,7 @@ export * from "./message_causes.ts";
 export * from "./messages.ts";
 export * from "./prices.ts";
 export * from "./prune.ts";
+export * from "./pull_requests.ts";
 export * from "./reservations.ts";
 export * from "./repair.ts";
 export * from "./restore.ts";

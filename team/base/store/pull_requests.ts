@@ -58,7 +58,6 @@ export interface PullRequestRow {
 
 /** A revision of a task that works on the files of its pull request. */
 export interface PullRequestRound {
-  why: "comments" | "checks" | "conflict";
   /** The commit that the work is a change to, and the branch which has that. */
   base: string;
   baseBranch: string;
@@ -67,6 +66,11 @@ export interface PullRequestRound {
   /** The task's own commit message and verdict, which those of the round don't replace. */
   message: string | null;
   verdictJson: string;
+  /** What it changes in the row, once its work has passed. */
+  passed?:
+    & Pick<PullRequestRow, "head" | "revision">
+    & Partial<Pick<PullRequestRow, "base" | "baseBranch">>
+    & { reply?: PendingReply };
 }
 
 export interface PendingReply {

@@ -12,6 +12,7 @@ import { MAIL_SCHEMA } from "./schema/mail.ts";
 import { NEXT_RUN_SCHEMA } from "./schema/next_run.ts";
 import { PLACES_SCHEMA } from "./schema/places.ts";
 import { QUEUE_SCHEMA } from "./schema/queue.ts";
+import { PULL_REQUESTS_SCHEMA } from "./schema/pull_requests.ts";
 import { TASKS_SCHEMA } from "./schema/tasks.ts";
 import { TURNS_SCHEMA } from "./schema/turns.ts";
 import { WORK_SCHEMA } from "./schema/work.ts";
@@ -43,5 +44,6 @@ export const MIGRATIONS: readonly string[] = [
     NEXT_RUN_SCHEMA,
     CAPS_SCHEMA,
     BRANCHES_SCHEMA,
+    PULL_REQUESTS_SCHEMA,
   ].join(""),
 ];

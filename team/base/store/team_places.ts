@@ -63,6 +63,7 @@ export function renameTeam(store: Store, from: string, to: string): void {
       "team_places",
       "default_branches",
       "landing_branches",
+      "team_forges",
     ]
   ) {
     store.run(`UPDATE OR REPLACE ${table} SET team = ? WHERE team = ?`, to, from);

@@ -6,3 +6,4 @@ export { findSecrets } from "./secrets.ts";
 export { shellCommands } from "./shell_commands.ts";
 export { findLargeFiles } from "./size.ts";
 export { type BaseFiles, checkScripts } from "./check_scripts.ts";
+export { findKeys } from "./key_shapes.ts";

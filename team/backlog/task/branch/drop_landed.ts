@@ -10,14 +10,11 @@ import {
   watchStore,
 } from "../../../base/store/mod.ts";
 import { type ErrorKind, LmctlError } from "../../../error.ts";
-import { openRunners } from "../../../gate/runner/mod.ts";
 import type { Caller } from "../../../programs/runtime/mod.ts";
 import { liveTaskRun } from "../../../talk/member/mod.ts";
-import { askedChecks } from "../../../work/mod.ts";
-import { withKeptFlags } from "../kept_flags.ts";
-import { RunGate } from "../run_gate.ts";
-import { DEFAULT_PARALLEL, type TaskRunListener } from "../task_run.ts";
+import type { TaskRunListener } from "../task_run.ts";
 import { shortName } from "./base.ts";
+import { openRebuilder } from "./open_rebuilder.ts";
 import { lockRebuilds, rebuildBranch, type RebuildRequest } from "./rebuild.ts";
 
 export interface DropOptions {
@@ -92,25 +89,13 @@ type Drop = DropOptions & { key: BranchKey; tasks: readonly TaskRow[] };
 
 /** The other commits pass what the team's last run asked of them. It gives false if a run is going. */
 async function dropHere(caller: Caller, { key, tasks, reason, listener }: Drop): Promise<boolean> {
-  const { store, liveness: { owner } } = caller.runtime;
+  const { store } = caller.runtime;
   const { team } = key;
   if (liveTaskRun(store, team)) return false;
   using _lock = await lockRebuilds(team, caller.signal);
   if (liveTaskRun(store, team)) return false;
-  const { options } = withKeptFlags(caller, team, { listener });
-  const runners = await openRunners(options.runners, {
-    owner,
-    warned: (text) => listener?.warned?.(text),
-  });
-  const usual = runners.slots ?? options.parallel ?? DEFAULT_PARALLEL;
-  await using gate = new RunGate({
-    store,
-    team,
-    runners,
-    slots: { usual, asked: options.checkSlots },
-  });
-  const checks = askedChecks(caller, team, options);
-  await rebuildBranch({ caller, store, team, gate, checks, options }, key, {
+  await using rebuilder = await openRebuilder(caller, team, listener);
+  await rebuildBranch(rebuilder, key, {
     // A commit that the person has taken mustn't be made anew, for their next merge to bring again.
     movesToBase: ({ commits }) => commits.some(({ isInBase }) => isInBase),
     leaving: leavingOf(new Map(tasks.map(({ id }) => [id, reason ?? null]))),

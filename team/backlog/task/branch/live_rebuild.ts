@@ -44,7 +44,7 @@ export async function replaceCommit(
 }
 
 /** The run's own queue lands nothing meanwhile. The base stays the one that the run began on. */
-async function rebuildInRun(
+export async function rebuildInRun(
   run: TaskRun,
   key: BranchKey,
   request: Omit<RebuildRequest, "movesToBase">,

@@ -1,0 +1,24 @@
+import { openRunners } from "../../../gate/runner/mod.ts";
+import type { Caller } from "../../../programs/runtime/mod.ts";
+import { askedChecks } from "../../../work/mod.ts";
+import { withKeptFlags } from "../kept_flags.ts";
+import { RunGate } from "../run_gate.ts";
+import { DEFAULT_PARALLEL, type TaskRunListener } from "../task_run.ts";
+import type { Rebuilder } from "./replay.ts";
+
+/** The gate with no run going. It asks of a commit what the team's last run did. */
+export async function openRebuilder(
+  caller: Caller,
+  team: string,
+  listener?: TaskRunListener,
+): Promise<Rebuilder & AsyncDisposable> {
+  const { store, liveness: { owner } } = caller.runtime;
+  const { options } = withKeptFlags(caller, team, { listener });
+  const checks = askedChecks(caller, team, options);
+  const warned = (text: string): void => listener?.warned?.(text);
+  const runners = await openRunners(options.runners, { owner, warned });
+  const usual = runners.slots ?? options.parallel ?? DEFAULT_PARALLEL;
+  const gate = new RunGate({ store, team, runners, slots: { usual, asked: options.checkSlots } });
+  const dispose = (): Promise<void> => gate[Symbol.asyncDispose]();
+  return { caller, store, team, gate, checks, options, [Symbol.asyncDispose]: dispose };
+}

@@ -1,0 +1,116 @@
+/** Has the gate judge a proposal, and makes it a pull request's next commit or a round for its agent. */
+import { commitTree, scratchCommit } from "../../../base/git/mod.ts";
+import type { PullRequestRow, TaskRow } from "../../../base/store/mod.ts";
+import { LmctlError } from "../../../error.ts";
+import type { Candidate, Demands, Refusal, Verdict } from "../../../gate/mod.ts";
+import { command } from "../../../words.ts";
+import { demandsOfTasks } from "../branch/replay.ts";
+import { conflictRefusal } from "../landing.ts";
+import { parentsFor, type Proposal, treeOf } from "./proposals.ts";
+import { holdCommits, type Look, nameOf, waiting } from "./publishing.ts";
+import { queueRound } from "./rounds.ts";
+import { blankerFor, messageOf, quoted } from "./texts.ts";
+
+/** Gives the row with the proposal as its head, or why that didn't pass. */
+export async function tryProposal(
+  look: Look,
+  task: TaskRow,
+  { row, proposal }: { row: PullRequestRow; proposal: Proposal },
+): Promise<PullRequestRow | Refusal> {
+  if (proposal.conflicts.length > 0) return conflictRefusal(proposal.conflicts);
+  const { checkout } = look.remote;
+  const next = { ...row, ...proposal.change };
+  const parents = await parentsFor(checkout, next);
+  let { head } = next;
+  if (proposal.tree === await treeOf(checkout, next.base)) {
+    throw waiting(`${nameOf(look, next.baseBranch)} has all its changes already`);
+  }
+  if (`${parents}` !== head || proposal.tree !== await treeOf(checkout, head)) {
+    const blank = await blankerFor(task, demandsOfTasks(look, checkout)(task));
+    const message = await blank(await messageOf(checkout, task.landingCommit ?? ""));
+    const base = parents[parents.length - 1];
+    const commit = await scratchCommit(checkout, proposal.tree, [base]);
+    const candidate = { checkout, base, commit, tree: proposal.tree, message };
+    if (look.rows.isDry) return look.rows.update(row, { ...proposal.change, head: commit });
+    const { refusal, candidate: { tree } } = await look.known.verdicts.get(
+      `judge ${task.id} ${task.rounds} ${base} ${proposal.tree}`,
+      () => judge(look, task, { candidate, hasNewWork: proposal.hasNewWork }),
+    );
+    if (refusal) return refusal;
+    head = await commitTree(checkout, { tree, parents, message });
+  }
+  if (!look.rows.isDry) await holdCommits(task, { head, source: proposal.change.source });
+  return look.rows.update(row, { ...proposal.change, head });
+}
+
+/** Queues a round for a proposal that didn't pass. It throws if no round would help, or may run. */
+export async function askAgent(
+  look: Look,
+  task: TaskRow,
+  { row, proposal, refusal }: { row: PullRequestRow; proposal: Proposal; refusal: Refusal },
+): Promise<void> {
+  const { tree, conflicts, change, together } = proposal;
+  const what = `together with ${together}, it ${refusal.summary}`;
+  if (refusal.findings) throw new LmctlError("invalid", what);
+  if (conflicts.length === 0) await refuseBrokenBase(look, task, change);
+  if (!look.queued) {
+    throw new LmctlError("invalid", `${what}\n${refusal.evidence ?? ""}`.trim(), {
+      hint: `${command("task", "run", "--publish")} gives it a round to mend that`,
+    });
+  }
+  const note = [
+    `Your work is for a pull request, and your folder has that pull request's files. But ${what}.`,
+    quoted(refusal.evidence ?? ""),
+    refusal.advice,
+  ].filter(Boolean).join("\n\n");
+  await queueRound(look, task, { row, change, work: { tree, conflicts }, note, what });
+}
+
+/** The old tests were judged when the work landed. So were the guards, but against another base. */
+async function judge(
+  look: Look,
+  task: TaskRow,
+  { candidate, hasNewWork }: { candidate: Candidate; hasNewWork: boolean },
+): Promise<Verdict> {
+  const { gate, options, caller: { signal } } = look;
+  const skip: Demands["skip"] = [
+    "old tests",
+    ...hasNewWork ? [] : ["guards" as const],
+    ...options.noVerify ? ["hooks" as const] : [],
+  ];
+  const demands = { ...demandsOfTasks(look, candidate.checkout)(task), protect: [], skip };
+  const request = { signal, of: { taskId: task.id, round: task.rounds } };
+  const verdict = await gate.judge(candidate, demands, { ...request, wasWarnedOf: () => false });
+  if (!verdict.refusal?.findings) return verdict;
+
+  // What the guards find in the commit that landed, a person has approved.
+  const [commit, approved] = [task.landingCommit ?? "", new Set<string>()];
+  const tree = await treeOf(candidate.checkout, commit);
+  await gate.judge(
+    { ...candidate, base: `${commit}^`, commit, tree },
+    { ...demands, commands: [], skip: ["hooks", "old tests"] },
+    { signal, wasWarnedOf: (finding) => Boolean(approved.add(finding)) },
+  );
+  const wasWarnedOf = (finding: string): boolean => approved.has(finding);
+  return await gate.judge(candidate, demands, { ...request, wasWarnedOf });
+}
+
+/** Nobody is paid to mend a check that fails without the task too. */
+async function refuseBrokenBase(
+  look: Look,
+  task: TaskRow,
+  { base: commit, baseBranch }: Proposal["change"],
+): Promise<void> {
+  const { remote: { checkout }, gate, caller: { signal } } = look;
+  const demands = demandsOfTasks(look, checkout)(task);
+  const commands = demands.commands.filter((each) => each !== task.checkCommand);
+  const { refusal } = await look.known.verdicts.get(`base ${commit} ${commands}`, async () => {
+    const base = { checkout, base: commit, commit, tree: await treeOf(checkout, commit) };
+    return await gate.judge({ ...base, message: "" }, { ...demands, commands }, { signal });
+  });
+  if (!refusal) return;
+  const what = `${nameOf(look, baseBranch)} itself ${refusal.summary.replace(" its ", " the ")}`;
+  throw new LmctlError("invalid", `${what}\n${refusal.evidence ?? ""}`.trim(), {
+    hint: "mend that there, or push the commits of yours that the check needs",
+  });
+}
