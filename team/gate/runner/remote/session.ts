@@ -38,7 +38,8 @@ export function asLine(script: string): string {
 
 /**
  * A job has a session of its own. In a container that is the slot's alone, all other sessions are
- * the job's. Elsewhere its processes are known by their group and their mark.
+ * the job's. Elsewhere its processes are known by their group and their mark. With -F, BusyBox's
+ * grep would read no further than a NUL, and so see only the first variable.
  */
 const ENDING = `remove() {
   rm -rf -- "$@" 2>/dev/null || { chmod -R u+rwx -- "$@" 2>/dev/null || :; rm -rf -- "$@"; }
@@ -48,7 +49,7 @@ look_at() {
   set -- \${row##*") "}; state=$1 session=$4
 }
 of_job() {
-  [ "$alone" ] || { grep -lsF "$mark" /proc/[0-9]*/environ | cut -d/ -f3; return; }
+  [ "$alone" ] || { grep -ls "$mark" /proc/[0-9]*/environ | cut -d/ -f3; return; }
   for path in /proc/[0-9]*; do
     look_at "\${path#/proc/}"
     case " $alone " in *" $session "*) continue ;; esac
@@ -145,7 +146,7 @@ for program in ${PROGRAMS}; do command -v $program >/dev/null || lacks="$lacks $
 setsid=$(command -v setsid) ending=${quote(ENDING)}
 eval "$ending"
 ${STEP}
-if ${isContainer} && grep -qsF ${SLOT_VARIABLE}=${name} /proc/1/environ; then
+if ${isContainer} && grep -qs ${SLOT_VARIABLE}=${name} /proc/1/environ; then
   look_at 1; alone="0 $session"; look_at $$; alone="$alone $session"
 fi
 cd ${isContainer ? CONTAINER_FOLDERS[0] : '"${TMPDIR:-/tmp}"'} || exit
