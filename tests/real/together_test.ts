@@ -65,7 +65,7 @@ Deno.test("a detached task is approved, meets a limit, and is steered and answer
   onStandIn.release();
   await team.ok(["answer", await nextRequest("question"), "Call it by-codex"]);
   await until("it lands", async () => (await team.json(["task", "show", "t1"])).state === "landed");
-  assert.match(await team.ok(["stop", "--all"]), /--budget 5` goes on/);
+  assert.match(await team.ok(["stop", "--all"]), /`lmctl task run` goes on/);
 
   const landed = await team.git(["ls-tree", "--name-only", "lmctl/team/landed"]);
   assert.equal(landed, "by-claude\nby-codex");

@@ -47,3 +47,27 @@ Deno.test("a killed task's cost is unknown if its provider has no log of it", as
   assert.match(stdout, /cost isn't\s+known/);
   assert.doesNotMatch(stdout, /nothing is lost/);
 });
+
+Deno.test("under a cap a review goes before new tasks", async () => {
+  await using box = await Repository.with(TEAM.replace("Coder", "Coder reviewer=Reviewer"));
+  for (const id of "abcd") await box.add(id, `!sleep 600\n!write ${id}.txt x\n!spend 1`);
+  box.start(["task", "run", "--budget", "2.9"]);
+  const turns = (where: string) =>
+    box.query(`SELECT alias, kind FROM turns JOIN members ON members.id = member_id
+      WHERE kind IN ('task', 'verdict') AND ${where}`);
+  const finishOne = async () => {
+    const { alias } = await until(
+      "a task's turn runs",
+      () => turns("state = 'running' AND prompt IS NOT NULL")[0],
+    );
+    await box.ok(["steer", alias, "go on"]);
+  };
+  await finishOne();
+  // Either the review or a second task is the next to start.
+  await until("the review is due", () => turns("kind = 'verdict' AND cost_group IS NOT NULL")[0]);
+  const reviewHasBegun = () => turns("kind = 'verdict' AND prompt IS NOT NULL").length > 0;
+  if (!reviewHasBegun() && turns("kind = 'task' AND cost_group IS NOT NULL").length > 1) {
+    await finishOne();
+  }
+  await until("a review begins", reviewHasBegun);
+});
