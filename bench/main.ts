@@ -18,7 +18,7 @@ import { sideBySide } from "./support/side_by_side.ts";
 /** Each is a file in this folder, but for `flow`, which is critical_path.ts. */
 const NAMES = [
   ..."start chat pricing acpx delegation real warm relay history stream crowd seed".split(" "),
-  ...["flow", "tasks", "gate", "dashboard", "sandbox", "queue", "slots", "runners"],
+  ...["flow", "tasks", "gate", "morning", "dashboard", "sandbox", "queue", "slots", "runners"],
 ];
 
 const { values: { against: revision }, positionals: names } = parseArgs({

@@ -8,7 +8,7 @@ import {
   timelineOf,
 } from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
-import { listTasks, nextRun, showTask } from "../../team/backlog/task/mod.ts";
+import { followBranches, listTasks, nextRun, showTask } from "../../team/backlog/task/mod.ts";
 import { taskJson } from "../task/view.ts";
 import { listAsks } from "../../team/turn/ask/mod.ts";
 import { teamName } from "../../team/members/teamfile/mod.ts";
@@ -20,6 +20,9 @@ import { taskNameIn } from "./task_actions.ts";
 import { RECENT_MS, teamsView } from "./teams_view.ts";
 import { transcriptReader } from "./transcript_view.ts";
 import type { NeedView } from "./shapes.ts";
+
+/** What the person does with git changes nothing in the store, so a page asks this often. */
+const LOOK_AT_GIT_MS = 5000;
 
 /** What `/api/events` can show. Opening a feed checks its parameters. */
 const FEEDS: ReadonlyMap<string, (page: PageRequest) => Feed> = new Map([
@@ -43,7 +46,15 @@ const FEEDS: ReadonlyMap<string, (page: PageRequest) => Feed> = new Map([
   }],
   ["tasks", ({ caller, query }) => {
     const team = required(query, "team");
-    return () => tasksView(caller, team);
+    let lookAt = 0;
+    return async () => {
+      if (Date.now() >= lookAt) {
+        // `task list` tells of a git that fails.
+        await followBranches(caller, { team, failed: () => {} });
+        lookAt = Date.now() + LOOK_AT_GIT_MS;
+      }
+      return tasksView(caller, team);
+    };
   }],
   ["task", ({ caller, query }) => {
     const name = taskNameIn(query);

@@ -67,9 +67,12 @@ export async function commitNamed(checkout: string, name: string): Promise<strin
   const args = ["rev-parse", "--verify", "--end-of-options", `${name}^{commit}`];
   const found = await git(checkout, args);
   if (found.ok) return found.stdout.trim();
-  // Of a ref or a commit that is damaged, git says more than this.
-  if (found.stderr === "fatal: Needed a single revision\n") return undefined;
-  throw gitFailure(checkout, args[0], found);
+  const isUnknown = found.stderr.endsWith("fatal: Needed a single revision\n") &&
+    !/^(error:|warning: ignoring)/m.test(found.stderr);
+  if (!isUnknown) throw gitFailure(checkout, args[0], found);
+  // git has said the same of a ref whose commit is lost, and this fails on one.
+  if (name.startsWith("refs/")) await gitOutput(checkout, ["for-each-ref", name]);
+  return undefined;
 }
 
 /** The last commit that all of some commits have in their history, if there is one. */

@@ -37,6 +37,17 @@ Deno.test("a task with a question open waits without a slot, and the answer sets
   assert.deepEqual([a.state, a.rounds, c.state], ["landed", 1, "landed"]);
 });
 
+Deno.test("dropping a task withdraws its question, and an answer says if no run is going", async () => {
+  await using box = await Repository.with("_MEMBER_ alias=Asker provider=claude\n");
+  new StandIn(box);
+  for (const id of ["a", "b"]) await box.add(id, ASK_ONCE);
+  await box.fails(["task", "run", "--parallel=1"]);
+  await box.ok(["task", "drop", "a"]);
+  assert.deepEqual((await box.json(["asks"])).asks.map(({ member }) => member), ["Asker/b"]);
+  const { stderr } = await box.run(["answer", "ask_2", "SQLite"]);
+  assert.match(stderr, /no run is going; `lmctl task run` starts one/);
+});
+
 Deno.test("a question that a task's reviewer leaves open is withdrawn with its verdict", async () => {
   await using box = await Repository.with(
     "_MEMBER_ alias=Coder provider=mock reviewer=Judge\n_MEMBER_ alias=Judge provider=claude access=read\n",

@@ -8,6 +8,7 @@ import {
   lastLanding,
   type Store,
   taskById,
+  type TaskRow,
   tasksOfTeam,
   updateLandingBranch,
   updateTask,
@@ -18,7 +19,7 @@ import type { Caller } from "../../../programs/runtime/mod.ts";
 import { liveTaskRun } from "../../../talk/member/mod.ts";
 import { updateBlocked } from "../task_order.ts";
 import { finishMove } from "./branch_move.ts";
-import { landedCommitOf } from "./fates.ts";
+import { landedCommitOf, type TaskChange } from "./fates.ts";
 import { finishLandings } from "./has_landed.ts";
 import { type BranchCommit, type Position, readBranch } from "./read_branch.ts";
 import { type Changes, changesFor } from "./task_changes.ts";
@@ -75,6 +76,11 @@ async function follow(
     const { commits, facts } = await readBranch(branch, tasks, { now, seen });
     const changes = await changesFor(branch, { tasks, facts, position: now });
     const seenJson = JSON.stringify({ ...now, landedAt });
+    if (mayBeKnown && [...changes].every(([row, changeOf]) => !alters(changeOf(row), row))) {
+      // It only saves time, so a store that is locked or full is no reason to wait or to fail.
+      store.briefly(() => store.attempt(() => record(store, { ...branch, seenJson }, changes)));
+      return;
+    }
     if (record(store, { ...branch, seenJson }, changes)) return { ...now, commits };
   }
 }
@@ -104,12 +110,15 @@ function record(store: Store, branch: BranchRow, changes: Changes): boolean {
     if (isStale) return false;
     for (const { row, changeOf } of rows) {
       const change = changeOf(row);
-      if (JSON.stringify({ ...row, ...change }) !== JSON.stringify(row)) {
-        updateTask(store, row.id, change);
-      }
+      if (alters(change, row)) updateTask(store, row.id, change);
     }
     updateBlocked(store, branch.team);
     updateLandingBranch(store, branch, { seenJson: branch.seenJson });
     return true;
   });
+}
+
+function alters(change: TaskChange, row: TaskRow): boolean {
+  const fields: Partial<Record<string, unknown>> = { ...row };
+  return Object.entries(change).some(([field, value]) => fields[field] !== value);
 }

@@ -8,7 +8,6 @@ import {
 } from "../../../base/git/mod.ts";
 import type { BranchRow, TaskRow } from "../../../base/store/mod.ts";
 import { LmctlError } from "../../../error.ts";
-import { teamName } from "../../../members/teamfile/mod.ts";
 import { landedCommitOf } from "./fates.ts";
 import { findWork, type Found, type Work } from "./find_work.ts";
 import { folderKeyIn, taskIdOf, taskIdsIn } from "./trailers.ts";
@@ -87,10 +86,10 @@ export async function readBranch(
     const found = [each.onBranch?.id, each.work].flatMap((id) => inBase.get(id ?? "") ?? []);
     each.inBase = found.find(isWhole) ?? found[0];
   }
-  const missing = tasks.filter(({ state }) => state === "landed")
+  const missing = tasks.filter(({ approvedRound }) => approvedRound === null)
     .flatMap(({ id }) => facts.get(id) ?? [])
     .filter(({ onBranch, inBase }) => !onBranch && !isWhole(inBase));
-  await findReworded(checkout, missing, commits);
+  await findRewritten(checkout, missing, commits);
 
   const owners = Map.groupBy(facts.keys(), (id) => facts.get(id)?.onBranch);
   return {
@@ -111,31 +110,28 @@ function ownCommits(commits: readonly Commit[]): (task: TaskRow) => Commit | und
   const byKey = new Map(
     commits.flatMap((commit) => taskIdsIn(commit.message).map((id) => [folderKeyIn(id), commit])),
   );
-  // Releases before `Task-Id:` ended a message with just these two trailers.
-  const byName = new Map(
-    commits.map((
-      commit,
-    ) => [commit.message.trimEnd().match(/^Task: .*\nTeam: .*(?![^])/m)?.[0], commit]),
-  );
-  return (task) =>
-    byId.get(landedCommitOf(task) ?? "") ?? byKey.get(task.folderKey) ??
-      byName.get(`Task: ${task.name}\nTeam: ${teamName(task.team)}`);
+  return (task) => byId.get(landedCommitOf(task) ?? "") ?? byKey.get(task.folderKey);
 }
 
-/** A commit that has no `Task-Id:`, or has lost it, is known by its changes. */
-async function findReworded(
+/** A commit that has no `Task-Id:`, or has lost it, is known by its changes or by its message. */
+async function findRewritten(
   checkout: string,
   missing: readonly Facts[],
   commits: readonly Commit[],
 ): Promise<void> {
   const tip = commits.at(-1);
-  if (!tip) return;
-  const works = missing.flatMap(({ work }) => work ? { commit: work } : []);
-  const found = await findWork(checkout, works, { within: tip.id });
+  const to = missing.flatMap(({ work }) => work ?? []);
+  if (!tip || to.length === 0) return;
+  const [found, old] = await Promise.all([
+    findWork(checkout, to.map((commit) => ({ commit })), { within: tip.id }),
+    commitsBetween(checkout, { from: [tip.id], to }),
+  ]);
   const byId = new Map(commits.map((commit) => [commit.id, commit]));
+  const byMessage = new Map(commits.map((commit) => [commit.message.trim(), commit]));
+  const twins = new Map(old.map(({ id, message }) => [id, byMessage.get(message.trim())]));
   for (const facts of missing) {
     const place = found.get(facts.work ?? "");
-    if (isWhole(place)) facts.onBranch = byId.get(place.commit);
+    facts.onBranch = isWhole(place) ? byId.get(place.commit) : twins.get(facts.work ?? "");
   }
 }
 

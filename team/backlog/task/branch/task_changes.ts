@@ -65,7 +65,9 @@ function changeOf(
   const change = { taken, takenIn, ...isBack ? landedAgain(row) : {} };
   if (onBranch) {
     const { id: commit, parents: [parent] } = onBranch;
-    return { ...change, ...rewritten({ ...row, ...change }, { commit, parent }) };
+    // Earlier releases kept no candidate. `holdWork` has seen to this one.
+    const candidate = row.candidate ?? commit;
+    return { candidate, ...change, ...rewritten({ ...row, ...change }, { commit, parent }) };
   }
   if (taken || row.state !== "landed") return change;
   const nothing = { landingCommit: null, candidate: null, branch: null };

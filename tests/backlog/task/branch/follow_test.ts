@@ -63,6 +63,22 @@ Deno.test("tasks that were left out leave when the next run starts, and one retr
   assert.deepEqual([box.sent("a").length, box.sent("c").length], [1, 1]);
 });
 
+Deno.test("a published task isn't left out, and one that was merged elsewhere waits for the base", async () => {
+  await using box = await morningAfter("a b c");
+  box.query(
+    `INSERT INTO pull_requests (task_id, state, json)
+     SELECT id, 'unopened', json_object('state', 'unopened', 'head', landing_commit) FROM tasks WHERE name = 'b'`,
+  );
+  box.query("UPDATE tasks SET taken = 1 WHERE name = 'c'");
+  await box.git(["merge", "-q", `${LANDED}~2`]);
+  await night(box);
+  assert.equal(await fates(box), "a:taken b:landed c:taken");
+  assert.equal(await onBranch(box), "b c");
+  await box.git(["cherry-pick", LANDED]);
+  await night(box);
+  assert.equal(await onBranch(box), "b");
+});
+
 Deno.test("a task that landed after the others were taken isn't left out", async () => {
   await using box = await morningAfter("a");
   await box.addTasks({ b: `${adds("b")}; git -C ${box.dir} merge -q ${LANDED}` });
@@ -208,6 +224,8 @@ Deno.test("a git that fails drops no task, and a run or a drop then fails too", 
   assert.match(stderr, /git rev-parse failed/);
   assert.match(await box.fails(["task", "drop", "a"]), /git rev-parse failed/);
   assert.match(await box.fails(["task", "run"]), /git .* failed/);
+  box.write(ref, `${"1".repeat(40)}\n`);
+  assert.match((await box.run(["task", "list"])).stderr, /missing object/);
   box.write(ref, tip);
   assert.equal(await fates(box), "a:landed");
 });
