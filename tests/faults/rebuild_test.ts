@@ -58,7 +58,7 @@ for (const [name, { prepare, command, stages }] of Object.entries(SCENES)) {
     box.query("UPDATE tasks SET after_json = '[]' WHERE name = 'c'");
     await prepare(box);
     const stage = async () => {
-      const isRevised = await box.git(["log", "--format=x", "-Srevised", LANDED]);
+      const isRevised = await box.git(["log", "--format=%h", "-Srevised", LANDED]);
       return `${await onBranch(box)}${isRevised ? " revised" : ""} | ${await fates(box)}`;
     };
     const shell = async (script: string) =>

@@ -57,7 +57,7 @@ Deno.test("a night of 20 tasks is told whole on one screen, and one of 10,000 st
     /task show broken --team \S+team.lmctl/,
   );
   assert.match(await box.ok(["report", "--markdown"]), /\\<img src=x\\> `@all` `\[a\]\(http:/);
-  assert.doesNotMatch(await box.ok(["report", "--since", "0s"]), /Landed/);
+  assert.match(await box.ok(["report", "--since", "0s"]), /15 landed/, "none has been taken yet");
 
   const [before] = (await box.json(["report", "--since", "0s"])).needsYou;
   assert.equal((await box.json(["status"])).needsYou[0].id, before.id);
