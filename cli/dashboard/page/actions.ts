@@ -1,5 +1,6 @@
 /** Drafts, and the requests that change something. Both are kept by their subject. */
 import { asRequestError, type Query, request } from "./api.ts";
+import { keepQuietly, kept } from "./kept.ts";
 import { type Attempt, state, update } from "./store.ts";
 
 const SAFE_TO_REPEAT = "Sending the same text again is safe: it can't run twice.";
@@ -9,6 +10,8 @@ export interface Action {
   query: Query;
   /** Whether the subject's draft goes with it. The box is emptied once the relay has taken it. */
   withDraft?: boolean;
+  /** What is sent in place of a draft. */
+  body?: string;
 }
 
 export function draftOf(subject: string): string {
@@ -18,20 +21,12 @@ export function draftOf(subject: string): string {
 export function setDraft(subject: string, text: string): void {
   const draft = text ? { text, key: crypto.randomUUID() } : undefined;
   update({ drafts: { ...state.drafts, [subject]: draft } });
-  try {
-    sessionStorage.setItem("drafts", JSON.stringify(state.drafts));
-  } catch {
-    // Storage is full or turned off, so the draft lasts only until a reload.
-  }
+  keepQuietly("drafts", state.drafts);
 }
 
 /** Takes up the drafts that this tab had before it was reloaded. */
 export function restoreDrafts(): void {
-  try {
-    update({ drafts: JSON.parse(sessionStorage.getItem("drafts") ?? "{}") });
-  } catch {
-    // Storage is turned off.
-  }
+  update({ drafts: kept("drafts", {}) });
 }
 
 export function attemptOn(subject: string): Attempt {
@@ -51,7 +46,8 @@ export async function act<Answer>(subject: string, action: Action): Promise<Answ
   const query = { ...action.query, ...draft && { key: draft.key } };
   updateAttempt(subject, { pending: [...pending, route], error: undefined, note: undefined });
   try {
-    const answer = await request<Answer>(route, query, { method: "POST", body: draft?.text });
+    const body = action.body ?? draft?.text;
+    const answer = await request<Answer>(route, query, { method: "POST", body });
     // What was typed meanwhile stays.
     const typed = draftOf(subject);
     if (draft && typed.startsWith(draft.text)) setDraft(subject, typed.slice(draft.text.length));

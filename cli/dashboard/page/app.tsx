@@ -1,5 +1,4 @@
 import type { ComponentChild, VNode } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
 import { localTime } from "../../../team/time.ts";
 import { CostTab } from "./cost/cost_tab.tsx";
 import { FlowsTab } from "./flows/flows_tab.tsx";
@@ -7,7 +6,7 @@ import { InboxTab } from "./inbox/inbox_tab.tsx";
 import { MemberChanges } from "./member/changes.tsx";
 import { MemberPanel } from "./member/panel.tsx";
 import { NeedsYou } from "./needs/needs_you.tsx";
-import { Card, Choices, Empty, type Option } from "./parts/layout.tsx";
+import { Card, Choices, Empty, Loading, type Option } from "./parts/layout.tsx";
 import { Dot, Notice } from "./parts/marks.tsx";
 import { linkTo, NOTHING_OPEN } from "./place.ts";
 import { currentTeam, present, state } from "./store.ts";
@@ -32,9 +31,7 @@ const LINKS = {
 
 /** The whole page. */
 export function App(): VNode {
-  const { link, place: { tab, team, task, changes, member }, problems } = state;
-  const page = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => void page.current?.scrollTo(0, 0), [tab, team, task, changes]);
+  const { link, place: { tab, changes, member }, problems } = state;
   const [word, trouble] = LINKS[link];
   const stood = state.views.teams ? ` This is how things stood at ${localTime(present())}.` : "";
   return (
@@ -57,7 +54,7 @@ export function App(): VNode {
         <Notice tone={link === "stale" ? "amber" : "red"} text={trouble && trouble + stood} />
       </div>
       <div class={`split link-${link}`}>
-        <div class="page" ref={page}>
+        <div class="page">
           <main tabindex={-1}>
             {Object.entries(problems).filter(([feed]) => feed !== "transcript" && feed !== "task")
               .map(([feed, problem]) => <Notice key={feed} text={problem} />)}
@@ -99,7 +96,7 @@ function Content(): ComponentChild {
   const { place: { tab, changes }, views: { teams } } = state;
   if (tab === "inbox") return <InboxTab />;
   if (tab === "flows") return <FlowsTab />;
-  if (!teams) return null;
+  if (!teams) return <Loading />;
   if (!state.place.team) {
     const help = "Write a teamfile with `lmctl plan`, then start its members with `lmctl seed`. " +
       "It appears here by itself.";

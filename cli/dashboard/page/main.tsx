@@ -1,15 +1,19 @@
-import { render } from "preact";
+import { options, render } from "preact";
 import { restoreDrafts } from "./actions.ts";
 import { App, titleOfPage } from "./app.tsx";
 import { checkLink, followFeeds } from "./feeds.ts";
 import { keepingFocus } from "./focus.ts";
 import { onKey } from "./keys.tsx";
 import { nameDefaults, readAddress } from "./place.ts";
+import { keepingPlace, rememberPlace, stopReturning } from "./returning.ts";
 import { keepingScroll, settleScroll } from "./scroll.ts";
+import { noticingMoves } from "./seen.ts";
 import { onUpdate, state, update } from "./store.ts";
 
 let isDue = false;
 
+// A component that draws itself anew moves the page like any other change.
+options.debounceRendering = (change) => queueMicrotask(() => steadily(change));
 onUpdate(() => {
   // A hidden page gets no frames, but its title must still change.
   if (!isDue) (document.hidden ? setTimeout : requestAnimationFrame)(draw);
@@ -20,6 +24,9 @@ addEventListener("hashchange", () => {
   draw();
 });
 addEventListener("keydown", onKey);
+addEventListener("pagehide", rememberPlace);
+addEventListener("wheel", stopReturning);
+addEventListener("touchmove", stopReturning);
 addEventListener("resize", settleScroll);
 document.addEventListener("visibilitychange", draw);
 setInterval(() => {
@@ -35,9 +42,13 @@ function draw(): void {
   nameDefaults();
   followFeeds();
   isDue = false;
-  keepingFocus(() => keepingScroll(() => render(<App />, document.body)));
+  steadily(() => render(<App />, document.body));
   document.title = titleOfPage();
   showSoughtTurn();
+}
+
+function steadily(change: () => void): void {
+  noticingMoves(() => keepingPlace(() => keepingFocus(() => keepingScroll(change))));
 }
 
 function showSoughtTurn(): void {

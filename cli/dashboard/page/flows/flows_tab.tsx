@@ -3,9 +3,9 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { price } from "../../../../team/words.ts";
 import type { FlowsView, RunView, Step } from "../../shapes.ts";
 import { ago } from "../format.ts";
-import { Card, Empty, Shelf } from "../parts/layout.tsx";
+import { Card, Empty, Loading, Shelf } from "../parts/layout.tsx";
 import { Badge, Dot, Notice } from "../parts/marks.tsx";
-import { LongText, Verbatim } from "../parts/text.tsx";
+import { LongText, Reply, Verbatim } from "../parts/text.tsx";
 import { linkTo, NOTHING_OPEN } from "../place.ts";
 import { state } from "../store.ts";
 import { factsOf, Graph, labelOf } from "./graph.tsx";
@@ -14,7 +14,7 @@ const NONE_YET = '`lmctl flow team.lmctl "JOB"` turns a job into a plan and runs
   "Its graph fills in here as it goes.";
 
 export function FlowsTab(): ComponentChild {
-  if (!state.views.flows) return null;
+  if (!state.views.flows) return <Loading />;
   const { runs, shown } = state.views.flows;
   if (runs.length === 0 && !state.place.flow) {
     return (
@@ -104,8 +104,13 @@ function OpDetails({ flow, step }: { flow: string; step: Step }): VNode {
           </div>
           <Notice tone={step.state === "failed" ? "red" : "amber"} text={note} />
           {reply && (
-            <div class="reply">
-              <LongText key={reply} text={reply} source={replyCut ? { flow, op: id } : undefined} />
+            <div>
+              <LongText
+                Shown={Reply}
+                key={reply}
+                text={reply}
+                source={replyCut ? { flow, op: id } : undefined}
+              />
             </div>
           )}
         </div>

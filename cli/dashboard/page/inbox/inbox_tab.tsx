@@ -2,8 +2,8 @@ import type { ComponentChild, VNode } from "preact";
 import { localTime } from "../../../../team/time.ts";
 import { count } from "../../../../team/words.ts";
 import type { InboxView } from "../../shapes.ts";
-import { Card, Empty, Log, Shelf } from "../parts/layout.tsx";
-import { LongText } from "../parts/text.tsx";
+import { Card, Empty, Loading, Log, Shelf } from "../parts/layout.tsx";
+import { LongText, Verbatim } from "../parts/text.tsx";
 import { state } from "../store.ts";
 
 type Inbox = InboxView["inboxes"][number];
@@ -14,7 +14,7 @@ const NONE_YET =
   "or write to a teamfile's with `lmctl team send`.";
 
 export function InboxTab(): ComponentChild {
-  if (!state.views.inbox) return null;
+  if (!state.views.inbox) return <Loading />;
   const { inboxes, shown, messages } = state.views.inbox;
   if (inboxes.length === 0 && !state.place.inbox) {
     return (
@@ -92,7 +92,7 @@ function Letter({ inbox, message }: { inbox: string; message: Message }): VNode 
         {from_op && <span class="kind">{from_op}</span>}
         <time>{Number.isNaN(at) ? timestamp : localTime(at)}</time>
       </div>
-      <LongText text={content} source={cut ? { inbox, message: id } : undefined} />
+      <LongText Shown={Verbatim} text={content} source={cut ? { inbox, message: id } : undefined} />
       <footer>{receipts.filter(Boolean).join(" · ")}</footer>
     </article>
   );

@@ -3,9 +3,8 @@ import { formatDuration, localTime } from "../../../../team/time.ts";
 import { price } from "../../../../team/words.ts";
 import type { TranscriptTurn } from "../../shapes.ts";
 import { elapsed, nameOf, spaced, teamOf } from "../format.ts";
-import { Markdown } from "../parts/markdown.tsx";
 import { Dot, Prose } from "../parts/marks.tsx";
-import { Output, Verbatim } from "../parts/text.tsx";
+import { Output, Reply, Verbatim } from "../parts/text.tsx";
 import { TURN_KINDS } from "../../../../team/turn_kinds.ts";
 import { Steps } from "./steps.tsx";
 
@@ -13,7 +12,7 @@ const LONG_TEXT = 700;
 
 /** One turn of a transcript: the message, the steps taken, and the reply or the failure. */
 export function Turn({ turn, address }: { turn: TranscriptTurn; address: string }): VNode {
-  const { id, kind, from, startedAt, replyText, draft } = turn;
+  const { id, kind, from, startedAt, draft } = turn;
   const teamfile = teamOf(address).replace(/.*\//, "");
   const sender = from?.replace(`${teamfile}:`, "") ?? "operator";
   // The heading already says who is asking.
@@ -52,27 +51,24 @@ export function Turn({ turn, address }: { turn: TranscriptTurn; address: string 
           <Verbatim text={draft} />
         </div>
       )}
-      {replyText && (kind === "check"
-        ? <Output text={replyText} />
-        : <Reply text={replyText} isFolded={isBriefing && replyText.length > LONG_TEXT} />)}
+      <Outcome turn={turn} />
       <Failure turn={turn} />
       <Footer turn={turn} />
     </article>
   );
 }
 
-function Reply({ text, isFolded }: { text: string; isFolded: boolean }): VNode {
-  return isFolded
-    ? (
+function Outcome({ turn: { kind, replyText } }: { turn: TranscriptTurn }): ComponentChild {
+  if (!replyText) return null;
+  if (kind === "check") return <Output text={replyText} />;
+  const reply = <Reply text={replyText} />;
+  return !TURN_KINDS[kind].briefing || replyText.length <= LONG_TEXT
+    ? reply
+    : (
       <details class="steps">
         <summary>Its reply</summary>
-        <Markdown text={text} />
+        {reply}
       </details>
-    )
-    : (
-      <div class="reply">
-        <Markdown text={text} />
-      </div>
     );
 }
 

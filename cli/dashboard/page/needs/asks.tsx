@@ -1,24 +1,42 @@
 /** A member's question or request for approval. Its subject is its id. */
 import type { VNode } from "preact";
 import type { Ask } from "../../shapes.ts";
-import { act, draftOf, setDraft } from "../actions.ts";
+import { act, attemptOn, draftOf } from "../actions.ts";
 import { Button, TextBox } from "../parts/controls.tsx";
+import { Notice } from "../parts/marks.tsx";
 import { revealed } from "../parts/text.tsx";
 
-export function Question({ ask: { id, member, text, choices, waiting } }: { ask: Ask }): VNode {
+export function AskForm({ ask }: { ask: Ask }): VNode {
+  return (
+    <div class="ask">
+      {ask.kind === "question" ? <Question ask={ask} /> : <Approval ask={ask} />}
+      <Notice text={attemptOn(ask.id).error?.message} />
+    </div>
+  );
+}
+
+function Question({ ask: { id, member, text, choices, waiting } }: { ask: Ask }): VNode {
   const answer = (): void => {
     if (draftOf(id).trim()) act(id, { route: "answer", query: { ask: id }, withDraft: true });
   };
+  // What was typed goes with the choice.
   const choose = (choice: string): void => {
-    setDraft(id, choice);
-    answer();
+    const body = `${choice}\n${draftOf(id)}`.trimEnd();
+    act(id, { route: "answer", query: { ask: id }, withDraft: true, body });
   };
   return (
     <>
       <div class="text" tabindex={0}>{text}</div>
       <div class="form">
         {choices.map((choice) => (
-          <button key={choice} type="button" onClick={() => choose(choice)}>{choice}</button>
+          <Button
+            key={choice}
+            subject={id}
+            route="answer"
+            onClick={() => choose(choice)}
+          >
+            {choice}
+          </Button>
         ))}
         <TextBox
           subject={id}
@@ -32,7 +50,7 @@ export function Question({ ask: { id, member, text, choices, waiting } }: { ask:
   );
 }
 
-export function Approval({ ask: { id, member, text, command } }: { ask: Ask }): VNode {
+function Approval({ ask: { id, member, text, command } }: { ask: Ask }): VNode {
   const approve = (always: string): void =>
     void act(id, { route: "approve", query: { ask: id, always } });
   const deny = (): void => void act(id, { route: "deny", query: { ask: id }, withDraft: true });

@@ -4,12 +4,13 @@ import type { NeedView } from "../../shapes.ts";
 import { act, attemptOn } from "../actions.ts";
 import type { Query } from "../api.ts";
 import { ago, teamLabel } from "../format.ts";
+import { Command } from "../parts/command.tsx";
 import { Button } from "../parts/controls.tsx";
 import { Card } from "../parts/layout.tsx";
 import { Dot, Notice, Prose } from "../parts/marks.tsx";
 import { linkTo } from "../place.ts";
 import { state } from "../store.ts";
-import { Approval, Question } from "./asks.tsx";
+import { AskForm } from "./asks.tsx";
 import { placeOfCause } from "./kinds.ts";
 
 const FIRST_SHOWN = 3;
@@ -61,17 +62,18 @@ function Need({ need }: { need: NeedView }): VNode {
           <span class="dim">{team && teamLabel(team)}</span>
           <time>{ago(since)}</time>
         </div>
-        {request?.kind === "question" && <Question ask={request} />}
-        {request?.kind === "approval" && <Approval ask={request} />}
+        {request && <AskForm ask={request} />}
         {!request && (
           <p>
             <Prose text={cause} />
           </p>
         )}
         {!request && kind !== "task" && (
-          <p class="commands">{commands.map((command) => <code key={command}>{command}</code>)}</p>
+          <p class="commands">
+            {commands.map((command) => <Command key={command} text={command} />)}
+          </p>
         )}
-        <Notice text={attemptOn(id).error?.message} />
+        <Notice text={!request && attemptOn(id).error?.message} />
       </div>
       <div class="form">
         {kind === "task" && team && task && button("Retry", "task/retry", { team, task })}

@@ -1,6 +1,7 @@
 /** Boxes and buttons. What they hold, and how their requests went, is kept under a subject. */
 import type { ComponentChildren, VNode } from "preact";
 import { attemptOn, draftOf, setDraft } from "../actions.ts";
+import { isMeant } from "../seen.ts";
 
 interface TextBoxProps {
   subject: string;
@@ -39,17 +40,17 @@ export function TextBox({ subject, label, placeholder, rows = 1, onEnter }: Text
   );
 }
 
+/** A button that changes something. It takes no click until it has been seen where it is. */
 export function Button({ subject, route, kind, label, onClick, children }: ButtonProps): VNode {
   const isPending = attemptOn(subject).pending.includes(route);
-  // A button that is really disabled would drop the focus. The second half of a double click is
-  // ignored, since by then the next approval may have moved under the pointer.
   return (
     <button
       type="button"
       class={kind}
       aria-label={label}
-      aria-disabled={isPending || undefined}
-      onClick={({ detail }) => detail < 2 && onClick()}
+      aria-busy={isPending || undefined}
+      data-meaning={`${route} ${subject}`}
+      onClick={(event) => isMeant(event.currentTarget, event) && onClick()}
     >
       {children}
       {isPending && "…"}

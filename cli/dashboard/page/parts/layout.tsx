@@ -47,6 +47,11 @@ export function Empty({ title, help }: { title: string; help: string }): VNode {
   );
 }
 
+/** Stands where a view will be. The scroll of a view that one returns to waits until this is gone. */
+export function Loading(): VNode {
+  return <p class="loading" aria-busy="true">Loading…</p>;
+}
+
 /** Links that each set one part of the place, and make the changes in `also`. */
 export function Choices(
   { part, label, options, also }: {

@@ -1,6 +1,7 @@
 /**
  * An agent's text as Markdown. Only the lexer is used, and each token becomes a node here, so no
  * text is ever read as HTML. No image is fetched, and a link is only ever to http or https.
+ * Agents write paths and patterns with no backticks, so a mark that may be part of one is kept.
  */
 import { lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import type { ComponentChild, VNode } from "preact";
@@ -22,9 +23,17 @@ export function Markdown({ text }: { text: string }): VNode {
 
 function nodesOf(tokens: Token[], depth: number): ComponentChild[] {
   // With no extension in use, these are the only tokens that the lexer makes.
-  return (tokens as MarkedToken[]).map((token) =>
-    depth > MOST_DEPTH ? token.raw : nodeOf(token, depth + 1)
-  );
+  return (tokens as MarkedToken[]).map((token, i) => {
+    const isMarked = token.type === "strong" || token.type === "em";
+    const isLiteral = isMarked && !isEmphasis(token.raw, tokens[i - 1]?.raw, tokens[i + 1]?.raw);
+    return depth > MOST_DEPTH || isLiteral ? token.raw : nodeOf(token, depth + 1);
+  });
+}
+
+/** Stars around whole words are emphasis. Those of a glob aren't, nor is anything in `__init__`. */
+function isEmphasis(raw: string, before = "", after = ""): boolean {
+  return /^\*+[^*/.]/.test(raw) && /[^*/]\*+$/.test(raw) && /(^|[\s([{"'“‘—–])$/.test(before) &&
+    /^([^\w/*.]|\.(?!\w)|$)/.test(after);
 }
 
 function nodeOf(token: MarkedToken, depth: number): ComponentChild {
@@ -46,7 +55,10 @@ function nodeOf(token: MarkedToken, depth: number): ComponentChild {
     case "checkbox":
       return token.checked ? "☑ " : "☐ ";
     case "code":
-      return <pre tabindex={0}>{token.text}</pre>;
+      return [
+        token.lang && <span key="language" class="language">{token.lang}</span>,
+        <pre key="code" tabindex={0}>{token.text}</pre>,
+      ];
     case "table":
       return tableOf(token, depth);
     case "strong":
@@ -69,8 +81,9 @@ function nodeOf(token: MarkedToken, depth: number): ComponentChild {
     case "space":
       return null;
     case "text":
+      return inner ?? token.raw;
     case "escape":
-      return inner ?? token.text;
+      return token.raw;
     case "def":
       return <p class="text dim">{token.raw.trimEnd()}</p>;
     case "html":
@@ -78,13 +91,25 @@ function nodeOf(token: MarkedToken, depth: number): ComponentChild {
   }
 }
 
-function linkOf({ href, raw }: Tokens.Link | Tokens.Image, label: ComponentChild): ComponentChild {
+function linkOf(
+  { href, raw, title }: Tokens.Link | Tokens.Image,
+  label: ComponentChild,
+): ComponentChild {
   const url = URL.parse(href);
-  if (url?.protocol !== "http:" && url?.protocol !== "https:") return raw;
+  if (title || url?.protocol !== "http:" && url?.protocol !== "https:") return raw;
   return <a href={url.href} title={url.href} target="_blank" rel="noopener noreferrer">{label}</a>;
 }
 
-function tableOf({ header, rows }: Tokens.Table, depth: number): VNode {
+/** Markdown ends a cell at a bar even inside code, and drops the cells that a row has too many of. */
+function tableOf(table: Tokens.Table, depth: number): VNode {
+  const raw = table.raw.replace(/(`+)[^`\n]+\1/g, (code) => code.replace(/(?<!\\)\|/g, "\\|"));
+  const [mended] = lexer(raw) as MarkedToken[];
+  const widths = raw.trim().split("\n")
+    .map((line) => line.trim().replace(/^\||(?<!\\)\|$/g, "").split(/(?<!\\)\|/).length);
+  if (mended.type !== "table" || widths.some((width) => width > mended.header.length)) {
+    return <pre tabindex={0}>{table.raw.trimEnd()}</pre>;
+  }
+  const { header, rows } = mended;
   const cells = (Cell: "th" | "td", row: Tokens.TableCell[]): VNode[] =>
     row.map(({ tokens, align }, i) => (
       <Cell key={i} class={align ?? undefined}>{nodesOf(tokens, depth)}</Cell>

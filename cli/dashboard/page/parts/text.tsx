@@ -10,9 +10,29 @@ const UNSEEN = /((?![\t\n\u200d])[\p{Cc}\p{Cf}\u2028\u2029])/u;
 // deno-lint-ignore no-control-regex
 const COLOURS = /\x1b\[[\d;]*[mK]/g;
 
-/** A text to the letter. */
+/** A text to the letter. All that a person or a teammate typed is shown so. */
 export function Verbatim({ text }: { text: string }): VNode {
   return <div class="text">{text}</div>;
+}
+
+/** An agent's reply as Markdown, or at the reader's wish as it was written. */
+export function Reply({ text }: { text: string }): VNode {
+  const [isRaw, setRaw] = useState(false);
+  return (
+    <div class="reply">
+      {/[*`#>|~[-]|^\d+[.)]|^[+= \t]/m.test(text) && (
+        <button
+          type="button"
+          class="raw quiet"
+          aria-pressed={isRaw}
+          onClick={() => setRaw(!isRaw)}
+        >
+          Raw
+        </button>
+      )}
+      {isRaw ? <Verbatim text={text} /> : <Markdown text={text} />}
+    </div>
+  );
 }
 
 /** Code or a command, in which no character can hide or disguise another. */
@@ -33,15 +53,17 @@ export function Output({ text }: { text: string }): ComponentChild {
   return plain && <pre class="output" ref={box} tabindex={0}>{revealed(plain)}</pre>;
 }
 
-/** Markdown that a feed may have cut short. `source` then says where all of it is. */
-export function LongText({ text, source }: { text: string; source?: Query }): VNode {
+/** A text that a feed may have cut short. `source` then says where all of it is. */
+export function LongText(
+  { text, source, Shown }: { text: string; source?: Query; Shown: typeof Verbatim },
+): VNode {
   const [fetched, setFetched] = useState<{ text?: string; error?: string }>({});
   const fetchAll = (query: Query): Promise<void> =>
     request<{ text: string }>("text", query)
       .then(setFetched, (thrown) => setFetched({ error: asRequestError(thrown).message }));
   return (
     <>
-      <Markdown text={fetched.text ?? text} />
+      <Shown text={fetched.text ?? text} />
       <Notice text={fetched.error} />
       {source && fetched.text === undefined && (
         <button
