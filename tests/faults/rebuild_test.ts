@@ -12,6 +12,7 @@ import {
   night,
   onBranch,
 } from "../backlog/task/branch/morning.ts";
+import { until } from "../support/sandbox.ts";
 import { LANDED, type ScriptedProject } from "../support/scripted_project.ts";
 import { Dice } from "./dice.ts";
 
@@ -89,7 +90,9 @@ for (const [name, { prepare, command, stages }] of Object.entries(SCENES)) {
         "rm -rf calls/* home/* home/.lmctl project/* project/.git; cp -a kept/home kept/project .",
       );
       box.write(`${box.root}/calls/${moment}`, "");
-      const { code } = await box.run(command);
+      const victim = box.start(command);
+      await until(moment, () => box.exists(`${box.root}/calls/reached`) || victim.exited);
+      const { code } = await victim.end("SIGKILL");
       assert.equal(code, 137, `${moment} killed nothing`);
       await shell("rm -rf calls/*");
       const found = await stage();
@@ -111,7 +114,7 @@ for (const [name, { prepare, command, stages }] of Object.entries(SCENES)) {
   });
 }
 
-/** Numbers lmctl's calls of git. A file such as `calls/7-after` has that call kill its caller. */
+/** Numbers lmctl's calls of git. A file such as `calls/7-after` has that call stand still there. */
 function watchGit(box: ScriptedProject) {
   const git = Deno.readLinkSync(`${box.bin}/git`);
   const calls = `${box.root}/calls`;
@@ -122,10 +125,11 @@ function watchGit(box: ScriptedProject) {
     `#!/bin/sh
 [ "$1" = --no-optional-locks ] || exec ${git} "$@"
 n=0; set -C
-until { echo "$*" > ${calls}/$n; } 2>/dev/null; do n=$((n + 1)); done
-[ -e ${calls}/$n-before ] && kill -9 $PPID && exit 1
+until { echo "$*" > ${calls}/$n; } 2>/dev/null; do n=$((n + 1)); [ -d ${calls} ] || exit; done
+stand() { : > ${calls}/reached; while [ -e ${calls}/reached ]; do sleep 0.05; done; exit 1; }
+[ -e ${calls}/$n-before ] && stand
 [ -e ${calls}/$n-after ] || exec ${git} "$@"
-${git} "$@"; kill -9 $PPID
+${git} "$@"; stand
 `,
   );
   return () => [...Deno.readDirSync(calls)].map((_, n) => box.read(`${calls}/${n}`));
