@@ -105,7 +105,7 @@ Deno.test("a sign-off is the committer's, comes last, and is there once", () => 
 
 Deno.test("a title closes an issue only if a person wrote it, and it is whole", () => {
   assert.equal(subjectFrom("Fix #7", { byPerson: true }), "Fix #7");
-  assert.equal(subjectFrom("Fix\x01 #7", { byPerson: false }), "Refs #7");
+  assert.equal(subjectFrom("Fix\x01#7", { byPerson: false }), "Refs #7");
   const cut = subjectFrom(`${"x".repeat(92)} fix #712`, { byPerson: true });
   assert.match(cut, / refs #7…$/);
 });

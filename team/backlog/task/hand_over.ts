@@ -17,6 +17,7 @@ import { isWorkFailure, LmctlError } from "../../error.ts";
 import { grantAskedBy, recordedGrant } from "../../members/access/mod.ts";
 import { findMember, loadTeam, type TeamMember } from "../../members/teamfile/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
+import { claimMember } from "../../turn/claim/mod.ts";
 import { excerpt } from "../../words.ts";
 import { refuseUnfitLine } from "./task_lines.ts";
 import type { TaskRun } from "./task_run.ts";
@@ -25,8 +26,8 @@ import { lineOf } from "./task_view.ts";
 const ROUNDS_TOLD = 10;
 const EXCERPT_CHARS = 4000;
 
-/** The member that a run's `--escalate` names. */
-export function escalationLine(caller: Caller, path: string, alias = ""): TeamMember | undefined {
+/** The member that `--escalate` or `--for` names, if one was named. */
+export function lineNamed(caller: Caller, path: string, alias = ""): TeamMember | undefined {
   if (alias === "") return undefined;
   const team = loadTeam(caller.runtime.store, path);
   const member = findMember(team, alias);
@@ -50,6 +51,15 @@ export function escalate(run: TaskRun, id: number, error: LmctlError): boolean {
   });
 }
 
+/** Taking a waiting task's session ends an agent that a killed run left at work in its folder. */
+export async function claimLastSession(
+  caller: Caller,
+  { state, memberId }: TaskRow,
+): Promise<Disposable | undefined> {
+  if (state !== "queued" || memberId === null) return undefined;
+  return await claimMember(caller, memberById(caller.runtime.store, memberId), { kind: "merge" });
+}
+
 /** Gives a task that no run is at work on to a member. Its row must still say how it ended. */
 export function handOver(store: Store, task: TaskRow, to: TeamMember): void {
   const { id, memberId, team, name } = task;
@@ -70,6 +80,7 @@ export function handOver(store: Store, task: TaskRow, to: TeamMember): void {
     memberId: null,
     earlierLinesJson: JSON.stringify([...new Set([...earlierLinesOf(task), from])]),
     roundsBefore: task.rounds,
+    approvedRound: null,
     feedback: whatWasTried(store, task, alias),
   });
 }

@@ -2,7 +2,14 @@
 import { closest } from "../../../grammar/suggest.ts";
 import { MAX_ROUNDS } from "../../../grammar/values.ts";
 import { FlagValues } from "../../base/settings/mod.ts";
-import { changeCaps, type RunFlags } from "../../base/store/mod.ts";
+import {
+  changeCaps,
+  flagsOfRun,
+  type RunFlags,
+  saveRunFlags,
+  type Store,
+  taskRunOf,
+} from "../../base/store/mod.ts";
 import { LmctlError } from "../../error.ts";
 import type { Caller, TimeLimits } from "../../programs/runtime/mod.ts";
 import { budgetsFor, type Caps } from "../../turn/budget/mod.ts";
@@ -80,6 +87,13 @@ export function flagsToKeep(options: KeptOptions): RunFlags {
       return [[name, value === true ? null : isTime ? durationText(value) : String(value)]];
     }),
   );
+}
+
+/** Puts another `--into`, or none, in the place of the one that a team keeps. */
+export function keepInto(store: Store, team: string, into?: string | null): void {
+  const run = taskRunOf(store, team);
+  const { into: _refused, ...others } = run ? flagsOfRun(run) : {};
+  saveRunFlags(store, team, into ? { into, ...others } : others);
 }
 
 /** A run's budgets. What a run that was cut off has used counts against each cap that was kept. */

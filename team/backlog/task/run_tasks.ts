@@ -12,7 +12,7 @@ import { settleLanding } from "./branch/has_landed.ts";
 import { followBranches } from "./branch/follow.ts";
 import { serveDrops } from "./branch/live_rebuild.ts";
 import { openBranch } from "./branch/open_branch.ts";
-import { escalationLine } from "./hand_over.ts";
+import { lineNamed } from "./hand_over.ts";
 import { withKeptFlags } from "./kept_flags.ts";
 import { RemoteFollower } from "./publish/follow_remote.ts";
 import { checkStart } from "./start_check.ts";
@@ -85,7 +85,7 @@ async function openRun(caller: Caller, given: TaskRunOptions): Promise<TaskRun> 
   refuseBadCount("checks", options.checkSlots ?? 1);
   const chosen = ids.length > 0 ? chooseTasks(caller, team, ids) : undefined;
   listener?.kept?.(describeKept(kept));
-  const escalateTo = escalationLine(caller, team, options.escalate);
+  const escalateTo = lineNamed(caller, team, options.escalate);
   const runners = await openRunners(options.runners, {
     owner: caller.runtime.liveness.owner,
     warned: (text) => listener?.warned?.(text),

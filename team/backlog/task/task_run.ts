@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { noteUse, openingNotices } from "../../members/access/mod.ts";
+import { git, refuseCheckedOut } from "../../base/git/mod.ts";
 import { LmctlError } from "../../error.ts";
 import type { Runners } from "../../gate/runner/mod.ts";
 import { liveTaskRun } from "../../talk/member/mod.ts";
@@ -24,9 +25,9 @@ import {
 import { loadTeam, type Team, type TeamMember } from "../../members/teamfile/mod.ts";
 import { askedChecks } from "../../work/mod.ts";
 import { checkoutOf, defaultLandingBranch } from "../../members/worktree/mod.ts";
-import { type Kept, ownRun, type RunOwnership } from "../run/mod.ts";
+import { type Kept, keptFor, ownRun, type RunOwnership } from "../run/mod.ts";
 import type { Base } from "./branch/base.ts";
-import { budgetsOfRun, flagsToKeep, type KeptOptions } from "./kept_flags.ts";
+import { budgetsOfRun, flagsToKeep, keepInto, type KeptOptions } from "./kept_flags.ts";
 import { LandingBranch } from "./landing_branch.ts";
 import type { PublishedTask } from "./publish/published_task.ts";
 import { RunGate } from "./run_gate.ts";
@@ -110,6 +111,8 @@ export class TaskRun {
   readonly #queues = new Map<string, string[]>();
   readonly #plan: RunPlan;
   readonly #ownership: RunOwnership;
+  /** The `--into` that was kept before this run. One that is refused doesn't replace it. */
+  readonly #intoBefore?: string | null;
   readonly #chosen?: ReadonlySet<number>;
 
   constructor(caller: Caller, options: TaskRunOptions, plan: RunPlan) {
@@ -129,6 +132,7 @@ export class TaskRun {
     });
     this.answersExpectedUntil = Date.now() + (caller.askMs ?? 0);
     this.options = options;
+    this.#intoBefore = keptFor(store, team).flags.into;
     this.checks = askedChecks(caller, team, options);
     [this.budgets, this.#ownership] = store.transaction(() => {
       refuseSecondRun(store, team);
@@ -197,6 +201,10 @@ export class TaskRun {
   async #openBranch(checkout: string): Promise<LandingBranch> {
     const { store, team, options: { into }, gate } = this;
     const name = into ?? await defaultLandingBranch(store, { checkout, team });
+    await refuseUnfitBranch(checkout, name).catch((thrown) => {
+      if (into !== undefined) keepInto(store, team, this.#intoBefore);
+      throw thrown;
+    });
     const base = await this.#plan.openBranch(this, { team, checkout, name });
     const ordered = (names: string[]): void => this.#showQueue(checkout, names);
     return new LandingBranch({ checkout, name, base }, gate.slots, ordered);
@@ -211,6 +219,14 @@ export class TaskRun {
     this.store.attempt(() => saveQueuePlaces(this.store, this.team, places));
     this.options.listener?.queued?.(places);
   }
+}
+
+async function refuseUnfitBranch(checkout: string, name: string): Promise<void> {
+  const valid = await git(checkout, ["check-ref-format", "--branch", name]);
+  if (valid.stdout !== `${name}\n`) {
+    throw new LmctlError("usage", `${JSON.stringify(name)} can't be the name of a branch`);
+  }
+  await refuseCheckedOut(checkout, name);
 }
 
 /** Whether an earlier run left a task that it had begun. Its passes then still count. */

@@ -66,7 +66,7 @@ export function commitMessageIn(reply: string): string | undefined {
 
 /** A task's title as a subject. Only one that a person wrote, and that is whole, may close issues. */
 export function subjectFrom(title: string, { byPerson }: { byPerson: boolean }): string {
-  const whole = plainText(title).replace(/\s+/g, " ").trim();
+  const whole = plainText(title.replace(/\p{Cc}+/gu, " ")).replaceAll("\n", " ").trim();
   const subject = excerpt(whole, LINE_CHARS);
   return byPerson && !subject.endsWith("…") ? subject : closingNothing(subject);
 }

@@ -125,7 +125,7 @@ Deno.test("a finished task that is taken up again can't overwrite what landed me
   await box.ok(["stop", "--all"]);
   await run.done;
   assert.equal(await box.git(["show", `${BRANCH}:logo.png`]), "a");
-  await box.ok(["task", "run", "--rounds=1"]);
+  await box.ok(["task", "run", "--rounds=1", "--defaults"]);
   assert.equal((await box.tasks()).b.rounds, 2);
   assert.match(box.prompts("Coder/b")[1], /hold no markers[^]*logo\.png/);
 });

@@ -1,5 +1,5 @@
 /** Before a run lands anything, its branch is rebuilt on the base with what the person still wants. */
-import { checkSigning, git, refuseCheckedOut } from "../../../base/git/mod.ts";
+import { checkSigning } from "../../../base/git/mod.ts";
 import {
   type BranchKey,
   taskById,
@@ -7,7 +7,6 @@ import {
   tasksOfTeam,
   whyLeftOut,
 } from "../../../base/store/mod.ts";
-import { LmctlError } from "../../../error.ts";
 import { command, someOf } from "../../../words.ts";
 import { type Base, chooseBase, warningOfUpstream } from "./base.ts";
 import { lockRebuilds, rebuildBranch } from "./rebuild.ts";
@@ -16,12 +15,7 @@ import type { Rebuilder } from "./replay.ts";
 /** Gives the branch's base. No file changes. */
 export async function openBranch(run: Rebuilder, key: BranchKey): Promise<Base> {
   const { store, team, caller: { signal }, options: { base: given, listener } } = run;
-  const { checkout, name } = key;
-  const valid = await git(checkout, ["check-ref-format", "--branch", name]);
-  if (valid.stdout !== `${name}\n`) {
-    throw new LmctlError("usage", `${JSON.stringify(name)} can't be the name of a branch`);
-  }
-  await refuseCheckedOut(checkout, name);
+  const { checkout } = key;
   await checkSigning(checkout);
   using _lock = await lockRebuilds(team, signal);
   const base = await chooseBase(store, key, given);
