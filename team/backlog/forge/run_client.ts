@@ -1,8 +1,8 @@
 /** Runs the programs that talk to a remote, none of which gives up on a silent one by itself. */
-import { childEnv, signalProcesses, startChild } from "../../base/platform/mod.ts";
+import { childEnv, startChild } from "../../base/platform/mod.ts";
 import { LmctlError } from "../../error.ts";
 import { shellProgram } from "../../programs/plugins/mod.ts";
-import { redactor } from "../../programs/process/mod.ts";
+import { endProcesses, redactor } from "../../programs/process/mod.ts";
 import { formatDuration } from "../../time.ts";
 import { patienceMs } from "./pace.ts";
 
@@ -39,11 +39,13 @@ export function runClient(
   return finishClient(child, options);
 }
 
-/** Reads a child that leads a process group. The group is ended if it falls silent, or on abort. */
+/** Reads a child that has just started. It is ended, with its own, if it falls silent or on abort. */
 export async function finishClient(
   child: Deno.ChildProcess,
   { peer, signal, input }: ClientOptions,
 ): Promise<ClientResult> {
+  // It is known by its pid, so its mark is one that no process has.
+  const [mark, startedAt] = [crypto.randomUUID(), Date.now()];
   const silent = new AbortController();
   const over = AbortSignal.any([signal, silent.signal]);
   let timer = setTimeout(() => silent.abort(), patienceMs());
@@ -62,7 +64,7 @@ export async function finishClient(
     const [stdout, stderr] = await Promise.all([read(child.stdout), read(child.stderr)]);
     return { code: (await child.status).code, stdout, stderr: withoutLogins(stderr) };
   } catch (thrown) {
-    await signalProcesses([-child.pid], "KILL");
+    await endProcesses({ mark, pid: child.pid, startedAt });
     await child.status;
     signal.throwIfAborted();
     if (!silent.signal.aborted) throw thrown;

@@ -41,6 +41,8 @@ export async function signalProcesses(
   pids: readonly number[],
   signal: "TERM" | "KILL" | "CONT",
 ): Promise<void> {
+  // procps's kill reads a process group such as -12345 as -1, which is every process.
+  if (!pids.every((pid) => pid > 0)) throw new Error(`not all of ${pids} are ids of processes`);
   await run("kill", [`-${signal}`, ...pids.map(String)]);
 }
 
