@@ -49,6 +49,20 @@ export class Driver extends Repository {
     return this.exists(path) ? [...Deno.readDirSync(path)].map(({ name }) => name) : [];
   }
 
+  /** Chooses a runner with one slot, whose `ssh` only starts a shell here, with a home of its own. */
+  onHost(keys = "sandbox = false") {
+    const host = join(this.root, "host");
+    for (const name of ["home", "tmp"]) Deno.mkdirSync(join(host, name), { recursive: true });
+    this.writeScript(
+      join(this.bin, "ssh"),
+      `#!/bin/sh\necho >>~/connections; for command; do :; done
+      exec env -i HOME=${host}/home TMPDIR=${host}/tmp PATH=${this.bin}:/usr/bin:/bin sh -c "$command"`,
+    );
+    const table = `[runners.lab]\nssh = ["host"]\nslots = 1\n${keys}\n`;
+    this.write(join(this.lmctlHome, "config.toml"), `runner = "lab"\n${table}`);
+    return this;
+  }
+
   pool(options = {}) {
     const args = [join(import.meta.dirname!, "pool_program.ts"), JSON.stringify(options)];
     return new Pool(this.spawn(Deno.execPath(), [...DENO_RUN, ...args], { keepStdin: true }));
@@ -90,6 +104,11 @@ class Pool {
     });
     assert.equal(error, undefined);
     return result;
+  }
+
+  /** Aborts the jobs that run. */
+  abort() {
+    this.process.send(`${JSON.stringify({ verb: "abort" })}\n`);
   }
 
   run(command: string, commit = "HEAD") {

@@ -21,7 +21,6 @@ import {
   type Verdict,
 } from "../../gate/mod.ts";
 import type { Runner, Runners } from "../../gate/runner/mod.ts";
-import { requireSandbox } from "../../programs/sandbox/mod.ts";
 import type { Tip } from "../queue/mod.ts";
 
 export interface GateRequest
@@ -161,7 +160,7 @@ export class RunGate implements AsyncDisposable {
       takeSlot: async () => void (slot ??= await this.slots.take({ signal, rank })),
       beforeRepeat: async () => {
         // With no sandbox, checks share the machine's ports and files.
-        if (isAlone || (!this.#isShared && await requireSandbox())) return;
+        if (isAlone || (!this.#isShared && this.#options.runners.isConfined)) return;
         const next = this.slots.take({ signal, rank, alone: isAlone = true });
         release();
         slot = await next;

@@ -13,6 +13,7 @@ import { type Policy, removeHome, requireSandbox } from "../../programs/sandbox/
 import { copyFiles, filesToCopy } from "../../workspace/mod.ts";
 import { hasFile, isKeptCache, isOutsideSetUp, setAside } from "./caches.ts";
 import type { Preparation, ReadyCheckout, StepOptions } from "./checkouts.ts";
+import { LOCAL } from "./choice.ts";
 import { type Place, policyOf, policyOfSetUp } from "./confinement.ts";
 import type { HookName, Hooks } from "./find_hooks.ts";
 import { inputsOfInstall } from "./installs.ts";
@@ -113,7 +114,7 @@ export class Checkout implements ReadyCheckout {
     const { dir = this.dir, policy = this.policy() } = options;
     const { mark, secrets, listener } = this.#options;
     return logged(
-      { step, command, where: "local", listener, job: options },
+      { step, command, where: LOCAL, listener, job: options },
       (output) => runConfined(command, { ...options, ...output, dir, policy, mark, secrets }),
     );
   }

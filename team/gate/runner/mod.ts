@@ -1,6 +1,5 @@
-/** Runs a command, or the repository's hooks, on a commit in a clean checkout. */
-export { CleanCheckouts, type PoolOptions, removeDeadCheckouts } from "./clean_checkouts.ts";
-export { runHooks, tryHooks } from "./hooks.ts";
+/** Runs a command, or the repository's hooks, on a commit in a clean checkout here or elsewhere. */
+export { CleanCheckouts, removeDeadCheckouts } from "./clean_checkouts.ts";
 export { isUsersOwnSetUp } from "./own_set_up.ts";
 export type {
   HookFailure,
@@ -12,10 +11,6 @@ export type {
   JobResult,
   Runner,
 } from "./runner.ts";
-export {
-  openRunners,
-  refuseChoiceOfMember,
-  type RunnerCheck,
-  type Runners,
-  tryRunners,
-} from "./runners.ts";
+export { refuseChoiceOfMember } from "./choice.ts";
+export { tryRunners } from "./try_runners.ts";
+export { openRunners, type Runners } from "./runners.ts";

@@ -1,7 +1,8 @@
 /** The runners that one command of lmctl has chosen. */
-import { asError, LmctlError } from "../../error.ts";
-import { type RunnerSettings, settingsInUse } from "../../base/settings/mod.ts";
+import { asError } from "../../error.ts";
+import { settingsInUse } from "../../base/settings/mod.ts";
 import type { Checkouts } from "./checkouts.ts";
+import { LOCAL, refuseUnknown } from "./choice.ts";
 import { CleanCheckouts, type JobSlot } from "./clean_checkouts.ts";
 import { runHooks, tryHooks } from "./hooks.ts";
 import type { JobListener, JobPlace, Runner } from "./runner.ts";
@@ -12,6 +13,8 @@ export interface Runners extends AsyncDisposable {
   slots: number | undefined;
   /** Whether this machine is among them. */
   hasLocal: boolean;
+  /** Whether each keeps its jobs from one another's ports and files. */
+  isConfined: boolean;
   /** The same place gives the same runner, whose checkouts stay set up. */
   at(place: JobPlace): Runner;
 }
@@ -23,16 +26,6 @@ export interface RunnersOptions {
   warned?(text: string): void;
 }
 
-/** What `diagnose` found of a host, an engine or a cluster. */
-export interface RunnerCheck {
-  name: string;
-  where: string;
-  state: "working" | "broken";
-  message?: string;
-  hint?: string;
-}
-
-const LOCAL = "local";
 /** Beside a runner that has `slots`, one that doesn't has as many as `--parallel` by default. */
 const SLOTS_BESIDE_OTHERS = 4;
 
@@ -54,12 +47,17 @@ export async function openRunners(
     if (name === LOCAL) machines.push(thisMachine(unnumbered));
     else {
       const { slots = unnumbered, ...runner } = settings.runners[name];
-      machines.push(...await remoteMachines(name, { ...runner, slots }, known));
+      const { machinesOf } = await import("./remote/machines.ts");
+      machines.push(...machinesOf(name, { ...runner, slots }, known));
     }
   }
   const slots = new Slots(machines, options.warned);
   return {
     slots: isNumbered ? machines.reduce((sum, { slots }) => sum + slots, 0) : undefined,
+    isConfined: names.every((name) => {
+      const runner = settings.runners[name];
+      return name === LOCAL ? settings.sandbox : runner.kind !== "ssh" || runner.sandbox;
+    }),
     hasLocal: names.includes(LOCAL),
     at({ checkout, folder, setup, copy, expose }: JobPlace): Runner {
       const place = { checkout, folder, setup, copy, expose };
@@ -75,43 +73,6 @@ export async function openRunners(
       await kept.disposeAsync().catch((thrown) => options.warned?.(asError(thrown).explanation));
     },
   };
-}
-
-/** Opens and closes one slot on each host, engine and cluster in the settings. */
-export async function tryRunners(signal: AbortSignal): Promise<RunnerCheck[]> {
-  const tries: Promise<RunnerCheck>[] = [];
-  for (const [name, runner] of Object.entries((await settingsInUse()).runners)) {
-    for (const { where, open } of await remoteMachines(name, { ...runner, slots: 1 }, () => [])) {
-      tries.push(
-        open(signal).then((slot) => slot.close()).then(
-          () => ({ name, where, state: "working" }),
-          (thrown) => {
-            const { message, hint } = asError(thrown);
-            return { name, where, state: "broken", message, hint };
-          },
-        ),
-      );
-    }
-  }
-  return await Promise.all(tries);
-}
-
-/** The operator may have chosen a runner for how it confines, so a member gets the setting's. */
-export function refuseChoiceOfMember(names: readonly string[] | undefined): void {
-  if (names === undefined) return;
-  throw new LmctlError("access_denied", "Only the operator may choose a runner", {
-    hint: "leave --runner out",
-  });
-}
-
-function refuseUnknown(names: readonly string[], known: readonly string[]): void {
-  const unknown = names.find((name) => name !== LOCAL && !known.includes(name));
-  if (unknown === undefined && names.length > 0) return;
-  throw new LmctlError("usage", `There is no runner "${unknown ?? ""}"`, {
-    hint: `choose from ${
-      [LOCAL, ...known].join(", ")
-    }, or add a [runners.NAME] table to config.toml`,
-  });
 }
 
 function runnerOn(slots: Slots<JobSlot>, local: CleanCheckouts): Runner {
@@ -138,12 +99,4 @@ function thisMachine(slots: number): Machine<JobSlot> {
       close: () => Promise.resolve(),
     });
   return { where: LOCAL, slots, open };
-}
-
-async function remoteMachines(
-  name: string,
-  runner: RunnerSettings & { slots: number },
-  places: () => JobPlace[],
-): Promise<Machine<JobSlot>[]> {
-  return (await import("./remote/machines.ts")).machinesOf(name, runner, places);
 }

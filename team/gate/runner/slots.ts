@@ -26,6 +26,7 @@ interface State<S extends Slot> {
   idle: S[];
   busy: Set<S>;
   opening: number;
+  /** Whether it has finished a job. */
   hasWorked: boolean;
   /** How often it has failed since it last finished a job. */
   failures: number;
@@ -120,6 +121,7 @@ export class Slots<S extends Slot> implements AsyncDisposable {
     try {
       const result = await work(slot);
       state.failures = 0;
+      state.hasWorked = true;
       return result;
     } catch (thrown) {
       isSound = !isTrouble(thrown);
@@ -176,7 +178,6 @@ export class Slots<S extends Slot> implements AsyncDisposable {
     const opened = state.machine.open(this.#over.signal).then((slot) => {
       clearTimeout(state.down?.rest);
       state.down = undefined;
-      state.hasWorked = true;
       this.#keep(state, slot, true);
     }, (thrown) => this.#fail(state, asError(thrown), began));
     this.#track(opened.finally(() => {
@@ -191,7 +192,7 @@ export class Slots<S extends Slot> implements AsyncDisposable {
     if (began > state.failedAt || state.failures === 0) state.failures++;
     else if (state.down) return;
     state.failedAt = performance.now();
-    const isAllThereIs = this.#states.length === 1 && !state.hasWorked;
+    const isAllThereIs = this.#states.length === 1 && !state.hasWorked && state.busy.size <= 1;
     if (state.failures === 1 && !isAllThereIs && !state.down) {
       this.#warned?.(`${error.message}; checks go to other slots, and it is tried again later`);
     }

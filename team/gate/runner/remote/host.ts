@@ -39,6 +39,15 @@ printf '%s\\n' "$(command -v bwrap)" "$(room)"; grep -s '^ID' /etc/os-release ||
 const NO_ROOM = /No space left on device|ENOSPC|quota exceeded/i;
 /** A command that filled the disk may have removed its files before it ended. */
 const LITTLE_ROOM_KB = 512 * 1024;
+/** The usual images point these at folders of their own, which are read-only in a slot. */
+const IMAGE_CACHES = [
+  "CARGO_HOME",
+  "GOPATH",
+  "GOMODCACHE",
+  "GOCACHE",
+  "DENO_DIR",
+  "BUNDLE_APP_CONFIG",
+];
 const KILLED = "137";
 const STOP_AGAIN_MS = 200;
 const STOP_LIMIT_MS = 30_000;
@@ -181,7 +190,8 @@ export class Host {
   }
 
   #withholding(network: boolean): string {
-    const names = this.confinement === "sandbox" ? this.#view?.withheld(network) : [];
+    const byKind = { sandbox: this.#view?.withheld(network), container: IMAGE_CACHES, none: [] };
+    const names = byKind[this.confinement];
     // bash has variables that can't be unset.
     return `for name in ${names?.join(" ") ?? ""}; do command unset $name 2>/dev/null || :; done`;
   }

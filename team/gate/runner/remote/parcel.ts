@@ -4,6 +4,7 @@ import { LmctlError, onDisk } from "../../../error.ts";
 import { foldersAbove, gitOutput, scratchFolder } from "../../../base/git/mod.ts";
 import { removeFolder } from "../../../workspace/mod.ts";
 import type { Source } from "../source.ts";
+import { FILES, OBJECTS } from "./layout.ts";
 import { runProgram } from "./transport.ts";
 
 /** A tar file, which is removed after use. */
@@ -17,15 +18,13 @@ export interface Wanted {
   had?: string;
 }
 
-export const OBJECTS = "objects";
-
 /** Packs paths of a folder, with all that is in them but for submodules' repositories. */
 export async function packFiles(folder: string, paths: readonly string[]): Promise<Parcel> {
   const all = new Set(paths);
   const topmost = [...all].filter((path) => !foldersAbove(path).some((above) => all.has(above)));
   const scratch = scratchFolder();
   const path = join(scratch.path, "parcel.tar");
-  const tar = ["tar", "-cf", path, "--no-xattrs", "--exclude=files/*/*/.git", "-C", folder];
+  const tar = ["tar", "-cf", path, "--no-xattrs", `--exclude=${FILES}/*/*/.git`, "-C", folder];
   const { ok, stderr } = await runProgram([...tar, "--null", "-T", "-"], {
     input: topmost.map((path) => `${path}\0`).join(""),
     // Without the first, macOS adds a file of attributes beside each file.
@@ -37,14 +36,14 @@ export async function packFiles(folder: string, paths: readonly string[]): Promi
 }
 
 /**
- * Writes what a slot lacks of the objects into a folder, and gives their place in it. A slot gets
+ * Writes what a slot lacks of the objects into a folder, and gives the new files in it. A slot gets
  * every commit and tag, for `git describe`, but only the files of this commit and the one before.
  */
 export async function packObjects(
   source: Source,
   { commit, base, had }: Wanted,
   folder: string,
-): Promise<string> {
+): Promise<string[]> {
   const list = (options: string[], revisions: string[]): Promise<string> =>
     gitOutput(source.top, [
       ...["rev-list", "--objects", "--no-object-names", "--ignore-missing", "--missing=allow-any"],
@@ -69,5 +68,5 @@ export async function packObjects(
     env: { GIT_OBJECT_DIRECTORY: objects },
     input: ids.filter(Boolean).map((lines) => `${lines}\n`).join(""),
   });
-  return `${OBJECTS}/pack`;
+  return [...Deno.readDirSync(join(objects, "pack"))].map(({ name }) => `${OBJECTS}/pack/${name}`);
 }

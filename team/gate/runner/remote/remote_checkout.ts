@@ -4,10 +4,9 @@
  */
 import { basename, join, relative } from "node:path";
 import { entriesBetween, foldersAbove } from "../../../base/git/mod.ts";
-import { isWithin, removePath } from "../../../base/platform/mod.ts";
+import { removePath } from "../../../base/platform/mod.ts";
 import { withWhatItMissed } from "../../../programs/process/mod.ts";
-import { isCacheInHome, isMadeAnew, type Policy } from "../../../programs/sandbox/mod.ts";
-import { CACHE_SIGNS, isKeptCache, isOutsideSetUp } from "../caches.ts";
+import type { Policy } from "../../../programs/sandbox/mod.ts";
 import { type Checkout, logged } from "../checkout.ts";
 import type { Preparation, StepOptions } from "../checkouts.ts";
 import type { CleanCheckouts } from "../clean_checkouts.ts";
@@ -21,10 +20,22 @@ import {
   staleFolders,
 } from "../set_up_reuse.ts";
 import type { Host } from "./host.ts";
-import { OBJECTS, packFiles, packObjects, type Parcel } from "./parcel.ts";
+import {
+  CACHES,
+  FILES,
+  HOME,
+  isIn,
+  isMendable,
+  keptCaches,
+  NOTABLE,
+  OBJECTS,
+  policyThere,
+  requireExposedPaths,
+  unguarded,
+} from "./layout.ts";
+import { packFiles, packObjects, type Parcel } from "./parcel.ts";
 import { quote, quoteAll } from "./session.ts";
-import { type Differences, RemoteStamps } from "./stamps.ts";
-import { trouble } from "./transport.ts";
+import { RemoteStamps } from "./stamps.ts";
 
 /** Lends a mirror that has the job's commit. With a `failure`, the commit can't be checked. */
 export type MirrorLoan = <T>(
@@ -34,15 +45,13 @@ export type MirrorLoan = <T>(
 /** What was made ready here for one job. */
 interface Delivery extends Disposable {
   parcel: Parcel;
+  packs: string[];
+  copied: string[];
   /** The folders that the commit no longer has. */
   emptied: string[];
   setUp?: { command: string; madeFrom: MadeFrom; policy: Policy; withheld?: Parcel };
 }
 
-/** A place's folder has these, and `OBJECTS`. */
-const [FILES, HOME, CACHES] = ["files", "home", "caches"];
-/** The new files that a rule asks about. */
-const NOTABLE = new RegExp(`/(${CACHE_SIGNS.join("|")})$|/[.]git/|^${HOME}/[^/]*(/[^/]*)?$`);
 /** Each job adds a pack, and git looks through them all. */
 const MOST_PACKS = 200;
 
@@ -56,6 +65,7 @@ export class RemoteCheckout {
   /** The same as `path`, from `#folder`. All paths here are from there, or from a mirror's home. */
   readonly #top: string;
   readonly #stamps: RemoteStamps;
+  /** At `MOST_PACKS`, the next job has the whole folder made anew. */
   #packs = 0;
   #madeFrom?: MadeFrom;
   /** The tracked files that set-up changed, and the copied ones that are there now. */
@@ -79,6 +89,7 @@ export class RemoteCheckout {
   /** Makes it as good as a new checkout of a commit. If set-up fails, that is the result. */
   async prepare(job: Preparation, borrow: MirrorLoan): Promise<JobResult | undefined> {
     const { checkout, folder } = this.#local.options;
+    if (!this.commit) await requireExposedPaths(this.host, this.#local.options);
     const changes = await entriesBetween(checkout, this.commit ?? job.commit, job.commit);
     const stale = staleFolders(changes);
     const outdated = [...changes.map(({ path }) => path), ...stale, ".git"]
@@ -86,7 +97,6 @@ export class RemoteCheckout {
     const looked = this.#packs < MOST_PACKS
       ? await this.#stamps.look(outdated, NOTABLE)
       : undefined;
-    const isMendable = (path: string): boolean => isIn(path, FILES) || isIn(path, CACHES);
     const found = looked?.damaged.every(isMendable) ? looked : undefined;
     const areCachesDamaged = found?.damaged.some((path) => isIn(path, CACHES)) ?? false;
     const withMade = !found || found.isMadeDamaged || areCachesDamaged || stale.length > 0 ||
@@ -101,17 +111,14 @@ export class RemoteCheckout {
     const isTrusted = delivery.setUp?.policy.installs?.credentials;
     // What an agent's code has put in a cache must not be run by a set-up that has the copied files.
     const dropsCaches = areCachesDamaged || (isTrusted && this.#areCachesInDoubt);
-    const spared = found ? this.#cachesIn(found, { outdated, withMade }) : [];
+    const spared = found ? keptCaches(found, { outdated, withMade }) : [];
+    const fill = `rmdir ${quoteAll(delivery.emptied)} 2>/dev/null || :
+      ${dropsCaches ? `remove ${CACHES}` : ""}
+      mkdir -p ${FILES} ${OBJECTS} ${HOME}/.cache ${CACHES}
+      ${this.#unpacking(`mkdir -p ${quote(join(this.#top, folder))}`)}`;
     await this.host.connection.upload(delivery.parcel.path);
-    await this.#stamps.renew(
-      found && { outdated, spared, withMade },
-      [
-        `rmdir ${quoteAll(delivery.emptied)} 2>/dev/null || :`,
-        ...dropsCaches ? [`remove ${CACHES}`] : [],
-        `mkdir -p ${FILES} ${OBJECTS} ${HOME}/.cache ${CACHES}`,
-        this.#unpacking(`mkdir -p ${quote(join(this.#top, folder))}`),
-      ].join("\n"),
-    );
+    await this.#stamps.renew(found && { outdated, spared, withMade }, fill, delivery.packs);
+    this.#copied = delivery.copied;
     [this.commit, this.#dirty, this.#packs] = [job.commit, [], found ? this.#packs + 1 : 1];
     if (withMade) this.#madeFrom = undefined;
     if (!delivery.setUp) return undefined;
@@ -128,7 +135,8 @@ export class RemoteCheckout {
     const { folder, listener } = this.#local.options;
     const { policy = this.#given?.policy, dir = folder, shownAs = command } = options;
     if (!policy) throw new TypeError("A checkout was used before it was prepared");
-    const there = { ...this.#policyThere(policy), dir: join(this.path, dir) };
+    const at = { host: this.host, folder: this.#folder, place: this.#local.options };
+    const there = { ...policyThere(policy, at), dir: join(this.path, dir) };
     const start = { step, command: shownAs, where: this.host.where, listener, job: options };
     return await logged(start, async (output) => {
       const secrets = this.#given?.secrets;
@@ -162,10 +170,12 @@ export class RemoteCheckout {
   /** Copied files are there only while a job is. */
   async removeCopies(): Promise<void> {
     const copied = this.#copied.splice(0).map((path) => join(this.#folder, path));
-    if (copied.length === 0 || !this.host.connection.isOpen) return;
+    if (copied.length === 0) return;
     const folders = { writable: [join(this.#folder, FILES)], readable: [] };
-    // One that the job has locked away goes with the next sweep.
-    await this.host.connection.request(this.host.confined('rm -rf "$@" || :', folders, copied), {});
+    const { connection } = this.host;
+    // If this fails, the job's result stands, and the copies go with the whole slot.
+    await connection.request(this.host.confined('rm -rf "$@"', folders, copied), {})
+      .catch((thrown) => connection.lose(thrown));
   }
 
   async #pack(
@@ -174,10 +184,9 @@ export class RemoteCheckout {
     { lacking, withMade }: { lacking?: string[]; withMade: boolean },
   ): Promise<Delivery> {
     const { setup } = this.#local.options;
-    if (!this.#given) await this.#requireExposedPaths(mirror.policy());
     this.#given = { policy: mirror.policy(), secrets: mirror.secrets };
     using parcels = new DisposableStack();
-    const copied = this.#copied = (await mirror.copiedFiles()).map((path) => join(this.#top, path));
+    const copied = (await mirror.copiedFiles()).map((path) => join(this.#top, path));
     let setUp: Delivery["setUp"];
     if (setup && withMade) {
       const policy = await mirror.policyOfSetUp(setup, job.commit);
@@ -196,12 +205,13 @@ export class RemoteCheckout {
     const objects = await packObjects(await this.#local.source(), wanted, mirror.home);
     const files = lacking?.filter((path) => this.#mirrorHas(mirror, path)) ?? [FILES];
     const parcel = parcels.use(
-      await packFiles(mirror.home, [...files, ...copied, `${this.#top}/.git`, objects]),
+      await packFiles(mirror.home, [...files, ...copied, `${this.#top}/.git`, ...objects]),
     );
     const emptied = [...new Set(lacking?.flatMap(foldersAbove))]
       .filter((path) => isIn(path, FILES) && !this.#mirrorHas(mirror, path)).sort().reverse();
     const kept = parcels.move();
-    return { parcel, emptied, setUp, [Symbol.dispose]: () => kept.dispose() };
+    const packs = objects.filter((path) => path.endsWith(".pack"));
+    return { parcel, packs, copied, emptied, setUp, [Symbol.dispose]: () => kept.dispose() };
   }
 
   async #setUp(
@@ -216,38 +226,18 @@ export class RemoteCheckout {
     if (result.exitCode !== 0) return { ...result, failedSetup: command };
     removePath(result.log);
     const found = await this.#stamps.look([], NOTABLE);
-    const { damaged = [], added = new Map() }: Partial<Differences> = found ?? {};
     const git = `${this.#top}/.git`;
-    const has = (path: string): boolean => added.get(path)?.isFolder === false;
-    const spared = [...added.keys()].filter((path) =>
-      isIn(path, HOME)
-        ? [isCacheInHome, isMadeAnew].some((test) => test(relative(HOME, path)))
-        : isIn(path, FILES) && isOutsideSetUp(path, has)
-    );
     if (withheld) await this.host.connection.upload(withheld.path);
-    await this.#stamps.takeAsMade([git, ...spared], CACHES, withheld ? this.#unpacking(":") : "");
+    const spared = [git, ...found ? unguarded(found) : []];
+    await this.#stamps.takeAsMade(spared, CACHES, withheld ? this.#unpacking(":") : "");
+    const damaged = found?.damaged ?? [];
     this.#dirty = damaged.filter((path) => isIn(path, FILES) && !isIn(path, git));
     const changed = {
       files: this.#dirty,
-      git: [...damaged, ...added.keys()].some((path) => isIn(path, git)),
+      git: [...damaged, ...found?.added.keys() ?? []].some((path) => isIn(path, git)),
     };
-    if (found && isLasting(madeFrom, changed)) this.#madeFrom = madeFrom;
-  }
-
-  /** The build caches among what the last job added. */
-  #cachesIn(
-    { added, damaged }: Differences,
-    { outdated, withMade }: { outdated: string[]; withMade: boolean },
-  ): string[] {
-    const going = new Set([...outdated, ...damaged]);
-    const tracked = new Set(outdated.flatMap(foldersAbove));
-    const has = (path: string): boolean => added.get(path)?.isFolder === false;
-    return [...added].filter(([path, { isFolder, isInMade }]) => {
-      if (!isFolder || tracked.has(path) || (withMade && isInMade)) return false;
-      if ([...foldersAbove(path), path].some((above) => going.has(above))) return false;
-      if (isIn(path, HOME)) return isCacheInHome(relative(HOME, path));
-      return isIn(path, FILES) && isKeptCache(path, { has, isInMade });
-    }).map(([path]) => path);
+    if (!found?.damaged.every(isMendable)) this.#packs = MOST_PACKS;
+    else if (isLasting(madeFrom, changed)) this.#madeFrom = madeFrom;
   }
 
   /** The script that unpacks what was uploaded, in the place of some paths. */
@@ -262,44 +252,8 @@ export class RemoteCheckout {
     return `${unpack} <"$own/in"; rm "$own/in"`;
   }
 
-  #policyThere(policy: Policy): Policy {
-    const [files, home, caches, objects] = [FILES, HOME, CACHES, OBJECTS]
-      .map((name) => join(this.#folder, name));
-    const exposed = this.#exposedPaths(policy);
-    const having = (writable: boolean): string[] =>
-      exposed.filter((item) => item.writable === writable).map(({ path }) => path);
-    return {
-      ...policy,
-      home,
-      writable: [files, home, ...policy.installs ? [caches] : [], ...having(true)],
-      readable: [objects, ...policy.installs ? [] : [caches], ...having(false)],
-      // No login of the user's travels, so set-up gets only their registries' addresses.
-      installs: policy.installs && { caches, credentials: false },
-    };
-  }
-
-  /** One in the user's checkout only lets set-up see a copied file. */
-  #exposedPaths({ expose }: Policy): { path: string; writable: boolean }[] {
-    return expose.flatMap((item) => item.kind === "path" ? [item] : [])
-      .filter(({ path }) => !isWithin(path, this.#local.options.checkout))
-      .map(({ path, writable }) => ({ path: this.host.pathOf(path), writable }));
-  }
-
-  async #requireExposedPaths(policy: Policy): Promise<void> {
-    const paths = this.#exposedPaths(policy).map(({ path }) => path);
-    const script = `for path in ${quoteAll(paths)}; do [ -e "$path" ] || echo "$path"; done`;
-    const [missing] = paths.length > 0 ? (await this.host.connection.ask(script)).split("\n") : [];
-    if (!missing) return;
-    const hint = "put it there, or bring files of the project's with copy=";
-    throw trouble(this.host.where, `it has no ${missing}, which expose= names`, hint);
-  }
-
   /** The mirror's own list is asked, since a path may lead through a link to anywhere. */
   #mirrorHas(mirror: Checkout, path: string): boolean {
     return path === FILES || (isIn(path, FILES) && mirror.hadFile(relative(this.#top, path)));
   }
-}
-
-function isIn(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(`${folder}/`);
 }

@@ -40,8 +40,14 @@ function names(list, set) { while ((getline name < (ENVIRON["lists"] "." list)) 
 function compare() {
   names("made", made); names("outdated", outdated)
   while (read("now")) now[path] = stamp
+  names("sums", sums)
   while (read("known")) {
     known[path] = 1
+    # git sets a pack's time whenever it would have written one of its objects.
+    if (path ~ /^[a-z]+\\/pack\\/[a-z0-9-]+[.]pack$/ && now[path] != stamp && index(now[path], substr(stamp, 1, 5)) == 1) {
+      command = "sha256sum " path; sum = ""; command | getline sum; close(command)
+      if (sum in sums) continue
+    }
     if (now[path] != stamp || (path in outdated) || (up in bad)) bad[path] = 1
   }
 }`;
@@ -76,7 +82,7 @@ while (read("now")) {
 const MADE = `while (read("known")) known[path] = 1
 while (read("new")) if (!(path in known) && index(path, ENVIRON["never"]) != 1) print path`;
 
-const HASH = 'cat "$lists.known" "$lists.made" | sha256sum';
+const HASH = 'cat "$lists.known" "$lists.made" "$lists.sums" | sha256sum';
 /** A later write must give another ctime, however coarse the clock for files is. */
 const SETTLE = `tick() { touch "$lists.now"; stat -c %z "$lists.now"; }
 then=$(tick); while now=$(tick); [ "$now" = "$then" ]; do sleep 0.004; done`;
@@ -111,16 +117,17 @@ export class RemoteStamps {
     return { damaged, isMadeDamaged: lines.includes("made"), added: new Map(added) };
   }
 
-  /** Removes what the last look found, or with no `sweep` everything. Then `fill` adds to the folder. */
-  async renew(sweep: Sweep | undefined, fill: string): Promise<void> {
+  /** Removes what the last look found, or with no `sweep` everything. Then `fill` adds files, and git's `packs`. */
+  async renew(sweep: Sweep | undefined, fill: string, packs: readonly string[]): Promise<void> {
     const clearing = sweep
       ? `cd ${this.#folder}; ${write("outdated", sweep.outdated)}; ${write("spared", sweep.spared)}
         withMade=${sweep.withMade} ${awk(SWEEP)} >"$lists.new"
         [ ! -s "$lists.new" ] || tr '\\n' '\\0' <"$lists.new" | xargs -0 rm -rf
         ${sweep.withMade ? write("made", []) : ""}`
       : `remove ${this.#folder} "$lists".*; mkdir ${this.#folder}; cd ${this.#folder}
-        ${write("made", [])}; ${write("spared", [])}`;
-    await this.#stamp(`${clearing}\n${fill}`, "");
+        ${write("made", [])}; ${write("spared", [])}; ${write("sums", [])}`;
+    const sums = packs.length > 0 ? `sha256sum ${quoteAll(packs)} >>"$lists.sums"` : "";
+    await this.#stamp(`${clearing}\n${fill}\n${sums}`, "");
   }
 
   /** Takes what is new as set-up's, but for what is spared or begins with `never`. */
