@@ -42,6 +42,8 @@ export interface TaskRunOptions extends WorkOptions {
   allowFailing?: boolean;
   /** Whether to leave out the repository's `pre-commit` and `commit-msg` hooks. */
   noVerify?: boolean;
+  /** Where set-up, hooks and checks run. Default: the setting `runner`. */
+  runners?: readonly string[];
   /** The only tasks to run, with those that they need. */
   ids?: readonly string[];
   /** The member that takes over, once, a task that is stuck or out of rounds. */

@@ -19,6 +19,7 @@ export interface RunTasksFields extends CheckOptions {
   into?: string;
   allowFailing?: boolean;
   noVerify?: boolean;
+  runners?: readonly string[];
   ids?: readonly string[];
   escalate?: string;
   defaults?: boolean;
@@ -51,6 +52,7 @@ export const runTasksOperation: Operation<TaskRunResult> = {
       into: request.string("into"),
       allowFailing: request.boolean("allowFailing"),
       noVerify: request.boolean("noVerify"),
+      runners: textsIn(request, "runners"),
       ids: textsIn(request, "ids"),
       escalate: request.string("escalate"),
       defaults: request.boolean("defaults"),

@@ -60,6 +60,11 @@ export class RunGate implements AsyncDisposable {
     this.slots = new Slots(options.slots.asked ?? options.slots.usual);
   }
 
+  /** Whether a check may run on this machine. */
+  get isLocal(): boolean {
+    return this.#options.runners.hasLocal;
+  }
+
   /** Takes note of a line's `expose=`. Checks that share something run one at a time by default. */
   expect({ expose = [] }: Demands): void {
     this.#isShared ||= expose.map(parseExposeItem).some((item) =>

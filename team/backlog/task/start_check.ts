@@ -18,7 +18,7 @@ export const NO_SETUP_HINT =
 /** Throws if some line can't run tasks, or if its check or a hook already fails at the start. */
 export async function checkStart(run: TaskRun, team: Team, queued: TaskRow[]): Promise<void> {
   const { caller, store, options, checks } = run;
-  await requireSandbox();
+  if (run.gate.isLocal) await requireSandbox();
   const tried = new Set<string>();
   const unchecked = new Set<string>();
   for (const { member, earlier } of linesToTry(run, team, queued)) {

@@ -78,6 +78,6 @@ async function tryToLeave(): Promise<string | undefined> {
 
 function noSandbox(found: string, fix: string): LmctlError {
   return new LmctlError("no_sandbox", `Cannot confine commands: ${found}`, {
-    hint: `${fix}; ${TURN_OFF}`,
+    hint: `${fix}; or check tasks and merges elsewhere, with --runner; ${TURN_OFF}`,
   });
 }

@@ -1,0 +1,53 @@
+import assert from "node:assert/strict";
+import { byShell, StandIn } from "../support/stand_in.ts";
+import { Driver } from "./driver.ts";
+
+const linuxOnly = { ignore: Deno.build.os !== "linux" };
+const TEAM = `_MEMBER_ alias=Lead provider=mock
+_MEMBER_ alias=Coder provider=mock worktree=yes check="pwd"\n`;
+
+async function project() {
+  return (await Driver.with({ "team.lmctl": TEAM })).onHost();
+}
+
+Deno.test("only the operator chooses a runner, and only one that exists", linuxOnly, async () => {
+  await using box = await project();
+  assert.match(await box.ok(["check"]), /^check on lab:host: pwd\n.*lmctl-slot/m);
+  assert.match(await box.ok(["check", "--runner", "local"]), /^check: pwd\n.*checkouts/m);
+  const { code, stderr } = await box.run(["check", "--runner", "lab,lob"]);
+  assert.equal(code, 2);
+  assert.match(stderr, /no runner "lob"\nhint: choose from local, lab/);
+  await box.ok(["seed", "team.lmctl"]);
+  for (const command of [["check"], ["merge", "Coder"]]) {
+    const said = await box.ok(["chat", "Lead", byShell(...command, "--runner", "local")]);
+    assert.match(said, /Only the operator may choose a runner/);
+  }
+});
+
+Deno.test(
+  "a machine with no sandbox can have its tasks checked on a runner",
+  linuxOnly,
+  async () => {
+    await using box = await project();
+    delete box.env.LMCTL_SANDBOX;
+    await box.add("a", "!write a.txt yes");
+    assert.equal(
+      (await box.json(["task", "run", "--runner", "lab,local"])).errorKind,
+      "no_sandbox",
+    );
+    await box.ok(["task", "run", "--runner", "lab"]);
+    assert.deepEqual(await box.states(), { a: "landed" });
+    assert.match(await box.ok(["diagnose"]), /^Sandbox: broken.*\nRunner lab:host: working/m);
+  },
+);
+
+Deno.test("a host whose sandbox confines nothing runs no check", linuxOnly, async () => {
+  await using box = (await project()).onHost("sandbox = true");
+  box.writeScript(
+    `${box.bin}/bwrap`,
+    '#!/bin/sh\nuntil [ "$1" = --chdir ]; do shift; done; shift 2; exec "$@"\n',
+  );
+  const { errorKind, message } = await box.json(["check"]);
+  assert.equal(errorKind, "no_sandbox");
+  assert.match(message, /lab:host: .*bwrap let a command out of its folder/);
+});
