@@ -125,6 +125,11 @@ test("a job that is aborted or overruns ends with its processes, and keeps its s
   const late = await pool.call("run", { commit: "HEAD", command: "sleep 600", timeoutMs: 1 });
   assert.deepEqual([late.exitCode, late.timedOut], [124, true]);
   assert.ok(!isRunning(Number(box.read(join(box.home, "pid")))));
+  const hidden = await pool.ok(
+    "env -i setsid sh -c 'echo $$ >hid; exec sleep 600' & until grep . hid; do sleep 0.02; done 2>&-",
+  );
+  assert.match(hidden, /^[1-9]\d+$/);
+  Deno.kill(Number(hidden), "SIGKILL");
   assert.equal((await pool.run("kill -TERM 0")).exitCode, 143);
   assert.equal((await pool.run("kill -INT $$; echo ignored")).exitCode, 130);
   assert.deepEqual([box.count("connections"), box.count("setups")], [1, 1]);

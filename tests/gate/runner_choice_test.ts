@@ -3,7 +3,7 @@ import { byShell, StandIn } from "../support/stand_in.ts";
 import { Driver } from "./driver.ts";
 
 const linuxOnly = { ignore: Deno.build.os !== "linux" };
-const TEAM = `_MEMBER_ alias=Lead provider=mock
+const TEAM = `_MEMBER_ alias=Lead provider=claude
 _MEMBER_ alias=Coder provider=mock worktree=yes check="pwd"\n`;
 
 async function project() {
@@ -17,6 +17,7 @@ Deno.test("only the operator chooses a runner, and only one that exists", linuxO
   const { code, stderr } = await box.run(["check", "--runner", "lab,lob"]);
   assert.equal(code, 2);
   assert.match(stderr, /no runner "lob"\nhint: choose from local, lab/);
+  new StandIn(box);
   await box.ok(["seed", "team.lmctl"]);
   for (const command of [["check"], ["merge", "Coder"]]) {
     const said = await box.ok(["chat", "Lead", byShell(...command, "--runner", "local")]);

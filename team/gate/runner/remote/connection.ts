@@ -98,6 +98,11 @@ export class Connection {
     this.#send("stop\n");
   }
 
+  /** Stops waiting for the rest of a command's output. */
+  cut(): void {
+    this.#send("cut\n");
+  }
+
   /** Gives the connection up, and fails the request that waits. */
   lose(reason: unknown): void {
     if (!this.isOpen) return;

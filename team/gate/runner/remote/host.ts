@@ -49,6 +49,7 @@ const IMAGE_CACHES = [
   "BUNDLE_APP_CONFIG",
 ];
 const KILLED = "137";
+const LAST_OUTPUT_MS = 3000;
 const STOP_AGAIN_MS = 200;
 const STOP_LIMIT_MS = 30_000;
 
@@ -99,9 +100,13 @@ export class Host {
     using output = await commandOutput(childEnv(), options);
     const decoder = new TextDecoder();
     let [code, roomKb] = ["unknown", Infinity];
-    const running = this.connection.request(this.#stepOf(command, options), {
+    const running: Promise<void> = this.connection.request(this.#stepOf(command, options), {
       printed: (bytes) => output.add(decoder.decode(bytes, { stream: true })),
-      said: ([, exit, room = Infinity]) => [code, roomKb] = [exit, Number(room)],
+      said: ([, exit, room = Infinity]) => {
+        [code, roomKb] = [exit, Number(room)];
+        // A process that escaped may hold the output open for good.
+        settlesWithin(running, LAST_OUTPUT_MS).then((isOver) => isOver || this.connection.cut());
+      },
     }, Infinity);
     const over = new AbortController();
     const limit = sleep(timeoutMs, AbortSignal.any([signal, over.signal])).catch(() => {});

@@ -2,7 +2,7 @@
  * The shell script that serves a slot. It needs only a POSIX shell and common programs, BusyBox's
  * too, and it removes all that it made when its input ends or falls silent.
  *
- * lmctl sends lines: `ping`, `stop`, `do SCRIPT`, and `data N` with N bytes after it. The script
+ * lmctl sends lines: `ping`, `stop`, `cut`, `do SCRIPT`, and `data N` with N bytes after it. The script
  * answers with lines that begin with a token, in the midst of whatever else is printed. The token
  * is in no file, variable or argument that a command gets, so no output can pass for an answer.
  */
@@ -92,7 +92,8 @@ step() {
     case $code in 129 | 143) sleep 1 ;; esac
     [ $code = 0 ] || free=$(room)
     say exit $code $free >&4
-  } | cat
+  } | /bin/sh -c 'echo $$ >"$0"; exec cat' "$own/copier" || :
+  rm -f "$own/copier"
   tidy
 }`;
 
@@ -117,6 +118,7 @@ listen() {
     case $verb in
       do) printf '%s\\n' "$rest"; continue ;;
       stop) end_job >/dev/null ;;
+      cut) { read -r pid <"$own/copier" && [ "$pid" -gt 1 ] && kill -9 "$pid"; } 2>/dev/null ;;
       data) said=$(dd bs="$rest" count=1 iflag=fullblock 2>&1 >>"$own/in") ||
         { echo "\${said%%"$nl"*}" >&2; exit; } ;;
     esac
