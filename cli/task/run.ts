@@ -18,6 +18,7 @@ import { CHECK_FLAGS } from "../turns/check_flags.ts";
 import { CAP_FLAGS, TIME_FLAGS } from "../turns/limits.ts";
 import { OPERATOR_FLAGS, withOperatorFlags } from "../turns/operator_flags.ts";
 import { TaskProgress } from "./progress.ts";
+import { RUNNER_FLAG } from "./runner_flag.ts";
 import { TASK_FLAGS, taskCommand, taskJson, taskRow } from "./view.ts";
 
 export default defineCommand({
@@ -36,7 +37,7 @@ export default defineCommand({
     "detach": { help: "Return once the run has started" },
     "parallel": { value: "N", help: "How many agents work at once (default 4)" },
     "checks": { value: "N", help: "How many checks run at once. Default: --parallel" },
-    "runner": { value: "NAME,…", help: "Where set-up, hooks and checks run" },
+    ...RUNNER_FLAG,
     "into": { value: "BRANCH", help: "Where work lands. Default: lmctl/<team>/landed" },
     "base": { value: "REF", help: "What to build on. Default: the branch of the first run" },
     "until": { value: "TIME", help: "Start no task after a time (07:00) or a duration (8h)" },

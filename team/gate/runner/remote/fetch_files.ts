@@ -4,6 +4,7 @@ import { ifExists, onDisk } from "../../../error.ts";
 import { foldersAbove } from "../../../base/git/mod.ts";
 import { makeRoomFor } from "../find_hooks.ts";
 import type { Host } from "./host.ts";
+import { quote } from "./session.ts";
 import { isOdd } from "./stamps.ts";
 import { trouble } from "./transport.ts";
 
@@ -16,8 +17,7 @@ give() {
     elif [ -d "$path" ]; then give "$path"/* "$path"/.[!.]* "$path"/..?*
     elif [ -f "$path" ] && [ -r "$path" ]; then stat -c '%a %s %n' "$path"; cat "$path"; fi
   done
-}
-cd "$1"; shift; give "$@"`;
+}`;
 const LONGEST_LINE = 16_384;
 
 /** Makes some paths in the folder `here` the same as they are in the folder `there`. */
@@ -65,8 +65,11 @@ export async function fetchFiles(
       }
     }
   };
-  const args = [there, ...[...wanted].map((path) => `./${path}`)];
-  const script = host.confined(GIVE, { writable: [], readable: [join(there, "..")] }, args);
+  const script = host.confinedForEach(
+    `${GIVE}; cd ${quote(there)}; give "$@"`,
+    { writable: [], readable: [join(there, "..")] },
+    [...wanted].map((path) => `./${path}`),
+  );
   await host.connection.request(script, {
     printed: (bytes) => onDisk(`write in ${here}`, () => printed(bytes)),
   });

@@ -48,6 +48,8 @@ const IMAGE_CACHES = [
   "DENO_DIR",
   "BUNDLE_APP_CONFIG",
 ];
+/** bubblewrap takes 9,000 arguments at most. */
+const PATHS_AT_ONCE = 2000;
 const KILLED = "137";
 const LAST_OUTPUT_MS = 3000;
 const STOP_AGAIN_MS = 200;
@@ -91,6 +93,15 @@ export class Host {
   confined(script: string, folders: Folders, args: readonly string[] = []): string {
     const command = [...this.#sandbox(folders, false), "/bin/sh", "-c", `set -e; ${script}`, "sh"];
     return `(${this.#withholding(false)}; exec ${quoteAll([...command, ...args])} 4>&-)`;
+  }
+
+  /** The same for any number of paths, which the script gets some at a time. */
+  confinedForEach(script: string, folders: Folders, paths: readonly string[]): string {
+    return Array.from(
+      { length: Math.ceil(paths.length / PATHS_AT_ONCE) },
+      (_, n) =>
+        this.confined(script, folders, paths.slice(n * PATHS_AT_ONCE, (n + 1) * PATHS_AT_ONCE)),
+    ).join("\n");
   }
 
   /** Runs a command to its end, and then ends every process that it started. */

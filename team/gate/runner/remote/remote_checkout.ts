@@ -174,7 +174,7 @@ export class RemoteCheckout {
     const folders = { writable: [join(this.#folder, FILES)], readable: [] };
     const { connection } = this.host;
     // If this fails, the job's result stands, and the copies go with the whole slot.
-    await connection.request(this.host.confined('rm -rf "$@"', folders, copied), {})
+    await connection.request(this.host.confinedForEach('rm -rf "$@"', folders, copied), {})
       .catch((thrown) => connection.lose(thrown));
   }
 
