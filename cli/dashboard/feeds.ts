@@ -4,22 +4,19 @@ import {
   changeStamp,
   costChart,
   hasTaskRun,
-  needsYou,
   timelineOf,
 } from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { followBranches, listTasks, nextRun, showTask } from "../../team/backlog/task/mod.ts";
 import { taskJson } from "../task/view.ts";
-import { listAsks } from "../../team/turn/ask/mod.ts";
-import { teamName } from "../../team/members/teamfile/mod.ts";
 import { excerpt } from "../../team/words.ts";
 import { flowsView } from "./flows_view.ts";
 import { inboxView } from "./inbox_view.ts";
+import { needsView } from "./needs_view.ts";
 import { counted, type Feed, type PageRequest, required } from "./request.ts";
 import { taskNameIn } from "./task_actions.ts";
-import { RECENT_MS, teamsView } from "./teams_view.ts";
+import { teamsView } from "./teams_view.ts";
 import { transcriptReader } from "./transcript_view.ts";
-import type { NeedView } from "./shapes.ts";
 
 /** What the person does with git changes nothing in the store, so a page asks this often. */
 const LOOK_AT_GIT_MS = 5000;
@@ -86,18 +83,6 @@ function whenChanged(caller: Caller, read: () => object): Feed {
     seen = now;
     return view;
   };
-}
-
-/** The list that `status` has, with the whole of each question and approval. */
-function needsView(caller: Caller): { needs: NeedView[] } {
-  const asks = new Map(listAsks(caller).map((ask) => [ask.id, ask]));
-  const needs = needsYou(caller, { since: Date.now() - RECENT_MS }).map((need) => ({
-    ...need,
-    since: new Date(need.since).toISOString(),
-    teamName: need.team && teamName(need.team),
-    request: asks.get(need.ask ?? "") ?? null,
-  }));
-  return { needs };
 }
 
 /** A reason can hold a check's output, which the task's own page shows. */

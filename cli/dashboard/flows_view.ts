@@ -11,19 +11,21 @@ import {
   SYNTHESIS,
   teamOfRun,
 } from "../../team/backlog/flow/mod.ts";
-import { outcomeOfRun } from "../../team/observe/mod.ts";
+import { liveFlowIds, outcomeOfRun, resumeAnywhere } from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
-import { command, excerpt } from "../../team/words.ts";
+import { excerpt } from "../../team/words.ts";
 import type { FlowsView, RunView, Step } from "./shapes.ts";
+import { withWholePaths } from "./whole_paths.ts";
 
 const MOST_RUNS = 30;
 const MOST_CHARS = 4000;
 
 type Placed = StepView & Pick<Step, "agent" | "task" | "after">;
 
-/** The latest runs, and one's graph: by default the latest. That one is listed however old it is. */
+/** The live runs and the latest, and one's graph: by default the latest. That one is listed however old it is. */
 export function flowsView(caller: Caller, id: string | null): FlowsView {
-  const latest = listRuns(caller, MOST_RUNS);
+  const live = liveFlowIds(caller).reverse().flatMap((id) => runById(caller, id) ?? []);
+  const latest = [...live, ...listRuns(caller, MOST_RUNS).filter(({ running }) => !running)];
   const run = id === null ? latest.at(0) : findRun(caller, id);
   const listed = run && !latest.some(({ id }) => id === run.id) ? [...latest, run] : latest;
   const runs = listed.map(({ id, folder, task, startedAt, running }) => ({
@@ -42,8 +44,10 @@ export function findRun(caller: Caller, id: string): RunSummary | undefined {
 }
 
 function runView(caller: Caller, run: RunSummary, flow: FlowState): RunView {
+  const team = teamOfRun(caller, run);
   const step = (placed: Placed): Step => {
-    const { id, agent, task, after, state, durationMs, costUsd, costEstimated, note } = placed;
+    const { id, agent, task, after, state, durationMs, costUsd, costEstimated } = placed;
+    const note = placed.note && withWholePaths(placed.note, team);
     const whole = replyOfStep(caller, run, id);
     const reply = { reply: excerpt(whole, MOST_CHARS), replyCut: whole.length > MOST_CHARS };
     return { id, agent, task, after, state, durationMs, costUsd, costEstimated, note, ...reply };
@@ -52,17 +56,15 @@ function runView(caller: Caller, run: RunSummary, flow: FlowState): RunView {
   const stages = stagesIn(flow).map((stage) => stage.map(step));
   const isWell = ["running", "done"].includes(outcomeOfRun(caller, folder));
   const trouble = isWell ? null : troubleOf(flow, stages.flat());
-  const team = teamOfRun(caller, run);
-  return { id: String(run.id), folder, team, costUsd, costEstimated, stages, trouble };
+  const resume = isWell ? null : resumeAnywhere(caller, folder);
+  return { id: String(run.id), folder, team, costUsd, costEstimated, stages, trouble, resume };
 }
 
-/** Why a run ended before it was done, and how it goes on. */
-function troubleOf({ error, folder }: FlowState, steps: Step[]): string {
+/** Why a run ended before it was done. It is whole, since a check's output ends with the failure. */
+function troubleOf({ error }: FlowState, steps: Step[]): string | null {
   const step = steps.find(({ state }) => state === "failed") ??
     steps.find(({ state }) => state === "interrupted");
-  const cause = error?.message ?? (step && `${step.id}: ${step.note ?? step.state}`);
-  const resume = `${command("flow", "--resume", folder)} goes on with it.`;
-  return cause ? `${excerpt(cause.trim(), 600)}\n${resume}` : resume;
+  return error?.message ?? (step ? `${step.id}: ${step.note ?? step.state}` : null);
 }
 
 /** The ops in stages, between the orchestrator's own steps. */

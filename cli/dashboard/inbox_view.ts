@@ -4,6 +4,7 @@ import {
   lookUpInbox,
   readThread,
   unreadBy,
+  unreadIn,
 } from "../../team/talk/inbox/mod.ts";
 import { shortPath } from "../../team/base/platform/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
@@ -23,6 +24,7 @@ export async function inboxView(caller: Caller, id: string | null): Promise<obje
   return {
     inboxes: listed.map((inbox) => ({
       ...inboxJson(inbox.id === shown?.id ? shown : inbox),
+      unread: unreadIn(caller, inbox.id === shown?.id ? shown : inbox),
       shortPath: inbox.teamfile && shortPath(inbox.teamfile, caller.cwd),
     })),
     shown: shown?.id ?? null,

@@ -1,7 +1,7 @@
 import { LmctlError } from "../../team/error.ts";
 import { actOnce } from "../../team/talk/mail/mod.ts";
 import { diffView } from "./diff_view.ts";
-import { streamEvents } from "./events.ts";
+import { endRests, streamEvents } from "./events.ts";
 import { openFeed } from "./feeds.ts";
 import { postChat, postRefresh, postSteer, postStop } from "./member_actions.ts";
 import { postAnswer, postApprove, postDeliver, postDeny, postDismiss } from "./need_actions.ts";
@@ -46,6 +46,8 @@ function action(act: Action, status = 200): Route {
       throw new LmctlError("usage", `"key" must have at most ${MOST_KEY_CHARS} characters`);
     }
     const run = async (): Promise<object> => await act(page);
-    return Response.json(await (key ? actOnce(page.caller, key, run) : run()), { status });
+    const answer = await (key ? actOnce(page.caller, key, run) : run());
+    endRests();
+    return Response.json(answer, { status });
   };
 }

@@ -4,6 +4,7 @@ import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { errorJson } from "../output/errors.ts";
 import { GUARD_HEADERS, refusalOf, tokenOf } from "./guard.ts";
 import { ROUTES } from "./routes.ts";
+import { withWholePaths } from "./whole_paths.ts";
 import { FILES } from "./files.ts";
 
 /** The web server of `serve start`. It does no work but for a request. */
@@ -41,15 +42,20 @@ async function answer(request: Request, caller: Caller, port: number): Promise<R
     if (refusal) return refusal;
     const { pathname, searchParams: query } = new URL(request.url);
     const route = ROUTES.get(`${request.method} ${pathname}`);
+    if (route) await caller.runtime.liveSettings.refresh();
     if (route) return await route({ caller, query, request });
     const asset = request.method === "GET" && assetAt(pathname, tokenOf(request));
     return asset || new Response("There is no such route.\n", { status: 404 });
   } catch (thrown) {
     const error = asError(thrown);
     // The usual hint for a busy member is a flag, which a page can't give.
-    const reworded = error.kind === "busy" &&
-      { message: `${error.message}; try again when it is free` };
-    return Response.json({ ...errorJson(error), ...reworded }, { status: statusOf(error) });
+    const said = error.kind === "busy"
+      ? `${error.message}; try again when it is free`
+      : error.explanation;
+    const query = URL.parse(request.url)?.searchParams;
+    const team = query?.get("team") ?? query?.get("member")?.match(/^(\/.*):/)?.[1];
+    const message = team ? withWholePaths(said, team) : said;
+    return Response.json({ ...errorJson(error), message }, { status: statusOf(error) });
   }
 }
 

@@ -7,7 +7,7 @@ import {
   type FlowStatus,
   type LaneStatus,
   type MemberHealth,
-  type Need,
+  type OpenNeed,
   type PastTurn,
   type Status,
   type TimelineTurn,
@@ -20,7 +20,7 @@ export interface Views {
   needs: { needs: NeedView[] };
   teams: TeamsView;
   timeline: { turns: Span[]; more: boolean };
-  transcript: { turns: TranscriptTurn[]; more: boolean; warning: string | null };
+  transcript: TranscriptView;
   cost: CostView;
   caps: { caps: CapView[] };
   tasks: { tasks: Task[]; running: boolean; runCommand: string };
@@ -31,11 +31,9 @@ export interface Views {
 
 export type { Ask };
 
-export interface NeedView extends Omit<Need, "since"> {
+export interface NeedView extends Omit<OpenNeed, "since"> {
   since: string;
   teamName: string | null;
-  /** The question or approval, if it is one. */
-  request: Ask | null;
 }
 
 /** `status --json`, with each member as in `health --json`. */
@@ -80,6 +78,14 @@ export interface LaneView extends Pick<LaneStatus, "state" | "reason"> {
 }
 
 export type Span = TimelineTurn;
+
+export interface TranscriptView {
+  turns: TranscriptTurn[];
+  more: boolean;
+  warning: string | null;
+  /** The steering that the member has yet to get, and the turn that accepted each text. */
+  queued: { id: number; turnId: number; route: string | null; text: string }[];
+}
 
 /** A turn as in `tail --json`. */
 export interface TranscriptTurn extends Pick<Span, "kind" | "state" | "errorKind" | "stopped"> {
@@ -133,6 +139,8 @@ export interface InboxView {
     name: string;
     members: string[];
     messageCount: number;
+    /** How many of them some member has yet to read. */
+    unread: number;
     shortPath: string | null;
   }[];
   shown: string | null;
@@ -159,8 +167,10 @@ export interface RunView extends Price {
   folder: string;
   team: string;
   stages: Step[][];
-  /** Why it ended early, with the command that resumes it. */
+  /** Why it ended early. */
   trouble: string | null;
+  /** The command that goes on with it, if it ended early. */
+  resume: string | null;
 }
 
 /** An op, the planning or the synthesis. */

@@ -14,6 +14,7 @@ import {
   runStateIn,
   startRun,
 } from "../../team/backlog/flow/mod.ts";
+import { resumeCommand } from "../../team/backlog/run/mod.ts";
 import { checkInboxName } from "../../team/talk/inbox/mod.ts";
 import { checkText } from "../../team/talk/mail/mod.ts";
 import { realPath, shortPath } from "../../team/base/platform/mod.ts";
@@ -54,8 +55,10 @@ export default defineCommand({
       args.text("resume")?.replace(/(^|\/)plan\.json$/, "$1."),
     ];
     const view = { channel, cwd: caller.cwd, json, dryRun };
+    const resumeOf = (folder: string): string =>
+      resumeCommand(caller.runtime.store, folder, caller);
     const live = resumed && dryRun && runStateIn(caller, pathIn(caller, resumed));
-    if (live && live.running) return printSummary(live, view);
+    if (live && live.running) return printSummary(live, { ...view, resume: resumeOf(live.folder) });
 
     using held = new DisposableStack();
     const call = { args, caller, channel, held };
@@ -68,7 +71,8 @@ export default defineCommand({
     held.dispose();
 
     const state = runStateIn(caller, run.folder);
-    return state ? printSummary(state, { ...view, troubled: run.troubled }) : 1;
+    if (!state) return 1;
+    return printSummary(state, { ...view, resume: resumeOf(run.folder), troubled: run.troubled });
   },
 });
 

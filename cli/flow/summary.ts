@@ -1,14 +1,17 @@
 import { join } from "node:path";
 import { type FlowState, PLAN_FILE, SYNTHESIS_FILE } from "../../team/backlog/flow/mod.ts";
 import { shortPath } from "../../team/base/platform/mod.ts";
-import { command, count, price } from "../../team/words.ts";
+import { count, price } from "../../team/words.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { table } from "../output/layout.ts";
 import { labelled, styled } from "../output/text.ts";
 import { allSteps, type FlowView, markOf, nameOf, stepJson, timeOf } from "./steps.ts";
 
 /** Prints each step's state, time and cost, and how to go on. Gives the exit code. */
-export function printSummary(state: FlowState, view: FlowView & { troubled?: boolean }): number {
+export function printSummary(
+  state: FlowState,
+  view: FlowView & { resume: string; troubled?: boolean },
+): number {
   const { channel, cwd, json, dryRun } = view;
   const steps = allSteps(state);
   const finished = state.plan !== undefined && steps.every(({ state }) => state === "done");
@@ -20,7 +23,7 @@ export function printSummary(state: FlowState, view: FlowView & { troubled?: boo
   if (json || state.running) return ok ? 0 : 1;
 
   const folder = shortPath(state.folder, cwd);
-  const resume = command("flow", "--resume", folder);
+  const resume = `\`${view.resume}\``;
   if (ok && !finished) {
     channel.out(`Nothing ran. Edit ${join(folder, PLAN_FILE)} if you like, then run ${resume}`);
   }
@@ -28,9 +31,7 @@ export function printSummary(state: FlowState, view: FlowView & { troubled?: boo
   for (const { id, state, note, errorKind } of steps) {
     if (state === "failed") channel.err(labelled("error", `${nameOf(id)} (${errorKind}): ${note}`));
   }
-  const capped = steps.some(({ errorKind }) => errorKind === "budget_exceeded");
-  const more = capped ? ", given a new --budget or --max-turns" : "";
-  channel.err(labelled("hint", `${resume} goes on from here${more}`));
+  channel.err(labelled("hint", `${resume} goes on from here`));
   return 1;
 }
 

@@ -47,7 +47,10 @@ export default defineCommand({
     announceRelay(runtime, dashboard.port);
     channel.out(`Dashboard: ${dashboardAddress(dashboard.port, token)}`);
     try {
-      await relay(caller, channel);
+      while (true) {
+        await relay(caller, channel);
+        announceRelay(runtime, dashboard.port);
+      }
     } catch (thrown) {
       if (!signal.aborted) throw thrown;
     }
@@ -70,6 +73,7 @@ function onFreePort(caller: Caller, channel: Channel, asked = DEFAULT_PORT): Das
   return new Dashboard(caller, 0);
 }
 
+/** It ends when the queue is turned on or off. */
 async function relay(caller: Caller, channel: Channel): Promise<void> {
   if (caller.runtime.settings.mailboxQueueEnabled) {
     channel.progress(labelled("notice", `the relay is running (pid ${Deno.pid}); Ctrl-C stops it`));
@@ -80,7 +84,7 @@ async function relay(caller: Caller, channel: Channel): Promise<void> {
   channel.progress(
     labelled("notice", `the mail queue is off, so there is nothing to drain; ${way}`),
   );
-  while (true) {
+  while (!caller.runtime.settings.mailboxQueueEnabled) {
     await sleep(STORE_CHECK_MS, caller.signal);
     // This throws once the store is deleted, which the dashboard would otherwise go on showing.
     changeStamp(caller);

@@ -1,5 +1,4 @@
 import { basename, dirname, join } from "node:path";
-import { shortPath } from "../base/platform/mod.ts";
 import type { Caller } from "../programs/runtime/mod.ts";
 import { periodCosts, type Spending } from "../base/store/mod.ts";
 import { teamName } from "../members/teamfile/mod.ts";
@@ -19,7 +18,7 @@ export interface CostChart {
   /** The models whose prices were assumed. */
   assumed: string[];
   isPruned: boolean;
-  /** The command that gives the same total. */
+  /** The command that gives the same total, in any folder. */
   command: string;
 }
 
@@ -41,7 +40,7 @@ export function costChart(caller: Caller, team: string | undefined, days: number
   const namesakes = Map.groupBy(teams.rows, ({ name }) => teamName(name ?? ""));
   const label = (path: string): string =>
     (namesakes.get(teamName(path))?.length ?? 0) > 1 ? withFolder(path) : teamName(path);
-  const file = team === undefined ? [] : [shortPath(team, caller.cwd)];
+  const file = team === undefined ? [] : [team];
   return {
     unit: days === 1 ? "hour" : "day",
     timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,

@@ -3,7 +3,18 @@ export { tryRunners } from "../gate/runner/mod.ts";
 export { TURN_KINDS } from "../turn_kinds.ts";
 export { capText } from "./cap_sums.ts";
 export { type CostChart, costChart } from "./cost_chart.ts";
-export { dismissNeed, hasTaskRun, outcomeOfRun, streamingText } from "./dashboard.ts";
+export {
+  dismissNeed,
+  hasTaskRun,
+  lastKnownMember,
+  liveFlowIds,
+  type OpenNeed,
+  openNeeds,
+  outcomeOfRun,
+  queuedSteering,
+  resumeAnywhere,
+  streamingText,
+} from "./dashboard.ts";
 export { followTurns } from "./follow_turns.ts";
 export { healthOf, type MemberHealth, quickHealthOf } from "./health.ts";
 export {

@@ -11,6 +11,7 @@ export const NEED_KINDS = [
   "approval",
   "login",
   "cap",
+  "settings",
   "run",
   "teamfile",
   "task",
@@ -24,7 +25,7 @@ export interface Need {
   /** The same for as long as it is the same trouble. A new failure of the same work has a new id. */
   id: string;
   kind: typeof NEED_KINDS[number];
-  /** The teamfile's path, or null for a flow without one and for a cap on all teams. */
+  /** The teamfile's path, or null for a flow without one, a cap on all teams, and the settings. */
   team: string | null;
   /** It names the trouble, such as "Task t3 failed". */
   headline: string;

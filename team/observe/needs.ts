@@ -8,6 +8,7 @@ import {
   countTasks,
   dismissedKeys,
   kindOfWork,
+  lastSpentAt,
   Store,
   taskRunOf,
   teamsUsedSince,
@@ -16,7 +17,7 @@ import {
 } from "../base/store/mod.ts";
 import { loadTeam, type Team, type TeamMember } from "../members/teamfile/mod.ts";
 import { localDay } from "../time.ts";
-import { count, excerpt } from "../words.ts";
+import { count, dollars, excerpt } from "../words.ts";
 import { TURN_KINDS } from "../turn_kinds.ts";
 import { capsOf, type CapSum, capText } from "./cap_sums.ts";
 import { type LaneStatus, laneStatuses } from "./lanes.ts";
@@ -31,7 +32,7 @@ import {
   typedPath,
 } from "./need.ts";
 import { flowNeeds, taskNeeds } from "./run_needs.ts";
-import { flowsSince } from "./runs.ts";
+import { askingTasks, flowsSince } from "./runs.ts";
 import { isStop, type Running, runningNow, stateOf, wasStopped } from "./state.ts";
 
 /** Everything that waits for a person, the most urgent first. It runs no program. */
@@ -49,20 +50,28 @@ export function needsYou(caller: Caller, scope: NeedScope): Need[] {
     ...teamsWithTasks(store).flatMap((team) =>
       mayExist(team) ? taskNeeds(store, team, scope) : lostTeamfileNeed(store, team, scope)
     ),
-    ...flowsSince(store, scope.since).flatMap((flow) => flowNeeds(flow, scope)),
+    ...flowsSince(store, scope.since).flatMap((flow) => flowNeeds(store, flow, scope)),
     ...teams.flatMap((team) => teamNeeds(caller, team, { ...scope, running })),
     ...laneStatuses(store, running).flatMap(laneNeed),
     ...lost,
+    ...settingsNeed(caller),
   ].filter((need) => !isLost(need));
-  // A cap that some work has run into is already told of, with that work.
-  if (!all.some(({ kind }) => kind === "cap")) all.push(...capsOf(caller.runtime).flatMap(capNeed));
+  const caps = capsOf(caller.runtime).filter((cap) => !all.some((need) => tellsOf(need, cap)));
+  all.push(...caps.flatMap((cap) => capNeed(store, cap)));
   const dismissed = dismissedKeys(store);
+  for (const ask of running.asks) if (holdsWorkUp(store, ask)) dismissed.delete(ask.id);
   const urgency = ({ kind }: Need): number => NEED_KINDS.indexOf(kind);
   return [...new Map(all.map((need) => [need.id, need])).values()]
     .filter(({ id, team }) =>
       !dismissed.has(id) && (scope.team === undefined || team === scope.team)
     )
     .sort((a, b) => urgency(a) - urgency(b) || a.since - b.since);
+}
+
+/** Whether a member or a task waits for the answer. Such a request can't be dismissed. */
+export function holdsWorkUp(store: Store, { kind, waiting, team, member }: Ask): boolean {
+  return kind === "approval" || waiting ||
+    askingTasks(store, team).some(({ session }) => session?.alias === member);
 }
 
 function askNeed({ id, kind, team, member, text, since, choices }: Ask): Need {
@@ -118,7 +127,7 @@ function turnNeed(member: TeamMember, turn: TurnRow, scope: NeedScope): Need {
   const address = `${file}:${member.alias}`;
   const again = !member.line.sessionId
     ? ["seed", file]
-    : errorKind === "session_not_found"
+    : errorKind === "session_not_found" || turn.errorCause === "context_full"
     ? ["refresh", address]
     : ["chat", address, "TEXT"];
   return {
@@ -207,8 +216,29 @@ function lostMessageNeed({ name, receiver, error, errorKind, createdAt }: Messag
   };
 }
 
+/** Only a process that outlasts an edit can have this, since any other refuses to start. */
+function settingsNeed({ runtime: { liveSettings: { path, problem } } }: Caller): Need[] {
+  if (!problem) return [];
+  return [{
+    id: `settings:${changedAt(path)}`,
+    kind: "settings",
+    team: null,
+    headline: `${basename(path)} has an error`,
+    cause: causeIn(`${problem.explanation}; the earlier settings stay in force`),
+    errorKind: "invalid",
+    since: changedAt(path),
+    commands: [],
+  }];
+}
+
+/** A cap that some work has run into today is already told of, with that work. */
+function tellsOf({ kind, team, since, cause }: Need, cap: CapSum): boolean {
+  return kind === "cap" && localDay(since) === localDay(Date.now()) &&
+    (cap.team ?? team) === team && cause.includes(dollars(cap.capUsd));
+}
+
 /** A daily cap that is used up refuses new work before it has a turn that could fail. */
-function capNeed(cap: CapSum): Need[] {
+function capNeed(store: Store, cap: CapSum): Need[] {
   const { what, team = null, member, capUsd, spentUsd } = cap;
   if (what === "--budget" || spentUsd === 0 || spentUsd < capUsd) return [];
   return [{
@@ -218,7 +248,7 @@ function capNeed(cap: CapSum): Need[] {
     headline: "A cap is reached",
     cause: `${capText(cap)}; it starts again at midnight, or when it is raised`,
     errorKind: "budget_exceeded",
-    since: new Date().setHours(0, 0, 0, 0),
+    since: lastSpentAt(store, { team, member }) ?? new Date().setHours(0, 0, 0, 0),
     commands: [commandLine("cost")],
     member,
   }];

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { isGone } from "../base/platform/mod.ts";
 import { Store, taskRunOf, tasksOfTeam } from "../base/store/mod.ts";
 import { count } from "../words.ts";
-import { nextRunOf, stateOfRun } from "../backlog/run/mod.ts";
+import { nextRunOf, resumeCommand, stateOfRun } from "../backlog/run/mod.ts";
 import {
   causeIn,
   commandLine,
@@ -46,13 +46,16 @@ export function taskNeeds(store: Store, team: string, scope: NeedScope): Need[] 
 }
 
 /** A flow that died or failed as a whole, or else its failed steps. */
-export function flowNeeds(flow: FlowStatus, scope: NeedScope): Need[] {
+export function flowNeeds(store: Store, flow: FlowStatus, scope: NeedScope): Need[] {
   const { id, folder, team, state, activeAt } = flow;
   if (isGone(folder)) return [];
   const name = basename(folder);
-  const resume = ["flow", "--resume", typedPath(folder, scope)];
   // A flow that still runs can't be resumed, but it can say how far it is.
-  const commands = [commandLine(...resume, ...state === "running" ? ["--dry-run"] : [])];
+  const commands = [
+    state === "running"
+      ? commandLine("flow", "--resume", typedPath(folder, scope), "--dry-run")
+      : resumeCommand(store, folder, scope),
+  ];
   const about = { team, flow: id, folder, commands };
   if (state === "died") {
     const cause = `lmctl (pid ${flow.pid}) died with ${flow.opsDone} of ${

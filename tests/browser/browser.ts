@@ -26,7 +26,7 @@ export async function openDashboard(box: Sandbox, options: { timezoneId?: string
   });
   await page.goto(server.address);
   const row = (alias: string) =>
-    page.locator(".row", { has: page.locator(`b:text-is("${alias}")`) });
+    page.locator(".row", { has: page.locator(`.who[title^="${alias}: "]`) });
   const input = page.getByRole("textbox", { name: /^Message to/ });
   return {
     page,

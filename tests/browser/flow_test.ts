@@ -85,7 +85,8 @@ Deno.test("runs are followed, found and read whole", async (t) => {
       await box.run(["flow", "scripted", `Bake ${planning}`]);
       await page.getByRole("link", { name: /^Bake.*failed/ }).click();
       await page.locator(".op.is-done", { hasText: "plan" }).getByText("~$0.25").waitFor();
-      await page.getByRole("alert").getByText(/the oven is cold.*lmctl flow --resume/s).waitFor();
+      await page.getByRole("alert").getByText("the oven is cold").waitFor();
+      await page.locator(".resume").getByText("lmctl flow --resume").waitFor();
     },
   );
 
@@ -93,7 +94,8 @@ Deno.test("runs are followed, found and read whole", async (t) => {
     const planning = play(box, { type: "result", text: "I have no plan." });
     await box.run(["flow", "scripted", `Dream ${planning}`, "--detach"]);
     await page.getByRole("link", { name: /^Dream.*failed/ }).click();
-    await page.getByRole("alert").getByText(/plan.*lmctl flow --resume/s).waitFor();
+    await page.getByRole("alert").getByText("no usable plan").waitFor();
+    await page.locator(".resume").getByText("lmctl flow --resume").waitFor();
     assert.doesNotMatch(await page.getByRole("alert").innerText(), /oven/);
   });
 

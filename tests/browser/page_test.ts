@@ -68,6 +68,7 @@ Deno.test("pressing Refresh twice, by mouse or by key, ends no session", async (
   const { page, button } = board;
   const before = box.sessionOf("Lead");
   await board.pick("Lead");
+  await button("Refresh").click({ trial: true });
   const { x, y } = (await button("Refresh").boundingBox())!;
   for (const press of [() => page.mouse.click(x + 9, y + 9), () => page.keyboard.press("Enter")]) {
     await press();

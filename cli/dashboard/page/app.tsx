@@ -9,7 +9,7 @@ import { NeedsYou } from "./needs/needs_you.tsx";
 import { Card, Choices, Empty, Loading, type Option } from "./parts/layout.tsx";
 import { Dot, Notice } from "./parts/marks.tsx";
 import { linkTo, NOTHING_OPEN } from "./place.ts";
-import { currentTeam, present, state } from "./store.ts";
+import { currentTeam, present, state, update } from "./store.ts";
 import { TasksTab } from "./tasks/tasks_tab.tsx";
 import { TeamPicker } from "./team/picker.tsx";
 import { TeamTab } from "./team/team_tab.tsx";
@@ -86,6 +86,7 @@ function NeedsCount(): ComponentChild {
       class="needs-count"
       href={linkTo({ ...NOTHING_OPEN, tab: "" })}
       aria-label={`Needs you: ${count}`}
+      onClick={() => update({ sought: "needs" })}
     >
       <span>Needs you</span> {count}
     </a>
@@ -107,16 +108,17 @@ function Content(): ComponentChild {
     );
   }
   const team = currentTeam();
+  const isOfAllTeams = tab === "cost" && !state.place.scope;
   const help = `No team at ${state.place.team} was used in the last 30 days.`;
   return (
     <>
       <TeamPicker teams={teams.teams} />
-      {!team && (
+      {!team && !isOfAllTeams && (
         <Card>
           <Empty title="Team not found" help={help} />
         </Card>
       )}
-      {team && tab === "cost" && <CostTab />}
+      {(team || isOfAllTeams) && tab === "cost" && <CostTab />}
       {team && tab === "tasks" && <TasksTab key={team.path} team={team} />}
       {team && !tab &&
         (changes ? <MemberChanges address={changes} /> : <TeamTab team={team} status={teams} />)}

@@ -9,8 +9,10 @@ type Wanted = Partial<Record<keyof Views, Query>>;
 /** The relay sends a beat every two seconds at the most. */
 const STALE_AFTER_MS = 5000;
 const HIDDEN_POLL_MS = 10_000;
+const OF_ALL_TEAMS = ["needs", "teams"];
 
 let source: EventSource | undefined;
+let sourceFeeds = "";
 let wantedBefore: Wanted = {};
 let lastSignAt = Date.now();
 let asking = false;
@@ -19,11 +21,16 @@ let asking = false;
 export function followFeeds(): void {
   const wanted = wantedFeeds();
   const names = Object.keys(wanted);
-  const url = addressOf("events", Object.assign({ show: names.join() }, ...Object.values(wanted)));
+  const query: Query = Object.assign({ show: names.join() }, ...Object.values(wanted));
+  // A click keeps what covers all teams, and doesn't wait for the relay to read that again.
+  const has = source
+    ? names.filter((name) => OF_ALL_TEAMS.includes(name) && name in state.views)
+    : [];
   const isOff = document.hidden || state.link === "lost" || state.link === "refused";
-  if (source && (isOff || source.url !== url)) disconnect();
+  if (source && (isOff || sourceFeeds !== JSON.stringify(query))) disconnect();
+  sourceFeeds = JSON.stringify(query);
   dropUnwantedViews(wanted);
-  if (!isOff) source ??= listen(url, names);
+  if (!isOff) source ??= listen(addressOf("events", { ...query, has: has.join() }), names);
   else if (state.stoodAt === undefined) update({ stoodAt: Date.now() });
 }
 
@@ -37,19 +44,20 @@ export function checkLink(): void {
   }
 }
 
+/** The relay reads them in this order, so the place's own come first. */
 function wantedFeeds(): Wanted {
   const { tab, team, member, task, days, scope, inbox, flow } = state.place;
   const period: Query = days === "7" || days === "30" ? { days } : {};
   const spender: Query = scope && team ? { team } : { scope: "all" };
   return {
-    needs: {},
-    teams: {},
     ...member && { transcript: { member, turns: String(state.turns) } },
     ...team && !tab && { timeline: { team }, cost: { team }, caps: { team } },
     ...team && tab === "tasks" && (task ? { task: { team, task } } : { tasks: { team } }),
-    ...team && tab === "cost" && { cost: { ...spender, ...period }, caps: spender },
+    ...tab === "cost" && { cost: { ...spender, ...period }, caps: spender },
     ...tab === "inbox" && { inbox: { ...inbox && { inbox } } },
     ...tab === "flows" && { flows: { ...flow && { flow } } },
+    needs: {},
+    teams: {},
   };
 }
 

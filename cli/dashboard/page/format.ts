@@ -39,12 +39,15 @@ export function teamOf(address: string): string {
   return address.slice(0, address.lastIndexOf(":"));
 }
 
-/** A team's name, or its folder and file if another known team has the same name. */
+/** A team's name, or as much of the end of its path as tells it from the others of that name. */
 export function teamLabel(path: string): string {
   const teams = state.views.teams?.teams ?? [];
   const name = teams.find((team) => team.path === path)?.name ?? path.replace(/.*\//, "");
-  const hasTwin = teams.some((team) => team.name === name && team.path !== path);
-  return hasTwin ? path.split("/").slice(-2).join("/") : name;
+  const twins = teams.filter((team) => team.name === name && team.path !== path);
+  if (twins.length === 0) return name;
+  const parts = path.split("/");
+  return parts.map((_, i) => parts.slice(-2 - i).join("/"))
+    .find((end) => !twins.some((twin) => twin.path.endsWith(`/${end}`))) ?? path;
 }
 
 /** Whether a member is on the team that is shown. */

@@ -44,17 +44,18 @@ function draw(): void {
   isDue = false;
   steadily(() => render(<App />, document.body));
   document.title = titleOfPage();
-  showSoughtTurn();
+  showSought();
 }
 
 function steadily(change: () => void): void {
   noticingMoves(() => keepingPlace(() => keepingFocus(() => keepingScroll(change))));
 }
 
-function showSoughtTurn(): void {
-  const turn = document.getElementById(`turn-${state.sought}`);
-  if (!turn) return;
+function showSought(): void {
+  const sought = document.getElementById(state.sought ?? "");
+  if (!sought?.checkVisibility({ visibilityProperty: true })) return;
   update({ sought: undefined });
-  turn.scrollIntoView({ block: "start" });
-  turn.focus({ preventScroll: true });
+  stopReturning();
+  sought.scrollIntoView({ block: "start" });
+  sought.focus({ preventScroll: true });
 }

@@ -35,10 +35,8 @@ export interface Attempt {
   error?: { message: string; busy?: boolean };
   /** When the last answer came. */
   answeredAt?: number;
-  /** What became of the last steering. */
+  /** Where the last steering went, if the transcript won't show that. */
   note?: string;
-  /** The last message, kept until its turn has ended well. */
-  sent?: { turnId: number; text: string };
 }
 
 export interface State {
@@ -51,8 +49,8 @@ export interface State {
   stoodAt?: number;
   /** How many turns of the transcript are asked for. */
   turns: number;
-  /** A turn to scroll to, as soon as the transcript has it. */
-  sought?: number;
+  /** The id of an element to scroll to, as soon as the page has it. */
+  sought?: string;
   /** Both by subject. */
   drafts: Partial<Record<string, Draft>>;
   attempts: Partial<Record<string, Attempt>>;

@@ -40,5 +40,7 @@ export async function withRuntime<T>(
     sharing.runtime = undefined;
     throw thrown;
   });
-  return await work(await sharing.runtime);
+  const runtime = await sharing.runtime;
+  await runtime.liveSettings.refresh();
+  return await work(runtime);
 }

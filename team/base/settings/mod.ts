@@ -13,4 +13,4 @@ export {
   readPin,
 } from "./plugin_pins.ts";
 export type { Rates, RunnerSettings, Settings } from "./setting_types.ts";
-export { readSettings, settingsInUse } from "./settings.ts";
+export { LiveSettings, readSettings, settingsInUse } from "./settings.ts";

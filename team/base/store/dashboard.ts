@@ -40,3 +40,17 @@ export function dismissedKeys(store: Store): Set<string> {
 export function addDismissal(store: Store, key: string): void {
   store.run("REPLACE INTO dismissals (key, at) VALUES (?, ?)", key, Date.now());
 }
+
+/** When a member and its tasks, or anyone, last ended a turn that cost something today. */
+export function lastSpentAt(
+  store: Store,
+  { team, member }: { team: string | null; member?: string },
+): number | undefined {
+  return store.get<{ at: number | null }>(
+    `SELECT max(coalesce(ended_at, started_at)) AS at FROM turns
+     JOIN members AS own ON own.id = member_id
+     JOIN members AS line ON line.id = coalesce(own.made_from_id, own.id)
+     WHERE started_at >= ?1 AND cost_usd > 0 AND (?2 IS NULL OR (line.team = ?2 AND line.alias = ?3))`,
+    ...[new Date().setHours(0, 0, 0, 0), team, member],
+  )?.at ?? undefined;
+}

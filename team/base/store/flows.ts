@@ -57,9 +57,9 @@ export function flowRunById(store: Store, id: number): FlowRunRow | undefined {
   return store.get(`${RUNS} WHERE id = ?`, id);
 }
 
-/** The latest runs, latest first. */
+/** The runs that started or ended last, latest first. A resumed one has no end while it runs. */
 export function recentFlowRuns(store: Store, limit: number): FlowRunRow[] {
-  return store.all(`${RUNS} ORDER BY id DESC LIMIT ?`, limit);
+  return store.all(`${RUNS} ORDER BY coalesce(ended_at, started_at) DESC, id DESC LIMIT ?`, limit);
 }
 
 /** Adds a run, in place of any earlier one in its folder. */

@@ -105,6 +105,15 @@ function parseRow({ seq, json, reads }: Row): StoredInboxMessage {
   return { seq, message: JSON.parse(json), readBy: JSON.parse(reads) };
 }
 
+/** How many messages some of these readers have yet to read. */
+export function countUnread(store: Store, readerIds: readonly number[]): number {
+  return store.all<{ n: number }>(
+    `SELECT count(DISTINCT seq) AS n FROM inbox_unread
+     WHERE reader_id IN (SELECT value FROM json_each(?))`,
+    JSON.stringify(readerIds),
+  )[0].n;
+}
+
 /** The ids of the last `limit` messages that a reader has yet to read. */
 export function unreadMessageIds(store: Store, readerId: number, limit: number): string[] {
   return store.all<{ id: string }>(

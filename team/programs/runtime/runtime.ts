@@ -1,5 +1,5 @@
 import { Liveness } from "../../base/locks/mod.ts";
-import { readSettings, type Settings } from "../../base/settings/mod.ts";
+import { LiveSettings, type Settings } from "../../base/settings/mod.ts";
 import { type MemberRef, Store } from "../../base/store/mod.ts";
 import { type JsonConnection, Supervisor } from "../../base/supervisor/mod.ts";
 import type { RunningTurn } from "./running_turn.ts";
@@ -35,10 +35,13 @@ export interface MemberCommands {
   chat(caller: Caller, member: string, text: string): Promise<string>;
 }
 
+const SETTINGS_CHECK_MS = 1000;
+
 /** What one lmctl process holds while it works on teams. */
 export class Runtime {
   readonly store: Store = new Store();
-  readonly settings: Settings;
+  /** Work refreshes these as it starts, and a timer does so for the work that is under way. */
+  readonly liveSettings: LiveSettings;
   readonly commands: MemberCommands;
   readonly supervisor: Supervisor = new Supervisor();
   /** The providers' processes that wait for a next turn. */
@@ -50,16 +53,23 @@ export class Runtime {
   /** The folder that the operator started this process in. */
   readonly startFolder: string = Deno.cwd();
   readonly #calls = new Set<Promise<unknown>>();
+  readonly #settingsTimer: ReturnType<typeof setInterval>;
   #liveness?: Liveness;
 
-  private constructor(commands: MemberCommands, settings: Settings) {
+  private constructor(commands: MemberCommands, settings: LiveSettings) {
     this.commands = commands;
-    this.settings = settings;
+    this.liveSettings = settings;
+    this.#settingsTimer = setInterval(() => settings.refresh(), SETTINGS_CHECK_MS);
+    Deno.unrefTimer(this.#settingsTimer);
     this.warm = new WarmPool(this.store, settings, (warning) => this.warnings.add(warning));
   }
 
   static async open(commands: MemberCommands): Promise<Runtime> {
-    return new Runtime(commands, await readSettings());
+    return new Runtime(commands, await LiveSettings.open());
+  }
+
+  get settings(): Settings {
+    return this.liveSettings.current;
   }
 
   /** Made on first use: a command that only looks leaves no file behind. */
@@ -82,6 +92,9 @@ export class Runtime {
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.idle();
+    clearInterval(this.#settingsTimer);
+    const { problem } = this.liveSettings;
+    if (problem) this.warnings.add(`the earlier settings stayed in force: ${problem.explanation}`);
     await this.warm[Symbol.asyncDispose]();
     this.supervisor[Symbol.dispose]();
     this.#liveness?.[Symbol.dispose]();

@@ -1,5 +1,5 @@
 import { asError } from "../../error.ts";
-import type { Settings } from "../../base/settings/mod.ts";
+import type { LiveSettings } from "../../base/settings/mod.ts";
 import {
   addWarmProcess,
   recordBorrowedProcess,
@@ -32,13 +32,13 @@ interface Idle {
  */
 export class WarmPool {
   readonly #store: Store;
-  readonly #settings: Settings;
+  readonly #settings: LiveSettings;
   readonly #warn: (warning: string) => void;
   /** They are kept by mark, the least recently used first. */
   readonly #idle = new Map<string, Idle>();
   readonly #closing = new Set<Promise<void>>();
 
-  constructor(store: Store, settings: Settings, warn: (warning: string) => void) {
+  constructor(store: Store, settings: LiveSettings, warn: (warning: string) => void) {
     this.#store = store;
     this.#settings = settings;
     this.#warn = warn;
@@ -72,7 +72,7 @@ export class WarmPool {
     key: WarmKey,
     owner: string,
   ): { exiting?: Promise<void> } | undefined {
-    const { keepWarmMs, maxWarm } = this.#settings;
+    const { keepWarmMs, maxWarm } = this.#settings.current;
     const { sessionId } = key;
     const { mark, pid = null, startedAt = null } = process.identity;
     const stays = keepWarmMs > 0 && maxWarm > 0 && process.usable;

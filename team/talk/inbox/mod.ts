@@ -19,5 +19,12 @@ export {
   type ThreadEntry,
 } from "./inbox.ts";
 export { exportInbox, importInbox, messageJson, readTeamFile, type TeamFile } from "./lionagi.ts";
-export { HeldMessages, receiveFromInbox, threadEntry, unreadBy, waitingFor } from "./receive.ts";
+export {
+  HeldMessages,
+  receiveFromInbox,
+  threadEntry,
+  unreadBy,
+  unreadIn,
+  waitingFor,
+} from "./receive.ts";
 export { postMessage, sendToInbox } from "./send.ts";

@@ -1,6 +1,7 @@
 import { isAlive } from "../../base/locks/mod.ts";
 import type { Caller, Runtime } from "../../programs/runtime/mod.ts";
 import {
+  countUnread,
   inboxMessageById,
   type ReaderRow,
   setUnreadOwner,
@@ -119,6 +120,11 @@ export function unreadBy(caller: Caller, inbox: Inbox, limit: number): Map<strin
     }
   }
   return names;
+}
+
+/** How many of an inbox's messages some member has yet to read. */
+export function unreadIn({ runtime }: Caller, { members }: Inbox): number {
+  return countUnread(runtime.store, members.map(({ id }) => id));
 }
 
 /** One message of an inbox, if it is there. It marks nothing as read. */

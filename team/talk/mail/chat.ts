@@ -47,6 +47,7 @@ export type ChatResult =
 /** Gets one message to one member: now, after a wait, or by way of its lane. */
 export async function chat(caller: Caller, asked: ChatRequest): Promise<ChatResult> {
   checkText(asked.text);
+  await caller.runtime.liveSettings.refresh();
   const request = { ...asked, text: textFrom(caller, asked.text) };
   const { team, member } = resolveAddress(caller, request.address);
   const budgets = request.budgets ?? budgetsFor(caller, request);

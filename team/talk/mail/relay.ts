@@ -26,7 +26,7 @@ export type RelayEvent =
 const FIRST_REST_MS = 2000;
 const LONGEST_REST_MS = 16_000;
 
-/** Delivers each lane as soon as its receiver is free. It throws when the caller's signal aborts. */
+/** Delivers each lane as soon as its receiver is free, until the queue is turned off or the caller's signal aborts. */
 export async function runRelay(caller: Caller, report: (event: RelayEvent) => void): Promise<void> {
   const { runtime, signal } = caller;
   const { store } = runtime;
@@ -43,6 +43,7 @@ export async function runRelay(caller: Caller, report: (event: RelayEvent) => vo
 
   // A look reads one message of each lane, so waiting costs the same however much is queued.
   for await (const _ of watchStore(store, signal)) {
+    if (!runtime.settings.mailboxQueueEnabled) return;
     for (const first of firstOfEachLane(store)) {
       const { id, receiverId, notBefore } = first;
       const dueAt = Math.max(notBefore ?? 0, rests.get(id)?.until ?? 0);

@@ -12,7 +12,7 @@ export interface RelayInfo {
   pid: number;
   port: number;
   since: number;
-  /** False if it was started with the queue off. */
+  /** False while the queue is off. */
   draining: boolean;
 }
 
@@ -41,13 +41,13 @@ export function lockRelay(): FileLock {
   });
 }
 
-/** Lets other processes find this relay. */
+/** Lets other processes find this relay, and see whether it delivers. */
 export function announceRelay({ liveness, settings }: Runtime, port: number): void {
   const relay: RelayInfo = {
     owner: liveness.owner,
     pid: Deno.pid,
     port,
-    since: Date.now(),
+    since: Math.round(performance.timeOrigin),
     draining: settings.mailboxQueueEnabled,
   };
   replaceFile(homePath("relay.json"), JSON.stringify(relay), 0o600);

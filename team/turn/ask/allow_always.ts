@@ -1,8 +1,9 @@
 import { setPairs } from "../../../grammar/edit.ts";
 import { recordedGrant, recordGrant } from "../../members/access/mod.ts";
 import { LmctlError } from "../../error.ts";
-import type { Caller } from "../../programs/runtime/mod.ts";
-import { type AskRow, memberById } from "../../base/store/mod.ts";
+import type { Grant } from "../../base/policy/mod.ts";
+import type { Ask, Caller } from "../../programs/runtime/mod.ts";
+import { askById, type AskRow, memberById, type Store } from "../../base/store/mod.ts";
 import { editTeamfile, rereadMember, type TeamMember } from "../../members/teamfile/mod.ts";
 import { command } from "../../words.ts";
 import { askName } from "./open_asks.ts";
@@ -17,15 +18,9 @@ export function allowAlways(caller: Caller, row: AskRow): void {
     new LmctlError("invalid", `Cannot approve ${askName(row.id)} for good: ${why}`, {
       hint: `it is still open; ${command("approve", askName(row.id))} approves it this once`,
     });
-  const member = lineOwner(rereadMember(store, memberById(store, row.memberId)).member);
-  const grant = recordedGrant(store, member.id);
-  const wanted = row.command?.trim();
-  if (!wanted) throw refusal("unconfined= holds only commands");
-  if (!grant) throw refusal(`no person has confirmed ${member.alias}'s line`);
-  if (grant.access === "read") throw refusal("unconfined= has no effect at access=read");
-  if (!fitsList(wanted)) {
-    throw refusal("unconfined= holds only single plain commands, with no comma or double quote");
-  }
+  const found = lineToAllow(store, row);
+  if (typeof found === "string") throw refusal(found);
+  const { member, grant, wanted } = found;
   const withWanted = (list: readonly string[] = []): string[] => [...new Set([...list, wanted])];
   editTeamfile(member.team, ({ text, members }) => {
     const line = members.find(({ alias }) => alias === member.alias);
@@ -33,6 +28,33 @@ export function allowAlways(caller: Caller, row: AskRow): void {
     return setPairs(text, line, { unconfined: withWanted(line.unconfined).join(",") });
   });
   recordGrant(store, member, { ...grant, unconfined: withWanted(grant.unconfined) });
+}
+
+/** Whether `approve --always` would work for a request. */
+export function canAllowAlways(store: Store, { id }: Ask): boolean {
+  const row = askById(store, Number(id.replace(/\D/g, "")));
+  try {
+    return row !== undefined && typeof lineToAllow(store, row) !== "string";
+  } catch (thrown) {
+    if (thrown instanceof LmctlError) return false;
+    throw thrown;
+  }
+}
+
+/** The command and whose line it goes on, or else why it can't. */
+function lineToAllow(
+  store: Store,
+  row: AskRow,
+): { member: TeamMember; grant: Grant; wanted: string } | string {
+  const member = lineOwner(rereadMember(store, memberById(store, row.memberId)).member);
+  const grant = recordedGrant(store, member.id);
+  const wanted = row.command?.trim();
+  if (!wanted) return "unconfined= holds only commands";
+  if (!grant) return `no person has confirmed ${member.alias}'s line`;
+  if (grant.access === "read") return "unconfined= has no effect at access=read";
+  return fitsList(wanted)
+    ? { member, grant, wanted }
+    : "unconfined= holds only single plain commands, with no comma or double quote";
 }
 
 /** A task's session has the line and the grant of the member that it was made from. */

@@ -1,4 +1,5 @@
 /** Questions and approvals: a member asks a person, waits, and is answered now or later. */
+export { canAllowAlways } from "./allow_always.ts";
 export { type Answer, answerAsk } from "./answer.ts";
 export { approvalOfWork, type WorkApproval } from "./approve_work.ts";
 export { type LateNews, lateNews } from "./late_news.ts";

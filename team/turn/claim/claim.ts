@@ -62,6 +62,7 @@ export async function claimMember(
     claim = await waitInLine(caller, member, { ...options, busy: claim });
   }
   try {
+    await caller.runtime.liveSettings.refresh();
     await recoverMember(caller.runtime, claim);
     await endOthersWarmProcesses(caller.runtime, claim.member);
     return claim;

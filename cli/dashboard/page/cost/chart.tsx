@@ -38,7 +38,7 @@ export function Chart({ cost: { periods, unit } }: { cost: CostView }): VNode {
                 <span>{money(period)}</span>
               </i>
             )}
-            {i % every === 0 && <time>{when}</time>}
+            {i % every === 0 && <time class={classes(i / every % 2 === 1 && "minor")}>{when}</time>}
           </div>
         );
       })}

@@ -3,9 +3,10 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { price } from "../../../../team/words.ts";
 import type { FlowsView, RunView, Step } from "../../shapes.ts";
 import { ago } from "../format.ts";
+import { Command } from "../parts/command.tsx";
 import { Card, Empty, Loading, Shelf } from "../parts/layout.tsx";
-import { Badge, Dot, Notice } from "../parts/marks.tsx";
-import { LongText, Reply, Verbatim } from "../parts/text.tsx";
+import { Badge, Dot } from "../parts/marks.tsx";
+import { Cause, LongText, Reply, Verbatim } from "../parts/text.tsx";
 import { linkTo, NOTHING_OPEN } from "../place.ts";
 import { state } from "../store.ts";
 import { factsOf, Graph, labelOf } from "./graph.tsx";
@@ -26,7 +27,7 @@ export function FlowsTab(): ComponentChild {
   const items = runs.map(({ id, task, startedAt, outcome }) => ({
     id,
     place: { flow: id, op: "" },
-    current: id === shown?.id,
+    current: id === (state.place.flow ?? shown?.id),
     title: (
       <>
         <Dot tone={outcome} />
@@ -35,14 +36,22 @@ export function FlowsTab(): ComponentChild {
     ),
     detail: `${outcome} · ${ago(startedAt)}`,
   }));
+  const isLoading = items.some(({ id, current }) => current && id !== shown?.id);
   const summary = runs.find(({ id }) => id === shown?.id);
   return (
     <Shelf label="Runs" items={items}>
-      {shown && summary ? <Run key={shown.id} run={shown} summary={summary} /> : (
-        <Card>
-          <Empty title="Run not found" help="It was pruned, or another run has taken its folder." />
-        </Card>
-      )}
+      {isLoading
+        ? <Loading />
+        : shown && summary
+        ? <Run key={shown.id} run={shown} summary={summary} />
+        : (
+          <Card>
+            <Empty
+              title="Run not found"
+              help="It was pruned, or another run has taken its folder."
+            />
+          </Card>
+        )}
     </Shelf>
   );
 }
@@ -60,9 +69,14 @@ function Run({ run, summary }: { run: RunView; summary: FlowsView["runs"][number
   return (
     <>
       <Card title={summary.task || "A flow"} aside={aside}>
-        <Notice tone={summary.outcome === "failed" ? "red" : "amber"} text={run.trouble} />
+        <Cause tone={summary.outcome === "failed" ? "red" : "amber"} text={run.trouble} />
+        {run.resume && (
+          <p class="resume">
+            To go on with it: <Command text={run.resume} />
+          </p>
+        )}
         {steps.length > 0 && <Graph stages={run.stages} />}
-        {steps.length === 0 && !run.trouble && (
+        {steps.length === 0 && !run.resume && (
           <Empty title="No plan yet" help="Its ops show once it has one." />
         )}
         <footer class="legend">
@@ -102,7 +116,7 @@ function OpDetails({ flow, step }: { flow: string; step: Step }): VNode {
           <div class="prompt">
             <Verbatim text={task} />
           </div>
-          <Notice tone={step.state === "failed" ? "red" : "amber"} text={note} />
+          <Cause tone={step.state === "failed" ? "red" : "amber"} text={note} />
           {reply && (
             <div>
               <LongText

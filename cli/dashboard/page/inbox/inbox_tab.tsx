@@ -27,8 +27,13 @@ export function InboxTab(): ComponentChild {
   const items = inboxes.toSorted((a, b) => titleOf(a).localeCompare(titleOf(b))).map((inbox) => ({
     id: inbox.id,
     place: { inbox: inbox.id },
-    current: inbox.id === shown,
-    title: <b>{inbox.name}</b>,
+    current: inbox.id === (state.place.inbox ?? shown),
+    title: (
+      <>
+        <b>{inbox.name}</b>
+        {inbox.unread > 0 && <span class="badge is-waiting">{inbox.unread} unread</span>}
+      </>
+    ),
     detail: [
       inbox.shortPath,
       count(inbox.messageCount, "message"),
@@ -36,14 +41,19 @@ export function InboxTab(): ComponentChild {
     ]
       .filter((fact) => fact && fact !== inbox.name).join(" · "),
   }));
+  const isLoading = items.some(({ id, current }) => current && id !== shown);
   const inbox = inboxes.find(({ id }) => id === shown);
   return (
     <Shelf label="Inboxes" items={items}>
-      {inbox ? <Thread key={inbox.id} inbox={inbox} messages={messages} /> : (
-        <Card>
-          <Empty title="Inbox not found" help="It may have been deleted." />
-        </Card>
-      )}
+      {isLoading
+        ? <Loading />
+        : inbox
+        ? <Thread key={inbox.id} inbox={inbox} messages={messages} />
+        : (
+          <Card>
+            <Empty title="Inbox not found" help="It may have been deleted." />
+          </Card>
+        )}
     </Shelf>
   );
 }

@@ -1,18 +1,17 @@
 /** The message box, with Send, Steer, Stop and Refresh. Its subject is the member's address. */
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { TURN_KINDS } from "../../../../team/turn_kinds.ts";
 import { act, attemptOn, draftOf, setDraft, updateAttempt } from "../actions.ts";
-import { nameOf } from "../format.ts";
+import { memberOfSession, nameOf, teamOf } from "../format.ts";
+import { keep, kept } from "../kept.ts";
 import { Button, TextBox } from "../parts/controls.tsx";
 import { Notice } from "../parts/marks.tsx";
-import { state } from "../store.ts";
+import { memberAt, state } from "../store.ts";
 import { isAtWork } from "./condition.tsx";
 
-/** What became of a steering text, by the route that it took. */
-const STEERED: Partial<Record<string, string>> = {
-  after_turn: "Queued: it gets this as soon as its turn ends.",
-  next_turn: "Queued: it gets this with its next turn.",
-};
+/** The last message, which is kept until its turn has ended well. */
+type Sent = { turnId: number; text: string } | undefined;
 
 /** The feed may be late to say that a member is at work, and a notice must be seen meanwhile. */
 const LEAST_SHOWN_MS = 2000;
@@ -22,6 +21,7 @@ export function Composer({ address }: { address: string }): VNode {
   const buttons = useRef<HTMLDivElement>(null);
   const name = nameOf(address);
   const atWork = isAtWork(address);
+  const canSteer = isSteerable(address);
   const { error, note, pending } = attemptOn(address);
   useLayoutEffect(() => settleAttempt(address));
   const refresh = (): void => {
@@ -30,7 +30,7 @@ export function Composer({ address }: { address: string }): VNode {
     act(address, { route: "refresh", query: { member: address } });
   };
   const stop = (): void => {
-    updateAttempt(address, { sent: undefined });
+    keep(`sent ${address}`, undefined);
     act(address, { route: "stop", query: { member: address } });
   };
   return (
@@ -46,27 +46,32 @@ export function Composer({ address }: { address: string }): VNode {
       <TextBox
         subject={address}
         label={`Message to ${name}`}
-        placeholder={atWork ? `Steer ${name} with Ctrl+Enter…` : `Message ${name}…`}
+        placeholder={canSteer ? `Steer ${name} with Ctrl+Enter…` : `Message ${name}…`}
         rows={2}
-        onEnter={({ ctrlKey, metaKey }) => (atWork && (ctrlKey || metaKey) ? steer : send)(address)}
+        onEnter={({ ctrlKey, metaKey }) =>
+          (canSteer && (ctrlKey || metaKey) ? steer : send)(address)}
       />
       <div class="buttons" ref={buttons}>
         {/* Cancel takes Refresh's place and its focus, so that pressing twice ends no session. */}
-        <Button
-          subject={address}
-          route="refresh"
-          onClick={() => setConfirming(!isConfirming && !pending.includes("refresh"))}
-        >
-          {isConfirming ? "Cancel" : "Refresh"}
-        </Button>
+        {memberAt(address) && (
+          <Button
+            subject={address}
+            route="refresh"
+            onClick={() => setConfirming(!isConfirming && !pending.includes("refresh"))}
+          >
+            {isConfirming ? "Cancel" : "Refresh"}
+          </Button>
+        )}
         {isConfirming && (
-          <button type="button" class="danger" onClick={refresh}>Start a new session</button>
+          <Button subject={address} route="refresh" kind="danger" onClick={refresh}>
+            Start a new session
+          </Button>
         )}
         {!isConfirming && atWork && (
           <Button subject={address} route="stop" kind="danger" onClick={stop}>Stop</Button>
         )}
         <span class="spacer" />
-        {!isConfirming && atWork && (
+        {!isConfirming && canSteer && (
           <Button
             subject={address}
             route="steer"
@@ -79,7 +84,7 @@ export function Composer({ address }: { address: string }): VNode {
         <Button
           subject={address}
           route="chat"
-          kind={atWork ? undefined : "primary"}
+          kind={canSteer ? undefined : "primary"}
           onClick={() => send(address)}
         >
           Send
@@ -89,17 +94,28 @@ export function Composer({ address }: { address: string }): VNode {
   );
 }
 
+/** A check or a briefing takes no steering. */
+function isSteerable(address: string): boolean {
+  const turns = state.views.teams?.turns ?? [];
+  const own = turns.filter(({ member }) => member === address);
+  const ofTasks = turns.filter(({ member }) => memberOfSession(member) === address);
+  const kinds = (own.length > 0 ? own : ofTasks).map(({ kind }) => kind);
+  // The turn of a `teamfile=` line is listed under the other team's Lead.
+  if (kinds.length === 0) return memberAt(address)?.state === "working";
+  return kinds.length === 1 && !TURN_KINDS[kinds[0]].notSteerable;
+}
+
 async function send(address: string): Promise<void> {
   const text = draftOf(address);
   const answer = await sendDraft<{ turnId?: number | null }>(address, "chat");
-  if (answer?.turnId) updateAttempt(address, { sent: { turnId: answer.turnId, text } });
+  if (answer?.turnId) keep(`sent ${address}`, { turnId: answer.turnId, text });
 }
 
 async function steer(address: string): Promise<void> {
-  const answer = await sendDraft<{ status: string; route?: string }>(address, "steer");
-  if (!answer?.route) return;
-  const queued = STEERED[answer.route] ?? "Queued: it gets this at its next step.";
-  updateAttempt(address, { note: answer.status === "delivered" ? "Delivered." : queued });
+  const answer = await sendDraft<{ alias: string }>(address, "steer");
+  // The transcript shows its own steering, as queued and then as one of the turn's steps.
+  if (!answer || `${teamOf(address)}:${answer.alias}` === address) return;
+  updateAttempt(address, { note: `That went to ${answer.alias}.` });
 }
 
 async function sendDraft<Answer>(address: string, route: string): Promise<Answer | undefined> {
@@ -111,15 +127,16 @@ async function sendDraft<Answer>(address: string, route: string): Promise<Answer
 
 /** Drops what held only while the member was at work, and gives back a message whose turn failed. */
 function settleAttempt(address: string): void {
-  const { error, note, sent, answeredAt = 0 } = attemptOn(address);
+  const { error, note, answeredAt = 0 } = attemptOn(address);
+  const sent = kept<Sent>(`sent ${address}`, undefined);
   if (!isAtWork(address) && (error?.busy || note) && Date.now() - answeredAt > LEAST_SHOWN_MS) {
     updateAttempt(address, { error: undefined, note: undefined });
   }
   const turn = state.views.transcript?.turns.find(({ id }) => id === sent?.turnId);
   if (!sent || !turn || turn.state === "running") return;
-  updateAttempt(address, { sent: undefined });
-  if (turn.state === "ok" || turn.stopped || draftOf(address) !== "") return;
-  setDraft(address, sent.text);
+  keep(`sent ${address}`, undefined);
+  if (turn.state === "ok" || turn.stopped) return;
+  setDraft(address, [sent.text, draftOf(address)].filter(Boolean).join("\n"));
   updateAttempt(address, {
     error: { message: "That turn failed, so its message is back in the box." },
   });

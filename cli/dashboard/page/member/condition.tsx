@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { localTime } from "../../../../team/time.ts";
 import type { MemberView } from "../../shapes.ts";
 import { ago, classes, compact, elapsed, memberOfSession, spaced } from "../format.ts";
+import { asksOf } from "../needs/kinds.ts";
 import { Meter } from "../parts/marks.tsx";
 import { hasTurn, memberAt } from "../store.ts";
 
@@ -21,6 +22,7 @@ export function conditionOf(address: string): Condition {
     return { tone, words: member.standIn ? `${member.standIn} stands in · ${words}` : words };
   }
   if (memberOfSession(address) !== address) {
+    if (asksOf(address).length > 0) return { tone: "waiting", words: "waiting for you" };
     const tone = hasTurn(address) ? "working" : "idle";
     return { tone, words: tone };
   }
@@ -74,6 +76,9 @@ function conditionOfListed(member: MemberView): Condition {
     return is(`${state} ${time}`, "working");
   }
   if (tasks.length > 0) return conditionOfTasks(member);
+  if (asksOf(member.address).some((ask) => ask.member !== member.alias)) {
+    return is("a task waits for you", "waiting");
+  }
   if (member.problem) return is("its line has an error", "failed");
   if (state === "unseeded") return is("unseeded");
   // Neither a usage limit nor Stop is a failure of the member's.

@@ -1,7 +1,12 @@
-import type { VNode } from "preact";
-import { nameOf } from "../format.ts";
-import { Empty, Log } from "../parts/layout.tsx";
+import type { ComponentChild, VNode } from "preact";
+import { command } from "../../../../team/words.ts";
+import type { TranscriptView } from "../../shapes.ts";
+import { classes, nameOf, teamOf } from "../format.ts";
+import { AskForm } from "../needs/asks.tsx";
+import { asksOf } from "../needs/kinds.ts";
+import { Empty, Loading, Log } from "../parts/layout.tsx";
 import { Dot, Notice } from "../parts/marks.tsx";
+import { Verbatim } from "../parts/text.tsx";
 import { linkTo } from "../place.ts";
 import { memberAt, state, update } from "../store.ts";
 import { Composer } from "./composer.tsx";
@@ -43,24 +48,56 @@ export function MemberPanel({ address }: { address: string }): VNode {
       <Notice tone="amber" text={state.views.transcript?.warning} />
       <Notice tone="amber" text={member?.hints.includes("refresh") && NEARLY_FULL} />
       <Transcript address={address} />
+      <Asks address={address} />
       <Composer address={address} />
     </aside>
   );
 }
 
 function Transcript({ address }: { address: string }): VNode {
-  const { turns, more } = state.views.transcript ?? {};
+  // What was last read would show a turn as running for ever.
+  const { turns, more, queued } = !state.problems.transcript && state.views.transcript || {};
   const showEarlier = (): void => update({ turns: Math.min(MOST_TURNS, state.turns * 2) });
   const help = memberAt(address)?.state === "unseeded"
-    ? "It has no session. `lmctl seed` starts one."
+    ? `It has no session. ${command("seed", teamOf(address))} starts one.`
     : "Send it a message below.";
   return (
     <Log label="Transcript">
       {more && state.turns < MOST_TURNS && (
         <button type="button" class="earlier" onClick={showEarlier}>Show earlier turns</button>
       )}
+      {!turns && !state.problems.transcript && <Loading />}
       {turns?.length === 0 && <Empty title="No turns yet" help={help} />}
       {turns?.map((turn) => <Turn key={turn.id ?? turn.startedAt} turn={turn} address={address} />)}
+      {queued?.map((steering) => <Queued key={steering.id} steering={steering} />)}
     </Log>
+  );
+}
+
+function Queued({ steering }: { steering: TranscriptView["queued"][number] }): VNode {
+  const turn = state.views.transcript?.turns.find(({ id }) => id === steering.turnId);
+  const when = turn?.state !== "running"
+    ? "with its next turn"
+    : steering.route === "after_turn"
+    ? "as soon as its turn ends"
+    : "at its next step";
+  return (
+    <article class="turn queued">
+      <div class="prompt">
+        <Verbatim text={steering.text} />
+      </div>
+      <footer>Queued: it gets this {when}.</footer>
+    </article>
+  );
+}
+
+/** What the member waits for. On a wide screen, the first tab has that beside the panel already. */
+function Asks({ address }: { address: string }): ComponentChild {
+  const asks = asksOf(address);
+  const isBeside = !state.place.tab && !state.place.changes;
+  return asks.length > 0 && (
+    <div class={classes("asks", isBeside && "beside")}>
+      {asks.map((ask) => <AskForm key={ask.id} ask={ask} />)}
+    </div>
   );
 }

@@ -5,6 +5,7 @@ import { act, attemptOn, draftOf } from "../actions.ts";
 import { Button, TextBox } from "../parts/controls.tsx";
 import { Notice } from "../parts/marks.tsx";
 import { revealed } from "../parts/text.tsx";
+import { state } from "../store.ts";
 
 export function AskForm({ ask }: { ask: Ask }): VNode {
   return (
@@ -50,7 +51,8 @@ function Question({ ask: { id, member, text, choices, waiting } }: { ask: Ask })
   );
 }
 
-function Approval({ ask: { id, member, text, command } }: { ask: Ask }): VNode {
+function Approval({ ask: { id, member, text } }: { ask: Ask }): VNode {
+  const canAlways = state.views.needs?.needs.find(({ ask }) => ask === id)?.canAllowAlways;
   const approve = (always: string): void =>
     void act(id, { route: "approve", query: { ask: id, always } });
   const deny = (): void => void act(id, { route: "deny", query: { ask: id }, withDraft: true });
@@ -61,7 +63,7 @@ function Approval({ ask: { id, member, text, command } }: { ask: Ask }): VNode {
         <Button subject={id} route="approve" kind="primary" onClick={() => approve("")}>
           Allow
         </Button>
-        {command !== null && (
+        {canAlways && (
           <Button subject={id} route="approve" onClick={() => approve("yes")}>Always allow</Button>
         )}
         <Button subject={id} route="deny" kind="danger" onClick={deny}>Deny</Button>

@@ -1,10 +1,11 @@
-import type { ComponentChild, VNode } from "preact";
+import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { NeedView } from "../../shapes.ts";
 import { act, attemptOn } from "../actions.ts";
 import type { Query } from "../api.ts";
 import { ago, teamLabel } from "../format.ts";
 import { Command } from "../parts/command.tsx";
+import { keep, kept } from "../kept.ts";
 import { Button } from "../parts/controls.tsx";
 import { Card } from "../parts/layout.tsx";
 import { Dot, Notice, Prose } from "../parts/marks.tsx";
@@ -16,39 +17,53 @@ import { placeOfCause } from "./kinds.ts";
 const FIRST_SHOWN = 3;
 
 /** All that waits for the person, in every team, the most urgent first. */
-export function NeedsYou(): ComponentChild {
-  const [showsAll, setShowsAll] = useState(false);
+export function NeedsYou(): VNode {
+  const [retried, setRetried] = useState<NeedView>();
+  const showsAll = kept("all needs", false);
   const needs = state.views.needs?.needs ?? [];
-  if (needs.length === 0) return null;
   return (
-    <Card title="Needs you" aside={<span class="aside">{needs.length} in all teams</span>}>
-      <ul class="needs">
-        {needs.slice(0, showsAll ? undefined : FIRST_SHOWN).map((need) => (
-          <Need key={need.id} need={need} />
-        ))}
-      </ul>
-      {needs.length > FIRST_SHOWN && (
-        <button
-          type="button"
-          class="more"
-          onClick={() => setShowsAll(!showsAll)}
-        >
-          {showsAll ? "Show fewer" : `Show all ${needs.length}`}
-        </button>
+    <>
+      {needs.length > 0 && (
+        <div id="needs" tabindex={-1}>
+          <Card title="Needs you" aside={<span class="aside">{needs.length} in all teams</span>}>
+            <ul class="needs">
+              {needs.slice(0, showsAll ? undefined : FIRST_SHOWN).map((need) => (
+                <Need key={need.id} need={need} onRetried={setRetried} />
+              ))}
+            </ul>
+            {needs.length > FIRST_SHOWN && (
+              <button
+                type="button"
+                class="more"
+                onClick={() => keep("all needs", !showsAll)}
+              >
+                {showsAll ? "Show fewer" : `Show all ${needs.length}`}
+              </button>
+            )}
+          </Card>
+        </div>
       )}
-    </Card>
+      {retried && (
+        <p class="notice blue" role="status">
+          {retried.task} was put back among the tasks, for a run to take up.{" "}
+          <a href={linkTo({ ...placeOfCause(retried), task: "" })}>See or start the run</a>
+        </p>
+      )}
+    </>
   );
 }
 
-function Need({ need }: { need: NeedView }): VNode {
+function Need({ need, onRetried }: { need: NeedView; onRetried(need: NeedView): void }): VNode {
   const { id, kind, team, headline, cause, commands, since, request, task, message } = need;
+  const canDeliver = commands.some((command) => command.startsWith("lmctl mail deliver "));
   const button = (label: string, route: string, query: Query): VNode => (
     <Button
       subject={id}
       route={route}
       kind={route === "dismiss" ? "quiet" : undefined}
       label={`${label}: ${headline}`}
-      onClick={() => act(id, { route, query })}
+      onClick={async () =>
+        await act(id, { route, query }) && route === "task/retry" && onRetried(need)}
     >
       {label}
     </Button>
@@ -58,7 +73,7 @@ function Need({ need }: { need: NeedView }): VNode {
       <div class="what">
         <div class="line">
           <Dot tone={request ? "waiting" : "failed"} />
-          <a href={linkTo(placeOfCause(need))}>{headline}</a>
+          <a href={linkTo(placeOfCause(need))}>{headline}{need.title && `: ${need.title}`}</a>
           <span class="dim">{team && teamLabel(team)}</span>
           <time>{ago(since)}</time>
         </div>
@@ -77,8 +92,8 @@ function Need({ need }: { need: NeedView }): VNode {
       </div>
       <div class="form">
         {kind === "task" && team && task && button("Retry", "task/retry", { team, task })}
-        {kind === "mail" && message && button("Deliver", "deliver", { message })}
-        {kind !== "approval" && button("Dismiss", "dismiss", { need: id })}
+        {canDeliver && message && button("Deliver", "deliver", { message })}
+        {need.canDismiss && button("Dismiss", "dismiss", { need: id })}
       </div>
     </li>
   );

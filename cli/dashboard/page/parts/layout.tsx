@@ -1,5 +1,6 @@
 /** The pieces that several views are built from. */
 import type { ComponentChildren, VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { linkTo } from "../place.ts";
 import { type Place, state } from "../store.ts";
 import { Prose } from "./marks.tsx";
@@ -87,9 +88,14 @@ export function Log({ label, children }: { label: string; children: ComponentChi
 export function Shelf(
   { label, items, children }: { label: string; items: ShelfItem[]; children: ComponentChildren },
 ): VNode {
+  const list = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    const current = list.current?.querySelector("[aria-current]");
+    current?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [items.find(({ current }) => current)?.id]);
   return (
     <div class="shelf">
-      <nav aria-label={label}>
+      <nav aria-label={label} ref={list}>
         {items.map(({ id, place, current, title, detail }) => (
           <a key={id} href={linkTo(place)} aria-current={current || undefined}>
             <span class="line">{title}</span>

@@ -1,6 +1,6 @@
 /** Text from agents, programs and people. It is only ever shown as text. */
 import type { ComponentChild, VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { asRequestError, type Query, request } from "../api.ts";
 import { Markdown } from "./markdown.tsx";
 import { Notice } from "./marks.tsx";
@@ -47,10 +47,21 @@ export function revealed(text: string): ComponentChild {
 
 /** What a command printed. It starts at its end, where a failure is told. */
 export function Output({ text }: { text: string }): ComponentChild {
-  const box = useRef<HTMLPreElement>(null);
-  useLayoutEffect(() => void box.current?.scrollTo(0, box.current.scrollHeight), [text]);
   const plain = text.replace(COLOURS, "").replace(/\r\n?/g, "\n").trimEnd();
-  return plain && <pre class="output" ref={box} tabindex={0}>{revealed(plain)}</pre>;
+  return plain && <pre class="output ending" tabindex={0}><span>{revealed(plain)}</span></pre>;
+}
+
+/** Why something failed: lmctl's own sentence, and below it any output that goes with that. */
+export function Cause(
+  { text, tone }: { text: string | null; tone?: "red" | "amber" },
+): ComponentChild {
+  const [sentence, ...output] = text?.trim().split("\n") ?? [];
+  return sentence && (
+    <div class="cause">
+      <Notice tone={tone} text={sentence} />
+      <Output text={output.join("\n")} />
+    </div>
+  );
 }
 
 /** A text that a feed may have cut short. `source` then says where all of it is. */

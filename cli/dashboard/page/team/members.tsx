@@ -1,7 +1,7 @@
 /** The members and the timeline, as one table: a row for each member, and a bar for each turn. */
 import type { VNode } from "preact";
 import { localTime } from "../../../../team/time.ts";
-import { count } from "../../../../team/words.ts";
+import { command, count } from "../../../../team/words.ts";
 import type { TeamView } from "../../shapes.ts";
 import { classes, isOurs, memberOfSession, nameOf } from "../format.ts";
 import { conditionOf, Gauge } from "../member/condition.tsx";
@@ -26,6 +26,8 @@ const LEGEND = {
   held: "waiting",
   call: "delegation",
 };
+/** A shorter start that two names share is not worth leaving out. */
+const LONG_START = 8;
 const DENSE_FROM = 11;
 /** With this many calls, their arrows would hide the bars. */
 const CROWDED_FROM = 60;
@@ -45,7 +47,10 @@ export function Members({ team }: { team: TeamView }): VNode {
   if (rows.length === 0) {
     return (
       <Card title="Members">
-        <Empty title="This team has no members" help="Add one with `lmctl hire`." />
+        <Empty
+          title="This team has no members"
+          help={`Add one with ${command("hire", team.path, "ALIAS")}.`}
+        />
       </Card>
     );
   }
@@ -102,11 +107,28 @@ function Row({ address, chart }: { address: string; chart: Chart }): VNode {
         title={`${nameOf(address)}: ${member?.problem ?? words}`}
       >
         <Dot tone={tone} />
-        <b>{nameOf(address)}</b>
+        <Name name={nameOf(address)} among={chart.rows.map(nameOf)} />
         <span class="doing">{words}</span>
       </a>
       {member ? <Gauge member={member} /> : <span class="gauge" />}
       <Track address={address} chart={chart} />
     </div>
+  );
+}
+
+/** A name with too little room loses what it shares with another, and keeps where they differ. */
+function Name({ name, among }: { name: string; among: string[] }): VNode {
+  const alike = among.filter((other) =>
+    other !== name && other.startsWith(name.slice(0, LONG_START))
+  );
+  if (name.length <= LONG_START || alike.length === 0) return <b>{name}</b>;
+  const shared = (other: string): number =>
+    [...name, ""].findIndex((letter, i) => letter !== [...other][i]);
+  const start = Math.max(...alike.map(shared));
+  return (
+    <b class="alike">
+      <span>{[...name].slice(0, start).join("")}</span>
+      <span>{[...name].slice(start).join("")}</span>
+    </b>
   );
 }

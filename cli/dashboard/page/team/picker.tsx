@@ -1,5 +1,7 @@
 import type { VNode } from "preact";
 import type { TeamView } from "../../shapes.ts";
+import { teamLabel } from "../format.ts";
+import { keep, kept } from "../kept.ts";
 import { conditionOf, isAtWork } from "../member/condition.tsx";
 import { needsOfTeam } from "../needs/kinds.ts";
 import { Dot } from "../parts/marks.tsx";
@@ -9,6 +11,9 @@ import { currentTeam, state } from "../store.ts";
 /** A member's failure counts through what needs you, so that dismissing it calms the chip. */
 const WORST_FIRST = ["throttled", "waiting", "working", "terminal"];
 
+/** With more teams than this, those that are idle and need nothing are folded away. */
+const FIRST_CHIPS = 8;
+
 /** The name of the team that is shown, and a chip for each team. */
 export function TeamPicker({ teams }: { teams: readonly TeamView[] }): VNode {
   const offersAll = state.place.tab === "cost";
@@ -17,6 +22,10 @@ export function TeamPicker({ teams }: { teams: readonly TeamView[] }): VNode {
   // The server's order changes with each use.
   const listed = teams.filter((team) => team === current || isWorthAChip(team))
     .sort((a, b) => a.path.localeCompare(b.path));
+  const showsAll = kept("all chips", false);
+  const shown = listed.filter((team, i) =>
+    showsAll || i < FIRST_CHIPS || team === current || worstStateOf(team) !== "idle"
+  );
   return (
     <div class="heading">
       <div class="name">
@@ -30,10 +39,7 @@ export function TeamPicker({ teams }: { teams: readonly TeamView[] }): VNode {
               All teams
             </a>
           )}
-          {listed.map((team) => {
-            const hasTwin = listed.some((other) =>
-              other !== team && other.name === team.name
-            );
+          {shown.map((team) => {
             const tone = worstStateOf(team);
             return (
               <a
@@ -44,10 +50,19 @@ export function TeamPicker({ teams }: { teams: readonly TeamView[] }): VNode {
                 title={`${team.shortPath}: ${tone === "failed" ? "needs you" : tone}`}
               >
                 <Dot tone={tone} />
-                {hasTwin ? team.path.split("/").slice(-2).join("/") : team.name}
+                {teamLabel(team.path)}
               </a>
             );
           })}
+          {(showsAll || shown.length < listed.length) && (
+            <button
+              type="button"
+              class="more quiet"
+              onClick={() => keep("all chips", !showsAll)}
+            >
+              {showsAll ? "Fewer teams" : `${listed.length - shown.length} more`}
+            </button>
+          )}
         </nav>
       )}
     </div>

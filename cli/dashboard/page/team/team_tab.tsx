@@ -4,13 +4,15 @@ import { CapsAndLimits } from "../cost/caps.tsx";
 import { classes, money, turnsOf } from "../format.ts";
 import { KeyHints } from "../keys.tsx";
 import { conditionOf } from "../member/condition.tsx";
-import { needsOfTeam } from "../needs/kinds.ts";
+import { needsOfAllTeams, needsOfTeam } from "../needs/kinds.ts";
+import { Loading } from "../parts/layout.tsx";
 import { Notice } from "../parts/marks.tsx";
 import { state } from "../store.ts";
 import { Calls, Lanes } from "./calls.tsx";
 import { Members } from "./members.tsx";
 
 export function TeamTab({ team, status }: { team: TeamView; status: TeamsView }): VNode {
+  if (!state.views.needs) return <Loading />;
   const nearlyFull = team.members.filter(({ hints }) => hints.includes("refresh"));
   const names = nearlyFull.map(({ alias }) => alias).join(", ");
   return (
@@ -38,13 +40,16 @@ function Summary({ team }: { team: TeamView }): VNode {
     team.members.filter(({ address }) => tones.includes(conditionOf(address).tone)).map((
       { alias },
     ) => alias);
-  const needs = needsOfTeam(team.path).map(({ headline }) => headline);
+  const needs = [...needsOfAllTeams(), ...needsOfTeam(team.path)].map(({ headline }) => headline);
+  // A cap holds work up even when the person has dismissed the news of it.
+  const isCapped = state.views.caps?.caps.some(({ spentUsd, capUsd }) => spentUsd >= capUsd);
+  const calm = !state.views.caps ? "…" : isCapped ? "A cap is reached" : "All is well";
   const today = state.views.cost?.total;
   return (
     <div class="tiles">
       <Tally label="Working" tone="working" names={those("working", "terminal")} none="Nobody" />
       <Tally label="Waiting" tone="waiting" names={those("waiting", "throttled")} none="Nobody" />
-      <Tally label="Needs you" tone="failed" names={needs} none="All is well" />
+      <Tally label="Needs you" tone="failed" names={needs} none={calm} />
       <Tile
         label="Spent today"
         figure={today ? money(today) : "…"}

@@ -50,7 +50,7 @@ function Bar(
     ? "stopped"
     : turn.state;
   const open = (): void => {
-    update({ sought: turn.id, turns: Math.max(FIRST_TURNS, depth + 5) });
+    update({ sought: `turn-${turn.id}`, turns: Math.max(FIRST_TURNS, depth + 5) });
     go({ member: turn.member ?? "" });
   };
   // The keyboard reaches the same turns through the transcript, without hundreds of tab stops.

@@ -1,0 +1,17 @@
+import { flowJson, flowRunIn, type Store } from "../../base/store/mod.ts";
+import { typedPath } from "../../members/teamfile/mod.ts";
+import { budgetError } from "../../turn/budget/mod.ts";
+import { commandLine } from "../../words.ts";
+import type { FlowSettings } from "../flow/mod.ts";
+
+/** The command that goes on with a flow. A budget keeps counting, so a used one is given again. */
+export function resumeCommand(store: Store, folder: string, place: { cwd?: string }): string {
+  const run = flowRunIn(store, folder);
+  const { budgetId, maxUsd, maxTurns }: Partial<FlowSettings> = run
+    ? JSON.parse(flowJson(store, run.id).settings)
+    : {};
+  const isUsedUp = budgetId !== undefined && budgetError(store, [budgetId]) !== undefined;
+  const caps = Object.entries(isUsedUp ? { "--budget": maxUsd, "--max-turns": maxTurns } : {})
+    .flatMap(([flag, most]) => most === undefined ? [] : [flag, String(most)]);
+  return commandLine("flow", "--resume", typedPath(folder, place), ...caps);
+}
