@@ -126,6 +126,7 @@ export function conformance<Kind extends Rig>(name: string, start: () => Promise
       new RegExp(`^length ${box.env.API_TOKEN.length}\n${file.length}$`, "m"),
     );
     await box.assertNothingLeft();
+    assert.equal(box.calls().length > 0, rig.kind !== "local");
     const texts = { ...seen, calls: box.calls().join("\n"), stdout, stderr, log: box.read(log) };
     for (const secret of [copied, exposed]) {
       assert.deepEqual(Object.keys(texts).filter((key) => texts[key].includes(secret)), [], secret);

@@ -40,3 +40,14 @@ test("a namespace that doesn't exist is named", async (box, rig) => {
   box.configure(rig.table.replace('"agents"', '"nowhere"'));
   await assertUnusable(box, /nowhere/);
 });
+
+test("the cluster removes the Jobs of an lmctl that sleeps, which then goes on", async (box) => {
+  await box.prepare('check="sh check.sh"', { "check.sh": box.hold(0.5) });
+  await box.addIndependentTasks(3);
+  const run = box.startRun();
+  await box.untilLanded(run, 1);
+  await box.freezeCheck(run, /./);
+  Deno.kill(run.pid, "SIGSTOP");
+  await box.assertNothingLeft(5 * 60_000).finally(() => Deno.kill(run.pid, "SIGCONT"));
+  await box.assertAllLand(run);
+});

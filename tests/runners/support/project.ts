@@ -148,14 +148,16 @@ export class Project extends Repository {
   }
 
   /** Waits until nothing of lmctl's is left there. */
-  async assertNothingLeft() {
+  async assertNothingLeft(limitMs?: number) {
     let left: unknown[] = [];
     await until("nothing is left", async () => {
       left = [...await this.held(), ...await this.rig.leftovers()];
       // To ask a rig starts programs, which would otherwise keep a core busy.
       if (left.length > 0) await new Promise((resolve) => setTimeout(resolve, 500));
       return left.length === 0;
-    }).catch((thrown) => assert.fail(`${thrown.message}\n${JSON.stringify(left, null, 1)}`));
+    }, limitMs).catch((thrown) =>
+      assert.fail(`${thrown.message}\n${JSON.stringify(left, null, 1)}`)
+    );
   }
 }
 
