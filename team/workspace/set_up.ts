@@ -104,9 +104,12 @@ async function runSetup(
   setup: string,
   options: ShellOptions & { policy: Policy },
 ): Promise<LmctlError | undefined> {
-  const { dir } = options;
+  const { dir, policy } = options;
+  // husky 8's `prepare` script fails the whole install where it may not write its hooks.
+  const keepsHooks = policy.readOnly.some((path) => basename(path) === ".husky");
   const { exitCode, output, timedOut, toExpose } = await runConfined(setup, {
     ...options,
+    env: keepsHooks ? { HUSKY: "0" } : undefined,
     timeoutMs: SETUP_TIMEOUT_MS,
   });
   if (exitCode === 0) return undefined;

@@ -36,3 +36,19 @@ Deno.test("a check finds what Gradle downloaded, and can write Gradle's other fo
   box.write("team.lmctl", teamWith('setup="sh setup.sh" check="sh check.sh"'));
   await box.ok(["check"]);
 });
+
+Deno.test(
+  "husky doesn't fail a set-up that may not write the hooks",
+  { ignore: !IS_LINUX },
+  async () => {
+    // This is what `husky install` does in version 8.
+    await using box = await confinedProject({
+      "setup.sh": '[ "$HUSKY" = 0 ] || { mkdir -p .husky/_ && echo "*" >.husky/_/.gitignore; }',
+      ".husky/pre-push": "true",
+    });
+    box.write("team.lmctl", teamWith('setup="sh setup.sh" check=true'));
+    await box.add("first", "!write first.txt x");
+    await box.add("second", "!write second.txt x", "--after", "first");
+    await box.ok(["task", "run"]);
+  },
+);

@@ -3,6 +3,7 @@ import { committerOf, gitOutput } from "../../base/git/mod.ts";
 import {
   agentsMessage,
   commitMessageIn,
+  stuckReasonIn,
   subjectFrom,
   withTrailers,
 } from "../../base/policy/mod.ts";
@@ -24,6 +25,8 @@ export async function takeMessage(
 ): Promise<void> {
   const { run: { store }, task: { id }, workspace } = open;
   const { head } = await followCommits(workspace);
+  // What an agent says of work that it gave up doesn't describe the work that may land later.
+  if (stuckReasonIn(reply) !== undefined) return updateTask(store, id, { agentsHead: head });
   const said = commitMessageIn(reply);
   const hasCommitted = head !== base && head !== taskById(store, id).agentsHead;
   if (said === undefined && !hasCommitted) return;

@@ -23,7 +23,7 @@ export function taskInstructions(claim: Claim, checks: Checks): string {
     `What the team knows is in ${memoryFolder(team)}/, if that folder exists. Begin with index.md.`,
     "Other tasks run beside yours, so do only this one. If you find more that should be done, add " +
     "it with the `task_add` tool of the `lmctl` MCP server.",
-    "End with a short account of your work. After it, on a line that begins with `COMMIT:`, give " +
+    "End with a short account of your work. Unless you are stuck, follow it with a line that begins with `COMMIT:` and gives " +
     "one commit message for the whole task in this repository's own style, which `git log` shows. " +
     "Write nothing after the message. If you made one commit, its message serves. lmctl adds its " +
     "own trailers, and closes the task's issue if it has one.",

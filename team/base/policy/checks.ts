@@ -1,4 +1,5 @@
 /** Which checks apply to some work, and what a reviewer's reply means. */
+import { COMMIT_MARK } from "./commit_message.ts";
 import type { Grant } from "./grant.ts";
 
 /** What work must pass to be done. */
@@ -48,7 +49,9 @@ export function combineChecks(first: AskedChecks, second: AskedChecks): AskedChe
 
 /** The reason that an agent gives for giving up, on a last line of `STUCK: reason`. */
 export function stuckReasonIn(reply: string): string | undefined {
-  const said = lastLineOf(reply).match(/^[*_`]*stuck[*_`]*\s*:[*_`]*(.*)$/i)?.[1];
+  // It is asked to end with a commit message, and may add one though it has given up.
+  const [said] = [reply, reply.split(COMMIT_MARK)[0]]
+    .flatMap((text) => lastLineOf(text).match(/^[*_`]*stuck[*_`]*\s*:[*_`]*(.*)$/i)?.[1] ?? []);
   return said?.replace(/[*`]+$/, "").trim().replace(/^$/, "it gave no reason");
 }
 

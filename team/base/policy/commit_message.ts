@@ -14,6 +14,9 @@ export interface Trailers {
   signOff: boolean;
 }
 
+/** It begins a commit message in a reply. */
+export const COMMIT_MARK = /^[*_`]*COMMIT[*_`]*:[*_]*/m;
+
 const MESSAGE_CHARS = 10_000;
 /** commitlint's conventional rules refuse a longer line. */
 const LINE_CHARS = 100;
@@ -56,7 +59,7 @@ export function closingNothing(text: string): string {
 
 /** The commit message that follows the last `COMMIT:` in a reply, at the start of a line. */
 export function commitMessageIn(reply: string): string | undefined {
-  const [, ...after] = reply.replace(/\r\n?/g, "\n").split(/^[*_`]*COMMIT[*_`]*:[*_]*/m);
+  const [, ...after] = reply.replace(/\r\n?/g, "\n").split(COMMIT_MARK);
   const message = after.at(-1)?.trim().replace(/^(?:[^\n]*:\n+)?(`{3,})\w*\n(.*?)\n\1.*/s, "$2")
     .replace(/\n`{3,}(\n.*)?$/s, "").replace(/^`([^`\n]+)`/, "$1").trim();
   // Some agents answer with the id of the commit that they made, or say that they made none.

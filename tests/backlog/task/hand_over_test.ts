@@ -33,7 +33,12 @@ Deno.test("--escalate hands what the cheap member fails to the strong one, and c
         `${costs(1)}; ${MEND}`,
       ],
     },
-    stuck: { turns: [`${costs(0.2)}; ${STUCK}`, `${costs(2)}; echo x > stuck.txt`] },
+    stuck: {
+      turns: [
+        `${costs(0.2)}; ${STUCK}; echo 'COMMIT: half of it'`,
+        `${costs(2)}; echo x > stuck.txt`,
+      ],
+    },
     later: { turns: [`${costs(0.1)}; echo x > later.txt`], after: ["hard"] },
   });
   const notify = `cat >> "$HOME/told"`;
@@ -45,6 +50,7 @@ Deno.test("--escalate hands what the cheap member fails to the strong one, and c
   ]);
   assert.deepEqual(await box.landedFiles(), ["easy.txt", "hard.txt", "later.txt", "stuck.txt"]);
   assert.match(box.sent("hard")[1], /Cheap worked on this[^]*I tried a regex[^]*a is broken/);
+  assert.doesNotMatch(await box.git(["log", LANDED]), /half of it/);
   assert.match(box.sent("stuck")[1], /gave up: it is too hard/);
   const sessions = box.query("SELECT DISTINCT session_id FROM members WHERE alias LIKE '%/hard'");
   assert.equal(sessions.length, 2);

@@ -120,6 +120,15 @@ Deno.test("the command that goes on has --allow-failing where the run wouldn't k
   await box.ok(["task", "run", "--allow-failing"]);
 });
 
+Deno.test("a branch that is refused doesn't replace the one that is kept", async () => {
+  await using box = await Repository.with(ONE);
+  await keptBy(box, "--into", "night");
+  await box.add("a", "!write a.txt x");
+  assert.match(await box.fails(["task", "run", "--into", "main"]), /checked out/);
+  await box.ok(["task", "run"]);
+  assert.equal((await box.tasks()).a.branch, "night");
+});
+
 Deno.test("confirming a changed key forgets its flag, but removing the key doesn't", async () => {
   await using box = await Repository.with(
     '_MEMBER_ alias=Coder provider=mock protect=x check="ls"\n',
