@@ -72,10 +72,11 @@ export function causeIn(message: string | null): string {
   const lines = evidence.filter((line) =>
     /[\p{L}\p{N}]/u.test(line) && !/^\W*verdict\W|^\s+at .*:\d+\)?$/i.test(line)
   );
-  // A check's output ends with what matters, and a review begins with it.
+  // A check's output ends with what matters, and a review begins with it. commitlint first
+  // quotes the message, and then marks each broken rule.
   const telling = what.includes("failed its check")
     ? lines.findLast((line) => /fail|error|not ok/i.test(line)) ?? lines.at(-1)
-    : lines[0];
+    : lines.find((line) => what.includes("commit-msg") && line.startsWith("✖")) ?? lines[0];
   const brief = what.replace(/^failed its check: |^was (?=rejected)/, "");
   return excerpt(`${brief} ${telling ?? ""}`.replace(/\s+/g, " ").trim(), CAUSE_CHARS);
 }

@@ -47,7 +47,7 @@ Deno.test(
       ".husky/pre-push": "true",
     });
     box.write("team.lmctl", teamWith('setup="sh setup.sh" check=true'));
-    await box.add("first", "!write first.txt x");
+    await box.add("first", "!write package.json {}");
     await box.add("second", "!write second.txt x", "--after", "first");
     await box.ok(["task", "run"]);
   },

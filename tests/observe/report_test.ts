@@ -203,3 +203,13 @@ Deno.test("with several teams, a landed task's title keeps its room", async () =
   await box.ok(["task", "run", "--team", "team.lmctl"]);
   assert.match(await box.ok(["report"]), RegExp(`Landed on team: .*\n  ✓ t1  ${title}  `));
 });
+
+Deno.test("the cause of a refused commit message is the rule that it broke", () => {
+  const refused = "was refused by the repository's commit-msg hook:";
+  assert.equal(
+    causeIn(
+      `Its work ${refused}\n⧗   input: Add it\n✖   type may not be empty\n✖   found 1 problems`,
+    ),
+    `${refused} ✖ type may not be empty`,
+  );
+});
