@@ -18,9 +18,10 @@ const LIBRARIES = new Map([
   ["preact/jsx-runtime", jsxRuntime],
 ]);
 /** The style sheets, in the order in which they apply. */
-const STYLES = "theme controls frame calls board panel charts shelf text needs tasks diff".split(
-  " ",
-);
+const STYLES = "theme controls frame calls board panel charts shelf text needs tasks review diff"
+  .split(
+    " ",
+  );
 const IMPORT = /\brequire\(["']([^"']+)["']\)/g;
 const LOADER = `const loaded = {};
 function require(name) {

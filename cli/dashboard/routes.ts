@@ -6,7 +6,7 @@ import { openFeed } from "./feeds.ts";
 import { postChat, postRefresh, postSteer, postStop } from "./member_actions.ts";
 import { postAnswer, postApprove, postDeliver, postDeny, postDismiss } from "./need_actions.ts";
 import { type PageRequest, required } from "./request.ts";
-import { postAddTask, postDropTask, postRetryTask } from "./task_actions.ts";
+import { TASK_ACTIONS } from "./task_actions.ts";
 import { wholeText } from "./whole_text.ts";
 
 type Route = (page: PageRequest) => Response | Promise<Response>;
@@ -24,9 +24,7 @@ export const ROUTES: ReadonlyMap<string, Route> = new Map([
   ["POST /api/steer", action(postSteer)],
   ["POST /api/stop", action(postStop)],
   ["POST /api/refresh", action(postRefresh)],
-  ["POST /api/task/add", action(postAddTask)],
-  ["POST /api/task/retry", action(postRetryTask)],
-  ["POST /api/task/drop", action(postDropTask)],
+  ...Object.entries(TASK_ACTIONS).map(([path, act]) => [`POST /api/${path}`, action(act)] as const),
   ["POST /api/answer", action(postAnswer)],
   ["POST /api/approve", action(postApprove)],
   ["POST /api/deny", action(postDeny)],

@@ -13,18 +13,16 @@ import {
   type TimelineTurn,
 } from "../../team/observe/mod.ts";
 import type { Ask } from "../../team/programs/runtime/mod.ts";
-import type { TaskDetails, TaskView } from "../../team/backlog/task/mod.ts";
+import type { TaskViews } from "./task_shapes.ts";
 
 /** Each feed's view, by the name of its event. */
-export interface Views {
+export interface Views extends TaskViews {
   needs: { needs: NeedView[] };
   teams: TeamsView;
   timeline: { turns: Span[]; more: boolean };
   transcript: TranscriptView;
   cost: CostView;
   caps: { caps: CapView[] };
-  tasks: { tasks: Task[]; running: boolean; runCommand: string };
-  task: WholeTask;
   inbox: InboxView;
   flows: FlowsView;
 }
@@ -108,29 +106,6 @@ export interface TranscriptTurn extends Pick<Span, "kind" | "state" | "errorKind
 export type CostView = CostChart;
 export type CapView = ReturnType<typeof capsOfTeamfile>[number];
 export type Spending = CostChart["total"];
-
-/** A task as in `task list --json`, and as in `task show --json`. */
-export type Task = WithIsoTimes<TaskView>;
-export type WholeTask = WithIsoTimes<TaskDetails>;
-export type TaskRound = TaskDetails["history"][number];
-
-type WithIsoTimes<T> = Omit<T, TaskTime> & Record<TaskTime, string | null>;
-type TaskTime = "createdAt" | "startedAt" | "endedAt";
-
-export interface DiffView {
-  files: FileDiff[];
-}
-
-export interface FileDiff {
-  path: string;
-  /** What is special about the file, such as "new" or "binary". */
-  note: string;
-  added: number;
-  removed: number;
-  /** Each line begins with its mark, as in a patch. */
-  hunks: { oldStart: number; newStart: number; lines: string[] }[];
-  tooLarge: boolean;
-}
 
 /** The inboxes as in `team list --json`, and the messages of one as in `team show --json`. */
 export interface InboxView {

@@ -11,7 +11,7 @@ import { isStyle, type Text } from "../output/text.ts";
 export async function runRemotely(
   connection: JsonConnection,
   argv: readonly string[],
-  { channel, cwd }: Context,
+  { channel, cwd }: Pick<Context, "channel" | "cwd">,
 ): Promise<number> {
   const hangUp = (): void => connection.close();
   channel.gone.addEventListener("abort", hangUp);

@@ -5,7 +5,10 @@ import type { Context } from "../command.ts";
 import { runRemotely } from "./client.ts";
 
 /** Runs a command in a new lmctl that has no terminal, and returns when that one lets go. */
-export async function runDetached(argv: readonly string[], context: Context): Promise<number> {
+export async function runDetached(
+  argv: readonly string[],
+  context: Pick<Context, "channel" | "cwd">,
+): Promise<number> {
   const path = findProgram("lmctl");
   const hint = "install it with `deno task install`, and put its folder first on PATH";
   if (!path) {

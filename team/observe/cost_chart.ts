@@ -4,7 +4,14 @@ import { periodCosts, type Spending } from "../base/store/mod.ts";
 import { teamName } from "../members/teamfile/mod.ts";
 import { localDay } from "../time.ts";
 import { command } from "../words.ts";
-import { costNotes, costReport, sumCosts } from "./spending.ts";
+import {
+  costNotes,
+  type CostReport,
+  costReport,
+  sumCosts,
+  type Worth,
+  worthOfRows,
+} from "./spending.ts";
 
 export interface CostChart {
   unit: "hour" | "day";
@@ -12,9 +19,9 @@ export interface CostChart {
   timeZone: string;
   total: Spending;
   periods: (Spending & { start: string; day: string; hour: string })[];
-  members: (Spending & { name: string | null })[];
+  teams: (Spending & { name: string | null })[];
+  members: (CostChart["teams"][number] & Worth)[];
   models: CostChart["members"];
-  teams: CostChart["members"];
   /** The models whose prices were assumed. */
   assumed: string[];
   isPruned: boolean;
@@ -40,18 +47,20 @@ export function costChart(caller: Caller, team: string | undefined, days: number
   const namesakes = Map.groupBy(teams.rows, ({ name }) => teamName(name ?? ""));
   const label = (path: string): string =>
     (namesakes.get(teamName(path))?.length ?? 0) > 1 ? withFolder(path) : teamName(path);
+  const withWorth = (by: "member" | "model", { rows }: CostReport) =>
+    worthOfRows(caller, rows, { ...scope, by }).map((worth, i) => ({ ...rows[i], ...worth }));
   const file = team === undefined ? [] : [team];
   return {
     unit: days === 1 ? "hour" : "day",
     timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
     total: members.total,
     periods,
-    members: members.rows
+    members: withWorth("member", members)
       .map((row) =>
         teams.rows.length > 1 ? { ...row, name: `${label(row.team ?? "")}:${row.name}` } : row
       )
       .sort((a, b) => (b.costUsd ?? -1) - (a.costUsd ?? -1)),
-    models: models.rows,
+    models: withWorth("model", models),
     teams: teams.rows.map((row) => ({ ...row, name: withFolder(row.name ?? "") })),
     assumed: costNotes(caller, scope).assumed.map(({ model }) => model ?? "An unnamed model"),
     isPruned: members.prunedUntil > scope.since,

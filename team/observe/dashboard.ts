@@ -1,6 +1,5 @@
 /** What only the dashboard asks. */
 import { LmctlError } from "../error.ts";
-import { liveTaskRun } from "../talk/member/mod.ts";
 import { resumeCommand } from "../backlog/run/mod.ts";
 import { canAllowAlways, openAsks } from "../turn/ask/mod.ts";
 import type { Ask, Caller } from "../programs/runtime/mod.ts";
@@ -83,10 +82,6 @@ export function queuedSteering({ runtime: { store } }: Caller, member: MemberRef
 export function outcomeOfRun({ runtime: { store } }: Caller, folder: string): FlowStatus["state"] {
   const run = flowRunIn(store, folder);
   return run ? flowStatus(store, run).state : "unfinished";
-}
-
-export function hasTaskRun(caller: Caller, team: string): boolean {
-  return liveTaskRun(caller.runtime.store, team) !== undefined;
 }
 
 /** The end of what a running turn's member is saying, if it is in the middle of that. */

@@ -5,7 +5,6 @@ export { capText } from "./cap_sums.ts";
 export { type CostChart, costChart } from "./cost_chart.ts";
 export {
   dismissNeed,
-  hasTaskRun,
   lastKnownMember,
   liveFlowIds,
   type OpenNeed,

@@ -119,7 +119,7 @@ function Content(): ComponentChild {
         </Card>
       )}
       {(team || isOfAllTeams) && tab === "cost" && <CostTab />}
-      {team && tab === "tasks" && <TasksTab key={team.path} team={team} />}
+      {team && tab === "tasks" && <TasksTab key={team.path} team={team.path} />}
       {team && !tab &&
         (changes ? <MemberChanges address={changes} /> : <TeamTab team={team} status={teams} />)}
     </>

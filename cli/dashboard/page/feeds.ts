@@ -46,13 +46,18 @@ export function checkLink(): void {
 
 /** The relay reads them in this order, so the place's own come first. */
 function wantedFeeds(): Wanted {
-  const { tab, team, member, task, days, scope, inbox, flow } = state.place;
+  const { tab, team, member, task, review, days, scope, inbox, flow } = state.place;
   const period: Query = days === "7" || days === "30" ? { days } : {};
   const spender: Query = scope && team ? { team } : { scope: "all" };
   return {
     ...member && { transcript: { member, turns: String(state.turns) } },
-    ...team && !tab && { timeline: { team }, cost: { team }, caps: { team } },
-    ...team && tab === "tasks" && (task ? { task: { team, task } } : { tasks: { team } }),
+    ...team && !tab && { timeline: { team }, cost: { team }, caps: { team }, run: { team } },
+    ...team && tab === "tasks" && {
+      ...task && { task: { team, task } },
+      ...review && { review: { team } },
+      run: { team },
+      ...!task && !review && { queue: { team }, tasks: { team } },
+    },
     ...tab === "cost" && { cost: { ...spender, ...period }, caps: spender },
     ...tab === "inbox" && { inbox: { ...inbox && { inbox } } },
     ...tab === "flows" && { flows: { ...flow && { flow } } },

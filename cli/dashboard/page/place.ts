@@ -2,7 +2,7 @@
 import { FIRST_TURNS, type Place, state, update } from "./store.ts";
 
 /** What was open within a tab or a team, and closes when the person leaves it. */
-export const NOTHING_OPEN: Place = { member: "", changes: "", task: "" };
+export const NOTHING_OPEN: Place = { member: "", changes: "", task: "", review: "" };
 
 /** The link to the present place with some changes. */
 export function linkTo(change: Place): string {

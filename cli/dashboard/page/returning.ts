@@ -16,8 +16,8 @@ let wanted: Left | undefined;
 
 /** Makes a change, which may be to another view. */
 export function keepingPlace(change: () => void): void {
-  const { tab, team, task, changes } = state.place;
-  const view = `left ${JSON.stringify([tab, team, task, changes])}`;
+  const { tab, team, task, review, changes } = state.place;
+  const view = `left ${JSON.stringify([tab, team, task, review, changes])}`;
   if (view !== shown) {
     rememberPlace();
     [shown, wanted] = [view, kept(view, NEW)];

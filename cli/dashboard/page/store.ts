@@ -11,6 +11,8 @@ export interface Place {
   /** The member whose diff is open. */
   changes?: string;
   task?: string;
+  /** Set while the person steps through tasks. With no `task`, they are at the end. */
+  review?: string;
   inbox?: string;
   flow?: string;
   op?: string;

@@ -28,6 +28,8 @@ export interface Kept {
 export interface NextRun {
   /** It runs all the tasks that are queued. It is ready to paste, as `goOn` is. */
   command: string;
+  /** The flags in it that the run wouldn't keep by itself, word by word. */
+  again: string[];
   /** It goes on with the last run, and so names the tasks that are left if that named any. */
   goOn: string;
   /** Each flag that either keeps, such as `--budget 20 ($7.50 left)`. */
@@ -71,10 +73,12 @@ export function nextRunOf(store: Store, team: string, place: { cwd?: string }): 
   const run = taskRunOf(store, team);
   const kept = keptFor(store, team);
   const named: string[] = JSON.parse(run?.idsJson ?? "[]");
-  const words = [...run ? flagsToGiveAgain(store, run, kept) : [], ...teamFlag(team, place)];
+  const again = run ? flagsToGiveAgain(store, run, kept) : [];
+  const words = [...again, ...teamFlag(team, place)];
   const left = run && named.length > 0 ? tasksLeftBy(store, run).map(({ name }) => name) : [];
   return {
     command: commandLine("task", "run", ...words),
+    again,
     goOn: commandLine("task", "run", ...named.filter((name) => left.includes(name)), ...words),
     kept: describeKept(kept),
     isRunning: isAlive(run?.owner ?? null) && named.length === 0,

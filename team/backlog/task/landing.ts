@@ -108,10 +108,10 @@ async function waitInQueue(
       return judgement;
     },
     landing({ commit, base }, { check }) {
-      const { files, added, removed } = changes.get(commit) ?? own;
+      const { count: files, added, removed } = changes.get(commit) ?? own;
       submission.round.check = check ?? submission.round.check;
       passed.landing();
-      const size = { files: files.length, added, removed };
+      const size = { files, added, removed };
       updateTask(store, task.id, { landingCommit: commit, baseCommit: base, ...size });
     },
   };

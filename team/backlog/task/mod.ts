@@ -12,7 +12,8 @@ export {
 } from "./check_commit.ts";
 export type { Trial } from "./check_trials.ts";
 export { listFrom } from "./list_source.ts";
-export { nextRun } from "../run/mod.ts";
+export * from "./morning/mod.ts";
+export { type NextRun, nextRun } from "../run/mod.ts";
 export { KEPT_FLAGS, optionsIn } from "./kept_flags.ts";
 export {
   addIssues,

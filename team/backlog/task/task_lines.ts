@@ -75,6 +75,6 @@ function has({ line }: TeamMember, key: typeof GUARDS[number]): boolean {
   return Boolean(line[key]?.length);
 }
 
-function mayEdit({ line }: TeamMember): boolean {
+export function mayEdit({ line }: TeamMember): boolean {
   return line.provider !== "" && line.access !== "read";
 }

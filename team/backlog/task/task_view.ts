@@ -121,7 +121,7 @@ export function taskLogs(caller: Caller, name: TaskName): CheckResult[] {
 export async function taskDiff(
   caller: Caller,
   name: TaskName,
-): Promise<Changes & { patch: string }> {
+): Promise<Omit<Changes, "count"> & { patch: string }> {
   const task = findTask(caller, name);
   const { checkout, state, worktree } = task;
   // An approval is about the candidate, and the folder may have changed since that was taken.
@@ -132,8 +132,8 @@ export async function taskDiff(
     ? await snapshotWorkspace(workspace)
     : { base: task.baseCommit, tree: state === "landed" ? task.landingCommit : task.candidate };
   if (!checkout || !base || !end) return { files: [], added: 0, removed: 0, patch: "" };
-  const changes = await changesBetween(checkout, base, end);
-  return { ...changes, patch: await patchBetween(checkout, base, end) };
+  const { files, added, removed } = await changesBetween(checkout, base, end);
+  return { files, added, removed, patch: await patchBetween(checkout, base, end) };
 }
 
 /** A task by its id. One that a run left when it died is as good as queued, and is given so. */

@@ -4,6 +4,8 @@ import { gitFields, gitOutput, type GitPlace } from "./run_git.ts";
 export interface Changes {
   /** A file that was renamed is here under both names. */
   files: string[];
+  /** How many files changed, as git counts them: a renamed one once. */
+  count: number;
   /** Counts of lines. */
   added: number;
   removed: number;
@@ -30,7 +32,7 @@ export const DIFF = [
 export const WHOLE_REPOSITORY = ["--", ":/"];
 
 export async function changesBetween(place: GitPlace, from: string, to: string): Promise<Changes> {
-  const changes: Changes = { files: [], added: 0, removed: 0 };
+  const changes: Changes = { files: [], count: 0, added: 0, removed: 0 };
   if (from === to) return changes;
   const fields = await gitFields(place, [
     ...DIFF,
@@ -46,6 +48,7 @@ export async function changesBetween(place: GitPlace, from: string, to: string):
     const path = rest.join("\t");
     // The two names of a rename follow as fields of their own. A binary file's counts are dashes.
     changes.files.push(...path === "" ? [fields[++at], fields[++at]] : [path]);
+    changes.count++;
     changes.added += Number(added) || 0;
     changes.removed += Number(removed) || 0;
   }

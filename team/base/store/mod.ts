@@ -14,6 +14,7 @@ export * from "./limits.ts";
 export * from "./members.ts";
 export * from "./message_causes.ts";
 export * from "./messages.ts";
+export * from "./morning.ts";
 export * from "./prices.ts";
 export * from "./prune.ts";
 export * from "./pull_requests.ts";

@@ -46,6 +46,11 @@ export function requestStopOfRuns(store: Store): void {
   }
 }
 
+export function requestStopOfRun(store: Store, key: RunKey): void {
+  const { table, where, value } = rowOf(key);
+  store.run(`UPDATE ${table} SET stop_requested = 1 WHERE ${where} AND owner IS NOT NULL`, value);
+}
+
 export function isRunToStop(store: Store, key: RunKey): boolean {
   const { table, where, value } = rowOf(key);
   return store.get(`SELECT 1 FROM ${table} WHERE ${where} AND stop_requested`, value) !== undefined;

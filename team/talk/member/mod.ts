@@ -5,7 +5,7 @@ export { type SeededTeam, type SeedRequest, seedTeam } from "./seed_team.ts";
 export { type Steered, steerMember } from "./steer.ts";
 export { stopMember } from "./stop.ts";
 export { findMemberToStop } from "./stop_address.ts";
-export { stopEverything } from "./stop_runs.ts";
+export { stopEverything, stopTaskRun } from "./stop_runs.ts";
 export { isActive, liveTaskRun, stopTasks } from "./stop_tasks.ts";
 export { openTerminal } from "./terminal.ts";
 export { followWork, mergeWork, syncWork, workOf } from "./worktree_work.ts";

@@ -10,6 +10,7 @@ import {
   memberById,
   type MemberRef,
   ownedFlowRuns,
+  requestStopOfRun,
   requestStopOfRuns,
   runningTurns,
   settleMessage,
@@ -62,6 +63,24 @@ export async function stopEverything(caller: Caller): Promise<Stopped> {
     members: [...members.values()],
     relay: relay?.draining ?? false,
   };
+}
+
+/** Ends one team's run, whose tasks stay queued with their work. Gives false if none is going. */
+export async function stopTaskRun(caller: Caller, team: string): Promise<boolean> {
+  if (!isOperator(caller)) throw new LmctlError("access_denied", "Only a person can stop a run");
+  const { store } = caller.runtime;
+  const run = liveTaskRun(store, team);
+  if (!run) return false;
+  requestStopOfRun(store, { team });
+  const patientUntil = Date.now() + PATIENCE_MS;
+  for await (const _ of watchStore(store, caller.signal)) {
+    if (liveTaskRun(store, team)?.owner !== run.owner) break;
+    if (Date.now() < patientUntil) continue;
+    throw new LmctlError("interrupted", `The run (pid ${run.pid}) hasn't ended yet`, {
+      hint: "it may be suspended; `lmctl stop --all` ends its turns even so",
+    });
+  }
+  return true;
 }
 
 /** A run that takes longer to end is frozen. Its turns are then stopped one by one. */

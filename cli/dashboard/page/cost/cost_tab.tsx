@@ -1,5 +1,5 @@
-import type { VNode } from "preact";
-import { count } from "../../../../team/words.ts";
+import type { ComponentChild, VNode } from "preact";
+import { count, price } from "../../../../team/words.ts";
 import type { CostView } from "../../shapes.ts";
 import { compact, money } from "../format.ts";
 import { Card, Choices, Empty, type Option } from "../parts/layout.tsx";
@@ -22,6 +22,12 @@ export function CostTab(): VNode {
         {hasTurns && <Total cost={cost} />}
       </Card>
       <CapsAndLimits />
+      {hasTurns && (
+        <div class="pair">
+          <Landed by="Model" rows={cost.models} />
+          <Landed by="Member" rows={cost.members} />
+        </div>
+      )}
       {hasTurns && (
         <div class="pair">
           {cost.teams.length > 1 && <Sums by="Team" rows={cost.teams} />}
@@ -61,7 +67,7 @@ function Total({ cost }: { cost: CostView }): VNode {
   );
 }
 
-function Sums({ by, rows }: { by: string; rows: CostView["members"] }): VNode {
+function Sums({ by, rows }: { by: string; rows: CostView["teams"] }): VNode {
   const most = Math.max(...rows.map(({ costUsd }) => costUsd ?? 0)) || 1;
   return (
     <Card title={`By ${by.toLowerCase()}`}>
@@ -79,6 +85,36 @@ function Sums({ by, rows }: { by: string; rows: CostView["members"] }): VNode {
               <td>{compact(row.inputTokens)}</td>
               <td>{compact(row.outputTokens)}</td>
               <td>{money(row)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Card>
+  );
+}
+
+/** What the spending came to. A model that landed nothing must not look like the cheaper one. */
+function Landed({ by, rows }: { by: string; rows: CostView["models"] }): ComponentChild {
+  const tried = rows.filter(({ landed, failed }) => landed + failed > 0);
+  const most = Math.max(...tried.map(({ landed }) => landed)) || 1;
+  const names = [by, "Landed", "First round", "Failed", "Cost per landed"];
+  return tried.length > 0 && (
+    <Card title={`What each ${by.toLowerCase()} landed`}>
+      <table class="sums">
+        <thead>
+          <tr>{names.map((name) => <th key={name}>{name}</th>)}</tr>
+        </thead>
+        <tbody>
+          {tried.map((
+            { name, landed, firstRound, failed, costPerLandedUsd, estimatedTurns },
+            i,
+          ) => (
+            <tr key={i} style={{ "--share": landed / most }}>
+              <th scope="row">{name ?? "unknown"}</th>
+              <td>{landed}</td>
+              <td>{firstRound}</td>
+              <td>{failed}</td>
+              <td>{price({ costUsd: costPerLandedUsd, costEstimated: estimatedTurns > 0 })}</td>
             </tr>
           ))}
         </tbody>

@@ -1,18 +1,27 @@
 import type { ComponentChild, VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { count } from "../../../../team/words.ts";
-import type { DiffView, FileDiff } from "../../shapes.ts";
+import type { DiffView, FileDiff } from "../../task_shapes.ts";
 import { asRequestError, type Query, request } from "../api.ts";
-import { Card, Empty } from "./layout.tsx";
+import { Command } from "./command.tsx";
+import { blocksOf, type LineNotes, Lines, pickingLines } from "./diff_lines.tsx";
+import { Card, Empty, Loading } from "./layout.tsx";
 import { Notice } from "./marks.tsx";
 import { revealed } from "./text.tsx";
 
-/** The browser lays out only the blocks of lines that are in view. */
-const BLOCK_LINES = 100;
-const KINDS: Partial<Record<string, string>> = { "+": "added", "-": "removed", "\\": "remark" };
+interface DiffProps {
+  source: Query;
+  /** The diff is read again when this changes, or on request. */
+  version: string;
+  /** With these, a line can be picked. */
+  notes?: LineNotes;
+}
 
-/** What a task or a member has changed. It is read again when `version` changes, or on request. */
-export function Diff({ source, version }: { source: Query; version: string }): VNode {
+/** A file starts folded if it would take the lines that are drawn at first past this. */
+const FIRST_LINES = 3000;
+
+/** What a task or a member has changed. */
+export function Diff({ source, version, notes }: DiffProps): VNode {
   const [{ view, error }, setRead] = useState<{ view?: DiffView; error?: string }>({});
   const [reloads, setReloads] = useState(0);
   useEffect(() => {
@@ -23,14 +32,12 @@ export function Diff({ source, version }: { source: Query; version: string }): V
     );
     return () => left.abort();
   }, [JSON.stringify(source), version, reloads]);
-  const files = useMemo(() => view?.files.map((file) => <File key={file.path} file={file} />), [
-    view,
-  ]);
+  const { files = [], command = "" } = view ?? {};
   const sum = (field: "added" | "removed"): number =>
-    view?.files.reduce((sum, file) => sum + file[field], 0) ?? 0;
+    files.reduce((sum, file) => sum + file[field], 0);
   const aside = (
     <span class="line">
-      {files && files.length > 0 && (
+      {files.length > 0 && (
         <span class="dim">
           {count(files.length, "file")} <Size added={sum("added")} removed={sum("removed")} />
         </span>
@@ -38,13 +45,21 @@ export function Diff({ source, version }: { source: Query; version: string }): V
       <button type="button" class="more" onClick={() => setReloads(reloads + 1)}>Reload</button>
     </span>
   );
+  let room = FIRST_LINES;
   return (
     <Card title="Changes" aside={aside}>
       <Notice text={error} />
-      {files?.length === 0 && (
+      {!view && !error && <Loading />}
+      {view && files.length === 0 && (
         <Empty title="No changes" help="The files that it changes show here." />
       )}
-      {files}
+      {files.map((file) => {
+        const size = file.hunks.reduce((n, { lines }) => n + lines.length, 1);
+        const isOpen = size <= room;
+        if (isOpen) room -= size;
+        return <File key={file.path} file={file} command={command} opens={isOpen} notes={notes} />;
+      })}
+      {notes && files.length > 0 && <footer class="dim">Pick a line to comment on it.</footer>}
     </Card>
   );
 }
@@ -57,43 +72,41 @@ export function Size({ added, removed }: { added: number; removed: number }): VN
   );
 }
 
-function File({ file }: { file: FileDiff }): VNode {
+function File(
+  { file, command, opens, notes }: {
+    file: FileDiff;
+    command: string;
+    opens: boolean;
+    notes?: LineNotes;
+  },
+): VNode {
+  const [isOpen, setOpen] = useState(opens);
+  const hunks = useMemo(() => file.hunks.map(blocksOf), [file]);
+  const own = notes && { ...notes, places: notes.places.filter(({ path }) => path === file.path) };
+  const lines = (): ComponentChild =>
+    hunks.map((blocks, h) => (
+      <div key={h} class="hunk">
+        {blocks.map((rows, b) => <Lines key={b} rows={rows} notes={own} isFirst={h + b === 0} />)}
+      </div>
+    ));
   return (
-    <details class="file" open>
+    <details
+      class={notes ? "file pickable" : "file"}
+      open={isOpen}
+      onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
+      {...notes && pickingLines(file.path, notes)}
+    >
       <summary>
         <b>{revealed(file.path)}</b> <span class="dim">{revealed(file.note)}</span>{" "}
         <Size added={file.added} removed={file.removed} />
+        {!opens && !isOpen && " · folded, as the diff is long"}
       </summary>
       {file.tooLarge && (
-        <Notice
-          tone="amber"
-          text="It is too large to show. `lmctl diff` or `lmctl task diff` prints it."
-        />
+        <p class="notice amber">
+          It is too large to show. This prints it: <Command text={command} />
+        </p>
       )}
-      {file.hunks.map(hunkOf)}
+      {isOpen && lines()}
     </details>
   );
-}
-
-function hunkOf({ oldStart, newStart, lines }: FileDiff["hunks"][number]): ComponentChild {
-  let [before, after] = [oldStart, newStart];
-  const rows = lines.map((line, i) => {
-    const kind = KINDS[line[0]];
-    return (
-      <div
-        key={i}
-        class={kind}
-        data-old={!kind || kind === "removed" ? before++ : undefined}
-        data-new={!kind || kind === "added" ? after++ : undefined}
-      >
-        {revealed(line.replace(/\r$/, "␍"))}
-      </div>
-    );
-  });
-  const blocks = [];
-  for (let i = 0; i < rows.length; i += BLOCK_LINES) {
-    const block = rows.slice(i, i + BLOCK_LINES);
-    blocks.push(<div key={i} class="lines" style={{ "--lines": block.length }}>{block}</div>);
-  }
-  return <div key={newStart} class="hunk">{blocks}</div>;
 }

@@ -1,20 +1,22 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { count, price } from "../../../../team/words.ts";
-import type { Task } from "../../shapes.ts";
+import { count } from "../../../../team/words.ts";
+import type { Task } from "../../task_shapes.ts";
+import { keep, kept } from "../kept.ts";
 import { Size } from "../parts/diff.tsx";
 import { Badge, Prose } from "../parts/marks.tsx";
 import { linkTo } from "../place.ts";
+import { costOf } from "./figures.ts";
+import { whereChecked } from "./queue.tsx";
 
-const COLUMNS = ["Queued", "Running", "Failed", "Done"] as const;
+const COLUMNS = ["Queued", "Running", "Waiting", "Failed", "Done"] as const;
 const COLUMN_OF: Record<Task["state"], typeof COLUMNS[number]> = {
   queued: "Queued",
-  blocked: "Queued",
+  blocked: "Waiting",
   running: "Running",
   checking: "Running",
   reviewing: "Running",
   landing: "Running",
-  waiting: "Running",
+  waiting: "Waiting",
   failed: "Failed",
   landed: "Done",
   unchanged: "Done",
@@ -24,8 +26,8 @@ const COLUMN_OF: Record<Task["state"], typeof COLUMNS[number]> = {
 const FIRST_CARDS = 20;
 
 /** A team's tasks by state. The queue is in its order, and what has ended is latest first. */
-export function Board({ tasks }: { tasks: Task[] }): VNode {
-  const [filter, setFilter] = useState("");
+export function Board({ team, tasks }: { team: string; tasks: Task[] }): VNode {
+  const filter = kept(`search ${team}`, "");
   const words = filter.toLowerCase().split(/\s+/);
   const found = tasks.filter(({ id, title, state, member }) => {
     const text = `${id} ${title} ${state} ${member ?? ""}`.toLowerCase();
@@ -34,26 +36,34 @@ export function Board({ tasks }: { tasks: Task[] }): VNode {
   const columns = Map.groupBy(found, ({ state }) => COLUMN_OF[state]);
   return (
     <>
-      {tasks.length > FIRST_CARDS && (
+      {(tasks.length > FIRST_CARDS || filter) && (
         <input
           type="search"
           aria-label="Find tasks"
           placeholder={`Find among ${count(tasks.length, "task")}…`}
           value={filter}
-          onInput={({ currentTarget }) => setFilter(currentTarget.value)}
+          onInput={({ currentTarget }) => keep(`search ${team}`, currentTarget.value)}
         />
       )}
       <div class="columns">
-        {COLUMNS.map((name) => <Column key={name} name={name} tasks={columns.get(name) ?? []} />)}
+        {COLUMNS.map((name) => (
+          <Column key={name} team={team} name={name} tasks={columns.get(name) ?? []} />
+        ))}
       </div>
     </>
   );
 }
 
-function Column({ name, tasks }: { name: string; tasks: Task[] }): VNode {
-  const [shown, setShown] = useState(FIRST_CARDS);
+function Column({ team, name, tasks }: { team: string; name: string; tasks: Task[] }): VNode {
+  const shown = kept(`cards ${name} ${team}`, FIRST_CARDS);
+  const showMore = ({ currentTarget }: { currentTarget: Element }): void => {
+    // The button may go, and the next Tab then reaches the first of the new cards.
+    const last = currentTarget.previousElementSibling;
+    if (last instanceof HTMLElement) last.focus({ preventScroll: true });
+    keep(`cards ${name} ${team}`, shown * 4);
+  };
   return (
-    <section class="stack" aria-label={name}>
+    <section class={`stack of-${name.toLowerCase()}`} aria-label={name}>
       <h3>
         {name} <span class="dim">{tasks.length}</span>
       </h3>
@@ -62,7 +72,7 @@ function Column({ name, tasks }: { name: string; tasks: Task[] }): VNode {
         <button
           type="button"
           class="more"
-          onClick={() => setShown(shown * 4)}
+          onClick={showMore}
         >
           Show more
         </button>
@@ -73,13 +83,14 @@ function Column({ name, tasks }: { name: string; tasks: Task[] }): VNode {
 
 function TaskCard({ task }: { task: Task }): VNode {
   const { id, title, state, member, rounds, reason, after, changes } = task;
-  const facts = [member, rounds > 1 && count(rounds, "round"), rounds > 0 && price(task)];
-  const remark = reason ?? (state === "queued" && after.length > 0 && `after ${after.join(", ")}`);
+  const facts = [member, rounds > 1 && count(rounds, "round"), costOf(task)];
+  const order = state === "queued" && after.length > 0 && `after ${after.join(", ")}`;
+  const remark = reason ?? (order || whereChecked(task));
   return (
     <a class="task" href={linkTo({ task: id })}>
       <span class="line">
         <span class="id">{id}</span>
-        <Badge state={state} />
+        <Badge state={task.taken ? "taken" : state} />
       </span>
       <b>{title}</b>
       {remark && (

@@ -1,45 +1,65 @@
 import type { ComponentChild, VNode } from "preact";
-import { useState } from "preact/hooks";
-import type { TeamView } from "../../shapes.ts";
+import { useLayoutEffect } from "preact/hooks";
 import { act, attemptOn, draftOf } from "../actions.ts";
+import { keep, kept } from "../kept.ts";
 import { Button, TextBox } from "../parts/controls.tsx";
-import { Card, Empty } from "../parts/layout.tsx";
+import { Card, Empty, Loading } from "../parts/layout.tsx";
 import { Notice } from "../parts/marks.tsx";
+import { linkTo } from "../place.ts";
 import { state } from "../store.ts";
 import { Board } from "./board.tsx";
+import { LastRun } from "./last_run.tsx";
+import { Outcome, sayOutcome } from "./outcome.tsx";
+import { Queue } from "./queue.tsx";
+import { Review } from "./review.tsx";
+import { OnKey, onShortcut } from "./shortcuts.tsx";
 import { TaskPage } from "./task.tsx";
 
-const NONE_YET = "Add one above, or a whole list with `lmctl task add --from TODO.md`. " +
-  "`lmctl task run` then works through them.";
+const NONE_YET = "Add some above. A run then works through them, and you review what lands.";
 
-export function TasksTab({ team }: { team: TeamView }): ComponentChild {
-  const { task } = state.place;
-  if (task) return <TaskPage key={task} team={team.path} id={task} />;
-  const view = state.views.tasks;
-  const isStanding = view && !view.running && view.tasks.some(({ state }) => state === "queued");
+/** It takes the teamfile's path. */
+export function TasksTab({ team }: { team: string }): ComponentChild {
+  useLayoutEffect(() => {
+    addEventListener("keydown", onShortcut);
+    return () => removeEventListener("keydown", onShortcut);
+  }, []);
+  const { place: { task, review }, views: { tasks: view }, problems } = state;
+  if (review) return <Review team={team} />;
+  if (task) {
+    return (
+      <>
+        <div class="progress">
+          <OnKey name="Escape">
+            <a class="action" href={linkTo({ task: "" })}>← All tasks</a>
+          </OnKey>
+          <Outcome />
+        </div>
+        <TaskPage key={task} team={team} id={task} decided={(text) => sayOutcome(text, task)} />
+      </>
+    );
+  }
   return (
     <>
-      <NewTask team={team} />
-      <Notice
-        tone="blue"
-        text={isStanding && `No run is working on these. ${view.runCommand} starts one.`}
-      />
+      <LastRun team={team} />
+      <Queue />
+      {!view && !problems.tasks && <Loading />}
+      {view && <NewTask team={team} members={view.members} />}
       {view?.tasks.length === 0 && (
         <Card>
           <Empty title="No tasks yet" help={NONE_YET} />
         </Card>
       )}
-      {view && view.tasks.length > 0 && <Board tasks={view.tasks} />}
+      {view && view.tasks.length > 0 && <Board team={team} tasks={view.tasks} />}
     </>
   );
 }
 
-function NewTask({ team }: { team: TeamView }): VNode {
-  const [member, setMember] = useState("");
-  const subject = `new task ${team.path}`;
+function NewTask({ team, members }: { team: string; members: string[] }): VNode {
+  const subject = `new task ${team}`;
+  const member = members.find((alias) => alias === kept(`${subject} for`, "")) ?? "";
   const add = (): void => {
     if (!draftOf(subject).trim()) return;
-    act(subject, { route: "task/add", query: { team: team.path, for: member }, withDraft: true });
+    act(subject, { route: "task/add", query: { team, for: member }, withDraft: true });
   };
   return (
     <div class="form">
@@ -52,14 +72,12 @@ function NewTask({ team }: { team: TeamView }): VNode {
       <select
         aria-label="Who does it"
         value={member}
-        onChange={({ currentTarget }) => setMember(currentTarget.value)}
+        onChange={({ currentTarget }) => keep(`${subject} for`, currentTarget.value)}
       >
         <option value="">Any member</option>
-        {team.members.filter(({ provider }) => provider).map(({ alias }) => (
-          <option key={alias} value={alias}>{alias}</option>
-        ))}
+        {members.map((alias) => <option key={alias} value={alias}>{alias}</option>)}
       </select>
-      <Button subject={subject} route="task/add" kind="primary" onClick={add}>Add task</Button>
+      <Button subject={subject} route="task/add" onClick={add}>Add task</Button>
       <Notice text={attemptOn(subject).error?.message} />
     </div>
   );

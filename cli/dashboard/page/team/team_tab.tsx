@@ -8,6 +8,7 @@ import { needsOfAllTeams, needsOfTeam } from "../needs/kinds.ts";
 import { Loading } from "../parts/layout.tsx";
 import { Notice } from "../parts/marks.tsx";
 import { state } from "../store.ts";
+import { RunLine } from "../tasks/last_run.tsx";
 import { Calls, Lanes } from "./calls.tsx";
 import { Members } from "./members.tsx";
 
@@ -18,6 +19,7 @@ export function TeamTab({ team, status }: { team: TeamView; status: TeamsView })
   return (
     <>
       <Notice text={team.problem} />
+      <RunLine />
       <Summary team={team} />
       <Notice
         tone="amber"

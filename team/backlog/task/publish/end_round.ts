@@ -129,7 +129,7 @@ async function replaceLanded(
     return void run.options.listener?.noticed?.(text);
   }
   const { base, commit } = outcome.merged;
-  const { files, added, removed } = await changesBetween(checkout, base, commit);
-  updateTask(store, task.id, { files: files.length, added, removed });
+  const { count: files, added, removed } = await changesBetween(checkout, base, commit);
+  updateTask(store, task.id, { files, added, removed });
   return commit;
 }

@@ -1,0 +1,66 @@
+/** Sums over a team's tasks, and the landed ones that a person has read and kept. */
+import { addDismissal } from "./dashboard.ts";
+import { whyLeftOut } from "./landing_branches.ts";
+import type { Store } from "./store.ts";
+import { taskById, type TaskRow, type TaskState } from "./tasks.ts";
+import { IS_PAID } from "./turns.ts";
+
+/** When one of a task's turns was at work. */
+export interface TurnSpan {
+  owner: string;
+  isOpen: number;
+  from: number;
+  /** For a turn that was cut off, or runs, that is its last sign of life. */
+  to: number;
+}
+
+/** A mark holds for one revision, whatever commit a rebuild makes of that. */
+const IS_KEPT = "('kept:' || folder_key || '-' || rounds) IN (SELECT key FROM dismissals)";
+
+export function markKept(store: Store, { folderKey, rounds }: TaskRow): void {
+  addDismissal(store, `kept:${folderKey}-${rounds}`);
+}
+
+/** The ids of a team's landed tasks that are neither taken nor kept, or are about to be left out. */
+export function unreadTasks(store: Store, team: string): Set<number> {
+  const rows = store.all<{ id: number; isKept: number }>(
+    `SELECT id, ${IS_KEPT} AS isKept FROM tasks
+     WHERE team = ? AND state = 'landed' AND NOT taken AND (NOT isKept OR left_out_for)`,
+    team,
+  ).filter(({ id, isKept }) => !isKept || whyLeftOut(store, taskById(store, id)));
+  return new Set(rows.map(({ id }) => id));
+}
+
+/** How many of a team's tasks have come to each end since a moment. */
+export function countEnds(
+  store: Store,
+  team: string,
+  since: number,
+): Partial<Record<TaskState, number>> {
+  const sql = "SELECT state, count(*) AS n FROM tasks WHERE team = ? AND ended_at >= ? GROUP BY 1";
+  const rows = store.all<{ state: TaskState; n: number }>(sql, team, since);
+  return Object.fromEntries(rows.map(({ state, n }) => [state, n]));
+}
+
+/** What is known so far of the cost of each task whose own sum may be behind, by its name. */
+export function costsSoFar(store: Store, team: string): Map<string, number> {
+  const rows = store.all<{ name: string; usd: number }>(
+    `SELECT name, (SELECT round(sum(cost_usd), 9) FROM turns WHERE task_id = tasks.id) AS usd
+     FROM tasks WHERE team = ? AND started_at IS NOT NULL AND (ended_at IS NULL OR cost_usd IS NULL)
+       AND usd > coalesce(cost_usd, 0)`,
+    team,
+  );
+  return new Map(rows.map(({ name, usd }) => [name, usd]));
+}
+
+/** The turns of a task, of its reviewers and of those that it called, oldest first. */
+export function spansOfTask(store: Store, taskId: number): TurnSpan[] {
+  return store.all(
+    `SELECT owner, state = 'running' AS isOpen, started_at AS "from",
+       iif(ended_at IS NULL OR (error_kind IS 'interrupted' AND NOT stopped),
+         coalesce((SELECT max(at) FROM events WHERE turn_id = turns.id), started_at),
+         ended_at) AS "to"
+     FROM turns WHERE task_id = ? AND ${IS_PAID} ORDER BY started_at`,
+    taskId,
+  );
+}
