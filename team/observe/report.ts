@@ -19,6 +19,7 @@ import {
   Store,
   taskNamed,
   type TaskRow,
+  taskRunOf,
   tasksOfTeam,
   type TaskState,
   taskTexts,
@@ -168,10 +169,12 @@ function endedTasks(store: Store, team: string, since: number): ReportedTask[] {
     const task = taskNamed(store, team, id);
     return task ? { ...task, state, reason, errorKind: null } : [];
   });
+  // A run drops tasks as it starts, which may be longer ago than the report looks back.
+  const droppedSince = Math.min(since, taskRunOf(store, team)?.startedAt ?? since);
   // Whoever has run `task drop` knows of it, and that leaves no reason.
   const dropped = tasksOfTeam(store, team, ["dropped"])
     .filter(({ reason, earlierCommit, endedAt }) =>
-      reason && earlierCommit && (endedAt ?? 0) >= since
+      reason && earlierCommit && (endedAt ?? 0) >= droppedSince
     );
   return [
     ...tasksOfTeam(store, team, ["landed", "unchanged", "failed", "blocked"]),

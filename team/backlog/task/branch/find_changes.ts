@@ -55,14 +55,21 @@ export async function findChanges(
 
   const paths = new Set(history.map(({ path }) => path));
   const byCommit = Map.groupBy(steps, ({ commit }) => commit);
-  const works = search.wanted.map((commit) => byCommit.get(commit) ?? [])
-    .filter((work) => work.some(({ path }) => paths.has(path)));
-  await findLines(checkout, { ...search, history, steps: works.flat().filter((s) => !s.foundIn) });
-  for (const work of works) {
+  const wanted = new Set(search.wanted.map(({ id }) => id));
+  const works = [...byCommit.values()].filter(([{ commit }]) => wanted.has(commit.id));
+  const unsure = works.filter((work) => work.some(({ path }) => paths.has(path))).flat()
+    .filter(({ foundIn }) => !foundIn);
+  await findLines(checkout, { ...search, history, steps: unsure });
+  for (const work of works.toReversed()) {
+    const isGone = ({ isUndone, next }: Step): boolean => isUndone || next?.status === "D";
+    // A squash shows nothing of a commit that later ones replace, so it goes with those.
+    const later = work.map((step) => isGone(step) && found.get(step.next?.commit.id ?? ""));
+    const replacing = later.every((each) => each && each.isWhole) ? later[0] : undefined;
     const commit = work.flatMap(({ foundIn }) => foundIn ?? [])
       .sort((a, b) => b.committedAt - a.committedAt).at(0);
-    const isWhole = work.every(({ foundIn, isUndone }) => foundIn ?? isUndone);
-    if (commit) found.set(work[0].commit.id, { commit, isWhole });
+    const isWhole = work.every((step) => step.foundIn ?? isGone(step));
+    const result = commit ? { commit, isWhole } : replacing;
+    if (result) found.set(work[0].commit.id, result);
   }
   return found;
 }

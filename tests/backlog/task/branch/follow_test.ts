@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { openStore } from "../../../support/store.ts";
-import { LANDED } from "../../../support/scripted_project.ts";
+import { LANDED, ScriptedProject } from "../../../support/scripted_project.ts";
 import {
   adds,
   collectGarbage,
@@ -57,6 +57,7 @@ Deno.test("tasks that were left out leave when the next run starts, and one retr
   assert.match(await box.ok(["report"]), /left out when you took b[^]*lmctl task retry a c$/m);
 
   await collectGarbage(box);
+  assert.deepEqual((await box.json(["report", "--since", "0s"])).dropped[0].tasks, ["a", "c"]);
   await box.ok(["task", "retry", "a", "c"]);
   await night(box);
   assert.equal(await onBranch(box), "d e a c");
@@ -165,6 +166,22 @@ Deno.test("the base is remembered, and a run asks for it if HEAD has other commi
   assert.match(stderr, /warning: main is 1 commit behind wip/);
   assert.equal(await onBranch(box), "a b");
   await night(box);
+});
+
+Deno.test("a branch of the person's that has been pushed isn't rewritten", async () => {
+  await using box = await ScriptedProject.with();
+  await box.git(["switch", "-qc", "develop"]);
+  await commitFile(box, "theirs.txt", "shared\n");
+  await box.git(["update-ref", "refs/remotes/origin/develop", "HEAD"]);
+  await box.git(["switch", "-q", "main"]);
+  await commitFile(box, "base.txt", "new\n");
+  await box.addTasks({ a: adds("a") });
+  assert.match(
+    await box.fails(["task", "run", "--into", "develop"]),
+    /rewrite what origin\/develop has/,
+  );
+  await night(box, {}, "--into", LANDED, "--base", "develop");
+  assert.equal(await onBranch(box, "origin/develop"), "a");
 });
 
 Deno.test("what the person did on the branch is kept, and a rebuild has no merge commit", async () => {
