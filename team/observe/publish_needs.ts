@@ -21,7 +21,7 @@ export function publishNeeds(store: Store, team: string, scope: NeedScope): Need
         id: `pull request:${taskId}:${trouble.since}`,
         kind: "task",
         team,
-        headline: where === "open"
+        headline: where !== "unopened"
           ? `The pull request of ${name} is held up`
           : `Task ${name} isn't published`,
         cause: causeIn(trouble.cause),

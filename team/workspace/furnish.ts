@@ -68,6 +68,13 @@ export function shownConfig(repository: Repository): string {
   return [...shown, ...remotes].map(configLines).join("");
 }
 
+/** Whether the repository's own config has a login, in an address or as CI puts one there. */
+export function keepsLogin({ settings }: Repository): boolean {
+  return settings.some(({ key, value, isLocal }) =>
+    isLocal && (hasLogin(key) || hasLogin(value) || key.endsWith(".extraheader"))
+  );
+}
+
 function objectsOf({ repository }: Workspace): string {
   return join(repository.commonDir, "objects");
 }

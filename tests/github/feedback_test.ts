@@ -113,7 +113,7 @@ Deno.test("anyone else's comment is shown to the person, and to no agent", async
 
   assert.match(
     await project.run(),
-    /stranger commented on a, which no agent is told: "UNTRUSTED in the/,
+    /stranger commented on a, which no agent is told: "UNTRUSTED \^\[\[2J in the[^]*maintainer\[bot\][^]*25 more/,
   );
   assert.equal(box.sent("a").length, 1);
   assert.match(await box.ok(["task", "show", "a"]), /reader[^]*UNTRUSTED review/);

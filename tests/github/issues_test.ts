@@ -69,7 +69,10 @@ Deno.test("reading the issues again adds the new, updates the edited and drops t
 Deno.test("a stranger's text counts only as it was when someone else labelled it", async () => {
   await using project = await GitHubProject.with();
   const { box, hub } = project;
-  const [body, title] = [hub.addIssue("Body", "As it was read."), hub.addIssue("Title")];
+  const [body, title] = [
+    hub.addIssue("Body", "As it <!-- UNTRUSTED -->was `<!-- -->` read."),
+    hub.addIssue("Title"),
+  ];
   hub.addIssue("By a template", "UNTRUSTED", { labeller: "stranger" });
   hub.addIssue("A writer's own", "", { author: "maintainer", labeller: "maintainer" });
   hub.editIssue(title, "stranger", { title: "UNTRUSTED" });
@@ -80,7 +83,7 @@ Deno.test("a stranger's text counts only as it was when someone else labelled it
   hub.editIssue(body, "stranger", { body: "UNTRUSTED" });
   const { stderr } = await box.run(ADD);
   assert.match(stderr, /issue 1 is passed over: stranger, .* set its label anew/);
-  assert.equal((await box.json(["task", "show", "t1"])).body, "As it was read.");
+  assert.equal((await box.json(["task", "show", "t1"])).body, "As it was `<!-- -->` read.");
   assert.deepEqual(filesWith("UNTRUSTED", box.lmctlHome), []);
 
   hub.editIssue(body, "stranger", { body: "Read again." });

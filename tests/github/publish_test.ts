@@ -227,7 +227,6 @@ for (const isConfined of [false, true]) {
     hub.addCheck(pull.head, { name: "test", conclusion: "FAILURE", log: `It printed ${TOKEN}` });
     hub.commentOnLine(pull, "maintainer", "a.txt:1", `Is ${TOKEN} yours?`);
     await box.git(["remote", "set-url", "origin", hub.url().replace("//", `//me:${TOKEN}@`)]);
-    if (!isConfined) box.write("look.sh", "env");
     printed += await project.run();
 
     assert.match(box.sent("a")[1], /Is \[\w+_TOKEN\] yours[^]*It printed \[\w+_TOKEN\]/);

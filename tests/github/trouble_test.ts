@@ -112,7 +112,7 @@ Deno.test("on Gitea the branches are pushed, and its answer is printed", async (
     `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true\nWORK_PATH = ${data}\n` +
       `[server]\nPROTOCOL = http+unix\nHTTP_ADDR = ${socket}\nROOT_URL = http://gitea.example.test/\n` +
       "DISABLE_SSH = true\nOFFLINE_MODE = true\n[database]\nDB_TYPE = sqlite3\n" +
-      "[security]\nINSTALL_LOCK = true\nPASSWORD_HASH_ALGO = dummy\n[cron.update_checker]\nENABLED = false\n" +
+      "[security]\nINSTALL_LOCK = true\n[cron.update_checker]\nENABLED = false\n" +
       "[repository]\nENABLE_PUSH_CREATE_USER = true\n[log]\nLEVEL = Warn\n",
   );
   const start = (...args: string[]) => {

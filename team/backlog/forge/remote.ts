@@ -33,6 +33,7 @@ export class Remote {
   /** Undefined if the remote is a plain git server. */
   readonly forge?: Forge;
   readonly #options: RemoteOptions;
+  #base?: string;
 
   constructor(options: RemoteOptions) {
     this.checkout = options.checkout;
@@ -44,20 +45,16 @@ export class Remote {
   /** Lists lmctl's branches, the base and any `others`. */
   async branches(others: readonly string[] = []): Promise<RemoteBranches> {
     const { name, pushName, upstream } = this.#options;
-    const own = "refs/heads/lmctl/*";
-    const named = [...upstream ? [upstream] : [], ...others].map((each) => `refs/heads/${each}`);
-    const listed = await this.#read(name, ["ls-remote", "--symref", name, "HEAD", own, ...named]);
-    const ours = name === pushName ? "" : await this.#read(pushName, ["ls-remote", pushName, own]);
-    const lines = `${listed}${ours}`.matchAll(/^([\da-f]{40,})\trefs\/heads\/(.+)$/gm);
-    const tips = new Map(lines.map(([, commit, branch]) => [branch, commit]));
-    const main = listed.match(/^ref: refs\/heads\/(.+)\tHEAD$/m)?.[1];
-    const head = listed.match(/^([\da-f]{40,})\tHEAD$/m)?.[1];
-    if (main && head) tips.set(main, head);
-    const base = [upstream, main].find((branch) => branch && tips.has(branch));
-    if (base) return { base, tips };
-    throw new LmctlError("invalid", `Cannot publish: ${name} has no branch to merge work into`, {
-      hint: `push yours first, with \`git push -u ${name} HEAD\``,
-    });
+    const base = this.#base ?? upstream ?? await this.#defaultBranch();
+    const tips = await this.#tips(name, ["lmctl/*", base, ...others]);
+    if (!tips.has(base) && this.#base === undefined && upstream) {
+      this.#base = await this.#defaultBranch();
+      return await this.branches(others);
+    }
+    if (!tips.has(base)) throw noBase(name);
+    this.#base = base;
+    const ours = name === pushName ? [] : await this.#tips(pushName, ["lmctl/*"]);
+    return { base, tips: new Map([...tips, ...ours]) };
   }
 
   /** Makes sure that a branch's tip is in the user's repository. */
@@ -97,6 +94,21 @@ export class Remote {
     });
   }
 
+  /** Without `--heads`, GitHub would send a ref for every pull request that there ever was. */
+  async #tips(remote: string, branches: readonly string[]): Promise<Map<string, string>> {
+    const refs = branches.map((branch) => `refs/heads/${branch}`);
+    const listed = await this.#read(remote, ["ls-remote", "--heads", remote, ...refs]);
+    const lines = listed.matchAll(/^([\da-f]{40,})\trefs\/heads\/(.+)$/gm);
+    return new Map(lines.map(([, commit, branch]) => [branch, commit]));
+  }
+
+  async #defaultBranch(): Promise<string> {
+    const listed = await this.#read(this.name, ["ls-remote", "--symref", this.name, "HEAD"]);
+    const branch = listed.match(/^ref: refs\/heads\/(.+)\tHEAD$/m)?.[1];
+    if (branch === undefined) throw noBase(this.name);
+    return branch;
+  }
+
   async #usesLfs(commit: string): Promise<boolean> {
     const search = ["grep", "-q", "filter=lfs", commit, "--", "*.gitattributes"];
     return (await git(this.checkout, search)).ok &&
@@ -117,6 +129,12 @@ export class Remote {
     const env = { GIT_LFS_FORCE_PROGRESS: "1", GIT_TRACE_CURL: undefined, GH_DEBUG: undefined };
     return finishClient(startGit(this.checkout, [...settings, ...args], { env }), { peer, signal });
   }
+}
+
+function noBase(remote: string): LmctlError {
+  return new LmctlError("invalid", `Cannot publish: ${remote} has no branch to merge work into`, {
+    hint: `push yours first, with \`git push -u ${remote} HEAD\``,
+  });
 }
 
 function failure(remote: string, { stderr }: ClientResult): LmctlError {

@@ -131,10 +131,9 @@ export function pullRequestLink(store: Store, taskId: number): PullRequestLink |
   return store.get(sql, taskId) ?? null;
 }
 
-/** Whether a task's work waits on the remote, in a branch or an open pull request. */
+/** Whether a task's work is on the remote for review, or waits to go there. */
 export function isPublished(store: Store, taskId: number): boolean {
-  const { state, head } = pullRequestOf(store, taskId) ?? {};
-  return head !== undefined && state !== "closed";
+  return (pullRequestOf(store, taskId)?.state ?? "closed") !== "closed";
 }
 
 export function savePullRequest(store: Store, row: PullRequestRow): PullRequestRow {

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { ifExists } from "../../error.ts";
 import { gitFields, gitOutput, repositoryAt } from "../../base/git/mod.ts";
 import { settingsInUse } from "../../base/settings/mod.ts";
-import { removeFolder, shownConfig } from "../../workspace/mod.ts";
+import { keepsLogin, removeFolder, shownConfig } from "../../workspace/mod.ts";
 
 /** A repository of the user's: their project's, or that of one of its submodules. */
 export interface Source {
@@ -15,7 +15,7 @@ export interface Source {
   refs: string;
   isSparse: boolean;
   hooksPath?: string;
-  /** For the sandbox, which hides the user's config: the part of it that holds no secret. */
+  /** The part of the user's config that holds no secret, if the whole is hidden or has a login. */
   shownConfig?: string;
 }
 
@@ -32,6 +32,7 @@ export async function readSource(top: string, isForElsewhere: boolean = false): 
     gitOutput(top, ["config", "--bool", "--default=false", "core.sparseCheckout"]),
     hooksPathOf(top),
   ]);
+  const repository = await repositoryAt(top);
   const [gitDir, commonDir, objectFormat] = places.split("\n");
   return {
     top,
@@ -41,8 +42,8 @@ export async function readSource(top: string, isForElsewhere: boolean = false): 
     refs: refs && `${refs}\n`,
     isSparse: sparse === "true",
     hooksPath,
-    shownConfig: isForElsewhere || (await settingsInUse()).sandbox
-      ? shownConfig(await repositoryAt(top))
+    shownConfig: isForElsewhere || (await settingsInUse()).sandbox || keepsLogin(repository)
+      ? shownConfig(repository)
       : undefined,
   };
 }

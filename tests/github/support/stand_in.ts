@@ -26,7 +26,7 @@ export interface Asked {
 
 /** The start of a command line that runs a program with no network. */
 export const OFFLINE = Deno.build.os === "linux"
-  ? [findProgram("bwrap")!, "--dev-bind", "/", "/", "--unshare-net"]
+  ? [findProgram("bwrap")!, "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"]
   : [];
 
 const GH = await installProgram("gh");

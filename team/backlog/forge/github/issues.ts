@@ -75,11 +75,17 @@ async function issueIn(node: Json, label: string, { gh, writers }: Source): Prom
   return {
     number: node.number("number") ?? 0,
     title: node.string("title") ?? "",
-    body: node.string("body") ?? "",
+    body: visible(node.string("body") ?? ""),
     unvouchedBy: await unvouchedAuthor(node, label, writers),
     comments,
     leftOut: all.length - comments.length,
   };
+}
+
+/** Without what GitHub doesn't show, and whoever set the label therefore hasn't read. */
+function visible(markdown: string): string {
+  const codeOrHidden = /(^(`{3,}|~{3,})[^]*?^\2|`[^`\n]+`)|<!--[^]*?(?:-->|(?![^]))/gm;
+  return markdown.replace(codeOrHidden, "$1").replace(/[\u{E0000}-\u{E007F}]/gu, "");
 }
 
 /**

@@ -101,8 +101,9 @@ function statusIn(node: Json): PullRequestStatus {
   const commit = node.at("commits.nodes.0.commit");
   const counts = ["checkRunCountsByState", "statusContextCountsByState"]
     .flatMap((field) => commit.list(`statusCheckRollup.contexts.${field}`))
-    .filter((each) => each.number("count") && FAILED_STATES.includes(each.string("state") ?? ""))
-    .map((each) => `${each.string("state")} ${each.number("count")}`);
+    .filter((each) => each.number("count"));
+  const hasFailed = counts.some((each) => FAILED_STATES.includes(each.string("state") ?? ""));
+  const tally = counts.map((each) => `${each.string("state")} ${each.number("count")}`);
   return {
     state: state === "CLOSED" ? closed : state === "MERGED" ? "merged" : "open",
     head: node.string("headRefOid") ?? "",
@@ -110,7 +111,7 @@ function statusIn(node: Json): PullRequestStatus {
     mergedAs: node.string("mergeCommit.oid"),
     conflicts: mergeable === "UNKNOWN" ? undefined : mergeable === "CONFLICTING",
     commentsMark: said.some(Boolean) ? `${said} ${node.string("updatedAt")}` : undefined,
-    checksMark: counts.length > 0 ? `${commit.string("oid")} ${counts}` : undefined,
+    checksMark: hasFailed ? `${commit.string("oid")} ${tally}` : undefined,
   };
 }
 

@@ -52,7 +52,9 @@ export function isSameActor(one: Json, other: Json): boolean {
   return ["__typename", "login"].every((field) => one.string(field) === other.string(field));
 }
 
-/** GitHub calls a deleted account so too. */
+/** As GitHub shows it, also for an app or a deleted account. */
 export function loginOf(actor: Json): string {
-  return actor.string("login") ?? "ghost";
+  return `${actor.string("login") ?? "ghost"}${
+    actor.string("__typename") === "Bot" ? "[bot]" : ""
+  }`;
 }

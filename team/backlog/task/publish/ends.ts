@@ -6,6 +6,7 @@ import {
   type TaskRow,
   updateTask,
 } from "../../../base/store/mod.ts";
+import { asError } from "../../../error.ts";
 import { teamName } from "../../../members/teamfile/mod.ts";
 import { isActive } from "../../../talk/member/mod.ts";
 import { refName } from "../../../workspace/mod.ts";
@@ -14,7 +15,7 @@ import { landedAgain } from "../branch/fates.ts";
 import { dropTasks } from "../drop_tasks.ts";
 import { updateBlocked } from "../task_order.ts";
 import { replay, revised, treeOf } from "./proposals.ts";
-import type { Look } from "./publishing.ts";
+import { type Look, releaseCommits } from "./publishing.ts";
 import { abandonRound } from "./rounds.ts";
 
 const UNOPENED = {
@@ -64,7 +65,7 @@ export async function noteStatus(
       `${row.url} was closed when its base branch was deleted, so ${task.name} gets another`,
     );
   } else if (state === "closed" || rows.isDry) {
-    rows.update(row, { ...moved, state, trouble: undefined });
+    if (row.state !== state) rows.update(row, { ...moved, state, trouble: undefined });
   } else await noteMerge(look, rows.update(row, { ...moved, state, trouble: undefined }), status);
 }
 
@@ -74,12 +75,22 @@ export async function dropClosed(look: Look, closed: readonly PullRequestRow[]):
   const tasks = closed.map(({ taskId }) => taskById(store, taskId));
   // The person may have taken it in some other way, and closed the pull request for that reason.
   const ids = tasks.filter(({ taken, state }) => !taken && state !== "dropped").map((t) => t.name);
-  await dropTasks(caller, { team, ids, reason: "its pull request was closed", listener });
+  const reason = "its pull request was closed";
+  const refusal = await dropTasks(caller, { team, ids, reason, listener }).then(() => {}, asError);
+  caller.signal.throwIfAborted();
   for (const [at, row] of closed.entries()) {
-    await abandonRound(look, row.taskId);
-    rows.update(row, { isSettled: true });
     const { name } = tasks[at];
-    look.tell(`${row.url} was closed${ids.includes(name) ? `, so ${name} is dropped` : ""}`);
+    const cause = refusal && `it was closed, but ${name} can't be dropped: ${refusal.explanation}`;
+    if (!cause) {
+      await abandonRound(look, row.taskId);
+      rows.update(row, { isSettled: true, trouble: undefined });
+      await releaseCommits(tasks[at]);
+      look.tell(`${row.url} was closed${ids.includes(name) ? `, so ${name} is dropped` : ""}`);
+    } else if (cause !== row.trouble?.cause) {
+      // The next look tries again, and the other pull requests needn't wait for that.
+      rows.update(row, { trouble: { cause, needsYou: true, since: Date.now() } });
+      look.tell(`${row.url}: ${cause}`);
+    }
   }
 }
 
@@ -107,6 +118,7 @@ async function noteMerge(
     updateBlocked(store, task.team);
     rows.update(row, { isSettled: true, ...task.state === "landed" && { revision: task.rounds } });
   });
+  await releaseCommits(task);
   look.tell(`${row.url} was merged, so ${task.name} is taken`);
 }
 

@@ -18,6 +18,7 @@ import { feedbackNote } from "./texts.ts";
 
 const LOG_CHARS_SEARCHED = 100_000;
 const MOST_LOGS = 4;
+const MOST_TOLD = 5;
 
 /** Stores the new comments. Each is either for an agent or for the person alone, for good. */
 export async function readComments(
@@ -35,6 +36,7 @@ export async function readComments(
     if (!comments) continue;
     const task = taskById(store, row.taskId);
     const blank = await secretBlanker(checkout, demandsOfTasks(look, checkout)(task));
+    let told = 0;
     for (const { isFromWriter, asksForChange, place = null, thread = null, ...said } of comments) {
       const state = isFromWriter && asksForChange ? "new" : "shown";
       const text = await blank(said.text);
@@ -43,11 +45,13 @@ export async function readComments(
         if (isNew && isFromWriter) rows.update(row, { roundsAlone: 0 });
         return isNew;
       });
-      if (!isNew || state === "new") continue;
+      if (!isNew || state === "new" || ++told > MOST_TOLD) continue;
       const words = excerpt(text.replace(/\s+/g, " ").trim(), 200);
-      look.tell(
-        `${said.author} commented on ${task.name}, which no agent is told: "${words}" ${said.url}`,
-      );
+      const who = `${said.author} commented on ${task.name}`;
+      look.tell(`${who}, which no agent is told: "${words}" ${said.url}`);
+    }
+    if (told > MOST_TOLD) {
+      look.tell(`${command("task", "show", task.name)} has ${told - MOST_TOLD} more of those`);
     }
     rows.update(row, { commentsMark: markOf(row) });
   }

@@ -1,5 +1,5 @@
 /** What the steps of publishing share. `publisher.ts` has their order. */
-import { setRef } from "../../../base/git/mod.ts";
+import { gitOutput, setRef } from "../../../base/git/mod.ts";
 import {
   pullRequestOf,
   type PullRequestRow,
@@ -72,8 +72,14 @@ export async function holdCommits(
   commits: Pick<Partial<PullRequestRow>, "head" | "source">,
 ): Promise<void> {
   for (const [name, to] of Object.entries(commits)) {
-    if (checkout && to) await setRef(checkout, `refs/lmctl/published/${folderKey}/${name}`, { to });
+    if (checkout && to) await setRef(checkout, refOf(folderKey, name), { to });
   }
+}
+
+/** Lets go of those commits, once the pull request is over. */
+export async function releaseCommits({ checkout, folderKey }: TaskRow): Promise<void> {
+  const input = ["head", "source"].map((name) => `delete ${refOf(folderKey, name)}\n`).join("");
+  if (checkout) await gitOutput(checkout, ["update-ref", "--stdin"], { input });
 }
 
 /** The tip of a branch on the remote, once it is in the user's repository too. */
@@ -87,4 +93,8 @@ export async function tipOf(look: Look, branch: string): Promise<string> {
 /** Such as "origin/main". */
 export function nameOf({ remote }: Look, branch: string): string {
   return `${remote.name}/${branch}`;
+}
+
+function refOf(folderKey: string, name: string): string {
+  return `refs/lmctl/published/${folderKey}/${name}`;
 }

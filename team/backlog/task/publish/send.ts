@@ -25,6 +25,10 @@ export async function send(look: Look, task: TaskRow, given: PullRequestRow): Pr
   let row = given;
   const { head = "", lease, branch, baseBranch } = row;
   const sent: Sent = { pushed: head !== lease, opened: false };
+  // This comes first, so that no branch goes out while the forge's client has no login.
+  const template = forge && row.state === "unopened"
+    ? await look.known.templates.get(look.tips.get(look.base) ?? "", () => forge.template())
+    : undefined;
   // CI runs on a push, and for the base that the pull request has then.
   if (forge && row.forgeId && row.openedOn !== baseBranch && !rows.isDry) {
     await forge.retarget(row.forgeId, baseBranch);
@@ -41,7 +45,7 @@ export async function send(look: Look, task: TaskRow, given: PullRequestRow): Pr
     row = rows.update(row, { lease: head });
   }
   if (forge && row.state === "unopened") {
-    Object.assign(sent, await open(look, task, { row, forge }), { opened: true });
+    Object.assign(sent, await open(look, task, { row, forge, template }), { opened: true });
   }
   if (forge && !rows.isDry) await sendReplies(look, rows.of(task.id) ?? row, forge);
   return sent;
@@ -50,7 +54,7 @@ export async function send(look: Look, task: TaskRow, given: PullRequestRow): Pr
 async function open(
   look: Look,
   task: TaskRow,
-  { row, forge }: { row: PullRequestRow; forge: Forge },
+  { row, forge, template }: { row: PullRequestRow; forge: Forge; template?: string },
 ): Promise<{ title: string; body: string }> {
   const { remote: { checkout }, rows } = look;
   const { branch, baseBranch, earlier } = row;
@@ -59,10 +63,7 @@ async function open(
     message: await messageOf(checkout, task.landingCommit ?? ""),
     demands: demandsOfTasks(look, checkout)(task),
     forge,
-    template: await look.known.templates.get(
-      look.tips.get(look.base) ?? "",
-      () => forge.template(),
-    ),
+    template,
     below: rowOfBranch(look, baseBranch)?.number,
   });
   const { id: forgeId, number, url } = rows.isDry
