@@ -40,6 +40,8 @@ export interface TeamsView {
   turns: (Call & { id: number; parentId: number | null; kind: Span["kind"] })[];
   waits: Call[];
   lanes: LaneView[];
+  /** For each lane, the command that delivers it if it is stuck. */
+  deliverCommands: (string | null)[];
   limits: WithIsoReset<Status["limits"][number]>[];
   windows: WithIsoReset<Status["windows"][number]>[];
   relay: { draining: boolean };

@@ -1,5 +1,5 @@
 import { isFlowTeam } from "../../team/backlog/flow/mod.ts";
-import { quickHealthOf, statusOf } from "../../team/observe/mod.ts";
+import { deliverCommand, quickHealthOf, statusOf } from "../../team/observe/mod.ts";
 import { shortPath } from "../../team/base/platform/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { teamName } from "../../team/members/teamfile/mod.ts";
@@ -27,5 +27,5 @@ export async function teamsView(caller: Caller): Promise<object> {
       worktree: member.line.worktree === true,
     })),
   }));
-  return { ...statusJson(status), teams };
+  return { ...statusJson(status), teams, deliverCommands: status.lanes.map(deliverCommand) };
 }

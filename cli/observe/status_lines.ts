@@ -1,6 +1,8 @@
 import {
   capText,
+  deliverCommand,
   type FlowStatus,
+  headOfLane,
   type LaneStatus,
   type Need,
   type Status,
@@ -144,15 +146,14 @@ function treeRows(turns: readonly TurnStatus[]): Text[][] {
 }
 
 function laneLines(
-  { sender, receiver, messages, state, reason }: LaneStatus,
+  lane: LaneStatus,
   columns: number,
 ): Text[] {
-  const { name: first, errorKind } = messages.find((m) => m.state === "failed") ?? messages[0];
-  const again = errorKind === "budget_exceeded" ? `${first} --max-turns 1` : first;
+  const { sender, receiver, messages, state, reason } = lane;
+  const [first, deliver] = [headOfLane(lane).name, deliverCommand(lane)];
   const steps: Partial<Record<LaneStatus["state"], string>> = {
-    stalled: `Deliver it with \`lmctl mail deliver ${first}\`.`,
-    failed:
-      `Try again with \`lmctl mail deliver ${again}\`, or drop it with \`lmctl mail cancel ${first}\`.`,
+    stalled: `Deliver it with \`${deliver}\`.`,
+    failed: `Try again with \`${deliver}\`, or drop it with \`lmctl mail cancel ${first}\`.`,
     undeliverable: `Mend the teamfile, or drop it with \`lmctl mail cancel ${first}\`.`,
   };
   const size = `${count(messages.length, "message")}, `;

@@ -9,6 +9,7 @@ import {
 import { type Lane, lanes } from "../turn/messages/mod.ts";
 import type { Store } from "../base/store/mod.ts";
 import { rereadMember } from "../members/teamfile/mod.ts";
+import { commandLine } from "../words.ts";
 import type { Running } from "./state.ts";
 
 /** A lane, with what it is waiting for. */
@@ -30,6 +31,19 @@ export function laneStatuses(store: Store, running: Running): LaneStatus[] {
     messages: summarizeLane(lane),
     ...laneState(store, lane, { running, relayed }),
   }));
+}
+
+/** The message that holds a lane up. */
+export function headOfLane({ messages }: LaneStatus): MessageSummary {
+  return messages.find(({ state }) => state === "failed") ?? messages[0];
+}
+
+/** The command that gets a lane going, if it needs one and one can. A used-up cap needs a new one. */
+export function deliverCommand(lane: LaneStatus): string | null {
+  if (lane.state !== "stalled" && lane.state !== "failed") return null;
+  const { name, errorKind } = headOfLane(lane);
+  const cap = errorKind === "budget_exceeded" ? ["--max-turns", "1"] : [];
+  return commandLine("mail", "deliver", name, ...cap);
 }
 
 function laneState(

@@ -31,7 +31,7 @@ export {
   type ProviderCheck,
   sessionsOfAllAccounts,
 } from "./installation.ts";
-export type { LaneStatus } from "./lanes.ts";
+export { deliverCommand, headOfLane, type LaneStatus } from "./lanes.ts";
 export { type LeftoverWork, leftoverWork } from "./leftover_work.ts";
 export { type Limits, limitsOf } from "./limits.ts";
 export { messageHistory } from "./message_history.ts";

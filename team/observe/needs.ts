@@ -20,7 +20,7 @@ import { localDay } from "../time.ts";
 import { count, dollars, excerpt } from "../words.ts";
 import { TURN_KINDS } from "../turn_kinds.ts";
 import { capsOf, type CapSum, capText } from "./cap_sums.ts";
-import { type LaneStatus, laneStatuses } from "./lanes.ts";
+import { deliverCommand, headOfLane, type LaneStatus, laneStatuses } from "./lanes.ts";
 import {
   CAUSE_CHARS,
   causeIn,
@@ -177,11 +177,12 @@ function lostTeamfileNeed(store: Store, team: string, scope: NeedScope): Need[] 
   }];
 }
 
-function laneNeed({ sender, receiver, messages, state, reason }: LaneStatus): Need[] {
+function laneNeed(lane: LaneStatus): Need[] {
+  const { sender, receiver, state, reason } = lane;
   if (state === "delivering" || state === "waiting") return [];
-  const first = messages.find((message) => message.state === "failed") ?? messages[0];
+  const first = headOfLane(lane);
   if (state !== "undeliverable" && isStop(first)) return [];
-  const deliver = first.errorKind === "budget_exceeded" ? ["--max-turns", "1"] : [];
+  const deliver = deliverCommand(lane);
   return [{
     id: `mail:${first.name}:${state}:${first.attempts}`,
     kind: "mail",
@@ -193,7 +194,7 @@ function laneNeed({ sender, receiver, messages, state, reason }: LaneStatus): Ne
     errorKind: first.errorKind,
     since: first.createdAt,
     commands: [
-      ...state === "undeliverable" ? [] : [commandLine("mail", "deliver", first.name, ...deliver)],
+      ...deliver ? [deliver] : [],
       commandLine("mail", "cancel", first.name),
     ],
     member: receiver.alias,

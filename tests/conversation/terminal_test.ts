@@ -162,3 +162,15 @@ Deno.test("a task run asks in place too, and one in the background says how to a
   await box.ok(["approve", "ask_2"]);
   await terminal.shows(/^ran make two$/m);
 });
+
+Deno.test("a conversation obeys a cap that is set while it is open", async () => {
+  await using box = await Sandbox.seeded();
+  await using terminal = await Terminal.open(box);
+  await terminal.enter("lmctl chat Lead");
+  await terminal.shows(IDLE);
+  await terminal.enter("!spend 3");
+  await terminal.shows(/✓ .*\n\n›/);
+  box.write(`${box.lmctlHome}/config.toml`, "daily_budget_usd = 2");
+  await terminal.enter("!say sent");
+  await terminal.shows(/daily_budget_usd of \$2\.00 is reached/);
+});

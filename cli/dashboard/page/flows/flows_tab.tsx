@@ -11,7 +11,7 @@ import { linkTo, NOTHING_OPEN } from "../place.ts";
 import { state } from "../store.ts";
 import { factsOf, Graph, labelOf } from "./graph.tsx";
 
-const NONE_YET = '`lmctl flow team.lmctl "JOB"` turns a job into a plan and runs it. ' +
+const NONE_YET = '`lmctl flow PROVIDER "JOB"` turns a job into a plan and runs it. ' +
   "Its graph fills in here as it goes.";
 
 export function FlowsTab(): ComponentChild {

@@ -10,8 +10,7 @@ type Inbox = InboxView["inboxes"][number];
 type Message = InboxView["messages"][number];
 
 const NONE_YET =
-  "An inbox is a lasting thread that wakes nobody. Start one with `lmctl team create`, " +
-  "or write to a teamfile's with `lmctl team send`.";
+  "An inbox is a lasting thread that wakes nobody. `lmctl team create NAME -m A,B` starts one.";
 
 export function InboxTab(): ComponentChild {
   if (!state.views.inbox) return <Loading />;

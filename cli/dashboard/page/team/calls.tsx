@@ -42,7 +42,7 @@ export function Calls({ status: { turns, waits } }: { status: TeamsView }): VNod
   );
 }
 
-export function Lanes({ status: { lanes, relay } }: { status: TeamsView }): VNode {
+export function Lanes({ status: { lanes, deliverCommands, relay } }: { status: TeamsView }): VNode {
   const ours = lanes.filter(({ from, to }) => isOurs(from) || isOurs(to));
   const help = relay.draining
     ? "A member's message to a busy teammate waits here until the relay delivers it."
@@ -51,7 +51,13 @@ export function Lanes({ status: { lanes, relay } }: { status: TeamsView }): VNod
     <Card title="Lanes">
       {ours.length === 0 ? <Empty title="No mail is queued" help={help} /> : (
         <ul class="lanes">
-          {ours.map((lane) => <Lane key={`${lane.from} ${lane.to}`} lane={lane} />)}
+          {ours.map((lane) => (
+            <Lane
+              key={`${lane.from} ${lane.to}`}
+              lane={lane}
+              command={deliverCommands[lanes.indexOf(lane)]}
+            />
+          ))}
         </ul>
       )}
     </Card>
@@ -81,10 +87,13 @@ function CallTree(
   );
 }
 
-function Lane({ lane: { from, to, state, reason, messages } }: { lane: LaneView }): VNode {
-  const next = messages.find((message) => message.state === "failed") ?? messages[0];
-  const isStuck = state === "stalled" || state === "failed";
-  const way = isStuck && `\`lmctl mail deliver ${next.message_id}\` delivers it`;
+function Lane(
+  { lane: { from, to, state, reason, messages }, command }: {
+    lane: LaneView;
+    command: string | null;
+  },
+): VNode {
+  const way = command && `\`${command}\` delivers it`;
   const more = messages.length - MESSAGES_SHOWN;
   return (
     <li>

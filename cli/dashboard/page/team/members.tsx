@@ -49,7 +49,7 @@ export function Members({ team }: { team: TeamView }): VNode {
       <Card title="Members">
         <Empty
           title="This team has no members"
-          help={`Add one with ${command("hire", team.path, "ALIAS")}.`}
+          help={`Add one with ${command("hire", team.path, "ALIAS", "--provider", "PROVIDER")}.`}
         />
       </Card>
     );
