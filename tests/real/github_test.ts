@@ -48,7 +48,9 @@ Deno.test("issues become pull requests, which are mended, answered, merged and c
   );
   await team.ok(["task", "add", "--issues", "urgent", "--for", "Codex", "--after", "t1"]);
 
-  await team.ok(["task", "run", "t1", "t2", "t3", "--publish", "--parallel", "1"]);
+  await team.ok(["task", "run", "t1", "t2", "--publish"]);
+  await team.ok(["task", "run", "t3"]);
+  await team.ok(["task", "publish", "t3"]);
   const [prices, totals, banner] = hub.pulls;
   assert.deepEqual(hub.pulls.map(({ title, base }) => [title, base]), [
     ["Add prices", "main"],

@@ -111,6 +111,12 @@ export class GitHubStandIn extends Hub {
         return await this.#fail(trouble, graphql);
       }
 
+      if (graphql && !headers.has("authorization")) {
+        const limit = { "x-ratelimit-limit": "0", "x-ratelimit-remaining": "0" };
+        const message = "API rate limit exceeded for 127.0.0.1.";
+        return Response.json({ message }, { status: 403, headers: limit });
+      }
+
       let response: Response;
       if (isGit) response = await this.#git(request, url, body);
       else if (what.startsWith("/signed-logs/")) {

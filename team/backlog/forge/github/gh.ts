@@ -133,6 +133,10 @@ export class Gh {
   #failure({ status, header }: Answer, message = "", isRefusal = false): LmctlError {
     const said = excerpt(message || `HTTP ${status}`, 500);
     if (status === 401) return this.#loginError(`${this.host} refused gh's login: ${said}`);
+    // With no login gh may ask all the same, and GitHub then has a limit of no requests.
+    if (header("x-ratelimit-limit") === "0") {
+      return this.#loginError(`gh isn't logged in to ${this.host}`);
+    }
     if (status === 429 || /rate limit|submitted too quickly/i.test(said)) {
       const reset = header("x-ratelimit-remaining") === "0" && header("x-ratelimit-reset");
       const waitMs = Number(header("retry-after")) * 1000 || lookEveryMs();
