@@ -10,7 +10,7 @@ import {
   storedTurns,
   streamingText,
 } from "../../team/observe/mod.ts";
-import type { MemberRef } from "../../team/base/store/mod.ts";
+import type { MemberName } from "../../team/talk/mail/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { resolveAddress, type TeamMember } from "../../team/members/teamfile/mod.ts";
 import { turnJson } from "../observe/turn_view.ts";
@@ -71,7 +71,7 @@ export function transcriptReader(caller: Caller, address: string, limit: number)
 }
 
 /** A turn goes on, and ends, even if its member's line is removed or broken meanwhile. */
-function memberAt(caller: Caller, address: string): TeamMember | MemberRef {
+function memberAt(caller: Caller, address: string): TeamMember | MemberName {
   try {
     return resolveAddress(caller, address).member;
   } catch (thrown) {

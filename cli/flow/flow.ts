@@ -9,12 +9,12 @@ import {
   type FlowSettings,
   type Plan,
   PLAN_FILE,
+  resumeCommand,
   resumeRun,
   runFlow,
   runStateIn,
   startRun,
 } from "../../team/backlog/flow/mod.ts";
-import { resumeCommand } from "../../team/backlog/run/mod.ts";
 import { checkInboxName } from "../../team/talk/inbox/mod.ts";
 import { checkText } from "../../team/talk/mail/mod.ts";
 import { realPath, shortPath } from "../../team/base/platform/mod.ts";

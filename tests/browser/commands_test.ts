@@ -102,7 +102,7 @@ Deno.test("every command that the page offers does what the page said", async ()
   }
   await collect({ tab: "tasks", task: "over" }, "too large to show");
   await collect({ changes: `${team}:Coder` }, "What its worktree has");
-  await collect({ team: box.path("more/empty.lmctl") }, "has no members");
+  await collect({ team: box.path("more/empty.lmctl") }, "This team has no members");
   await page.getByRole("button", { name: /^Show all/ }).click();
   await collect({ member: `${team}:Full` }, "its session is full");
   await collect({ member: `${team}:New` }, "It has no session");

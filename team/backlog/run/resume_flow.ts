@@ -1,13 +1,12 @@
 import { flowJson, flowRunIn, type Store } from "../../base/store/mod.ts";
 import { typedPath } from "../../members/teamfile/mod.ts";
-import { budgetError } from "../../turn/budget/mod.ts";
+import { budgetError, type Caps } from "../../turn/budget/mod.ts";
 import { commandLine } from "../../words.ts";
-import type { FlowSettings } from "../flow/mod.ts";
 
 /** The command that goes on with a flow. A budget keeps counting, so a used one is given again. */
 export function resumeCommand(store: Store, folder: string, place: { cwd?: string }): string {
   const run = flowRunIn(store, folder);
-  const { budgetId, maxUsd, maxTurns }: Partial<FlowSettings> = run
+  const { budgetId, maxUsd, maxTurns }: Caps & { budgetId?: number } = run
     ? JSON.parse(flowJson(store, run.id).settings)
     : {};
   const isUsedUp = budgetId !== undefined && budgetError(store, [budgetId]) !== undefined;
