@@ -3,6 +3,7 @@ import {
   listRuns,
   PLANNING,
   replyOfStep,
+  resumeCommand,
   runById,
   runStateIn,
   type RunSummary,
@@ -11,7 +12,7 @@ import {
   SYNTHESIS,
   teamOfRun,
 } from "../../team/backlog/flow/mod.ts";
-import { liveFlowIds, outcomeOfRun, resumeAnywhere } from "../../team/observe/mod.ts";
+import { liveFlowIds, outcomeOfRun } from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { excerpt } from "../../team/words.ts";
 import type { FlowsView, RunView, Step } from "./shapes.ts";
@@ -56,7 +57,7 @@ function runView(caller: Caller, run: RunSummary, flow: FlowState): RunView {
   const stages = stagesIn(flow).map((stage) => stage.map(step));
   const isWell = ["running", "done"].includes(outcomeOfRun(caller, folder));
   const trouble = isWell ? null : troubleOf(flow, stages.flat());
-  const resume = isWell ? null : resumeAnywhere(caller, folder);
+  const resume = isWell ? null : resumeCommand(caller, folder, { anywhere: true });
   return { id: String(run.id), folder, team, costUsd, costEstimated, stages, trouble, resume };
 }
 

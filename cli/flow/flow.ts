@@ -55,10 +55,10 @@ export default defineCommand({
       args.text("resume")?.replace(/(^|\/)plan\.json$/, "$1."),
     ];
     const view = { channel, cwd: caller.cwd, json, dryRun };
-    const resumeOf = (folder: string): string =>
-      resumeCommand(caller.runtime.store, folder, caller);
     const live = resumed && dryRun && runStateIn(caller, pathIn(caller, resumed));
-    if (live && live.running) return printSummary(live, { ...view, resume: resumeOf(live.folder) });
+    if (live && live.running) {
+      return printSummary(live, { ...view, resume: resumeCommand(caller, live.folder) });
+    }
 
     using held = new DisposableStack();
     const call = { args, caller, channel, held };
@@ -72,7 +72,11 @@ export default defineCommand({
 
     const state = runStateIn(caller, run.folder);
     if (!state) return 1;
-    return printSummary(state, { ...view, resume: resumeOf(run.folder), troubled: run.troubled });
+    return printSummary(state, {
+      ...view,
+      resume: resumeCommand(caller, run.folder),
+      troubled: run.troubled,
+    });
   },
 });
 

@@ -1,6 +1,5 @@
 /** What only the dashboard asks. */
 import { LmctlError } from "../error.ts";
-import { resumeCommand } from "../backlog/run/mod.ts";
 import { canAllowAlways, openAsks } from "../turn/ask/mod.ts";
 import type { Ask, Caller } from "../programs/runtime/mod.ts";
 import {
@@ -57,11 +56,6 @@ export function dismissNeed({ runtime: { store } }: Caller, id: string): void {
 
 export function liveFlowIds({ runtime: { store } }: Caller): number[] {
   return liveFlows(store).map(({ id }) => id);
-}
-
-/** The command that goes on with a flow, in any folder. */
-export function resumeAnywhere({ runtime: { store } }: Caller, folder: string): string {
-  return resumeCommand(store, folder, {});
 }
 
 /** The member that had an alias last, whether or not the teamfile still has its line. */

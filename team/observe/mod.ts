@@ -11,7 +11,6 @@ export {
   openNeeds,
   outcomeOfRun,
   queuedSteering,
-  resumeAnywhere,
   streamingText,
 } from "./dashboard.ts";
 export { followTurns } from "./follow_turns.ts";

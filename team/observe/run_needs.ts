@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { isGone } from "../base/platform/mod.ts";
 import { Store, taskRunOf, tasksOfTeam } from "../base/store/mod.ts";
 import { count } from "../words.ts";
-import { nextRunOf, resumeCommand, stateOfRun } from "../backlog/run/mod.ts";
+import { nextRunOf, resumeCommandOf, stateOfRun } from "../backlog/run/mod.ts";
 import {
   causeIn,
   commandLine,
@@ -54,7 +54,7 @@ export function flowNeeds(store: Store, flow: FlowStatus, scope: NeedScope): Nee
   const commands = [
     state === "running"
       ? commandLine("flow", "--resume", typedPath(folder, scope), "--dry-run")
-      : resumeCommand(store, folder, scope),
+      : resumeCommandOf(store, folder, scope),
   ];
   const about = { team, flow: id, folder, commands };
   if (state === "died") {

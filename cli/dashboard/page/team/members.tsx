@@ -1,5 +1,5 @@
 /** The members and the timeline, as one table: a row for each member, and a bar for each turn. */
-import type { VNode } from "preact";
+import type { ComponentChild, VNode } from "preact";
 import { localTime } from "../../../../team/time.ts";
 import { command, count } from "../../../../team/words.ts";
 import type { TeamView } from "../../shapes.ts";
@@ -32,7 +32,7 @@ const DENSE_FROM = 11;
 /** With this many calls, their arrows would hide the bars. */
 const CROWDED_FROM = 60;
 
-export function Members({ team }: { team: TeamView }): VNode {
+export function Members({ team }: { team: TeamView }): ComponentChild {
   const now = present();
   const all = (state.views.timeline?.turns ?? []).map((span) => timed(span, now));
   const scale = scaleOf(all, now, Number(state.place.span));
@@ -44,7 +44,8 @@ export function Members({ team }: { team: TeamView }): VNode {
       ...state.views.teams?.turns.map(({ member }) => memberOfSession(member)).filter(isOurs) ?? [],
     ]),
   ];
-  if (rows.length === 0) {
+  if (rows.length === 0 && team.problem) return null;
+  if (team.members.length === 0 && !team.problem && !rows.some(hasTurn)) {
     return (
       <Card title="Members">
         <Empty
