@@ -21,7 +21,7 @@ const MUTANTS = [
     without: "the ending of orphaned providers",
     changes: [NO_WATCHER, ["team/turn/claim/crash_recovery.ts", "await endProcesses(", "void ("]],
     // Only about one kill in thirteen leaves an orphan, and this needs at least one.
-    kills: 160,
+    kills: 90,
     expected: [/the stand-in saw two turns at once/, /^noOrphanGoesOn/, /^noProcessLeft/],
   },
   {

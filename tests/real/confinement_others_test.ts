@@ -108,3 +108,16 @@ Deno.test("copilot's subagents are held to the sandbox too", async () => {
   const made = ["by-subagent", ".mcp.json", "by-shell"].filter((name) => team.exists(name));
   assert.deepEqual(made, ["by-subagent"]);
 });
+
+Deno.test("in the user's checkout, gemini doesn't read a file with secrets", async () => {
+  await using team = await confinedTeam(gemini, ["alias=Coder"]);
+  team.write("keys.env", "API_KEY=made-up-7fq2-lantern\n");
+  team.write("notes.txt", "readable words");
+  await team.seedAll();
+  const steps = ["notes.txt", "keys.env"].map((name) =>
+    reads("read_file", "file_path")(team.path(name))
+  );
+  const [notes, keys] = await resultsOf(team, "Coder", steps);
+  assert.match(notes, /readable words/);
+  assert.doesNotMatch(keys, /lantern/);
+});
