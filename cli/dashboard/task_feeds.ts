@@ -3,6 +3,7 @@ import {
   boardOf,
   followBranches,
   lastRunOf,
+  listTasks,
   liveChecksOf,
   type Merge,
   mergesOf,
@@ -11,13 +12,14 @@ import {
   reviewSteps,
   showTask,
   taskFacts,
+  type TaskView,
 } from "../../team/backlog/task/mod.ts";
 import { changeStamp } from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { excerpt } from "../../team/words.ts";
 import { taskJson } from "../task/view.ts";
-import { type Feed, type PageRequest, required } from "./request.ts";
+import { counted, type Feed, type PageRequest, required } from "./request.ts";
 import { taskNameIn } from "./task_actions.ts";
 import { withWholePaths } from "./whole_paths.ts";
 
@@ -28,6 +30,7 @@ const REASON_CHARS = 200;
 
 export const TASK_FEEDS: readonly [string, (page: PageRequest) => Feed][] = [
   ["tasks", (page) => followingGit(page, tasksView)],
+  ["board", boardFeed],
   ["run", (page) => followingGit(page, runView)],
   ["review", reviewFeed],
   ["task", taskFeed],
@@ -64,14 +67,24 @@ function followingGit(
   };
 }
 
-/** A team's tasks as `task list --json` gives them, each with only the start of its reason. */
+/** A task as `task list --json` gives it, with only the start of its reason. */
+function briefJson(task: TaskView): object {
+  const reason = task.reason && excerpt(task.reason.split("\n")[0], REASON_CHARS);
+  return taskJson({ ...task, reason });
+}
+
 function tasksView(caller: Caller, team: string): object {
-  const { tasks, members } = boardOf(caller, team);
-  const brief = (reason: string): string => excerpt(reason.split("\n")[0], REASON_CHARS);
-  return {
-    tasks: tasks.map((task) => taskJson({ ...task, reason: task.reason && brief(task.reason) })),
-    members,
-  };
+  return { tasks: listTasks(caller, team).map(briefJson) };
+}
+
+function boardFeed(page: PageRequest): Feed {
+  const { query } = page;
+  const wanted = { find: query.get("find") ?? "", most: counted(query, "cards", 1e6) ?? 20 };
+  return followingGit(page, (caller, team) => {
+    const board = boardOf(caller, team, wanted);
+    const columns = board.columns.map((each) => ({ ...each, tasks: each.tasks.map(briefJson) }));
+    return { ...board, columns };
+  });
 }
 
 function runView(caller: Caller, team: string): object {

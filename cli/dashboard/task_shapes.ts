@@ -1,5 +1,6 @@
 /** What the server sends about tasks, and the page reads. Times are ISO 8601. */
 import type {
+  Board,
   LastRun,
   LiveChecks,
   Merge,
@@ -13,7 +14,8 @@ import type {
 
 /** Each feed's view, by the name of its event. */
 export interface TaskViews {
-  tasks: { tasks: Task[]; members: string[] };
+  tasks: { tasks: WithIsoTimes<TaskView>[] };
+  board: Board<WithIsoTimes<TaskView>>;
   task: WholeTask;
   run: { last: Run | null; next: NextRun };
   queue: LiveChecks;

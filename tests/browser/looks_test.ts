@@ -4,6 +4,7 @@ import axe from "axe-core";
 import { Sandbox } from "../support/sandbox.ts";
 import { openDashboard } from "./browser.ts";
 import { crowdedRepository, crowdedViews } from "./crowd.ts";
+import { repositoryAfterNight } from "./night.ts";
 
 const FOLDER = Deno.env.get("SCREENSHOTS");
 /** axe is slow, and contrast depends on the scheme while the rest depends on the width. */
@@ -55,6 +56,7 @@ Deno.test("no empty view scrolls sideways, or has a serious fault of accessibili
   const after = await faultsIn(board, [
     ["empty members", {}, empty("Nothing is running")],
     ["empty tasks", { tab: "tasks" }, empty("No tasks")],
+    ["empty review", { tab: "tasks", review: "yes" }, empty("Nothing to review")],
     ["empty cost", { tab: "cost" }, ".chart"],
   ]);
   assert.deepEqual([...before, ...after], []);
@@ -64,4 +66,29 @@ Deno.test("no crowded view scrolls sideways, or has a serious fault of accessibi
   await using box = await crowdedRepository();
   await using board = await openDashboard(box);
   assert.deepEqual(await faultsIn(board, crowdedViews(box)), []);
+});
+
+Deno.test("no view of the morning scrolls sideways, or has a fault of accessibility", async () => {
+  await using box = await repositoryAfterNight();
+  await using board = await openDashboard(box, { timezoneId: box.env.TZ });
+  const { page, button } = board;
+  const tasks = { team: box.path("payments.lmctl"), tab: "tasks" };
+  const review = { ...tasks, review: "yes" };
+  await board.visit({ ...review, task: "retry" });
+  await page.locator(".added", { hasText: "delayMs" }).click();
+  await page.getByRole("textbox", { name: "Comment" }).fill("Add jitter");
+  const faults = await faultsIn(board, [
+    ["review", { ...review, task: "retry" }, ".comment"],
+    ["approval", { ...review, task: "cards" }, ".ask"],
+    ["blocked", { ...tasks, task: "receipts" }, ".blockers"],
+    ["landed cost", { ...tasks, tab: "cost", days: "7" }, ".sums"],
+  ]);
+  await box.ok(["task", "retry", "retry", "Add jitter"]);
+  await board.visit(review);
+  await button("Start a run…").click();
+  faults.push(...await faultsIn(board, [["review's end", review, ".start"]]));
+  box.write(`${box.home}/hold`, "");
+  box.start(["task", "run"]);
+  faults.push(...await faultsIn(board, [["queue", tasks, ".queue .output"]]));
+  assert.deepEqual(faults, []);
 });

@@ -25,7 +25,7 @@ Deno.test("tasks are added, followed, retried and dropped on the page", async (t
     );
     await page.keyboard.press("Enter");
     await task("Queued", "Mend a").focus();
-    await page.getByText("lmctl task run").waitFor();
+    await page.getByText("No run is going").waitFor();
     await box.add("hostile", `!write ${HOSTILE.replaceAll("/", "_")}.txt bad ${HOSTILE} \u202e`);
     await box.run(["task", "run"]);
     await task("Done", "Mend a").getByText("2 rounds · $0.50").waitFor();
@@ -54,7 +54,7 @@ Deno.test("tasks are added, followed, retried and dropped on the page", async (t
 
   await t.step("it is retried with a note, and dropped after a question", async () => {
     await page.getByRole("textbox", { name: "Note" }).pressSequentially("make it good\n");
-    await card("Task hostile").getByText("queued").waitFor();
+    await card("Task hostile").getByText("queued", { exact: true }).waitFor();
     assert.equal((await box.json(["task", "show", "hostile"])).note, "make it good");
     await button("Drop").press("Enter");
     await button("Drop this task").press("Enter");
@@ -114,6 +114,22 @@ Deno.test("two clones of a team are told apart, with their checks and waiting ta
     box.start(["task", "run", "--ask"]);
     await board.row("Coder").getByText("waiting on task a").waitFor();
     await board.need("Coder/a asks").getByText("project/team.lmctl").waitFor();
+  });
+
+  await t.step("that task isn't among the running, and its own page takes the answer", async () => {
+    await board.tab("Tasks");
+    await card("This run").locator(".lit", { hasText: "waiting for you" }).getByText("1").waitFor();
+    assert.equal(await card("Running").locator(".task").count(), 0);
+    await card("Waiting").getByRole("link").click();
+    await card("Task a").getByText("Which database?").first().waitFor();
+    await page.getByRole("textbox", { name: "Answer to Coder/a" }).fill("SQLite");
+    await board.button("Answer").click();
+    await until(
+      "it is answered",
+      () => box.query("SELECT answer FROM asks")[0].answer === "SQLite",
+    );
+    await page.getByRole("link", { name: "Transcript" }).click();
+    await page.getByRole("log").getByText("[lmctl] Task a").first().waitFor();
   });
 
   await t.step("their caps and costs carry their folders", async () => {

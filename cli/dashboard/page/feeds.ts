@@ -2,6 +2,7 @@
 import type { Views } from "../shapes.ts";
 import { addressOf, asRequestError, type Query, request } from "./api.ts";
 import { state, update } from "./store.ts";
+import { boardQuery } from "./tasks/board.tsx";
 
 /** The parameters of each feed that is wanted, by its name. */
 type Wanted = Partial<Record<keyof Views, Query>>;
@@ -56,7 +57,7 @@ function wantedFeeds(): Wanted {
       ...task && { task: { team, task } },
       ...review && { review: { team } },
       run: { team },
-      ...!task && !review && { queue: { team }, tasks: { team } },
+      ...!task && !review && { queue: { team }, board: boardQuery(team) },
     },
     ...tab === "cost" && { cost: { ...spender, ...period }, caps: spender },
     ...tab === "inbox" && { inbox: { ...inbox && { inbox } } },

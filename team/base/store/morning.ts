@@ -31,6 +31,27 @@ export function unreadTasks(store: Store, team: string): Set<number> {
   return new Set(rows.map(({ id }) => id));
 }
 
+/** How many of a team's landed tasks aren't taken. */
+export function countUntaken(store: Store, team: string): number {
+  const sql = "SELECT count(*) AS n FROM tasks WHERE team = ? AND state = 'landed' AND NOT taken";
+  return store.all<{ n: number }>(sql, team)[0].n;
+}
+
+/** A team's tasks: first those that have ended, the latest first, and then the rest in order. */
+export function statesOfTasks(store: Store, team: string): Pick<TaskRow, "id" | "state">[] {
+  return store.all("SELECT id, state FROM tasks WHERE team = ? ORDER BY ended_at DESC, id", team);
+}
+
+/** The names of the tasks that come after one, and that have landed or are yet to start. */
+export function tasksAfter(store: Store, { team, name }: TaskRow): string[] {
+  return store.all<{ name: string }>(
+    `SELECT name FROM tasks WHERE team = ? AND after_json != '[]' AND NOT taken
+       AND state IN ('queued', 'landed') AND ? IN (SELECT value FROM json_each(after_json))
+     ORDER BY id`,
+    ...[team, name],
+  ).map(({ name }) => name);
+}
+
 /** How many of a team's tasks have come to each end since a moment. */
 export function countEnds(
   store: Store,
@@ -57,7 +78,7 @@ export function costsSoFar(store: Store, team: string): Map<string, number> {
 export function spansOfTask(store: Store, taskId: number): TurnSpan[] {
   return store.all(
     `SELECT owner, state = 'running' AS isOpen, started_at AS "from",
-       iif(ended_at IS NULL OR (error_kind IS 'interrupted' AND NOT stopped),
+       iif(ended_at IS NULL OR (state = 'error' AND error_kind = 'interrupted' AND NOT stopped),
          coalesce((SELECT max(at) FROM events WHERE turn_id = turns.id), started_at),
          ended_at) AS "to"
      FROM turns WHERE task_id = ? AND ${IS_PAID} ORDER BY started_at`,

@@ -21,7 +21,7 @@ export function liveTaskRun(store: Store, team: string): TaskRunRow | undefined 
 }
 
 /** Whether a task's row says that a run is at work on it. That run may have died. */
-export function isActive({ state }: TaskRow): boolean {
+export function isActive({ state }: Pick<TaskRow, "state">): boolean {
   return ACTIVE_STATES.some((active) => active === state);
 }
 

@@ -97,7 +97,7 @@ export function pickingLines(
       const line = lineAround(event.target);
       const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
       if (!line || event.ctrlKey || event.metaKey || event.altKey) return;
-      if (!step && event.key !== "Enter" && event.key !== "c") return;
+      if (!step && event.key !== "Enter") return;
       event.preventDefault();
       if (!step) return pick(line);
       const all = [...document.querySelectorAll(LINE)];

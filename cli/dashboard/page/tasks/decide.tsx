@@ -35,7 +35,7 @@ export function Decide(props: DecideProps): VNode {
   const { error, pending } = attemptOn(subject);
   const comments = commentsOn(subject).length;
   const buttons = (
-    <div class="form buttons">
+    <div class="form choice">
       {takesNote(task) && !isLanded && <NoteForm {...props} close={close} />}
       {task.revising && <Withdraw {...props} />}
       {mayDrop && (

@@ -91,9 +91,9 @@ function Take({ team, merge, steps }: { team: string; merge: Merge; steps: Revie
     own.filter(({ standing }) => standing === wanted).map(({ id }) => id);
   const [unread, revising] = [those("unread"), those("revising")];
   const warnings = [
-    unread.length > 0 && `It has ${someOf(unread)}, which you haven't read.`,
+    unread.length > 0 && `The branch has work that you haven't read: ${someOf(unread)}.`,
     revising.length > 0 &&
-    `It has ${someOf(revising)} as before, until a run has made your change.`,
+    `Until a run has made your change, the branch has the old work of ${someOf(revising)}.`,
   ];
   return (
     <Card title={`Take ${count(tasks.length, "task")} into ${base}`}>

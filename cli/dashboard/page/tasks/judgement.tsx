@@ -7,12 +7,13 @@ import { Badge } from "../parts/marks.tsx";
 import { Cause, Output, Reply, revealed, Verbatim } from "../parts/text.tsx";
 
 const VERDICTS = { approve: "approved", reject: "rejected" };
-const SIGNS = { green: "✓", amber: "!", red: "✕", blue: "↗", plain: "–" };
+const SIGNS = { green: "✓", amber: "!", red: "✕", blue: "↗", plain: "–", said: "≡" };
 
 /** What stands behind the work on show. What it lacks is said too. */
 export function Findings({ task }: { task: WholeTask }): VNode {
   const { changedTests, removedTests, flakes, pullRequest, heldUp, comments } = task;
-  const { check, review, oldTests } = task.history.findLast(({ failure }) => !failure) ?? {};
+  const { check, review, oldTests, commit } = task.history.findLast(({ failure }) => !failure) ??
+    {};
   // A commit that comes back is checked again, but not reviewed again.
   const approval = review ?? task.history.findLast(({ review }) => review?.verdict === "approve")
     ?.review;
@@ -56,7 +57,8 @@ export function Findings({ task }: { task: WholeTask }): VNode {
           {oldTests && ". As they were, the check fails"}
         </Finding>
       )}
-      {!tests && isLanded && (
+      {/* Tests weren't looked at before rounds had commits. */}
+      {!tests && isLanded && commit && (
         <Finding tone="green" name="Tests">It changes no existing test</Finding>
       )}
       {pullRequest && (

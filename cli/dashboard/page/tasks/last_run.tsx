@@ -20,13 +20,11 @@ type Figure = [n: number, label: string, tone: string];
 export const REVIEW = { ...NOTHING_OPEN, tab: "tasks", review: "next" };
 
 export function LastRun({ team }: { team: string }): ComponentChild {
-  const { run, tasks } = state.views;
-  const hasQueued = tasks?.tasks.some(({ state }) => state === "queued");
+  const { run, board } = state.views;
   if (!run) return null;
-  if (!run.last) return hasQueued && <RunNeeded team={team} />;
+  if (!run.last) return Boolean(board?.total) && <RunNeeded team={team} />;
   const { last } = run;
   const isRunning = last.state === "running";
-  const hasLanded = tasks?.tasks.some(({ state, taken }) => state === "landed" && !taken);
   const figures = figuresOf(last);
   return (
     <Card
@@ -57,7 +55,7 @@ export function LastRun({ team }: { team: string }): ComponentChild {
         />
         {last.state === "failed" && !startError(team) && <Cause text={last.reason} />}
         <div class="form">
-          {(last.toReview > 0 || hasLanded) && (
+          {(last.toReview > 0 || last.toTake > 0) && (
             <OnKey name="r">
               <a class={classes("button", last.toReview > 0 && "primary")} href={linkTo(REVIEW)}>
                 {last.toReview > 0 ? `Review ${count(last.toReview, "task")}` : "Take the work"}

@@ -53,9 +53,9 @@ export function Queue(): ComponentChild {
   );
 }
 
-/** `2 in the queue, on lab:build1`, or as much of that as holds. */
+/** `no. 2 in the queue, its check runs on lab:build1`, or as much of that as holds. */
 export function whereChecked({ queuePlace, runner }: Pick<Task, "queuePlace" | "runner">): string {
-  return [queuePlace && `no. ${queuePlace} in the queue`, runner && `checked on ${runner}`]
+  return [queuePlace && `no. ${queuePlace} in the queue`, runner && `its check runs on ${runner}`]
     .filter(Boolean).join(", ");
 }
 

@@ -22,7 +22,12 @@ const STANDINGS: Record<ReviewStep["standing"], [string, string]> = {
   revising: ["↻", "to be changed"],
   pending: ["…", "not landed yet"],
 };
-const KEYS = [["j k", "next, previous"], ["l", "go to the lines"], ["↑ ↓ Enter", "comment on one"]];
+const KEYS = [
+  ["j k", "next, previous"],
+  ["d", "go into the diff"],
+  ["↑ ↓ Enter", "comment on one"],
+  ["a", "allow what it asks"],
+];
 /** The list shows this many steps on either side of the present one. */
 const AROUND = 50;
 
@@ -130,10 +135,12 @@ function Arrow(
   { name, label, href }: { name: string; label: string; href: string | false },
 ): VNode {
   const sign = name === "j" ? "›" : "‹";
-  if (!href) return <span class="button arrow none" aria-hidden="true">{sign}</span>;
+  if (!href) return <span class="button turn-page none" aria-hidden="true">{sign}</span>;
   return (
     <OnKey name={name}>
-      <a class="button arrow" href={href} aria-label={label} title={`${label} (${name})`}>{sign}</a>
+      <a class="button turn-page" href={href} aria-label={label} title={`${label} (${name})`}>
+        {sign}
+      </a>
     </OnKey>
   );
 }

@@ -18,7 +18,7 @@ export function onShortcut(event: KeyboardEvent): void {
   if (state.place.member) return;
   const isTyping = target instanceof Element && target.matches("textarea, input, select");
   if (isTyping && (key !== "Escape" || !target.closest(".decide"))) return;
-  if (key === "l") return focusFirstChange();
+  if (key === "d") return focusFirstChange();
   // What was opened last comes last, and is what Escape closes.
   const control = [...document.querySelectorAll(`[data-key="${CSS.escape(key)}"]`)].at(-1)
     ?.querySelector<HTMLElement>("button, a[href]");

@@ -173,7 +173,7 @@ function Note({ team, task }: { team: string; task: WholeTask }): ComponentChild
 function Message({ text }: { text: string }): VNode {
   const [, subject, body, trailers] = text.match(/^([^\n]*)(.*?)((?:\n[\w-]+: [^\n]*)*)$/s) ?? [];
   return (
-    <div class="message" role="group" aria-label="Commit message">
+    <div class="commit-message" role="group" aria-label="Commit message">
       <b>{revealed(subject)}</b>
       {body.trim() && <p>{revealed(body.trim())}</p>}
       {trailers && (
@@ -194,8 +194,8 @@ function Said(
   },
 ): VNode {
   return (
-    <Finding tone="plain" name={name} more={children} isOpen={isOpen}>
-      <span class="dim start">{text.trim().split("\n")[0].slice(0, 200)}</span>
+    <Finding tone="said" name={name} more={children} isOpen={isOpen}>
+      <span class="dim opening">{text.trim().split("\n")[0].slice(0, 200)}</span>
     </Finding>
   );
 }

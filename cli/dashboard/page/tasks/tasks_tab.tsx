@@ -23,7 +23,7 @@ export function TasksTab({ team }: { team: string }): ComponentChild {
     addEventListener("keydown", onShortcut);
     return () => removeEventListener("keydown", onShortcut);
   }, []);
-  const { place: { task, review }, views: { tasks: view }, problems } = state;
+  const { place: { task, review }, views: { board: view }, problems } = state;
   if (review) return <Review team={team} />;
   if (task) {
     return (
@@ -42,14 +42,14 @@ export function TasksTab({ team }: { team: string }): ComponentChild {
     <>
       <LastRun team={team} />
       <Queue />
-      {!view && !problems.tasks && <Loading />}
+      {!view && !problems.board && <Loading />}
       {view && <NewTask team={team} members={view.members} />}
-      {view?.tasks.length === 0 && (
+      {view?.total === 0 && (
         <Card>
           <Empty title="No tasks yet" help={NONE_YET} />
         </Card>
       )}
-      {view && view.tasks.length > 0 && <Board team={team} tasks={view.tasks} />}
+      {view && view.total > 0 && <Board team={team} view={view} />}
     </>
   );
 }

@@ -4,6 +4,7 @@ import {
   costRows,
   countEnds,
   countTasks,
+  countUntaken,
   queuedTasksWithAsks,
   taskRunOf,
   unreadTasks,
@@ -26,6 +27,8 @@ export interface LastRun {
   open: Record<"running" | "waiting" | "blocked" | "queued", number>;
   /** How many tasks have landed or need an approval, and await the person's word. */
   toReview: number;
+  /** How many have landed and aren't taken, read or not. */
+  toTake: number;
   /** What its turns cost, as far as they told, and how many didn't. */
   costUsd: number | null;
   costEstimated: boolean;
@@ -37,7 +40,8 @@ export function lastRunOf({ runtime: { store } }: Caller, team: string): LastRun
   const run = taskRunOf(store, team);
   if (!run) return null;
   const { startedAt, endedAt, errorKind, reason } = run;
-  const state = stateOfRun(run);
+  // A run that a person ends has no failure to record, and is known by not being whole.
+  const state = stateOfRun(run) === "ended" && run.cutOff ? "stopped" : stateOfRun(run);
   const { landed = 0, unchanged = 0, failed = 0, dropped = 0 } = countEnds(store, team, startedAt);
   const counts = countTasks(store, team);
   const asks = queuedTasksWithAsks(store, team).flatMap((task) => openAskOf(store, task) ?? []);
@@ -52,6 +56,7 @@ export function lastRunOf({ runtime: { store } }: Caller, team: string): LastRun
     ended: { landed, unchanged, failed, dropped },
     open: { running, waiting: asks.length, blocked: counts.blocked ?? 0, queued },
     toReview: unreadTasks(store, team).size + asks.filter(({ kind }) => kind === "approval").length,
+    toTake: countUntaken(store, team),
     costUsd: isUnknown ? null : sum(costs.map(({ costUsd }) => costUsd)),
     costEstimated: costs.some(({ estimatedTurns }) => estimatedTurns > 0),
     unknownTurns: sum(costs.map(({ unknownTurns }) => unknownTurns)),

@@ -1,27 +1,24 @@
-/** What the dashboard says of tasks, beyond `task list` and `task show`. */
+/** What the dashboard says of a task, beyond `task show`. */
 import { commitsBetween } from "../../../base/git/mod.ts";
 import { isAlive } from "../../../base/locks/mod.ts";
 import {
   costsSoFar,
-  dependentTasks,
   memberById,
   spansOfTask,
   type Store,
   taskNamed,
   type TaskRow,
-  tasksOfTeam,
+  tasksAfter,
   taskTexts,
   unreadTasks,
   verdictOfTask,
 } from "../../../base/store/mod.ts";
-import { findTeamfile, loadTeam } from "../../../members/teamfile/mod.ts";
 import type { Ask, Caller } from "../../../programs/runtime/mod.ts";
 import { isActive } from "../../../talk/member/mod.ts";
 import { openAsks } from "../../../turn/ask/mod.ts";
 import { isRevision } from "../branch/fates.ts";
-import { mayEdit } from "../task_lines.ts";
 import { outcomeOfTask } from "../task_order.ts";
-import { afterOf, findTask, listTasks, type TaskName, type TaskView } from "../task_view.ts";
+import { afterOf, findTask, type TaskName, type TaskView } from "../task_view.ts";
 import { liveOutputOf } from "./live_checks.ts";
 
 export interface TaskFacts {
@@ -43,7 +40,7 @@ export interface TaskFacts {
   /** Whether a retry with no note brings its commit back, and pays for no turn. */
   canReturn: boolean;
   blockers: Blocker[];
-  /** The unfinished and the landed tasks that come after it. */
+  /** The tasks that dropping it would block. */
   neededBy: string[];
 }
 
@@ -53,29 +50,10 @@ export interface Blocker extends Pick<TaskView, "id" | "title" | "state"> {
   holds: string;
 }
 
-/** A team's tasks, and the aliases of the members that can be given one. */
-export function boardOf(
-  caller: Caller,
-  teamfile: string,
-): { tasks: (TaskView & Pick<TaskFacts, "costSoFarUsd">)[]; members: string[] } {
-  const { store } = caller.runtime;
-  const team = findTeamfile(caller, teamfile);
-  const costs = costsSoFar(store, team);
-  const tasks = listTasks(caller, team)
-    .map((task) => ({ ...task, costSoFarUsd: costs.get(task.id) ?? null }));
-  try {
-    return { tasks, members: loadTeam(store, team).members.filter(mayEdit).map((m) => m.alias) };
-  } catch {
-    // The teamfile's error is among the things that need the person, and must hide no task.
-    return { tasks, members: [] };
-  }
-}
-
 export function taskFacts(caller: Caller, name: TaskName): TaskFacts {
   const { store } = caller.runtime;
   const task = findTask(caller, name);
   const { id, team, state, memberId } = task;
-  const after = [...dependentTasks(store, team), ...tasksOfTeam(store, team, ["landed"])];
   return {
     costSoFarUsd: costsSoFar(store, team).get(task.name) ?? null,
     session: memberId === null ? null : `${team}:${memberById(store, memberId).alias}`,
@@ -87,7 +65,7 @@ export function taskFacts(caller: Caller, name: TaskName): TaskFacts {
     revising: isRevision(task) && state !== "dropped",
     canReturn: state === "dropped" && task.approvedRound !== null,
     blockers: state === "blocked" ? blockersOf(store, task) : [],
-    neededBy: after.filter((other) => afterOf(other).includes(task.name)).map(({ name }) => name),
+    neededBy: tasksAfter(store, task),
   };
 }
 
