@@ -10,14 +10,24 @@ import { homeFolder, homePath, replaceFile } from "../../base/platform/mod.ts";
 /** A hash of the bundle. Source files have none, as any of them may have been edited. */
 declare const LMCTL_BUILD: string | undefined;
 
-/** A turn reads its teamfile several times. */
-let last: Teamfile | undefined;
+/** A turn reads its teamfile several times, and the dashboard reads every team's again and again. */
+const parsed = new Map<string, Teamfile>();
+const MOST_KEPT_CHARS = 2_000_000;
+let keptChars = 0;
 
 /** What `parseTeamfile` gives for a text. */
 export function parseOnce(text: string): Teamfile {
-  if (last?.text === text) return last;
-  const isFirst = last === undefined && typeof LMCTL_BUILD === "string";
-  return last = isFirst ? recall(text) ?? keep(parseTeamfile(text)) : parseTeamfile(text);
+  const known = parsed.get(text);
+  if (known) return known;
+  const isFirst = parsed.size === 0 && typeof LMCTL_BUILD === "string";
+  const teamfile = isFirst ? recall(text) ?? keep(parseTeamfile(text)) : parseTeamfile(text);
+  if (keptChars > MOST_KEPT_CHARS) {
+    parsed.clear();
+    keptChars = 0;
+  }
+  keptChars += text.length;
+  parsed.set(text, teamfile);
+  return teamfile;
 }
 
 function recall(text: string): Teamfile | undefined {
