@@ -34,16 +34,16 @@ async function faultsIn(board, views: [string, Record<string, string>, string][]
         const { violations = [] } = AUDITED.includes(look)
           ? await page.evaluate(`axe.run({ resultTypes: ["violations"] })`)
           : {};
-        const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact))
+        const found = violations
           .map(({ id, nodes }) => `${id}: ${nodes[0].target} ${nodes[0].failureSummary}`);
-        faults.push(...[...wide, ...serious].map((fault) => `${view} ${look}: ${fault}`));
+        faults.push(...[...wide, ...found].map((fault) => `${view} ${look}: ${fault}`));
       }
     }
   }
   return faults;
 }
 
-Deno.test("no empty view scrolls sideways, or has a serious fault of accessibility", async () => {
+Deno.test("no empty view scrolls sideways, or has a fault of accessibility", async () => {
   await using box = new Sandbox();
   await using board = await openDashboard(box);
   const empty = (title: string) => `.empty:has-text("${title}")`;
@@ -62,7 +62,7 @@ Deno.test("no empty view scrolls sideways, or has a serious fault of accessibili
   assert.deepEqual([...before, ...after], []);
 });
 
-Deno.test("no crowded view scrolls sideways, or has a serious fault of accessibility", async () => {
+Deno.test("no crowded view scrolls sideways, or has a fault of accessibility", async () => {
   await using box = await crowdedRepository();
   await using board = await openDashboard(box);
   assert.deepEqual(await faultsIn(board, crowdedViews(box)), []);

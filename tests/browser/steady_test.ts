@@ -112,7 +112,7 @@ Deno.test("the page is steady under the hand", async (t) => {
 
   await t.step("on a phone, an approval's panel has Allow", async () => {
     await need("Reader needs approval").getByRole("link").click();
-    await page.getByRole("complementary").getByRole("button", { name: "Allow" }).click();
+    await page.locator(".panel").getByRole("button", { name: "Allow" }).click();
     await page.locator(".reply").getByText("ran make").waitFor();
     await page.setViewportSize({ width: 1440, height: 900 });
   });

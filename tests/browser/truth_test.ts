@@ -121,6 +121,30 @@ Deno.test("the page says what is so", async (t) => {
     assert.equal(await page.getByText("Team not found").count(), 0);
   });
 
+  await t.step(
+    "on a phone, a team that needs you is in sight among many, by a name of its own",
+    async () => {
+      const names = [...Array.from({ length: 20 }, (_, i) => `idle${i}`), "x/app/web", "y/app/web"];
+      for (const name of names) {
+        const line = `_MEMBER_ alias=A provider=mock${name.startsWith("y") ? " access=all" : ""}\n`;
+        box.query(
+          "INSERT INTO teams (path, used_at) VALUES (?, ?)",
+          box.write(`${name}.lmctl`, line),
+          Date.now(),
+        );
+      }
+      await page.setViewportSize({ width: 390, height: 800 });
+      await isInView(
+        page.locator(".chip", { hasText: "y/app/web.lmctl", has: page.locator(".is-failed") }),
+      );
+      assert.ok(
+        await page.locator(".chips").evaluate((all) => all.scrollHeight <= all.clientHeight),
+      );
+      await page.getByRole("button", { name: /^\d+ more$/ }).click();
+      await page.locator(".chip", { hasText: "x/app/web.lmctl" }).waitFor();
+    },
+  );
+
   await t.step("a click asks for its own view first, and shows that it is loading", async () => {
     const asked = Promise.withResolvers();
     await page.route(/api\/events/, (route) => asked.resolve(route), { times: 1 });

@@ -14,7 +14,7 @@ export function keepingFocus(change: () => void): void {
   if (document.activeElement !== document.body) return;
   const again = before.isConnected ? before : linkWith(before.getAttribute("href"));
   const next = again ??
-    around.find((part) => part.isConnected && part.matches("main *, aside *")) ??
+    around.find((part) => part.isConnected && part.matches("main *, .panel *")) ??
     document.querySelector("main");
   if (next && next.tabIndex < 0) next.tabIndex = -1;
   next?.focus({ preventScroll: true });

@@ -4,6 +4,7 @@ import { App, titleOfPage } from "./app.tsx";
 import { checkLink, followFeeds } from "./feeds.ts";
 import { keepingFocus } from "./focus.ts";
 import { onKey } from "./keys.tsx";
+import { NARROW } from "./member/panel.tsx";
 import { nameDefaults, readAddress } from "./place.ts";
 import { keepingPlace, rememberPlace, stopReturning } from "./returning.ts";
 import { keepingScroll, settleScroll } from "./scroll.ts";
@@ -28,6 +29,7 @@ addEventListener("pagehide", rememberPlace);
 addEventListener("wheel", stopReturning);
 addEventListener("touchmove", stopReturning);
 addEventListener("resize", settleScroll);
+NARROW.addEventListener("change", draw);
 document.addEventListener("visibilitychange", draw);
 setInterval(() => {
   checkLink();

@@ -7,7 +7,8 @@ export const NOTHING_OPEN: Place = { member: "", changes: "", task: "", review: 
 /** The link to the present place with some changes. */
 export function linkTo(change: Place): string {
   const parts = Object.entries({ ...state.place, ...change }).filter(([, value]) => value);
-  return `#${new URLSearchParams(parts)}`;
+  // Without the slash, tools for accessibility take it for a link to a part of this page.
+  return `#/${new URLSearchParams(parts)}`;
 }
 
 export function go(change: Place): void {
@@ -38,5 +39,5 @@ export function nameDefaults(): void {
 }
 
 function placeInAddress(): Place {
-  return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  return Object.fromEntries(new URLSearchParams(location.hash.replace(/^#\/?/, "")));
 }

@@ -16,13 +16,20 @@ import { Turn } from "./turn.tsx";
 const MOST_TURNS = 1000;
 const NEARLY_FULL = "Its context is nearly full. Have it update durable-memory/, then refresh it.";
 
+/** On such a screen the panel takes the place of the page. */
+export const NARROW = matchMedia("(width < 900px)");
+
 /** One member: its transcript, and what can be done to it. */
 export function MemberPanel({ address }: { address: string }): VNode {
   const member = memberAt(address);
   const { tone, words } = conditionOf(address);
   const runsOn = [member?.provider, member?.model].filter(Boolean).join(" · ");
   return (
-    <aside class="panel" aria-label={nameOf(address)}>
+    <div
+      class="panel"
+      role={NARROW.matches ? "main" : "complementary"}
+      aria-label={nameOf(address)}
+    >
       <header class={`is-${tone}`}>
         <div class="line">
           <Dot tone={tone} />
@@ -50,7 +57,7 @@ export function MemberPanel({ address }: { address: string }): VNode {
       <Transcript address={address} />
       <Asks address={address} />
       <Composer address={address} />
-    </aside>
+    </div>
   );
 }
 

@@ -16,7 +16,9 @@ export interface Chart {
 }
 
 export function Ticks({ scale, labelled }: { scale: Scale; labelled?: boolean }): ComponentChild {
-  return ticksOf(scale).filter(({ at }) => shareOf(scale, at) < 0.985).map(({ at, label }) => (
+  // A label at the very start would run into the heading beside it.
+  const isClear = (share: number): boolean => share < 0.985 && (!labelled || share > 0.06);
+  return ticksOf(scale).filter(({ at }) => isClear(shareOf(scale, at))).map(({ at, label }) => (
     <span key={at} class="tick" style={{ "--x": shareOf(scale, at) }}>{labelled && label}</span>
   ));
 }
