@@ -91,7 +91,8 @@ async function followBase(
       );
   const stands = tip === base ||
     (await look.known.facts.get(`below ${base} ${tip}`, () => isAncestor(checkout, base, tip)) &&
-      !await conflicts());
+      // Only a forge can tell a branch that conflicts from one that was squashed long ago.
+      !(look.remote.forge && await conflicts()));
   if (stands && baseBranch === row.baseBranch) return;
   const moved = await movedTo(look, row, baseBranch);
   return stands
