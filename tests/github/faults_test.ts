@@ -60,7 +60,7 @@ Deno.test(`there is no second pull request or reply, lost comment or lost commit
   }
 
   hub.trouble = undefined;
-  delete box.env.LMCTL_REMOTE_TIMEOUT_SECONDS;
+  box.env.LMCTL_REMOTE_TIMEOUT_SECONDS = "6";
   await project.run().catch(() => {});
   await until(
     "nothing is left to do",
