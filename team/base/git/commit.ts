@@ -24,6 +24,8 @@ interface CommitSettings {
   readAt: number;
 }
 
+export const SCRATCH_MESSAGE = "Work in progress";
+
 const OWN_IDENTITY = {
   GIT_AUTHOR_NAME: "lmctl",
   GIT_AUTHOR_EMAIL: "lmctl@localhost",
@@ -75,7 +77,7 @@ export function scratchCommit(
   tree: string,
   parents: readonly string[],
 ): Promise<string> {
-  const args = [...commitArguments({ tree, parents }), "--no-gpg-sign", "-m", "Work in progress"];
+  const args = [...commitArguments({ tree, parents }), "--no-gpg-sign", "-m", SCRATCH_MESSAGE];
   return gitOutput(place, args, { env: OWN_IDENTITY });
 }
 

@@ -8,7 +8,7 @@ export {
   entriesOfCommits,
   patchBetween,
 } from "./changes.ts";
-export { checkSigning, committerOf, commitTree, scratchCommit } from "./commit.ts";
+export { checkSigning, committerOf, commitTree, SCRATCH_MESSAGE, scratchCommit } from "./commit.ts";
 export { fastForward } from "./fast_forward.ts";
 export {
   type Commit,
@@ -63,3 +63,4 @@ export {
 } from "./snapshot.ts";
 export { type BlobPiece, blobSizes, readBlobs, streamBlobs, writePatch } from "./stream.ts";
 export { shareTerminal } from "./terminal.ts";
+export { type TreeEntry, treeWith } from "./tree_with.ts";

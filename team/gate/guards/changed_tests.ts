@@ -5,10 +5,10 @@ import {
   foldersAbove,
   gitFields,
   gitOutput,
-  nulSeparated,
   readBlobs,
-  scratchFolder,
   SUBMODULE_MODE,
+  type TreeEntry,
+  treeWith,
 } from "../../base/git/mod.ts";
 import type { Change } from "./change.ts";
 import { type BaseFiles, checkScripts } from "./check_scripts.ts";
@@ -25,11 +25,6 @@ export interface ChangedTests {
 }
 
 /** An entry of the tree with the old tests. A mode of zeros removes the path. */
-interface TreeEntry {
-  path: string;
-  mode: string;
-  id: string;
-}
 
 /** `commands` are the check's, and `folder` is where they run, from the top of the checkout. */
 export async function findChangedTests(
@@ -67,7 +62,10 @@ export async function findChangedTests(
     files: restored.map(({ path }) => path).sort(),
     removed: deleted.filter(({ oldId }) => !moved.some(({ id }) => id === oldId))
       .map(({ path }) => path),
-    oldTestsTree: await treeWith(change, [...moved.map(asInBase), ...restored]),
+    oldTestsTree: await treeWith(change.checkout, change.commit, [
+      ...moved.map(asInBase),
+      ...restored,
+    ]),
   };
 }
 
@@ -121,14 +119,4 @@ async function restoreManifests(
 
 function asInBase({ path, oldMode, oldId }: ChangedEntry): TreeEntry {
   return { path, mode: oldMode, id: oldId };
-}
-
-async function treeWith({ checkout, commit }: Change, entries: TreeEntry[]): Promise<string> {
-  using scratch = scratchFolder();
-  const env = { GIT_INDEX_FILE: join(scratch.path, "index") };
-  const input = nulSeparated(entries.map(({ path, mode, id }) => `${mode} ${id}\t${path}`));
-  await gitOutput(checkout, ["read-tree", "--no-sparse-checkout", commit], { env });
-  await gitOutput(checkout, ["update-index", "-z", "--index-info"], { env, input });
-  // A partial clone may lack the blobs of files that are the same on both sides.
-  return await gitOutput(checkout, ["write-tree", "--missing-ok"], { env });
 }

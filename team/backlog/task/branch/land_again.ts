@@ -1,9 +1,10 @@
-import { commitsBetween } from "../../../base/git/mod.ts";
+import { commitsBetween, SCRATCH_MESSAGE } from "../../../base/git/mod.ts";
 import { checksFor } from "../../../base/policy/mod.ts";
 import type { Refusal } from "../../../gate/mod.ts";
 import type { Submission } from "../../../work/mod.ts";
 import { landCandidate } from "../landing.ts";
 import type { OpenTask } from "../open_task.ts";
+import { commitMessage } from "../task_commit.ts";
 import type { TaskEnd } from "../task_end.ts";
 import { withTaskId } from "./trailers.ts";
 
@@ -14,11 +15,15 @@ export async function landAgain(
 ): Promise<TaskEnd | Refusal> {
   const { task, branch: { checkout } } = open;
   const commit = task.earlierCommit ?? "";
-  const [{ tree, parents: [base], message }] = await commitsBetween(checkout, {
+  const [{ tree, parents: [base], message: old }] = await commitsBetween(checkout, {
     from: [`${commit}^`],
     to: [commit],
   });
-  const candidate = { checkout, base, commit, tree, message: withTaskId(message, task) };
+  // If `git gc` has removed the commit that landed, this is the task's candidate.
+  const message = old.trim() === SCRATCH_MESSAGE
+    ? await commitMessage(open, submission.round.number)
+    : withTaskId(old, task);
+  const candidate = { checkout, base, commit, tree, message };
   submission.round.commit = commit;
   return await landCandidate(open, submission, {
     verdict: { candidate, doubts: [], isUnchecked: true },

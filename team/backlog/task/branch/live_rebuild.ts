@@ -1,15 +1,16 @@
 /** Rebuilds while a run is going, for a drop that another process asks for, or for a revision. */
-import { scratchCommit } from "../../../base/git/mod.ts";
+import { commitNamed, scratchCommit } from "../../../base/git/mod.ts";
 import {
   ACTIVE_STATES,
   type BranchKey,
   taskById,
+  type TaskRow,
   tasksOfTeam,
   tasksToDrop,
   updateTask,
 } from "../../../base/store/mod.ts";
 import { asError } from "../../../error.ts";
-import { stopTasks } from "../../../talk/member/mod.ts";
+import { isActive, stopTasks } from "../../../talk/member/mod.ts";
 import { sleep } from "../../../time.ts";
 import type { Entrant, Outcome } from "../../queue/mod.ts";
 import type { OpenTask } from "../open_task.ts";
@@ -17,7 +18,7 @@ import type { TaskRun } from "../task_run.ts";
 import { branchesOf, leavingOf, recordDropError, refuseStillLanded } from "./drop_landed.ts";
 import { isRevision, lacksNeededWork } from "./fates.ts";
 import { lockRebuilds, rebuildBranch, type RebuildRequest } from "./rebuild.ts";
-import { leaveOutTaken } from "./revision.ts";
+import { hasCommit, leaveOutTaken } from "./revision.ts";
 
 const POLL_MS = 250;
 
@@ -56,6 +57,7 @@ export async function rebuildInRun(
   );
   using _lock = await lockRebuilds(team, request.revision?.entrant.signal ?? caller.signal);
   using _held = await branch?.queue.hold();
+  await waitForLandings(run, key);
   const landed = tasksOfTeam(store, team, ["landed"]);
   const outcome = await rebuildBranch(run, key, { ...request, movesToBase: () => false });
   for (const { id } of landed) if (taskById(store, id).state !== "landed") run.announce(id);
@@ -63,6 +65,17 @@ export async function rebuildInRun(
     .filter((task) => task.id !== request.revision?.taskId && lacksNeededWork(store, task));
   await stopTasks(caller, lacking);
   return outcome;
+}
+
+/** Until a task's row says that it has landed, its commit would be kept unchecked, as the person's. */
+async function waitForLandings({ store, team, caller }: TaskRun, key: BranchKey): Promise<void> {
+  const tip = await commitNamed(key.checkout, `refs/heads/${key.name}`);
+  for (const { id, landingCommit } of tasksOfTeam(store, team, ACTIVE_STATES)) {
+    if (!tip || !await hasCommit(key.checkout, tip, landingCommit)) continue;
+    const isLanding = (task: TaskRow): boolean =>
+      isActive(task) && task.landingCommit === landingCommit;
+    while (isLanding(taskById(store, id))) await sleep(POLL_MS / 10, caller.signal);
+  }
 }
 
 /** Drops the landed tasks that a run is asked to, at once and then until this is disposed of. */

@@ -13,10 +13,9 @@ import { excerpt, shellWord, someOf } from "../../../words.ts";
 import type { Entrant, Outcome } from "../../queue/mod.ts";
 import { lostBase } from "./base.ts";
 import { type Leaving, makeMove, type TaskMove } from "./branch_move.ts";
-import { holdCommit } from "./fates.ts";
-import { flatten, footOf } from "./flatten.ts";
+import { holdCommit, isRevision } from "./fates.ts";
+import { type FlatCommit, flatten, footOf } from "./flatten.ts";
 import { type BranchState, followBranch } from "./follow.ts";
-import type { BranchCommit } from "./read_branch.ts";
 import type { Rebuilder } from "./replay.ts";
 import { type Item, settle } from "./settle.ts";
 
@@ -55,7 +54,7 @@ export async function rebuildBranch(
   while (true) {
     const state = await followBranch(store, key);
     if (!state) throw lostBase(landingBranchRow(store, key));
-    const { commits, resolved } = await flatten(checkout, state.commits);
+    const commits = await flatten({ ...key, base: state.base }, state.commits);
     const items = commits.map((commit) => itemOf(rebuilder, commit, request));
     const revised = items.find(({ revision }) => revision);
     const builtOn = request.movesToBase(state) ? state.base : undefined;
@@ -74,23 +73,17 @@ export async function rebuildBranch(
     if (outcome && outcome.state !== "landed") return outcome;
     refuseLosingCommits(key, items, onto);
 
-    const held = await holdOldCommits(checkout, state, { items, to });
+    await holdOldCommits(checkout, state, { items, to });
     signal.throwIfAborted();
     if (outcome?.merged) revised?.revision?.landing?.(outcome.merged, outcome);
     const tasks = items.flatMap(movesOf);
     if (!await makeMove(store, key, { from: state.tip, to, builtOn, tasks })) continue;
-    for (const { id } of resolved) {
-      listener?.warned?.(
-        `${key.name} no longer has your merge ${
-          id.slice(0, 12)
-        }, in which you resolved conflicts; ${held} keeps it`,
-      );
-    }
+    for (const text of items.flatMap((item) => lostRevisions(key, item))) listener?.warned?.(text);
     return outcome;
   }
 }
 
-function itemOf({ store }: Rebuilder, commit: BranchCommit, { revision }: RebuildRequest): Item {
+function itemOf({ store }: Rebuilder, commit: FlatCommit, { revision }: RebuildRequest): Item {
   const tasks = commit.taskIds.map((id) => taskById(store, id));
   const isRevised = tasks.length === 1 && tasks[0].id === revision?.taskId && !tasks[0].taken;
   return { ...commit, tasks, revision: isRevised ? revision.entrant : undefined };
@@ -120,16 +113,23 @@ function refuseLosingCommits({ name }: BranchKey, items: readonly Item[], onto: 
   );
 }
 
-/** Gives the ref that holds the old branch, if that has anything which the new one lacks. */
+/** A task that is being revised keeps its state, so nothing else tells that its old commit has left. */
+function lostRevisions({ name }: BranchKey, { tasks, leaving }: Item): string[] {
+  if (leaving?.state !== "queued") return [];
+  return tasks.filter((task) => isRevision(task) && !task.taken)
+    .map((task) => `the commit that ${task.name} revises has left ${name}: ${leaving.reason}`);
+}
+
+/** Holds the old branch too, if that has anything which the new one lacks. */
 async function holdOldCommits(
   checkout: string,
   { tip, commits }: BranchState,
   { items, to }: { items: readonly Item[]; to: string },
-): Promise<string | undefined> {
+): Promise<void> {
   for (const { id, leaving } of items) {
     if (leaving && leaving.state !== "taken") await holdCommit(checkout, id);
   }
-  return tip && tip !== to && commits.length > 0 ? await holdCommit(checkout, tip) : undefined;
+  if (tip && tip !== to && commits.length > 0) await holdCommit(checkout, tip);
 }
 
 function movesOf({ id, parents, tasks, outcome, leaving, revision }: Item): TaskMove[] {

@@ -73,7 +73,11 @@ export async function refuseRemovedWork(
   throw new LmctlError("interrupted", `Work that it needs has left ${name}`);
 }
 
-async function hasCommit(checkout: string, tip: string, commit: string | null): Promise<boolean> {
+export async function hasCommit(
+  checkout: string,
+  tip: string,
+  commit: string | null,
+): Promise<boolean> {
   return commit !== null && (await existingCommits(checkout, [commit])).size > 0 &&
     await isAncestor(checkout, commit, tip);
 }

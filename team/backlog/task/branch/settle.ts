@@ -6,12 +6,12 @@ import type { Entrant, Outcome } from "../../queue/mod.ts";
 import { startFailure } from "../start_check.ts";
 import { afterOf } from "../task_view.ts";
 import type { Leaving } from "./branch_move.ts";
+import type { FlatCommit } from "./flatten.ts";
 import { planRebuild } from "./plan_rebuild.ts";
-import type { BranchCommit } from "./read_branch.ts";
 import { demandsOfTasks, type Rebuilder, replayCommits } from "./replay.ts";
 
 /** A commit of the branch, and what the rebuild has made of it so far. */
-export interface Item extends BranchCommit {
+export interface Item extends FlatCommit {
   tasks: TaskRow[];
   revision?: Entrant;
   outcome?: Outcome;
@@ -55,7 +55,7 @@ export async function settle(
 
     const kept = items.filter((item) => !item.leaving);
     const replays = kept.map((item) => ({
-      original: item,
+      original: { ...item, ...item.resolved },
       task: item.tasks.at(0),
       revision: item.revision,
     }));
@@ -65,6 +65,7 @@ export async function settle(
     for (const item of items) {
       const outcome = item.outcome = item.leaving ? undefined : replayed.outcomes.shift();
       if (item.revision && outcome && outcome.state !== "landed") return tip;
+      isWhole &&= !item.resolved?.isEmpty || item.isInBase;
       const why = outcome && whyNot(outcome, { name: place.name, isWhole });
       for (const { id } of item.tasks) if (why) leaving.set(id, why);
       isWhole &&= ((why ?? item.leaving)?.state ?? "taken") === "taken";

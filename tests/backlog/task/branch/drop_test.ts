@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { findProgram } from "../../../../team/base/platform/programs.ts";
 import { until } from "../../../support/sandbox.ts";
 import { hold, LANDED, teamWith } from "../../../support/scripted_project.ts";
 import {
@@ -89,6 +90,41 @@ Deno.test("a run that is going drops what it is asked to, and no drop counts as 
   const { slow } = await box.tasks();
   assert.deepEqual([slow.state, slow.errorKind, slow.reason], ["dropped", null, null]);
   assert.doesNotMatch(run.stdout + run.stderr + box.read(`${box.home}/told`), /failed|lmctl stop/);
+});
+
+Deno.test("a task that lands just as another is dropped is checked without that one", async () => {
+  await using box = await morningAfter("a");
+  await box.addTasks({ b: "echo 'grep -q a a.txt' > tests/uses_test.sh" });
+  // The first to ask for the base once b is on the branch is b, which hasn't recorded its landing.
+  Deno.removeSync(`${box.bin}/git`);
+  box.writeScript(
+    `${box.bin}/git`,
+    `#!/bin/sh
+git=${findProgram("git")}
+case "$*" in *rev-parse*refs/heads/main*)
+  if $git cat-file -e ${LANDED}:tests/uses_test.sh 2>/dev/null && [ ! -e "$HOME/at-b" ]; then
+    ${hold("b")}
+  fi ;;
+*merge-base*--is-ancestor*) [ -e "$HOME/at-b" ] && : >"$HOME/waits" ;;
+esac
+exec $git "$@"`,
+  );
+  const run = box.start(["task", "run", "--rounds", "1"]);
+  const letGo = await box.held("b", run);
+  const drop = box.start(["task", "drop", "a"]);
+  await until("the run is at the drop", () => drop.exited || box.exists(`${box.home}/waits`));
+  letGo();
+  await Promise.all([drop.done, run.done]);
+  assert.equal(await onBranch(box), "");
+  assert.equal(await fates(box), "a:dropped b:failed");
+});
+
+Deno.test("a drop says so if it takes the commit that another task revises off the branch", async () => {
+  await using box = await morningAfter({ a: adds("a"), b: { turns: [adds("b")], after: ["a"] } });
+  await box.ok(["task", "retry", "b", "Say more"]);
+  const { stderr } = await box.run(["task", "drop", "a"]);
+  assert.match(stderr, /the commit that b revises has left .*: it needs a/);
+  assert.equal(await onBranch(box), "");
 });
 
 Deno.test("a revision goes on from its work in its session, and takes the old commit's place", async () => {

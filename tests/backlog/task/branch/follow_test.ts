@@ -211,6 +211,57 @@ Deno.test("what the person did on the branch is kept, and a rebuild has no merge
   assert.equal(await fates(box), "a:landed b:landed c:landed");
 });
 
+/** Merges main into the branch, with these texts for the files that conflict, or any others. */
+function resolveMerge(box: ScriptedProject, files: Record<string, string>) {
+  return onTheBranch(box, async () => {
+    await assert.rejects(box.git(["merge", "-q", "main"]));
+    for (const [file, text] of Object.entries(files)) box.write(file, text);
+    await box.git(["add", "-A"]);
+    await box.git(["commit", "-qm", "Merge"]);
+  });
+}
+
+Deno.test("conflicts that the person resolved in a merge stay resolved, each in its own task's commit", async () => {
+  await using box = await morningAfter("a b c d");
+  for (const name of ["a", "c", "d"]) await commitFile(box, `${name}.txt`, "mine\n");
+  const resolved = { "a.txt": "mine\na\n", "c.txt": "mine\nc\n", "d.txt": "mine\n" };
+  await resolveMerge(box, { ...resolved, "more.txt": "more\n" });
+  const tree = await box.git(["rev-parse", `${LANDED}^{tree}`]);
+  await night(box);
+  assert.equal(await box.git(["rev-parse", `${LANDED}^{tree}`]), tree);
+  assert.equal(await onBranch(box), "a b c Merge");
+  assert.equal(await fates(box), "a:landed b:landed c:landed d:unchanged");
+  assert.deepEqual([box.sent("a").length, box.sent("c").length], [1, 1]);
+  await box.ok(["task", "drop", "a"]);
+  assert.deepEqual(await box.landedFiles(), ["b.txt", "c.txt", "more.txt"]);
+});
+
+Deno.test("a resolution that several commits share moves nothing, until they are taken", async () => {
+  await using box = await morningAfter({
+    a: adds("a"),
+    b: { turns: ["echo b >> a.txt"], after: ["a"] },
+  });
+  await commitFile(box, "a.txt", "mine\n");
+  await resolveMerge(box, { "a.txt": "mine\na\nb\n" });
+  const tip = await box.git(["rev-parse", LANDED]);
+  assert.match(await box.fails(["task", "run"]), /your merge \w+ resolved .* a.txt[^]*git rebase/);
+  assert.equal(await box.git(["rev-parse", LANDED]), tip);
+  await squash(box);
+  await commitFile(box, "a.txt", "later\n");
+  await night(box);
+  assert.deepEqual([await fates(box), await onBranch(box)], ["a:taken b:taken", ""]);
+});
+
+Deno.test("a task whose commit git has collected comes back with its own message", async () => {
+  await using box = await morningAfter("a");
+  await box.git(["branch", "-qD", LANDED]);
+  await collectGarbage(box);
+  await box.ok(["task", "retry", "a"]);
+  await night(box);
+  assert.match(await box.git(["log", "-1", "--format=%B", LANDED]), /^Do a\n\nTask: a\n/);
+  assert.equal(box.sent("a").length, 1);
+});
+
 Deno.test("an agent can't have another task taken by giving its trailer", async () => {
   await using box = await morningAfter("a");
   const forge = `git -C ${box.dir} log -1 --format=%B ${LANDED} | grep Task-Id`;

@@ -1,11 +1,9 @@
 import assert from "node:assert/strict";
 import { findProgram } from "../../../../team/base/platform/programs.ts";
-import { Repository } from "../../../support/repository.ts";
-
-const LANDED = "lmctl/team/landed";
+import { hold, LANDED, ScriptedProject } from "../../../support/scripted_project.ts";
 
 Deno.test("a git that fails to say whether a task has landed is an error, and its commit is kept", async () => {
-  await using box = await Repository.with("_MEMBER_ alias=Coder provider=mock\n");
+  await using box = await ScriptedProject.with("_MEMBER_ alias=Coder provider=mock\n");
   await box.add("a", "!write a.txt a");
   const useGit = (script: string) => {
     Deno.removeSync(`${box.bin}/git`);
@@ -13,8 +11,13 @@ Deno.test("a git that fails to say whether a task has landed is an error, and it
   };
   // lmctl dies once the branch has moved, and before it has heard so.
   useGit(`$git "$@" || exit
-    case "$*" in *update-ref*${LANDED}*) $git cat-file -e ${LANDED}:a.txt && kill -KILL $PPID ;; esac; :`);
-  await box.run(["task", "run"]);
+    case "$*" in *update-ref*${LANDED}*) $git cat-file -e ${LANDED}:a.txt && { ${
+    hold("moved")
+  }; } ;; esac; :`);
+  const run = box.start(["task", "run"]);
+  const letGitEnd = await box.held("moved", run);
+  await run.end("SIGKILL");
+  letGitEnd();
   const commit = await box.git(["rev-parse", LANDED]);
 
   useGit(`case "$*" in *merge-base*|*cat-file*) echo "fatal: made-up fault" >&2; exit 128 ;; esac
