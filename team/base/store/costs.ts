@@ -1,3 +1,4 @@
+import { WORK_FAILURES } from "../../error.ts";
 import { IS_INCOMPLETE } from "./budgets.ts";
 import type { Store } from "./store.ts";
 import { IS_PAID } from "./turns.ts";
@@ -102,10 +103,14 @@ export interface Outcomes {
   firstRound: number;
 }
 
+const FAILURES = [...WORK_FAILURES, "timeout", "provider_error"].map((kind) => `'${kind}'`);
+const HAS_FAILED = `turns.error_kind IN (${FAILURES}) OR EXISTS (SELECT 1 FROM rounds
+  WHERE rounds.turn_id = turns.id AND json ->> 'failure' IS NOT NULL)`;
+
 /**
  * A task has a session on each line that it was given to, and the last turn of each says which
  * member and model that was. The task's own session has its outcome, and one that it was taken from
- * has failed. What a person stopped or dropped is no failure.
+ * has failed if that turn or its round did. What a person stopped, dropped or had revised is no failure.
  */
 export function taskOutcomes(
   store: Store,
@@ -117,11 +122,12 @@ export function taskOutcomes(
        SELECT max(id) AS turn_id, count(*) OVER (PARTITION BY task_id) AS hands FROM turns
        WHERE task_id IS NOT NULL AND kind = 'task' AND ${IS_PAID} GROUP BY task_id, member_id),
      last AS (
-       SELECT turns.id, turns.member_id, turns.task_id, ${name} AS name, ${team} AS team
+       SELECT turns.id, turns.member_id, turns.task_id, ${name} AS name, ${team} AS team,
+         ${HAS_FAILED} AS has_failed
        ${PAID_TURNS} AND turns.id IN (SELECT turn_id FROM sessions)),
      ends AS (
        SELECT last.name, last.team, hands = 1 AND rounds <= 1 AS is_first,
-         CASE WHEN tasks.member_id IS NOT last.member_id THEN 'failed'
+         CASE WHEN tasks.member_id IS NOT last.member_id THEN iif(has_failed, 'failed', '')
            WHEN state = 'landed' THEN state
            WHEN state = 'failed' AND NOT stopped THEN state ELSE '' END AS outcome
        FROM last JOIN sessions ON turn_id = last.id JOIN tasks ON tasks.id = last.task_id)

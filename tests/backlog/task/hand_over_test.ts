@@ -65,6 +65,33 @@ Deno.test("--escalate hands what the cheap member fails to the strong one, and c
   assert.deepEqual(await worth("member"), ["Strong 3 2 0 1.5", "Cheap 0.6 2 2 0.3"]);
 });
 
+Deno.test("after retry --for, cost counts a failure only for the member that failed", async () => {
+  await using box = await scripted();
+  const costs = (usd: number) => `echo ${usd} > "$COST"`;
+  await box.addTasks({
+    broken: { turns: [`${costs(0.1)}; ${BREAK}; echo x > one.txt`, `${costs(1)}; ${MEND}`] },
+    revised: { turns: [`${costs(0.1)}; echo x > two.txt`, `${costs(1)}; echo y >> two.txt`] },
+    stopped: { turns: [hold("stopped"), `${costs(1)}; echo x > three.txt`] },
+  });
+  for (const id of ["broken", "revised", "stopped"]) {
+    await box.ok(["task", "retry", id, "--for", "Cheap"]);
+  }
+  const run = box.start(["task", "run"]);
+  await box.held("stopped", run);
+  await box.ok(["stop", "stopped"]);
+  await run.done;
+  await box.ok(["task", "retry", "broken", "revised", "stopped", "Go on", "--for", "Strong"]);
+  assert.equal((await box.runTasks()).code, 0);
+
+  assert.equal(await box.git(["show", `${LANDED}:two.txt`]), "x\ny");
+  assert.equal(await box.git(["rev-list", "--count", `main..${LANDED}`]), "3");
+  const { rows } = await box.json(["cost", "--by", "member"]);
+  assert.deepEqual(
+    rows.map((row) => [row.member, row.landed, row.firstRound, row.failed, row.costPerLandedUsd]),
+    [["Strong", 3, 0, 0, 1], ["Cheap", 0, 0, 1, null]],
+  );
+});
+
 Deno.test("an escalated task keeps its check, its reviewer and its protected paths", async () => {
   await using box = await scripted("reviewer=Reviewer protect=docs.txt");
   await box.addTasks({
