@@ -72,9 +72,10 @@ export default defineCommand({
     }
     const file = { path: from, text: await channel.read(from) };
     const caller = await open();
-    const { name, items } = await listFrom(caller, team, file);
+    const { name, items, warning } = await listFrom(caller, team, file);
     const dryRun = args.has("dry-run");
     const changes = addList(caller, team, { name, items: items.map(withFlags), dryRun });
+    if (warning) channel.err(labelled("warning", warning));
     printListChanges(channel, changes, { args, source: from === "-" ? "the input" : from });
     if (changes.added.length > 0 && !dryRun && !args.has("json")) {
       printRunHint(channel, caller, args);

@@ -114,3 +114,23 @@ Deno.test("a run that follows takes new issues and drops closed ones, and publis
   assert.deepEqual([[...hub.repo.tips().keys()], hub.pulls], [["main"], []]);
   assert.match(await box.ok(["task", "add", "--issues", ""]), /no longer follow ready/);
 });
+
+Deno.test("a piped number closes an issue only if GitHub has that issue, with that title", async () => {
+  await using project = await GitHubProject.with();
+  const { box, hub } = project;
+  for (const title of ["Ours", "Another of ours", "Read later"]) hub.addIssue(title);
+  const pipe = (...items: [number, string][]) =>
+    box.run(["task", "add", "--from", "-"], {
+      stdin: JSON.stringify(items.map(([number, title]) => ({ number, title, body: "" }))),
+    });
+  const issues = async () => Object.values(await box.tasks()).map(({ issue }) => issue);
+
+  const { stderr } = await pipe([1, "Ours"], [2, "Another repository's"], [9, "A pull request"]);
+  assert.match(stderr, /no commit will close #2, #9/);
+  hub.trouble = () => "fail";
+  assert.match((await pipe([3, "Read later"])).stderr, /no commit will close #3: .*failed/);
+  assert.deepEqual(await issues(), [1, null, null, null]);
+  hub.trouble = undefined;
+  await pipe([3, "Read later"]);
+  assert.deepEqual(await issues(), [1, null, null, 3]);
+});

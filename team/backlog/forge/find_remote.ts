@@ -47,7 +47,7 @@ export async function findRemote(
     const head = heads.find(({ hostname }) => hostname === address.hostname);
     if (head) forge ??= await openGitHub({ address, head, signal });
   }
-  return new Remote({ checkout, name, pushName, upstream, forge, signal });
+  return new Remote({ checkout, name, pushName, addresses, upstream, forge, signal });
 }
 
 /** A remote's address, with the real host in place of an alias from ssh's config. */

@@ -16,6 +16,8 @@ export interface Forge {
   issues(label: string, since?: number): Promise<Issue[]>;
   /** Which of some issues are closed or gone. */
   closedAmong(numbers: readonly number[]): Promise<number[]>;
+  /** The titles of those numbers that are issues. A pull request's number has none. */
+  titlesOf(numbers: readonly number[]): Promise<Map<number, string>>;
   /** The repository's template for the body of a pull request. */
   template(): Promise<string | undefined>;
   /** Opens a pull request, unless the branch has one that isn't among the `earlier`. */

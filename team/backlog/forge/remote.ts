@@ -10,6 +10,8 @@ export interface RemoteOptions {
   /** The remote that work is merged into, and the one that branches go to. In a fork they differ. */
   name: string;
   pushName: string;
+  /** Where the first of those is. A folder has no address. */
+  addresses: URL[];
   /** The branch there that the user's base follows, if it follows one. */
   upstream?: string;
   forge?: Forge;
@@ -30,6 +32,7 @@ const PROGRESS = /\d+% \(|(Enumerating|Counting) objects|Total \d+|Processing \d
 export class Remote {
   readonly checkout: string;
   readonly name: string;
+  readonly addresses: readonly URL[];
   /** Undefined if the remote is a plain git server. */
   readonly forge?: Forge;
   readonly #options: RemoteOptions;
@@ -38,6 +41,7 @@ export class Remote {
   constructor(options: RemoteOptions) {
     this.checkout = options.checkout;
     this.name = options.name;
+    this.addresses = options.addresses;
     this.forge = options.forge;
     this.#options = options;
   }

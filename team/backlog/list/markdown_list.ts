@@ -6,7 +6,8 @@ import { means } from "./fields.ts";
 import { ITEM_ID, type ListItem, refuse } from "./list_item.ts";
 import { type Line, markdownLines } from "./markdown_lines.ts";
 
-type Item = Partial<ListItem> & { title: string; box?: string; phase?: number; lines: Line[] };
+type Item = Partial<ListItem> & Above & { title: string; box?: string; lines: Line[] };
+type Above = { section?: string; phase?: number; isUnderDone?: boolean };
 
 const BULLET = /^(?:(?:[-*+–—]|\d{1,9}[.)])(?:\s+|$|(?=\[))|[•◦▪●]\s*|(?:-|\d{1,3}[.)])(?=\p{L}))/u;
 /** `[x](url)` is a link, and Kiro puts a star after the box of an optional item. */
@@ -33,8 +34,8 @@ export function markdownItems(text: string, source: string): ListItem[] {
   if (waves) refuse(`${source}, line ${waves.number}`, 'unknown order, in "waves"', instead);
   const items: Item[] = [];
   let item: Item | undefined;
-  let above: Pick<Item, "section" | "phase"> = {};
-  let prose: number | undefined;
+  let above: Above = {};
+  let [prose, doneDepth]: (number | undefined)[] = [];
   for (const [index, line] of lines.entries()) {
     const [next, found] = [lines.at(index + 1), itemAt(line)];
     const underlined = !line.code && next?.indent === 0 && /^(?:=+|-{3,})$/.test(next.text);
@@ -54,7 +55,11 @@ export function markdownItems(text: string, source: string): ListItem[] {
     if (!isHeading) prose ??= line.number;
     const isLabel = found ? (next?.indent ?? 0) > line.indent : !line.code && LABEL.test(line.text);
     const section = found?.title ?? line.text.replace(HEADING, "");
-    if (isHeading || isLabel) above = { section, phase: PHASE.test(section) ? index : above.phase };
+    if (!isHeading && !isLabel) continue;
+    const depth = isHeading ? line.text.match(/^#+/)?.[0].length ?? 2 : 7;
+    const isDone = means(section.replace(/already|recently|tasks|items|\(.*\)/gi, ""), "done");
+    if (depth <= (doneDepth ?? 7)) doneDepth = isDone ? depth : undefined;
+    above = { section, phase: PHASE.test(section) ? index : above.phase, isUnderDone: !!doneDepth };
   }
   if (items.length > 0 || prose === undefined) return inOrder(items);
   const hint = 'begin each task with "- ", or give JSON or CSV with no code fence or comment';
@@ -73,7 +78,7 @@ function inOrder(items: Item[]): ListItem[] {
     if (isNext && group.length > 0) [earlier, group] = [group, []];
     const [text, place] = [textOf(item), `line ${item.lines[0].number}`];
     const isTicked = /^[^-/~☐]/u.test(box ?? "") || /^~~[^~]+~~$/.test(title);
-    const isDone = box === undefined ? SAID_DONE.test(text) || means(section, "done") : isTicked;
+    const isDone = box === undefined ? SAID_DONE.test(text) || item.isUnderDone : isTicked;
     const finished = isDone ? "done" : box === "-" ? "marked [-]" : undefined;
     if (!finished && title && (hasMarks || phase !== undefined)) group.push(place);
     const words = text.replace(/\b(?:and|tasks?) (?=\S*\d)/gi, "");

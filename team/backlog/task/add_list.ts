@@ -50,7 +50,8 @@ export interface ListChanges {
   passedOver: { id?: string; title: string; reason: string }[];
 }
 
-const FINISHED_IN_LIST = "its list says that it is finished";
+const FINISHED_IN_LIST = "its list says that it is finished or set aside";
+const PUT_OFF = /deferred|hold|review/;
 
 /** Makes all of the changes, or none. */
 export function addList(caller: Caller, teamfile: string | undefined, list: TaskList): ListChanges {
@@ -61,9 +62,10 @@ export function addList(caller: Caller, teamfile: string | undefined, list: Task
   return store.transaction(() => applyList(caller, team, list));
 }
 
-function applyList(caller: Caller, team: Team, { name, items }: TaskList): ListChanges {
+function applyList(caller: Caller, team: Team, { name, items: given }: TaskList): ListChanges {
   const { store } = caller.runtime;
-  const { list, tasks, left, others } = tasksOfList(caller, team, { name, items });
+  const { list, tasks, left, others } = tasksOfList(caller, team, { name, items: given });
+  const items = heldBack(given, (key) => (tasks.get(key)?.startedAt ?? null) !== null);
   const mayChange = (task: TaskRow): boolean =>
     (isOperator(caller) || task.addedById === senderOf(caller)?.id) && isUnstarted(task);
   const finished = items.filter((item) => item.finished);
@@ -124,6 +126,25 @@ function applyList(caller: Caller, team: Team, { name, items }: TaskList): ListC
     known: open.length - added.length - updated.length,
     passedOver: finished.map(({ id, title, finished = "" }) => ({ id, title, reason: finished })),
   };
+}
+
+/** Sets aside the items that need one which is only put off, since nothing would make them wait. */
+function heldBack(items: readonly Item[], hasStarted: (key: string) => boolean): Item[] {
+  const open = items.filter(({ key, finished }) => !finished && !hasStarted(key));
+  const links = open.flatMap((item) => item.needs?.map((key) => ({ key, item })) ?? []);
+  const needing = Map.groupBy(links, ({ key }) => key);
+  const lacking = items.filter(({ key, finished = "" }) =>
+    PUT_OFF.test(finished) && !hasStarted(key)
+  );
+  const reasons = new Map<Item, string>();
+  for (const { key, id, title } of lacking) {
+    for (const { item } of needing.get(key) ?? []) {
+      if (reasons.has(item)) continue;
+      reasons.set(item, `it needs ${id ?? `"${title}"`}`);
+      lacking.push(item);
+    }
+  }
+  return items.map((item) => ({ ...item, finished: reasons.get(item) ?? item.finished }));
 }
 
 /** Items are named by their ids. If another task has one of those, they all get a suffix: `1-2`. */

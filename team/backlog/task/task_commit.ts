@@ -7,12 +7,13 @@ import {
   subjectFrom,
   withTrailers,
 } from "../../base/policy/mod.ts";
-import { roundsOf, taskById, taskTexts, updateTask } from "../../base/store/mod.ts";
+import { listKeyOf, roundsOf, taskById, taskTexts, updateTask } from "../../base/store/mod.ts";
 import type { Refusal } from "../../gate/mod.ts";
 import { teamName } from "../../members/teamfile/mod.ts";
 import { redactor } from "../../programs/process/mod.ts";
 import type { Submission } from "../../work/mod.ts";
 import { followCommits } from "../../workspace/mod.ts";
+import { taskIdOf } from "./branch/trailers.ts";
 import type { OpenTask } from "./open_task.ts";
 
 const MOST_COMMITS = 100;
@@ -48,8 +49,9 @@ export async function takeMessage(
 /** The agent's message, or else the task's title, with lmctl's trailers. */
 export function commitMessage(open: OpenTask, round: number): Promise<string> {
   const { run: { store }, task: { id, title, addedById, issue } } = open;
-  // Anyone may have written the title of an issue.
-  const byPerson = addedById === null && issue === null;
+  // Anyone may have written the title of an issue, and its numbers may be another repository's.
+  const byPerson = addedById === null && issue === null &&
+    !listKeyOf(store, id)?.startsWith("issue:");
   return signed(open, round, taskTexts(store, id).message ?? subjectFrom(title, { byPerson }));
 }
 
@@ -76,7 +78,7 @@ async function signed({ task, workspace }: OpenTask, round: number, text: string
   return withTrailers(text, {
     task: task.name,
     team: teamName(task.team),
-    taskId: `${task.folderKey}-${round}`,
+    taskId: taskIdOf(task, round),
     // A member could close any issue by adding a task with its number.
     issue: task.addedById === null ? task.issue ?? undefined : undefined,
     ...await committerOf(workspace.checkout),

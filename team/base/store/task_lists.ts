@@ -21,3 +21,9 @@ export function listedTasks(store: Store, team: string): ListedRow[] {
 export function setTaskList(store: Store, id: number, item: { list: string; key: string }): void {
   store.run("UPDATE tasks SET list = ?, list_key = ? WHERE id = ?", item.list, item.key, id);
 }
+
+/** The key of the item that a task was added from, if it came from a list. */
+export function listKeyOf(store: Store, id: number): string | null {
+  const sql = "SELECT list_key AS key FROM tasks WHERE id = ?";
+  return store.get<{ key: string | null }>(sql, id)?.key ?? null;
+}

@@ -44,6 +44,9 @@ Deno.test("a numbered part belongs to its parent, and an optional item has no st
 Deno.test("plain bullets that are said to be done are no tasks", async () => {
   const text = "# Next\n- A\n- B (done)\n- C ✅\n- ✅ D\n- E\n  Status: done\n# Done\n- F";
   assert.deepEqual(await outline(text), ["A"]);
+  const nested =
+    "## Completed tasks (2)\n- A\n### Server\n- B\n\nWeb:\n- C\n## Next\n### Server\n- D";
+  assert.deepEqual(await outline(nested), ["D"]);
 });
 
 Deno.test("Task Master's status, order and details are kept, plain or tagged", async () => {

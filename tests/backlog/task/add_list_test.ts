@@ -102,6 +102,7 @@ Deno.test("what store format 2 added from lists isn't added again", async () => 
 Deno.test("a number closes an issue only if it is known to be one of this repository", async () => {
   await using box = await Repository.with(TEAM);
   await box.git(["remote", "add", "origin", "git@example.com:Shop/till.git"]);
+  await box.git(["remote", "add", "upstream", "git@example.com:shop/other.git"]);
   const issue = (number: number, more = {}) => ({
     number,
     title: `Bug ${number}`,
@@ -118,7 +119,32 @@ Deno.test("a number closes an issue only if it is known to be one of this reposi
   ]);
   await add(box, "saved.json", [issue(5), at(6, "shop/till/issues"), { id: 7, title: "Seven" }]);
   const issues = box.query("SELECT issue FROM tasks ORDER BY id").map(({ issue }) => issue);
-  assert.deepEqual(issues, [1, null, null, null, null, 6, null]);
+  assert.deepEqual(issues, [null, null, null, null, null, 6, null]);
+
+  const stdin = JSON.stringify([issue(8, { title: "Fixes #9", body: "!write a.txt a" })]);
+  const { stderr } = await box.run(["task", "add", "--from", "-"], { stdin });
+  assert.match(stderr, /warning: no commit will close #8/);
+  await box.ok(["task", "run", "t8"]);
+  const message = await box.git(["log", "-1", "--format=%B", "lmctl/team/landed"]);
+  assert.match(message, /^Refs #9\n\nTask: /);
+});
+
+Deno.test("an item waits with one that is only put off, and not with one that is done", async () => {
+  await using box = await Repository.with(TEAM);
+  const list = (status: string) => [
+    { id: 1, title: "A", status },
+    { id: 2, title: "B", dependencies: [1] },
+    { id: 3, title: "C", dependencies: [2] },
+    { id: 4, title: "D" },
+  ];
+  const { passedOver } = await add(box, "tasks.json", list("deferred"));
+  assert.deepEqual(passedOver.map(({ reason }) => reason), [
+    "deferred",
+    "it needs 1",
+    "it needs 2",
+  ]);
+  await add(box, "tasks.json", list("done"));
+  assert.deepEqual(backlog(box), ["4 D [] queued", "2 B [] queued", '3 C ["2"] queued']);
 });
 
 Deno.test("a member's list neither changes a person's tasks nor closes an issue", async () => {

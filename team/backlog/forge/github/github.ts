@@ -3,7 +3,7 @@ import type { Forge } from "../forge.ts";
 import { readChecks } from "./checks.ts";
 import { inert, readComments, sendReply } from "./comments.ts";
 import { Gh, type Repo } from "./gh.ts";
-import { closedIssues, readIssues } from "./issues.ts";
+import { closedIssues, fieldOfIssues, readIssues } from "./issues.ts";
 import { openPullRequest, readStatuses, readTemplate, retarget } from "./pull_requests.ts";
 import { Writers } from "./writers.ts";
 
@@ -32,6 +32,7 @@ export async function openGitHub(
     requireClient: () => gh.require(),
     issues: (label, since) => readIssues(source, label, since),
     closedAmong: (numbers) => closedIssues(source, numbers),
+    titlesOf: (numbers) => fieldOfIssues(source, numbers, "title"),
     template: () => readTemplate(gh, repo),
     open: (request) => openPullRequest(gh, { repo, head }, request),
     retarget: (id, baseBranch) => retarget(gh, id, baseBranch),

@@ -50,19 +50,29 @@ export async function readIssues(source: Source, label: string, since?: number):
   }
 }
 
-export async function closedIssues(
+export async function closedIssues(source: Source, numbers: readonly number[]): Promise<number[]> {
+  const states = await fieldOfIssues(source, numbers, "state");
+  return numbers.filter((number) => states.get(number) !== "OPEN");
+}
+
+/** One field of each of some issues, by their numbers. One that doesn't exist is left out. */
+export async function fieldOfIssues(
   { gh, repo }: Source,
   numbers: readonly number[],
-): Promise<number[]> {
-  const closed: number[] = [];
+  field: "state" | "title",
+): Promise<Map<number, string>> {
+  const values = new Map<number, string>();
   for (const batch of batches(numbers, 200)) {
-    const fields = batch.map((number) => `n${number}: issue(number: ${number}) { state }`);
+    const fields = batch.map((number) => `n${number}: issue(number: ${number}) { ${field} }`);
     const query = `query($owner: String!, $name: String!) {
       repository(owner: $owner, name: $name) { ${fields.join(" ")} } }`;
     const repository = repositoryIn(await gh.query(query, repo), repo);
-    closed.push(...batch.filter((number) => repository.string(`n${number}.state`) !== "OPEN"));
+    for (const number of batch) {
+      const value = repository.string(`n${number}.${field}`);
+      if (value !== undefined) values.set(number, value);
+    }
   }
-  return closed;
+  return values;
 }
 
 async function issueIn(node: Json, label: string, { gh, writers }: Source): Promise<Issue> {
