@@ -5,7 +5,7 @@
 import type { Store, TaskRow } from "../../base/store/mod.ts";
 import { LmctlError } from "../../error.ts";
 import type { Ask } from "../../programs/runtime/mod.ts";
-import { lateNews, openAsksOfWork } from "../../turn/ask/mod.ts";
+import { lateNews, openAsks, openAsksOfWork } from "../../turn/ask/mod.ts";
 
 /** Whether a session has asked something, and hasn't had the answer. That may be on its way. */
 export function lacksAnswer(store: Store, memberId: number): boolean {
@@ -27,4 +27,11 @@ export function isPause(error: LmctlError): boolean {
 /** The question or approval that keeps a queued task from going on, if there is one. */
 export function openAskOf(store: Store, { state, memberId }: TaskRow): Ask | undefined {
   return state === "queued" && memberId !== null ? openAsksOfWork(store, memberId)[0] : undefined;
+}
+
+/** What a task waits for a person to answer: in the queue, or with `--ask` in the midst of its turn. */
+export function awaitedAskOf(store: Store, task: TaskRow): Ask | undefined {
+  const { state, memberId } = task;
+  if (state !== "running" || memberId === null) return openAskOf(store, task);
+  return openAsks(store, { memberId }).find(({ waiting }) => waiting);
 }

@@ -30,7 +30,7 @@ import {
 } from "../../base/store/mod.ts";
 import { findTeamfile } from "../../members/teamfile/mod.ts";
 import { excerpt } from "../../words.ts";
-import { openAskOf } from "./task_asks.ts";
+import { awaitedAskOf, openAskOf } from "./task_asks.ts";
 import { openWorkspace, snapshotWorkspace } from "../../workspace/mod.ts";
 
 /** A task as `task list --json` gives it. What isn't known yet is null. */
@@ -154,7 +154,7 @@ export const CUT_OFF = { state: "queued", reason: "its run was cut off" } as con
 /** `running` tells whether the team has a live run. */
 export function taskView(store: Store, row: TaskRow, running: boolean): TaskView {
   const task = isActive(row) && !running ? { ...row, ...CUT_OFF } : row;
-  const ask = openAskOf(store, task);
+  const ask = awaitedAskOf(store, task);
   const { state, errorKind, reason } = ask ? waitingFor(ask) : task;
   const { title, rounds, costUsd, worktree, files } = task;
   const landed = state === "landed";

@@ -7,12 +7,13 @@ import {
   countUntaken,
   queuedTasksWithAsks,
   taskRunOf,
+  tasksOfTeam,
   unreadTasks,
 } from "../../../base/store/mod.ts";
 import type { ErrorKind } from "../../../error.ts";
 import type { Caller } from "../../../programs/runtime/mod.ts";
 import { stateOfRun } from "../../run/mod.ts";
-import { openAskOf } from "../task_asks.ts";
+import { awaitedAskOf, openAskOf } from "../task_asks.ts";
 
 export interface LastRun {
   state: ReturnType<typeof stateOfRun>;
@@ -47,6 +48,9 @@ export function lastRunOf({ runtime: { store } }: Caller, team: string): LastRun
   const asks = queuedTasksWithAsks(store, team).flatMap((task) => openAskOf(store, task) ?? []);
   const active = sum(ACTIVE_STATES.map((state) => counts[state]));
   const running = state === "running" ? active : 0;
+  const askingInTurn = (running > 0 ? tasksOfTeam(store, team, ["running"]) : [])
+    .filter((task) => awaitedAskOf(store, task)).length;
+  const waiting = asks.length + askingInTurn;
   const queued = (counts.queued ?? 0) - asks.length + active - running;
   // A task's reviewer may be of another team, so it is the rows that are filtered.
   const costs = costRows(store, { by: "task", since: startedAt }).filter((r) => r.team === team);
@@ -54,7 +58,7 @@ export function lastRunOf({ runtime: { store } }: Caller, team: string): LastRun
   return {
     ...{ state, startedAt, endedAt, errorKind, reason },
     ended: { landed, unchanged, failed, dropped },
-    open: { running, waiting: asks.length, blocked: counts.blocked ?? 0, queued },
+    open: { running: running - askingInTurn, waiting, blocked: counts.blocked ?? 0, queued },
     toReview: unreadTasks(store, team).size + asks.filter(({ kind }) => kind === "approval").length,
     toTake: countUntaken(store, team),
     costUsd: isUnknown ? null : sum(costs.map(({ costUsd }) => costUsd)),
