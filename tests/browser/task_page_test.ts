@@ -236,6 +236,32 @@ Deno.test("the board and a task's page tell what is so", async (t) => {
       [landed, firstRound, failed].map(String).concat(`$${costPerLandedUsd.toFixed(2)}`),
     );
   });
+
+  await t.step(
+    "Keep saves a task that was left out, and holds only for what was read",
+    async () => {
+      const { left, right, files } = await box.tasks();
+      const { id, rounds } = left.state === "landed" ? left : right;
+      await box.git(["cherry-pick", files.commit]);
+      const query = { team, task: id, round: String(rounds + 1) };
+      const stale = await fetch(board.server.url("/api/task/keep", query), { method: "POST" });
+      assert.match((await stale.json()).message, /has landed anew/);
+      await board.visit({ team, tab: "tasks", review: "yes", task: id });
+      await card(`Task ${id}`).getByText("left out when you took files").waitFor();
+      await button("Keep").click();
+      await card("Your review").getByText("1 kept").waitFor();
+      assert.equal((await box.tasks())[id].reason, null);
+    },
+  );
+
+  await t.step("a task leads to its pull request", async () => {
+    const link = { state: "open", url: "https://example.test/pull/12", number: 12 };
+    const [{ id: taskId }] = box.query("SELECT id FROM tasks WHERE name = 'files'");
+    const row = [taskId, ...Object.values(link), JSON.stringify({ taskId, ...link })];
+    box.query("INSERT INTO pull_requests VALUES (?, ?, ?, ?, ?)", ...row);
+    const shown = (await open("files")).getByRole("link", { name: "#12 open" });
+    assert.equal(await shown.getAttribute("href"), link.url);
+  });
 });
 
 /** Each task passes alone once all three are written. With another, it waits while `hold` exists. */

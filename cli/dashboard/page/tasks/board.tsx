@@ -62,7 +62,8 @@ function TaskCard({ task }: { task: Task }): VNode {
   const { id, title, state, member, rounds, reason, after, changes } = task;
   const facts = [member, rounds > 1 && count(rounds, "round"), costOf(task)];
   const order = state === "queued" && after.length > 0 && `after ${after.join(", ")}`;
-  const remark = reason?.replace(/^After .*?'s work /, "It ") ?? (order || whereChecked(task));
+  const remark = reason?.replace(/^After .*?'s work /, "It ").replace(/:$/, "") ??
+    (order || whereChecked(task));
   return (
     <a class="task" href={linkTo({ task: id })}>
       <span class="line">

@@ -79,7 +79,7 @@ export function Finish(
             />
           ))}
       </div>
-      <div class="decide">{back}</div>
+      {steps.length > 0 && <div class="decide">{back}</div>}
     </div>
   );
 }

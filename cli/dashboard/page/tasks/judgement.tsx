@@ -3,8 +3,8 @@ import type { ComponentChild, ComponentChildren, VNode } from "preact";
 import { count, someOf } from "../../../../team/words.ts";
 import type { TaskRound, WholeTask } from "../../task_shapes.ts";
 import { Card } from "../parts/layout.tsx";
-import { Badge } from "../parts/marks.tsx";
-import { Cause, Output, Reply, revealed, Verbatim } from "../parts/text.tsx";
+import { Badge, Prose } from "../parts/marks.tsx";
+import { Output, Reply, revealed, Verbatim } from "../parts/text.tsx";
 
 const VERDICTS = { approve: "approved", reject: "rejected" };
 const SIGNS = { green: "✓", amber: "!", red: "✕", blue: "↗", plain: "–", said: "≡" };
@@ -126,7 +126,11 @@ function Round({ round }: { round: TaskRound }): VNode {
         <b>Round {number}</b>
         <Badge state={failure ? "failed" : waitsFor ? "waiting" : "passed"} />
       </div>
-      <Cause text={failure?.message ?? null} />
+      {failure && (
+        <p class="why">
+          <Prose text={failure.message.replace(/^\S+'s work /, "It ")} />
+        </p>
+      )}
       <Check check={check} />
       <Check check={oldTests} how=" with the old tests" />
       <Output text={findings.join("\n")} />

@@ -74,7 +74,7 @@ export function Review({ team }: { team: string }): ComponentChild {
         </span>
         <Outcome />
       </div>
-      <Steps team={team} steps={near} />
+      {steps.length > 0 && <Steps team={team} steps={near} />}
       {id
         ? <TaskPage key={id} team={team} id={id} steps={[previous, next]} decided={decided} />
         : <Finish team={team} view={view} back={previous} />}

@@ -80,7 +80,9 @@ function Overview(
         <Badge state={task.taken ? "taken" : task.kept ? "kept" : task.state} />
       </div>
       <Facts task={task} />
-      {task.blockers.length === 0 && asks.length === 0 && <Reason task={task} />}
+      {task.blockers.length === 0 && asks.length === 0 && (
+        <Cause tone={task.state === "failed" ? "red" : "amber"} text={task.reason} />
+      )}
       <Blockers team={team} task={task} />
       {asks.map((ask) => (
         <div key={ask.id} class="notice blue asking">
@@ -138,16 +140,6 @@ function Facts({ task }: { task: WholeTask }): VNode {
     session && <a key="session" href={linkTo({ member: session })}>Transcript</a>,
   ];
   return <ul class="facts">{facts.map((fact, i) => fact && <li key={i}>{fact}</li>)}</ul>;
-}
-
-/** Why it stands as it does. The end of a check's output is left to the round that has it. */
-function Reason({ task: { state, reason, history } }: { task: WholeTask }): ComponentChild {
-  const [first, ...rest] = (reason ?? "").split("\n");
-  const evidence = rest.join("\n").trim();
-  const { check, review } = history.at(-1) ?? {};
-  const isInRound = [check?.output, review?.text].some((text) => text?.includes(evidence));
-  const tone = state === "failed" ? "red" : "amber";
-  return <Cause tone={tone} text={isInRound ? first.replace(/:$/, "") : reason} />;
 }
 
 function Note({ team, task }: { team: string; task: WholeTask }): ComponentChild {

@@ -62,7 +62,7 @@ function NewTask({ team, members }: { team: string; members: string[] }): VNode 
     act(subject, { route: "task/add", query: { team, for: member }, withDraft: true });
   };
   return (
-    <div class="form">
+    <div class="form new-task">
       <TextBox
         subject={subject}
         label="New task"
