@@ -119,7 +119,7 @@ function taskRow(task: ReportedTask, named: Namer): Row {
   const why = task.stopped ? "stopped" : state === "blocked" ? `blocked: ${task.cause}` : errorKind;
   const setbacks = [...new Set(roundFailures)].map((kind) => FAILURES[kind] ?? kind).join(", ");
   const tries = state === "landed" && setbacks ? ` (${setbacks})` : "";
-  const fate = state === "landed" && (task.taken ? "taken" : task.cause && "left out");
+  const fate = state === "landed" && (task.taken ? "taken" : task.cause?.replace(/ when .*/, ""));
   const marks = { landed: MARKS.done, unchanged: MARKS.same, failed: MARKS.failed };
   return {
     mark: state === "landed" || state === "unchanged" || state === "failed"

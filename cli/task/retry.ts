@@ -49,7 +49,7 @@ export default defineCommand({
   },
 });
 
-/** The last word is the note, unless it is a task's id too. */
+/** The last word is the note, unless it is a task's id, or one with a mistyped number. */
 function idsAndNote(
   caller: Caller,
   words: readonly string[],
@@ -57,8 +57,9 @@ function idsAndNote(
 ): { ids: string[]; note?: string } {
   const all = listTasks(caller, team);
   const last = words.at(-1);
+  const shapeOf = (word = ""): string => word.toLowerCase().replace(/\d+/g, "0");
   const isId = (words.length === 1 && !failed) ||
-    all.some(({ id }) => id.toLowerCase() === last?.toLowerCase());
+    all.some(({ id }) => shapeOf(id) === shapeOf(last));
   const named = (isId ? words : words.slice(0, -1)).map((id) => showTask(caller, { id, team }));
   const tasks = [...named, ...all.filter(({ state }) => failed && state === "failed")];
   return { ids: [...new Set(tasks.map(({ id }) => id))], note: isId ? undefined : last };

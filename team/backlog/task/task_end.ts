@@ -30,13 +30,13 @@ const DISK_TROUBLE =
 
 /** How a task that didn't fail came to its end. */
 export type TaskEnd =
-  | { state: "landed" }
+  | { state: "landed"; reason?: string }
   /** Unless it is `accepted`, it needs a person, and the tasks after it are blocked. */
   | { state: "unchanged"; accepted: boolean; reason?: string; keepsFolder?: boolean };
 
 export function recordEnd(run: TaskRun, id: number, end: TaskEnd): void {
   const task = taskById(run.store, id);
-  const { accepted: isAgreed = false, reason = null } = end.state === "unchanged" ? end : {};
+  const [isAgreed, reason] = [end.state === "unchanged" && end.accepted, end.reason ?? null];
   // A revision that comes to nothing leaves its old commit on the branch, for a person to drop.
   const accepted = isAgreed && !(isRevision(task) && !task.taken);
   const landed = end.state === "landed" ? NEWLY_LANDED : {};

@@ -17,6 +17,7 @@ import {
   type Workspace,
 } from "../../workspace/mod.ts";
 import { landAgain } from "./branch/land_again.ts";
+import { repeatsOldCommit } from "./branch/revision.ts";
 import { conflictRefusal, landCandidate, refuseBrokenTip } from "./landing.ts";
 import { atGate, type OpenTask } from "./open_task.ts";
 import { endRound } from "./publish/end_round.ts";
@@ -105,7 +106,9 @@ export async function judgeTask(
   }
   if (isUnchanged) return await endUnchanged(open, submission);
   const landing = (): void => recordVerdict(open, submission, verdict);
+  const isAsBefore = await repeatsOldCommit(task, verdict.candidate);
   const end = await landCandidate(open, submission, { verdict, checks, landing });
+  if (isAsBefore && "state" in end) return { reason: "its revision changed no file", ...end };
   return "failedCheck" in end && verdict.isUnchecked ? withIgnoredFiles(open, end) : end;
 }
 

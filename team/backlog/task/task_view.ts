@@ -164,7 +164,7 @@ export function taskView(store: Store, row: TaskRow, running: boolean): TaskView
     title,
     state,
     errorKind,
-    reason: reason ?? whyLeftOut(store, task) ?? null,
+    reason: whyLeftOut(store, task) ?? reason,
     after: afterOf(task),
     issue: task.issue,
     member: memberId === null ? null : memberById(store, memberId).alias,

@@ -1,6 +1,7 @@
 /** Where the work of a task that has landed before goes on from. */
 import {
   existingCommits,
+  git,
   gitOutput,
   isAncestor,
   replayTree,
@@ -46,6 +47,16 @@ export async function leaveOutTaken(
   const withTaken = await scratchCommit(checkout, taken.tree, [base]);
   await checkOut(workspace, { base: withTaken, tree });
   return withTaken;
+}
+
+/** Such a revision lands, since its message may be what was to change, but it mustn't seem to be more. */
+export async function repeatsOldCommit(
+  task: TaskRow,
+  { checkout, tree }: { checkout: string; tree: string },
+): Promise<boolean> {
+  if (!isRevision(task)) return false;
+  const old = await git(checkout, ["rev-parse", "--verify", `${task.earlierCommit}^{tree}`]);
+  return old.stdout.trim() === tree;
 }
 
 /** The round in which a commit that has left the branch comes back, with no turn and no review. */

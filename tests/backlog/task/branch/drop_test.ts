@@ -158,6 +158,16 @@ Deno.test("a revision goes on from its work in its session, and takes the old co
   assert.equal(await onBranch(box), "a c");
 });
 
+Deno.test("a mistyped id is no note, and a revision that changes no file says so", async () => {
+  await using box = await morningAfter({ t1: { turns: [adds("a"), "echo It is fine as it is."] } });
+  assert.match(await box.fails(["task", "retry", "t1", "t22"]), /has no task "t22"/);
+  await box.ok(["task", "retry", "t1", "Say more"]);
+  await night(box);
+  assert.equal(await onBranch(box), "t1");
+  assert.match(await box.ok(["task", "list"]), /its revision changed no file/);
+  assert.match(await box.ok(["report"]), /its revision changed no file/);
+});
+
 Deno.test("the revision of a task that is in the base is a commit of its own", async () => {
   const merge = `git -C "$HOME/../project" cherry-pick ${LANDED} > /dev/null`;
   await using box = await morningAfter({
