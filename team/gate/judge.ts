@@ -111,11 +111,18 @@ async function runGuards(
 
 async function passHooks(
   candidate: Candidate,
-  { runner, signal, takeSlot, started }: GateContext,
+  { runner, signal, takeSlot, beforeRepeat, started }: GateContext,
 ): Promise<Pick<Verdict, "candidate" | "check" | "log" | "refusal">> {
   const { checkout, base } = candidate;
   await takeSlot?.();
-  const { tree, message, failure } = await runner.runHooks({ ...candidate, signal, started });
+  const job = { ...candidate, signal, started };
+  let result = await runner.runHooks(job);
+  // A set-up is as likely to be flaky here as before a check.
+  if (result.failure?.failedSetup !== undefined && beforeRepeat) {
+    await beforeRepeat();
+    result = await runner.runHooks(job);
+  }
+  const { tree, message, failure } = result;
   if (!failure) {
     const isSame = tree === candidate.tree;
     const commit = isSame ? candidate.commit : await scratchCommit(checkout, tree, [base]);

@@ -129,6 +129,18 @@ Deno.test("the hooks that the base's set-up installs judge too", async () => {
   assert.doesNotMatch(box.read(".git/config"), /hooksPath/i);
 });
 
+Deno.test("a base whose set-up fails lets no work past the hooks that it would install", async () => {
+  await using box = await Driver.with({
+    ".githooks/pre-commit": NO_TODO,
+    "install.sh": `echo >>~/tries; [ $(grep -c "" ~/tries) -gt 3 ] || { echo no registry; exit 1; }
+      git config core.hooksPath .githooks`,
+  });
+  const pool = box.pool({ setup: "sh install.sh" });
+  const change = await box.candidate({ "a.txt": "TODO\n" });
+  await assert.rejects(pool.hooks(change), /Cannot tell which hooks[^]*no registry/);
+  assert.partialDeepStrictEqual((await pool.hooks(change)).failure, { hook: "pre-commit" });
+});
+
 Deno.test("what a hook reformats is the result, and nothing else that it leaves", async () => {
   const scripts = [
     `${FORMAT}; git add a.txt .env -f; touch stray`,

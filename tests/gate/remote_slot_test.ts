@@ -96,6 +96,23 @@ test("a set-up that an agent changed finds copied files empty, and none stays af
   assert.deepEqual([found.stdout, box.count("setups")], ["", 2]);
 });
 
+test("a copied file that was on its way when lmctl was killed goes with its checkouts", async () => {
+  await using box = await project();
+  box.write(".env", "API_KEY=made-up-key-123456\n");
+  box.writeScript(
+    join(box.bin, "sha256sum"),
+    `#!/bin/sh\nif mkdir ${box.home}/held 2>/dev/null; then sleep 600; fi; exec /usr/bin/sha256sum "$@"`,
+  );
+  const pool = box.pool({ copy: [".env"] });
+  const killed = assert.rejects(pool.run("true"));
+  await until("the files are sent", () => box.exists(`${box.home}/held`));
+  await pool.process.end("SIGKILL");
+  await killed;
+  await box.pool().ok("true");
+  const found = await box.spawn(join(box.bin, "grep"), ["-rl", "made-up", box.lmctlHome]).done;
+  assert.equal(found.stdout, "");
+});
+
 test("a build runs for each commit, and each place has a checkout of its own", async () => {
   await using box = await project();
   const pool = box.pool({

@@ -26,3 +26,9 @@ test("a container that is killed in the middle of a check costs no round", async
   await rig.machine.run("podman kill --all");
   await box.assertAllLand(run);
 });
+
+test("a container with no network doesn't get the proxy's login", async (box) => {
+  box.env.https_proxy = box.env.HTTP_PROXY = "http://me:made-up@127.0.0.1:9";
+  await box.prepare('check="sh check.sh"', { "check.sh": "grep -c me:made /proc/1/environ || :" });
+  assert.equal(await box.passes(), "0");
+});

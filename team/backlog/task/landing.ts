@@ -35,8 +35,7 @@ export async function landCandidate(
   const { verdict: { candidate, isUnchecked }, checks: { commands } } = passed;
   await refuseRemovedWork(run.store, task, branch);
   if (!isUnchecked || commands.length === 0) run.update(task.id, { state: "landing" });
-  // With nothing to wait for, the next task had better start from this one's work.
-  if (commands.length > 0 || !branch.queue.isEmpty) slot.release();
+  if (commands.length > 0) slot.release();
   const { state, tip, check, refusal, conflicts = [] } = await atGate(
     open,
     { submission, commands },
@@ -83,7 +82,7 @@ async function waitInQueue(
   open: OpenTask,
   { gate, submission, ...passed }: Passed & { gate: AtGate; submission: Submission },
 ): Promise<Outcome> {
-  const { run: { store }, task, place } = open;
+  const { run: { store }, task, branch, place, slot } = open;
   const { candidate } = passed.verdict;
   const own = await changesBetween(candidate.checkout, candidate.base, candidate.tree);
   const changes = new Map<string, Changes>();
@@ -116,6 +115,9 @@ async function waitInQueue(
     },
   };
   const replaced = await replaceCommit(open, entrant);
+  // With nothing to wait for, the next task had better start from this one's work. That is decided
+  // only now, since a task that has joined meanwhile may need the slot to resolve a conflict.
+  if (!branch.queue.isEmpty) slot.release();
   // Whoever stops the task may count on its checks having ended.
   return "state" in replaced
     ? replaced

@@ -70,6 +70,8 @@ export async function openTask(
   const tip = forPullRequest?.onto ??
     await startOfWork(task, { checkout, tip: (await branch.tip()).commit });
   const demands = demandsOfLine(run, from.member, { grant, checkout });
+  // A task that was added during the run may be on a line that the start didn't try.
+  run.gate.expect(demands);
   const setUp = (workspace: Workspace): Promise<void> => setUpTask({ workspace, demands, caller });
   const workspace = await openTaskFolder(run.store, task, { checkout, tip, setUp });
   if (!forPullRequest) await leaveOutTaken(task, workspace);

@@ -1,5 +1,6 @@
 /** The gate as one run uses it: with its runners, its check slots and its record of checks. */
 import { parseExposeItem } from "../../../grammar/expose.ts";
+import { gitOutput } from "../../base/git/mod.ts";
 import {
   addCheck,
   forgetPasses,
@@ -41,16 +42,25 @@ export interface RunGateOptions {
   placed?(taskId: number, runner: string | null): void;
 }
 
+interface Branch {
+  checkout: string;
+  name: string;
+  tip(): Promise<Tip>;
+}
+
+/** How far back a command's last pass on the branch is looked for. */
+const MOST_COMMITS = 200;
+
 export class RunGate implements AsyncDisposable {
   readonly slots: Slots;
   readonly #options: RunGateOptions;
   /** The keys of the checks that have failed for certain. */
   readonly #failed = new Set<string>();
-  /** When the latest passing run of each command began. */
+  /** When the latest passing run of each check began, by `nameOf`. */
   readonly #passedFrom = new Map<string, number>();
   readonly #tipChecks = new Map<string, { began: number; refusal: Promise<Refusal | undefined> }>();
-  /** Why a command no longer passes on the tip. */
-  readonly #broken = new Map<string, LmctlError>();
+  /** Why a command no longer passes on the tip. The run is stopping then, so nobody more is paid. */
+  #broken?: LmctlError;
   /** For each task, the check whose runner is on show. */
   readonly #shownBy = new Map<number, unknown>();
   #isShared = false;
@@ -85,55 +95,60 @@ export class RunGate implements AsyncDisposable {
   /** Gives the fault if a command that failed for some work has passed on the tip, and no longer does. */
   async faultBehind(
     { failedCheck }: Refusal,
-    { branch, demands, signal }: {
-      branch: { checkout: string; name: string; tip(): Promise<Tip> };
-      demands: Demands;
-      signal: AbortSignal;
-    },
+    { branch, demands, signal }: { branch: Branch; demands: Demands; signal: AbortSignal },
   ): Promise<LmctlError | undefined> {
     if (!failedCheck) return undefined;
     const { store, team } = this.#options;
     const { command, endedAt } = failedCheck;
-    const known = this.#broken.get(command);
-    if (known || (this.#passedFrom.get(command) ?? -1) >= endedAt) return known;
-    const tip = await branch.tip();
-    const key = passKey(tip.tree, command, demands);
-    if (!rememberedPass(store, team, key)) return this.#broken.get(command);
+    const name = nameOf(branch.checkout, command, demands);
+    if (this.#broken || (this.#passedFrom.get(name) ?? -1) >= endedAt) return this.#broken;
 
-    let tipCheck = this.#tipChecks.get(command);
+    let tipCheck = this.#tipChecks.get(name);
     if (!tipCheck || tipCheck.began < endedAt) {
-      const refusal = this.#checkAgain(branch.checkout, tip, {
-        demands: { ...demands, commands: [command] },
-        signal,
-      });
-      this.#tipChecks.set(command, tipCheck = { began: performance.now(), refusal });
+      const refusal = this.#checkAgain(branch, { command, demands, signal });
+      this.#tipChecks.set(name, tipCheck = { began: performance.now(), refusal });
     }
     const refusal = await tipCheck.refusal;
-    if (!refusal) return undefined;
+    if (!refusal) return this.#broken;
     // The next run must try its start in earnest.
     forgetPasses(store, team);
     const what = `${branch.name} had passed, but now ${refusal.summary.replace(" its ", " the ")}`;
-    const fault = new LmctlError("check_failed", `${what}\n${refusal.evidence ?? ""}`.trim(), {
-      hint:
-        "no task is to blame, so they stay queued; mend what the check depends on, and run again",
-      details: { failsOnTip: true },
-    });
-    this.#broken.set(command, fault);
-    return fault;
+    return this.#broken = new LmctlError(
+      "check_failed",
+      `${what}\n${refusal.evidence ?? ""}`.trim(),
+      {
+        hint:
+          "no task is to blame, so they stay queued; mend what the check depends on, and run again",
+        details: { failsOnTip: true },
+      },
+    );
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.#options.runners[Symbol.asyncDispose]();
   }
 
+  /**
+   * Other lines may have landed since the command last passed on the branch. Then it must fail on that
+   * commit too, since otherwise it is their work that has broken it.
+   */
   async #checkAgain(
-    checkout: string,
-    tip: Tip,
-    { demands, signal }: { demands: Demands; signal: AbortSignal },
+    branch: Branch,
+    { command, demands, signal }: { command: string; demands: Demands; signal: AbortSignal },
   ): Promise<Refusal | undefined> {
+    const { store, team } = this.#options;
+    const { checkout } = branch;
+    const history = await historyOf(checkout, await branch.tip());
+    const passed = history.find(({ tree }) =>
+      rememberedPass(store, team, passKey(tree, command, demands))
+    );
+    if (!passed) return undefined;
     using context = this.#contextFor(checkout, demands, { signal, rank: Number.MAX_SAFE_INTEGER });
-    const records = { ...context.records, passOf: () => undefined };
-    return (await runCheck(tip, demands, { ...context, records })).refusal;
+    const afresh = { ...context, records: { ...context.records, passOf: () => undefined } };
+    const refusalOn = async (tip: Tip): Promise<Refusal | undefined> =>
+      (await runCheck(tip, { ...demands, commands: [command] }, afresh)).refusal;
+    const refusal = await refusalOn(passed);
+    return refusal && passed !== history[0] ? await refusalOn(history[0]) : refusal;
   }
 
   /** It takes a slot when it first needs one, and keeps that until it is disposed of. */
@@ -177,11 +192,23 @@ export class RunGate implements AsyncDisposable {
           const isPass = isLast && run.exitCode === 0;
           addCheck(store, { ...run, ...of, team, passKey: isPass ? key : undefined });
           if (!isPass) return void (isLast && this.#failed.add(key));
-          const known = this.#passedFrom.get(run.command) ?? 0;
-          this.#passedFrom.set(run.command, Math.max(known, run.began));
+          const name = nameOf(checkout, run.command, demands);
+          this.#passedFrom.set(name, Math.max(this.#passedFrom.get(name) ?? 0, run.began));
         },
       },
       [Symbol.dispose]: release,
     };
   }
+}
+
+/** One command can be two checks, as `npm test` is in two folders. */
+function nameOf(checkout: string, command: string, demands: Demands): string {
+  return passKey(checkout, command, demands);
+}
+
+/** A tip, and the commits before it. */
+async function historyOf(checkout: string, { commit }: Tip): Promise<Tip[]> {
+  const list = ["rev-list", "--first-parent", `--max-count=${MOST_COMMITS}`, "--format=%H %T"];
+  const lines = await gitOutput(checkout, [...list, commit, "--"]);
+  return [...lines.matchAll(/^([\da-f]+) (\w+)$/gm)].map(([, commit, tree]) => ({ commit, tree }));
 }

@@ -1,9 +1,11 @@
 /** Which hooks judge a change: those that the user has, or else those that the base's set-up installs. */
 import { join, relative, resolve } from "node:path";
+import { LmctlError } from "../../error.ts";
 import { git, gitOutput } from "../../base/git/mod.ts";
 import type { BaseFiles } from "../guards/mod.ts";
 import type { Checkouts } from "./checkouts.ts";
 import { filesOutside, findHooks, type Hooks } from "./find_hooks.ts";
+import type { JobResult } from "./runner.ts";
 import { DEFAULT_HOOKS_PATH } from "./source.ts";
 
 /** Without one of these, no set-up is run just to see whether it installs a hook. */
@@ -51,18 +53,37 @@ async function hooksOfSetUp(
   const known = installed.get(checkouts) ?? new Map<string, Hooks | undefined>();
   installed.set(checkouts, known);
   if (known.has(signs)) return known.get(signs);
-  return await checkouts.use({ ...job, alwaysSetUp: true }, async (ready, failure) => {
+  let found = await setUpBase(checkouts, job, files);
+  if (found.failure) found = await setUpBase(checkouts, job, files);
+  const { hooks, failure } = found;
+  if (!failure) known.set(signs, hooks);
+  if (hooks || !failure) return hooks;
+  // To go on would let work past the hooks, and to refuse it would blame it for the base.
+  const { exitCode, output } = failure;
+  const what =
+    `Cannot tell which hooks set-up installs: without the work, \`${setup}\` exited with ${exitCode}`;
+  throw new LmctlError("invalid", `${what}\n${output}`.trim(), {
+    hint: "correct setup= or what it needs, or add --no-verify to leave the hooks out",
+    details: { setup: { command: setup, exitCode, output } },
+  });
+}
+
+function setUpBase(
+  checkouts: Checkouts,
+  job: { commit: string; signal: AbortSignal },
+  files: () => Promise<BaseFiles["files"]>,
+): Promise<{ hooks?: Hooks; failure?: JobResult }> {
+  return checkouts.use({ ...job, alwaysSetUp: true }, async (ready, failure) => {
     const { path: top } = ready;
     await ready.fetch([".git/config", DEFAULT_HOOKS_PATH]);
     const commonDir = join(top, ".git");
     const asked = ["config", "--file", join(commonDir, "config"), "core.hooksPath"];
-    const hooksPath = ready.pathHere((await git(checkout, asked)).stdout.trim()) ||
+    const hooksPath =
+      ready.pathHere((await git(checkouts.options.checkout, asked)).stdout.trim()) ||
       (await checkouts.source()).hooksPath;
     // husky's hooks run those one folder up.
     if (hooksPath) await ready.fetch([relative(top, resolve(top, hooksPath)).replace(/\/_$/, "")]);
-    const hooks = await findHooks({ top, commonDir, hooksPath }, files);
-    if (!failure) known.set(signs, hooks);
-    return hooks;
+    return { hooks: await findHooks({ top, commonDir, hooksPath }, files), failure };
   });
 }
 

@@ -1,5 +1,6 @@
 /** The queue as people meet it, with scripted agents. */
 import assert from "node:assert/strict";
+import { findProgram } from "../../../team/base/platform/programs.ts";
 import { until } from "../../support/sandbox.ts";
 import {
   hold,
@@ -210,4 +211,75 @@ Deno.test("two teamfiles with one name never share a default branch", async () =
   }
   assert.deepEqual(await box.landedFiles(), ["web/web", "web/web-2"]);
   assert.deepEqual(await box.landedFiles("lmctl/api-team/landed"), ["api/api", "api/api-2"]);
+});
+
+/** Two lines with one command in two folders. */
+function twoLines(apiCheck: string, apiKeys = "") {
+  const line = (alias: string, keys = "") =>
+    `_MEMBER_ alias=${alias} provider=claude sessiondir=${alias} check="sh check.sh" ${keys}\n`;
+  return ScriptedProject.with(line("web") + line("api", apiKeys), {
+    "web/check.sh": "",
+    "api/check.sh": apiCheck,
+  });
+}
+
+const addFor = (box: ScriptedProject, alias: string, id: string, script: string) =>
+  box.ok(["task", "add", box.script(id, { turns: [script] }), "--for", alias, "--id", id]);
+
+Deno.test("no task pays for a lost database, though another line has landed since its check passed", async () => {
+  await using box = await twoLines(`[ ! -e "$HOME/down" ] || { echo no database; exit 1; }`);
+  await addFor(box, "api", "a", `${hold("a")}; touch "$HOME/down"; ${adds("a")}`);
+  await addFor(box, "web", "b", adds("b"));
+  const run = box.start(["task", "run"]);
+  const goOn = await box.held("a", run);
+  await until("b lands", async () => (await box.states()).b === "landed");
+  goOn();
+  assert.match((await run.done).stderr, /no database[^]*no task is to blame/);
+  assert.deepEqual([(await box.states()).a, box.sent("a").length], ["queued check_failed", 1]);
+});
+
+Deno.test("a line that shares a port is checked alone, though its tasks came after the start", async () => {
+  const both = `${waitFor("done-a")}; ${waitFor("done-b")}`;
+  await using box = await twoLines(`${both}; ${LOCK.replace("0.1", "1")}`, "expose=5432");
+  await addFor(box, "web", "first", `${hold("first")}; ${adds("first")}`);
+  const run = box.start(["task", "run"]);
+  const goOn = await box.held("first", run);
+  for (const id of "ab") await addFor(box, "api", id, `${adds(id)}; : >"$HOME/done-${id}"`);
+  goOn();
+  assert.equal((await run.done).code, 0, String(run));
+  assert.deepEqual((await box.json(["report"])).flakes, []);
+  assert.deepEqual([box.sent("a").length, box.sent("b").length], [1, 1]);
+});
+
+Deno.test("a set-up that fails once for the hooks costs no round", async () => {
+  await using box = await ScriptedProject.with(teamWith('setup="sh install.sh"'), {
+    "install.sh": `[ ! -e work/a ] || [ -e "$HOME/failed" ] || { : >"$HOME/failed"; exit 1; }`,
+  });
+  box.writeScript(".git/hooks/pre-commit", "#!/bin/sh\n");
+  await box.addTasks({ a: adds("a") });
+  assert.equal((await box.runTasks()).code, 0);
+  assert.deepEqual([box.exists(`${box.home}/failed`), box.sent("a").length], [true, 1]);
+});
+
+Deno.test("a task with no check gives up its slot to one whose conflict it has to wait for", async () => {
+  await using box = await ScriptedProject.with(teamWith("", ""));
+  box.writeScript(
+    `${box.home}/git`,
+    `#!/bin/sh\ncase "$*" in *--numstat*) if rm "$HOME/late" 2>/dev/null; then ${hold("diff")}; fi
+    esac; exec ${findProgram("git")} "$@"\n`,
+  );
+  Deno.renameSync(`${box.home}/git`, `${box.bin}/git`);
+  const check = `[ ! -e same.txt ] || { ${waitFor("at-diff")}; }`;
+  const turns = ["echo a >same.txt", "echo resolved >same.txt"];
+  await box.ok(["task", "add", box.script("a", { turns }), "--id", "a", "--check", check]);
+  await box.addTasks({
+    x: "echo x >same.txt",
+    b: { turns: [`echo b >same.txt; : >"$HOME/late"`, "echo all >same.txt"], after: ["x"] },
+  });
+  const run = box.start(["task", "run", "--parallel", "1", "--checks", "2"]);
+  const goOn = await box.held("diff", run);
+  await until("a is sent back", async () => (await box.states()).a === "running");
+  goOn();
+  await until("the run ends", () => run.exited);
+  assert.deepEqual(await box.states(), { a: "landed", b: "landed", x: "landed" });
 });

@@ -13,6 +13,9 @@ const OPTIONS = [
   ...["--log-driver", "none"],
   ...["--no-healthcheck", "--entrypoint", "/bin/sh"],
 ];
+/** Both engines hand the user's proxies to a container, and a proxy's address may have a login. */
+const NO_PROXIES = ["http_proxy", "https_proxy", "ftp_proxy", "all_proxy"]
+  .flatMap((name) => ["--env", `${name}=`, "--env", `${name.toUpperCase()}=`]);
 
 export function containerTransport(
   where: string,
@@ -31,7 +34,7 @@ export function containerTransport(
       ...[program, "run", ...OPTIONS, "--name", name, "--env", `${SLOT_VARIABLE}=${name}`],
       // Podman's config can make the host's processes the default, and Docker has no such value.
       ...program === "podman" ? ["--pid", "private"] : [],
-      ...network ? [] : ["--network", "none"],
+      ...network ? [] : ["--network", "none", ...NO_PROXIES],
       ...cpu ? ["--cpus", cpu] : [],
       ...memory ? ["--memory", memory] : [],
       ...[image, "-c", SHELL],

@@ -1,7 +1,8 @@
 /** Packs files of a checkout on this machine, and git's objects, for a slot elsewhere. */
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { LmctlError, onDisk } from "../../../error.ts";
-import { foldersAbove, gitOutput, scratchFolder } from "../../../base/git/mod.ts";
+import { foldersAbove, gitOutput } from "../../../base/git/mod.ts";
+import { removePath } from "../../../base/platform/mod.ts";
 import { removeFolder } from "../../../workspace/mod.ts";
 import type { Source } from "../source.ts";
 import { FILES, OBJECTS } from "./layout.ts";
@@ -18,20 +19,22 @@ export interface Wanted {
   had?: string;
 }
 
-/** Packs paths of a folder, with all that is in them but for submodules' repositories. */
+/** Packs paths of a mirror's home, with all that is in them but for submodules' repositories. */
 export async function packFiles(folder: string, paths: readonly string[]): Promise<Parcel> {
   const all = new Set(paths);
   const topmost = [...all].filter((path) => !foldersAbove(path).some((above) => all.has(above)));
-  const scratch = scratchFolder();
-  const path = join(scratch.path, "parcel.tar");
+  // It may hold copied files. Under the mirror's name, it goes with the checkouts of a killed lmctl.
+  const beside = { dir: dirname(folder), prefix: `${basename(folder)}.` };
+  const scratch = onDisk(`write in ${beside.dir}`, () => Deno.makeTempDirSync(beside));
+  const path = join(scratch, "parcel.tar");
   const tar = ["tar", "-cf", path, "--no-xattrs", `--exclude=${FILES}/*/*/.git`, "-C", folder];
   const { ok, stderr } = await runProgram([...tar, "--null", "-T", "-"], {
     input: topmost.map((path) => `${path}\0`).join(""),
     // Without the first, macOS adds a file of attributes beside each file.
     env: { COPYFILE_DISABLE: "1", TAR_OPTIONS: "", PATH: `/usr/bin:/bin:${Deno.env.get("PATH")}` },
   });
-  if (ok) return { ...scratch, path };
-  scratch[Symbol.dispose]();
+  if (ok) return { path, [Symbol.dispose]: () => removePath(scratch) };
+  removePath(scratch);
   throw new LmctlError("storage", `Cannot pack the files of ${folder}: ${stderr.trim()}`);
 }
 
