@@ -1,6 +1,6 @@
 /** The runners that one command of lmctl has chosen. */
 import { asError } from "../../error.ts";
-import { settingsInUse } from "../../base/settings/mod.ts";
+import { type Settings, settingsInUse } from "../../base/settings/mod.ts";
 import type { Checkouts } from "./checkouts.ts";
 import { LOCAL, refuseUnknown } from "./choice.ts";
 import { CleanCheckouts, type JobSlot } from "./clean_checkouts.ts";
@@ -29,20 +29,81 @@ export interface RunnersOptions {
 /** Beside a runner that has `slots`, one that doesn't has as many as `--parallel` by default. */
 const SLOTS_BESIDE_OTHERS = 4;
 
-/** Refuses names that it doesn't know, and connects to nothing yet. */
+/** The machines of some runners as the settings had them at one moment, and the jobs on them. */
+interface Choice extends Pick<Runners, "slots" | "hasLocal" | "isConfined"> {
+  pool: Slots<JobSlot>;
+  jobs: Set<Promise<unknown>>;
+}
+
+/**
+ * Refuses names that it doesn't know, and connects to nothing yet. Each job goes to the runners as
+ * the settings have them when it starts.
+ */
 export async function openRunners(
   given: readonly string[] | undefined,
   options: RunnersOptions,
 ): Promise<Runners> {
-  const settings = await settingsInUse();
-  const names = [...new Set(given ?? settings.runner)];
-  refuseUnknown(names, Object.keys(settings.runners));
   const places = new Map<string, { checkouts: CleanCheckouts; runner: Runner }>();
   const kept = new AsyncDisposableStack();
+  const warn = (thrown: unknown): void => options.warned?.(asError(thrown).explanation);
+  const known = (): JobPlace[] => [...places.values()].map(({ checkouts }) => checkouts.options);
+  const choose = (settings: Settings): Promise<Choice> =>
+    choiceOf([...new Set(given ?? settings.runner)], settings, { ...options, known });
+  const keyOf = ({ runner, runners, sandbox }: Settings): string =>
+    JSON.stringify([sandbox, (given ?? runner).map((name) => [name, runners[name]])]);
+  const first = await settingsInUse();
+  let [key, choice] = [keyOf(first), await choose(first)];
+  let following: Promise<void> = Promise.resolve();
+  const retiring: Promise<void>[] = [];
+  const followSettings = async (): Promise<void> => {
+    const settings = await settingsInUse();
+    if (keyOf(settings) === key) return;
+    key = keyOf(settings);
+    const { pool, jobs } = choice;
+    choice = await choose(settings);
+    retiring.push(Promise.allSettled(jobs).then(() => pool[Symbol.asyncDispose]()).catch(warn));
+  };
+  const use: Slots<JobSlot>["use"] = async (place, job, work) => {
+    // If a runner that `--runner` named has left the settings, it stays as it was.
+    await (following = following.then(followSettings).catch(warn));
+    const { pool, jobs } = choice;
+    const running = pool.use(place, job, work);
+    jobs.add(running);
+    return await running.finally(() => jobs.delete(running));
+  };
+  return {
+    slots: choice.slots,
+    get isConfined(): boolean {
+      return choice.isConfined;
+    },
+    get hasLocal(): boolean {
+      return choice.hasLocal;
+    },
+    at({ checkout, folder, setup, copy, expose }: JobPlace): Runner {
+      const place = { checkout, folder, setup, copy, expose };
+      const found = places.get(JSON.stringify(place));
+      if (found) return found.runner;
+      const checkouts = kept.use(new CleanCheckouts({ ...place, ...options }));
+      const runner = runnerOn({ use }, checkouts);
+      places.set(JSON.stringify(place), { checkouts, runner });
+      return runner;
+    },
+    async [Symbol.asyncDispose](): Promise<void> {
+      await Promise.all([choice.pool[Symbol.asyncDispose](), ...retiring]);
+      await kept.disposeAsync().catch(warn);
+    },
+  };
+}
+
+async function choiceOf(
+  names: readonly string[],
+  settings: Settings,
+  { known, warned }: RunnersOptions & { known(): JobPlace[] },
+): Promise<Choice> {
+  refuseUnknown(names, Object.keys(settings.runners));
   const isNumbered = names.some((name) => name !== LOCAL && settings.runners[name].slots);
   const unnumbered = isNumbered ? SLOTS_BESIDE_OTHERS : Infinity;
   const machines: Machine<JobSlot>[] = [];
-  const known = (): JobPlace[] => [...places.values()].map(({ checkouts }) => checkouts.options);
   for (const name of names) {
     if (name === LOCAL) machines.push(thisMachine(unnumbered));
     else {
@@ -51,31 +112,19 @@ export async function openRunners(
       machines.push(...machinesOf(name, { ...runner, slots }, known));
     }
   }
-  const slots = new Slots(machines, options.warned);
   return {
+    pool: new Slots(machines, warned),
+    jobs: new Set(),
     slots: isNumbered ? machines.reduce((sum, { slots }) => sum + slots, 0) : undefined,
     isConfined: names.every((name) => {
       const runner = settings.runners[name];
       return name === LOCAL ? settings.sandbox : runner.kind !== "ssh" || runner.sandbox;
     }),
     hasLocal: names.includes(LOCAL),
-    at({ checkout, folder, setup, copy, expose }: JobPlace): Runner {
-      const place = { checkout, folder, setup, copy, expose };
-      const found = places.get(JSON.stringify(place));
-      if (found) return found.runner;
-      const checkouts = kept.use(new CleanCheckouts({ ...place, ...options }));
-      const runner = runnerOn(slots, checkouts);
-      places.set(JSON.stringify(place), { checkouts, runner });
-      return runner;
-    },
-    async [Symbol.asyncDispose](): Promise<void> {
-      await slots[Symbol.asyncDispose]();
-      await kept.disposeAsync().catch((thrown) => options.warned?.(asError(thrown).explanation));
-    },
   };
 }
 
-function runnerOn(slots: Slots<JobSlot>, local: CleanCheckouts): Runner {
+function runnerOn(slots: Pick<Slots<JobSlot>, "use">, local: CleanCheckouts): Runner {
   const { options: place } = local;
   const anywhere: Checkouts = {
     options: place,
