@@ -41,7 +41,6 @@ export class ProviderTurn {
   #exchange?: Exchange;
   /** What the turn's earlier exchanges used. A provider counts each from zero. */
   #usedBefore: Usage = {};
-  #capped = false;
   /** A new session that may be empty. Some CLIs can't resume one whose first message failed. */
   #unsavedSessionId?: string;
 
@@ -117,7 +116,6 @@ export class ProviderTurn {
     let message: LiveMessage = { text: this.#prompt, images: this.settings.images };
     while (true) {
       const budgetUsd = meter.dollarsLeft();
-      this.#capped = budgetUsd !== undefined;
       const { sessionId: id, memo } = this;
       const session = id === undefined ? id : { id, dir, memo };
       const exchange = this.#exchange = await this.#loan.start({ ...message, budgetUsd }, session);
@@ -136,7 +134,7 @@ export class ProviderTurn {
       if (text === undefined) throw new ProviderFault("it ended without finishing the turn");
       if (this.sessionId === undefined) throw new ProviderFault("it gave no session id");
       await meter.estimate().catch(this.turn.warn);
-      if (this.#capped) await meter.checkCaps();
+      await meter.checkCaps();
       // Over a cap, a reply that is paid for stands, and the steering waits for the next turn.
       const passed = meter.capPassed(0);
       if (passed && reply === undefined) throw passed;
@@ -192,7 +190,7 @@ export class ProviderTurn {
     }
     if (event.type === "usage") {
       meter.report(onTopOf(this.#usedBefore, event.usage), event.model);
-      if (this.#capped) await meter.checkCaps();
+      await meter.checkCaps();
     }
   }
 

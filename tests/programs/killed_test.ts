@@ -86,3 +86,73 @@ Deno.test("detached work outlives the command that started it, and the death of 
   assert.equal(await box.ok(["mail", "read", id, "--wait"]), "done");
   await nothingLeft(box);
 });
+
+/** Has git run a script, which mustn't read its input, as it checks out each file that ends in .slow. */
+async function onCheckout(box: Repository, script: string) {
+  box.writeScript(`${box.home}/smudge`, `#!/bin/sh\n${script}\nexec cat\n`);
+  box.write(".git/info/attributes", "*.slow filter=slow\n");
+  await box.git(["config", "filter.slow.smudge", `${box.home}/smudge`]);
+}
+
+/** A merge whose git has changed a.txt and added b.txt in the checkout, and then waits for `go`. */
+async function halfMerged(before = "") {
+  const box = await Repository.with("_MEMBER_ alias=Coder provider=mock worktree=yes\n", {
+    "a.txt": "old",
+  });
+  await box.ok(["seed"]);
+  await box.commit();
+  await box.ok(["chat", "Coder", "!write a.txt new\n!write b.txt new\n!write c.slow new"]);
+  await onCheckout(
+    box,
+    `if [ "$(pwd -P)" = "${box.dir}" ]; then ${before}
+    : > "$HOME/began"; while [ -d "$HOME" ] && [ ! -e "$HOME/go" ]; do sleep 0.1; done; fi`,
+  );
+  const merge = box.start(["merge", "Coder"]);
+  await began(box);
+  assert.ok(box.exists("b.txt"));
+  return Object.assign(box, { merge });
+}
+
+Deno.test("a merge that is killed in its last step leaves the checkout as it was, or merged whole", async () => {
+  for (const getsThrough of [false, true]) {
+    await using box = await halfMerged();
+    await box.merge.end("SIGKILL");
+    if (getsThrough) box.write(`${box.home}/go`, "");
+    await nothingLeft(box);
+    assert.equal(await box.git(["status", "--porcelain"]), "");
+    assert.equal(box.read("a.txt").trim(), box.exists("c.slow") ? "new" : "old");
+    if (!getsThrough) assert.ok(!box.exists("b.txt"));
+    assert.ok(!box.exists(".git/lmctl-backup"));
+    box.write(`${box.home}/go`, "");
+    await box.ok(["merge", "Coder"]);
+    assert.ok(box.exists("c.slow"));
+  }
+});
+
+Deno.test("a daemon that git has left, as gpg-agent or a shared ssh connection is, outlives a kill", async () => {
+  const daemon = `const [command, ...args] = Deno.args;
+    const child = new Deno.Command(command, { args, detached: true, stdin: "null", stdout: "null", stderr: "null" }).spawn();
+    child.unref(); console.log(child.pid);`;
+  await using box = await halfMerged(
+    `${Deno.execPath()} eval '${daemon}' ${findProgram("sleep")} 60 >"$HOME/pid" </dev/null`,
+  );
+  const pid = Number(box.read(`${box.home}/pid`));
+  await box.merge.end("SIGKILL");
+  await until(
+    "all else has ended",
+    async () => (await processesOf(box)).every((p) => p.pid === pid),
+  );
+  assert.ok(isRunning(pid));
+  Deno.kill(pid);
+});
+
+Deno.test("with no ps, commands still work after a turn was killed", async () => {
+  await using box = await Repository.with("_MEMBER_ alias=Coder provider=mock\n");
+  await box.ok(["seed"]);
+  const chat = box.start(["chat", "Coder", "!write began x\n!sleep 600"]);
+  await until("it has begun", () => box.exists("began"));
+  await chat.end("SIGKILL");
+  await nothingLeft(box);
+  Deno.removeSync(`${box.bin}/ps`);
+  assert.deepEqual((await box.json(["diagnose"])).missingPrograms, ["ps"]);
+});

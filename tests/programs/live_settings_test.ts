@@ -65,3 +65,12 @@ Deno.test("the relay starts and stops delivering as the queue is turned on and o
   configure(box, "mailbox_queue_enabled = false");
   await until("it no longer drains", () => !drains());
 });
+
+Deno.test("a cap that is set while a turn runs stops that turn", async () => {
+  await using box = await Sandbox.seeded();
+  const text = `!write began x\n${"!spend 1\n!sleep 0.1\n".repeat(200)}`;
+  const chat = box.start(["chat", "Coder", text]);
+  await until("it has begun", () => box.exists("began"));
+  configure(box, "daily_budget_usd = 0.5");
+  assert.match((await chat.done).stderr, /daily_budget_usd of \$0\.50 is reached/);
+});

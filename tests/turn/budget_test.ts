@@ -286,3 +286,26 @@ Deno.test("turns that a cap stops together all give its final sum", async () => 
   const { stderr } = await flow.done;
   assert.deepEqual([...new Set(stderr.match(/\$[\d.]+ spent/g))], ["$5.00 spent"], stderr);
 });
+
+Deno.test("under a daily cap, a long first turn holds up only a team that might pass the cap with it", async () => {
+  await using box = await twoTeams("mock", { LMCTL_DAILY_BUDGET_USD: "10" });
+  await box.seed("c.lmctl", "_MEMBER_ alias=Lead provider=mock\n");
+  const chat = (team: string, text: string, timeout = "30s") =>
+    box.run(["chat", `${team}.lmctl:Lead`, text, "--timeout", timeout]);
+  await chat("b", "!spend 1");
+  const text = "!write began x\n!sleep 600";
+  box.start(["chat", "a.lmctl:Lead", text]);
+  await until("the first turn has begun", () => box.exists("began"));
+  assert.doesNotMatch((await chat("b", "!spend 3")).stderr, /waiting/);
+  // $4 is spent, and b's next turn may cost $6. Nothing is known of c's.
+  for (const { stderr } of await Promise.all(["b", "c"].map((team) => chat(team, "hi", "1s")))) {
+    assert.match(stderr, /Lead waited 1s for running turns/);
+  }
+});
+
+Deno.test("a first turn that tells its cost as it goes holds up no other team's first turn", async () => {
+  await using box = await twoTeams("mock", { LMCTL_DAILY_BUDGET_USD: "10" });
+  box.start(["chat", "a.lmctl:Lead", "!spend 1\n!write began x\n!sleep 600"]);
+  await until("it has told a cost", () => box.exists("began"));
+  assert.equal(await box.ok(["chat", "b.lmctl:Lead", "!say done", "--timeout", "10s"]), "done");
+});

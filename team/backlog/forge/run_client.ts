@@ -1,5 +1,5 @@
 /** Runs the programs that talk to a remote, none of which gives up on a silent one by itself. */
-import { childEnv, startChild } from "../../base/platform/mod.ts";
+import { childEnv, startTool } from "../../base/platform/mod.ts";
 import { LmctlError } from "../../error.ts";
 import { shellProgram } from "../../programs/plugins/mod.ts";
 import { endProcesses, redactor } from "../../programs/process/mod.ts";
@@ -27,7 +27,7 @@ export function runClient(
 ): Promise<ClientResult> {
   options.signal.throwIfAborted();
   const [launcher, ...args] = shellProgram();
-  const child = startChild(launcher, {
+  const child = startTool(launcher, {
     args: [...args, "-c", 'exec "$@"', "sh", ...command],
     cwd: "/",
     env: childEnv(options.env),

@@ -2,46 +2,36 @@ import { dirname, join } from "node:path";
 import { ifExists, onDisk } from "../../error.ts";
 import { realPath, removePath } from "../platform/mod.ts";
 
+/** What a backup holds. It is plain data, so that another process can put the files back. */
+export interface KeptFiles {
+  folder: string;
+  /** Each file that existed, and where it is kept. */
+  kept: [path: string, copy: string][];
+  /** The outermost paths that didn't exist. */
+  missing: string[];
+  /** The paths that were folders, where git may put a file. */
+  folders: string[];
+}
+
 /**
  * Keeps files as they are now. git writes each file anew, so a second link to the old one keeps it,
  * and putting it back needs no room on a disk that has filled up.
  */
 export class Backup {
-  readonly #folder: string;
-  /** Each file that existed, and where it is kept. */
-  readonly #kept = new Map<string, string>();
-  /** The outermost paths that didn't exist. */
-  readonly #missing = new Set<string>();
-  /** The paths that were folders, where git may put a file. */
-  readonly #folders = new Set<string>();
+  readonly files: KeptFiles;
 
+  /** It replaces any earlier backup in the folder, and uses none of that one's names. */
   constructor(folder: string, paths: readonly string[]) {
-    this.#folder = folder;
+    this.files = { folder: join(folder, crypto.randomUUID()), kept: [], missing: [], folders: [] };
     onDisk(`keep a copy of your files in ${folder}`, () => {
       this[Symbol.dispose]();
-      Deno.mkdirSync(folder);
+      Deno.mkdirSync(this.files.folder, { recursive: true });
       for (const path of paths) this.#keep(path);
     });
   }
 
-  restore(): void {
-    for (const path of [...this.#folders].filter(isReachable)) {
-      if (ifExists(() => Deno.lstatSync(path).isDirectory) === false) Deno.removeSync(path);
-    }
-    for (const path of this.#missing) {
-      if (isReachable(path)) removePath(path);
-    }
-    for (const [path, kept] of this.#kept) {
-      const now = ifExists(() => Deno.lstatSync(path));
-      if (now?.ino === Deno.lstatSync(kept).ino) continue;
-      if (now) Deno.removeSync(path, { recursive: true });
-      Deno.mkdirSync(dirname(path), { recursive: true });
-      linkOrCopy(kept, path);
-    }
-  }
-
   [Symbol.dispose](): void {
-    removePath(this.#folder);
+    removePath(dirname(this.files.folder));
   }
 
   #keep(path: string): void {
@@ -49,14 +39,31 @@ export class Backup {
     if (!isReachable(path)) return;
     const found = ifExists(() => Deno.lstatSync(path));
     if (!found) {
-      if (ifExists(() => Deno.lstatSync(dirname(path)))) this.#missing.add(path);
+      if (ifExists(() => Deno.lstatSync(dirname(path)))) this.files.missing.push(path);
       else this.#keep(dirname(path));
-    } else if (found.isDirectory) this.#folders.add(path);
+    } else if (found.isDirectory) this.files.folders.push(path);
     else {
-      const kept = join(this.#folder, String(this.#kept.size));
+      const kept = join(this.files.folder, String(this.files.kept.length));
       linkOrCopy(path, kept);
-      this.#kept.set(path, kept);
+      this.files.kept.push([path, kept]);
     }
+  }
+}
+
+/** Puts the files of a backup back, and removes those that it lacked. */
+export function restoreFiles(files: KeptFiles): void {
+  for (const path of files.folders.filter(isReachable)) {
+    if (ifExists(() => Deno.lstatSync(path).isDirectory) === false) Deno.removeSync(path);
+  }
+  for (const path of new Set(files.missing)) {
+    if (isReachable(path)) removePath(path);
+  }
+  for (const [path, kept] of files.kept) {
+    const now = ifExists(() => Deno.lstatSync(path));
+    if (now?.ino === Deno.lstatSync(kept).ino) continue;
+    if (now) Deno.removeSync(path, { recursive: true });
+    Deno.mkdirSync(dirname(path), { recursive: true });
+    linkOrCopy(kept, path);
   }
 }
 

@@ -1,15 +1,26 @@
 /** The one step that changes the user's checkout. */
-import { join } from "node:path";
-import { asError, ifExists, LmctlError, reasonOf } from "../../error.ts";
+import { dirname, join } from "node:path";
+import { asError, ifExists, LmctlError, onDisk, reasonOf } from "../../error.ts";
 import { shellWord, someOf } from "../../words.ts";
-import { Backup } from "./backup.ts";
+import { isGone, removePath, undoIfKilled } from "../platform/mod.ts";
+import { Backup, type KeptFiles, restoreFiles } from "./backup.ts";
 import type { ChangedEntry } from "./changes.ts";
 import { foldersAbove } from "./list_files.ts";
+import { lockRepository } from "./lock.ts";
 import { git, gitFailure, gitFields, gitOutput } from "./run_git.ts";
+import { scratchFolder } from "./scratch.ts";
+
+/** How to undo a merge whose lmctl has died. */
+interface Undoing {
+  checkout: string;
+  /** The commit that the checkout was on. */
+  from: string;
+  files: KeptFiles;
+}
 
 /**
  * Moves the checkout on to a commit that holds its HEAD, and differs from it in `entries`. If that
- * fails, the checkout is left as it was.
+ * fails, or is cut off because this process is killed, the checkout is left as it was.
  */
 export async function fastForward(
   checkout: string,
@@ -20,6 +31,13 @@ export async function fastForward(
   await refuseToOverwrite(checkout, entries);
   const files = entries.map(({ path }) => join(checkout, path));
   using backup = new Backup(join(gitDir, "lmctl-backup"), [...files, join(gitDir, "index")]);
+  const from = await gitOutput(checkout, ["rev-parse", "HEAD"]);
+  // Not beside the backup, where a member that may commit could name any file of the user's in it.
+  using scratch = scratchFolder();
+  const note = join(scratch.path, "merge.json");
+  const undoing: Undoing = { checkout, from, files: backup.files };
+  onDisk(`write ${note}`, () => Deno.writeTextFileSync(note, JSON.stringify(undoing)));
+  using _undo = undoIfKilled(note);
   // Spelled out, since the user's git settings can change each.
   const plain = ["--ff-only", "--no-squash", "--no-autostash", "--no-verify-signatures"];
   const failure = await git(checkout, ["merge", "--quiet", ...plain, commit])
@@ -30,7 +48,7 @@ export async function fastForward(
   }
   const { kind, message, stopped, hint = "see to that, and merge again" } = failure;
   try {
-    backup.restore();
+    restoreFiles(backup.files);
   } catch (thrown) {
     const paths = entries.filter(({ status }) => status !== "A").map(({ path }) => shellWord(path));
     const restore = `git -C ${shellWord(checkout)} restore -s HEAD -SW -- ${paths.join(" ")}`;
@@ -39,6 +57,20 @@ export async function fastForward(
     });
   }
   throw new LmctlError(kind, message, { stopped, hint: `your checkout is unchanged; ${hint}` });
+}
+
+/** Puts back the files of a merge whose lmctl has died and whose git has ended, unless it got through. */
+export async function undoKilledMerge(note: string): Promise<void> {
+  const text = ifExists(() => Deno.readTextFileSync(note));
+  if (text === undefined) return;
+  const { checkout, from, files }: Undoing = JSON.parse(text);
+  using _lock = await lockRepository(checkout);
+  // A later merge has replaced the backup with its own.
+  if (!isGone(files.folder)) {
+    if (await gitOutput(checkout, ["rev-parse", "HEAD"]) === from) restoreFiles(files);
+    removePath(dirname(files.folder));
+  }
+  removePath(dirname(note));
 }
 
 /** git spares untracked files, but overwrites an ignored one such as `.env` without a word. */

@@ -9,7 +9,7 @@ export {
   patchBetween,
 } from "./changes.ts";
 export { checkSigning, committerOf, commitTree, SCRATCH_MESSAGE, scratchCommit } from "./commit.ts";
-export { fastForward } from "./fast_forward.ts";
+export { fastForward, undoKilledMerge } from "./fast_forward.ts";
 export {
   type Commit,
   commitNamed,

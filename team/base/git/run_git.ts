@@ -1,5 +1,5 @@
 import { LmctlError, reasonOf } from "../../error.ts";
-import { childEnv, type Finished, startChild } from "../platform/mod.ts";
+import { childEnv, type Finished, startTool } from "../platform/mod.ts";
 import { gitSucceeds, watchGit } from "./slow_git.ts";
 
 /** A folder of an agent's, where git runs as the user's repository and ignores the folder's own. */
@@ -73,7 +73,7 @@ export function startGit(
   { env, input, terminal }: GitOptions = {},
 ): Deno.ChildProcess {
   const folder = typeof place === "string" ? undefined : place;
-  const child = startChild("git", {
+  const child = startTool("git", {
     args: [
       "--no-optional-locks",
       ...NO_FOREIGN_CODE,

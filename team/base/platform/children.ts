@@ -15,10 +15,12 @@ export const STARTER_VARIABLE = "LMCTL_STARTED_BY";
 export interface Leftovers {
   /** The value of `STARTER_VARIABLE`. */
   mark: string;
-  /** A child that clears its environment loses the mark, so it is also known by its pid. */
+  /** A tool has no mark, and a child that clears its environment loses it, so each has its pid here. */
   children: { pid: number; startedAt: number }[];
   /** The sandbox's placeholders. */
   places: string[];
+  /** The files that each tell how to undo a merge, for as long as that is under way. */
+  merges: string[];
 }
 
 /** The command lines that start a shell, and that clean up. */
@@ -27,9 +29,12 @@ export interface WatcherCommands {
   cleanUp: readonly string[];
 }
 
+type ChildOptions = Deno.CommandOptions & { env: Record<string, string> };
+
 const mark = crypto.randomUUID();
 const children = new Set<Leftovers["children"][number]>();
 const places = new Set<readonly string[]>();
+const merges = new Set<string>();
 let commands: WatcherCommands | undefined;
 let watcher: WritableStreamDefaultWriter<Uint8Array> | undefined;
 
@@ -38,19 +43,22 @@ export function watchChildrenWith(given: WatcherCommands): void {
   commands = given;
 }
 
-/** Starts a program that ends with this process. It gets `env`, and no other variable. */
-export function startChild(
-  program: string,
-  options: Deno.CommandOptions & { env: Record<string, string> },
-): Deno.ChildProcess {
+/** Starts a program that ends with this process, as does all that it starts. It gets only `env`. */
+export function startChild(program: string, options: ChildOptions): Deno.ChildProcess {
+  return startTool(program, { ...options, env: { ...options.env, [STARTER_VARIABLE]: mark } });
+}
+
+/**
+ * Starts a tool of the user's, such as git or ssh. It ends with this process, but a daemon that it
+ * has left doesn't: the user's other work may rely on a gpg-agent or a shared ssh connection.
+ */
+export function startTool(program: string, options: ChildOptions): Deno.ChildProcess {
   watcher ??= startWatcher();
-  const env = { ...options.env, [STARTER_VARIABLE]: mark };
-  const child = new Deno.Command(program, { ...options, clearEnv: true, env }).spawn();
+  const child = new Deno.Command(program, { ...options, clearEnv: true }).spawn();
   const entry = { pid: child.pid, startedAt: Date.now() };
   children.add(entry);
   child.status.finally(() => children.delete(entry));
-  // git keeps its environment, so the thousands in a task run cost the watcher nothing.
-  if (program !== "git") tellWatcher();
+  tellWatcher();
   return child;
 }
 
@@ -65,6 +73,13 @@ export function clearIfKilled(paths: readonly string[]): Disposable {
   return { [Symbol.dispose]: () => void places.delete(entry) };
 }
 
+/** Has the merge that a file tells of undone, if this process dies before the result is disposed of. */
+export function undoIfKilled(file: string): Disposable {
+  merges.add(file);
+  tellWatcher();
+  return { [Symbol.dispose]: () => void merges.delete(file) };
+}
+
 /** Ends aren't told: a pid counts only with its start time, and a place only once nobody holds it. */
 function tellWatcher(): void {
   watcher?.write(new TextEncoder().encode(`${leftoversNow()}\n`)).catch(() => {});
@@ -72,7 +87,8 @@ function tellWatcher(): void {
 
 function leftoversNow(): string {
   const held = [...new Set([...places].flat())];
-  return JSON.stringify({ mark, children: [...children], places: held } satisfies Leftovers);
+  const leftovers: Leftovers = { mark, children: [...children], places: held, merges: [...merges] };
+  return JSON.stringify(leftovers);
 }
 
 function startWatcher(): typeof watcher {
@@ -96,7 +112,7 @@ exec ${commands.cleanUp.map(shellWord).join(" ")} "$last"`;
     }).spawn();
     shell.unref();
     addEventListener("unload", () => {
-      // What is left now, such as a gpg-agent that git started, is meant to stay.
+      // What is left now, such as a browser that was opened from a terminal, is meant to stay.
       if (children.size === 0) signalChild(shell, "SIGKILL");
     });
     return shell.stdin.getWriter();

@@ -4,6 +4,8 @@ export {
   type Leftovers,
   startChild,
   STARTER_VARIABLE,
+  startTool,
+  undoIfKilled,
   watchChildrenWith,
 } from "./children.ts";
 export { denoArguments } from "./deno_arguments.ts";

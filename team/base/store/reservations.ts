@@ -20,6 +20,8 @@ export interface OpenReservation extends Reservation {
   spentUsd: number;
   /** Whether its member has long waited for something that may be any other turn's to give. */
   isIdle: boolean;
+  /** Whether its provider has told a cost already, and so can be stopped as it reaches a cap. */
+  isMetered: boolean;
 }
 
 /** What some turns cost, each with the calls that it made. */
@@ -61,16 +63,18 @@ export function setIdle(store: Store, turnId: number, isIdle: boolean): void {
 }
 
 export function openReservations(store: Store): OpenReservation[] {
-  type Stored = { budgets: string; inLine: number; isIdle: number };
+  type Stored = { budgets: string; inLine: number; isIdle: number; isMetered: number };
   return store.all<Omit<OpenReservation, keyof Stored> & Stored>(
     `SELECT turn_id AS turnId, payer_id AS payerId, budgets, owner, usd, cost_group AS costGroup,
-       in_line AS inLine, calling AS isIdle, ${WHOLE_COST} AS spentUsd
+       in_line AS inLine, calling AS isIdle, coalesce(cost_usd, 0) > 0 AS isMetered,
+       ${WHOLE_COST} AS spentUsd
      FROM reservations CROSS JOIN turns ON id = turn_id WHERE state = 'running'`,
   ).map((row) => ({
     ...row,
     budgets: JSON.parse(row.budgets),
     inLine: row.inLine === 1,
     isIdle: row.isIdle === 1,
+    isMetered: row.isMetered === 1,
   }));
 }
 

@@ -1,4 +1,5 @@
 import { LmctlError } from "../../error.ts";
+import { undoKilledMerge } from "../../base/git/mod.ts";
 import {
   type Leftovers,
   type ListedProcess,
@@ -48,10 +49,11 @@ export function endProcesses(identity: ProcessIdentity): Promise<void> {
   return endAll(`${MARK_VARIABLE}=${identity.mark}`, [identity], 0);
 }
 
-/** Ends all that a dead lmctl had started, and removes its placeholders. */
-export async function cleanUpAfter({ mark, children, places }: Leftovers): Promise<void> {
+/** Ends all that a dead lmctl had started, removes its placeholders, and undoes half a merge. */
+export async function cleanUpAfter({ mark, children, places, merges }: Leftovers): Promise<void> {
   await endAll(`${STARTER_VARIABLE}=${mark}`, children, GIT_GRACE_MS);
   clearPlaces(places);
+  for (const note of merges) await undoKilledMerge(note);
 }
 
 /** A git, with what it has started, first gets `gitGraceMs` to finish by itself. */

@@ -41,8 +41,9 @@ export async function countKilledTurns(runtime: Runtime): Promise<void> {
 async function countTurn(runtime: Runtime, turn: TurnRow, open: OpenMeter): Promise<void> {
   const { store } = runtime;
   const { id, provider, taskId } = turn;
-  const processes = await listProcesses(`${MARK_VARIABLE}=${processesOfTurn(turn).mark}`);
-  const isOver = !processes.some(({ marked }) => marked);
+  // Every command comes through here, so one must go on where `ps` is missing or may not run.
+  const isOver = await listProcesses(`${MARK_VARIABLE}=${processesOfTurn(turn).mark}`)
+    .then((processes) => !processes.some(({ marked }) => marked), () => false);
   const requests = await requestsOf(runtime, turn, open);
   const terms = { id, budgets: open.budgets, payer: { id: open.payerId, alias: "" }, calls: 0 };
   const meter = new Meter(runtime, { ...terms, grant: { provider } }, open.model);

@@ -57,7 +57,7 @@ export class Meter {
 
   /** Charges what was reported at once, and notes if that passes a cap. */
   async checkCaps(): Promise<void> {
-    if (this.#overCap) return;
+    if (this.#overCap || this.#caps().length === 0) return;
     await this.estimate();
     const error = this.usage.costUsd ? this.capReached() : undefined;
     if (error) this.#overCap = { error, since: Date.now() };

@@ -1,6 +1,6 @@
 /**
  * Keeps turns that run at once from passing a cap together. A turn starts only if the cap has room
- * for all that the running ones may yet spend, so the one that starts last is the only one to pass it.
+ * for all that the running ones may yet spend, so that only one of them can pass it.
  */
 import { isAlive } from "../../base/locks/mod.ts";
 import type { Payer, Runtime } from "../../programs/runtime/mod.ts";
@@ -28,6 +28,8 @@ export interface PlannedTurn {
   continuesWork: boolean;
 }
 
+type Spender = Pick<OpenReservation, "costGroup" | "usd" | "spentUsd">;
+
 /** A running turn is allowed for as if it will cost this many times the dearest one like it. */
 const MARGIN = 2;
 /** Each turn that has finished doubles how many like it run at once. From this many on, any number do. */
@@ -54,15 +56,16 @@ export function reserve(runtime: Runtime, turn: PlannedTurn): DollarCap | undefi
     const costGroup = costGroupOf(turn.member, turn.kind);
     const costsOf = costsByGroup(store, open);
     const { finished } = costsOf(costGroup);
+    const usd = recentCosts(store, { memberId: turn.member.id }).dearestUsd;
+    const own = { costGroup, usd, spentUsd: 0 };
     const full = caps.find((cap) => {
       const others = ahead.filter(cap.covers);
       const alike = others.filter((other) => other.costGroup === costGroup).length;
-      const held = others.reduce((sum, other) => sum + heldBy(other, costsOf(other.costGroup)), 0);
+      const held = roomToLeave(own, others, costsOf);
       return isReached(cap, held) || (finished < WELL_KNOWN && alike >= 2 ** finished);
     });
     const joinsLine = turn.continuesWork && !open.some(({ turnId }) => turnId === turn.turnId);
     if (full && !joinsLine) return full;
-    const usd = recentCosts(store, { memberId: turn.member.id }).dearestUsd;
     addReservation(store, { ...turn, payerId: turn.payer.id, costGroup, usd, inLine: !!full });
     return full;
   });
@@ -104,9 +107,23 @@ function costsByGroup(store: Store, open: OpenReservation[]): (group: string) =>
   };
 }
 
-/** What a turn may yet spend. The first of its group may spend anything. */
-function heldBy({ usd, spentUsd }: OpenReservation, group: RecentCosts): number {
-  return group.finished === 0 ? Infinity : MARGIN * Math.max(usd, group.dearestUsd) - spentUsd;
+/**
+ * How much room a cap must have for a turn to start. The first turn of a group may spend anything, so
+ * it is the one that may pass the cap, and a turn beside it has to fit whole. A second such turn
+ * starts only if the first can be stopped at the cap.
+ */
+function roomToLeave(
+  turn: Spender,
+  others: OpenReservation[],
+  costsOf: (group: string) => RecentCosts,
+): number {
+  const isFirst = ({ costGroup }: Spender): boolean => costsOf(costGroup).finished === 0;
+  const mayYetSpend = ({ costGroup, usd, spentUsd }: Spender): number =>
+    MARGIN * Math.max(usd, costsOf(costGroup).dearestUsd) - spentUsd;
+  const firsts = others.filter(isFirst);
+  if (isFirst(turn) && firsts.some(({ isMetered }) => !isMetered)) return Infinity;
+  const spenders = firsts.length > 0 && !isFirst(turn) ? [...others, turn] : others;
+  return spenders.reduce((sum, each) => sum + mayYetSpend(each), 0);
 }
 
 /**

@@ -10,6 +10,9 @@ import { repositoryAround, textOf } from "./git_paths.ts";
 
 const ENV_FILE = /^(\.env(rc|\..+)?|.+\.env|\.dev\.vars|\.npmrc|\.netrc|\.pypirc)$/;
 const EXAMPLE = /example|sample|template|dist|defaults/i;
+const NOT_THE_USERS = /^(node_modules|site-packages|vendor|target|\.?venv|__pycache__|\.git)$/;
+/** This runs before each turn, and a folder that git doesn't track may hold millions of files. */
+const MOST_ENTRIES = 2000;
 /** A password, or a token in the place of the user's name. A name alone is no secret. */
 const LOGIN = /extraheader|https?:\/\/([^/\s:@]*:[^/\s@]+|[^/\s@]{20,})@/i;
 
@@ -19,10 +22,10 @@ export async function findSecretFiles({ dir, copy, expose = [] }: Grant): Promis
   const top = repository?.top ?? dir;
   // git lists a folder with nothing tracked in it by its name alone, so dependencies cost no time.
   const untracked = repository
-    ? await gitFields(top, ["ls-files", "-z", "--others", "--directory"]).catch(() => namesIn(top))
-    : namesIn(top);
-  const found = untracked.filter((path) => !path.endsWith("/") && isEnvFile(basename(path)))
-    .filter((path) => holdsSecret(join(top, path)));
+    ? await gitFields(top, ["ls-files", "-z", "--others", "--directory"]).catch(() => ["./"])
+    : ["./"];
+  const found = untracked.flatMap((path) => path.endsWith("/") ? filesNear(top, path) : [path])
+    .filter((path) => isEnvFile(basename(path)) && holdsSecret(join(top, path)));
   const copied = repository && found.length > 0
     ? await filesToCopy(top, { copy, folder: relative(top, dir) })
     : copy ?? [];
@@ -39,6 +42,19 @@ function isEnvFile(name: string): boolean {
   return ENV_FILE.test(name) && !EXAMPLE.test(name);
 }
 
-function namesIn(folder: string): string[] {
-  return [...Deno.readDirSync(folder)].map(({ name }) => name);
+/** The files in a folder and below it, as paths from `top`. In a large one, those nearest to its top. */
+function filesNear(top: string, start: string): string[] {
+  const [folders, files]: string[][] = [[start], []];
+  for (const folder of folders) {
+    if (NOT_THE_USERS.test(basename(folder))) continue;
+    try {
+      for (const { name, isDirectory } of Deno.readDirSync(join(top, folder))) {
+        (isDirectory ? folders : files).push(join(folder, name));
+        if (folders.length + files.length >= MOST_ENTRIES) return files;
+      }
+    } catch {
+      // The member can't list it either.
+    }
+  }
+  return files;
 }

@@ -5,7 +5,7 @@ import {
   findProgram,
   type Finished,
   signalChild,
-  startChild,
+  startTool,
 } from "../../../base/platform/mod.ts";
 import { shellProgram } from "../../../programs/plugins/mod.ts";
 import { settlesWithin } from "../../../time.ts";
@@ -66,7 +66,7 @@ export function requireProgram({ where, program }: Transport): void {
 export function startProgram(command: string[], env?: Record<string, string>): Deno.ChildProcess {
   const [launcher, ...args] = shellProgram();
   return onDisk(`start ${command[0]}`, () =>
-    startChild(launcher, {
+    startTool(launcher, {
       args: [...args, "-c", 'exec "$@"', "sh", ...command],
       env: childEnv(env),
       stdin: "piped",

@@ -1,0 +1,16 @@
+import assert from "node:assert/strict";
+import { findSecretFiles } from "../../team/turn/sandbox/mod.ts";
+import { Repository } from "../support/repository.ts";
+import { Sandbox } from "../support/sandbox.ts";
+
+Deno.test("a .env is found in a folder that git doesn't track, and where there is no repository", async () => {
+  for (const make of [() => Repository.with(""), () => new Sandbox()]) {
+    await using box = await make();
+    const hidden = [".env", "new/.env", "new/api/.env.local"];
+    for (const name of [...hidden, "node_modules/a/.env", "new/.env.example"]) {
+      box.write(name, "API_KEY=made-up-7fq2-key\n");
+    }
+    const found = await findSecretFiles({ dir: box.dir });
+    assert.deepEqual(found.sort(), hidden.map((name) => box.path(name)));
+  }
+});
