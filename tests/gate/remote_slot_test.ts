@@ -164,6 +164,26 @@ test("output can't pass for an exit code, and a job whose shell is lost runs aga
   await until("the slots are gone", () => slotsLeft(box).length === 0);
 });
 
+test("a slot's shell signals its group only if it leads one", async () => {
+  await using box = await project();
+  box.writeScript(
+    join(box.bin, "setsid"),
+    `#!/bin/sh\ncase $3 in trap*) echo "group $5" >>${box.home}/ends ;; esac; exec /usr/bin/setsid "$@"`,
+  );
+  const endOfSlot = async () => {
+    box.write(`${box.home}/ends`, "");
+    const pool = box.pool();
+    await pool.ok("true");
+    await pool.close();
+    await until("the slot is gone", () => slotsLeft(box).length === 0);
+    return box.read(`${box.home}/ends`);
+  };
+  assert.match(await endOfSlot(), /^group \d+\n/);
+  const ssh = join(box.bin, "ssh");
+  box.writeScript(ssh, `${box.read(ssh).replace("exec env", "env")}; exit`);
+  assert.match(await endOfSlot(), /^(group \n)+$/);
+});
+
 test("the user's own hooks travel, and only the work's files come back from them", async () => {
   await using box = await project({ ".gitignore": ".env\n" });
   box.writeScript(

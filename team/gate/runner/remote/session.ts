@@ -46,7 +46,7 @@ const ENDING = `remove() {
 }
 look_at() {
   row=; while IFS= read -r part; do row=$part; done <"/proc/$1/stat"
-  set -- \${row##*") "}; state=$1 session=$4
+  set -- \${row##*") "}; state=$1 group=$3 session=$4
 }
 of_job() {
   [ "$alone" ] || { grep -ls "$mark" /proc/[0-9]*/environ | cut -d/ -f3; return; }
@@ -100,12 +100,12 @@ step() {
 /** Requests run in the foreground, since a command in the background would ignore SIGINT. */
 const SERVING = `finish() {
   trap - EXIT
-  exec "$setsid" /bin/sh -c 'trap "" HUP PIPE TERM; kill -9 "-$1" 2>/dev/null
-    own=$2/own mark=$3 alone=; eval "$4"; end_job; remove "$2"' sh $$ "$root" "$mark" "$ending"
+  exec "$setsid" /bin/sh -c 'trap "" HUP PIPE TERM; [ -z "$1" ] || kill -9 "-$1" 2>/dev/null
+    own=$2/own mark=$3 alone=; eval "$4"; end_job; remove "$2"' sh "$leader" "$root" "$mark" "$ending"
 }
 watch() {
   quiet=0
-  while [ $((quiet += 1)) -le ${QUIET_LOOKS} ]; do
+  while [ -d "$root" ] && [ $((quiet += 1)) -le ${QUIET_LOOKS} ]; do
     sleep 5; beat=; read -r beat <"$own/beat"
     [ "$beat" = "$last" ] || quiet=0; last=$beat
   done
@@ -151,6 +151,8 @@ ${STEP}
 if ${isContainer} && grep -qs ${SLOT_VARIABLE}=${name} /proc/1/environ; then
   look_at 1; alone="0 $session"; look_at $$; alone="$alone $session"
 fi
+# Behind a wrapper it leads no group, and by the end its number may be that of somebody else's.
+look_at $$; leader=; [ "$group" != $$ ] || leader=$$
 cd ${isContainer ? CONTAINER_FOLDERS[0] : '"${TMPDIR:-/tmp}"'} || exit
 # A machine that lost its power couldn't remove its slots.
 for beat in ${FOLDER}.*/own/beat; do
