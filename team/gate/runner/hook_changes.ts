@@ -1,19 +1,10 @@
 /** Takes a candidate's changes to the hooks out of it, so that it is judged by the base's. */
 import { basename, isAbsolute, join } from "node:path";
 import { ifExists } from "../../error.ts";
-import {
-  type ChangedEntry,
-  gitOutput,
-  nulSeparated,
-  readBlobs,
-  scratchFolder,
-} from "../../base/git/mod.ts";
+import { type ChangedEntry, gitOutput, readBlobs, type TreeEntry } from "../../base/git/mod.ts";
 import { isObject, type JsonObject, parseJson } from "../../json.ts";
 import { type BaseFiles, checkScripts } from "../guards/mod.ts";
 import type { Hooks } from "./find_hooks.ts";
-
-/** A file of a tree. With a mode of zeros, the tree has none at that path. */
-export type TreeEntry = Pick<ChangedEntry, "path" | "mode" | "id">;
 
 /** The settings of the programs that run hooks. */
 const HOOK_SETTINGS = new RegExp(`(^|/)(${
@@ -52,22 +43,6 @@ export async function undoHookChanges(
     }
   }
   return { entries, isHookFile };
-}
-
-/** A tree with some of its entries replaced. */
-export async function treeWith(
-  checkout: string,
-  commit: string,
-  entries: readonly TreeEntry[],
-): Promise<string> {
-  if (entries.length === 0) return await gitOutput(checkout, ["rev-parse", `${commit}^{tree}`]);
-  using scratch = scratchFolder();
-  const env = { GIT_INDEX_FILE: join(scratch.path, "index") };
-  const plain = ["-c", "core.splitIndex=false", "-c", "index.sparse=false"];
-  const input = nulSeparated(entries.map(({ path, mode, id }) => `${mode} ${id}\t${path}`));
-  await gitOutput(checkout, [...plain, "read-tree", commit], { env });
-  await gitOutput(checkout, [...plain, "update-index", "-z", "--index-info"], { env, input });
-  return await gitOutput(checkout, [...plain, "write-tree"], { env });
 }
 
 /** The shell commands in the hooks and their settings. */

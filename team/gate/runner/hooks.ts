@@ -7,12 +7,13 @@ import {
   gitOutput,
   scratchCommit,
   SUBMODULE_MODE,
+  treeWith,
 } from "../../base/git/mod.ts";
 import { isGone, removePath } from "../../base/platform/mod.ts";
 import type { Checkouts, ReadyCheckout } from "./checkouts.ts";
 import { hooksFor } from "./choose_hooks.ts";
 import { type HookName, type Hooks, installHooks } from "./find_hooks.ts";
-import { treeWith, undoHookChanges } from "./hook_changes.ts";
+import { undoHookChanges } from "./hook_changes.ts";
 import type { HookFailure, HookJob, HookResult } from "./runner.ts";
 
 /** A checkout with the change staged, and what is needed to run a hook in it. */
