@@ -25,7 +25,7 @@ export function MemberPanel({ address }: { address: string }): VNode {
   const { tone, words } = conditionOf(address);
   const runsOn = [member?.provider, member?.model].filter(Boolean).join(" · ");
   return (
-    <div
+    <section
       class="panel"
       role={NARROW.matches ? "main" : "complementary"}
       aria-label={nameOf(address)}
@@ -57,7 +57,7 @@ export function MemberPanel({ address }: { address: string }): VNode {
       <Transcript address={address} />
       <Asks address={address} />
       <Composer address={address} />
-    </div>
+    </section>
   );
 }
 
