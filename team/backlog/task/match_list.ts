@@ -5,6 +5,7 @@ import {
   type ListedRow,
   listedTasks,
   setTaskList,
+  type Store,
   taskById,
   type TaskRow,
 } from "../../base/store/mod.ts";
@@ -46,8 +47,13 @@ export function tasksOfList(
   { name, items }: { name?: string; items: readonly Item[] },
 ): TasksOfList {
   const { store } = caller.runtime;
-  const rows = listedTasks(store, team.path);
   const stored = items.map((item) => ({ key: item.key, ...storedTexts(caller, item) }));
+  const before = listedTasks(store, team.path).filter(({ list }) => list === name);
+  if (name?.startsWith("file:") && isOperator(caller) && isAnotherList(store, stored, before)) {
+    const list = `input:${crypto.randomUUID()}`;
+    for (const { id, key } of before) setTaskList(store, id, { list, key });
+  }
+  const rows = listedTasks(store, team.path);
   const mayBeIt = (list: string): boolean =>
     name === undefined || !list.startsWith("file:") ||
     isGone(join(dirname(team.path), list.slice("file:".length)));
@@ -66,9 +72,16 @@ export function tasksOfList(
       if (isMoved && isOperator(caller)) setTaskList(store, row.id, now);
     }
   }
-  const found = new Set(matched.tasks.values());
-  const left = rows.filter((row) => row.list === name && !found.has(row));
+  const found = new Set(matched.tasks.values().map(({ id }) => id));
+  const left = before.filter(({ id }) => !found.has(id));
   return { list, tasks, others, left: left.map(({ id }) => taskById(store, id)) };
+}
+
+/** Whether a file whose list was worked on now has other items throughout, under the same ids. */
+function isAnotherList(store: Store, items: readonly Item[], rows: readonly ListedRow[]): boolean {
+  const { same, others } = compare(items, rows);
+  return same.length === 0 && others > 1 &&
+    rows.some(({ id }) => taskById(store, id).startedAt !== null);
 }
 
 /**

@@ -100,7 +100,8 @@ export function startFailure(
   if (check && !commands.includes(check.command)) {
     return setUpFailure(branch, { ...check, toExpose });
   }
-  const mend = "fix that and commit it, or add --allow-failing if the tasks are to fix it";
+  const mend =
+    "fix that and commit it, or give `task run` --allow-failing if the tasks are to fix it";
   const hint = setup ? mend : `${NO_SETUP_HINT}; otherwise ${mend}`;
   const what = `Before any task ran, ${branch} ${summary.replace("its check", "the check")}`;
   return new LmctlError("check_failed", `${what}\n${evidence}`.trim(), {

@@ -169,3 +169,13 @@ Deno.test("a member's list neither changes a person's tasks nor closes an issue"
     "C,,queued,",
   ]);
 });
+
+Deno.test("a file that is filled with other items for the next night holds a new list", async () => {
+  await using box = await Repository.with(TEAM);
+  await add(box, "tasks.json", pair("!write a.txt a", "!write b.txt b"));
+  await box.ok(["task", "run"]);
+  assert.equal((await add(box, "tasks.json", pair("C", "D"))).added, 2);
+  assert.equal((await add(box, "tasks.json", pair("C", "D"))).added, 0);
+  assert.equal((await add(box, "old.json", pair("!write a.txt a", "!write b.txt b"))).added, 0);
+  assert.deepEqual(backlog(box).slice(2), ["1-2 C [] queued", '2-2 D ["1-2"] queued']);
+});
