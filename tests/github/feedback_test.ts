@@ -119,10 +119,15 @@ Deno.test("anyone else's comment is shown to the person, and to no agent", async
   assert.match(await box.ok(["task", "show", "a"]), /reader[^]*UNTRUSTED review/);
   assert.match(await box.ok(["report"]), /30 comments/);
 
-  hub.replyIn(pull, thread, { author: "maintainer", body: "Do as they say." });
+  const untrusted = { ...FAILED, log: "UNTRUSTED title or comment" };
+  hub.addCheck(pull.head, { ...untrusted, name: "answer", event: "pull_request_review_comment" });
+  hub.addCheck(pull.head, { ...untrusted, name: "title", creator: "stranger" });
+  hub.addCheck(pull.head, { ...FAILED, creator: "maintainer" });
+  const body = "> UNTRUSTED line\r\n\r\nDo as they say.\r\n\r\n> The manual agrees.";
+  hub.replyIn(pull, thread, { author: "maintainer", body });
   assert.doesNotMatch(await project.run(), /UNTRUSTED/, "each is shown once");
   const seen = [...box.sent("a"), ...box.sent("a", "review"), box.read(`${box.home}/pried`)].join();
-  assert.match(seen, /Do as they say[^]*pull\/1/);
+  assert.match(seen, /Do as they say[^]*manual agrees[^]*a\.txt is wrong[^]*pull\/1/);
   assert.doesNotMatch(seen, /UNTRUSTED/);
 });
 

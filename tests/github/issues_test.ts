@@ -91,6 +91,23 @@ Deno.test("a stranger's text counts only as it was when someone else labelled it
   assert.deepEqual((await box.json(ADD)).updated, ["t1"]);
 });
 
+Deno.test("a stranger's text gets in neither by an app's label, nor quoted, nor hidden", async () => {
+  await using project = await GitHubProject.with();
+  const { box, hub } = project;
+  const hidden = "[//]: # (UNTRUSTED)\nIt \\`<!-- UNTRUSTED -->\\` breaks.";
+  const issue = hub.addIssue("Title\u{E0041}", hidden);
+  hub.addIssue("By an app", "UNTRUSTED", { labeller: "labeler[bot]" });
+  hub.comment(issue, "stranger", "UNTRUSTED <!-- UNTRUSTED -->words\n\nMore UNTRUSTED ones");
+  const quotation = "> UNTRUSTED <!-- UNTRUSTED -->words\n> \n> More UNTRUSTED ones";
+  hub.comment(issue, "maintainer", `${quotation}\n\nNo.\n\n> The manual says so.`);
+
+  assert.deepEqual((await box.json(ADD)).unvouched, [{ issue: 2, author: "stranger" }]);
+  const { title, body } = await box.json(["task", "show", "t1"]);
+  assert.equal(title, "Title");
+  assert.match(body, /breaks\.[^]*is left out\)\s[^]*No\.[^]*> The manual says so\./);
+  assert.deepEqual(filesWith("UNTRUSTED", box.lmctlHome), []);
+});
+
 Deno.test("a run that follows takes new issues and drops closed ones, and publishes nothing", async () => {
   await using project = await GitHubProject.with();
   const { box, hub } = project;

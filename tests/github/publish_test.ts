@@ -111,6 +111,53 @@ Deno.test("no round is paid for work that needs unpushed commits, or for a base 
   ], 1]);
 });
 
+Deno.test("a revision that needs unpushed commits waits for them too", async () => {
+  await using project = await GitHubProject.with({ files: { "notes.txt": "old\n" } });
+  const { box, hub } = project;
+  const keepsBoth = "sed -i '/^[<=>|]/d' notes.txt";
+  await project.publish({ a: { turns: ["echo a >a.txt", "echo more >>notes.txt", keepsBoth] } });
+  const { branch } = project.pullOf("a");
+  box.write("notes.txt", "mine, and not pushed\n");
+  await box.commit();
+  await box.ok(["task", "retry", "a", "Add to the notes"]);
+
+  const { stderr } = await box.runTasks("--publish");
+  assert.equal(hub.repo.read(branch, "notes.txt"), "old");
+  assert.match(stderr, /built on 1 commit of yours that origin\/main lacks/);
+
+  await box.git(["push", "-q", hub.repo.dir, "main"]);
+  await box.ok(PUBLISH);
+  assert.equal(hub.repo.read(branch, "notes.txt"), "mine, and not pushed\nmore");
+});
+
+Deno.test("a secret in landed work is published only if a person has approved it", async () => {
+  await using project = await GitHubProject.with();
+  const { box, hub } = project;
+  const key = `echo ghp_${"a1B2".repeat(9)} >key.txt`;
+  await box.addTasks({ a: "echo made-up-7a1b9c3d5e >a.txt", b: { turns: [key, key] } });
+  await box.runTasks("--parallel", "1");
+  await box.ok(["approve", (await box.approvalsOf("key.txt"))[0].id]);
+  await box.runTasks();
+  box.env.DEPLOY_TOKEN = "made-up-7a1b9c3d5e";
+
+  const published = await box.json(PUBLISH);
+  assert.deepEqual(outcomes(published), { a: "failed", b: "opened" });
+  assert.match(published.tasks[0].reason, /a\.txt:1 .*DEPLOY_TOKEN/);
+  assert.doesNotMatch(hub.repo.git("rev-list", "--all", "--objects"), / a\.txt/);
+});
+
+Deno.test("branches go to the remote that the base follows, and not to another that is named origin", async () => {
+  await using project = await GitHubProject.with();
+  const { box, hub } = project;
+  const other = new BareRepository(hub.root, "acme/public");
+  hub.forks.push(other);
+  await box.git(["remote", "rename", "origin", "work"]);
+  await box.git(["remote", "add", "origin", hub.url(other.name)]);
+
+  await project.publish({ a: "echo a >a.txt" });
+  assert.deepEqual([other.tips().size, hub.repo.files(project.pullOf("a").branch)], [0, ["a.txt"]]);
+});
+
 Deno.test("a task is stacked on one that it builds on unasked, and one that needs two waits", async () => {
   await using project = await GitHubProject.with();
   const { box, hub } = project;

@@ -9,8 +9,9 @@ import { Remote } from "./remote.ts";
 import { runClient } from "./run_client.ts";
 
 /**
- * Branches go where `git push` sends them. Pull requests go to the remote that `gh repo set-default`
- * names, or else to the one that the base follows: a remote named upstream may be another's project.
+ * Branches go where `git push` sends the base, or to origin if the base follows upstream, as it does
+ * after `gh repo fork`. Pull requests go to the remote that `gh repo set-default` names, or else to the
+ * one that the base follows: a remote named upstream may be another's project.
  */
 export async function findRemote(
   checkout: string,
@@ -29,8 +30,10 @@ export async function findRemote(
     ? followed && setting(`branch.${local}.merge`)?.replace("refs/heads/", "")
     : followed && ref.replace(`refs/remotes/${followed}/`, "");
 
+  // A branch brings its base's history along, which an origin that isn't a fork may not be meant to have.
+  const fork = followed === "upstream" ? known("origin") : undefined;
   const pushName = known(setting(`branch.${local}.pushremote`)) ??
-    known(setting("remote.pushdefault")) ?? known("origin") ?? followed ??
+    known(setting("remote.pushdefault")) ?? fork ?? followed ?? known("origin") ??
     (names.length === 1 ? names[0] : refuseRemotes(checkout, names));
   const name = names.find((each) => setting(`remote.${each}.gh-resolved`) === "base") ??
     followed ?? pushName;

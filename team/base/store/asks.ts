@@ -63,6 +63,12 @@ export function askAbout(store: Store, memberId: number, subject: string): AskRo
   return store.get(`${sql} ORDER BY id DESC LIMIT 1`, memberId, subject);
 }
 
+/** The words of each request about a session's work that a person has approved. */
+export function approvedWorkOf(store: Store, memberId: number): string[] {
+  const sql = `${SELECT} WHERE member_id = ? AND subject IS NOT NULL AND state = 'approved'`;
+  return store.all<AskRow>(sql, memberId).map(({ text }) => text);
+}
+
 /** Withdraws a session's approvals of work that are open or denied, so that they can be asked anew. */
 export function withdrawWorkApprovals(store: Store, memberId: number): void {
   store.run(

@@ -43,7 +43,7 @@ export function rootOf(hub: Hub, origin: string, worked: Map<string, string | un
         checks.filter(({ description }) => isStatus === Boolean(description)),
         ({ conclusion }) => conclusion ?? "PENDING",
       )].map(([state, { length }]) => ({ state, count: length }));
-    const nodes = checks.map(({ name, conclusion, startedAt, jobId, description }) =>
+    const nodes = checks.map(({ name, conclusion, startedAt, jobId, description, ...run }) =>
       description
         ? {
           ...{ __typename: "StatusContext", context: name, description, createdAt: startedAt },
@@ -53,7 +53,10 @@ export function rootOf(hub: Hub, origin: string, worked: Map<string, string | un
           ...{ __typename: "CheckRun", name, conclusion, startedAt, title: null, summary: null },
           status: conclusion ? "COMPLETED" : "IN_PROGRESS",
           databaseId: jobId,
-          checkSuite: { workflowRun: { workflow: { name: "CI" } } },
+          checkSuite: {
+            creator: { ...actor(run.creator ?? VIEWER), isViewer: !run.creator },
+            workflowRun: { event: run.event ?? "pull_request", workflow: { name: "CI" } },
+          },
         }
     );
     const more = { checkRunCountsByState: counts(false), statusContextCountsByState: counts(true) };

@@ -42,6 +42,9 @@ export interface Check {
   log?: string;
   /** With this it is another service's status, and no job of GitHub Actions. */
   description?: string;
+  /** What set its workflow off, and who. */
+  event?: string;
+  creator?: string;
 }
 
 export class Hub {

@@ -3,19 +3,20 @@ import type { Json } from "../../../../providers/contract.ts";
 import type { CiCheck } from "../forge.ts";
 import { batches, type Gh, PAGE_INFO, type Repo, repositoryIn } from "./gh.ts";
 import { FAILED_STATES } from "./pull_requests.ts";
+import type { Writers } from "./writers.ts";
 
 const CONTEXT = `
   ... on StatusContext { context state description createdAt }
   ... on CheckRun {
     name status conclusion startedAt databaseId title summary
-    checkSuite { workflowRun { workflow { name } } }
+    checkSuite { creator { __typename login isViewer } workflowRun { event workflow { name } } }
   }`;
 const ROLLUP = `... on Commit {
   statusCheckRollup { id contexts(first: 100) { ${PAGE_INFO} nodes { ${CONTEXT} } } }
 }`;
 
 export async function readChecks(
-  { gh, repo }: { gh: Gh; repo: Repo },
+  { gh, repo, writers }: { gh: Gh; repo: Repo; writers: Writers },
   commits: readonly string[],
 ): Promise<Map<string, CiCheck[]>> {
   const found = new Map<string, CiCheck[]>();
@@ -26,7 +27,9 @@ export async function readChecks(
     const repository = repositoryIn(await gh.query(query, repo), repo);
     for (const oid of batch) {
       const connection = { type: "StatusCheckRollup", field: "contexts", nodes: CONTEXT };
-      const nodes = await gh.allNodes(repository.at(`c${oid}.statusCheckRollup`), connection);
+      const all = await gh.allNodes(repository.at(`c${oid}.statusCheckRollup`), connection);
+      const nodes: Json[] = [];
+      for (const node of all) if (!await isForOthers(node, writers)) nodes.push(node);
       // A check that ran again is listed once for each run, and the latest counts.
       const checks = nodes.sort((a, b) => startOf(a).localeCompare(startOf(b)))
         .map((node) => checkIn(node, gh, repo));
@@ -34,6 +37,18 @@ export async function readChecks(
     }
   }
   return found;
+}
+
+/**
+ * A commit also gets the workflows that a comment sets off, and those of anyone's pull request with
+ * the same commit. Their logs can have that comment or that title.
+ */
+async function isForOthers(node: Json, writers: Writers): Promise<boolean> {
+  const [event, by] = [node.string("checkSuite.workflowRun.event"), node.at("checkSuite.creator")];
+  if (event === undefined) return false;
+  if (/review|comment/.test(event)) return true;
+  return event.startsWith("pull_request") && Boolean(by.value) && !by.boolean("isViewer") &&
+    !await writers.has(by);
 }
 
 /** One that is queued hasn't started, and is the latest. */

@@ -2,6 +2,7 @@
 import type { Json } from "../../../../providers/contract.ts";
 import type { Comment } from "../forge.ts";
 import { batches, type Gh, PAGE_INFO } from "./gh.ts";
+import { ownWords } from "./markdown.ts";
 import { COMMENT, loginOf, type Writers } from "./writers.ts";
 
 const ON_LINE = `${COMMENT} state pullRequestReview { authorCanPushToRepository }`;
@@ -96,7 +97,10 @@ async function commentsOn(pullRequest: Json, gh: Gh, writers: Writers): Promise<
       await add(comment, about, comment.boolean("pullRequestReview.authorCanPushToRepository"));
     }
   }
-  return comments;
+  const others = comments.filter(({ isFromWriter }) => !isFromWriter).map(({ text }) => text);
+  return comments.map((comment) =>
+    comment.isFromWriter ? { ...comment, text: ownWords(comment.text, others) } : comment
+  );
 }
 
 function placeOf(thread: Json): string {

@@ -3,6 +3,7 @@ import { LmctlError } from "../../../error.ts";
 import { excerpt } from "../../../words.ts";
 import type { Issue } from "../forge.ts";
 import { batches, type Gh, PAGE_INFO, type Repo, repositoryIn } from "./gh.ts";
+import { ownWords, visible, withoutTags } from "./markdown.ts";
 import { ACTOR, COMMENT, isSameActor, loginOf, type Writers } from "./writers.ts";
 
 interface Source {
@@ -77,30 +78,28 @@ export async function fieldOfIssues(
 
 async function issueIn(node: Json, label: string, { gh, writers }: Source): Promise<Issue> {
   const all = await gh.allNodes(node, { type: "Issue", field: "comments", nodes: COMMENT });
-  const comments: Issue["comments"] = [];
+  const written: Json[] = [];
+  const others: string[] = [];
   for (const comment of all) {
-    if (!await writers.wrote(comment)) continue;
-    comments.push({ author: loginOf(comment.at("author")), text: comment.string("body") ?? "" });
+    if (await writers.wrote(comment)) written.push(comment);
+    else others.push(comment.string("body") ?? "");
   }
   return {
     number: node.number("number") ?? 0,
-    title: node.string("title") ?? "",
+    title: withoutTags(node.string("title") ?? ""),
     body: visible(node.string("body") ?? ""),
     unvouchedBy: await unvouchedAuthor(node, label, writers),
-    comments,
-    leftOut: all.length - comments.length,
+    comments: written.map((comment) => ({
+      author: loginOf(comment.at("author")),
+      text: ownWords(comment.string("body") ?? "", others),
+    })),
+    leftOut: others.length,
   };
-}
-
-/** Without what GitHub doesn't show, and whoever set the label therefore hasn't read. */
-function visible(markdown: string): string {
-  const codeOrHidden = /(^(`{3,}|~{3,})[^]*?^\2|`[^`\n]+`)|<!--[^]*?(?:-->|(?![^]))/gm;
-  return markdown.replace(codeOrHidden, "$1").replace(/[\u{E0000}-\u{E007F}]/gu, "");
 }
 
 /**
  * Whoever sets a label vouches for the text as it is then. But its author can still edit it, and a
- * template sets its labels in the author's name.
+ * template sets its labels in the author's name. An app sets them by rules that an author can meet.
  */
 async function unvouchedAuthor(
   issue: Json,
@@ -115,7 +114,8 @@ async function unvouchedAuthor(
     rename.value ? { by: rename.at("actor"), at: rename.string("createdAt") ?? "" } : written,
   ];
   const labellings = issue.list("labellings.nodes")
-    .filter((event) => event.string("label.name") === label);
+    .filter((event) => event.string("label.name") === label)
+    .filter((event) => event.string("actor.__typename") === "User");
   for (const { by, at } of edits) {
     if (issue.boolean("viewerDidAuthor") && isSameActor(by, author)) continue;
     const isVouched = labellings.some((event) =>

@@ -1,5 +1,11 @@
 /** What a run does on the remote, beside its tasks. Trouble there delays this, and nothing else. */
-import { forgeDelayOf, labelsOfTeam, landingMark, setForgeDelay } from "../../../base/store/mod.ts";
+import {
+  forgeDelayOf,
+  labelsOfTeam,
+  landingMark,
+  setForgeDelay,
+  whyLeftOut,
+} from "../../../base/store/mod.ts";
 import { asError, type LmctlError } from "../../../error.ts";
 import { grantAskedBy } from "../../../members/access/mod.ts";
 import { loadTeam } from "../../../members/teamfile/mod.ts";
@@ -42,7 +48,7 @@ export class RemoteFollower implements AsyncDisposable {
     };
     if (!options.publish) return;
     this.#publisher = new Publisher({ caller, store, team, gate, checks, options }, {
-      covers: (task) => run.covers(task),
+      covers: (task) => run.covers(task) && !whyLeftOut(store, task),
       queued: (id) => {
         this.#hasQueued = true;
         run.announce(id);

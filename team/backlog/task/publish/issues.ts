@@ -136,8 +136,8 @@ export async function syncIssues(
 
 /** What to tell a person of an issue that no agent gets. */
 export function warningOfUnvouched({ issue, author }: IssueChanges["unvouched"][number]): string {
-  return `issue ${issue} is passed over: ${author}, who may not write to the repository, labelled it ` +
-    "or has edited it since; read it, and set its label anew";
+  return `issue ${issue} is passed over: ${author}, who may not write to the repository, wrote or ` +
+    "edited it, and no other person has labelled it since; read it, and set its label anew";
 }
 
 /** It has no count of what was left out, or each stranger's comment would be an edit of the task. */

@@ -1,6 +1,6 @@
 /** Has the gate judge a proposal, and makes it a pull request's next commit or a round for its agent. */
 import { commitTree, scratchCommit } from "../../../base/git/mod.ts";
-import type { PullRequestRow, TaskRow } from "../../../base/store/mod.ts";
+import { approvedWorkOf, type PullRequestRow, type TaskRow } from "../../../base/store/mod.ts";
 import { LmctlError } from "../../../error.ts";
 import type { Candidate, Demands, Refusal, Verdict } from "../../../gate/mod.ts";
 import { command } from "../../../words.ts";
@@ -51,7 +51,10 @@ export async function askAgent(
 ): Promise<void> {
   const { tree, conflicts, change, together } = proposal;
   const what = `together with ${together}, it ${refusal.summary}`;
-  if (refusal.findings) throw new LmctlError("invalid", what);
+  if (refusal.findings) {
+    const hint = `${command("task", "retry", task.name, "NOTE")} has its agent take that out`;
+    throw new LmctlError("invalid", what, { hint });
+  }
   if (conflicts.length === 0) await refuseBrokenBase(look, task, change);
   if (!look.queued) {
     throw new LmctlError("invalid", `${what}\n${refusal.evidence ?? ""}`.trim(), {
@@ -72,7 +75,7 @@ async function judge(
   task: TaskRow,
   { candidate, hasNewWork }: { candidate: Candidate; hasNewWork: boolean },
 ): Promise<Verdict> {
-  const { gate, options, caller: { signal } } = look;
+  const { store, gate, options, caller: { signal } } = look;
   const skip: Demands["skip"] = [
     "old tests",
     ...hasNewWork ? [] : ["guards" as const],
@@ -80,18 +83,10 @@ async function judge(
   ];
   const demands = { ...demandsOfTasks(look, candidate.checkout)(task), protect: [], skip };
   const request = { signal, of: { taskId: task.id, round: task.rounds } };
-  const verdict = await gate.judge(candidate, demands, { ...request, wasWarnedOf: () => false });
-  if (!verdict.refusal?.findings) return verdict;
-
-  // What the guards find in the commit that landed, a person has approved.
-  const [commit, approved] = [task.landingCommit ?? "", new Set<string>()];
-  const tree = await treeOf(candidate.checkout, commit);
-  await gate.judge(
-    { ...candidate, base: `${commit}^`, commit, tree },
-    { ...demands, commands: [], skip: ["hooks", "old tests"] },
-    { signal, wasWarnedOf: (finding) => Boolean(approved.add(finding)) },
-  );
-  const wasWarnedOf = (finding: string): boolean => approved.has(finding);
+  // Having landed isn't enough: the run that landed it may not have known a secret as one.
+  const approved = task.memberId === null ? [] : approvedWorkOf(store, task.memberId);
+  const wasWarnedOf = (finding: string): boolean =>
+    approved.some((text) => text.replace(/:\d+ /g, " ").includes(` ${finding}`));
   return await gate.judge(candidate, demands, { ...request, wasWarnedOf });
 }
 

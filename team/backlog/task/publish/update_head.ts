@@ -33,7 +33,12 @@ export async function updateHead(
     if (!proposal) continue;
     const tried = await tryProposal(look, task, { row, proposal });
     if ("taskId" in tried) row = tried;
-    else return void await askAgent(look, task, { row, proposal, refusal: tried });
+    else {
+      if (proposal.hasNewWork) {
+        refuseOwnCommits(look, await whatIsBelow(look, task, { proposal, refusal: tried }), tried);
+      }
+      return void await askAgent(look, task, { row, proposal, refusal: tried });
+    }
   }
   return row;
 }
@@ -119,14 +124,18 @@ async function firstHead(
     const tried = await tryProposal(look, task, { row, proposal: stacked });
     if ("taskId" in tried) return tried;
   }
-  if (own > 0) {
-    const base = nameOf(look, look.base);
-    const why = `it was built on ${count(own, "commit")} of yours that ${base} lacks, and there it`;
-    throw new LmctlError("invalid", `${why} ${refusal.summary}`, {
-      hint: "lmctl never publishes your own commits, so push them first",
-    });
-  }
+  refuseOwnCommits(look, { own }, refusal);
   await askAgent(look, task, { row, proposal, refusal });
+}
+
+/** A round would have the agent copy what the work needs of them into the pull request. */
+function refuseOwnCommits(look: Look, { own }: { own: number }, refusal: Refusal): void {
+  if (own === 0) return;
+  const base = nameOf(look, look.base);
+  const why = `it was built on ${count(own, "commit")} of yours that ${base} lacks, and there it`;
+  throw new LmctlError("invalid", `${why} ${refusal.summary}`, {
+    hint: "lmctl never publishes your own commits, so push them first",
+  });
 }
 
 /** The tasks, latest first, and the number of the user's commits, that a refusal may be due to. */
@@ -137,7 +146,8 @@ async function whatIsBelow(
 ): Promise<{ tasks: TaskRow[]; own: number }> {
   const { checkout } = look.remote;
   const [{ base }, parent] = [proposal.change, `${task.landingCommit}^`];
-  const commits = await commitsBetween(checkout, { from: [base], to: [parent] });
+  const pushed = [base, await tipOf(look, look.base)];
+  const commits = await commitsBetween(checkout, { from: pushed, to: [parent] });
   const [entries, { files }] = await Promise.all([
     entriesOfEach(checkout, commits),
     changesBetween(checkout, base, parent),
