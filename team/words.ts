@@ -22,6 +22,11 @@ export function someOf(names: readonly string[], most: number = 10): string {
   return `${names.slice(0, most).join(", ")}${more}`;
 }
 
+/** The files that an agent is told of. It must mend each, so it is given more than a person is. */
+export function someFiles(paths: readonly string[]): string {
+  return someOf(paths, 30);
+}
+
 /** At most `limit` characters of a text, with an ellipsis if there was more. */
 export function excerpt(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit - 1).toWellFormed()}…`;

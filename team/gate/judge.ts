@@ -1,5 +1,6 @@
 import { entriesBetween, entriesOfCommits, gitOutput, scratchCommit } from "../base/git/mod.ts";
-import { someOf } from "../words.ts";
+import { someFiles } from "../words.ts";
+import { sha256 } from "../sha256.ts";
 import { type CheckContext, runCheck } from "./check.ts";
 import {
   type Change,
@@ -20,8 +21,6 @@ export interface GateContext extends CheckContext {
    */
   wasWarnedOf?(finding: string): boolean;
 }
-
-const FILES_NAMED = 30;
 
 /** Judges a commit: the guards, the user's hooks, the check, and the check with the old tests. */
 export async function judge(
@@ -103,7 +102,7 @@ async function runGuards(
     const key = await keyOf(found.map(({ path, problem, blob }) => `${path} ${problem} ${blob}`));
     return { doubts: [{ about: "guards", summary: `${what}: ${places.join(", ")}`, key }] };
   }
-  const summary = `${what}: ${someOf(places, FILES_NAMED)}`;
+  const summary = `${what}: ${someFiles(places)}`;
   const advice = "Take that out. If it must stay, as a made-up key in a test may, leave it as it " +
     "is and say why. A person then decides.";
   return { refusal: { kind: "check_failed", summary, advice, findings }, doubts: [] };
@@ -166,7 +165,6 @@ async function runOldTests(
   return { tests: { files, removed, failure: check }, doubts: [doubt] };
 }
 
-async function keyOf(parts: string[]): Promise<string> {
-  const text = new TextEncoder().encode(JSON.stringify(parts));
-  return new Uint8Array(await crypto.subtle.digest("SHA-256", text)).toHex();
+function keyOf(parts: string[]): Promise<string> {
+  return sha256(JSON.stringify(parts));
 }

@@ -1,8 +1,6 @@
 import { filesMatching } from "../base/git/mod.ts";
-import { excerpt, someOf } from "../words.ts";
+import { excerpt, someFiles } from "../words.ts";
 import type { Demands, Verdict } from "./verdict.ts";
-
-const FILES_NAMED = 30;
 
 /** Refuses work that has changed a path in `protect=`. It fails as a check does. */
 export function guardProtectedPaths(
@@ -16,7 +14,7 @@ export function guardProtectedPaths(
     check: { command: `protect=${protect.join(",")}`, exitCode: 1, output },
     refusal: {
       kind: "check_failed",
-      summary: `changed protected paths: ${someOf(touched, FILES_NAMED)}`,
+      summary: `changed protected paths: ${someFiles(touched)}`,
       advice: "Put those files back exactly as they were, and do the work without changing them.",
     },
   };

@@ -16,6 +16,7 @@ import {
 import { isFolder } from "../base/platform/mod.ts";
 import { privatePath } from "../base/store/mod.ts";
 import { shellWord, someOf } from "../words.ts";
+import { sha256 } from "../sha256.ts";
 import { parseRefs } from "./own_repository.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -164,8 +165,7 @@ async function readSubmoduleIndex(
   commit: string,
   { env, top }: { env: GitOptions["env"] & { GIT_INDEX_FILE: string }; top: Workspace },
 ): Promise<void> {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(inner.path));
-  const kept = privatePath(top, `index-${new Uint8Array(digest).toHex()}`);
+  const kept = privatePath(top, `index-${await sha256(inner.path)}`);
   copyIndex(kept, env.GIT_INDEX_FILE);
   await gitOutput(inner, ["read-tree", "--reset", "-i", commit], { env });
   await git(inner, ["update-index", "-q", "--ignore-submodules", "--refresh"], { env });

@@ -7,6 +7,7 @@ export {
   snapshotWorkspace,
   type WorkspaceSnapshot,
 } from "./changes.ts";
+export { isDependencyFile } from "./dependency_files.ts";
 export { conflictNotice, markConflictsTold, openConflicts } from "./conflicts.ts";
 export { copyFiles, filesToCopy } from "./copy_files.ts";
 export { createWorkspace, openWorkspace, removeFolder, removeWorkspace } from "./create.ts";

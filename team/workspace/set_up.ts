@@ -11,6 +11,8 @@ import {
 import { endProcesses, runConfined, type ShellOptions } from "../programs/process/mod.ts";
 import { confinedHint, type Policy } from "../programs/sandbox/mod.ts";
 import { formatDuration } from "../time.ts";
+import { sha256 } from "../sha256.ts";
+import { isDependencyFile } from "./dependency_files.ts";
 import { copyFiles, hasIncludeFile } from "./copy_files.ts";
 import { coveringEntry, entriesOf, fingerprint, listIgnored } from "./left_out.ts";
 import { finishMove } from "./move.ts";
@@ -32,12 +34,6 @@ export interface SetUp extends SetUpLimits {
 }
 
 export const SETUP_TIMEOUT_MS = 30 * 60_000;
-/** The names of the usual package managers' manifests and lock files. */
-const DEPENDENCY_FILE = new RegExp(
-  "^(package\\.json|deno\\.jsonc?|requirements.*\\.txt|pyproject\\.toml|setup\\.(py|cfg)|Pipfile|" +
-    "go\\.(mod|sum)|Cargo\\.toml|Gemfile|composer\\.json|mix\\.exs|npm-shrinkwrap\\.json|" +
-    ".*\\.lockb?|.*[.-]lock\\.(json|yaml))$",
-);
 
 /**
  * The first time, it copies files and runs the set-up, and a failure is an error. Later it runs the
@@ -94,10 +90,8 @@ export async function endCutOffSetUp(workspace: { path: string }): Promise<void>
 export async function dependenciesOf(workspace: Workspace): Promise<string> {
   const made = new Set(workspaceState(workspace).setupMade);
   const paths = (await listFiles(workspace)).map(({ path }) => path)
-    .filter((path) => DEPENDENCY_FILE.test(basename(path)) && !coveringEntry(made, path));
-  const text = JSON.stringify(await fingerprints(workspace, paths.sort()));
-  return new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text)))
-    .toHex();
+    .filter((path) => isDependencyFile(path) && !coveringEntry(made, path));
+  return await sha256(JSON.stringify(await fingerprints(workspace, paths.sort())));
 }
 
 async function runSetup(

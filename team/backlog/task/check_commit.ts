@@ -1,5 +1,5 @@
 /** Tries a team's set-up and check on a commit, as the gate would. No agent runs. */
-import { gitOutput } from "../../base/git/mod.ts";
+import { treeOf } from "../../base/git/mod.ts";
 import type { CheckResult } from "../../base/store/mod.ts";
 import { LmctlError } from "../../error.ts";
 import { judge } from "../../gate/mod.ts";
@@ -100,7 +100,7 @@ async function runTrial(
   const { signal } = caller;
   const startedAt = Date.now();
   const runner = runners.at({ ...demands, checkout });
-  const tree = await gitOutput(checkout, ["rev-parse", `${commit}^{tree}`]);
+  const tree = await treeOf(checkout, commit);
   const candidate = { checkout, base: commit, commit, tree, message: "" };
   const { check, log, refusal } = await judge(candidate, demands, { runner, signal });
   const durationMs = Date.now() - startedAt;

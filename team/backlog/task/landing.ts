@@ -4,7 +4,7 @@ import type { Checks } from "../../base/policy/mod.ts";
 import { updateTask } from "../../base/store/mod.ts";
 import { type Candidate, guardProtectedPaths, type Refusal, type Verdict } from "../../gate/mod.ts";
 import { unlessAborted } from "../../time.ts";
-import { someOf } from "../../words.ts";
+import { someFiles } from "../../words.ts";
 import type { Submission } from "../../work/mod.ts";
 import { hold, rebaseWorkspace } from "../../workspace/mod.ts";
 import type { Entrant, Judgement, Outcome, TrialContext } from "../queue/mod.ts";
@@ -22,8 +22,6 @@ interface Passed {
   /** Called just before the branch moves. */
   landing(): void;
 }
-
-const FILES_NAMED = 30;
 
 /** If the work fails in the queue, or conflicts, the agent's folder gets the merged result. */
 export async function landCandidate(
@@ -63,7 +61,7 @@ export async function landCandidate(
 export function conflictRefusal(files: readonly string[]): Refusal {
   return {
     kind: "merge_conflict",
-    summary: `conflicts with other work in ${someOf(files, FILES_NAMED)}`,
+    summary: `conflicts with other work in ${someFiles(files)}`,
     advice: "Resolve the conflicts, keeping what both sides meant to do.",
     conflicts: [...files],
   };

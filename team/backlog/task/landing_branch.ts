@@ -1,4 +1,4 @@
-import { gitOutput, moveBranch } from "../../base/git/mod.ts";
+import { gitOutput, moveBranch, treeOf } from "../../base/git/mod.ts";
 import { mergeOnto, MergeQueue, type Tip } from "../queue/mod.ts";
 import type { Base } from "./branch/base.ts";
 
@@ -35,6 +35,6 @@ export class LandingBranch {
   /** The tree of a commit. That of an earlier tip is known without asking git. */
   async treeOf(commit: string): Promise<string> {
     return this.#trees.get(commit) ??
-      await gitOutput(this.checkout, ["rev-parse", `${commit}^{tree}`]);
+      await treeOf(this.checkout, commit);
   }
 }

@@ -12,13 +12,13 @@ import { LmctlError } from "../../error.ts";
 import {
   type Candidate,
   type CheckRecords,
+  CheckSlots,
   type Demands,
   type GateContext,
   judge,
   passKey,
   type Refusal,
   runCheck,
-  Slots,
   type Verdict,
 } from "../../gate/mod.ts";
 import type { Runner, Runners } from "../../gate/runner/mod.ts";
@@ -52,7 +52,7 @@ interface Branch {
 const MOST_COMMITS = 200;
 
 export class RunGate implements AsyncDisposable {
-  readonly slots: Slots;
+  readonly slots: CheckSlots;
   readonly #options: RunGateOptions;
   /** The keys of the checks that have failed for certain. */
   readonly #failed = new Set<string>();
@@ -67,7 +67,7 @@ export class RunGate implements AsyncDisposable {
 
   constructor(options: RunGateOptions) {
     this.#options = options;
-    this.slots = new Slots(options.slots.asked ?? options.slots.usual);
+    this.slots = new CheckSlots(options.slots.asked ?? options.slots.usual);
   }
 
   /** Whether a check may run on this machine. */

@@ -46,7 +46,7 @@ export async function runTasks(caller: Caller, given: TaskRunOptions): Promise<T
   const remote = new RemoteFollower(run);
   try {
     await removeDeadCheckouts();
-    await finishLandings(run);
+    await tidyUpAfterDeadRun(run);
     await begin(run, remote);
     await using _drops = await serveDrops(run);
     await using _following = remote.start();
@@ -112,7 +112,7 @@ function refuseBadCount(flag: keyof typeof MOST, value: number): void {
 }
 
 /** A run may have died between moving the branch and recording that, or before it had tidied up. */
-async function finishLandings(run: TaskRun): Promise<void> {
+async function tidyUpAfterDeadRun(run: TaskRun): Promise<void> {
   for (const task of tasksOfTeam(run.store, run.team)) {
     const landed = task.state === "queued" && await settleLanding(run.store, task.id);
     if (landed) recordEnd(run, task.id, { state: "landed" });

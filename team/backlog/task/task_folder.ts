@@ -1,6 +1,6 @@
 /** A task's workspace, and the candidates that are taken from it. A candidate outlasts the folder. */
 import { dirname } from "node:path";
-import { gitOutput, scratchCommit, setRef } from "../../base/git/mod.ts";
+import { gitOutput, scratchCommit, setRef, treeOf } from "../../base/git/mod.ts";
 import { isGone } from "../../base/platform/mod.ts";
 import {
   conflictsOfTask,
@@ -52,7 +52,7 @@ export async function openTaskFolder(
   const workspace = existing ??
     await createWorkspace({ path, checkout, commit: tip, branch: `task-${refName(task.name)}` });
   if (work !== null && base !== null) {
-    const tree = await gitOutput(checkout, ["rev-parse", "--verify", `${work}^{tree}`]);
+    const tree = await treeOf(checkout, work);
     // A first set-up that fails stops the run, so it mustn't meet a manifest that the agent broke.
     if (work === task.candidate) await setUp(workspace);
     await checkOut(workspace, { base, tree });

@@ -7,7 +7,7 @@ import { LmctlError } from "../../error.ts";
 import type { Candidate, Doubt, Refusal, Verdict } from "../../gate/mod.ts";
 import { redactor } from "../../programs/process/mod.ts";
 import { approvalOfWork } from "../../turn/ask/mod.ts";
-import { excerpt, someOf } from "../../words.ts";
+import { excerpt, someFiles, someOf } from "../../words.ts";
 import { type ReviewMaterial, runReviews, type Submission } from "../../work/mod.ts";
 import {
   checkOut,
@@ -25,8 +25,6 @@ import { lacksAnswer, pause } from "./task_asks.ts";
 import { afterHook, commitMessage, takeMessage, withRefusedMessage } from "./task_commit.ts";
 import type { TaskEnd } from "./task_end.ts";
 import { folderOf, takeCandidate, troubleWithFiles } from "./task_folder.ts";
-
-const FILES_NAMED = 30;
 
 /** Gives how the task has ended, or why this round didn't pass. It throws to give up or to wait. */
 export async function judgeTask(
@@ -138,7 +136,7 @@ async function withIgnoredFiles({ workspace }: OpenTask, refusal: Refusal): Prom
   const ignored = await ignoredFiles(workspace);
   if (ignored.length === 0) return refusal;
   const note = "It ran in a clean checkout, which lacks these files of yours because git ignores " +
-    `them: ${someOf(ignored, FILES_NAMED)}.`;
+    `them: ${someFiles(ignored)}.`;
   return { ...refusal, advice: `${note} ${refusal.advice}` };
 }
 
@@ -179,14 +177,14 @@ async function review(
   if (tests?.failure) {
     notes.push({
       text: "This work changes what the check demands. With these files as they were before, " +
-        `the check fails: ${someOf(tests.files, FILES_NAMED)}. Approve only if the task called ` +
+        `the check fails: ${someFiles(tests.files)}. Approve only if the task called ` +
         "for that. The end of the failing output:",
       evidence: tests.failure.output,
     });
   }
   const conflicts = roundsOf(run.store, "task", task.id).flatMap((round) => round.conflicts ?? []);
   if (conflicts.length > 0) {
-    const files = someOf([...new Set(conflicts)], FILES_NAMED);
+    const files = someFiles([...new Set(conflicts)]);
     notes.push({
       text: `This work conflicted with work that landed meanwhile, in ${files}. See that its ` +
         "author has resolved that without undoing the other work.",
@@ -226,5 +224,5 @@ async function endUnchanged(
 async function describeIgnored(workspace: Workspace): Promise<string> {
   const ignored = await ignoredFiles(workspace);
   if (ignored.length === 0) return "";
-  return ` It wrote only files that git ignores: ${someOf(ignored, FILES_NAMED)}.`;
+  return ` It wrote only files that git ignores: ${someFiles(ignored)}.`;
 }

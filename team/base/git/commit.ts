@@ -71,6 +71,10 @@ export async function committerOf(
   return { committer, signOff };
 }
 
+export function treeOf(place: GitPlace, commit: string): Promise<string> {
+  return gitOutput(place, ["rev-parse", "--verify", `${commit}^{tree}`]);
+}
+
 /** Makes a commit that is only an input to a merge, and never gets onto a branch. */
 export function scratchCommit(
   place: GitPlace,

@@ -8,7 +8,14 @@ export {
   entriesOfCommits,
   patchBetween,
 } from "./changes.ts";
-export { checkSigning, committerOf, commitTree, SCRATCH_MESSAGE, scratchCommit } from "./commit.ts";
+export {
+  checkSigning,
+  committerOf,
+  commitTree,
+  SCRATCH_MESSAGE,
+  scratchCommit,
+  treeOf,
+} from "./commit.ts";
 export { fastForward, undoKilledMerge } from "./fast_forward.ts";
 export {
   type Commit,

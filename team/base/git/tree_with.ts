@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { ChangedEntry } from "./changes.ts";
 import { gitOutput, nulSeparated } from "./run_git.ts";
 import { scratchFolder } from "./scratch.ts";
+import { treeOf } from "./commit.ts";
 
 /** A file of a tree. With a mode of zeros, the tree has none at that path. */
 export type TreeEntry = Pick<ChangedEntry, "path" | "mode" | "id">;
@@ -12,7 +13,7 @@ export async function treeWith(
   tree: string,
   entries: readonly TreeEntry[],
 ): Promise<string> {
-  if (entries.length === 0) return await gitOutput(checkout, ["rev-parse", `${tree}^{tree}`]);
+  if (entries.length === 0) return await treeOf(checkout, tree);
   using scratch = scratchFolder();
   const env = { GIT_INDEX_FILE: join(scratch.path, "index") };
   const plain = ["-c", "core.splitIndex=false", "-c", "index.sparse=false"];

@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { ifExists } from "../../error.ts";
 import type { ChangedEntry } from "../../base/git/mod.ts";
 import { parseJson } from "../../json.ts";
+import { isDependencyFile } from "../../workspace/mod.ts";
 
 /** A commit's files, checked out at `top`. */
 export interface Project {
@@ -12,18 +13,6 @@ export interface Project {
 
 /** Whether a change to a file can change what a set-up installs. */
 export type InputTest = (entry: ChangedEntry) => boolean;
-
-/** The manifests, lock files and settings of the usual package managers. */
-const DEPENDENCY_NAME = new RegExp(`^(${
-  [
-    "package\\.(json5?|yaml)|npm-shrinkwrap\\.json|pnpm-workspace\\.yaml|deno\\.jsonc?|bunfig\\.toml",
-    "\\.(npmrc|yarnrc(\\.yml)?|pnpmfile\\.[cm]js|nvmrc|tool-versions|\\w+-version)|\\.?mise\\.toml",
-    "(.*requirements|constraints).*\\.(txt|in)|(pyproject|uv|poetry|pdm|hatch)\\.toml|Pipfile",
-    "setup\\.(py|cfg)|pip\\.conf|go\\.(mod|sum|work(\\.sum)?)|Cargo\\.toml|rust-toolchain(\\.toml)?",
-    "Gemfile|.*\\.gemspec|composer\\.json|mix\\.exs|binding\\.gyp|.*\\.lockb?|.*[.-]lock\\.(json|yaml)",
-  ].join("|")
-})$`);
-const DEPENDENCY_FOLDER = /(^|\/)(\.yarn|\.cargo|\.bundle|patches)\//;
 
 /** Installers, when they are given options and no package. */
 const OPTIONS = "( (--prefix|--dir|--cwd|-C|--filter|--extra|-E|--group|--with|--python|-p|-j)" +
@@ -49,10 +38,6 @@ const BUILDS_NOTHING =
 /** With these, even an editable install compiles or copies something. */
 const PYTHON_BUILD =
   /ext[_-]modules|cmdclass|cffi_modules|maturin|scikit.build|mesonpy|setuptools.rust|hatch\.build.*\.hooks|poetry\.build\]|^build *=|backend-path|force-include|editable *= *false|@ *file:|\{(?![^}]*(editable|develop) *= *true)[^}]*\bpath *=/m;
-
-export function isDependencyFile(path: string): boolean {
-  return DEPENDENCY_NAME.test(basename(path)) || DEPENDENCY_FOLDER.test(path);
-}
 
 /** If a set-up that runs in `folder` only installs dependencies, gives the test for its inputs. */
 export function inputsOfInstall(

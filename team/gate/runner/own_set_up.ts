@@ -4,7 +4,8 @@ import { ifExists } from "../../error.ts";
 import { type ChangedEntry, entriesBetween, git } from "../../base/git/mod.ts";
 import type { SetUpFiles } from "../../workspace/mod.ts";
 import { shellCommands } from "../guards/mod.ts";
-import { inputsOfInstall, isDependencyFile } from "./installs.ts";
+import { isDependencyFile } from "../../workspace/mod.ts";
+import { inputsOfInstall } from "./installs.ts";
 
 /** These run no file of the project's. */
 const PLAIN_PROGRAM = new RegExp(

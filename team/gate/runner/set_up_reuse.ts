@@ -1,7 +1,8 @@
 /** When what a set-up made can serve the next job, here or on another machine. */
 import { basename, dirname } from "node:path";
 import { type ChangedEntry, entriesBetween, SUBMODULE_MODE } from "../../base/git/mod.ts";
-import { type InputTest, isDependencyFile } from "./installs.ts";
+import { isDependencyFile } from "../../workspace/mod.ts";
+import { type InputTest } from "./installs.ts";
 
 /** What a set-up's output was made from. With no test, it serves only that commit. */
 export interface MadeFrom {

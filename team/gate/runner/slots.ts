@@ -80,7 +80,7 @@ export class Slots<S extends Slot> implements AsyncDisposable {
     for (const failedOn: State<S>[] = [];;) {
       const [state, slot] = await this.#wait({ place, commit, able, failedOn }, signal);
       try {
-        return await unlessAborted(this.#track(this.#work(state, slot, work)), signal);
+        return await withinGraceOfAbort(this.#track(this.#work(state, slot, work)), signal);
       } catch (thrown) {
         signal.throwIfAborted();
         if (!isTrouble(thrown) || failedOn.push(state) > MOST_MOVES) throw thrown;
@@ -245,7 +245,7 @@ function noSlotLeft(states: State<Slot>[]): LmctlError {
   return new LmctlError(causes[0].kind, `No slot is left to run checks in. ${message}`, causes[0]);
 }
 
-async function unlessAborted<T>(working: Promise<T>, signal: AbortSignal): Promise<T> {
+async function withinGraceOfAbort<T>(working: Promise<T>, signal: AbortSignal): Promise<T> {
   const { promise: givenUp, reject } = Promise.withResolvers<never>();
   const giveUp = async (): Promise<void> => {
     if (!await settlesWithin(working, ABORT_GRACE_MS)) reject(signal.reason);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { ifExists } from "../../error.ts";
 import { sleep } from "../../time.ts";
 import { removeFolder } from "../../workspace/mod.ts";
+import { sha256 } from "../../sha256.ts";
 
 /** What changes whenever a file does. No program can set a ctime, and every write moves it. */
 export interface Stamp {
@@ -129,7 +130,7 @@ async function stillHas(stamp: Stamp, path: string, info: Deno.FileInfo): Promis
 async function contentOf(path: string, info: Deno.FileInfo): Promise<string | undefined> {
   if (info.isSymlink) return Deno.readLinkSync(path);
   if (!info.isFile || info.size > MOST_BYTES_READ || (modeOf(info) & 0o400) === 0) return undefined;
-  return new Uint8Array(await crypto.subtle.digest("SHA-256", Deno.readFileSync(path))).toBase64();
+  return await sha256(Deno.readFileSync(path));
 }
 
 function timeToSettle({ ctime }: Deno.FileInfo): number {

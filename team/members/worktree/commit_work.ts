@@ -1,5 +1,5 @@
 import { LmctlError } from "../../error.ts";
-import { commitTree, gitOutput, type Snapshot } from "../../base/git/mod.ts";
+import { commitTree, type Snapshot, treeOf } from "../../base/git/mod.ts";
 import {
   followCommits,
   innerWork,
@@ -33,7 +33,7 @@ export async function commitWork(
   const { tree } = snapshot;
   refuseUnmerged(worktree, snapshot);
   const { head, merging } = await followCommits(worktree);
-  const headTree = await gitOutput(worktree.checkout, ["rev-parse", `${head}^{tree}`]);
+  const headTree = await treeOf(worktree.checkout, head);
   // A conflict that was resolved by keeping this side changes no file, but still needs its commit.
   if (tree === headTree && merging === undefined) return head;
   const parents = merging === undefined ? [head] : [head, merging];

@@ -1,6 +1,7 @@
 /** A plugin's code as data: it can be read, fingerprinted and copied without running any of it. */
 import { basename, dirname, join } from "node:path";
 import { LmctlError, onDisk } from "../../error.ts";
+import { sha256 } from "../../sha256.ts";
 
 /** The files of one plugin. */
 export interface Code {
@@ -74,9 +75,5 @@ async function fingerprint(files: Code["files"]): Promise<string> {
   const sums = await Promise.all(files.values().map(sha256));
   if (sums.length === 1) return sums[0];
   const listing = [...files.keys()].map((name, i) => `${sums[i]}  ${name}\n`).join("");
-  return sha256(new TextEncoder().encode(listing));
-}
-
-async function sha256(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
-  return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toHex();
+  return sha256(listing);
 }

@@ -5,6 +5,7 @@
 import { LmctlError } from "../../error.ts";
 import { type Caller, isOperator, senderOf } from "../../programs/runtime/mod.ts";
 import { addTokenHash, hasTokenHash, removeTokenHashes } from "../../base/store/mod.ts";
+import { sha256 } from "../../sha256.ts";
 
 /** How long an address works. */
 export const ADDRESS_LIFE_MS = 30 * 24 * 60 * 60 * 1000;
@@ -19,7 +20,7 @@ export async function issueToken(
   }
   const { store } = caller.runtime;
   const token = crypto.getRandomValues(new Uint8Array(24)).toHex();
-  const hash = await hashOf(token);
+  const hash = await sha256(token);
   const expiresAt = Date.now() + ADDRESS_LIFE_MS;
   return store.transaction(() => {
     removeTokenHashes(store, Date.now());
@@ -31,10 +32,5 @@ export async function issueToken(
 
 /** Whether a token works now. Only hashes are compared, so the time taken gives no token away. */
 export async function isValidToken(caller: Caller, token: string): Promise<boolean> {
-  return hasTokenHash(caller.runtime.store, await hashOf(token));
-}
-
-async function hashOf(token: string): Promise<string> {
-  const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(token));
-  return new Uint8Array(hash).toHex();
+  return hasTokenHash(caller.runtime.store, await sha256(token));
 }

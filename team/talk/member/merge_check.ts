@@ -1,5 +1,5 @@
 /** What a member's work must pass before it is merged. */
-import { commitTree, gitOutput } from "../../base/git/mod.ts";
+import { commitTree, treeOf } from "../../base/git/mod.ts";
 import {
   beginTurn,
   type CheckResult,
@@ -89,7 +89,7 @@ export async function judgeMerge(
   using stop = stoppable(claim.caller, isStopped);
   await using runners = await openRunners(names, { owner, warned });
   const runner = runners.at({ ...demands, checkout });
-  const tree = await gitOutput(checkout, ["rev-parse", `${commit}^{tree}`]);
+  const tree = await treeOf(checkout, commit);
   const candidate = { checkout, base, commit, tree, message: `Merge branch '${member.alias}'\n` };
   const verdict = await judge(candidate, demands, { runner, signal: stop.caller.signal, checking })
     .catch((thrown) => {

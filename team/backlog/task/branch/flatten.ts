@@ -6,6 +6,7 @@ import {
   mergedTree,
   replayTree,
   scratchCommit,
+  treeOf,
   treeWith,
 } from "../../../base/git/mod.ts";
 import { LmctlError } from "../../../error.ts";
@@ -77,7 +78,7 @@ async function takeMerge(
     return [await scratchCommit(checkout, to, [parent]), parent];
   };
   const changes = await entriesOfEach(checkout, below);
-  let tree = await gitOutput(checkout, ["rev-parse", `${foot}^{tree}`]);
+  let tree = await treeOf(checkout, foot);
   for (const [at, commit] of below.entries()) {
     const { id, parents: [parent] } = commit.resolved ?? commit;
     const before = tree;

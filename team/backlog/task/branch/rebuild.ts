@@ -11,6 +11,7 @@ import {
 import { LmctlError } from "../../../error.ts";
 import { excerpt, shellWord, someOf } from "../../../words.ts";
 import type { Entrant, Outcome } from "../../queue/mod.ts";
+import { sha256 } from "../../../sha256.ts";
 import { lostBase } from "./base.ts";
 import { type Leaving, makeMove, type TaskMove } from "./branch_move.ts";
 import { holdCommit, isRevision } from "./fates.ts";
@@ -30,8 +31,7 @@ export interface RebuildRequest {
 
 /** Waits to be the only one that rebuilds a team's branches. */
 export async function lockRebuilds(team: string, signal: AbortSignal): Promise<Disposable> {
-  const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(team));
-  const name = `${new Uint8Array(hash).toHex().slice(0, 16)}.lock`;
+  const name = `${(await sha256(team)).slice(0, 16)}.lock`;
   return await waitForLock(
     join(homeFolder("rebuilds"), name),
     "another rebuild of the team's branch",

@@ -3,9 +3,9 @@ import {
   changesBetween,
   type Commit,
   commitTree,
-  gitOutput,
   replayTree,
   repositoryAt,
+  treeOf,
 } from "../../../base/git/mod.ts";
 import { checksFor, combineChecks } from "../../../base/policy/mod.ts";
 import type { TaskRow } from "../../../base/store/mod.ts";
@@ -46,7 +46,7 @@ export async function replayCommits(
   replays: readonly Replay[],
   { checkout, onto }: { checkout: string; onto: string },
 ): Promise<{ outcomes: Outcome[]; tip: string }> {
-  let tip: Tip = { commit: onto, tree: await gitOutput(checkout, ["rev-parse", `${onto}^{tree}`]) };
+  let tip: Tip = { commit: onto, tree: await treeOf(checkout, onto) };
   const byCommit = new Map(replays.map((replay) => [replay.original.id, replay]));
   // Nothing else keeps the new commits from `git gc` while they are checked.
   const holder = {
@@ -158,7 +158,7 @@ async function copyOnto(
   if (conflicts.length > 0) return { conflicts };
   if (tree === below.tree) {
     const wasEmpty = !task &&
-      await gitOutput(checkout, ["rev-parse", `${base}^{tree}`]) === original.tree;
+      await treeOf(checkout, base) === original.tree;
     if (!wasEmpty) return {};
   }
   const { author } = original;

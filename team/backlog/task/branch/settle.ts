@@ -1,5 +1,5 @@
 /** Finds out which commits of a branch still apply and pass, and what the branch is with just those. */
-import { gitOutput } from "../../../base/git/mod.ts";
+import { treeOf } from "../../../base/git/mod.ts";
 import type { BranchKey, TaskRow } from "../../../base/store/mod.ts";
 import { someOf } from "../../../words.ts";
 import type { Entrant, Outcome } from "../../queue/mod.ts";
@@ -98,7 +98,7 @@ async function refuseBrokenCheck(
   if (!failed || !refusal || !old) return;
   const demands = demandsOfTasks(rebuilder, checkout)(failed.tasks[0]);
   const commit = isNewBase ? onto : old;
-  const tip = { commit, tree: await gitOutput(checkout, ["rev-parse", `${commit}^{tree}`]) };
+  const tip = { commit, tree: await treeOf(checkout, commit) };
   if (!isNewBase) {
     const branch = { checkout, name, tip: () => Promise.resolve(tip) };
     const fault = await gate.faultBehind(refusal, { branch, demands, signal });

@@ -1,5 +1,11 @@
 /** Makes the work of a pull request's round that one's next commit, and brings the landing branch along. */
-import { changesBetween, commitTree, gitOutput, scratchCommit } from "../../../base/git/mod.ts";
+import {
+  changesBetween,
+  commitTree,
+  gitOutput,
+  scratchCommit,
+  treeOf,
+} from "../../../base/git/mod.ts";
 import {
   commentsOfTask,
   type PendingReply,
@@ -18,7 +24,7 @@ import { rebuildInRun } from "../branch/live_rebuild.ts";
 import type { OpenTask } from "../open_task.ts";
 import { commitMessage } from "../task_commit.ts";
 import type { TaskEnd } from "../task_end.ts";
-import { parentsFor, treeOf } from "./proposals.ts";
+import { parentsFor } from "./proposals.ts";
 import { holdCommits } from "./publishing.ts";
 import { blankerFor } from "./texts.ts";
 

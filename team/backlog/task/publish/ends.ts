@@ -1,5 +1,5 @@
 /** What becomes of a task whose pull request is no longer open. */
-import { isAncestor } from "../../../base/git/mod.ts";
+import { isAncestor, treeOf } from "../../../base/git/mod.ts";
 import {
   type PullRequestRow,
   taskById,
@@ -14,7 +14,7 @@ import type { PullRequestStatus } from "../../forge/mod.ts";
 import { landedAgain } from "../branch/fates.ts";
 import { dropTasks } from "../drop_tasks.ts";
 import { updateBlocked } from "../task_order.ts";
-import { replay, revised, treeOf } from "./proposals.ts";
+import { replay, revised } from "./proposals.ts";
 import { type Look, releaseCommits } from "./publishing.ts";
 import { abandonRound } from "./rounds.ts";
 

@@ -96,10 +96,6 @@ export async function parentsFor(
   return isShared ? [head, base] : [base];
 }
 
-export function treeOf(checkout: string, commit: string): Promise<string> {
-  return gitOutput(checkout, ["rev-parse", `${commit}^{tree}`]);
-}
-
 /** Makes the change between two commits or trees to a third. */
 export async function replay(
   { remote: { checkout } }: Pick<Look, "remote">,

@@ -1,12 +1,12 @@
 /** Has the gate judge a proposal, and makes it a pull request's next commit or a round for its agent. */
-import { commitTree, scratchCommit } from "../../../base/git/mod.ts";
+import { commitTree, scratchCommit, treeOf } from "../../../base/git/mod.ts";
 import { approvedWorkOf, type PullRequestRow, type TaskRow } from "../../../base/store/mod.ts";
 import { LmctlError } from "../../../error.ts";
 import type { Candidate, Demands, Refusal, Verdict } from "../../../gate/mod.ts";
 import { command } from "../../../words.ts";
 import { demandsOfTasks } from "../branch/replay.ts";
 import { conflictRefusal } from "../landing.ts";
-import { parentsFor, type Proposal, treeOf } from "./proposals.ts";
+import { parentsFor, type Proposal } from "./proposals.ts";
 import { holdCommits, type Look, nameOf, waiting } from "./publishing.ts";
 import { queueRound } from "./rounds.ts";
 import { blankerFor, messageOf, quoted } from "./texts.ts";

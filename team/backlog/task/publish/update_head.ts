@@ -4,13 +4,14 @@ import {
   commitsBetween,
   entriesOfEach,
   isAncestor,
+  treeOf,
 } from "../../../base/git/mod.ts";
 import { type PullRequestRow, type TaskRow, tasksOfTeam } from "../../../base/store/mod.ts";
 import { LmctlError } from "../../../error.ts";
 import type { Refusal } from "../../../gate/mod.ts";
 import { count } from "../../../words.ts";
 import { landedCommitOf } from "../branch/fates.ts";
-import { afterPerson, landedOn, movedTo, type Proposal, revised, treeOf } from "./proposals.ts";
+import { afterPerson, landedOn, movedTo, type Proposal, revised } from "./proposals.ts";
 import { type Look, nameOf, tipOf } from "./publishing.ts";
 import { baseBranchFor, baseBranchOf } from "./stacks.ts";
 import { askAgent, tryProposal } from "./take_proposal.ts";

@@ -14,7 +14,7 @@ interface Waiter {
   give(): void;
 }
 
-export class Slots {
+export class CheckSlots {
   limit: number;
   readonly #waiting: Waiter[] = [];
   #used = 0;
