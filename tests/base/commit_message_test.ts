@@ -129,3 +129,10 @@ Deno.test("whatever an agent writes, git finds lmctl's trailers and no forged on
     { seed: 22, numRuns: 200 },
   );
 });
+
+Deno.test("only a person's own title can keep CI from running", () => {
+  const said = "fix: a typo [skip ci]\n\nSmall [CI SKIP] [no ci].\n\n\nskip-checks: true";
+  assert.equal(agentsMessage(said, "A <a@b>"), "fix: a typo (skip ci)\n\nSmall (CI SKIP) (no ci).");
+  assert.equal(subjectFrom("Docs [skip actions]", { byPerson: false }), "Docs (skip actions)");
+  assert.equal(subjectFrom("Docs [skip ci]", { byPerson: true }), "Docs [skip ci]");
+});

@@ -37,7 +37,9 @@ const CLOSES_ISSUE = new RegExp(`${KEYWORD}(?=${GAP}(?:${REFERENCE}))`, "gi");
 /** GitLab also closes what a tracker such as Jira calls `SHOP-12`. */
 const CLOSES_KEY = new RegExp(`(${KEYWORD}:? +(?:issues? +)?)([A-Z][A-Z0-9_]+-\\d+)`, "gi");
 
-const OWN_TRAILER = /^[\s*>-]*(task|team|task-id|signed-off-by)\s*:/i;
+const OWN_TRAILER = /^[\s*>-]*(task|team|task-id|signed-off-by|skip-checks)\s*:/i;
+/** With these in a commit's message, GitHub and GitLab run no CI for it. */
+const SKIPS_CI = /\[((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]/gi;
 /** git reads no trailer after one of these lines. */
 const DIVIDER = /^(---(\s|$)|. -+ >8 -+$)/;
 const TRAILER = /^[a-z][a-z\d-]*: \S/i;
@@ -71,11 +73,15 @@ export function commitMessageIn(reply: string): string | undefined {
 export function subjectFrom(title: string, { byPerson }: { byPerson: boolean }): string {
   const whole = plainText(title.replace(/\p{Cc}+/gu, " ")).replaceAll("\n", " ").trim();
   const subject = excerpt(whole, LINE_CHARS);
-  return byPerson && !subject.endsWith("…") ? subject : closingNothing(subject);
+  return byPerson && !subject.endsWith("…") ? subject : harmless(subject);
+}
+
+function harmless(text: string): string {
+  return closingNothing(text).replace(SKIPS_CI, "($1)");
 }
 
 /**
- * A text that an agent had a hand in, as a subject and a body that close nothing and have none of
+ * A text that an agent had a hand in, as a subject and a body that close nothing, skip no CI and have none of
  * lmctl's trailers. Only the committer's own sign-off stays, which `git commit -s` adds.
  */
 export function agentsMessage(text: string, committer: string): string | undefined {
@@ -91,7 +97,7 @@ export function agentsMessage(text: string, committer: string): string | undefin
   if (kept[0] !== lines[0] || kept[0] === "") return undefined;
   // git takes all of the first paragraph for the subject.
   const message = [kept[0], "", ...kept.slice(1)].join("\n").replace(/\n{3,}/g, "\n\n").trimEnd();
-  return closingNothing(message) + (lines.includes(signOff) ? `\n\n${signOff}` : "");
+  return harmless(message) + (lines.includes(signOff) ? `\n\n${signOff}` : "");
 }
 
 /** A whole message. Trailers that the text ends with stay trailers, beside lmctl's. */
