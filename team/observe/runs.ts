@@ -1,5 +1,6 @@
 /** How task runs and flows stand. It reads only the store, so that `status` needn't load them. */
-import { openAsksOfWork } from "../turn/ask/mod.ts";
+import type { Ask } from "../programs/runtime/mod.ts";
+import { openAsks, openAsksOfWork } from "../turn/ask/mod.ts";
 import type { ErrorKind } from "../error.ts";
 import type { FlowSettings, Plan } from "../backlog/flow/mod.ts";
 import { isAlive } from "../base/locks/mod.ts";
@@ -92,8 +93,13 @@ export function liveTaskRuns(store: Store): TaskRunStatus[] {
 
 function activeTasks(store: Store, team: string): ActiveTask[] {
   const places = queuePlaces(store, team);
+  const isAnyAwaited = openAsks(store).some(({ waiting }) => waiting);
   return tasksOfTeam(store, team, ACTIVE_STATES).map((task) => {
-    const { name: id, title, state, rounds, reason, runner, memberId } = task;
+    const { name: id, title, rounds, runner, memberId } = task;
+    const [ask] = task.state === "running" && memberId !== null && isAnyAwaited
+      ? openAsks(store, { memberId }).filter(({ waiting }) => waiting)
+      : [];
+    const { state, reason } = ask ? waitingFor(ask) : task;
     const session = memberId === null ? undefined : memberById(store, memberId);
     const queuePlace = places.get(id) ?? null;
     return { id, title, state, rounds, reason, queuePlace, runner, session };
@@ -113,12 +119,14 @@ export function askingTasks(store: Store, team: string): ActiveTask[] {
     const { name: id, title, rounds, memberId } = task;
     const [ask] = memberId === null ? [] : openAsksOfWork(store, memberId);
     if (!ask || memberId === null) return [];
-    const reason = `it ${ask.kind === "question" ? "asked" : "needs approval"} ${ask.id}: ${
-      causeIn(ask.text)
-    }`;
     const session = memberById(store, memberId);
-    return { id, title, state: "waiting", rounds, reason, queuePlace: null, runner: null, session };
+    return { id, title, ...waitingFor(ask), rounds, queuePlace: null, runner: null, session };
   });
+}
+
+function waitingFor({ id, kind, text }: Ask): Pick<ActiveTask, "state" | "reason"> {
+  const what = kind === "question" ? "asked" : "needs approval";
+  return { state: "waiting", reason: `it ${what} ${id}: ${causeIn(text)}` };
 }
 
 export function liveFlows(store: Store): FlowStatus[] {

@@ -76,7 +76,8 @@ export class Driver extends Repository {
       const results = [];
       for (const { command, ...options } of ${JSON.stringify(commands)}) {
         const [dir, mark, { signal }] = [Deno.cwd(), crypto.randomUUID(), new AbortController()];
-        results.push(await runShellCommand(command, { dir, mark, signal, ...options }));
+        const policy = { expose: [] };
+        results.push(await runShellCommand(command, { dir, mark, signal, policy, ...options }));
       }
       console.log(JSON.stringify(results));`,
     );

@@ -59,3 +59,14 @@ Deno.test("a question that a task's reviewer leaves open is withdrawn with its v
   assert.deepEqual((await box.json(["report"])).needsYou, []);
   assert.match(await box.fails(["answer", "ask_1", "Yes"]), /no longer waits/);
 });
+
+Deno.test("a task whose turn waits for an answer is waiting, to status and task list alike", async () => {
+  await using box = await Repository.with("_MEMBER_ alias=Asker provider=claude\n");
+  new StandIn(box);
+  await box.add("a", ASK_ONCE);
+  const run = box.start(["task", "run", "--ask"]);
+  await until("it asks", async () => (await box.states()).a === "waiting");
+  assert.match(await box.ok(["status"]), /a +waiting +it asked ask_1/);
+  await box.ok(["answer", "ask_1", "SQLite"]);
+  assert.equal((await run.done).code, 0);
+});
