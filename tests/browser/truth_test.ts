@@ -145,6 +145,17 @@ Deno.test("the page says what is so", async (t) => {
     },
   );
 
+  await t.step("a long table of costs starts with its dearest rows, and has them all", async () => {
+    const lines = Array.from({ length: 12 }, (_, i) => `_MEMBER_ alias=A${i} provider=mock\n`);
+    await box.seed("wide.lmctl", lines.join(""));
+    await card("By member").getByRole("button", { name: "Show all 14" }).waitFor();
+    const rows = card("By member").locator("tbody tr");
+    assert.equal(await rows.count(), 12);
+    assert.match(await rows.first().innerText(), /Coder.*\$3\.00/s);
+    await board.button("Show all 14").click();
+    await rows.nth(13).waitFor();
+  });
+
   await t.step("a click asks for its own view first, and shows that it is loading", async () => {
     const asked = Promise.withResolvers();
     await page.route(/api\/events/, (route) => asked.resolve(route), { times: 1 });

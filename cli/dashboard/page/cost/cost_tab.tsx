@@ -2,6 +2,7 @@ import type { ComponentChild, VNode } from "preact";
 import { count, price } from "../../../../team/words.ts";
 import type { CostView } from "../../shapes.ts";
 import { compact, money } from "../format.ts";
+import { keep, kept } from "../kept.ts";
 import { Card, Choices, Empty, type Option } from "../parts/layout.tsx";
 import { Prose } from "../parts/marks.tsx";
 import { state } from "../store.ts";
@@ -9,6 +10,8 @@ import { CapsAndLimits } from "./caps.tsx";
 import { Chart } from "./chart.tsx";
 
 const RANGES: Option[] = [["", "Today"], ["7", "7 days"], ["30", "30 days"]];
+/** A table starts with so many of its dearest rows. */
+const FIRST_ROWS = 12;
 
 export function CostTab(): VNode {
   const { cost } = state.views;
@@ -69,6 +72,9 @@ function Total({ cost }: { cost: CostView }): VNode {
 
 function Sums({ by, rows }: { by: string; rows: CostView["teams"] }): VNode {
   const most = Math.max(...rows.map(({ costUsd }) => costUsd ?? 0)) || 1;
+  const showsAll = kept(`all sums by ${by}`, false);
+  const shown = rows.toSorted((a, b) => (b.costUsd ?? -1) - (a.costUsd ?? -1))
+    .slice(0, showsAll ? undefined : FIRST_ROWS);
   return (
     <Card title={`By ${by.toLowerCase()}`}>
       <table class="sums">
@@ -78,7 +84,7 @@ function Sums({ by, rows }: { by: string; rows: CostView["teams"] }): VNode {
           </tr>
         </thead>
         <tbody>
-          {rows.map((row, i) => (
+          {shown.map((row, i) => (
             <tr key={i} style={{ "--share": (row.costUsd ?? 0) / most }}>
               <th scope="row">{row.name ?? "unknown"}</th>
               <td>{row.turns}</td>
@@ -89,6 +95,15 @@ function Sums({ by, rows }: { by: string; rows: CostView["teams"] }): VNode {
           ))}
         </tbody>
       </table>
+      {rows.length > FIRST_ROWS && (
+        <button
+          type="button"
+          class="more"
+          onClick={() => keep(`all sums by ${by}`, !showsAll)}
+        >
+          {showsAll ? "Show fewer" : `Show all ${rows.length}`}
+        </button>
+      )}
     </Card>
   );
 }
