@@ -41,7 +41,9 @@ Deno.test("npm installs from a private registry, until an agent changes package.
 
   await box.add("b", `!write package.json ${JSON.stringify({ ...manifest, name: "changed" })}`);
   await box.run(["task", "run"]);
-  assert.equal(logins.at(-1), false);
+  // The branch itself is then checked again, and its set-up rightly has the login.
+  assert.ok(logins.includes(false));
+  assert.equal((await box.states()).b, "failed check_failed");
   assert.match(await box.ok(["task", "show", "b"]), /got no registry credentials/);
 });
 

@@ -26,7 +26,7 @@ for (const user of USERS) {
     assert.match(await box.ok(["task", "run"]), /^1 landed/m);
     // git refuses another user's repository otherwise.
     const log = ["-c", `safe.directory=${box.dir}`, "log", "-1", "lmctl/team/landed"];
-    assert.match(await box.git(log, { env: { SUDO_UID: "54321" } }), /Hooked: .*\/check-\w+$/);
+    assert.match(await box.git(log, { env: { SUDO_UID: "54321" } }), /Hooked: .*\/check-\w+$/m);
     assert.deepEqual([...Deno.readDirSync(join(box.lmctlHome, "sandbox/homes"))], []);
   });
 

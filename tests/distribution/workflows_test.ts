@@ -10,6 +10,7 @@ const ON_NODE_24 = {
   "actions/upload-artifact": 6,
   "actions/download-artifact": 7,
   "denoland/setup-deno": 2,
+  "mamba-org/setup-micromamba": 3,
 };
 
 Deno.test("no workflow uses an action that runs on Node 20", () => {

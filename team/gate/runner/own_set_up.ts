@@ -2,9 +2,8 @@
 import { basename, join } from "node:path";
 import { ifExists } from "../../error.ts";
 import { type ChangedEntry, entriesBetween, git } from "../../base/git/mod.ts";
-import type { SetUpFiles } from "../../workspace/mod.ts";
+import { isDependencyFile, type SetUpFiles } from "../../workspace/mod.ts";
 import { shellCommands } from "../guards/mod.ts";
-import { isDependencyFile } from "../../workspace/mod.ts";
 import { inputsOfInstall } from "./installs.ts";
 
 /** These run no file of the project's. */
