@@ -47,10 +47,18 @@ export default defineCommand({
     for (const provider of new Set(missing)) {
       channel.err(labelled("warning", `the team uses ${provider}, which isn't installed`));
     }
-    const next = `edit it, then run ${command("seed", shortPath(plan.path, cwd))}`;
+    const next = nextSteps(shortPath(plan.path, cwd), options.pattern);
     if (channel.interactive) channel.err(labelled("hint", next));
   },
 });
+
+/** Tasks need no seed, but a team with no coder has nothing to land, and so is there to be talked to. */
+function nextSteps(file: string, pattern: string = DEFAULT_PATTERN): string {
+  const codes = PATTERNS.get(pattern.toLowerCase())?.seats.some(({ kind }) => kind === "coder");
+  if (!codes) return `edit it, then run ${command("seed", file)}`;
+  return `read it, try it with ${command("check", "--team", file)}, then give it work with ` +
+    `${command("task", "add")} and ${command("task", "run")}`;
+}
 
 export function planOptionsIn(args: Arguments<keyof typeof planFlags>): PlanOptions {
   const providers = args.text("provider")?.toLowerCase().split(/[\s,]+/).filter(Boolean);

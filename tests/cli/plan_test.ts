@@ -197,3 +197,21 @@ Deno.test("the manual that a plan points to fits 80 columns, and its example pas
   box.write("t.lmctl", example.join("\n"));
   assert.match(await box.ok(["lint"]), /0 errors, 0 warnings/);
 });
+
+Deno.test("on a terminal, plan leads to tasks, and to seed only for a team with no coder", async () => {
+  await using box = new Sandbox();
+  box.link("script");
+  const shown = async (flags: string) => {
+    const line = `lmctl plan --provider mock ${flags}`;
+    const args = Deno.build.os === "darwin"
+      ? ["-q", "/dev/null", "sh", "-c", line]
+      : ["-qec", line, "/dev/null"];
+    const env = { TERM: "xterm", SHELL: `${box.bin}/sh`, NO_COLOR: "1" };
+    const { stdout } = await box.spawn(`${box.bin}/script`, args, { env, keepStdin: true }).done;
+    return stdout.replace(/\s+/g, " ");
+  };
+  const coding = await shown("--name a");
+  assert.match(coding, /`lmctl check --team a\.lmctl`.*`lmctl task add`.*`lmctl task run`/);
+  assert.doesNotMatch(coding, /seed/);
+  assert.match(await shown("--name b --pattern research"), /`lmctl seed b\.lmctl`/);
+});
