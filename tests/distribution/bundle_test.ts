@@ -144,6 +144,6 @@ Deno.test("compiling embeds the bundle and nothing else", async () => {
 });
 
 Deno.test("the manual gives the shipped permissions, word for word", () => {
-  const manual = Deno.readTextFileSync(join(ROOT, "docs", "install.md"));
+  const manual = Deno.readTextFileSync(join(ROOT, "docs", "reference", "install.md"));
   for (const flag of permissionFlags()) assert.ok(manual.includes(`${flag} `), flag);
 });

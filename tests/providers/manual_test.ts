@@ -4,7 +4,7 @@ import { BUILT_IN } from "../../providers/load.ts";
 const providers = await Promise.all(
   [...BUILT_IN].filter(([name]) => name !== "mock").map(async ([, load]) => (await load()).default),
 );
-const PAGE = Deno.readTextFileSync(new URL("../../docs/providers.md", import.meta.url));
+const PAGE = Deno.readTextFileSync(new URL("../../docs/reference/providers.md", import.meta.url));
 const TABLES = PAGE.match(/(^\|.*\n)+/gm).map((table) =>
   table.trim().split("\n")
     .map((row) => row.split("|").slice(1, -1).map((cell) => cell.trim().replaceAll("`", "")))

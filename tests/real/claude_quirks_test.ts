@@ -91,7 +91,9 @@ Deno.test("under a managed-mcp.json claude delegates by shell, and says why", {
 Deno.test("the manual's `claude mcp add` passes a token on to members", async () => {
   await using team = await RealTeam.create([claudeSubscription], ["alias=Lead provider=claude"]);
   await team.seedAll();
-  const manual = Deno.readTextFileSync(new URL("../../docs/providers.md", import.meta.url));
+  const manual = Deno.readTextFileSync(
+    new URL("../../docs/reference/providers.md", import.meta.url),
+  );
   const [add] = manual.match(/^export .*\nclaude mcp add lmctl .*/m);
   const input = { member: "team.lmctl:Lead", text: team.model.script({ reply: "from Lead" }) };
   const cue = team.model.script({ tool: "mcp__lmctl__chat", input });

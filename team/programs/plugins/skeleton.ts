@@ -4,7 +4,7 @@ export function skeleton(name: string): string {
 //
 // As written it runs \`tail\` in place of an agent, so its reply is the end of the conversation.
 // For a CLI that reads a prompt and prints an answer, change \`command\` and \`args\`. For one that
-// keeps its own sessions or prints JSON lines, see the example in lmctl's docs/plugins.md.
+// keeps its own sessions or prints JSON lines, see the example in lmctl's docs/reference/plugins.md.
 
 // Types are dropped when the plugin loads. For your editor, map "lmctl" to lmctl's mod.ts.
 import type { Host, Provider, ProviderEvent, Turn } from "lmctl";

@@ -1,5 +1,5 @@
 /**
- * The `acme` CLI that docs/plugins.md describes. It replies with all that its session was told.
+ * The `acme` CLI that docs/reference/plugins.md describes. It replies with all that its session was told.
  * `ask ALIAS TEXT` calls a teammate by shell; a request to count never ends.
  */
 const flag = (name: string) => Deno.args.find((arg) => arg.startsWith(`--${name}=`))?.split("=")[1];

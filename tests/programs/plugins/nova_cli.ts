@@ -1,5 +1,5 @@
 /**
- * The `nova` CLI that docs/plugins.md describes. It replies with all that its session was told.
+ * The `nova` CLI that docs/reference/plugins.md describes. It replies with all that its session was told.
  * `run COMMAND` asks to run it; a request to count lasts until it is steered or interrupted; and
  * after `wander` it starts a turn unasked.
  */

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { ROOT, type Sandbox } from "../../support/sandbox.ts";
 
-/** The TypeScript examples of a page in docs/. */
+/** The TypeScript examples of a page in docs/reference/. */
 export function examplesIn(page: string) {
-  const text = Deno.readTextFileSync(join(ROOT, "docs", page));
+  const text = Deno.readTextFileSync(join(ROOT, "docs", "reference", page));
   return [...text.matchAll(/^```ts\n(.*?)^```/gms)].map(([, code]) => code);
 }
 
