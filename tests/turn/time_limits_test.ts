@@ -95,7 +95,7 @@ Deno.test("an op gets 200,000 characters of replies, and the latest 100,000 of i
   const say = (letter: string, length: number) => `!say ${letter.repeat(length)}`;
   const plan = planOf(
     ["o1", "a", say("p", 100_000)],
-    ["o2", "b", say("q", 100_001)],
+    ["o2", "b", say("q", 100_002)],
     ["o3", "c", "echo", "o1", "o2"],
   );
   await box.ok(flowArgs(box, plan));
@@ -127,7 +127,10 @@ Deno.test("the dashboard cuts a text at 100,000 characters, and shows at most 90
   const query = { ...cost, show: "cost,transcript", days: "90", member: "team.lmctl:Lead" };
   await using page = await follow(query);
   const { turns } = await until("both are there", () => page.views.cost && page.views.transcript);
-  assert.match(turns.at(-1).replyText, /^y{100000}\n\[Cut short/);
+  assert.match(
+    turns.at(-1).replyText,
+    /^y{50000}\n\[2 characters are left out here\.\]\ny{50000}$/,
+  );
 });
 
 Deno.test("a plugin of over 200 files or 8 MiB is refused", async () => {

@@ -17,6 +17,7 @@ Deno.test("a branch moves only from where it was, and never while it is checked 
   const task = (await branchTip(box.dir, "task"))!;
   assert.deepEqual(await changesBetween(box.path("src"), first, task), {
     files: ["app.txt", "src/keep.txt", "kept.txt"],
+    count: 2,
     added: 2,
     removed: 1,
   });
