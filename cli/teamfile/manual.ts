@@ -29,8 +29,9 @@ ${keyLines.join("\n")}
 The loop:
   lmctl plan                         write a teamfile, then edit it
   lmctl lint team.lmctl              check it, at no cost
-  lmctl seed team.lmctl              start a session for each new member
-  lmctl chat team.lmctl:Lead "JOB"   hand over a job
+  lmctl task add "JOB"               add a task, for lmctl task run to do
+  lmctl seed team.lmctl              or start a session for each new member
+  lmctl chat team.lmctl:Lead "JOB"   and hand over a job
 
 To change the team, edit the file. Delete a line, and the member is gone. Rename
 an alias, and its session follows. After changing provider= or model=, delete

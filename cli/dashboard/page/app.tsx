@@ -99,7 +99,7 @@ function Content(): ComponentChild {
   if (tab === "flows") return <FlowsTab />;
   if (!teams) return <Loading />;
   if (!state.place.team) {
-    const help = "Write a teamfile with `lmctl plan`, then start its members with `lmctl seed`. " +
+    const help = "Write a teamfile with `lmctl plan`, then give it work with `lmctl task add`. " +
       "It appears here by itself.";
     return (
       <Card>

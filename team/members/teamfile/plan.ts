@@ -30,8 +30,8 @@ export interface Plan {
 }
 
 const HEADER = `# A team for lmctl: one member a line, and the first is the Lead.
-# Edit this file, check it with \`lmctl lint\`, then start the sessions with \`lmctl seed\`.
-# Do the same after any later edit. The manual: \`lmctl help teamfile\`.`;
+# Edit this file, and check it with \`lmctl lint\`. Tasks can then run. Before a chat, and to
+# confirm a later edit, run \`lmctl seed\`. The manual: \`lmctl help teamfile\`.`;
 
 const MEMORY_INDEX = `# Team memory
 
