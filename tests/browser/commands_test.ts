@@ -143,10 +143,13 @@ Deno.test("every command that the page offers does what the page said", async ()
     [/^lmctl team show /, (printed) => printed.includes("!say hello")],
     [/^lmctl plan$/, (printed) => {
       const path = printed.match(/^\/.*\.lmctl$/m)[0];
-      // This machine has no provider, so the person edits the file before they seed it.
+      // This machine has no provider, so the person edits the file before they use it.
       return box.write(path, "_MEMBER_ alias=Planned provider=mock\n");
     }],
-    [/^lmctl seed$/, () => lastTurn("Planned") === "seed ok"],
+    [
+      /^lmctl task add TEXT$/,
+      () => box.query("SELECT 1 FROM tasks WHERE instr(team, ?)", elsewhere).length,
+    ],
   ];
   // A lane is either delivered or cancelled, so each of the two takes one of its commands.
   assert.ok(offered.delete(`lmctl mail cancel msg_${wanted}`));

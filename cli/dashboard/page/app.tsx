@@ -99,7 +99,8 @@ function Content(): ComponentChild {
   if (tab === "flows") return <FlowsTab />;
   if (!teams) return <Loading />;
   if (!state.place.team) {
-    const help = "Write a teamfile with `lmctl plan`, then give it work with `lmctl task add`. " +
+    const help =
+      "Write a teamfile with `lmctl plan`, then give it work with `lmctl task add TEXT`. " +
       "It appears here by itself.";
     return (
       <Card>
