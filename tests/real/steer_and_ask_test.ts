@@ -117,9 +117,12 @@ async function questions({ team, model }) {
 async function staysWarm({ team, model }) {
   const holder = supervisor(team);
   const children = async () => {
-    const args = ["-o", "pid=", "-o", "ppid=", "ax"];
+    const args = ["-o", "pid=", "-o", "ppid=", "-o", "command=", "ax"];
     const rows = (await team.spawn(`${team.bin}/ps`, args).done).stdout.trim().split("\n");
-    return rows.map((row) => row.trim().split(/ +/).map(Number))
+    // The shell that cleans up after a kill is a child too, and rightly lasts as long as lmctl.
+    return rows.filter((row) => !row.includes("$WATCHER")).map((row) =>
+      row.trim().split(/ +/).map(Number)
+    )
       .filter(([, parent]) => parent === holder.running.pid).map(([pid]) => pid);
   };
   await holder.chat("Coder", "warm one");
