@@ -56,6 +56,7 @@ export async function runCheck(
     const key = passKey(tree, command, demands);
     passed = { check: records?.passOf(key) };
     if (passed.check) continue;
+    const isKnown = records?.hasFailed(key) ?? false;
     await context.takeSlot?.();
     context.checking?.(command);
     const results = await runUntilSure(
@@ -87,7 +88,7 @@ export async function runCheck(
       evidence: last.output,
       advice: "Find the cause and fix it. The check runs again when you have replied.",
       toExpose: last.toExpose,
-      failedCheck: { command, endedAt: results[0].endedAt },
+      failedCheck: { command, endedAt: results[0].endedAt, isKnown },
     } as const;
     return { ...passed, refusal };
   }

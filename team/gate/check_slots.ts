@@ -2,14 +2,14 @@
 
 export interface SlotWish {
   signal: AbortSignal;
-  /** The lowest goes first. Of equals, the one that asked first does. */
-  rank?: number;
+  /** The lowest goes first, and the default is 0. Of equals, the one that asked first does. */
+  rank?(): number;
   /** Whether nothing else may run meanwhile. */
   alone?: boolean;
 }
 
 interface Waiter {
-  rank: number;
+  rank(): number;
   alone: boolean;
   give(): void;
 }
@@ -23,7 +23,7 @@ export class CheckSlots {
     this.limit = limit;
   }
 
-  take({ signal, rank = Infinity, alone = false }: SlotWish): Promise<Disposable> {
+  take({ signal, rank = () => 0, alone = false }: SlotWish): Promise<Disposable> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const giveUp = (): void => {
@@ -44,18 +44,17 @@ export class CheckSlots {
       };
       const waiter = { rank, alone, give };
       signal.addEventListener("abort", giveUp);
-      this.#waiting.splice(
-        this.#waiting.findLastIndex((other) => other.rank <= rank) + 1,
-        0,
-        waiter,
-      );
+      this.#waiting.push(waiter);
       this.#handOut();
     });
   }
 
   #handOut(): void {
-    while (this.#waiting.length > 0 && this.#used < (this.#waiting[0].alone ? 1 : this.limit)) {
-      this.#waiting.shift()?.give();
+    while (this.#waiting.length > 0 && this.#used < this.limit) {
+      const ranks = this.#waiting.map(({ rank }) => rank());
+      const next = ranks.indexOf(Math.min(...ranks));
+      if (this.#waiting[next].alone && this.#used > 0) return;
+      this.#waiting.splice(next, 1)[0].give();
     }
   }
 }

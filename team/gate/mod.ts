@@ -2,5 +2,5 @@
 export { type CheckContext, type CheckRecords, passKey, runCheck } from "./check.ts";
 export { type GateContext, hidesFindingInHistory, judge } from "./judge.ts";
 export { guardProtectedPaths } from "./protect.ts";
-export { CheckSlots } from "./check_slots.ts";
+export { CheckSlots, type SlotWish } from "./check_slots.ts";
 export type { Candidate, Demands, Doubt, Refusal, Verdict } from "./verdict.ts";

@@ -67,7 +67,12 @@ export interface Refusal {
   /** What a guard found, in words that stay the same if the author keeps it. */
   findings?: string[];
   /** The check that failed, and when its first run ended, on the clock of `performance.now()`. */
-  failedCheck?: { command: string; endedAt: number };
+  failedCheck?: {
+    command: string;
+    endedAt: number;
+    /** Whether these very files had failed it before. */
+    isKnown: boolean;
+  };
   /** The files in which it conflicts with other work. */
   conflicts?: string[];
   /** Whether it is no fault of the author's, and so uses up none of its rounds. */

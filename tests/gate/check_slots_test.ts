@@ -14,9 +14,9 @@ Deno.test("a slot goes to the lowest rank, and one that must be alone waits for 
   };
   const stop = new AbortController();
   for (const name of ["a", "b", "late"]) take(name);
-  take("second", { rank: 2, alone: true });
-  take("ended", { rank: 0, signal: stop.signal });
-  take("head", { rank: 1 });
+  take("second", { rank: () => -1, alone: true });
+  take("ended", { rank: () => -3, signal: stop.signal });
+  take("head", { rank: () => -2 });
   stop.abort();
   assert.deepEqual(await after(), ["a", "b"]);
   assert.deepEqual(await after("a"), ["b", "head"]);

@@ -39,8 +39,8 @@ export interface Entrant {
 export interface TrialContext {
   /** It ends the check when that can no longer matter. */
   signal: AbortSignal;
-  /** It is lower for those nearer to the head. */
-  rank: number;
+  /** Its claim to a check slot as things stand, by `Plan.ranks`. */
+  rank(): number;
   /** To be called when a check has failed once, and runs again. */
   doubted(): void;
 }
@@ -77,6 +77,7 @@ export class MergeQueue {
   /** It is read afresh when the queue has stood empty, since anything may have moved the branch. */
   #tip?: Tip;
   #trials = 0;
+  #ranks: ReadonlyMap<Waiting, number> = new Map();
   /** What is being done with the branch. It is one thing at a time. */
   #atBranch?: Promise<void>;
   #landing?: Waiting;
@@ -144,6 +145,7 @@ export class MergeQueue {
     }
     const plan = planQueue({ tip: tip.commit, entries, slots: this.#slots.limit });
     this.#ordered?.(plan.order.map(({ name }) => name));
+    this.#ranks = plan.ranks;
     for (const entry of plan.cancel) this.#cancel(entry);
     if (plan.begin) {
       const { entry, on } = plan.begin;
@@ -190,7 +192,11 @@ export class MergeQueue {
       if (!merged) return become(conflicts ? "conflict" : "empty");
       become("checking");
       if (stop.signal.aborted) return;
-      const context = { signal: stop.signal, rank: trial.number, doubted: () => become("doubted") };
+      const context = {
+        signal: stop.signal,
+        rank: () => this.#ranks.get(entry) ?? 0,
+        doubted: () => become("doubted"),
+      };
       trial.judgement = await entrant.judge(merged, context);
       become(trial.judgement.refusal ? "failed" : "passed");
     } catch (thrown) {

@@ -41,6 +41,11 @@ export interface Plan<E extends Entry> {
   cancel: E[];
   /** They didn't pass on the tip itself, so that is nobody else's fault. */
   sendBack: E[];
+  /**
+   * Which running trial gets a check slot first. Those near the head are below 0, and go before any
+   * check outside the queue. The rest go after those, since any failure ahead would waste them.
+   */
+  ranks: Map<E, number>;
   land?: E;
   begin?: { entry: E; on: string };
 }
@@ -48,7 +53,10 @@ export interface Plan<E extends Entry> {
 export function planQueue<E extends Entry>({ tip, entries, slots }: Queue<E>): Plan<E> {
   const { tried, top } = followLine(tip, entries);
   const isLive = new Set(tried);
+  const running = tried.filter(({ trial }) => trial && isRunning(trial));
+  const near = Math.ceil(slots / 2);
   const plan: Plan<E> = {
+    ranks: new Map(running.map((entry, at) => [entry, at < near ? at - near : at])),
     order: [...tried, ...entries.filter((entry) => entry.paths && !isLive.has(entry))],
     cancel: entries.filter((entry) => entry.trial && !isLive.has(entry)),
     sendBack: [],
@@ -57,7 +65,6 @@ export function planQueue<E extends Entry>({ tip, entries, slots }: Queue<E>): P
   const first = tried.find(({ trial }) => trial?.on === tip && !isDecidedAgainst(trial));
   if (first?.trial?.state === "passed") plan.land = first;
 
-  const running = tried.filter(({ trial }) => trial && isRunning(trial)).length;
   const reserved = new Set<string>();
   const isReserved = (path: string): boolean => reserved.has(path);
   for (const entry of entries) {
@@ -65,7 +72,7 @@ export function planQueue<E extends Entry>({ tip, entries, slots }: Queue<E>): P
     if (trial?.on === tip && isDecidedAgainst(trial) && !trial.conflicts?.some(isReserved)) {
       plan.sendBack.push(entry);
       for (const path of trial.conflicts ?? []) reserved.add(path);
-    } else if (!trial && top !== undefined && running < slots && !plan.begin) {
+    } else if (!trial && top !== undefined && running.length < slots && !plan.begin) {
       if (entry.paths && !entry.paths.some(isReserved)) plan.begin = { entry, on: top };
     }
     for (const path of entry.resolving) reserved.add(path);

@@ -19,6 +19,7 @@ import {
   passKey,
   type Refusal,
   runCheck,
+  type SlotWish,
   type Verdict,
 } from "../../gate/mod.ts";
 import type { Runner, Runners } from "../../gate/runner/mod.ts";
@@ -28,8 +29,8 @@ export interface GateRequest
   extends Pick<GateContext, "signal" | "checking" | "doubted" | "wasWarnedOf"> {
   /** Whose work it is. The branch's own tip is nobody's. */
   of?: { taskId: number; round: number };
-  /** The place in the queue of a commit that is in it. Those get a slot before any other. */
-  rank?: number;
+  /** That of a commit in the queue. */
+  rank?: SlotWish["rank"];
 }
 
 export interface RunGateOptions {
@@ -48,6 +49,13 @@ interface Branch {
   tip(): Promise<Tip>;
 }
 
+/** A check of the branch itself. The pass of any check that began since `since` makes it needless. */
+interface TipCheck {
+  since: number;
+  stop: AbortController;
+  refusal: Promise<Refusal | undefined>;
+}
+
 /** How far back a command's last pass on the branch is looked for. */
 const MOST_COMMITS = 200;
 
@@ -58,7 +66,7 @@ export class RunGate implements AsyncDisposable {
   readonly #failed = new Set<string>();
   /** When the latest passing run of each check began, by `nameOf`. */
   readonly #passedFrom = new Map<string, number>();
-  readonly #tipChecks = new Map<string, { began: number; refusal: Promise<Refusal | undefined> }>();
+  readonly #tipChecks = new Map<string, TipCheck>();
   /** Why a command no longer passes on the tip. The run is stopping then, so nobody more is paid. */
   #broken?: LmctlError;
   /** For each task, the check whose runner is on show. */
@@ -99,14 +107,21 @@ export class RunGate implements AsyncDisposable {
   ): Promise<LmctlError | undefined> {
     if (!failedCheck) return undefined;
     const { store, team } = this.#options;
-    const { command, endedAt } = failedCheck;
+    const { command, endedAt, isKnown } = failedCheck;
     const name = nameOf(branch.checkout, command, demands);
-    if (this.#broken || (this.#passedFrom.get(name) ?? -1) >= endedAt) return this.#broken;
+    if (this.#broken || isKnown || (this.#passedFrom.get(name) ?? -1) >= endedAt) {
+      return this.#broken;
+    }
 
     let tipCheck = this.#tipChecks.get(name);
-    if (!tipCheck || tipCheck.began < endedAt) {
-      const refusal = this.#checkAgain(branch, { command, demands, signal });
-      this.#tipChecks.set(name, tipCheck = { began: performance.now(), refusal });
+    if (!tipCheck || tipCheck.since < endedAt) {
+      const stop = new AbortController();
+      const job = { command, demands, signal: AbortSignal.any([signal, stop.signal]) };
+      const refusal = this.#checkAgain(branch, job).catch((thrown) => {
+        if (!stop.signal.aborted) throw thrown;
+        return undefined;
+      });
+      this.#tipChecks.set(name, tipCheck = { since: endedAt, stop, refusal });
     }
     const refusal = await tipCheck.refusal;
     if (!refusal) return this.#broken;
@@ -143,7 +158,7 @@ export class RunGate implements AsyncDisposable {
       rememberedPass(store, team, passKey(tree, command, demands))
     );
     if (!passed) return undefined;
-    using context = this.#contextFor(checkout, demands, { signal, rank: Number.MAX_SAFE_INTEGER });
+    using context = this.#contextFor(checkout, demands, { signal, rank: () => -0.5 });
     const afresh = { ...context, records: { ...context.records, passOf: () => undefined } };
     const refusalOn = async (tip: Tip): Promise<Refusal | undefined> =>
       (await runCheck(tip, { ...demands, commands: [command] }, afresh)).refusal;
@@ -194,6 +209,8 @@ export class RunGate implements AsyncDisposable {
           if (!isPass) return void (isLast && this.#failed.add(key));
           const name = nameOf(checkout, run.command, demands);
           this.#passedFrom.set(name, Math.max(this.#passedFrom.get(name) ?? 0, run.began));
+          const tipCheck = this.#tipChecks.get(name);
+          if (tipCheck && tipCheck.since <= run.began) tipCheck.stop.abort();
         },
       },
       [Symbol.dispose]: release,

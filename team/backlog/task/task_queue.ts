@@ -9,11 +9,12 @@ import {
   tasksToDrop,
 } from "../../base/store/mod.ts";
 import { type AddressedMember, loadTeam, type Team } from "../../members/teamfile/mod.ts";
+import { sleep } from "../../time.ts";
 import { runTask } from "./run_task.ts";
 import { linesFor } from "./task_lines.ts";
 import { outcomeOfTask, updateBlocked } from "./task_order.ts";
 import { openAskOf } from "./task_asks.ts";
-import { TaskRun } from "./task_run.ts";
+import { DEFAULT_PARALLEL, TaskRun } from "./task_run.ts";
 import { afterOf, lineOf } from "./task_view.ts";
 
 /** A task that may start, and the line that it would run on. */
@@ -23,6 +24,8 @@ interface TaskJob extends Job {
 }
 
 const POLL_MS = 250;
+/** Many tasks that start together reach each step together, and there wait for each other's git. */
+const STAGGER_MS = 100;
 /** Agents that ran further ahead of the checks would be paid for work on an ever older branch. */
 const MOST_WAITING = 32;
 
@@ -30,7 +33,7 @@ const MOST_WAITING = 32;
 export function backlogOf(run: TaskRun, parallel: number): Backlog<TaskJob> {
   const { store, options: { until = Infinity, follow = false } } = run;
   const mayStart = (): boolean => !run.fault && Date.now() < until;
-  let linesTaken = 0;
+  let [linesTaken, started] = [0, 0];
   return {
     parallel,
     mostUnderWay: parallel + run.gate.slots.limit + MOST_WAITING,
@@ -50,6 +53,9 @@ export function backlogOf(run: TaskRun, parallel: number): Backlog<TaskJob> {
       return task && outcomeOfTask(task);
     },
     async run({ task: { id }, from }, slot) {
+      const late = ++started <= parallel ? started - DEFAULT_PARALLEL : 0;
+      if (late > 0) await sleep(late * STAGGER_MS, run.caller.signal);
+      if (late > 0 && !mayStart()) return;
       // Another process may have dropped it since it was read.
       const task = store.transaction(() => {
         const task = taskById(store, id);

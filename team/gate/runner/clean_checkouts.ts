@@ -96,7 +96,8 @@ export class CleanCheckouts implements Checkouts, AsyncDisposable {
     job.signal.throwIfAborted();
     if (!this.options.isMirror) await requireSandbox();
     const verify = ["rev-parse", "--verify", "--end-of-options", `${job.commit}^{commit}`];
-    const commit = await gitOutput(this.options.checkout, verify);
+    const isId = /^[\da-f]{40}$/.test(job.commit);
+    const commit = isId ? job.commit : await gitOutput(this.options.checkout, verify);
     // One that had this commit last has nothing to write or to set up.
     const [used] = this.#idle.splice(this.#idle.findIndex((idle) => idle.commit === commit), 1);
     const checkout = used ?? await this.#create();

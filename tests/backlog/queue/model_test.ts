@@ -215,5 +215,10 @@ Deno.test("those behind a doubted trial are checked without it, and don't land b
 Deno.test("a failure on top of work that hasn't landed sends nobody back", () => {
   const a = entry("a", { number: 1, on: "tip", commit: "A", state: "checking" });
   const b = entry("b", { number: 2, on: "A", commit: "AB", state: "failed" });
-  assert.deepEqual(plan([a, b]), { order: [a, b], cancel: [], sendBack: [] });
+  assert.deepEqual(plan([a, b]), {
+    ranks: new Map([[a, -2]]),
+    order: [a, b],
+    cancel: [],
+    sendBack: [],
+  });
 });
