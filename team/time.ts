@@ -58,11 +58,11 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
       clearTimeout(timer);
       reject(signal?.reason);
     };
-    // A longer delay than 2^31 ms overflows, and fires at once.
+    // A longer delay than 2^31 ms overflows, and fires at once. A negative one prints a warning.
     const timer = setTimeout(() => {
       signal?.removeEventListener("abort", abort);
       resolve();
-    }, Math.min(ms, 2 ** 31 - 1));
+    }, Math.min(Math.max(ms, 0), 2 ** 31 - 1));
     signal?.addEventListener("abort", abort, { once: true });
   });
 }
@@ -70,7 +70,7 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
 /** Whether a promise settles within `ms`. */
 export function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
   return new Promise((resolve) => {
-    const timer = setTimeout(() => resolve(false), ms);
+    const timer = setTimeout(() => resolve(false), Math.max(ms, 0));
     const settled = (): void => {
       clearTimeout(timer);
       resolve(true);
