@@ -12,6 +12,7 @@ export interface Recording {
 /** A host with a temporary `HOME`, whose programs play the recordings in order. */
 export class Replay implements Disposable {
   readonly env = { HOME: Deno.realPathSync(Deno.makeTempDirSync()) };
+  readonly signal = new AbortController().signal;
   readonly parseJson = parseJson;
   readonly readJsonLines = readJsonLines;
   readonly invocations = [];
