@@ -97,7 +97,7 @@ async function paintRows(browser: Browser): Promise<Row[]> {
   const names = {
     team: "first paint of 50 members",
     tasks: "first paint of 1,000 tasks",
-    diff: "first paint of a 20,000-line diff",
+    diff: "first paint of a 20,000-line diff, folded",
     turn: "from a turn's end to the screen",
     task: "from a new task to the screen",
   };
@@ -137,7 +137,7 @@ async function timesIn(page: Page, box: Repository): Promise<Record<string, numb
   let round = 0;
   return await medians(Math.ceil(ROUNDS / 2), async () => {
     const word = `news${round++}`;
-    const diff = await load({ changes: `${team}:M1` }, ".added");
+    const diff = await load({ changes: `${team}:M1` }, ".file");
     const tasks = await load({ tab: "tasks" }, ".task");
     const listed = paintedAt(page, ".stack h3", String(await taskCount(page) + 1));
     const added =
