@@ -1,6 +1,6 @@
 /** How task runs and flows stand. It reads only the store, so that `status` needn't load them. */
 import type { Ask } from "../programs/runtime/mod.ts";
-import { openAsks, openAsksOfWork } from "../turn/ask/mod.ts";
+import { askAwaitedBy, openAsksOfWork } from "../turn/ask/mod.ts";
 import type { ErrorKind } from "../error.ts";
 import type { FlowSettings, Plan } from "../backlog/flow/mod.ts";
 import { isAlive } from "../base/locks/mod.ts";
@@ -93,12 +93,9 @@ export function liveTaskRuns(store: Store): TaskRunStatus[] {
 
 function activeTasks(store: Store, team: string): ActiveTask[] {
   const places = queuePlaces(store, team);
-  const isAnyAwaited = openAsks(store).some(({ waiting }) => waiting);
   return tasksOfTeam(store, team, ACTIVE_STATES).map((task) => {
     const { name: id, title, rounds, runner, memberId } = task;
-    const [ask] = task.state === "running" && memberId !== null && isAnyAwaited
-      ? openAsks(store, { memberId }).filter(({ waiting }) => waiting)
-      : [];
+    const ask = task.state === "running" && memberId !== null && askAwaitedBy(store, memberId);
     const { state, reason } = ask ? waitingFor(ask) : task;
     const session = memberId === null ? undefined : memberById(store, memberId);
     const queuePlace = places.get(id) ?? null;

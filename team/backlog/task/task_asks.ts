@@ -5,7 +5,7 @@
 import type { Store, TaskRow } from "../../base/store/mod.ts";
 import { LmctlError } from "../../error.ts";
 import type { Ask } from "../../programs/runtime/mod.ts";
-import { lateNews, openAsks, openAsksOfWork } from "../../turn/ask/mod.ts";
+import { askAwaitedBy, lateNews, openAsksOfWork } from "../../turn/ask/mod.ts";
 
 /** Whether a session has asked something, and hasn't had the answer. That may be on its way. */
 export function lacksAnswer(store: Store, memberId: number): boolean {
@@ -33,5 +33,5 @@ export function openAskOf(store: Store, { state, memberId }: TaskRow): Ask | und
 export function awaitedAskOf(store: Store, task: TaskRow): Ask | undefined {
   const { state, memberId } = task;
   if (state !== "running" || memberId === null) return openAskOf(store, task);
-  return openAsks(store, { memberId }).find(({ waiting }) => waiting);
+  return askAwaitedBy(store, memberId);
 }

@@ -23,6 +23,11 @@ export function listAsks({ runtime }: Caller, filter?: AskFilter): Ask[] {
   return openAsks(runtime.store, filter);
 }
 
+/** The request that a member is waiting on in the midst of its turn, if there is one. */
+export function askAwaitedBy(store: Store, memberId: number): Ask | undefined {
+  return openAsks(store, { memberId }).find(({ waiting }) => waiting);
+}
+
 /** What keeps a member's work from going on: a question, or an approval of the work itself. */
 export function openAsksOfWork(store: Store, memberId: number): Ask[] {
   return openAskRows(store).filter((row) => row.memberId === memberId && outlivesTurn(row))
