@@ -40,8 +40,7 @@ export function gauges(work: Workload) {
         lastId,
         prompt,
       ));
-    // A failed task's worktree is kept on purpose, even when the task is dropped.
-    const unfinished = work.rows("SELECT worktree FROM tasks WHERE state IN ('dropped', 'queued')");
+    const unfinished = work.rows("SELECT worktree FROM tasks WHERE state = 'queued'");
     const kept = new Set(unfinished.flatMap(({ worktree }) => worktree ?? []));
     const strays = names(join(home, "worktrees")).filter(({ name }) =>
       name !== ".scratch" && !kept.has(join(home, "worktrees", name.replace(/\.lmctl$/, "")))
@@ -51,7 +50,7 @@ export function gauges(work: Workload) {
       "lock files": names(join(home, "locks")).length,
       "files in live/": filesBelow(join(home, "live")),
       "scratch files": filesBelow(join(home, "worktrees", ".scratch")),
-      "worktrees kept for a person": kept.size,
+      "checkouts": names(join(home, "checkouts")).length,
       "stray files in worktrees/": strays.length,
       "store's log, MiB": Deno.statSync(join(home, "teams.db-wal")).size / 2 ** 20,
       "a warm chat's turn, ms": took("%two-%"),

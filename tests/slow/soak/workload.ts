@@ -66,8 +66,8 @@ export class Workload {
     await this.#approval(n);
     await this.#warmChats(n);
     await this.#waitFor(
-      "the landed tasks are cleared away",
-      "SELECT count(*) = 1 FROM tasks WHERE worktree IS NOT NULL AND state != 'dropped'",
+      "only the stuck task has a folder",
+      "SELECT count(*) = 1 FROM tasks WHERE worktree IS NOT NULL",
     );
   }
 
@@ -131,6 +131,7 @@ export class Workload {
     await this.#reaches(id, "queued");
     await this.#api("POST", "answer", { ask }, "SQLite");
     await this.#reaches(id, "unchanged");
+    await this.#api("POST", "task/drop", { team: this.team, task: id });
     this.box.gate(false);
   }
 
