@@ -46,9 +46,10 @@ export async function bundleWithFiles(folder: string): Promise<string> {
   const [whole, slim] = [built.main, built.slim]
     .map((program) => store(asAscii(link(program, built.parts, { store, read }))));
   Deno.writeTextFileSync(join(folder, "LICENSES.txt"), built.notices);
-  // Given a path that it can read off the source, Deno would load both programs ahead of time.
+  // If `import` named even the folder, Deno would read every file in it ahead of time.
   const start = `const line = Deno.args.join(" ");
-await import("./parts/" + (${NEEDS_LITTLE} ? "${slim}" : "${whole}"));
+const program = ${NEEDS_LITTLE} ? "./parts/${slim}" : "./parts/${whole}";
+await import(program);
 `;
   const script = join(folder, `lmctl-${sha256(start).slice(0, 16)}.js`);
   replaceFile(script, start, 0o644);
