@@ -52,7 +52,7 @@ const MUTANTS = [
   {
     without: "the check on a task's merged result",
     changes: [[
-      "team/backlog/task/landing.ts",
+      "team/backlog/task/work/landing.ts",
       "commands.length === 0 || isJudged",
       "true",
     ]],

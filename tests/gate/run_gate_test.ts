@@ -15,7 +15,7 @@ async function blame(steps: string) {
   const program = box.write(
     join(box.root, "gate.js"),
     `import { Store } from "${ROOT}/team/base/store/mod.ts";
-    import { RunGate } from "${ROOT}/team/backlog/task/run_gate.ts";
+    import { RunGate } from "${ROOT}/team/backlog/task/run/run_gate.ts";
     const [commits, checkout, { signal }] = [${
       JSON.stringify(commits)
     }, Deno.cwd(), new AbortController()];

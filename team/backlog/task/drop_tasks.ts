@@ -8,7 +8,7 @@ import { isRevision, landedAgain, recordDrop } from "./branch/fates.ts";
 import { followBranch, followBranches } from "./branch/follow.ts";
 import { forgetRound } from "./publish/round_state.ts";
 import { findOwnTask, refuseMember } from "./retry_task.ts";
-import { putFolderAway } from "./task_folder.ts";
+import { putFolderAway } from "./work/task_folder.ts";
 import { updateBlocked } from "./task_order.ts";
 import { type TaskView, taskView } from "./task_view.ts";
 

@@ -20,7 +20,7 @@ import type { Caller } from "../../programs/runtime/mod.ts";
 import { claimMember } from "../../turn/claim/mod.ts";
 import { excerpt } from "../../words.ts";
 import { refuseUnfitLine } from "./task_lines.ts";
-import type { TaskRun } from "./task_run.ts";
+import type { TaskRun } from "./run/task_run.ts";
 import { lineOf } from "./task_view.ts";
 
 const ROUNDS_TOLD = 10;

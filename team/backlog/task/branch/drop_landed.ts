@@ -12,7 +12,7 @@ import {
 import { type ErrorKind, LmctlError } from "../../../error.ts";
 import type { Caller } from "../../../programs/runtime/mod.ts";
 import { liveTaskRun } from "../../../talk/member/mod.ts";
-import type { TaskRunListener } from "../task_run.ts";
+import type { TaskRunListener } from "../run/task_run.ts";
 import { shortName } from "./base.ts";
 import { openRebuilder } from "./open_rebuilder.ts";
 import { lockRebuilds, rebuildBranch, type RebuildRequest } from "./rebuild.ts";

@@ -1,9 +1,9 @@
 import { openRunners } from "../../../gate/runner/mod.ts";
 import type { Caller } from "../../../programs/runtime/mod.ts";
 import { askedChecks } from "../../../work/mod.ts";
-import { withKeptFlags } from "../kept_flags.ts";
-import { RunGate } from "../run_gate.ts";
-import { DEFAULT_PARALLEL, type TaskRunListener } from "../task_run.ts";
+import { withKeptFlags } from "../run/kept_flags.ts";
+import { RunGate } from "../run/run_gate.ts";
+import { DEFAULT_PARALLEL, type TaskRunListener } from "../run/task_run.ts";
 import type { Rebuilder } from "./replay.ts";
 
 /** The gate with no run going. It asks of a commit what the team's last run did. */

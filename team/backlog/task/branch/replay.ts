@@ -22,9 +22,9 @@ import {
   type Tip,
 } from "../../queue/mod.ts";
 import { earlierLinesOf, withChecksOf } from "../hand_over.ts";
-import { demandsOfLine } from "../open_task.ts";
+import { demandsOfLine } from "../work/open_task.ts";
 import { defaultLines, grantForTasks } from "../task_lines.ts";
-import type { TaskRun } from "../task_run.ts";
+import type { TaskRun } from "../run/task_run.ts";
 import { lineOf } from "../task_view.ts";
 import { withTaskId } from "./trailers.ts";
 

@@ -3,7 +3,7 @@ import { treeOf } from "../../../base/git/mod.ts";
 import type { BranchKey, TaskRow } from "../../../base/store/mod.ts";
 import { someOf } from "../../../words.ts";
 import type { Entrant, Outcome } from "../../queue/mod.ts";
-import { startFailure } from "../start_check.ts";
+import { startFailure } from "../run/start_check.ts";
 import { afterOf } from "../task_view.ts";
 import type { Leaving } from "./branch_move.ts";
 import type { FlatCommit } from "./flatten.ts";

@@ -4,7 +4,7 @@ import type { TaskRow } from "../../../base/store/mod.ts";
 import type { Demands } from "../../../gate/mod.ts";
 import { findKeys, secretsInCopiedFiles } from "../../../gate/guards/mod.ts";
 import { redactor } from "../../../programs/process/mod.ts";
-import { folderOf } from "../task_folder.ts";
+import { folderOf } from "../work/task_folder.ts";
 
 export type Blanker = (text: string) => Promise<string>;
 

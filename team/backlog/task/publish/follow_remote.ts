@@ -13,8 +13,8 @@ import { sleep } from "../../../time.ts";
 import { someOf } from "../../../words.ts";
 import { lookEveryMs } from "../../forge/mod.ts";
 import { defaultLines } from "../task_lines.ts";
-import type { TaskRun } from "../task_run.ts";
-import { syncIssues, type Tracker, trackerOf, warningOfUnvouched } from "./issues.ts";
+import type { TaskRun } from "../run/task_run.ts";
+import { syncIssues, type Tracker, trackerOf, warningOfUnvouched } from "../add/add_issues.ts";
 import { Publisher, type TaskResult } from "./publisher.ts";
 import { publishedTask } from "./publish_tasks.ts";
 

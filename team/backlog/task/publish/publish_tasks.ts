@@ -12,7 +12,7 @@ import { findTeamfile } from "../../../members/teamfile/mod.ts";
 import { type Caller, isOperator } from "../../../programs/runtime/mod.ts";
 import { openRebuilder } from "../branch/open_rebuilder.ts";
 import { followBranches } from "../branch/follow.ts";
-import type { TaskRunListener } from "../task_run.ts";
+import type { TaskRunListener } from "../run/task_run.ts";
 import { findTask } from "../task_view.ts";
 import type { PublishedTask } from "./published_task.ts";
 import { Publisher, type TaskResult } from "./publisher.ts";

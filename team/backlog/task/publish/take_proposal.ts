@@ -5,7 +5,7 @@ import { LmctlError } from "../../../error.ts";
 import type { Candidate, Demands, Refusal, Verdict } from "../../../gate/mod.ts";
 import { command } from "../../../words.ts";
 import { demandsOfTasks } from "../branch/replay.ts";
-import { conflictRefusal } from "../landing.ts";
+import { conflictRefusal } from "../work/landing.ts";
 import { parentsFor, type Proposal } from "./proposals.ts";
 import { holdCommits, type Look, nameOf, waiting } from "./publishing.ts";
 import { queueRound } from "./rounds.ts";
