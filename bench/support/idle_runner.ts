@@ -13,6 +13,11 @@ const runner: Runner = {
 };
 
 export function openRunners(): Promise<Runners> {
-  const runners = { slots: undefined, at: () => runner, [Symbol.asyncDispose]: async () => {} };
-  return Promise.resolve(runners);
+  return Promise.resolve({
+    slots: undefined,
+    hasLocal: false,
+    isConfined: false,
+    at: () => runner,
+    [Symbol.asyncDispose]: async () => {},
+  });
 }

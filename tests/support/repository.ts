@@ -1,4 +1,6 @@
 /** A sandbox whose project is a git repository, for tests of checks and tasks on `mock`. */
+import type { SQLInputValue } from "node:sqlite";
+import type { TaskView } from "../../team/backlog/task/mod.ts";
 import { Sandbox } from "./sandbox.ts";
 import { openStore } from "./store.ts";
 
@@ -22,7 +24,7 @@ export class Repository extends Sandbox {
 
   /** The team's tasks, by id. */
   async tasks() {
-    const { tasks } = await this.json(["task", "list"]);
+    const { tasks }: { tasks: TaskView[] } = await this.json(["task", "list"]);
     return Object.fromEntries(tasks.map((task) => [task.id, task]));
   }
 
@@ -40,7 +42,7 @@ export class Repository extends Sandbox {
     return this.ok(["task", "add", `Task ${id}\n${script}`, "--id", id, ...flags]);
   }
 
-  query(sql: string, ...parameters) {
+  query(sql: string, ...parameters: SQLInputValue[]) {
     using db = openStore(this);
     return db.prepare(sql).all(...parameters);
   }

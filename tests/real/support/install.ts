@@ -30,8 +30,9 @@ export function pointAtModel(recipes: readonly Recipe[], home: string, origin: s
 const newestVersions = new Map<string, Promise<string>>();
 
 async function newest(pinned: Package): Promise<Package> {
-  if (!newestVersions.has(pinned.name)) newestVersions.set(pinned.name, newestVersion(pinned));
-  const version = await newestVersions.get(pinned.name);
+  const asked = newestVersions.get(pinned.name) ?? newestVersion(pinned);
+  newestVersions.set(pinned.name, asked);
+  const version = await asked;
   if (version === pinned.version) return pinned;
   // The pins and npm's flags suit only the pinned version, so this one is installed as a user would.
   return { ...pinned, version, pins: {}, npmFlags: [] };

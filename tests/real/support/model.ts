@@ -21,7 +21,7 @@ export interface Received extends Conversation {
   usage?: Tokens;
 }
 
-const FORMATS = [anthropic, responses, chat, gemini];
+const FORMATS: WireFormat[] = [anthropic, responses, chat, gemini];
 const CUE = /cue-\d+-end/g;
 
 /**
@@ -100,15 +100,15 @@ export class ScriptedModel implements AsyncDisposable {
     };
     this.requests.push(received);
 
-    const own = this.#scripts.get(cue)?.[results.length];
+    const own = cue ? this.#scripts.get(cue)?.[results.length] : undefined;
     const step = { ...this.defaults, reply: results.at(-1) || this.defaults.reply || "ok", ...own };
     await Promise.race([step.wait?.(), this.#closing.promise]);
     if (step.status && this.#failsAgain(own ?? this.defaults)) {
       const error = step.body ?? format.error(step.status, `scripted status ${step.status}`);
       return Response.json(error, { status: step.status, headers: step.headers });
     }
-    received.usage = { input: 100, cached: 0, output: 10, ...step.usage };
-    return answer(format, received, step);
+    const usage = { input: 100, cached: 0, output: 10, ...step.usage };
+    return answer(format, Object.assign(received, { usage }), step);
   }
 
   /** CLIs add user messages of their own after the prompt, so look back to the last reply. */
@@ -131,19 +131,26 @@ export class ScriptedModel implements AsyncDisposable {
 }
 
 /** The APIs put an image in a `data:` URL, or in a `data` field beside its media type. */
-function imagesIn(value): string[] {
+function imagesIn(value: unknown): string[] {
   if (typeof value === "string") return value.match(/^data:image\/\w+;base64,(.*)/)?.slice(1) ?? [];
   if (typeof value !== "object" || value === null) return [];
-  const isImage = /^image\//.test(value.media_type ?? value.mimeType ?? "");
-  return isImage ? [value.data] : Object.values(value).flatMap(imagesIn);
+  const fields = new Map(Object.entries(value));
+  const isImage = /^image\//.test(fields.get("media_type") ?? fields.get("mimeType") ?? "");
+  return isImage ? [fields.get("data")] : Object.values(value).flatMap(imagesIn);
 }
 
-function answer(format: WireFormat, request: Received, step: Step): Response {
+function answer(
+  format: WireFormat,
+  request: Received & { usage: Tokens },
+  step: Step & { reply: string },
+): Response {
   let content;
   try {
     content = { text: step.reply, call: toolCall(step, request.tools) };
   } catch (error) {
-    content = { text: `Cannot follow the script: ${error.message}` };
+    content = {
+      text: `Cannot follow the script: ${error instanceof Error ? error.message : error}`,
+    };
   }
   const { body, events } = format.write({
     id: crypto.randomUUID().replaceAll("-", ""),
@@ -153,8 +160,8 @@ function answer(format: WireFormat, request: Received, step: Step): Response {
   });
   if (!request.stream) return Response.json(body, { headers: step.headers });
   const frames = events.map((event) => {
-    const data = typeof event === "string" ? event : JSON.stringify(event);
-    return `${event.type ? `event: ${event.type}\n` : ""}data: ${data}\n\n`;
+    if (typeof event === "string") return `data: ${event}\n\n`;
+    return `${"type" in event ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
   });
   const headers = { "content-type": "text/event-stream", ...step.headers };
   return new Response(frames.join(""), { headers });

@@ -61,7 +61,7 @@ export function serveNpmPackages(box: Sandbox, packages: Record<string, string>)
     const [, name, file] = new URL(url).pathname.split("/");
     const bytes = tarballs.get(name);
     if (!bytes) return new Response(null, { status: 404 });
-    if (file) return new Response(bytes);
+    if (file) return new Response(new Uint8Array(bytes));
     const integrity = `sha512-${createHash("sha512").update(bytes).digest("base64")}`;
     const dist = { tarball: `${url}/-/${name}-1.0.0.tgz`, integrity };
     const versions = { "1.0.0": { name, version: "1.0.0", dist } };

@@ -44,7 +44,10 @@ const SHELL_TOOL = /^(bash|shell|shell_command|run_shell_command|exec_command)$/
 /** The call that a step makes, if any. Throws if the CLI offers no tool for it. */
 export function toolCall(step: Step, tools: Tool[]): ToolCall | undefined {
   const { input = {} } = step;
-  if (step.shell !== undefined) return shellCall(step.shell, tools, input);
+  if (step.shell !== undefined) {
+    if (typeof input === "string") throw new Error("a shell tool takes no text as its input");
+    return shellCall(step.shell, tools, input);
+  }
   if (step.mcp !== undefined) {
     // mcp__lmctl__chat, mcp_lmctl_chat, lmctl_chat, lmctl-chat, or chat in a namespace.
     const pattern = new RegExp(`${step.server ?? "lmctl"}[-_]+${step.mcp}$`);
@@ -58,14 +61,17 @@ export function toolCall(step: Step, tools: Tool[]): ToolCall | undefined {
     { name: step.tool, namespace: offered?.namespace, input };
 }
 
-function shellCall(command: string, tools: Tool[], more): ToolCall {
+function shellCall(command: string, tools: Tool[], more: object): ToolCall {
   const tool = tools.find(({ name }) => SHELL_TOOL.test(name));
   if (!tool) {
     const call = fromCode("exec_command", { cmd: command, ...more }, tools);
     if (!call) throw new Error("no shell tool is offered");
     return call;
   }
-  const input = { [tool.required.includes("cmd") ? "cmd" : "command"]: command, ...more };
+  const input: Record<string, unknown> = {
+    [tool.required.includes("cmd") ? "cmd" : "command"]: command,
+    ...more,
+  };
   if (tool.required.includes("description")) input.description = "Run a command";
   return { name: tool.name, namespace: tool.namespace, input };
 }

@@ -66,7 +66,11 @@ export class RealTeam extends Sandbox {
   }
 
   #line(alias: string): string {
-    return this.read("team.lmctl").split("\n").find((line) => line.includes(`alias=${alias} `));
+    const line = this.read("team.lmctl").split("\n").find((line) =>
+      line.includes(`alias=${alias} `)
+    );
+    assert.ok(line, `the team has no ${alias}`);
+    return line;
   }
 }
 

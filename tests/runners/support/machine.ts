@@ -26,13 +26,11 @@ export class Machine {
   readonly folder = Deno.makeTempDirSync({ dir: "/tmp", prefix: "lmctl-machine-" });
   /** Its first process, by its id on the real machine. */
   pid = 0;
-  #holder: Deno.ChildProcess;
+  readonly #holder: Deno.ChildProcess;
 
-  static async start({ forContainers = false } = {}) {
-    assert.equal(Deno.uid(), 0, "the tests of runners make namespaces, which takes root on Linux");
-    const machine = new Machine();
-    machine.#holder = new Deno.Command("/bin/sh", {
-      args: [join(import.meta.dirname!, "machine.sh"), machine.folder, forContainers ? "yes" : ""],
+  private constructor(forContainers: boolean) {
+    this.#holder = new Deno.Command("/bin/sh", {
+      args: [join(import.meta.dirname!, "machine.sh"), this.folder, forContainers ? "yes" : ""],
       env: ENV,
       clearEnv: true,
       stdin: "piped",
@@ -40,6 +38,11 @@ export class Machine {
       // Ctrl-C must not reach it, or it couldn't clear up.
       detached: true,
     }).spawn();
+  }
+
+  static async start({ forContainers = false } = {}) {
+    assert.equal(Deno.uid(), 0, "the tests of runners make namespaces, which takes root on Linux");
+    const machine = new Machine(forContainers);
     const output = machine.#holder.stdout.getReader();
     machine.pid = Number(new TextDecoder().decode((await output.read()).value));
     await output.cancel();

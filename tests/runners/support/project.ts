@@ -13,13 +13,15 @@ export const LANDED = "lmctl/team/landed";
 const PROGRAMS = "chmod grep hostname ls mkdir readlink rm sed setsid touch tr wc yes".split(" ");
 
 export class Project extends Repository {
-  rig: Rig;
   /** A word for a command line, by which the test finds that process on any rig. */
   readonly mark = `mark-${crypto.randomUUID()}`;
 
+  private constructor(readonly rig: Rig) {
+    super();
+  }
+
   static async on(rig: Rig, slots = 1) {
-    const box = new Project().confine();
-    box.rig = rig;
+    const box = new Project(rig).confine();
     for (const name of PROGRAMS) box.link(name);
     for (const [name, script] of Object.entries(standIns("local"))) {
       box.writeScript(join(box.bin, name), script);

@@ -56,8 +56,8 @@ export class SshHosts implements Rig {
   readonly privateFile = PRIVATE_FILE;
   readonly hosts: SshHost[] = [];
   readonly table = 'ssh = ["build1", "build2"]';
-  programs: Rig["programs"];
-  #machines: AsyncDisposableStack;
+  programs: Rig["programs"] = {};
+  #machines = new AsyncDisposableStack();
 
   static async start() {
     await using machines = new AsyncDisposableStack();

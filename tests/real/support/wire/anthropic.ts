@@ -1,6 +1,19 @@
-import { type Message, plainText, type WireFormat } from "./format.ts";
+import { type Content, type Message, plainText, type Schema, type WireFormat } from "./format.ts";
 
-const ERROR_TYPES = {
+interface Body {
+  model: string;
+  stream?: boolean;
+  system?: Content;
+  messages: Entry[];
+  tools?: { name: string; input_schema?: Schema }[];
+}
+
+interface Entry {
+  role: "system" | "user" | "assistant";
+  content: string | { type: string; text: string; input?: unknown; content?: Content }[];
+}
+
+const ERROR_TYPES: Record<number, string> = {
   400: "invalid_request_error",
   401: "authentication_error",
   403: "permission_error",
@@ -10,7 +23,7 @@ const ERROR_TYPES = {
 };
 
 /** Anthropic Messages. */
-export const anthropic: WireFormat = {
+export const anthropic: WireFormat<Body> = {
   name: "anthropic",
   path: /\/messages$/,
 
@@ -18,7 +31,7 @@ export const anthropic: WireFormat = {
     model,
     stream: stream === true,
     system: [system, ...messages.filter(isSystem).map((m) => m.content)].map(plainText).join("\n"),
-    messages: messages.filter((m) => !isSystem(m)).flatMap(readMessage),
+    messages: messages.flatMap(readMessage),
     tools: tools.map((tool) => ({ name: tool.name, required: tool.input_schema?.required ?? [] })),
   }),
 
@@ -61,13 +74,14 @@ export const anthropic: WireFormat = {
   }),
 };
 
-function isSystem(message): boolean {
+function isSystem(message: Entry): boolean {
   return message.role === "system";
 }
 
-function readMessage({ role, content }): Message[] {
+function readMessage({ role, content }: Entry): Message[] {
+  if (role === "system") return [];
   if (typeof content === "string") return [{ role, text: content }];
-  return content.flatMap((block) => {
+  return content.flatMap((block): Message | [] => {
     if (block.type === "tool_use") return { role: "call", text: JSON.stringify(block.input) };
     if (block.type === "tool_result") return { role: "result", text: plainText(block.content) };
     return block.type === "text" ? { role, text: block.text } : [];

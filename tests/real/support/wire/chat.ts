@@ -1,9 +1,31 @@
-import { type Message, plainText, type WireFormat } from "./format.ts";
+import { type Content, type Message, plainText, type Schema, type WireFormat } from "./format.ts";
 
-const ERROR_CODES = { 401: "invalid_api_key", 404: "model_not_found", 429: "rate_limit_exceeded" };
+interface Body {
+  model: string;
+  stream?: boolean;
+  messages: Entry[];
+  tools?: ({ function: Offered } | { custom: Offered })[] | null;
+}
+
+interface Entry {
+  role: "system" | "developer" | "user" | "assistant" | "tool";
+  content?: Content;
+  tool_calls?: { function: { arguments: string } }[];
+}
+
+interface Offered {
+  name: string;
+  parameters?: Schema;
+}
+
+const ERROR_CODES: Record<number, string> = {
+  401: "invalid_api_key",
+  404: "model_not_found",
+  429: "rate_limit_exceeded",
+};
 
 /** OpenAI Chat Completions. */
-export const chat: WireFormat = {
+export const chat: WireFormat<Body> = {
   name: "chat",
   path: /\/chat\/completions$/,
 
@@ -11,15 +33,17 @@ export const chat: WireFormat = {
     model,
     stream: stream === true,
     system: messages.filter(isSystem).map((message) => plainText(message.content)).join("\n"),
-    messages: messages.filter((message) => !isSystem(message)).flatMap(readMessage),
-    tools: (tools ?? []).map((tool) => tool.function ?? tool.custom).map((tool) => ({
+    messages: messages.flatMap(readMessage),
+    tools: (tools ?? []).map((tool) => "function" in tool ? tool.function : tool.custom).map((
+      tool,
+    ) => ({
       name: tool.name,
       required: tool.parameters?.required ?? [],
     })),
   }),
 
   write({ id, model, usage, text, call }) {
-    const message = { role: "assistant", content: call ? null : text };
+    const message: Record<string, unknown> = { role: "assistant", content: call ? null : text };
     if (call) {
       const invoked = { name: call.name, arguments: JSON.stringify(call.input) };
       message.tool_calls = [{ index: 0, id: `call_${id}`, type: "function", function: invoked }];
@@ -48,11 +72,12 @@ export const chat: WireFormat = {
   }),
 };
 
-function isSystem(message): boolean {
+function isSystem(message: Entry): boolean {
   return message.role === "system" || message.role === "developer";
 }
 
-function readMessage({ role, content, tool_calls }): Message[] {
+function readMessage({ role, content, tool_calls }: Entry): Message[] {
+  if (role === "system" || role === "developer") return [];
   if (tool_calls?.length) {
     return tool_calls.map((call) => ({ role: "call", text: call.function.arguments }));
   }

@@ -1,11 +1,11 @@
 /** What the scripted model needs from a vendor's API. */
-export interface WireFormat {
+export interface WireFormat<Body = unknown> {
   name: "anthropic" | "responses" | "chat" | "gemini";
   /** The request paths that speak it. */
   path: RegExp;
-  read(body, url: URL): Conversation;
+  read(body: Body, url: URL): Conversation;
   /** The answer as one JSON body, and as the events of a stream. */
-  write(answer: Answer): { body: unknown; events: unknown[] };
+  write(answer: Answer): { body: unknown; events: (object | string)[] };
   error(status: number, message: string): unknown;
 }
 
@@ -58,8 +58,15 @@ export interface Tokens {
   output: number;
 }
 
+export type Content = string | { text?: string }[] | null;
+
+/** The JSON schema of a tool's arguments. */
+export interface Schema {
+  required?: string[];
+}
+
 /** The text of content that is either a string or a list of parts. */
-export function plainText(content): string {
+export function plainText(content?: Content): string {
   if (typeof content === "string") return content;
   return (content ?? []).flatMap((part) => part.text ?? []).join("\n");
 }

@@ -1,6 +1,20 @@
-import { type Message, plainText, type WireFormat } from "./format.ts";
+import { type Message, plainText, type Schema, type WireFormat } from "./format.ts";
 
-const STATUS_NAMES = {
+interface Body {
+  systemInstruction?: { parts: Part[] };
+  contents: { role: string; parts: Part[] }[];
+  tools?: {
+    functionDeclarations?: { name: string; parametersJsonSchema?: Schema; parameters?: Schema }[];
+  }[];
+}
+
+interface Part {
+  text?: string;
+  functionCall?: { args: unknown };
+  functionResponse?: { response: { output?: string } };
+}
+
+const STATUS_NAMES: Record<number, string> = {
   400: "INVALID_ARGUMENT",
   401: "UNAUTHENTICATED",
   403: "PERMISSION_DENIED",
@@ -9,7 +23,7 @@ const STATUS_NAMES = {
 };
 
 /** Gemini's generateContent, which has the model and the choice of streaming in its path. */
-export const gemini: WireFormat = {
+export const gemini: WireFormat<Body> = {
   name: "gemini",
   path: /:(streamG|g)enerateContent$/,
 
@@ -45,7 +59,7 @@ export const gemini: WireFormat = {
   }),
 };
 
-function readPart(role, { text, functionCall, functionResponse }): Message[] {
+function readPart(role: string, { text, functionCall, functionResponse }: Part): Message[] {
   if (functionCall) return [{ role: "call", text: JSON.stringify(functionCall.args) }];
   if (functionResponse) {
     const { response } = functionResponse;

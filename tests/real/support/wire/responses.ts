@@ -1,14 +1,48 @@
 import { chat } from "./chat.ts";
-import { type Message, plainText, type Tool, type WireFormat } from "./format.ts";
+import {
+  type Content,
+  type Message,
+  plainText,
+  type Schema,
+  type Tool,
+  type ToolCall,
+  type WireFormat,
+} from "./format.ts";
+
+interface Body {
+  model: string;
+  stream?: boolean;
+  instructions?: string;
+  input: string | Item[];
+  tools?: Offered[];
+}
+
+interface Item {
+  type?: string;
+  role?: string;
+  content?: Content;
+  arguments?: string;
+  input?: string;
+  output?: Content;
+  tools?: Offered[];
+}
+
+interface Offered {
+  type: string;
+  name?: string;
+  parameters?: Schema;
+  /** Those of a namespace. */
+  tools?: Offered[];
+}
 
 /** OpenAI Responses. */
-export const responses: WireFormat = {
+export const responses: WireFormat<Body> = {
   name: "responses",
   path: /\/responses$/,
 
   read({ model, stream, instructions = "", input, tools = [] }) {
-    const items = typeof input === "string" ? [{ role: "user", content: input }] : input;
-    const standing = items.filter((item) => ["system", "developer"].includes(item.role));
+    const items: Item[] = typeof input === "string" ? [{ role: "user", content: input }] : input;
+    const standing = items.filter(({ role }) => role === "system" || role === "developer");
     return {
       model,
       stream: stream === true,
@@ -59,23 +93,28 @@ export const responses: WireFormat = {
   error: chat.error,
 };
 
-function readItem(item): Message[] {
+function readItem(item: Item): Message[] {
   if (item.role === "user" || item.role === "assistant") {
     return [{ role: item.role, text: plainText(item.content) }];
   }
-  if (/_call$/.test(item.type)) return [{ role: "call", text: item.arguments ?? item.input ?? "" }];
-  return /_output$/.test(item.type) ? [{ role: "result", text: plainText(item.output) }] : [];
+  if (item.type?.endsWith("_call")) {
+    return [{ role: "call", text: item.arguments ?? item.input ?? "" }];
+  }
+  return item.type?.endsWith("_output") ? [{ role: "result", text: plainText(item.output) }] : [];
 }
 
-function readTool(tool): Tool[] {
+function readTool(tool: Offered): Tool[] {
   if (tool.type === "namespace") {
-    return tool.tools.flatMap(readTool).map((inner) => ({ ...inner, namespace: tool.name }));
+    return (tool.tools ?? []).flatMap(readTool).map((inner) => ({
+      ...inner,
+      namespace: tool.name,
+    }));
   }
   const required = tool.parameters?.required ?? [];
   return [{ name: tool.name ?? tool.type, required, freeform: tool.type === "custom" }];
 }
 
-function callItem(id, { name, namespace, input }) {
+function callItem(id: string, { name, namespace, input }: ToolCall) {
   const item = { id: `fc_${id}`, call_id: `call_${id}`, status: "completed", name, namespace };
   return typeof input === "string"
     ? { ...item, type: "custom_tool_call", input }
