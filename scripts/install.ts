@@ -4,7 +4,7 @@ import { denoArguments } from "../team/base/platform/deno_arguments.ts";
 import { launcherScript } from "../team/base/platform/launcher_script.ts";
 import { expandHome, isGone, removePath } from "../team/base/platform/paths.ts";
 import { replaceFile } from "../team/base/platform/replace_file.ts";
-import { writeLauncher } from "../team/programs/plugins/launcher.ts";
+import { writeLauncher } from "../team/programs/launcher/launcher.ts";
 import { shellWord } from "../team/words.ts";
 import { bundleWithFiles } from "./bundle.ts";
 

@@ -7,7 +7,8 @@ const ROOT = join(import.meta.dirname!, "..");
 /** The folders of team/, lowest first. The files at its top are below them all. */
 const LAYERS = [
   "base/platform base/locks base/store base/settings base/policy base/supervisor base/git",
-  "programs/plugins programs/sandbox programs/process programs/runtime programs/notify programs/conformance",
+  "programs/launcher programs/plugins programs/sandbox programs/process programs/runtime",
+  "programs/notify programs/conformance",
   "workspace",
   "gate/guards gate/runner gate",
   "members/teamfile members/access members/worktree",

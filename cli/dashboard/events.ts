@@ -1,6 +1,5 @@
 import { asError } from "../../team/error.ts";
-import { isValidToken } from "../../team/talk/mail/mod.ts";
-import { watchChanges } from "../../team/observe/mod.ts";
+import { isValidToken, watchChanges } from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { sleep } from "../../team/time.ts";
 import { openFeed } from "./feeds.ts";

@@ -1,4 +1,4 @@
-import { isValidToken } from "../../team/talk/mail/mod.ts";
+import { isValidToken } from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
 
 const POLICY = [

@@ -1,5 +1,5 @@
 import { LmctlError } from "../../team/error.ts";
-import { actOnce } from "../../team/talk/mail/mod.ts";
+import { actOnce } from "../../team/observe/mod.ts";
 import { diffView } from "./diff_view.ts";
 import { endRests, streamEvents } from "./events.ts";
 import { openFeed } from "./feeds.ts";

@@ -1,5 +1,6 @@
 import { LmctlError } from "../../team/error.ts";
-import { findRelay, issueToken } from "../../team/talk/mail/mod.ts";
+import { issueToken } from "../../team/observe/mod.ts";
+import { findRelay } from "../../team/talk/mail/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";

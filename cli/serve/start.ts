@@ -1,14 +1,13 @@
 import { LmctlError, reasonOf } from "../../team/error.ts";
 import {
   announceRelay,
-  issueToken,
   lastRelay,
   lockRelay,
   queuedNames,
   type RelayEvent,
   runRelay,
 } from "../../team/talk/mail/mod.ts";
-import { changeStamp } from "../../team/observe/mod.ts";
+import { changeStamp, issueToken } from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { labelOf } from "../../team/members/teamfile/mod.ts";
 import { localTime, sleep } from "../../team/time.ts";

@@ -1,6 +1,7 @@
 /** Reads the `stream-json` output that claude prints, and that other CLIs have copied. */
 import type { Json, ProviderEvent, Usage } from "../contract.ts";
 import { type ToolEvent, toolEvent } from "./tool_event.ts";
+import { SUMMED, sumUsage } from "./usage.ts";
 
 /**
  * Turns `init`, `assistant` and `stream_event` lines into events. Retries, denials and the
@@ -83,17 +84,6 @@ export class MessageStream {
   }
 }
 
-/** Adds up tokens and cost. What none of the parts tells stays unknown. */
-export function sumUsage(parts: readonly Usage[]): Usage {
-  const total: Usage = {};
-  for (const part of parts) {
-    for (const key of SUMMED) {
-      if (part[key] !== undefined) total[key] = (total[key] ?? 0) + part[key];
-    }
-  }
-  return total;
-}
-
 /** A turn can be of any length, but a line only refers to a request or a call that is under way. */
 const REMEMBERED = 1000;
 
@@ -102,11 +92,3 @@ function remember<Key, Value>(latest: Map<Key, Value>, key: Key, value: Value): 
   const [oldest] = latest.keys();
   if (latest.size > REMEMBERED) latest.delete(oldest);
 }
-
-const SUMMED = [
-  "inputTokens",
-  "outputTokens",
-  "cacheReadTokens",
-  "cacheWriteTokens",
-  "costUsd",
-] as const;

@@ -1,8 +1,8 @@
 /** Runs one turn of agy and follows it to the end. */
 import { ContextFolder } from "../adapter/context_folder.ts";
 import { exitFailure, failure } from "../adapter/failure.ts";
-import { sumUsage } from "../adapter/message_stream.ts";
 import { toolEvent } from "../adapter/tool_event.ts";
+import { sumUsage } from "../adapter/usage.ts";
 import type { Host, Json, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
 import { turnInvocation } from "./invocation.ts";
 

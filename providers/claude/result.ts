@@ -1,7 +1,6 @@
 /** Reads claude's `result` line. */
 import { failure, INTERRUPTED, withMessageKept } from "../adapter/failure.ts";
-import { sumUsage } from "../adapter/message_stream.ts";
-import { withCachedInput } from "../adapter/request_tally.ts";
+import { sumUsage, withCachedInput } from "../adapter/usage.ts";
 import type { FailureClues, FailureKind, Json, ProviderEvent, Usage } from "../contract.ts";
 
 /** The `result` or `failure` event, given what the lines before it said. */

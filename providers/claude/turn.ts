@@ -1,9 +1,10 @@
 /** Follows a running claude to the end of its turn. */
 import { exitFailure, failure } from "../adapter/failure.ts";
 import { LiveCheck } from "../adapter/live_check.ts";
-import { MessageStream, sumUsage } from "../adapter/message_stream.ts";
+import { MessageStream } from "../adapter/message_stream.ts";
 import { contentText } from "../adapter/native_store.ts";
 import { withVersions } from "../adapter/old_version.ts";
+import { sumUsage } from "../adapter/usage.ts";
 import type { FailureClues, Host, Json, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
 import { CLAUDE_CLI, headlessInvocation } from "./invocation.ts";
 import { errorKind, outcomeOf, requestTokens, resultUsage } from "./result.ts";

@@ -1,7 +1,7 @@
 /** Runs one turn on `codex app-server`. */
 import { exitFailure, INTERRUPTED } from "../adapter/failure.ts";
 import { mayLeaveProcess } from "../adapter/live_program.ts";
-import { sumUsage } from "../adapter/message_stream.ts";
+import { sumUsage } from "../adapter/usage.ts";
 import type { Host, Json, LiveMessage, LiveSettings, ProviderEvent, Usage } from "../contract.ts";
 import { type AppServer, isReplyTo } from "./app_server.ts";
 import { Approvals } from "./approvals.ts";

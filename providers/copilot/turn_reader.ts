@@ -1,5 +1,5 @@
 import { type Failure, failure, withMessageKept } from "../adapter/failure.ts";
-import { RequestTally } from "../adapter/request_tally.ts";
+import { RequestTally } from "../adapter/usage.ts";
 import { type ToolEvent, toolEvent } from "../adapter/tool_event.ts";
 import type { Access, FailureKind, Host, Json, ProviderEvent } from "../contract.ts";
 import { fromSubagent } from "./store.ts";

@@ -1,7 +1,7 @@
 /** Follows dsh, running lmctl's driver, to the end of its turn. */
 import { exitFailure, failure } from "../adapter/failure.ts";
 import { mayChange, mayRun } from "../adapter/permit.ts";
-import { RequestTally, withCachedInput } from "../adapter/request_tally.ts";
+import { RequestTally, withCachedInput } from "../adapter/usage.ts";
 import { wrongFolder } from "../adapter/session_folder.ts";
 import { toolEvent } from "../adapter/tool_event.ts";
 import type { FailureKind, Host, Json, ProviderEvent, Session, Turn, Usage } from "../contract.ts";

@@ -1,6 +1,6 @@
 /** What gemini has stored of the running turn. It prints usage only at the end, if at all. */
-import { sumUsage } from "../adapter/message_stream.ts";
 import { contentText, timestampOf } from "../adapter/native_store.ts";
+import { sumUsage } from "../adapter/usage.ts";
 import type { Host, Json, ProviderEvent, Session, Usage } from "../contract.ts";
 import { lastModel, messagesOf } from "./store.ts";
 

@@ -1,6 +1,6 @@
 /** Follows a running hermes to the end of its turn. */
 import { exitFailure, failure } from "../adapter/failure.ts";
-import { withCachedInput } from "../adapter/request_tally.ts";
+import { withCachedInput } from "../adapter/usage.ts";
 import { type ToolEvent, toolEvent } from "../adapter/tool_event.ts";
 import type { Host, Json, ProviderEvent, Session, Turn } from "../contract.ts";
 import { turnInvocation } from "./invocation.ts";

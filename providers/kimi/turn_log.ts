@@ -1,6 +1,6 @@
 import { failure, withMessageKept } from "../adapter/failure.ts";
 import { LogTail } from "../adapter/log_tail.ts";
-import { RequestTally, withCachedInput } from "../adapter/request_tally.ts";
+import { RequestTally, withCachedInput } from "../adapter/usage.ts";
 import type { Ending, SessionLog } from "../adapter/session_log.ts";
 import type { Host, Json, ProviderEvent } from "../contract.ts";
 import { isMainLog, logsOf, modelOf } from "./store.ts";

@@ -7,8 +7,7 @@ import {
   failure,
   withMessageKept,
 } from "../adapter/failure.ts";
-import { sumUsage } from "../adapter/message_stream.ts";
-import { RequestTally } from "../adapter/request_tally.ts";
+import { RequestTally, sumUsage } from "../adapter/usage.ts";
 import { toolEvent } from "../adapter/tool_event.ts";
 import type { Json, Line, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
 import type { Cli } from "./dialect.ts";

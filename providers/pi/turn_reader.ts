@@ -1,7 +1,7 @@
 import { mayLeaveProcess } from "../adapter/live_program.ts";
 import { failure } from "../adapter/failure.ts";
 import { contentText } from "../adapter/native_store.ts";
-import { RequestTally, withCachedInput } from "../adapter/request_tally.ts";
+import { RequestTally, withCachedInput } from "../adapter/usage.ts";
 import { toolEvent } from "../adapter/tool_event.ts";
 import type { Access, Failure, Json, ProviderEvent, Usage } from "../contract.ts";
 import { modelOf } from "./store.ts";

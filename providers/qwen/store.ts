@@ -1,8 +1,8 @@
 /** qwen's own record of sessions: `projects/<folder>/chats/<session id>.jsonl`. */
 import { basename, join } from "node:path";
 import { isGoOnPrompt } from "../adapter/go_on_prompt.ts";
-import { sumUsage } from "../adapter/message_stream.ts";
 import { modifiedAt, pathsUnder, pickFrom, timestampOf } from "../adapter/native_store.ts";
+import { sumUsage } from "../adapter/usage.ts";
 import type { Host, Json, ListedSession, Session, TranscriptEntry, Usage } from "../contract.ts";
 
 export async function observeModel(session: Session, host: Host): Promise<string | undefined> {

@@ -13,6 +13,8 @@ export {
   queuedSteering,
   streamingText,
 } from "./dashboard.ts";
+export { actOnce } from "./dashboard_requests.ts";
+export { issueToken, isValidToken } from "./dashboard_tokens.ts";
 export { followTurns } from "./follow_turns.ts";
 export { healthOf, type MemberHealth, quickHealthOf } from "./health.ts";
 export {

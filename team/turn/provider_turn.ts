@@ -1,3 +1,4 @@
+import { SUMMED } from "../../providers/adapter/usage.ts";
 import type { LiveMessage, ProviderEvent, Turn, Usage } from "../../providers/contract.ts";
 import { markAnswerTold } from "../base/store/mod.ts";
 import { Meter } from "./budget/mod.ts";
@@ -17,13 +18,6 @@ import { type SessionWriter, sessionWriter } from "./write_session.ts";
 type SessionEvent = Extract<ProviderEvent, { type: "session" }>;
 
 const OBSERVE_MS = 30_000;
-const SUMMED = [
-  "inputTokens",
-  "outputTokens",
-  "cacheReadTokens",
-  "cacheWriteTokens",
-  "costUsd",
-] as const;
 
 /** The provider's part of a turn. It sends the prompt, and decides from the events what happened. */
 export class ProviderTurn {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as library from "../../mod.ts";
-import { LAUNCHER, writeLauncher } from "../../team/programs/plugins/launcher.ts";
+import { LAUNCHER, writeLauncher } from "../../team/programs/launcher/launcher.ts";
 import { permissionFlags } from "../../team/base/platform/deno_arguments.ts";
 import { examplesIn } from "../programs/plugins/support.ts";
 import { isRunning } from "../support/processes.ts";

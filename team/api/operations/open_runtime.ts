@@ -4,7 +4,7 @@ import { countKilledTurns } from "../../turn/budget/mod.ts";
 import { tryToRecordKeptOutcomes } from "../../turn/messages/mod.ts";
 import { stopGitsOn, tellOfGitWaits } from "../../base/git/mod.ts";
 import { denoArguments, homePath, realPath, watchChildrenWith } from "../../base/platform/mod.ts";
-import { shellProgram } from "../../programs/plugins/mod.ts";
+import { shellProgram } from "../../programs/launcher/mod.ts";
 import { type Caller, Runtime } from "../../programs/runtime/mod.ts";
 import type { JsonConnection } from "../../base/supervisor/mod.ts";
 import { SHELL_HOME_VARIABLE } from "../../variables.ts";

@@ -1,7 +1,7 @@
 /** Runs the programs that talk to a remote, none of which gives up on a silent one by itself. */
 import { childEnv, startTool } from "../../base/platform/mod.ts";
 import { LmctlError } from "../../error.ts";
-import { shellProgram } from "../../programs/plugins/mod.ts";
+import { shellProgram } from "../../programs/launcher/mod.ts";
 import { endProcesses, redactor } from "../../programs/process/mod.ts";
 import { formatDuration } from "../../time.ts";
 import { patienceMs } from "./pace.ts";

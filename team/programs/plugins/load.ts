@@ -4,7 +4,7 @@ import { LmctlError, reasonOf } from "../../error.ts";
 import { approvalPath, codeFolder, type Pin, readPin } from "../../base/settings/mod.ts";
 import { command } from "../../words.ts";
 import { readCode } from "./code.ts";
-import { programFor } from "./launcher.ts";
+import { programFor } from "../launcher/mod.ts";
 import { importProvider } from "./shape.ts";
 
 /** What each plugin threw outside any call, if anything, by the folder of its code. */

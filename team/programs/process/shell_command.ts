@@ -1,7 +1,7 @@
 /** The one place where a check, a set-up or the notifier starts. */
 import { onDisk } from "../../error.ts";
 import { childEnv, homePath, realPath, startChild } from "../../base/platform/mod.ts";
-import { findBash, shellProgram } from "../plugins/mod.ts";
+import { findBash, shellProgram } from "../launcher/mod.ts";
 import { confiningScript, type Policy, requireSandbox } from "../sandbox/mod.ts";
 import {
   settingsInUse,

@@ -1,7 +1,7 @@
 /** The sandbox on Linux. It uses nothing that bubblewrap 0.6.1, Ubuntu 22.04's, doesn't have. */
 import { findProgram } from "../../base/platform/mod.ts";
 import { shellWord } from "../../words.ts";
-import { findBash } from "../plugins/mod.ts";
+import { findBash } from "../launcher/mod.ts";
 import { look, placeOf } from "./paths.ts";
 import { exposedPorts, hasNetwork, type Policy } from "./policy.ts";
 import { bridgePorts } from "./ports.ts";

@@ -1,7 +1,7 @@
 /** From a policy and a command to the command that runs it confined. */
 import { LmctlError, onDisk } from "../../error.ts";
 import { childEnv, findProgram } from "../../base/platform/mod.ts";
-import { shellProgram } from "../plugins/mod.ts";
+import { shellProgram } from "../launcher/mod.ts";
 import { bubblewrapScript } from "./bubblewrap.ts";
 import { type Environment, environmentOf } from "./environment.ts";
 import { installLine } from "./fix.ts";

@@ -1,7 +1,5 @@
 /** Gets messages to members: `chat`, the delivery of lanes, and the relay. */
-export { actOnce } from "./act_once.ts";
 export { chat } from "./chat.ts";
-export { issueToken, isValidToken } from "./dashboard_tokens.ts";
 export { deliverMessage } from "./deliver.ts";
 export {
   lostMessages,

@@ -1,5 +1,5 @@
 /** Counts what turns spent after their lmctl last wrote it down, and before it died. */
-import { sumUsage } from "../../../providers/adapter/message_stream.ts";
+import { sumUsage } from "../../../providers/adapter/usage.ts";
 import type { StoredRequest } from "../../../providers/contract.ts";
 import { isAlive } from "../../base/locks/mod.ts";
 import { listProcesses } from "../../base/platform/mod.ts";

@@ -5,7 +5,7 @@ import { LmctlError, onDisk } from "../../error.ts";
 import { TURN_VARIABLE } from "../../variables.ts";
 import { shellWord } from "../../words.ts";
 import { forgeLoginAsIn } from "../../base/settings/mod.ts";
-import { findBash } from "../../programs/plugins/mod.ts";
+import { findBash } from "../../programs/launcher/mod.ts";
 import { runShellCommand, type ShellResult } from "../../programs/process/mod.ts";
 import type { SessionProcess } from "../../programs/runtime/mod.ts";
 import {

@@ -7,7 +7,7 @@ import {
   signalChild,
   startTool,
 } from "../../../base/platform/mod.ts";
-import { shellProgram } from "../../../programs/plugins/mod.ts";
+import { shellProgram } from "../../../programs/launcher/mod.ts";
 import { settlesWithin } from "../../../time.ts";
 import { excerpt } from "../../../words.ts";
 

@@ -1,5 +1,5 @@
 import { failure } from "../../../../providers/adapter/failure.ts";
-import { sumUsage } from "../../../../providers/adapter/message_stream.ts";
+import { sumUsage } from "../../../../providers/adapter/usage.ts";
 import type { AcpAgent, Json, ProviderEvent, Usage } from "../../../../providers/contract.ts";
 import { modelAmong } from "./session.ts";
 import { ToolCalls } from "./tool_calls.ts";

@@ -1,5 +1,25 @@
+/** Adds up what model requests use. */
 import type { ProviderEvent, Usage } from "../contract.ts";
-import { sumUsage } from "./message_stream.ts";
+
+/** The fields of a usage that add up. */
+export const SUMMED = [
+  "inputTokens",
+  "outputTokens",
+  "cacheReadTokens",
+  "cacheWriteTokens",
+  "costUsd",
+] as const;
+
+/** Adds up tokens and cost. What none of the parts tells stays unknown. */
+export function sumUsage(parts: readonly Usage[]): Usage {
+  const total: Usage = {};
+  for (const part of parts) {
+    for (const key of SUMMED) {
+      if (part[key] !== undefined) total[key] = (total[key] ?? 0) + part[key];
+    }
+  }
+  return total;
+}
 
 /** A turn's usage, for a CLI that reports each model request by itself. */
 export class RequestTally {

@@ -1,13 +1,13 @@
 /** Lets a page repeat a request whose answer it lost, without the work being done twice. */
-import { LmctlError } from "../../error.ts";
-import type { Caller } from "../../programs/runtime/mod.ts";
+import { LmctlError } from "../error.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
 import {
   pageRequest,
   removePageRequest,
   removePageRequestsBefore,
   savePageRequest,
   type Store,
-} from "../../base/store/mod.ts";
+} from "../base/store/mod.ts";
 import { ADDRESS_LIFE_MS } from "./dashboard_tokens.ts";
 
 /** Only one relay runs, so these are all the requests that are under way. */

@@ -2,10 +2,10 @@
  * The tokens in the dashboard's addresses. Members can read the user's files, and the page can
  * approve their commands, so only a token's hash is stored.
  */
-import { LmctlError } from "../../error.ts";
-import { type Caller, isOperator, senderOf } from "../../programs/runtime/mod.ts";
-import { addTokenHash, hasTokenHash, removeTokenHashes } from "../../base/store/mod.ts";
-import { sha256 } from "../../sha256.ts";
+import { LmctlError } from "../error.ts";
+import { type Caller, isOperator, senderOf } from "../programs/runtime/mod.ts";
+import { addTokenHash, hasTokenHash, removeTokenHashes } from "../base/store/mod.ts";
+import { sha256 } from "../sha256.ts";
 
 /** How long an address works. */
 export const ADDRESS_LIFE_MS = 30 * 24 * 60 * 60 * 1000;
