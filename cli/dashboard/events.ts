@@ -83,6 +83,8 @@ async function* changesOf(
       caller.signal.throwIfAborted();
       const began = performance.now();
       const json = await jsonOf(feed.read);
+      // A feed with no news has read nothing, so its time says nothing about its pace.
+      if (json === undefined) continue;
       const now = performance.now();
       // One slow read, such as the first, says little about the next.
       feed.dueAt = now +
@@ -90,7 +92,7 @@ async function* changesOf(
       [feed.readAt, feed.tookMs] = [began, now - began];
       const { name, readAt, tookMs, dueAt } = feed;
       if (paces.has(name)) paces.set(name, { readAt, tookMs, dueAt });
-      if (json === undefined || json === feed.sent) continue;
+      if (json === feed.sent) continue;
       feed.sent = json;
       yield `event: ${feed.name}\ndata: ${json}\n\n`;
     }

@@ -1,17 +1,10 @@
 import { basename, dirname, join } from "node:path";
 import type { Caller } from "../programs/runtime/mod.ts";
-import { periodCosts, type Spending } from "../base/store/mod.ts";
+import type { Spending } from "../base/store/mod.ts";
 import { teamName } from "../members/teamfile/mod.ts";
 import { localDay } from "../time.ts";
 import { command } from "../words.ts";
-import {
-  costNotes,
-  type CostReport,
-  costReport,
-  sumCosts,
-  type Worth,
-  worthOfRows,
-} from "./spending.ts";
+import { costNotes, type CostReport, costReport, type Worth, worthOfRows } from "./spending.ts";
 
 export interface CostChart {
   unit: "hour" | "day";
@@ -35,13 +28,13 @@ export function costChart(caller: Caller, team: string | undefined, days: number
   const scope = { since: edges[0], team };
   const [members, models, teams] = (["member", "model", "team"] as const)
     .map((by) => costReport(caller, { ...scope, by }));
-  const periods = edges.slice(1).map((to, i) => {
+  const periods = edges.slice(1).map((until, i) => {
     const start = new Date(edges[i]);
     return {
       start: start.toISOString(),
       day: localDay(edges[i]),
       hour: start.toTimeString().slice(0, 5),
-      ...sumCosts(periodCosts(caller.runtime.store, team, { from: edges[i], to })),
+      ...costReport(caller, { by: "team", team, since: edges[i], until }).total,
     };
   });
   const namesakes = Map.groupBy(teams.rows, ({ name }) => teamName(name ?? ""));

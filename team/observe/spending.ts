@@ -83,7 +83,7 @@ export function costNotes({ runtime: { store } }: Caller, scope: CostScope): Cos
 }
 
 /** Adds groups of turns up. A sum is null if no turn reported that figure. */
-export function sumCosts(rows: readonly Spending[]): Spending {
+function sumCosts(rows: readonly Spending[]): Spending {
   const sum = (field: keyof Spending): number | null => {
     const known = rows.map((row) => row[field]).filter((n) => n !== null);
     return known.length > 0 ? Number(known.reduce((a, b) => a + b).toFixed(9)) : null;

@@ -23,12 +23,6 @@ export interface CostRow {
 /** The figures of a `CostRow` that the dashboard shows. */
 export type Spending = Omit<CostRow, "name" | "team" | "cacheReadTokens" | "cacheWriteTokens">;
 
-/** What one member spent on one model. */
-export interface PeriodCost extends Spending {
-  memberId: number;
-  model: string | null;
-}
-
 /** Turns that were priced, paid for and stood in for alike. */
 export interface CostDetail {
   member: string;
@@ -118,34 +112,22 @@ export function taskOutcomes(
 ): (Outcomes & Pick<CostRow, "name" | "team">)[] {
   const { name, team } = GROUPS[query.by];
   return store.all(
-    `WITH sessions AS (
-       SELECT max(id) AS turn_id, count(*) OVER (PARTITION BY task_id) AS hands FROM turns
-       WHERE task_id IS NOT NULL AND kind = 'task' AND ${IS_PAID} GROUP BY task_id, member_id),
-     last AS (
-       SELECT turns.id, turns.member_id, turns.task_id, ${name} AS name, ${team} AS team,
-         ${HAS_FAILED} AS has_failed
-       ${PAID_TURNS} AND turns.id IN (SELECT turn_id FROM sessions)),
+    `WITH last AS (
+       SELECT turns.member_id, turns.task_id, ${name} AS name, ${team} AS team,
+         ${HAS_FAILED} AS has_failed,
+         (SELECT count(DISTINCT member_id) FROM turns AS other
+           WHERE other.task_id = turns.task_id AND kind = 'task' AND ${IS_PAID}) AS hands
+       ${PAID_TURNS} AND turns.id IN (SELECT max(id) FROM turns
+         WHERE task_id IS NOT NULL AND kind = 'task' AND ${IS_PAID} GROUP BY task_id, member_id)),
      ends AS (
        SELECT last.name, last.team, hands = 1 AND rounds <= 1 AS is_first,
          CASE WHEN tasks.member_id IS NOT last.member_id THEN iif(has_failed, 'failed', '')
            WHEN state = 'landed' THEN state
            WHEN state = 'failed' AND NOT stopped THEN state ELSE '' END AS outcome
-       FROM last JOIN sessions ON turn_id = last.id JOIN tasks ON tasks.id = last.task_id)
+       FROM last JOIN tasks ON tasks.id = last.task_id)
      SELECT name, team, sum(outcome = 'landed') AS landed, sum(outcome = 'failed') AS failed,
        sum(outcome = 'landed' AND is_first) AS firstRound FROM ends GROUP BY name, team`,
     ...valuesOf(query),
-  );
-}
-
-/** The turns that began in a period, by member and model. With no `team`, those of every team. */
-export function periodCosts(
-  store: Store,
-  team: string | undefined,
-  { from, to }: { from: number; to: number },
-): PeriodCost[] {
-  return store.all(
-    `SELECT members.id AS memberId, model, ${SUMS} ${PAID_TURNS} GROUP BY members.id, model`,
-    ...valuesOf({ since: from, until: to, team }),
   );
 }
 
