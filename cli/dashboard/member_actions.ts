@@ -1,6 +1,6 @@
 /** What a person can do to a member. The work belongs to the relay, not to the request. */
 import { DEFAULT_ASK_MS } from "../../team/turn/ask/mod.ts";
-import { chat, readMessage } from "../../team/talk/mail/mod.ts";
+import { bodyOf, chat, readMessage } from "../../team/talk/mail/mod.ts";
 import {
   findMemberToStop,
   refreshMember,
@@ -8,7 +8,7 @@ import {
   stopMember,
 } from "../../team/talk/member/mod.ts";
 import { resolveAddress } from "../../team/members/teamfile/mod.ts";
-import { bodyOf, type PageRequest, required } from "./request.ts";
+import { type PageRequest, required } from "./request.ts";
 
 /** Answers once the turn starts: a browser keeps only six connections to a server. */
 export async function postChat({ caller, query, request }: PageRequest): Promise<object> {

@@ -1,9 +1,9 @@
 /** What a person can do about the things that need them. */
 import { answerAsk } from "../../team/turn/ask/mod.ts";
-import { deliverMessage, findRelay } from "../../team/talk/mail/mod.ts";
+import { bodyOf, deliverMessage, findRelay } from "../../team/talk/mail/mod.ts";
 import { dismissNeed } from "../../team/observe/mod.ts";
 import type { Ask } from "../../team/programs/runtime/mod.ts";
-import { bodyOf, type PageRequest, required } from "./request.ts";
+import { type PageRequest, required } from "./request.ts";
 
 export async function postAnswer({ caller, query, request }: PageRequest): Promise<Ask> {
   return answerAsk(caller, required(query, "ask"), { type: "answer", text: await bodyOf(request) });

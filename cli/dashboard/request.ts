@@ -1,5 +1,4 @@
 import { LmctlError } from "../../team/error.ts";
-import { checkSize } from "../../team/talk/mail/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
 
 /** A request that has passed the guard. */
@@ -25,15 +24,4 @@ export function counted(query: URLSearchParams, name: string, most: number): num
   if (value === null) return undefined;
   if (/^[1-9]\d*$/.test(value) && Number(value) <= most) return Number(value);
   throw new LmctlError("usage", `"${name}" is "${value}", but must be from 1 to ${most}`);
-}
-
-/** The text in a request's body. One that is too long is refused before it has all arrived. */
-export async function bodyOf({ body }: Request): Promise<string> {
-  const chunks: Uint8Array<ArrayBuffer>[] = [];
-  let size = 0;
-  for await (const chunk of body ?? []) {
-    checkSize(size += chunk.length);
-    chunks.push(chunk);
-  }
-  return new Blob(chunks).text();
 }

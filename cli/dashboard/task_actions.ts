@@ -11,7 +11,8 @@ import {
   type TaskView,
   withdrawChange,
 } from "../../team/backlog/task/mod.ts";
-import { bodyOf, type PageRequest, required } from "./request.ts";
+import { bodyOf } from "../../team/talk/mail/mod.ts";
+import { type PageRequest, required } from "./request.ts";
 import { postStartRun, postStopRun } from "./run_actions.ts";
 import type { Dropped, Published } from "./task_shapes.ts";
 

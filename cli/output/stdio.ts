@@ -58,7 +58,7 @@ export class StdioChannel implements Channel {
   }
 
   async read(path: string): Promise<string> {
-    return (await import("./input.ts")).readInput(path);
+    return (await import("../../team/talk/mail/mod.ts")).readInput(path);
   }
 
   async readBytes(path: string): Promise<Uint8Array> {

@@ -8,7 +8,7 @@ import { loadProvider } from "../../programs/process/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
 import { resolveAddress } from "../../members/teamfile/mod.ts";
 import { lostCalls } from "../../turn/messages/mod.ts";
-import { checkAttachmentSize } from "./read_attachment.ts";
+import { checkAttachmentSize } from "./read_input.ts";
 
 /** A file as the caller read it, on its own side of any sandbox. */
 export interface Attachment {

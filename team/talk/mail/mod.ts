@@ -22,9 +22,9 @@ export {
   stopRelay,
 } from "./relay_process.ts";
 export { chatForReply, type ReplyRequest, storedReply, type TurnReply } from "./reply.ts";
-export { checkSize, checkText } from "./size_limit.ts";
+export { checkText } from "./size_limit.ts";
 export { handleMessage, type MessageTree, messageTrees, wasSeen } from "./message_tree.ts";
 export { ackMessage, cancelMessage } from "./withdraw.ts";
 export { attach, type Attached, type Attachment, removeUnusedAttachments } from "./attach.ts";
-export { readAttachment } from "./read_attachment.ts";
+export { bodyOf, readAttachment, readInput } from "./read_input.ts";
 export { readSchema } from "./reply_schema.ts";
