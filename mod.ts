@@ -10,7 +10,6 @@ export {
   answer,
   approve,
   chat,
-  type ChatOptions,
   deny,
   type Diagnostic,
   keepWarm,
@@ -23,11 +22,17 @@ export {
   seed,
   steer,
   streamChat,
-  type TaskRunOptions,
-  type TurnOptions,
-  type WorkOptions,
 } from "./team/api/library/mod.ts";
 export type * from "./providers/contract.ts";
-export type { ChatResult, Failure, Reply, TurnEvent } from "./team/api/operations/mod.ts";
+export type {
+  ChatOptions,
+  ChatResult,
+  Failure,
+  Reply,
+  TaskRunOptions,
+  TurnEvent,
+  TurnOptions,
+  WorkOptions,
+} from "./team/api/operations/mod.ts";
 export type { Ask } from "./team/programs/runtime/mod.ts";
 export type { TaskView as Task } from "./team/backlog/task/mod.ts";

@@ -1,3 +1,5 @@
+import type { Diagnostic } from "./teamfile.ts";
+
 /** A place in a text. Lines and columns count from 1. */
 export interface Position {
   line: number;
@@ -5,6 +7,26 @@ export interface Position {
   column: number;
   /** The offset at which the line starts. */
   lineStart: number;
+}
+
+/** A problem in a teamfile. Lines and columns count from 1, and the end is exclusive. */
+export interface PlacedDiagnostic {
+  severity: "error" | "warning";
+  code: string;
+  message: string;
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+}
+
+/** Diagnostics as programs get them. */
+export function withPositions(text: string, diagnostics: Diagnostic[]): PlacedDiagnostic[] {
+  const locate = locator(text);
+  return diagnostics.map(({ severity, code, message, span }) => {
+    const [{ line, column }, end] = [locate(span.start), locate(span.end)];
+    return { severity, code, message, line, column, endLine: end.line, endColumn: end.column };
+  });
 }
 
 /** Gives the position of any offset in `text`, quickly however many are asked for. */

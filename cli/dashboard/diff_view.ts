@@ -36,7 +36,7 @@ export async function diffView(page: PageRequest): Promise<DiffView> {
 }
 
 /** The files of a patch from git, each of them once. */
-export async function filesIn(patch: string): Promise<FileDiff[]> {
+async function filesIn(patch: string): Promise<FileDiff[]> {
   const { parsePatch } = await import("npm:diff@10.0.1");
   const entries: Entry[] = [];
   // Each line of a file's text begins with a mark, so none can pass for a heading.

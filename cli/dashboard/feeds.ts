@@ -1,5 +1,5 @@
 import { LmctlError } from "../../team/error.ts";
-import { capsOfTeamfile, changeStamp, costChart, timelineOf } from "../../team/observe/mod.ts";
+import { capsOf, changeStamp, costChart, timelineOf } from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { flowsView } from "./flows_view.ts";
 import { inboxView } from "./inbox_view.ts";
@@ -27,7 +27,7 @@ const FEEDS: ReadonlyMap<string, (page: PageRequest) => Feed> = new Map([
   }],
   ["caps", ({ caller, query }) => {
     const team = spenderIn(query);
-    return () => ({ caps: capsOfTeamfile(caller, team) });
+    return () => ({ caps: capsOf(caller.runtime, team) });
   }],
   ...TASK_FEEDS,
   ["inbox", ({ caller, query }) => () => inboxView(caller, query.get("inbox"))],

@@ -8,6 +8,7 @@ import {
   stopMember,
 } from "../../team/talk/member/mod.ts";
 import { resolveAddress } from "../../team/members/teamfile/mod.ts";
+import { refreshJson } from "../turns/refresh.ts";
 import { type PageRequest, required } from "./request.ts";
 
 /** Answers once the turn starts: a browser keeps only six connections to a server. */
@@ -36,8 +37,5 @@ export async function postStop({ caller, query }: PageRequest): Promise<object> 
 }
 
 export async function postRefresh({ caller, query }: PageRequest): Promise<object> {
-  const refreshed = refreshMember(caller, required(query, "member"));
-  const { member, outcome: { sessionId, model = null } } = await caller.runtime.track(refreshed);
-  const { alias, line: { sessionId: previousSessionId = null } } = member;
-  return { status: "ok", alias, sessionId, previousSessionId, model };
+  return refreshJson(await caller.runtime.track(refreshMember(caller, required(query, "member"))));
 }

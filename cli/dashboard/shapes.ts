@@ -1,16 +1,16 @@
 /** What the server sends and the page reads. Times are ISO 8601, and a member is `FILE:ALIAS`. */
 import type { StepView } from "../../team/backlog/flow/mod.ts";
 import type { ThreadEntry } from "../../team/talk/inbox/mod.ts";
-import {
-  capsOfTeamfile,
-  type CostChart,
-  type FlowStatus,
-  type LaneStatus,
-  type MemberHealth,
-  type OpenNeed,
-  type PastTurn,
-  type Status,
-  type TimelineTurn,
+import type {
+  CapSum,
+  CostChart,
+  FlowStatus,
+  LaneStatus,
+  MemberHealth,
+  OpenNeed,
+  PastTurn,
+  Status,
+  TimelineTurn,
 } from "../../team/observe/mod.ts";
 import type { Ask } from "../../team/programs/runtime/mod.ts";
 import type { TaskViews } from "./task_shapes.ts";
@@ -106,7 +106,7 @@ export interface TranscriptTurn extends Pick<Span, "kind" | "state" | "errorKind
 }
 
 export type CostView = CostChart;
-export type CapView = ReturnType<typeof capsOfTeamfile>[number];
+export type CapView = CapSum;
 export type Spending = CostChart["total"];
 
 /** The inboxes as in `team list --json`, and the messages of one as in `team show --json`. */

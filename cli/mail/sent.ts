@@ -1,6 +1,7 @@
 import { sentMail } from "../../team/talk/mail/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
-import { SINCE_FLAG, sinceIn, TO_FLAG } from "./filter_flags.ts";
+import { sinceIn } from "../observe/age.ts";
+import { SINCE_FLAG, TO_FLAG } from "./filter_flags.ts";
 import { printMessages } from "./message_view.ts";
 
 const STATES = ["queued", "in_flight", "delivered", "failed", "cancelled", "acked"] as const;

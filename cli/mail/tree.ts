@@ -1,10 +1,11 @@
 import { type MessageTree, messageTrees } from "../../team/talk/mail/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
+import { sinceIn } from "../observe/age.ts";
 import { stateText } from "../output/cells.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { fit, table } from "../output/layout.ts";
 import type { Text } from "../output/text.ts";
-import { SINCE_FLAG, sinceIn } from "./filter_flags.ts";
+import { SINCE_FLAG } from "./filter_flags.ts";
 import { messageJson, nameOf } from "./message_view.ts";
 
 export default defineCommand({

@@ -6,7 +6,7 @@ import type { Report, ReportedTask } from "../../team/observe/mod.ts";
 import { localTime } from "../../team/time.ts";
 import { count, excerpt } from "../../team/words.ts";
 import { markdownText } from "./markdown.ts";
-import { howJudged, sizeText, testChanges } from "./report_page.ts";
+import { howJudged, sizeText, testChanges } from "./task_words.ts";
 
 /** A pull request's body holds 65,536 characters. */
 const MOST_CHARS = 60_000;

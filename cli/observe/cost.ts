@@ -1,6 +1,6 @@
 import { LmctlError } from "../../team/error.ts";
 import {
-  capsOfTeamfile,
+  capsOf,
   capText,
   type CostNotes,
   costNotes,
@@ -11,14 +11,14 @@ import {
 } from "../../team/observe/mod.ts";
 import { shortPath } from "../../team/base/platform/mod.ts";
 import { findTeamfile, splitTeamWords } from "../../team/members/teamfile/mod.ts";
-import { localDay, localTime } from "../../team/time.ts";
+import { localTime } from "../../team/time.ts";
 import { count, dollars, price } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { headings, NOT_KNOWN } from "../output/cells.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { table } from "../output/layout.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
-import { ageIn } from "./age.ts";
+import { sinceIn } from "./age.ts";
 
 export default defineCommand({
   usage: "[FILE]",
@@ -34,8 +34,7 @@ export default defineCommand({
   arity: [0, 1],
   async run(args, { channel, cwd, caller: open }): Promise<void> {
     const by = args.choice("by", ["member", "model", "day", "team", "task"]) ?? "member";
-    const since = startOfDay(args.text("since")) ??
-      Math.max(0, Date.now() - (ageIn(args, "since") ?? Infinity));
+    const since = Math.max(0, sinceIn(args) ?? 0);
     const caller = await open();
     const [alias] = splitTeamWords(caller, args.positionals).aliases;
     if (alias !== undefined) {
@@ -49,7 +48,7 @@ export default defineCommand({
       ? worthOfRows(caller, rows, { by, since, team })
       : [];
     const notes = costNotes(caller, { since, team });
-    const caps = capsOfTeamfile(caller, team);
+    const caps = capsOf(caller.runtime, team);
     if (pruned > since) {
       const gap = `turns up to ${localTime(pruned)} were pruned, and are not counted`;
       channel.err(labelled("notice", gap));
@@ -136,10 +135,4 @@ function footnotes(total: CostReport["total"], notes: CostNotes): string[] {
     ),
     "On a subscription, this is what the API would have charged.",
   ].filter((note) => note !== false);
-}
-
-/** The local midnight that begins a date such as 2026-12-21. */
-function startOfDay(typed = ""): number | undefined {
-  const at = new Date(`${typed.trim()}T00:00`).getTime();
-  return !Number.isNaN(at) && localDay(at) === typed.trim() ? at : undefined;
 }

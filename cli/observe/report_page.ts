@@ -13,6 +13,7 @@ import { formatDuration, localTime } from "../../team/time.ts";
 import { count, price, someOf } from "../../team/words.ts";
 import { styled } from "../output/text.ts";
 import type { Page, Row, Section } from "./screen.ts";
+import { howJudged, sizeText, testChanges } from "./task_words.ts";
 
 const MARKS = {
   done: styled("green", "✓"),
@@ -168,15 +169,6 @@ function landedSection(
   return { heading: `Landed on ${[...branches.keys()].join(", ")}${forAll}`, rows, all };
 }
 
-export function sizeText({ files, added, removed }: NonNullable<ReportedTask["changes"]>): string {
-  return `${count(files, "file")} +${added} -${removed}`;
-}
-
-export function howJudged({ check, reviewer }: ReportedTask): string {
-  const review = reviewer === null ? "no review" : `${reviewer} approved`;
-  return `${check === null ? "no check" : "checked"}, ${review}`;
-}
-
 function pullRequestRow({ team, id, pullRequest, comments }: ReportedTask, named: Namer): Row[] {
   if (!pullRequest) return [];
   const { url, state } = pullRequest;
@@ -188,14 +180,6 @@ function pullRequestRow({ team, id, pullRequest, comments }: ReportedTask, named
 function changedTestsRow(task: ReportedTask, named: Namer): Row {
   const text = testChanges(task);
   return { mark: MARKS.held, name: named(task.team, task.id), text, facts: [task.state] };
-}
-
-export function testChanges({ changedTests, removedTests }: ReportedTask): string {
-  const changed = changedTests.filter((path) => !removedTests.includes(path));
-  return [
-    removedTests.length > 0 && `removes ${someOf(removedTests)}`,
-    changed.length > 0 && `changes ${someOf(changed)}`,
-  ].filter(Boolean).join("; ");
 }
 
 /** The cause of a failure is mostly at the end of its output. */

@@ -1,10 +1,11 @@
+import { withPositions } from "../../grammar/position.ts";
 import { shortPath } from "../../team/base/platform/mod.ts";
 import { findTeamfile, type Linted, lintNamed } from "../../team/members/teamfile/mod.ts";
 import { count } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { labelled, styled } from "../output/text.ts";
-import { lintJson, lintReport } from "./report.ts";
+import { lintReport } from "./lint_report.ts";
 
 export default defineCommand({
   usage: "[FILE…]",
@@ -32,7 +33,9 @@ export default defineCommand({
     const all = results.flatMap(([, linted]) => linted.diagnostics);
     const errors = all.filter(({ severity }) => severity === "error").length;
     if (json) {
-      const diagnostics = results.flatMap(([name, linted]) => lintJson(name, linted));
+      const diagnostics = results.flatMap(([file, { text, diagnostics }]) =>
+        withPositions(text, diagnostics).map((each) => ({ file, ...each }))
+      );
       printJson(channel, { ok: errors === 0, diagnostics });
     } else {
       const warnings = all.length - errors;

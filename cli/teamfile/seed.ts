@@ -17,7 +17,7 @@ import { errorJson, printError } from "../output/errors.ts";
 import { labelled, styled } from "../output/text.ts";
 import { TIME_FLAGS, timeLimitsIn } from "../turns/limits.ts";
 import { warnOf } from "../turns/progress.ts";
-import { lintReport } from "./report.ts";
+import { lintReport } from "./lint_report.ts";
 
 const STILL_LAUNCHING_MS = 5000;
 

@@ -15,14 +15,20 @@ export default defineCommand({
   async run(args, { channel, caller }): Promise<void> {
     const limits = { waitMs: args.duration("wait"), ...timeLimitsIn(args) };
     using progress = new Progress(channel);
-    const { member, outcome } = await refreshMember(await caller(), addressIn(args.positionals), {
+    const refreshed = await refreshMember(await caller(), addressIn(args.positionals), {
       ...limits,
       watch: progress.watch,
     });
-    const { alias, line: { sessionId: previousSessionId = null } } = member;
-    const { sessionId, model = null } = outcome;
-    if (args.has("json")) {
-      printJson(channel, { status: "ok", alias, sessionId, previousSessionId, model });
-    } else channel.out(`Refreshed ${alias}: session ${sessionId}`);
+    const { member, outcome } = refreshed;
+    if (args.has("json")) printJson(channel, refreshJson(refreshed));
+    else channel.out(`Refreshed ${member.alias}: session ${outcome.sessionId}`);
   },
 });
+
+export function refreshJson(
+  { member, outcome }: Awaited<ReturnType<typeof refreshMember>>,
+): object {
+  const { alias, line: { sessionId: previousSessionId = null } } = member;
+  const { sessionId, model = null } = outcome;
+  return { status: "ok", alias, sessionId, previousSessionId, model };
+}

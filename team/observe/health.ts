@@ -14,7 +14,7 @@ import {
 import { labelOf, memberFolder, readTeamfile, type TeamMember } from "../members/teamfile/mod.ts";
 import { isoTime } from "../time.ts";
 import { type RepositoryProgress, repositoryProgress } from "./repository.ts";
-import { liveTaskRuns, type TaskRunStatus } from "./runs.ts";
+import { liveTaskRuns, type TaskRunStatus, tasksOnLine } from "./runs.ts";
 import {
   type MemberState,
   type Running,
@@ -159,9 +159,7 @@ async function memberHealth(
     asks: running.asks.filter((ask) =>
       ask.team === member.team && `${ask.member}/`.startsWith(`${member.alias}/`)
     ),
-    tasks: taskRuns.flatMap(({ tasks }) => tasks)
-      .filter(({ session }) => session?.madeFromId === member.id)
-      .map(({ id, state }) => ({ id, state })),
+    tasks: tasksOnLine(taskRuns, member.id),
     hints,
   };
 }

@@ -1,7 +1,7 @@
 /** Looks at members, turns, mail and spending without changing anything. */
 export { tryRunners } from "../gate/runner/mod.ts";
 export { TURN_KINDS } from "../turn_kinds.ts";
-export { capText } from "./cap_sums.ts";
+export { capsOf, type CapSum, capText } from "./cap_sums.ts";
 export { type CostChart, costChart } from "./cost_chart.ts";
 export {
   dismissNeed,
@@ -47,7 +47,6 @@ export {
 } from "./report.ts";
 export type { FlowStatus, TaskRunStatus } from "./runs.ts";
 export {
-  capsOfTeamfile,
   type CostNotes,
   costNotes,
   type CostReport,

@@ -1,9 +1,6 @@
 /** What an item of the "needs you" list is, and the pieces that items are made from. */
-import { type ErrorKind } from "../error.ts";
+import type { ErrorKind } from "../error.ts";
 import { excerpt } from "../words.ts";
-
-export { teamFlag, typedPath } from "../members/teamfile/mod.ts";
-export { commandLine } from "../words.ts";
 
 /** The most urgent first: the first two hold a member up, and the next ones stop all its work. */
 export const NEED_KINDS = [

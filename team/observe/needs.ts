@@ -15,21 +15,19 @@ import {
   teamsWithTasks,
   type TurnRow,
 } from "../base/store/mod.ts";
-import { loadTeam, type Team, type TeamMember } from "../members/teamfile/mod.ts";
+import { loadTeam, type Team, type TeamMember, typedPath } from "../members/teamfile/mod.ts";
 import { localDay } from "../time.ts";
-import { count, dollars, excerpt } from "../words.ts";
+import { commandLine, count, dollars, excerpt } from "../words.ts";
 import { TURN_KINDS } from "../turn_kinds.ts";
 import { capsOf, type CapSum, capText } from "./cap_sums.ts";
 import { deliverCommand, headOfLane, type LaneStatus, laneStatuses } from "./lanes.ts";
 import {
   CAUSE_CHARS,
   causeIn,
-  commandLine,
   kindOfFailure,
   type Need,
   NEED_KINDS,
   type NeedScope,
-  typedPath,
 } from "./need.ts";
 import { flowNeeds, taskNeeds } from "./run_needs.ts";
 import { askingTasks, flowsSince } from "./runs.ts";

@@ -1,14 +1,9 @@
 /** What publishing leaves for a person. */
 import { forgeDelayOf, pullRequestsOfTeam, type Store, taskById } from "../base/store/mod.ts";
 import { liveTaskRun } from "../talk/member/mod.ts";
-import {
-  causeIn,
-  commandLine,
-  kindOfFailure,
-  type Need,
-  type NeedScope,
-  teamFlag,
-} from "./need.ts";
+import { teamFlag } from "../members/teamfile/mod.ts";
+import { commandLine } from "../words.ts";
+import { causeIn, kindOfFailure, type Need, type NeedScope } from "./need.ts";
 
 export function publishNeeds(store: Store, team: string, scope: NeedScope): Need[] {
   const flag = teamFlag(team, scope);

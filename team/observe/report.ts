@@ -31,8 +31,9 @@ import {
   verdictOfTask,
   whyLeftOut,
 } from "../base/store/mod.ts";
-import { excerpt } from "../words.ts";
-import { causeIn, commandLine, type Need, type NeedScope, teamFlag } from "./need.ts";
+import { teamFlag } from "../members/teamfile/mod.ts";
+import { commandLine, excerpt } from "../words.ts";
+import { causeIn, type Need, type NeedScope } from "./need.ts";
 import { needsYou } from "./needs.ts";
 import {
   askingTasks,

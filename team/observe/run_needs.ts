@@ -2,17 +2,10 @@
 import { basename } from "node:path";
 import { isGone } from "../base/platform/mod.ts";
 import { Store, taskRunOf, tasksOfTeam } from "../base/store/mod.ts";
-import { count } from "../words.ts";
+import { teamFlag, typedPath } from "../members/teamfile/mod.ts";
+import { commandLine, count } from "../words.ts";
 import { nextRunOf, resumeCommandOf, stateOfRun } from "../backlog/run/mod.ts";
-import {
-  causeIn,
-  commandLine,
-  kindOfFailure,
-  type Need,
-  type NeedScope,
-  teamFlag,
-  typedPath,
-} from "./need.ts";
+import { causeIn, kindOfFailure, type Need, type NeedScope } from "./need.ts";
 import { publishNeeds } from "./publish_needs.ts";
 import { type FlowStatus, queuedCount } from "./runs.ts";
 import { isStop } from "./state.ts";

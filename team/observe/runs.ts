@@ -91,6 +91,16 @@ export function liveTaskRuns(store: Store): TaskRunStatus[] {
   }));
 }
 
+/** The tasks that are at work on a member's line, each in a session of its own. */
+export function tasksOnLine(
+  runs: TaskRunStatus[],
+  memberId: number,
+): Pick<ActiveTask, "id" | "state">[] {
+  return runs.flatMap(({ tasks }) => tasks)
+    .filter(({ session }) => session?.madeFromId === memberId)
+    .map(({ id, state }) => ({ id, state }));
+}
+
 function activeTasks(store: Store, team: string): ActiveTask[] {
   const places = queuePlaces(store, team);
   return tasksOfTeam(store, team, ACTIVE_STATES).map((task) => {

@@ -10,7 +10,6 @@ import {
   type Spending,
   taskOutcomes,
 } from "../base/store/mod.ts";
-import { capsOf, type CapSum } from "./cap_sums.ts";
 
 export interface CostReport {
   rows: (Spending & { name: string | null; team: string | null })[];
@@ -96,9 +95,4 @@ function sumCosts(rows: readonly Spending[]): Spending {
     estimatedTurns: sum("estimatedTurns") ?? 0,
     unknownTurns: sum("unknownTurns") ?? 0,
   };
-}
-
-/** The caps on a team, or on all. */
-export function capsOfTeamfile({ runtime }: Caller, path?: string): CapSum[] {
-  return capsOf(runtime, path);
 }

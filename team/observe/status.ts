@@ -15,7 +15,13 @@ import {
 import { loadTeam, type TeamMember } from "../members/teamfile/mod.ts";
 import { type LaneStatus, laneStatuses } from "./lanes.ts";
 import { type Limits, limitsOf } from "./limits.ts";
-import { type FlowStatus, liveFlows, liveTaskRuns, type TaskRunStatus } from "./runs.ts";
+import {
+  type FlowStatus,
+  liveFlows,
+  liveTaskRuns,
+  type TaskRunStatus,
+  tasksOnLine,
+} from "./runs.ts";
 import {
   type MemberState,
   type Running,
@@ -127,9 +133,7 @@ function membersOf(
       const { state, turn } = stateOf(store, running, standingFor(caller, member));
       const { errorKind = null, resetAt = null } = turn ?? {};
       const stopped = !!turn && wasStopped(store, turn);
-      const tasks = taskRuns.flatMap(({ tasks }) => tasks)
-        .filter(({ session }) => session?.madeFromId === member.id)
-        .map(({ id, state }) => ({ id, state }));
+      const tasks = tasksOnLine(taskRuns, member.id);
       // Its tasks and its reviews of them run in sessions of their own.
       const isFree = state === "idle" || state === "unseeded";
       const works = isFree && (tasks.length > 0 || atWork.includes(member.id));

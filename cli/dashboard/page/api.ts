@@ -6,7 +6,7 @@ const NO_ANSWER = "The relay didn't answer. Is `lmctl serve start` still running
 export type Query = Record<string, string>;
 
 /** A request that was refused, or got no answer. */
-export class RequestError extends Error {
+class RequestError extends Error {
   readonly kind: "unanswered" | "unauthorized" | "busy" | "refused";
 
   constructor(kind: RequestError["kind"], message: string) {

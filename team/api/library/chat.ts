@@ -1,12 +1,12 @@
 import {
   callOperation,
+  type ChatOptions,
   type ChatResult,
   type Failure,
   failureOf,
   shareRuntime,
   type TurnEvent,
 } from "../operations/mod.ts";
-import type { ChatOptions } from "./options.ts";
 import { PROGRAM } from "./program.ts";
 
 /**

@@ -1,6 +1,5 @@
-import { callOperation, type Failure } from "../operations/mod.ts";
+import { callOperation, type Failure, type TaskRunOptions } from "../operations/mod.ts";
 import type { TaskView as Task } from "../../backlog/task/mod.ts";
-import type { TaskRunOptions } from "./options.ts";
 import { PROGRAM } from "./program.ts";
 
 /**

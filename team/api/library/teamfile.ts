@@ -1,9 +1,11 @@
 import { parseTeamfile as parse } from "../../../grammar/parse.ts";
-import { locator } from "../../../grammar/position.ts";
-import type { Teamfile } from "../../../grammar/teamfile.ts";
+import {
+  locator,
+  type PlacedDiagnostic as Diagnostic,
+  withPositions,
+} from "../../../grammar/position.ts";
 import type { Access } from "../../../providers/contract.ts";
-import { callOperation, type Failure } from "../operations/mod.ts";
-import type { TurnOptions } from "./options.ts";
+import { callOperation, type Failure, type TurnOptions } from "../operations/mod.ts";
 import { PROGRAM } from "./program.ts";
 
 /** What a `_MEMBER_` line says. A key that the line doesn't give is undefined. */
@@ -20,16 +22,7 @@ export interface Member {
   line: number;
 }
 
-/** A problem in a teamfile. Lines and columns count from 1, and the end is exclusive. */
-export interface Diagnostic {
-  severity: "error" | "warning";
-  code: string;
-  message: string;
-  line: number;
-  column: number;
-  endLine: number;
-  endColumn: number;
-}
+export type { Diagnostic };
 
 /**
  * Reads a teamfile's text, with no I/O. Any text can be read: what is wrong with it is in
@@ -105,12 +98,4 @@ export function seed(
   { signal, timeoutMs }: TurnOptions = {},
 ): Promise<{ status: "ok"; seeded: string[] } | Failure> {
   return callOperation("seed", { path, timeoutMs }, { program: PROGRAM, signal });
-}
-
-function withPositions(text: string, diagnostics: Teamfile["diagnostics"]): Diagnostic[] {
-  const locate = locator(text);
-  return diagnostics.map(({ severity, code, message, span }) => {
-    const [{ line, column }, end] = [locate(span.start), locate(span.end)];
-    return { severity, code, message, line, column, endLine: end.line, endColumn: end.column };
-  });
 }

@@ -6,18 +6,14 @@ import {
   readMessage,
   readSchema,
 } from "../../talk/mail/mod.ts";
-import type { CheckOptions } from "../../work/mod.ts";
 import { checksIn, RequestFlags, withAsk } from "./fields.ts";
 import type { Operation } from "./operation.ts";
+import type { ChatOptions } from "./options.ts";
 import { type ChatResult, eventOf } from "./results.ts";
 
-export interface ChatFields extends CheckOptions {
+export interface ChatFields extends Omit<ChatOptions, "signal" | "attach" | "schema"> {
   member: string;
   text: string;
-  timeoutMs?: number;
-  waitMs?: number;
-  askMs?: number;
-  budgetUsd?: number;
   /** The script reads them, so that a member attaches only what its sandbox lets it read. */
   files?: { name: string; base64: string }[];
   /** A JSON Schema, as text. */

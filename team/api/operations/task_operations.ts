@@ -1,7 +1,7 @@
 import { addTask, runTasks, tally, taskFromText, type TaskView } from "../../backlog/task/mod.ts";
-import type { CheckOptions } from "../../work/mod.ts";
 import { checksIn, RequestFlags, textsIn, withAsk } from "./fields.ts";
 import type { Operation } from "./operation.ts";
+import type { TaskRunOptions } from "./options.ts";
 import { type Failure, failureOf } from "./results.ts";
 
 export interface AddTaskFields {
@@ -13,20 +13,7 @@ export interface AddTaskFields {
   check?: string;
 }
 
-export interface RunTasksFields extends CheckOptions {
-  team: string;
-  parallel?: number;
-  into?: string;
-  allowFailing?: boolean;
-  noVerify?: boolean;
-  runners?: readonly string[];
-  ids?: readonly string[];
-  escalate?: string;
-  defaults?: boolean;
-  timeoutMs?: number;
-  askMs?: number;
-  budgetUsd?: number;
-}
+export type RunTasksFields = Omit<TaskRunOptions, "signal"> & { team: string };
 
 export type TaskRunResult = ({ status: "ok" } | Failure) & { tasks: TaskView[] };
 

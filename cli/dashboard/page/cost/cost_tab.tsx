@@ -2,8 +2,8 @@ import type { ComponentChild, VNode } from "preact";
 import { count, price } from "../../../../team/words.ts";
 import type { CostView } from "../../shapes.ts";
 import { compact, money } from "../format.ts";
-import { keep, kept } from "../kept.ts";
-import { Card, Choices, Empty, type Option } from "../parts/layout.tsx";
+import { kept } from "../kept.ts";
+import { Card, Choices, Empty, type Option, ShowAll } from "../parts/layout.tsx";
 import { Prose } from "../parts/marks.tsx";
 import { state } from "../store.ts";
 import { CapsAndLimits } from "./caps.tsx";
@@ -95,15 +95,7 @@ function Sums({ by, rows }: { by: string; rows: CostView["teams"] }): VNode {
           ))}
         </tbody>
       </table>
-      {rows.length > FIRST_ROWS && (
-        <button
-          type="button"
-          class="more"
-          onClick={() => keep(`all sums by ${by}`, !showsAll)}
-        >
-          {showsAll ? "Show fewer" : `Show all ${rows.length}`}
-        </button>
-      )}
+      {rows.length > FIRST_ROWS && <ShowAll name={`all sums by ${by}`} total={rows.length} />}
     </Card>
   );
 }

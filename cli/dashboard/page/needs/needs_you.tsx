@@ -5,9 +5,9 @@ import { act, attemptOn } from "../actions.ts";
 import type { Query } from "../api.ts";
 import { ago, teamLabel } from "../format.ts";
 import { Command } from "../parts/command.tsx";
-import { keep, kept } from "../kept.ts";
+import { kept } from "../kept.ts";
 import { Button } from "../parts/controls.tsx";
-import { Card } from "../parts/layout.tsx";
+import { Card, ShowAll } from "../parts/layout.tsx";
 import { Dot, Notice, Prose } from "../parts/marks.tsx";
 import { linkTo } from "../place.ts";
 import { state } from "../store.ts";
@@ -31,15 +31,7 @@ export function NeedsYou(): VNode {
                 <Need key={need.id} need={need} onRetried={setRetried} />
               ))}
             </ul>
-            {needs.length > FIRST_SHOWN && (
-              <button
-                type="button"
-                class="more"
-                onClick={() => keep("all needs", !showsAll)}
-              >
-                {showsAll ? "Show fewer" : `Show all ${needs.length}`}
-              </button>
-            )}
+            {needs.length > FIRST_SHOWN && <ShowAll name="all needs" total={needs.length} />}
           </Card>
         </div>
       )}

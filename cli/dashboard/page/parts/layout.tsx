@@ -1,6 +1,7 @@
 /** The pieces that several views are built from. */
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { keep, kept } from "../kept.ts";
 import { linkTo } from "../place.ts";
 import { type Place, state } from "../store.ts";
 import { Prose } from "./marks.tsx";
@@ -74,6 +75,16 @@ export function Choices(
         </a>
       ))}
     </nav>
+  );
+}
+
+/** Unfolds a list that starts short. `kept(name, false)` tells whether it is unfolded. */
+export function ShowAll({ name, total }: { name: string; total: number }): VNode {
+  const showsAll = kept(name, false);
+  return (
+    <button type="button" class="more" onClick={() => keep(name, !showsAll)}>
+      {showsAll ? "Show fewer" : `Show all ${total}`}
+    </button>
   );
 }
 

@@ -1,6 +1,7 @@
 /** How a task's work was judged: in the end, and round by round. */
 import type { ComponentChild, ComponentChildren, VNode } from "preact";
-import { count, someOf } from "../../../../team/words.ts";
+import { count } from "../../../../team/words.ts";
+import { testChanges } from "../../../observe/task_words.ts";
 import type { TaskRound, WholeTask } from "../../task_shapes.ts";
 import { Card } from "../parts/layout.tsx";
 import { Badge, Prose } from "../parts/marks.tsx";
@@ -11,18 +12,14 @@ const SIGNS = { green: "✓", amber: "!", red: "✕", blue: "↗", plain: "–",
 
 /** What stands behind the work on show. What it lacks is said too. */
 export function Findings({ task }: { task: WholeTask }): VNode {
-  const { changedTests, removedTests, flakes, pullRequest, heldUp, comments } = task;
+  const { flakes, pullRequest, heldUp, comments } = task;
   const { check, review, oldTests, commit } = task.history.findLast(({ failure }) => !failure) ??
     {};
   // A commit that comes back is checked again, but not reviewed again.
   const approval = review ?? task.history.findLast(({ review }) => review?.verdict === "approve")
     ?.review;
   const isLanded = task.state === "landed";
-  const changed = changedTests.filter((path) => !removedTests.includes(path));
-  const tests = [
-    removedTests.length > 0 && `removes ${someOf(removedTests)}`,
-    changed.length > 0 && `changes ${someOf(changed)}`,
-  ].filter(Boolean).join("; ");
+  const tests = testChanges(task);
   return (
     <ul class="findings">
       {check && (

@@ -17,7 +17,7 @@ import { RunButton, RunForm, RunNeeded, startError } from "./start_run.tsx";
 type Figure = [n: number, label: string, tone: string];
 
 /** The place that leads on to the first task that awaits a word. */
-export const REVIEW = { ...NOTHING_OPEN, tab: "tasks", review: "next" };
+const REVIEW = { ...NOTHING_OPEN, tab: "tasks", review: "next" };
 
 export function LastRun({ team }: { team: string }): ComponentChild {
   const { run, board } = state.views;

@@ -25,24 +25,6 @@ export function lintReport(name: string, { text, diagnostics }: Linted): Text[] 
   return lines;
 }
 
-/** A teamfile's diagnostics as `--json` gives them. */
-export function lintJson(file: string, { text, diagnostics }: Linted): object[] {
-  const locate = locator(text);
-  return diagnostics.map(({ severity, code, message, span }) => {
-    const [{ line, column }, end] = [locate(span.start), locate(span.end)];
-    return {
-      file,
-      severity,
-      code,
-      message,
-      line,
-      column,
-      endLine: end.line,
-      endColumn: end.column,
-    };
-  });
-}
-
 function explain(diagnostic: Diagnostic, at: Position & { name: string; text: string }): Text[] {
   const { severity, message, span, label, help } = diagnostic;
   const margin = " ".repeat(String(at.line).length);

@@ -22,7 +22,7 @@ export interface WorkOptions extends TurnOptions {
   askMs?: number;
 }
 
-/** The options of {@linkcode chat} and {@linkcode streamChat}. */
+/** The options of `chat` and `streamChat`. */
 export interface ChatOptions extends WorkOptions {
   /** How long to wait for a busy member, or for a usage limit to lift. Default: not at all. */
   waitMs?: number;
@@ -32,7 +32,7 @@ export interface ChatOptions extends WorkOptions {
   schema?: object;
 }
 
-/** The options of {@linkcode runTasks}. */
+/** The options of `runTasks`. */
 export interface TaskRunOptions extends WorkOptions {
   /** How many tasks run at once. Default: 4. */
   parallel?: number;
