@@ -1,7 +1,7 @@
 import { answerAsk } from "../../team/turn/ask/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
-import { AFTER_WORK_APPROVAL } from "./show.ts";
+import { AFTER_WORK_APPROVAL } from "./view.ts";
 
 export default defineCommand({
   usage: "ID",

@@ -4,7 +4,7 @@ import { formatDuration } from "../../team/time.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { styled } from "../output/text.ts";
-import { answerHint, askLines } from "./show.ts";
+import { answerHint, askLines } from "./view.ts";
 
 export default defineCommand({
   usage: "",

@@ -1,6 +1,6 @@
 import { type Answer, answerAsk } from "../../team/turn/ask/mod.ts";
 import type { Ask, Caller } from "../../team/programs/runtime/mod.ts";
-import { askLines } from "../ask/show.ts";
+import { askLines } from "../ask/view.ts";
 import type { Channel } from "../output/channel.ts";
 import { printError } from "../output/errors.ts";
 import { labelled, type Text } from "../output/text.ts";

@@ -24,11 +24,11 @@ export const MAIL_COMMANDS: readonly Entry[] = [
   {
     name: "mail ack",
     summary: "Mark a message as dealt with",
-    load: async () => ({ default: (await import("./withdraw.ts")).ack }),
+    load: () => import("./ack.ts"),
   },
   {
     name: "mail cancel",
     summary: "Withdraw a queued message",
-    load: async () => ({ default: (await import("./withdraw.ts")).cancel }),
+    load: () => import("./cancel.ts"),
   },
 ];

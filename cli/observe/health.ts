@@ -16,12 +16,11 @@ import { localTime } from "../../team/time.ts";
 import { command, count, excerpt } from "../../team/words.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { withSessionAddress } from "../other_tools.ts";
-import { ago, headings, NOT_KNOWN, stateText, tableWithin } from "../output/cells.ts";
+import { ago, headings, NOT_KNOWN, shownState, stateText, tableWithin } from "../output/cells.ts";
 import { printJson, printLines } from "../output/channel.ts";
 import { compact, wrap } from "../output/layout.ts";
 import { styled, type Text } from "../output/text.ts";
 import { limitLines, limitsJson } from "./limit_view.ts";
-import { shownState } from "./shown_state.ts";
 
 export default defineCommand({
   usage: "[FILE] [ALIAS]",

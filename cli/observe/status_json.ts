@@ -8,7 +8,7 @@ import type {
 import { isoTime } from "../../team/time.ts";
 import { fullAddress, messageJson } from "../mail/message_view.ts";
 import { limitsJson } from "./limit_view.ts";
-import { relayJson } from "./relay_view.ts";
+import { relayJson } from "../serve/view.ts";
 
 export function statusJson(status: Status): object {
   return {

@@ -17,14 +17,13 @@ import { labelOf } from "../../team/members/teamfile/mod.ts";
 import { formatDuration, localTime } from "../../team/time.ts";
 import { count } from "../../team/words.ts";
 import { nameOf } from "../mail/message_view.ts";
-import { ago, stateText } from "../output/cells.ts";
+import { ago, shownState, stateText } from "../output/cells.ts";
 import { fit, table, widthOf, wrap } from "../output/layout.ts";
 import { styled, type Text } from "../output/text.ts";
 import { limitLines } from "./limit_view.ts";
-import { relayLine } from "./relay_view.ts";
+import { relayLine } from "../serve/view.ts";
 import { needsSection, teamNamer } from "./report_page.ts";
 import { sectionLines } from "./screen.ts";
-import { shownState } from "./shown_state.ts";
 
 interface View {
   cwd: string;

@@ -21,6 +21,11 @@ export function stateText(state: string): Text {
   return COLOURS[state] ? styled(COLOURS[state], state) : state;
 }
 
+/** A member's state for a person. In JSON, one that a person stopped is `failed` and `stopped`. */
+export function shownState({ state, stopped }: { state: string; stopped: boolean }): string {
+  return state === "failed" && stopped ? "stopped" : state;
+}
+
 export const NOT_KNOWN: Text = styled("dim", "n/a");
 
 export function ago(at: number): string {

@@ -5,7 +5,7 @@ import { isoTime } from "../../team/time.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";
-import { dashboardAddress } from "./address.ts";
+import { dashboardAddress } from "./view.ts";
 
 export default defineCommand({
   usage: "",

@@ -15,7 +15,7 @@ import { defineCommand } from "../command.ts";
 import { Dashboard } from "../dashboard/server.ts";
 import type { Channel } from "../output/channel.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
-import { dashboardAddress } from "./address.ts";
+import { dashboardAddress } from "./view.ts";
 
 const DEFAULT_PORT = 8787;
 const STORE_CHECK_MS = 1000;

@@ -1,6 +1,6 @@
 import { findRelay } from "../../team/talk/mail/mod.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
-import { relayJson, relayLine } from "../observe/relay_view.ts";
+import { relayJson, relayLine } from "./view.ts";
 import { printJson } from "../output/channel.ts";
 
 export default defineCommand({

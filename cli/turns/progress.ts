@@ -7,7 +7,7 @@ import {
 } from "../../team/programs/runtime/mod.ts";
 import { formatDuration } from "../../team/time.ts";
 import { excerpt } from "../../team/words.ts";
-import { answerHint, askLines } from "../ask/show.ts";
+import { answerHint, askLines } from "../ask/view.ts";
 import { takenByPrompt } from "../conversation/prompt_hook.ts";
 import type { Channel } from "../output/channel.ts";
 import { table } from "../output/layout.ts";

@@ -12,3 +12,8 @@ export function relayJson(relay: RelayInfo | undefined): object {
   const { pid = null, port = null, draining = false } = relay ?? {};
   return { running: relay !== undefined, pid, port, draining, since: isoTime(relay?.since) };
 }
+
+/** The dashboard's page, with a token. It is to be shown to the operator, and kept nowhere. */
+export function dashboardAddress(port: number, token: string): string {
+  return `http://127.0.0.1:${port}/?token=${token}`;
+}
