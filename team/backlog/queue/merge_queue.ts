@@ -1,4 +1,5 @@
 /** Carries out what the planner says: it merges, has the results judged, and moves the branch. */
+import { asThisWork } from "../../base/git/mod.ts";
 import type { Candidate, Verdict } from "../../gate/mod.ts";
 import { type Entry, planQueue, type Trial } from "./plan_queue.ts";
 
@@ -15,7 +16,7 @@ export interface Merge {
 }
 
 /** What candidates land on. */
-export interface Target {
+interface Target {
   tip(): Promise<Tip>;
   merge(candidate: Candidate, below: Tip): Promise<Merge>;
   /** It fails unless the tip is still `from`. */
@@ -53,6 +54,7 @@ export interface Outcome extends Merge, Judgement {
 
 /** Some work's turn in the queue. It is kept while a conflict is resolved, and lost in any other end. */
 export interface Place extends Disposable {
+  /** It ends only when all the checks that it began have ended, the cancelled ones too. */
   submit(entrant: Entrant): Promise<Outcome>;
 }
 
@@ -62,11 +64,17 @@ interface RunningTrial extends Trial, Merge {
   judgement?: Judgement;
 }
 
+interface Submitted extends Entrant {
+  outcome: PromiseWithResolvers<Outcome>;
+  trials: Promise<void>[];
+  /** Anyone may set a step off, but only a stop of its own work may end its slow gits. */
+  asOwnWork: ReturnType<typeof asThisWork>;
+}
+
 interface Waiting extends Entry {
   name: string;
   trial?: RunningTrial;
-  entrant?: Entrant;
-  outcome?: PromiseWithResolvers<Outcome>;
+  entrant?: Submitted;
 }
 
 export class MergeQueue {
@@ -122,17 +130,21 @@ export class MergeQueue {
     };
   }
 
-  async #submit(entry: Waiting, entrant: Entrant): Promise<Outcome> {
-    const { signal, paths } = entrant;
+  async #submit(entry: Waiting, given: Entrant): Promise<Outcome> {
+    const { signal, paths } = given;
     signal.throwIfAborted();
     if (!this.#entries.values().some(({ entrant }) => entrant)) this.#tip = undefined;
     const outcome = Promise.withResolvers<Outcome>();
-    this.#entries.add(Object.assign(entry, { entrant, paths, outcome }));
+    const entrant: Submitted = { ...given, outcome, trials: [], asOwnWork: asThisWork() };
+    this.#entries.add(Object.assign(entry, { entrant, paths }));
     // Once the branch is moving, only its result can tell whether the work has landed.
     const stop = (): void => void (this.#landing === entry || this.#fail(entry, signal.reason));
     signal.addEventListener("abort", stop);
     this.#advance();
-    return await outcome.promise.finally(() => signal.removeEventListener("abort", stop));
+    return await outcome.promise.finally(() => {
+      signal.removeEventListener("abort", stop);
+      return Promise.all(entrant.trials);
+    });
   }
 
   #advance(): void {
@@ -140,7 +152,8 @@ export class MergeQueue {
     const entries = [...this.#entries];
     const isFree = !this.#atBranch && this.#holds === 0;
     if (!tip) {
-      if (isFree && entries.some(({ entrant }) => entrant)) this.#useBranch(() => this.#readTip());
+      const first = entries.find(({ entrant }) => entrant);
+      if (isFree && first) this.#useBranch(first, () => this.#readTip());
       return;
     }
     const plan = planQueue({ tip: tip.commit, entries, slots: this.#slots.limit });
@@ -148,19 +161,22 @@ export class MergeQueue {
     this.#ranks = plan.ranks;
     for (const entry of plan.cancel) this.#cancel(entry);
     if (plan.begin) {
-      const { entry, on } = plan.begin;
+      const { entry, entry: { entrant }, on } = plan.begin;
       const below = entries.find(({ trial }) => trial?.commit === on)?.trial?.merged ?? tip;
-      void this.#try(entry, below);
+      entrant?.trials.push(entrant.asOwnWork(() => this.#try(entry, entrant, below)));
     }
     const { sendBack, land } = plan;
-    if (isFree && sendBack.length > 0) this.#useBranch(() => this.#sendBack(tip));
-    else if (isFree && land) this.#useBranch(() => this.#land(land, tip));
+    if (isFree && sendBack.length > 0) this.#useBranch(sendBack[0], () => this.#sendBack(tip));
+    else if (isFree && land) this.#useBranch(land, () => this.#land(land, tip));
   }
 
-  /** If the branch can't even be read, nothing can land. */
-  #useBranch(step: () => Promise<void>): void {
-    this.#atBranch = step().catch((thrown) => {
-      for (const entry of this.#entries) if (entry.entrant) this.#fail(entry, thrown);
+  /** If the branch can't even be read, nothing can land, unless a stop was what ended the reading. */
+  #useBranch(user: Waiting, step: () => Promise<void>): void {
+    const { entrant } = user;
+    this.#atBranch = entrant?.asOwnWork(step).catch((thrown) => {
+      this.#tip = undefined;
+      const failed = entrant.signal.aborted ? [user] : this.#entries;
+      for (const entry of failed) if (entry.entrant) this.#fail(entry, thrown);
     }).finally(() => {
       this.#atBranch = undefined;
       this.#advance();
@@ -171,9 +187,7 @@ export class MergeQueue {
     this.#tip = await this.#target.tip();
   }
 
-  async #try(entry: Waiting, below: Tip): Promise<void> {
-    const { entrant } = entry;
-    if (!entrant) return;
+  async #try(entry: Waiting, entrant: Entrant, below: Tip): Promise<void> {
     const stop = new AbortController();
     const trial: RunningTrial = {
       number: ++this.#trials,
@@ -237,17 +251,17 @@ export class MergeQueue {
   }
 
   #finish(entry: Waiting, state: Outcome["state"]): void {
-    const { outcome, trial, resolving } = entry;
+    const { entrant, trial, resolving } = entry;
     if (!trial) return;
     const { merged, conflicts, judgement, on: tip } = trial;
-    outcome?.resolve({ ...judgement, state, tip, merged, conflicts });
+    entrant?.outcome.resolve({ ...judgement, state, tip, merged, conflicts });
     if (!conflicts) return this.#leave(entry);
     const away = { entrant: undefined, paths: undefined, trial: undefined };
     Object.assign(entry, away, { resolving: [...resolving, ...conflicts] });
   }
 
   #fail(entry: Waiting, thrown: unknown): void {
-    entry.outcome?.reject(thrown);
+    entry.entrant?.outcome.reject(thrown);
     this.#leave(entry);
     this.#advance();
   }

@@ -7,7 +7,6 @@ export {
   MergeQueue,
   type Outcome,
   type Place,
-  type Target,
   type Tip,
   type TrialContext,
 } from "./merge_queue.ts";

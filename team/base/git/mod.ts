@@ -59,7 +59,7 @@ export {
   STATUS,
 } from "./run_git.ts";
 export { removeOldScratch, scratchFolder } from "./scratch.ts";
-export { stopGitsOn, tellOfGitWaits, withStoppableGit } from "./slow_git.ts";
+export { asThisWork, stopGitsOn, tellOfGitWaits, withStoppableGit } from "./slow_git.ts";
 export {
   copyIndex,
   type LeftOutFile,

@@ -57,6 +57,12 @@ export async function withStoppableGit<T>(
   }
 }
 
+/** Gives a way to run steps as part of the caller's work, whichever work sets them off. */
+export function asThisWork(): <T>(step: () => T) => T {
+  const work = works?.getStore() ?? firstWork;
+  return (step) => works && work ? works.run(work, step) : step();
+}
+
 /** Watches a git until it ends. `what` names it, as in "git merge in /a/folder". */
 export function watchGit(child: Deno.ChildProcess, what: string): void {
   const wait = new GitWait(async () => {

@@ -72,7 +72,6 @@ export async function replayCommits(
       entrantOf(rebuilder, replay, { checkout, demands: replay.task && demandsOf(replay.task) })
   );
   const stop = new AbortController();
-  const trials: Promise<unknown>[] = [];
   const submitted = entrants.map(async (entrant, at) => {
     using place = queue.join(replays[at].original.id);
     return await place.submit({
@@ -80,18 +79,14 @@ export async function replayCommits(
       // Nobody resolves a conflict here, so none is to wait for another.
       paths: [],
       signal: AbortSignal.any([entrant.signal, stop.signal]),
-      judge(merged, trial) {
-        const judgement = entrant.judge(merged, trial);
-        trials.push(judgement);
-        return judgement;
-      },
+      judge: entrant.judge,
     });
   });
   try {
     return { outcomes: await Promise.all(submitted), tip: tip.commit };
   } finally {
     stop.abort();
-    await Promise.allSettled([...submitted, ...trials]);
+    await Promise.allSettled(submitted);
     await releaseAll(holder);
   }
 }

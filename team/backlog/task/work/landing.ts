@@ -89,7 +89,7 @@ async function waitInQueue(
   const { candidate } = passed.verdict;
   const own = await changesBetween(candidate.checkout, candidate.base, candidate.tree);
   const changes = new Map<string, Changes>();
-  const trials: Promise<unknown>[] = [];
+
   const judge = async (merged: Candidate, trial: TrialContext): Promise<Judgement> => {
     const { checkout, base, commit, tree } = merged;
     // Nothing else keeps it from `git gc` until it lands.
@@ -104,11 +104,7 @@ async function waitInQueue(
     candidate,
     paths: own.files,
     signal: gate.signal,
-    judge(merged, trial) {
-      const judgement = judge(merged, trial);
-      trials.push(judgement);
-      return judgement;
-    },
+    judge,
     landing({ commit, base }, { check }) {
       const { count: files, added, removed } = changes.get(commit) ?? own;
       submission.round.check = check ?? submission.round.check;
@@ -121,10 +117,7 @@ async function waitInQueue(
   // With nothing to wait for, the next task had better start from this one's work. That is decided
   // only now, since a task that has joined meanwhile may need the slot to resolve a conflict.
   if (!branch.queue.isEmpty) slot.release();
-  // Whoever stops the task may count on its checks having ended.
-  return "state" in replaced
-    ? replaced
-    : await place.submit(replaced).finally(() => Promise.allSettled(trials));
+  return "state" in replaced ? replaced : await place.submit(replaced);
 }
 
 /** A candidate that changes how tests run could hide that it breaks one which landed meanwhile. */
