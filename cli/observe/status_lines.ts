@@ -11,7 +11,7 @@ import {
   TURN_KINDS,
   type TurnStatus,
 } from "../../team/observe/mod.ts";
-import { whereChecked } from "../task/view.ts";
+import { placeInQueue } from "../task/view.ts";
 import { shortPath } from "../../team/base/platform/mod.ts";
 import { labelOf } from "../../team/members/teamfile/mod.ts";
 import { formatDuration, localTime } from "../../team/time.ts";
@@ -104,7 +104,7 @@ function taskRunLines({ team, pid, since, counts, tasks }: TaskRunStatus, { cwd 
     `  ${task.id}`,
     [stateText(task.state), task.rounds > 1 ? `, round ${task.rounds}` : ""],
     task.reason ?? task.title,
-    whereChecked(task),
+    placeInQueue(task),
   ]);
   return [
     [`Tasks of ${shortPath(team, cwd)}`, rest && `  ${rest}`, runFacts(since, pid)],

@@ -11,7 +11,7 @@ import { table } from "../output/layout.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
 import { animate, saysWhatItDoes, warnOf } from "../turns/progress.ts";
 import { printPublished } from "./published.ts";
-import { remarkOn, taskJson, taskRow, whereChecked } from "./view.ts";
+import { placeInQueue, remarkOn, taskJson, taskRow } from "./view.ts";
 
 /** Shows a `task run` as it goes: live rows on a terminal, plain lines elsewhere, or JSON events. */
 export class TaskProgress implements TaskRunListener {
@@ -122,7 +122,7 @@ export class TaskProgress implements TaskRunListener {
     );
     const rows = active.slice(0, MOST_ROWS).map((task) => {
       const row = taskRow(task, task.state === "waiting" ? undefined : frame);
-      const where = whereChecked({
+      const where = placeInQueue({
         queuePlace: this.#places.get(task.id) ?? null,
         runner: this.#runners.get(task.id) ?? null,
       });

@@ -9,7 +9,7 @@ import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { findTeamfile } from "../../team/members/teamfile/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { command, count, excerpt, price } from "../../team/words.ts";
-import { Arguments } from "../arguments.ts";
+import type { Arguments } from "../arguments.ts";
 import { JSON_FLAG } from "../command.ts";
 import type { Channel } from "../output/channel.ts";
 import { fit } from "../output/layout.ts";
@@ -66,11 +66,11 @@ function howItStands(task: TaskView): string {
   const size = changes && `${count(changes.files, "file")} +${changes.added} -${changes.removed}`;
   if (size) return [size, task.taken && "taken", reason].filter(Boolean).join(", ");
   if (reason) return excerpt(reason.split("\n")[0].replace(/^After .*?'s work |:$/g, ""), 100);
-  return state === "queued" && after.length > 0 ? `after ${after.join(", ")}` : whereChecked(task);
+  return state === "queued" && after.length > 0 ? `after ${after.join(", ")}` : placeInQueue(task);
 }
 
 /** `number 2 in the queue, on lab:build1`, or as much of that as holds. */
-export function whereChecked(
+export function placeInQueue(
   { queuePlace, runner }: Pick<TaskView, "queuePlace" | "runner">,
 ): string {
   const place = queuePlace === 1 ? "first in the queue" : `number ${queuePlace} in the queue`;

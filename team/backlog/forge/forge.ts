@@ -4,8 +4,6 @@
  * the number of requests doesn't grow with theirs.
  */
 export interface Forge {
-  /** Such as "GitHub". */
-  name: string;
   /** Whether pull requests come from a fork. One of those can't be based on another. */
   isFork: boolean;
   /** The settings that let git log in as the forge's own client does. */

@@ -40,9 +40,7 @@ export async function dropTasks(caller: Caller, request: DropRequest): Promise<D
 
   const before = new Map(tasksOfTeam(store, team).map(({ id, state }) => [id, state]));
   const stayTaken = rows().filter(({ taken }) => taken).map(({ id }) => id);
-  await stopAndDrop(caller, ids, reason);
-  for (const task of rows()) if (task.state === "dropped") await putAway(caller, task, reason);
-  store.transaction(() => updateBlocked(store, team));
+  await dropUnlanded(caller, ids, reason);
   const landed = rows().filter(({ id, state }) => state === "landed" && !stayTaken.includes(id));
   await dropLanded(caller, landed, request);
 
@@ -55,15 +53,19 @@ export async function dropTasks(caller: Caller, request: DropRequest): Promise<D
 }
 
 /** Ends a task's revision, after which it stands as it had landed. */
-export async function withdrawRevision(caller: Caller, id: number): Promise<void> {
-  const { store } = caller.runtime;
-  await stopAndDrop(caller, [id], null);
-  const task = taskById(store, id);
-  if (task.state === "dropped") await putAway(caller, task, null);
-  store.transaction(() => updateBlocked(store, task.team));
+export function withdrawRevision(caller: Caller, id: number): Promise<void> {
+  return dropUnlanded(caller, [id], null);
 }
 
 /** Drops those that haven't landed. Some may land before their run has stopped them. */
+async function dropUnlanded(caller: Caller, ids: number[], reason: string | null): Promise<void> {
+  const { store } = caller.runtime;
+  await stopAndDrop(caller, ids, reason);
+  const tasks = ids.map((id) => taskById(store, id));
+  for (const task of tasks) if (task.state === "dropped") await putAway(caller, task, reason);
+  store.transaction(() => updateBlocked(store, tasks[0].team));
+}
+
 async function stopAndDrop(caller: Caller, ids: number[], reason: string | null): Promise<void> {
   const { store } = caller.runtime;
   while (true) {

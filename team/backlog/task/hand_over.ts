@@ -100,6 +100,12 @@ export function withChecksOf(
     .reduce((all, grant) => combineChecks(checksFor(all, grant, true), all), asked);
 }
 
+/** What a run, a task and its earlier lines ask of its work, on top of its present line's keys. */
+export function checksOfTask(store: Store, task: TaskRow, ofRun: AskedChecks): AskedChecks {
+  const own = { commands: task.checkCommand === null ? [] : [task.checkCommand] };
+  return combineChecks(withChecksOf(store, earlierLinesOf(task), ofRun), own);
+}
+
 /** A line's check and its `protect=` mean something else in another folder. */
 export function canTakeOver(store: Store, to: TeamMember, fromId: number | null): boolean {
   const dir = fromId === null ? undefined : recordedGrant(store, fromId)?.dir;

@@ -1,5 +1,5 @@
 /** A team's backlog: adding tasks, running them, and landing their work. */
-export { addList, type ListChanges, type TaskList } from "./add/add_list.ts";
+export { addList, type ListChanges } from "./add/add_list.ts";
 export { addTask, taskFromText } from "./add/add_tasks.ts";
 export { followBranches } from "./branch/follow.ts";
 export { dropTasks } from "./drop_tasks.ts";
@@ -21,7 +21,7 @@ export {
   type IssueRequest,
   warningOfUnvouched,
 } from "./add/add_issues.ts";
-export { type PublishRequest, type PublishResult, publishTasks } from "./publish/publish_tasks.ts";
+export { publishTasks } from "./publish/publish_tasks.ts";
 export type { PublishedTask } from "./publish/published_task.ts";
 export { runTasks } from "./run/run_tasks.ts";
 export { removeOldCandidates } from "./work/task_folder.ts";

@@ -5,7 +5,6 @@ import { type Caller, isOperator, senderOf } from "../../programs/runtime/mod.ts
 import {
   type Store,
   taskById,
-  taskNamed,
   type TaskRow,
   updateTask,
   whyLeftOut,
@@ -17,7 +16,7 @@ import { followBranches } from "./branch/follow.ts";
 import { claimLastSession, handOver, lineNamed } from "./hand_over.ts";
 import { outcomeOfTask, updateBlocked } from "./task_order.ts";
 import { openAskOf } from "./task_asks.ts";
-import { afterOf, findTask, type TaskName, type TaskView, taskView } from "./task_view.ts";
+import { findTask, type TaskName, tasksBefore, type TaskView, taskView } from "./task_view.ts";
 
 /**
  * Queues a task again that failed, changed nothing or was dropped, or with a note one that has landed.
@@ -107,7 +106,7 @@ export function refuseMember(caller: Caller, task: TaskRow): void {
 
 /** Takes the word of the tasks before this one that they had nothing to do, if no other blocks it. */
 function acceptUnchanged(store: Store, task: TaskRow): boolean {
-  const lost = afterOf(task).flatMap((name) => taskNamed(store, task.team, name) ?? [])
+  const lost = tasksBefore(store, task)
     .filter((other) => outcomeOfTask(other) === "lost");
   if (lost.some(({ state }) => state !== "unchanged")) return false;
   for (const { id } of lost) updateTask(store, id, { accepted: 1 });

@@ -4,9 +4,9 @@ import { confirmCommand, grantFor } from "../../members/access/mod.ts";
 import { LmctlError } from "../../error.ts";
 import type { Grant } from "../../base/policy/mod.ts";
 import { type Caller, isOperator } from "../../programs/runtime/mod.ts";
-import { type TaskRow } from "../../base/store/mod.ts";
+import type { TaskRow } from "../../base/store/mod.ts";
 import type { AddressedMember, Team, TeamMember } from "../../members/teamfile/mod.ts";
-import { TaskRun } from "./run/task_run.ts";
+import type { TaskRun } from "./run/task_run.ts";
 import { lineOf } from "./task_view.ts";
 
 /** The lines that take the tasks that name none: all that may edit, the Lead only if it is alone. */

@@ -1,28 +1,27 @@
 /** Tasks that come after others. */
 import { LmctlError } from "../../error.ts";
 import {
-  dependentTasks,
-  Store,
+  type Store,
   taskNamed,
   type TaskRow,
+  tasksToReblock,
   updateTask,
 } from "../../base/store/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
 import { command, excerpt } from "../../words.ts";
-import { afterOf, findTask } from "./task_view.ts";
+import { afterOf, findTask, tasksBefore } from "./task_view.ts";
 
-/** Blocks the queued tasks that come after a lost one, and queues those that no longer do. */
-export function updateBlocked(store: Store, team: string): TaskRow[] {
-  const blocked: TaskRow[] = [];
+/**
+ * Blocks the queued tasks that come after a lost one, and queues those that no longer do. It gives
+ * the ids of those that it has blocked.
+ */
+export function updateBlocked(store: Store, team: string): number[] {
+  const blocked: number[] = [];
   for (let changed = true; changed;) {
     changed = false;
-    for (const task of dependentTasks(store, team)) {
-      const cause = afterOf(task).map((name) => taskNamed(store, team, name))
-        .find((other) => other && outcomeOfTask(other) === "lost");
-      const reason = cause ? `it needs ${cause.name}` : null;
-      if ((task.state === "blocked" ? task.reason : null) === reason) continue;
-      updateTask(store, task.id, { state: cause ? "blocked" : "queued", reason });
-      if (cause && task.state === "queued") blocked.push(task);
+    for (const { id, state, reason } of tasksToReblock(store, team)) {
+      updateTask(store, id, { state: reason ? "blocked" : "queued", reason });
+      if (state === "queued") blocked.push(id);
       changed = true;
     }
   }
@@ -51,10 +50,7 @@ export function chooseTasks(
   }
   const all = new Map(named.map((task) => [task.id, task]));
   for (const task of all.values()) {
-    const needed = afterOf(task).flatMap((name) =>
-      taskNamed(caller.runtime.store, team, name) ?? []
-    );
-    for (const other of needed) all.set(other.id, other);
+    for (const other of tasksBefore(caller.runtime.store, task)) all.set(other.id, other);
   }
   return { names: [...new Set(named.map(({ name }) => name))], ids: new Set(all.keys()) };
 }

@@ -18,7 +18,7 @@ import {
   queuePlaces,
   type Round,
   roundsOf,
-  Store,
+  type Store,
   taskNamed,
   type TaskRow,
   tasksOfTeam,
@@ -212,6 +212,11 @@ export function lineOf(store: Store, { memberId, forId }: TaskRow): number | nul
 
 export function afterOf({ afterJson }: TaskRow): string[] {
   return afterJson === "[]" ? [] : JSON.parse(afterJson);
+}
+
+/** The tasks that a task comes after. */
+export function tasksBefore(store: Store, task: TaskRow): TaskRow[] {
+  return afterOf(task).flatMap((name) => taskNamed(store, task.team, name) ?? []);
 }
 
 function waitingFor({ id, kind, text }: Ask): Pick<TaskView, "state" | "errorKind" | "reason"> {

@@ -31,6 +31,10 @@ export async function commitsBetween(
   });
 }
 
+export async function readCommit(checkout: string, commit: string): Promise<Commit> {
+  return (await commitsBetween(checkout, { from: [`${commit}^@`], to: [commit] }))[0];
+}
+
 /** What each commit changed, by its id. Of a merge, that is against its first parent. */
 export async function entriesOfEach(
   checkout: string,

@@ -23,6 +23,7 @@ export {
   commitsBetween,
   entriesOfEach,
   existingCommits,
+  readCommit,
   sharedAncestor,
 } from "./history.ts";
 export { filesMatching, matchesGlobs } from "./match_globs.ts";

@@ -119,6 +119,8 @@ export type NewTaskRow =
   & Pick<TaskRow & TaskTexts, "team" | "name" | "title" | "body" | "afterJson">
   & { forId?: number; checkCommand?: string; addedById?: number; issue?: number };
 
+type Reblocked = Pick<TaskRow, "id" | "state" | "reason">;
+
 const FIELDS = `id team name title afterJson forId checkCommand addedById state stopRequested
   memberId worktree branch baseCommit checkout landingBranch landingCommit files added removed
   folderKey candidate candidateRound treeToRestore rounds roundsBefore accepted verdictJson
@@ -129,6 +131,10 @@ const SELECT = `SELECT ${
   FIELDS.split(/\s+/).map((field) => `${columnOf(field)} AS ${field}`).join(", ")
 } FROM tasks`;
 const IN_STATES = "state IN (SELECT value FROM json_each(?))";
+const NEEDED_TASKS = `json_each(tasks.after_json) AS needed
+  CROSS JOIN tasks AS other ON other.team = tasks.team AND other.name = needed.value`;
+const IS_LOST = `(other.state IN ('failed', 'blocked', 'dropped')
+  OR (other.state = 'unchanged' AND NOT other.accepted))`;
 
 export function addTaskRow(store: Store, task: NewTaskRow): number {
   const folderKey = crypto.randomUUID().slice(0, 8);
@@ -188,11 +194,8 @@ export function queuedTasksWithAsks(store: Store, team: string): TaskRow[] {
  * four times a second, so they are read a few at a time, as they are needed.
  */
 export function* tasksToConsider(store: Store, team: string): Generator<TaskRow> {
-  const isDecided = `SELECT max(other.state IN ('failed', 'blocked', 'dropped')
-        OR (other.state = 'unchanged' AND NOT other.accepted))
-      OR min(other.state IN ('landed', 'unchanged'))
-    FROM json_each(tasks.after_json) AS needed
-    CROSS JOIN tasks AS other ON other.team = ?1 AND other.name = needed.value`;
+  const isDecided = `SELECT max(${IS_LOST}) OR min(other.state IN ('landed', 'unchanged'))
+    FROM ${NEEDED_TASKS}`;
   const sql = `${SELECT} WHERE team = ?1 AND state = 'queued' AND id > ?2
     AND (after_json = '[]' OR (${isDecided})) ORDER BY id LIMIT 16`;
   for (let page = store.all<TaskRow>(sql, team, 0); page.length > 0;) {
@@ -201,10 +204,20 @@ export function* tasksToConsider(store: Store, team: string): Generator<TaskRow>
   }
 }
 
-/** The queued and blocked tasks that come after others. */
-export function dependentTasks(store: Store, team: string): TaskRow[] {
-  const waiting = "state IN ('queued', 'blocked') AND after_json != '[]'";
-  return store.all(`${SELECT} WHERE team = ? AND ${waiting} ORDER BY id`, team);
+/**
+ * The tasks that are to be blocked, or queued again, with the reason that each is then to have. They
+ * are found one at a time, so what becomes of one counts for those after it.
+ */
+export function* tasksToReblock(store: Store, team: string): Generator<Reblocked> {
+  const cause = `(SELECT 'it needs ' || other.name FROM ${NEEDED_TASKS}
+    WHERE ${IS_LOST} ORDER BY needed.key LIMIT 1)`;
+  const sql = `SELECT id, state, ${cause} AS reason FROM tasks
+    WHERE team = ? AND state = ? AND id > ? AND after_json != '[]'
+      AND iif(state = 'blocked', tasks.reason, NULL) IS NOT ${cause} ORDER BY id LIMIT 1`;
+  for (const state of ["blocked", "queued"]) {
+    const after = (id: number): Reblocked | undefined => store.get(sql, team, state, id);
+    for (let task = after(0); task; task = after(task.id)) yield task;
+  }
 }
 
 /** The tasks that were over before a moment, need nobody, and have candidates that no landing needs. */

@@ -25,7 +25,6 @@ export async function openGitHub(
   const source = { gh, repo, writers: new Writers(gh, repo) };
   const origin = address.protocol.startsWith("http") ? address.origin : `https://${host}`;
   return {
-    name: "GitHub",
     isFork: JSON.stringify(repo).toLowerCase() !== JSON.stringify(head).toLowerCase(),
     // It comes after any helper of the user's own.
     gitSettings: [`credential.${origin}.helper=!gh auth git-credential`],

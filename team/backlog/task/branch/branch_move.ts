@@ -54,7 +54,11 @@ export async function makeMove(store: Store, key: BranchKey, move: BranchMove): 
 }
 
 /** Ends a move that is still on record, unless it may yet be made. It gives whether it did. */
-export async function finishMove(store: Store, branch: BranchRow, tip?: string): Promise<boolean> {
+export async function recordEarlierMove(
+  store: Store,
+  branch: BranchRow,
+  tip?: string,
+): Promise<boolean> {
   const { checkout, moveJson } = branch;
   if (moveJson === null) return false;
   const { from, to }: BranchMove = JSON.parse(moveJson);

@@ -5,16 +5,16 @@
  */
 import { setRef } from "../../../base/git/mod.ts";
 import {
+  type BranchKey,
   type Store,
   taskById,
-  taskNamed,
   type TaskRow,
   type TaskTexts,
   updateTask,
   withdrawQuestions,
   withdrawWorkApprovals,
 } from "../../../base/store/mod.ts";
-import { afterOf } from "../task_view.ts";
+import { tasksBefore } from "../task_view.ts";
 
 export type TaskChange = Partial<TaskRow & TaskTexts>;
 
@@ -42,9 +42,19 @@ export function isRevision({ state, earlierCommit, approvedRound }: TaskRow): bo
   return state !== "landed" && earlierCommit !== null && approvedRound === null;
 }
 
+/** Whether a task's commit was on the branch, for the person to take, when lmctl last looked. */
+export function isOnOffer(task: TaskRow): boolean {
+  return task.state === "landed" || isRevision(task);
+}
+
+/** Whether a task has landed on a branch, or is to. */
+export function landsOn(task: TaskRow, { checkout, name }: Omit<BranchKey, "team">): boolean {
+  return task.checkout === checkout && task.landingBranch === name;
+}
+
 /** Whether a task needs one whose commit has left the branch. */
 export function lacksNeededWork(store: Store, task: TaskRow): boolean {
-  return afterOf(task).flatMap((name) => taskNamed(store, task.team, name) ?? [])
+  return tasksBefore(store, task)
     .some(({ state, approvedRound, accepted }) =>
       state !== "landed" && approvedRound !== null && !accepted
     );
@@ -96,9 +106,8 @@ export function offBranch({ rounds }: TaskRow, { commit, parent }: Landing): Tas
 }
 
 /** Keeps a commit and those below it from `git gc`. `lmctl prune` leaves these refs alone. */
-export async function holdCommit(checkout: string, commit: string): Promise<string> {
-  await setRef(checkout, refFor(commit), { to: commit });
-  return refFor(commit);
+export function holdCommit(checkout: string, commit: string): Promise<void> {
+  return setRef(checkout, refFor(commit), { to: commit });
 }
 
 function refFor(commit: string): string {

@@ -49,6 +49,7 @@ export async function flatten(place: Place, all: readonly BranchCommit[]): Promi
 export async function footOf(checkout: string, commits: readonly BranchCommit[]): Promise<string> {
   const feet = new Set(commits.flatMap(({ parents }) => parents))
     .difference(new Set(commits.map(({ id }) => id)));
+  if (feet.size === 1) return [...feet][0];
   return (await gitOutput(checkout, ["merge-base", "--independent", ...feet])).split("\n")[0];
 }
 

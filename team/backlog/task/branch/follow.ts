@@ -18,8 +18,8 @@ import { branchOf } from "../../../members/worktree/mod.ts";
 import type { Caller } from "../../../programs/runtime/mod.ts";
 import { liveTaskRun } from "../../../talk/member/mod.ts";
 import { updateBlocked } from "../task_order.ts";
-import { finishMove } from "./branch_move.ts";
-import { landedCommitOf, type TaskChange } from "./fates.ts";
+import { recordEarlierMove } from "./branch_move.ts";
+import { landedCommitOf, landsOn, type TaskChange } from "./fates.ts";
 import { finishLandings } from "./has_landed.ts";
 import { type BranchCommit, type Position, readBranch } from "./read_branch.ts";
 import { type Changes, changesFor } from "./task_changes.ts";
@@ -60,14 +60,16 @@ async function follow(
   while (gitDirIn(key.checkout)) {
     const branch = landingBranchRow(store, key);
     const { at: landedAt, unfinished } = lastLanding(store, key);
-    const first = await positionOf(branch);
-    if (!first) return;
-    if (await finishMove(store, branch, first.tip)) continue;
-    if (unfinished && !liveTaskRun(store, key.team) && await finishLandings(store, key)) continue;
-    if (mayBeKnown && JSON.stringify({ ...first, landedAt }) === branch.seenJson) return;
+    if (mayBeKnown || unfinished || branch.moveJson !== null) {
+      const first = await positionOf(branch);
+      if (!first) return;
+      if (await recordEarlierMove(store, branch, first.tip)) continue;
+      if (unfinished && !liveTaskRun(store, key.team) && await finishLandings(store, key)) continue;
+      if (mayBeKnown && JSON.stringify({ ...first, landedAt }) === branch.seenJson) return;
+    }
 
     const tasks = tasksOfTeam(store, key.team).filter((task) =>
-      task.checkout === key.checkout && task.landingBranch === key.name && landedCommitOf(task)
+      landsOn(task, key) && landedCommitOf(task)
     );
     // git is asked after the store, so a task that is called landed has reached the branch by now.
     const now = await positionOf(branch);

@@ -10,7 +10,7 @@ import {
   updateTask,
 } from "../../../base/store/mod.ts";
 import { liveTaskRun } from "../../../talk/member/mod.ts";
-import { NEWLY_LANDED } from "./fates.ts";
+import { landsOn, NEWLY_LANDED } from "./fates.ts";
 import { findWork } from "./find_work.ts";
 
 /** For a task's own run: whether the commit that it was about to land did. If not, it is forgotten. */
@@ -40,8 +40,7 @@ async function hasLanded(store: Store, task: TaskRow): Promise<boolean> {
 export async function finishLandings(store: Store, key: BranchKey): Promise<boolean> {
   let hasFinished = false;
   for (const task of tasksOfTeam(store, key.team)) {
-    const isHere = task.checkout === key.checkout && task.landingBranch === key.name;
-    if (!isHere || task.state === "landed" || !await hasLanded(store, task)) continue;
+    if (!landsOn(task, key) || task.state === "landed" || !await hasLanded(store, task)) continue;
     store.transaction(() => {
       const { state, landingCommit } = taskById(store, task.id);
       const isSame = state === task.state && landingCommit === task.landingCommit;

@@ -126,10 +126,11 @@ async function holdOldCommits(
   { tip, commits }: BranchState,
   { items, to }: { items: readonly Item[]; to: string },
 ): Promise<void> {
-  for (const { id, leaving } of items) {
-    if (leaving && leaving.state !== "taken") await holdCommit(checkout, id);
-  }
-  if (tip && tip !== to && commits.length > 0) await holdCommit(checkout, tip);
+  const old = new Set(
+    items.flatMap(({ id, leaving }) => leaving && leaving.state !== "taken" ? id : []),
+  );
+  if (tip && tip !== to && commits.length > 0) old.add(tip);
+  for (const commit of old) await holdCommit(checkout, commit);
 }
 
 function movesOf({ id, parents, tasks, outcome, leaving, revision }: Item): TaskMove[] {

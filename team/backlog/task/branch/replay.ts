@@ -7,7 +7,7 @@ import {
   repositoryAt,
   treeOf,
 } from "../../../base/git/mod.ts";
-import { checksFor, combineChecks } from "../../../base/policy/mod.ts";
+import { checksFor } from "../../../base/policy/mod.ts";
 import type { TaskRow } from "../../../base/store/mod.ts";
 import { LmctlError } from "../../../error.ts";
 import { type Candidate, type Demands, guardProtectedPaths } from "../../../gate/mod.ts";
@@ -21,7 +21,7 @@ import {
   type Outcome,
   type Tip,
 } from "../../queue/mod.ts";
-import { earlierLinesOf, withChecksOf } from "../hand_over.ts";
+import { checksOfTask } from "../hand_over.ts";
 import { demandsOfLine } from "../work/open_task.ts";
 import { defaultLines, grantForTasks } from "../task_lines.ts";
 import type { TaskRun } from "../run/task_run.ts";
@@ -105,9 +105,8 @@ export function demandsOfTasks(rebuilder: Rebuilder, checkout: string): (task: T
       );
     }
     const grant = grantForTasks(caller, { team, member });
-    const own = { commands: task.checkCommand === null ? [] : [task.checkCommand] };
     const { commands, protect } = checksFor(
-      combineChecks(withChecksOf(store, earlierLinesOf(task), rebuilder.checks), own),
+      checksOfTask(store, task, rebuilder.checks),
       grant,
       true,
     );

@@ -7,18 +7,18 @@ import {
   replayTree,
   scratchCommit,
 } from "../../../base/git/mod.ts";
-import { type Store, taskNamed, type TaskRow, taskTexts } from "../../../base/store/mod.ts";
+import { type Store, type TaskRow, taskTexts } from "../../../base/store/mod.ts";
 import { LmctlError } from "../../../error.ts";
 import { checkOut, snapshotWorkspace, type Workspace } from "../../../workspace/mod.ts";
-import { afterOf } from "../task_view.ts";
-import { isRevision, lacksNeededWork } from "./fates.ts";
+import { tasksBefore } from "../task_view.ts";
+import { isRevision, lacksNeededWork, landsOn } from "./fates.ts";
 import { followBranch } from "./follow.ts";
 
 /**
  * The commit that a task's folder is to be built on. For a revision that is the one below its old
  * commit, whose place the whole of its work will take.
  */
-export async function startOfWork(
+export async function commitToBuildOn(
   task: TaskRow,
   { checkout, tip }: { checkout: string; tip: string },
 ): Promise<string> {
@@ -73,9 +73,8 @@ export async function refuseRemovedWork(
   branch: { checkout: string; name: string; tip(): Promise<{ commit: string }> },
 ): Promise<void> {
   const { checkout, name } = branch;
-  for (const needed of afterOf(task).flatMap((other) => taskNamed(store, task.team, other) ?? [])) {
-    const isHere = needed.checkout === checkout && needed.landingBranch === name;
-    if (!isHere || needed.state !== "landed" || needed.taken) continue;
+  for (const needed of tasksBefore(store, task)) {
+    if (!landsOn(needed, branch) || needed.state !== "landed" || needed.taken) continue;
     if (await hasCommit(checkout, (await branch.tip()).commit, needed.landingCommit)) continue;
     await followBranch(store, { team: task.team, checkout, name });
     break;
@@ -89,6 +88,7 @@ export async function hasCommit(
   tip: string,
   commit: string | null,
 ): Promise<boolean> {
+  if (commit === tip) return true;
   return commit !== null && (await existingCommits(checkout, [commit])).size > 0 &&
     await isAncestor(checkout, commit, tip);
 }

@@ -9,6 +9,7 @@ import type { Leaving } from "./branch_move.ts";
 import type { FlatCommit } from "./flatten.ts";
 import { planRebuild } from "./plan_rebuild.ts";
 import { demandsOfTasks, type Rebuilder, replayCommits } from "./replay.ts";
+import { commitAlone } from "../run/run_gate.ts";
 
 /** A commit of the branch, and what the rebuild has made of it so far. */
 export interface Item extends FlatCommit {
@@ -106,10 +107,10 @@ async function refuseBrokenCheck(
   } else if (!options.allowFailing) {
     // A task's own check may well fail before that task.
     const commands = demands.commands.filter((command) => command !== failed.tasks[0].checkCommand);
-    const verdict = await gate.judge({ ...tip, checkout, base: commit, message: "" }, {
+    const { check, refusal } = await gate.judge(commitAlone(checkout, tip), {
       ...demands,
       commands,
     }, { signal });
-    if (verdict.refusal) throw startFailure(`the base of ${name}`, verdict, demands);
+    if (refusal) throw startFailure(`the base of ${name}`, { check, refusal }, demands);
   }
 }

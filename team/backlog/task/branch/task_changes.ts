@@ -4,7 +4,7 @@ import type { BranchRow, TaskRow } from "../../../base/store/mod.ts";
 import { isActive } from "../../../talk/member/mod.ts";
 import {
   holdCommit,
-  isRevision,
+  isOnOffer,
   landedAgain,
   landedCommitOf,
   type Landing,
@@ -106,9 +106,4 @@ async function holdWork(
     if (parent) landings.set(task.id, { commit: work, parent });
   }
   return landings;
-}
-
-/** Whether a task's commit was on the branch, for the person to take, when lmctl last looked. */
-function isOnOffer(task: TaskRow): boolean {
-  return task.state === "landed" || isRevision(task);
 }

@@ -14,6 +14,7 @@ import { type Caller, isOperator } from "../../../programs/runtime/mod.ts";
 import { confinedHint } from "../../../programs/sandbox/mod.ts";
 import { type Trial, type TrialNames, trialsOf } from "./check_trials.ts";
 import { NO_SETUP_HINT, SETUP_HINT } from "../run/start_check.ts";
+import { commitAlone, summaryOfCommit } from "../run/run_gate.ts";
 
 export interface CheckCommitOptions extends TrialNames {
   /** Where they run. The default is the setting `runner`, but a shell is always here. */
@@ -100,8 +101,7 @@ async function runTrial(
   const { signal } = caller;
   const startedAt = Date.now();
   const runner = runners.at({ ...demands, checkout });
-  const tree = await treeOf(checkout, commit);
-  const candidate = { checkout, base: commit, commit, tree, message: "" };
+  const candidate = commitAlone(checkout, { commit, tree: await treeOf(checkout, commit) });
   const { check, log, refusal } = await judge(candidate, demands, { runner, signal });
   const durationMs = Date.now() - startedAt;
   const hook = refusal ? undefined : await runner.tryHooks({ commit, signal });
@@ -113,7 +113,7 @@ async function runTrial(
   }
   const failure = refusal && new LmctlError(
     "check_failed",
-    `${commit.slice(0, 7)} ${refusal.summary.replace(" its ", " the ")}`,
+    `${commit.slice(0, 7)} ${summaryOfCommit(refusal)}`,
     { hint: confinedHint(refusal.toExpose) + hintFor(trial, check) },
   );
   const result = { ...trial, check, log, durationMs, failure };

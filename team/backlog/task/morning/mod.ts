@@ -4,4 +4,4 @@ export { clearNote, keepTask, withdrawChange } from "./decisions.ts";
 export { type LastRun, lastRunOf } from "./last_run.ts";
 export { type LiveChecks, liveChecksOf } from "./live_checks.ts";
 export { type Merge, mergesOf, type ReviewStep, reviewSteps } from "./review_steps.ts";
-export { type Blocker, messageOf, type TaskFacts, taskFacts } from "./task_facts.ts";
+export { messageOf, type TaskFacts, taskFacts } from "./task_facts.ts";

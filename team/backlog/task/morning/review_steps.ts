@@ -14,7 +14,7 @@ import type { Caller } from "../../../programs/runtime/mod.ts";
 import { liveTaskRun } from "../../../talk/member/mod.ts";
 import { shellWord } from "../../../words.ts";
 import { shortName } from "../branch/base.ts";
-import { isRevision } from "../branch/fates.ts";
+import { isOnOffer, isRevision, landsOn } from "../branch/fates.ts";
 import { openAskOf } from "../task_asks.ts";
 import { type TaskView, taskView } from "../task_view.ts";
 
@@ -53,9 +53,9 @@ export function reviewSteps({ runtime: { store } }: Caller, team: string): Revie
 /** One for each of a team's branches that has work to take. */
 export function mergesOf({ runtime: { store } }: Caller, team: string): Promise<Merge[]> {
   const offered = tasksOfTeam(store, team)
-    .filter((task) => !task.taken && (task.state === "landed" || isRevision(task)));
+    .filter((task) => !task.taken && isOnOffer(task));
   const merges = landingBranches(store, team).flatMap(({ checkout, name, baseRef }) => {
-    const tasks = offered.filter((t) => t.checkout === checkout && t.landingBranch === name);
+    const tasks = offered.filter((task) => landsOn(task, { checkout, name }));
     return tasks.length > 0 && gitDirIn(checkout) ? { checkout, name, baseRef, tasks } : [];
   });
   return Promise.all(merges.map(async ({ checkout, name, baseRef, tasks }) => {

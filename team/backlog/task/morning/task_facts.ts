@@ -1,12 +1,11 @@
 /** What the dashboard says of a task, beyond `task show`. */
-import { commitsBetween } from "../../../base/git/mod.ts";
+import { readCommit } from "../../../base/git/mod.ts";
 import { isAlive } from "../../../base/locks/mod.ts";
 import {
   costsSoFar,
   memberById,
   spansOfTask,
   type Store,
-  taskNamed,
   type TaskRow,
   tasksAfter,
   taskTexts,
@@ -18,7 +17,7 @@ import { isActive } from "../../../talk/member/mod.ts";
 import { openAsks } from "../../../turn/ask/mod.ts";
 import { isRevision } from "../branch/fates.ts";
 import { outcomeOfTask } from "../task_order.ts";
-import { afterOf, findTask, type TaskName, type TaskView } from "../task_view.ts";
+import { findTask, type TaskName, tasksBefore, type TaskView } from "../task_view.ts";
 import { liveOutputOf } from "./live_checks.ts";
 
 export interface TaskFacts {
@@ -75,8 +74,7 @@ export async function messageOf(caller: Caller, name: TaskName): Promise<string 
   const given = taskTexts(caller.runtime.store, id).message;
   if (state !== "landed" || !checkout || !commit) return given;
   // The repository may be gone, or the commit once it was taken. The diff tells of that.
-  const [landed] = await commitsBetween(checkout, { from: [`${commit}^`], to: [commit] })
-    .catch(() => []);
+  const landed = await readCommit(checkout, commit).catch(() => undefined);
   return landed?.message.trim() ?? given;
 }
 
@@ -97,7 +95,7 @@ function blockersOf(store: Store, task: TaskRow): Blocker[] {
   const blockers = new Map<string, Blocker>();
   const blocked = new Map([[task.name, task]]);
   for (const held of blocked.values()) {
-    for (const other of afterOf(held).flatMap((name) => taskNamed(store, task.team, name) ?? [])) {
+    for (const other of tasksBefore(store, held)) {
       const { name: id, title, state } = other;
       if (state === "blocked") blocked.set(id, other);
       else if (outcomeOfTask(other) === "lost" && !blockers.has(id)) {

@@ -17,6 +17,7 @@ import type { TaskRun } from "../run/task_run.ts";
 import { syncIssues, type Tracker, trackerOf, warningOfUnvouched } from "../add/add_issues.ts";
 import { Publisher, type TaskResult } from "./publisher.ts";
 import { publishedTask } from "./publish_tasks.ts";
+import type { Caller } from "../../../programs/runtime/mod.ts";
 
 const TICK_MS = 250;
 /** Clocks differ, so a look asks for the issues that changed since this long before the last one. */
@@ -29,6 +30,8 @@ export class RemoteFollower implements AsyncDisposable {
   /** The tasks that the last look couldn't publish, and that need a person. */
   readonly troubled: Set<number> = new Set();
   readonly #run: TaskRun;
+  /** Its calls end with the run's, or when this is disposed of. */
+  readonly #caller: Caller;
   readonly #publisher?: Publisher;
   readonly #stop = new AbortController();
   readonly #told = new Set<string>();
@@ -42,7 +45,7 @@ export class RemoteFollower implements AsyncDisposable {
 
   constructor(run: TaskRun) {
     const { store, team, gate, checks, options } = this.#run = run;
-    const caller = {
+    const caller = this.#caller = {
       ...run.caller,
       signal: AbortSignal.any([run.caller.signal, this.#stop.signal]),
     };
@@ -101,15 +104,14 @@ export class RemoteFollower implements AsyncDisposable {
   }
 
   async #follow(): Promise<void> {
-    const { caller, options: { follow } } = this.#run;
-    const signal = AbortSignal.any([caller.signal, this.#stop.signal]);
+    const { follow } = this.#run.options;
     do {
       const since = Date.now() - this.#lookedAt;
       const isDue = since >= lookEveryMs()
         ? follow || this.delay || this.#lookedAt === 0 || this.#hasLanded()
         : !this.delay && since >= lookEveryMs() / 12 && this.#hasLanded();
       if (isDue && Date.now() >= (this.delay?.resetAt ?? 0)) await this.#look();
-    } while (await sleep(TICK_MS, signal).then(() => true, () => false));
+    } while (await sleep(TICK_MS, this.#caller.signal).then(() => true, () => false));
   }
 
   #hasLanded(): boolean {
@@ -122,7 +124,7 @@ export class RemoteFollower implements AsyncDisposable {
   }
 
   async #lookOnce(): Promise<void> {
-    const { store, team, caller, options: { listener } } = this.#run;
+    const { store, team, options: { listener } } = this.#run;
     this.#landings = landingMark(store, team);
     this.troubled.clear();
     let delay = await this.#readIssues().catch(asError);
@@ -130,7 +132,7 @@ export class RemoteFollower implements AsyncDisposable {
       delay = await this.#publisher?.look().catch(asError) ?? delay;
     }
     this.#lookedAt = Date.now();
-    if (caller.signal.aborted || this.#stop.signal.aborted) return;
+    if (this.#caller.signal.aborted) return;
 
     const before = this.delay;
     this.delay = delay ?? undefined;
@@ -153,8 +155,7 @@ export class RemoteFollower implements AsyncDisposable {
 
   async #readIssues(): Promise<void> {
     const { store, team, options: { follow, listener } } = this.#run;
-    const signal = AbortSignal.any([this.#run.caller.signal, this.#stop.signal]);
-    const caller = { ...this.#run.caller, signal };
+    const caller = this.#caller;
     for (const [label, options] of follow ? labelsOfTeam(store, team) : []) {
       this.#tracker ??= await trackerOf(caller, team);
       const [began, since] = [Date.now(), this.#issuesReadAt.get(label)];

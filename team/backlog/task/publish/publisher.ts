@@ -106,7 +106,7 @@ export class Publisher {
   }
 
   async #lookAt(remote: Remote, tasks: readonly TaskRow[]): Promise<void> {
-    const { caller, store, team, gate, checks, options } = this.#context;
+    const { store } = this.#context;
     const { draft = false, queued, tell } = this.#options;
     const [rows, forge] = [this.#rows, remote.forge];
     const rowsIn = (state?: PullRequestRow["state"]): PullRequestRow[] =>
@@ -123,20 +123,8 @@ export class Publisher {
     const bases = [...statuses.values(), ...tasks.flatMap(({ id }) => rows.of(id) ?? [])]
       .map(({ baseBranch }) => baseBranch);
     const look: Look = {
-      ...{
-        caller,
-        store,
-        team,
-        gate,
-        checks,
-        options,
-        remote,
-        rows,
-        statuses,
-        draft,
-        queued,
-        tell,
-      },
+      ...this.#context,
+      ...{ remote, rows, statuses, draft, queued, tell },
       ...await remote.branches([...new Set(bases)].filter((name) => !name.startsWith("lmctl/"))),
       known: this.#known,
     };
@@ -151,9 +139,8 @@ export class Publisher {
       await readFailures(look, forge, rowsIn("open").filter(({ taskId }) => statuses.has(taskId)));
     }
     const now = tasks.map(({ id }) => taskById(store, id));
-    for (
-      const task of now.filter((task) => task.state === "failed" && this.#options.covers(task))
-    ) {
+    for (const task of now) {
+      if (task.state !== "failed" || !this.#options.covers(task)) continue;
       const row = rows.of(task.id);
       if (row?.state === "open") answerAfterFailure(look, task, row);
     }

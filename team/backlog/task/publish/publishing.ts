@@ -4,6 +4,7 @@ import {
   pullRequestOf,
   type PullRequestRow,
   savePullRequest,
+  type Store,
   type TaskRow,
 } from "../../../base/store/mod.ts";
 import { LmctlError } from "../../../error.ts";
@@ -33,10 +34,10 @@ export interface Look extends Rebuilder, RemoteBranches {
 /** The pull requests' rows. A dry run keeps its changes in memory. */
 export class PullRequestRows {
   readonly isDry: boolean;
-  readonly #store: Rebuilder["store"];
+  readonly #store: Store;
   readonly #tried = new Map<number, PullRequestRow>();
 
-  constructor(store: Rebuilder["store"], { dryRun = false }: { dryRun?: boolean }) {
+  constructor(store: Store, { dryRun = false }: { dryRun?: boolean }) {
     this.#store = store;
     this.isDry = dryRun;
   }

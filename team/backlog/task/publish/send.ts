@@ -1,12 +1,13 @@
 /** All that leaves the machine. Each step can be taken again after a kill, and then does nothing twice. */
-import { type PullRequestRow, type TaskRow } from "../../../base/store/mod.ts";
+import type { PullRequestRow, TaskRow } from "../../../base/store/mod.ts";
 import { asError } from "../../../error.ts";
 import { sleep } from "../../../time.ts";
 import { type Forge, patienceMs } from "../../forge/mod.ts";
 import { demandsOfTasks } from "../branch/replay.ts";
 import { type Look, nameOf, waiting } from "./publishing.ts";
 import { rowOfBranch } from "./stacks.ts";
-import { describe, messageOf, replyText } from "./texts.ts";
+import { describe, replyText } from "./texts.ts";
+import { readCommit } from "../../../base/git/mod.ts";
 
 /** What was done for a task, or in a dry run would be. */
 export interface Sent {
@@ -60,7 +61,7 @@ async function open(
   const { branch, baseBranch, earlier } = row;
   const draft = row.draft || look.draft;
   const texts = await describe(task, {
-    message: await messageOf(checkout, task.landingCommit ?? ""),
+    message: (await readCommit(checkout, task.landingCommit ?? "")).message,
     demands: demandsOfTasks(look, checkout)(task),
     forge,
     template,

@@ -3,11 +3,10 @@ import {
   type PullRequestRow,
   pullRequestsOfTeam,
   taskById,
-  taskNamed,
   type TaskRow,
 } from "../../../base/store/mod.ts";
 import { command, someOf } from "../../../words.ts";
-import { afterOf } from "../task_view.ts";
+import { tasksBefore } from "../task_view.ts";
 import { type Look, waiting } from "./publishing.ts";
 
 /** Oldest landing first, and each after the tasks that it needs. */
@@ -18,7 +17,7 @@ export function inOrder(look: Pick<Look, "store">, tasks: readonly TaskRow[]): T
     const task = left.get(id);
     if (!task) return;
     left.delete(id);
-    for (const other of neededBy(look, task)) add(other.id);
+    for (const other of neededWork(look, task)) add(other.id);
     ordered.push(task);
   };
   for (const { id } of tasks.toSorted((a, b) => (a.endedAt ?? 0) - (b.endedAt ?? 0))) add(id);
@@ -26,15 +25,15 @@ export function inOrder(look: Pick<Look, "store">, tasks: readonly TaskRow[]): T
 }
 
 /** The tasks whose work a task needs, which it may do through one that changed nothing. */
-export function neededBy(look: Pick<Look, "store">, task: TaskRow): TaskRow[] {
-  return afterOf(task).flatMap((name) => taskNamed(look.store, task.team, name) ?? [])
+function neededWork(look: Pick<Look, "store">, task: TaskRow): TaskRow[] {
+  return tasksBefore(look.store, task)
     .filter(({ checkout }) => checkout === task.checkout)
-    .flatMap((other) => other.state === "unchanged" ? neededBy(look, other) : [other]);
+    .flatMap((other) => other.state === "unchanged" ? neededWork(look, other) : [other]);
 }
 
 /** It throws if the task must wait. `also` is a task that it has turned out to need. */
 export function baseBranchFor(look: Look, task: TaskRow, also?: TaskRow): string {
-  const stacks = [...neededBy(look, task), ...also ? [also] : []].flatMap((other) => {
+  const stacks = [...neededWork(look, task), ...also ? [also] : []].flatMap((other) => {
     const stack = stackOf(look, look.rows.of(other.id));
     if (stack.length > 0) return [stack];
     if (other.taken) return [];

@@ -1,5 +1,5 @@
 /** Has the gate judge a proposal, and makes it a pull request's next commit or a round for its agent. */
-import { commitTree, scratchCommit, treeOf } from "../../../base/git/mod.ts";
+import { commitTree, readCommit, scratchCommit, treeOf } from "../../../base/git/mod.ts";
 import { approvedWorkOf, type PullRequestRow, type TaskRow } from "../../../base/store/mod.ts";
 import { LmctlError } from "../../../error.ts";
 import type { Candidate, Demands, Refusal, Verdict } from "../../../gate/mod.ts";
@@ -9,7 +9,8 @@ import { conflictRefusal } from "../work/landing.ts";
 import { parentsFor, type Proposal } from "./proposals.ts";
 import { holdCommits, type Look, nameOf, waiting } from "./publishing.ts";
 import { queueRound } from "./rounds.ts";
-import { blankerFor, messageOf, quoted } from "./texts.ts";
+import { blankerFor, quoted } from "./texts.ts";
+import { commitAlone, summaryOfCommit } from "../run/run_gate.ts";
 
 /** Gives the row with the proposal as its head, or why that didn't pass. */
 export async function tryProposal(
@@ -27,7 +28,7 @@ export async function tryProposal(
   }
   if (`${parents}` !== head || proposal.tree !== await treeOf(checkout, head)) {
     const blank = await blankerFor(task, demandsOfTasks(look, checkout)(task));
-    const message = await blank(await messageOf(checkout, task.landingCommit ?? ""));
+    const message = await blank((await readCommit(checkout, task.landingCommit ?? "")).message);
     const base = parents[parents.length - 1];
     const commit = await scratchCommit(checkout, proposal.tree, [base]);
     const candidate = { checkout, base, commit, tree: proposal.tree, message };
@@ -100,11 +101,11 @@ async function refuseBrokenBase(
   const demands = demandsOfTasks(look, checkout)(task);
   const commands = demands.commands.filter((each) => each !== task.checkCommand);
   const { refusal } = await look.known.verdicts.get(`base ${commit} ${commands}`, async () => {
-    const base = { checkout, base: commit, commit, tree: await treeOf(checkout, commit) };
-    return await gate.judge({ ...base, message: "" }, { ...demands, commands }, { signal });
+    const base = commitAlone(checkout, { commit, tree: await treeOf(checkout, commit) });
+    return await gate.judge(base, { ...demands, commands }, { signal });
   });
   if (!refusal) return;
-  const what = `${nameOf(look, baseBranch)} itself ${refusal.summary.replace(" its ", " the ")}`;
+  const what = `${nameOf(look, baseBranch)} itself ${summaryOfCommit(refusal)}`;
   throw new LmctlError("invalid", `${what}\n${refusal.evidence ?? ""}`.trim(), {
     hint: "mend that there, or push the commits of yours that the check needs",
   });

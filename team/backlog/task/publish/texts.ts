@@ -1,5 +1,4 @@
 /** What lmctl writes on a pull request, and what it tells an agent of one. */
-import { commitsBetween } from "../../../base/git/mod.ts";
 import {
   type CommentRow,
   type PendingReply,
@@ -22,10 +21,6 @@ const DESCRIPTION = /^#+ .*\b(description|summary|what|changes?|overview)\b.*$\s
 export async function blankerFor(task: TaskRow, demands: Demands): Promise<Blanker> {
   const blank = await secretBlanker(task.checkout ?? "", demands);
   return async (text) => withoutLocalPaths(await blank(text), task);
-}
-
-export async function messageOf(checkout: string, commit: string): Promise<string> {
-  return (await commitsBetween(checkout, { from: [`${commit}^@`], to: [commit] }))[0].message;
 }
 
 /** The title and body of a task's pull request. `below` is the one that it is stacked on. */

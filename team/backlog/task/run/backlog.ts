@@ -4,7 +4,6 @@ import {
   taskById,
   taskNamed,
   type TaskRow,
-  tasksOfTeam,
   tasksToConsider,
   tasksToDrop,
 } from "../../../base/store/mod.ts";
@@ -14,7 +13,7 @@ import { runTask } from "../work/run_task.ts";
 import { linesFor } from "../task_lines.ts";
 import { outcomeOfTask, updateBlocked } from "../task_order.ts";
 import { openAskOf } from "../task_asks.ts";
-import { DEFAULT_PARALLEL, TaskRun } from "./task_run.ts";
+import { DEFAULT_PARALLEL, type TaskRun } from "./task_run.ts";
 import { afterOf, lineOf } from "../task_view.ts";
 
 /** A task that may start, and the line that it would run on. */
@@ -34,12 +33,18 @@ export function backlogOf(run: TaskRun, parallel: number): Backlog<TaskJob> {
   const { store, options: { until = Infinity, follow = false } } = run;
   const mayStart = (): boolean => !run.fault && Date.now() < until;
   let [linesTaken, started] = [0, 0];
+  /** The store's revision when it last had no task to consider. Thousands may only be waiting. */
+  let idleAt: string | undefined;
   return {
     parallel,
     mostUnderWay: parallel + run.gate.slots.limit + MOST_WAITING,
     *pending() {
+      const revision = store.revision();
+      if (!mayStart() || revision === idleAt) return;
+      idleAt = revision;
       let team: Team | undefined;
-      for (const task of mayStart() ? tasksToConsider(store, run.team) : []) {
+      for (const task of tasksToConsider(store, run.team)) {
+        idleAt = undefined;
         if (!run.covers(task) || openAskOf(store, task)) continue;
         team ??= loadTeam(store, run.team);
         const free = linesFor(run, team, task)
@@ -82,7 +87,7 @@ export function backlogOf(run: TaskRun, parallel: number): Backlog<TaskJob> {
 /** Whether queued tasks wait for a limit that no running task is waiting out for them. */
 function isHeldUp(run: TaskRun): boolean {
   return run.limitedUntil.values().some((at) => at > Date.now() - POLL_MS) &&
-    tasksOfTeam(run.store, run.team, ["queued"]).some((task) => run.covers(task));
+    tasksToConsider(run.store, run.team).some((task) => run.covers(task));
 }
 
 function expectsAnswer(run: TaskRun): boolean {

@@ -127,7 +127,7 @@ export class RunGate implements AsyncDisposable {
     if (!refusal) return this.#broken;
     // The next run must try its start in earnest.
     forgetPasses(store, team);
-    const what = `${branch.name} had passed, but now ${refusal.summary.replace(" its ", " the ")}`;
+    const what = `${branch.name} had passed, but now ${summaryOfCommit(refusal)}`;
     return this.#broken = new LmctlError(
       "check_failed",
       `${what}\n${refusal.evidence ?? ""}`.trim(),
@@ -216,6 +216,16 @@ export class RunGate implements AsyncDisposable {
       [Symbol.dispose]: release,
     };
   }
+}
+
+/** A commit as it stands, for the gate to check with no work on top. */
+export function commitAlone(checkout: string, { commit, tree }: Tip): Candidate {
+  return { checkout, base: commit, commit, tree, message: "" };
+}
+
+/** Why such a commit is refused, as in "failed the check". The check is nobody's own there. */
+export function summaryOfCommit({ summary }: Refusal): string {
+  return summary.replace(" its ", " the ");
 }
 
 /** One command can be two checks, as `npm test` is in two folders. */

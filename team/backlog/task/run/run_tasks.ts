@@ -5,7 +5,7 @@ import { notify } from "../../../programs/notify/mod.ts";
 import { type Caller, isOperator } from "../../../programs/runtime/mod.ts";
 import { describeKept } from "../../run/mod.ts";
 import { runJobs } from "../../schedule/mod.ts";
-import { costRows, type Store, type TaskRow, tasksOfTeam } from "../../../base/store/mod.ts";
+import { type TaskRow, tasksOfTeam } from "../../../base/store/mod.ts";
 import { findTeamfile, loadTeam } from "../../../members/teamfile/mod.ts";
 import { openRunners, removeDeadCheckouts } from "../../../gate/runner/mod.ts";
 import { settleLanding } from "../branch/has_landed.ts";
@@ -22,17 +22,16 @@ import { chooseTasks, outcomeOfTask } from "../task_order.ts";
 import { backlogOf } from "./backlog.ts";
 import { DEFAULT_PARALLEL, TaskRun, type TaskRunOptions } from "./task_run.ts";
 import { tally, type TaskView, taskView } from "../task_view.ts";
+import { costOfRun, type RunCost } from "./run_cost.ts";
 
 /** How a `task run` ended. */
-export interface TaskRunResult {
+export interface TaskRunResult extends Pick<RunCost, "costUsd" | "costEstimated"> {
   team: string;
   /** Whether every task that wasn't dropped has landed, or rightly changed nothing. */
   ok: boolean;
   /** The tasks that this run worked on, and all others that aren't finished. */
   tasks: TaskView[];
-  /** What this run's own turns cost. It is null if none of them told. */
-  costUsd: number | null;
-  costEstimated: boolean;
+
   /** What kept more tasks from starting, if anything did. */
   fault?: LmctlError;
 }
@@ -68,7 +67,8 @@ export async function runTasks(caller: Caller, given: TaskRunOptions): Promise<T
   const ok = all.every(isDone) && !fault && remote.troubled.size === 0;
   const text = [`The tasks of ${basename(team)}: ${tally(tasks)}`, fault?.message.split("\n")[0]];
   notify(caller, { event: "finished", text: text.filter(Boolean).join(". "), team, ok });
-  return { team, ok, tasks, fault, ...costSince(store, team, startedAt) };
+  const { costUsd, costEstimated } = costOfRun(store, team, startedAt);
+  return { team, ok, tasks, fault, costUsd, costEstimated };
 }
 
 /** Options that are plainly wrong are refused before the run is recorded, and so aren't kept. */
@@ -91,19 +91,6 @@ async function openRun(caller: Caller, given: TaskRunOptions): Promise<TaskRun> 
     warned: (text) => listener?.warned?.(text),
   });
   return new TaskRun(caller, options, { team, runners, kept, chosen, escalateTo, openBranch });
-}
-
-function costSince(
-  store: Store,
-  team: string,
-  since: number,
-): Pick<TaskRunResult, "costUsd" | "costEstimated"> {
-  // A task's reviewer may be of another team, so it is the rows that are filtered.
-  const paid = costRows(store, { by: "task", since })
-    .filter((row) => row.team === team && row.costUsd !== null);
-  const sum = paid.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0);
-  const costEstimated = paid.some(({ estimatedTurns }) => estimatedTurns > 0);
-  return { costUsd: paid.length > 0 ? Number(sum.toFixed(9)) : null, costEstimated };
 }
 
 function refuseBadCount(flag: keyof typeof MOST, value: number): void {

@@ -2,7 +2,7 @@
 import { checksFor } from "../../../base/policy/mod.ts";
 import type { CheckResult, TaskRow } from "../../../base/store/mod.ts";
 import { LmctlError } from "../../../error.ts";
-import type { Demands, Verdict } from "../../../gate/mod.ts";
+import type { Demands, Refusal } from "../../../gate/mod.ts";
 import type { Team, TeamMember } from "../../../members/teamfile/mod.ts";
 import { confinedHint, requireSandbox } from "../../../programs/sandbox/mod.ts";
 import { canTakeOver, earlierLinesOf, withChecksOf } from "../hand_over.ts";
@@ -10,6 +10,7 @@ import type { LandingBranch } from "./landing_branch.ts";
 import { demandsOfLine } from "../work/open_task.ts";
 import { grantForTasks, linesFor } from "../task_lines.ts";
 import type { TaskRun } from "./task_run.ts";
+import { commitAlone, summaryOfCommit } from "./run_gate.ts";
 
 export const SETUP_HINT = "correct setup= or what it needs, and try again";
 export const NO_SETUP_HINT =
@@ -74,11 +75,11 @@ async function tryStartingCommit(
   const { checkout, name } = branch;
   const { commit, tree } = await branch.tip();
   const { gate, caller: { signal }, options: { listener } } = run;
-  const verdict = await gate.judge({ checkout, base: commit, commit, tree, message: "" }, demands, {
+  const { check, refusal } = await gate.judge(commitAlone(checkout, { commit, tree }), demands, {
     signal,
     checking: (command) => listener?.trying?.(command),
   });
-  if (verdict.refusal) throw startFailure(name, verdict, demands);
+  if (refusal) throw startFailure(name, { check, refusal }, demands);
   if (demands.skip?.includes("hooks")) return;
   const failed = await gate.runnerFor(checkout, demands).tryHooks({ commit, signal });
   if (!failed) return;
@@ -93,17 +94,17 @@ async function tryStartingCommit(
 
 export function startFailure(
   branch: string,
-  verdict: Verdict,
+  { check, refusal }: { check?: CheckResult; refusal: Refusal },
   { commands, setup }: Demands,
 ): LmctlError {
-  const { check, refusal: { summary = "", evidence = "", toExpose } = {} } = verdict;
+  const { evidence = "", toExpose } = refusal;
   if (check && !commands.includes(check.command)) {
     return setUpFailure(branch, { ...check, toExpose });
   }
   const mend =
     "fix that and commit it, or give `task run` --allow-failing if the tasks are to fix it";
   const hint = setup ? mend : `${NO_SETUP_HINT}; otherwise ${mend}`;
-  const what = `Before any task ran, ${branch} ${summary.replace("its check", "the check")}`;
+  const what = `Before any task ran, ${branch} ${summaryOfCommit(refusal)}`;
   return new LmctlError("check_failed", `${what}\n${evidence}`.trim(), {
     hint: confinedHint(toExpose) + hint,
   });

@@ -13,7 +13,7 @@ import {
   forgetPasses,
   markRunWhole,
   saveQueuePlaces,
-  Store,
+  type Store,
   taskById,
   type TaskRow,
   taskRunOf,

@@ -1,4 +1,4 @@
-import { commitsBetween, SCRATCH_MESSAGE } from "../../../base/git/mod.ts";
+import { readCommit, SCRATCH_MESSAGE } from "../../../base/git/mod.ts";
 import { checksFor } from "../../../base/policy/mod.ts";
 import type { Refusal } from "../../../gate/mod.ts";
 import type { Submission } from "../../../work/mod.ts";
@@ -15,10 +15,7 @@ export async function landAgain(
 ): Promise<TaskEnd | Refusal> {
   const { task, branch: { checkout } } = open;
   const commit = task.earlierCommit ?? "";
-  const [{ tree, parents: [base], message: old }] = await commitsBetween(checkout, {
-    from: [`${commit}^`],
-    to: [commit],
-  });
+  const { tree, parents: [base], message: old } = await readCommit(checkout, commit);
   // If `git gc` has removed the commit that landed, this is the task's candidate.
   const message = old.trim() === SCRATCH_MESSAGE
     ? await commitMessage(open, submission.round.number)

@@ -1,7 +1,7 @@
 /** A task that a run is at work on: its session, its workspace, and what its work must pass. */
 import { join, relative } from "node:path";
 import { isGone } from "../../../base/platform/mod.ts";
-import { type AskedChecks, combineChecks, type Grant } from "../../../base/policy/mod.ts";
+import type { AskedChecks, Grant } from "../../../base/policy/mod.ts";
 import { type PullRequestRound, type TaskRow, worktreeAround } from "../../../base/store/mod.ts";
 import { LmctlError, onDisk } from "../../../error.ts";
 import type { Candidate, Demands, Verdict } from "../../../gate/mod.ts";
@@ -16,8 +16,8 @@ import { holdFor, type Submission } from "../../../work/mod.ts";
 import { setUpWorkspace, type Workspace } from "../../../workspace/mod.ts";
 import type { Place } from "../../queue/mod.ts";
 import type { Slot } from "../../schedule/mod.ts";
-import { leaveOutTaken, startOfWork } from "../branch/revision.ts";
-import { earlierLinesOf, withChecksOf } from "../hand_over.ts";
+import { commitToBuildOn, leaveOutTaken } from "../branch/revision.ts";
+import { checksOfTask } from "../hand_over.ts";
 import type { LandingBranch } from "../run/landing_branch.ts";
 import { settleRound } from "../publish/round_state.ts";
 import type { GateRequest } from "../run/run_gate.ts";
@@ -68,7 +68,7 @@ export async function openTask(
   const { checkout } = branch;
   const forPullRequest = settleRound(run.store, task.id);
   const tip = forPullRequest?.onto ??
-    await startOfWork(task, { checkout, tip: (await branch.tip()).commit });
+    await commitToBuildOn(task, { checkout, tip: (await branch.tip()).commit });
   const demands = demandsOfLine(run, from.member, { grant, checkout });
   // A task that was added during the run may be on a line that the start didn't try.
   run.gate.expect(demands);
@@ -82,8 +82,7 @@ export async function openTask(
     line,
   });
   run.update(task.id, { landingBranch: branch.name, memberId: member.id });
-  const own = { commands: task.checkCommand === null ? [] : [task.checkCommand] };
-  const checks = combineChecks(withChecksOf(run.store, earlierLinesOf(task), run.checks), own);
+  const checks = checksOfTask(run.store, task, run.checks);
   const place = branch.queue.join(task.name);
   return {
     run,

@@ -3,7 +3,6 @@ import { checksFor, DEFAULT_PROBE, DEFAULT_ROUNDS } from "../../../base/policy/m
 import {
   roundsOf,
   taskById,
-  taskNamed,
   type TaskRow,
   taskTexts,
   updateTask,
@@ -28,7 +27,7 @@ import { judgeTask } from "./task_judge.ts";
 import { grantForTasks } from "../task_lines.ts";
 import { taskInstructions, taskMessage } from "./task_prompt.ts";
 import type { TaskRun } from "../run/task_run.ts";
-import { afterOf } from "../task_view.ts";
+import { tasksBefore } from "../task_view.ts";
 
 const STATES = { turn: "running", check: "checking", review: "reviewing" } as const;
 
@@ -169,9 +168,8 @@ function nextRound({ store, checks }: TaskRun, task: TaskRow, { line }: TeamMemb
 
 /** A task starts from the work of those before it, which an earlier run may have landed elsewhere. */
 async function refuseMissingWork({ run, task, branch, tip }: OpenTask): Promise<void> {
-  for (const name of afterOf(task)) {
-    const { checkout, landingBranch, landingCommit, takenIn } =
-      taskNamed(run.store, run.team, name) ?? {};
+  for (const needed of tasksBefore(run.store, task)) {
+    const { name, checkout, landingBranch, landingCommit, takenIn } = needed;
     if (
       !landingCommit || takenIn || checkout !== branch.checkout || landingBranch === branch.name
     ) continue;

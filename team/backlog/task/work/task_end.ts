@@ -12,7 +12,7 @@ import {
 import { isRevision, lacksNeededWork, NEWLY_LANDED, recordDrop } from "../branch/fates.ts";
 import { removeTaskFolder } from "./task_folder.ts";
 import { updateBlocked } from "../task_order.ts";
-import { TaskRun } from "../run/task_run.ts";
+import type { TaskRun } from "../run/task_run.ts";
 
 /** The failures that are a task's own. Any other would strike the next task too. */
 const OWN_FAILURES: readonly ErrorKind[] = [
@@ -109,5 +109,5 @@ function callForPerson(run: TaskRun, id: number, what: string): void {
   const { name, title, errorKind } = taskById(store, id);
   const text = `Task ${name} ${what}: ${title}`;
   notify(caller, { event: "failed", text, team, task: name, errorKind });
-  for (const { id } of store.transaction(() => updateBlocked(store, team))) run.announce(id);
+  for (const id of store.transaction(() => updateBlocked(store, team))) run.announce(id);
 }
