@@ -4,7 +4,13 @@ import type { Leaving } from "./branch_move.ts";
 /** As much of a commit on the branch as the plan goes by. */
 export interface PlannedCommit {
   id: string;
-  tasks: readonly { id: number; name: string; after: readonly string[]; isTaken: boolean }[];
+  tasks: readonly {
+    id: number;
+    team: string;
+    name: string;
+    after: readonly string[];
+    isTaken: boolean;
+  }[];
   /** Whether the commit that the branch is rebuilt on has its changes already. */
   isBelow: boolean;
 }
@@ -26,7 +32,9 @@ export function planRebuild(
       if (!why) continue;
       left.set(commit.id, why);
       if (why.state !== "dropped" && why.state !== "queued") continue;
-      for (const { name, isTaken } of commit.tasks) if (!isTaken) lacking.add(name.toLowerCase());
+      for (const { team, name, isTaken } of commit.tasks) {
+        if (!isTaken) lacking.add(keyOf(team, name));
+      }
     }
   }
   return left;
@@ -39,7 +47,12 @@ function whyLeaving(
 ): Leaving | undefined {
   if (isBelow) return { state: "taken", reason: null };
   if (tasks.length > 0 && tasks.every(({ id }) => leaving.has(id))) return leaving.get(tasks[0].id);
-  const needed = tasks.flatMap(({ after, isTaken }) => isTaken ? [] : after)
-    .find((name) => lacking.has(name.toLowerCase()));
+  const [needed] = tasks.flatMap(({ team, after, isTaken }) =>
+    isTaken ? [] : after.filter((name) => lacking.has(keyOf(team, name)))
+  );
   return needed === undefined ? undefined : { state: "queued", reason: `it needs ${needed}` };
+}
+
+function keyOf(team: string, name: string): string {
+  return `${team}\0${name.toLowerCase()}`;
 }

@@ -105,7 +105,7 @@ export function isWhole(found: Found | undefined): found is Found {
 }
 
 /** Finds a task's commit among the branch's, also after the person has rebased or amended it. */
-function ownCommits(commits: readonly Commit[]): (task: TaskRow) => Commit | undefined {
+export function ownCommits(commits: readonly Commit[]): (task: TaskRow) => Commit | undefined {
   const byId = new Map(commits.map((commit) => [commit.id, commit]));
   const byKey = new Map(
     commits.flatMap((commit) => taskIdsIn(commit.message).map((id) => [folderKeyIn(id), commit])),

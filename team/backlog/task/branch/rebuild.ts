@@ -1,10 +1,11 @@
 /** Makes a landing branch anew, without some commits, and moves it once. Nobody is paid for that. */
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { refuseCheckedOut, waitForLock } from "../../../base/git/mod.ts";
 import { homeFolder } from "../../../base/platform/mod.ts";
 import {
   type BranchKey,
   landingBranchRow,
+  type Store,
   taskById,
   type TaskRow,
 } from "../../../base/store/mod.ts";
@@ -19,6 +20,7 @@ import { type FlatCommit, flatten, footOf } from "./flatten.ts";
 import { type BranchState, followBranch } from "./follow.ts";
 import type { Rebuilder } from "./replay.ts";
 import { type Item, settle } from "./settle.ts";
+import { tasksOfOtherTeams } from "./other_teams.ts";
 
 export interface RebuildRequest {
   /** Whether it goes onto the base as that is now. If not, it stays on what it is built on. */
@@ -50,21 +52,24 @@ export async function rebuildBranch(
 ): Promise<Outcome | undefined> {
   const { store, caller: { signal }, options: { listener } } = rebuilder;
   const { checkout } = key;
+  const leaving = (task: TaskRow): Leaving | undefined =>
+    task.team === key.team ? request.leaving?.(task) : undefined;
   await refuseCheckedOut(checkout, key.name);
   while (true) {
     const state = await followBranch(store, key);
     if (!state) throw lostBase(landingBranchRow(store, key));
     const commits = await flatten({ ...key, base: state.base }, state.commits);
-    const items = commits.map((commit) => itemOf(rebuilder, commit, request));
+    const others = tasksOfOtherTeams(store, key, commits);
+    const items = commits.map((commit) => itemOf(store, commit, { ...request, others }));
     const revised = items.find(({ revision }) => revision);
     const builtOn = request.movesToBase(state) ? state.base : undefined;
-    const isAsked = ({ tasks }: Item): boolean => tasks.some((task) => request.leaving?.(task));
+    const isAsked = ({ tasks }: Item): boolean => tasks.some(leaving);
     if (!builtOn && !revised && !items.some(isAsked)) return undefined;
 
     const onto = builtOn ?? await footOf(checkout, state.commits);
     const to = await settle(rebuilder, items, {
       ...key,
-      ...request,
+      leaving,
       onto,
       old: state.tip,
       isNewBase: !!builtOn,
@@ -78,13 +83,20 @@ export async function rebuildBranch(
     if (outcome?.merged) revised?.revision?.landing?.(outcome.merged, outcome);
     const tasks = items.flatMap(movesOf);
     if (!await makeMove(store, key, { from: state.tip, to, builtOn, tasks })) continue;
-    for (const text of items.flatMap((item) => lostRevisions(key, item))) listener?.warned?.(text);
+    for (const text of items.flatMap((item) => warningsOf(key, item))) listener?.warned?.(text);
     return outcome;
   }
 }
 
-function itemOf({ store }: Rebuilder, commit: FlatCommit, { revision }: RebuildRequest): Item {
-  const tasks = commit.taskIds.map((id) => taskById(store, id));
+function itemOf(
+  store: Store,
+  commit: FlatCommit,
+  { revision, others }: RebuildRequest & { others: ReadonlyMap<string | undefined, TaskRow[]> },
+): Item {
+  const tasks = [
+    ...commit.taskIds.map((id) => taskById(store, id)),
+    ...others.get(commit.id) ?? [],
+  ];
   const isRevised = tasks.length === 1 && tasks[0].id === revision?.taskId && !tasks[0].taken;
   return { ...commit, tasks, revision: isRevised ? revision.entrant : undefined };
 }
@@ -113,11 +125,16 @@ function refuseLosingCommits({ name }: BranchKey, items: readonly Item[], onto: 
   );
 }
 
-/** A task that is being revised keeps its state, so nothing else tells that its old commit has left. */
-function lostRevisions({ name }: BranchKey, { tasks, leaving }: Item): string[] {
+/** Nothing else tells of another team's task, or of one that is being revised and keeps its state. */
+function warningsOf({ team, name }: BranchKey, { tasks, leaving }: Item): string[] {
   if (leaving?.state !== "queued") return [];
-  return tasks.filter((task) => isRevision(task) && !task.taken)
-    .map((task) => `the commit that ${task.name} revises has left ${name}: ${leaving.reason}`);
+  return tasks.filter(({ taken }) => !taken).flatMap((task) => {
+    const named = task.team === team ? task.name : `${task.name} of ${basename(task.team)}`;
+    if (isRevision(task)) {
+      return `the commit that ${named} revises has left ${name}: ${leaving.reason}`;
+    }
+    return task.team === team ? [] : `${named} is queued: ${leaving.reason}`;
+  });
 }
 
 /** Holds the old branch too, if that has anything which the new one lacks. */

@@ -27,6 +27,8 @@ import { defaultLines, grantForTasks } from "../task_lines.ts";
 import type { TaskRun } from "../run/task_run.ts";
 import { lineOf } from "../task_view.ts";
 import { withTaskId } from "./trailers.ts";
+import { askedChecks } from "../../../work/mod.ts";
+import { withKeptFlags } from "../run/kept_flags.ts";
 
 /** What a rebuild needs of a run. A drop with no run going makes its own. */
 export type Rebuilder = Pick<TaskRun, "caller" | "store" | "team" | "gate" | "checks" | "options">;
@@ -66,10 +68,8 @@ export async function replayCommits(
     },
   }, rebuilder.gate.slots);
 
-  const demandsOf = demandsOfTasks(rebuilder, checkout);
   const entrants = replays.map((replay) =>
-    replay.revision ??
-      entrantOf(rebuilder, replay, { checkout, demands: replay.task && demandsOf(replay.task) })
+    replay.revision ?? entrantOf(rebuilder, checkout, replay)
   );
   const stop = new AbortController();
   const submitted = entrants.map(async (entrant, at) => {
@@ -92,35 +92,33 @@ export async function replayCommits(
 }
 
 /** What each task's commit must pass. Its guards, hooks and review were for the change itself. */
-export function demandsOfTasks(rebuilder: Rebuilder, checkout: string): (task: TaskRow) => Demands {
+export function demandsOfTask(rebuilder: Rebuilder, checkout: string, task: TaskRow): Demands {
   const { caller, store, gate } = rebuilder;
-  const team = loadTeam(store, rebuilder.team);
-  return (task) => {
-    const line = lineOf(store, task);
-    const member = team.members.find(({ id }) => id === line) ?? defaultLines(team).at(0);
-    if (!member) {
-      throw new LmctlError(
-        "invalid",
-        `Cannot check ${task.name}: its team has no member that may change files`,
-      );
-    }
-    const grant = grantForTasks(caller, { team, member });
-    const { commands, protect } = checksFor(
-      checksOfTask(store, task, rebuilder.checks),
-      grant,
-      true,
+  const team = loadTeam(store, task.team);
+  const line = lineOf(store, task);
+  const member = team.members.find(({ id }) => id === line) ?? defaultLines(team).at(0);
+  if (!member) {
+    throw new LmctlError(
+      "invalid",
+      `Cannot check ${task.name}: its team has no member that may change files`,
     );
-    const demands = { ...demandsOfLine(rebuilder, member, { grant, checkout }), commands, protect };
-    gate.expect(demands);
-    return { ...demands, skip: ["guards", "hooks", "old tests"] };
-  };
+  }
+  const grant = grantForTasks(caller, { team, member });
+  const ofRun = task.team === rebuilder.team
+    ? rebuilder.checks
+    : askedChecks(caller, task.team, withKeptFlags(caller, task.team, {}).options);
+  const { commands, protect } = checksFor(checksOfTask(store, task, ofRun), grant, true);
+  const demands = { ...demandsOfLine(rebuilder, member, { grant, checkout }), commands, protect };
+  gate.expect(demands);
+  return { ...demands, skip: ["guards", "hooks", "old tests"] };
 }
 
 function entrantOf(
-  { caller: { signal }, gate, options: { listener } }: Rebuilder,
+  rebuilder: Rebuilder,
+  checkout: string,
   { original, task }: Replay,
-  { checkout, demands }: { checkout: string; demands?: Demands },
 ): Entrant {
+  const { caller: { signal }, gate, options: { listener } } = rebuilder;
   const { id: commit, tree, parents: [base] } = original;
   const message = task ? withTaskId(original.message, task) : original.message;
   return {
@@ -129,7 +127,8 @@ function entrantOf(
     signal,
     async judge(merged, trial) {
       // These very files have passed, or the person has made them so.
-      if (!task || !demands || merged.tree === tree) return {};
+      if (!task || merged.tree === tree) return {};
+      const demands = demandsOfTask(rebuilder, checkout, task);
       const { files } = await changesBetween(checkout, merged.base, merged.tree);
       return guardProtectedPaths(files, demands) ?? await gate.judge(merged, demands, {
         ...trial,

@@ -8,7 +8,7 @@ import { afterOf } from "../task_view.ts";
 import type { Leaving } from "./branch_move.ts";
 import type { FlatCommit } from "./flatten.ts";
 import { planRebuild } from "./plan_rebuild.ts";
-import { demandsOfTasks, type Rebuilder, replayCommits } from "./replay.ts";
+import { demandsOfTask, type Rebuilder, replayCommits } from "./replay.ts";
 import { commitAlone } from "../run/run_gate.ts";
 
 /** A commit of the branch, and what the rebuild has made of it so far. */
@@ -25,7 +25,7 @@ export interface Settling extends BranchKey {
   onto: string;
   /** Whether that is the base as it is now. */
   isNewBase: boolean;
-  leaving?(task: TaskRow): Leaving | undefined;
+  leaving(task: TaskRow): Leaving | undefined;
 }
 
 /** Replays the commits that stay, again if one has passed that needs one that didn't. It gives the tip. */
@@ -37,7 +37,7 @@ export async function settle(
   const { isNewBase } = place;
   const leaving = new Map<number, Leaving>();
   for (const task of items.flatMap(({ tasks }) => tasks)) {
-    const why = place.leaving?.(task);
+    const why = place.leaving(task);
     if (why) leaving.set(task.id, why);
   }
   const planned = items.map(({ id, tasks, isInBase }) => ({
@@ -97,7 +97,7 @@ async function refuseBrokenCheck(
   const failed = kept.find(({ outcome }) => outcome?.refusal?.failedCheck);
   const refusal = failed?.outcome?.refusal;
   if (!failed || !refusal || !old) return;
-  const demands = demandsOfTasks(rebuilder, checkout)(failed.tasks[0]);
+  const demands = demandsOfTask(rebuilder, checkout, failed.tasks[0]);
   const commit = isNewBase ? onto : old;
   const tip = { commit, tree: await treeOf(checkout, commit) };
   if (!isNewBase) {

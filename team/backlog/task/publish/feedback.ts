@@ -9,7 +9,7 @@ import {
 import { LmctlError } from "../../../error.ts";
 import { command, count, excerpt, someOf } from "../../../words.ts";
 import type { CiCheck, Forge } from "../../forge/mod.ts";
-import { demandsOfTasks } from "../branch/replay.ts";
+import { demandsOfTask } from "../branch/replay.ts";
 import { treeOf } from "../../../base/git/mod.ts";
 import { secretBlanker } from "./blank.ts";
 import { type Look, waiting } from "./publishing.ts";
@@ -35,7 +35,7 @@ export async function readComments(
     const comments = found.get(row.forgeId ?? "")?.filter(({ replyKey }) => !replyKey);
     if (!comments) continue;
     const task = taskById(store, row.taskId);
-    const blank = await secretBlanker(checkout, demandsOfTasks(look, checkout)(task));
+    const blank = await secretBlanker(checkout, demandsOfTask(look, checkout, task));
     let told = 0;
     for (const { isFromWriter, asksForChange, place = null, thread = null, ...said } of comments) {
       const state = isFromWriter && asksForChange ? "new" : "shown";
@@ -118,7 +118,7 @@ export async function answerFeedback(
   refuseMoreRounds(look, task, { roundsAlone, what });
   if (!look.queued) throw waiting(what, `${command("task", "run", "--publish")} gives it a round`);
 
-  const blank = await secretBlanker(checkout, demandsOfTasks(look, checkout)(task));
+  const blank = await secretBlanker(checkout, demandsOfTask(look, checkout, task));
   const checks = fresh.length > 0 ? (await forge.checks([head])).get(head) ?? [] : [];
   const failures: { name: string; log: string }[] = [];
   for (const check of checks.filter(({ name }) => fresh.includes(`${head} ${name}`))) {

@@ -3,7 +3,7 @@ import type { PullRequestRow, TaskRow } from "../../../base/store/mod.ts";
 import { asError } from "../../../error.ts";
 import { sleep } from "../../../time.ts";
 import { type Forge, patienceMs } from "../../forge/mod.ts";
-import { demandsOfTasks } from "../branch/replay.ts";
+import { demandsOfTask } from "../branch/replay.ts";
 import { type Look, nameOf, waiting } from "./publishing.ts";
 import { rowOfBranch } from "./stacks.ts";
 import { describe, replyText } from "./texts.ts";
@@ -62,7 +62,7 @@ async function open(
   const draft = row.draft || look.draft;
   const texts = await describe(task, {
     message: (await readCommit(checkout, task.landingCommit ?? "")).message,
-    demands: demandsOfTasks(look, checkout)(task),
+    demands: demandsOfTask(look, checkout, task),
     forge,
     template,
     below: rowOfBranch(look, baseBranch)?.number,

@@ -4,7 +4,7 @@ import { approvedWorkOf, type PullRequestRow, type TaskRow } from "../../../base
 import { LmctlError } from "../../../error.ts";
 import type { Candidate, Demands, Refusal, Verdict } from "../../../gate/mod.ts";
 import { command } from "../../../words.ts";
-import { demandsOfTasks } from "../branch/replay.ts";
+import { demandsOfTask } from "../branch/replay.ts";
 import { conflictRefusal } from "../work/landing.ts";
 import { parentsFor, type Proposal } from "./proposals.ts";
 import { holdCommits, type Look, nameOf, waiting } from "./publishing.ts";
@@ -27,7 +27,7 @@ export async function tryProposal(
     throw waiting(`${nameOf(look, next.baseBranch)} has all its changes already`);
   }
   if (`${parents}` !== head || proposal.tree !== await treeOf(checkout, head)) {
-    const blank = await blankerFor(task, demandsOfTasks(look, checkout)(task));
+    const blank = await blankerFor(task, demandsOfTask(look, checkout, task));
     const message = await blank((await readCommit(checkout, task.landingCommit ?? "")).message);
     const base = parents[parents.length - 1];
     const commit = await scratchCommit(checkout, proposal.tree, [base]);
@@ -82,7 +82,7 @@ async function judge(
     ...hasNewWork ? [] : ["guards" as const],
     ...options.noVerify ? ["hooks" as const] : [],
   ];
-  const demands = { ...demandsOfTasks(look, candidate.checkout)(task), protect: [], skip };
+  const demands = { ...demandsOfTask(look, candidate.checkout, task), protect: [], skip };
   const request = { signal, of: { taskId: task.id, round: task.rounds } };
   // Having landed isn't enough: the run that landed it may not have known a secret as one.
   const approved = task.memberId === null ? [] : approvedWorkOf(store, task.memberId);
@@ -98,7 +98,7 @@ async function refuseBrokenBase(
   { base: commit, baseBranch }: Proposal["change"],
 ): Promise<void> {
   const { remote: { checkout }, gate, caller: { signal } } = look;
-  const demands = demandsOfTasks(look, checkout)(task);
+  const demands = demandsOfTask(look, checkout, task);
   const commands = demands.commands.filter((each) => each !== task.checkCommand);
   const { refusal } = await look.known.verdicts.get(`base ${commit} ${commands}`, async () => {
     const base = commitAlone(checkout, { commit, tree: await treeOf(checkout, commit) });
