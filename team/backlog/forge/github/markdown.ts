@@ -3,12 +3,16 @@
 const CODE = /\\.|^(?<fence>`{3,}|~{3,})[^]*?^\k<fence>|`[^`\n]+`/;
 const HTML_COMMENT = /<!--[^]*?(?:-->|(?![^]))/;
 const LINK_DEFINITION = /^ {0,3}\[[^\]\n]+\]: *(?:#|<>).*/;
-const CODE_OR_HIDDEN = `(${CODE.source})|${HTML_COMMENT.source}|${LINK_DEFINITION.source}`;
+const ALT_TEXT = /(?<=!\[)(?:\\.|[^[\]\\]|\[[^[\]]*\])+(?=\][([])/;
+const LINK_TITLE = /\s(?<=\]\(\S+\s)\s*(?:"[^"]*"|'[^']*'|\([^()]*\))(?=\s*\))/;
+const ATTRIBUTE = /\s(?=alt|title)(?<=<(?:img|a)\b[^<>]*)\w+=(?:"[^"]*"|'[^']*')/;
+const HIDDEN = [HTML_COMMENT, LINK_DEFINITION, ALT_TEXT, LINK_TITLE, ATTRIBUTE];
+const CODE_OR_HIDDEN = [...HIDDEN.map(({ source }) => source), `(${CODE.source})`].join("|");
 const LEFT_OUT = "> (a quotation of someone else is left out)";
 
-/** Without the comments and the characters that GitHub doesn't show. */
+/** Without what GitHub doesn't show: comments, images' alt texts, links' titles, and some characters. */
 export function visible(markdown: string): string {
-  return withoutTags(markdown.replace(new RegExp(CODE_OR_HIDDEN, "gm"), "$1"));
+  return withoutTags(markdown.replace(new RegExp(CODE_OR_HIDDEN, "gim"), "$1"));
 }
 
 /** Unicode's tag characters spell out text that a model reads and no screen shows. */
