@@ -1,4 +1,4 @@
-import { commitTree, mergedTree, scratchCommit } from "../../base/git/mod.ts";
+import { commitTree, replayTree } from "../../base/git/mod.ts";
 import type { Candidate } from "../../gate/mod.ts";
 import type { Merge, Tip } from "./merge_queue.ts";
 
@@ -10,11 +10,7 @@ export async function mergeOnto(candidate: Candidate, below: Tip): Promise<Merge
   const { checkout, base, message } = candidate;
   const { tree, conflicts } = base === below.commit
     ? { tree: candidate.tree, conflicts: [] }
-    : await mergedTree(
-      checkout,
-      candidate.commit,
-      await scratchCommit(checkout, below.tree, [base]),
-    );
+    : await replayTree(checkout, candidate, below.tree);
   if (conflicts.length > 0) return { conflicts };
   if (tree === below.tree) return {};
   const commit = await commitTree(checkout, { tree, parents: [below.commit], message });

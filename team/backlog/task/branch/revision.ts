@@ -75,7 +75,8 @@ export async function refuseRemovedWork(
   const { checkout, name } = branch;
   for (const needed of tasksBefore(store, task)) {
     if (!landsOn(needed, branch) || needed.state !== "landed" || needed.taken) continue;
-    if (await hasCommit(checkout, (await branch.tip()).commit, needed.landingCommit)) continue;
+    const [{ commit: tip }, { landingCommit }] = [await branch.tip(), needed];
+    if (tip === landingCommit || await hasCommit(checkout, tip, landingCommit)) continue;
     await followBranch(store, { team: task.team, checkout, name });
     break;
   }
@@ -88,7 +89,6 @@ export async function hasCommit(
   tip: string,
   commit: string | null,
 ): Promise<boolean> {
-  if (commit === tip) return true;
   return commit !== null && (await existingCommits(checkout, [commit])).size > 0 &&
     await isAncestor(checkout, commit, tip);
 }
