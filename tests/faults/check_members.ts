@@ -1,7 +1,7 @@
 /** What must hold of members, their processes and their teamfiles. Each check yields its faults. */
-import { until } from "../support/sandbox.ts";
 import { ACTIONS } from "./actions.ts";
 import { NO_ROOM } from "./disk.ts";
+import { processesLeft } from "./processes.ts";
 import { MEMBERS, NOTES, TEAMFILES, type World } from "./world.ts";
 
 export function* oneTurnAtOnce(world: World) {
@@ -44,10 +44,8 @@ export async function* nobodyStuck(world: World) {
 }
 
 export async function* noProcessLeft(world: World) {
-  const none = async () => (await world.processes()).length === 0;
   // A detached lmctl may be on its way out. An orphaned stand-in never ends by itself.
-  await until("no process is left", none, 20_000).catch(() => {});
-  for (const { command } of await world.processes()) yield `still running: ${command}`;
+  for (const { command } of await processesLeft(world)) yield `still running: ${command}`;
 }
 
 export async function* teamfilesWhole(world: World) {

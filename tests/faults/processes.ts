@@ -33,11 +33,27 @@ export function signal(pid: number, name: Deno.Signal | 0) {
   }
 }
 
-/** Stops one of a sandbox's processes for a while, as Ctrl-Z does, or all, as a laptop's lid does. */
+/** Waits until a sandbox's processes have ended, and gives those that haven't by the limit. */
+export async function processesLeft(box: Sandbox, limitMs = 20_000) {
+  for (const deadline = Date.now() + limitMs;;) {
+    const left = await processesOf(box);
+    if (left.length === 0 || Date.now() > deadline) return left;
+    // Signal 0 costs far less than `ps`, but takes a zombie for alive.
+    for (let looks = 0; looks < 40 && left.some(({ pid }) => signal(pid, 0)); looks++) {
+      await sleep(25);
+    }
+  }
+}
+
+/**
+ * Stops one of a sandbox's processes for a while, as Ctrl-Z does, or all, as a laptop's lid does. It
+ * gives whether it has stopped any.
+ */
 export async function freezeSome(box: Sandbox, dice: Dice) {
   const all = await processesOf(box);
   const frozen = all.length === 0 || dice.chance(0.3) ? all : [dice.pick(all)];
-  for (const { pid } of frozen) signal(pid, "SIGSTOP");
+  const stopped = frozen.filter(({ pid }) => signal(pid, "SIGSTOP"));
   await sleep(dice.upTo(2000));
-  for (const { pid } of frozen) signal(pid, "SIGCONT");
+  for (const { pid } of stopped) signal(pid, "SIGCONT");
+  return stopped.length > 0;
 }

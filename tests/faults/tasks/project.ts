@@ -1,66 +1,69 @@
-/** A repository whose set-up, check and git can be held at a chosen step, and tasks for it. */
-import { findProgram } from "../../../team/base/platform/programs.ts";
+/** A repository whose set-up, check and git can be held at a chosen step, with its runner and remote. */
+import { BareRepository } from "../../github/support/bare_repository.ts";
+import type { GitHubStandIn } from "../../github/support/stand_in.ts";
+import { SshHosts } from "../../runners/support/ssh_hosts.ts";
 import { Repository } from "../../support/repository.ts";
+import { Disk } from "../disk.ts";
+import { ROUNDS } from "./backlog.ts";
+import { GIT, Steps } from "./steps.ts";
 
-export const BRANCH = "lmctl/team/landed";
-export const ROUNDS = 2;
+export interface ProjectOptions {
+  /** It takes the place of the lmctl under test. */
+  program?: string;
+  /** Runs the checks on an ssh host, in its sandbox or not. That takes root. */
+  ssh?: "confined" | "unconfined";
+  /** Where tasks are published. */
+  remote?: "bare" | "github";
+}
 
-const TEAM = `_DEFAULTS_ setup="sh setup.sh" check="sh check.sh" rounds=${ROUNDS}
-_MEMBER_ alias=Lead provider=mock
+const MEMBERS = `_MEMBER_ alias=Lead provider=mock
 _MEMBER_ alias=Coder provider=mock reviewer=Reviewer
 _MEMBER_ alias=Limited provider=claude fallback=mock reviewer=Reviewer
 _MEMBER_ alias=Reviewer provider=mock access=read
 `;
 
-/** `reach STEP` is true for the one process that comes to the step that the round is waiting for. */
-const REACH =
-  `reach() { [ -e "$HOME/await-$1" ] && mv "$HOME/await-$1" "$HOME/reached" 2>/dev/null; }`;
-/** A set-up or check that is held never ends, so only lmctl can end it. */
-const HANG = `while [ -d "$HOME" ]; do sleep 1; done`;
+/** It fails on a file that says "bad", on two files that don't go together, and on two of three. */
+const RULES = `
+for left in *-left.txt; do [ -e "\${left%left.txt}right.txt" ] && status=1; done
+set -- *-of-three.txt; [ $# = 2 ] && status=1
+for file in *.txt; do
+  [ -e "$file" ] && while read -r line; do
+    [ "$line" != "bad fixable" ] || echo "!write $file good"
+    case $line in bad* | "<<<<<<<"*) echo "$file: $line"; status=1 ;; esac
+  done < "$file"
+done
+exit \${status:-0}
+`;
 
-const FILES = {
-  // It fails on a file that says "bad", on two files that don't go together, and on two of three.
-  "rules.sh": `
-for file in $(grep -l "bad fixable" *.txt 2>/dev/null); do echo "!write $file good"; done
-for left in *-left.txt; do [ -e "\${left%left.txt}right.txt" ] && exit 1; done
-[ "$(ls *-of-three.txt 2>/dev/null | grep -c .)" = 2 ] && exit 1
-! grep -E "^bad|^<<<<<<<" *.txt 2>/dev/null | grep .
-`,
-  "setup.sh": `${REACH}
+/** A set-up or check that is held never ends, so only lmctl can end it. */
+const HANG = `while [ -d "$steps" ]; do sleep 1; done`;
+
+const SETUP = `
 : > half-set-up
-case $PWD in */checkouts/*) reach check-setup ;; *) reach setup ;; esac && ${HANG}
+case $PWD in */worktrees/*) reach setup ;; *) reach check-setup ;; esac && ${HANG}
 : > set-up
-`,
-  "check.sh": `${REACH}
+`;
+
+const CHECK = `
 [ -e set-up ] || exit 2
-ls written-by-check-* >> "$HOME/inherited" 2>/dev/null
+for file in written-by-check-*; do [ ! -e "$file" ] || echo "$file" >> "$steps/inherited"; done
 : > "written-by-check-$$"
 reach check && ${HANG}
+set -- $(${GIT} log -1 --format='%T %(trailers:key=Task)')
+tree=$1
 # Unlike a candidate, a merged result already has the message that it is to land with.
-if git log -1 --format=%B | grep -q ^Task:; then
+if [ "$2" ]; then
   reach recheck && ${HANG}
-  while [ -e "$HOME/await-queue" ]; do sleep 0.05; done
+  while [ -e "$steps/await-queue" ]; do sleep 0.2; done
   # The third of three passes on top of the second, before the second is known to fail.
-  case $(ls *-of-three.txt 2>/dev/null | grep -c .) in
-  2) for n in 1 2 3 4 5 6 7 8 9; do [ -e "$HOME/three" ] || sleep 1; done; sleep 0.5 ;;
-  3) : > "$HOME/three" ;;
+  set -- *-of-three.txt
+  case $# in
+  2) for n in 1 2 3 4 5 6 7 8 9; do [ -e "$steps/three" ] || sleep 1; done; sleep 0.5 ;;
+  3) : > "$steps/three" ;;
   esac
 fi
-sh rules.sh
-`,
-};
-
-/** The steps that git takes, each with a pattern for its arguments. */
-export const GIT_STEPS = {
-  checkout: '*" read-tree --reset -u "*',
-  snapshot: '*" write-tree"',
-  candidate: '*" update-ref "*" refs/lmctl/tasks/"*',
-  review: '*" diff-tree "*" --patch "*',
-  merge: '*" merge-tree "*',
-  "rebase-files": '*" checkout-index "*',
-  "rebase-index": '*" read-tree --reset -i "*',
-  landing: `*" update-ref "*" refs/heads/${BRANCH} "*`,
-};
+(. ./rules.sh) && echo "$tree" >> "$steps/passed"
+`;
 
 /** This claude is always at a usage limit, so a stand-in does the tasks that Limited is given. */
 const LIMITED_CLAUDE = `#!/bin/sh
@@ -70,69 +73,71 @@ echo '{"type":"result","is_error":true,"api_error_status":429,"result":"usage li
 exit 1
 `;
 
-/** A task, the one file that it writes, and the states in which it may end. */
-export interface Planned {
-  id: string;
-  file?: string;
-  script: string;
-  after?: string[];
-  ends: string[];
-  /** Whether the round has given it fresh rounds with `task retry`. */
-  retried?: boolean;
-}
+export class Project {
+  box: Repository;
+  steps: Steps;
+  disk?: Disk;
+  hosts?: SshHosts;
+  remote?: BareRepository;
+  hub?: GitHubStandIn;
+  #parts: AsyncDisposableStack;
 
-const writes = (id: string, text = id, file = `${id}.txt`): Planned => (
-  { id, file, script: `!write ${file} ${text}\n!say VERDICT: approve`, ends: ["landed"] }
-);
-const EITHER = { ends: ["landed", "failed"] };
+  static async open({ program, ssh, remote }: ProjectOptions) {
+    await using parts = new AsyncDisposableStack();
+    const project = new Project();
+    if (ssh) project.hosts = parts.use(await SshHosts.start());
+    if (remote === "github") {
+      // Loading this installs gh.
+      const { GitHubStandIn } = await import("../../github/support/stand_in.ts");
+      project.hub = parts.use(new GitHubStandIn());
+    }
+    const box = project.box = parts.use(await Repository.with(MEMBERS));
+    if (program) box.program("lmctl", [program]);
+    for (const name of ["mv", "date"]) box.link(name);
+    box.writeScript(`${box.bin}/claude`, LIMITED_CLAUDE);
+    // A host has a /tmp of its own.
+    const steps = project.steps = parts.use(new Steps(box, ssh ? "/srv" : box.root));
+    const keys = `setup="sh setup.sh" check="sh check.sh" rounds=${ROUNDS}`;
+    box.write(
+      "team.lmctl",
+      `_DEFAULTS_ ${keys}${ssh ? ` expose=${steps.folder}:rw` : ""}\n${MEMBERS}`,
+    );
+    box.write("rules.sh", RULES);
+    box.write("setup.sh", steps.script + SETUP);
+    box.write("check.sh", steps.script + CHECK);
+    await box.commit();
+    if (ssh) project.#useHost(ssh);
+    if (remote) await project.#addRemote();
+    project.disk = parts.use(Disk.under(box));
+    project.#parts = parts.move();
+    return project;
+  }
 
-/** Each gives some tasks whose ids begin with a tag. */
-export const GROUPS: Record<string, (tag: string) => Planned[]> = {
-  chain: (tag) => [writes(`${tag}-a`), { ...writes(`${tag}-b`), after: [`${tag}-a`] }],
-  clash: (tag) => ["left", "right"].map((side) => ({ ...writes(`${tag}-${side}`), ...EITHER })),
-  conflict: (tag) =>
-    ["a", "b"].map((side) => ({ ...writes(`${tag}-${side}`, side, `${tag}.txt`), ...EITHER })),
-  // A resumed task is sent its text again, and so may write the mistake again in its last round.
-  mended: (tag) => [{ ...writes(`${tag}-a`, "bad fixable"), ...EITHER }, writes(`${tag}-b`)],
-  broken: (tag) => [
-    { ...writes(`${tag}-a`, "bad"), ends: ["failed"] },
-    { ...writes(`${tag}-b`), after: [`${tag}-a`], ends: ["blocked"] },
-  ],
-  rejected: (tag) => [
-    { id: `${tag}-a`, script: `!write ${tag}.txt x\n!say VERDICT: reject`, ends: ["failed"] },
-    { id: `${tag}-b`, script: "!say VERDICT: approve", ends: ["unchanged"] },
-  ],
-};
+  [Symbol.asyncDispose]() {
+    return this.#parts.disposeAsync();
+  }
 
-/** Enough tasks to fill the queue. */
-export const crowd = (tag: string) => [..."abcdef"].map((letter) => writes(`${tag}-${letter}`));
+  #useHost(ssh: ProjectOptions["ssh"]) {
+    // The default exchange of keys costs more than a whole check.
+    this.box.program("ssh", [...this.hosts!.programs.ssh, "-oKexAlgorithms=curve25519-sha256"]);
+    const table = `ssh = ["build1"]\nslots = 4\nsandbox = ${ssh === "confined"}`;
+    this.box.write(
+      `${this.box.lmctlHome}/config.toml`,
+      `runner = "lab"\n[runners.lab]\n${table}\n`,
+    );
+  }
 
-/** Any one of them passes, and so do all three, but no two. */
-export const three = () =>
-  [..."abc"].map((letter) => ({ ...writes(`${letter}-of-three`), ...EITHER }));
-
-/** `program` takes the place of the lmctl under test. */
-export async function openProject(program?: string) {
-  const box = await Repository.with(TEAM, FILES);
-  if (program) box.program("lmctl", [program]);
-  for (const name of ["mv", "date"]) box.link(name);
-  box.writeScript(`${box.bin}/claude`, LIMITED_CLAUDE);
-  Deno.removeSync(`${box.bin}/git`);
-  // It stops after a command has had its effect, and before lmctl has heard so.
-  const git = `#!/bin/sh
-${REACH}
-${findProgram("git")} "$@" || exit
-case " $*" in
-${Object.entries(GIT_STEPS).map(([step, pattern]) => `${pattern}) reach ${step} ;;`).join("\n")}
-*) false ;;
-esac || exit 0
-while [ -e "$HOME/reached" ]; do sleep 0.02; done
-`;
-  box.writeScript(`${box.bin}/git`, git);
-  return box;
-}
-
-export function addPlanned(box: Repository, tasks: Planned[]) {
-  const list = tasks.map(({ id, script, after }) => ({ id, title: id, body: script, after }));
-  return box.ok(["task", "add", "--from", "-"], { stdin: JSON.stringify(list) });
+  async #addRemote() {
+    const { box, hub, steps } = this;
+    this.remote = hub?.repo ?? new BareRepository(box.root, "remote");
+    // Its logs then tell of every push.
+    this.remote.git("config", "core.logAllRefUpdates", "always");
+    if (hub) {
+      hub.trouble = ({ what }) =>
+        what.includes("createPullRequest") && steps.reach("pull-request") ? "stall" : undefined;
+      return await hub.connect(box);
+    }
+    await box.git(["remote", "add", "origin", this.remote.dir]);
+    await box.git(["push", "-qu", "origin", "main"]);
+  }
 }

@@ -1,11 +1,10 @@
-/** One round of the fault test for tasks: runs are killed one after another, and a last one ends. */
-import { settlesWithin } from "../../../team/time.ts";
-import type { Repository } from "../../support/repository.ts";
-import type { Running } from "../../support/running.ts";
+/** One round of the fault test for tasks: runs, drops and publishing are killed one after another. */
+import { cpSync } from "node:fs";
 import { until } from "../../support/sandbox.ts";
 import { Dice } from "../dice.ts";
-import { Disk, LAST_BYTES, NO_ROOM } from "../disk.ts";
-import { freezeSome, processesOf } from "../processes.ts";
+import { NO_ROOM } from "../disk.ts";
+import { Backlog, GROUPS, plain, three } from "./backlog.ts";
+import { publishedOnce, unpublished } from "./check_published.ts";
 import {
   checksStartClean,
   everyCommitPasses,
@@ -14,164 +13,191 @@ import {
   repositoryWhole,
   tasksAccountedFor,
 } from "./checks.ts";
-import {
-  addPlanned,
-  crowd,
-  GIT_STEPS,
-  GROUPS,
-  openProject,
-  type Planned,
-  three,
-} from "./project.ts";
+import { type Card, Deck } from "./deck.ts";
+import { FULL_QUEUE, Killer } from "./killer.ts";
+import { Project, type ProjectOptions } from "./project.ts";
+import { GIT_STEPS } from "./steps.ts";
 
-/**
- * Where a run is killed: in the set-up of a task's folder or of a clean checkout, in a check, with
- * the queue full, just
- * after one of the git commands that take, review, merge and land a task's work, as a landed task's
- * folder is removed, or at any moment. Each comes up in turn.
- */
-const STEPS = [
-  ...["setup", "check-setup", "check", "recheck", "queue"],
-  ...Object.keys(GIT_STEPS),
-  ...["removal", "any", "any"],
-];
-const STRAY_FAILURE = /^\s+at .*:\d+|^error:/m;
+export interface RoundOptions extends ProjectOptions {
+  seed: number;
+  kills: number;
+  /** It ends the kills early. The checks still follow. */
+  stop?: AbortSignal;
+  /** Where the round's folder is copied to if it finds a fault. */
+  keepIn?: string;
+}
+
 const CHECKS = {
+  publishedOnce,
   everyCommitPasses,
   tasksAccountedFor,
   checksStartClean,
   repositoryWhole,
   nothingLeftOver,
 };
+const MOST_MISSES = 12;
+/** Without the flag, an ssh host's checks would run one at a time, since they share a folder. */
+const RUN = ["task", "run", "--checks", "4"];
 
 /** Gives the faults that were found, each after the name of its check, and what the round did. */
-export async function runTaskRound(options: { seed: number; kills: number; program?: string }) {
-  await using box = await openProject(options.program);
-  using disk = Disk.under(box);
-  const planned: Planned[] = [];
-  const add = (tasks: Planned[]) => (planned.push(...tasks), addPlanned(box, tasks));
-  const groups = Object.values(GROUPS);
-  const kills: Record<string, number> = {};
-  const faults: string[] = [];
-  let freezes = 0;
-
-  for (let life = 0, killed = 0, misses = 0, idle = true; killed < options.kills; life++) {
-    const dice = new Dice(options.seed, "tasks", life);
-    const step = STEPS[(options.seed + killed) % STEPS.length];
-    // Every step gets a SIGKILL before it gets a SIGTERM, after which lmctl can still tidy up.
-    const gently = (step === "any" || killed >= STEPS.length) && dice.chance(0.4);
-    const addGroup = (tag: string) =>
-      add(groups[(options.seed + planned.length / 2) % groups.length](tag));
-    if (disk && !idle && life % 3 === 0) {
-      await addGroup(`f${life}`);
-      const { stderr } = await runOnFullDisk(box, dice, disk);
-      const isExplained = NO_ROOM.test(stderr) && !/^\s+at .*:\d+/m.test(stderr);
-      if (STRAY_FAILURE.test(stderr) && !isExplained) faults.push(`noStrayFailure: ${stderr}`);
-    }
-    if (step === "queue") await add(crowd(`q${life}`));
-    else if (idle || life % 2 === 0) await addGroup(`g${life}`);
-    const freezing = dice.chance(0.2);
-    if (freezing) freezes++;
-    const { signal, stderr } = await runUntilKilled(box, dice, { step, gently, freezing });
-    if (STRAY_FAILURE.test(stderr)) faults.push(`noStrayFailure: ${stderr}`);
-    idle = signal === undefined;
-    misses = idle ? misses + 1 : 0;
-    if (misses > groups.length) {
-      faults.push(`everyStepReached: no run came to ${step}. The last said: ${stderr}`);
-      break;
-    }
-    if (idle) continue;
-    for await (const fault of noProcessLeft(box)) faults.push(`noOrphanGoesOn: ${step}: ${fault}`);
-    kills[`${step} ${signal}`] = (kills[`${step} ${signal}`] ?? 0) + 1;
-    killed++;
-    if (dice.chance(0.3)) await collectGarbage(box);
-  }
-
-  // An agent that can't write its file fails its task, and says why.
-  for (const { id, state, reason } of Object.values(await box.tasks())) {
-    if (!disk || state !== "failed" || !NO_ROOM.test(reason)) continue;
-    await box.ok(["task", "retry", id]);
-    planned.find((task) => task.id === id)!.retried = true;
-  }
-  // The kills above may all have struck checks of tasks that never land. This one must land.
-  await box.run(["task", "run", "--allow-failing"]);
-  await add(GROUPS.chain("cut"));
-  const run = box.start(["task", "run", "--allow-failing"]);
-  const release = await holdAt(box, run, { step: "check", dice: undefined });
-  await run.end("SIGKILL");
-  release();
-
-  // These two start from one commit, so only the check of the merged result can keep one out.
-  await add(GROUPS.clash("last"));
-  await box.run(["task", "run", "--parallel", "64"]);
-  // A pass on top of work that then fails must count for nothing.
-  await add(three());
-  await box.run(["task", "run", "--parallel", "64"]);
-  for (const [name, check] of Object.entries(CHECKS)) {
-    for await (const fault of check(box, planned)) faults.push(`${name}: ${fault}`);
+export async function runTaskRound(options: RoundOptions) {
+  await using project = await Project.open(options);
+  const round = new Round(project, options);
+  const { box, remote, hub } = project;
+  const { faults, kills, troubles, total, history } = await round.play();
+  if (faults.length > 0 && options.keepIn) {
+    box.write(`${box.root}/history`, [...history, "## Faults", ...faults].join("\n"));
+    cpSync(box.root, options.keepIn, { recursive: true, verbatimSymlinks: true });
   }
   const states = box.query("SELECT state, count(*) FROM tasks GROUP BY 1").map(Object.values);
-  const [{ standInTurns }] = box.query("SELECT count(stand_in) AS standInTurns FROM turns");
-  const troubles = { freezes, fullDisks: disk?.fills ?? 0 };
-  return { faults, counts: { kills, troubles, standInTurns, tasks: Object.fromEntries(states) } };
-}
-
-/** Has git throw away all that no ref holds, which is safe only while no other git writes. */
-async function collectGarbage(box: Repository) {
-  const isGit = ({ command }) => /\bgit /.test(command);
-  await until("the run's git has ended", async () => !(await processesOf(box)).some(isGit));
-  await box.git(["gc", "--quiet", "--prune=now"]);
-}
-
-/** Fills the disk under a run, just after a git command or at any moment, and then stops the run. */
-async function runOnFullDisk(box: Repository, dice: Dice, disk: Disk) {
-  const run = box.start(["task", "run", "--allow-failing"]);
-  const step = dice.pick([...Object.keys(GIT_STEPS), "any", "any", "any"]);
-  const release = await holdAt(box, run, { step, dice });
-  const full = disk.fill(dice.pick(LAST_BYTES));
-  release();
-  await settlesWithin(run.done, dice.upTo(1000));
-  full[Symbol.dispose]();
-  await settlesWithin(run.done, dice.upTo(300));
-  return await run.end();
-}
-
-/** It gives no signal if the run ended before it came to that step. */
-async function runUntilKilled(box: Repository, dice: Dice, { step, gently, freezing }) {
-  // The check of the starting commit would otherwise take most of the kills.
-  const run = box.start(["task", "run", ...dice.chance(0.8) ? ["--allow-failing"] : []]);
-  const frozen = freezing &&
-    settlesWithin(run.done, dice.upTo(600)).then(() => freezeSome(box, dice));
-  const release = await holdAt(box, run, { step, dice });
-  await frozen;
-  const signal = run.exited ? undefined : gently ? "SIGTERM" : "SIGKILL";
-  const ended = run.end(signal);
-  release();
-  return { signal, stderr: (await ended).stderr };
-}
-
-/** Waits until a run has come to a step or has ended. The function that it gives lets git go on. */
-async function holdAt(box: Repository, run: Running, { step, dice }) {
-  const [awaited, reached] = [`${box.home}/await-${step}`, `${box.home}/reached`];
-  if (step === "any") {
-    await until("the run starts", () => run.stderr !== "" || run.exited);
-    await settlesWithin(run.done, dice.upTo(600));
-  } else if (step === "queue") {
-    box.write(awaited, "");
-    const sql = "SELECT count(*) AS n FROM task_runs, json_each(queue_json) WHERE pid = ?";
-    await until("the queue is full", () => box.query(sql, run.pid)[0].n >= 4 || run.exited);
-    // Half of the kills come as the queue's checks end and its commits land.
-    if (dice.chance(0.5)) {
-      Deno.removeSync(awaited);
-      await settlesWithin(run.done, dice.upTo(300));
-    }
-  } else if (step === "removal") {
-    await until("a task lands", () => /^\S+ landed/m.test(run.stderr) || run.exited);
-  } else {
-    box.write(awaited, "");
-    await until(`the run reaches ${step}`, () => box.exists(reached) || run.exited);
-  }
-  return () => {
-    for (const file of [awaited, reached]) if (box.exists(file)) Deno.removeSync(file);
+  const work = {
+    ...box.query("SELECT count(stand_in) AS standInTurns FROM turns")[0],
+    ...round.work,
+    pushedBranches: remote ? remote.tips().size - 1 : 0,
+    pullRequests: hub?.pulls.length ?? 0,
   };
+  const onSsh = { killsWithSshRunner: options.ssh ? total : 0 };
+  const tasks = Object.fromEntries(states);
+  return { faults, counts: { kills, troubles: { ...troubles, ...onSsh }, work, tasks } };
+}
+
+class Round {
+  readonly work = { drops: 0, returns: 0, collections: 0 };
+  readonly #backlog: Backlog;
+  readonly #killer: Killer;
+  readonly #deck: Deck;
+  #dice: Dice;
+  #groups = 0;
+
+  constructor(readonly project: Project, readonly options: RoundOptions) {
+    this.#backlog = new Backlog(project.box);
+    this.#killer = new Killer(project);
+    this.#deck = new Deck(project);
+  }
+
+  async play() {
+    try {
+      await this.#kill();
+      await this.#finish();
+      for (const [name, check] of Object.entries(CHECKS)) {
+        await this.#note(name, check(this.project, this.#backlog));
+      }
+    } catch (thrown) {
+      this.#killer.faults.push(`roundEnds: ${thrown.stack}`);
+    }
+    return this.#killer;
+  }
+
+  async #kill() {
+    const { seed, kills, stop } = this.options;
+    const backlog = this.#backlog;
+    await backlog.add(plain("first", 2));
+    // The round's end has one more kill.
+    for (let life = 0, misses = 0; this.#killer.total < kills - 1 && !stop?.aborted; life++) {
+      const dice = this.#dice = new Dice(seed, "tasks", life);
+      const card = this.#deck.draw(dice, {
+        run: true,
+        drop: backlog.onBranch.length > 1,
+        publish: this.#deck.has("publish") && unpublished(this.project, backlog).length > 0,
+      });
+      const step = await this[card.command](card);
+      if (step) this.#deck.discard(card.command, step);
+      misses = step ? 0 : misses + 1;
+      if (misses > MOST_MISSES) throw new Error(`lmctl never comes to ${JSON.stringify(card)}`);
+      await this.#note(`noOrphanGoesOn: ${card.command} ${step}`, noProcessLeft(this.project));
+      const dropped = () => backlog.planned.filter(({ dropped }) => dropped === "surely");
+      const before = dropped();
+      await this.#note("branchKeepsWork", backlog.look());
+      for (const { id } of dropped().filter((task) => !before.includes(task))) {
+        this.work.drops++;
+        if (backlog.named(id).ends.length > 1 || !dice.chance(0.3)) continue;
+        await backlog.retry(id);
+        this.work.returns++;
+      }
+      if (!dice.chance(0.1)) continue;
+      // It throws away all that no ref holds, which is safe only while no other git writes.
+      await this.project.box.git(["gc", "--quiet", "--prune=now"]);
+      this.work.collections++;
+    }
+  }
+
+  async run({ steps }: Card) {
+    const [backlog, dice, { open }] = [this.#backlog, this.#dice, this.#backlog];
+    const tag = `g${backlog.planned.length}`;
+    if (steps.includes("queue")) await backlog.add(plain(tag, Math.max(1, FULL_QUEUE + 1 - open)));
+    else if (open === 0) {
+      // Only an agent whose work is sent back is sure to have its folder brought up to date.
+      const groups = Object.values(GROUPS);
+      const group = steps.every((step) => /^rebase|^merge|^recheck/.test(step))
+        ? dice.pick([GROUPS.conflict, GROUPS.clash])
+        : groups[(this.options.seed + this.#groups++) % groups.length];
+      await backlog.add(group(tag));
+    }
+    // The check of the starting commit would otherwise take most of the kills.
+    const flags = dice.chance(0.9) ? ["--allow-failing"] : [];
+    return await this.#attack("run", [...RUN, ...flags], { steps, calls: 70 });
+  }
+
+  /** Drops one of the last tasks, so that a few commits are checked again. */
+  async drop({ steps }: Card) {
+    const [backlog, dice, { box }] = [this.#backlog, this.#dice, this.project];
+    const last = backlog.onBranch.slice(-3, -1).map(backlog.named, backlog);
+    const task = last.find(({ dropped }) => dropped) ?? dice.pick(last);
+    task.dropped = "perhaps";
+    const args = ["task", "drop", task.id];
+    if (!steps.every((step) => step in GIT_STEPS) || backlog.open === 0 || dice.chance(0.5)) {
+      return await this.#attack("drop", args, { steps, calls: 35 });
+    }
+    // A run that is going does the rebuild, and if it is killed, whoever has asked takes over.
+    const run = box.start([...RUN, "--allow-failing"]);
+    await until("the run has begun", () => run.stderr !== "" || run.exited);
+    const drop = box.start(args);
+    const awaited = dice.pick([["old-commit"], ["any"]]);
+    await this.#killer.attack("run with a drop", run, { steps: awaited, calls: 40, dice });
+    return await this.#killer.attack("drop", drop, { steps, calls: 35, dice });
+  }
+
+  publish({ steps }: Card) {
+    return this.#dice.chance(0.2)
+      ? this.#attack("publish", [...RUN, "--allow-failing", "--publish"], { steps, calls: 70 })
+      : this.#attack("publish", ["task", "publish"], { steps, calls: 40 });
+  }
+
+  #attack(command: string, args: string[], attack: { steps: string[]; calls: number }) {
+    // Every step gets a SIGKILL before it gets a SIGTERM.
+    const [dice, mayBeGentle] = [this.#dice, this.#deck.deals > 1];
+    const victim = this.project.box.start(args);
+    return this.#killer.attack(command, victim, { ...attack, dice, mayBeGentle });
+  }
+
+  /** Lets the work come to its end, with some more that only a sound queue gets right. */
+  async #finish() {
+    const [backlog, { box, disk }] = [this.#backlog, this.project];
+    const run = async (...flags: string[]) => {
+      const running = box.start([...RUN, "--allow-failing", "--parallel", "64", ...flags]);
+      await until("the run ends", () => running.exited, 600_000);
+      await this.#killer.kill("last run", running, "SIGKILL");
+      await this.#note("branchKeepsWork", backlog.look());
+    };
+    // An agent that can't write its file fails its task, and says why.
+    for (const { id, state, reason } of Object.values(disk ? await box.tasks() : {})) {
+      if (state === "failed" && NO_ROOM.test(reason)) await backlog.retry(id);
+    }
+    await run();
+    // The kills above may all have struck checks of tasks that never land. This one must land.
+    await backlog.add(plain("cut", 1));
+    this.#dice = new Dice(this.options.seed, "cut");
+    await this.#attack("run", [...RUN, "--allow-failing"], { steps: ["check"], calls: 70 });
+    await this.#note("noOrphanGoesOn: run check", noProcessLeft(this.project));
+    // These two start from one commit, so only the check of the merged result can keep one out.
+    await backlog.add(GROUPS.clash("last"));
+    await run();
+    // A pass on top of work that then fails must count for nothing.
+    await backlog.add(three());
+    await run(...this.project.remote ? ["--publish"] : []);
+  }
+
+  async #note(check: string, faults: Iterable<string> | AsyncIterable<string>) {
+    for await (const fault of faults) this.#killer.faults.push(`${check}: ${fault}`);
+  }
 }
