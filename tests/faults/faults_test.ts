@@ -17,11 +17,11 @@ Deno.test(`nothing is lost or stuck after ${kills} kills (seed ${seed})`, async 
   assert.deepEqual(faults, []);
 });
 
-// One kill here costs a whole run's start, and takes several tasks with it.
-const runKills = Math.ceil(kills / 3);
+// By default that is enough for each step to be struck once.
+const runKills = Math.ceil(kills * 0.62);
 
 Deno.test(`no task is lost, lands twice or lands unchecked after ${runKills} kills (seed ${seed})`, async () => {
-  const { faults, counts } = await runTaskRound({ seed, kills: runKills });
+  const { faults, counts } = await runTaskRound({ seed, kills: runKills, remote: "bare" });
   console.log(counts);
   assert.deepEqual(faults, []);
 });

@@ -28,7 +28,7 @@ const MUTANTS = [
     without: "the watcher that ends what a killed lmctl leaves",
     changes: [NO_WATCHER],
     round: runTaskRound,
-    kills: 1,
+    kills: 0,
     expected: [/^noOrphanGoesOn/],
   },
   {
@@ -57,8 +57,8 @@ const MUTANTS = [
       "true",
     ]],
     round: runTaskRound,
-    kills: 2,
-    expected: [/^everyCommitPasses/],
+    kills: 0,
+    expected: [/^everyCommitPasses: last-\w+ fails/],
   },
   {
     without: "checking again when the work below has changed",
@@ -70,18 +70,32 @@ const MUTANTS = [
     ]],
     round: runTaskRound,
     kills: 0,
-    expected: [/^everyCommitPasses: .-of-three/],
+    expected: [/^everyCommitPasses: .-of-three fails/],
   },
   {
-    without: "taking out what a check wrote before the next one",
-    changes: [[
-      "team/gate/runner/stamps.ts",
-      'path !== "" && spares(path, info)',
-      'path !== "" && (!info.isDirectory || spares(path, info))',
-    ]],
-    round: runTaskRound,
-    kills: 2,
-    expected: [/^checksStartClean/],
+    without: "clean checkouts, the checks after a drop and before a push, and noting a push",
+    changes: [
+      [
+        "team/gate/runner/stamps.ts",
+        'path !== "" && spares(path, info)',
+        'path !== "" && (!info.isDirectory || spares(path, info))',
+      ],
+      ["team/backlog/task/branch/replay.ts", "merged.tree === tree", "true"],
+      [
+        "team/backlog/task/publish/take_proposal.ts",
+        "protect: [], skip }",
+        "protect: [], skip, commands: [] }",
+      ],
+      ["team/backlog/task/publish/send.ts", "pushed: head !== lease", "pushed: true"],
+    ],
+    round: (options) => runTaskRound({ ...options, remote: "bare" }),
+    kills: 0,
+    expected: [
+      /^checksStartClean/,
+      /unchecked in .*project$/,
+      /unchecked in .*git$/,
+      /^publishedOnce/,
+    ],
   },
 ];
 

@@ -195,6 +195,11 @@ class Round {
     // A pass on top of work that then fails must count for nothing.
     await backlog.add(three());
     await run(...this.project.remote ? ["--publish"] : []);
+    // The kills may have left no drop whole.
+    await box.ok(["task", "drop", "cut-1"]);
+    backlog.named("cut-1").dropped = "surely";
+    this.work.drops++;
+    await this.#note("branchKeepsWork", backlog.look());
   }
 
   async #note(check: string, faults: Iterable<string> | AsyncIterable<string>) {
