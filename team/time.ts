@@ -58,11 +58,10 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
       clearTimeout(timer);
       reject(signal?.reason);
     };
-    // A longer delay than 2^31 ms overflows, and fires at once. A negative one prints a warning.
     const timer = setTimeout(() => {
       signal?.removeEventListener("abort", abort);
       resolve();
-    }, Math.min(Math.max(ms, 0), 2 ** 31 - 1));
+    }, timerDelay(ms));
     signal?.addEventListener("abort", abort, { once: true });
   });
 }
@@ -70,17 +69,13 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
 /** Whether a promise settles within `ms`. */
 export function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
   return new Promise((resolve) => {
-    const timer = setTimeout(() => resolve(false), Math.max(ms, 0));
+    const timer = setTimeout(() => resolve(false), timerDelay(ms));
     const settled = (): void => {
       clearTimeout(timer);
       resolve(true);
     };
     promise.then(settled, settled);
   });
-}
-
-function twoDigits(n: number): string {
-  return String(n).padStart(2, "0");
 }
 
 /** Stops waiting for a promise once a signal is aborted, and throws its reason. */
@@ -91,4 +86,13 @@ export function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Prom
     promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
     signal.throwIfAborted();
   });
+}
+
+/** A longer delay than 2^31 ms overflows, and fires at once. A negative one prints a warning. */
+export function timerDelay(ms: number): number {
+  return Math.min(Math.max(ms, 0), 2 ** 31 - 1);
+}
+
+function twoDigits(n: number): string {
+  return String(n).padStart(2, "0");
 }

@@ -154,10 +154,11 @@ export class ScriptedTurn {
   /** A listener that stayed would keep this turn in memory for as long as the session is warm. */
   #unlessStopped<T>(work: Promise<T>): Promise<T> {
     return new Promise<T>((resolve, reject) => {
+      const stop = (): void => reject(this.#stopped.reason);
+      this.#stopped.addEventListener("abort", stop);
+      work.then(resolve, reject).finally(() => this.#stopped.removeEventListener("abort", stop));
       this.#stopped.throwIfAborted();
-      this.#stopped.onabort = () => reject(this.#stopped.reason);
-      work.then(resolve, reject);
-    }).finally(() => this.#stopped.onabort = null);
+    });
   }
 }
 

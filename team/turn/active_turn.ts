@@ -1,3 +1,4 @@
+import { unlessAborted } from "../time.ts";
 import type { Claim } from "./claim/mod.ts";
 import { asError, LmctlError } from "../error.ts";
 import type { Grant, TurnEnd } from "../base/policy/mod.ts";
@@ -127,14 +128,7 @@ export class ActiveTurn implements RunningTurn {
   /** Gives what `work` gives, or throws as soon as the turn is stopped, even if `work` goes on. */
   async unlessStopped<T>(work: () => Promise<T>): Promise<T> {
     this.signal.throwIfAborted();
-    const stopped = Promise.withResolvers<never>();
-    const stop = (): void => stopped.reject(this.signal.reason);
-    this.signal.addEventListener("abort", stop);
-    try {
-      return await Promise.race([work(), stopped.promise]);
-    } finally {
-      this.signal.removeEventListener("abort", stop);
-    }
+    return await unlessAborted(work(), this.signal);
   }
 
   /** Waits for a call that the member made. That time doesn't count as silence. */

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { getEventListeners } from "node:events";
 import mock from "../../providers/mock.ts";
 import { LiveDriver } from "../real/support/live.ts";
 import { Sandbox } from "../support/sandbox.ts";
@@ -59,4 +60,15 @@ Deno.test("mock asks about a call beyond the grant only if a person is expected"
   assert.equal(turn.of("approval").length, 3);
   const stopped = await live.turn("!run rm c", { approval: () => live.session.interrupt() });
   assert.deepEqual([stopped.of("approval_withdrawn").length, stopped.end.kind], [1, "interrupted"]);
+});
+
+Deno.test("a turn of mock that has slept leaves no listener for its warm session to keep", async () => {
+  await using box = new Sandbox();
+  await using live = await new LiveDriver(box, mock).open();
+  const { any } = AbortSignal;
+  using _restore = { [Symbol.dispose]: () => void (AbortSignal.any = any) };
+  const made: AbortSignal[] = [];
+  AbortSignal.any = (signals) => made[made.length] = any.call(AbortSignal, signals);
+  await live.turn("!sleep 0");
+  assert.deepEqual(made.map((signal) => getEventListeners(signal, "abort")), [[]]);
 });

@@ -1,5 +1,6 @@
 import type { LiveSession, ProviderEvent, Session, Turn } from "../../../providers/contract.ts";
 import { listProcesses } from "../../base/platform/mod.ts";
+import { unlessAborted } from "../../time.ts";
 import { checkEvent, type LoadedProvider, MARK_VARIABLE, ProviderHost } from "../process/mod.ts";
 import { type Caller, SessionProcess } from "../runtime/mod.ts";
 import type { Policy } from "../sandbox/mod.ts";
@@ -37,6 +38,7 @@ export class TestTurn {
   readonly #limit: AbortSignal;
   readonly #begin: () => void;
   readonly #pids: number[] = [];
+  readonly #stopAtLimit = (): void => this.#process.stop(this.#limit.reason);
 
   /** With a policy, the turn is at `edit` if the provider has that, and in that sandbox. */
   constructor(subject: Subject, policy?: Policy) {
@@ -45,7 +47,7 @@ export class TestTurn {
     this.#process = new SessionProcess(runtime, { loaded, dir, mark: crypto.randomUUID() });
     this.host = this.#process.host;
     this.#limit = AbortSignal.any([signal, AbortSignal.timeout(LIMIT_MS)]);
-    this.#limit.onabort = () => this.#process.stop(this.#limit.reason);
+    this.#limit.addEventListener("abort", this.#stopAtLimit);
     signal.throwIfAborted();
     this.#process.lendTo({
       serve: async (connection) => {
@@ -119,12 +121,7 @@ export class TestTurn {
 
   /** Gives what `work` does, unless the time runs out or the user interrupts first. */
   inTime<T>(work: T | Promise<T>): Promise<T> {
-    const { signal } = this.host;
-    return new Promise((resolve, reject) => {
-      Promise.resolve(work).then(resolve, reject);
-      signal.throwIfAborted();
-      signal.addEventListener("abort", () => reject(signal.reason));
-    });
+    return unlessAborted(Promise.resolve(work), this.host.signal);
   }
 
   /** Stops the turn as Ctrl-C would, and gives the pids of its processes that still run. */
@@ -136,7 +133,8 @@ export class TestTurn {
       .filter(({ pid, marked }) => marked || this.#pids.includes(pid)).map(({ pid }) => pid);
   }
 
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.#process.close();
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#process.close();
+    this.#limit.removeEventListener("abort", this.#stopAtLimit);
   }
 }

@@ -9,7 +9,7 @@ import {
   withoutForgeLogin,
 } from "../../base/settings/mod.ts";
 import { shellWord } from "../../words.ts";
-import { settlesWithin, sleep } from "../../time.ts";
+import { settlesWithin, unlessAborted } from "../../time.ts";
 import { SHELL_HOME_VARIABLE, TURN_VARIABLE } from "../../variables.ts";
 import { endProcesses, MARK_VARIABLE } from "./end_processes.ts";
 import { adaptPipelines, mayHavePipeline, withPipefail } from "./pipelines.ts";
@@ -57,7 +57,7 @@ export async function runShellCommand(
   command: string,
   options: ShellOptions,
 ): Promise<ShellResult> {
-  const { mark, signal, timeoutMs } = options;
+  const { mark, signal, timeoutMs = Infinity } = options;
   signal.throwIfAborted();
   const evaluation = evaluationOf(command, { ...options, bash: findBash() });
   const { script, env, ownEnv } = await shellFor(evaluation.script, {
@@ -69,16 +69,13 @@ export async function runShellCommand(
   const child = startShell(script, env, options);
   const reader = child.stdout.pipeThrough(new TextDecoderStream()).getReader();
   const reading = readAll(reader, output);
-  const over = new AbortController();
   let timedOut = false;
   try {
     options.spawned?.(child.pid);
-    const limit = sleep(timeoutMs ?? Infinity, AbortSignal.any([signal, over.signal]));
     // If the log can't be written, nothing reads the pipe, and the command would wait for ever.
     const exited = Promise.race([child.status, reading.then(() => child.status)]);
-    timedOut = await Promise.race([exited.then(() => false), limit.then(() => true)]);
+    timedOut = !await unlessAborted(settlesWithin(exited, timeoutMs), signal);
   } finally {
-    over.abort();
     await endProcesses({ mark, pid: child.pid, startedAt });
     // A process that escaped may hold the pipe open for good.
     await settlesWithin(reading, 1000);
@@ -120,14 +117,9 @@ export async function openUserShell(
     `open a shell in ${options.dir}`,
     () => startChild(launcher, { args: [...args, "-c", script], cwd: options.dir, env }),
   );
-  const over = new AbortController();
   try {
-    await Promise.race([
-      child.status,
-      sleep(Infinity, AbortSignal.any([options.signal, over.signal])),
-    ]);
+    await unlessAborted(child.status, options.signal);
   } finally {
-    over.abort();
     await endProcesses({ mark: options.mark });
   }
   return (await child.status).code;

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Host } from "../../../providers/contract.ts";
+import { unlessAborted } from "../../time.ts";
 import { inProvider, type LoadedProvider, ProviderHost } from "../process/mod.ts";
 import { accountEnv } from "../../base/settings/mod.ts";
 import type { Runtime } from "./runtime.ts";
@@ -17,11 +18,9 @@ export async function queryProvider<T>(
   const scratch = join(caller.runtime.liveness.folder, mark);
   const env = accountEnv(caller.runtime.settings, place.account);
   const host = new ProviderHost(place.loaded, { dir: place.dir, mark, scratch, signal, env });
-  const overdue = new Promise<never>((_, reject) => signal.onabort = () => reject(signal.reason));
   try {
-    return await inProvider(() => Promise.race([query(host), overdue]));
+    return await inProvider(() => unlessAborted(query(host), signal));
   } finally {
-    signal.onabort = null;
     await host.close(signal.aborted);
   }
 }

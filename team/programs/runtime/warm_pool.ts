@@ -6,6 +6,7 @@ import {
   removeWarmProcess,
   Store,
 } from "../../base/store/mod.ts";
+import { timerDelay } from "../../time.ts";
 import type { SessionProcess } from "./session_process.ts";
 
 /** Whose a process is, and all that it was started with. */
@@ -81,8 +82,7 @@ export class WarmPool {
     const row = { ...key, sessionId, owner, mark, pid, startedAt, exitBy };
     if (this.#store.attempt(() => addWarmProcess(this.#store, row))) return undefined;
     if (!stays) return { exiting: this.#end({ process, key }) };
-    // A longer delay than 2^31 ms overflows, and fires at once.
-    const timer = setTimeout(() => this.#end(idle), Math.min(keepWarmMs, 2 ** 31 - 1));
+    const timer = setTimeout(() => this.#end(idle), timerDelay(keepWarmMs));
     const idle = { process, key, timer };
     Deno.unrefTimer(timer);
     this.#idle.set(mark, idle);

@@ -64,7 +64,7 @@ export class Connection {
     const { promise, ...settle } = Promise.withResolvers<void>();
     this.#request = { ...reader, ...settle };
     this.#send(`do ${asLine(script)}`);
-    if (!await settlesWithin(promise, Math.min(limitMs, 2 ** 31 - 1))) {
+    if (!await settlesWithin(promise, limitMs)) {
       this.lose(trouble(this.#where, `it was still busy after ${formatDuration(limitMs)}`));
     }
     await promise;
