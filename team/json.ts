@@ -36,7 +36,7 @@ export class JsonReader implements Json {
 
   entries(path = ""): [string, Json][] {
     const value = this.#find(path);
-    if (typeof value !== "object" || value === null || Array.isArray(value)) return [];
+    if (!isObject(value)) return [];
     return Object.entries(value).map(([key, item]) => [key, new JsonReader(item)]);
   }
 

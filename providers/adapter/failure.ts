@@ -10,8 +10,6 @@ import type {
 import { CAUSE_WORDS, DECISIVE_WORDS, KIND_WORDS, MODEL_ONLY_WORDS } from "./failure_words.ts";
 import { resetTime } from "./reset_time.ts";
 
-export type { Failure };
-
 /** How a turn ends that was asked to stop. */
 export const INTERRUPTED: Failure = {
   type: "failure",

@@ -37,8 +37,6 @@ export function workspaceFlags(turn: Omit<Turn, "text">, folder?: ContextFolder)
   return listFlag("--include-directories", [...folder ? [folder.path] : [], ...outside]);
 }
 
-export { listFlag };
-
 /** They cut longer input short, with only a warning. */
 const MAX_INPUT = 8 * 1024 * 1024;
 const ESCAPE_NOTE = "(A backslash was put before each at sign below. Read the text without it.)";

@@ -32,3 +32,8 @@ export function listFlag(flag: string, values: readonly string[]): string[] {
   if (split) throw new Error(`its ${flag} can't take "${split}", which has a comma in it`);
   return values.map((value) => `${flag}=${value}`);
 }
+
+/** A text as one word of a shell's command line. */
+export function quoted(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}

@@ -1,5 +1,6 @@
 import type { Host, Json } from "../contract.ts";
 import { toPlainJson } from "./commented_json.ts";
+import { textOfFile } from "./native_store.ts";
 
 /** Reads one of a CLI's own JSON files. A missing file has no fields. */
 export function readJsonFile(path: string, host: Host): Json {
@@ -23,7 +24,7 @@ export function parseSettings(text: string, host: Host): Json {
 /** The fields of a JSON file, where there is no host. A file that can't be read has none. */
 export function readFields(path: string): Record<string, unknown> {
   try {
-    return fieldsOf(JSON.parse(Deno.readTextFileSync(path)));
+    return fieldsOf(JSON.parse(textOfFile(path)));
   } catch {
     return {};
   }

@@ -17,6 +17,15 @@ export function* pathsUnder(dir: string, depth = 0): Generator<string> {
   }
 }
 
+/** The text of a plain file. Anything else has none, since reading a pipe would never end. */
+export function textOfFile(path: string): string {
+  try {
+    return Deno.statSync(path).isFile ? Deno.readTextFileSync(path) : "";
+  } catch {
+    return "";
+  }
+}
+
 /** When a file last changed, in ms since 1970. */
 export function modifiedAt(path: string): number | undefined {
   return Deno.statSync(path).mtime?.getTime();

@@ -1,5 +1,5 @@
-import type { Session } from "../contract.ts";
-import { type Failure, failure } from "./failure.ts";
+import type { Failure, Session } from "../contract.ts";
+import { failure } from "./failure.ts";
 
 /** Some CLIs run their tools where the session began. This is the failure if that isn't the member's folder. */
 export function wrongFolder(session: Session, began: string | undefined): Failure | undefined {

@@ -1,4 +1,5 @@
 /** The settings that put claude's commands in lmctl's sandbox, and hold its file tools to it. */
+import { quoted } from "../adapter/invocation.ts";
 import type { Host, Turn } from "../contract.ts";
 import { FILE_TOOLS } from "./file_tools.ts";
 import { hookLimits } from "./settings.ts";
@@ -73,8 +74,4 @@ function literal(path: string): string {
 
 function hook(tools: readonly string[], command: string): object {
   return { matcher: tools.join("|"), hooks: [{ type: "command", command }] };
-}
-
-function quoted(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
 }

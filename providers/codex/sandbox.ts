@@ -1,6 +1,7 @@
 /** Maps `access=` and `allow=` to codex's sandbox. */
 import { dirname, join, resolve } from "node:path";
 import { ask } from "../adapter/ask.ts";
+import { textOfFile } from "../adapter/native_store.ts";
 import type { Host, Turn } from "../contract.ts";
 import { profileSettings } from "./profile.ts";
 import { pathWithRealBwrap, refuseOldCodex } from "./programs.ts";
@@ -97,9 +98,5 @@ function gitDirs(dir: string): string[] {
 }
 
 function readLine(path: string): string {
-  try {
-    return Deno.readTextFileSync(path).trim();
-  } catch {
-    return "";
-  }
+  return textOfFile(path).trim();
 }

@@ -6,6 +6,7 @@ import {
   modifiedAt,
   pathsUnder,
   pickFrom,
+  textOfFile,
   timestampOf,
 } from "../adapter/native_store.ts";
 import type {
@@ -54,12 +55,8 @@ export async function* listSessions(dir: string, host: Host): AsyncGenerator<Lis
 
 /** Whether the user's settings send requests elsewhere than to OpenAI. */
 export function hasCustomEndpoint(env: Host["env"]): boolean {
-  try {
-    const settings = Deno.readTextFileSync(join(codexHome(env), "config.toml"));
-    return /^\s*(openai_base_url\s*=|model_provider\s*=\s*["'](?!openai["']))/m.test(settings);
-  } catch {
-    return false;
-  }
+  const settings = textOfFile(join(codexHome(env), "config.toml"));
+  return /^\s*(openai_base_url\s*=|model_provider\s*=\s*["'](?!openai["']))/m.test(settings);
 }
 
 /** Whether any layer of codex's settings for a folder has rules for commands. */

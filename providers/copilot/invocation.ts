@@ -3,8 +3,7 @@ import { dirname } from "node:path";
 import { serversToStart, withoutSlashCommand } from "../adapter/invocation.ts";
 import { allowedPrefixes } from "../adapter/permit.ts";
 import type { Host, Invocation, ResumedTurn, Turn } from "../contract.ts";
-import { allowHook } from "./allow_hook.ts";
-import { fileHookPlugin } from "./file_hook.ts";
+import { allowHook, fileHookPlugin } from "./hooks.ts";
 
 /** One turn. `sessionFlag` starts or resumes its session. */
 export function turnInvocation(turn: Turn, host: Host, sessionFlag: string): Invocation {

@@ -1,7 +1,7 @@
-import { type Failure, failure, withMessageKept } from "../adapter/failure.ts";
+import { failure, withMessageKept } from "../adapter/failure.ts";
 import { RequestTally } from "../adapter/usage.ts";
 import { type ToolEvent, toolEvent } from "../adapter/tool_event.ts";
-import type { Access, FailureKind, Host, Json, ProviderEvent } from "../contract.ts";
+import type { Access, Failure, FailureKind, Host, Json, ProviderEvent } from "../contract.ts";
 import { fromSubagent } from "./store.ts";
 
 /** Makes events of copilot's own, which have the same form in its output and in its log. */

@@ -1,6 +1,6 @@
 /** Holds a member to its access level with gemini's policy rules. */
 import { basename, join } from "node:path";
-import { listFlag } from "../adapter/gemini_family.ts";
+import { listFlag } from "../adapter/invocation.ts";
 import { readJsonFile } from "../adapter/json_file.ts";
 import { allowedPrefixes } from "../adapter/permit.ts";
 import type { Host, Turn } from "../contract.ts";

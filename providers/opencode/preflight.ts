@@ -1,8 +1,8 @@
 /** Checks for what opencode would get wrong without a word. */
 import { ask } from "../adapter/ask.ts";
-import { type Failure, failure } from "../adapter/failure.ts";
+import { failure } from "../adapter/failure.ts";
 import { wrongFolder } from "../adapter/session_folder.ts";
-import type { Host, Session, Turn } from "../contract.ts";
+import type { Failure, Host, Session, Turn } from "../contract.ts";
 import type { Cli } from "./dialect.ts";
 import { folderOf } from "./store.ts";
 

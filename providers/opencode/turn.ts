@@ -1,15 +1,9 @@
 /** Runs one turn of `opencode run` and follows it to the end. No line says that it is over. */
 import { ContextFolder } from "../adapter/context_folder.ts";
-import {
-  classify,
-  exitFailure,
-  type Failure,
-  failure,
-  withMessageKept,
-} from "../adapter/failure.ts";
+import { classify, exitFailure, failure, withMessageKept } from "../adapter/failure.ts";
 import { RequestTally, sumUsage } from "../adapter/usage.ts";
 import { toolEvent } from "../adapter/tool_event.ts";
-import type { Json, Line, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
+import type { Failure, Json, Line, ProviderEvent, Session, Turn, Usage } from "../contract.ts";
 import type { Cli } from "./dialect.ts";
 import { ensureDatabase } from "./first_run.ts";
 import { turnInvocation } from "./invocation.ts";

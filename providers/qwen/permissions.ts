@@ -1,6 +1,5 @@
 /** Holds a member to its access level. qwen's `auto-edit` mode won't do: it edits any file. */
-import { listFlag } from "../adapter/gemini_family.ts";
-import { mcpToolNames, serversToStart } from "../adapter/invocation.ts";
+import { listFlag, mcpToolNames, serversToStart } from "../adapter/invocation.ts";
 import { allowedPrefixes } from "../adapter/permit.ts";
 import type { Turn } from "../contract.ts";
 

@@ -1,7 +1,7 @@
 /** Gives qwen the settings that have no flag, in a file that takes the place of no one else's. */
 import { dirname, join } from "node:path";
 import { FILE_TOOLS, fileHook } from "../adapter/file_calls.ts";
-import { SHELL_TIMEOUT_MS } from "../adapter/invocation.ts";
+import { quoted, SHELL_TIMEOUT_MS } from "../adapter/invocation.ts";
 import { pathsUnder } from "../adapter/native_store.ts";
 import type { Host, Invocation, Turn } from "../contract.ts";
 
@@ -41,7 +41,7 @@ export function settingsEnv(turn: Omit<Turn, "text">, host: Host): Invocation["e
 
 function hookFor(turn: Omit<Turn, "text">): object {
   const [program, word] = fileHook(turn);
-  const command = `'${program.replaceAll("'", `'\\''`)}' ${word} || exit 2`;
+  const command = `${quoted(program)} ${word} || exit 2`;
   const hooks = [{ type: "command", command, timeout: 600 }];
   return { matcher: `^(${FILE_TOOLS.join("|")})$`, hooks };
 }

@@ -1,4 +1,4 @@
-import type { FailureCause, ProviderEvent } from "../../providers/contract.ts";
+import type { Failure, FailureCause, FailureKind } from "../../providers/contract.ts";
 import { asError, LmctlError } from "../error.ts";
 import { addressOf } from "../members/teamfile/mod.ts";
 import { formatDuration, localTime } from "../time.ts";
@@ -8,18 +8,16 @@ import { TURN_KINDS } from "../turn_kinds.ts";
 import type { ActiveTurn } from "./active_turn.ts";
 import type { PreparedTurn } from "./request.ts";
 
-type Failure = Omit<Extract<ProviderEvent, { type: "failure" }>, "type">;
-
 /** The error for a failure that a provider reported: what it said, and what to do next. */
 export function failureError(
   turn: ActiveTurn,
   prepared: PreparedTurn,
-  failure: Failure,
+  failure: Omit<Failure, "type">,
 ): LmctlError {
   const { claim, loaded: { provider }, session } = prepared;
   const { kind, resetAt, cause, modelOnly, messageKept } = failure;
   const address = addressOf(claim.member, claim.caller.cwd);
-  const hints: Partial<Record<Failure["kind"], string>> = {
+  const hints: Partial<Record<FailureKind, string>> = {
     not_installed: provider.installHint && `install it with \`${provider.installHint}\``,
     auth_required: provider.loginHint ?? `log in to ${provider.name}, then try again`,
     upstream_throttled: resetAt === undefined

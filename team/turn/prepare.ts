@@ -8,8 +8,8 @@ import {
   displacedLogin,
   grantAskedBy,
   grantFor,
+  grantOfCaller,
   providerSetup,
-  recordedGrant,
   refuseOtherCheckout,
 } from "../members/access/mod.ts";
 import { payerFor } from "./budget/mod.ts";
@@ -72,8 +72,7 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
     (!recorded && !isOperator(caller) && caller.turn?.grant.access !== "full");
   refuseUnenforced(member.alias, loaded.provider, { grant, lent });
   if (!recorded && !isOperator(caller) && caller.runtime.settings.sandbox) {
-    const { turn, onBehalfOf } = caller;
-    const limit = onBehalfOf ? recordedGrant(store, onBehalfOf.id) : turn?.grant;
+    const limit = grantOfCaller(caller);
     refuseLooserProvider(member.alias, loaded.provider, { grant, limit });
     refusePlantedSettings(
       member.alias,
@@ -121,7 +120,6 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
         "move that to a credential helper, or give the member worktree=yes",
     );
   }
-  const inWorktree = { worktree, conflicts, copied };
   return {
     claim,
     loaded,
@@ -132,7 +130,9 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
     notices,
     confirmed: recorded,
     ...setup,
-    ...inWorktree,
+    worktree,
+    conflicts,
+    copied,
     secretFiles,
   };
 }

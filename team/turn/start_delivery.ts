@@ -1,5 +1,5 @@
 import { TURN_KINDS } from "../turn_kinds.ts";
-import { budgetError, callCaps, capError, costGroupOf, dailyCaps } from "./budget/mod.ts";
+import { budgetError, capError, capsOver, costGroupOf, dailyCaps } from "./budget/mod.ts";
 import { LmctlError } from "../error.ts";
 import { batchOf, recordKeptOutcomes, refuseWithdrawn, setDiskAside } from "./messages/mod.ts";
 import {
@@ -142,7 +142,7 @@ function warnOfUnknownCost(
   budgets: number[],
 ): void {
   const { runtime } = claim.caller;
-  const [cap] = [...callCaps(runtime.store, budgets), ...dailyCaps(runtime, payer)];
+  const [cap] = capsOver(runtime, { budgets, payer });
   if (!cap) return;
   const last = recentTurns(runtime.store, claim.member.id, 10)
     .find(({ state, kind }) => state === "ok" && TURN_KINDS[kind].paid);

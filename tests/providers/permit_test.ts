@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { mayChange, mayRun } from "../../providers/adapter/permit.ts";
-import { requestPattern } from "../../providers/copilot/allow_hook.ts";
+import { requestPattern } from "../../providers/copilot/hooks.ts";
 import { JsonReader } from "../../team/json.ts";
 import { isGranted } from "../../team/programs/process/acp/permission.ts";
 import { Sandbox } from "../support/sandbox.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { ifExists, LmctlError } from "../../error.ts";
-import { homeFolder, homePath } from "../platform/mod.ts";
+import { homeFolder, homePath, removePath } from "../platform/mod.ts";
 import { FileLock } from "./file_lock.ts";
 
 /**
@@ -32,5 +32,5 @@ export function isAlive(owner: string | null): boolean {
 
 /** Removes what a process that has ended left behind. */
 export function removeOwnerFiles(owner: string): void {
-  ifExists(() => Deno.removeSync(homePath("live", owner), { recursive: true }));
+  removePath(homePath("live", owner));
 }

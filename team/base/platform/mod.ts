@@ -20,10 +20,12 @@ export {
   isGone,
   isWithin,
   mayExist,
+  namesInFolder,
   pathOfUrl,
   realPath,
   removePath,
   shortPath,
+  textIfExists,
 } from "./paths.ts";
 export {
   isSuspended,

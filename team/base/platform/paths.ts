@@ -71,3 +71,14 @@ export function isFolder(path: string): boolean {
 export function removePath(path: string): void {
   onDisk(`remove ${path}`, () => ifExists(() => Deno.removeSync(path, { recursive: true })));
 }
+
+/** The names of all that is in a folder. A missing one has none. */
+export function namesInFolder(folder: string): string[] {
+  const entries = onDisk(`read ${folder}`, () => ifExists(() => [...Deno.readDirSync(folder)]));
+  return entries?.map(({ name }) => name) ?? [];
+}
+
+/** The text of a file, or undefined if it is missing. */
+export function textIfExists(path: string): string | undefined {
+  return onDisk(`read ${path}`, () => ifExists(() => Deno.readTextFileSync(path)));
+}

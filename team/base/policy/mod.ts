@@ -11,7 +11,6 @@ export {
 } from "./checks.ts";
 export {
   agentsMessage,
-  closingNothing,
   commitMessageIn,
   subjectFrom,
   withoutTaskIds,

@@ -1,6 +1,7 @@
 /** Reads `config.toml`, and finds the line that a key is on. */
 import type { AST } from "npm:toml-eslint-parser@1.0.3";
 import { LmctlError } from "../../error.ts";
+import { isObject } from "../../json.ts";
 import { excerpt } from "../../words.ts";
 import { fileText } from "../platform/mod.ts";
 
@@ -40,7 +41,7 @@ export async function readToml(path: string, bytes: Uint8Array): Promise<TomlFil
 }
 
 export function isTable(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value) &&
+  return isObject(value) &&
     !(value instanceof Date);
 }
 

@@ -34,6 +34,11 @@ export interface CostDetail {
   costUsd: number | null;
 }
 
+interface TurnCost {
+  costUsd: number | null;
+  costEstimated: number;
+}
+
 /** The turns that began from `since` on and before `until`, in one team or in all. */
 export interface CostScope {
   since: number;
@@ -139,6 +144,27 @@ export function costDetails(store: Store, scope: CostScope): CostDetail[] {
      GROUP BY members.id, model, priced_by, paid_by, stand_in`,
     ...valuesOf(scope),
   );
+}
+
+/** What a turn cost, with the calls that it made and the reviews of its work. */
+export function costWithCalls(
+  store: Store,
+  turnId: number,
+): TurnCost {
+  return store.all<TurnCost>(
+    `WITH RECURSIVE below (id) AS (SELECT ?
+       UNION SELECT turns.id FROM below JOIN turns ON turns.id > below.id
+         AND below.id IN (parent_id, follows_id))
+     SELECT sum(cost_usd) AS costUsd, coalesce(max(cost_estimated), 0) AS costEstimated
+     FROM below JOIN turns USING (id)`,
+    turnId,
+  )[0];
+}
+
+/** What some turns cost, with their calls and reviews. It is null if none of them told. */
+export function costOfTurns(store: Store, turnIds: readonly number[]): number | null {
+  const costs = turnIds.flatMap((id) => costWithCalls(store, id).costUsd ?? []);
+  return costs.length > 0 ? Number(costs.reduce((sum, usd) => sum + usd).toFixed(9)) : null;
 }
 
 function valuesOf({ since, until, team }: CostScope): [number, number, string | undefined] {

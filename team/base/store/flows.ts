@@ -127,18 +127,3 @@ export function saveStep(store: Store, runId: number, step: StepRow & { reply?: 
     ...[step.gitCommit, step.stopped, step.reply],
   );
 }
-
-/** What a turn cost, with the calls that it made and the reviews of its work. */
-export function costWithCalls(
-  store: Store,
-  turnId: number,
-): Pick<StepRow, "costUsd" | "costEstimated"> {
-  return store.all<Pick<StepRow, "costUsd" | "costEstimated">>(
-    `WITH RECURSIVE below (id) AS (SELECT ?
-       UNION SELECT turns.id FROM below JOIN turns ON turns.id > below.id
-         AND below.id IN (parent_id, follows_id))
-     SELECT sum(cost_usd) AS costUsd, coalesce(max(cost_estimated), 0) AS costEstimated
-     FROM below JOIN turns USING (id)`,
-    turnId,
-  )[0];
-}

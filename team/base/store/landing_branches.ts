@@ -76,6 +76,16 @@ export function updateLandingBranch(
   );
 }
 
+/** Gives a default branch to a team, unless it is another's. */
+export function claimDefaultBranch(
+  store: Store,
+  { repository, branch, team }: { repository: string; branch: string; team: string },
+): boolean {
+  store.run("INSERT OR IGNORE INTO default_branches VALUES (?, ?, ?)", repository, branch, team);
+  const sql = "SELECT 1 FROM default_branches WHERE repository = ? AND branch = ? AND team = ?";
+  return store.get(sql, repository, branch, team) !== undefined;
+}
+
 /** When a task last landed on a branch, and whether one was about to. */
 export function lastLanding(
   store: Store,

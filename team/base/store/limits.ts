@@ -68,13 +68,3 @@ export function limitWindows(store: Store): LimitWindow[] {
     Date.now(),
   );
 }
-
-/** Notes whose session a turn runs in: a stand-in's, or with no name the member's own. */
-export function setTurnSession(
-  store: Store,
-  id: number,
-  { provider, sessionId, standIn }: { provider: string; sessionId?: string; standIn?: string },
-): void {
-  const sql = "UPDATE turns SET provider = ?, session_id = ?, stand_in = ? WHERE id = ?";
-  store.run(sql, provider, sessionId, standIn, id);
-}

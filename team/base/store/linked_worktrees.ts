@@ -1,7 +1,7 @@
 /** Reads what the earlier releases recorded of their linked worktrees, which are taken over once. */
 import { basename, dirname, join, resolve } from "node:path";
 import { ifExists, onDisk } from "../../error.ts";
-import { isWithin, realPath } from "../platform/mod.ts";
+import { isWithin, namesInFolder, realPath, textIfExists } from "../platform/mod.ts";
 import type { Move, WorkspaceState } from "./workspace_state.ts";
 
 /** Format 2 kept this in a file beside the folder. Format 1 had only the first two, in the store. */
@@ -25,7 +25,7 @@ export function findLinkedWorktree(
   const file = `${path}.json`;
   const state: Partial<LinkedWorktree> = onDisk(
     `read ${file}`,
-    () => JSON.parse(ifExists(() => Deno.readTextFileSync(file)) ?? "{}"),
+    () => JSON.parse(textIfExists(file) ?? "{}"),
   );
   const { branch, checkout } = state;
   const place = branch && checkout ? { branch, checkout } : stored ?? fromGitRecords(path);
@@ -35,8 +35,7 @@ export function findLinkedWorktree(
 /** The folder in a repository where git keeps its record of the linked worktree at a path. */
 export function gitRecordOf(commonDir: string, path: string): string | undefined {
   const folder = join(commonDir, "worktrees");
-  const names = onDisk(`read ${folder}`, () => ifExists(() => [...Deno.readDirSync(folder)]));
-  return names?.map(({ name }) => join(folder, name))
+  return namesInFolder(folder).map((name) => join(folder, name))
     .find((record) => pathIn(join(record, "gitdir")) === join(path, ".git"));
 }
 
@@ -55,7 +54,7 @@ function fromGitRecords(path: string): Pick<LinkedWorktree, "branch" | "checkout
   if (!record) return undefined;
   const commonDir = dirname(dirname(record));
   if (isWithin(commonDir, dirname(path)) || gitRecordOf(commonDir, path) !== record) return;
-  const head = ifExists(() => Deno.readTextFileSync(join(record, "HEAD")));
+  const head = textIfExists(join(record, "HEAD"));
   const branch = head?.match(/^ref: refs\/heads\/(.+)/)?.[1];
   if (branch === undefined || basename(commonDir) !== ".git") return undefined;
   return { branch, checkout: dirname(commonDir) };

@@ -1,6 +1,6 @@
 /** Going back to the store that an earlier lmctl can open. */
 import { ifExists, LmctlError, onDisk } from "../../error.ts";
-import { homePath } from "../platform/mod.ts";
+import { homePath, namesInFolder } from "../platform/mod.ts";
 
 /** What `diagnose --restore` did. */
 export interface Restore {
@@ -14,8 +14,8 @@ export interface Restore {
 export function restoreCopy(): Restore {
   const path = homePath("teams.db");
   return onDisk(`restore ${path}`, () => {
-    const formats = (ifExists(() => [...Deno.readDirSync(homePath())]) ?? [])
-      .flatMap(({ name }) => name.match(/^teams\.db\.format-(\d+)$/)?.[1] ?? []).map(Number);
+    const formats = namesInFolder(homePath())
+      .flatMap((name) => name.match(/^teams\.db\.format-(\d+)$/)?.[1] ?? []).map(Number);
     if (formats.length === 0) {
       throw new LmctlError(
         "invalid",

@@ -1,6 +1,5 @@
 /** The rounds of checked work, and the work that was cut off before it had passed. */
 import type { ErrorKind, LmctlError } from "../../error.ts";
-import { costWithCalls } from "./flows.ts";
 import { Store } from "./store.ts";
 
 export interface CheckResult {
@@ -102,10 +101,4 @@ export function removeUncheckedWork(store: Store, before: number): void {
          WHERE tasks.state NOT IN ('landed', 'unchanged', 'dropped'))`,
     before,
   );
-}
-
-/** What some turns cost, with their calls and reviews. It is null if none of them told. */
-export function costOfTurns(store: Store, turnIds: readonly number[]): number | null {
-  const costs = turnIds.flatMap((id) => costWithCalls(store, id).costUsd ?? []);
-  return costs.length > 0 ? Number(costs.reduce((sum, usd) => sum + usd).toFixed(9)) : null;
 }

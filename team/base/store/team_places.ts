@@ -92,16 +92,6 @@ export function firstPathOf(store: Store, team: string): string {
   return store.get<{ path: string | null }>(sql, team)?.path ?? team;
 }
 
-/** Gives a default branch to a team, unless it is another's. */
-export function claimDefaultBranch(
-  store: Store,
-  { repository, branch, team }: { repository: string; branch: string; team: string },
-): boolean {
-  store.run("INSERT OR IGNORE INTO default_branches VALUES (?, ?, ?)", repository, branch, team);
-  const sql = "SELECT 1 FROM default_branches WHERE repository = ? AND branch = ? AND team = ?";
-  return store.get(sql, repository, branch, team) !== undefined;
-}
-
 /** Records that a team's folder has moved, and takes along the folders of its tasks and flows. */
 export function recordFolderMove(store: Store, team: string, move: FolderMove): void {
   const moves = JSON.stringify([...recordedMoves(store, team), move]);

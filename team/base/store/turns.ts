@@ -105,6 +105,16 @@ export function addNextTurn(store: Store, id: number, kind: TurnKind): number {
   );
 }
 
+/** Notes whose session a turn runs in: a stand-in's, or with no name the member's own. */
+export function setTurnSession(
+  store: Store,
+  id: number,
+  { provider, sessionId, standIn }: { provider: string; sessionId?: string; standIn?: string },
+): void {
+  const sql = "UPDATE turns SET provider = ?, session_id = ?, stand_in = ? WHERE id = ?";
+  store.run(sql, provider, sessionId, standIn, id);
+}
+
 export function setUnchecked(store: Store, id: number, unchecked: boolean): void {
   store.run("UPDATE turns SET unchecked = ? WHERE id = ?", unchecked, id);
 }

@@ -1,7 +1,15 @@
 /** Finds the workspaces of members, flows and tasks, with no git. The store knows only whose each is. */
 import { join, relative } from "node:path";
-import { ifExists, onDisk } from "../../error.ts";
-import { homePath, isFolder, isGone, isWithin, realPath, replaceFile } from "../platform/mod.ts";
+import {
+  homePath,
+  isFolder,
+  isGone,
+  isWithin,
+  namesInFolder,
+  realPath,
+  replaceFile,
+  textIfExists,
+} from "../platform/mod.ts";
 import {
   findLinkedWorktree,
   gitRecordOf,
@@ -36,10 +44,9 @@ export function worktreeAround(store: Store, dir: string): Worktree | undefined 
 
 export function allWorktrees(store: Store): Worktree[] {
   const root = realPath(homePath("worktrees"));
-  const entries = onDisk(`read ${root}`, () => ifExists(() => [...Deno.readDirSync(root)])) ?? [];
   const stored = store.all<{ path: string }>("SELECT path FROM linked_worktrees");
   const paths = new Set([
-    ...entries.map(({ name }) => join(root, name.replace(/\.(lmctl|json|lock)$/, ""))),
+    ...namesInFolder(root).map((name) => join(root, name.replace(/\.(lmctl|json|lock)$/, ""))),
     ...stored.map(({ path }) => path),
   ]);
   return [...paths].sort().flatMap((path) => worktreeAround(store, path) ?? []);
@@ -82,9 +89,9 @@ export function moveCheckout(worktree: Worktree, checkout: string): void {
 /** Whether a repository has a workspace's refs, as files, packed or in a reftable. */
 function hasRefsOf(commonDir: string, { id }: WorkspaceState): boolean {
   if (!isGone(join(commonDir, "refs/lmctl/workspaces", id))) return true;
-  const tables = ifExists(() => [...Deno.readDirSync(join(commonDir, "reftable"))]) ?? [];
+  const tables = namesInFolder(join(commonDir, "reftable"));
   // A reftable leaves out what a name has in common with the one before it.
-  return ["packed-refs", ...tables.map(({ name }) => `reftable/${name}`)].some((name) =>
-    ifExists(() => Deno.readTextFileSync(join(commonDir, name)))?.includes(id.slice(-10))
+  return ["packed-refs", ...tables.map((name) => `reftable/${name}`)].some((name) =>
+    textIfExists(join(commonDir, name))?.includes(id.slice(-10))
   );
 }

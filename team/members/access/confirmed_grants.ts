@@ -31,7 +31,13 @@ import { command, excerpt } from "../../words.ts";
 import { findSetups, setupFor, setupNotice, withFoundSetup } from "./found_setup.ts";
 import { grantNotice, type NotableGrant, openings } from "./grant_notices.ts";
 import { refuseOtherCheckout } from "./other_checkout.ts";
-import { grantsOfTeam, type RecordedGrant, recordedGrant, recordGrant } from "./recorded_grant.ts";
+import {
+  grantOfCaller,
+  grantsOfTeam,
+  type RecordedGrant,
+  recordedGrant,
+  recordGrant,
+} from "./recorded_grant.ts";
 
 /** What a line has only once an operator has seen it. */
 const NOTHING_NAMED = {
@@ -150,8 +156,8 @@ export function grantBeforeUse({ runtime }: Caller, target: AddressedMember): Gr
 /** As much of what an unconfirmed line asks for as the member that calls it has itself. */
 function lentGrant(caller: Caller, target: AddressedMember, asked: Grant): Grant {
   const { member } = target;
-  const { runtime: { store, settings }, onBehalfOf, turn } = caller;
-  const limit = onBehalfOf ? recordedGrant(store, onBehalfOf.id) : turn?.grant;
+  const { store, settings } = caller.runtime;
+  const limit = grantOfCaller(caller);
   for (const command of [asked.check, asked.setup]) {
     if (command) refuseUnknownCheck(caller, member.team, command);
   }
@@ -179,7 +185,7 @@ export function refuseUnknownCheck(
 ): void {
   if (isOperator(caller)) return;
   const { runtime: { store }, turn, onBehalfOf } = caller;
-  const grant = onBehalfOf ? recordedGrant(store, onBehalfOf.id) : turn?.grant;
+  const grant = grantOfCaller(caller);
   const teams = [team, (onBehalfOf ?? turn?.member)?.team].filter((path) => path !== undefined);
   const given = [...caller.givenChecks ?? [], ...teams.flatMap((t) => confirmedCommands(store, t))];
   if (given.includes(command) || (grant && mayRunCommand(grant, command))) return;

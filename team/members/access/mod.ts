@@ -16,4 +16,4 @@ export { grantNotice, type NotableGrant } from "./grant_notices.ts";
 export { instructionsOf } from "./instructions.ts";
 export { refuseOtherCheckout } from "./other_checkout.ts";
 export { displacedLogin, providerSetup } from "./provider_setup.ts";
-export { recordedGrant, recordGrant } from "./recorded_grant.ts";
+export { grantOfCaller, recordedGrant, recordGrant } from "./recorded_grant.ts";

@@ -1,5 +1,6 @@
 import type { Grant } from "../../base/policy/mod.ts";
 import { grantJson, membersOfTeam, saveGrantJson, type Store } from "../../base/store/mod.ts";
+import type { Caller } from "../../programs/runtime/mod.ts";
 import type { TeamMember } from "../teamfile/mod.ts";
 
 /** A grant as an operator confirmed it. */
@@ -17,6 +18,11 @@ export function recordGrant(store: Store, member: TeamMember, grant: RecordedGra
 export function recordedGrant(store: Store, memberId: number): RecordedGrant | undefined {
   const json = grantJson(store, memberId);
   return json === undefined ? undefined : JSON.parse(json);
+}
+
+/** The grant of the member that is calling. An operator has none. */
+export function grantOfCaller({ runtime, onBehalfOf, turn }: Caller): Grant | undefined {
+  return onBehalfOf ? recordedGrant(runtime.store, onBehalfOf.id) : turn?.grant;
 }
 
 export function grantsOfTeam(store: Store, team: string): RecordedGrant[] {

@@ -2,7 +2,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { closest } from "../../../grammar/suggest.ts";
 import { aliasKey } from "../../../grammar/teamfile.ts";
 import { ifExists, LmctlError, onDisk } from "../../error.ts";
-import { expandHome, realPath, shortPath } from "../../base/platform/mod.ts";
+import { expandHome, namesInFolder, realPath, shortPath } from "../../base/platform/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
 import {
   type MemberRef,
@@ -150,8 +150,7 @@ export function meantTeamfile(cwd: string, name: string): string | undefined {
 
 /** The teamfiles in a folder, by name. */
 export function teamfilesIn(folder: string): string[] {
-  const entries = onDisk(`read ${folder}`, () => ifExists(() => [...Deno.readDirSync(folder)]));
-  return (entries ?? []).map((entry) => join(folder, entry.name))
+  return namesInFolder(folder).map((name) => join(folder, name))
     .filter((path) => /\.lmctl$/i.test(path) && isFile(path)).sort();
 }
 

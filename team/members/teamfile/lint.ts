@@ -41,7 +41,7 @@ export function unreadable(path: string, code: string, message: string): Linted 
 }
 
 /** Applies the fixes that have one answer. Gives what they mended, and what is left. */
-export async function fixTeamfile(original: Linted): Promise<Linted & { fixed: Diagnostic[] }> {
+async function fixTeamfile(original: Linted): Promise<Linted & { fixed: Diagnostic[] }> {
   const { path } = original;
   const fixed: Diagnostic[] = [];
   let linted = original;

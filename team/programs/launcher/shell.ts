@@ -6,6 +6,7 @@ import {
   homePath,
   pathOfUrl,
   replaceFile,
+  textIfExists,
 } from "../../base/platform/mod.ts";
 import { ensureLauncher, LAUNCHER, writeLauncher } from "./launcher.ts";
 
@@ -14,9 +15,7 @@ const SHELL = "/bin/sh";
 /** The start of the command line that runs the shell, which lmctl may not start by itself. */
 export function shellProgram(): string[] {
   const approval = join(homeFolder("bin"), "shell-approval");
-  if (ifExists(() => Deno.readTextFileSync(approval)) !== `${SHELL}\n`) {
-    replaceFile(approval, `${SHELL}\n`, 0o600);
-  }
+  if (textIfExists(approval) !== `${SHELL}\n`) replaceFile(approval, `${SHELL}\n`, 0o600);
   return [runnableLauncher(), approval, SHELL];
 }
 

@@ -12,9 +12,15 @@ import type {
   ProviderProcess,
   Turn,
 } from "../../../providers/contract.ts";
-import { ifExists, LmctlError, onDisk, reasonOf } from "../../error.ts";
+import { LmctlError, onDisk, reasonOf } from "../../error.ts";
 import { parseJson, readJsonLines } from "../../json.ts";
-import { childEnv, homeFolder, signalChild, startChild } from "../../base/platform/mod.ts";
+import {
+  childEnv,
+  homeFolder,
+  removePath,
+  signalChild,
+  startChild,
+} from "../../base/platform/mod.ts";
 import { endProcesses, MARK_VARIABLE, type ProcessIdentity } from "./end_processes.ts";
 import type { LoadedProvider } from "./load_provider.ts";
 import { RunningProgram } from "./running_program.ts";
@@ -123,7 +129,7 @@ export class ProviderHost implements Host {
       if (force) await this.endProcesses();
     } finally {
       await this.finishPrograms();
-      ifExists(() => Deno.removeSync(this.#options.scratch, { recursive: true }));
+      removePath(this.#options.scratch);
     }
     // What a person started from the provider's own terminal, such as a browser, is theirs.
     if (!force && !this.#wasAttached) await this.endProcesses();

@@ -91,7 +91,7 @@ export class OutputFilter {
 }
 
 /** The end of an output, short enough for a message. */
-export class OutputEnd {
+class OutputEnd {
   #end = "";
   #dropped = false;
 
@@ -111,7 +111,7 @@ export class OutputEnd {
 }
 
 /** A file with a whole output, or with the start and the end of one that is over 10 MB. */
-export class OutputLog implements Disposable {
+class OutputLog implements Disposable {
   readonly #path: string;
   readonly #file: Deno.FsFile;
   #room = HALF_LOG_BYTES;

@@ -2,12 +2,13 @@
 import { delimiter, dirname, join } from "node:path";
 import type { Turn } from "../../../providers/contract.ts";
 import { TURN_VARIABLE } from "../../variables.ts";
-import { ifExists, onDisk } from "../../error.ts";
+import { onDisk } from "../../error.ts";
 import {
   homeFolder,
   isGone,
   launcherScript,
   removePath,
+  textIfExists,
   writeDraft,
 } from "../../base/platform/mod.ts";
 import { shellWord } from "../../words.ts";
@@ -71,7 +72,7 @@ export function launcherFolder(self: readonly string[]): string {
   for (let n = 1;; n++) {
     const folder = join(bin, String(n));
     if (isGone(folder)) placeLauncher(folder, script);
-    if (ifExists(() => Deno.readTextFileSync(join(folder, "lmctl"))) === script) return folder;
+    if (textIfExists(join(folder, "lmctl")) === script) return folder;
   }
 }
 

@@ -1,8 +1,8 @@
 /** What a provider's process is given so that its member's commands can run in the sandbox. */
 import { dirname, join } from "node:path";
-import { ifExists, onDisk } from "../../error.ts";
+import { onDisk } from "../../error.ts";
 import { shellWord } from "../../words.ts";
-import { pathOfUrl, realPath, replaceFile } from "../../base/platform/mod.ts";
+import { pathOfUrl, realPath, replaceFile, textIfExists } from "../../base/platform/mod.ts";
 
 export interface SandboxPaths {
   /** The program for `turn.sandbox.shell`. */
@@ -29,7 +29,7 @@ export function makeSandboxPaths(
   // Some CLIs tell a shell's kind by its name.
   const shell = join(make(join(launchers, "shell")), "bash");
   const script = shellScript(join(launchers, "lmctl"));
-  if (ifExists(() => Deno.readTextFileSync(shell)) !== script) replaceFile(shell, script, 0o700);
+  if (textIfExists(shell) !== script) replaceFile(shell, script, 0o700);
   const [calls, temp] = ["calls", "tmp"].map((name) => make(join(scratch, name)));
   return { shell, calls, temp, lmctl: [launchers, self[0], ...codeOf(self)] };
 }

@@ -1,8 +1,14 @@
 import { basename, dirname, join } from "node:path";
 import type { Turn } from "../../../providers/contract.ts";
-import { ifExists, LmctlError, onDisk } from "../../error.ts";
+import { LmctlError, onDisk } from "../../error.ts";
 import { isAlive } from "../../base/locks/mod.ts";
-import { homeFolder, homePath, realPath, removePath } from "../../base/platform/mod.ts";
+import {
+  homeFolder,
+  homePath,
+  namesInFolder,
+  realPath,
+  removePath,
+} from "../../base/platform/mod.ts";
 import { callsInFlight, messageOptionsJson, type Store } from "../../base/store/mod.ts";
 import { loadProvider } from "../../programs/process/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
@@ -70,9 +76,9 @@ export async function attach(
 /** Removes the copies that dead processes left, and one `released` folder, unless a chat needs them. */
 export function removeUnusedAttachments(store: Store, released?: string): void {
   const folder = homePath(FOLDER);
-  const names = onDisk(`read ${folder}`, () => ifExists(() => [...Deno.readDirSync(folder)]))
-    ?.map(({ name }) => name).filter((name) => name === released || !isAlive(name.split(".")[0]));
-  if (!names?.length) return;
+  const names = namesInFolder(folder)
+    .filter((name) => name === released || !isAlive(name.split(".")[0]));
+  if (names.length === 0) return;
   // As one reading, since a lost chat that is sent again moves from one list to the other.
   store.attempt(() => {
     const inFlight = callsInFlight(store).filter(({ owner }) => isAlive(owner));

@@ -1,6 +1,7 @@
 /** Checks replies against a JSON Schema. The validator is loaded only when a schema is given. */
 import type { ErrorObject, Options, ValidateFunction } from "npm:ajv@8.20.0";
 import { LmctlError, reasonOf } from "../../error.ts";
+import { isObject } from "../../json.ts";
 import type { ReplySchema } from "../../turn/mod.ts";
 import { excerpt } from "../../words.ts";
 
@@ -13,9 +14,7 @@ export async function readSchema(text: string, source: string): Promise<ReplySch
   const parsed = parse(text);
   if ("problem" in parsed) throw refuse(`it isn't JSON: ${parsed.problem}`);
   const { value: json } = parsed;
-  if (typeof json !== "object" || json === null || Array.isArray(json)) {
-    throw refuse('it must be an object, such as {"type": "object"}');
-  }
+  if (!isObject(json)) throw refuse('it must be an object, such as {"type": "object"}');
   const validate = await compile(json).catch((thrown) => Promise.reject(refuse(reasonOf(thrown))));
   return { json, read: (reply) => readReply(reply, validate) };
 }

@@ -1,20 +1,11 @@
-import {
-  addAsk,
-  askAbout,
-  askById,
-  closeAsk,
-  type MemberRef,
-  openAskRows,
-} from "../../base/store/mod.ts";
-import { LmctlError } from "../../error.ts";
+import { addAsk, askAbout, closeAsk, type MemberRef, openAskRows } from "../../base/store/mod.ts";
 import type { Doubt } from "../../gate/mod.ts";
-import { notify } from "../../programs/notify/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
-import { excerpt } from "../../words.ts";
-import { askName, describeAsk } from "./open_asks.ts";
+import { addedAsk, askName, describeAsk } from "./open_asks.ts";
+import { notifyOfAsk } from "./wait_for_person.ts";
 
 /** What a person has said to the gate's doubts about some work. */
-export interface WorkApproval {
+interface WorkApproval {
   id: string;
   state: "open" | "approved" | "denied";
   /** The doubts. It completes "Coder's work …". */
@@ -42,15 +33,8 @@ export function approvalOfWork(
   const known = askAbout(store, member.id, subject);
   const text = `work that ${summary}`;
   const ask = { kind: "approval", memberId: member.id, turnId: 0, owner, text, subject } as const;
-  const row = known ?? askById(store, addAsk(store, ask));
-  if (!row) throw new LmctlError("storage", "A new approval is gone from the store");
-  const id = askName(row.id);
-  if (!known) {
-    const { alias, team } = member;
-    const text = `${alias} needs approval for: ${excerpt(row.text, 500)}`;
-    const about = { id, kind: row.kind, ask: describeAsk(store, row) };
-    notify(caller, { event: "asked", text, team, member: alias, ...about });
-  }
+  const row = known ?? addedAsk(store, addAsk(store, ask));
+  if (!known) notifyOfAsk(caller, describeAsk(store, row));
   const state = row.state === "open" || row.state === "approved" ? row.state : "denied";
-  return { id, state, summary, reason: row.answer ?? undefined };
+  return { id: askName(row.id), state, summary, reason: row.answer ?? undefined };
 }

@@ -1,6 +1,7 @@
 import { isAlive } from "../../base/locks/mod.ts";
+import { LmctlError } from "../../error.ts";
 import type { Ask, Caller } from "../../programs/runtime/mod.ts";
-import { type AskRow, memberById, openAskRows, Store } from "../../base/store/mod.ts";
+import { askById, type AskRow, memberById, openAskRows, Store } from "../../base/store/mod.ts";
 import { isoTime } from "../../time.ts";
 import { excerpt } from "../../words.ts";
 
@@ -60,6 +61,13 @@ export function describeAsk(store: Store, row: AskRow): Ask {
     command: row.command,
     path: row.path,
   };
+}
+
+/** The row of a request that was just added. */
+export function addedAsk(store: Store, id: number): AskRow {
+  const row = askById(store, id);
+  if (!row) throw new LmctlError("storage", `${askName(id)} is gone from the store`);
+  return row;
 }
 
 /** What became of a request that nobody waits for any more. */

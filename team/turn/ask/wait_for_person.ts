@@ -4,7 +4,6 @@ import { notify } from "../../programs/notify/mod.ts";
 import type { Ask, Caller, RunningTurn } from "../../programs/runtime/mod.ts";
 import {
   addAsk,
-  askById,
   type AskRow,
   closeAsk,
   markNotWaiting,
@@ -12,13 +11,14 @@ import {
   watchStore,
 } from "../../base/store/mod.ts";
 import { excerpt } from "../../words.ts";
-import { askName, describeAsk, describeOutcome } from "./open_asks.ts";
+import { addedAsk, askName, describeAsk, describeOutcome } from "./open_asks.ts";
 
 /** How long a member waits for a person after a bare `--ask`. */
 export const DEFAULT_ASK_MS = 60 * 60_000;
 
 /** A question is short enough for a person to read. */
 const QUESTION_CHARS = 10_000;
+const VERBS = { question: "asks", approval: "needs approval for" };
 
 export interface Question {
   text: string;
@@ -83,6 +83,13 @@ export function askApproval(
   return ask(caller, { kind: "approval", text, tool, ...parts }, withdrawn);
 }
 
+/** Has the `notify` command told of a new request. */
+export function notifyOfAsk(caller: Caller, ask: Ask): void {
+  const { member, team, id, kind } = ask;
+  const text = `${member} ${VERBS[kind]}: ${excerpt(ask.text, 500)}`;
+  notify(caller, { event: "asked", text, team, member, id, kind, ask });
+}
+
 async function ask(
   caller: Caller & { turn: RunningTurn },
   request: Omit<NewAsk, "memberId" | "turnId" | "owner">,
@@ -92,13 +99,14 @@ async function ask(
   const waitsUntil = askMs > 0 ? Math.round(Date.now() + askMs) : undefined;
   const place = { memberId: turn.member.id, turnId: turn.id, owner };
   const id = addAsk(store, { ...request, ...place, waitsUntil });
-  const read = (): AskRow => {
-    const row = askById(store, id);
-    if (!row) throw new LmctlError("storage", `${askName(id)} is gone from the store`);
-    return row;
-  };
+  const read = (): AskRow => addedAsk(store, id);
   const asked = describeAsk(store, read());
-  announce(caller, asked);
+  turn.report({
+    type: "asked",
+    text: `${asked.id} ${VERBS[asked.kind]}: ${asked.text}`,
+    ask: asked,
+  });
+  notifyOfAsk(caller, asked);
   if (waitsUntil === undefined) return read();
 
   const signal = gone ? AbortSignal.any([caller.signal, gone]) : caller.signal;
@@ -118,12 +126,4 @@ async function ask(
   const closed = { ...asked, waiting: false, until: null };
   turn.report({ type: "ask_closed", text: `${asked.id} ${describeOutcome(row)}`, ask: closed });
   return row;
-}
-
-function announce(caller: Caller & { turn: RunningTurn }, ask: Ask): void {
-  const { member, team, id, kind } = ask;
-  const verb = kind === "question" ? "asks" : "needs approval for";
-  caller.turn.report({ type: "asked", text: `${id} ${verb}: ${ask.text}`, ask });
-  const text = `${member} ${verb}: ${excerpt(ask.text, 500)}`;
-  notify(caller, { event: "asked", text, team, member, id, kind, ask });
 }

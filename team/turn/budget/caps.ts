@@ -94,6 +94,14 @@ export function capError(caps: readonly DollarCap[]): LmctlError | undefined {
   );
 }
 
+/** All the dollar caps that bind a turn. */
+export function capsOver(
+  runtime: Runtime,
+  { budgets, payer }: { budgets: readonly number[]; payer: Payer },
+): DollarCap[] {
+  return [...callCaps(runtime.store, budgets), ...dailyCaps(runtime, payer)];
+}
+
 /** The dollar caps of some budgets. */
 export function callCaps(store: Store, budgets: readonly number[]): DollarCap[] {
   const hint = "a new call has a new budget";

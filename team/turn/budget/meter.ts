@@ -10,7 +10,7 @@ import {
   type TurnUsage,
   waitsForTurnOrPerson,
 } from "../../base/store/mod.ts";
-import { callCaps, capError, dailyCaps, type DollarCap } from "./caps.ts";
+import { capError, capsOver, type DollarCap } from "./caps.ts";
 import { costAt, keptPrice, lookUpPrice, ownPrice, type Price } from "./price.ts";
 
 /** A turn that passes a cap with its last request still gets this long to hand in its reply. */
@@ -169,7 +169,6 @@ export class Meter {
   }
 
   #caps(): DollarCap[] {
-    const { payer, budgets } = this.#turn;
-    return [...callCaps(this.#runtime.store, budgets), ...dailyCaps(this.#runtime, payer)];
+    return capsOver(this.#runtime, this.#turn);
   }
 }

@@ -5,6 +5,7 @@ export {
   callCaps,
   capError,
   type Caps,
+  capsOver,
   dailyCaps,
   payerFor,
   payersOfTeam,

@@ -16,7 +16,7 @@ import {
 } from "../../base/store/mod.ts";
 import type { TeamMember } from "../../members/teamfile/mod.ts";
 import { TURN_KINDS } from "../../turn_kinds.ts";
-import { callCaps, dailyCaps, type DollarCap, isReached } from "./caps.ts";
+import { capsOver, type DollarCap, isReached } from "./caps.ts";
 
 export interface PlannedTurn {
   turnId: number;
@@ -85,10 +85,6 @@ export function capStillInUse(
   const own = turnsAhead(store, turn, { open: liveReservations(store), callerTurnId })
     .filter(({ owner, inLine }) => owner === liveness.owner && !inLine);
   return capsOver(runtime, turn).find((cap) => isReached(cap) && own.some(cap.covers));
-}
-
-function capsOver(runtime: Runtime, { budgets, payer }: PlannedTurn): DollarCap[] {
-  return [...callCaps(runtime.store, budgets), ...dailyCaps(runtime, payer)];
 }
 
 function liveReservations(store: Store): OpenReservation[] {

@@ -3,8 +3,14 @@
  * An outcome that the store refuses goes into that file, and any later lmctl records it from there.
  */
 import { join } from "node:path";
-import { ifExists, LmctlError, onDisk } from "../../error.ts";
-import { homeFolder, homePath } from "../../base/platform/mod.ts";
+import { LmctlError, onDisk } from "../../error.ts";
+import {
+  homeFolder,
+  homePath,
+  namesInFolder,
+  removePath,
+  textIfExists,
+} from "../../base/platform/mod.ts";
 import { Runtime } from "../../programs/runtime/mod.ts";
 import { excerpt } from "../../words.ts";
 import { recordOutcome, type TurnOutcome } from "./outcome.ts";
@@ -31,7 +37,7 @@ export function setDiskAside(runtime: Runtime, turnId: number): void {
 
 /** Gives back the room of a turn that has been recorded. */
 export function releaseDisk(runtime: Runtime, turnId: number): void {
-  ifExists(() => Deno.removeSync(spareFileOf(runtime, turnId)));
+  removePath(spareFileOf(runtime, turnId));
 }
 
 /** Writes an outcome into its turn's room, and leaves it for whoever next finds room in the store. */
@@ -52,13 +58,12 @@ export function recordKeptOutcomes(runtime: Runtime): void {
 /** The same, for a caller that can go on without them. It gives the store's failure. */
 export function tryToRecordKeptOutcomes(runtime: Runtime): LmctlError | undefined {
   const folder = homePath(FOLDER);
-  const entries = onDisk(`read ${folder}`, () => ifExists(() => [...Deno.readDirSync(folder)]));
-  for (const { name } of entries?.filter(({ name }) => name.endsWith(".json")) ?? []) {
+  for (const name of namesInFolder(folder).filter((name) => name.endsWith(".json"))) {
     const path = join(folder, name);
     const outcome = readOutcome(path);
     const failure = outcome && runtime.store.attempt(() => recordOutcome(runtime, outcome));
     if (failure) return failure;
-    onDisk(`remove ${path}`, () => ifExists(() => Deno.removeSync(path)));
+    removePath(path);
   }
 }
 
@@ -88,7 +93,7 @@ function fillSpareFile(runtime: Runtime, outcome: TurnOutcome): boolean {
 
 /** Gives nothing if another process has taken the file, or a power cut has garbled it. */
 function readOutcome(path: string): TurnOutcome | undefined {
-  const text = onDisk(`read ${path}`, () => ifExists(() => Deno.readTextFileSync(path)));
+  const text = textIfExists(path);
   try {
     const outcome: TurnOutcome = JSON.parse(text ?? "");
     const { error } = outcome.end;

@@ -4,8 +4,13 @@ import {
   type JsonRpcId,
   RequestError,
 } from "npm:@agentclientprotocol/sdk@2.12.1";
-import { exitFailure, type Failure, failure } from "../../../../providers/adapter/failure.ts";
-import type { FailureKind, Json, ProviderProcess } from "../../../../providers/contract.ts";
+import { exitFailure, failure } from "../../../../providers/adapter/failure.ts";
+import type {
+  Failure,
+  FailureKind,
+  Json,
+  ProviderProcess,
+} from "../../../../providers/contract.ts";
 import { isObject, JsonReader } from "../../../json.ts";
 
 /** What the client does with the agent's own messages. */
