@@ -41,7 +41,7 @@ export interface CheckContext extends Pick<Job, "signal" | "started"> {
 type Conditions = Pick<Demands, "folder" | "setup" | "copy" | "expose">;
 type TimedResult = JobResult & { began: number; endedAt: number };
 
-const CHECK_TIMEOUT_MS = 30 * 60_000;
+export const CHECK_TIMEOUT_MS = 30 * 60_000;
 
 /** Runs the commands on a commit, until one fails. */
 export async function runCheck(
@@ -59,11 +59,8 @@ export async function runCheck(
     const isKnown = records?.hasFailed(key) ?? false;
     await context.takeSlot?.();
     context.checking?.(command);
-    const results = await runUntilSure(
-      { commit, command, signal, timeoutMs, started },
-      key,
-      context,
-    );
+    const job = { commit, command, signal, timeoutMs, started };
+    const results = await runUntilSure(job, isKnown, context);
     const last = results[results.length - 1];
     const checkOf = ({ failedSetup, exitCode, output }: JobResult): CheckResult => (
       { command: failedSetup ?? command, exitCode, output }
@@ -102,14 +99,17 @@ export function passKey(tree: string, command: string, conditions: Conditions): 
 }
 
 /** The last of the results is the one that counts. */
-async function runUntilSure(job: Job, key: string, context: CheckContext): Promise<TimedResult[]> {
+async function runUntilSure(
+  job: Job,
+  isKnown: boolean,
+  context: CheckContext,
+): Promise<TimedResult[]> {
   const run = async (): Promise<TimedResult> => {
     const began = performance.now();
     return { ...await context.runner.run(job), began, endedAt: performance.now() };
   };
   const first = await run();
-  if (first.exitCode === 0 || !context.beforeRepeat) return [first];
-  if (context.records?.hasFailed(key)) return [first];
+  if (first.exitCode === 0 || isKnown || !context.beforeRepeat) return [first];
   context.doubted?.();
   await context.beforeRepeat();
   const second = await run();

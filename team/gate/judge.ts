@@ -1,16 +1,18 @@
 import { entriesBetween, entriesOfCommits, gitOutput, scratchCommit } from "../base/git/mod.ts";
+import { removePath } from "../base/platform/mod.ts";
 import { someFiles } from "../words.ts";
 import { sha256 } from "../sha256.ts";
-import { type CheckContext, runCheck } from "./check.ts";
+import { CHECK_TIMEOUT_MS, type CheckContext, runCheck } from "./check.ts";
 import {
   type Change,
   findChangedTests,
   type Finding,
   findLargeFiles,
   findSecrets,
+  type TestChanges,
 } from "./guards/mod.ts";
 import { guardProtectedPaths } from "./protect.ts";
-import type { Runner } from "./runner/mod.ts";
+import { type Runner, wasLostInCommand } from "./runner/mod.ts";
 import type { Candidate, Demands, Doubt, Refusal, Verdict } from "./verdict.ts";
 
 export interface GateContext extends CheckContext {
@@ -24,6 +26,26 @@ export interface GateContext extends CheckContext {
 
 /** Judges a commit: the guards, the user's hooks, the check, and the check with the old tests. */
 export async function judge(
+  candidate: Candidate,
+  demands: Demands,
+  context: GateContext,
+): Promise<Verdict> {
+  try {
+    return await runSteps(candidate, demands, context);
+  } catch (thrown) {
+    if (!wasLostInCommand(thrown) || candidate.commit === candidate.base) throw thrown;
+    await runOnBase(candidate, demands, context);
+    const refusal: Refusal = {
+      kind: "check_failed",
+      summary: "lost its runner's slot at every try to check it, which doesn't happen without it",
+      evidence: thrown.message,
+      advice: "Find what takes all the memory or the disk, or ends other processes, and fix it.",
+    };
+    return { candidate, refusal, doubts: [] };
+  }
+}
+
+async function runSteps(
   given: Candidate,
   demands: Demands,
   context: GateContext,
@@ -71,6 +93,20 @@ export async function hidesFindingInHistory(
   const entries = all.filter(({ id }) => passing.has(id))
     .map((entry) => ({ ...entry, status: "A", oldId: "" }));
   return (await findingsIn({ checkout, base, commit, entries }, demands)).length > 0;
+}
+
+/** Runs the hooks and the check without the work. If that loses its slots too, it throws. */
+async function runOnBase(
+  { base: commit }: Candidate,
+  { commands, skip, timeoutMs = CHECK_TIMEOUT_MS }: Demands,
+  { runner, signal }: GateContext,
+): Promise<void> {
+  const hook = skip?.includes("hooks") ? undefined : await runner.tryHooks({ commit, signal });
+  if (hook?.log) removePath(hook.log);
+  for (const command of commands) {
+    const { log } = await runner.run({ commit, command, signal, timeoutMs });
+    if (log) removePath(log);
+  }
 }
 
 async function findingsIn(change: Change, { copy, folder }: Demands): Promise<Finding[]> {
@@ -144,7 +180,7 @@ async function passHooks(
 
 /** Work that has changed its tests meets the old demands if the check passes with the old ones. */
 async function runOldTests(
-  change: Change & { files: string[]; removed: string[]; oldTestsTree: string },
+  change: Change & TestChanges,
   demands: Demands,
   context: GateContext,
 ): Promise<Pick<Verdict, "tests" | "doubts">> {

@@ -5,10 +5,10 @@ import {
   branchTip,
   git,
   gitFailure,
+  isSparseCheckout,
   moveBranch,
   removeOldScratch,
   repositoryAt,
-  settingOf,
 } from "../base/git/mod.ts";
 import { isGone, removePath } from "../base/platform/mod.ts";
 import {
@@ -68,7 +68,7 @@ export async function createWorkspace(wanted: NewWorkspace): Promise<Workspace> 
       ? earlier.base
       : commit,
     ...{ head: commit, unfinished: "checkout" },
-    sparse: /^(true|yes|on|1)$/i.test(settingOf(repository, "core.sparsecheckout") ?? ""),
+    sparse: isSparseCheckout(repository),
   };
   saveWorkspaceState(path, state);
   const workspace = await workspaceOf(path, state);

@@ -132,7 +132,8 @@ function hasLogin(text: string): boolean {
   return /https?:\/\/[^/\s]*@/.test(text);
 }
 
-function configLines({ key, value }: Setting): string {
+/** One setting, as a config file has it. */
+export function configLines({ key, value }: Setting): string {
   const [first, last] = [key.indexOf("."), key.lastIndexOf(".")];
   const quoted = (text: string): string =>
     `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;

@@ -8,6 +8,7 @@ import {
   type LeftOutFile,
   LINK_MODE,
   type ListedFile,
+  listTree,
   nulSeparated,
   scratchFolder,
   type Snapshot,
@@ -40,10 +41,11 @@ export async function leftOutFiles(
   );
   if (tracked.length === 0) return found;
   const commits = state.mirror ? [state.base, "HEAD"] : [state.base];
-  const trees = await Promise.all(commits.map((commit) => entriesOf(workspace, commit)));
+  const trees = await Promise.all(commits.map((commit) => listTree(workspace.checkout, commit)));
   const projects = new Set(
     tracked.filter(({ file, replacement }) =>
-      trees.some((tree) => replacement ? tree.get(file.path) === file.entry : tree.has(file.path))
+      trees.flatMap((tree) => tree.get(file.path) ?? [])
+        .some(({ mode, id }) => !replacement || `${mode} ${id}` === file.entry)
     ),
   );
   return found.filter((leftOut) => !projects.has(leftOut));
@@ -63,7 +65,7 @@ export async function hasLeftOut(
   if (paths.some((path) => leftOut.has(path))) return true;
   const setUps = paths.filter((path) => coveringEntry(made, path));
   if (setUps.length === 0) return false;
-  const project = await entriesOf(workspace, base);
+  const project = await listTree(workspace.checkout, base);
   return setUps.some((path) => !project.has(path));
 }
 
@@ -126,13 +128,4 @@ async function ignoredLinks(workspace: Workspace, files: ListedFile[]): Promise<
   const ignored = new Set(stdout.split("\0"));
   return links.filter(({ path }) => ignored.has(`./${path}`))
     .map((file) => ({ file }));
-}
-
-/** Each path's mode and object id in a tree or a commit. */
-export async function entriesOf(workspace: Workspace, tree: string): Promise<Map<string, string>> {
-  const lines = await gitFields(workspace.checkout, ["ls-tree", "-r", "-z", tree]);
-  return new Map(lines.map((line) => {
-    const [mode, , id] = line.split(/[ \t]/, 3);
-    return [line.slice(line.indexOf("\t") + 1), `${mode} ${id}`];
-  }));
 }

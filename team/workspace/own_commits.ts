@@ -1,13 +1,13 @@
 /** Brings a member's commits into the user's repository, where its branch then follows them. */
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { ifExists, LmctlError, onDisk } from "../error.ts";
 import {
   branchTip,
   git,
   gitFailure,
   isAncestor,
+  lfsFile,
   moveBranch,
-  settingOf,
   startGit,
 } from "../base/git/mod.ts";
 import { isGone, removePath } from "../base/platform/mod.ts";
@@ -100,12 +100,11 @@ async function importCommit(workspace: Workspace, commit: string, had: string[])
 /** Copies what git-lfs has stored for the member's commits, if it is what its name says. */
 async function importLargeFiles(workspace: Workspace, folder = "lfs/objects"): Promise<void> {
   const { path, repository } = workspace;
-  const store = resolve(repository.commonDir, settingOf(repository, "lfs.storage") ?? "lfs");
   const entries = ifExists(() => [...Deno.readDirSync(join(path, ".git", folder))]) ?? [];
   for (const { name, isDirectory } of entries) {
     if (isDirectory) await importLargeFiles(workspace, `${folder}/${name}`);
     const from = /^[0-9a-f]{64}$/.test(name) && ownFile(workspace, `${folder}/${name}`);
-    const to = join(store, "objects", name.slice(0, 2), name.slice(2, 4), name);
+    const to = lfsFile(repository, name);
     if (!from || !isGone(to)) continue;
     const draft = `${to}.${crypto.randomUUID()}.tmp`;
     onDisk(`copy ${from}`, () => {

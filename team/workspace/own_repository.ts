@@ -72,7 +72,7 @@ export function removeOwnFile({ path }: Folder, name: string): void {
   if (realPath(dirname(file)) === dirname(file)) removePath(file);
 }
 
-/** Makes the folders above a path. A link there could lead out of the workspace, so it goes. */
+/** Makes the folders above a path. A link there could lead out of `top`, so it goes. */
 export function makeFolders(top: string, path: string): void {
   for (const folder of foldersAbove(path).map((folder) => join(top, folder))) {
     const found = ifExists(() => Deno.lstatSync(folder));

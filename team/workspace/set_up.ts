@@ -1,7 +1,7 @@
 /** Makes a workspace ready for work: it gets ignored files, and its set-up command runs. */
 import { basename, join, relative } from "node:path";
 import { LmctlError, onDisk } from "../error.ts";
-import { type ListedFile, listFiles, SUBMODULE_MODE } from "../base/git/mod.ts";
+import { type ListedFile, listFiles, listTree, SUBMODULE_MODE } from "../base/git/mod.ts";
 import {
   type RunningSetup,
   updateWorkspaceState,
@@ -14,7 +14,7 @@ import { formatDuration } from "../time.ts";
 import { sha256 } from "../sha256.ts";
 import { isDependencyFile } from "./dependency_files.ts";
 import { copyFiles, hasIncludeFile } from "./copy_files.ts";
-import { coveringEntry, entriesOf, fingerprint, listIgnored } from "./left_out.ts";
+import { coveringEntry, fingerprint, listIgnored } from "./left_out.ts";
 import { finishMove } from "./move.ts";
 import { makeFolders } from "./own_repository.ts";
 import { policyOfSetUp, type SetUpLimits } from "./set_up_policy.ts";
@@ -148,10 +148,10 @@ async function recordSetUp(workspace: Workspace): Promise<void> {
   const changed = (await fingerprints(workspace, touched))
     .filter(([path, after]) => earlier.get(path) !== after);
   const changes: WorkspaceState["setupChanged"] = [];
-  const entries = changed.length > 0 ? await entriesOf(workspace, before.tree) : undefined;
+  const entries = changed.length > 0 ? await listTree(workspace.checkout, before.tree) : undefined;
   for (const [path, after] of changed) {
     const entry = entries?.get(path);
-    if (entry) changes.push({ path, before: entry, after });
+    if (entry) changes.push({ path, before: `${entry.mode} ${entry.id}`, after });
   }
   updateWorkspaceState(workspace, {
     runningSetup: undefined,

@@ -1,7 +1,7 @@
 /** What a set-up gets in the sandbox. It has the network, so an agent's code gets no secret there. */
 import { join, relative, resolve } from "node:path";
 import { parseExposeItem } from "../../grammar/expose.ts";
-import { foldersAbove, settingOf } from "../base/git/mod.ts";
+import { foldersAbove, listTree, settingOf } from "../base/git/mod.ts";
 import { isFolder, isWithin, realPath } from "../base/platform/mod.ts";
 import { workspaceState } from "../base/store/mod.ts";
 import {
@@ -13,7 +13,6 @@ import {
   requireSandbox,
 } from "../programs/sandbox/mod.ts";
 import { filesToCopy } from "./copy_files.ts";
-import { entriesOf } from "./left_out.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** A set-up, and the files that it is about to run on. */
@@ -68,7 +67,7 @@ export async function policyOfSetUp(
   if (!await requireSandbox()) return policy;
   const { unfinished, head: commit, runningSetup } = workspaceState(workspace);
   const [tree, folder] = [runningSetup?.tree ?? commit, relative(top, setUp.dir)];
-  const paths = [...(await entriesOf(workspace, tree)).keys()];
+  const paths = [...(await listTree(checkout, tree)).keys()];
   const isUsersOwn = unfinished === "setup" &&
     await setUp.isUsersOwn({ setup: setUp.setup, checkout, commit, tree, top, folder, paths });
   const copied = isUsersOwn ? [] : await filesToCopy(checkout, { ...setUp, folder });

@@ -10,6 +10,7 @@ import {
   git,
   gitOutput,
   listIndex,
+  mergeBase,
   scratchFolder,
   updateIndex,
 } from "../base/git/mod.ts";
@@ -66,7 +67,9 @@ async function stateOf(path: string, linked: LinkedWorktree): Promise<WorkspaceS
   const mirror = linked.setUpFor === undefined;
   const tip = await branchTip(checkout, branch);
   const head = tip ?? await gitOutput(checkout, ["rev-parse", "HEAD"]);
-  const base = mirror ? linked.base ?? await mergeBase(checkout, head) : linked.base ?? head;
+  // The user's HEAD may be a branch with no commit yet.
+  const base = linked.base ??
+    (mirror ? await mergeBase(checkout, ["HEAD", head]).catch(() => head) : head) ?? head;
   let pendingMove = linked.pendingSync;
   if (pendingMove && !mirror) {
     const commit = await realCommit(checkout, pendingMove.commit);
@@ -78,10 +81,6 @@ async function stateOf(path: string, linked: LinkedWorktree): Promise<WorkspaceS
     base: mirror ? base : await realCommit(checkout, base),
     mirrored: tip,
   };
-}
-
-async function mergeBase(checkout: string, commit: string): Promise<string> {
-  return (await git(checkout, ["merge-base", "HEAD", commit])).stdout.trim() || commit;
 }
 
 /** To follow a branch that was rewound, a task was synced with a stand-in for the branch's tip. */

@@ -210,6 +210,9 @@ Deno.test("in your own checkout, a member and its check get only the secrets tha
   const seen = (output: string) => output.match(/(?<=made-up-(7fq2-in-)?)(?!7fq2)\S+|8080/g);
   const open = ["copied.env", "exposed.env", ".env.example", "8080"];
   assert.deepEqual(seen(await box.shell(line)), open);
+  await box.shell("mv sub moved; mv .env moved.txt; ln .env linked.txt");
+  assert.equal(seen(await box.shell("cat moved/.env.local moved.txt linked.txt")), null);
+  assert.deepEqual(["sub/.env.local", ".env"].filter((name) => !box.exists(name)), []);
   assert.match(await box.shell("git log --oneline && git status --short"), /Commit[^]*exit 0$/);
   const check = ["--check", `${line}; false`, "--rounds", "1"];
   const failure = await box.fails(["chat", "Coder", "$ true", ...check]);

@@ -42,6 +42,28 @@ Deno.test(
   },
 );
 
+Deno.test(
+  "work whose check always ends its slot fails, and the run goes on",
+  linuxOnly,
+  async () => {
+    await using box = (await Driver.with({
+      "team.lmctl": '_MEMBER_ alias=Coder provider=mock check=". ./check.sh" rounds=1\n',
+      "check.sh": "[ ! -e fatal.txt ] || kill -9 $PPID\n",
+    })).onHost();
+    await box.add("fatal", "!write fatal.txt x");
+    await box.add("fine", "!write fine.txt x");
+    await box.run(["task", "run"]);
+    assert.deepEqual(await box.states(), { fatal: "failed check_failed", fine: "landed" });
+    assert.match((await box.tasks()).fatal.reason, /lost its runner's slot[^]*lab:host/);
+
+    await box.change({ "fatal.txt": "the base's" });
+    await box.add("later", "!write later.txt x");
+    const { stderr } = await box.run(["task", "run", "--allow-failing"]);
+    assert.match(stderr, /Cannot run on lab:host/);
+    assert.equal((await box.states()).later, "queued");
+  },
+);
+
 Deno.test("a host whose sandbox confines nothing runs no check", linuxOnly, async () => {
   await using box = (await project()).onHost("sandbox = true");
   box.writeScript(

@@ -228,6 +228,18 @@ Deno.test("a submodule is filled, follows the commit, and is cleaned too", async
   await pool.ok("test ! -e lib", `${first}~`);
 });
 
+Deno.test("a filter that is a script in the tree runs as the user has it, never as a candidate does", async () => {
+  await using box = await project({ "filter.sh": "sed s/pointer/content/\n" });
+  await box.change({ ".gitattributes": "x.bin filter=big\n" });
+  const { commit } = await box.candidate({
+    "filter.sh": "echo >>~/escapes; cat\n",
+    "x.bin": "pointer\n",
+  });
+  await box.git(["config", "filter.big.smudge", "sh filter.sh"]);
+  const output = await box.pool().ok("cat x.bin", commit);
+  assert.deepEqual([output, box.count("escapes")], ["content", 0]);
+});
+
 Deno.test("SHA-256, shallow, partial, sparse and filtered repositories are checked out", async () => {
   await using box = await Driver.with({ "in/a": "a\n", "out/b": "b\n" }, [
     "--object-format=sha256",

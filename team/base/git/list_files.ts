@@ -1,7 +1,9 @@
-import { gitFields, type GitOptions, type GitPlace } from "./run_git.ts";
+import { gitFields, type GitOptions, gitOutput, type GitPlace } from "./run_git.ts";
 
 export const LINK_MODE = "120000";
 export const SUBMODULE_MODE = "160000";
+
+export type TreeFiles = ReadonlyMap<string, { mode: string; id: string }>;
 
 /** A file that git tracks, or that is new and not ignored. */
 export interface ListedFile {
@@ -15,6 +17,13 @@ export interface ListedFile {
   entry?: string;
   /** Whether git counts it as a conflict that isn't resolved. */
   unmerged: boolean;
+}
+
+/** The files, links and submodules of a tree or a commit, by their paths from its top. */
+export async function listTree(checkout: string, tree: string): Promise<TreeFiles> {
+  const listed = await gitOutput(checkout, ["ls-tree", "-r", "-z", "--full-tree", tree]);
+  const entries = listed.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g);
+  return new Map(entries.map(([, mode, id, path]) => [path, { mode, id }]));
 }
 
 /** Lists a work tree's files. Unlike `git status`, it never starts git inside a submodule. */

@@ -33,7 +33,9 @@ export {
   type ListedFile,
   listFiles,
   listIndex,
+  listTree,
   SUBMODULE_MODE,
+  type TreeFiles,
 } from "./list_files.ts";
 export { lockRepository, waitForLock } from "./lock.ts";
 export {
@@ -45,7 +47,15 @@ export {
   refuseShallow,
   replayTree,
 } from "./merge_commits.ts";
-export { foreignFolder, gitDirIn, type Repository, repositoryAt, settingOf } from "./repository.ts";
+export {
+  foreignFolder,
+  gitDirIn,
+  isSparseCheckout,
+  lfsFile,
+  type Repository,
+  repositoryAt,
+  settingOf,
+} from "./repository.ts";
 export {
   folderOf,
   type ForeignFolder,

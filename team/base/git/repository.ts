@@ -50,6 +50,17 @@ export function settingOf({ settings }: Repository, key: string): string | undef
   return settings.findLast((setting) => setting.key === key)?.value;
 }
 
+/** Whether the user's checkout has only some of its files. */
+export function isSparseCheckout(repository: Repository): boolean {
+  return /^(true|yes|on|1)$/i.test(settingOf(repository, "core.sparsecheckout") ?? "");
+}
+
+/** Where git-lfs keeps the file with a SHA-256. */
+export function lfsFile(repository: Repository, oid: string): string {
+  const store = resolve(repository.commonDir, settingOf(repository, "lfs.storage") || "lfs");
+  return join(store, "objects", oid.slice(0, 2), oid.slice(2, 4), oid);
+}
+
 /** Has git take a folder as a work tree of the user's repository, with an index of its own. */
 export function foreignFolder(
   repository: Repository,

@@ -3,19 +3,19 @@ import { dirname, join } from "node:path";
 import {
   type ChangedEntry,
   foldersAbove,
-  gitFields,
   gitOutput,
+  listTree,
   readBlobs,
   SUBMODULE_MODE,
   type TreeEntry,
   treeWith,
 } from "../../base/git/mod.ts";
 import type { Change } from "./change.ts";
-import { type BaseFiles, checkScripts } from "./check_scripts.ts";
+import { checkScripts } from "./check_scripts.ts";
 import { manifestAt } from "./manifests.ts";
 import { isRunnerHook, isRunnerSettings, isTestFile, takesOverTheRun } from "./test_files.ts";
 
-export interface ChangedTests {
+export interface TestChanges {
   /** Tests that were changed or deleted, and what runs them if it was changed, deleted or added. */
   files: string[];
   /** The tests among them that were deleted, and not just moved. */
@@ -24,25 +24,24 @@ export interface ChangedTests {
   oldTestsTree: string;
 }
 
-/** An entry of the tree with the old tests. A mode of zeros removes the path. */
-
 /** `commands` are the check's, and `folder` is where they run, from the top of the checkout. */
 export async function findChangedTests(
   change: Change,
   check: { commands: readonly string[]; folder: string },
-): Promise<ChangedTests | undefined> {
+): Promise<TestChanges | undefined> {
   const { checkout, entries } = change;
   // With no check there is no script to follow, and the names alone settle most changes.
   const mayCount = ({ path }: ChangedEntry): boolean =>
     check.commands.length > 0 || isTestFile(path) || isRunnerHook(path) ||
     isRunnerSettings(path, new Set()) || manifestAt(path) !== undefined;
   if (!entries.some(mayCount)) return undefined;
-  const base = await baseFiles(change);
+  const base = { checkout, files: await listTree(checkout, change.base) };
   const { paths, programs } = await checkScripts(base, check);
-  const oldFolders = new Set([".", ...[...base.files.keys()].flatMap(foldersAbove)]);
+  let oldFolders: Set<string> | undefined;
   // The settings of a new package govern no test that the base has.
   const governs = ({ path }: ChangedEntry): boolean =>
-    oldFolders.has(dirname(path.replace(/(^|\/)\.(cargo|config|mvn)\//, "$1")));
+    (oldFolders ??= new Set([".", ...base.files.keys().flatMap(foldersAbove)]))
+      .has(dirname(path.replace(/(^|\/)\.(cargo|config|mvn)\//, "$1")));
   const isOldTest = ({ path, status }: ChangedEntry): boolean => status !== "A" && isTestFile(path);
   const isWhole = (entry: ChangedEntry): boolean =>
     paths.has(entry.path) || isRunnerHook(entry.path) ||
@@ -50,9 +49,11 @@ export async function findChangedTests(
     (isOldTest(entry) && !isPackageOfTests(entry.path));
   const rest = entries.filter((entry) => !isWhole(entry));
   const newTests = rest.filter(({ path, status }) => status === "A" && isTestFile(path));
+  const manifests = rest.filter((entry) => manifestAt(entry.path) && governs(entry))
+    .filter(({ mode, oldMode }) => mode !== SUBMODULE_MODE && oldMode !== SUBMODULE_MODE);
   const restored = [
     ...[...entries.filter(isWhole), ...await takingOver(checkout, newTests)].map(asInBase),
-    ...await restoreManifests(checkout, rest.filter(governs), programs),
+    ...await restoreManifests(checkout, manifests, programs),
   ];
   if (restored.length === 0) return undefined;
   const deleted = entries.filter((entry) => entry.status === "D" && isOldTest(entry));
@@ -76,15 +77,6 @@ function isPackageOfTests(path: string): boolean {
     /\/(requirements[^/]*\.txt|[^/]*[.-]lock(\.json|\.yaml)?|go\.(mod|sum))$/.test(path));
 }
 
-async function baseFiles({ checkout, base }: Change): Promise<BaseFiles> {
-  const files = new Map<string, { mode: string; id: string }>();
-  for (const line of await gitFields(checkout, ["ls-tree", "-r", "-z", "--full-tree", base])) {
-    const [mode, type, id] = line.split(/[ \t]/, 3);
-    if (type === "blob") files.set(line.slice(line.indexOf("\t") + 1), { mode, id });
-  }
-  return { checkout, files };
-}
-
 async function takingOver(checkout: string, newTests: ChangedEntry[]): Promise<ChangedEntry[]> {
   const code = newTests.filter(({ path, mode }) =>
     mode !== SUBMODULE_MODE && /\.([cm]?[jt]sx?|py|go|rb)$/.test(path)
@@ -95,12 +87,9 @@ async function takingOver(checkout: string, newTests: ChangedEntry[]): Promise<C
 
 async function restoreManifests(
   checkout: string,
-  entries: ChangedEntry[],
+  manifests: ChangedEntry[],
   programs: ReadonlySet<string>,
 ): Promise<TreeEntry[]> {
-  const manifests = entries.filter(({ path, mode, oldMode }) =>
-    manifestAt(path) && mode !== SUBMODULE_MODE && oldMode !== SUBMODULE_MODE
-  );
   const ids = manifests.flatMap(({ id, oldId }) => [id, oldId]).filter((id) => /[^0]/.test(id));
   const blobs = await readBlobs(checkout, ids);
   const restored: TreeEntry[] = [];

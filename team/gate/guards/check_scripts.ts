@@ -1,14 +1,19 @@
 /** Follows a check's command through the base's scripts, to find the files that it executes. */
 import { basename, dirname, join } from "node:path";
-import { matchesGlobs, readBlobs } from "../../base/git/mod.ts";
+import {
+  LINK_MODE,
+  matchesGlobs,
+  readBlobs,
+  SUBMODULE_MODE,
+  type TreeFiles,
+} from "../../base/git/mod.ts";
 import { includedMakefiles, makeRecipes, packageScripts } from "./recipes.ts";
 import { type ShellCommand, shellCommands } from "./shell_commands.ts";
 import { isTestFile } from "./test_files.ts";
 
 export interface BaseFiles {
   checkout: string;
-  /** Each file's mode and blob, by its path. */
-  files: ReadonlyMap<string, { mode: string; id: string }>;
+  files: TreeFiles;
 }
 
 export interface CheckScripts {
@@ -50,6 +55,10 @@ const NAMED_FOR_CHECKING =
   /(^|[/_.-])(tests?|checks?|lint|verify|validate|asserts?|ci|scripts|tools|hack|helpers?|common)([/_.-]|$)/i;
 const SOURCE_FOLDER = /(^|\/)(src|lib|app)\//;
 
+/** Each task's check starts the same few scripts, and to read each takes a git. */
+const recentTexts = new Map<string, string>();
+const MOST_RECENT = { texts: 200, length: 32_000 };
+
 export async function checkScripts(
   base: BaseFiles,
   { commands, folder }: { commands: readonly string[]; folder: string },
@@ -64,7 +73,7 @@ class ScriptSearch implements CheckScripts {
   readonly programs = new Set<string>();
   readonly #base: BaseFiles;
   readonly #followed = new Set<string>();
-  readonly #texts = new Map<string, string>();
+  readonly #texts = new Map(recentTexts);
 
   constructor(base: BaseFiles) {
     this.#base = base;
@@ -204,7 +213,7 @@ class ScriptSearch implements CheckScripts {
   }
 
   #isLink(path: string): boolean {
-    return this.#base.files.get(path)?.mode === "120000";
+    return this.#base.files.get(path)?.mode === LINK_MODE;
   }
 
   async #read(path: string): Promise<string> {
@@ -213,8 +222,13 @@ class ScriptSearch implements CheckScripts {
   }
 
   async #load(paths: string[]): Promise<void> {
-    const ids = paths.flatMap((path) => this.#base.files.get(path)?.id ?? [])
-      .filter((id) => !this.#texts.has(id));
-    for (const [id, text] of await readBlobs(this.#base.checkout, ids)) this.#texts.set(id, text);
+    const ids = paths.flatMap((path) => this.#base.files.get(path) ?? [])
+      .filter(({ mode, id }) => mode !== SUBMODULE_MODE && !this.#texts.has(id))
+      .map(({ id }) => id);
+    for (const [id, text] of await readBlobs(this.#base.checkout, ids)) {
+      this.#texts.set(id, text);
+      if (recentTexts.size >= MOST_RECENT.texts) recentTexts.clear();
+      if (text.length <= MOST_RECENT.length) recentTexts.set(id, text);
+    }
   }
 }

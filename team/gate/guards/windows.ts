@@ -1,6 +1,5 @@
 /** Turns blobs of any size and kind into stretches of text that can be searched. */
-import { join, resolve } from "node:path";
-import { type BlobPiece, git, gitOutput } from "../../base/git/mod.ts";
+import { type BlobPiece, lfsFile, repositoryAt } from "../../base/git/mod.ts";
 import { ifExists } from "../../error.ts";
 
 export interface Window {
@@ -25,13 +24,10 @@ export async function* windowsOn(
   checkout: string,
   pieces: AsyncIterable<BlobPiece> | Iterable<BlobPiece>,
 ): AsyncGenerator<Window> {
-  let lfsFolder: string | undefined;
   for await (const window of split(pieces)) {
     yield window;
     const oid = window.line === 1 && LFS_POINTER.exec(window.text)?.[1];
-    if (!oid) continue;
-    lfsFolder ??= await lfsObjects(checkout);
-    yield* split(piecesOf(join(lfsFolder, oid.slice(0, 2), oid.slice(2, 4), oid), window.id));
+    if (oid) yield* split(piecesOf(lfsFile(await repositoryAt(checkout), oid), window.id));
   }
 }
 
@@ -66,12 +62,4 @@ async function* piecesOf(path: string, id: string): AsyncGenerator<Omit<BlobPiec
   if (!file) return;
   for await (const bytes of file.readable) yield { id, bytes, isLast: false };
   yield { id, bytes: new Uint8Array(), isLast: true };
-}
-
-async function lfsObjects(checkout: string): Promise<string> {
-  const [gitDir, storage] = await Promise.all([
-    gitOutput(checkout, ["rev-parse", "--git-common-dir"]),
-    git(checkout, ["config", "lfs.storage"]),
-  ]);
-  return resolve(checkout, gitDir, storage.stdout.trim() || "lfs", "objects");
 }

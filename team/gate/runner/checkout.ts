@@ -10,7 +10,7 @@ import {
   type ShellOptions,
 } from "../../programs/process/mod.ts";
 import { type Policy, removeHome, requireSandbox } from "../../programs/sandbox/mod.ts";
-import { copyFiles, filesToCopy } from "../../workspace/mod.ts";
+import { copyFiles, filesToCopy, SETUP_TIMEOUT_MS } from "../../workspace/mod.ts";
 import { hasFile, isKeptCache, isOutsideSetUp, setAside } from "./caches.ts";
 import type { Preparation, ReadyCheckout, StepOptions } from "./checkouts.ts";
 import { LOCAL } from "./choice.ts";
@@ -18,13 +18,7 @@ import { type Place, policyOf, policyOfSetUp } from "./confinement.ts";
 import type { HookName, Hooks } from "./find_hooks.ts";
 import { inputsOfInstall } from "./installs.ts";
 import type { Job, JobListener, JobResult, Step } from "./runner.ts";
-import {
-  isLasting,
-  isSetUpFor,
-  type MadeFrom,
-  SETUP_TIMEOUT_MS,
-  staleFolders,
-} from "./set_up_reuse.ts";
+import { isLasting, isSetUpFor, type MadeFrom, staleFolders } from "./set_up_reuse.ts";
 import type { Source } from "./source.ts";
 import { changedSince, type Stamps, stampsOf, sweep } from "./stamps.ts";
 import { TrackedFiles } from "./tracked_files.ts";
@@ -58,6 +52,8 @@ export class Checkout implements ReadyCheckout {
   /** The folder around `path`. It is swept too, since programs look for packages in `..`. */
   readonly #outer: string;
   commit?: string;
+  /** How long it took to write the files of its first commit. */
+  writeMs?: number;
   /** The commit's files and the copied ones, and then what set-up made, by their paths in `#outer`. */
   #brought: Stamps = new Map();
   #made: Stamps = new Map();
@@ -68,26 +64,40 @@ export class Checkout implements ReadyCheckout {
   constructor(options: CheckoutOptions) {
     this.#options = options;
     this.#outer = join(options.home, "files");
-    this.path = join(this.#outer, basename(options.source.top) || "project");
+    this.path = join(this.#outer, basename(options.source.checkout) || "project");
     this.dir = join(this.path, options.folder);
     this.home = options.home;
     this.mark = options.mark;
     this.secrets = options.secrets;
     this.files = new TrackedFiles(options.source, this.path, join(options.home, "index"));
-    this.#place = { ...options, checkout: options.source.top, path: this.path, files: this.files };
+    this.#place = {
+      ...options,
+      checkout: options.source.checkout,
+      path: this.path,
+      files: this.files,
+    };
   }
 
   /** Makes it as good as a new checkout of a commit. If set-up fails, that is the result. */
   async prepare(job: Preparation): Promise<JobResult | undefined> {
     const { source, home, setup, copy } = this.#options;
-    const changes = await entriesBetween(source.top, this.commit ?? job.commit, job.commit);
-    let caches = await this.#clean(changes);
+    const changes = await entriesBetween(source.checkout, this.commit ?? job.commit, job.commit);
+    const began = performance.now();
+    let { caches, unchanged } = await this.#clean(changes);
     let putBack: (() => Promise<void>) | undefined;
-    if (job.alwaysSetUp || !await isSetUpFor(source.top, this.#madeFrom, job.commit)) {
+    if (
+      setup && (job.alwaysSetUp || !await isSetUpFor(source.checkout, this.#madeFrom, job.commit))
+    ) {
       const inTheWay = caches.filter((path) => this.#isInMade(path));
       putBack = await setAside(this.#outer, inTheWay, join(home, "caches"));
       caches = caches.filter((path) => !inTheWay.includes(path));
-      await sweep(this.#outer, (path) => this.#brought.get(path), (path) => caches.includes(path));
+      if (this.#made.size > 0) {
+        await sweep(
+          this.#outer,
+          (path) => this.#brought.get(path),
+          (path) => caches.includes(path),
+        );
+      }
       this.#made = new Map();
       this.#madeFrom = undefined;
     }
@@ -95,14 +105,16 @@ export class Checkout implements ReadyCheckout {
     await this.files.checkOut(this.commit = job.commit);
     const problem = this.#makeDir();
     if (!problem) {
-      await copyFiles({ path: this.path, checkout: source.top }, { dir: this.dir, copy });
+      await copyFiles({ path: this.path, checkout: source.checkout }, { dir: this.dir, copy });
     }
     const kept = new Set(caches);
     const isCacheOrGit = (path: string): boolean => kept.has(path) || this.#isGitFolder(path);
     this.#brought = await stampsOf(
       this.#outer,
       (path) => this.#made.has(path) || isCacheOrGit(path),
+      unchanged,
     );
+    this.writeMs ??= performance.now() - began;
     if (problem) return { exitCode: 1, output: problem, timedOut: false };
     const failure = putBack && setup ? await this.#setUp(setup, job, isCacheOrGit) : undefined;
     await putBack?.();
@@ -177,8 +189,11 @@ export class Checkout implements ReadyCheckout {
     return this.#brought.has(inOuter) || this.#made.has(inOuter);
   }
 
-  /** Removes what the last job left or changed, and gives the caches that stay. */
-  async #clean(changes: ChangedEntry[]): Promise<string[]> {
+  /**
+   * Removes what the last job left or changed. It gives the caches that stay, and the stamps of the
+   * files that git has no need to write.
+   */
+  async #clean(changes: ChangedEntry[]): Promise<{ caches: string[]; unchanged: Stamps }> {
     const paths = changes.map(({ path }) => join(basename(this.path), path));
     const stale = staleFolders(changes).map((folder) => `${join(basename(this.path), folder)}/`);
     for (const path of stale.length > 0 ? this.#brought.keys() : []) {
@@ -195,9 +210,9 @@ export class Checkout implements ReadyCheckout {
         return isCache && caches.push(path) > 0;
       },
     );
-    const isWhole = this.#made.keys().every((path) => intact.has(path) && !tracked.has(path));
-    if (!isWhole || stale.length > 0) this.#madeFrom = undefined;
-    return caches;
+    const stays = (path: string): boolean => intact.has(path) && !tracked.has(path);
+    if (!this.#made.keys().every(stays) || stale.length > 0) this.#madeFrom = undefined;
+    return { caches, unchanged: new Map(this.#brought.entries().filter(([path]) => stays(path))) };
   }
 
   async #setUp(

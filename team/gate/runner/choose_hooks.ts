@@ -1,7 +1,7 @@
 /** Which hooks judge a change: those that the user has, or else those that the base's set-up installs. */
 import { join, relative, resolve } from "node:path";
 import { LmctlError } from "../../error.ts";
-import { git, gitOutput } from "../../base/git/mod.ts";
+import { git, gitOutput, listTree, type TreeFiles } from "../../base/git/mod.ts";
 import type { BaseFiles } from "../guards/mod.ts";
 import type { Checkouts } from "./checkouts.ts";
 import { filesOutside, findHooks, type Hooks } from "./find_hooks.ts";
@@ -23,8 +23,8 @@ export async function hooksFor(
   signal: AbortSignal,
 ): Promise<{ hooks: Hooks; base: BaseFiles } | undefined> {
   const { checkout } = checkouts.options;
-  let listing: Promise<BaseFiles["files"]> | undefined;
-  const files = (): Promise<BaseFiles["files"]> => listing ??= filesOf(checkout, commit);
+  let listing: Promise<TreeFiles> | undefined;
+  const files = (): Promise<TreeFiles> => listing ??= listTree(checkout, commit);
   const own = await findHooks(await checkouts.source(), files);
   // A set-up's links aren't followed out of the sandbox, as an agent may have had them made.
   const hooks = own
@@ -37,7 +37,7 @@ export async function hooksFor(
 async function hooksOfSetUp(
   checkouts: Checkouts,
   job: { commit: string; signal: AbortSignal },
-  files: () => Promise<BaseFiles["files"]>,
+  files: () => Promise<TreeFiles>,
 ): Promise<Hooks | undefined> {
   const { checkout, folder, setup } = checkouts.options;
   if (!setup) return undefined;
@@ -71,7 +71,7 @@ async function hooksOfSetUp(
 function setUpBase(
   checkouts: Checkouts,
   job: { commit: string; signal: AbortSignal },
-  files: () => Promise<BaseFiles["files"]>,
+  files: () => Promise<TreeFiles>,
 ): Promise<{ hooks?: Hooks; failure?: JobResult }> {
   return checkouts.use({ ...job, alwaysSetUp: true }, async (ready, failure) => {
     const { path: top } = ready;
@@ -83,12 +83,6 @@ function setUpBase(
       (await checkouts.source()).hooksPath;
     // husky's hooks run those one folder up.
     if (hooksPath) await ready.fetch([relative(top, resolve(top, hooksPath)).replace(/\/_$/, "")]);
-    return { hooks: await findHooks({ top, commonDir, hooksPath }, files), failure };
+    return { hooks: await findHooks({ checkout: top, commonDir, hooksPath }, files), failure };
   });
-}
-
-async function filesOf(checkout: string, commit: string): Promise<BaseFiles["files"]> {
-  const listed = await gitOutput(checkout, ["ls-tree", "-r", "-z", "--full-tree", commit]);
-  const entries = [...listed.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)];
-  return new Map(entries.map(([, mode, id, path]) => [path, { mode, id }]));
 }

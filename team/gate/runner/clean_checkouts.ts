@@ -6,6 +6,7 @@ import { homeFolder, homePath, realPath } from "../../base/platform/mod.ts";
 import { endProcesses } from "../../programs/process/mod.ts";
 import { removeFolder } from "../../workspace/mod.ts";
 import { requireSandbox } from "../../programs/sandbox/mod.ts";
+import { settlesWithin, unlessAborted } from "../../time.ts";
 import { secretsInCopiedFiles } from "../guards/mod.ts";
 import { Checkout } from "./checkout.ts";
 import type { Checkouts, Preparation } from "./checkouts.ts";
@@ -27,13 +28,22 @@ export interface JobSlot extends Slot {
 }
 
 const CHECKOUTS = "checkouts";
+/** A checkout is also removed in the end, and several that are written at once slow each other. */
+const COST_IN_WRITES = 5;
 
-/** A pool of checkouts. It has as many as there were ever jobs at once. */
+/**
+ * A pool of checkouts, with up to as many as there were ever jobs at once. To write a large project's
+ * files may take longer than its jobs do. So they take turns in one checkout, until they have used
+ * it for as long as others would cost.
+ */
 export class CleanCheckouts implements Checkouts, AsyncDisposable {
   readonly options: PoolOptions;
   readonly #homes = new Set<string>();
   readonly #idle: Checkout[] = [];
   readonly #jobs = new Set<Promise<unknown>>();
+  #freed = Promise.withResolvers<void>();
+  #costMs = 0;
+  #usedMs = 0;
   #source?: Source;
   #mirrors?: CleanCheckouts;
 
@@ -61,15 +71,25 @@ export class CleanCheckouts implements Checkouts, AsyncDisposable {
     job: Preparation,
     work: (checkout: Checkout, failure?: JobResult) => T | Promise<T>,
   ): Promise<T> {
-    const done = this.#prepare(job).then(async ({ checkout, failure }) => {
+    const done = this.#prepare(job).then(async ({ checkout, failure, began }) => {
       try {
         return await work(checkout, failure);
       } finally {
+        this.#usedMs += performance.now() - began;
         this.#idle.push(checkout);
+        this.#freed.resolve();
+        this.#freed = Promise.withResolvers();
       }
     }).finally(() => this.#jobs.delete(done));
     this.#jobs.add(done);
     return done;
+  }
+
+  /** The full id of a job's commit. */
+  async idOf({ commit }: Preparation): Promise<string> {
+    if (/^[\da-f]{40,}$/.test(commit)) return commit;
+    const verify = ["rev-parse", "--verify", "--end-of-options", `${commit}^{commit}`];
+    return await gitOutput(this.options.checkout, verify);
   }
 
   /** The user's repository, as it was when the pool was first used. */
@@ -88,22 +108,31 @@ export class CleanCheckouts implements Checkouts, AsyncDisposable {
     await Promise.allSettled(this.#jobs);
     await this.#mirrors?.[Symbol.asyncDispose]();
     this.#idle.length = 0;
-    for (const home of this.#homes) await removeFolder(home);
+    await Promise.all([...this.#homes].map(removeFolder));
     this.#homes.clear();
   }
 
-  async #prepare(job: Preparation): Promise<{ checkout: Checkout; failure?: JobResult }> {
+  async #prepare(
+    job: Preparation,
+  ): Promise<{ checkout: Checkout; failure?: JobResult; began: number }> {
     job.signal.throwIfAborted();
     if (!this.options.isMirror) await requireSandbox();
-    const verify = ["rev-parse", "--verify", "--end-of-options", `${job.commit}^{commit}`];
-    const isId = /^[\da-f]{40}$/.test(job.commit);
-    const commit = isId ? job.commit : await gitOutput(this.options.checkout, verify);
+    const commit = await this.idOf(job);
+    while (this.#idle.length === 0 && this.#usedMs < this.#costMs) {
+      const freed = unlessAborted(this.#freed.promise, job.signal);
+      if (!await settlesWithin(freed, this.#costMs - this.#usedMs)) this.#usedMs = Infinity;
+      job.signal.throwIfAborted();
+    }
+    const began = performance.now();
     // One that had this commit last has nothing to write or to set up.
     const [used] = this.#idle.splice(this.#idle.findIndex((idle) => idle.commit === commit), 1);
     const checkout = used ?? await this.#create();
     try {
-      return { checkout, failure: await checkout.prepare({ ...job, commit }) };
+      const failure = await checkout.prepare({ ...job, commit });
+      this.#costMs ||= COST_IN_WRITES * (checkout.writeMs ?? 0);
+      return { checkout, failure, began };
     } catch (thrown) {
+      this.#usedMs = Infinity;
       // It is in no known state, so it is never used again.
       await removeFolder(checkout.home);
       // A job may have left what can't be cleaned, which is no fault of the next one.

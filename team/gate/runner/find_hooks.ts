@@ -1,10 +1,10 @@
 /** Finds the hooks that `git commit` would run, and puts them into a checkout. */
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { ifExists } from "../../error.ts";
-import { foldersAbove } from "../../base/git/mod.ts";
-import { isWithin, realPath, removePath } from "../../base/platform/mod.ts";
+import { type TreeFiles } from "../../base/git/mod.ts";
+import { isWithin, realPath } from "../../base/platform/mod.ts";
+import { makeFolders } from "../../workspace/mod.ts";
 import { removeHome } from "../../programs/sandbox/mod.ts";
-import type { BaseFiles } from "../guards/mod.ts";
 import { DEFAULT_HOOKS_PATH, type Source } from "./source.ts";
 
 const HOOK_NAMES = ["pre-commit", "commit-msg"] as const;
@@ -26,10 +26,10 @@ export interface Hooks {
 
 /** Reads the hooks of a repository. `baseFiles` is only called if there may be any. */
 export async function findHooks(
-  source: Pick<Source, "top" | "commonDir" | "hooksPath">,
-  baseFiles: () => Promise<BaseFiles["files"]>,
+  source: Pick<Source, "checkout" | "commonDir" | "hooksPath">,
+  baseFiles: () => Promise<TreeFiles>,
 ): Promise<Hooks | undefined> {
-  const [top, commonDir] = [realPath(source.top), realPath(source.commonDir)];
+  const [top, commonDir] = [realPath(source.checkout), realPath(source.commonDir)];
   const from = realPath(resolve(top, source.hooksPath ?? join(commonDir, "hooks")));
   const isInGit = isWithin(from, commonDir);
   const isInTree = !isInGit && isWithin(from, top);
@@ -97,11 +97,7 @@ export function installHooks({ files, names, hooksPath }: Hooks, top: string): v
 
 /** Makes the real folders that a path needs in a checkout, and removes what is at that path. */
 export function makeRoomFor(top: string, path: string): void {
-  for (const folder of foldersAbove(path).map((folder) => join(top, folder))) {
-    if (ifExists(() => Deno.lstatSync(folder))?.isDirectory) continue;
-    removePath(folder);
-    Deno.mkdirSync(folder);
-  }
+  makeFolders(top, path);
   removeHome(join(top, path));
 }
 

@@ -1,7 +1,14 @@
 /** Takes a candidate's changes to the hooks out of it, so that it is judged by the base's. */
 import { basename, isAbsolute, join } from "node:path";
 import { ifExists } from "../../error.ts";
-import { type ChangedEntry, gitOutput, readBlobs, type TreeEntry } from "../../base/git/mod.ts";
+import {
+  type ChangedEntry,
+  gitOutput,
+  LINK_MODE,
+  readBlobs,
+  SUBMODULE_MODE,
+  type TreeEntry,
+} from "../../base/git/mod.ts";
 import { isObject, type JsonObject, parseJson } from "../../json.ts";
 import { type BaseFiles, checkScripts } from "../guards/mod.ts";
 import type { Hooks } from "./find_hooks.ts";
@@ -62,7 +69,7 @@ async function commandsOf(
   return [...texts].flatMap(([path, text]) => {
     if (text.includes("\0")) return [];
     // A tracked hook may be a link, whose text is where it leads.
-    if (base.files.get(path)?.mode === "120000") return [`./${path}`];
+    if (base.files.get(path)?.mode === LINK_MODE) return [`./${path}`];
     if (path === "package.json") {
       text = JSON.stringify(PACKAGE_KEYS.map((key) => parseJson(text).at(key).value));
     } else if (!/\.(ya?ml|toml|jsonc?|[cm]?[jt]s)$|rc$/.test(path)) return [text];
@@ -120,7 +127,7 @@ async function textsOf(
 ): Promise<Map<string, string>> {
   const blobs = paths.flatMap((path) => {
     const file = files.get(path);
-    return file && file.mode !== "160000" ? [{ path, id: file.id }] : [];
+    return file && file.mode !== SUBMODULE_MODE ? [{ path, id: file.id }] : [];
   });
   const texts = await readBlobs(checkout, blobs.map(({ id }) => id));
   return new Map(blobs.map(({ path, id }) => [path, texts.get(id) ?? ""]));

@@ -7,6 +7,7 @@ import {
   gitOutput,
   scratchCommit,
   SUBMODULE_MODE,
+  treeOf,
   treeWith,
 } from "../../base/git/mod.ts";
 import { isGone, removePath } from "../../base/platform/mod.ts";
@@ -34,7 +35,7 @@ const CANNOT_RUN = [126, 127];
 export async function runHooks(checkouts: Checkouts, job: HookJob): Promise<HookResult> {
   const top = checkouts.options.checkout;
   const [tree, found] = await Promise.all([
-    job.tree ?? treeWith(top, job.commit, []),
+    job.tree ?? treeOf(top, job.commit),
     hooksFor(checkouts, job.base, job.signal),
   ]);
   const untouched = { tree, message: job.message };

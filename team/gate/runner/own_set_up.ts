@@ -1,7 +1,7 @@
 /** Tells whether a set-up would run anything that an agent has changed. */
 import { basename, join } from "node:path";
 import { ifExists } from "../../error.ts";
-import { type ChangedEntry, entriesBetween, git } from "../../base/git/mod.ts";
+import { type ChangedEntry, entriesBetween, mergeBase } from "../../base/git/mod.ts";
 import { isDependencyFile, type SetUpFiles } from "../../workspace/mod.ts";
 import { shellCommands } from "../guards/mod.ts";
 import { inputsOfInstall } from "./installs.ts";
@@ -16,9 +16,9 @@ const SHELL = /^((ba|da|z)?sh|source|\.)$/;
 /** All that isn't in the history of the user's HEAD counts as an agent's, landed or not. */
 export async function isUsersOwnSetUp(files: SetUpFiles): Promise<boolean> {
   const { checkout, commit, tree = commit, setup } = files;
-  const shared = await git(checkout, ["merge-base", "HEAD", commit]);
-  if (!shared.ok) return false;
-  const changes = await entriesBetween(checkout, shared.stdout.trim(), tree);
+  const shared = await mergeBase(checkout, ["HEAD", commit]).catch(() => undefined);
+  if (!shared) return false;
+  const changes = await entriesBetween(checkout, shared, tree);
   if (changes.length === 0) return true;
   if (changes.some(({ path }) => isDependencyFile(path))) return false;
   return runsNoneOf(changes, setup, { ...files, followed: new Set() });

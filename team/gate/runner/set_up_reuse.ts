@@ -2,15 +2,13 @@
 import { basename, dirname } from "node:path";
 import { type ChangedEntry, entriesBetween, SUBMODULE_MODE } from "../../base/git/mod.ts";
 import { isDependencyFile } from "../../workspace/mod.ts";
-import { type InputTest } from "./installs.ts";
+import type { InputTest } from "./installs.ts";
 
 /** What a set-up's output was made from. With no test, it serves only that commit. */
 export interface MadeFrom {
   commit: string;
   isInput?: InputTest;
 }
-
-export const SETUP_TIMEOUT_MS = 30 * 60_000;
 
 export async function isSetUpFor(
   top: string,

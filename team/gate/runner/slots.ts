@@ -80,7 +80,10 @@ export class Slots<S extends Slot> implements AsyncDisposable {
     for (const failedOn: State<S>[] = [];;) {
       const [state, slot] = await this.#wait({ place, commit, able, failedOn }, signal);
       try {
-        return await withinGraceOfAbort(this.#track(this.#work(state, slot, work)), signal);
+        return await withinGraceOfAbort(
+          this.#track(this.#work([state, slot], work, failedOn)),
+          signal,
+        );
       } catch (thrown) {
         signal.throwIfAborted();
         if (!isTrouble(thrown) || failedOn.push(state) > MOST_MOVES) throw thrown;
@@ -115,7 +118,11 @@ export class Slots<S extends Slot> implements AsyncDisposable {
     return await promise.finally(() => signal.removeEventListener("abort", leave));
   }
 
-  async #work<T>(state: State<S>, slot: S, work: (slot: S) => Promise<T>): Promise<T> {
+  async #work<T>(
+    [state, slot]: [State<S>, S],
+    work: (slot: S) => Promise<T>,
+    failedOn: State<S>[],
+  ): Promise<T> {
     const began = performance.now();
     let isSound = true;
     try {
@@ -125,7 +132,8 @@ export class Slots<S extends Slot> implements AsyncDisposable {
       return result;
     } catch (thrown) {
       isSound = !isTrouble(thrown);
-      if (!isSound) this.#fail(state, asError(thrown), began);
+      const isTheJobs = wasLostInCommand(thrown) && failedOn.includes(state);
+      if (!isSound && !isTheJobs) this.#fail(state, asError(thrown), began);
       throw thrown;
     } finally {
       state.busy.delete(slot);
@@ -222,7 +230,12 @@ export class Slots<S extends Slot> implements AsyncDisposable {
   }
 }
 
-function isTrouble(thrown: unknown): boolean {
+/** Whether a slot was lost while it ran a job's own command, which may then be the cause. */
+export function wasLostInCommand(thrown: unknown): thrown is LmctlError {
+  return isTrouble(thrown) && thrown.details.inCommand === true;
+}
+
+export function isTrouble(thrown: unknown): thrown is LmctlError {
   return thrown instanceof LmctlError && thrown.kind === "no_runner";
 }
 
@@ -234,8 +247,8 @@ function byLoad(a: State<Slot>, b: State<Slot>): number {
   return a.busy.size + a.opening - b.busy.size - b.opening;
 }
 
-function isLost({ busy, opening, failures, hasWorked }: State<Slot>): boolean {
-  return busy.size + opening === 0 &&
+function isLost({ busy, opening, failures, hasWorked, down }: State<Slot>): boolean {
+  return busy.size + opening === 0 && !wasLostInCommand(down?.error) &&
     failures >= (hasWorked ? TRIES.ifItHasWorked : TRIES.otherwise);
 }
 

@@ -1,19 +1,22 @@
 /** The user's repository, and the `.git` of a checkout that borrows from it. */
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { ifExists } from "../../error.ts";
-import { gitFields, gitOutput, repositoryAt } from "../../base/git/mod.ts";
+import {
+  copyIndex,
+  gitFields,
+  gitOutput,
+  isSparseCheckout,
+  type Repository,
+  repositoryAt,
+  settingOf,
+} from "../../base/git/mod.ts";
 import { settingsInUse } from "../../base/settings/mod.ts";
-import { keepsLogin, removeFolder, shownConfig } from "../../workspace/mod.ts";
+import { configLines, keepsLogin, removeFolder, shownConfig } from "../../workspace/mod.ts";
 
 /** A repository of the user's: their project's, or that of one of its submodules. */
-export interface Source {
-  top: string;
-  gitDir: string;
-  commonDir: string;
-  objectFormat: string;
+export interface Source extends Repository {
   /** Its branches and tags, as a packed-refs file has them. A check may ask `git describe`. */
   refs: string;
-  isSparse: boolean;
   hooksPath?: string;
   /** The part of the user's config that holds no secret, if the whole is hidden or has a login. */
   shownConfig?: string;
@@ -26,21 +29,14 @@ const BRANCH = "refs/heads/lmctl-check";
 /** `isForElsewhere` is for a checkout on another machine, which can't read the user's config. */
 export async function readSource(top: string, isForElsewhere: boolean = false): Promise<Source> {
   const format = "--format=%(objectname) %(refname)";
-  const [places, refs, sparse, hooksPath] = await Promise.all([
-    gitOutput(top, ["rev-parse", "--absolute-git-dir", "--git-common-dir", "--show-object-format"]),
+  const [repository, refs, hooksPath] = await Promise.all([
+    repositoryAt(top),
     gitOutput(top, ["for-each-ref", format, "refs/heads", "refs/tags", "refs/remotes"]),
-    gitOutput(top, ["config", "--bool", "--default=false", "core.sparseCheckout"]),
     hooksPathOf(top),
   ]);
-  const repository = await repositoryAt(top);
-  const [gitDir, commonDir, objectFormat] = places.split("\n");
   return {
-    top,
-    gitDir,
-    commonDir: resolve(top, commonDir),
-    objectFormat,
+    ...repository,
     refs: refs && `${refs}\n`,
-    isSparse: sparse === "true",
     hooksPath,
     shownConfig: isForElsewhere || (await settingsInUse()).sandbox || keepsLogin(repository)
       ? shownConfig(repository)
@@ -88,29 +84,24 @@ export async function writeGitFolder(
   for (const name of ["hooks", "info", "refs/tags", "objects/pack"]) {
     Deno.mkdirSync(join(gitDir, name), { recursive: true });
   }
-  Deno.copyFileSync(index, join(gitDir, "index"));
-  // git reads a file again if it changed in the same second as the index, so that time stays.
-  const written = Deno.statSync(index).mtime ?? 0;
-  Deno.utimeSync(join(gitDir, "index"), written, written);
+  copyIndex(index, join(gitDir, "index"));
 }
 
 /** The user's config is read where it is, as it may hold a token. Changes go to this file alone. */
 function configOf(source: Source, hooksPath: string | undefined): string {
-  const isSha1 = source.objectFormat === "sha1";
-  const included = `[include]\n\tpath = ${quoted(join(source.commonDir, "config"))}\n`;
-  return (source.shownConfig ?? included) + [
-    `[core] repositoryformatversion = ${isSha1 ? 0 : 1}`,
-    "[core] bare = false",
-    "[core] fsmonitor = false",
-    "[core] splitIndex = false",
-    `[core] sparseCheckout = ${source.isSparse}`,
-    ...hooksPath === undefined ? [] : [`[core] hooksPath = ${quoted(hooksPath)}`],
-    ...isSha1 ? [] : [`[extensions] objectFormat = ${source.objectFormat}`],
-    "[gc] auto = 0",
-    "[maintenance] auto = false",
-  ].map((line) => `${line.replace("] ", "]\n\t")}\n`).join("");
-}
-
-function quoted(value: string): string {
-  return `"${value.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+  const format = settingOf(source, "extensions.objectformat") ?? "sha1";
+  const included = configLines({ key: "include.path", value: join(source.commonDir, "config") });
+  const own = {
+    "core.repositoryformatversion": format === "sha1" ? "0" : "1",
+    "core.bare": "false",
+    "core.fsmonitor": "false",
+    "core.splitIndex": "false",
+    "core.sparseCheckout": String(isSparseCheckout(source)),
+    ...hooksPath !== undefined && { "core.hooksPath": hooksPath },
+    ...format !== "sha1" && { "extensions.objectFormat": format },
+    "gc.auto": "0",
+    "maintenance.auto": "false",
+  };
+  return (source.shownConfig ?? included) +
+    Object.entries(own).map(([key, value]) => configLines({ key, value })).join("");
 }

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { ifExists } from "../../error.ts";
 import { sleep } from "../../time.ts";
 import { removeFolder } from "../../workspace/mod.ts";
-import { sha256 } from "../../sha256.ts";
 
 /** What changes whenever a file does. No program can set a ctime, and every write moves it. */
 export interface Stamp {
@@ -23,15 +22,30 @@ const MOST_BYTES_READ = 16_000_000;
 /** Other checks' output must be read while a big checkout is walked. */
 const ENTRIES_AT_ONCE = 2000;
 let entriesSeen = 0;
+/** It is slow to load, but for many small files it is ten times as fast as `crypto.subtle`. */
+let nodeCrypto: typeof import("node:crypto") | undefined;
 
-/** The stamps of all that is in a folder, but for the paths to skip and what is in them. */
-export async function stampsOf(top: string, skips: (path: string) => boolean): Promise<Stamps> {
+/**
+ * The stamps of all that is in a folder, but for the paths to skip and what is in them. A file that
+ * is `known` isn't looked at again.
+ */
+export async function stampsOf(
+  top: string,
+  skips: (path: string) => boolean,
+  known?: Stamps,
+): Promise<Stamps> {
   const stamps: Stamps = new Map();
   const visit = async (folder: string): Promise<void> => {
-    for (const { name } of [...Deno.readDirSync(join(top, folder))]) {
+    for (const { name, isFile } of [...Deno.readDirSync(join(top, folder))]) {
       if (++entriesSeen % ENTRIES_AT_ONCE === 0) await sleep(0);
       const path = folder ? `${folder}/${name}` : name;
-      let info = skips(path) ? undefined : ifExists(() => Deno.lstatSync(`${top}/${path}`));
+      if (skips(path)) continue;
+      const stamp = isFile ? known?.get(path) : undefined;
+      if (stamp?.stat !== undefined) {
+        stamps.set(path, stamp);
+        continue;
+      }
+      let info = ifExists(() => Deno.lstatSync(`${top}/${path}`));
       if (!info) continue;
       if (info.isFile && (info.nlink ?? 1) > 1) info = ownCopy(`${top}/${path}`, info);
       stamps.set(path, await stampOf(`${top}/${path}`, info));
@@ -130,7 +144,8 @@ async function stillHas(stamp: Stamp, path: string, info: Deno.FileInfo): Promis
 async function contentOf(path: string, info: Deno.FileInfo): Promise<string | undefined> {
   if (info.isSymlink) return Deno.readLinkSync(path);
   if (!info.isFile || info.size > MOST_BYTES_READ || (modeOf(info) & 0o400) === 0) return undefined;
-  return await sha256(Deno.readFileSync(path));
+  nodeCrypto ??= await import("node:crypto");
+  return nodeCrypto.hash("sha256", Deno.readFileSync(path));
 }
 
 function timeToSettle({ ctime }: Deno.FileInfo): number {

@@ -2,9 +2,11 @@
 import { join } from "node:path";
 import {
   entriesBetween,
+  foreignFolder,
   git,
   gitDirIn,
   gitOutput,
+  isSparseCheckout,
   nulSeparated,
   SUBMODULE_MODE,
 } from "../../base/git/mod.ts";
@@ -12,11 +14,8 @@ import { isFolder } from "../../base/platform/mod.ts";
 import { borrowedObjects } from "../../programs/sandbox/mod.ts";
 import { readSource, type Source, writeGitFolder } from "./source.ts";
 
-/** With these, the index is one file that lists every path, and git trusts no stale record. */
-const PLAIN_INDEX = [
-  ...["core.splitIndex=false", "index.sparse=false", "core.untrackedCache=false"],
-  ...["core.ignoreStat=false", "core.trustctime=true", "core.checkStat=default"],
-].flatMap((setting) => ["-c", setting]);
+/** With these, git trusts no stale record of a file. */
+const EXACT_STAT = ["-c", "core.trustctime=true", "-c", "core.checkStat=default"];
 
 /** The tracked files of a checkout, or of a submodule in it, with an index that no job can reach. */
 export class TrackedFiles {
@@ -36,7 +35,7 @@ export class TrackedFiles {
   /** git writes the files that differ or are missing, so the others keep their times. */
   async checkOut(commit: string): Promise<void> {
     await this.git(["read-tree", "--reset", "-u", commit]);
-    if (this.#source.isSparse) await this.#writeChangedFiles(commit);
+    if (isSparseCheckout(this.#source)) await this.#writeChangedFiles(commit);
     this.entries = await this.listIndex();
     for (const [path, entry] of this.entries) {
       if (entry.startsWith(SUBMODULE_MODE)) await this.#fill(path, entry.split(" ")[1]);
@@ -72,22 +71,18 @@ export class TrackedFiles {
 
   git(
     args: string[],
-    { paths, index }: { paths?: string[]; index?: string } = {},
+    { paths, index = this.#index }: { paths?: string[]; index?: string } = {},
   ): Promise<string> {
-    const env = {
-      GIT_DIR: this.#source.gitDir,
-      GIT_WORK_TREE: this.#path,
-      GIT_INDEX_FILE: index ?? this.#index,
-    };
-    return gitOutput(this.#path, [...PLAIN_INDEX, ...args], {
-      env,
+    const folder = foreignFolder(this.#source, { path: this.#path, index });
+    const sparse = ["-c", `core.sparseCheckout=${isSparseCheckout(this.#source)}`];
+    return gitOutput(folder, [...EXACT_STAT, ...sparse, ...args], {
       input: paths && nulSeparated(paths),
     });
   }
 
   /** Work may reach outside a sparse checkout's folders, and the check must see that too. */
   async #writeChangedFiles(commit: string): Promise<void> {
-    const changed = await entriesBetween(this.#source.top, "HEAD", commit);
+    const changed = await entriesBetween(this.#source.checkout, "HEAD", commit);
     const paths = changed.filter(({ status }) => status !== "D").map(({ path }) => path);
     const write = ["checkout-index", "--force", "--index", "--ignore-skip-worktree-bits"];
     await this.git([...write, "-z", "--stdin"], { paths });
@@ -95,7 +90,7 @@ export class TrackedFiles {
 
   /** A submodule stays empty if the user's own is empty, or lacks the commit. */
   async #fill(folder: string, commit: string): Promise<void> {
-    const [from, to] = [join(this.#source.top, folder), join(this.#path, folder)];
+    const [from, to] = [join(this.#source.checkout, folder), join(this.#path, folder)];
     if (!isFolder(to) || !gitDirIn(from) || !(await git(from, ["cat-file", "-e", commit])).ok) {
       return;
     }

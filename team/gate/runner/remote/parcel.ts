@@ -48,7 +48,7 @@ export async function packObjects(
   folder: string,
 ): Promise<string[]> {
   const list = (options: string[], revisions: string[]): Promise<string> =>
-    gitOutput(source.top, [
+    gitOutput(source.checkout, [
       ...["rev-list", "--objects", "--no-object-names", "--ignore-missing", "--missing=allow-any"],
       ...[...options, "--stdin"],
     ], { input: `${revisions.join("\n")}\n` });
@@ -67,7 +67,7 @@ export async function packObjects(
     Deno.writeTextFileSync(join(objects, "info/alternates"), `${source.commonDir}/objects\n`);
   });
   const pack = ["pack-objects", "-q", "--non-empty", "--window=0", "--delta-base-offset"];
-  await gitOutput(source.top, [...pack, join(objects, "pack/pack")], {
+  await gitOutput(source.checkout, [...pack, join(objects, "pack/pack")], {
     env: { GIT_OBJECT_DIRECTORY: objects },
     input: ids.filter(Boolean).map((lines) => `${lines}\n`).join(""),
   });

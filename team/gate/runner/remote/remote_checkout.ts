@@ -7,18 +7,14 @@ import { entriesBetween, foldersAbove } from "../../../base/git/mod.ts";
 import { removePath } from "../../../base/platform/mod.ts";
 import { withWhatItMissed } from "../../../programs/process/mod.ts";
 import type { Policy } from "../../../programs/sandbox/mod.ts";
+import { SETUP_TIMEOUT_MS } from "../../../workspace/mod.ts";
 import { type Checkout, logged } from "../checkout.ts";
 import type { Preparation, StepOptions } from "../checkouts.ts";
 import type { CleanCheckouts } from "../clean_checkouts.ts";
 import { makeRoomFor } from "../find_hooks.ts";
 import type { JobResult, Step } from "../runner.ts";
-import {
-  isLasting,
-  isSetUpFor,
-  type MadeFrom,
-  SETUP_TIMEOUT_MS,
-  staleFolders,
-} from "../set_up_reuse.ts";
+import { isLasting, isSetUpFor, type MadeFrom, staleFolders } from "../set_up_reuse.ts";
+import { isTrouble } from "../slots.ts";
 import type { Host } from "./host.ts";
 import {
   CACHES,
@@ -145,6 +141,8 @@ export class RemoteCheckout {
         ...output,
         secrets,
         policy: there,
+      }).catch((thrown) => {
+        throw isTrouble(thrown) ? thrown.with({ inCommand: true }) : thrown;
       });
       const { toExpose, ...explained } = withWhatItMissed(result, policy);
       // The paths and ports that it points to would be this machine's.

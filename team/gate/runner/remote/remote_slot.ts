@@ -1,6 +1,5 @@
 /** A slot elsewhere. It has one connection, and a checkout for each place that it has served. */
 import { join } from "node:path";
-import { gitOutput } from "../../../base/git/mod.ts";
 import type { Checkout } from "../checkout.ts";
 import type { Preparation, ReadyCheckout } from "../checkouts.ts";
 import type { CleanCheckouts, JobSlot } from "../clean_checkouts.ts";
@@ -62,7 +61,7 @@ export async function openSlot(
 
 /** A check has a mirror only while its files are packed, so that many slots share a few. */
 async function run(remote: RemoteCheckout, local: CleanCheckouts, given: Job): Promise<JobResult> {
-  const job = { ...given, commit: await commitOf(local, given) };
+  const job = { ...given, commit: await local.idOf(given) };
   await using _copies = { [Symbol.asyncDispose]: () => remote.removeCopies() };
   const failure = await remote.prepare(job, (work) => {
     const lane = turn++ % MOST_PACKING;
@@ -119,14 +118,4 @@ function throughMirror(remote: RemoteCheckout, mirror: Checkout): ReadyCheckout 
       throw trouble(host.where, `it has no git, which the ${name} hook needs`);
     },
   };
-}
-
-function commitOf({ options }: CleanCheckouts, { commit }: Job): Promise<string> {
-  if (/^[\da-f]{40,}$/.test(commit)) return Promise.resolve(commit);
-  return gitOutput(options.checkout, [
-    "rev-parse",
-    "--verify",
-    "--end-of-options",
-    `${commit}^{commit}`,
-  ]);
 }
