@@ -18,7 +18,7 @@ Deno.test(`nothing is lost or stuck after ${kills} kills (seed ${seed})`, async 
 });
 
 // By default that is enough for each step to be struck once.
-const runKills = Math.ceil(kills * 0.62);
+const runKills = Math.ceil(kills * 0.45);
 
 Deno.test(`no task is lost, lands twice or lands unchecked after ${runKills} kills (seed ${seed})`, async () => {
   const { faults, counts } = await runTaskRound({ seed, kills: runKills, remote: "bare" });

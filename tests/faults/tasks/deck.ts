@@ -19,20 +19,14 @@ const times = (count: number, step: string) => Array<string>(count).fill(step);
 const STEPS: Record<Command, string[]> = {
   run: [
     ...["setup", "check-setup", "check", "recheck", "checkout", "snapshot", "candidate", "review"],
-    ...["merge", "rebase-files", "rebase-index", "landing", "removal", "queue", "full-disk"],
-    ...times(8, "any"),
+    ...["merge", "rebase-files", "rebase-index", "landing", "removal", "queue"],
   ],
-  drop: [
-    "merge",
-    "check-setup",
-    "recheck",
-    "old-commit",
-    "landing",
-    "full-disk",
-    ...times(3, "any"),
-  ],
-  publish: ["remote-branches", "check", "push", "pull-request", "full-disk", ...times(3, "any")],
+  drop: ["merge", "check-setup", "recheck", "old-commit", "landing"],
+  publish: ["remote-branches", "check", "push", "pull-request"],
 };
+const FULL_DISKS = { run: 2, drop: 1, publish: 1 };
+/** The first deal has fewer of these, so that a short round comes to every step. */
+const ANY_MOMENTS = { run: 18, drop: 12, publish: 10 };
 
 /** These take a command's whole life. Of the others, it is killed at the first that it comes to. */
 const ALONE = ["any", "queue", "full-disk"];
@@ -66,7 +60,13 @@ export class Deck {
     const { disk, remote, hub } = this.project;
     const needs = { "full-disk": disk, "pull-request": hub };
     this.#left = Object.entries(STEPS)
-      .flatMap(([command, steps]) => steps.map((step) => ({ command, step })))
+      .flatMap(([command, steps]) =>
+        [
+          ...steps,
+          ...times(FULL_DISKS[command], "full-disk"),
+          ...times(this.deals === 0 ? 1 : ANY_MOMENTS[command], "any"),
+        ].map((step) => ({ command, step }))
+      )
       .filter(({ command }) => command !== "publish" || remote)
       .filter(({ step }) => !(step in needs) || needs[step]);
     this.deals++;

@@ -43,7 +43,7 @@ if (sums.total.faults === 0) Deno.removeSync(folder, { recursive: true });
 Deno.exitCode = sums.total.faults === 0 ? 0 : 1;
 
 async function runRound({ seed, kills }: { seed: number; kills: number }) {
-  const ssh = { 0: "confined", 4: "unconfined" }[seed % 8];
+  const ssh = { 0: "confined", 5: "unconfined" }[seed % 10];
   const remote = { 1: "bare", 3: "bare", 5: "github" }[seed % 7];
   const [scratch, keepIn] = [join(folder, `${seed}.tmp`), join(folder, `seed-${seed}`)];
   Deno.mkdirSync(scratch);

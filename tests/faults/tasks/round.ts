@@ -135,7 +135,8 @@ class Round {
     }
     // The check of the starting commit would otherwise take most of the kills.
     const flags = dice.chance(0.9) ? ["--allow-failing"] : [];
-    return await this.#attack("run", [...RUN, ...flags], { steps, calls: 70 });
+    flags.push("--parallel", steps[0] !== "queue" && dice.chance(0.5) ? "1" : "4");
+    return await this.#attack("run", [...RUN, ...flags], { steps, calls: 60 });
   }
 
   /** Drops one of the last tasks, so that a few commits are checked again. */
@@ -160,7 +161,7 @@ class Round {
   publish({ steps }: Card) {
     return this.#dice.chance(0.2)
       ? this.#attack("publish", [...RUN, "--allow-failing", "--publish"], { steps, calls: 70 })
-      : this.#attack("publish", ["task", "publish"], { steps, calls: 40 });
+      : this.#attack("publish", ["task", "publish"], { steps, calls: 35 });
   }
 
   #attack(command: string, args: string[], attack: { steps: string[]; calls: number }) {

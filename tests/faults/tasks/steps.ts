@@ -16,7 +16,8 @@ export const GIT_STEPS = {
   merge: '*" merge-tree "*',
   "rebase-files": '*" checkout-index "*',
   "rebase-index": '*" read-tree --reset -i "*',
-  landing: `*" update-ref "*" refs/heads/${BRANCH} "*`,
+  // When the branch is made, its old commit is empty.
+  landing: `*" update-ref "*" refs/heads/${BRANCH} "*" "?*`,
   "old-commit": '*" update-ref "*" refs/lmctl/landed/"*',
   "remote-branches": '*" ls-remote "*',
   push: '*" push "*',
