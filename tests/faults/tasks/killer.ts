@@ -100,8 +100,15 @@ export class Killer {
       removal: () => /^\S+ landed/m.test(victim.stderr),
       queue: () => Number(queued!.get(victim.pid)!.n) >= FULL_QUEUE,
     };
-    const reached = () => steps.reached ?? awaited.find((step) => unheld[step]?.());
-    const step = await until(`lmctl reaches ${awaited}`, () => victim.exited || reached());
+    let last = { calls: steps.calls, at: Date.now() };
+    // A queue that is held never fills if too few tasks pass, or if a check waits to run alone.
+    const standsStill = () => {
+      if (steps.calls > last.calls) last = { calls: steps.calls, at: Date.now() };
+      return queued && Date.now() - last.at > 8000 && "short-queue";
+    };
+    const reached = () =>
+      steps.reached ?? awaited.find((step) => unheld[step]?.()) ?? standsStill();
+    const step = await until(`lmctl reaches ${awaited}`, () => victim.exited || reached(), 600_000);
     return step === true ? undefined : step;
   }
 

@@ -124,7 +124,7 @@ class Round {
   async run({ steps }: Card) {
     const [backlog, dice, { open }] = [this.#backlog, this.#dice, this.#backlog];
     const tag = `g${backlog.planned.length}`;
-    if (steps.includes("queue")) await backlog.add(plain(tag, Math.max(1, FULL_QUEUE + 1 - open)));
+    if (steps.includes("queue")) await backlog.add(plain(tag, Math.max(2, FULL_QUEUE + 1 - open)));
     else if (open === 0) {
       // Only an agent whose work is sent back is sure to have its folder brought up to date.
       const groups = Object.values(GROUPS);
