@@ -13,6 +13,9 @@ import { animate, saysWhatItDoes, warnOf } from "../turns/progress.ts";
 import { printPublished } from "./published.ts";
 import { placeInQueue, remarkOn, taskJson, taskRow } from "./view.ts";
 
+const MOST_ROWS = 16;
+const AT_REST = ["landed", "unchanged", "failed", "blocked", "dropped", "queued"];
+
 /** Shows a `task run` as it goes: live rows on a terminal, plain lines elsewhere, or JSON events. */
 export class TaskProgress implements TaskRunListener {
   hasStarted = false;
@@ -21,10 +24,11 @@ export class TaskProgress implements TaskRunListener {
   readonly #json: boolean;
   readonly #detach: boolean;
   readonly #active = new Map<string, TaskView>();
-  readonly #ended = new Map<string, TaskView>();
+  /** A run that follows may see thousands end, so it keeps only their states. */
+  readonly #states = new Map<string, Pick<TaskView, "state">>();
   /** What each task is doing. */
   readonly #doing = new Map<string, string>();
-  readonly #runners = new Map<string, string | null>();
+  readonly #runners = new Map<string, string>();
   #places: ReadonlyMap<string, number> = new Map();
   #trying = "";
   #kept: string[] = [];
@@ -66,11 +70,9 @@ export class TaskProgress implements TaskRunListener {
   changed(task: TaskView): void {
     if (this.#json) return printJson(this.#channel, { event: "task", ...taskJson(task) });
     const { id, state, title } = task;
-    const hasEnded = ["landed", "unchanged", "failed", "blocked", "dropped", "queued"].includes(
-      state,
-    );
-    this.#active.delete(id);
-    (hasEnded ? this.#ended : this.#active).set(id, task);
+    this.#states.set(id, { state });
+    if (AT_REST.includes(state)) this.#active.delete(id);
+    else this.#active.set(id, task);
     if (this.#channel.interactive) return;
     const remark = state === "running" && task.rounds === 0 ? title : remarkOn(task);
     this.#channel.progress(`${id} ${state}${remark ? `: ${remark}` : ""}`);
@@ -81,7 +83,8 @@ export class TaskProgress implements TaskRunListener {
   }
 
   placed(id: string, runner: string | null): void {
-    this.#runners.set(id, runner);
+    if (runner === null) this.#runners.delete(id);
+    else this.#runners.set(id, runner);
   }
 
   published(task: PublishedTask): void {
@@ -129,9 +132,7 @@ export class TaskProgress implements TaskRunListener {
       const doing = [where, this.#doing.get(task.id)].filter(Boolean).join(": ");
       return task.state === "waiting" ? row : row.with(-1, styled("dim", doing));
     });
-    const all = [...this.#ended.values().filter(({ id }) => !this.#active.has(id)), ...active];
+    const all = [...this.#states.values()];
     return [...table(rows, [4]), styled("dim", all.length > 0 ? tally(all) : "Waiting for tasks")];
   }
 }
-
-const MOST_ROWS = 16;

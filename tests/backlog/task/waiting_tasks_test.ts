@@ -21,3 +21,11 @@ Deno.test("a run's look at the backlog passes over the tasks that only wait for 
   const { stdout, stderr } = await box.spawn(Deno.execPath(), args).done;
   assert.equal(stdout, "open ready doomed\n", stderr);
 });
+
+Deno.test("a run with no turn has cost nothing", async () => {
+  await using box = await Repository.with("_MEMBER_ alias=Coder provider=mock\n");
+  await box.add("lost", "");
+  await box.add("held", "", "--after", "lost");
+  await box.ok(["task", "drop", "lost"]);
+  assert.match((await box.run(["task", "run"])).stdout, /^1 blocked, cost \$0\.00$/m);
+});

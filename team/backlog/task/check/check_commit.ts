@@ -104,7 +104,9 @@ async function runTrial(
   const candidate = commitAlone(checkout, { commit, tree: await treeOf(checkout, commit) });
   const { check, log, refusal } = await judge(candidate, demands, { runner, signal });
   const durationMs = Date.now() - startedAt;
-  const hook = refusal ? undefined : await runner.tryHooks({ commit, signal });
+  const hook = refusal
+    ? undefined
+    : await runner.tryHooks({ commit, tree: candidate.tree, signal });
   if (hook) {
     listener.warned(
       `the ${hook.hook} hook fails in a clean checkout, so \`lmctl task run\` won't start; ` +

@@ -81,7 +81,7 @@ async function tryStartingCommit(
   });
   if (refusal) throw startFailure(name, { check, refusal }, demands);
   if (demands.skip?.includes("hooks")) return;
-  const failed = await gate.runnerFor(checkout, demands).tryHooks({ commit, signal });
+  const failed = await gate.runnerFor(checkout, demands).tryHooks({ commit, tree, signal });
   if (!failed) return;
   if (failed.failedSetup) throw setUpFailure(name, { ...failed, command: failed.failedSetup });
   const what =
