@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { Sandbox, TEAM, until } from "../support/sandbox.ts";
+import { openStore } from "../support/store.ts";
 import { openDashboard } from "./browser.ts";
 import { addScriptedProvider, play, startQuestion } from "./scripted.ts";
 
@@ -149,6 +150,20 @@ Deno.test("what needs you shows across teams, and can be acted on", async (t) =>
     await need("team.lmctl has an error").getByText("everything").waitFor();
     await page.getByRole("complementary").getByRole("alert").getByText("everything").waitFor();
   });
+});
+
+Deno.test("a held-up pull request offers its command, and no retry that would be refused", async () => {
+  await using box = await Sandbox.seeded();
+  await box.ok(["task", "add", "Ship it"]);
+  const trouble = { cause: "its branch was deleted", needsYou: true, since: Date.now() };
+  using db = openStore(box);
+  db.exec("UPDATE tasks SET state = 'landed'");
+  db.prepare("INSERT INTO pull_requests (task_id, state, json) VALUES (1, 'open', ?)")
+    .run(JSON.stringify({ taskId: 1, state: "open", trouble }));
+  await using board = await openDashboard(box);
+  const need = board.need("The pull request of t1 is held up");
+  await need.locator(".command").getByText("lmctl task show t1").waitFor();
+  assert.equal(await need.getByRole("button", { name: "Retry" }).count(), 0);
 });
 
 Deno.test("stalled mail is delivered from the list", async () => {

@@ -46,8 +46,10 @@ export function NeedsYou(): VNode {
 }
 
 function Need({ need, onRetried }: { need: NeedView; onRetried(need: NeedView): void }): VNode {
-  const { id, kind, team, headline, cause, commands, since, request, task, message } = need;
-  const canDeliver = commands.some((command) => command.startsWith("lmctl mail deliver "));
+  const { id, team, headline, cause, commands, since, request, task, message } = need;
+  const offers = (name: string): boolean =>
+    commands.some((command) => command.startsWith(`lmctl ${name} `));
+  const canRetry = offers("task retry");
   const button = (label: string, route: string, query: Query): VNode => (
     <Button
       subject={id}
@@ -75,7 +77,7 @@ function Need({ need, onRetried }: { need: NeedView; onRetried(need: NeedView): 
             <Prose text={cause} />
           </p>
         )}
-        {!request && kind !== "task" && (
+        {!request && !canRetry && (
           <p class="commands">
             {commands.map((command) => <Command key={command} text={command} />)}
           </p>
@@ -83,8 +85,8 @@ function Need({ need, onRetried }: { need: NeedView; onRetried(need: NeedView): 
         <Notice text={!request && attemptOn(id).error?.message} />
       </div>
       <div class="form">
-        {kind === "task" && team && task && button("Retry", "task/retry", { team, task })}
-        {canDeliver && message && button("Deliver", "deliver", { message })}
+        {canRetry && team && task && button("Retry", "task/retry", { team, task })}
+        {offers("mail deliver") && message && button("Deliver", "deliver", { message })}
         {need.canDismiss && button("Dismiss", "dismiss", { need: id })}
       </div>
     </li>
