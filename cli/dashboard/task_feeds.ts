@@ -115,7 +115,7 @@ function taskFeed({ caller, query }: PageRequest): Feed {
   let known: { key: string; message: string | null } | undefined;
   return async () => {
     const task = { ...showTask(caller, name), ...taskFacts(caller, name) };
-    const key = `${task.state} ${task.commit}`;
+    const key = `${task.state} ${task.rounds} ${task.commit}`;
     if (known?.key !== key) known = { key, message: await messageOf(caller, name) };
     const reason = task.reason && withWholePaths(task.reason, team);
     const workingSince = isoTime(task.workingSince);

@@ -79,6 +79,22 @@ export class Store {
     return this.#guard(() => this.#prepare(sql).all(...parameters.map(bind)).map(unbind) as Row[]);
   }
 
+  /** The same for thousands of wide rows, which Deno is slow to make. `all` can't have its query. */
+  many<Row>(sql: string, ...parameters: Parameter[]): Row[] {
+    return this.#guard(() => {
+      const statement = this.#prepare(sql);
+      statement.setReturnArrays(true);
+      const names = statement.columns().map(({ name }) => name);
+      // V8 copies an object from JSON quickly, but not one that has grown a field at a time.
+      const blank = JSON.parse(JSON.stringify(Object.fromEntries(names.map((n) => [n, null]))));
+      return statement.all(...parameters.map(bind)).map((values) => {
+        const row = { ...blank };
+        names.forEach((name, i) => values[i] !== null && (row[name] = unbound(values[i])));
+        return row;
+      });
+    });
+  }
+
   /** The first row of a query that gives at most a few. */
   get<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
     return this.all<Row>(sql, ...parameters)[0];
@@ -275,9 +291,13 @@ function bind(parameter: Parameter): string | number | null {
 
 function unbind(row: Record<string, unknown>): object {
   for (const column in row) {
-    const value = row[column];
-    if (typeof value !== "string" || !value.includes("\uffff")) continue;
-    row[column] = value.replaceAll("\uffff0", "\0").replaceAll("\uffff1", "\uffff");
+    const value = unbound(row[column]);
+    if (value !== row[column]) row[column] = value;
   }
   return row;
+}
+
+function unbound(value: unknown): unknown {
+  if (typeof value !== "string" || !value.includes("\uffff")) return value;
+  return value.replaceAll("\uffff0", "\0").replaceAll("\uffff1", "\uffff");
 }

@@ -75,7 +75,10 @@ export interface TaskRow {
   roundsBefore: number;
   /** Whether a reviewer or a person has agreed that it had nothing to change. */
   accepted: number;
-  /** A `TaskVerdict`, of which any part may be missing, and the candidate's `conflicts`. */
+  /**
+   * A `TaskVerdict`, of which any part may be missing, and the candidate's `conflicts`. With an
+   * `earlierCommit`, `asLanded` has what is put back if that counts again.
+   */
   verdictJson: string;
   /** Where its check runs now, and the file that its output goes to. */
   runner: string | null;
@@ -164,9 +167,10 @@ export function taskTexts(store: Store, id: number): TaskTexts {
 }
 
 export function verdictOfTask({ verdictJson }: TaskRow): TaskVerdict {
-  const nothing = { check: null, reviewer: null, changedTests: [], removedTests: [] };
-  const { conflicts: _conflicts, ...verdict } = JSON.parse(verdictJson);
-  return { ...nothing, ...verdict };
+  const { check = null, reviewer = null, changedTests = [], removedTests = [] } = JSON.parse(
+    verdictJson,
+  );
+  return { check, reviewer, changedTests, removedTests };
 }
 
 /** The files in which a task's candidate has open conflicts. */
@@ -176,7 +180,7 @@ export function conflictsOfTask({ verdictJson }: TaskRow): string[] {
 
 /** A team's tasks, oldest first: all of them, or those in some states. */
 export function tasksOfTeam(store: Store, team: string, states?: readonly TaskState[]): TaskRow[] {
-  if (!states) return store.all(`${SELECT} WHERE team = ? ORDER BY id`, team);
+  if (!states) return store.many(`${SELECT} WHERE team = ? ORDER BY id`, team);
   const sql = `${SELECT} WHERE team = ? AND ${IN_STATES} ORDER BY id`;
   return store.all(sql, team, JSON.stringify(states));
 }

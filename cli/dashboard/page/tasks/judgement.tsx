@@ -13,12 +13,13 @@ const SIGNS = { green: "✓", amber: "!", red: "✕", blue: "↗", plain: "–",
 /** What stands behind the work on show. What it lacks is said too. */
 export function Findings({ task }: { task: WholeTask }): VNode {
   const { flakes, pullRequest, heldUp, comments } = task;
-  const { check, review, oldTests, commit } = task.history.findLast(({ failure }) => !failure) ??
-    {};
+  const isLanded = task.state === "landed";
+  // If a landed task has a round that waits, that is of a change which was withdrawn.
+  const { check, review, oldTests, commit } =
+    task.history.findLast(({ failure, waitsFor }) => !failure && !(isLanded && waitsFor)) ?? {};
   // A commit that comes back is checked again, but not reviewed again.
   const approval = review ?? task.history.findLast(({ review }) => review?.verdict === "approve")
     ?.review;
-  const isLanded = task.state === "landed";
   const tests = testChanges(task);
   return (
     <ul class="findings">

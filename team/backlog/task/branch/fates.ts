@@ -10,7 +10,10 @@ import {
   taskById,
   type TaskRow,
   type TaskTexts,
+  taskTexts,
+  type TaskVerdict,
   updateTask,
+  verdictOfTask,
   withdrawQuestions,
   withdrawWorkApprovals,
 } from "../../../base/store/mod.ts";
@@ -62,12 +65,14 @@ export function lacksNeededWork(store: Store, task: TaskRow): boolean {
 
 /** Queues a landed task to go on from its commit, with a note that says what to change. */
 export function queueRevision(store: Store, id: number, note: string): void {
-  const { state, landingCommit, rounds } = taskById(store, id);
+  const task = taskById(store, id);
+  const { state, landingCommit, rounds } = task;
   if (state !== "landed") throw new Error(`task ${id} is ${state}, and so can't be revised`);
   updateTask(store, id, {
     ...{ state: "queued", note, feedback: null, reason: null, endedAt: null, leftOutFor: null },
     ...{ landingCommit: null, earlierCommit: landingCommit, candidate: landingCommit },
     ...{ roundsBefore: rounds, candidateRound: null, dropRequest: null },
+    ...keepingVerdict(task, taskTexts(store, id).message),
   });
 }
 
@@ -80,12 +85,22 @@ export function recordDrop(store: Store, { id, memberId }: TaskRow, reason: stri
   withdrawQuestions(store, memberId);
 }
 
-/** The change for a task whose earlier commit counts again. */
-export function landedAgain({ earlierCommit }: TaskRow): TaskChange {
+/** The change for a task whose earlier commit counts again, with its own verdict and message. */
+export function landedAgain({ earlierCommit, verdictJson }: TaskRow): TaskChange {
   return {
     ...{ state: "landed", landingCommit: earlierCommit, earlierCommit: null, approvedRound: null },
     ...{ errorKind: null, reason: null, feedback: null, endedAt: Date.now(), baseAtLanding: null },
+    ...earlierCommit !== null && JSON.parse(verdictJson).asLanded,
   };
+}
+
+/** The change that records how a candidate was judged. It keeps what `landedAgain` puts back. */
+export function judgedAs(
+  { verdictJson }: TaskRow,
+  verdict: Partial<TaskVerdict> & { conflicts?: string[] },
+): TaskChange {
+  const { asLanded } = JSON.parse(verdictJson);
+  return { verdictJson: JSON.stringify({ ...verdict, asLanded }) };
 }
 
 /** The change for a task whose commit is another now, as after a rebase. */
@@ -96,18 +111,27 @@ export function rewritten(task: TaskRow, { commit, parent }: Landing): TaskChang
 }
 
 /** The change for a landed task whose commit has left the branch. Call `holdCommit` first. */
-export function offBranch({ rounds }: TaskRow, { commit, parent }: Landing): TaskChange {
+export function offBranch(task: TaskRow, { commit, parent }: Landing): TaskChange {
+  const { rounds } = task;
   return {
     ...NEWLY_LANDED,
     ...{ landingCommit: null, earlierCommit: commit, feedback: null, dropRequest: null },
     ...{ candidate: commit, baseCommit: parent, branch: refFor(commit) },
     ...{ approvedRound: rounds, candidateRound: rounds, roundsBefore: rounds },
+    ...keepingVerdict(task),
   };
 }
 
 /** Keeps a commit and those below it from `git gc`. `lmctl prune` leaves these refs alone. */
 export function holdCommit(checkout: string, commit: string): Promise<void> {
   return setRef(checkout, refFor(commit), { to: commit });
+}
+
+/** A revision's rounds overwrite these, and yet it may never take the landed commit's place. */
+function keepingVerdict(task: TaskRow, message?: string | null): TaskChange {
+  const verdict = verdictOfTask(task);
+  const asLanded: TaskChange = { verdictJson: JSON.stringify(verdict), message };
+  return { verdictJson: JSON.stringify({ ...verdict, asLanded }) };
 }
 
 function refFor(commit: string): string {

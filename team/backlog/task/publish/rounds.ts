@@ -11,6 +11,7 @@ import {
   type TaskRow,
   taskTexts,
   updateTask,
+  verdictOfTask,
 } from "../../../base/store/mod.ts";
 import { LmctlError } from "../../../error.ts";
 import { loadTeam } from "../../../members/teamfile/mod.ts";
@@ -47,14 +48,15 @@ export async function queueRound(look: Look, task: TaskRow, request: RoundReques
   await holdCommit(checkout, candidate);
   await holdCommits(task, { head: change.head, source: change.source });
   const isQueued = store.transaction(() => {
-    const { state, rounds, verdictJson, dropRequest } = taskById(store, task.id);
+    const now = taskById(store, task.id);
+    const [{ state, rounds, dropRequest }, verdict] = [now, verdictOfTask(now)];
     if (state !== "landed" || rounds !== task.rounds || dropRequest !== null) return false;
     const { message } = taskTexts(store, task.id);
-    const round = { base, baseBranch, onto, message, verdictJson };
+    const round = { base, baseBranch, onto, message, verdictJson: JSON.stringify(verdict) };
     rows.update(row, { ...change, round, roundsAlone: roundsAlone + 1, trouble: undefined });
     if (isForComments) moveComments(store, task.id, { from: "new", to: "given" });
     queueRevision(store, task.id, note);
-    const withConflicts = JSON.stringify({ ...JSON.parse(verdictJson), conflicts: work.conflicts });
+    const withConflicts = JSON.stringify({ ...verdict, conflicts: work.conflicts });
     updateTask(store, task.id, { candidate, baseCommit: onto, verdictJson: withConflicts });
     // A folder that is still there has the landing branch's files.
     updateTask(store, task.id, { treeToRestore: candidate });

@@ -27,6 +27,7 @@ import {
   workspacePath,
   type WorkspaceSnapshot,
 } from "../../../workspace/mod.ts";
+import { judgedAs } from "../branch/fates.ts";
 
 /** A workspace's files as a commit, and the ref that holds that in the user's repository. */
 export type Taken = WorkspaceSnapshot & { commit: string; ref: string };
@@ -118,8 +119,8 @@ export async function putFolderAway(caller: Caller, task: TaskRow): Promise<void
     const taken = await takeCandidate(task, workspace, task.rounds).catch(troubleWithFiles);
     if (taken instanceof LmctlError) return;
     const { commit, ref, base, conflicts, unlandable } = taken;
-    const verdictJson = JSON.stringify({ ...verdictOfTask(task), conflicts });
-    updateTask(store, task.id, { candidate: commit, branch: ref, baseCommit: base, verdictJson });
+    const judged = judgedAs(task, { ...verdictOfTask(task), conflicts });
+    updateTask(store, task.id, { candidate: commit, branch: ref, baseCommit: base, ...judged });
     // No commit holds what is inside a submodule or another repository.
     if (unlandable) return;
   }

@@ -16,6 +16,7 @@ import {
   removeWorkspace,
   type Workspace,
 } from "../../../workspace/mod.ts";
+import { judgedAs } from "../branch/fates.ts";
 import { landAgain } from "./land_again.ts";
 import { repeatsOldCommit } from "../branch/revision.ts";
 import { conflictRefusal, landCandidate, refuseBrokenTip } from "./landing.ts";
@@ -50,7 +51,7 @@ export async function judgeTask(
   const isAsking = lacksAnswer(store, member.id);
   const candidateRound = isAsking ? null : round.number;
   const taken = { candidate: commit, branch: ref, baseCommit: base, candidateRound, reply };
-  updateTask(store, task.id, { ...taken, verdictJson: JSON.stringify({ conflicts }) });
+  updateTask(store, task.id, { ...taken, ...judgedAs(task, { conflicts }) });
   round.commit = commit;
   if (isAsking) throw pause();
   const stuck = stuckReasonIn(reply);
@@ -128,7 +129,7 @@ function recordVerdict({ run, task }: OpenTask, { round }: Submission, judged: V
     changedTests: judged.tests?.files ?? [],
     removedTests: judged.tests?.removed ?? [],
   };
-  updateTask(run.store, task.id, { verdictJson: JSON.stringify(verdict) });
+  updateTask(run.store, task.id, judgedAs(task, verdict));
 }
 
 /** Work that passes for its agent and fails in a clean checkout mostly needs an ignored file. */

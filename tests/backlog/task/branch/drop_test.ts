@@ -158,6 +158,26 @@ Deno.test("a revision goes on from its work in its session, and takes the old co
   assert.equal(await onBranch(box), "a c");
 });
 
+Deno.test("a revision that is given up leaves the landed commit's verdict and message", async () => {
+  const turns = [
+    `${adds("a")}; echo 'COMMIT: Add a'`,
+    "echo revised > a.txt; echo 'COMMIT: Revise a'; echo 'STUCK: no idea'",
+  ];
+  await using box = await morningAfter({ a: { turns } }, { team: teamWith("reviewer=Reviewer") });
+  await squash(box, "The first night");
+  const told = async () => {
+    const [{ endedAt: _, rounds: _n, roundFailures: _f, ...task }] =
+      (await box.json(["report"])).tasks;
+    return { ...task, changes: await box.ok(["report", "team.lmctl", "--markdown"]) };
+  };
+  const before = await told();
+  assert.match(before.changes, /checked, Reviewer approved[^]*Add a/);
+  await box.ok(["task", "retry", "a", "Change it"]);
+  await box.runTasks();
+  assert.match(await box.ok(["task", "drop", "a"]), /Dropped the revision of a/);
+  assert.deepEqual(await told(), before);
+});
+
 Deno.test("a mistyped id is no note, and a revision that changes no file says so", async () => {
   await using box = await morningAfter({ t1: { turns: [adds("a"), "echo It is fine as it is."] } });
   assert.match(await box.fails(["task", "retry", "t1", "t22"]), /has no task "t22"/);
