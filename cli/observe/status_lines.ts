@@ -11,7 +11,6 @@ import {
   TURN_KINDS,
   type TurnStatus,
 } from "../../team/observe/mod.ts";
-import { placeInQueue } from "../task/view.ts";
 import { shortPath } from "../../team/base/platform/mod.ts";
 import { labelOf } from "../../team/members/teamfile/mod.ts";
 import { formatDuration, localTime } from "../../team/time.ts";
@@ -24,6 +23,7 @@ import { limitLines } from "./limit_view.ts";
 import { relayLine } from "../serve/view.ts";
 import { needsSection, teamNamer } from "./report_page.ts";
 import { sectionLines } from "./screen.ts";
+import { placeInQueue } from "./task_words.ts";
 
 interface View {
   cwd: string;

@@ -15,14 +15,13 @@ export function widthOf(text: Text): number {
 
 /** Lines with their cells in columns. Those at the `right` indexes are aligned for numbers. */
 export function table(rows: readonly (readonly Text[])[], right: readonly number[] = []): Text[] {
+  const sizes = rows.map((row) => row.map(widthOf));
   const widths: number[] = [];
-  for (const row of rows) {
-    row.forEach((cell, i) => widths[i] = Math.max(widths[i] ?? 0, widthOf(cell)));
-  }
-  return rows.map((row) => {
-    const cells = row.slice(0, row.findLastIndex((cell) => widthOf(cell) > 0) + 1);
+  for (const row of sizes) row.forEach((size, i) => widths[i] = Math.max(widths[i] ?? 0, size));
+  return rows.map((row, r) => {
+    const cells = row.slice(0, sizes[r].findLastIndex((size) => size > 0) + 1);
     return cells.map((cell, i) => {
-      const padding = " ".repeat(widths[i] - widthOf(cell));
+      const padding = " ".repeat(widths[i] - sizes[r][i]);
       const gap = i > 0 ? "  " : "";
       if (right.includes(i)) return [gap, padding, cell];
       return [gap, cell, i < cells.length - 1 ? padding : ""];

@@ -6,12 +6,13 @@ import {
   type TaskView,
 } from "../../team/backlog/task/mod.ts";
 import { count } from "../../team/words.ts";
+import { placeInQueue } from "../observe/task_words.ts";
 import { type Channel, printJson } from "../output/channel.ts";
 import { table } from "../output/layout.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
 import { animate, saysWhatItDoes, warnOf } from "../turns/progress.ts";
 import { printPublished } from "./published.ts";
-import { placeInQueue, remarkOn, taskJson, taskRow } from "./view.ts";
+import { remarkOn, taskJson, taskRow } from "./view.ts";
 
 const MOST_ROWS = 16;
 const AT_REST = ["landed", "unchanged", "failed", "blocked", "dropped", "queued"];

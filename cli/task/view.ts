@@ -12,6 +12,7 @@ import { command, count, excerpt, price } from "../../team/words.ts";
 import type { Arguments } from "../arguments.ts";
 import { JSON_FLAG } from "../command.ts";
 import type { Channel } from "../output/channel.ts";
+import { placeInQueue } from "../observe/task_words.ts";
 import { fit } from "../output/layout.ts";
 import { labelled, type Style, styled, type Text } from "../output/text.ts";
 
@@ -67,14 +68,6 @@ function howItStands(task: TaskView): string {
   if (size) return [size, task.taken && "taken", reason].filter(Boolean).join(", ");
   if (reason) return excerpt(reason.split("\n")[0].replace(/^After .*?'s work |:$/g, ""), 100);
   return state === "queued" && after.length > 0 ? `after ${after.join(", ")}` : placeInQueue(task);
-}
-
-/** `number 2 in the queue, on lab:build1`, or as much of that as holds. */
-export function placeInQueue(
-  { queuePlace, runner }: Pick<TaskView, "queuePlace" | "runner">,
-): string {
-  const place = queuePlace === 1 ? "first in the queue" : `number ${queuePlace} in the queue`;
-  return [queuePlace && place, runner && `on ${runner}`].filter(Boolean).join(", ");
 }
 
 /** A task as `--json` gives it. */

@@ -34,7 +34,7 @@ export function costChart(caller: Caller, team: string | undefined, days: number
       start: start.toISOString(),
       day: localDay(edges[i]),
       hour: start.toTimeString().slice(0, 5),
-      ...costReport(caller, { by: "team", team, since: edges[i], until }).total,
+      ...costReport(caller, { by: "member", team, since: edges[i], until }).total,
     };
   });
   const namesakes = Map.groupBy(teams.rows, ({ name }) => teamName(name ?? ""));

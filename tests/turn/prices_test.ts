@@ -39,6 +39,7 @@ Deno.test("a model with no list price is charged by the best rate known, and cos
     assert.equal((await box.json(["cost", "--by", by])).totalUsd, 21.5, by);
   }
   assert.equal((await box.json(["cost", "--since", "2999-01-01"])).totalUsd, 0);
+  assert.match((await box.run(["cost", "--since", "2026-02-30"])).stderr, /must be a date/);
 });
 
 Deno.test("a turn is charged what it had used when its provider or lmctl itself dies", async () => {

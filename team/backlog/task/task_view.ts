@@ -178,7 +178,7 @@ export function taskView(store: Store, row: TaskRow, running: boolean): TaskView
     worktree: landed ? null : worktree,
     commit: landed ? task.landingCommit : task.candidate,
     taken: landed && task.taken === 1,
-    pullRequest: pullRequestLink(store, task.id),
+    pullRequest: rounds > 0 ? pullRequestLink(store, task.id) : null,
     revises: task.approvedRound === null ? task.earlierCommit : null,
     changedTests: verdictOfTask(task).changedTests,
     changes: landed
