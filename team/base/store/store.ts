@@ -5,6 +5,13 @@ import { homeFolder, homePath } from "../platform/mod.ts";
 import { sleep } from "../../time.ts";
 import { MIGRATIONS } from "./schema.ts";
 
+declare module "node:sqlite" {
+  /** Deno 2.9.6 has this method, but its types don't. */
+  interface StatementSync {
+    setReturnArrays(enabled: boolean): void;
+  }
+}
+
 /** A value for a `?` in a statement. Undefined is stored as NULL, and a boolean as 0 or 1. */
 export type Parameter = string | number | boolean | null | undefined;
 
