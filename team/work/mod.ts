@@ -5,6 +5,6 @@ export { holdFor } from "./hold.ts";
 export { limitedAccounts } from "./limits.ts";
 export { findReviewer, runReviews } from "./review.ts";
 export type { ReviewMaterial } from "./review_prompt.ts";
-export { type Judge, type Progress, roundJson, runRounds, type Submission } from "./rounds.ts";
+export { type Judge, roundJson, runRounds, type Submission } from "./rounds.ts";
 export { runWork } from "./run_work.ts";
-export type { WorkEvent, WorkRequest, WorkResult, WorkStage } from "./work_request.ts";
+export type { WorkEvent, WorkRequest, WorkResult } from "./work_request.ts";

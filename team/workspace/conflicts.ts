@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { ifExists } from "../error.ts";
 import { findWorkspaceState, updateWorkspaceState, workspaceState } from "../base/store/mod.ts";
+import { entryAt } from "../base/platform/mod.ts";
 import { chunksOf } from "./left_out.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -48,7 +48,7 @@ export async function withMarkers(workspace: Workspace, paths: string[]): Promis
 }
 
 async function hasMarkers(file: string): Promise<boolean> {
-  if (!ifExists(() => Deno.lstatSync(file).isFile)) return false;
+  if (!entryAt(file)?.isFile) return false;
   const decoder = new TextDecoder("latin1");
   let text = "\n";
   for await (const chunk of chunksOf(file)) {

@@ -1,7 +1,7 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { ifExists, onDisk } from "../error.ts";
 import { foldersAbove, gitFields, matchesGlobs, scratchFolder } from "../base/git/mod.ts";
-import { fileText, isWithin } from "../base/platform/mod.ts";
+import { entryAt, fileText, isWithin } from "../base/platform/mod.ts";
 
 const INCLUDE_FILE = ".worktreeinclude";
 
@@ -15,7 +15,7 @@ export async function copyFiles(
     const [from, to] = [join(checkout, path), join(top, path)];
     onDisk(`set up ${top} with a copy of ${from}`, () => {
       // What is there is tracked, or was copied whole by an earlier try.
-      if (path.endsWith("/") || ifExists(() => Deno.lstatSync(to))) return;
+      if (path.endsWith("/") || entryAt(to)) return;
       // A commit may have a link or a file where the folder was, and a link could lead anywhere.
       if (foldersAbove(path).some((above) => isNoFolder(join(top, above)))) return;
       Deno.mkdirSync(dirname(to), { recursive: true });
@@ -41,7 +41,7 @@ export function hasIncludeFile(checkout: string): boolean {
 }
 
 function isNoFolder(path: string): boolean {
-  return ifExists(() => Deno.lstatSync(path))?.isDirectory === false;
+  return entryAt(path)?.isDirectory === false;
 }
 
 /** A link that leaves the checkout would lead elsewhere from the copy, so it is made absolute. */

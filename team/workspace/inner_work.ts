@@ -13,7 +13,7 @@ import {
   type Snapshot,
   treeOfFiles,
 } from "../base/git/mod.ts";
-import { isFolder } from "../base/platform/mod.ts";
+import { entryAt, isFolder, plainFileText } from "../base/platform/mod.ts";
 import { privatePath } from "../base/store/mod.ts";
 import { shellWord, someOf } from "../words.ts";
 import { sha256 } from "../sha256.ts";
@@ -46,7 +46,7 @@ export async function innerWork(
     const commit = now.get(path);
     if (commit && (before.has(path) || declared.has(path))) {
       found.push(...await submoduleWork(workspace, path, { commit, base: before.get(path) }));
-    } else if (ifExists(() => Deno.lstatSync(join(workspace.path, path)).isDirectory)) {
+    } else if (entryAt(join(workspace.path, path))?.isDirectory) {
       found.push({ path, kind: "repository", files: [], patch: "" });
     }
   }
@@ -55,7 +55,7 @@ export async function innerWork(
 
 /** The paths that the workspace's `.gitmodules` names. */
 export async function declaredSubmodules(workspace: Workspace): Promise<Set<string>> {
-  if (!ifExists(() => Deno.lstatSync(join(workspace.path, ".gitmodules")).isFile)) return new Set();
+  if (!entryAt(join(workspace.path, ".gitmodules"))?.isFile) return new Set();
   const read = ["config", "--file", ".gitmodules", "-z", "--get-regexp", "\\.path$"];
   const { stdout } = await git(workspace, read);
   return new Set(stdout.split("\0").map((field) => field.slice(field.indexOf("\n") + 1)));
@@ -185,7 +185,7 @@ async function isShared(
   },
 ): Promise<boolean> {
   if (gitDirIn(own) && (await git(own, ["cat-file", "-e", commit])).ok) return true;
-  const packed = [...parseRefs(textOf(join(gitDir, "packed-refs")))]
+  const packed = [...parseRefs(plainFileText(join(gitDir, "packed-refs")))]
     .flatMap(([ref, id]) => ref.startsWith("refs/remotes/") ? [id] : []);
   const pushed = [...packed, ...looseRefs(join(gitDir, "refs/remotes"))];
   const input = [commit, ...pushed.map((id) => `^${id}`), ""].join("\n");
@@ -197,10 +197,6 @@ function looseRefs(folder: string): string[] {
   return (isFolder(folder) ? [...Deno.readDirSync(folder)] : []).flatMap(({ name, isDirectory }) =>
     isDirectory
       ? looseRefs(join(folder, name))
-      : textOf(join(folder, name))?.match(/^[0-9a-f]{40,64}$/m) ?? []
+      : plainFileText(join(folder, name))?.match(/^[0-9a-f]{40,64}$/m) ?? []
   );
-}
-
-function textOf(file: string): string | undefined {
-  return ifExists(() => Deno.lstatSync(file).isFile ? Deno.readTextFileSync(file) : undefined);
 }

@@ -1,6 +1,5 @@
 /** Files that git doesn't ignore, but that aren't an agent's work either. */
 import { join } from "node:path";
-import { ifExists } from "../error.ts";
 import {
   foldersAbove,
   git,
@@ -13,7 +12,7 @@ import {
   scratchFolder,
   type Snapshot,
 } from "../base/git/mod.ts";
-import { isFolder, isWithin, realPath } from "../base/platform/mod.ts";
+import { entryAt, isFolder, isWithin, realPath } from "../base/platform/mod.ts";
 import { workspaceState } from "../base/store/mod.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -86,7 +85,7 @@ export async function listIgnored(workspace: Workspace): Promise<string[]> {
 
 /** Tells one content of a file from another. */
 export async function fingerprint(path: string): Promise<string> {
-  const info = ifExists(() => Deno.lstatSync(path));
+  const info = entryAt(path);
   if (info?.isSymlink) return `link ${Deno.readLinkSync(path)}`;
   if (!info?.isFile) return "none";
   const hash = (await import("node:crypto")).createHash("sha256");
@@ -106,7 +105,7 @@ async function ignoredLinks(workspace: Workspace, files: ListedFile[]): Promise<
   const links = files.filter(({ path, state, entry }) => {
     if (state !== "new" && !entry?.startsWith(LINK_MODE)) return false;
     const link = join(workspace.path, path);
-    if (!ifExists(() => Deno.lstatSync(link).isSymlink) || !isFolder(link)) return false;
+    if (!entryAt(link)?.isSymlink || !isFolder(link)) return false;
     return state === "new" || !isWithin(realPath(link), workspace.path);
   });
   if (links.length === 0) return [];
@@ -116,7 +115,7 @@ async function ignoredLinks(workspace: Workspace, files: ListedFile[]): Promise<
     Deno.mkdirSync(join(scratch.path, path), { recursive: true });
     for (const folder of ["", ...foldersAbove(path)]) {
       const rules = join(folder, ".gitignore");
-      if (!ifExists(() => Deno.lstatSync(join(workspace.path, rules)).isFile)) continue;
+      if (!entryAt(join(workspace.path, rules))?.isFile) continue;
       Deno.copyFileSync(join(workspace.path, rules), join(scratch.path, rules));
     }
   }

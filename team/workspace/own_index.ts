@@ -22,6 +22,7 @@ import {
   updateIndex,
 } from "../base/git/mod.ts";
 import { privatePath, workspaceState } from "../base/store/mod.ts";
+import { entryAt } from "../base/platform/mod.ts";
 import { borrowsObjects } from "./furnish.ts";
 import { ownFile, writeOwnFile } from "./own_repository.ts";
 import type { Workspace } from "./workspace.ts";
@@ -161,5 +162,5 @@ async function ignoredAmong(workspace: Workspace, names: string[]): Promise<Set<
 }
 
 function lstat(workspace: Workspace, path: string): Deno.FileInfo | undefined {
-  return ifExists(() => Deno.lstatSync(join(workspace.path, path)));
+  return entryAt(join(workspace.path, path));
 }

@@ -3,9 +3,9 @@
  * follows no link in it, and expects nothing of what it finds.
  */
 import { dirname, join } from "node:path";
-import { ifExists, onDisk } from "../error.ts";
+import { onDisk } from "../error.ts";
 import { foldersAbove } from "../base/git/mod.ts";
-import { realPath, removePath } from "../base/platform/mod.ts";
+import { entryAt, realPath, removePath } from "../base/platform/mod.ts";
 
 export interface Folder {
   path: string;
@@ -62,7 +62,7 @@ export function writeOwnFile(
     const draft = join(dirname(file), `${crypto.randomUUID()}.lock`);
     if (typeof content === "string") Deno.writeTextFileSync(draft, content, { createNew: true });
     else content(draft);
-    if (ifExists(() => Deno.lstatSync(file).isDirectory)) removePath(file);
+    if (entryAt(file)?.isDirectory) removePath(file);
     Deno.renameSync(draft, file);
   });
 }
@@ -75,7 +75,7 @@ export function removeOwnFile({ path }: Folder, name: string): void {
 /** Makes the folders above a path. A link there could lead out of `top`, so it goes. */
 export function makeFolders(top: string, path: string): void {
   for (const folder of foldersAbove(path).map((folder) => join(top, folder))) {
-    const found = ifExists(() => Deno.lstatSync(folder));
+    const found = entryAt(folder);
     if (found?.isDirectory) continue;
     if (found) Deno.removeSync(folder);
     Deno.mkdirSync(folder);

@@ -1,8 +1,9 @@
 /** Copies of the user's branches and tags, so that `git diff main` and `git describe` work. */
 import { join } from "node:path";
-import { ifExists, onDisk } from "../error.ts";
+import { onDisk } from "../error.ts";
 import { gitOutput, type Repository } from "../base/git/mod.ts";
 import { privatePath, workspaceState } from "../base/store/mod.ts";
+import { textIfExists } from "../base/platform/mod.ts";
 import { borrowsObjects } from "./furnish.ts";
 import { ownHead, parseRefs, readOwnFile, removeOwnFile, writeOwnFile } from "./own_repository.ts";
 import type { Workspace } from "./workspace.ts";
@@ -16,7 +17,7 @@ export async function shareRefs(workspace: Workspace): Promise<void> {
   const listing = await listRefs(workspace, workspaceState(workspace).base);
   if (workspace.mirror) shareShallowEnds(workspace);
   const record = privatePath(workspace, "shared-refs");
-  const last = onDisk(`read ${record}`, () => ifExists(() => Deno.readTextFileSync(record)));
+  const last = textIfExists(record);
   const packed = readOwnFile(workspace, "packed-refs");
   if (!borrowsObjects(workspace) || (listing === last && packed !== undefined)) return;
   const [before, now, refs] = [last, listing, packed].map(parseRefs);
@@ -37,7 +38,7 @@ export async function shareRefs(workspace: Workspace): Promise<void> {
 /** Each fetch may move the ends of a shallow clone, and git fails on one that it isn't told of. */
 function shareShallowEnds(workspace: Workspace): void {
   const file = join(workspace.repository.commonDir, "shallow");
-  const ends = onDisk(`read ${file}`, () => ifExists(() => Deno.readTextFileSync(file)));
+  const ends = textIfExists(file);
   if (!borrowsObjects(workspace) || ends === readOwnFile(workspace, "shallow")) return;
   if (ends === undefined) removeOwnFile(workspace, "shallow");
   else writeOwnFile(workspace, "shallow", ends);

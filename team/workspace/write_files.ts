@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { ifExists, onDisk } from "../error.ts";
+import { onDisk } from "../error.ts";
 import {
   entriesBetween,
   foldersAbove,
@@ -8,7 +8,7 @@ import {
   scratchFolder,
   SUBMODULE_MODE,
 } from "../base/git/mod.ts";
-import { realPath, removePath } from "../base/platform/mod.ts";
+import { entryAt, realPath, removePath } from "../base/platform/mod.ts";
 import { makeFolders } from "./own_repository.ts";
 import { fillSubmodule } from "./submodules.ts";
 import type { Workspace } from "./workspace.ts";
@@ -23,7 +23,7 @@ export async function writeFiles(
 ): Promise<void> {
   const entries = (await entriesBetween(workspace, from, to)).filter(({ path }) =>
     !onlyMissing ||
-    !(path.includes("\uFFFD") || ifExists(() => Deno.lstatSync(join(workspace.path, path))))
+    !(path.includes("\uFFFD") || entryAt(join(workspace.path, path)))
   );
   if (entries.length === 0) return;
   const files = entries.filter(({ status, mode }) => status !== "D" && mode !== SUBMODULE_MODE);
@@ -53,7 +53,7 @@ export async function writeFiles(
       const target = join(workspace.path, path);
       makeFolders(workspace.path, mode === SUBMODULE_MODE ? `${path}/.git` : path);
       if (mode === SUBMODULE_MODE) continue;
-      if (ifExists(() => Deno.lstatSync(target).isDirectory)) {
+      if (entryAt(target)?.isDirectory) {
         Deno.removeSync(target, { recursive: true });
       }
       Deno.renameSync(join(drafts, path), target);

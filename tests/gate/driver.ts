@@ -37,6 +37,18 @@ export class Driver extends Repository {
     return { base, commit };
   }
 
+  /** Commits a submodule whose lib/lib.txt says 1, and then 2. It gives the first of those commits. */
+  async addSubmodule() {
+    await using library = await Driver.with({ "lib.txt": "1\n" });
+    const add = ["submodule", "-q", "add", library.dir, "lib"];
+    await this.git(["-c", "protocol.file.allow=always", ...add]);
+    const first = await this.change({});
+    this.write("lib/lib.txt", "2\n");
+    await this.git(["commit", "-qam", "Two"], { cwd: "lib" });
+    await this.change({});
+    return first;
+  }
+
   /** How many lines have been added to a file in HOME. */
   count(name: string) {
     const path = join(this.home, name);

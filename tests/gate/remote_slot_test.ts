@@ -215,12 +215,7 @@ test("the hooks that the base's set-up installs in a slot judge too", async () =
 
 test("a submodule is filled in a slot, and follows the commit", async () => {
   await using box = await project();
-  await using library = await Driver.with({ "lib.txt": "1\n" });
-  await box.git(["-c", "protocol.file.allow=always", "submodule", "-q", "add", library.dir, "lib"]);
-  const first = await box.change({});
-  box.write("lib/lib.txt", "2\n");
-  await box.git(["commit", "-qam", "Two"], { cwd: "lib" });
-  await box.change({});
+  const first = await box.addSubmodule();
   const pool = box.pool();
   assert.equal(await pool.ok("git status -s; cat lib/*; touch lib/new"), "2");
   assert.equal(await pool.ok("git status -s; ls -A lib; cat lib/*", first), "lib.txt\n1");

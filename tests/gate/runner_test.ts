@@ -215,12 +215,7 @@ Deno.test("a daemon ends with its job, and a killed lmctl's checkouts go with th
 
 Deno.test("a submodule is filled, follows the commit, and is cleaned too", async () => {
   await using box = await project();
-  await using library = await Driver.with({ "lib.txt": "1\n" });
-  await box.git(["-c", "protocol.file.allow=always", "submodule", "-q", "add", library.dir, "lib"]);
-  const first = await box.change({});
-  box.write("lib/lib.txt", "2\n");
-  await box.git(["commit", "-qam", "Two"], { cwd: "lib" });
-  await box.change({});
+  const first = await box.addSubmodule();
   const pool = box.pool();
   assert.equal(await pool.ok("git status -s; cat lib/*; echo x > lib/lib.txt; touch lib/new"), "2");
   assert.equal(await pool.ok("git status -s; ls lib; cat lib/*"), "lib.txt\n2");

@@ -1,7 +1,7 @@
 /** A run's folder. Agents may be able to write there, so no link in it is followed. */
 import { basename, dirname, join, relative } from "node:path";
-import { ifExists, LmctlError, onDisk } from "../../error.ts";
-import { realPath, replaceFile } from "../../base/platform/mod.ts";
+import { LmctlError, onDisk } from "../../error.ts";
+import { entryAt, realPath, replaceFile } from "../../base/platform/mod.ts";
 import type { Op } from "./plan.ts";
 
 export const PLAN_FILE = "plan.json";
@@ -49,12 +49,12 @@ export function setAside(folder: string, path: string): void {
 }
 
 export function exists(path: string): boolean {
-  return onDisk(`read ${path}`, () => ifExists(() => Deno.lstatSync(path))) !== undefined;
+  return onDisk(`read ${path}`, () => entryAt(path)) !== undefined;
 }
 
 function holds(path: string, text: string): boolean {
   return onDisk(`read ${path}`, () => {
-    const file = ifExists(() => Deno.lstatSync(path));
+    const file = entryAt(path);
     return file?.isFile === true && file.size <= text.length * 3 &&
       Deno.readTextFileSync(path) === text;
   });

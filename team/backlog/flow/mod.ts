@@ -16,5 +16,4 @@ export { type Op, type Plan, PLANNING, stagesOf, SYNTHESIS } from "./plan.ts";
 export { type FlowListener, FlowRun } from "./run.ts";
 export type { FlowLimits, FlowSettings } from "./settings.ts";
 export type { FlowState } from "./state.ts";
-export type { StepView } from "../run/mod.ts";
-export { resumeCommand } from "../run/mod.ts";
+export { resumeCommand, type StepView } from "../run/mod.ts";

@@ -1,7 +1,7 @@
 /** Finds a run again after its folder was moved, by a small file that went with the folder. */
 import { join, relative, resolve } from "node:path";
-import { ifExists, LmctlError, onDisk } from "../../error.ts";
-import { shortPath } from "../../base/platform/mod.ts";
+import { LmctlError, onDisk } from "../../error.ts";
+import { plainFileText, shortPath } from "../../base/platform/mod.ts";
 import { type Caller, isOperator } from "../../programs/runtime/mod.ts";
 import {
   flowRunById,
@@ -50,10 +50,7 @@ export function movedSettings(settings: FlowSettings, from: string, to: string):
 
 function markedRun(store: Store, folder: string): FlowRunRow | undefined {
   const path = join(folder, MARK_FILE);
-  const text = onDisk(
-    `read ${path}`,
-    () => ifExists(() => Deno.lstatSync(path).isFile ? Deno.readTextFileSync(path) : undefined),
-  );
+  const text = onDisk(`read ${path}`, () => plainFileText(path));
   const [id, startedAt] = text?.split(" ").map(Number) ?? [];
   const run = Number.isSafeInteger(id) ? flowRunById(store, id) : undefined;
   // Another store gives the same ids to other runs.

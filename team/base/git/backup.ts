@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
-import { ifExists, onDisk } from "../../error.ts";
-import { realPath, removePath } from "../platform/mod.ts";
+import { onDisk } from "../../error.ts";
+import { entryAt, realPath, removePath } from "../platform/mod.ts";
 
 /** What a backup holds. It is plain data, so that another process can put the files back. */
 export interface KeptFiles {
@@ -37,9 +37,9 @@ export class Backup {
   #keep(path: string): void {
     // A path below a link isn't the checkout's own. The link itself is among the paths.
     if (!isReachable(path)) return;
-    const found = ifExists(() => Deno.lstatSync(path));
+    const found = entryAt(path);
     if (!found) {
-      if (ifExists(() => Deno.lstatSync(dirname(path)))) this.files.missing.push(path);
+      if (entryAt(dirname(path))) this.files.missing.push(path);
       else this.#keep(dirname(path));
     } else if (found.isDirectory) this.files.folders.push(path);
     else {
@@ -53,13 +53,13 @@ export class Backup {
 /** Puts the files of a backup back, and removes those that it lacked. */
 export function restoreFiles(files: KeptFiles): void {
   for (const path of files.folders.filter(isReachable)) {
-    if (ifExists(() => Deno.lstatSync(path).isDirectory) === false) Deno.removeSync(path);
+    if (entryAt(path)?.isDirectory === false) Deno.removeSync(path);
   }
   for (const path of new Set(files.missing)) {
     if (isReachable(path)) removePath(path);
   }
   for (const [path, kept] of files.kept) {
-    const now = ifExists(() => Deno.lstatSync(path));
+    const now = entryAt(path);
     if (now?.ino === Deno.lstatSync(kept).ino) continue;
     if (now) Deno.removeSync(path, { recursive: true });
     Deno.mkdirSync(dirname(path), { recursive: true });

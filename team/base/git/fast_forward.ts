@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import { asError, ifExists, LmctlError, onDisk, reasonOf } from "../../error.ts";
 import { shellWord, someOf } from "../../words.ts";
-import { isGone, removePath, undoIfKilled } from "../platform/mod.ts";
+import { entryAt, isGone, removePath, undoIfKilled } from "../platform/mod.ts";
 import { Backup, type KeptFiles, restoreFiles } from "./backup.ts";
 import type { ChangedEntry } from "./changes.ts";
 import { foldersAbove } from "./list_files.ts";
@@ -78,7 +78,7 @@ async function refuseToOverwrite(checkout: string, entries: ChangedEntry[]): Pro
   const added = new Set(entries.filter(({ status }) => status === "A").map(({ path }) => path));
   const inTheWay = [...new Set([...added].flatMap((path) => [...foldersAbove(path), path]))]
     .filter((path) => {
-      const found = ifExists(() => Deno.lstatSync(join(checkout, path)));
+      const found = entryAt(join(checkout, path));
       return found && (!found.isDirectory || added.has(path));
     }).map((path) => `:(literal)${path}`);
   if (inTheWay.length === 0) return;

@@ -1,7 +1,7 @@
 /** A folder's files as a git tree. Diffs, merges, syncs and landings all start from one. */
 import { dirname, join, resolve } from "node:path";
 import { ifExists, onDisk } from "../../error.ts";
-import { isGone, realPath } from "../platform/mod.ts";
+import { entryAt, isGone, realPath } from "../platform/mod.ts";
 import { foldersAbove, type ListedFile, listFiles, SUBMODULE_MODE } from "./list_files.ts";
 import {
   folderOf,
@@ -99,7 +99,7 @@ async function storeHugeFiles(
 ): Promise<Map<ListedFile, string>> {
   const stored = new Map<ListedFile, string>();
   for (const file of files.filter(({ state }) => state === "new")) {
-    const info = ifExists(() => Deno.lstatSync(join(folderOf(place), file.path)));
+    const info = entryAt(join(folderOf(place), file.path));
     if (!info?.isFile || info.size <= HUGE_BYTES) continue;
     const filter = await gitOutput(place, ["check-attr", "filter", "--", file.path], { env });
     if (!filter.endsWith(": unspecified")) continue;
@@ -125,14 +125,14 @@ function isRepository(top: string, { path, state, entry }: ListedFile): boolean 
   if (path.endsWith("/") || entry?.startsWith(SUBMODULE_MODE)) return true;
   // git doesn't list a repository that has taken the place of a tracked file.
   return state !== "clean" && state !== "new" &&
-    ifExists(() => Deno.lstatSync(join(top, path)).isDirectory) === true &&
-    ifExists(() => Deno.lstatSync(join(top, path, ".git"))) !== undefined;
+    entryAt(join(top, path))?.isDirectory === true &&
+    entryAt(join(top, path, ".git")) !== undefined;
 }
 
 function mayDiffer(top: string, { path, state }: ListedFile, sparse: boolean): boolean {
   // A sparse checkout lacks these files without having deleted them.
   if (sparse && state === "skipped") {
-    return ifExists(() => Deno.lstatSync(join(top, path))) !== undefined;
+    return entryAt(join(top, path)) !== undefined;
   }
   return state !== "clean" && !path.endsWith("/");
 }
@@ -140,8 +140,7 @@ function mayDiffer(top: string, { path, state }: ListedFile, sparse: boolean): b
 /** Whether a folder has taken a tracked file's place, or a link that of a folder above it. */
 function isReplaced(top: string, { path, entry }: ListedFile): boolean {
   if (entry === undefined) return false;
-  const lstat = (name: string): Deno.FileInfo | undefined =>
-    ifExists(() => Deno.lstatSync(join(top, name)));
+  const lstat = (name: string): Deno.FileInfo | undefined => entryAt(join(top, name));
   if (foldersAbove(path).some((folder) => lstat(folder)?.isSymlink)) return true;
   return !entry.startsWith(SUBMODULE_MODE) && lstat(path)?.isDirectory === true;
 }

@@ -13,6 +13,7 @@ export { fileText } from "./file_text.ts";
 export { isInForeground, suspendJob } from "./job_control.ts";
 export { launcherScript } from "./launcher_script.ts";
 export {
+  entryAt,
   expandHome,
   homeFolder,
   homePath,
@@ -22,6 +23,7 @@ export {
   mayExist,
   namesInFolder,
   pathOfUrl,
+  plainFileText,
   realPath,
   removePath,
   shortPath,

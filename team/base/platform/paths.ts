@@ -67,6 +67,16 @@ export function isFolder(path: string): boolean {
   }
 }
 
+/** What is at a path, without following a link there. */
+export function entryAt(path: string): Deno.FileInfo | undefined {
+  return ifExists(() => Deno.lstatSync(path));
+}
+
+/** The text of a plain file. An agent's link could lead anywhere, and its pipe would never end. */
+export function plainFileText(path: string): string | undefined {
+  return entryAt(path)?.isFile ? ifExists(() => Deno.readTextFileSync(path)) : undefined;
+}
+
 /** Removes a file, a link, or a folder with all that is in it. It needn't exist. */
 export function removePath(path: string): void {
   onDisk(`remove ${path}`, () => ifExists(() => Deno.removeSync(path, { recursive: true })));

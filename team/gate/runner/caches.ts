@@ -1,7 +1,6 @@
 /** Build caches are all that one check hands on to the next. */
 import { basename, dirname, join } from "node:path";
-import { ifExists } from "../../error.ts";
-import { isFolder, realPath } from "../../base/platform/mod.ts";
+import { entryAt, isFolder, realPath } from "../../base/platform/mod.ts";
 import { removeFolder } from "../../workspace/mod.ts";
 
 /** The caches of common tools that write no CACHEDIR.TAG. */
@@ -54,7 +53,7 @@ export async function setAside(
     for (const [at, path] of caches.entries()) {
       const [to, parent] = [join(top, path), dirname(join(top, path))];
       const isFree = isFolder(parent) && realPath(parent) === parent &&
-        !ifExists(() => Deno.lstatSync(to));
+        !entryAt(to);
       if (isFree) Deno.renameSync(join(shelf, String(at)), to);
     }
     await removeFolder(shelf);

@@ -2,7 +2,7 @@
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { ifExists } from "../../error.ts";
 import { type TreeFiles } from "../../base/git/mod.ts";
-import { isWithin, realPath } from "../../base/platform/mod.ts";
+import { entryAt, isWithin, realPath } from "../../base/platform/mod.ts";
 import { makeFolders } from "../../workspace/mod.ts";
 import { removeHome } from "../../programs/sandbox/mod.ts";
 import { DEFAULT_HOOKS_PATH, type Source } from "./source.ts";
@@ -52,7 +52,7 @@ export async function findHooks(
     ? [root]
     : [...isHusky ? [hooksPath] : [], ...HOOK_NAMES.map((name) => join(root, name))];
   const read = (path: string, real: string): void => {
-    const info = ifExists(() => Deno.lstatSync(real));
+    const info = entryAt(real);
     if (!info || tracked.has(path) || path.endsWith(".sample")) return;
     if (info.isDirectory) {
       for (const { name } of Deno.readDirSync(real)) read(join(path, name), join(real, name));

@@ -1,6 +1,5 @@
 /** Has the repository's pre-commit and commit-msg hooks judge a commit, as `git commit` would. */
 import { join } from "node:path";
-import { ifExists } from "../../error.ts";
 import {
   entriesBetween,
   git,
@@ -10,7 +9,7 @@ import {
   treeOf,
   treeWith,
 } from "../../base/git/mod.ts";
-import { isGone, removePath } from "../../base/platform/mod.ts";
+import { isGone, plainFileText, removePath } from "../../base/platform/mod.ts";
 import type { Checkouts, ReadyCheckout } from "./checkouts.ts";
 import { hooksFor } from "./choose_hooks.ts";
 import { type HookName, type Hooks, installHooks } from "./find_hooks.ts";
@@ -96,8 +95,7 @@ async function judgeStaged(tree: string, trial: Trial): Promise<HookResult> {
   const failure = await runHook("commit-msg", trial);
   // The hook may have edited the message, as those do that add a Change-Id.
   await checkout.fetch([MESSAGE_FILE]);
-  const path = join(checkout.path, MESSAGE_FILE);
-  const edited = ifExists(() => Deno.lstatSync(path))?.isFile && Deno.readTextFileSync(path).trim();
+  const edited = plainFileText(join(checkout.path, MESSAGE_FILE))?.trim();
   return { tree, message: edited && edited !== message.trim() ? edited : message, failure };
 }
 

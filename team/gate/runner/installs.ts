@@ -1,8 +1,8 @@
 /** Tells a set-up that only installs dependencies from one that may build or copy the code. */
 import { basename, dirname, join } from "node:path";
-import { ifExists } from "../../error.ts";
 import type { ChangedEntry } from "../../base/git/mod.ts";
 import { parseJson } from "../../json.ts";
+import { entryAt, plainFileText } from "../../base/platform/mod.ts";
 import { isDependencyFile } from "../../workspace/mod.ts";
 
 /** A commit's files, checked out at `top`. */
@@ -46,7 +46,7 @@ export function inputsOfInstall(
   project: Project,
 ): InputTest | undefined {
   // A change to the file behind a link would go unnoticed.
-  const isLink = (path: string): boolean | undefined => infoOf(project, path)?.isSymlink;
+  const isLink = (path: string): boolean | undefined => entryAt(join(project.top, path))?.isSymlink;
   if (project.paths.filter(isDependencyFile).some(isLink)) return undefined;
   const lists = new Set<string>();
   let isPython = false;
@@ -131,10 +131,6 @@ function textsOf(project: Project, name: RegExp): string[] {
     .flatMap((path) => read(project, path) ?? []);
 }
 
-function read(project: Project, path: string): string | undefined {
-  return infoOf(project, path)?.isFile ? Deno.readTextFileSync(join(project.top, path)) : undefined;
-}
-
-function infoOf({ top }: Project, path: string): Deno.FileInfo | undefined {
-  return ifExists(() => Deno.lstatSync(join(top, path)));
+function read({ top }: Project, path: string): string | undefined {
+  return plainFileText(join(top, path));
 }

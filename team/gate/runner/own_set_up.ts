@@ -1,7 +1,7 @@
 /** Tells whether a set-up would run anything that an agent has changed. */
 import { basename, join } from "node:path";
-import { ifExists } from "../../error.ts";
 import { type ChangedEntry, entriesBetween, mergeBase } from "../../base/git/mod.ts";
+import { plainFileText } from "../../base/platform/mod.ts";
 import { isDependencyFile, type SetUpFiles } from "../../workspace/mod.ts";
 import { shellCommands } from "../guards/mod.ts";
 import { inputsOfInstall } from "./installs.ts";
@@ -44,9 +44,9 @@ function runsNoneOf(
     return scripts.length > 0 && scripts.every((path) => {
       if (followed.has(path)) return true;
       followed.add(path);
-      if (!ifExists(() => Deno.lstatSync(join(top, path)))?.isFile) return false;
-      const text = Deno.readTextFileSync(join(top, path));
-      return !/^#!(?!.*sh\b)/.test(text) && runsNoneOf(changes, text, project);
+      const text = plainFileText(join(top, path));
+      return text !== undefined && !/^#!(?!.*sh\b)/.test(text) &&
+        runsNoneOf(changes, text, project);
     });
   });
 }

@@ -1,7 +1,7 @@
 /** Notices what has changed in a checkout while reading few of its files, and removes it. */
 import { join } from "node:path";
-import { ifExists } from "../../error.ts";
 import { sleep } from "../../time.ts";
+import { entryAt } from "../../base/platform/mod.ts";
 import { removeFolder } from "../../workspace/mod.ts";
 
 /** What changes whenever a file does. No program can set a ctime, and every write moves it. */
@@ -45,7 +45,7 @@ export async function stampsOf(
         stamps.set(path, stamp);
         continue;
       }
-      let info = ifExists(() => Deno.lstatSync(`${top}/${path}`));
+      let info = entryAt(`${top}/${path}`);
       if (!info) continue;
       if (info.isFile && (info.nlink ?? 1) > 1) info = ownCopy(`${top}/${path}`, info);
       stamps.set(path, await stampOf(`${top}/${path}`, info));
@@ -60,7 +60,7 @@ export async function stampsOf(
 export async function changedSince(top: string, stamps: Stamps): Promise<string[]> {
   const changed: string[] = [];
   for (const [path, stamp] of stamps) {
-    const info = ifExists(() => Deno.lstatSync(`${top}/${path}`));
+    const info = entryAt(`${top}/${path}`);
     if (!info || !await stillHas(stamp, `${top}/${path}`, info)) changed.push(path);
   }
   return changed;
@@ -107,7 +107,7 @@ export async function sweep(
     intact.add(path);
     return true;
   };
-  const info = ifExists(() => Deno.lstatSync(top));
+  const info = entryAt(top);
   if (info) await visit("", info);
   return intact;
 }

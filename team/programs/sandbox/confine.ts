@@ -1,7 +1,6 @@
-/** From a policy and a command to the command that runs it confined. */
+/** From a policy and a command to the script that runs it confined. */
 import { LmctlError, onDisk } from "../../error.ts";
-import { childEnv, findProgram } from "../../base/platform/mod.ts";
-import { shellProgram } from "../launcher/mod.ts";
+import { findProgram } from "../../base/platform/mod.ts";
 import { bubblewrapScript } from "./bubblewrap.ts";
 import { type Environment, environmentOf } from "./environment.ts";
 import { installLine } from "./fix.ts";
@@ -11,28 +10,13 @@ import { exposedPorts, type Policy } from "./policy.ts";
 import { seatbeltScript } from "./seatbelt.ts";
 import { viewOf } from "./view.ts";
 
-/** What to start, with `clearEnv`. It leaves nothing behind that needs clearing up. */
-export interface Confined {
-  /** The program, which lmctl has the permission to run, and its arguments. */
-  command: string[];
-  /** The whole environment. Whatever is added to it reaches the command. */
-  env: Record<string, string>;
-}
-
 const IS_MACOS = Deno.build.os === "darwin";
 const FIRST_FREE_PORT = 1024;
 
-/** Ask `sandboxState` first: this doesn't prove that the sandbox works. `from` has the variables. */
-export function confine(
-  policy: Policy,
-  command: readonly string[],
-  from: Record<string, string> = childEnv(),
-): Confined {
-  const { script, env } = confiningScript(policy, from);
-  return { command: [...shellProgram(), "-c", script, "sh", ...command], env };
-}
-
-/** As `confine`, for a caller that starts the shell itself: a script that runs its arguments. */
+/**
+ * A script of sh that runs its arguments confined, and its whole environment, which is taken `from`
+ * some variables. Ask `sandboxState` first: this doesn't prove that the sandbox works.
+ */
 export function confiningScript(
   policy: Policy,
   from: Record<string, string>,

@@ -1,10 +1,11 @@
 /** The sandbox, in which checks, hooks, set-ups and members' commands run. */
-export { confine, type Confined, confiningScript, refusalOf } from "./confine.ts";
+export { confiningScript, refusalOf } from "./confine.ts";
 export { homeVariables, sandboxEnv } from "./environment.ts";
 export { confinedHint, itemsToExpose } from "./expose_hint.ts";
 export { furnishHome, gitIdentity } from "./furnish_home.ts";
 export { borrowedObjects, packageCaches, privateHome, removePrivateHome } from "./kept_folders.ts";
 export { isCacheInHome, isMadeAnew, removeHome, withPassingHome } from "./passing_home.ts";
+export { look } from "./paths.ts";
 export { safeGitVariables } from "./outside_git.ts";
 export { clearPlaces, holdPlaces } from "./placeholders.ts";
 export { PROJECT_SETTINGS } from "./project_settings.ts";

@@ -1,9 +1,10 @@
 /** Proves that the sandbox confines on this machine, before anything relies on it. */
 import { join } from "node:path";
 import { LmctlError, onDisk } from "../../error.ts";
-import { findProgram, homeFolder, removePath } from "../../base/platform/mod.ts";
+import { childEnv, findProgram, homeFolder, removePath } from "../../base/platform/mod.ts";
 import { settingsInUse } from "../../base/settings/mod.ts";
-import { confine } from "./confine.ts";
+import { shellProgram } from "../launcher/mod.ts";
+import { confiningScript } from "./confine.ts";
 import { fixFor, installLine } from "./fix.ts";
 import { look, placeOf } from "./paths.ts";
 import { SANDBOX_EXEC } from "./seatbelt.ts";
@@ -53,12 +54,13 @@ async function tryToLeave(): Promise<string | undefined> {
   try {
     const dir = join(outside, "folder");
     onDisk(`write in ${outside}`, () => Deno.writeTextFileSync(join(outside, "hidden"), "word\n"));
-    const { command: [program, ...args], env } = confine(
+    const { script, env } = confiningScript(
       { dir, home: dir, writable: [], readable: [], readOnly: [], network: false, expose: [] },
-      ["/bin/sh", "-c", PROBE, "sh", outside],
+      childEnv(),
     );
+    const [program, ...args] = shellProgram();
     const { code, stderr } = await new Deno.Command(program, {
-      args,
+      args: [...args, "-c", script, "sh", "/bin/sh", "-c", PROBE, "sh", outside],
       cwd: dir,
       clearEnv: true,
       env,

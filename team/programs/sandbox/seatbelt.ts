@@ -67,7 +67,7 @@ export function seatbeltScript(policy: Policy, view: View, inside: string[]): st
 }
 
 /** Of the rules that match, the last one decides, as in a view. */
-export function seatbeltProfile(policy: Policy, { rules, links }: View): string {
+function seatbeltProfile(policy: Policy, { rules, links }: View): string {
   const services = [...SERVICES, ...hasNetwork(policy) ? NETWORK_SERVICES : []];
   const shown = rules.filter(({ access }) => access !== "hidden");
   const ways = new Set([...shown, ...links].flatMap(({ path }) => wayTo(path)));

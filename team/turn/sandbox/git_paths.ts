@@ -1,6 +1,7 @@
 /** Which parts of a repository a member gets. git also runs outside the sandbox, under its config. */
 import { basename, dirname, join, resolve } from "node:path";
-import { expandHome, isWithin, realPath } from "../../base/platform/mod.ts";
+import { expandHome, isWithin, plainFileText, realPath } from "../../base/platform/mod.ts";
+import { look } from "../../programs/sandbox/mod.ts";
 
 export interface Repository {
   /** The top of its files. */
@@ -32,9 +33,9 @@ export function repositoryAround(dir: string): Repository | undefined {
   }
   if (!info?.isFile) return repositoryAround(dirname(dir));
   // An agent may have written this pointer, so the folder that it names must point back.
-  const gitDir = realPath(resolve(dir, textOf(dotGit).replace(/^gitdir: /, "")));
+  const gitDir = realPath(resolve(dir, trimmedText(dotGit).replace(/^gitdir: /, "")));
   const isLinked = basename(dirname(gitDir)) === "worktrees" &&
-    realPath(resolve(gitDir, textOf(join(gitDir, "gitdir")))) === dotGit;
+    realPath(resolve(gitDir, trimmedText(join(gitDir, "gitdir")))) === dotGit;
   if (isLinked) return { top: dir, gitDir, commonDir: dirname(dirname(gitDir)) };
   const isSubmodule = realPath(resolve(gitDir, settingOf(gitDir, "worktree") ?? ".")) === dir;
   return isSubmodule ? { top: dir, gitDir, commonDir: gitDir } : undefined;
@@ -52,7 +53,7 @@ export function usersRepository(repository: Repository, mayCommit: boolean): Pat
     const named = [...hooksOf(repository), ...includedBy(join(commonDir, "config"))];
     return { writable: [], readOnly: [join(top, ".git"), ...named] };
   }
-  const branch = /^ref: (refs\/heads\/.+)/.exec(textOf(join(gitDir, "HEAD")))?.[1];
+  const branch = /^ref: (refs\/heads\/.+)/.exec(trimmedText(join(gitDir, "HEAD")))?.[1];
   // git writes a lock file beside the branch, so that folder is open, but not the branches in it.
   const own = branch && join(commonDir, branch);
   const folder = own && [dirname(own), join(commonDir, "refs/heads")].find(look);
@@ -75,7 +76,7 @@ export function usersRepository(repository: Repository, mayCommit: boolean): Pat
 
 /** Whether a remote in its config is a folder on this machine. */
 export function hasLocalRemote({ commonDir }: Repository): boolean {
-  const urls = textOf(join(commonDir, "config")).matchAll(/^\s*(?:push)?url\s*=\s*"?(.*)/gim);
+  const urls = trimmedText(join(commonDir, "config")).matchAll(/^\s*(?:push)?url\s*=\s*"?(.*)/gim);
   return [...urls].some(([, url]) => /^(file:|\/(?!dev\/null\/)|[^/:][^:]*$)/.test(url));
 }
 
@@ -94,7 +95,9 @@ function programsOf(repository: Repository): string[] {
 
 /** Some projects keep a part of git's config among their files. A placeholder there would break git. */
 function includedBy(config: string, seen: readonly string[] = []): string[] {
-  const lines = textOf(config).matchAll(/^\s*(?:\[include.*\]\s*)?path\s*=\s*"?(.*?)"?\s*$/gim);
+  const lines = trimmedText(config).matchAll(
+    /^\s*(?:\[include.*\]\s*)?path\s*=\s*"?(.*?)"?\s*$/gim,
+  );
   return [...lines].map(([, path]) => resolve(dirname(config), expandHome(path)))
     .filter((path) => look(path)?.isFile && !seen.includes(path))
     .flatMap((path) => [path, ...includedBy(path, [...seen, path])]);
@@ -111,26 +114,17 @@ function hooksOf({ top, commonDir }: Repository): string[] {
 /** A simple value in a repository's own config. Asking git would slow down every turn. */
 function settingOf(gitDir: string, key: string): string | undefined {
   const lines = new RegExp(`^\\s*${key}\\s*=\\s*"?(.*?)"?\\s*$`, "gim");
-  return [...textOf(join(gitDir, "config")).matchAll(lines)].at(-1)?.[1];
+  return [...trimmedText(join(gitDir, "config")).matchAll(lines)].at(-1)?.[1];
 }
 
 function namesIn(folder: string): string[] {
   return [...Deno.readDirSync(folder)].map(({ name }) => join(folder, name)).sort();
 }
 
-/** What is at a path, without following a link there. */
-export function look(path: string): Deno.FileInfo | undefined {
+/** The trimmed text of a plain file. It is empty if that can't be read. */
+export function trimmedText(path: string): string {
   try {
-    return Deno.lstatSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
-/** Only a plain file is read, since an agent's pipe would never end. */
-export function textOf(path: string): string {
-  try {
-    return look(path)?.isFile ? Deno.readTextFileSync(path).trim() : "";
+    return plainFileText(path)?.trim() ?? "";
   } catch {
     return "";
   }

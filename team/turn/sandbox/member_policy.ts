@@ -6,12 +6,13 @@ import { isWithin } from "../../base/platform/mod.ts";
 import type { Grant } from "../../base/policy/mod.ts";
 import {
   borrowedObjects,
+  look,
   packageCaches,
   type Policy,
   privateHome,
   PROJECT_SETTINGS,
 } from "../../programs/sandbox/mod.ts";
-import { look, ownRepository, repositoryAround, usersRepository } from "./git_paths.ts";
+import { ownRepository, repositoryAround, usersRepository } from "./git_paths.ts";
 import type { Workplace } from "./workplace.ts";
 
 const COMMITS = /^git($| (add|commit)( |$))/;

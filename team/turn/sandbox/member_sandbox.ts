@@ -12,6 +12,7 @@ import {
   clearPlaces,
   gitIdentity,
   holdPlaces,
+  look,
   type Policy,
   refusalOf,
   safeGitVariables,
@@ -19,7 +20,7 @@ import {
   sandboxState,
   visiblePaths,
 } from "../../programs/sandbox/mod.ts";
-import { hasLocalRemote, look, repositoryAround, textOf } from "./git_paths.ts";
+import { hasLocalRemote, repositoryAround, trimmedText } from "./git_paths.ts";
 import { memberPolicy } from "./member_policy.ts";
 import type { Workplace } from "./workplace.ts";
 
@@ -197,7 +198,7 @@ export class MemberSandbox {
   /** A repository below the member's folder could have any config, which `git push` would obey. */
   #refuseOtherFolder({ cwd, keepsFolder }: CommandOptions): void {
     const { dir } = this.#place.grant;
-    const meant = keepsFolder ? textOf(this.#lastFolderFile) : cwd;
+    const meant = keepsFolder ? trimmedText(this.#lastFolderFile) : cwd;
     if (!meant || meant === dir) return;
     throw new LmctlError("access_denied", `A command outside the sandbox runs only in ${dir}`, {
       hint: "change back to that folder first",

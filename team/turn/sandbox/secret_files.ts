@@ -6,7 +6,7 @@ import { isWithin, realPath } from "../../base/platform/mod.ts";
 import type { Grant } from "../../base/policy/mod.ts";
 import { holdsSecret } from "../../gate/guards/mod.ts";
 import { filesToCopy } from "../../workspace/mod.ts";
-import { repositoryAround, textOf } from "./git_paths.ts";
+import { repositoryAround, trimmedText } from "./git_paths.ts";
 
 const ENV_FILE = /^(\.env(rc|\..+)?|.+\.env|\.dev\.vars|\.npmrc|\.netrc|\.pypirc)$/;
 const EXAMPLE = /example|sample|template|dist|defaults/i;
@@ -34,7 +34,7 @@ export async function findSecretFiles({ dir, copy, expose = [] }: Grant): Promis
     .flatMap((item) => item.kind === "path" ? [realPath(item.path)] : []);
   return [
     ...found.filter((path) => !copied.includes(path)).map((path) => realPath(join(top, path))),
-    ...configs.filter((path) => LOGIN.test(textOf(path))),
+    ...configs.filter((path) => LOGIN.test(trimmedText(path))),
   ].filter((path) => !exposed.some((folder) => isWithin(path, folder)));
 }
 

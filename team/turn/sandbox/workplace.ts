@@ -4,7 +4,7 @@ import type { Grant } from "../../base/policy/mod.ts";
 import { findWorkspaceState, worktreeAround } from "../../base/store/mod.ts";
 import { memberFolder, memoryFolder } from "../../members/teamfile/mod.ts";
 import type { Claim } from "../claim/mod.ts";
-import { look } from "./git_paths.ts";
+import { look } from "../../programs/sandbox/mod.ts";
 
 /** Where a member works in one turn. */
 export interface Workplace {

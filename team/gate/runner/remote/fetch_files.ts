@@ -1,7 +1,8 @@
 /** Brings back files that a hook or a set-up has changed. Nothing that the other end says is trusted. */
 import { join } from "node:path";
-import { ifExists, onDisk } from "../../../error.ts";
+import { onDisk } from "../../../error.ts";
 import { foldersAbove } from "../../../base/git/mod.ts";
+import { entryAt } from "../../../base/platform/mod.ts";
 import { makeRoomFor } from "../find_hooks.ts";
 import type { Host } from "./host.ts";
 import { quote } from "./session.ts";
@@ -29,7 +30,7 @@ export async function fetchFiles(
   const wanted = new Set(paths.filter(isPlain));
   if (wanted.size === 0) return;
   const isRealFolder = (path: string): boolean | undefined =>
-    ifExists(() => Deno.lstatSync(join(here, path)))?.isDirectory;
+    entryAt(join(here, path))?.isDirectory;
   for (const path of wanted) {
     if (foldersAbove(path).every(isRealFolder)) makeRoomFor(here, path);
   }
