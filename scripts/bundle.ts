@@ -5,6 +5,7 @@ import { brotliCompressSync, constants } from "node:zlib";
 import { replaceFile } from "../team/base/platform/replace_file.ts";
 import { TURN_VARIABLE } from "../team/variables.ts";
 import { type Build, build } from "./build.ts";
+import { cachedStart, fillCache } from "./code_cache.ts";
 import { ROOT } from "./deno.ts";
 
 export const BUNDLE: string = join(ROOT, "dist", "lmctl.js");
@@ -25,7 +26,7 @@ export async function bundle(output: string): Promise<string> {
   });
   const comment = built.notices.replaceAll("©", "(c)").replace(/^/gm, "// ");
   Deno.mkdirSync(dirname(output), { recursive: true });
-  Deno.writeTextFileSync(output, asAscii(`${code}\n${comment}\n`));
+  Deno.writeTextFileSync(output, asAscii(`export {};\n${code}\n${comment}\n`));
   return built.notices;
 }
 
@@ -42,18 +43,21 @@ export async function bundleWithFiles(folder: string): Promise<string> {
     replaceFile(join(folder, "parts", name), code, 0o644);
     return name;
   };
-  const read = "(name) => Deno.readTextFileSync(new URL(name, import.meta.url))";
-  const [whole, slim] = [built.main, built.slim]
-    .map((program) => store(asAscii(link(program, built.parts, { store, read }))));
+  const read = "(name) => Deno.readTextFileSync(new URL(name, ownUrl))";
+  const linked = (program: string): string => asAscii(link(program, built.parts, { store, read }));
+  const slim = store(`const ownUrl = import.meta.url;\n${linked(built.slim)}`);
+  const script = store(`(function (ownUrl) {\n"use strict";\n${linked(built.main)}\n})`);
+  const whole = store(cachedStart(script));
+  await fillCache(folder, { script, start: whole });
   Deno.writeTextFileSync(join(folder, "LICENSES.txt"), built.notices);
   // If `import` named even the folder, Deno would read every file in it ahead of time.
   const start = `const line = Deno.args.join(" ");
 const program = ${NEEDS_LITTLE} ? "./parts/${slim}" : "./parts/${whole}";
 await import(program);
 `;
-  const script = join(folder, `lmctl-${sha256(start).slice(0, 16)}.js`);
-  replaceFile(script, start, 0o644);
-  return script;
+  const path = join(folder, `lmctl-${sha256(start).slice(0, 16)}.js`);
+  replaceFile(path, start, 0o644);
+  return path;
 }
 
 /**
@@ -113,7 +117,7 @@ const loadPart = (name) => {
   return loaded[name] = module.exports;
 };
 ${main}`;
-  return `export {};\nconst LMCTL_BUILD = "${sha256(code)}";\n${code}`;
+  return `const LMCTL_BUILD = "${sha256(code)}";\n${code}`;
 }
 
 function sha256(text: string): string {

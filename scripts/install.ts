@@ -15,6 +15,8 @@ import { bundleWithFiles } from "./bundle.ts";
 export async function install(root: string): Promise<string> {
   const [bin, lib] = [join(root, "bin"), join(root, "lib", "lmctl")];
   for (const folder of [bin, lib]) Deno.mkdirSync(folder, { recursive: true });
+  // The second copy serves an lmctl whose folder isn't on PATH, as under cron.
+  for (const folder of [bin, lib]) writeLauncher(folder);
   const program = await bundleWithFiles(lib);
   const deno = join(lib, `deno-${Deno.version.deno}-${Deno.build.arch}`);
   if (isGone(deno)) {
@@ -26,8 +28,6 @@ export async function install(root: string): Promise<string> {
 
   const launcher = join(bin, "lmctl");
   replaceFile(launcher, launcherScript([deno, ...denoArguments(program)]), 0o755);
-  // The second copy serves an lmctl whose folder isn't on PATH, as under cron.
-  for (const folder of [bin, lib]) writeLauncher(folder);
   return launcher;
 }
 
