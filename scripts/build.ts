@@ -13,6 +13,8 @@ export interface Build {
   main: string;
   /** The same program without its commands. It can print help, and serve MCP inside a turn. */
   slim: string;
+  /** What takes the place of `node:path`. */
+  path: string;
   /** By specifier, or by the name of a source file. */
   parts: Map<string, string>;
   notices: string;
@@ -40,7 +42,7 @@ const PAGE_PART = "cli/dashboard/files.ts";
  * This takes the place of `node:path`, which Deno compiles at each start together with its Windows
  * half and `node:assert`. That takes half as long as an empty script. It is the same code for POSIX.
  */
-export const PATH_PACKAGE = "path-browserify@1.0.1";
+const PATH_PACKAGE = "path-browserify@1.0.1";
 
 export async function build(): Promise<Build> {
   const graph = await readGraph();
@@ -54,17 +56,16 @@ export async function build(): Promise<Build> {
   const main = patchImports(bundled, countDynamicImports(graph));
   const used = [...packages].filter((name) => main.includes(`("${name}")`));
   const slim = minifyWithoutCommands(graph, externals).then((code) => patchImports(code, 1));
+  const path = minifyPackage(`npm:${PATH_PACKAGE}`);
   const parts = await Promise.all([
     ...used.map(async (name) => [name, await minifyPackage(name)] as const),
     ...SOURCE_PARTS.map(async (path) => [basename(path), await minifyOwnCode(path)] as const),
     [basename(PAGE_PART), `exports.FILES = new Map(${JSON.stringify([...FILES])});`] as const,
-    minifyPackage(`npm:${PATH_PACKAGE}`).then((code) =>
-      ["node:path", `const process = { cwd: Deno.cwd };${code}`] as const
-    ),
   ]);
   return {
     main,
     slim: await slim,
+    path: `const process = { cwd: Deno.cwd };${await path}`,
     parts: new Map(parts),
     notices: licenceNotices(graph, [PATH_PACKAGE]),
   };

@@ -19,7 +19,7 @@ export async function bundle(output: string): Promise<string> {
   const built = await build();
   // The best quality would take seconds.
   const params = { [constants.BROTLI_PARAM_QUALITY]: 6 };
-  const code = link(built.main, built.parts, {
+  const code = link(built.main, built, {
     store: (part) => brotliCompressSync(part, { params }).toString("base64"),
     read: `(packed) =>
   process.getBuiltinModule("node:zlib").brotliDecompressSync(Uint8Array.fromBase64(packed)).toString()`,
@@ -44,7 +44,7 @@ export async function bundleWithFiles(folder: string): Promise<string> {
     return name;
   };
   const read = "(name) => Deno.readTextFileSync(new URL(name, ownUrl))";
-  const linked = (program: string): string => asAscii(link(program, built.parts, { store, read }));
+  const linked = (program: string): string => asAscii(link(program, built, { store, read }));
   const slim = store(`const ownUrl = import.meta.url;\n${linked(built.slim)}`);
   const script = store(`(function (ownUrl) {\n"use strict";\n${linked(built.main)}\n})`);
   const whole = store(cachedStart(script));
@@ -91,12 +91,13 @@ interface PartStorage {
  * built-ins that its modules asked for. One that is used before it has arrived comes from
  * `process`, at twice the cost.
  */
-function link(main: string, parts: Build["parts"], { store, read }: PartStorage): string {
+function link(main: string, { path, parts }: Build, { store, read }: PartStorage): string {
   const stored = Object.fromEntries([...parts].map(([name, part]) => [name, store(part)]));
   const code = `const parts = ${JSON.stringify(stored)};
 const builtIns = {}, arriving = {}, loaded = {};
 const lazy = (load) => new Proxy({}, { get: (_, key) => load()[key] });
 const require = (name) => {
+  if (name === "node:path") return loaded[name] ??= loadPath({ exports: {} });
   if (parts[name]) return loadPart(name);
   arriving[name] ??= (async () => builtIns[name] = (await import(name)).default)();
   return lazy(() => builtIns[name] ?? process.getBuiltinModule(name));
@@ -105,6 +106,10 @@ const withBuiltIns = async (load) => {
   const module = await Promise.resolve().then(load);
   await Promise.all(Object.values(arriving));
   return module;
+};
+const loadPath = (module) => {
+${path}
+  return module.exports;
 };
 const lazyPart = (name) => lazy(() => loadPart(name));
 const importPart = async (name) => loadPart(name);

@@ -24,11 +24,13 @@ echo '{"type":"system","subtype":"init","session_id":"'$session'"}
  * of that folder's URL. V8 compiles it afresh if the cache is empty, or from another version.
  */
 export function cachedStart(name: string): string {
-  return `import vm from "node:vm";
-const url = new URL("${name}", import.meta.url);
-export const script = new vm.Script(Deno.readTextFileSync(url), {
+  return `const url = new URL("${name}", import.meta.url);
+const reading = Promise.all([Deno.readTextFile(url), Deno.readFile(new URL(url + ".cache"))]);
+const { default: vm } = await import("node:vm");
+const [source, cachedData] = await reading;
+export const script = new vm.Script(source, {
   filename: url.href,
-  cachedData: Deno.readFileSync(new URL("${name}.cache", url)),
+  cachedData,
   importModuleDynamically: vm.constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
 });
 script.runInThisContext()(url);

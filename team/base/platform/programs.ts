@@ -43,14 +43,14 @@ export interface Finished {
 
 /** Runs one of the system programs that lmctl may run, to its end. Throws if it is missing. */
 export async function runProgram(program: "kill" | "ps", args: string[]): Promise<Finished> {
-  const { success, stdout, stderr } = await new Deno.Command(program, {
+  const { success, signal, stdout, stderr } = await new Deno.Command(program, {
     args,
     clearEnv: true,
     env: childEnv({ LC_ALL: "C" }),
     stdin: "null",
-    // Out of the terminal's process group, where a second Ctrl-C would cut the clean-up short.
-    detached: true,
   }).output();
+  // It shares the terminal's process group, and a second Ctrl-C mustn't cut a clean-up short.
+  if (signal === "SIGINT") return runProgram(program, args);
   const decoder = new TextDecoder();
   return { ok: success, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
 }
