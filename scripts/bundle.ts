@@ -5,7 +5,7 @@ import { brotliCompressSync, constants } from "node:zlib";
 import { replaceFile } from "../team/base/platform/replace_file.ts";
 import { TURN_VARIABLE } from "../team/variables.ts";
 import { type Build, build } from "./build.ts";
-import { cachedStart, fillCache } from "./code_cache.ts";
+import { cachedStart, fillCaches } from "./code_cache.ts";
 import { ROOT } from "./deno.ts";
 
 export const BUNDLE: string = join(ROOT, "dist", "lmctl.js");
@@ -48,7 +48,7 @@ export async function bundleWithFiles(folder: string): Promise<string> {
   const slim = store(`const ownUrl = import.meta.url;\n${linked(built.slim)}`);
   const script = store(`(function (ownUrl) {\n"use strict";\n${linked(built.main)}\n})`);
   const whole = store(cachedStart(script));
-  await fillCache(folder, { script, start: whole });
+  await fillCaches(folder, { script, start: whole });
   Deno.writeTextFileSync(join(folder, "LICENSES.txt"), built.notices);
   // If `import` named even the folder, Deno would read every file in it ahead of time.
   const start = `const line = Deno.args.join(" ");

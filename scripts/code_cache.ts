@@ -8,9 +8,17 @@ import { denoArguments } from "../team/base/platform/deno_arguments.ts";
 import { isGone } from "../team/base/platform/paths.ts";
 import { findProgram } from "../team/base/platform/programs.ts";
 
-const COMMANDS = [["seed"], ["chat", "Lead", "Hello"], ["chat", "Lead", "Again"], ["health"]];
+/** A start reads a whole cache, so the commands for tasks have one of their own. */
+const COMMANDS = {
+  other: [["seed"], ["chat", "Lead", "Hello"], ["health"], ["tail", "Lead"], ["status"]],
+  task: [["task", "add", "--for=Coder", "!write a.txt a"], ["task", "run"], ["task", "list"]],
+};
 
-/** It answers at once, and is the only provider that those commands can find. */
+const TEAM = `_MEMBER_ alias=Lead provider=claude
+_MEMBER_ alias=Coder provider=mock check=true
+`;
+
+/** It answers at once, and is the only provider's program that those commands can find. */
 const STAND_IN = `#!/bin/sh
 for word; do case $last in --resume | --session-id) session=$word ;; esac; last=$word; done
 while read -r line; do :; done
@@ -21,11 +29,12 @@ echo '{"type":"system","subtype":"init","session_id":"'$session'"}
 
 /**
  * A module that runs a script from its own folder, with the script's cache. The script is a function
- * of that folder's URL. V8 compiles it afresh if the cache is empty, or from another version.
+ * of its own URL. V8 compiles it afresh if the cache is empty, or from another version.
  */
 export function cachedStart(name: string): string {
   return `const url = new URL("${name}", import.meta.url);
-const reading = Promise.all([Deno.readTextFile(url), Deno.readFile(new URL(url + ".cache"))]);
+const cache = new URL(url + (Deno.args[0] === "task" ? ".task" : ".other"));
+const reading = Promise.all([Deno.readTextFile(url), Deno.readFile(cache)]);
 const { default: vm } = await import("node:vm");
 const [source, cachedData] = await reading;
 export const script = new vm.Script(source, {
@@ -37,41 +46,55 @@ script.runInThisContext()(url);
 `;
 }
 
-/** Writes the cache of a script in `folder`'s parts, which the part `start` runs. */
-export async function fillCache(
-  folder: string,
+/** Writes the caches of a script among an install's parts, which the part `start` runs. */
+export async function fillCaches(
+  install: string,
   { script, start }: { script: string; start: string },
 ): Promise<void> {
-  const cache = join(folder, "parts", `${script}.cache`);
-  if (isGone(cache)) Deno.writeTextFileSync(cache, "");
-  const home = Deno.makeTempDirSync({ dir: folder });
+  const home = Deno.makeTempDirSync({ dir: install });
   const [entry, draft] = [`${home}.js`, join(home, "cache")];
   try {
+    const save = `Deno.writeFileSync(${JSON.stringify(draft)}, script.createCachedData())`;
     Deno.writeTextFileSync(
       entry,
-      `import { script } from "./parts/${start}";
-addEventListener("unload", () => Deno.writeFileSync("cache", script.createCachedData()));`,
+      `import { script } from "./parts/${start}";\naddEventListener("unload", () => ${save});`,
     );
-    Deno.writeTextFileSync(join(home, "team.lmctl"), "_MEMBER_ alias=Lead provider=claude\n");
-    Deno.writeTextFileSync(join(home, "claude"), STAND_IN, { mode: 0o755 });
-    for (const name of ["ps", "kill", "bwrap", "socat"]) {
-      const path = findProgram(name);
-      if (path) Deno.symlinkSync(path, join(home, name));
-    }
-    // Each run starts from the last one's cache. One that fails has only compiled less.
-    for (const words of COMMANDS) {
-      await new Deno.Command(Deno.execPath(), {
-        args: [...denoArguments(entry), ...words],
-        cwd: home,
-        clearEnv: true,
-        env: { HOME: home, PATH: home, DENO_NO_UPDATE_CHECK: "1" },
-        stdin: "null",
-      }).output();
-      using file = Deno.openSync(draft);
-      file.syncSync();
-      Deno.renameSync(draft, cache);
+    const run = await makeProject(home);
+    for (const [kind, commands] of Object.entries(COMMANDS)) {
+      const cache = join(install, "parts", `${script}.${kind}`);
+      if (isGone(cache)) Deno.writeTextFileSync(cache, "");
+      // Each command starts from the last one's cache. One that fails has only compiled less.
+      for (const words of commands) {
+        await run(Deno.execPath(), [...denoArguments(entry), ...words]);
+        using file = Deno.openSync(draft);
+        file.syncSync();
+        Deno.renameSync(draft, cache);
+      }
     }
   } finally {
     for (const path of [entry, home]) Deno.removeSync(path, { recursive: true });
   }
+}
+
+type Run = (program: string, args: string[]) => Promise<unknown>;
+
+/** Makes a repository with a team, and gives a way to run programs there with nothing of the user's. */
+async function makeProject(home: string): Promise<Run> {
+  const [bin, cwd] = [join(home, "bin"), join(home, "project")];
+  for (const folder of [bin, cwd]) Deno.mkdirSync(folder);
+  Deno.writeTextFileSync(join(cwd, "team.lmctl"), TEAM);
+  Deno.writeTextFileSync(join(bin, "claude"), STAND_IN, { mode: 0o755 });
+  Deno.writeTextFileSync(
+    join(home, ".gitconfig"),
+    "[user]\nname = lmctl\nemail = lmctl@localhost\n",
+  );
+  for (const name of ["git", "ps", "kill", "sh", "bwrap", "socat"]) {
+    const path = findProgram(name);
+    if (path) Deno.symlinkSync(path, join(bin, name));
+  }
+  const env = { HOME: home, PATH: bin, DENO_NO_UPDATE_CHECK: "1", GIT_CONFIG_NOSYSTEM: "1" };
+  const run: Run = (program, args) =>
+    new Deno.Command(program, { args, cwd, env, clearEnv: true, stdin: "null" }).output();
+  await run("/bin/sh", ["-c", "git init && git commit --allow-empty -m Start"]);
+  return run;
 }

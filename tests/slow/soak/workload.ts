@@ -13,7 +13,8 @@ _MEMBER_ alias=Solo provider=mock check="sh check.sh"
 _MEMBER_ alias=Reviewer provider=mock access=read
 _MEMBER_ alias=Warm provider=ember
 `;
-const FEEDS = ["teams", "needs", "timeline", "transcript", "cost", "caps", "tasks"];
+/** What the page follows on a team's own view, on a member's and on the tasks'. */
+const FEEDS = "teams needs timeline transcript cost caps run queue board".split(" ");
 const APPROVE = "!say VERDICT: approve";
 
 /** The ways in which a task fails, by the kind of error that it must end with. */
