@@ -16,7 +16,7 @@ Deno.removeSync(built);
 
 async function partLoader(box: Sandbox) {
   const loader = CODE.slice(0, CODE.indexOf("\n};\n", CODE.indexOf("const loadPart")) + 4);
-  return (await import(box.write("loader.js", `${loader}export { loadPart };`))).loadPart;
+  return (await import(box.write("loader.js", `${loader}export { require };`))).require;
 }
 
 Deno.test("the bundle runs a team and a plugin from a URL, with no checkout", async () => {
