@@ -18,6 +18,16 @@ Deno.test("a store from a newer lmctl is refused untouched, and another program'
   assert.equal(box.read(`${box.lmctlHome}/state.db`), "another program's");
 });
 
+Deno.test("a NUL in a title comes back from a list of all tasks", async () => {
+  await using box = new Sandbox();
+  box.write("team.lmctl", TEAM);
+  await box.ok(["task", "add", "Ship it"]);
+  using db = openStore(box);
+  db.prepare("UPDATE tasks SET title = ?").run("a\uffff0b");
+  const [{ title, rounds, member }] = (await box.json(["task", "list"])).tasks;
+  assert.deepEqual([title, rounds, member], ["a\0b", 0, null]);
+});
+
 Deno.test("a store that can't be made or read is named", async () => {
   await using box = new Sandbox();
   box.write("team.lmctl", TEAM);
