@@ -6,6 +6,7 @@ import { CHECK_TIMEOUT_MS, type CheckContext, runCheck } from "./check.ts";
 import {
   type Change,
   findChangedTests,
+  findConflictMarkers,
   type Finding,
   findLargeFiles,
   findSecrets,
@@ -126,7 +127,9 @@ async function runGuards(
 ): Promise<Pick<Verdict, "check" | "refusal" | "doubts">> {
   const touched = guardProtectedPaths(change.entries.map(({ path }) => path), demands);
   if (touched) return { ...touched, doubts: [] };
-  const found = demands.skip?.includes("guards") ? [] : await findingsIn(change, demands);
+  const found = demands.skip?.includes("guards")
+    ? []
+    : [...await findingsIn(change, demands), ...await findConflictMarkers(change)];
   if (found.length === 0) return { doubts: [] };
 
   const places = found.map(({ path, line, problem }) =>
