@@ -80,6 +80,21 @@ Deno.test("what a check writes to its home doesn't reach the next, but for build
   assert.match(await box.ok(["task", "run"]), /^1 landed/m);
 });
 
+Deno.test("checks that run at once share Go's build cache, which goes with the run", async () => {
+  await using box = await confinedProject({
+    "check.sh": `set -ex; cd ~/.cache
+      if [ ! -e "$OLDPWD/done.txt" ] && [ ! -e "$OLDPWD/b.txt" ]; then touch go-build/built; exit; fi
+      test -e go-build/built
+      # Each waits for the other, so they have two checkouts.
+      for file in done b; do [ ! -e "$OLDPWD/$file.txt" ] || touch go-build/$file; done
+      until [ -e go-build/done ] && [ -e go-build/b ]; do sleep 0.05; done`,
+  });
+  await prepare(box, 'check="sh check.sh" rounds=1');
+  await box.add("b", "!write b.txt yes");
+  assert.match(await box.ok(["task", "run"]), /^2 landed/m);
+  assert.deepEqual([...Deno.readDirSync(join(box.lmctlHome, "checkouts"))], []);
+});
+
 Deno.test("a member's set-up can't reach the gate's caches, which last between runs", async () => {
   await using box = await confinedProject({
     "setup.sh": `mkdir -p "$npm_config_cache"

@@ -27,6 +27,8 @@ export interface CheckoutOptions {
   source: Source;
   /** A folder for this checkout alone. */
   home: string;
+  /** The folder for the build caches of all the pool's checkouts. */
+  sharedBuilds: string;
   mark: string;
   /** Where commands run, from the top of the repository. */
   folder: string;

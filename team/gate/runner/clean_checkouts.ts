@@ -44,11 +44,14 @@ export class CleanCheckouts implements Checkouts, AsyncDisposable {
   #freed = Promise.withResolvers<void>();
   #costMs = 0;
   #usedMs = 0;
+  /** Go compiles its whole library into an empty cache, so the checkouts share one. */
+  readonly #sharedBuilds: string;
   #source?: Source;
   #mirrors?: CleanCheckouts;
 
   constructor(options: PoolOptions) {
     this.options = options;
+    this.#sharedBuilds = homePath(CHECKOUTS, `${options.owner}.${crypto.randomUUID().slice(0, 8)}`);
   }
 
   run(job: Job): Promise<JobResult> {
@@ -108,7 +111,7 @@ export class CleanCheckouts implements Checkouts, AsyncDisposable {
     await Promise.allSettled(this.#jobs);
     await this.#mirrors?.[Symbol.asyncDispose]();
     this.#idle.length = 0;
-    await Promise.all([...this.#homes].map(removeFolder));
+    await Promise.all([...this.#homes, this.#sharedBuilds].map(removeFolder));
     this.#homes.clear();
   }
 
@@ -152,7 +155,8 @@ export class CleanCheckouts implements Checkouts, AsyncDisposable {
     const name = `${this.options.owner}.${crypto.randomUUID().slice(0, 8)}`;
     const home = realPath(homeFolder(CHECKOUTS, name));
     this.#homes.add(home);
-    return new Checkout({ ...this.options, source, secrets, home, mark: name });
+    const sharedBuilds = this.#sharedBuilds;
+    return new Checkout({ ...this.options, source, secrets, home, sharedBuilds, mark: name });
   }
 }
 

@@ -14,6 +14,7 @@ export interface Place {
   folder: string;
   /** The folder that lmctl keeps for it. */
   home: string;
+  sharedBuilds: string;
   files: TrackedFiles;
   copy?: readonly string[];
   expose?: readonly string[];
@@ -27,6 +28,7 @@ export function policyOf(place: Place): Policy & { checkout: string } {
     readable: [...place.files.borrowed(), packageCaches(checkout, "gate")],
     readOnly: [],
     home: join(place.home, "homes", "home"),
+    sharedBuilds: place.sharedBuilds,
     checkout,
     network: false,
     expose: expose.map(parseExposeItem),

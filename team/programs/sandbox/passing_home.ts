@@ -7,6 +7,8 @@ import type { Policy } from "./policy.ts";
 
 /** Builds are slow without these, so all checks with one home share them. */
 const BUILD_CACHES = ["go-build", "ccache", "sccache", "zig"];
+/** Two of its servers on one folder make builds fail. */
+const UNSHARED_CACHE = "sccache";
 /** Gradle writes among its downloads in every build. */
 const GRADLE_CACHES = [".gradle/caches", ".gradle/wrapper"];
 /** Programs change these, and make them if they are missing. Gradle can't start if its are read-only. */
@@ -31,16 +33,21 @@ export function isMadeAnew(path: string): boolean {
 export function withPassingHome(policy: Policy): Policy {
   const kept = placeOf(policy.home);
   const builds = join(dirname(kept), "builds");
+  const shared = policy.sharedBuilds ? placeOf(policy.sharedBuilds) : builds;
+  const caches = [...new Set([builds, shared])];
   const home = join(dirname(kept), `check-${crypto.randomUUID().slice(0, 8)}`);
   onDisk(`create ${home}`, () => {
-    for (const folder of [kept, builds]) Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    for (const folder of [kept, ...caches]) {
+      Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    }
     mirror(kept, home, "");
     // Set-up may have left a link there, which could lead anywhere.
     if (!look(join(home, ".cache"))) Deno.mkdirSync(join(home, ".cache"));
     for (const name of look(join(home, ".cache"))?.isDirectory ? BUILD_CACHES : []) {
-      attempt(() => Deno.mkdirSync(join(builds, name)));
+      const cache = join(name === UNSHARED_CACHE ? builds : shared, name);
+      attempt(() => Deno.mkdirSync(cache));
       attempt(() => Deno.removeSync(join(home, ".cache", name)));
-      Deno.symlinkSync(join(builds, name), join(home, ".cache", name));
+      Deno.symlinkSync(cache, join(home, ".cache", name));
     }
   });
   const ofGradle = GRADLE_CACHES.map((name) => join(kept, name))
@@ -51,7 +58,11 @@ export function withPassingHome(policy: Policy): Policy {
     ...policy,
     home,
     readable: [...policy.readable, kept],
-    writable: [...policy.writable, builds, ...isShared && ofGradle.length > 0 ? [kept] : ofGradle],
+    writable: [
+      ...policy.writable,
+      ...caches,
+      ...isShared && ofGradle.length > 0 ? [kept] : ofGradle,
+    ],
   };
 }
 

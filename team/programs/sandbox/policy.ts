@@ -17,6 +17,8 @@ export interface Policy {
   hidden?: readonly string[];
   /** Its private home, which HOME names. It is made if it is missing. */
   home: string;
+  /** A folder for the build caches that it shares with commands that have other homes. */
+  sharedBuilds?: string;
   /** The user's checkout. It gives the git name, and stays hidden even if PATH leads into it. */
   checkout?: string;
   network: boolean;
