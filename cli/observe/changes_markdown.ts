@@ -36,7 +36,10 @@ function changeLines(task: ReportedTask, message: string | null): string[] {
   const isNews = message !== null && message.trim() !== title;
   const details = [
     isNews && markdownText(excerpt(message.trim().replace(/\.?\n\n/, ". "), MESSAGE_CHARS)),
-    task.changedTests.length > 0 && `Tests: it ${markdownText(testChanges(task))}`,
+    task.changedTests.length > 0 &&
+    `Tests: it ${markdownText(testChanges(task))}${
+      task.failsOldTests ? ", and fails the old ones" : ""
+    }`,
     task.pullRequest !== null && `Pull request: <${task.pullRequest.url}>`,
     issue !== null && `Closes #${issue}`,
   ];

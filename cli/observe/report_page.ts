@@ -49,6 +49,8 @@ export function reportPage(report: Report, cwd: string): Page {
       rows: tasks.filter(({ changedTests, state }) =>
         changedTests.length > 0 && state !== "dropped"
       )
+        // Most honest work changes tests, and a long section is cut short.
+        .toSorted((a, b) => Number(b.failsOldTests) - Number(a.failsOldTests))
         .map((task) => changedTestsRow(task, named)),
       all,
     },
@@ -179,7 +181,8 @@ function pullRequestRow({ team, id, pullRequest, comments }: ReportedTask, named
 
 function changedTestsRow(task: ReportedTask, named: Namer): Row {
   const text = testChanges(task);
-  return { mark: MARKS.held, name: named(task.team, task.id), text, facts: [task.state] };
+  const facts = [task.state, task.failsOldTests ? styled("yellow", "fails the old tests") : ""];
+  return { mark: MARKS.held, name: named(task.team, task.id), text, facts };
 }
 
 /** The cause of a failure is mostly at the end of its output. */

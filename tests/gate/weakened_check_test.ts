@@ -119,7 +119,9 @@ Deno.test("work that changes tests and still meets the old ones lands, and the r
     assert.deepEqual(listed[id].changedTests, tests.changedTests);
   }
   assert.deepEqual(needsYou, []);
-  assert.match(await box.ok(["report"]), /b_test\.sh/);
+  const report = await box.ok(["report"]);
+  assert.match(report, /b_test\.sh/);
+  assert.doesNotMatch(report, /fails the old/);
   assert.match(await box.ok(["report", "--markdown"]), /b\\?_test\.sh/);
 });
 
@@ -133,7 +135,10 @@ Deno.test("a reviewer is told that the old tests fail, and decides in place of a
   assert.deepEqual(await box.states(), { agreed: "landed", refused: "failed review_rejected" });
   assert.deepEqual((await box.json(["asks"])).asks, []);
   assert.deepEqual((await box.tasks()).agreed.changedTests, ["tests/b_test.sh"]);
-  assert.deepEqual((await box.report()).tasks.agreed.changedTests, ["tests/b_test.sh"]);
+  const { changedTests, failsOldTests } = (await box.report()).tasks.agreed;
+  assert.deepEqual([changedTests, failsOldTests], [["tests/b_test.sh"], true]);
+  assert.match(await box.ok(["report"]), /agreed .*b_test\.sh +landed +fails the old tests$/m);
+  assert.match(await box.ok(["report", "team.lmctl", "--markdown"]), /, and fails the old ones$/m);
 });
 
 Deno.test("an approval that is given during a run lands the work in that run", async () => {

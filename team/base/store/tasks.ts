@@ -116,6 +116,8 @@ export interface TaskVerdict {
   /** The existing tests and the files that run them that it changes, and those that it removes. */
   changedTests: string[];
   removedTests: string[];
+  /** Whether the check fails with those files as they were. */
+  failsOldTests: boolean;
 }
 
 export type NewTaskRow =
@@ -167,10 +169,16 @@ export function taskTexts(store: Store, id: number): TaskTexts {
 }
 
 export function verdictOfTask({ verdictJson }: TaskRow): TaskVerdict {
-  const { check = null, reviewer = null, changedTests = [], removedTests = [] } = JSON.parse(
+  const {
+    check = null,
+    reviewer = null,
+    changedTests = [],
+    removedTests = [],
+    failsOldTests = false,
+  } = JSON.parse(
     verdictJson,
   );
-  return { check, reviewer, changedTests, removedTests };
+  return { check, reviewer, changedTests, removedTests, failsOldTests };
 }
 
 /** The files in which a task's candidate has open conflicts. */

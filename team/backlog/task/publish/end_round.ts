@@ -52,6 +52,7 @@ export async function endRound(
     ...now,
     changedTests: [...new Set([...before.changedTests, ...now.changedTests])],
     removedTests: [...new Set([...before.removedTests, ...now.removedTests])],
+    failsOldTests: before.failsOldTests || now.failsOldTests,
   });
   run.update(task.id, { state: "landing", message: round.message, verdictJson });
   const message = await commitMessage(open, revision);

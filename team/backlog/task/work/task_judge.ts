@@ -128,6 +128,7 @@ function recordVerdict({ run, task }: OpenTask, { round }: Submission, judged: V
     reviewer: round.review?.verdict === "approve" ? round.review.reviewer : null,
     changedTests: judged.tests?.files ?? [],
     removedTests: judged.tests?.removed ?? [],
+    failsOldTests: judged.tests?.failure !== undefined,
   };
   updateTask(run.store, task.id, judgedAs(task, verdict));
 }
