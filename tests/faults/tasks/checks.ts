@@ -73,13 +73,15 @@ export async function* repositoryWhole({ box }: Project) {
 
 export async function* nothingLeftOver(project: Project) {
   const { box } = project;
-  const failed = Object.values(await box.tasks()).filter(({ state }) => state === "failed");
+  // A task may have begun before the work that it needs was dropped.
+  const unfinished = Object.values(await box.tasks())
+    .filter(({ state, worktree }) => state === "failed" || (state === "blocked" && worktree));
   for (const branch of (await box.git(["branch", "--format=%(refname:short)"])).split("\n")) {
     if (!["main", BRANCH].includes(branch)) yield `the branch ${branch} is left`;
   }
   const worktrees = (await box.git(["worktree", "list"])).split("\n");
   if (worktrees.length !== 1) yield `the repository lists worktrees: ${worktrees}`;
-  const kept = failed.flatMap(({ worktree }) => [worktree, `${worktree}.lmctl`]);
+  const kept = unfinished.flatMap(({ worktree }) => [worktree, `${worktree}.lmctl`]);
   for (const folder of ["worktrees", "checkouts"].map((name) => join(box.lmctlHome, name))) {
     for (const { name } of box.exists(folder) ? Deno.readDirSync(folder) : []) {
       if (name !== ".scratch" && !kept.includes(join(folder, name))) yield `${name} is left`;
@@ -87,8 +89,8 @@ export async function* nothingLeftOver(project: Project) {
   }
   const refs = await box.git(["for-each-ref", "--format=%(refname)", "refs/lmctl/workspaces"]);
   const holders = new Set(refs.split("\n").filter(Boolean).map(dirname));
-  if (holders.size !== failed.length) {
-    yield `${failed.length} folders are kept, but these have refs: ${[...holders]}`;
+  if (holders.size !== unfinished.length) {
+    yield `${unfinished.length} folders are kept, but these have refs: ${[...holders]}`;
   }
   const changed = await box.git(["status", "--porcelain"]);
   if (changed) yield `the checkout has changed: ${changed}`;

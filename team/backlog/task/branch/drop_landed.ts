@@ -5,14 +5,16 @@ import {
   type Store,
   taskById,
   type TaskRow,
+  tasksOfTeam,
   updateLandingBranch,
   updateTask,
   watchStore,
 } from "../../../base/store/mod.ts";
-import { type ErrorKind, LmctlError } from "../../../error.ts";
+import { asError, type ErrorKind, LmctlError } from "../../../error.ts";
 import type { Caller } from "../../../programs/runtime/mod.ts";
 import { liveTaskRun } from "../../../talk/member/mod.ts";
 import type { TaskRunListener } from "../run/task_run.ts";
+import { removeTaskFolder } from "../work/task_folder.ts";
 import { shortName } from "./base.ts";
 import { openRebuilder } from "./open_rebuilder.ts";
 import { lockRebuilds, rebuildBranch, type RebuildRequest } from "./rebuild.ts";
@@ -94,6 +96,11 @@ async function dropHere(caller: Caller, { key, tasks, reason, listener }: Drop):
   if (liveTaskRun(store, team)) return false;
   using _lock = await lockRebuilds(team, caller.signal);
   if (liveTaskRun(store, team)) return false;
+  // A run that was killed may have left these folders, and the next looks only at what is landed.
+  for (const task of tasksOfTeam(store, team, ["landed"]).filter(({ worktree }) => worktree)) {
+    await removeTaskFolder(store, task)
+      .catch((thrown) => listener?.warned?.(asError(thrown).explanation));
+  }
   await using rebuilder = await openRebuilder(caller, team, listener);
   await rebuildBranch(rebuilder, key, {
     // A commit that the person has taken mustn't be made anew, for their next merge to bring again.

@@ -223,3 +223,12 @@ Deno.test("the revision of a task that is in the base is a commit of its own", a
     /^commit(?!.*\ncommit).*\n-revised\n\+again$/s,
   );
 });
+
+Deno.test("a drop removes the folder that a killed run has left of a landed task", async () => {
+  await using box = await morningAfter("a");
+  const folder = `${box.lmctlHome}/worktrees/left`;
+  box.write(`${folder}/a.txt`, "a\n");
+  box.query("UPDATE tasks SET worktree = ?", folder);
+  await box.ok(["task", "drop", "a"]);
+  assert.deepEqual([await fates(box), box.exists(folder)], ["a:dropped", false]);
+});
