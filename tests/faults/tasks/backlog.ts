@@ -74,12 +74,11 @@ export class Backlog {
     );
   }
 
-  /** How many tasks a run would work on. */
+  /** The tasks that a run would work on. */
   get open() {
     const ended = "'landed', 'unchanged', 'failed', 'blocked', 'dropped'";
-    return Number(
-      this.box.query(`SELECT count(*) AS n FROM tasks WHERE state NOT IN (${ended})`)[0].n,
-    );
+    return this.box.query(`SELECT name FROM tasks WHERE state NOT IN (${ended})`)
+      .map(({ name }) => this.named(String(name)));
   }
 
   /** Looks at the branch. Work may leave it only by a drop, and then doesn't come back by itself. */

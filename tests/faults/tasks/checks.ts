@@ -50,7 +50,10 @@ export async function* tasksAccountedFor({ box }: Project, { planned }: Backlog)
     if (state === "dropped" && !await box.git(["for-each-ref", "--contains", commit])) {
       yield `${id} has lost its commit`;
     }
-    if (rounds > (1 + retries) * ROUNDS) yield `${id} had ${rounds} rounds`;
+    // A conflict costs no round, and comes each time that the file's other writer lands or leaves.
+    const rival = planned.find((other) => other.id !== id && file && other.file === file);
+    const free = rival ? 1 + retries + (rival.retries ?? 0) : 0;
+    if (rounds > (1 + retries) * ROUNDS + free) yield `${id} had ${rounds} rounds`;
     const own = commits.filter(([, subject]) => subject === id).join(" and ");
     const due = state === "landed" ? [commit, id, file].join() : "";
     if (own !== due) yield `${id} is ${state}, but landed [${own}]`;

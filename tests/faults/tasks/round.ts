@@ -124,8 +124,11 @@ class Round {
   async run({ steps }: Card) {
     const [backlog, dice, { open }] = [this.#backlog, this.#dice, this.#backlog];
     const tag = `g${backlog.planned.length}`;
-    if (steps.includes("queue")) await backlog.add(plain(tag, Math.max(2, FULL_QUEUE + 1 - open)));
-    else if (open === 0) {
+    if (steps.includes("queue")) {
+      // The first lands with no second check, so it doesn't wait in the queue.
+      const sure = open.filter(({ ends, after }) => `${ends}` === "landed" && !after);
+      await backlog.add(plain(tag, Math.max(1, FULL_QUEUE + 1 - sure.length)));
+    } else if (open.length === 0) {
       // Only an agent whose work is sent back is sure to have its folder brought up to date.
       const groups = Object.values(GROUPS);
       const group = steps.every((step) => /^rebase|^merge|^recheck/.test(step))
@@ -146,7 +149,9 @@ class Round {
     const task = last.find(({ dropped }) => dropped) ?? dice.pick(last);
     task.dropped = "perhaps";
     const args = ["task", "drop", task.id];
-    if (!steps.every((step) => step in GIT_STEPS) || backlog.open === 0 || dice.chance(0.5)) {
+    if (
+      !steps.every((step) => step in GIT_STEPS) || backlog.open.length === 0 || dice.chance(0.5)
+    ) {
       return await this.#attack("drop", args, { steps, calls: 35 });
     }
     // A run that is going does the rebuild, and if it is killed, whoever has asked takes over.
