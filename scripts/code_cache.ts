@@ -8,10 +8,14 @@ import { denoArguments } from "../team/base/platform/deno_arguments.ts";
 import { isGone } from "../team/base/platform/paths.ts";
 import { findProgram } from "../team/base/platform/programs.ts";
 
-/** A start reads a whole cache, so the commands for tasks have one of their own. */
+/** A start reads a whole cache, so commands that run turns don't share one with the others. */
 const COMMANDS = {
-  other: [["seed"], ["chat", "Lead", "Hello"], ["health"], ["tail", "Lead"], ["status"]],
+  chat: [["seed"], ["chat", "Lead", "Hello"]],
   task: [["task", "add", "--for=Coder", "!write a.txt a"], ["task", "run"], ["task", "list"]],
+  other: [
+    ...["health", "tail Lead", "status", "team create work -m one,two"],
+    ...["team send Hello -t work --from one --to two", "team receive -t work --as two"],
+  ].map((line) => line.split(" ")),
 };
 
 const TEAM = `_MEMBER_ alias=Lead provider=claude
@@ -33,7 +37,9 @@ echo '{"type":"system","subtype":"init","session_id":"'$session'"}
  */
 export function cachedStart(name: string): string {
   return `const url = new URL("${name}", import.meta.url);
-const cache = new URL(url + (Deno.args[0] === "task" ? ".task" : ".other"));
+const [word] = Deno.args;
+const kind = word === "task" ? "task" : /^(chat|seed)$/.test(word) ? "chat" : "other";
+const cache = new URL(url + "." + kind);
 const reading = Promise.all([Deno.readTextFile(url), Deno.readFile(cache)]);
 const { default: vm } = await import("node:vm");
 const [source, cachedData] = await reading;
