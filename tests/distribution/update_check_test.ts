@@ -11,6 +11,7 @@ Deno.test("the installed command doesn't let Deno check for updates", {
     return new Response(null, { status: 403 });
   });
   await using box = await Sandbox.seeded();
+  delete box.env.DENO_NO_UPDATE_CHECK;
   // Deno checks half a second after it starts, unless its cache shows a recent check.
   box.env.DENO_DIR = join(box.root, "deno");
   box.env.HTTPS_PROXY = `http://127.0.0.1:${proxy.addr.port}`;

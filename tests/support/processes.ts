@@ -2,6 +2,12 @@ import type { Running } from "./running.ts";
 
 /** Whether a process exists and is no zombie. */
 export function isRunning(pid: number) {
+  try {
+    // Most that are asked about are gone, and `ps` would read every process to tell that.
+    Deno.kill(pid, 0);
+  } catch (thrown) {
+    if (thrown instanceof Deno.errors.NotFound) return false;
+  }
   const { stdout } = new Deno.Command("ps", { args: ["-o", "stat=", "-p", String(pid)] })
     .outputSync();
   return /^\s*[^Z\s]/.test(new TextDecoder().decode(stdout));

@@ -39,6 +39,7 @@ export class Repository extends Sandbox {
   }
 
   add(id: string, script: string, ...flags: string[]) {
+    this.copyEmptyStore();
     return this.ok(["task", "add", `Task ${id}\n${script}`, "--id", id, ...flags]);
   }
 

@@ -12,7 +12,7 @@ export const ROOT = join(import.meta.dirname!, "..", "..");
 const SYSTEM_PROGRAMS = ["sh", "env", "git", "ps", "kill", "sleep", "cat", "head", "dirname"];
 
 /** Temporary homes would each start with an empty module cache. */
-const DENO_DIR = JSON.parse(
+const DENO_DIR: string = Deno.env.get("DENO_DIR") ?? JSON.parse(
   new TextDecoder().decode(
     new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).outputSync().stdout,
   ),
@@ -48,10 +48,13 @@ export class Sandbox {
     HOME: this.home,
     PATH: this.bin,
     DENO_DIR,
+    // A Deno that has asked for its newest version doesn't exit until the answer has come.
+    DENO_NO_UPDATE_CHECK: "1",
     TZ,
     LMCTL_SANDBOX: "false",
   };
   readonly #started: Running[] = [];
+  #hasRunLmctl = false;
 
   constructor() {
     for (const folder of [this.dir, this.home, this.bin]) Deno.mkdirSync(folder);
@@ -132,7 +135,16 @@ export class Sandbox {
     this.write(name, text.replace(from, to));
   }
 
+  /** Spares the sandbox's first command the making of a store, which it would need anyway. */
+  copyEmptyStore() {
+    const [empty, store] = [Deno.env.get("LMCTL_TEST_STORE"), join(this.lmctlHome, "teams.db")];
+    if (!empty || this.#hasRunLmctl || this.env.LMCTL_HOME || this.exists(store)) return;
+    Deno.mkdirSync(this.lmctlHome, { recursive: true, mode: 0o700 });
+    Deno.copyFileSync(empty, store);
+  }
+
   async seed(name: string, teamfile: string) {
+    this.copyEmptyStore();
     this.write(name, teamfile);
     await this.ok(["seed", name]);
   }
@@ -156,6 +168,7 @@ export class Sandbox {
 
   /** Starts lmctl. */
   start(args: string[], options?: RunOptions) {
+    this.#hasRunLmctl = true;
     return this.spawn(join(this.bin, "lmctl"), args, options);
   }
 

@@ -76,6 +76,7 @@ export class ScriptedProject extends Repository {
       const task = typeof given === "string" ? { turns: [given] } : given;
       return { id, title: `Do ${id}`, body: this.script(id, task), after: task.after };
     });
+    this.copyEmptyStore();
     await this.ok(["task", "add", "--from", "-"], { stdin: JSON.stringify(list) });
   }
 

@@ -219,6 +219,14 @@ Deno.test("no secret reaches argv, an error message or the disk", async () => {
   assert.equal(Deno.statSync(`${box.lmctlHome}/teams.db`).mode! & 0o777, 0o600);
 });
 
+Deno.test("a new home and its store are closed to other users", async () => {
+  await using box = new Sandbox();
+  box.write("team.lmctl", "_MEMBER_ alias=Lead provider=mock\n");
+  await box.ok(["seed"]);
+  assert.equal(Deno.statSync(box.lmctlHome).mode! & 0o777, 0o700);
+  assert.equal(Deno.statSync(`${box.lmctlHome}/teams.db`).mode! & 0o777, 0o600);
+});
+
 Deno.test("a member whose folder is missing or whose line is broken doesn't run, but its teammates do", async () => {
   await using box = await Sandbox.seeded();
   box.edit("team.lmctl", /(alias=Coder.*sessiondir=\S+)/, "$1/gone");
