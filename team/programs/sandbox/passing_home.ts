@@ -87,6 +87,6 @@ export function removeHome(home: string): void {
   };
   attempt(() => Deno.removeSync(home, { recursive: true }));
   if (!look(home)) return;
-  unlock(home);
+  if (look(home)?.isDirectory) unlock(home);
   onDisk(`remove ${home}`, () => Deno.removeSync(home, { recursive: true }));
 }
