@@ -15,7 +15,7 @@ import {
 import { payerFor } from "./budget/mod.ts";
 import type { Claim } from "./claim/mod.ts";
 import { LmctlError } from "../error.ts";
-import { isFolder, shortPath } from "../base/platform/mod.ts";
+import { homeFolder, isFolder, shortPath } from "../base/platform/mod.ts";
 import { type Grant, lowerAccess } from "../base/policy/mod.ts";
 import { withoutForgeLogin } from "../base/settings/mod.ts";
 import { loadProvider } from "../programs/process/mod.ts";
@@ -111,7 +111,9 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
   });
   // At `full` only its check is confined, and keeps nothing from the member.
   const isInUsersFolder = !worktree && caller.runtime.settings.sandbox && access !== "full";
-  const secretFiles = isInUsersFolder ? await findSecretFiles(grant) : undefined;
+  const secretFiles = isInUsersFolder
+    ? await findSecretFiles(grant, homeFolder("sandbox", "hidden"))
+    : undefined;
   // Such a sandbox can only deny a file, and git stops at a config that it may not read.
   const denies = loaded.provider.ownSandbox || Deno.build.os === "darwin";
   if (denies && secretFiles?.some((path) => path.endsWith("/config"))) {

@@ -3,7 +3,13 @@ export { confiningScript, refusalOf } from "./confine.ts";
 export { homeVariables, sandboxEnv } from "./environment.ts";
 export { confinedHint, itemsToExpose } from "./expose_hint.ts";
 export { furnishHome, gitIdentity } from "./furnish_home.ts";
-export { borrowedObjects, packageCaches, privateHome, removePrivateHome } from "./kept_folders.ts";
+export {
+  borrowedObjects,
+  nameFor,
+  packageCaches,
+  privateHome,
+  removePrivateHome,
+} from "./kept_folders.ts";
 export { isCacheInHome, isMadeAnew, removeHome, withPassingHome } from "./passing_home.ts";
 export { look } from "./paths.ts";
 export { safeGitVariables } from "./outside_git.ts";

@@ -2,9 +2,10 @@
 import { basename, join, relative } from "node:path";
 import { parseExposeItem } from "../../../grammar/expose.ts";
 import { gitFields } from "../../base/git/mod.ts";
-import { isWithin, realPath } from "../../base/platform/mod.ts";
+import { isWithin, realPath, replaceFile, textIfExists } from "../../base/platform/mod.ts";
 import type { Grant } from "../../base/policy/mod.ts";
 import { holdsSecret } from "../../gate/guards/mod.ts";
+import { nameFor } from "../../programs/sandbox/mod.ts";
 import { filesToCopy } from "../../workspace/mod.ts";
 import { repositoryAround, trimmedText } from "./git_paths.ts";
 
@@ -16,16 +17,23 @@ const MOST_ENTRIES = 2000;
 /** A password, or a token in the place of the user's name. A name alone is no secret. */
 const LOGIN = /extraheader|https?:\/\/([^/\s:@]*:[^/\s@]+|[^/\s@]{20,})@/i;
 
-/** The files in a folder of the user's that hold secrets, and that the grant doesn't name. */
-export async function findSecretFiles({ dir, copy, expose = [] }: Grant): Promise<string[]> {
+/**
+ * The files in a folder of the user's that hold secrets, and that the grant doesn't name. Their names
+ * are remembered in the folder `lists`.
+ */
+export async function findSecretFiles(
+  { dir, copy, expose = [] }: Grant,
+  lists: string,
+): Promise<string[]> {
   const repository = repositoryAround(dir);
   const top = repository?.top ?? dir;
   // git lists a folder with nothing tracked in it by its name alone, so dependencies cost no time.
   const untracked = repository
     ? await gitFields(top, ["ls-files", "-z", "--others", "--directory"]).catch(() => ["./"])
     : ["./"];
-  const found = untracked.flatMap((path) => path.endsWith("/") ? filesNear(top, path) : [path])
-    .filter((path) => isEnvFile(basename(path)) && holdsSecret(join(top, path)));
+  const named = untracked.flatMap((path) => path.endsWith("/") ? filesNear(top, path) : [path])
+    .filter((path) => isEnvFile(basename(path)));
+  const found = withEarlierFinds(named, { top, list: join(lists, `${nameFor(top)}.json`) });
   const copied = repository && found.length > 0
     ? await filesToCopy(top, { copy, folder: relative(top, dir) })
     : copy ?? [];
@@ -36,6 +44,19 @@ export async function findSecretFiles({ dir, copy, expose = [] }: Grant): Promis
     ...found.filter((path) => !copied.includes(path)).map((path) => realPath(join(top, path))),
     ...configs.filter((path) => LOGIN.test(trimmedText(path))),
   ].filter((path) => !exposed.some((folder) => isWithin(path, folder)));
+}
+
+/**
+ * Those that hold a secret, of these files and of the ones that were found before. Otherwise a member
+ * could uncover one for its next turn, by having git track its name or by crowding its folder.
+ */
+function withEarlierFinds(named: string[], { top, list }: { top: string; list: string }): string[] {
+  const earlier: string[] = JSON.parse(textIfExists(list) ?? "[]");
+  const found = [...new Set([...earlier, ...named])].filter((path) => holdsSecret(join(top, path)));
+  if (found.some((path) => !earlier.includes(path))) {
+    replaceFile(list, JSON.stringify(found), 0o600);
+  }
+  return found;
 }
 
 function isEnvFile(name: string): boolean {
