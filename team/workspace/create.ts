@@ -10,7 +10,7 @@ import {
   removeOldScratch,
   repositoryAt,
 } from "../base/git/mod.ts";
-import { isGone, removePath } from "../base/platform/mod.ts";
+import { isGone, removeFolder, removePath } from "../base/platform/mod.ts";
 import {
   findLinkedWorktree,
   findWorkspaceState,
@@ -135,24 +135,4 @@ async function deleteBranch({ checkout, branch }: WorkspaceState): Promise<void>
   const failure = deleted.ok ? undefined : gitFailure(checkout, "branch", deleted);
   // On a full disk the workspace stays on record, so that a later try removes its branch.
   if (failure?.kind === "storage") throw failure;
-}
-
-/** Dependencies make a folder large, so other work goes on meanwhile. */
-export async function removeFolder(path: string): Promise<void> {
-  try {
-    await Deno.remove(path, { recursive: true });
-  } catch (thrown) {
-    if (thrown instanceof Deno.errors.NotFound && isGone(path)) return;
-    onDisk(`remove ${path}`, () => makeWritable(path));
-    removePath(path);
-  }
-}
-
-/** Go, for one, makes its dependencies' folders read-only. */
-function makeWritable(folder: string): void {
-  if (!Deno.lstatSync(folder).isDirectory) return;
-  Deno.chmodSync(folder, 0o700);
-  for (const { name, isDirectory } of Deno.readDirSync(folder)) {
-    if (isDirectory) makeWritable(join(folder, name));
-  }
 }

@@ -39,3 +39,4 @@ export {
 export { childEnv, findProgram, type Finished } from "./programs.ts";
 export { replaceFile, writeDraft } from "./replace_file.ts";
 export { outputWasClosed } from "./closed_output.ts";
+export { removeFolder, removeFolderNow } from "./remove_folder.ts";

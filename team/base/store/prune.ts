@@ -4,6 +4,7 @@
  */
 import { localDay } from "../../time.ts";
 import type { Store } from "./store.ts";
+import { ENDED_STATES } from "./tasks.ts";
 
 /** The ids of the rows to remove. A kind comes before those that its rows refer to. */
 export interface OldRows {
@@ -36,8 +37,6 @@ const STILL_READ = `(SELECT seq FROM inbox_messages WHERE seq IN ${IDS} AND ${RE
 
 /** Any other task may yet be run, retried or revised, in its own session. */
 const LANDED_TASKS = "SELECT id FROM tasks WHERE state = 'landed' AND taken";
-
-const ENDED_STATES = "'landed', 'unchanged', 'dropped'";
 
 const REMOVALS: Record<keyof OldRows, readonly string[]> = {
   flows: [

@@ -1,6 +1,7 @@
 /** The rounds of checked work, and the work that was cut off before it had passed. */
 import type { ErrorKind, LmctlError } from "../../error.ts";
 import { Store } from "./store.ts";
+import { ENDED_STATES } from "./tasks.ts";
 
 export interface CheckResult {
   command: string;
@@ -98,7 +99,7 @@ export function removeUncheckedWork(store: Store, before: number): void {
     `DELETE FROM unchecked_work WHERE since < ?
        AND member_id NOT IN (SELECT member_id FROM turns WHERE state = 'running')
        AND member_id NOT IN (SELECT members.id FROM members JOIN tasks ON tasks.id = task_id
-         WHERE tasks.state NOT IN ('landed', 'unchanged', 'dropped'))`,
+         WHERE tasks.state NOT IN (${ENDED_STATES}))`,
     before,
   );
 }

@@ -2,6 +2,9 @@ import { IS_INCOMPLETE } from "./budgets.ts";
 import type { ErrorKind } from "../../error.ts";
 import { Store } from "./store.ts";
 
+/** For SQL's `IN`: the states of a task that has ended without failing. */
+export const ENDED_STATES = "'landed', 'unchanged', 'dropped'";
+
 /** The states in which a `task run` is at work on a task. They only count while that run lives. */
 export const ACTIVE_STATES = ["running", "checking", "reviewing", "landing", "waiting"] as const;
 
@@ -236,7 +239,7 @@ export function* tasksToReblock(store: Store, team: string): Generator<Reblocked
 export function tasksWithOldCandidates(store: Store, before: number): TaskRow[] {
   return store.all(
     `${SELECT} WHERE candidate IS NOT NULL AND worktree IS NULL AND ended_at < ?
-       AND state IN ('landed', 'unchanged', 'dropped')
+       AND state IN (${ENDED_STATES})
        AND (taken OR coalesce(earlier_commit, landing_commit) IS NULL)`,
     before,
   );

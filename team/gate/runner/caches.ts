@@ -1,7 +1,6 @@
 /** Build caches are all that one check hands on to the next. */
 import { basename, dirname, join } from "node:path";
-import { entryAt, isFolder, realPath } from "../../base/platform/mod.ts";
-import { removeFolder } from "../../workspace/mod.ts";
+import { entryAt, isFolder, realPath, removeFolder } from "../../base/platform/mod.ts";
 
 /** The caches of common tools that write no CACHEDIR.TAG. */
 const NAMED_CACHE =

@@ -2,14 +2,14 @@
 import { basename, join } from "node:path";
 import { ifExists } from "../../error.ts";
 import { type ChangedEntry, entriesBetween, foldersAbove } from "../../base/git/mod.ts";
-import { homePath, removePath } from "../../base/platform/mod.ts";
+import { homePath, removeFolderNow, removePath } from "../../base/platform/mod.ts";
 import {
   inPassingHome,
   openUserShell,
   runConfined,
   type ShellOptions,
 } from "../../programs/process/mod.ts";
-import { type Policy, removeHome, requireSandbox } from "../../programs/sandbox/mod.ts";
+import { type Policy, requireSandbox } from "../../programs/sandbox/mod.ts";
 import { copyFiles, filesToCopy, SETUP_TIMEOUT_MS } from "../../workspace/mod.ts";
 import { hasFile, isKeptCache, isOutsideSetUp, setAside } from "./caches.ts";
 import type { Preparation, ReadyCheckout, StepOptions } from "./checkouts.ts";
@@ -230,7 +230,7 @@ export class Checkout implements ReadyCheckout {
       ? await this.policyOfSetUp(setup, job.commit)
       : this.policy();
     // Another candidate's set-up may have left settings there.
-    removeHome(policy.home);
+    removeFolderNow(policy.home);
     const result = await this.run("setup", setup, { ...job, policy, timeoutMs: SETUP_TIMEOUT_MS });
     const changed = await changedSince(this.#outer, this.#brought);
     const now = await stampsOf(

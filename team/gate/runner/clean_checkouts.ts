@@ -2,9 +2,8 @@
 import { ifExists, LmctlError, reasonOf } from "../../error.ts";
 import { gitOutput } from "../../base/git/mod.ts";
 import { isAlive } from "../../base/locks/mod.ts";
-import { homeFolder, homePath, realPath } from "../../base/platform/mod.ts";
+import { homeFolder, homePath, realPath, removeFolder } from "../../base/platform/mod.ts";
 import { endProcesses } from "../../programs/process/mod.ts";
-import { removeFolder } from "../../workspace/mod.ts";
 import { requireSandbox } from "../../programs/sandbox/mod.ts";
 import { settlesWithin, unlessAborted } from "../../time.ts";
 import { secretsInCopiedFiles } from "../guards/mod.ts";

@@ -2,9 +2,8 @@
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { ifExists } from "../../error.ts";
 import { type TreeFiles } from "../../base/git/mod.ts";
-import { entryAt, isWithin, realPath } from "../../base/platform/mod.ts";
+import { entryAt, isWithin, realPath, removeFolderNow } from "../../base/platform/mod.ts";
 import { makeFolders } from "../../workspace/mod.ts";
-import { removeHome } from "../../programs/sandbox/mod.ts";
 import { DEFAULT_HOOKS_PATH, type Source } from "./source.ts";
 
 const HOOK_NAMES = ["pre-commit", "commit-msg"] as const;
@@ -98,7 +97,7 @@ export function installHooks({ files, names, hooksPath }: Hooks, top: string): v
 /** Makes the real folders that a path needs in a checkout, and removes what is at that path. */
 export function makeRoomFor(top: string, path: string): void {
   makeFolders(top, path);
-  removeHome(join(top, path));
+  removeFolderNow(join(top, path));
 }
 
 /** The same hooks for another machine. What the user keeps of them elsewhere becomes files of theirs. */

@@ -1,5 +1,6 @@
 /** The user's repository, and the `.git` of a checkout that borrows from it. */
 import { dirname, join } from "node:path";
+import { removeFolder } from "../../base/platform/mod.ts";
 import { ifExists } from "../../error.ts";
 import {
   copyIndex,
@@ -11,7 +12,7 @@ import {
   settingOf,
 } from "../../base/git/mod.ts";
 import { settingsInUse } from "../../base/settings/mod.ts";
-import { configLines, keepsLogin, removeFolder, shownConfig } from "../../workspace/mod.ts";
+import { configLines, keepsLogin, shownConfig } from "../../workspace/mod.ts";
 
 /** A repository of the user's: their project's, or that of one of its submodules. */
 export interface Source extends Repository {

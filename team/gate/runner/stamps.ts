@@ -1,8 +1,7 @@
 /** Notices what has changed in a checkout while reading few of its files, and removes it. */
 import { join } from "node:path";
 import { sleep } from "../../time.ts";
-import { entryAt } from "../../base/platform/mod.ts";
-import { removeFolder } from "../../workspace/mod.ts";
+import { entryAt, removeFolder } from "../../base/platform/mod.ts";
 
 /** What changes whenever a file does. No program can set a ctime, and every write moves it. */
 export interface Stamp {

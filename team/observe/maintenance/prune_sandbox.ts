@@ -1,10 +1,10 @@
 /** Removes the private homes and package caches that confined commands no longer use. */
 import { dirname, join } from "node:path";
 import { isAlive } from "../../base/locks/mod.ts";
-import { homePath, mayExist } from "../../base/platform/mod.ts";
+import { homePath, mayExist, removeFolderNow } from "../../base/platform/mod.ts";
 import { allWorktrees, runningTurns, type Store } from "../../base/store/mod.ts";
 import { ifExists, onDisk } from "../../error.ts";
-import { packageCaches, privateHome, removeHome } from "../../programs/sandbox/mod.ts";
+import { packageCaches, privateHome } from "../../programs/sandbox/mod.ts";
 
 /** Package managers add to their caches this far down, or nearer the top. */
 const LEVELS = 4;
@@ -28,7 +28,7 @@ export function pruneSandbox(
     const caches = foldersIn(homePath("sandbox", "caches")).flatMap(foldersIn);
     const old = [...homes, ...caches]
       .filter((folder) => !needed.has(folder) && !hasChangedSince(folder, before, LEVELS));
-    if (!dryRun) old.forEach(removeHome);
+    if (!dryRun) old.forEach(removeFolderNow);
     return old.length;
   });
 }

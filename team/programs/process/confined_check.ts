@@ -1,9 +1,9 @@
 /** Runs checks and set-ups in the sandbox, and says what they may have missed there. */
+import { removeFolderNow } from "../../base/platform/mod.ts";
 import {
   holdPlaces,
   itemsToExpose,
   type Policy,
-  removeHome,
   requireSandbox,
   withPassingHome,
 } from "../sandbox/mod.ts";
@@ -51,6 +51,6 @@ export async function inPassingHome<T>(
   try {
     return await work(passing);
   } finally {
-    removeHome(passing.home);
+    removeFolderNow(passing.home);
   }
 }

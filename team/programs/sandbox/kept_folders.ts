@@ -1,7 +1,6 @@
 /** The folders that lmctl keeps for confined commands. */
 import { basename, dirname, join, resolve } from "node:path";
-import { homePath } from "../../base/platform/mod.ts";
-import { removeHome } from "./passing_home.ts";
+import { homePath, removeFolderNow } from "../../base/platform/mod.ts";
 import { placeOf, textOf } from "./paths.ts";
 
 /** The home of the set-up and the members' commands in a workspace, or in a folder of the user's. */
@@ -10,7 +9,7 @@ export function privateHome(folder: string): string {
 }
 
 export function removePrivateHome(folder: string): void {
-  removeHome(dirname(privateHome(folder)));
+  removeFolderNow(dirname(privateHome(folder)));
 }
 
 /** The objects of a repository of the user's, with those that it borrows in turn. */

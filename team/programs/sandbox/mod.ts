@@ -10,7 +10,7 @@ export {
   privateHome,
   removePrivateHome,
 } from "./kept_folders.ts";
-export { isCacheInHome, isMadeAnew, removeHome, withPassingHome } from "./passing_home.ts";
+export { isCacheInHome, isMadeAnew, withPassingHome } from "./passing_home.ts";
 export { look } from "./paths.ts";
 export { safeGitVariables } from "./outside_git.ts";
 export { clearPlaces, holdPlaces } from "./placeholders.ts";

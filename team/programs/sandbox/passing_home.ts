@@ -76,17 +76,3 @@ function mirror(kept: string, home: string, folder: string): void {
     else if (!isMadeAnew(path)) Deno.symlinkSync(join(kept, path), join(home, path));
   }
 }
-
-/** Removes a home, even with Go's read-only folders in it. */
-export function removeHome(home: string): void {
-  const unlock = (folder: string): void => {
-    attempt(() => Deno.chmodSync(folder, 0o700));
-    for (const { name, isDirectory } of entriesOf(folder)) {
-      if (isDirectory) unlock(join(folder, name));
-    }
-  };
-  attempt(() => Deno.removeSync(home, { recursive: true }));
-  if (!look(home)) return;
-  if (look(home)?.isDirectory) unlock(home);
-  onDisk(`remove ${home}`, () => Deno.removeSync(home, { recursive: true }));
-}

@@ -2,8 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import { LmctlError, onDisk } from "../../../error.ts";
 import { foldersAbove, gitOutput } from "../../../base/git/mod.ts";
-import { removePath } from "../../../base/platform/mod.ts";
-import { removeFolder } from "../../../workspace/mod.ts";
+import { removeFolder, removePath } from "../../../base/platform/mod.ts";
 import type { Source } from "../source.ts";
 import { FILES, OBJECTS } from "./layout.ts";
 import { runProgram } from "./transport.ts";
