@@ -175,6 +175,28 @@ Deno.test("the board and a task's page tell what is so", async (t) => {
     },
   );
 
+  await t.step(
+    "a note that is sent again is a new request only if its comments differ",
+    async () => {
+      const keys: string[] = [];
+      await page.route(/api\/task\/retry/, (route) => {
+        keys.push(new URL(route.request().url()).searchParams.get("key"));
+        return route.abort();
+      }, { times: 3 });
+      const send = async (count: number) => {
+        await button("Send").click();
+        await until("it is sent", () => keys.length === count);
+        await page.getByRole("alert").getByText("it can't run twice").waitFor();
+      };
+      await send(1);
+      await send(2);
+      await page.locator(".removed", { hasText: "a file" }).click();
+      await page.getByRole("textbox", { name: "Comment on kind:1 (removed)" }).fill("And this");
+      await send(3);
+      assert.deepEqual(keys.map((key) => key === keys[0]), [true, true, false]);
+    },
+  );
+
   await t.step("a task that was cut off has the cost that is known", async () => {
     await box.add("cut", "!spend 0.5\n!sleep 600");
     const run = box.start(["task", "run", "cut"]);

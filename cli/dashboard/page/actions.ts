@@ -1,7 +1,7 @@
 /** Drafts, and the requests that change something. Both are kept by their subject. */
 import { asRequestError, type Query, request } from "./api.ts";
 import { keepQuietly, kept } from "./kept.ts";
-import { type Attempt, state, update } from "./store.ts";
+import { type Attempt, type Draft, state, update } from "./store.ts";
 
 const SAFE_TO_REPEAT = "Sending the same text again is safe: it can't run twice.";
 
@@ -19,9 +19,13 @@ export function draftOf(subject: string): string {
 }
 
 export function setDraft(subject: string, text: string): void {
-  const draft = text ? { text, key: crypto.randomUUID() } : undefined;
+  keepDraft(subject, text ? { text, key: crypto.randomUUID() } : undefined);
+}
+
+function keepDraft(subject: string, draft?: Draft): Draft | undefined {
   update({ drafts: { ...state.drafts, [subject]: draft } });
   keepQuietly("drafts", state.drafts);
+  return draft;
 }
 
 /** Takes up the drafts that this tab had before it was reloaded. */
@@ -37,12 +41,19 @@ export function updateAttempt(subject: string, change: Partial<Attempt>): void {
   update({ attempts: { ...state.attempts, [subject]: { ...attemptOn(subject), ...change } } });
 }
 
+/** With other comments beside it a note is a new request, which mustn't get the last one's answer. */
+function draftToSend(subject: string, body?: string): Draft | undefined {
+  const draft = state.drafts[subject];
+  if (!draft || draft.body === body) return draft;
+  return keepDraft(subject, { text: draft.text, key: crypto.randomUUID(), body });
+}
+
 /** Asks the relay to do something. If it doesn't, this gives nothing and the attempt says why. */
 export async function act<Answer>(subject: string, action: Action): Promise<Answer | undefined> {
   const { route, withDraft } = action;
   const { pending } = attemptOn(subject);
   if (pending.includes(route)) return undefined;
-  const draft = withDraft ? state.drafts[subject] : undefined;
+  const draft = withDraft ? draftToSend(subject, action.body) : undefined;
   const query = { ...action.query, ...draft && { key: draft.key } };
   updateAttempt(subject, { pending: [...pending, route], error: undefined, note: undefined });
   try {

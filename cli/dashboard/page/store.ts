@@ -27,6 +27,8 @@ export interface Place {
 export interface Draft {
   text: string;
   key: string;
+  /** What was last sent under that key, where that was more than the text. */
+  body?: string;
 }
 
 /** How the requests about one subject, such as a member or a task, have gone. */
