@@ -261,7 +261,12 @@ function summaryOf({ needsYou, tasks }: Report): string {
   });
   const n = needsYou.length;
   const needs = n === 0 ? "nothing needs you" : `${n} ${n === 1 ? "needs" : "need"} you`;
-  return [states.join(", "), needs].filter(Boolean).join("; ");
+  // A reviewer has let these land, but they are where a weakened test would be.
+  const doubtful = tasks.filter((task) =>
+    task.state === "landed" && !task.taken && task.failsOldTests
+  );
+  const toRead = doubtful.length > 0 && `${doubtful.length} landed failing the old tests`;
+  return [states.join(", "), toRead, needs].filter(Boolean).join("; ");
 }
 
 function spentLine({ turns, costUsd, estimatedTurns, unknownTurns }: Report["spent"]): string {

@@ -76,7 +76,8 @@ export function statusLines(status: Overview, view: View): Text[] {
   return relayMatters ? [...lines, relayLine(status.relay)] : lines.slice(0, -1);
 }
 
-function teamLines({ path, usedAt, members, problem }: TeamStatus, view: View): Text[] {
+function teamLines(team: TeamStatus, view: View): Text[] {
+  const { path, usedAt, members, problem, taskCounts } = team;
   const states = [...Map.groupBy(members, shownState)]
     .map(([state, group], i): Text => [i ? ", " : "", `${group.length} `, stateText(state)]);
   const notes = members.flatMap(({ member, state, errorKind, resetAt, stopped }) => {
@@ -88,6 +89,8 @@ function teamLines({ path, usedAt, members, problem }: TeamStatus, view: View): 
   const atWork = members.filter(({ tasks }) => tasks.length > 0).map(({ member, tasks }) =>
     `${member.alias} works on ${tasks.map(({ id }) => id).join(", ")}`
   );
+  const tasks = countsText(taskCounts);
+  if (tasks) notes.push(`Tasks: ${tasks}. \`lmctl report\` tells more`);
   const summary = [states, states.length > 0 ? "  " : "", styled("dim", ago(usedAt))];
   return [
     ...titled(shortPath(path, view.cwd), summary, view.columns),
@@ -98,8 +101,7 @@ function teamLines({ path, usedAt, members, problem }: TeamStatus, view: View): 
 }
 
 function taskRunLines({ team, pid, since, counts, tasks }: TaskRunStatus, { cwd }: View): Text[] {
-  const rest = (["landed", "unchanged", "failed", "blocked", "queued"] as const)
-    .flatMap((state) => counts[state] ? `${counts[state]} ${state}` : []).join(", ");
+  const rest = countsText(counts);
   const rows = tasks.map((task) => [
     `  ${task.id}`,
     [stateText(task.state), task.rounds > 1 ? `, round ${task.rounds}` : ""],
@@ -110,6 +112,11 @@ function taskRunLines({ team, pid, since, counts, tasks }: TaskRunStatus, { cwd 
     [`Tasks of ${shortPath(team, cwd)}`, rest && `  ${rest}`, runFacts(since, pid)],
     ...table(rows),
   ];
+}
+
+function countsText(counts: TeamStatus["taskCounts"]): string {
+  return (["landed", "unchanged", "failed", "blocked", "queued"] as const)
+    .flatMap((state) => counts[state] ? `${counts[state]} ${state}` : []).join(", ");
 }
 
 function flowLines(flow: FlowStatus, { cwd }: View): Text[] {

@@ -16,6 +16,12 @@ import { remarkOn, taskJson, taskRow } from "./view.ts";
 
 const MOST_ROWS = 16;
 const AT_REST = ["landed", "unchanged", "failed", "blocked", "dropped", "queued"];
+/** What has sent back a task that runs again after one of these states. */
+const SENDERS: Partial<Record<TaskView["state"], string>> = {
+  checking: "the gate",
+  reviewing: "its reviewer",
+  landing: "the queue",
+};
 
 /** Shows a `task run` as it goes: live rows on a terminal, plain lines elsewhere, or JSON events. */
 export class TaskProgress implements TaskRunListener {
@@ -71,11 +77,14 @@ export class TaskProgress implements TaskRunListener {
   changed(task: TaskView): void {
     if (this.#json) return printJson(this.#channel, { event: "task", ...taskJson(task) });
     const { id, state, title } = task;
+    const sender = state === "running" && SENDERS[this.#states.get(id)?.state ?? "queued"];
     this.#states.set(id, { state });
     if (AT_REST.includes(state)) this.#active.delete(id);
     else this.#active.set(id, task);
     if (this.#channel.interactive) return;
-    const remark = state === "running" && task.rounds === 0 ? title : remarkOn(task);
+    const remark = state === "running" && task.rounds === 0
+      ? title
+      : remarkOn(task) || (sender && `sent back by ${sender}`);
     this.#channel.progress(`${id} ${state}${remark ? `: ${remark}` : ""}`);
   }
 

@@ -2,6 +2,7 @@ import { asError, type ErrorKind } from "../error.ts";
 import { findRelay, type MemberName, type RelayInfo } from "../talk/mail/mod.ts";
 import type { Caller } from "../programs/runtime/mod.ts";
 import {
+  countTasks,
   lastEvent,
   memberById,
   sideSessionRow,
@@ -57,6 +58,8 @@ export interface TeamStatus {
     /** The tasks that are at work on its line. */
     tasks: { id: string; state: TaskState }[];
   }[];
+  /** How its tasks stand, unless a run is at work on them. */
+  taskCounts: Partial<Record<TaskState, number>>;
   /** Why the teamfile can't be read, if it can't. */
   problem?: string;
 }
@@ -89,7 +92,13 @@ export function statusOf(
   const taskRuns = liveTaskRuns(store);
   const teams = teamsUsedSince(store, viewer ? 0 : since)
     .filter(({ path }) => !viewer || path === viewer.team)
-    .map((team) => ({ ...team, ...membersOf(caller, { running, taskRuns }, team.path) }));
+    .map((team) => ({
+      ...team,
+      ...membersOf(caller, { running, taskRuns }, team.path),
+      taskCounts: taskRuns.some((run) => run.team === team.path)
+        ? {}
+        : countTasks(store, team.path),
+    }));
   const { turns, waits } = viewer ? concerning(viewer, teams, running) : running;
   const isOwn = ({ team }: { team: string | null }): boolean => !viewer || team === viewer.team;
   return {

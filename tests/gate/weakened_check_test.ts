@@ -137,7 +137,10 @@ Deno.test("a reviewer is told that the old tests fail, and decides in place of a
   assert.deepEqual((await box.tasks()).agreed.changedTests, ["tests/b_test.sh"]);
   const { changedTests, failsOldTests } = (await box.report()).tasks.agreed;
   assert.deepEqual([changedTests, failsOldTests], [["tests/b_test.sh"], true]);
-  assert.match(await box.ok(["report"]), /agreed .*b_test\.sh +landed +fails the old tests$/m);
+  const report = await box.ok(["report"]);
+  assert.match(report, /agreed .*b_test\.sh +landed +fails the old tests$/m);
+  assert.match(report, /^Since .*; 1 landed failing the old tests; /);
+  assert.match(await box.ok(["status"]), /Tasks: 1 landed.*`lmctl report` tells more/);
   assert.match(await box.ok(["report", "team.lmctl", "--markdown"]), /, and fails the old ones$/m);
 });
 

@@ -202,7 +202,9 @@ Deno.test("tasks and their reviews leave no lock files, however they end", async
   await box.add("good", "!write a.txt bad fixable\n!say VERDICT: approve");
   await box.add("rejected", "!write b.txt x\n!say VERDICT: reject");
   await box.add("broken", "!fail provider_error");
-  await box.fails(["task", "run"]);
+  const log = await box.fails(["task", "run"]);
+  assert.match(log, /^good running: sent back by the gate$/m);
+  assert.match(log, /^rejected running: sent back by its reviewer$/m);
   assert.deepEqual(await box.states(), {
     good: "landed",
     rejected: "failed review_rejected",
