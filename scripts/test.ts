@@ -27,8 +27,9 @@ Deno.exitCode = (await test.spawn().status).code;
 if (Deno.args.some((arg) => /^--ignore=.*tests\/confinement/.test(arg))) {
   const needs = Deno.build.os === "linux" ? ["bwrap", "socat"].filter((p) => !findProgram(p)) : [];
   console.error(
-    "Left out: the tests of the sandbox, which `deno task test:confinement` runs" +
-      (needs.length > 0 ? ". They need the packages bubblewrap and socat" : ""),
+    "Left out: the gate's slow tests, which `deno task test:gate` runs, and the sandbox's, which " +
+      "`deno task test:confinement` runs" +
+      (needs.length > 0 ? ". Those need the packages bubblewrap and socat" : ""),
   );
 }
 

@@ -18,11 +18,13 @@ jobs:
         include:
           - { runner: ubuntu-24.04, task: check }
           - { runner: ubuntu-24.04, task: test }
+          - { runner: ubuntu-24.04, task: "test:gate" }
           - { runner: ubuntu-24.04, task: "test:browser" }
           - { runner: ubuntu-24.04, task: "test:real" }
           - { runner: ubuntu-24.04, task: "test:confinement" }
           - { runner: ubuntu-24.04, task: "test:github" }
           - { runner: macos-15, task: test }
+          - { runner: macos-15, task: "test:gate" }
           - { runner: macos-15, task: "test:confinement" }
     steps:
       - uses: actions/checkout@v7

@@ -33,6 +33,7 @@ jobs:
       - name: Check that the tag is the version
         run: test "$("$LMCTL_BIN" --version)" = "lmctl ${GITHUB_REF_NAME#v}"
       - run: deno task test
+      - run: deno task test:gate
       - run: deno task test:distribution
       - run: deno task test:faults
       - name: Pack
