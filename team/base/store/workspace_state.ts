@@ -43,6 +43,8 @@ export interface WorkspaceState {
   setupChanged?: ChangeBySetup[];
   /** A change of its files and its HEAD that has begun. */
   pendingMove?: Move;
+  /** Whether it was kept when its task was dropped, for work that no commit can hold. */
+  holdsWork?: boolean;
   /** The files that conflicted in the last sync. */
   conflicts?: string[];
   /** The tree that the last sync left, until the agent has been told of its conflicts. */

@@ -14,7 +14,7 @@ import { asError, type ErrorKind, LmctlError } from "../../../error.ts";
 import type { Caller } from "../../../programs/runtime/mod.ts";
 import { liveTaskRun } from "../../../talk/member/mod.ts";
 import type { TaskRunListener } from "../run/task_run.ts";
-import { removeTaskFolder } from "../work/task_folder.ts";
+import { hasLeftoverFolder, removeTaskFolder } from "../work/task_folder.ts";
 import { shortName } from "./base.ts";
 import { openRebuilder } from "./open_rebuilder.ts";
 import { lockRebuilds, rebuildBranch, type RebuildRequest } from "./rebuild.ts";
@@ -97,7 +97,7 @@ async function dropHere(caller: Caller, { key, tasks, reason, listener }: Drop):
   using _lock = await lockRebuilds(team, caller.signal);
   if (liveTaskRun(store, team)) return false;
   // A run that was killed may have left these folders, and the next looks only at what is landed.
-  for (const task of tasksOfTeam(store, team, ["landed"]).filter(({ worktree }) => worktree)) {
+  for (const task of tasksOfTeam(store, team, ["landed"]).filter(hasLeftoverFolder)) {
     await removeTaskFolder(store, task)
       .catch((thrown) => listener?.warned?.(asError(thrown).explanation));
   }

@@ -17,6 +17,7 @@ import { withKeptFlags } from "./kept_flags.ts";
 import { RemoteFollower } from "../publish/follow_remote.ts";
 import { checkStart } from "./start_check.ts";
 import { clearAway, recordEnd } from "../work/task_end.ts";
+import { hasLeftoverFolder } from "../work/task_folder.ts";
 import { defaultLines } from "../task_lines.ts";
 import { chooseTasks, outcomeOfTask } from "../task_order.ts";
 import { backlogOf } from "./backlog.ts";
@@ -103,7 +104,7 @@ async function tidyUpAfterDeadRun(run: TaskRun): Promise<void> {
   for (const task of tasksOfTeam(run.store, run.team)) {
     const landed = task.state === "queued" && await settleLanding(run.store, task.id);
     if (landed) recordEnd(run, task.id, { state: "landed" });
-    if (task.worktree && (landed || task.state === "landed")) await clearAway(run, task.id);
+    if ((landed && task.worktree) || hasLeftoverFolder(task)) await clearAway(run, task.id);
   }
 }
 

@@ -4,6 +4,7 @@ import { gitOutput, scratchCommit, setRef, treeOf } from "../../../base/git/mod.
 import { isGone } from "../../../base/platform/mod.ts";
 import {
   conflictsOfTask,
+  findWorkspaceState,
   memberById,
   type Store,
   type TaskRow,
@@ -117,14 +118,20 @@ export async function putFolderAway(caller: Caller, task: TaskRow): Promise<void
     updateTask(store, task.id, { candidate: commit, branch: ref, treeToRestore: null });
   } else if (workspace) {
     const taken = await takeCandidate(task, workspace, task.rounds).catch(troubleWithFiles);
-    if (taken instanceof LmctlError) return;
+    const keep = (): void => updateWorkspaceState(workspace, { holdsWork: true });
+    if (taken instanceof LmctlError) return keep();
     const { commit, ref, base, conflicts, unlandable } = taken;
     const judged = judgedAs(task, { ...verdictOfTask(task), conflicts });
     updateTask(store, task.id, { candidate: commit, branch: ref, baseCommit: base, ...judged });
     // No commit holds what is inside a submodule or another repository.
-    if (unlandable) return;
+    if (unlandable) return keep();
   }
   await removeTaskFolder(store, task);
+}
+
+/** Whether a landed task has a folder that only a kill has kept. A dropped revision's may hold work. */
+export function hasLeftoverFolder({ state, worktree }: TaskRow): boolean {
+  return state === "landed" && worktree !== null && !findWorkspaceState(worktree)?.holdsWork;
 }
 
 export async function removeTaskFolder(store: Store, task: TaskRow): Promise<void> {

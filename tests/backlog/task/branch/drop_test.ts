@@ -232,3 +232,15 @@ Deno.test("a drop removes the folder that a killed run has left of a landed task
   await box.ok(["task", "drop", "a"]);
   assert.deepEqual([await fates(box), box.exists(folder)], ["a:dropped", false]);
 });
+
+Deno.test("a dropped revision's folder stays for the work that no commit holds", async () => {
+  const nests = "git init -q inner; echo mine > inner/work.txt; echo 'STUCK: no idea'";
+  await using box = await morningAfter({ a: { turns: [adds("a"), nests] } });
+  await box.ok(["task", "retry", "a", "Again"]);
+  await box.runTasks();
+  const work = `${(await box.tasks()).a.worktree}/inner/work.txt`;
+  await box.ok(["task", "drop", "a"]);
+  await night(box, "b");
+  await box.ok(["task", "drop", "b"]);
+  assert.equal(box.read(work), "mine\n");
+});
