@@ -74,3 +74,18 @@ Deno.test("a host whose sandbox confines nothing runs no check", linuxOnly, asyn
   assert.equal(errorKind, "no_sandbox");
   assert.match(message, /lab:host: .*bwrap let a command out of its folder/);
 });
+
+Deno.test("a rebuild checks another team's commit on that team's runner", linuxOnly, async () => {
+  await using box = (await Driver.with({
+    "team.lmctl": "_MEMBER_ alias=Coder provider=mock check=true\n",
+    "other/team.lmctl": '_MEMBER_ alias=Coder provider=mock check=". ./check.sh"\n',
+    "other/check.sh": "case $PWD in *lmctl-slot*) exit 1 ;; esac\n",
+  })).onHost();
+  const other = ["--team", "other/team.lmctl"];
+  await box.add("a", "!write a.txt a");
+  await box.ok(["task", "run", "--into", "shared", "--runner", "lab"]);
+  await box.add("b", "!write b.txt b", ...other);
+  await box.ok(["task", "run", "--into", "shared", "--runner", "local", ...other]);
+  await box.ok(["task", "drop", "a"]);
+  assert.equal(await box.git(["log", "--format=", "--name-only", "main..shared"]), "other/b.txt");
+});

@@ -1,3 +1,4 @@
+import type { TaskRow } from "../../../base/store/mod.ts";
 import { openRunners } from "../../../gate/runner/mod.ts";
 import type { Caller } from "../../../programs/runtime/mod.ts";
 import { askedChecks } from "../../../work/mod.ts";
@@ -5,6 +6,16 @@ import { withKeptFlags } from "../run/kept_flags.ts";
 import { RunGate } from "../run/run_gate.ts";
 import { DEFAULT_PARALLEL, type TaskRunListener } from "../run/task_run.ts";
 import type { Rebuilder } from "./replay.ts";
+
+/** The gate of a task's own team. Its files and variables must go to no runner that another team chose. */
+export async function rebuilderFor(
+  { team }: TaskRow,
+  own: Rebuilder,
+): Promise<Rebuilder & AsyncDisposable> {
+  if (team !== own.team) return await openRebuilder(own.caller, team, own.options.listener);
+  const { caller, store, gate, checks, options } = own;
+  return { caller, store, team, gate, checks, options, [Symbol.asyncDispose]: async () => {} };
+}
 
 /** The gate with no run going. It asks of a commit what the team's last run did. */
 export async function openRebuilder(

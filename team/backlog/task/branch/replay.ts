@@ -27,8 +27,7 @@ import { defaultLines, grantForTasks } from "../task_lines.ts";
 import type { TaskRun } from "../run/task_run.ts";
 import { lineOf } from "../task_view.ts";
 import { withTaskId } from "./trailers.ts";
-import { askedChecks } from "../../../work/mod.ts";
-import { withKeptFlags } from "../run/kept_flags.ts";
+import { rebuilderFor } from "./open_rebuilder.ts";
 
 /** What a rebuild needs of a run. A drop with no run going makes its own. */
 export type Rebuilder = Pick<TaskRun, "caller" | "store" | "team" | "gate" | "checks" | "options">;
@@ -104,10 +103,7 @@ export function demandsOfTask(rebuilder: Rebuilder, checkout: string, task: Task
     );
   }
   const grant = grantForTasks(caller, { team, member });
-  const ofRun = task.team === rebuilder.team
-    ? rebuilder.checks
-    : askedChecks(caller, task.team, withKeptFlags(caller, task.team, {}).options);
-  const { commands, protect } = checksFor(checksOfTask(store, task, ofRun), grant, true);
+  const { commands, protect } = checksFor(checksOfTask(store, task, rebuilder.checks), grant, true);
   const demands = { ...demandsOfLine(rebuilder, member, { grant, checkout }), commands, protect };
   gate.expect(demands);
   return { ...demands, skip: ["guards", "hooks", "old tests"] };
@@ -118,7 +114,7 @@ function entrantOf(
   checkout: string,
   { original, task }: Replay,
 ): Entrant {
-  const { caller: { signal }, gate, options: { listener } } = rebuilder;
+  const { caller: { signal }, options: { listener } } = rebuilder;
   const { id: commit, tree, parents: [base] } = original;
   const message = task ? withTaskId(original.message, task) : original.message;
   return {
@@ -128,9 +124,10 @@ function entrantOf(
     async judge(merged, trial) {
       // These very files have passed, or the person has made them so.
       if (!task || merged.tree === tree) return {};
-      const demands = demandsOfTask(rebuilder, checkout, task);
+      await using ofTeam = await rebuilderFor(task, rebuilder);
+      const demands = demandsOfTask(ofTeam, checkout, task);
       const { files } = await changesBetween(checkout, merged.base, merged.tree);
-      return guardProtectedPaths(files, demands) ?? await gate.judge(merged, demands, {
+      return guardProtectedPaths(files, demands) ?? await ofTeam.gate.judge(merged, demands, {
         ...trial,
         of: { taskId: task.id, round: task.rounds },
         checking: (command) => listener?.trying?.(command),

@@ -8,6 +8,7 @@ import { afterOf } from "../task_view.ts";
 import type { Leaving } from "./branch_move.ts";
 import type { FlatCommit } from "./flatten.ts";
 import { planRebuild } from "./plan_rebuild.ts";
+import { rebuilderFor } from "./open_rebuilder.ts";
 import { demandsOfTask, type Rebuilder, replayCommits } from "./replay.ts";
 import { commitAlone } from "../run/run_gate.ts";
 
@@ -93,11 +94,13 @@ async function refuseBrokenCheck(
   kept: readonly Item[],
   { checkout, name, onto, old, isNewBase }: Settling,
 ): Promise<void> {
-  const { gate, caller: { signal }, options } = rebuilder;
+  const { caller: { signal }, options } = rebuilder;
   const failed = kept.find(({ outcome }) => outcome?.refusal?.failedCheck);
   const refusal = failed?.outcome?.refusal;
   if (!failed || !refusal || !old) return;
-  const demands = demandsOfTask(rebuilder, checkout, failed.tasks[0]);
+  await using ofTeam = await rebuilderFor(failed.tasks[0], rebuilder);
+  const { gate } = ofTeam;
+  const demands = demandsOfTask(ofTeam, checkout, failed.tasks[0]);
   const commit = isNewBase ? onto : old;
   const tip = { commit, tree: await treeOf(checkout, commit) };
   if (!isNewBase) {
