@@ -1,5 +1,5 @@
 /** A home for one check. It has what set-up downloaded, and what is written there isn't kept. */
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { onDisk } from "../../error.ts";
 import { homePath } from "../../base/platform/mod.ts";
 import { attempt, entriesOf, isIn, look, placeOf } from "./paths.ts";
@@ -34,20 +34,22 @@ export function withPassingHome(policy: Policy): Policy {
   const kept = placeOf(policy.home);
   const builds = join(dirname(kept), "builds");
   const shared = policy.sharedBuilds ? placeOf(policy.sharedBuilds) : builds;
-  const caches = [...new Set([builds, shared])];
+  // Each is mounted by itself, so that no check can put something else in its place for the others.
+  const caches = BUILD_CACHES.map((name) => join(name === UNSHARED_CACHE ? builds : shared, name));
   const home = join(dirname(kept), `check-${crypto.randomUUID().slice(0, 8)}`);
   onDisk(`create ${home}`, () => {
+    // In an earlier release a check could leave a link there, which a mount would follow.
+    for (const cache of caches) if (look(cache)?.isDirectory === false) Deno.removeSync(cache);
     for (const folder of [kept, ...caches]) {
       Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
     }
     mirror(kept, home, "");
     // Set-up may have left a link there, which could lead anywhere.
     if (!look(join(home, ".cache"))) Deno.mkdirSync(join(home, ".cache"));
-    for (const name of look(join(home, ".cache"))?.isDirectory ? BUILD_CACHES : []) {
-      const cache = join(name === UNSHARED_CACHE ? builds : shared, name);
-      attempt(() => Deno.mkdirSync(cache));
-      attempt(() => Deno.removeSync(join(home, ".cache", name)));
-      Deno.symlinkSync(cache, join(home, ".cache", name));
+    for (const cache of look(join(home, ".cache"))?.isDirectory ? caches : []) {
+      const link = join(home, ".cache", basename(cache));
+      attempt(() => Deno.removeSync(link));
+      Deno.symlinkSync(cache, link);
     }
   });
   const ofGradle = GRADLE_CACHES.map((name) => join(kept, name))
