@@ -11,6 +11,7 @@ Deno.test("a conflict marker is found, unless its file had one before", async ()
     await box.candidate({ "notes.md": `${"line\n".repeat(3e5)}${">".repeat(7)} other\n` }),
     await box.candidate({ "merging.md": CONFLICT + CONFLICT }),
     await box.candidate({ "merging.md": null, "moved.md": CONFLICT }),
+    await box.candidate({ "merging.md": null, "moved.md": `${CONFLICT}More\n` }),
     await box.candidate({
       "notes.md": `Notes\n=======\n${">".repeat(8)} a\n ${CONFLICT.slice(0, 13)}`,
     }),
@@ -19,6 +20,7 @@ Deno.test("a conflict marker is found, unless its file had one before", async ()
   assert.deepEqual(results.map((found) => found.map(({ path, line }) => `${path}:${line}`)), [
     ["new.txt:1", "notes.md:2"],
     ["notes.md:300001"],
+    [],
     [],
     [],
     [],

@@ -13,12 +13,15 @@ export async function findConflictMarkers(change: Change): Promise<Finding[]> {
   const pieces = await readIfSmall(change) ?? streamBlobs(checkout, files.map(({ id }) => id));
   const lines = await firstMarkers(checkout, pieces);
   const marked = files.filter(({ id }) => lines.has(id));
-  const oldIds = marked.filter(({ status, oldMode }) =>
-    status !== "A" && oldMode !== SUBMODULE_MODE
-  )
+  if (marked.length === 0) return [];
+  const removed = change.entries.filter(({ status }) => status === "D");
+  const oldIds = [...marked, ...removed]
+    .filter(({ status, oldMode }) => status !== "A" && oldMode !== SUBMODULE_MODE)
     .map(({ oldId }) => oldId);
   const before = await firstMarkers(checkout, streamBlobs(checkout, oldIds));
-  return marked.filter(({ oldId }) => !before.has(oldId))
+  // A file that was moved and edited shows as one that is removed and one that is added.
+  const mayBeMoved = removed.some(({ oldId }) => before.has(oldId));
+  return marked.filter(({ status, oldId }) => !(status === "A" ? mayBeMoved : before.has(oldId)))
     .map(({ path, id }) => ({
       path,
       line: lines.get(id),
