@@ -29,4 +29,6 @@ Deno.test("a .env stays hidden when a member has git track its name, or crowds i
     [],
     "a first look misses both",
   );
+  await box.git(["commit", "-qm", "Share it", ".env"]);
+  assert.deepEqual(await findSecretFiles({ dir: box.dir }, box.home), [box.path(hidden[1])]);
 });

@@ -1,7 +1,7 @@
 /** A workspace has only what `copy=` brings. A member in the user's own folder gets no more. */
 import { basename, join, relative } from "node:path";
 import { parseExposeItem } from "../../../grammar/expose.ts";
-import { gitFields } from "../../base/git/mod.ts";
+import { git, gitFields } from "../../base/git/mod.ts";
 import { isWithin, realPath, replaceFile, textIfExists } from "../../base/platform/mod.ts";
 import type { Grant } from "../../base/policy/mod.ts";
 import { holdsSecret } from "../../gate/guards/mod.ts";
@@ -33,7 +33,7 @@ export async function findSecretFiles(
     : ["./"];
   const named = untracked.flatMap((path) => path.endsWith("/") ? filesNear(top, path) : [path])
     .filter((path) => isEnvFile(basename(path)));
-  const found = withEarlierFinds(named, { top, list: join(lists, `${nameFor(top)}.json`) });
+  const found = await withEarlierFinds(named, { top, list: join(lists, `${nameFor(top)}.json`) });
   const copied = repository && found.length > 0
     ? await filesToCopy(top, { copy, folder: relative(top, dir) })
     : copy ?? [];
@@ -50,13 +50,26 @@ export async function findSecretFiles(
  * Those that hold a secret, of these files and of the ones that were found before. Otherwise a member
  * could uncover one for its next turn, by having git track its name or by crowding its folder.
  */
-function withEarlierFinds(named: string[], { top, list }: { top: string; list: string }): string[] {
+async function withEarlierFinds(
+  named: string[],
+  { top, list }: { top: string; list: string },
+): Promise<string[]> {
   const earlier: string[] = JSON.parse(textIfExists(list) ?? "[]");
   const found = [...new Set([...earlier, ...named])].filter((path) => holdsSecret(join(top, path)));
+  for (const path of found.filter((path) => !named.includes(path))) {
+    if (await isCommitted(top, path)) found.splice(found.indexOf(path), 1);
+  }
   if (found.some((path) => !earlier.includes(path))) {
     replaceFile(list, JSON.stringify(found), 0o600);
   }
   return found;
+}
+
+/** Whether git has the file's very content, which a member can read there, and can't have put there. */
+async function isCommitted(top: string, path: string): Promise<boolean> {
+  const hashed = await git(top, ["hash-object", "--no-filters", "--", path]);
+  const stored = await git(top, ["rev-parse", "--verify", "--quiet", `HEAD:${path}`]);
+  return hashed.ok && stored.ok && hashed.stdout === stored.stdout;
 }
 
 function isEnvFile(name: string): boolean {
