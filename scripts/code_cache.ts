@@ -72,6 +72,7 @@ export async function fillCaches(
       // Each command starts from the last one's cache. One that fails has only compiled less.
       for (const words of commands) {
         await run(Deno.execPath(), [...denoArguments(entry), ...words]);
+        if (isGone(draft)) continue;
         using file = Deno.openSync(draft);
         file.syncSync();
         Deno.renameSync(draft, cache);
