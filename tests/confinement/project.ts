@@ -46,6 +46,7 @@ async function dropPrivileges(box: Repository) {
   const ids = [`--reuid=${UNPRIVILEGED}`, `--regid=${UNPRIVILEGED}`, "--clear-groups"];
   box.program("lmctl", [findProgram("setpriv")!, ...ids, join(to, "lmctl")]);
   box.env.DENO_DIR = join(box.root, "deno");
+  box.copyEmptyStore();
   await run("chown", "-hR", `${UNPRIVILEGED}:${UNPRIVILEGED}`, box.root);
 }
 
