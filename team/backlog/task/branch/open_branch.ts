@@ -14,7 +14,7 @@ import { LmctlError } from "../../../error.ts";
 import { command, shellWord, someOf } from "../../../words.ts";
 import { type Base, chooseBase, warningOfUpstream } from "./base.ts";
 import { lockRebuilds, rebuildBranch } from "./rebuild.ts";
-import type { Rebuilder } from "./replay.ts";
+import type { Rebuilder } from "./open_rebuilder.ts";
 
 /** Gives the branch's base. No file changes. */
 export async function openBranch(run: Rebuilder, key: BranchKey): Promise<Base> {

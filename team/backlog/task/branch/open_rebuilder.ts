@@ -4,8 +4,10 @@ import type { Caller } from "../../../programs/runtime/mod.ts";
 import { askedChecks } from "../../../work/mod.ts";
 import { withKeptFlags } from "../run/kept_flags.ts";
 import { RunGate } from "../run/run_gate.ts";
-import { DEFAULT_PARALLEL, type TaskRunListener } from "../run/task_run.ts";
-import type { Rebuilder } from "./replay.ts";
+import { DEFAULT_PARALLEL, type TaskRun, type TaskRunListener } from "../run/task_run.ts";
+
+/** What a rebuild needs of a run. A drop with no run going makes its own. */
+export type Rebuilder = Pick<TaskRun, "caller" | "store" | "team" | "gate" | "checks" | "options">;
 
 /** The gate of a task's own team. Its files and variables must go to no runner that another team chose. */
 export async function rebuilderFor(

@@ -18,7 +18,7 @@ import { type Leaving, makeMove, type TaskMove } from "./branch_move.ts";
 import { holdCommit, isRevision } from "./fates.ts";
 import { type FlatCommit, flatten, footOf } from "./flatten.ts";
 import { type BranchState, followBranch } from "./follow.ts";
-import type { Rebuilder } from "./replay.ts";
+import type { Rebuilder } from "./open_rebuilder.ts";
 import { type Item, settle } from "./settle.ts";
 import { tasksOfOtherTeams } from "./other_teams.ts";
 

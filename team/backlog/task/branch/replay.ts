@@ -24,13 +24,9 @@ import {
 import { checksOfTask } from "../hand_over.ts";
 import { demandsOfLine } from "../work/open_task.ts";
 import { defaultLines, grantForTasks } from "../task_lines.ts";
-import type { TaskRun } from "../run/task_run.ts";
 import { lineOf } from "../task_view.ts";
 import { withTaskId } from "./trailers.ts";
-import { rebuilderFor } from "./open_rebuilder.ts";
-
-/** What a rebuild needs of a run. A drop with no run going makes its own. */
-export type Rebuilder = Pick<TaskRun, "caller" | "store" | "team" | "gate" | "checks" | "options">;
+import { type Rebuilder, rebuilderFor } from "./open_rebuilder.ts";
 
 /** A commit that is to stay on the branch. */
 export interface Replay {

@@ -8,8 +8,8 @@ import { afterOf } from "../task_view.ts";
 import type { Leaving } from "./branch_move.ts";
 import type { FlatCommit } from "./flatten.ts";
 import { planRebuild } from "./plan_rebuild.ts";
-import { rebuilderFor } from "./open_rebuilder.ts";
-import { demandsOfTask, type Rebuilder, replayCommits } from "./replay.ts";
+import { type Rebuilder, rebuilderFor } from "./open_rebuilder.ts";
+import { demandsOfTask, replayCommits } from "./replay.ts";
 import { commitAlone } from "../run/run_gate.ts";
 
 /** A commit of the branch, and what the rebuild has made of it so far. */

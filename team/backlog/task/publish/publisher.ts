@@ -12,7 +12,7 @@ import {
 import { asError, type LmctlError } from "../../../error.ts";
 import { notify } from "../../../programs/notify/mod.ts";
 import { findRemote, lookEveryMs, type Remote } from "../../forge/mod.ts";
-import type { Rebuilder } from "../branch/replay.ts";
+import type { Rebuilder } from "../branch/open_rebuilder.ts";
 import { dropClosed, nextRow, noteStatus } from "./ends.ts";
 import { answerAfterFailure, answerFeedback, readComments, readFailures } from "./feedback.ts";
 import { Memo } from "./memo.ts";

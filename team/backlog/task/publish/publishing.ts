@@ -10,7 +10,7 @@ import {
 import { LmctlError } from "../../../error.ts";
 import type { Verdict } from "../../../gate/mod.ts";
 import type { PullRequestStatus, Remote, RemoteBranches } from "../../forge/mod.ts";
-import type { Rebuilder } from "../branch/replay.ts";
+import type { Rebuilder } from "../branch/open_rebuilder.ts";
 import type { Memo } from "./memo.ts";
 
 /** One look at a repository's remote. */
