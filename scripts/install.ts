@@ -40,6 +40,11 @@ function linkOrCopy(from: string, to: string): void {
 }
 
 if (import.meta.main) {
+  if (Deno.args.length > 0) {
+    console.error("usage: [DENO_INSTALL_ROOT=FOLDER] deno task install");
+    console.error("It takes no arguments, and installs into FOLDER/bin (default ~/.deno/bin).");
+    Deno.exit(2);
+  }
   const given = Deno.env.get("DENO_INSTALL_ROOT") || expandHome("~/.deno");
   const root = resolve(given).replace(/\/bin$/, "");
   console.log(`Installed ${await install(root)}`);

@@ -50,3 +50,13 @@ Deno.test("a run goes on with its own program while a newer lmctl is installed",
   await until("the task has landed", async () => (await box.states()).later === "landed");
   assert.match(await box.git(["show", `${LANDED}:seen.txt`]), new RegExp(`^${version}\n[^]*later`));
 });
+
+Deno.test("the installer refuses an argument, and installs nothing", async () => {
+  await using box = project();
+  const env = { DENO_INSTALL_ROOT: join(box.root, "tools") };
+  const args = ["run", "-A", join(ROOT, "scripts", "install.ts"), "--help"];
+  const { code, stderr } = await box.spawn(Deno.execPath(), args, { env }).done;
+  assert.equal(code, 2);
+  assert.match(stderr, /^usage: .*DENO_INSTALL_ROOT/);
+  assert.ok(!box.exists(env.DENO_INSTALL_ROOT));
+});
