@@ -6,7 +6,7 @@ import { printJson } from "../output/channel.ts";
 import { errorJson } from "../output/errors.ts";
 import { labelled } from "../output/text.ts";
 import { CheckProgress } from "./check_progress.ts";
-import { RUNNER_FLAG, runnersIn } from "./runner_flag.ts";
+import { RUNNER_FLAG } from "./runner_flag.ts";
 import { TASK_FLAGS } from "./view.ts";
 
 export default defineCommand({
@@ -24,7 +24,7 @@ export default defineCommand({
   async run(args, { channel, caller }): Promise<number> {
     const json = args.has("json");
     if (json && args.has("shell")) throw new LmctlError("usage", "--shell has no JSON to print");
-    const runners = runnersIn(args);
+    const runners = args.names("runner");
     if (args.has("shell") && runners?.some((name) => name !== "local")) {
       throw new LmctlError("usage", "--shell opens a shell only on this machine", {
         hint: "leave --runner out",

@@ -7,7 +7,7 @@ import { addressIn } from "../arguments.ts";
 import { defineCommand, JSON_FLAG, waitFlag } from "../command.ts";
 import { printJson } from "../output/channel.ts";
 import { labelled } from "../output/text.ts";
-import { RUNNER_FLAG, runnersIn } from "../task/runner_flag.ts";
+import { RUNNER_FLAG } from "../task/runner_flag.ts";
 import { noteLeftOut, warnOfLeftBehind } from "./left_behind.ts";
 
 export default defineCommand({
@@ -36,7 +36,7 @@ export default defineCommand({
       waitMs,
       check: args.has("no-check") ? false : args.text("check"),
       noVerify: args.has("no-verify"),
-      runners: runnersIn(args),
+      runners: args.names("runner"),
       warned: (text) => channel.err(labelled("warning", text)),
       checking: (check) => channel.progress(`Checking the merged result: ${check}`),
     });

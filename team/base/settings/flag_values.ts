@@ -1,3 +1,4 @@
+import { readNames } from "../../../grammar/account_values.ts";
 import { parseDuration } from "../../../grammar/duration.ts";
 import { globProblem, readGlobs } from "../../../grammar/globs.ts";
 import { readDollars } from "../../../grammar/values.ts";
@@ -42,6 +43,14 @@ export abstract class FlagValues<Name extends string> {
     const read = (text: string): Choice | undefined =>
       choices.find((c) => c === text.toLowerCase());
     return this.#read(name, `one of ${choices.join(", ")}`, read);
+  }
+
+  /** A list with commas, of one name or more. */
+  names(name: Name): string[] | undefined {
+    return this.#read(name, "one name, or several with commas", (text) => {
+      const names = readNames(text);
+      return names.length > 0 ? names : undefined;
+    });
   }
 
   /** A list of globs with commas. An empty one is as good as none. */

@@ -137,7 +137,7 @@ export function optionsIn(flags: FlagValues<FlagName>): KeptOptions {
     noVerify: flags.has("no-verify") || undefined,
     allowFailing: flags.has("allow-failing") || undefined,
     escalate: flags.text("escalate")?.trim(),
-    runners: flags.text("runner")?.split(",").map((name) => name.trim()),
+    runners: flags.names("runner"),
     parallel: flags.count("parallel"),
     checkSlots: flags.count("checks"),
     maxUsd: flags.dollars("budget"),

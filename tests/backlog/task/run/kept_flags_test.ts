@@ -158,3 +158,11 @@ Deno.test("the flags that format 2 stored are kept, and a run that died there wa
     [{}, 0],
   ]);
 });
+
+Deno.test("task run and check read a --runner list alike", async () => {
+  await using box = await Repository.with('_MEMBER_ alias=Coder provider=mock check="true"\n');
+  for (const command of [["task", "run"], ["check"]]) {
+    await box.ok([...command, "--runner", "local,"]);
+    assert.match(await box.fails([...command, "--runner", ","], { code: 2 }), /must be one name/);
+  }
+});
