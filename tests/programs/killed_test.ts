@@ -41,6 +41,20 @@ Deno.test("a flow's check ends when the flow is killed, though it hides and igno
   await nothingLeft(box);
 });
 
+Deno.test("a check that hides ends with a killed lmctl, though ps is slow", async () => {
+  await using box = await Repository.with("", { "check.sh": STUBBORN });
+  const plan = planOf(["o1", "a", "!write a.txt a"]);
+  const flow = box.start([...flowArgs(box, plan), "--check", "exec sh check.sh"]);
+  await began(box);
+  Deno.removeSync(`${box.bin}/ps`);
+  box.writeScript(
+    `${box.bin}/ps`,
+    `#!/bin/sh\n${findProgram("ps")} "$@"\n[ -e "$HOME/slept" ] || sleep 3\n: > "$HOME/slept"\n`,
+  );
+  await flow.end("SIGKILL");
+  await nothingLeft(box);
+});
+
 Deno.test("a suspended git ends when lmctl is killed, and leaves no lock file", async () => {
   await using box = await Repository.with("_MEMBER_ alias=Coder provider=mock\n");
   await box.add("a", "!write a.txt a");

@@ -37,6 +37,7 @@ const places = new Set<readonly string[]>();
 const merges = new Set<string>();
 let commands: WatcherCommands | undefined;
 let watcher: WritableStreamDefaultWriter<Uint8Array> | undefined;
+let telling: Promise<void> | undefined;
 
 /** Says how to start the watcher, which this folder is too low to know. */
 export function watchChildrenWith(given: WatcherCommands): void {
@@ -80,9 +81,14 @@ export function undoIfKilled(file: string): Disposable {
   return { [Symbol.dispose]: () => void merges.delete(file) };
 }
 
+/** Waits until the watcher has the pid of each child so far. Till then it knows only their mark. */
+export async function watcherIsTold(): Promise<void> {
+  await telling;
+}
+
 /** Ends aren't told: a pid counts only with its start time, and a place only once nobody holds it. */
 function tellWatcher(): void {
-  watcher?.write(new TextEncoder().encode(`${leftoversNow()}\n`)).catch(() => {});
+  telling = watcher?.write(new TextEncoder().encode(`${leftoversNow()}\n`)).catch(() => {});
 }
 
 function leftoversNow(): string {

@@ -7,6 +7,7 @@ export {
   startTool,
   undoIfKilled,
   watchChildrenWith,
+  watcherIsTold,
 } from "./children.ts";
 export { denoArguments } from "./deno_arguments.ts";
 export { fileText } from "./file_text.ts";

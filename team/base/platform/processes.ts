@@ -6,7 +6,8 @@ export interface ListedProcess {
   pid: number;
   parent: number;
   group: number;
-  startedAt: number;
+  /** It started between these times, as `ps` gives its age at some moment of a run that may be slow. */
+  started: { from: number; to: number };
   isGit: boolean;
   /** Whether its environment has the `NAME=value` that was asked about. */
   marked: boolean;
@@ -17,18 +18,20 @@ export interface ListedProcess {
 export async function listProcesses(variable?: string): Promise<ListedProcess[]> {
   // With `e`, ps prints each environment after the command.
   const columns = ["pid", "ppid", "pgid", "stat", "etime", "command"];
+  const began = Date.now();
   const listing = await run("ps", ["axeww", ...columns.flatMap((name) => ["-o", `${name}=`])]);
-  const now = Date.now();
+  const ended = Date.now();
   return listing.split("\n").flatMap((row) => {
     const [, pid, parent, group, state, age, program] =
       row.match(/^ *(\d+) +(\d+) +(\d+) (.)\S* +(\S+) *(\S*)/) ?? [];
     if (!pid || state === "Z") return [];
     const [seconds = 0, minutes = 0, hours = 0, days = 0] = age.split(/[-:]/).map(Number).reverse();
+    const ageMs = (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000;
     return [{
       pid: Number(pid),
       parent: Number(parent),
       group: Number(group),
-      startedAt: now - (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000,
+      started: { from: began - ageMs, to: ended - ageMs },
       isGit: /(^|\/)git$/.test(program),
       isSuspended: state === "T",
       marked: variable !== undefined && `${row} `.includes(` ${variable} `),

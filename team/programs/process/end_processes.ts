@@ -65,16 +65,18 @@ async function endAll(
   const began = Date.now();
   const seen = new Set<number>();
   const askedAt = new Map<number, number>();
-  const isOurs = ({ marked, pid, startedAt }: ListedProcess): boolean =>
+  const isOurs = ({ marked, pid, started: { from, to } }: ListedProcess): boolean =>
     marked || seen.has(pid) ||
-    started.some((it) =>
-      it.pid === pid && Math.abs(startedAt - (it.startedAt ?? 0)) < START_SLACK_MS
+    started.some(({ pid: its, startedAt = 0 }) =>
+      its === pid && startedAt > from - START_SLACK_MS && startedAt < to + START_SLACK_MS
     );
+  let hasForcedAll = false;
   for (let pause = 10;; pause = Math.min(pause * 2, 200)) {
     const found = withOffspring(await listProcesses(variable), isOurs);
     if (found.length === 0) return;
     const [now, pids] = [Date.now(), found.map(({ pid }) => pid)];
-    if (now - began > GIVE_UP_MS) {
+    // A slow `ps` may use up the time before any signal is sent.
+    if (hasForcedAll && now - began > GIVE_UP_MS) {
       throw new LmctlError("provider_error", `Cannot end the processes ${pids.join(", ")}`, {
         hint: "end them yourself, then try again",
       });
@@ -92,6 +94,7 @@ async function endAll(
     // A suspended process acts on SIGTERM only once it goes on.
     await signalAll(found.filter(({ isSuspended }) => isSuspended), "CONT");
     await signalAll(toForce, "KILL");
+    hasForcedAll ||= toForce.length === found.length;
     await sleep(pause);
   }
 }

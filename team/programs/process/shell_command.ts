@@ -1,6 +1,12 @@
 /** The one place where a check, a set-up or the notifier starts. */
 import { onDisk } from "../../error.ts";
-import { childEnv, homePath, realPath, startChild } from "../../base/platform/mod.ts";
+import {
+  childEnv,
+  homePath,
+  realPath,
+  startChild,
+  watcherIsTold,
+} from "../../base/platform/mod.ts";
 import { findBash, shellProgram } from "../launcher/mod.ts";
 import { confiningScript, type Policy, requireSandbox } from "../sandbox/mod.ts";
 import {
@@ -171,19 +177,23 @@ function startShell(
   { dir, input }: ShellOptions,
 ): Deno.ChildProcess {
   const [launcher, ...args] = shellProgram();
+  // A command may clear its environment, and so starts only once the watcher has its pid.
+  const wait = `read -r LMCTL_START || exit;${input === undefined ? " exec </dev/null;" : ""}`;
   const child = onDisk(`run a command in ${dir}`, () =>
     startChild(launcher, {
       // One pipe for both streams keeps their lines in order.
-      args: [...args, "-c", `exec 2>&1; ${script}`],
+      args: [...args, "-c", `${wait} exec 2>&1; ${script}`],
       cwd: dir,
       env,
-      stdin: input === undefined ? "null" : "piped",
+      stdin: "piped",
       stdout: "piped",
       stderr: "null",
       detached: true,
     }));
   // A command is free not to read its input.
-  if (input !== undefined) new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
+  watcherIsTold().then(() => new Blob(["\n", input ?? ""]).stream().pipeTo(child.stdin)).catch(
+    () => {},
+  );
   return child;
 }
 
