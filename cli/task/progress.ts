@@ -10,7 +10,7 @@ import { placeInQueue } from "../observe/task_words.ts";
 import { type Channel, printJson } from "../output/channel.ts";
 import { table } from "../output/layout.ts";
 import { labelled, styled, type Text } from "../output/text.ts";
-import { animate, saysWhatItDoes, warnOf } from "../turns/progress.ts";
+import { animate, isRoutine, saysWhatItDoes, warnOf } from "../turns/progress.ts";
 import { printPublished } from "./published.ts";
 import { remarkOn, taskJson, taskRow } from "./view.ts";
 
@@ -38,6 +38,7 @@ export class TaskProgress implements TaskRunListener {
   readonly #runners = new Map<string, string>();
   #places: ReadonlyMap<string, number> = new Map();
   #trying = "";
+  #hasExplainedWait = false;
   #kept: string[] = [];
   readonly #animation?: Disposable;
 
@@ -112,6 +113,9 @@ export class TaskProgress implements TaskRunListener {
 
   watch(id: string): Watcher {
     return (turn, activity) => {
+      // Under a cap nearly every task waits at the start, and all for the same reason.
+      if (isRoutine(activity) && this.#hasExplainedWait) return;
+      this.#hasExplainedWait ||= isRoutine(activity);
       warnOf(this.#channel, turn, activity);
       if (activity.type === "end") this.#doing.delete(id);
       else if (saysWhatItDoes(activity)) this.#doing.set(id, activity.text ?? "");

@@ -82,6 +82,11 @@ export function saysWhatItDoes({ type }: Activity): boolean {
   return type !== "notice" && type !== "delta" && type !== "tool_result";
 }
 
+/** Whether an activity is a notice of nothing wrong. */
+export function isRoutine(activity: Activity): boolean {
+  return "isRoutine" in activity && activity.isRoutine === true;
+}
+
 /** Prints what a caller must not miss: retries, denied tools, requests and lmctl's notices. */
 export function warnOf(channel: Channel, turn: RunningTurn, activity: Activity): void {
   if (takenByPrompt(channel, activity)) return;
@@ -95,7 +100,7 @@ export function warnOf(channel: Channel, turn: RunningTurn, activity: Activity):
       channel.progress(line);
     }
   }
-  if (type === "notice") channel.err(labelled("warning", text));
+  if (type === "notice") channel.err(labelled(isRoutine(activity) ? "notice" : "warning", text));
   if (type === "denied") {
     const why = `access=${turn.grant.access}`;
     channel.err(labelled("warning", `${alias} was denied (${why}): ${excerpt(text, 300)}`));

@@ -31,10 +31,11 @@ export async function waitForCaps(
   const terms = { grant, payer, budgets, watch, op, hops: 0, idleTimeoutMs: Infinity };
   using wait = new ActiveTurn(claim, terms);
   using _watchdog = startWatchdog(wait);
-  const why = `for running turns, which might use up ${cap.name}`;
-  const reason = new LmctlError("busy", `running turns might use up ${cap.name}`);
+  const toShow = `to show how much of ${cap.name} they leave`;
+  const why = `for running turns ${toShow}`;
+  const reason = new LmctlError("busy", `running turns have yet ${toShow}`);
   const messageId = request.waitingForCaps?.(reason);
-  wait.note("notice", `${member.alias} is waiting ${why}`);
+  wait.report({ type: "notice", text: `${member.alias} is waiting ${why}`, isRoutine: true });
   wait.saveEvents();
   for await (const _ of watchStore(runtime.store, wait.signal)) {
     if (messageId !== undefined) refuseWithdrawn(runtime.store, messageId);

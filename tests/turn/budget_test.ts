@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
+import { Repository } from "../support/repository.ts";
 import { Sandbox, TEAM, until } from "../support/sandbox.ts";
 import { byShell, STAND_IN_TEAM, StandIn } from "../support/stand_in.ts";
 
@@ -308,4 +309,18 @@ Deno.test("a first turn that tells its cost as it goes holds up no other team's 
   box.start(["chat", "a.lmctl:Lead", "!spend 1\n!write began x\n!sleep 600"]);
   await until("it has told a cost", () => box.exists("began"));
   assert.equal(await box.ok(["chat", "b.lmctl:Lead", "!say done", "--timeout", "10s"]), "done");
+});
+
+Deno.test("a first run under --budget says once why tasks wait, and warns of nothing", async () => {
+  await using box = await Repository.with("_MEMBER_ alias=Coder provider=mock\n");
+  for (const id of ["a", "b", "c"]) await box.add(id, `!sleep 600`);
+  const run = box.start(["task", "run", "--budget", "20"]);
+  await until(
+    "two tasks wait",
+    () => box.query("SELECT 1 FROM events WHERE type = 'notice'").length === 2,
+  );
+  const { stderr } = await run.end("SIGINT");
+  assert.match(stderr, /^notice: .* to show how much of --budget they leave$/m);
+  assert.equal(stderr.match(/--budget they leave/g)?.length, 1);
+  assert.doesNotMatch(stderr, /warning: .*budget/);
 });

@@ -44,7 +44,13 @@ export type Activity =
 
 /** An activity that `tail` shows too. Each `asked` that is `waiting` is followed by `ask_closed`. */
 export type StoredActivity =
-  | { type: Exclude<TurnEvent["type"], "asked" | "ask_closed">; text: string; exitCode?: number }
+  | {
+    type: Exclude<TurnEvent["type"], "asked" | "ask_closed">;
+    text: string;
+    exitCode?: number;
+    /** Whether a notice only explains a wait, with nothing wrong. */
+    isRoutine?: true;
+  }
   | { type: "asked" | "ask_closed"; text: string; ask: Ask };
 
 /** A question or an approval that a member put to a person, as `lmctl asks --json` gives it. */
