@@ -96,7 +96,7 @@ async function dropHere(caller: Caller, { key, tasks, reason, listener }: Drop):
   if (liveTaskRun(store, team)) return false;
   using _lock = await lockRebuilds(team, caller.signal);
   if (liveTaskRun(store, team)) return false;
-  // A run that was killed may have left these folders, and the next looks only at what is landed.
+  // A run that was killed may have left these folders, and the drop may queue their tasks again.
   for (const task of tasksOfTeam(store, team, ["landed"]).filter(hasLeftoverFolder)) {
     await removeTaskFolder(store, task)
       .catch((thrown) => listener?.warned?.(asError(thrown).explanation));

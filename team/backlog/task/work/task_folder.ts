@@ -129,9 +129,16 @@ export async function putFolderAway(caller: Caller, task: TaskRow): Promise<void
   await removeTaskFolder(store, task);
 }
 
-/** Whether a landed task has a folder that only a kill has kept. A dropped revision's may hold work. */
-export function hasLeftoverFolder({ state, worktree }: TaskRow): boolean {
-  return state === "landed" && worktree !== null && !findWorkspaceState(worktree)?.holdsWork;
+/**
+ * Whether a task has a folder that only a kill has kept: it is landed, or its commit has left the
+ * branch and no round has begun since. A dropped revision's folder may hold work.
+ */
+export function hasLeftoverFolder(task: TaskRow): boolean {
+  const { state, worktree, candidate, earlierCommit, approvedRound, rounds } = task;
+  const isAsItLanded = candidate !== null && candidate === earlierCommit &&
+    approvedRound === rounds;
+  const isDone = state === "landed" || (state === "dropped" && isAsItLanded);
+  return isDone && worktree !== null && !findWorkspaceState(worktree)?.holdsWork;
 }
 
 export async function removeTaskFolder(store: Store, task: TaskRow): Promise<void> {

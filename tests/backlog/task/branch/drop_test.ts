@@ -233,6 +233,20 @@ Deno.test("a drop removes the folder that a killed run has left of a landed task
   assert.deepEqual([await fates(box), box.exists(folder)], ["a:dropped", false]);
 });
 
+Deno.test("a run removes a landed task's leftover folder though its branch was deleted", async () => {
+  await using box = await morningAfter("a");
+  const folder = `${box.lmctlHome}/worktrees/left`;
+  box.write(`${folder}/a.txt`, "a\n");
+  box.query("UPDATE tasks SET worktree = ?", folder);
+  await box.git(["branch", "-D", LANDED]);
+  assert.equal(await fates(box), "a:dropped");
+  await box.runTasks();
+  assert.ok(!box.exists(folder));
+  await box.ok(["task", "retry", "a"]);
+  await box.runTasks();
+  assert.equal(await box.git(["show", `${LANDED}:a.txt`]), "a");
+});
+
 Deno.test("a dropped revision's folder stays for the work that no commit holds", async () => {
   const nests = "git init -q inner; echo mine > inner/work.txt; echo 'STUCK: no idea'";
   await using box = await morningAfter({ a: { turns: [adds("a"), nests] } });
