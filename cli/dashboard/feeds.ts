@@ -1,5 +1,5 @@
 import { LmctlError } from "../../team/error.ts";
-import { capsOf, changeStamp, costChart, timelineOf } from "../../team/observe/mod.ts";
+import { capsOf, changeStamp, costChartReader, timelineOf } from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { flowsView } from "./flows_view.ts";
 import { inboxView } from "./inbox_view.ts";
@@ -23,7 +23,7 @@ const FEEDS: ReadonlyMap<string, (page: PageRequest) => Feed> = new Map([
   }],
   ["cost", ({ caller, query }) => {
     const [team, days] = [spenderIn(query), counted(query, "days", 90) ?? 1];
-    return whenChanged(caller, () => costChart(caller, team, days));
+    return whenChanged(caller, costChartReader(caller, team, days));
   }],
   ["caps", ({ caller, query }) => {
     const team = spenderIn(query);

@@ -14,7 +14,7 @@ import {
   taskFacts,
   type TaskView,
 } from "../../team/backlog/task/mod.ts";
-import { changeStamp } from "../../team/observe/mod.ts";
+import { changeStamp, costReader } from "../../team/observe/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { excerpt } from "../../team/words.ts";
@@ -31,7 +31,7 @@ const REASON_CHARS = 200;
 export const TASK_FEEDS: readonly [string, (page: PageRequest) => Feed][] = [
   ["tasks", (page) => followingGit(page, tasksView)],
   ["board", boardFeed],
-  ["run", (page) => followingGit(page, runView)],
+  ["run", runFeed],
   ["review", reviewFeed],
   ["task", taskFeed],
   ["queue", ({ caller, query }) => {
@@ -54,7 +54,7 @@ function followingGit(
     let look = looks.get(team);
     if (!look || Date.now() - look.at >= LOOK_AT_GIT_MS) {
       // `task list` tells of a git that fails.
-      const done = followBranches(caller, { team, failed: () => {} });
+      const done = followBranches(caller, { team, failed: () => {}, trustsRun: true });
       looks.set(team, look = { at: Date.now(), done });
     }
     await look.done;
@@ -87,17 +87,20 @@ function boardFeed(page: PageRequest): Feed {
   });
 }
 
-function runView(caller: Caller, team: string): object {
-  const last = lastRunOf(caller, team);
-  return {
-    last: last && {
-      ...last,
-      startedAt: isoTime(last.startedAt),
-      endedAt: isoTime(last.endedAt),
-      reason: last.reason && withWholePaths(last.reason, team),
-    },
-    next: nextRun(caller, team, { anywhere: true }),
-  };
+function runFeed(page: PageRequest): Feed {
+  const readCosts = costReader(page.caller.runtime.store);
+  return followingGit(page, (caller, team) => {
+    const last = lastRunOf(caller, team, (since) => readCosts([since]).groups);
+    return {
+      last: last && {
+        ...last,
+        startedAt: isoTime(last.startedAt),
+        endedAt: isoTime(last.endedAt),
+        reason: last.reason && withWholePaths(last.reason, team),
+      },
+      next: nextRun(caller, team, { anywhere: true }),
+    };
+  });
 }
 
 function reviewFeed(page: PageRequest): Feed {

@@ -1,10 +1,11 @@
 import { basename, dirname, join } from "node:path";
 import type { Caller } from "../programs/runtime/mod.ts";
-import type { Spending } from "../base/store/mod.ts";
+import { type CostGroup, type CostRow, prunedUntil, type Spending } from "../base/store/mod.ts";
 import { teamName } from "../members/teamfile/mod.ts";
 import { localDay } from "../time.ts";
 import { command } from "../words.ts";
-import { costNotes, type CostReport, costReport, type Worth, worthOfRows } from "./spending.ts";
+import { costReader, outcomeReader } from "./kept_sums.ts";
+import { assumptionIn, sumCosts, sumRows, type Worth, worthOf } from "./spending.ts";
 
 export interface CostChart {
   unit: "hour" | "day";
@@ -22,43 +23,64 @@ export interface CostChart {
   command: string;
 }
 
-/** What one team or all have spent in their last local days, today included. */
-export function costChart(caller: Caller, team: string | undefined, days: number): CostChart {
-  const edges = edgesOf(days);
-  const scope = { since: edges[0], team };
-  const [members, models, teams] = (["member", "model", "team"] as const)
-    .map((by) => costReport(caller, { ...scope, by }));
-  const periods = edges.slice(1).map((until, i) => {
-    const start = new Date(edges[i]);
+/** Gives a function that tells what one team or all have spent in their last local days, today included. */
+export function costChartReader(
+  { runtime: { store } }: Caller,
+  team: string | undefined,
+  days: number,
+): () => CostChart {
+  const [readCosts, readOutcomes] = [costReader(store, team), outcomeReader(store)];
+  return () => {
+    const edges = edgesOf(days);
+    const [since] = edges;
+    const costs = readCosts(edges);
+    const outcomes = readOutcomes({ since, team }, costs);
+    const groups = costs.groups.toSorted((a, b) => a.memberId - b.memberId);
+    const inPeriod = Map.groupBy(groups, ({ period }) => period);
+    const teams = rowsOf(groups, "team", ({ team }) => ({ name: team, team: null }));
+    const namesakes = Map.groupBy(teams, ({ name }) => teamName(name ?? ""));
+    const label = (path: string): string =>
+      (namesakes.get(teamName(path))?.length ?? 0) > 1 ? withFolder(path) : teamName(path);
+    const assumed = new Map(
+      groups.flatMap((group) => assumptionIn(group) ?? [])
+        .map((each) => [JSON.stringify(each), each.model ?? "An unnamed model"]),
+    );
+    const file = team === undefined ? [] : [team];
     return {
-      start: start.toISOString(),
-      day: localDay(edges[i]),
-      hour: start.toTimeString().slice(0, 5),
-      ...costReport(caller, { by: "member", team, since: edges[i], until }).total,
+      unit: days === 1 ? "hour" : "day",
+      timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+      total: sumCosts(groups),
+      periods: edges.slice(0, -1).map((edge, i) => ({
+        start: new Date(edge).toISOString(),
+        day: localDay(edge),
+        hour: new Date(edge).toTimeString().slice(0, 5),
+        ...sumCosts(inPeriod.get(i) ?? []),
+      })),
+      members: rowsOf(groups, "memberId", ({ alias, team }) => ({ name: alias, team }))
+        .map((row) => ({
+          ...row,
+          ...worthOf(row, outcomes.member),
+          name: teams.length > 1 ? `${label(row.team ?? "")}:${row.name}` : row.name,
+        })),
+      models: rowsOf(groups, "model", ({ model }) => ({ name: model, team: null }))
+        .map((row) => ({ ...row, ...worthOf(row, outcomes.model) })),
+      teams: teams.map((row) => ({ ...row, name: withFolder(row.name ?? "") })),
+      assumed: [...assumed.values()],
+      isPruned: prunedUntil(store, { team }) > since,
+      command: command("cost", ...file, "--since", localDay(since)),
     };
-  });
-  const namesakes = Map.groupBy(teams.rows, ({ name }) => teamName(name ?? ""));
-  const label = (path: string): string =>
-    (namesakes.get(teamName(path))?.length ?? 0) > 1 ? withFolder(path) : teamName(path);
-  const withWorth = (by: "member" | "model", { rows }: CostReport) =>
-    worthOfRows(caller, rows, { ...scope, by }).map((worth, i) => ({ ...rows[i], ...worth }));
-  const file = team === undefined ? [] : [team];
-  return {
-    unit: days === 1 ? "hour" : "day",
-    timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
-    total: members.total,
-    periods,
-    members: withWorth("member", members)
-      .map((row) =>
-        teams.rows.length > 1 ? { ...row, name: `${label(row.team ?? "")}:${row.name}` } : row
-      )
-      .sort((a, b) => (b.costUsd ?? -1) - (a.costUsd ?? -1)),
-    models: withWorth("model", models),
-    teams: teams.rows.map((row) => ({ ...row, name: withFolder(row.name ?? "") })),
-    assumed: costNotes(caller, scope).assumed.map(({ model }) => model ?? "An unnamed model"),
-    isPruned: members.prunedUntil > scope.since,
-    command: command("cost", ...file, "--since", localDay(scope.since)),
   };
+}
+
+/** The dearest come first. */
+function rowsOf(
+  groups: readonly CostGroup[],
+  by: keyof CostGroup,
+  nameOf: (group: CostGroup) => Pick<CostRow, "name" | "team">,
+): CostRow[] {
+  return [...Map.groupBy(groups, (group) => group[by]).values()]
+    .map((all) => ({ ...nameOf(all[0]), ...sumRows(all) }))
+    .sort((a, b) => (b.costUsd ?? -1) - (a.costUsd ?? -1));
 }
 
 /** A teamfile's name and that of its folder, which is all that tells flows' teams apart. */

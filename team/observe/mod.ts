@@ -2,7 +2,7 @@
 export { tryRunners } from "../gate/runner/mod.ts";
 export { TURN_KINDS } from "../turn_kinds.ts";
 export { capsOf, type CapSum, capText } from "./cap_sums.ts";
-export { type CostChart, costChart } from "./cost_chart.ts";
+export { type CostChart, costChartReader } from "./cost_chart.ts";
 export {
   dismissNeed,
   lastKnownMember,
@@ -32,6 +32,7 @@ export {
   type ProviderCheck,
   sessionsOfAllAccounts,
 } from "./installation.ts";
+export { costReader } from "./kept_sums.ts";
 export { deliverCommand, headOfLane, type LaneStatus } from "./lanes.ts";
 export { type LeftoverWork, leftoverWork } from "./leftover_work.ts";
 export { type Limits, limitsOf } from "./limits.ts";

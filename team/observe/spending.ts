@@ -3,8 +3,10 @@ import {
   type CostDetail,
   costDetails,
   type CostGrouping,
+  type CostRow,
   costRows,
   type CostScope,
+  type NamedOutcomes,
   type Outcomes,
   prunedUntil,
   type Spending,
@@ -40,13 +42,17 @@ export function worthOfRows(
   query: CostScope & { by: "member" | "model" },
 ): Worth[] {
   const outcomes = taskOutcomes(store, query);
-  return rows.map(({ name, team, costUsd }) => {
-    const { landed = 0, failed = 0, firstRound = 0 } = outcomes.find((each) =>
-      each.name === name && each.team === team
-    ) ?? {};
-    const each = landed > 0 && costUsd !== null ? Number((costUsd / landed).toFixed(9)) : null;
-    return { landed, failed, firstRound, costPerLandedUsd: each };
-  });
+  return rows.map((row) => worthOf(row, outcomes));
+}
+
+export function worthOf(
+  { name, team, costUsd }: CostReport["rows"][number],
+  outcomes: readonly NamedOutcomes[],
+): Worth {
+  const { landed = 0, failed = 0, firstRound = 0 } =
+    outcomes.find((each) => each.name === name && each.team === team) ?? {};
+  const each = landed > 0 && costUsd !== null ? Number((costUsd / landed).toFixed(9)) : null;
+  return { landed, failed, firstRound, costPerLandedUsd: each };
 }
 
 /** What a cost report's figures rest on. */
@@ -70,10 +76,7 @@ export function costNotes({ runtime: { store } }: Caller, scope: CostScope): Cos
       return key ? [{ ...key, turns, costUsd: Number(usd.toFixed(9)) }] : [];
     });
   return {
-    assumed: summed(({ model, pricedBy }) => {
-      const like = pricedBy?.match(/^like:(.*)/)?.[1];
-      return like || pricedBy === "reported" ? { model, like } : undefined;
-    }),
+    assumed: summed(assumptionIn),
     ownPriceTurns: summed(({ pricedBy }) => pricedBy === "settings" ? {} : undefined)[0]?.turns ??
       0,
     paidBy: summed(({ paidBy }) => paidBy ? { paidBy } : undefined),
@@ -81,9 +84,11 @@ export function costNotes({ runtime: { store } }: Caller, scope: CostScope): Cos
   };
 }
 
+type Figures = Omit<CostRow, "name" | "team">;
+
 /** Adds groups of turns up. A sum is null if no turn reported that figure. */
-function sumCosts(rows: readonly Spending[]): Spending {
-  const sum = (field: keyof Spending): number | null => {
+export function sumRows(rows: readonly Figures[]): Figures {
+  const sum = (field: keyof Figures): number | null => {
     const known = rows.map((row) => row[field]).filter((n) => n !== null);
     return known.length > 0 ? Number(known.reduce((a, b) => a + b).toFixed(9)) : null;
   };
@@ -94,5 +99,20 @@ function sumCosts(rows: readonly Spending[]): Spending {
     costUsd: sum("costUsd"),
     estimatedTurns: sum("estimatedTurns") ?? 0,
     unknownTurns: sum("unknownTurns") ?? 0,
+    cacheReadTokens: sum("cacheReadTokens"),
+    cacheWriteTokens: sum("cacheWriteTokens"),
   };
+}
+
+export function sumCosts(rows: readonly Figures[]): Spending {
+  const { cacheReadTokens: _read, cacheWriteTokens: _written, ...spending } = sumRows(rows);
+  return spending;
+}
+
+/** What a price rests on, if it was assumed. */
+export function assumptionIn(
+  { model, pricedBy }: Pick<CostDetail, "model" | "pricedBy">,
+): { model: string | null; like?: string } | undefined {
+  const like = pricedBy?.match(/^like:(.*)/)?.[1];
+  return like || pricedBy === "reported" ? { model, like } : undefined;
 }

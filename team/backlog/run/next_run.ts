@@ -5,6 +5,7 @@ import {
   type BudgetRow,
   budgetRows,
   flagsOfRun,
+  hasTasks,
   type RunFlags,
   type Store,
   type TaskRow,
@@ -16,6 +17,8 @@ import { findTeamfile, teamFlag } from "../../members/teamfile/mod.ts";
 import type { Caller } from "../../programs/runtime/mod.ts";
 import { budgetError } from "../../turn/budget/mod.ts";
 import { commandLine, dollars, shellWord } from "../../words.ts";
+
+const UNFINISHED = ["queued", ...ACTIVE_STATES] as const;
 
 /** What a bare `task run` would run with. */
 export interface Kept {
@@ -42,7 +45,7 @@ export function keptFor(store: Store, team: string): Kept {
   const run = taskRunOf(store, team);
   if (!run) return { flags: {} };
   const { "allow-failing": _allowed, ...lasting } = flagsOfRun(run);
-  if (!run.cutOff || tasksLeftBy(store, run).length === 0) return { flags: lasting };
+  if (!run.cutOff || !hasLeftTasks(store, run)) return { flags: lasting };
   const ids = run.budgetId === null ? [] : [run.budgetId];
   // A run that ended at its own cap has used its budget up, and the next has a whole one.
   const isUsedUp = run.errorKind === "budget_exceeded" && budgetError(store, ids) !== undefined;
@@ -88,7 +91,7 @@ export function nextRunOf(store: Store, team: string, place: { cwd?: string }): 
 /** The flags without which the next run would stop at once, though it wouldn't keep them. */
 function flagsToGiveAgain(store: Store, run: TaskRunRow, { flags, budget }: Kept): string[] {
   const mayStillFail = "allow-failing" in flagsOfRun(run) && !("allow-failing" in flags) &&
-    tasksLeftBy(store, run).length > 0;
+    hasLeftTasks(store, run);
   const caps = budget && budgetError(store, [budget.id]) ? ["budget", "max-turns"] : [];
   return [
     ...mayStillFail ? ["--allow-failing"] : [],
@@ -98,6 +101,10 @@ function flagsToGiveAgain(store: Store, run: TaskRunRow, { flags, budget }: Kept
 
 /** The unfinished tasks, but for those that were added after the run had ended. */
 function tasksLeftBy(store: Store, { team, endedAt }: TaskRunRow): TaskRow[] {
-  return tasksOfTeam(store, team, ["queued", ...ACTIVE_STATES])
+  return tasksOfTeam(store, team, UNFINISHED)
     .filter(({ createdAt }) => createdAt <= (endedAt ?? Infinity));
+}
+
+function hasLeftTasks(store: Store, { team, endedAt }: TaskRunRow): boolean {
+  return hasTasks(store, team, { states: UNFINISHED, addedBy: endedAt ?? Number.MAX_SAFE_INTEGER });
 }

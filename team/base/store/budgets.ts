@@ -72,9 +72,11 @@ export function spentToday(store: Store, memberId?: number): number {
 /** The teams that may have a `budget=`. One that a flow wrote for itself has none. */
 export function teamsWithMembers(store: Store): string[] {
   return store.all<{ team: string }>(
-    `SELECT team FROM members WHERE listed
+    `WITH lines AS (SELECT team, grant_json FROM members INDEXED BY members_with_lines
+       WHERE made_from_id IS NULL AND listed)
+     SELECT team FROM lines
      EXCEPT SELECT folder || '/flow.lmctl' FROM flow_runs
-     UNION SELECT team FROM members WHERE listed AND grant_json ->> 'budget' IS NOT NULL`,
+     UNION SELECT team FROM lines WHERE grant_json ->> 'budget' IS NOT NULL`,
   ).map(({ team }) => team);
 }
 

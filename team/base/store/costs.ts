@@ -57,7 +57,9 @@ const PAID_TURNS = `FROM turns CROSS JOIN members AS own ON own.id = turns.membe
 
 const SUMS = `count(*) AS turns, sum(input_tokens) AS inputTokens,
   sum(output_tokens) AS outputTokens, round(sum(cost_usd), 9) AS costUsd,
-  sum(cost_estimated) AS estimatedTurns, sum(cost_usd IS NULL OR ${IS_INCOMPLETE}) AS unknownTurns`;
+  sum(cost_estimated) AS estimatedTurns, sum(cost_usd IS NULL OR ${IS_INCOMPLETE}) AS unknownTurns,
+  sum(cache_read_tokens) AS cacheReadTokens, sum(cache_write_tokens) AS cacheWriteTokens`;
+const PICKED = "(SELECT value FROM json_each(?4))";
 
 const GROUPS = {
   member: {
@@ -87,10 +89,32 @@ export type CostGrouping = keyof typeof GROUPS;
 export function costRows(store: Store, query: CostScope & { by: CostGrouping }): CostRow[] {
   const { name, team, by, order } = GROUPS[query.by];
   return store.all(
-    `SELECT ${name} AS name, ${team} AS team, ${SUMS}, sum(cache_read_tokens) AS cacheReadTokens,
-       sum(cache_write_tokens) AS cacheWriteTokens
+    `SELECT ${name} AS name, ${team} AS team, ${SUMS}
      ${PAID_TURNS} GROUP BY ${by} ORDER BY ${order}`,
     ...valuesOf(query),
+  );
+}
+
+/** Turns of one member, model and price, which began within one quarter of an hour. */
+export interface CostGroup extends Omit<CostRow, "name" | "team"> {
+  memberId: number;
+  alias: string;
+  team: string;
+  model: string | null;
+  pricedBy: string | null;
+  /** The team of the tasks that they worked for. */
+  taskTeam: string | null;
+  startedAt: number;
+}
+
+/** Every time zone begins its hours on a quarter, so no group spans two of them. */
+export function costGroups(store: Store, scope: CostScope, turnIds: number[]): CostGroup[] {
+  return store.all(
+    `SELECT members.id AS memberId, members.alias, members.team, model, priced_by AS pricedBy,
+       ${GROUPS.task.team} AS taskTeam, min(started_at) AS startedAt, ${SUMS}
+     ${PAID_TURNS} AND turns.id IN ${PICKED}
+     GROUP BY members.id, model, priced_by, taskTeam, started_at / 900000`,
+    ...[...valuesOf(scope), JSON.stringify(turnIds)],
   );
 }
 
@@ -101,6 +125,8 @@ export interface Outcomes {
   /** Those that landed with no second round. */
   firstRound: number;
 }
+
+export type NamedOutcomes = Outcomes & Pick<CostRow, "name" | "team">;
 
 const FAILURES = [...WORK_FAILURES, "timeout", "provider_error"].map((kind) => `'${kind}'`);
 const HAS_FAILED = `turns.error_kind IN (${FAILURES}) OR EXISTS (SELECT 1 FROM rounds
@@ -113,9 +139,12 @@ const HAS_FAILED = `turns.error_kind IN (${FAILURES}) OR EXISTS (SELECT 1 FROM r
  */
 export function taskOutcomes(
   store: Store,
-  query: CostScope & { by: "member" | "model" },
-): (Outcomes & Pick<CostRow, "name" | "team">)[] {
+  query: CostScope & { by: "member" | "model"; tasks?: number[] },
+): NamedOutcomes[] {
   const { name, team } = GROUPS[query.by];
+  const [which, picked] = query.tasks
+    ? [`IN ${PICKED}`, [JSON.stringify(query.tasks)]]
+    : ["IS NOT NULL", []];
   return store.all(
     `WITH last AS (
        SELECT turns.member_id, turns.task_id, ${name} AS name, ${team} AS team,
@@ -123,7 +152,7 @@ export function taskOutcomes(
          (SELECT count(DISTINCT member_id) FROM turns AS other
            WHERE other.task_id = turns.task_id AND kind = 'task' AND ${IS_PAID}) AS hands
        ${PAID_TURNS} AND turns.id IN (SELECT max(id) FROM turns
-         WHERE task_id IS NOT NULL AND kind = 'task' AND ${IS_PAID} GROUP BY task_id, member_id)),
+         WHERE task_id ${which} AND kind = 'task' AND ${IS_PAID} GROUP BY task_id, member_id)),
      ends AS (
        SELECT last.name, last.team, hands = 1 AND rounds <= 1 AS is_first,
          CASE WHEN tasks.member_id IS NOT last.member_id THEN iif(has_failed, 'failed', '')
@@ -132,7 +161,7 @@ export function taskOutcomes(
        FROM last JOIN tasks ON tasks.id = last.task_id)
      SELECT name, team, sum(outcome = 'landed') AS landed, sum(outcome = 'failed') AS failed,
        sum(outcome = 'landed' AND is_first) AS firstRound FROM ends GROUP BY name, team`,
-    ...valuesOf(query),
+    ...[...valuesOf(query), ...picked],
   );
 }
 

@@ -1,4 +1,5 @@
 import type { Store } from "./store.ts";
+import type { TaskState } from "./tasks.ts";
 
 export function addTokenHash(store: Store, hash: string, expiresAt: number): void {
   store.run("INSERT INTO dashboard_tokens (hash, expires_at) VALUES (?, ?)", hash, expiresAt);
@@ -53,4 +54,57 @@ export function lastSpentAt(
      WHERE started_at >= ?1 AND cost_usd > 0 AND (?2 IS NULL OR (line.team = ?2 AND line.alias = ?3))`,
     ...[new Date().setHours(0, 0, 0, 0), team, member],
   )?.at ?? undefined;
+}
+
+/** How the turns stood at one moment. */
+export interface TurnsSeen {
+  lastId: number;
+  count: number;
+  /** The ids of those whose cost may yet change. */
+  open: number[];
+  /** The members' aliases, by which sums are named. */
+  aliases: string | null;
+}
+
+/**
+ * How the turns stand. Those that have `changed` are the ones that are new since an earlier look or
+ * were open at it, or with no such look all that began since a moment.
+ */
+export function lookAtTurns(
+  store: Store,
+  { before, since }: { before?: TurnsSeen; since: number },
+): TurnsSeen & { changed: number[] } {
+  const [{ json }] = store.all<{ json: string }>(
+    `SELECT json_object(
+       'lastId', (SELECT coalesce(max(id), 0) FROM turns),
+       'count', (SELECT count(*) FROM turns),
+       'open', (SELECT json_group_array(id) FROM (SELECT id FROM turns WHERE state = 'running'
+         UNION SELECT id FROM meters CROSS JOIN turns ON id = turn_id WHERE json IS NOT NULL)),
+       'aliases', (SELECT group_concat(alias) FROM members INDEXED BY members_with_lines
+         WHERE made_from_id IS NULL),
+       'changed', (SELECT json_group_array(id) FROM (
+         SELECT id FROM turns WHERE ${before ? "id > ?" : "started_at >= ?"} UNION ALL
+         SELECT id FROM turns WHERE id IN (SELECT value FROM json_each(?))))) AS json`,
+    ...[before?.lastId ?? since, JSON.stringify(before?.open ?? [])],
+  );
+  return JSON.parse(json);
+}
+
+/** The ids of the tasks that some turns worked for. */
+export function tasksOfTurns(store: Store, turnIds: readonly number[]): number[] {
+  return store.all<{ id: number }>(
+    `SELECT DISTINCT task_id AS id FROM json_each(?) CROSS JOIN turns ON turns.id = value
+     WHERE task_id IS NOT NULL`,
+    JSON.stringify(turnIds),
+  ).map(({ id }) => id);
+}
+
+/** The ids of one team's tasks or of all. It reads only an index. */
+export function taskIdsByState(store: Store, team?: string): Partial<Record<TaskState, number[]>> {
+  const rows = store.all<{ state: TaskState; json: string }>(
+    `SELECT state, json_group_array(id) AS json FROM tasks
+     WHERE ${team === undefined ? "? IS NULL" : "team = ?"} GROUP BY state`,
+    team,
+  );
+  return Object.fromEntries(rows.map(({ state, json }) => [state, JSON.parse(json)]));
 }

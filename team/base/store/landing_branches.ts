@@ -99,6 +99,20 @@ export function lastLanding(
   )[0];
 }
 
+/** The commit that each task has landed on since a moment, by the commit that it landed as. */
+export function landingsSince(
+  store: Store,
+  { team, checkout, name }: BranchKey,
+  since: number,
+): Map<string, string> {
+  const rows = store.all<{ id: string; parent: string }>(
+    `SELECT landing_commit AS id, base_commit AS parent FROM tasks WHERE team = ? AND state = 'landed'
+       AND checkout = ? AND landing_branch = ? AND ended_at >= ? AND base_commit IS NOT NULL`,
+    ...[team, checkout, name, since],
+  );
+  return new Map(rows.map(({ id, parent }) => [id, parent]));
+}
+
 /** The ids of a team's landed tasks that someone has asked its run to drop. */
 export function tasksToDrop(store: Store, team: string): number[] {
   return store.all<{ id: number }>(

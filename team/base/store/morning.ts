@@ -31,15 +31,30 @@ export function unreadTasks(store: Store, team: string): Set<number> {
   return new Set(rows.map(({ id }) => id));
 }
 
-/** How many of a team's landed tasks aren't taken. */
-export function countUntaken(store: Store, team: string): number {
-  const sql = "SELECT count(*) AS n FROM tasks WHERE team = ? AND state = 'landed' AND NOT taken";
-  return store.all<{ n: number }>(sql, team)[0].n;
+/** How many of a team's landed tasks aren't taken, and how many of those `unreadTasks` gives. */
+export function countUntaken(store: Store, team: string): { untaken: number; unread: number } {
+  const [{ untaken, unkept, leftOut }] = store.all<
+    Record<"untaken" | "unkept" | "leftOut", number>
+  >(
+    `SELECT count(*) AS untaken, count(left_out_for) AS leftOut,
+       total(NOT ${IS_KEPT}) AS unkept
+     FROM tasks WHERE team = ? AND state = 'landed' AND NOT taken`,
+    team,
+  );
+  return { untaken, unread: leftOut > 0 ? unreadTasks(store, team).size : unkept };
 }
 
-/** A team's tasks: first those that have ended, the latest first, and then the rest in order. */
-export function statesOfTasks(store: Store, team: string): Pick<TaskRow, "id" | "state">[] {
-  return store.all("SELECT id, state FROM tasks WHERE team = ? ORDER BY ended_at DESC, id", team);
+/** A team's tasks in some states: those that have ended, the latest first, and then the rest in order. */
+export function firstTasks(
+  store: Store,
+  team: string,
+  { states, most = -1 }: { states: readonly string[]; most?: number },
+): Pick<TaskRow, "id" | "state">[] {
+  return store.all(
+    `SELECT id, state FROM tasks
+     WHERE team = ? AND state IN (SELECT value FROM json_each(?)) ORDER BY ended_at DESC, id LIMIT ?`,
+    ...[team, JSON.stringify(states), most],
+  );
 }
 
 /** The names of the tasks that come after one, and that have landed or are yet to start. */
@@ -63,15 +78,14 @@ export function countEnds(
   return Object.fromEntries(rows.map(({ state, n }) => [state, n]));
 }
 
-/** What is known so far of the cost of each task whose own sum may be behind, by its name. */
-export function costsSoFar(store: Store, team: string): Map<string, number> {
-  const rows = store.all<{ name: string; usd: number }>(
-    `SELECT name, (SELECT round(sum(cost_usd), 9) FROM turns WHERE task_id = tasks.id) AS usd
-     FROM tasks WHERE team = ? AND started_at IS NOT NULL AND (ended_at IS NULL OR cost_usd IS NULL)
+/** What is known so far of a task's cost, if its own sum is behind. */
+export function costSoFar(store: Store, id: number): number | null {
+  return store.get<{ usd: number }>(
+    `SELECT (SELECT round(sum(cost_usd), 9) FROM turns WHERE task_id = tasks.id) AS usd
+     FROM tasks WHERE id = ? AND started_at IS NOT NULL AND (ended_at IS NULL OR cost_usd IS NULL)
        AND usd > coalesce(cost_usd, 0)`,
-    team,
-  );
-  return new Map(rows.map(({ name, usd }) => [name, usd]));
+    id,
+  )?.usd ?? null;
 }
 
 /** The turns of a task, of its reviewers and of those that it called, oldest first. */

@@ -120,11 +120,15 @@ export function recentTurnsOfLine(store: Store, memberId: number, limit: number)
   );
 }
 
-/** When the side sessions made from a member's line last began a turn. */
+/** When the side sessions made from a member's line last began a turn. The latest turns mostly tell. */
 export function lastSideActivity(store: Store, memberId: number): number | undefined {
   return store.get<{ at: number | null }>(
-    `SELECT max((SELECT max(started_at) FROM turns WHERE member_id = members.id)) AS at
-     FROM members WHERE made_from_id = ?`,
+    `SELECT coalesce(
+       (SELECT max(started_at) FROM (SELECT member_id, started_at FROM turns
+         ORDER BY started_at DESC LIMIT 100) CROSS JOIN members ON id = member_id
+         WHERE made_from_id = ?1),
+       (SELECT max((SELECT max(started_at) FROM turns WHERE member_id = members.id))
+         FROM members WHERE made_from_id = ?1)) AS at`,
     memberId,
   )?.at ?? undefined;
 }

@@ -196,11 +196,30 @@ export function tasksOfTeam(store: Store, team: string, states?: readonly TaskSt
   return store.all(sql, team, JSON.stringify(states));
 }
 
+/** A team's tasks that have work, oldest first, but for those that have landed and are taken. */
+export function tasksWithWork(store: Store, team: string): TaskRow[] {
+  const hasWork = "coalesce(candidate, earlier_commit) IS NOT NULL";
+  const sql = `${SELECT} WHERE team = ? AND iif(state = 'landed', NOT taken, ${hasWork})`;
+  return store.many(`${sql} ORDER BY id`, team);
+}
+
+/** Whether a team has a task in some states that was added by a moment. */
+export function hasTasks(
+  store: Store,
+  team: string,
+  { states, addedBy }: { states: readonly TaskState[]; addedBy: number },
+): boolean {
+  const sql = `SELECT 1 FROM tasks WHERE team = ? AND ${IN_STATES} AND created_at <= ? LIMIT 1`;
+  return store.get(sql, team, JSON.stringify(states), addedBy) !== undefined;
+}
+
 /** The queued tasks with an open question, or with work that waits for an approval. */
 export function queuedTasksWithAsks(store: Store, team: string): TaskRow[] {
   const asking = `SELECT member_id FROM asks
     WHERE state = 'open' AND (kind = 'question' OR subject IS NOT NULL)`;
-  const sql = `${SELECT} WHERE team = ? AND state = 'queued' AND member_id IN (${asking})`;
+  // The `+` has SQLite start from the few asks, and not from a long queue.
+  const sql = `${SELECT} WHERE +team = ? AND state = 'queued' AND member_id IN (${asking})
+    AND id IN (SELECT task_id FROM members WHERE id IN (${asking}))`;
   return store.all(`${sql} ORDER BY id`, team);
 }
 

@@ -5,6 +5,7 @@ import {
   type BranchRow,
   landingBranches,
   landingBranchRow,
+  landingsSince,
   lastLanding,
   type Store,
   taskById,
@@ -31,15 +32,20 @@ export interface BranchState extends Position {
 
 /**
  * Follows the branches of a team, or of all teams. It costs two short calls of git for each while
- * nothing has moved. With `failed`, one that can't be read doesn't keep the others from it.
+ * nothing has moved. With `failed`, one that can't be read doesn't keep the others from it. With
+ * `trustsRun`, a branch that only a live run's landings have moved is read once that run has ended.
  */
 export async function followBranches(
   { runtime: { store } }: Caller,
-  { team, failed }: { team?: string; failed?(error: LmctlError): void },
+  { team, failed, trustsRun }: {
+    team?: string;
+    trustsRun?: boolean;
+    failed?(error: LmctlError): void;
+  },
 ): Promise<void> {
   await Promise.all(
     landingBranches(store, team).map((branch) =>
-      follow(store, branch, { mayBeKnown: true }).catch((thrown) => {
+      follow(store, branch, { mayBeKnown: true, trustsRun }).catch((thrown) => {
         if (!failed) throw thrown;
         failed(asError(thrown));
       })
@@ -55,7 +61,7 @@ export function followBranch(store: Store, key: BranchKey): Promise<BranchState 
 async function follow(
   store: Store,
   key: BranchKey,
-  { mayBeKnown }: { mayBeKnown: boolean },
+  { mayBeKnown, trustsRun }: { mayBeKnown: boolean; trustsRun?: boolean },
 ): Promise<BranchState | undefined> {
   while (gitDirIn(key.checkout)) {
     const branch = landingBranchRow(store, key);
@@ -66,6 +72,9 @@ async function follow(
       if (await recordEarlierMove(store, branch, first.tip)) continue;
       if (unfinished && !liveTaskRun(store, key.team) && await finishLandings(store, key)) continue;
       if (mayBeKnown && JSON.stringify({ ...first, landedAt }) === branch.seenJson) return;
+      if (trustsRun && liveTaskRun(store, key.team) && hasOnlyLandings(store, branch, first)) {
+        return;
+      }
     }
 
     const tasks = tasksOfTeam(store, key.team).filter((task) =>
@@ -85,6 +94,19 @@ async function follow(
     }
     if (record(store, { ...branch, seenJson }, changes)) return { ...now, commits };
   }
+}
+
+/** Whether the base is where it was last seen, and the branch has since only got tasks' commits. */
+function hasOnlyLandings(store: Store, branch: BranchRow, now: Position): boolean {
+  const seen: Partial<Position> & { landedAt?: number | null } = JSON.parse(
+    branch.seenJson ?? "{}",
+  );
+  if (!seen.tip || seen.baseRef !== now.baseRef || seen.base !== now.base) return false;
+  const parents = landingsSince(store, branch, (seen.landedAt ?? 0) + 1);
+  // A landing that isn't on the way down has left the branch, or was rewritten.
+  let commit = now.tip;
+  for (let left = parents.size; left > 0; left--) commit = parents.get(commit ?? "");
+  return commit === seen.tip;
 }
 
 async function positionOf({ checkout, name, baseRef }: BranchRow): Promise<Position | undefined> {

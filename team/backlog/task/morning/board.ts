@@ -1,8 +1,9 @@
 /** A team's tasks in columns. Only those on show are read whole, so a long backlog costs little. */
 import {
-  costsSoFar,
+  costSoFar,
+  countTasks,
+  firstTasks,
   queuedTasksWithAsks,
-  statesOfTasks,
   type Store,
   taskById,
   type TaskState,
@@ -26,6 +27,7 @@ export interface Board<Task = TaskView> {
 type Column = typeof COLUMNS[number];
 
 const COLUMNS = ["Queued", "Running", "Waiting", "Failed", "Done"] as const;
+const DONE_STATES = ["landed", "unchanged", "dropped"] as const;
 const COLUMN_OF: Record<TaskState, Column> = {
   queued: "Queued",
   running: "Running",
@@ -53,22 +55,28 @@ export function boardOf(
   const words = find.toLowerCase().split(/\s+/).filter(Boolean);
   const isFound = ({ id, title, state, member }: TaskView): boolean =>
     words.every((word) => `${id} ${title} ${state} ${member ?? ""}`.toLowerCase().includes(word));
-  const all = statesOfTasks(store, team);
+  const counts = countTasks(store, team);
   const asking = new Set(queuedTasksWithAsks(store, team).map(({ id }) => id));
+  const states = Object.keys(counts);
+  // No task that is done is shown in another column, so the rest of those need only be counted.
+  const done = words.length > 0 ? [] : DONE_STATES;
+  const latest = firstTasks(store, team, { states: done, most });
+  const older = done.reduce((sum, state) => sum + (counts[state] ?? 0), 0) - latest.length;
+  const others = states.filter((state) => !done.some((each) => each === state));
   const columns = Map.groupBy(
-    all.filter(({ id }) => words.length === 0 || isFound(viewOf(id))),
+    [...latest, ...firstTasks(store, team, { states: others })]
+      .filter(({ id }) => words.length === 0 || isFound(viewOf(id))),
     // These two kinds are shown in another state than their rows have.
     (task) => COLUMN_OF[(asking.has(task.id) || isActive(task) ? viewOf(task.id) : task).state],
   );
-  const costs = costsSoFar(store, team);
   return {
     columns: COLUMNS.map((name) => ({
       name,
-      count: columns.get(name)?.length ?? 0,
-      tasks: (columns.get(name) ?? []).slice(0, most).map(({ id }) => viewOf(id))
-        .map((task) => ({ ...task, costSoFarUsd: costs.get(task.id) ?? null })),
+      count: (columns.get(name)?.length ?? 0) + (name === "Done" ? Math.max(0, older) : 0),
+      tasks: (columns.get(name) ?? []).slice(0, most)
+        .map(({ id }) => ({ ...viewOf(id), costSoFarUsd: costSoFar(store, id) })),
     })),
-    total: all.length,
+    total: Object.values(counts).reduce((sum, n) => sum + n, 0),
     members: editorsOf(store, team),
   };
 }

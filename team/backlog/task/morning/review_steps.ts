@@ -5,7 +5,7 @@ import {
   type Store,
   type TaskRow,
   taskRunOf,
-  tasksOfTeam,
+  tasksWithWork,
   unreadTasks,
   verdictOfTask,
 } from "../../../base/store/mod.ts";
@@ -41,7 +41,7 @@ export function reviewSteps({ runtime: { store } }: Caller, team: string): Revie
   const since = taskRunOf(store, team)?.startedAt ?? 0;
   const running = liveTaskRun(store, team) !== undefined;
   const unread = unreadTasks(store, team);
-  return tasksOfTeam(store, team).flatMap((task) => {
+  return tasksWithWork(store, team).flatMap((task) => {
     const standing = standingOf(store, task, { since, unread });
     if (!standing) return [];
     const { id, title, state, changes, changedTests, pullRequest } = taskView(store, task, running);
@@ -52,7 +52,7 @@ export function reviewSteps({ runtime: { store } }: Caller, team: string): Revie
 
 /** One for each of a team's branches that has work to take. */
 export function mergesOf({ runtime: { store } }: Caller, team: string): Promise<Merge[]> {
-  const offered = tasksOfTeam(store, team)
+  const offered = tasksWithWork(store, team)
     .filter((task) => !task.taken && isOnOffer(task));
   const merges = landingBranches(store, team).flatMap(({ checkout, name, baseRef }) => {
     const tasks = offered.filter((task) => landsOn(task, { checkout, name }));

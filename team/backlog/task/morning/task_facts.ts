@@ -2,7 +2,7 @@
 import { readCommit } from "../../../base/git/mod.ts";
 import { isAlive } from "../../../base/locks/mod.ts";
 import {
-  costsSoFar,
+  costSoFar,
   memberById,
   spansOfTask,
   type Store,
@@ -54,7 +54,7 @@ export function taskFacts(caller: Caller, name: TaskName): TaskFacts {
   const task = findTask(caller, name);
   const { id, team, state, memberId } = task;
   return {
-    costSoFarUsd: costsSoFar(store, team).get(task.name) ?? null,
+    costSoFarUsd: costSoFar(store, id),
     session: memberId === null ? null : `${team}:${memberById(store, memberId).alias}`,
     asks: memberId === null ? [] : openAsks(store, { memberId }),
     ...workTimeOf(store, task),

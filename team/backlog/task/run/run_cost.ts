@@ -1,4 +1,4 @@
-import { costRows, type Store } from "../../../base/store/mod.ts";
+import { costRows, type Spending, type Store } from "../../../base/store/mod.ts";
 
 /** What a run's turns have cost, as far as they told. */
 export interface RunCost {
@@ -10,7 +10,11 @@ export interface RunCost {
 
 export function costOfRun(store: Store, team: string, startedAt: number): RunCost {
   // A task's reviewer may be of another team, so it is the rows that are filtered.
-  const rows = costRows(store, { by: "task", since: startedAt }).filter((row) => row.team === team);
+  const rows = costRows(store, { by: "task", since: startedAt });
+  return runCostOf(rows.filter((row) => row.team === team));
+}
+
+export function runCostOf(rows: readonly Spending[]): RunCost {
   const isUnknown = rows.length > 0 && rows.every(({ costUsd }) => costUsd === null);
   const sum = rows.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0);
   return {
