@@ -7,7 +7,7 @@ const MOST_ROWS = 30;
 /** GitHub links these even when they are escaped: mentions, issues, addresses and emoji. */
 const LINKED = /@|#\d|\bGH-\d|www\.|:[\w/+-]/i;
 
-export function pageAsMarkdown({ title, sections, footer, warning }: Page): string[] {
+export function pageAsMarkdown({ title, sections, footer, merges = [], warning }: Page): string[] {
   return [
     `## ${markdownText(title)}`,
     ...sections.flatMap(({ heading, rows, all }) => [
@@ -19,6 +19,7 @@ export function pageAsMarkdown({ title, sections, footer, warning }: Page): stri
     ]),
     "",
     markdownText(footer),
+    ...merges.flatMap((merge) => ["", `To take what landed: ${code(merge)}`]),
     ...warning ? ["", markdownText(warning)] : [],
   ];
 }

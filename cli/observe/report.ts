@@ -1,7 +1,8 @@
+import { mergeCommands } from "../../team/backlog/task/mod.ts";
 import { LmctlError } from "../../team/error.ts";
 import { commitMessageOf, type Report, reportOf } from "../../team/observe/mod.ts";
 import { findTeamfile } from "../../team/members/teamfile/mod.ts";
-import { senderOf } from "../../team/programs/runtime/mod.ts";
+import { type Caller, isOperator, senderOf } from "../../team/programs/runtime/mod.ts";
 import { isoTime } from "../../team/time.ts";
 import { defineCommand, JSON_FLAG } from "../command.ts";
 import { printJson, printLines } from "../output/channel.ts";
@@ -46,13 +47,24 @@ export default defineCommand({
     }
     const { sandbox } = caller.runtime.settings;
     if (args.has("json")) return printJson(channel, { ...reportJson(report), sandbox });
-    const page = { ...reportPage(report, cwd), warning: sandbox ? undefined : NO_SANDBOX };
+    const merges = isOperator(caller) ? await mergesFor(caller, report, cwd) : [];
+    const page = { ...reportPage(report, cwd), merges, warning: sandbox ? undefined : NO_SANDBOX };
     printLines(
       channel,
       args.has("markdown") ? pageAsMarkdown(page) : pageOnScreen(page, channel.columns),
     );
   },
 });
+
+async function mergesFor(caller: Caller, { tasks }: Report, cwd: string): Promise<string[]> {
+  const toTake = tasks.filter(({ state, taken }) => state === "landed" && !taken);
+  const teams = [...new Set(toTake.map(({ team }) => team))];
+  // `lookAtBranches` has warned of a repository that can't be read.
+  const found = await Promise.all(
+    teams.map((team) => mergeCommands(caller, team, cwd).catch(() => [])),
+  );
+  return [...new Set(found.flat())];
+}
 
 function reportJson(report: Report): object {
   const { since, needsYou, tasks, queued, flows, chats, taskRuns, turns, spent } = report;

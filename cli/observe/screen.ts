@@ -7,7 +7,9 @@ export interface Page {
   title: string;
   sections: Section[];
   footer: string;
-  /** A line below the footer. */
+  /** The commands that take the landed work, below the footer. */
+  merges?: string[];
+  /** The last line. */
   warning?: string;
 }
 
@@ -39,11 +41,17 @@ interface Layout {
 /** With the shell's next prompt, it fills a window of 40 lines. */
 const SCREEN_LINES = 39;
 const NAME_COLUMNS = 28;
+const MOST_MERGES = 3;
 
 /** The whole page on one screen. If cutting texts short isn't enough, long sections lose rows. */
 export function pageOnScreen(page: Page, columns: number): Text[] {
   const { title, sections, footer, warning } = page;
-  const room = SCREEN_LINES - (warning ? 4 : 3) - 2 * sections.length;
+  const ending = [
+    fit(footer, columns),
+    ...mergeLines(page.merges ?? []),
+    ...warning ? [fit(styled("yellow", warning), columns)] : [],
+  ];
+  const room = SCREEN_LINES - 1 - ending.length - 2 * sections.length;
   const indexes = [...sections.keys()];
   const layOut = (brief: boolean): Text[][][] =>
     sections.map(({ rows }) => rowLines(rows.slice(0, room), { columns, brief }));
@@ -51,7 +59,8 @@ export function pageOnScreen(page: Page, columns: number): Text[] {
   const blocks = layOut(brief);
   const height = (i: number): number =>
     blocks[i].flat().length + (blocks[i].length < sections[i].rows.length ? 1 : 0);
-  while (indexes.reduce((sum, i) => sum + height(i), 0) > room) {
+  const spare = (): number => room - indexes.reduce((sum, i) => sum + height(i), 0);
+  while (spare() < 0) {
     // The first section matters most, so it may be twice as long as another.
     const weight = (i: number): number => blocks[i].flat().length / (i === 0 ? 2 : 1);
     if (!blocks[indexes.reduce((a, b) => weight(b) >= weight(a) ? b : a)].pop()) break;
@@ -62,9 +71,19 @@ export function pageOnScreen(page: Page, columns: number): Text[] {
       section,
       i,
     ) => ["", ...sectionLines(section, { columns, brief }, blocks[i].length)]),
-    "",
-    fit(footer, columns),
-    ...warning ? [fit(styled("yellow", warning), columns)] : [],
+    // On a full screen a row is worth more than a gap.
+    ...spare() > 0 ? [""] : [],
+    ...ending,
+  ];
+}
+
+function mergeLines(merges: readonly string[]): Text[] {
+  const more = merges.length - MOST_MERGES;
+  return [
+    ...merges.slice(0, MOST_MERGES).map((
+      merge,
+    ) => ["To take what landed: ", styled("cyan", merge)]),
+    ...more > 0 ? [styled("dim", `… and ${more} more: lmctl report --markdown`)] : [],
   ];
 }
 

@@ -51,10 +51,11 @@ Deno.test("a night of 20 tasks is told whole on one screen, and one of 10,000 st
   );
   assert.match(text, /mended .*1 file \+1 -0 +\$0\.50 +2 rounds \(check\)/);
   assert.match(text, /Landed on .* \(checked, no review\)/);
+  assert.match(text, /^To take what landed: git merge lmctl\/team\/landed$/m);
   assert.match(text, /later .*blocked: it needs broken/);
   assert.match(
     await box.ok(["report"], { cwd: box.home }),
-    /task show broken --team \S+team.lmctl/,
+    /task show broken --team \S+team.lmctl[^]*: git -C \S+project merge lmctl/,
   );
   assert.match(await box.ok(["report", "--markdown"]), /\\<img src=x\\> `@all` `\[a\]\(http:/);
   assert.match(await box.ok(["report", "--since", "0s"]), /15 landed/, "none has been taken yet");
@@ -212,4 +213,16 @@ Deno.test("the cause of a refused commit message is the rule that it broke", () 
     ),
     `${refused} ✖ type may not be empty`,
   );
+});
+
+Deno.test("the report gives the command that takes landed work, until that is taken", async () => {
+  await using box = await project();
+  await box.add("a", "!write a.txt good");
+  await box.ok(["task", "run"]);
+  await box.git(["switch", "-qc", "other"]);
+  const command = "git switch main && git merge lmctl/team/landed";
+  assert.ok((await box.ok(["report"])).includes(`\nTo take what landed: ${command}\n`));
+  assert.ok((await box.ok(["report", "--markdown"])).includes(`\`${command}\``));
+  assert.equal((await box.spawn(`${box.bin}/sh`, ["-c", command]).done).code, 0);
+  assert.doesNotMatch(await box.ok(["report"]), /git merge/);
 });

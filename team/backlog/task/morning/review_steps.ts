@@ -31,7 +31,7 @@ export interface Merge {
   base: string;
   /** The tasks whose commits it would bring. */
   tasks: string[];
-  /** It works from any folder. */
+  /** It works from any folder, unless it was made for one. */
   command: string;
   hasRemote: boolean;
 }
@@ -51,7 +51,11 @@ export function reviewSteps({ runtime: { store } }: Caller, team: string): Revie
 }
 
 /** One for each of a team's branches that has work to take. */
-export function mergesOf({ runtime: { store } }: Caller, team: string): Promise<Merge[]> {
+export function mergesOf(
+  { runtime: { store } }: Caller,
+  team: string,
+  cwd?: string,
+): Promise<Merge[]> {
   const offered = tasksWithWork(store, team)
     .filter((task) => !task.taken && isOnOffer(task));
   const merges = landingBranches(store, team).flatMap(({ checkout, name, baseRef }) => {
@@ -59,7 +63,7 @@ export function mergesOf({ runtime: { store } }: Caller, team: string): Promise<
     return tasks.length > 0 && gitDirIn(checkout) ? { checkout, name, baseRef, tasks } : [];
   });
   return Promise.all(merges.map(async ({ checkout, name, baseRef, tasks }) => {
-    const git = `git -C ${shellWord(checkout)}`;
+    const git = checkout === cwd ? "git" : `git -C ${shellWord(checkout)}`;
     const [base, here] = [shortName(baseRef), await branchOf(checkout)];
     const isLocal = baseRef.startsWith("refs/heads/");
     const first = isLocal && here !== base ? `${git} switch ${shellWord(base)} && ` : "";

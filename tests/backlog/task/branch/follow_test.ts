@@ -50,6 +50,7 @@ Deno.test("tasks that were left out leave when the next run starts, and one retr
   assert.equal(await fates(box), "a:landed b:taken c:landed d:landed");
   assert.match(await box.ok(["task", "list"]), /left out when you took b/);
   assert.match(await box.ok(["task", "retry", "d"]), /d stays on/);
+  assert.doesNotMatch(await box.ok(["report"]), /git merge/, "that would bring a and c too");
 
   const { stderr } = await night(box, "e");
   assert.match(stderr, /a, c are dropped: left out when you took b[^]*`lmctl task retry a c`/);
