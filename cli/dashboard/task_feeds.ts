@@ -88,7 +88,7 @@ function boardFeed(page: PageRequest): Feed {
 }
 
 function runFeed(page: PageRequest): Feed {
-  const readCosts = costReader(page.caller.runtime.store);
+  const readCosts = costReader(page.caller);
   return followingGit(page, (caller, team) => {
     const last = lastRunOf(caller, team, (since) => readCosts([since]).groups);
     return {

@@ -25,11 +25,11 @@ export interface CostChart {
 
 /** Gives a function that tells what one team or all have spent in their last local days, today included. */
 export function costChartReader(
-  { runtime: { store } }: Caller,
+  caller: Caller,
   team: string | undefined,
   days: number,
 ): () => CostChart {
-  const [readCosts, readOutcomes] = [costReader(store, team), outcomeReader(store)];
+  const [readCosts, readOutcomes] = [costReader(caller, team), outcomeReader(caller)];
   return () => {
     const edges = edgesOf(days);
     const [since] = edges;
@@ -66,7 +66,7 @@ export function costChartReader(
         .map((row) => ({ ...row, ...worthOf(row, outcomes.model) })),
       teams: teams.map((row) => ({ ...row, name: withFolder(row.name ?? "") })),
       assumed: [...assumed.values()],
-      isPruned: prunedUntil(store, { team }) > since,
+      isPruned: prunedUntil(caller.runtime.store, { team }) > since,
       command: command("cost", ...file, "--since", localDay(since)),
     };
   };

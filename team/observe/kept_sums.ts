@@ -5,12 +5,12 @@ import {
   type CostScope,
   lookAtTurns,
   type NamedOutcomes,
-  type Store,
   taskIdsByState,
   taskOutcomes,
   tasksOfTurns,
   type TurnsSeen,
 } from "../base/store/mod.ts";
+import type { Caller } from "../programs/runtime/mod.ts";
 import { sumRows } from "./spending.ts";
 
 /** A group of turns, and which of the edges that were given is the last before their starts. */
@@ -23,7 +23,10 @@ interface CostReading {
 }
 
 /** Gives a function that tells what was spent from the first of some moments on. */
-export function costReader(store: Store, team?: string): (edges: readonly number[]) => CostReading {
+export function costReader(
+  { runtime: { store } }: Caller,
+  team?: string,
+): (edges: readonly number[]) => CostReading {
   /** Its groups leave out the turns that were open. */
   let kept: { edges: string; seen: TurnsSeen; groups: PeriodGroup[] } | undefined;
   return function read(edges): CostReading {
@@ -65,7 +68,9 @@ type Outcomes = Record<"member" | "model", NamedOutcomes[]>;
  * Gives a function that tells what became of tasks. It must be given each reading of one
  * `costReader`. If a task that was over has changed, all are read anew.
  */
-export function outcomeReader(store: Store): (scope: CostScope, costs: CostReading) => Outcomes {
+export function outcomeReader(
+  { runtime: { store } }: Caller,
+): (scope: CostScope, costs: CostReading) => Outcomes {
   const none = { landed: new Set<number>(), dropped: new Set<number>(), member: [], model: [] };
   let kept: Outcomes & Record<"landed" | "dropped", Set<number>> = none;
   return (scope, { changedTurns }) => {

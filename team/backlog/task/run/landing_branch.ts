@@ -2,6 +2,8 @@ import { gitOutput, moveBranch, treeOf } from "../../../base/git/mod.ts";
 import { mergeOnto, MergeQueue, type Tip } from "../../queue/mod.ts";
 import type { Base } from "../branch/base.ts";
 
+const MOST_TREES = 100;
+
 /** The branch that tasks land on in one repository, and the queue that moves it. */
 export class LandingBranch {
   readonly checkout: string;
@@ -28,11 +30,12 @@ export class LandingBranch {
     const format = ["log", "-1", "--no-show-signature", "--format=%H %T"];
     const line = await gitOutput(this.checkout, [...format, `refs/heads/${this.name}`, "--"]);
     const [commit, tree] = line.split(" ");
+    if (this.#trees.size >= MOST_TREES) this.#trees.clear();
     this.#trees.set(commit, tree);
     return { commit, tree };
   }
 
-  /** The tree of a commit. That of an earlier tip is known without asking git. */
+  /** The tree of a commit. That of a recent tip is mostly known without asking git. */
   async treeOf(commit: string): Promise<string> {
     return this.#trees.get(commit) ??
       await treeOf(this.checkout, commit);
