@@ -2,6 +2,8 @@ import { parseDuration } from "../grammar/duration.ts";
 
 export { parseDuration };
 
+const SHORT_WAIT_MS = 5000;
+
 /** A duration in its two largest units: `0.4s`, `12s`, `3m05s`, `2h10m`, `4d`. */
 export function formatDuration(ms: number): string {
   const seconds = Math.floor(Math.max(0, ms) / 1000);
@@ -50,18 +52,51 @@ export function isoTime(at: number | null | undefined): string | null {
   return at == null ? null : new Date(at).toISOString();
 }
 
+/**
+ * Calls back after `ms`, unless the result is disposed of first. The first `setTimeout` loads much of
+ * Node, which takes half as long as Deno's start. A signal's timer doesn't, but it stays in memory until
+ * it is due, so it serves only for short waits.
+ */
+export function after(ms: number, callback: () => void): Disposable {
+  if (ms <= SHORT_WAIT_MS) {
+    const due = AbortSignal.timeout(Math.ceil(timerDelay(ms)));
+    const { promise, resolve } = Promise.withResolvers<Event>();
+    let isWanted = true;
+    due.addEventListener("abort", resolve);
+    // Unlike a listener, this keeps the context of an `AsyncLocalStorage`.
+    promise.then(() => isWanted && callback());
+    return {
+      [Symbol.dispose](): void {
+        isWanted = false;
+        due.removeEventListener("abort", resolve);
+      },
+    };
+  }
+  const timer = setTimeout(callback, timerDelay(ms));
+  return { [Symbol.dispose]: () => clearTimeout(timer) };
+}
+
+/** Calls back every `ms`, until the result is disposed of. */
+export function every(ms: number, callback: () => void): Disposable {
+  let next = after(ms, function tick(): void {
+    next = after(ms, tick);
+    callback();
+  });
+  return { [Symbol.dispose]: () => next[Symbol.dispose]() };
+}
+
 /** Waits, or throws the signal's reason as soon as it aborts. */
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     const abort = (): void => {
-      clearTimeout(timer);
+      timer[Symbol.dispose]();
       reject(signal?.reason);
     };
-    const timer = setTimeout(() => {
+    const timer = after(ms, () => {
       signal?.removeEventListener("abort", abort);
       resolve();
-    }, timerDelay(ms));
+    });
     signal?.addEventListener("abort", abort, { once: true });
   });
 }
@@ -69,9 +104,9 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
 /** Whether a promise settles within `ms`. */
 export function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
   return new Promise((resolve) => {
-    const timer = setTimeout(() => resolve(false), timerDelay(ms));
+    const timer = after(ms, () => resolve(false));
     const settled = (): void => {
-      clearTimeout(timer);
+      timer[Symbol.dispose]();
       resolve(true);
     };
     promise.then(settled, settled);

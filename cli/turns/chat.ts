@@ -3,6 +3,7 @@ import { LmctlError } from "../../team/error.ts";
 import { attach, chatForReply, checkText, type ReplyRequest } from "../../team/talk/mail/mod.ts";
 import type { Caller } from "../../team/programs/runtime/mod.ts";
 import { splitTeamWords } from "../../team/members/teamfile/mod.ts";
+import { after } from "../../team/time.ts";
 import { addressIn, Arguments } from "../arguments.ts";
 import { type Context, defineCommand, waitFlag } from "../command.ts";
 import { withSessionAddress } from "../other_tools.ts";
@@ -117,7 +118,7 @@ export async function showChat(request: ReplyRequest & Message, view: ChatView):
     if (announced) return;
     announced = true;
     // Looking at stdin loads a slow module, so the provider is given time to start first.
-    setTimeout(noteInput, PROVIDER_START_MS);
+    after(PROVIDER_START_MS, noteInput);
     if (json) printJson(channel, { status: "accepted", message_id: name });
     else if (detach) channel.out(name);
     else if (caller.turn) {

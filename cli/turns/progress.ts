@@ -5,7 +5,7 @@ import {
   type RunningTurn,
   type Watcher,
 } from "../../team/programs/runtime/mod.ts";
-import { formatDuration } from "../../team/time.ts";
+import { every, formatDuration } from "../../team/time.ts";
 import { excerpt } from "../../team/words.ts";
 import { answerHint, askLines } from "../ask/view.ts";
 import { takenByPrompt } from "../conversation/prompt_hook.ts";
@@ -21,7 +21,7 @@ export function animate(channel: Channel, draw: (frame: string) => Text[]): Disp
   const redraw = (): void =>
     channel.live(draw(SPINNER[Math.floor(Date.now() / FRAME_MS) % SPINNER.length]));
   let paused = false;
-  const timer = channel.interactive ? setInterval(() => paused || redraw(), FRAME_MS) : undefined;
+  const timer = channel.interactive ? every(FRAME_MS, () => paused || redraw()) : undefined;
   const sharing = shareTerminal({
     async pause(): Promise<void> {
       paused = true;
@@ -33,7 +33,7 @@ export function animate(channel: Channel, draw: (frame: string) => Text[]): Disp
   return {
     [Symbol.dispose](): void {
       sharing[Symbol.dispose]();
-      clearInterval(timer);
+      timer?.[Symbol.dispose]();
       channel.live([]);
     },
   };

@@ -1,7 +1,7 @@
 import { LmctlError, stopError } from "../error.ts";
 import { callChain, type RunningTurn } from "../programs/runtime/mod.ts";
 import { turnById } from "../base/store/mod.ts";
-import { formatDuration } from "../time.ts";
+import { every, formatDuration } from "../time.ts";
 import type { ActiveTurn } from "./active_turn.ts";
 
 const TICK_MS = 100;
@@ -12,7 +12,7 @@ const clocks = new WeakMap<RunningTurn, AwakeClock>();
 /** Saves a turn's progress, and ends the turn when its time is up or someone asks to stop it. */
 export function startWatchdog(turn: ActiveTurn, onTick?: () => void): Disposable {
   const clock = clockOf(turn);
-  const timer = setInterval(() => {
+  return every(TICK_MS, () => {
     clock.look();
     checkTime(turn, clock);
     try {
@@ -25,8 +25,7 @@ export function startWatchdog(turn: ActiveTurn, onTick?: () => void): Disposable
       // The turn goes on while the store is out of reach; its end reports that.
       if (!(thrown instanceof LmctlError)) throw thrown;
     }
-  }, TICK_MS);
-  return { [Symbol.dispose]: () => clearInterval(timer) };
+  });
 }
 
 /** A turn shares the clock of its caller, whose time limit it must keep even after that has ended. */

@@ -44,12 +44,14 @@ export async function git(
   args: readonly string[],
   options: GitOptions = {},
 ): Promise<Finished> {
-  const { input, encoding = "utf8" } = options;
-  // It is slow to load, and most commands run no git.
-  const { Buffer } = await import("node:buffer");
+  const { input, encoding } = options;
+  // Only Node has true latin1. It is slow to load, and a chat doesn't need it.
+  const node = encoding === "latin1" && await import("node:buffer");
   const child = startGit(place, args, options);
   const stdin = typeof input === "string"
-    ? ReadableStream.from([Buffer.from(input, encoding)])
+    ? ReadableStream.from([
+      node ? node.Buffer.from(input, encoding) : new TextEncoder().encode(input),
+    ])
     : input;
   // In Deno 2.9.6, `child.output()` keeps 128 KiB until a full collection, and doesn't hasten one.
   const [success, stdout, stderr] = await Promise.all([
@@ -61,9 +63,14 @@ export async function git(
   ]);
   return {
     ok: success,
-    stdout: Buffer.concat(stdout).toString(encoding),
-    stderr: Buffer.concat(stderr).toString(),
+    stdout: node ? node.Buffer.concat(stdout).toString(encoding) : asText(stdout),
+    stderr: asText(stderr),
   };
+}
+
+function asText(chunks: Uint8Array[]): string {
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  return chunks.map((chunk) => decoder.decode(chunk, { stream: true })).join("") + decoder.decode();
 }
 
 /** Starts git, for a caller that streams its output. With `input`, its stdin is left to write to. */

@@ -5,6 +5,7 @@
  */
 import type { AsyncLocalStorage } from "node:async_hooks";
 import { LmctlError } from "../../error.ts";
+import { every } from "../../time.ts";
 import { isSuspended, listProcesses, signalProcesses } from "../platform/mod.ts";
 
 /** Gives the error that some work is to end with, if it is to end, after a wait of so long. */
@@ -69,14 +70,14 @@ export function watchGit(child: Deno.ChildProcess, what: string): void {
     const state = await isSuspended(child.pid) ? ", which is suspended" : "";
     return `${what} (pid ${child.pid})${state}`;
   });
-  const timer = setInterval(() => {
+  const timer = every(SLOW_MS, () => {
     const reason = wait.look();
     if (reason === undefined) return;
     // On SIGTERM git removes its lock files. If `ps` or `kill` fails, the next look tries again.
     endGroup(child.pid, endedFor.has(child) ? "KILL" : "TERM").catch(() => {});
     endedFor.set(child, reason);
-  }, SLOW_MS);
-  child.status.finally(() => clearInterval(timer));
+  });
+  child.status.finally(() => timer[Symbol.dispose]());
 }
 
 /** Whether a git has succeeded. One that was ended has given no answer, so that is thrown. */

@@ -4,7 +4,7 @@
  */
 import { join } from "node:path";
 import { ifExists } from "../../error.ts";
-import { sleep } from "../../time.ts";
+import { every, sleep } from "../../time.ts";
 import { JsonConnection } from "./json_connection.ts";
 
 const POLL_MS = 50;
@@ -29,7 +29,7 @@ export function listenInFolder(
     connection.close();
     open.delete(connection);
   };
-  const timer = setInterval(() => {
+  const timer = every(POLL_MS, () => {
     try {
       for (const { name } of Deno.readDirSync(folder)) {
         if (CALL.test(name)) answer(accept(join(folder, name), safe));
@@ -37,10 +37,10 @@ export function listenInFolder(
     } catch {
       // A caller can leave anything there. One whose call is dropped sees that for itself.
     }
-  }, POLL_MS);
+  });
   return {
     [Symbol.dispose](): void {
-      clearInterval(timer);
+      timer[Symbol.dispose]();
       for (const connection of open) connection.close();
     },
   };

@@ -2,6 +2,7 @@ import { Liveness } from "../../base/locks/mod.ts";
 import { LiveSettings, type Settings } from "../../base/settings/mod.ts";
 import { type MemberRef, Store } from "../../base/store/mod.ts";
 import { type JsonConnection, Supervisor } from "../../base/supervisor/mod.ts";
+import { after } from "../../time.ts";
 import type { RunningTurn } from "./running_turn.ts";
 import { WarmPool } from "./warm_pool.ts";
 
@@ -53,14 +54,18 @@ export class Runtime {
   /** The folder that the operator started this process in. */
   readonly startFolder: string = Deno.cwd();
   readonly #calls = new Set<Promise<unknown>>();
-  readonly #settingsTimer: ReturnType<typeof setInterval>;
+  readonly #timers = new DisposableStack();
   #liveness?: Liveness;
 
   private constructor(commands: MemberCommands, settings: LiveSettings) {
     this.commands = commands;
     this.liveSettings = settings;
-    this.#settingsTimer = setInterval(() => settings.refresh(), SETTINGS_CHECK_MS);
-    Deno.unrefTimer(this.#settingsTimer);
+    // Only `setInterval` can let an idle script end, and most commands are over before they need it.
+    this.#timers.use(after(SETTINGS_CHECK_MS, () => {
+      const timer = setInterval(() => settings.refresh(), SETTINGS_CHECK_MS);
+      Deno.unrefTimer(this.#timers.adopt(timer, clearInterval));
+      settings.refresh();
+    }));
     this.warm = new WarmPool(this.store, settings, (warning) => this.warnings.add(warning));
   }
 
@@ -92,7 +97,7 @@ export class Runtime {
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.idle();
-    clearInterval(this.#settingsTimer);
+    this.#timers.dispose();
     const { problem } = this.liveSettings;
     if (problem) this.warnings.add(`the earlier settings stayed in force: ${problem.explanation}`);
     await this.warm[Symbol.asyncDispose]();

@@ -1,4 +1,5 @@
 import { LmctlError, stopError } from "../../error.ts";
+import { every } from "../../time.ts";
 import type { Caller } from "./runtime.ts";
 
 const POLL_MS = 200;
@@ -9,16 +10,16 @@ export function stoppable(
   isRequested: () => boolean,
 ): { caller: Caller } & Disposable {
   const stop = new AbortController();
-  const timer = setInterval(() => {
+  const timer = every(POLL_MS, () => {
     try {
       if (isRequested()) stop.abort(stopError("Interrupted by `lmctl stop`"));
     } catch (thrown) {
       // The work goes on while the store is out of reach, and reports that itself.
       if (!(thrown instanceof LmctlError)) throw thrown;
     }
-  }, POLL_MS);
+  });
   return {
     caller: { ...caller, signal: AbortSignal.any([caller.signal, stop.signal]) },
-    [Symbol.dispose]: () => clearInterval(timer),
+    [Symbol.dispose]: () => timer[Symbol.dispose](),
   };
 }

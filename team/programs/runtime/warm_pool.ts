@@ -116,7 +116,7 @@ export class WarmPool {
   /** The row stays until the process is gone, so that a claim that comes meanwhile waits for that. */
   #end({ process, timer }: Idle): Promise<void> {
     const { mark } = process.identity;
-    clearTimeout(timer);
+    if (timer) clearTimeout(timer);
     this.#idle.delete(mark);
     const closing = process.close()
       .then(() => void this.#store.attempt(() => removeWarmProcess(this.#store, mark)))
