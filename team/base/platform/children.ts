@@ -1,12 +1,9 @@
 /**
  * Nothing that lmctl starts may outlive it, and a killed process can end nothing. So with its first
- * child it starts a watcher: a shell that waits on a pipe, which the kernel closes however lmctl
- * ends. The shell then runs a command that ends what is left. After an orderly end it runs nothing.
+ * child it starts a watcher, and tells that what there is to end. After an orderly end it ends nothing.
  */
-import { TURN_VARIABLE } from "../../variables.ts";
-import { shellWord } from "../../words.ts";
-import { signalChild } from "./processes.ts";
-import { childEnv } from "./programs.ts";
+import { settlesWithin } from "../../time.ts";
+import { Watcher, type WatcherCommands } from "./watcher.ts";
 
 /** The variable that marks all that one lmctl has started, with all that those have started. */
 export const STARTER_VARIABLE = "LMCTL_STARTED_BY";
@@ -23,20 +20,17 @@ export interface Leftovers {
   merges: string[];
 }
 
-/** The command lines that start a shell, and that clean up. */
-export interface WatcherCommands {
-  shell(): readonly string[];
-  cleanUp: readonly string[];
-}
-
 type ChildOptions = Deno.CommandOptions & { env: Record<string, string> };
+
+/** A frozen watcher reads nothing, and must not hold up the work. */
+const TELLING_MS = 2000;
 
 const mark = crypto.randomUUID();
 const children = new Set<Leftovers["children"][number]>();
 const places = new Set<readonly string[]>();
 const merges = new Set<string>();
 let commands: WatcherCommands | undefined;
-let watcher: WritableStreamDefaultWriter<Uint8Array> | undefined;
+let watcher: Watcher | undefined;
 let telling: Promise<void> | undefined;
 
 /** Says how to start the watcher, which this folder is too low to know. */
@@ -63,6 +57,11 @@ export function startTool(program: string, options: ChildOptions): Deno.ChildPro
   return child;
 }
 
+/** Whether it is sure that a child left no process with a `NAME=value`. It is quicker than `ps`. */
+export async function hasLeftNothing(childPid: number, variable: string): Promise<boolean> {
+  return Deno.build.os === "linux" && await watcher?.findsNoneWith(variable, childPid) === true;
+}
+
 /** Has placeholders removed if this process dies before the result is disposed of. */
 export function clearIfKilled(paths: readonly string[]): Disposable {
   const entry = [...paths];
@@ -83,12 +82,12 @@ export function undoIfKilled(file: string): Disposable {
 
 /** Waits until the watcher has the pid of each child so far. Till then it knows only their mark. */
 export async function watcherIsTold(): Promise<void> {
-  await telling;
+  if (telling) await settlesWithin(telling, TELLING_MS);
 }
 
 /** Ends aren't told: a pid counts only with its start time, and a place only once nobody holds it. */
 function tellWatcher(): void {
-  telling = watcher?.write(new TextEncoder().encode(`${leftoversNow()}\n`)).catch(() => {});
+  telling = watcher?.tell(leftoversNow());
 }
 
 function leftoversNow(): string {
@@ -99,29 +98,13 @@ function leftoversNow(): string {
 
 function startWatcher(): typeof watcher {
   if (!commands) return undefined;
-  const script = `last=${shellWord(leftoversNow())}
-while read -r line; do last=$line; done
-exec ${commands.cleanUp.map(shellWord).join(" ")} "$last"`;
   try {
-    const [launcher, ...args] = commands.shell();
-    const shell = new Deno.Command(launcher, {
-      // With the script in its arguments, `pkill -f lmctl` would end the watcher too.
-      args: [...args, "-c", 'eval "$WATCHER"'],
-      cwd: "/",
-      clearEnv: true,
-      env: childEnv({ WATCHER: script, DENO_NO_UPDATE_CHECK: "1", [TURN_VARIABLE]: undefined }),
-      stdin: "piped",
-      stdout: "null",
-      stderr: "null",
-      // Out of the process group, which may be killed as a whole.
-      detached: true,
-    }).spawn();
-    shell.unref();
+    const started = new Watcher(commands, leftoversNow());
     addEventListener("unload", () => {
       // What is left now, such as a browser that was opened from a terminal, is meant to stay.
-      if (children.size === 0) signalChild(shell, "SIGKILL");
+      if (children.size === 0) started.dismiss();
     });
-    return shell.stdin.getWriter();
+    return started;
   } catch {
     // The work goes on without one. The next command that finds a dead turn ends its processes.
     commands = undefined;

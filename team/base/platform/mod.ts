@@ -1,6 +1,7 @@
 /** What depends on the operating system: paths, files, programs and launcher scripts. */
 export {
   clearIfKilled,
+  hasLeftNothing,
   type Leftovers,
   startChild,
   STARTER_VARIABLE,

@@ -1,6 +1,7 @@
 import { LmctlError } from "../../error.ts";
 import { undoKilledMerge } from "../../base/git/mod.ts";
 import {
+  hasLeftNothing,
   type Leftovers,
   type ListedProcess,
   listProcesses,
@@ -45,8 +46,13 @@ export function processesOfTurn(
 }
 
 /** Ends every process of a turn, politely at first, and returns once they are gone. */
-export function endProcesses(identity: ProcessIdentity): Promise<void> {
-  return endAll(`${MARK_VARIABLE}=${identity.mark}`, [identity], 0);
+export async function endProcesses(
+  identity: ProcessIdentity,
+  { hasExited = false }: { hasExited?: boolean } = {},
+): Promise<void> {
+  const variable = `${MARK_VARIABLE}=${identity.mark}`;
+  if (hasExited && identity.pid && await hasLeftNothing(identity.pid, variable)) return;
+  await endAll(variable, [identity], 0);
 }
 
 /** Ends all that a dead lmctl had started, removes its placeholders, and undoes half a merge. */

@@ -111,7 +111,7 @@ export class ProviderHost implements Host {
   async endProcesses(): Promise<void> {
     if (!this.#identity) return;
     try {
-      await endProcesses(this.#identity);
+      await endProcesses(this.#identity, { hasExited: this.#running.size === 0 });
     } finally {
       for (const child of this.#running) signalChild(child, "SIGKILL");
     }
@@ -129,10 +129,14 @@ export class ProviderHost implements Host {
       if (force) await this.endProcesses();
     } finally {
       await this.finishPrograms();
-      removePath(this.#options.scratch);
+      // What a person started from the provider's own terminal, such as a browser, is theirs.
+      const ending = !force && !this.#wasAttached && this.endProcesses();
+      try {
+        removePath(this.#options.scratch);
+      } finally {
+        await ending;
+      }
     }
-    // What a person started from the provider's own terminal, such as a browser, is theirs.
-    if (!force && !this.#wasAttached) await this.endProcesses();
   }
 
   #start(invocation: Invocation, options: Deno.CommandOptions): Deno.ChildProcess {

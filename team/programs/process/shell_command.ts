@@ -76,13 +76,15 @@ export async function runShellCommand(
   const reader = child.stdout.pipeThrough(new TextDecoderStream()).getReader();
   const reading = readAll(reader, output);
   let timedOut = false;
+  let hasExited = false;
   try {
     options.spawned?.(child.pid);
     // If the log can't be written, nothing reads the pipe, and the command would wait for ever.
     const exited = Promise.race([child.status, reading.then(() => child.status)]);
     timedOut = !await unlessAborted(settlesWithin(exited, timeoutMs), signal);
+    hasExited = !timedOut;
   } finally {
-    await endProcesses({ mark, pid: child.pid, startedAt });
+    await endProcesses({ mark, pid: child.pid, startedAt }, { hasExited });
     // A process that escaped may hold the pipe open for good.
     await settlesWithin(reading, 1000);
     await reader.cancel();
