@@ -1,9 +1,12 @@
 /** The values of `account=`, `mcp=` and `fallback=`, which name things in the user's settings. */
 import type { StandIn } from "./teamfile.ts";
 
-/** It begins with a letter, so that the date in a model such as `sonnet@20250929` is no account. */
-export const ACCOUNT_NAME = /^\p{L}[\p{L}\p{N}_.-]*$/u;
 export const MCP_SERVER_NAME = /^\w[\w-]*$/;
+
+/** It begins with a letter, so that the date in a model such as `sonnet@20250929` is no account. */
+export function isAccountName(text: string): boolean {
+  return /^\p{L}[\p{L}\p{N}_.-]*$/u.test(text);
+}
 
 /** The entries of a list with commas, each once. */
 export function readNames(value: string): string[] {
@@ -31,7 +34,7 @@ export function mcpProblem(value: string): string | undefined {
 /** Reads `provider[/model][@account]`. The model may itself hold a `/` or an `@`. */
 export function readStandIn(text: string): StandIn {
   const at = text.lastIndexOf("@");
-  const hasAccount = at >= 0 && ACCOUNT_NAME.test(text.slice(at + 1));
+  const hasAccount = at >= 0 && isAccountName(text.slice(at + 1));
   const [provider, ...model] = (hasAccount ? text.slice(0, at) : text).split("/");
   return {
     provider: provider.toLowerCase(),

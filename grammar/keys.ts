@@ -1,7 +1,7 @@
 /** The keys of a member. To add one, give it a field in `Member` and an entry in `KEY_RULES`. */
 import {
-  ACCOUNT_NAME,
   fallbackProblem,
+  isAccountName,
   mcpProblem,
   readNames,
   readStandIn,
@@ -78,7 +78,7 @@ const RULES: Record<string, KeyRule> = {
     meaning: "The account in config.toml whose environment the provider runs with.",
     read: (account) => ({ account }),
     problem: (value) =>
-      ACCOUNT_NAME.test(value.trim()) ? undefined : "name one account, as in account=work",
+      isAccountName(value.trim()) ? undefined : "name one account, as in account=work",
   },
   fallback: {
     meaning: "Who stands in at a usage limit, as provider[/model][@account] with commas between.",

@@ -1,7 +1,7 @@
 /** The checks of what a member's line names in the user's settings, and of its stand-ins. */
 import {
-  ACCOUNT_NAME,
   fallbackProblem,
+  isAccountName,
   mcpProblem,
   splitMcpEntry,
   standInText,
@@ -18,7 +18,7 @@ const RUNS_ANY_CODE =
 
 export function* lintNames(member: Member, facts: Facts): Generator<Diagnostic> {
   // The parser has reported a value that is written wrongly.
-  if (ACCOUNT_NAME.test(member.account ?? "")) {
+  if (isAccountName(member.account ?? "")) {
     yield* lintAccount(member, "account", { name: member.account, facts });
   }
   if (!mcpProblem(member.mcp.join())) yield* lintServers(member, facts);

@@ -35,7 +35,11 @@ export function excerpt(text: string, limit: number): string {
 /** A word as it must be typed in a POSIX shell. A leading `~/` still expands. */
 export function shellWord(word: string): string {
   if (word.startsWith("~/")) return `~/${shellWord(word.slice(2))}`;
-  return /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  // A pattern for all letters is slow to compile, and most words have no need of it.
+  const isPlain = /^[ -~]*$/.test(word)
+    ? /^[\w@%+=:,./-]+$/.test(word)
+    : /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word);
+  return isPlain ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** An lmctl command in backticks, ready to paste. */

@@ -1,5 +1,3 @@
-import { relative } from "node:path";
-import { secretsInCopiedFiles } from "../gate/guards/mod.ts";
 import { blockingError } from "../../grammar/blocking_error.ts";
 import { parseExposeItem } from "../../grammar/expose.ts";
 import type { Provider, Turn } from "../../providers/contract.ts";
@@ -30,8 +28,7 @@ import {
 } from "../base/store/mod.ts";
 import { addressOf, assertEditable } from "../members/teamfile/mod.ts";
 import { command } from "../words.ts";
-import { commitAccess, ensureWorktree, openWorktreeAround } from "../members/worktree/mod.ts";
-import { beforeTurn, conflictNotice } from "../workspace/mod.ts";
+import { commitAccess } from "../members/worktree/mod.ts";
 import { systemPrompt } from "./briefing.ts";
 import type { PreparedTurn, TurnRequest } from "./request.ts";
 import { findSecretFiles, refusePlantedSettings } from "./sandbox/mod.ts";
@@ -90,8 +87,9 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
   const displaced = claim.kind === "seed" && await displacedLogin(loaded.provider, setup.env);
   // These warnings are a set, so a team of many members gets this one once.
   if (displaced) caller.runtime.warnings.add(displaced);
-  const worktree = await openWorktreeAround(store, grant.dir);
-  if (grant.worktree && !worktreeAround(store, grant.dir)) {
+  const around = worktreeAround(store, grant.dir);
+  const worktree = around && await (await import("./in_worktree.ts")).openWorktree(store, around);
+  if (grant.worktree && !around) {
     notices.push(`${member.alias}'s session isn't in a worktree yet: ${refresh} moves it to one`);
   }
   if (claim.kind === "terminal" && !loaded.provider.interactive) {
@@ -102,13 +100,9 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
   const changedModel = id && changedModelNotice(claim);
   if (changedModel) notices.push(changedModel);
   const session = id === undefined ? id : { id, dir: grant.dir, memo: stored?.memo ?? undefined };
-  if (grant.worktree && worktree) await beforeTurn(worktree);
-  const conflicts = grant.worktree && worktree ? await conflictNotice(worktree) : undefined;
+  const entered = worktree &&
+    await (await import("./in_worktree.ts")).enterWorktree(worktree, grant);
   const payer = payerFor(caller, member, recorded);
-  const copied = worktree && await secretsInCopiedFiles(worktree.checkout, {
-    copy: grant.copy,
-    folder: relative(worktree.path, grant.dir),
-  });
   // At `full` only its check is confined, and keeps nothing from the member.
   const isInUsersFolder = !worktree && caller.runtime.settings.sandbox && access !== "full";
   const secretFiles = isInUsersFolder
@@ -133,8 +127,7 @@ export async function prepareTurn(claim: Claim, request: TurnRequest): Promise<P
     confirmed: recorded,
     ...setup,
     worktree,
-    conflicts,
-    copied,
+    ...entered,
     secretFiles,
   };
 }
@@ -197,6 +190,7 @@ function chooseSession(
 /** A session is tied to its folder, so only a new one moves into a worktree. */
 async function folderFor({ caller, member }: Claim, grant: Grant, fresh: boolean): Promise<string> {
   if (!grant.worktree || !fresh || member.madeFrom) return grant.dir;
+  const { ensureWorktree } = await import("./in_worktree.ts");
   return await ensureWorktree(caller, { ...member, dir: grant.dir }, grant);
 }
 

@@ -1,6 +1,6 @@
 /** The tables of `config.toml`: prices, accounts, MCP servers and runners. No error shows a value. */
 import * as v from "npm:valibot@1.6.0";
-import { ACCOUNT_NAME, MCP_SERVER_NAME } from "../../../grammar/account_values.ts";
+import { isAccountName, MCP_SERVER_NAME } from "../../../grammar/account_values.ts";
 import { closest } from "../../../grammar/suggest.ts";
 import { readDollars } from "../../../grammar/values.ts";
 import { LmctlError } from "../../error.ts";
@@ -62,7 +62,7 @@ const SERVER = v.strictObject({
 });
 const ACCOUNT_KEY = v.pipe(
   v.string(),
-  v.regex(ACCOUNT_NAME, "named in one word, from a letter on"),
+  v.check(isAccountName, "named in one word, from a letter on"),
 );
 const SERVER_KEY = v.pipe(
   v.string(),

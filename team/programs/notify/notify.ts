@@ -1,5 +1,4 @@
 import { reasonOf } from "../../error.ts";
-import { runShellCommand } from "../process/mod.ts";
 import { type Caller, Runtime } from "../runtime/mod.ts";
 import { isoTime } from "../../time.ts";
 import { excerpt } from "../../words.ts";
@@ -28,15 +27,17 @@ export function notify(caller: Caller, notification: Notification, once?: string
   if (!command || (once !== undefined && earlier.has(once))) return;
   if (once !== undefined) notified.set(runtime, earlier.add(once));
   const input = `${JSON.stringify({ ...notification, at: isoTime(Date.now()) })}\n`;
-  const running = runShellCommand(command, {
-    dir: runtime.startFolder,
-    policy: "unconfined",
-    mark: crypto.randomUUID(),
-    signal: new AbortController().signal,
-    timeoutMs: NOTIFIER_MS,
-    input,
-    lenient: true,
-  });
+  const running = import("../process/mod.ts").then(({ runShellCommand }) =>
+    runShellCommand(command, {
+      dir: runtime.startFolder,
+      policy: "unconfined",
+      mark: crypto.randomUUID(),
+      signal: new AbortController().signal,
+      timeoutMs: NOTIFIER_MS,
+      input,
+      lenient: true,
+    })
+  );
   runtime.track(running).then(
     ({ exitCode, output }) => exitCode === 0 || warn(runtime, `exit code ${exitCode}: ${output}`),
     (thrown) => warn(runtime, reasonOf(thrown)),

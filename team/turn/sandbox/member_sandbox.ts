@@ -6,7 +6,7 @@ import { TURN_VARIABLE } from "../../variables.ts";
 import { shellWord } from "../../words.ts";
 import { forgeLoginAsIn } from "../../base/settings/mod.ts";
 import { findBash } from "../../programs/launcher/mod.ts";
-import { runShellCommand, type ShellResult } from "../../programs/process/mod.ts";
+import type { ShellResult } from "../../programs/process/mod.ts";
 import type { SessionProcess } from "../../programs/runtime/mod.ts";
 import {
   clearPlaces,
@@ -17,7 +17,6 @@ import {
   refusalOf,
   safeGitVariables,
   sandboxEnv,
-  sandboxState,
   visiblePaths,
 } from "../../programs/sandbox/mod.ts";
 import { hasLocalRemote, repositoryAround, trimmedText } from "./git_paths.ts";
@@ -130,6 +129,9 @@ export class MemberSandbox {
 
   /** Runs a command line to its end. It throws `no_sandbox` rather than run one unconfined. */
   async run(line: string, options: CommandOptions): Promise<ShellResult> {
+    // Many turns run no command, and are spared the loading of these.
+    const { runShellCommand } = await import("../../programs/process/mod.ts");
+    const { sandboxState } = await import("../../programs/sandbox/mod.ts");
     const { access, dir, unconfined = [] } = this.#place.grant;
     const { host: { env }, identity, routes, sandboxPaths } = this.#process;
     const mark = `${identity.mark}.${crypto.randomUUID()}`;
