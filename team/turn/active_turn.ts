@@ -70,6 +70,7 @@ export class ActiveTurn implements RunningTurn {
   /** The calls that were denied. */
   readonly denied: string[] = [];
   readonly unreadAnswers: number[] = [];
+  readonly calleeExits: Promise<void>[] = [];
   readonly #stop = new AbortController();
   readonly #cancelCalls = new AbortController();
   readonly #unawait = (): unknown =>

@@ -76,9 +76,9 @@ export class ProviderTurn {
     await this.meter.estimate().catch(this.turn.warn);
   }
 
-  /** Waits for a process that was still exiting when it was returned. */
+  /** Waits for a process that was still exiting when it was returned, and for those of its callees. */
   async processExit(): Promise<void> {
-    await this.#loan.exiting;
+    await Promise.all([this.#loan.exiting, ...this.turn.calleeExits]);
   }
 
   /** Sends the prompt, and then any steering that it ended without. Gives the last reply. */

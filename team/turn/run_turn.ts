@@ -4,7 +4,6 @@ import { ActiveTurn } from "./active_turn.ts";
 import { thrownError } from "./failure.ts";
 import { prepareTurn } from "./prepare.ts";
 import { ProviderTurn } from "./provider_turn.ts";
-import { afterTurn } from "../workspace/mod.ts";
 import { recordEnd } from "./record_end.ts";
 import type { TurnRequest, TurnResult } from "./request.ts";
 import { startDelivery } from "./start_delivery.ts";
@@ -60,7 +59,7 @@ async function runSteps(
   // A failed turn's process is ended at once. Keeping one warm is a write, which may have to wait.
   if (!end.error) await store.whenWritable(signal);
   await provider.returnProcess();
-  if (prepared.worktree) await afterTurn(prepared.worktree);
+  if (prepared.worktree) await (await import("./in_worktree.ts")).afterTurn(prepared.worktree);
   if (end.error) await store.whenWritable(signal);
   // The last request may have been counted after the stop, and a CLI's own cap names no sum.
   const isCapped = end.error?.kind === "budget_exceeded";
@@ -70,7 +69,12 @@ async function runSteps(
   //    Work that is to be checked keeps both until it has passed or failed.
   const resend = end.error && request.willRetry?.(end.error);
   recordEnd(provider, delivery, { ...end, resend, willCheck, replyBack: request.replyBack });
-  await provider.processExit();
+  // A teammate gets a plain reply at once. Its own turn waits instead, before its work is judged.
+  const exit = provider.processExit();
+  const isPlain = !end.error && !willCheck && !prepared.worktree;
+  if (isPlain && turn.parent?.ended === false) {
+    turn.parent.calleeExits.push(turn.runtime.track(exit));
+  } else await exit;
   if (isCapped) await waitForFinalSum(prepared, delivery.budgets);
   if (end.error) throw (isCapped && provider.meter.capReached()) || end.error;
   return { ...provider.result(), messageId: delivery.messageId, replyText: end.reply ?? "" };

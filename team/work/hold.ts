@@ -32,6 +32,7 @@ export async function holdFor<T extends Outcome>(
   }
 
   const end = await step(turn).catch((thrown) => asError(turn.signal.reason ?? thrown));
+  await Promise.all(turn.calleeExits);
   const { check, text, refusal }: Outcome = end instanceof LmctlError ? {} : end;
   const failed = refusal && new LmctlError(refusal.kind, `Its work ${refusal.summary}`);
   const whose = `In round ${round.number}, ${claim.member.alias}'s`;

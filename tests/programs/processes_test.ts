@@ -223,3 +223,17 @@ Deno.test("a child is ended by a signal, and one that has ended already is no fa
   assert.throws(() => child.kill("SIGKILL"), TypeError);
   signalChild(child, "SIGKILL");
 });
+
+Deno.test("a member's check starts only once the program of a teammate that it called is gone", async () => {
+  await using box = await StandIn.seeded(
+    STAND_IN_TEAM.replace("alias=Lead", 'alias=Lead check="sh gone.sh" rounds=1'),
+  );
+  box.write(
+    "gone.sh",
+    `while IFS=:, read -r _ pid _; do
+  if kill -0 "$pid"; then exit 1; fi; echo gone >> seen
+done < "$HOME/stand_in/calls.jsonl"`,
+  );
+  await box.ok(["chat", "Lead", byShell("chat", "Coder", "%linger")]);
+  assert.equal(box.read("seen"), "gone\ngone\n");
+});

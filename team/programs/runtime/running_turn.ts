@@ -18,6 +18,8 @@ export interface RunningTurn {
   readonly op?: FlowOp;
   /** The ids of the answers that `ask` has handed over, and that the model may not have read yet. */
   readonly unreadAnswers: number[];
+  /** For each member that has replied to it, a promise that nothing of that turn still runs. */
+  readonly calleeExits: Promise<void>[];
   /** Hears of this turn and of all those below it. */
   readonly watch: Watcher;
   /** Tells the watchers of something that the turn did, and keeps it for `tail`. */
