@@ -4,15 +4,15 @@
  */
 import { basename } from "node:path";
 import { FILES } from "../cli/dashboard/files.ts";
+import { DYNAMIC_IMPORT } from "./pieces.ts";
 import { deno } from "./deno.ts";
 import { type Graph, readGraph } from "./graph.ts";
 import { licenceNotices } from "./notices.ts";
 
-/** Minified CommonJS, and the licences that must go with it. */
+/** CommonJS, and the licences that must go with it. */
 export interface Build {
+  /** This alone isn't minified yet. */
   main: string;
-  /** The same program without its commands. It can print help, and serve MCP inside a turn. */
-  slim: string;
   /** What takes the place of `node:path`. */
   path: string;
   /** By specifier, or by the name of a source file. */
@@ -52,10 +52,9 @@ export async function build(): Promise<Build> {
     ...[...SOURCE_PARTS, PAGE_PART].map((path) => patternFor(path, graph)),
   ];
   // This goes first: Deno fetches its bundler at first use, and two at once spoil each other's copy.
-  const bundled = await minifyOwnCode("cli/main.ts", externals);
+  const bundled = await bundleOwnCode("cli/main.ts", externals);
   const main = patchImports(bundled, countDynamicImports(graph));
   const used = [...packages].filter((name) => main.includes(`("${name}")`));
-  const slim = minifyWithoutCommands(graph, externals).then((code) => patchImports(code, 1));
   const path = minifyPackage(`npm:${PATH_PACKAGE}`);
   const parts = await Promise.all([
     ...used.map(async (name) => [name, await minifyPackage(name)] as const),
@@ -64,7 +63,6 @@ export async function build(): Promise<Build> {
   ]);
   return {
     main,
-    slim: await slim,
     path: `const process = { cwd: Deno.cwd };${await path}`,
     parts: new Map(parts),
     notices: licenceNotices(graph, [PATH_PACKAGE]),
@@ -77,16 +75,20 @@ export async function build(): Promise<Build> {
  * fewer than `expected` dynamic imports of bundled modules, or if an import of a part is left.
  */
 export function patchImports(code: string, expected: number): string {
-  const pieces = code.split("Promise.resolve().then(()=>");
-  const patched = pieces.join("withBuiltIns(()=>").replaceAll('import("npm:', 'importPart("npm:')
+  const count = code.match(DYNAMIC_IMPORT)?.length ?? 0;
+  const patched = code.replace(DYNAMIC_IMPORT, "withBuiltIns($&)")
+    .replaceAll('import("npm:', 'importPart("npm:')
     .replaceAll('require("npm:', 'loadPart("npm:')
     .replace(/\brequire\("\.[^"]*\/([^"]+\.ts)"\)/g, 'lazyPart("$1")');
   const missed = patched.match(/\b(import|require)\(\W*(\.\.?\/|npm:)[^)]*\)/)?.[0];
-  if (pieces.length > expected && !missed) return patched;
-  const found = missed
-    ? `${missed} is left`
-    : `only ${pieces.length - 1} of ${expected} were found`;
+  if (count >= expected && !missed) return patched;
+  const found = missed ? `${missed} is left` : `only ${count} of ${expected} were found`;
   throw new Error(`Cannot patch the bundle's imports: ${found}. See scripts/build.ts`);
+}
+
+/** A source file with all that it imports, as minified CommonJS. */
+export async function minifyOwnCode(entry: string): Promise<string> {
+  return minify(await bundleOwnCode(entry, []), "cjs");
 }
 
 /**
@@ -94,69 +96,29 @@ export function patchImports(code: string, expected: number): string {
  * never closes the file. It does that only to a name that is used once, so the code is first bundled
  * as it is, and each such name gets one more use, which the minifier then drops.
  */
-export async function minifyOwnCode(
-  entry: string,
-  externals: string[] = [],
-  firstFlags: string[] = [],
-): Promise<string> {
+async function bundleOwnCode(entry: string, externals: string[]): Promise<string> {
   const flags = externals.map((pattern) => `--external=${pattern}`);
-  const plain = await deno(["bundle", "-q", "--format=cjs", ...firstFlags, ...flags, entry]);
-  const guarded = plain.replace(/^ *(?:await )?using ([\w$]+) =/gm, "() => $1; $&")
+  const plain = await deno(["bundle", "-q", "--format=cjs", ...flags, entry]);
+  return plain.replace(/^ *(?:await )?using ([\w$]+) =/gm, "() => $1; $&")
     // Each module is named by its path, which would only take room.
     .replace(/(= __(?:esm|commonJS)\(\{\n {2}(?:async )?)"[^"]+"\(/g, "$1_(");
-  return minify(guarded, { suffix: ".js", flags });
-}
-
-/** Of all that the program loads on demand, this keeps only what `cli/route.ts` does. */
-function minifyWithoutCommands({ modules }: Graph, externals: string[]): Promise<string> {
-  const missing = new URL("left_out.ts", import.meta.url).href;
-  const scopes = modules.filter(({ specifier }) => !specifier.endsWith("/cli/route.ts")).map((
-    { specifier: from, dependencies = [] },
-  ) => {
-    const later = dependencies.filter(({ specifier, isDynamic }) =>
-      isDynamic && specifier[0] === "."
-    );
-    return [
-      from,
-      Object.fromEntries(later.map(({ specifier }) => [new URL(specifier, from), missing])),
-    ];
-  });
-  const map = JSON.stringify({ scopes: Object.fromEntries(scopes) });
-  return withTemporaryFile(
-    map,
-    ".json",
-    (path) => minifyOwnCode("cli/main.ts", externals, [`--import-map=${path}`]),
-  );
 }
 
 /** Given a package itself, Deno would bundle its command if it has one, and not its exports. */
 async function minifyPackage(name: string): Promise<string> {
-  const code = await minify(`export * as all from "${name}";`, { suffix: ".mjs", flags: [] });
+  const code = await minify(`export * as all from "${name}";`, "cjs");
   return `${code}\nmodule.exports = { ...module.exports.all, __esModule: true };`;
 }
 
-function minify(
-  code: string,
-  { suffix, flags }: { suffix: string; flags: string[] },
-): Promise<string> {
-  return withTemporaryFile(
-    code,
-    suffix,
-    (entry) => deno(["bundle", "-q", "--minify", "--format=cjs", ...flags, entry]),
-  );
-}
-
-async function withTemporaryFile<T>(
-  text: string,
-  suffix: string,
-  use: (path: string) => Promise<T>,
-): Promise<T> {
-  const path = Deno.makeTempFileSync({ suffix });
+/** CommonJS takes in all that it imports. An ES module keeps its imports of other chunks. */
+export async function minify(code: string, format: "cjs" | "esm"): Promise<string> {
+  const entry = Deno.makeTempFileSync({ suffix: ".js" });
   try {
-    Deno.writeTextFileSync(path, text);
-    return await use(path);
+    Deno.writeTextFileSync(entry, code);
+    const flags = [`--format=${format}`, ...format === "esm" ? ["--external=../*"] : []];
+    return await deno(["bundle", "-q", "--minify", ...flags, entry]);
   } finally {
-    Deno.removeSync(path);
+    Deno.removeSync(entry);
   }
 }
 

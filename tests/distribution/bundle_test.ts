@@ -15,7 +15,7 @@ const CODE = Deno.readTextFileSync(built);
 Deno.removeSync(built);
 
 async function partLoader(box: Sandbox) {
-  const loader = CODE.slice(0, CODE.indexOf("\n};\n", CODE.indexOf("const loadPart")) + 4);
+  const loader = CODE.slice(0, CODE.indexOf("\n}\n", CODE.indexOf("  lazyPart =")) + 3);
   return (await import(box.write("loader.js", `${loader}export { require };`))).require;
 }
 
@@ -67,10 +67,10 @@ Deno.test("a whole turn takes its built-ins without waking Node's process object
 });
 
 Deno.test("the build fails if the bundler writes an import in a form that isn't patched", () => {
-  const [own, library] = ["Promise.resolve().then(()=>(a(),b))", 'import("npm:x@1")'];
+  const [own, library] = ["Promise.resolve().then(() => (init_a(), b))", 'import("npm:x@1")'];
   assert.equal(
     patchImports(`${own};${library}`, 1),
-    'withBuiltIns(()=>(a(),b));importPart("npm:x@1")',
+    `withBuiltIns(${own});importPart("npm:x@1")`,
   );
   assert.throws(() => patchImports(`${own};Promise.resolve().then(() => c)`, 2), /only 1 of 2/);
   assert.throws(() => patchImports(`${own};import('npm:x@1')`, 1), /import\('npm:x@1'/);
@@ -79,7 +79,7 @@ Deno.test("the build fails if the bundler writes an import in a form that isn't 
 
 Deno.test("each package in the bundle exports what it does when imported", async () => {
   await using box = new Sandbox();
-  const parts = Object.keys(JSON.parse(CODE.match(/^const parts = (.*);$/m)![1]));
+  const parts = Object.keys(JSON.parse(CODE.match(/^ +const parts = (.*);$/m)![1]));
   const packages = parts.filter((name) => name.startsWith("npm:"));
   assert.ok(packages.some((name) => name.includes("genai-prices")));
   const loadPart = await partLoader(box);
