@@ -10,7 +10,7 @@ import {
   updateTaskCost,
 } from "../../../base/store/mod.ts";
 import { isRevision, lacksNeededWork, NEWLY_LANDED, recordDrop } from "../branch/fates.ts";
-import { removeTaskFolder } from "./task_folder.ts";
+import { putFolderAway, removeTaskFolder } from "./task_folder.ts";
 import { updateBlocked } from "../task_order.ts";
 import type { TaskRun } from "../run/task_run.ts";
 
@@ -97,9 +97,10 @@ function endsByDrop(run: TaskRun, task: TaskRow, error: LmctlError): boolean {
   return true;
 }
 
-/** Removes the folder of a task that is done. */
-export async function clearAway({ store, options }: TaskRun, id: number): Promise<void> {
-  await removeTaskFolder(store, taskById(store, id))
+/** Removes the folder of a task that is done. A dropped one's may have edits, which are kept first. */
+export async function clearAway({ caller, store, options }: TaskRun, id: number): Promise<void> {
+  const task = taskById(store, id);
+  await (task.state === "dropped" ? putFolderAway(caller, task) : removeTaskFolder(store, task))
     .catch((thrown) => options.listener?.warned?.(asError(thrown).explanation));
 }
 
