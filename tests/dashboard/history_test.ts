@@ -111,6 +111,16 @@ Deno.test("the cost and run feeds agree with a whole reading after each kind of 
   }
 });
 
+Deno.test("the cost of all teams follows a team that was moved", async () => {
+  await using history = await openHistory();
+  const { caller, store, dir, team, a, begin } = history;
+  const cost = openFeed("cost", { caller, query: new URLSearchParams({ scope: "all" }) });
+  rows.endTurn(store, begin(a, 1), {});
+  await cost();
+  rows.renameTeam(store, team, join(dir, "moved.lmctl"));
+  assert.deepEqual((await cost()).members.map((row) => row.team), [join(dir, "moved.lmctl")]);
+});
+
 Deno.test("a change makes no feed read the rows or sum the turns of tasks that have ended", async () => {
   async function valuesRead(ended: number) {
     await using history = await openHistory();

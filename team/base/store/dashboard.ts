@@ -62,7 +62,7 @@ export interface TurnsSeen {
   count: number;
   /** The ids of those whose cost may yet change. */
   open: number[];
-  /** The members' aliases, by which sums are named. */
+  /** The members' teams and aliases, by which sums are named. */
   aliases: string | null;
 }
 
@@ -80,8 +80,8 @@ export function lookAtTurns(
        'count', (SELECT count(*) FROM turns),
        'open', (SELECT json_group_array(id) FROM (SELECT id FROM turns WHERE state = 'running'
          UNION SELECT id FROM meters CROSS JOIN turns ON id = turn_id WHERE json IS NOT NULL)),
-       'aliases', (SELECT group_concat(alias) FROM members INDEXED BY members_with_lines
-         WHERE made_from_id IS NULL),
+       'aliases', (SELECT group_concat(team || ' ' || alias)
+         FROM members INDEXED BY members_with_lines WHERE made_from_id IS NULL),
        'changed', (SELECT json_group_array(id) FROM (
          SELECT id FROM turns WHERE ${before ? "id > ?" : "started_at >= ?"} UNION ALL
          SELECT id FROM turns WHERE id IN (SELECT value FROM json_each(?))))) AS json`,
