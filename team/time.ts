@@ -3,6 +3,7 @@ import { parseDuration } from "../grammar/duration.ts";
 export { parseDuration };
 
 const SHORT_WAIT_MS = 5000;
+const EARLY_MS = 1000;
 
 /** A duration in its two largest units: `0.4s`, `12s`, `3m05s`, `2h10m`, `4d`. */
 export function formatDuration(ms: number): string {
@@ -54,11 +55,11 @@ export function isoTime(at: number | null | undefined): string | null {
 
 /**
  * Calls back after `ms`, unless the result is disposed of first. The first `setTimeout` loads much of
- * Node, which takes half as long as Deno's start. A signal's timer doesn't, but it stays in memory until
- * it is due, so it serves only for short waits.
+ * Node, which takes half as long as Deno's start. A signal's timer doesn't, but it costs more each time,
+ * and stays in memory until it is due. So it serves only for short waits, early in a command.
  */
 export function after(ms: number, callback: () => void): Disposable {
-  if (ms <= SHORT_WAIT_MS) {
+  if (ms <= SHORT_WAIT_MS && performance.now() < EARLY_MS) {
     const due = AbortSignal.timeout(Math.ceil(timerDelay(ms)));
     const { promise, resolve } = Promise.withResolvers<Event>();
     let isWanted = true;
