@@ -83,3 +83,15 @@ Deno.test("a git that is killed has given no answer", async () => {
   Deno.kill(await suspended(), "SIGKILL");
   assert.match((await diff.done).stderr, /git merge-base in .* was ended by SIGKILL/);
 });
+
+Deno.test("a git that only looks is run again if a signal to the process group ends it", async () => {
+  await using box = await Repository.with(TEAM);
+  await box.ok(["seed"]);
+  const suspended = suspendGit(box, "rev-parse");
+  const chat = box.start(["chat", "Coder", "!write a.txt a"]);
+  const pid = await suspended();
+  for (const signal of ["SIGTERM", "SIGCONT"]) Deno.kill(pid, signal);
+  const { code, stderr } = await chat.done;
+  assert.equal(code, 0, stderr);
+  assert.doesNotMatch(stderr, /SIGTERM/);
+});

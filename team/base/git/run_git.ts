@@ -1,6 +1,6 @@
 import { LmctlError, reasonOf } from "../../error.ts";
 import { childEnv, type Finished, startTool } from "../platform/mod.ts";
-import { gitSucceeds, watchGit } from "./slow_git.ts";
+import { gitSucceeds, wasGivenUp, watchGit } from "./slow_git.ts";
 
 /** A folder of an agent's, where git runs as the user's repository and ignores the folder's own. */
 export interface ForeignFolder {
@@ -30,6 +30,13 @@ const NO_FOREIGN_CODE = ["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/de
 const LITTLE_MEMORY = ["bigFileThreshold=10m", "packedGitWindowSize=8m", "packedGitLimit=32m"]
   .flatMap((setting) => ["-c", `core.${setting}`]);
 
+/**
+ * These take no lock and start no filter, so they can be run again after a signal. That spares them a
+ * process group of their own, for which Deno copies its whole process.
+ */
+const REPEATABLE = /^(rev-parse|for-each-ref|merge-base|log|cat-file|(diff|ls|commit)-tree)$/;
+const GROUP_SIGNALS: unknown[] = ["SIGINT", "SIGTERM", "SIGHUP"];
+
 /** Lists each uncommitted file on a line, new ones too whatever `status.showUntrackedFiles` says. */
 export const STATUS: readonly string[] = [
   "status",
@@ -47,7 +54,8 @@ export async function git(
   const { input, encoding } = options;
   // Only Node has true latin1. It is slow to load, and a chat doesn't need it.
   const node = encoding === "latin1" && await import("node:buffer");
-  const child = startGit(place, args, options);
+  const isRepeatable = REPEATABLE.test(args[0]) && typeof input !== "object" && !options.terminal;
+  const child = startGit(place, args, { ...options, sharesGroup: isRepeatable });
   const stdin = typeof input === "string"
     ? ReadableStream.from([
       node ? node.Buffer.from(input, encoding) : new TextEncoder().encode(input),
@@ -55,12 +63,17 @@ export async function git(
     : input;
   // In Deno 2.9.6, `child.output()` keeps 128 KiB until a full collection, and doesn't hasten one.
   const [success, stdout, stderr] = await Promise.all([
-    gitSucceeds(child, describeGit(place, args)),
+    child.status.then(({ signal }) =>
+      isRepeatable && GROUP_SIGNALS.includes(signal) && !wasGivenUp(child)
+        ? undefined
+        : gitSucceeds(child, describeGit(place, args))
+    ),
     Array.fromAsync(child.stdout),
     Array.fromAsync(child.stderr),
     // A git that exits without reading tells why by its own output.
     stdin?.pipeTo(child.stdin).catch(() => {}),
   ]);
+  if (success === undefined) return await git(place, args, options);
   return {
     ok: success,
     stdout: node ? node.Buffer.concat(stdout).toString(encoding) : asText(stdout),
@@ -77,7 +90,7 @@ function asText(chunks: Uint8Array[]): string {
 export function startGit(
   place: GitPlace,
   args: readonly string[],
-  { env, input, terminal }: GitOptions = {},
+  { env, input, terminal, sharesGroup }: GitOptions & { sharesGroup?: boolean } = {},
 ): Deno.ChildProcess {
   const folder = typeof place === "string" ? undefined : place;
   const child = startTool("git", {
@@ -101,7 +114,7 @@ export function startGit(
     stdout: "piped",
     stderr: "piped",
     // Out of the terminal's process group, where a second Ctrl-C would cut the clean-up short.
-    detached: !terminal,
+    detached: !terminal && !sharesGroup,
   });
   watchGit(child, describeGit(place, args));
   return child;

@@ -80,6 +80,11 @@ export function watchGit(child: Deno.ChildProcess, what: string): void {
   child.status.finally(() => timer[Symbol.dispose]());
 }
 
+/** Whether lmctl has ended a git for being slow. */
+export function wasGivenUp(child: Deno.ChildProcess): boolean {
+  return endedFor.has(child);
+}
+
 /** Whether a git has succeeded. One that was ended has given no answer, so that is thrown. */
 export async function gitSucceeds(child: Deno.ChildProcess, what: string): Promise<boolean> {
   const { success, signal } = await child.status;
