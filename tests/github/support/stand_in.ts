@@ -98,7 +98,9 @@ export class GitHubStandIn extends Hub {
     url.host = headers.get("host") ?? url.host;
     const isGit = url.pathname.includes(".git/");
     const body = await request.bytes().catch(() => undefined);
-    if (!body) return new Response("The client has gone", { status: 400 });
+    // A client that was killed after its headers can also leave an empty body.
+    const isCut = !body || body.length < Number(headers.get("content-length"));
+    if (isCut) return new Response("The client has gone", { status: 400 });
     try {
       assert.equal(url.hostname.replace(/^api\./, ""), this.host);
       const graphql = url.pathname.endsWith("/graphql") &&
