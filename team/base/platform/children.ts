@@ -8,12 +8,17 @@ import { Watcher, type WatcherCommands } from "./watcher.ts";
 /** The variable that marks all that one lmctl has started, with all that those have started. */
 export const STARTER_VARIABLE = "LMCTL_STARTED_BY";
 
+/** The variable that has that mark and a tool's number. The tool's daemons have it too. */
+const TOOL_VARIABLE = "LMCTL_TOOL";
+
 /** What would be left if this process died now. The watcher's command gets it as JSON. */
 export interface Leftovers {
   /** The value of `STARTER_VARIABLE`. */
   mark: string;
-  /** A tool has no mark, and a child that clears its environment loses it, so each has its pid here. */
+  /** A tool's mark doesn't count once it is told of, and a child that clears its environment loses it, so each has its pid here. */
   children: { pid: number; startedAt: number }[];
+  /** How many tools it had started. Any later one started too shortly before its death to be told of. */
+  tools: number;
   /** The sandbox's placeholders. */
   places: string[];
   /** The files that each tell how to undo a merge, for as long as that is under way. */
@@ -29,6 +34,7 @@ const mark = crypto.randomUUID();
 const children = new Set<Leftovers["children"][number]>();
 const places = new Set<readonly string[]>();
 const merges = new Set<string>();
+let tools = 0;
 let commands: WatcherCommands | undefined;
 let watcher: Watcher | undefined;
 let telling: Promise<void> | undefined;
@@ -40,7 +46,8 @@ export function watchChildrenWith(given: WatcherCommands): void {
 
 /** Starts a program that ends with this process, as does all that it starts. It gets only `env`. */
 export function startChild(program: string, options: ChildOptions): Deno.ChildProcess {
-  return startTool(program, { ...options, env: { ...options.env, [STARTER_VARIABLE]: mark } });
+  watcher ??= startWatcher();
+  return start(program, options, { [STARTER_VARIABLE]: mark });
 }
 
 /**
@@ -49,7 +56,22 @@ export function startChild(program: string, options: ChildOptions): Deno.ChildPr
  */
 export function startTool(program: string, options: ChildOptions): Deno.ChildProcess {
   watcher ??= startWatcher();
-  const child = new Deno.Command(program, { ...options, clearEnv: true }).spawn();
+  return start(program, options, { [TOOL_VARIABLE]: `${mark}.${++tools}` });
+}
+
+/** Whether a process's variables, with spaces around each, show that a dead lmctl must end it. */
+export function hasMarkOf({ mark, tools }: Leftovers, variables: string): boolean {
+  const number = parseInt(variables.split(` ${TOOL_VARIABLE}=${mark}.`)[1]);
+  return number > tools || variables.includes(` ${STARTER_VARIABLE}=${mark} `);
+}
+
+function start(
+  program: string,
+  options: ChildOptions,
+  marks: Record<string, string>,
+): Deno.ChildProcess {
+  const env = { ...options.env, ...marks };
+  const child = new Deno.Command(program, { ...options, env, clearEnv: true }).spawn();
   const entry = { pid: child.pid, startedAt: Date.now() };
   children.add(entry);
   child.status.finally(() => children.delete(entry));
@@ -92,7 +114,13 @@ function tellWatcher(): void {
 
 function leftoversNow(): string {
   const held = [...new Set([...places].flat())];
-  const leftovers: Leftovers = { mark, children: [...children], places: held, merges: [...merges] };
+  const leftovers: Leftovers = {
+    mark,
+    children: [...children],
+    tools,
+    places: held,
+    merges: [...merges],
+  };
   return JSON.stringify(leftovers);
 }
 

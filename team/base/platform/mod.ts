@@ -2,6 +2,7 @@
 export {
   clearIfKilled,
   hasLeftNothing,
+  hasMarkOf,
   type Leftovers,
   startChild,
   STARTER_VARIABLE,
@@ -35,6 +36,7 @@ export {
   isSuspended,
   type ListedProcess,
   listProcesses,
+  type ProcessMark,
   signalChild,
   signalProcesses,
 } from "./processes.ts";

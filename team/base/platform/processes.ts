@@ -9,13 +9,16 @@ export interface ListedProcess {
   /** It started between these times, as `ps` gives its age at some moment of a run that may be slow. */
   started: { from: number; to: number };
   isGit: boolean;
-  /** Whether its environment has the `NAME=value` that was asked about. */
+  /** Whether its environment has the mark that was asked about. */
   marked: boolean;
   isSuspended: boolean;
 }
 
+/** A `NAME=value`, or a test of a text that has a process's variables, each between spaces. */
+export type ProcessMark = string | ((variables: string) => boolean);
+
 /** Every process that still runs. */
-export async function listProcesses(variable?: string): Promise<ListedProcess[]> {
+export async function listProcesses(mark: ProcessMark = () => false): Promise<ListedProcess[]> {
   // With `e`, ps prints each environment after the command.
   const columns = ["pid", "ppid", "pgid", "stat", "etime", "command"];
   const began = Date.now();
@@ -34,7 +37,7 @@ export async function listProcesses(variable?: string): Promise<ListedProcess[]>
       started: { from: began - ageMs, to: ended - ageMs },
       isGit: /(^|\/)git$/.test(program),
       isSuspended: state === "T",
-      marked: variable !== undefined && `${row} `.includes(` ${variable} `),
+      marked: typeof mark === "string" ? `${row} `.includes(` ${mark} `) : mark(`${row} `),
     }];
   });
 }

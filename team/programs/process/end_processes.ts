@@ -2,11 +2,12 @@ import { LmctlError } from "../../error.ts";
 import { undoKilledMerge } from "../../base/git/mod.ts";
 import {
   hasLeftNothing,
+  hasMarkOf,
   type Leftovers,
   type ListedProcess,
   listProcesses,
+  type ProcessMark,
   signalProcesses,
-  STARTER_VARIABLE,
 } from "../../base/platform/mod.ts";
 import type { TurnRow } from "../../base/store/mod.ts";
 import { clearPlaces } from "../sandbox/mod.ts";
@@ -56,15 +57,16 @@ export async function endProcesses(
 }
 
 /** Ends all that a dead lmctl had started, removes its placeholders, and undoes half a merge. */
-export async function cleanUpAfter({ mark, children, places, merges }: Leftovers): Promise<void> {
-  await endAll(`${STARTER_VARIABLE}=${mark}`, children, GIT_GRACE_MS);
+export async function cleanUpAfter(leftovers: Leftovers): Promise<void> {
+  const { children, places, merges } = leftovers;
+  await endAll((variables) => hasMarkOf(leftovers, variables), children, GIT_GRACE_MS);
   clearPlaces(places);
   for (const note of merges) await undoKilledMerge(note);
 }
 
 /** A git, with what it has started, first gets `gitGraceMs` to finish by itself. */
 async function endAll(
-  variable: string,
+  mark: ProcessMark,
   started: readonly Omit<ProcessIdentity, "mark">[],
   gitGraceMs: number,
 ): Promise<void> {
@@ -78,7 +80,7 @@ async function endAll(
     );
   let hasForcedAll = false;
   for (let pause = 10;; pause = Math.min(pause * 2, 200)) {
-    const found = withOffspring(await listProcesses(variable), isOurs);
+    const found = withOffspring(await listProcesses(mark), isOurs);
     if (found.length === 0) return;
     const [now, pids] = [Date.now(), found.map(({ pid }) => pid)];
     // A slow `ps` may use up the time before any signal is sent.
