@@ -110,12 +110,12 @@ async function minifyPackage(name: string): Promise<string> {
   return `${code}\nmodule.exports = { ...module.exports.all, __esModule: true };`;
 }
 
-/** CommonJS takes in all that it imports. An ES module keeps its imports of other chunks. */
+/** It takes in all that the code imports, but for paths that end in `.chunk`. */
 export async function minify(code: string, format: "cjs" | "esm"): Promise<string> {
   const entry = Deno.makeTempFileSync({ suffix: ".js" });
   try {
     Deno.writeTextFileSync(entry, code);
-    const flags = [`--format=${format}`, ...format === "esm" ? ["--external=../*"] : []];
+    const flags = [`--format=${format}`, "--external=*.chunk"];
     return await deno(["bundle", "-q", "--minify", ...flags, entry]);
   } finally {
     Deno.removeSync(entry);

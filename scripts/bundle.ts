@@ -49,11 +49,15 @@ export async function bundleWithFiles(folder: string): Promise<string> {
 };
 ${loader(built, { store, read })}
 ${built.main}`;
-  const chunks = [...cutIntoChunks(program, (chunk) => `../${chunkPath(BUILD_ID, chunk)}`)];
+  const chunks = [...cutIntoChunks(program, (chunk) => `./${chunk}.chunk`)];
   const id = shortHash(JSON.stringify(chunks));
   await Promise.all(chunks.map(async ([chunk, code]) => {
     const minified = await minify(code.replaceAll(BUILD_ID, id), "esm");
-    replaceFile(join(folder, chunkPath(id, chunk)), asAscii(minified), 0o644);
+    const linked = minified.replace(
+      /"\.\/(\w+)\.chunk"/g,
+      (_, other) => `"../${chunkPath(id, other)}"`,
+    );
+    replaceFile(join(folder, chunkPath(id, chunk)), asAscii(linked), 0o644);
   }));
   Deno.writeTextFileSync(join(folder, "LICENSES.txt"), built.notices);
   return join(folder, chunkPath(id, "start"));
