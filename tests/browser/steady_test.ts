@@ -31,10 +31,11 @@ Deno.test("the page is steady under the hand", async (t) => {
   };
   /** Clicks a point in the very frame in which the item under it comes to have some text. */
   const clickAsItComes = (point, text: string) =>
-    page.evaluate(`new Promise(function look(done) {
+    page.evaluate(`new Promise(function look(done, _, until = Date.now() + 120000) {
       const target = document.elementFromPoint(${point.x}, ${point.y});
       const isThere = target.matches("button") && target.closest(".need").innerText.includes("${text}");
-      if (!isThere) return requestAnimationFrame(() => look(done));
+      if (!isThere && Date.now() > until) return done("nothing came under the point");
+      if (!isThere) return requestAnimationFrame(() => look(done, _, until));
       target.dispatchEvent(new MouseEvent("click", { bubbles: true, detail: 1 }));
       done(target.innerText);
     })`);
