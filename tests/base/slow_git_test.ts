@@ -1,5 +1,7 @@
 /** A git that hangs can be ended, and holds up nothing but its own work. */
 import assert from "node:assert/strict";
+import { gitOutput } from "../../team/base/git/mod.ts";
+import { listProcesses } from "../../team/base/platform/mod.ts";
 import { findProgram } from "../../team/base/platform/programs.ts";
 import { isRunning } from "../support/processes.ts";
 import { Repository } from "../support/repository.ts";
@@ -94,4 +96,20 @@ Deno.test("a git that only looks is run again if a signal to the process group e
   const { code, stderr } = await chat.done;
   assert.equal(code, 0, stderr);
   assert.doesNotMatch(stderr, /SIGTERM/);
+});
+
+Deno.test("a git that only looks lets a partial clone fetch, outside lmctl's process group", async () => {
+  await using box = await Repository.with(TEAM);
+  box.write("team.lmctl", "second\n");
+  await box.git(["commit", "-qam", "Second"]);
+  await box.git(["config", "uploadpack.allowFilter", "true"]);
+  const [clone, groups] = [`${box.root}/partial`, `${box.root}/groups`];
+  await box.git(["clone", "-q", "--filter=blob:none", `file://${box.dir}`, clone]);
+  const serve = `ps -o pgid= -p $$ >>${groups}; git upload-pack`;
+  await box.git(["config", "remote.origin.uploadpack", serve], { cwd: clone });
+  assert.equal(await gitOutput(clone, ["cat-file", "blob", "HEAD^:team.lmctl"]), TEAM.trim());
+  const own = (await listProcesses()).find(({ pid }) => pid === Deno.pid).group;
+  assert.deepEqual(box.read(groups).trim().split("\n").map((group) => Number(group) === own), [
+    false,
+  ]);
 });

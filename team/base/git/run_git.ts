@@ -23,6 +23,9 @@ export interface GitOptions {
   terminal?: boolean;
 }
 
+/** In lmctl's process group, git gets a Ctrl-C too, and what it starts could use the terminal. */
+type StartOptions = GitOptions & { sharesGroup?: boolean };
+
 /** Members can write hooks and monitors, and git would run them outside any sandbox. */
 const NO_FOREIGN_CODE = ["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"];
 
@@ -31,11 +34,13 @@ const LITTLE_MEMORY = ["bigFileThreshold=10m", "packedGitWindowSize=8m", "packed
   .flatMap((setting) => ["-c", `core.${setting}`]);
 
 /**
- * These take no lock and start no filter, so they can be run again after a signal. That spares them a
- * process group of their own, for which Deno copies its whole process.
+ * For a process group of git's own, Deno copies its whole process. These take no lock and start no
+ * filter, so they are first tried without one. They are run again in one if a signal to lmctl's group
+ * ends them, or if a partial clone has to fetch something for them.
  */
 const REPEATABLE = /^(rev-parse|for-each-ref|merge-base|log|cat-file|(diff|ls|commit)-tree)$/;
 const GROUP_SIGNALS: unknown[] = ["SIGINT", "SIGTERM", "SIGHUP"];
+const FETCH_REFUSED = /^fatal: transport '.*' not allowed/m;
 
 /** Lists each uncommitted file on a line, new ones too whatever `status.showUntrackedFiles` says. */
 export const STATUS: readonly string[] = [
@@ -51,31 +56,43 @@ export async function git(
   args: readonly string[],
   options: GitOptions = {},
 ): Promise<Finished> {
-  const { input, encoding } = options;
+  if (REPEATABLE.test(args[0]) && typeof options.input !== "object" && !options.terminal) {
+    const env = { ...options.env, GIT_ALLOW_PROTOCOL: "" };
+    const first = await runToEnd(place, args, { ...options, env, sharesGroup: true });
+    if (!first.wasCutOff && !FETCH_REFUSED.test(first.stderr)) return first;
+  }
+  return await runToEnd(place, args, options);
+}
+
+async function runToEnd(
+  place: GitPlace,
+  args: readonly string[],
+  options: StartOptions,
+): Promise<Finished & { wasCutOff?: true }> {
+  const { input, encoding, sharesGroup } = options;
   // Only Node has true latin1. It is slow to load, and a chat doesn't need it.
   const node = encoding === "latin1" && await import("node:buffer");
-  const isRepeatable = REPEATABLE.test(args[0]) && typeof input !== "object" && !options.terminal;
-  const child = startGit(place, args, { ...options, sharesGroup: isRepeatable });
+  const child = startGit(place, args, options);
   const stdin = typeof input === "string"
     ? ReadableStream.from([
       node ? node.Buffer.from(input, encoding) : new TextEncoder().encode(input),
     ])
     : input;
   // In Deno 2.9.6, `child.output()` keeps 128 KiB until a full collection, and doesn't hasten one.
-  const [success, stdout, stderr] = await Promise.all([
-    child.status.then(({ signal }) =>
-      isRepeatable && GROUP_SIGNALS.includes(signal) && !wasGivenUp(child)
-        ? undefined
-        : gitSucceeds(child, describeGit(place, args))
-    ),
+  const output = Promise.all([
     Array.fromAsync(child.stdout),
     Array.fromAsync(child.stderr),
     // A git that exits without reading tells why by its own output.
     stdin?.pipeTo(child.stdin).catch(() => {}),
   ]);
-  if (success === undefined) return await git(place, args, options);
+  const { signal } = await child.status;
+  if (sharesGroup && GROUP_SIGNALS.includes(signal) && !wasGivenUp(child)) {
+    return { ok: false, stdout: "", stderr: "", wasCutOff: true };
+  }
+  const ok = await gitSucceeds(child, describeGit(place, args));
+  const [stdout, stderr] = await output;
   return {
-    ok: success,
+    ok,
     stdout: node ? node.Buffer.concat(stdout).toString(encoding) : asText(stdout),
     stderr: asText(stderr),
   };
@@ -90,7 +107,7 @@ function asText(chunks: Uint8Array[]): string {
 export function startGit(
   place: GitPlace,
   args: readonly string[],
-  { env, input, terminal, sharesGroup }: GitOptions & { sharesGroup?: boolean } = {},
+  { env, input, terminal, sharesGroup }: StartOptions = {},
 ): Deno.ChildProcess {
   const folder = typeof place === "string" ? undefined : place;
   const child = startTool("git", {

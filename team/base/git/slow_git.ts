@@ -6,7 +6,7 @@
 import type { AsyncLocalStorage } from "node:async_hooks";
 import { LmctlError } from "../../error.ts";
 import { every } from "../../time.ts";
-import { isSuspended, listProcesses, signalProcesses } from "../platform/mod.ts";
+import { isSuspended, listProcesses, signalProcesses, withOffspring } from "../platform/mod.ts";
 
 /** Gives the error that some work is to end with, if it is to end, after a wait of so long. */
 export type ReasonToStop = (waitedMs: number) => unknown;
@@ -74,7 +74,7 @@ export function watchGit(child: Deno.ChildProcess, what: string): void {
     const reason = wait.look();
     if (reason === undefined) return;
     // On SIGTERM git removes its lock files. If `ps` or `kill` fails, the next look tries again.
-    endGroup(child.pid, endedFor.has(child) ? "KILL" : "TERM").catch(() => {});
+    endGit(child.pid, endedFor.has(child) ? "KILL" : "TERM").catch(() => {});
     endedFor.set(child, reason);
   });
   child.status.finally(() => timer[Symbol.dispose]());
@@ -119,8 +119,8 @@ export class GitWait {
 }
 
 /** A filter that git has started would keep its output open. */
-async function endGroup(leader: number, signal: "TERM" | "KILL"): Promise<void> {
-  const pids = (await listProcesses()).filter(({ pid, group }) => [pid, group].includes(leader))
+async function endGit(git: number, signal: "TERM" | "KILL"): Promise<void> {
+  const pids = withOffspring(await listProcesses(), ({ pid, group }) => [pid, group].includes(git))
     .map(({ pid }) => pid);
   if (pids.length === 0) return;
   await signalProcesses(pids, signal);

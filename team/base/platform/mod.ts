@@ -39,6 +39,7 @@ export {
   type ProcessMark,
   signalChild,
   signalProcesses,
+  withOffspring,
 } from "./processes.ts";
 export { childEnv, findProgram, type Finished } from "./programs.ts";
 export { replaceFile, writeDraft } from "./replace_file.ts";

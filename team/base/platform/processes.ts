@@ -42,6 +42,22 @@ export async function listProcesses(mark: ProcessMark = () => false): Promise<Li
   });
 }
 
+/** Some of the processes, with their descendants and their process groups. Never this one. */
+export function withOffspring(
+  processes: ListedProcess[],
+  isChosen: (process: ListedProcess) => boolean,
+): ListedProcess[] {
+  const others = processes.filter(({ pid }) => pid !== Deno.pid);
+  const found = new Set(others.filter(isChosen).map(({ pid }) => pid));
+  for (let before = 0; before !== found.size;) {
+    before = found.size;
+    for (const { pid, parent, group } of others) {
+      if (found.has(parent) || found.has(group)) found.add(pid);
+    }
+  }
+  return others.filter(({ pid }) => found.has(pid));
+}
+
 /** Sends a signal. A process that has ended meanwhile is no failure. */
 export async function signalProcesses(
   pids: readonly number[],

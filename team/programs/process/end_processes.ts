@@ -8,6 +8,7 @@ import {
   listProcesses,
   type ProcessMark,
   signalProcesses,
+  withOffspring,
 } from "../../base/platform/mod.ts";
 import type { TurnRow } from "../../base/store/mod.ts";
 import { clearPlaces } from "../sandbox/mod.ts";
@@ -112,20 +113,4 @@ async function signalAll(
   signal: "TERM" | "KILL" | "CONT",
 ): Promise<void> {
   if (targets.length > 0) await signalProcesses(targets.map(({ pid }) => pid), signal);
-}
-
-/** Some of the processes, with their descendants and their process groups. Never this one. */
-function withOffspring(
-  processes: ListedProcess[],
-  isChosen: (process: ListedProcess) => boolean,
-): ListedProcess[] {
-  const others = processes.filter(({ pid }) => pid !== Deno.pid);
-  const found = new Set(others.filter(isChosen).map(({ pid }) => pid));
-  for (let before = 0; before !== found.size;) {
-    before = found.size;
-    for (const { pid, parent, group } of others) {
-      if (found.has(parent) || found.has(group)) found.add(pid);
-    }
-  }
-  return others.filter(({ pid }) => found.has(pid));
 }
