@@ -17,11 +17,15 @@ export function tasksOfOtherTeams(
   commits: readonly BranchCommit[],
 ): Map<string | undefined, TaskRow[]> {
   const commitOf = ownCommits(commits.filter(({ isInBase }) => !isInBase));
-  const tasks = landingBranches(store)
+  return Map.groupBy(offeredByOtherTeams(store, key), (task) => commitOf(task)?.id);
+}
+
+/** The other teams' tasks that had a commit on a team's branch when lmctl last looked. */
+export function offeredByOtherTeams(store: Store, key: BranchKey): TaskRow[] {
+  return landingBranches(store)
     .filter(({ checkout, name }) => checkout === key.checkout && name === key.name)
     // A team whose file is gone has no check any more, so its commits are the person's.
     .filter(({ team }) => team !== key.team && !isGone(team))
     .flatMap(({ team }) => tasksOfTeam(store, team))
     .filter((task) => landsOn(task, key) && isOnOffer(task));
-  return Map.groupBy(tasks, (task) => commitOf(task)?.id);
 }

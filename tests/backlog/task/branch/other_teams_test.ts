@@ -21,3 +21,15 @@ Deno.test("a rebuild checks the commits of another team on its branch, with that
   const { tasks: [c, a] } = await box.json(["task", "list", ...other]);
   assert.deepEqual([c.commit, a.state], [await box.git(["rev-parse", LANDED]), "queued"]);
 });
+
+Deno.test("the report advises no merge while another team's task on the branch is being revised", async () => {
+  const files = { "other/team.lmctl": teamWith("sessiondir=..") };
+  await using box = await morningAfter("z", { files });
+  const other = ["--team", "other/team.lmctl"];
+  const script = box.script("a", { turns: ["echo a > a.txt"] });
+  await box.ok(["task", "add", `Do a\n${script}`, "--id", "a", ...other]);
+  await box.ok(["task", "run", "--into", LANDED, ...other]);
+  assert.match(await box.ok(["report"]), /git merge/);
+  await box.ok(["task", "retry", "a", "Not like that", ...other]);
+  assert.doesNotMatch(await box.ok(["report"]), /git merge/);
+});
