@@ -1,6 +1,6 @@
 /** A task's workspace, and the candidates that are taken from it. A candidate outlasts the folder. */
 import { dirname } from "node:path";
-import { gitOutput, scratchCommit, setRef, treeOf } from "../../../base/git/mod.ts";
+import { commitNamed, gitOutput, scratchCommit, setRef, treeOf } from "../../../base/git/mod.ts";
 import { isGone } from "../../../base/platform/mod.ts";
 import {
   conflictsOfTask,
@@ -82,12 +82,16 @@ export async function takeCandidate(
 }
 
 async function holdCandidate(
-  { name, folderKey }: TaskRow,
+  task: TaskRow,
   { checkout, commit, round }: { checkout: string; commit: string; round: number },
 ): Promise<string> {
-  const ref = `${CANDIDATE_REFS}${refName(name)}-${folderKey}/${round}`;
+  const ref = candidateRef(task, round);
   await setRef(checkout, ref, { to: commit });
   return ref;
+}
+
+function candidateRef({ name, folderKey }: TaskRow, round: number): string {
+  return `${CANDIDATE_REFS}${refName(name)}-${folderKey}/${round}`;
 }
 
 /**
@@ -116,7 +120,7 @@ export async function putFolderAway(caller: Caller, task: TaskRow): Promise<void
     const commit = await scratchCommit(checkout, `${known}^{tree}`, [baseCommit]);
     const ref = await holdCandidate(task, { checkout, commit, round: task.rounds });
     updateTask(store, task.id, { candidate: commit, branch: ref, treeToRestore: null });
-  } else if (workspace) {
+  } else if (workspace && !await isUneditedLeftover(task, workspace)) {
     const taken = await takeCandidate(task, workspace, task.rounds).catch(troubleWithFiles);
     const keep = (): void => updateWorkspaceState(workspace, { holdsWork: true });
     if (taken instanceof LmctlError) return keep();
@@ -139,6 +143,17 @@ export function hasLeftoverFolder(task: TaskRow): boolean {
     approvedRound === rounds;
   const isDone = state === "landed" || (state === "dropped" && isAsItLanded);
   return isDone && worktree !== null && !findWorkspaceState(worktree)?.holdsWork;
+}
+
+/** Such a folder has nothing to add to the task's commit, which the person may since have amended. */
+async function isUneditedLeftover(task: TaskRow, workspace: Workspace): Promise<boolean> {
+  if (!hasLeftoverFolder(task)) return false;
+  const [now, landed] = await Promise.all([
+    collectWork(workspace).catch(troubleWithFiles),
+    commitNamed(workspace.checkout, candidateRef(task, task.rounds)),
+  ]);
+  if (now instanceof LmctlError || now.unlandable || !landed) return false;
+  return now.tree === await treeOf(workspace.checkout, landed);
 }
 
 export async function removeTaskFolder(store: Store, task: TaskRow): Promise<void> {

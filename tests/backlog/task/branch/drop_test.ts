@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
+import { basename } from "node:path";
 import { findProgram } from "../../../../team/base/platform/programs.ts";
 import { until } from "../../../support/sandbox.ts";
-import { hold, LANDED, teamWith } from "../../../support/scripted_project.ts";
+import { hold, LANDED, ScriptedProject, teamWith } from "../../../support/scripted_project.ts";
 import {
   adds,
   collectGarbage,
@@ -10,6 +12,7 @@ import {
   morningAfter,
   night,
   onBranch,
+  onTheBranch,
   squash,
 } from "./morning.ts";
 
@@ -246,6 +249,37 @@ Deno.test("a run removes a landed task's leftover folder though its branch was d
   await box.runTasks();
   assert.equal(await box.git(["show", `${LANDED}:a.txt`]), "a");
 });
+
+for (const edit of [undefined, "edited in the folder"]) {
+  Deno.test(`a dropped task goes on from ${edit ? "its leftover folder's edits" : "its amended commit, not its leftover folder"}`, async () => {
+    await using box = await ScriptedProject.with(teamWith());
+    await box.addTasks({ a: { turns: [`${adds("a")}; ${hold("a")}`, adds("more")] } });
+    const run = box.start(["task", "run"]);
+    const goOn = await box.held("a", run);
+    // These are what a kill just after the landing would leave.
+    const { worktree } = (await box.tasks()).a;
+    const kept = [worktree, `${worktree}.lmctl`];
+    for (const path of kept) cpSync(path, `${box.root}/${basename(path)}`, { recursive: true });
+    goOn();
+    assert.equal((await run.done).code, 0);
+    await onTheBranch(box, async () => {
+      box.write("a.txt", "amended\n");
+      await box.git(["commit", "-qa", "--amend", "--no-edit"]);
+    });
+    assert.equal(await fates(box), "a:landed");
+    for (const path of kept) Deno.renameSync(`${box.root}/${basename(path)}`, path);
+    box.query("UPDATE tasks SET worktree = ?", worktree);
+    if (edit) box.write(`${worktree}/a.txt`, edit);
+
+    await box.git(["branch", "-D", LANDED]);
+    assert.equal(await fates(box), "a:dropped");
+    await box.runTasks();
+    assert.ok(!box.exists(worktree));
+    await box.ok(["task", "retry", "a", "Add more"]);
+    await night(box);
+    assert.equal(await box.git(["show", `${LANDED}:a.txt`]), edit ?? "amended");
+  });
+}
 
 Deno.test("a dropped revision's folder stays for the work that no commit holds", async () => {
   const nests = "git init -q inner; echo mine > inner/work.txt; echo 'STUCK: no idea'";
