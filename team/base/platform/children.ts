@@ -15,7 +15,7 @@ const TOOL_VARIABLE = "LMCTL_TOOL";
 export interface Leftovers {
   /** The value of `STARTER_VARIABLE`. */
   mark: string;
-  /** A tool's mark doesn't count once it is told of, and a child that clears its environment loses it, so each has its pid here. */
+  /** The children that still run. Tools are known only by this, as are those that clear their mark. */
   children: { pid: number; startedAt: number }[];
   /** How many tools it had started. Any later one started too shortly before its death to be told of. */
   tools: number;
@@ -46,8 +46,7 @@ export function watchChildrenWith(given: WatcherCommands): void {
 
 /** Starts a program that ends with this process, as does all that it starts. It gets only `env`. */
 export function startChild(program: string, options: ChildOptions): Deno.ChildProcess {
-  watcher ??= startWatcher();
-  return start(program, options, { [STARTER_VARIABLE]: mark });
+  return start(program, options, "child");
 }
 
 /**
@@ -55,8 +54,7 @@ export function startChild(program: string, options: ChildOptions): Deno.ChildPr
  * has left doesn't: the user's other work may rely on a gpg-agent or a shared ssh connection.
  */
 export function startTool(program: string, options: ChildOptions): Deno.ChildProcess {
-  watcher ??= startWatcher();
-  return start(program, options, { [TOOL_VARIABLE]: `${mark}.${++tools}` });
+  return start(program, options, "tool");
 }
 
 /** Whether a process's variables, with spaces around each, show that a dead lmctl must end it. */
@@ -65,12 +63,12 @@ export function hasMarkOf({ mark, tools }: Leftovers, variables: string): boolea
   return number > tools || variables.includes(` ${STARTER_VARIABLE}=${mark} `);
 }
 
-function start(
-  program: string,
-  options: ChildOptions,
-  marks: Record<string, string>,
-): Deno.ChildProcess {
-  const env = { ...options.env, ...marks };
+function start(program: string, options: ChildOptions, kind: "child" | "tool"): Deno.ChildProcess {
+  // The watcher comes first, so that it doesn't count this tool among those that it has been told of.
+  watcher ??= startWatcher();
+  const env = kind === "tool"
+    ? { ...options.env, [TOOL_VARIABLE]: `${mark}.${++tools}` }
+    : { ...options.env, [STARTER_VARIABLE]: mark };
   const child = new Deno.Command(program, { ...options, env, clearEnv: true }).spawn();
   const entry = { pid: child.pid, startedAt: Date.now() };
   children.add(entry);

@@ -43,7 +43,8 @@ export class Watcher {
   readonly #input: WritableStreamDefaultWriter<Uint8Array>;
   /** Who waits for a reply's lines, in the order of their asking. */
   readonly #asking: ((reply: string[]) => void)[] = [];
-  #reading?: Promise<void>;
+  #reading?: Promise<unknown>;
+  #isGone = false;
 
   constructor(commands: WatcherCommands, leftovers: string) {
     const [launcher, ...args] = commands.shell();
@@ -79,7 +80,8 @@ export class Watcher {
    * isn't sure if anything but `grep` started during the look, or if anything started shortly before.
    */
   async findsNoneWith(variable: string, childPid: number): Promise<boolean> {
-    this.#reading ??= this.#readReplies().catch(() => {});
+    if (this.#isGone) return false;
+    this.#reading ??= this.#readReplies().catch(() => {}).finally(() => this.#isGone = true);
     const reply = new Promise<string[]>((resolve) => this.#asking.push(resolve));
     this.tell(variable);
     const lines = await settlesWithin(reply, LOOK_MS) ? await reply : [];
