@@ -73,7 +73,7 @@ async function runSteps(
   const exit = provider.processExit();
   const isPlain = !end.error && !willCheck && !prepared.worktree;
   if (isPlain && turn.parent?.ended === false) {
-    turn.parent.calleeExits.push(turn.runtime.track(exit));
+    turn.parent.calleeExits.push(turn.runtime.track(exit.catch(turn.warn)));
   } else await exit;
   if (isCapped) await waitForFinalSum(prepared, delivery.budgets);
   if (end.error) throw (isCapped && provider.meter.capReached()) || end.error;
