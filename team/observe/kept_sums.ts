@@ -33,10 +33,10 @@ export function costReader(
     const scope = { since: edges[0], team };
     const before = kept?.edges === edges.join() ? kept : undefined;
     const { changed, ...seen } = lookAtTurns(store, { before: before?.seen, ...scope });
+    const endedThen = before && before.seen.count - before.seen.open.length;
+    const stillThere = seen.count - changed.length;
     // Sums can't be mended after a prune or a rename, so they begin again.
-    const isPruned = before &&
-      seen.count - changed.length !== before.seen.count - before.seen.open.length;
-    if (before && (isPruned || seen.aliases !== before.seen.aliases)) {
+    if (before && (stillThere !== endedThen || seen.aliases !== before.seen.aliases)) {
       kept = undefined;
       return read(edges);
     }

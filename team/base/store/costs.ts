@@ -39,10 +39,9 @@ interface TurnCost {
   costEstimated: number;
 }
 
-/** The turns that began from `since` on and before `until`, in one team or in all. */
+/** The turns that began from `since` on, in one team or in all. */
 export interface CostScope {
   since: number;
-  until?: number;
   team?: string;
 }
 
@@ -53,13 +52,13 @@ export interface CostScope {
 const PAID_TURNS = `FROM turns CROSS JOIN members AS own ON own.id = turns.member_id
   LEFT JOIN members AS above ON above.id = own.made_from_id
   CROSS JOIN members ON members.id = coalesce(above.made_from_id, above.id, own.id)
-  WHERE started_at >= ?1 AND started_at < ?2 AND (?3 IS NULL OR own.team = ?3) AND ${IS_PAID}`;
+  WHERE started_at >= ?1 AND (?2 IS NULL OR own.team = ?2) AND ${IS_PAID}`;
 
 const SUMS = `count(*) AS turns, sum(input_tokens) AS inputTokens,
   sum(output_tokens) AS outputTokens, round(sum(cost_usd), 9) AS costUsd,
   sum(cost_estimated) AS estimatedTurns, sum(cost_usd IS NULL OR ${IS_INCOMPLETE}) AS unknownTurns,
   sum(cache_read_tokens) AS cacheReadTokens, sum(cache_write_tokens) AS cacheWriteTokens`;
-const PICKED = "(SELECT value FROM json_each(?4))";
+const PICKED = "(SELECT value FROM json_each(?3))";
 
 const GROUPS = {
   member: {
@@ -91,7 +90,7 @@ export function costRows(store: Store, query: CostScope & { by: CostGrouping }):
   return store.all(
     `SELECT ${name} AS name, ${team} AS team, ${SUMS}
      ${PAID_TURNS} GROUP BY ${by} ORDER BY ${order}`,
-    ...valuesOf(query),
+    ...[query.since, query.team],
   );
 }
 
@@ -114,7 +113,7 @@ export function costGroups(store: Store, scope: CostScope, turnIds: number[]): C
        ${GROUPS.task.team} AS taskTeam, min(started_at) AS startedAt, ${SUMS}
      ${PAID_TURNS} AND turns.id IN ${PICKED}
      GROUP BY members.id, model, priced_by, taskTeam, started_at / 900000`,
-    ...[...valuesOf(scope), JSON.stringify(turnIds)],
+    ...[scope.since, scope.team, JSON.stringify(turnIds)],
   );
 }
 
@@ -161,7 +160,7 @@ export function taskOutcomes(
        FROM last JOIN tasks ON tasks.id = last.task_id)
      SELECT name, team, sum(outcome = 'landed') AS landed, sum(outcome = 'failed') AS failed,
        sum(outcome = 'landed' AND is_first) AS firstRound FROM ends GROUP BY name, team`,
-    ...[...valuesOf(query), ...picked],
+    ...[query.since, query.team, ...picked],
   );
 }
 
@@ -171,7 +170,7 @@ export function costDetails(store: Store, scope: CostScope): CostDetail[] {
        stand_in AS standIn, count(*) AS turns, sum(cost_usd) AS costUsd
      ${PAID_TURNS} AND (priced_by IS NOT NULL OR paid_by IS NOT NULL OR stand_in IS NOT NULL)
      GROUP BY members.id, model, priced_by, paid_by, stand_in`,
-    ...valuesOf(scope),
+    ...[scope.since, scope.team],
   );
 }
 
@@ -194,8 +193,4 @@ export function costWithCalls(
 export function costOfTurns(store: Store, turnIds: readonly number[]): number | null {
   const costs = turnIds.flatMap((id) => costWithCalls(store, id).costUsd ?? []);
   return costs.length > 0 ? Number(costs.reduce((sum, usd) => sum + usd).toFixed(9)) : null;
-}
-
-function valuesOf({ since, until, team }: CostScope): [number, number, string | undefined] {
-  return [since, until ?? Number.MAX_SAFE_INTEGER, team];
 }
