@@ -116,6 +116,7 @@ export class WarmPool {
   /** The row stays until the process is gone, so that a claim that comes meanwhile waits for that. */
   #end({ process, timer }: Idle): Promise<void> {
     const { mark } = process.identity;
+    // Even with nothing to clear, the first call would load Node's timers.
     if (timer) clearTimeout(timer);
     this.#idle.delete(mark);
     const closing = process.close()
