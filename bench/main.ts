@@ -42,10 +42,17 @@ try {
   const lines = [["Measure", "Figure", ...compared, "Baseline", "", "Ratio", "Target", ""]];
   for (const name of names.length > 0 ? names : NAMES) {
     console.error(`measuring ${name} ...`);
-    const [rows, others] = await sideBySide(
-      subjects.map((subject) => ({ ...subject, run: () => measure(name, subject) })),
-    );
-    lines.push(...rows.map((row) => cells(row, others)));
+    try {
+      const [rows, others] = await sideBySide(
+        subjects.map((subject) => ({ ...subject, run: () => measure(name, subject) })),
+      );
+      lines.push(...rows.map((row) => cells(row, others)));
+    } catch (thrown) {
+      // The other measures may have taken an hour.
+      console.error(thrown);
+      lines.push([`${name} FAILED`]);
+      Deno.exitCode = 1;
+    }
   }
   for (const line of table(lines, revision ? [1, 2, 3, 4, 6] : [1, 2, 4])) {
     console.log(render(line));
@@ -58,7 +65,7 @@ try {
 
 /** A measure that a revision doesn't have yet gives no rows, unless it uses only commands. */
 async function measure(name: string, { checkout }: Subject): Promise<Row[]> {
-  if (name === "gate" || name === "queue") checkout = ROOT;
+  if (["tasks", "gate", "queue"].includes(name)) checkout = ROOT;
   const file = join(checkout, "bench", `${name === "flow" ? "critical_path" : name}.ts`);
   if (checkout !== ROOT && !existsSync(file)) return [];
   const module: { default: Measure } = await import(pathToFileURL(file).href);

@@ -7,6 +7,8 @@ import { Stopwatch } from "./support/stopwatch.ts";
 
 const TEAM = "_MEMBER_ alias=Lead provider=mock\n_MEMBER_ alias=Coder provider=mock\n";
 const PARALLEL = 8;
+/** Up to 48 tasks are under way at once, and two that changed the same file would conflict. */
+const FILES = 64;
 
 export default async function (): Promise<Row[]> {
   const slow = await timeRun(40, 2);
@@ -52,12 +54,12 @@ async function timeList(): Promise<Row[]> {
   ];
 }
 
-/** Tasks share 50 files, so that a longer backlog doesn't also mean a larger project to check out. */
+/** Tasks share their files, so that a longer backlog doesn't also mean a larger project to check out. */
 async function addTasks(box: Repository, count: number, seconds: number): Promise<Stopwatch> {
   const watch = new Stopwatch(box);
   const tasks = Array.from({ length: count }, (_, i) => ({
     title: `Make change number ${i + 1}`,
-    body: `!sleep ${seconds}\n!write file-${i % 50}.txt change ${i + 1}`,
+    body: `!sleep ${seconds}\n!write file-${i % FILES}.txt change ${i + 1}`,
   }));
   const list = box.write(`${box.home}/tasks.json`, JSON.stringify(tasks));
   await watch.lmctl(["task", "add", "--from", list], /new tasks/);
