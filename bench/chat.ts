@@ -13,6 +13,8 @@ export default async function (): Promise<Row[]> {
   const bareTurn = [...ownCache, Deno.execPath(), ...denoArguments(BARE_TURN)];
   await using confined = await Rig.withTeam();
   delete confined.env.LMCTL_SANDBOX;
+  // In a repository, the sandbox asks git for the files that may hold secrets.
+  await confined.git(["init", "-q"]);
   const { empty, chat, byDefault, bare, provider } = await medians(61, async () => ({
     empty: await rig.watch.empty(),
     chat: await rig.chat(),

@@ -38,7 +38,8 @@ const LITTLE_MEMORY = ["bigFileThreshold=10m", "packedGitWindowSize=8m", "packed
  * filter, so they are first tried without one. They are run again in one if a signal to lmctl's group
  * ends them, or if a partial clone has to fetch something for them.
  */
-const REPEATABLE = /^(rev-parse|for-each-ref|merge-base|log|cat-file|(diff|ls|commit)-tree)$/;
+const REPEATABLE =
+  /^(rev-parse|for-each-ref|merge-base|log|cat-file|(diff|ls|commit)-tree|ls-files -z --others) /;
 const GROUP_SIGNALS: unknown[] = ["SIGINT", "SIGTERM", "SIGHUP"];
 const FETCH_REFUSED = /^fatal: transport '.*' not allowed/m;
 
@@ -56,7 +57,7 @@ export async function git(
   args: readonly string[],
   options: GitOptions = {},
 ): Promise<Finished> {
-  if (REPEATABLE.test(args[0]) && typeof options.input !== "object" && !options.terminal) {
+  if (REPEATABLE.test(args.join(" ")) && typeof options.input !== "object" && !options.terminal) {
     const env = { ...options.env, GIT_ALLOW_PROTOCOL: "" };
     const first = await runToEnd(place, args, { ...options, env, sharesGroup: true });
     if (!first.wasCutOff && !FETCH_REFUSED.test(first.stderr)) return first;
