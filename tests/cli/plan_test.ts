@@ -100,6 +100,11 @@ const PYTHON_PROJECTS: [Record<string, string>, string?, string?][] = [
     `${IN_VENV} python3 -m pytest`,
   ],
   [
+    { "pyproject.toml": "[project]", "tests/requirements.txt": "pytest-cov" },
+    `${VENV} && ${PIP} -r tests/requirements.txt && ${PIP} -e . pytest`,
+    `${IN_VENV} pytest`,
+  ],
+  [
     { "pyproject.toml": "[dependency-groups]\ntest = []", "uv.lock": LOCKED_PYTEST },
     "uv sync --group test",
     "uv run --no-sync pytest",

@@ -21,7 +21,7 @@ type List = [name: string, content: unknown];
 
 const NEW_ENVIRONMENT = "python3 -m venv .venv";
 const PIP = ".venv/bin/pip install";
-const REQUIREMENTS = /^((dev|tests?)[-_])?requirements([-_./](base|dev|tests?|testing))?\.txt$/;
+const REQUIREMENTS = /^((dev|tests?)[-_/])?requirements([-_./](base|dev|tests?|testing))?\.txt$/;
 
 /** The commands for the project in `dir`, if it is one in Python. `own` runs its tests, if not pytest. */
 export function pythonCommands(
@@ -30,7 +30,7 @@ export function pythonCommands(
 ): PythonCommands | undefined {
   const files = ["", "requirements", "test", "tests"].flatMap((folder) => filesIn(dir, folder));
   const has = (name: RegExp): boolean => files.some((file) => name.test(file));
-  const isPython = has(/^(pyproject\.toml|setup\.py|pytest\.ini|(uv|poetry)\.lock)$/) ||
+  const isPython = has(/^(pyproject\.toml|setup\.py|\.?pytest\.ini|(uv|poetry)\.lock)$/) ||
     (has(REQUIREMENTS) && has(/^(tests?\/.*|test_.*|conftest)\.py$/));
   if (!isPython) return undefined;
   const text = (name: string): string => files.includes(name) ? textOf(join(dir, name)) : "";
