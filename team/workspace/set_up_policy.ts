@@ -2,7 +2,7 @@
 import { join, relative, resolve } from "node:path";
 import { parseExposeItem } from "../../grammar/expose.ts";
 import { foldersAbove, listTree, settingOf } from "../base/git/mod.ts";
-import { isFolder, isWithin, realPath } from "../base/platform/mod.ts";
+import { isFolder, isGone, isWithin, realPath } from "../base/platform/mod.ts";
 import { workspaceState } from "../base/store/mod.ts";
 import {
   borrowedObjects,
@@ -36,6 +36,7 @@ export interface SetUpLimits {
 }
 
 export interface SetUpTrust {
+  setup: string;
   whose: "gate" | "members";
   /** Whether all that it runs is the user's own. */
   isUsersOwn: boolean;
@@ -78,19 +79,21 @@ export async function policyOfSetUp(
   const inTree = [".husky", hooks ?? []].flat().map((path) => resolve(top, path))
     .filter((path) => path !== top && isWithin(path, top) && isFolder(path));
   const readOnly = isUsersOwn ? [] : [...new Set([...settings, ...inTree])];
-  const trust = { whose: "members", isUsersOwn, top, copied, tracked: paths } as const;
-  return setUpPolicy({ ...policy, readOnly }, trust);
+  const trust = { setup: setUp.setup, isUsersOwn, top, copied, tracked: paths };
+  return setUpPolicy({ ...policy, readOnly }, { ...trust, whose: "members" });
 }
 
 /** Widens the policy of a folder's commands to that of its set-up. */
 export function setUpPolicy(policy: Policy & { checkout: string }, trust: SetUpTrust): Policy {
-  const { whose, isUsersOwn, top } = trust;
+  const { setup, whose, isUsersOwn, top } = trust;
   // What an agent's code has put in a cache must not be run by a set-up that has credentials.
   const caches = join(packageCaches(policy.checkout, whose), isUsersOwn ? "own" : "changed");
+  const usesPnpm = setup.includes("pnpm") ||
+    [top, policy.dir].some((folder) => !isGone(join(folder, "pnpm-lock.yaml")));
   return {
     ...policy,
     network: true,
-    installs: { caches, credentials: isUsersOwn },
+    installs: { caches, credentials: isUsersOwn, usesPnpm },
     hidden: isUsersOwn
       ? []
       : [...policy.hidden ?? [], ...withheld(policy, trust).map((path) => join(top, path))],

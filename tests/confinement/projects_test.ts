@@ -47,6 +47,43 @@ Deno.test("npm installs from a private registry, until an agent changes package.
   assert.match(await box.ok(["task", "show", "b"]), /got no registry credentials/);
 });
 
+Deno.test("a set-up keeps to the user's sources of packages, with or without their logins", async () => {
+  await using box = await confinedProject();
+  const registry = "registry=http://127.0.0.1:9/";
+  box.write(join(box.home, ".config/pnpm/auth.ini"), `${registry}\n//host/:_authToken=${SECRET}\n`);
+  box.write(join(box.home, ".pip/pip.conf"), "[global]\nno-index = true\nfind-links = /wheels\n");
+  const sources = { PIP_NO_INDEX: "1", PIP_FIND_LINKS: "/more", pnpm_config_registry: "http://a/" };
+  Object.assign(box.env, sources);
+  const shown = "echo $PIP_NO_INDEX $PIP_FIND_LINKS $pnpm_config_registry " +
+    "$(cat ~/.config/pnpm/auth.ini ~/.pip/pip.conf)";
+  const told = (login: string) =>
+    `1 /more http://a/ ${registry} ${login}[global] no-index = true find-links = /wheels`;
+  box.write("setup.sh", `${shown}\n`);
+  const task = `!write setup.sh ${shown}; false`;
+  await prepare(box, 'setup="sh setup.sh" check=true rounds=1', { task });
+  const own = await box.run(["check"]);
+  assert.ok((own.stdout + own.stderr).includes(told(`//host/:_authToken=${SECRET} `)), own.stderr);
+  await box.run(["task", "run"]);
+  const changed = await box.ok(["task", "show", "a"]);
+  assert.ok(changed.includes(told("")), changed);
+});
+
+Deno.test("pnpm is told of its store by both names, and npm by none that it warns of", async () => {
+  const script = 'echo "stores: ${pnpm_config_store_dir##*/},${npm_config_store_dir##*/}."';
+  for (
+    const [setup, file, stores] of [
+      ["sh setup.sh", "package-lock.json", "pnpm,"],
+      ["sh setup.sh", "pnpm-lock.yaml", "pnpm,pnpm"],
+      ["sh setup.sh pnpm", "package.json", "pnpm,pnpm"],
+    ]
+  ) {
+    await using box = await confinedProject({ "setup.sh": script, [file]: "{}" });
+    await prepare(box, `setup="${setup}" check=true`);
+    const { stdout, stderr } = await box.run(["check"]);
+    assert.ok((stdout + stderr).includes(`stores: ${stores}.`), stdout + stderr);
+  }
+});
+
 Deno.test("git reads a submodule's history in a check, and a member's worktree merges", async () => {
   await using box = await confinedProject();
   for (const name of ["basename", "sed", "uname"]) box.link(name);

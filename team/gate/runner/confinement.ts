@@ -43,5 +43,6 @@ export async function policyOfSetUp(
   const paths = [...place.files.entries.keys()];
   const isUsersOwn = await isUsersOwnSetUp({ ...job, checkout, top, folder, paths });
   const copied = isUsersOwn ? [] : await filesToCopy(checkout, place);
-  return setUpPolicy(policyOf(place), { whose: "gate", isUsersOwn, top, copied, tracked: paths });
+  const trust = { setup: job.setup, isUsersOwn, top, copied, tracked: paths };
+  return setUpPolicy(policyOf(place), { ...trust, whose: "gate" });
 }

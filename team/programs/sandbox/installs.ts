@@ -6,7 +6,7 @@ import type { Policy } from "./policy.ts";
 /** Caches that only an install uses. Later commands get empty ones of their own, and can write there. */
 const CACHE_VARIABLES = {
   npm_config_cache: "npm",
-  npm_config_store_dir: "pnpm",
+  pnpm_config_store_dir: "pnpm",
   BUN_INSTALL_CACHE_DIR: "bun",
   COMPOSER_CACHE_DIR: "composer",
   PIP_CACHE_DIR: "pip",
@@ -27,7 +27,7 @@ const NEEDED_OFFLINE = [".cargo/config.toml", ".cargo/config"];
 /** Settings of one key a line, so that the addresses in them can be told from the rest. */
 const PLAIN_SETTINGS = [
   ...[".npmrc", ".yarnrc", ".config/pip/pip.conf", ".pip/pip.conf", ".config/uv/uv.toml"],
-  ...[".config/go/env", ...NEEDED_OFFLINE],
+  ...[".config/pnpm/auth.ini", ".config/go/env", ...NEEDED_OFFLINE],
 ];
 
 /** The package managers' settings, by their place in the home. */
@@ -37,12 +37,13 @@ export const SETTINGS = [
   ...[".cargo/credentials", ".config/pypoetry/config.toml", ".config/pypoetry/auth.toml"],
   ...[".m2/settings.xml", ".gradle/gradle.properties", ".bundle/config", ".gemrc"],
   ...[".config/composer/auth.json", ".composer/auth.json", ".nuget/NuGet/NuGet.Config"],
+  ".config/pnpm/config.yaml",
 ];
 
 const ADDRESS_KEY =
-  /^\s*"?(?:(?:@[\w.-]+:)?registry|(?:extra-)?index(?:-url)?|url|default|replace-with|trusted-host|cafile|cert|GO(?:PROXY|PRIVATE|SUMDB|NOSUMDB))"?[\s=]/;
+  /^\s*"?(?:(?:@[\w.-]+:)?registry|(?:extra-|no-)?index(?:-url)?|find-links|url|default|replace-with|trusted-host|cafile|cert|GO(?:PROXY|PRIVATE|SUMDB|NOSUMDB))"?[\s=]/;
 const ADDRESS_VARIABLE =
-  /^(?:(?:npm_config|yarn|corepack_npm)_registry|(?:pip|uv)_(?:extra_|default_)?index(?:_url)?|pip_trusted_host|go(?:proxy|private|sumdb|nosumdb|noproxy)|cargo_registries_\w+_index|playwright_download_host|jsr_url)$/i;
+  /^(?:(?:p?npm_config|yarn|corepack_npm)_registry|(?:pip|uv)_(?:(?:extra_|default_|no_)?index(?:_url)?|find_links)|pip_trusted_host|go(?:proxy|private|sumdb|nosumdb|noproxy)|cargo_registries_\w+_index|playwright_download_host|jsr_url)$/i;
 const LOGIN_VARIABLE =
   /^(?:NPM_TOKEN|NODE_AUTH_TOKEN|YARN_NPM_\w+|COMPOSER_AUTH|DENO_AUTH_TOKENS|CARGO_REGISTRIES_\w+|POETRY_HTTP_BASIC_\w+|UV_INDEX_\w+|BUNDLE_\w+__\w+)$/;
 
@@ -95,11 +96,13 @@ export function addressSettings({ installs }: Policy): [name: string, text: stri
 
 /** A set-up's own variables: those to pass on by name, and those with values of lmctl's. */
 export function installVariables(
-  { caches, credentials }: NonNullable<Policy["installs"]>,
+  { caches, credentials, usesPnpm }: NonNullable<Policy["installs"]>,
 ): { passed: string[]; set: Record<string, string> } {
   const own = Object.entries(Deno.env.toObject());
   const set = Object.fromEntries([
     ...Object.entries(CACHE_VARIABLES).map(([name, folder]) => [name, join(caches, folder)]),
+    // pnpm 10 knows only this name, of which npm 11 warns.
+    ...usesPnpm ? [["npm_config_store_dir", join(caches, "pnpm")]] : [],
     ...own.filter(([name]) => !credentials && ADDRESS_VARIABLE.test(name))
       .map(([name, value]) => [name, withoutLogin(value)]),
   ]);

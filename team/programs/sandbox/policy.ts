@@ -24,7 +24,7 @@ export interface Policy {
   network: boolean;
   expose: readonly ExposeItem[];
   /** For a set-up: the package caches that it fills, and whether it may log in to registries. */
-  installs?: { caches: string; credentials: boolean };
+  installs?: { caches: string; credentials: boolean; usesPnpm?: boolean };
 }
 
 export function hasNetwork({ network, expose }: Policy): boolean {

@@ -27,7 +27,10 @@ export async function setUpAgain(turn: ActiveTurn, signal: AbortSignal): Promise
   if (!workspace) {
     const mark = `${owner}.setup-${crypto.randomUUID()}`;
     const options = { dir, mark, signal, timeoutMs: SETUP_TIMEOUT_MS };
-    return await runConfined(setup, { ...options, policy: await inUsersFolder(turn, policy) });
+    return await runConfined(setup, {
+      ...options,
+      policy: await inUsersFolder(turn, policy, setup),
+    });
   }
   // The workspace notes what a set-up makes, so that it never counts as work.
   const isUsersOwn = (): Promise<boolean> => Promise.resolve(false);
@@ -37,13 +40,13 @@ export async function setUpAgain(turn: ActiveTurn, signal: AbortSignal): Promise
 }
 
 /** It has the network, so it finds empty the files that a workspace would only get as copies. */
-async function inUsersFolder(turn: ActiveTurn, policy: Policy): Promise<Policy> {
+async function inUsersFolder(turn: ActiveTurn, policy: Policy, setup: string): Promise<Policy> {
   const { dir, copy } = turn.grant;
   const checkout = policy.checkout ?? dir;
   const top = turn.sandbox?.workspace?.path ?? checkout;
   const copied = await filesToCopy(checkout, { copy, folder: relative(top, dir) });
   const files = copied.length > 0 ? await listFiles(top) : [];
   const tracked = files.filter(({ state }) => state !== "new").map(({ path }) => path);
-  const trust = { whose: "members", isUsersOwn: false, top, copied, tracked } as const;
+  const trust = { setup, whose: "members", isUsersOwn: false, top, copied, tracked } as const;
   return setUpPolicy({ ...policy, checkout }, trust);
 }

@@ -72,7 +72,7 @@ export function policyThere(
     writable: [files, home, ...policy.installs ? [caches] : [], ...having(true)],
     readable: [objects, ...policy.installs ? [] : [caches], ...having(false)],
     // No login of the user's travels, so set-up gets only their registries' addresses.
-    installs: policy.installs && { caches, credentials: false },
+    installs: policy.installs && { ...policy.installs, caches, credentials: false },
   };
 }
 
