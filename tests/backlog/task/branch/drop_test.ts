@@ -171,7 +171,9 @@ Deno.test("a revision that is given up leaves the landed commit's verdict and me
   const told = async () => {
     const [{ endedAt: _, rounds: _n, roundFailures: _f, ...task }] =
       (await box.json(["report"])).tasks;
-    return { ...task, changes: await box.ok(["report", "team.lmctl", "--markdown"]) };
+    const changes = await box.ok(["report", "team.lmctl", "--markdown"]);
+    // The heading has the minute at which the last run began.
+    return { ...task, changes: changes.replace(/ since .*/, "") };
   };
   const before = await told();
   assert.match(before.changes, /checked, Reviewer approved[^]*Add a/);
