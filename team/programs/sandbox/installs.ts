@@ -41,7 +41,9 @@ export const SETTINGS = [
 ];
 
 const ADDRESS_KEY =
-  /^\s*"?(?:(?:@[\w.-]+:)?registry|(?:extra-|no-)?index(?:-url)?|find-links|url|default|replace-with|trusted-host|cafile|cert|GO(?:PROXY|PRIVATE|SUMDB|NOSUMDB))"?[\s=]/;
+  /^\s*"?(?:(?:@[\w.-]+:)?registry|(?:extra[-_]|no[-_])?index(?:[-_]url)?|find[-_]links|url|default|replace-with|trusted[-_]host|cafile|cert|GO(?:PROXY|PRIVATE|SUMDB|NOSUMDB))"?[\s=:]/;
+/** pip and uv let a list of addresses run over several lines. */
+const BREAK_IN_LIST = /\r?\n[ \t]*(?=["']?(?:\w+:\/\/|\/\w)|\])/g;
 const ADDRESS_VARIABLE =
   /^(?:(?:p?npm_config|yarn|corepack_npm)_registry|(?:pip|uv)_(?:(?:extra_|default_|no_)?index(?:_url)?|find_links)|pip_trusted_host|go(?:proxy|private|sumdb|nosumdb|noproxy)|cargo_registries_\w+_index|playwright_download_host|jsr_url)$/i;
 const LOGIN_VARIABLE =
@@ -87,10 +89,11 @@ export function settingsPath(name: string): string {
 export function addressSettings({ installs }: Policy): [name: string, text: string][] {
   if (installs?.credentials) return [];
   return (installs ? PLAIN_SETTINGS : NEEDED_OFFLINE).flatMap((name): [string, string][] => {
-    const lines = textOf(settingsPath(name))?.split("\n") ?? [];
+    const text = textOf(settingsPath(name)) ?? "";
+    const lines = text.replace(/[ \t]#.*/g, "").replace(BREAK_IN_LIST, " ").split("\n");
     if (!lines.some((line) => ADDRESS_KEY.test(line))) return [];
     const kept = lines.filter((line) => ADDRESS_KEY.test(line) || /^\[[^=]*\]\s*$/.test(line));
-    return [[name, kept.map((line) => `${withoutLogin(line.replace(/\s#.*/, ""))}\n`).join("")]];
+    return [[name, kept.map((line) => `${withoutLogin(line)}\n`).join("")]];
   });
 }
 
