@@ -11,10 +11,10 @@ const REFUSED =
 const PORT =
   /(?:localhost|127\.0\.0\.1|\[?::1\]?)(?:['")]*,? ?(?:on )?port[ =]|:|', )(\d{2,5})\b|\.s\.PGSQL\.(\d+)/gi;
 const NO_NETWORK =
-  /EAI_AGAIN|ENOTFOUND|ENETUNREACH|network is unreachable|(could not|couldn't) resolve host|failure in name resolution|dns error|dial tcp: lookup/i;
+  /EAI_AGAIN|\bENOTFOUND|ENETUNREACH|network is unreachable|(could not|couldn't) resolve host|failure in name resolution|dns error|dial tcp: lookup/i;
 const NO_FILE =
-  /no such file|ENOENT|not found|not exist|(cannot|can't|couldn't|could not|unable to) (open|find|read|access)/i;
-const NO_WRITING = /read-only file system|EROFS/i;
+  /no such file|\bENOENT|not found|not exist|(cannot|can't|couldn't|could not|unable to) (open|find|read|access)/i;
+const NO_WRITING = /read-only file system|\bEROFS/i;
 const PATH = /(?<![\w.:/])~?\/[^\s'"`:,;()<>]+/g;
 const NO_VARIABLE =
   /not set|unset|missing|required|undefined|not defined|not found|not present|must be|KeyError|empty/i;

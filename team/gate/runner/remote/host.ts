@@ -36,7 +36,7 @@ type Facts = Record<"root" | "home" | "bash" | "git" | "bwrap" | "room" | "relea
 
 const FACTS = `printf '%s\\n' "$root" "$HOME" "$(command -v bash)" "$(command -v git)"
 printf '%s\\n' "$(command -v bwrap)" "$(room)"; grep -s '^ID' /etc/os-release || :`;
-const NO_ROOM = /No space left on device|ENOSPC|quota exceeded/i;
+const NO_ROOM = /No space left on device|\bENOSPC|quota exceeded/i;
 /** A command that filled the disk may have removed its files before it ended. */
 const LITTLE_ROOM_KB = 512 * 1024;
 /** The usual images point these at folders of their own, which are read-only in a slot. */
