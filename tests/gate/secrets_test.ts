@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { generateKeyPairSync } from "node:crypto";
 import { Buffer } from "node:buffer";
 import { redactor } from "../../team/programs/process/mod.ts";
 import { Repository } from "../support/repository.ts";
@@ -128,6 +129,38 @@ Deno.test("a key is known by its shape, and no comment or attribute hides it", a
     ["a.js:2 has what looks like a key (github)"],
     ["k:2 has what looks like a key (privatekey)"],
     ["a.yml:1 has what looks like a key (database-connection-string)"],
+    [],
+  ]);
+});
+
+Deno.test("a private key of any kind is known, as are providers' keys, but no placeholder", async () => {
+  await using box = await Guarded.of({});
+  const pem = { type: "pkcs8", format: "pem" } as const;
+  const elliptic = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey;
+  const edwards = generateKeyPairSync("ed25519").privateKey.export(pem);
+  const armour = (kind: string, body: string) =>
+    ["BEGIN", "END"].map((word) => `-----${word} ${kind}-----\n`).join(`${body}\n`);
+  const mixed = (length: number) => "a1B2c3D4e5".repeat(10).slice(0, length);
+  const keys = [
+    ["privatekey", elliptic.export({ ...pem, type: "sec1" })],
+    ["privatekey", edwards],
+    ["privatekey", JSON.stringify({ key: edwards })],
+    ["privatekey", armour("ENCRYPTED PRIVATE KEY", KEY_LINES.join("\r\n"))],
+    ["privatekey", armour("PGP PRIVATE KEY BLOCK", `Comment: a test\n\nlQ${mixed(62)}\n=a1B2`)],
+    ["anthropic", `sk-ant-oat01-${mixed(95)}`],
+    ["google", `key = "AIza${mixed(35)}"`],
+    ["openrouter", `sk-or-v1-${"0123456789abcdef".repeat(4)}`],
+    ["stripe", `sk_live_${mixed(24)}`],
+  ];
+  const harmless = [
+    armour("PRIVATE KEY", "x".repeat(64)),
+    armour("EC PRIVATE KEY", "MHcCAQEE... paste the rest of your key here"),
+    armour("PUBLIC KEY", KEY_LINES[0]),
+    `AIza${"X".repeat(35)} sk_live_${"x".repeat(24)} data:;base64,${mixed(9)}/AIza${mixed(35)}+`,
+  ];
+  const files = keys.map(([, text], index) => [`${index}.txt`, text]);
+  assert.deepEqual(await secretsIn(box, [Object.fromEntries(files), { a: harmless.join("\n") }]), [
+    keys.map(([kind], index) => `${index}.txt:1 has what looks like a key (${kind})`),
     [],
   ]);
 });
