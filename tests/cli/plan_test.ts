@@ -119,7 +119,9 @@ const PYTHON_PROJECTS: [Record<string, string>, string?, string?][] = [
     `${VENV} && . .venv/bin/activate && poetry install --with test`,
     "test ! -d .venv || . .venv/bin/activate; poetry run pytest",
   ],
+  [{ ".pytest.ini": "" }, `${VENV} && ${PIP} pytest`, `${IN_VENV} python3 -m pytest`],
   [{ "requirements.txt": "" }],
+  [{ "tests/requirements.txt": "", "tests/run.py": "" }],
 ];
 
 Deno.test("a Python project gets an environment for each checkout, and a check that uses it", async () => {

@@ -30,8 +30,11 @@ export function pythonCommands(
 ): PythonCommands | undefined {
   const files = ["", "requirements", "test", "tests"].flatMap((folder) => filesIn(dir, folder));
   const has = (name: RegExp): boolean => files.some((file) => name.test(file));
+  const lists = files.filter((file) => REQUIREMENTS.test(file));
   const isPython = has(/^(pyproject\.toml|setup\.py|\.?pytest\.ini|(uv|poetry)\.lock)$/) ||
-    (has(REQUIREMENTS) && has(/^(tests?\/.*|test_.*|conftest)\.py$/));
+    (lists.length > 0 && has(/(^|\/)(test_.*|.*_test|conftest)\.py$/)) ||
+    // A project in another language may keep only its tests' driver in Python.
+    (lists.some((list) => !/^tests?\//.test(list)) && has(/^tests?\/.*\.py$/));
   if (!isPython) return undefined;
   const text = (name: string): string => files.includes(name) ? textOf(join(dir, name)) : "";
   const project = readProject(text("pyproject.toml"));
@@ -68,13 +71,12 @@ export function pythonCommands(
   }
   const isPackage = files.includes("setup.py") ||
     ["project", "build-system"].some((table) => project.at(table).value);
-  const lists = options("-r", files.filter((file) => REQUIREMENTS.test(file)));
   const itself = shellWord(extras.length > 0 ? `.[${extras.join(",")}]` : ".");
   const setup = [
     NEW_ENVIRONMENT,
     ...groups.length > 0 ? [`${PIP} 'pip>=25.1'`] : [],
     // A list with hashes can't share a command with anything that has none.
-    ...lists ? [PIP + lists] : [],
+    ...lists.length > 0 ? [PIP + options("-r", lists)] : [],
     `${PIP}${isPackage ? ` -e ${itself}` : ""}${options("--group", groups)} pytest`,
   ].join(" && ");
   // Code that isn't installed is found only through the current folder, which -m puts on the path.
