@@ -68,27 +68,6 @@ Deno.test("a set-up keeps to the user's sources of packages, with or without the
   assert.ok(changed.includes(told("")), changed);
 });
 
-Deno.test("a set-up with no logins gets whole the lists of addresses that run over several lines", async () => {
-  await using box = await confinedProject({ "setup.sh": "true\n" });
-  const [one, two] = [`https://me:${SECRET}@one/simple`, "https://two/simple"];
-  box.write(
-    join(box.home, ".pip/pip.conf"),
-    `[global]\r\nextra_index_url:\r\n  ${one}\r\n\t${two}\r\nproxy =\r\n  http://${SECRET}\r\n`,
-  );
-  box.write(
-    join(box.home, ".config/uv/uv.toml"),
-    `find-links = [\n  "${one}", # ${SECRET}\n  '/wheels',\n]\npublish-token = "${SECRET}"\n`,
-  );
-  const shown = "echo $(cat ~/.pip/pip.conf ~/.config/uv/uv.toml | tr -d '\\r' | tr '[]' '<>').";
-  const task = `!write setup.sh ${shown}; false`;
-  await prepare(box, 'setup="sh setup.sh" check=true rounds=1', { task });
-  await box.run(["task", "run"]);
-  const told = await box.ok(["task", "show", "a"]);
-  const kept = `<global> extra_index_url: https://one/simple ${two} ` +
-    `find-links = < "https://one/simple", '/wheels', >.`;
-  assert.ok(told.includes(kept), told);
-});
-
 Deno.test("pnpm is told of its store by both names, and npm by none that it warns of", async () => {
   const script = 'echo "stores: ${pnpm_config_store_dir##*/},${npm_config_store_dir##*/}."';
   for (

@@ -14,7 +14,10 @@ const CASES = [
   ['cat "$(cat where)"', /suggests expose=~\/data\/set.csv in/],
   ["cat ~/nowhere.csv", /it ran confined, with only/],
   ["echo 'getaddrinfo EAI_AGAIN registry.test'", /expose=network in the teamfile, or have setup=/],
-  ["echo 'getaddrinfo ENOTFOUND registry.test'", /expose=network in the teamfile, or have setup=/],
+  [
+    "printf 'getaddrinfo \\033[31mENOTFOUND a.test'",
+    /expose=network in the teamfile, or have setup=/,
+  ],
   ["echo 'ModuleNotFoundError: No module named six'", /it ran confined, with only/],
   ["echo 'numberOfShops is 0 in ~/data/set.csv'", /it ran confined, with only/],
 ] as const;

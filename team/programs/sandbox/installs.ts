@@ -2,6 +2,7 @@
 import { isAbsolute, join } from "node:path";
 import { look, textOf, userHome } from "./paths.ts";
 import type { Policy } from "./policy.ts";
+import { addressesIn, withoutLogin } from "./registry_addresses.ts";
 
 /** Caches that only an install uses. Later commands get empty ones of their own, and can write there. */
 const CACHE_VARIABLES = {
@@ -24,26 +25,23 @@ export const CACHES_IN_HOME = {
 /** Without these, cargo doesn't find the crates that it fetched from a mirror. */
 const NEEDED_OFFLINE = [".cargo/config.toml", ".cargo/config"];
 
-/** Settings of one key a line, so that the addresses in them can be told from the rest. */
+const PNPM_SETTINGS = [".config/pnpm/rc", ".config/pnpm/auth.ini", ".config/pnpm/config.yaml"];
+
+/** Settings in which the addresses can be told from the rest. */
 const PLAIN_SETTINGS = [
   ...[".npmrc", ".yarnrc", ".config/pip/pip.conf", ".pip/pip.conf", ".config/uv/uv.toml"],
-  ...[".config/pnpm/auth.ini", ".config/go/env", ...NEEDED_OFFLINE],
+  ...[...PNPM_SETTINGS, ".config/go/env", ...NEEDED_OFFLINE],
 ];
 
 /** The package managers' settings, by their place in the home. */
 export const SETTINGS = [
   ...PLAIN_SETTINGS,
-  ...[".yarnrc.yml", ".bunfig.toml", ".config/pnpm/rc", ".cargo/credentials.toml", ".condarc"],
+  ...[".yarnrc.yml", ".bunfig.toml", ".cargo/credentials.toml", ".condarc"],
   ...[".cargo/credentials", ".config/pypoetry/config.toml", ".config/pypoetry/auth.toml"],
   ...[".m2/settings.xml", ".gradle/gradle.properties", ".bundle/config", ".gemrc"],
   ...[".config/composer/auth.json", ".composer/auth.json", ".nuget/NuGet/NuGet.Config"],
-  ".config/pnpm/config.yaml",
 ];
 
-const ADDRESS_KEY =
-  /^\s*"?(?:(?:@[\w.-]+:)?registry|(?:extra[-_]|no[-_])?index(?:[-_]url)?|find[-_]links|url|default|replace-with|trusted[-_]host|cafile|cert|GO(?:PROXY|PRIVATE|SUMDB|NOSUMDB))"?[\s=:]/;
-/** pip and uv let a list of addresses run over several lines. */
-const BREAK_IN_LIST = /\r?\n[ \t]*(?=["']?(?:\w+:\/\/|\/\w)|\])/g;
 const ADDRESS_VARIABLE =
   /^(?:(?:p?npm_config|yarn|corepack_npm)_registry|(?:pip|uv)_(?:(?:extra_|default_|no_)?index(?:_url)?|find_links)|pip_trusted_host|go(?:proxy|private|sumdb|nosumdb|noproxy)|cargo_registries_\w+_index|playwright_download_host|jsr_url)$/i;
 const LOGIN_VARIABLE =
@@ -89,11 +87,8 @@ export function settingsPath(name: string): string {
 export function addressSettings({ installs }: Policy): [name: string, text: string][] {
   if (installs?.credentials) return [];
   return (installs ? PLAIN_SETTINGS : NEEDED_OFFLINE).flatMap((name): [string, string][] => {
-    const text = textOf(settingsPath(name)) ?? "";
-    const lines = text.replace(/[ \t]#.*/g, "").replace(BREAK_IN_LIST, " ").split("\n");
-    if (!lines.some((line) => ADDRESS_KEY.test(line))) return [];
-    const kept = lines.filter((line) => ADDRESS_KEY.test(line) || /^\[[^=]*\]\s*$/.test(line));
-    return [[name, kept.map((line) => `${withoutLogin(line)}\n`).join("")]];
+    const text = addressesIn(name, textOf(settingsPath(name)) ?? "");
+    return text ? [[name, text]] : [];
   });
 }
 
@@ -110,18 +105,10 @@ export function installVariables(
       .map(([name, value]) => [name, withoutLogin(value)]),
   ]);
   if (!credentials) return { passed: [], set };
-  const named = [".npmrc", ".yarnrc.yml"]
+  const named = [".npmrc", ".yarnrc.yml", ...PNPM_SETTINGS]
     .flatMap((name) => [...textOf(settingsPath(name))?.matchAll(/\$\{(\w+)/g) ?? []])
     .map(([, name]) => name);
   const usual = own.map(([name]) => name)
     .filter((name) => ADDRESS_VARIABLE.test(name) || LOGIN_VARIABLE.test(name));
   return { passed: [...usual, ...named], set };
-}
-
-/** Some registries take a token as a part of the path. A name has no digit amid mixed-case letters. */
-function withoutLogin(text: string): string {
-  const isToken = (part: string): boolean =>
-    /[a-z]/.test(part) && /[A-Z]/.test(part) && /\d[a-z]/i.test(part);
-  return text.replace(/:\/\/[^/\s]*@/g, "://").replace(/\?[^\s"',]*/g, "")
-    .replace(/(?<=[^/]\/)[\w-]{16,}(?=[/\s"']|$)/g, (part) => isToken(part) ? "withheld" : part);
 }
