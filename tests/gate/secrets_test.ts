@@ -147,20 +147,25 @@ Deno.test("a private key of any kind is known, as are providers' keys, but no pl
     ["privatekey", JSON.stringify({ key: edwards })],
     ["privatekey", armour("ENCRYPTED PRIVATE KEY", KEY_LINES.join("\r\n"))],
     ["privatekey", armour("PGP PRIVATE KEY BLOCK", `Comment: a test\n\nlQ${mixed(62)}\n=a1B2`)],
+    ["privatekey", armour("PRIVATE KEY", `${mixed(30)}\\/${mixed(33)}`)],
+    ["privatekey", edwards.split("\n", 2).join("\n")],
     ["anthropic", `sk-ant-oat01-${mixed(95)}`],
     ["google", `key = "AIza${mixed(35)}"`],
+    ["google", `KEY=\${KEY:-AIza${mixed(35)}}`],
     ["openrouter", `sk-or-v1-${"0123456789abcdef".repeat(4)}`],
-    ["stripe", `sk_live_${mixed(24)}`],
+    ["stripe", JSON.stringify(`a\nsk_live_${mixed(24)}`)],
   ];
   const harmless = [
     armour("PRIVATE KEY", "x".repeat(64)),
     armour("EC PRIVATE KEY", "MHcCAQEE... paste the rest of your key here"),
+    armour("OPENSSH PRIVATE KEY", `${mixed(70)}\n...`),
+    armour("PRIVATE KEY", `"; const ALPHABET = "${mixed(64)}"; const FOOTER = "`),
     armour("PUBLIC KEY", KEY_LINES[0]),
     `AIza${"X".repeat(35)} sk_live_${"x".repeat(24)} data:;base64,${mixed(9)}/AIza${mixed(35)}+`,
   ];
-  const files = keys.map(([, text], index) => [`${index}.txt`, text]);
+  const files = keys.map(([, text], index) => [`${index + 10}.txt`, text]);
   assert.deepEqual(await secretsIn(box, [Object.fromEntries(files), { a: harmless.join("\n") }]), [
-    keys.map(([kind], index) => `${index}.txt:1 has what looks like a key (${kind})`),
+    keys.map(([kind], index) => `${index + 10}.txt:1 has what looks like a key (${kind})`),
     [],
   ]);
 });

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { inert } from "../../../team/backlog/forge/github/comments.ts";
+import { secretBlanker } from "../../../team/backlog/task/publish/blank.ts";
 import { signalProcesses } from "../../../team/base/platform/mod.ts";
 import { ScriptedProject } from "../../support/scripted_project.ts";
 
@@ -39,6 +40,16 @@ Deno.test("a text for GitHub mentions nobody, refers to no issue and loads nothi
   }
   const plain = "# A heading, a < b && c, and `x[1]` @ noon";
   assert.equal(inert(plain), plain);
+});
+
+Deno.test("a text for a forge loses each key whole, though it lies in another or is cut off", async () => {
+  await using box = await ScriptedProject.with();
+  const blank = await secretBlanker(box.dir);
+  const mixed = (length: number) => "a1B2c3D4e5".repeat(10).slice(0, length);
+  const login = `https://sk_live_${mixed(24)}:Madeuppassw0rd99@api.corp.com/x`;
+  assert.equal(await blank(login), "[basicauth key]/x");
+  const cutOff = `It has\n-----BEGIN PRIVATE ${"KEY"}-----\n${mixed(64)}\n${mixed(32)}\n(cut)`;
+  assert.equal(await blank(cutOff), "It has\n[privatekey key]\n(cut)");
 });
 
 Deno.test("no process group can be given to kill, which may take it for every process", async () => {

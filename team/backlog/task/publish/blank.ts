@@ -20,7 +20,8 @@ export async function secretBlanker(
     const plain = stripVTControlCharacters(given).replace(/\r\n?/g, "\n")
       .replace(/[^\P{Cc}\n\t]/gu, "");
     const text = redact(plain);
-    return (await findKeys(text, "text"))
+    // One key may lie within another, which must go whole.
+    return (await findKeys(text, "text")).toSorted((a, b) => b.value.length - a.value.length)
       .reduce((rest, { value, kind }) => rest.replaceAll(value, `[${kind} key]`), text);
   };
 }
