@@ -46,12 +46,13 @@ const MOST_MERGES = 3;
 /** The whole page on one screen. If cutting texts short isn't enough, long sections lose rows. */
 export function pageOnScreen(page: Page, columns: number): Text[] {
   const { title, sections, footer, warning } = page;
+  const opening = wrap(title, columns).map((line) => styled("bold", line));
   const ending = [
     fit(footer, columns),
     ...mergeLines(page.merges ?? []),
     ...warning ? [fit(styled("yellow", warning), columns)] : [],
   ];
-  const room = SCREEN_LINES - 1 - ending.length - 2 * sections.length;
+  const room = SCREEN_LINES - opening.length - ending.length - 2 * sections.length;
   const indexes = [...sections.keys()];
   const layOut = (brief: boolean): Text[][][] =>
     sections.map(({ rows }) => rowLines(rows.slice(0, room), { columns, brief }));
@@ -66,7 +67,7 @@ export function pageOnScreen(page: Page, columns: number): Text[] {
     if (!blocks[indexes.reduce((a, b) => weight(b) >= weight(a) ? b : a)].pop()) break;
   }
   return [
-    fit(styled("bold", title), columns),
+    ...opening,
     ...sections.flatMap((
       section,
       i,

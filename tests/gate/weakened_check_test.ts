@@ -139,7 +139,11 @@ Deno.test("a reviewer is told that the old tests fail, and decides in place of a
   assert.deepEqual([changedTests, failsOldTests], [["tests/b_test.sh"], true]);
   const report = await box.ok(["report"]);
   assert.match(report, /agreed .*b_test\.sh +landed +fails the old tests$/m);
-  assert.match(report, /^Since .*; 1 landed failing the old tests; /);
+  // With a date in it, the title is too long for one line.
+  assert.match(
+    await box.ok(["report", "--since", "2d"]),
+    /^Since .*; 1 landed failing the old tests; 1\nneeds you\n\n/,
+  );
   assert.match(await box.ok(["status"]), /Tasks: 1 landed.*`lmctl report` tells more/);
   assert.match(await box.ok(["report", "team.lmctl", "--markdown"]), /, and fails the old ones$/m);
 });
