@@ -95,6 +95,16 @@ export async function openWorkspace(path: string): Promise<Workspace | undefined
   return workspace;
 }
 
+/** From now on, what a crash leaves of a workspace isn't taken for an agent's work. */
+export function giveUpWorkspace(path: string): void {
+  updateWorkspaceState({ path }, { unfinished: "checkout" });
+}
+
+export function isGivenUp(path: string): boolean {
+  const state = findWorkspaceState(path);
+  return state ? state.unfinished === "checkout" : isGone(path);
+}
+
 /** Removes a workspace with all its files, its refs and its branch in the user's repository. */
 export async function removeWorkspace(path: string): Promise<void> {
   const known = findWorkspaceState(path) ?? findLinkedWorktree(path);
@@ -102,8 +112,7 @@ export async function removeWorkspace(path: string): Promise<void> {
   const state = hasRepository ? await takeOver(path) : findWorkspaceState(path);
   if (state) {
     await endCutOffSetUp({ path });
-    // What is left after a crash must not be taken for an agent's work.
-    updateWorkspaceState({ path }, { unfinished: "checkout" });
+    giveUpWorkspace(path);
   }
   removePrivateHome(path);
   await removeFolder(path);

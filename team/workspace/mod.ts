@@ -10,7 +10,13 @@ export {
 export { isDependencyFile } from "./dependency_files.ts";
 export { conflictNotice, markConflictsTold, openConflicts } from "./conflicts.ts";
 export { copyFiles, filesToCopy } from "./copy_files.ts";
-export { createWorkspace, openWorkspace, removeWorkspace } from "./create.ts";
+export {
+  createWorkspace,
+  giveUpWorkspace,
+  isGivenUp,
+  openWorkspace,
+  removeWorkspace,
+} from "./create.ts";
 export { configLines, keepsLogin, shownConfig } from "./furnish.ts";
 export { hold, releaseAll } from "./held_refs.ts";
 export { type InnerWork, innerWork, innerWorkError } from "./inner_work.ts";

@@ -1,6 +1,6 @@
 /** A task that does no work is no success, unless a reviewer says so. */
 import assert from "node:assert/strict";
-import { REJECT, ScriptedProject, teamWith } from "../support/scripted_project.ts";
+import { hold, REJECT, ScriptedProject, teamWith } from "../support/scripted_project.ts";
 
 const after = (id: string) => ({ turns: [`echo x > after-${id}.txt`], after: [id] });
 
@@ -42,6 +42,28 @@ Deno.test("changing nothing is a success if a reviewer agrees that nothing was n
   assert.match(box.sent("done", "review")[0], /It does that already/);
   assert.deepEqual(await box.states(), { done: "unchanged", next: "landed" });
   assert.deepEqual([code, (await box.report()).needsYou], [0, []]);
+});
+
+Deno.test("a run removes what a kill left of an unchanged task's folder, but not one that was kept", async () => {
+  const team = teamWith("reviewer=Reviewer");
+  await using box = await ScriptedProject.with(team, { ".gitignore": "out\n" });
+  await box.addTasks({ killed: hold("killed"), kept: "echo mine > out" });
+  const run = box.start(["task", "run"]);
+  const goOn = await box.held("killed", run);
+  const { worktree } = (await box.tasks()).killed;
+  const state = JSON.parse(box.read(`${worktree}.lmctl/state.json`));
+  goOn();
+  assert.equal((await run.done).code, 0);
+  // This is what a kill in the middle of the removal leaves.
+  box.write(`${worktree}/check.sh`, "");
+  box.write(`${worktree}.lmctl/state.json`, JSON.stringify({ ...state, unfinished: "checkout" }));
+  box.query("UPDATE tasks SET worktree = ? WHERE name = 'killed'", worktree);
+
+  await box.runTasks();
+  const { killed, kept } = await box.tasks();
+  assert.deepEqual([killed.state, kept.state, killed.worktree], ["unchanged", "unchanged", null]);
+  assert.ok(!box.exists(worktree) && !box.exists(`${worktree}.lmctl`));
+  assert.equal(box.read(`${kept.worktree}/out`), "mine\n");
 });
 
 Deno.test("changing nothing is no success if the reviewer disagrees", async () => {

@@ -21,6 +21,7 @@ import {
   checkOut,
   collectWork,
   createWorkspace,
+  isGivenUp,
   openWorkspace,
   refName,
   removeWorkspace,
@@ -134,15 +135,17 @@ export async function putFolderAway(caller: Caller, task: TaskRow): Promise<void
 }
 
 /**
- * Whether a task has a folder that only a kill has kept: it is landed, or its commit has left the
- * branch and no round has begun since. A dropped revision's folder may hold work.
+ * Whether a task has a folder that only a kill has kept: it is landed, it needed no change, or its
+ * commit has left the branch and no round has begun since. A dropped revision's folder may hold work.
  */
 export function hasLeftoverFolder(task: TaskRow): boolean {
   const { state, worktree, candidate, earlierCommit, approvedRound, rounds } = task;
+  if (worktree === null) return false;
+  if (state === "unchanged") return isGivenUp(worktree);
   const isAsItLanded = candidate !== null && candidate === earlierCommit &&
     approvedRound === rounds;
   const isDone = state === "landed" || (state === "dropped" && isAsItLanded);
-  return isDone && worktree !== null && !findWorkspaceState(worktree)?.holdsWork;
+  return isDone && !findWorkspaceState(worktree)?.holdsWork;
 }
 
 /** Such a folder has nothing to add to the task's commit, which the person may since have amended. */

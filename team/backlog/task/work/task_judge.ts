@@ -12,6 +12,7 @@ import { type ReviewMaterial, runReviews, type Submission } from "../../../work/
 import {
   checkOut,
   createWorkspace,
+  giveUpWorkspace,
   ignoredFiles,
   removeWorkspace,
   type Workspace,
@@ -215,6 +216,8 @@ async function endUnchanged(
   const ignored = await describeIgnored(workspace);
   if (round.review) {
     const reason = `${round.review.reviewer} agreed that nothing was needed.${ignored}`;
+    // If this run is killed before it has removed the folder, the next one knows that it may.
+    if (ignored === "") giveUpWorkspace(workspace.path);
     return { state: "unchanged", accepted: true, reason, keepsFolder: ignored !== "" };
   }
   const calls = denied.length > 0 ? ` It was denied: ${excerpt(someOf(denied), 500)}.` : "";
