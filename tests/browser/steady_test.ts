@@ -26,6 +26,8 @@ Deno.test("the page is steady under the hand", async (t) => {
   page.on("request", (request) => request.method() === "POST" && posts.push(request.url()));
   const middleOf = async (target) => {
     await target.click({ trial: true });
+    // That may have scrolled the page, which would scroll back as an item leaves.
+    await page.evaluate("document.querySelector('.page').scrollTop = 0");
     const { x, y, width, height } = await target.boundingBox();
     return { x: x + width / 2, y: y + height / 2 };
   };
